@@ -13,6 +13,11 @@ subdir('tree')
 subdir('maze')
 subdir('objective')
 subdir('skills')
+subdir('navigation')
+subdir('dispatch')
+subdir('arbiter')
+subdir('snapshot')
+subdir('record')
 subdir('scenario')
 
 builtin_list = ''

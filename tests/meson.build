@@ -39,6 +39,14 @@ subdir('tree')
 subdir('maze')
 subdir('objectives')
 subdir('scenario')
+subdir('navigation')
+subdir('dispatch')
+subdir('arbiter')
+subdir('snapshot')
+subdir('record')
+subdir('view')
+subdir('embed')
+subdir('robustness')
 
 foreach each : c_tests
   program = executable(

@@ -1,7 +1,7 @@
 // `fsmbot run`: loads everything, then steps until the time is up or the behaviour ends.
+#include "hardware.h"
 #include "journal.h"
-#include "wheelly/hardware.h"
-#include "wheelly/pace.h"
+#include "pace.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,9 +5,11 @@ tool_sources = files(
   'command_plan.c',
   'command_rpn.c',
   'command_run.c',
+  'hardware.c',
   'journal.c',
   'json.c',
   'main.c',
+  'pace.c',
   'picture.c',
   'plan_options.c',
   'plot_run.c',
@@ -18,7 +20,7 @@ tool_sources = files(
 )
 
 tool_commands = ['run', 'check', 'graph', 'plan', 'rpn']
-tool_dependencies = [fsmbot_dep, jansson, maths]
+tool_dependencies = [fsmbot_dep, jansson, maths, dependency('dl')]
 tool_arguments = []
 tool_include = include_directories('.')
 
@@ -27,6 +29,9 @@ subdir('trees')
 subdir('maze')
 subdir('objectives')
 subdir('scenario')
+subdir('record')
+subdir('view')
+subdir('compile')
 
 command_list = ''
 foreach name : tool_commands

@@ -7,7 +7,6 @@ tool_sources += files(
   'station.c',
 )
 tool_commands += 'objective'
-tool_dependencies += dependency('dl')
 
 microhttpd = dependency('libmicrohttpd', version: '>=0.9.73', required: get_option('http'))
 if microhttpd.found()

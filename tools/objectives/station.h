@@ -4,8 +4,8 @@
 
 #include "json.h"
 #include "objectives/extensions.h"
+#include "pace.h"
 #include "trees/tree_options.h"
-#include "wheelly/pace.h"
 
 #include <fsmbot/objective.h>
 

@@ -1,5 +1,3 @@
-tool_sources += files('hardware.c', 'pace.c')
-tool_dependencies += cc.find_library('dl', required: false)
 if not has_wheelly
   subdir_done()
 endif
