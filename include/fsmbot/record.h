@@ -1,0 +1,142 @@
+/** @file
+ *  Recordings: a run written to an MCAP file, looked at afterwards, and executed again.
+ *  doc/recordings.md gives the format.
+ */
+#ifndef FSMBOT_RECORD_H
+#define FSMBOT_RECORD_H
+
+#include <fsmbot/load.h>
+
+FSMBOT_BEGIN_DECLS
+
+/** @name Recording a run
+ *  A step puts what happened into a queue, and a thread of the recorder's own writes the file.
+ *  @{ */
+
+typedef struct fsmbot_recorder fsmbot_recorder;
+
+typedef struct fsmbot_recorder_config {
+    size_t size;
+    const char *path; /**< Required. */
+    /** The file that the behaviour was loaded from. It is read again, with all that it includes,
+     *  and embedded. NULL: a replay has to be given the behaviour. */
+    const char *agent;
+    const fsmbot_load_options *load; /**< What `agent` was loaded with. */
+    bool overwrite;                  /**< Otherwise a file that exists is refused. */
+    /** For simulated runs: when the queue is full a step waits. Otherwise the recording ends. */
+    bool may_wait;
+    int64_t frame_ms;   /**< Robot time between frames, if no transition comes sooner. 200. */
+    int64_t flush_ms;   /**< Real time between writes. 750. */
+    size_t queue_bytes; /**< Default: 4 MiB, and more for a large map or heap. */
+} fsmbot_recorder_config;
+
+/** Records @p run from now on. Call it between steps, on the run's thread; a run has at most one
+ *  recorder. @p env may be NULL. The thread that writes takes its memory from the C heap. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recorder_new(fsmbot_run *run,
+                                                              const fsmbot_recorder_config *config,
+                                                              const fsmbot_env *env,
+                                                              fsmbot_recorder **out,
+                                                              fsmbot_diagnostic *error);
+
+/** Why the recording has ended early, as on a full disk, or NULL. The run goes on regardless, and
+ *  its next step sends this to the recorder's log. */
+FSMBOT_API const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder);
+
+/** Writes the rest and the index, waits for the disk, and frees the recorder whatever the result.
+ *  Call it between steps, before the run is freed. It accepts NULL. */
+FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error);
+
+/** @}
+ *  @name Reading a recording
+ *  Nothing is executed, and only an index of the file is kept in memory. These calls may allocate.
+ *  The recording owns each struct that it gives out, and later releases may append fields.
+ *  @{ */
+
+typedef struct fsmbot_recording fsmbot_recording;
+
+typedef struct fsmbot_recording_info {
+    const char *engine; /**< The fsmbot_version() that made it. */
+    const char *agent;  /**< The behaviour's path, or empty. */
+    const fsmbot_node_info *nodes;
+    size_t node_count;
+    const fsmbot_transition_info *transitions;
+    size_t transition_count;
+    const fsmbot_robot *robot;
+    fsmbot_grid grid;
+    int64_t first_ms, last_ms; /**< Of its steps; -1 while it has none. */
+    bool is_closed;            /**< If not, it is still being written, or was cut short. */
+} fsmbot_recording_info;
+
+typedef struct fsmbot_variable {
+    const char *name;
+    fsmbot_value value; /**< One of a host's type is given as text. */
+} fsmbot_variable;
+
+/** The run as a step left it. Poses, echoes and the search tree are rounded to 1 mm and 1 mrad. */
+typedef struct fsmbot_frame {
+    int64_t time_ms;
+    int64_t steps;
+    int64_t previous_ms, next_ms; /**< The times of the frames beside it, or -1. */
+    int32_t state;                /**< The report's `next_state`. */
+    int32_t outcome;
+    fsmbot_status status; /**< What the step returned. */
+    const char *error;    /**< Why it failed, or NULL. */
+    fsmbot_pose pose;
+    uint32_t contacts;
+    const fsmbot_command *command;
+    const fsmbot_echo *echoes; /**< One for each range sensor. */
+    const bool *is_active;     /**< One for each node. */
+    const uint8_t *cells;      /**< FSMBOT_CELL_* for the grid, row after row. */
+    const fsmbot_label *labels;
+    size_t label_count;
+    const fsmbot_point *path; /**< The latest that the planner found. */
+    size_t path_count;
+    const fsmbot_point *search_edges; /**< Two points for each edge of its tree. */
+    size_t search_edge_count;
+    const fsmbot_variable *variables; /**< Those that hold a value. */
+    size_t variable_count;
+} fsmbot_frame;
+
+/** A machine, at any depth, has taken a transition; or the report's `next_state` has changed
+ *  without one, as at the start and between the leaves of a tree. */
+typedef struct fsmbot_event {
+    int64_t time_ms;
+    int32_t from, to;   /**< Nodes. At the start `from` is -1. */
+    int32_t transition; /**< Its index in the info's `transitions`, or -1. */
+    const char *signal; /**< NULL without a transition. */
+    int32_t state;      /**< The report's `next_state` after that step. */
+} fsmbot_event;
+
+/** Opens a recording, also one that was cut short or is still growing. @p env may be NULL. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_load(const char *path,
+                                                                const fsmbot_env *env,
+                                                                fsmbot_recording **out,
+                                                                fsmbot_diagnostic *error);
+
+/** Takes in what has been written since. @retval FSMBOT_PENDING nothing has. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_refresh(fsmbot_recording *recording,
+                                                                   fsmbot_diagnostic *error);
+
+/** It lasts as long as the recording, and a refresh updates it. */
+FSMBOT_API const fsmbot_recording_info *
+fsmbot_recording_get_info(const fsmbot_recording *recording);
+
+/** The last frame at or before @p time_ms, or else the first. It lasts until the next seek.
+ *  @retval FSMBOT_NOT_FOUND the recording has no step. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording,
+                                                                int64_t time_ms,
+                                                                const fsmbot_frame **out,
+                                                                fsmbot_diagnostic *error);
+
+/** Calls @p each, until it returns false, for the events from @p from_ms to @p to_ms, both
+ *  included. An event lasts for its call, which must not use the recording but for its info. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_events(
+    fsmbot_recording *recording, int64_t from_ms, int64_t to_ms,
+    bool (*each)(void *data, const fsmbot_event *event), void *data, fsmbot_diagnostic *error);
+
+FSMBOT_API void fsmbot_recording_free(fsmbot_recording *recording);
+
+/** @} */
+
+FSMBOT_END_DECLS
+#endif
