@@ -53,6 +53,9 @@ enum { FSMBOT_RUNNING = -1 };
  *  is marked FSMBOT_SIGNAL_FAILURE. */
 enum { FSMBOT_SUCCESS = 0, FSMBOT_FAILURE = 1, FSMBOT_SKIPPED = 2 };
 
+/** The status of a tree's node that has not been ticked, or has been reset. */
+enum { FSMBOT_IDLE = -2 };
+
 /** Any action without children can be both a state and a leaf. */
 enum {
     FSMBOT_KIND_STATE = 0,
@@ -118,6 +121,9 @@ typedef struct fsmbot_action {
     const fsmbot_enum *enums;        /**< Ended by one with no name. */
     /** Once, as a run is freed, whether or not `init` was reached. For what that acquired. */
     void (*dispose)(void *state);
+    /** Names each member of the state for a snapshot, running or not; see <fsmbot/archive.h>.
+     *  A restore calls `init` first. An action with a state and no such hook cannot be saved. */
+    void (*persist)(fsmbot_context *context, void *state, fsmbot_archive *archive);
 } fsmbot_action;
 
 /** The actions that drive a robot, ended by NULL. */

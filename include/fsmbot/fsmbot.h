@@ -6,6 +6,7 @@
 #define FSMBOT_H
 
 #include <fsmbot/action.h>
+#include <fsmbot/archive.h>
 #include <fsmbot/base.h>
 #include <fsmbot/behaviour.h>
 #include <fsmbot/fsm.h>

@@ -77,6 +77,9 @@ FSMBOT_API void fsmbot_run_stop(fsmbot_run *run);
 /** The pointer lasts as long as the run, and each step updates what it points to. */
 FSMBOT_API const fsmbot_report *fsmbot_run_report(const fsmbot_run *run);
 
+/** Whether @p node is a current state or a running node, at any depth, after the latest step. */
+FSMBOT_API bool fsmbot_run_is_active(const fsmbot_run *run, size_t node);
+
 FSMBOT_API fsmbot_store *fsmbot_run_store(fsmbot_run *run);
 
 /** The run's map, which the host may read and change between steps. */

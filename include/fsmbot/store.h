@@ -4,7 +4,7 @@
 #ifndef FSMBOT_STORE_H
 #define FSMBOT_STORE_H
 
-#include <fsmbot/base.h>
+#include <fsmbot/archive.h>
 
 FSMBOT_BEGIN_DECLS
 
@@ -34,6 +34,9 @@ typedef struct fsmbot_type {
     /** Both or neither: the store has made a copy of an item, and has dropped one. */
     void (*retain)(const void *item);
     void (*release)(const void *item);
+    /** Saves one item, or restores one into zeroed bytes, as a copy that will be released.
+     *  Without it a snapshot holds the bytes, and refuses a type that has `retain`. */
+    void (*persist)(void *item, fsmbot_archive *archive);
 } fsmbot_type;
 
 /** A view of a value. Text, paths and bytes read from a store last until its next write. */

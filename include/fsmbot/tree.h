@@ -13,10 +13,6 @@ FSMBOT_BEGIN_DECLS
 /** A tree with no robot. Leaves that need one stay running. */
 typedef struct fsmbot_tree fsmbot_tree;
 
-/** The status of what has not been ticked, or has been reset. The others are FSMBOT_RUNNING,
- *  FSMBOT_SUCCESS, FSMBOT_FAILURE and FSMBOT_SKIPPED. */
-enum { FSMBOT_IDLE = -2 };
-
 typedef struct fsmbot_tree_config {
     size_t size;
     size_t heap_bytes;    /**< Room for text, paths and the host's values. Default: 64 KiB. */

@@ -1,4 +1,6 @@
 library_sources += files(
+  'activity.c',
+  'archive.c',
   'behaviour.c',
   'builder.c',
   'builder_actions.c',

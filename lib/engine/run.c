@@ -1,12 +1,8 @@
 // The run's handle, and the step.
-#include "engine/body.h"
-#include "engine/machine.h"
+#include "engine/run.h"
 
-struct fsmbot_run {
-    fsmbot_context context;
-    fsb_body body;
-    fsmbot_report report;
-};
+#include "engine/activity.h"
+#include "engine/machine.h"
 
 static bool is_valid_hal(const fsmbot_hal *hal) {
     return (hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
@@ -226,6 +222,11 @@ void fsmbot_run_stop(fsmbot_run *run) {
 
 const fsmbot_report *fsmbot_run_report(const fsmbot_run *run) {
     return run ? &run->report : NULL;
+}
+
+bool fsmbot_run_is_active(const fsmbot_run *run, size_t node) {
+    return run && node < run->context.behaviour->nodes.count &&
+           fsb_node_is_active(&run->context, (uint32_t)node);
 }
 
 fsmbot_store *fsmbot_run_store(fsmbot_run *run) {

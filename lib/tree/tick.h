@@ -2,7 +2,7 @@
 #ifndef FSB_TICK_H
 #define FSB_TICK_H
 
-#include "engine/context.h"
+#include "engine/activity.h"
 
 #include <fsmbot/tree.h>
 
@@ -10,11 +10,6 @@
 // for the standard nodes, which as in BehaviorTree.CPP count as running from when they tick a
 // child, or else stay as they were.
 enum { FSB_SKIPPED_RUNNING = FSMBOT_SKIPPED + 1, FSB_SKIPPED_UNCHANGED };
-
-// A status is kept as its distance from FSMBOT_IDLE, so that zeroed memory is idle.
-static inline int32_t fsb_status_at(const fsmbot_context *context, uint32_t link) {
-    return context->statuses[link] + FSMBOT_IDLE;
-}
 
 static inline void fsb_set_status(fsmbot_context *context, uint32_t link, int32_t status) {
     context->statuses[link] = (uint8_t)(status - FSMBOT_IDLE);

@@ -79,16 +79,7 @@ int32_t fsmbot_tree_node_status(const fsmbot_tree *tree, size_t node) {
     const fsmbot_context *context = &tree->context;
     if (node >= context->behaviour->nodes.count || !context->nodes[node].in_tree)
         return FSMBOT_IDLE;
-    const fsb_node *parent = &context->nodes[context->nodes[node].parent];
-    uint32_t low = parent->detail, high = low + parent->child_count - 1;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (context->links[middle] < node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return fsb_status_at(context, low);
+    return fsb_status_at(context, fsb_link_to(context, (uint32_t)node));
 }
 
 int64_t fsmbot_tree_wake_time(const fsmbot_tree *tree) {
