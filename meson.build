@@ -24,13 +24,20 @@ add_project_arguments(
   language: 'c',
 )
 
+core_only = get_option('core_only')
 maths = cc.find_library('m', required: false)
-yaml = dependency('yaml-0.1')
-pcre2 = dependency('libpcre2-8', version: '>=10.30')
-jansson = dependency('jansson', version: '>=2.11', required: get_option('tools'))
 
 public_include = include_directories('include')
 install_subdir('include/fsmbot', install_dir: get_option('includedir'))
+
+if core_only
+  subdir('lib')
+  subdir_done()
+endif
+
+yaml = dependency('yaml-0.1')
+pcre2 = dependency('libpcre2-8', version: '>=10.30')
+jansson = dependency('jansson', version: '>=2.11', required: get_option('tools'))
 
 subdir('lib')
 if jansson.found()

@@ -1,5 +1,8 @@
+# Each folder appends to these. What is in `hosted_sources` may use files, parsers and threads, and
+# is left out of the core.
 library_sources = []
-library_dependencies = [maths, yaml, pcre2]
+hosted_sources = []
+library_dependencies = core_only ? [maths] : [maths, yaml, pcre2]
 library_arguments = ['-DFSMBOT_BUILDING', '-DFSB_VERSION="@0@"'.format(meson.project_version())]
 builtin_actions = []
 
@@ -8,17 +11,19 @@ subdir('world')
 subdir('engine')
 subdir('actions')
 subdir('sim')
-subdir('load')
 subdir('tree')
 subdir('maze')
-subdir('objective')
 subdir('skills')
 subdir('navigation')
 subdir('dispatch')
 subdir('arbiter')
-subdir('snapshot')
-subdir('record')
-subdir('scenario')
+if not core_only
+  subdir('load')
+  subdir('objective')
+  subdir('snapshot')
+  subdir('record')
+  subdir('scenario')
+endif
 
 builtin_list = ''
 foreach name : builtin_actions
@@ -27,11 +32,28 @@ endforeach
 library_arguments += '-DFSB_BUILTINS=' + builtin_list
 
 private_include = include_directories('.')
+
+if core_only
+  # With a section for each function, the linker keeps only what a behaviour uses.
+  libfsmbot_core = static_library(
+    'fsmbot-core',
+    library_sources,
+    c_args: library_arguments + ['-DFSB_CORE_ONLY'] + cc.get_supported_arguments(
+      '-ffunction-sections',
+      '-fdata-sections',
+    ),
+    include_directories: [public_include, private_include],
+    dependencies: library_dependencies,
+    install: true,
+  )
+  subdir_done()
+endif
+
 version_script = meson.current_source_dir() / 'fsmbot.map'
 
 libfsmbot = library(
   'fsmbot',
-  library_sources,
+  library_sources + hosted_sources,
   c_args: library_arguments,
   include_directories: [public_include, private_include],
   dependencies: library_dependencies,
