@@ -18,7 +18,18 @@ typedef struct fsb_odometer {
     fsb_timed_pose history[FSB_POSE_HISTORY]; // A ring.
     uint32_t newest, count;
     fsmbot_odometry last;
+    fsmbot_pose frame; // Where corrections have put the robot's own frame, in the map's.
 } fsb_odometer;
+
+enum { FSB_VIEW_SECTORS = 60 };
+
+// What every docking action of a run knows. Like the map, it goes when the robot loses its frame.
+typedef struct fsb_dock {
+    fsmbot_point at;
+    bool is_known;
+    bool has_view;
+    uint16_t view[FSB_VIEW_SECTORS]; // Millimetres, all the way round from +x.
+} fsb_dock;
 
 // Notices wheels that are told to turn and do not, for a robot with no bumpers.
 typedef struct fsb_stall_watch {
@@ -43,8 +54,10 @@ typedef struct fsb_body {
     fsb_odometer odometer;
     bool has_new_frame; // The behaviour has yet to hear of it.
     fsb_stall_watch stall;
+    fsb_dock dock;
 
     fsmbot_command wanted; // By the owners of the wheels and the head.
+    double speed_limit;    // For this step alone.
     fsmbot_command sent;
     double sent_speed; // What that command comes to along the body.
     double previous_head_angle;
@@ -60,6 +73,14 @@ bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callba
 // odometry.c
 void fsb_read_odometry(fsmbot_context *context);
 fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms);
+// A pose that the robot gave, in the map's frame.
+fsmbot_pose fsb_from_robot_frame(const fsb_body *body, fsmbot_pose pose);
+// As fsmbot_context_correct_pose(), for arguments that have been checked.
+void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double deviation);
+
+static inline double fsb_to_robot_heading(const fsb_body *body, double heading) {
+    return fsb_wrap(heading - body->odometer.frame.yaw);
+}
 
 // contacts.c
 void fsb_read_contacts(fsmbot_context *context);
