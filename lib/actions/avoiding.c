@@ -119,6 +119,18 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    avoiding_state *avoiding = state;
+    (void)context;
+    fsmbot_archive_pose(archive, "contact", &avoiding->contact);
+    fsmbot_archive_point(archive, "safePoint", &avoiding->safe_point);
+    fsmbot_archive_flag(archive, "hasContact", &avoiding->has_contact);
+    fsmbot_archive_flag(archive, "isFront", &avoiding->is_front);
+    fsmbot_archive_flag(archive, "hasSearched", &avoiding->has_searched);
+    fsmbot_archive_flag(archive, "hasSafePoint", &avoiding->has_safe_point);
+}
+
 const fsmbot_action fsb_avoiding_action = {
-    FSB_ACTION("Avoiding"), .state_size = sizeof(avoiding_state), .needs = FSMBOT_NEEDS_ROBOT,
-    .step = step, .enter = enter};
+    FSB_ACTION("Avoiding"), .state_size = sizeof(avoiding_state),
+    .persist = persist,     .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,           .enter = enter};

@@ -77,8 +77,18 @@ static int32_t step(fsmbot_context *context, void *state) {
     return is_found ? COMPLETED : NOT_FOUND;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    exploring_state *exploring = state;
+    (void)context;
+    fsb_archive_word(archive, "random", &exploring->random);
+    FSB_ARCHIVE_INTEGER(archive, "rowsDone", exploring->rows_done, 0, FSB_LARGEST_SIDE);
+    fsmbot_archive_number(archive, "bestScore", &exploring->best_score);
+    fsmbot_archive_point(archive, "best", &exploring->best);
+}
+
 const fsmbot_action fsb_exploring_point_action = {FSB_ACTION("ExploringPoint"),
                                                   .state_size = sizeof(exploring_state),
+                                                  .persist = persist,
                                                   .kept_size = sizeof(uint64_t),
                                                   .needs = FSMBOT_NEEDS_ROBOT,
                                                   .step = step,

@@ -57,3 +57,11 @@ bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbo
     }
     return false;
 }
+
+void fsb_persist_follower(fsmbot_archive *archive, const char *name, fsb_path_follower *follower) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "index", follower->index, 0, INT32_MAX);
+    fsmbot_archive_flag(archive, "hasBegun", &follower->has_begun);
+    fsmbot_archive_point(archive, "legStart", &follower->leg_start);
+    fsmbot_archive_end(archive);
+}

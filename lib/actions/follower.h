@@ -30,4 +30,6 @@ bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbo
 // Whether the map leaves `clearance` free from the robot to `point`.
 bool fsb_can_drive_to(fsmbot_context *context, fsmbot_point point, double clearance);
 
+void fsb_persist_follower(fsmbot_archive *archive, const char *name, fsb_path_follower *follower);
+
 #endif

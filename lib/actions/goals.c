@@ -79,5 +79,14 @@ bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsm
                 fsmbot_radar_map_line_is_free(map, point, point, clearance))
                 *search = (fsb_oldest_search){row, true, time_ms, point};
         }
-    return search->rows_done == grid->height;
+    return search->rows_done >= grid->height;
+}
+
+void fsb_persist_oldest(fsmbot_archive *archive, const char *name, fsb_oldest_search *search) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "rowsDone", search->rows_done, 0, FSB_LARGEST_SIDE);
+    fsmbot_archive_flag(archive, "isFound", &search->is_found);
+    fsmbot_archive_time(archive, "timeMs", &search->time_ms);
+    fsmbot_archive_point(archive, "cell", &search->cell);
+    fsmbot_archive_end(archive);
 }

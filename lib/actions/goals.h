@@ -35,4 +35,6 @@ bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsm
 // A goal nearer than this is where the robot already stands.
 #define FSB_NEAREST_GOAL 0.15
 
+void fsb_persist_oldest(fsmbot_archive *archive, const char *name, fsb_oldest_search *search);
+
 #endif

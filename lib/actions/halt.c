@@ -71,7 +71,15 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
-const fsmbot_action fsb_halt_action = {
-    FSB_ACTION("Halt"),          .state_size = sizeof(halt_state),
-    .needs = FSMBOT_NEEDS_ROBOT, .step = step,
-    .prepare = prepare,          .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    halt_state *halt = state;
+    (void)context;
+    fsb_archive_measure(archive, "entryHeading", &halt->entry_heading);
+    fsb_archive_measure(archive, "angle", &halt->angle);
+    fsmbot_archive_flag(archive, "isScanning", &halt->is_scanning);
+}
+
+const fsmbot_action fsb_halt_action = {FSB_ACTION("Halt"), .state_size = sizeof(halt_state),
+                                       .persist = persist, .needs = FSMBOT_NEEDS_ROBOT,
+                                       .step = step,       .prepare = prepare,
+                                       .enter = enter};

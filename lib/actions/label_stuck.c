@@ -171,6 +171,17 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
-const fsmbot_action fsb_label_stuck_action = {
-    FSB_ACTION("LabelStuck"), .state_size = sizeof(label_stuck_state), .needs = FSMBOT_NEEDS_LABELS,
-    .step = step, .prepare = prepare};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    label_stuck_state *stuck = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "moving", stuck->moving, -1, 1);
+    FSB_ARCHIVE_INTEGER(archive, "doubts", stuck->doubts, 0, INT16_MAX);
+    fsmbot_archive_time(archive, "judgedMs", &stuck->judged_ms);
+}
+
+const fsmbot_action fsb_label_stuck_action = {FSB_ACTION("LabelStuck"),
+                                              .state_size = sizeof(label_stuck_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_LABELS,
+                                              .step = step,
+                                              .prepare = prepare};

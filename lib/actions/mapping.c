@@ -114,6 +114,19 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    mapping_state *mapping = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "phase", mapping->phase, SWEEPING_RIGHT, DONE);
+    fsb_archive_measure(archive, "entryHeading", &mapping->entry_heading);
+    fsb_archive_measure(archive, "turned", &mapping->turned);
+    fsb_archive_measure(archive, "headAngle", &mapping->head_angle);
+    fsmbot_archive_time(archive, "askedMs", &mapping->asked_ms);
+    fsmbot_archive_time(archive, "countedMs", &mapping->counted_ms);
+    FSB_ARCHIVE_INTEGER(archive, "samples", mapping->samples, 0, INT32_MAX / 2);
+}
+
 const fsmbot_action fsb_mapping_action = {
-    FSB_ACTION("Mapping"), .state_size = sizeof(mapping_state), .needs = FSMBOT_NEEDS_RANGE,
-    .step = step, .enter = enter};
+    FSB_ACTION("Mapping"), .state_size = sizeof(mapping_state),
+    .persist = persist,    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,          .enter = enter};

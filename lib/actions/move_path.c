@@ -82,8 +82,17 @@ static int32_t step(fsmbot_context *context, void *state) {
                                                                         : FSMBOT_RUNNING;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    move_path_state *move = state;
+    (void)context;
+    fsb_archive_word(archive, "ownPath", &move->own_path);
+    fsb_persist_follower(archive, "follower", &move->follower);
+    fsmbot_archive_flag(archive, "isDone", &move->is_done);
+}
+
 const fsmbot_action fsb_move_path_action = {FSB_ACTION("MovePath"),
                                             .state_size = sizeof(move_path_state),
+                                            .persist = persist,
                                             .kept_size = sizeof(uint64_t),
                                             .needs = FSMBOT_NEEDS_ROBOT,
                                             .step = step,

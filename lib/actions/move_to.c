@@ -58,5 +58,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    move_to_state *move = state;
+    (void)context;
+    fsmbot_archive_flag(archive, "hasArrived", &move->has_arrived);
+}
+
 const fsmbot_action fsb_move_to_action = {FSB_ACTION("MoveTo"), .state_size = sizeof(move_to_state),
-                                          .needs = FSMBOT_NEEDS_ROBOT, .step = step, .init = init};
+                                          .persist = persist,   .needs = FSMBOT_NEEDS_ROBOT,
+                                          .step = step,         .init = init};

@@ -167,12 +167,23 @@ static int32_t step(fsmbot_context *context, void *state) {
 
 static const fsb_quarry quarries[] = {FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH};
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    search_state *search = state;
+    (void)context;
+    fsb_archive_word(archive, "searches", &search->searches);
+    FSB_ARCHIVE_INTEGER(archive, "phase", search->phase, PLANNING, FAILED);
+    fsmbot_archive_flag(archive, "hasLoweredAim", &search->has_lowered_aim);
+    fsmbot_archive_time(archive, "plannedMs", &search->planned_ms);
+    fsb_persist_oldest(archive, "oldest", &search->oldest);
+    fsb_persist_follower(archive, "follower", &search->follower);
+}
+
 #define SEARCH_ACTION(action_name, quarry, preparer)                                               \
     {                                                                                              \
         .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
         .port_count = FSB_COUNT(ports) - ((quarry) != FSB_SEEK_LABEL), .signals = signals,         \
         .signal_count = FSB_COUNT(signals), .state_size = sizeof(search_state),                    \
-        .kept_size = sizeof(uint64_t),                                                             \
+        .persist = persist, .kept_size = sizeof(uint64_t),                                         \
         .needs = FSMBOT_NEEDS_PLANNER | ((quarry) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),    \
         .data = (void *)&quarries[quarry], .step = step, .prepare = (preparer)                     \
     }

@@ -2,6 +2,7 @@
 #ifndef FSB_WHEELLY_H
 #define FSB_WHEELLY_H
 
+#include "engine/archive.h"
 #include "world/bits.h"
 
 #include <fsmbot/action.h>

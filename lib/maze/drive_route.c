@@ -1,5 +1,6 @@
 // DriveRoute: drives a learned route from where the robot stands to the goal marker.
 #include "maze/navigator.h"
+#include "maze/persist.h"
 #include "maze/replay.h"
 
 enum { AGREEING_SAMPLES = FSB_MAZE_PORT_COUNT, SETTLING_SAMPLES, ROUTE };
@@ -87,7 +88,22 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_rig_step(state, context, decide);
 }
 
-const fsmbot_action fsb_drive_route_action = {
-    FSB_ACTION("DriveRoute"),   .state_size = sizeof(drive_route_state),
-    .needs = FSMBOT_NEEDS_LINE, .step = step,
-    .prepare = prepare,         .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    drive_route_state *drive = state;
+    (void)context;
+    fsb_persist_rig(archive, "rig", &drive->rig);
+    fsb_persist_legs(archive, "legs", &drive->legs);
+    FSB_ARCHIVE_INTEGER(archive, "legsBegun", drive->legs_begun, 0, drive->legs.count);
+    if (drive->rig.settings.samples_directions)
+        fsb_persist_replay(archive, "replay", &drive->replay);
+    else
+        fsb_persist_navigator(archive, "navigator", &drive->navigator);
+}
+
+const fsmbot_action fsb_drive_route_action = {FSB_ACTION("DriveRoute"),
+                                              .state_size = sizeof(drive_route_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_LINE,
+                                              .step = step,
+                                              .prepare = prepare,
+                                              .enter = enter};

@@ -2,6 +2,7 @@
 #include "maze/chart.h"
 #include "maze/edge_follower.h"
 #include "maze/navigator.h"
+#include "maze/persist.h"
 #include "maze/sampler.h"
 #include "maze/trail.h"
 
@@ -100,7 +101,26 @@ static int32_t step(fsmbot_context *context, void *state) {
                         rig->settings.samples_directions ? decide_by_sampling : decide_by_graph);
 }
 
-const fsmbot_action fsb_explore_maze_action = {
-    FSB_ACTION("ExploreMaze"),       .state_size = sizeof(explore_state),
-    .needs = FSMBOT_NEEDS_LINE,      .step = step,
-    .prepare = fsb_check_maze_ports, .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    explore_state *explore = state;
+    (void)context;
+    fsb_persist_rig(archive, "rig", &explore->rig);
+    fsb_persist_route(archive, "route", &explore->route);
+    if (explore->rig.settings.samples_directions) {
+        fsb_archive_check(archive, "route", explore->route.count > 0);
+        fsb_persist_edge_follower(archive, "follower", &explore->sampling.follower);
+        fsb_persist_sampler(archive, "sampler", &explore->sampling.sampler);
+        fsb_persist_trail(archive, "trail", &explore->sampling.trail);
+    } else {
+        fsb_persist_navigator(archive, "navigator", &explore->graph.navigator);
+        fsb_persist_chart(archive, "chart", &explore->graph.chart);
+    }
+}
+
+const fsmbot_action fsb_explore_maze_action = {FSB_ACTION("ExploreMaze"),
+                                               .state_size = sizeof(explore_state),
+                                               .persist = persist,
+                                               .needs = FSMBOT_NEEDS_LINE,
+                                               .step = step,
+                                               .prepare = fsb_check_maze_ports,
+                                               .enter = enter};

@@ -1,5 +1,6 @@
 // FollowLine: follows one edge of a line, to the goal marker or for a distance.
 #include "maze/edge_follower.h"
+#include "maze/persist.h"
 
 enum { EDGE = FSB_LINE_PORT_COUNT, DISTANCE, SEARCH_ANGLE };
 
@@ -58,7 +59,18 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_rig_step(state, context, decide);
 }
 
-const fsmbot_action fsb_follow_line_action = {
-    FSB_ACTION("FollowLine"),   .state_size = sizeof(follow_line_state),
-    .needs = FSMBOT_NEEDS_LINE, .step = step,
-    .prepare = prepare,         .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    follow_line_state *follow = state;
+    (void)context;
+    fsb_persist_rig(archive, "rig", &follow->rig);
+    fsb_persist_edge_follower(archive, "follower", &follow->follower);
+    fsmbot_archive_number(archive, "distanceLeft", &follow->distance_left);
+}
+
+const fsmbot_action fsb_follow_line_action = {FSB_ACTION("FollowLine"),
+                                              .state_size = sizeof(follow_line_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_LINE,
+                                              .step = step,
+                                              .prepare = prepare,
+                                              .enter = enter};

@@ -7,6 +7,7 @@ library_sources += files(
   'locator.c',
   'maze_file.c',
   'navigator.c',
+  'persist.c',
   'pid.c',
   'pilot.c',
   'replay.c',

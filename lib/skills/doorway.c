@@ -161,6 +161,17 @@ static int32_t step_passing(fsmbot_context *context, void *state) {
     }
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    doorway_state *door = state;
+    (void)context;
+    fsb_persist_sweep(archive, "sweep", &door->sweep);
+    fsmbot_archive_point(archive, "centre", &door->opening.centre);
+    fsb_archive_measure(archive, "yaw", &door->opening.yaw);
+    fsb_archive_measure(archive, "width", &door->opening.width);
+    FSB_ARCHIVE_INTEGER(archive, "phase", door->phase, LOOKING, CROSSING);
+    fsb_archive_measure(archive, "approach", &door->approach);
+}
+
 const fsmbot_action fsb_find_doorway_action = {.size = sizeof(fsmbot_action),
                                                .name = "FindDoorway",
                                                .ports = ports,
@@ -168,12 +179,16 @@ const fsmbot_action fsb_find_doorway_action = {.size = sizeof(fsmbot_action),
                                                .signals = signals,
                                                .signal_count = FINDING_SIGNAL_COUNT,
                                                .state_size = sizeof(doorway_state),
+                                               .persist = persist,
                                                .needs = FSMBOT_NEEDS_RANGE,
                                                .step = step_finding,
                                                .prepare = prepare,
                                                .enter = enter};
 
-const fsmbot_action fsb_pass_doorway_action = {
-    FSB_ACTION("PassDoorway"),   .state_size = sizeof(doorway_state),
-    .needs = FSMBOT_NEEDS_RANGE, .step = step_passing,
-    .prepare = prepare,          .enter = enter};
+const fsmbot_action fsb_pass_doorway_action = {FSB_ACTION("PassDoorway"),
+                                               .state_size = sizeof(doorway_state),
+                                               .persist = persist,
+                                               .needs = FSMBOT_NEEDS_RANGE,
+                                               .step = step_passing,
+                                               .prepare = prepare,
+                                               .enter = enter};

@@ -61,6 +61,17 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, measure->bearing, FSB_DEGREE) ? COMPLETED : FSMBOT_RUNNING;
 }
 
-const fsmbot_action fsb_measure_obstacle_action = {
-    FSB_ACTION("MeasureObstacle"), .state_size = sizeof(measure_state), .needs = FSMBOT_NEEDS_RANGE,
-    .step = step, .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    measure_state *measure = state;
+    (void)context;
+    fsb_persist_sweep(archive, "sweep", &measure->sweep);
+    fsmbot_archive_flag(archive, "isMeasured", &measure->is_measured);
+    fsb_archive_measure(archive, "bearing", &measure->bearing);
+}
+
+const fsmbot_action fsb_measure_obstacle_action = {FSB_ACTION("MeasureObstacle"),
+                                                   .state_size = sizeof(measure_state),
+                                                   .persist = persist,
+                                                   .needs = FSMBOT_NEEDS_RANGE,
+                                                   .step = step,
+                                                   .enter = enter};

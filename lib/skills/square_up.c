@@ -148,6 +148,15 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, square->normal, FACING_TOLERANCE) ? COMPLETED : FSMBOT_RUNNING;
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    square_up_state *square = state;
+    (void)context;
+    fsb_persist_sweep(archive, "sweep", &square->sweep);
+    fsmbot_archive_flag(archive, "hasWall", &square->has_wall);
+    fsb_archive_measure(archive, "normal", &square->normal);
+}
+
 const fsmbot_action fsb_square_up_action = {
-    FSB_ACTION("SquareUp"), .state_size = sizeof(square_up_state), .needs = FSMBOT_NEEDS_RANGE,
-    .step = step, .enter = enter};
+    FSB_ACTION("SquareUp"), .state_size = sizeof(square_up_state),
+    .persist = persist,     .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,           .enter = enter};

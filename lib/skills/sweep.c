@@ -72,3 +72,28 @@ fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way) {
     const double yaw = (last->yaw + sweep->samples[index + way].yaw) / 2 - way * sweep->half_angle;
     return fsb_along(last->from, fsb_direction(yaw), sum / count);
 }
+
+static void persist_sample(fsmbot_archive *archive, const char *name, fsb_sample *sample) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_point(archive, "from", &sample->from);
+    fsb_archive_measure(archive, "yaw", &sample->yaw);
+    fsb_archive_measure(archive, "range", &sample->range);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *sweep) {
+    fsmbot_archive_begin(archive, name);
+    fsb_archive_measure(archive, "middle", &sweep->middle);
+    fsb_archive_measure(archive, "arc", &sweep->arc);
+    fsb_archive_measure(archive, "halfAngle", &sweep->half_angle);
+    fsb_archive_measure(archive, "reach", &sweep->reach);
+    fsb_archive_measure(archive, "aim", &sweep->aim);
+    fsmbot_archive_flag(archive, "isUnderWay", &sweep->is_under_way);
+    fsmbot_archive_flag(archive, "isComplete", &sweep->is_complete);
+    fsmbot_archive_time(archive, "heardMs", &sweep->heard_ms);
+    FSB_ARCHIVE_INTEGER(archive, "count", sweep->count, sweep->is_complete,
+                        FSB_MOST_SAMPLES - !sweep->is_complete);
+    for (int i = 0; i < sweep->count; i++)
+        persist_sample(archive, "sample", &sweep->samples[i]);
+    fsmbot_archive_end(archive);
+}

@@ -55,4 +55,6 @@ double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index);
 // Where a thing ends, if sample `index` is the last to hit it going `way`.
 fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way);
 
+void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *sweep);
+
 #endif

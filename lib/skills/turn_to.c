@@ -25,6 +25,14 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, *(double *)state, tolerance) ? COMPLETED : FSMBOT_RUNNING;
 }
 
-const fsmbot_action fsb_turn_to_action = {FSB_ACTION("TurnTo"), .state_size = sizeof(double),
-                                          .needs = FSMBOT_NEEDS_ROBOT, .step = step,
-                                          .enter = enter};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    fsb_archive_measure(archive, "yaw", state);
+}
+
+const fsmbot_action fsb_turn_to_action = {FSB_ACTION("TurnTo"),
+                                          .state_size = sizeof(double),
+                                          .needs = FSMBOT_NEEDS_ROBOT,
+                                          .step = step,
+                                          .enter = enter,
+                                          .persist = persist};

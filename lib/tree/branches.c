@@ -78,6 +78,10 @@ static int32_t step_switch(fsmbot_context *context, void *state) {
     return status == FSMBOT_SKIPPED ? FSB_SKIPPED_UNCHANGED : status;
 }
 
+static void persist_switch(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    FSB_ARCHIVE_INTEGER(archive, "running", *(uint32_t *)state, 0, context->node->child_count);
+}
+
 static const fsmbot_port switch_ports[] = {
     FSB_INPUT("variable", FSMBOT_TEXT, NULL), FSB_INPUT("case_1", FSMBOT_TEXT, NULL),
     FSB_INPUT("case_2", FSMBOT_TEXT, NULL),   FSB_INPUT("case_3", FSMBOT_TEXT, NULL),
@@ -87,12 +91,14 @@ static const fsmbot_port switch_ports[] = {
 #define SWITCH(cases)                                                                              \
     {                                                                                              \
         .action = {FSB_CONTROL("Switch" #cases, step_switch), .ports = switch_ports,               \
-                   .port_count = (cases) + 1, .state_size = sizeof(uint32_t)},                     \
+                   .port_count = (cases) + 1, .state_size = sizeof(uint32_t),                      \
+                   .persist = persist_switch},                                                     \
         .least_children = (cases) + 1, .most_children = (cases) + 1                                \
     }
 
 const fsb_node_type fsb_branches[] = {
-    {.action = {FSB_CONTROL("IfThenElse", step_if), .state_size = sizeof(uint32_t)},
+    {.action = {FSB_CONTROL("IfThenElse", step_if), .state_size = sizeof(uint32_t),
+                .persist = fsb_persist_count},
      .least_children = 2,
      .most_children = 3},
     {.action = {FSB_CONTROL("WhileDoElse", step_while)}, .least_children = 2, .most_children = 3},

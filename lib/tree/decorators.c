@@ -39,6 +39,13 @@ static int32_t step_run_once(fsmbot_context *context, void *state) {
     return once->result;
 }
 
+static void persist_run_once(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    run_once_state *once = state;
+    (void)context;
+    fsmbot_archive_flag(archive, "hasRun", &once->has_run);
+    FSB_ARCHIVE_INTEGER(archive, "result", once->result, FSMBOT_RUNNING, FSB_SKIPPED_UNCHANGED);
+}
+
 // A guard is not tested again while its child runs.
 static int32_t tick_guarded(fsmbot_context *context, bool *is_open) {
     const int32_t status = fsb_tick_only_child(context);
@@ -71,6 +78,13 @@ static int32_t step_when_updated(fsmbot_context *context, void *state) {
     return fsb_status_of_type(context->node);
 }
 
+static void persist_update(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    update_state *update = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "seenWrites", update->seen_writes, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "isOpen", &update->is_open);
+}
+
 static const fsmbot_port run_once_ports[] = {FSB_INPUT("then_skip", FSMBOT_BOOL, "true")};
 static const fsmbot_port precondition_ports[] = {FSB_NEEDED("if", FSMBOT_TEXT, FSB_PORT_SCRIPT),
                                                  FSB_INPUT("else", FSMBOT_TEXT, "FAILURE")};
@@ -82,6 +96,7 @@ static const fsmbot_port update_ports[] = {FSB_NEEDED("entry", FSMBOT_UNSET, FSB
             FSB_DECORATOR(name, step_when_updated),                                                \
             FSB_PORTS(update_ports),                                                               \
             .state_size = sizeof(update_state),                                                    \
+            .persist = persist_update,                                                             \
             .kept_size = sizeof(uint32_t),                                                         \
             .data = (void *)&(const int32_t){otherwise}                                            \
         }                                                                                          \
@@ -95,9 +110,9 @@ const fsb_node_type fsb_decorators[] = {
     {.action = {FSB_DECORATOR("ForceFailure", step_force), .data = (void *)&fsb_failure}},
     {.action = {FSB_DECORATOR("KeepRunningUntilFailure", step_keep_running)}},
     {.action = {FSB_DECORATOR("RunOnce", step_run_once), FSB_PORTS(run_once_ports),
-                FSB_KEPT(run_once_state)}},
+                FSB_KEPT(run_once_state), .persist = persist_run_once}},
     {.action = {FSB_DECORATOR("Precondition", step_precondition), FSB_PORTS(precondition_ports),
-                .state_size = sizeof(bool)},
+                .state_size = sizeof(bool), .persist = fsb_persist_flag},
      .check = check_precondition},
     WHEN_UPDATED("SkipUnlessUpdated", FSB_SKIPPED_UNCHANGED),
     WHEN_UPDATED("WaitValueUpdate", FSMBOT_RUNNING),

@@ -115,7 +115,7 @@ const fsb_node_type fsb_leaves[] = {
     {.action = {FSB_LEAF("Script", step_script), FSB_PORTS(script_ports)}},
     {.action = {FSB_CONDITION("ScriptCondition", step_script_condition), FSB_PORTS(script_ports)}},
     {.action = {FSB_LEAF("WasEntryUpdated", step_was_updated), FSB_PORTS(update_ports),
-                FSB_KEPT(uint32_t)}},
+                FSB_KEPT(uint32_t), .persist = fsb_persist_count}},
     {.action = {FSB_LEAF("SetBlackboard", step_set), FSB_PORTS(set_ports)}},
     {.action = {FSB_LEAF("UnsetBlackboard", step_unset), FSB_PORTS(unset_ports)}},
     FSB_LAST_NODE};

@@ -168,6 +168,18 @@ static int32_t step_for_each(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void persist_list(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    list_state *list = state;
+    const fsmbot_value whole = fsb_store_read(&context->store, fsb_slot(context, COPY));
+    fsmbot_archive_flag(archive, "hasCopy", &list->has_copy);
+    FSB_ARCHIVE_INTEGER(archive, "offset", list->offset, 0,
+                        !list->has_copy             ? 0
+                        : whole.type == FSMBOT_TEXT ? (int64_t)strlen(whole.as.text)
+                                                    : UINT32_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "index", list->index, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "isInRound", &list->is_in_round);
+}
+
 static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", INT32_MIN)};
 static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", INT32_MIN)};
 
@@ -177,6 +189,7 @@ static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", INT
             FSB_DECORATOR(name, step),                                                             \
             FSB_PORTS(ports),                                                                      \
             .state_size = sizeof(uint32_t),                                                        \
+            .persist = fsb_persist_count,                                                          \
             .data = (void *)&(onward)                                                              \
         }                                                                                          \
     }
@@ -196,7 +209,7 @@ static const fsmbot_port string_ports[] = LOOP_PORTS(FSMBOT_TEXT, 0);
 #define LOOP(name, ports)                                                                          \
     {                                                                                              \
         .action = {FSB_DECORATOR(name, step_loop), FSB_PORTS(ports),                               \
-                   .state_size = sizeof(list_state),                                               \
+                   .state_size = sizeof(list_state), .persist = persist_list,                      \
                    .kept_size = offsetof(list_state, is_in_round)},                                \
         .check = check_queue                                                                       \
     }
@@ -222,6 +235,7 @@ static const fsmbot_port each_ports[] = {
             FSB_DECORATOR(name, step_for_each),                                                    \
             FSB_PORTS(each_ports),                                                                 \
             .state_size = sizeof(list_state),                                                      \
+            .persist = persist_list,                                                               \
             .data = (void *)&(onward)                                                              \
         }                                                                                          \
     }

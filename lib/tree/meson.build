@@ -13,6 +13,7 @@ library_sources += files(
   'nodes.c',
   'parallels.c',
   'parameters.c',
+  'persist.c',
   'script.c',
   'script_compiler.c',
   'script_lexer.c',

@@ -83,15 +83,21 @@ static int32_t step_parallel_all(fsmbot_context *context, void *state) {
     return finish(context, ended->failures >= to_fail ? FSMBOT_FAILURE : FSMBOT_SUCCESS);
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    tally *ended = state;
+    FSB_ARCHIVE_INTEGER(archive, "successes", ended->successes, 0, context->node->child_count);
+    FSB_ARCHIVE_INTEGER(archive, "failures", ended->failures, 0, context->node->child_count);
+}
+
 static const fsmbot_port parallel_ports[] = {FSB_COUNTER("success_count", "-1", INT32_MIN),
                                              FSB_COUNTER("failure_count", "1", INT32_MIN)};
 static const fsmbot_port parallel_all_ports[] = {FSB_COUNTER("max_failures", "1", INT32_MIN)};
 
 const fsb_node_type fsb_parallels[] = {
     {.action = {FSB_CONTROL("Parallel", step_parallel), FSB_PORTS(parallel_ports),
-                .state_size = sizeof(tally)},
+                .state_size = sizeof(tally), .persist = persist},
      .check = check_counts},
     {.action = {FSB_CONTROL("ParallelAll", step_parallel_all), FSB_PORTS(parallel_all_ports),
-                .state_size = sizeof(tally)},
+                .state_size = sizeof(tally), .persist = persist},
      .check = check_counts},
     FSB_LAST_NODE};

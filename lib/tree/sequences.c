@@ -134,7 +134,7 @@ static void halt_try_catch(fsmbot_context *context, void *state) {
 
 static const fsmbot_port try_catch_ports[] = {FSB_INPUT("catch_on_halt", FSMBOT_BOOL, "false")};
 
-#define WITH_CURSOR FSB_KEPT(fsb_cursor), .halt = rewind_cursor
+#define WITH_CURSOR FSB_KEPT(fsb_cursor), .persist = fsb_persist_cursor, .halt = rewind_cursor
 
 const fsb_node_type fsb_sequences[] = {
     {.action = {FSB_CONTROL("Sequence", fsb_step_sequence), WITH_CURSOR}},
@@ -144,10 +144,11 @@ const fsb_node_type fsb_sequences[] = {
     {.action = {FSB_CONTROL("AsyncFallback", step_async), WITH_CURSOR,
                 .data = (void *)&fsb_failure}},
     {.action = {FSB_CONTROL("SequenceWithMemory", step_with_memory), FSB_KEPT(fsb_cursor),
-                .halt = forget_skips}},
+                .persist = fsb_persist_cursor, .halt = forget_skips}},
     {.action = {FSB_CONTROL("ReactiveSequence", step_reactive_sequence)}},
     {.action = {FSB_CONTROL("ReactiveFallback", step_reactive_fallback)}},
     {.action = {FSB_CONTROL("TryCatch", step_try_catch), FSB_PORTS(try_catch_ports),
-                .state_size = sizeof(fsb_cursor), .halt = halt_try_catch},
+                .state_size = sizeof(fsb_cursor), .persist = fsb_persist_cursor,
+                .halt = halt_try_catch},
      .least_children = 2},
     FSB_LAST_NODE};

@@ -3,6 +3,7 @@
 #define FSB_TICK_H
 
 #include "engine/activity.h"
+#include "tree/persist.h"
 
 #include <fsmbot/tree.h>
 

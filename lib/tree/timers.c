@@ -36,6 +36,14 @@ static int32_t step_sleep(fsmbot_context *context, void *state) {
     return is_due(context, state, false) ? FSMBOT_SUCCESS : wait_for(context, state);
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    timer *t = state;
+    (void)context;
+    fsmbot_archive_time(archive, "dueMs", &t->due_ms);
+    fsmbot_archive_flag(archive, "isSet", &t->is_set);
+    fsmbot_archive_flag(archive, "isEndless", &t->is_endless);
+}
+
 #define SPAN(name)                                                                                 \
     {                                                                                              \
         name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, 0, \
@@ -47,7 +55,12 @@ static const fsmbot_port delay_ports[] = {SPAN("delay_msec")};
 
 #define TIMER(name, kind, step, ports)                                                             \
     {                                                                                              \
-        .action = { FSB_NODE(name, kind, 0, step), FSB_PORTS(ports), .state_size = sizeof(timer) } \
+        .action = {                                                                                \
+            FSB_NODE(name, kind, 0, step),                                                         \
+            FSB_PORTS(ports),                                                                      \
+            .state_size = sizeof(timer),                                                           \
+            .persist = persist                                                                     \
+        }                                                                                          \
     }
 
 const fsb_node_type fsb_timers[] = {

@@ -55,6 +55,11 @@ static int32_t step(fsmbot_context *context, void *state) {
     }
 }
 
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    fsb_archive_word(archive, "searches", state);
+}
+
 const fsmbot_action fsb_compute_path_to_pose_action = {
     FSB_NAV2_ACTION("ComputePathToPose", ports, step), .state_size = sizeof(uint64_t),
-    .kept_size = sizeof(uint64_t), .needs = FSMBOT_NEEDS_PLANNER};
+    .kept_size = sizeof(uint64_t), .persist = persist, .needs = FSMBOT_NEEDS_PLANNER};

@@ -40,6 +40,13 @@ static int32_t step_recovery(fsmbot_context *context, void *state) {
     }
 }
 
+static void persist_recovery(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    recovery_state *recovery = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "retries", recovery->retries, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "isRecovering", &recovery->is_recovering);
+}
+
 typedef struct round_robin_state {
     uint32_t child; // Kept.
     uint32_t tried, skipped;
@@ -67,6 +74,13 @@ static int32_t step_round_robin(fsmbot_context *context, void *state) {
 static void halt_round_robin(fsmbot_context *context, void *state) {
     (void)context;
     ((round_robin_state *)state)->child = 0;
+}
+
+static void persist_round_robin(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    round_robin_state *turn = state;
+    FSB_ARCHIVE_INTEGER(archive, "child", turn->child, 0, context->node->child_count - 1);
+    FSB_ARCHIVE_INTEGER(archive, "tried", turn->tried, 0, context->node->child_count);
+    FSB_ARCHIVE_INTEGER(archive, "skipped", turn->skipped, 0, context->node->child_count);
 }
 
 static int32_t step_nonblocking(fsmbot_context *context, void *state) {
@@ -133,18 +147,19 @@ static const fsmbot_port pause_ports[] = {FSB_INPUT("paused", FSMBOT_BOOL, "{@pa
 #define CONTROL(name, step) FSB_NODE(name, FSMBOT_KIND_CONTROL, 0, step)
 
 const fsb_node_type fsb_nav2_controls[] = {
-    {.action = {CONTROL("PipelineSequence", step_pipeline), .state_size = sizeof(uint32_t)}},
+    {.action = {CONTROL("PipelineSequence", step_pipeline), .state_size = sizeof(uint32_t),
+                .persist = fsb_persist_count}},
     {.action = {CONTROL("RecoveryNode", step_recovery), FSB_PORTS(recovery_ports),
-                .state_size = sizeof(recovery_state)},
+                .state_size = sizeof(recovery_state), .persist = persist_recovery},
      .least_children = 2,
      .most_children = 2},
     {.action = {CONTROL("RoundRobin", step_round_robin), FSB_PORTS(round_robin_ports),
-                .state_size = sizeof(round_robin_state), .kept_size = sizeof(uint32_t),
-                .halt = halt_round_robin}},
+                .state_size = sizeof(round_robin_state), .persist = persist_round_robin,
+                .kept_size = sizeof(uint32_t), .halt = halt_round_robin}},
     {.action = {CONTROL("NonblockingSequence", step_nonblocking)}},
     {.action = {CONTROL("PersistentSequence", step_persistent), FSB_PORTS(persistent_ports),
-                .state_size = sizeof(fsb_cursor)}},
+                .state_size = sizeof(fsb_cursor), .persist = fsb_persist_cursor}},
     {.action = {CONTROL("PauseResumeController", step_pause_resume), FSB_PORTS(pause_ports),
-                .state_size = sizeof(uint32_t)},
+                .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
      .most_children = 4},
     FSB_LAST_NODE};

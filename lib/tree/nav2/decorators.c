@@ -11,6 +11,15 @@ typedef struct gate {
     uint64_t goal_print;
 } gate;
 
+static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    gate *g = state;
+    (void)context;
+    fsmbot_archive_time(archive, "sinceMs", &g->since_ms);
+    fsmbot_archive_point(archive, "from", &g->from);
+    fsb_archive_measure(archive, "periodMs", &g->period_ms);
+    fsb_archive_word(archive, "goalPrint", &g->goal_print);
+}
+
 // Without a robot nothing moves.
 static fsmbot_point position_of(const fsmbot_context *context) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
@@ -140,6 +149,14 @@ typedef struct approach {
     double length;
 } approach;
 
+static void persist_approach(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    approach *old = state;
+    (void)context;
+    fsmbot_archive_flag(archive, "hasPath", &old->has_path);
+    fsmbot_archive_point(archive, "end", &old->end);
+    fsmbot_archive_number(archive, "length", &old->length);
+}
+
 static approach measure_path(fsmbot_context *context) {
     const fsmbot_value path = fsmbot_context_get(context, 0);
     approach measured = {.has_path = path.type == FSMBOT_PATH && path.count > 0};
@@ -189,14 +206,17 @@ static const fsmbot_port approach_ports[] = {FSB_INPUT("path", FSMBOT_PATH, NULL
 #define DECORATOR(name, step) FSB_NODE(name, FSMBOT_KIND_DECORATOR, 0, step)
 
 const fsb_node_type fsb_nav2_decorators[] = {
-    {.action = {DECORATOR("RateController", step_rate), FSB_PORTS(rate_ports), FSB_KEPT(gate)}},
+    {.action = {DECORATOR("RateController", step_rate), FSB_PORTS(rate_ports), FSB_KEPT(gate),
+                .persist = persist_gate}},
     {.action = {DECORATOR("DistanceController", step_distance), FSB_PORTS(distance_ports),
-                FSB_KEPT(gate)}},
-    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports), FSB_KEPT(gate)}},
+                FSB_KEPT(gate), .persist = persist_gate}},
+    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports), FSB_KEPT(gate),
+                .persist = persist_gate}},
     {.action = {DECORATOR("GoalUpdatedController", step_goal_updated), FSB_PORTS(goal_ports),
-                FSB_KEPT(gate)}},
-    {.action = {DECORATOR("SingleTrigger", step_single_trigger), FSB_KEPT(bool)}},
+                FSB_KEPT(gate), .persist = persist_gate}},
+    {.action = {DECORATOR("SingleTrigger", step_single_trigger), FSB_KEPT(bool),
+                .persist = fsb_persist_flag}},
     {.action = {DECORATOR("GoalUpdater", step_goal_updater), FSB_PORTS(updater_ports)}},
     {.action = {DECORATOR("PathLongerOnApproach", step_path_longer), FSB_PORTS(approach_ports),
-                FSB_KEPT(approach)}},
+                FSB_KEPT(approach), .persist = persist_approach}},
     FSB_LAST_NODE};

@@ -99,6 +99,15 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
-const fsmbot_action fsb_follow_path_action = {FSB_NAV2_ACTION("FollowPath", ports, step),
-                                              .state_size = sizeof(follow_state),
-                                              .needs = FSMBOT_NEEDS_ROBOT, .enter = note_progress};
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    follow_state *follow = state;
+    (void)context;
+    fsb_persist_follower(archive, "follower", &follow->follower);
+    fsb_archive_word(archive, "pathPrint", &follow->path_print);
+    fsmbot_archive_point(archive, "lastProgress", &follow->last_progress);
+    fsmbot_archive_time(archive, "lastProgressMs", &follow->last_progress_ms);
+}
+
+const fsmbot_action fsb_follow_path_action = {
+    FSB_NAV2_ACTION("FollowPath", ports, step), .state_size = sizeof(follow_state),
+    .persist = persist, .needs = FSMBOT_NEEDS_ROBOT, .enter = note_progress};

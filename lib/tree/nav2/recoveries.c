@@ -82,7 +82,15 @@ static int32_t step_wait(fsmbot_context *context, void *state) {
                : FSMBOT_RUNNING;
 }
 
-#define MOVE .state_size = sizeof(move_state), .enter = enter
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    move_state *move = state;
+    (void)context;
+    fsmbot_archive_time(archive, "beganMs", &move->began_ms);
+    fsmbot_archive_pose(archive, "from", &move->from);
+    fsb_archive_measure(archive, "turned", &move->turned);
+}
+
+#define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
 
 const fsmbot_action fsb_spin_action = {FSB_NAV2_ACTION("Spin", spin_ports, step_spin), MOVE,
                                        .needs = FSMBOT_NEEDS_ROBOT};
