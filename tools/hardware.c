@@ -16,7 +16,7 @@ static int refuse(const fsmbot_diagnostic *error) {
 static int open_simulator(hardware *h, const run_options *options, fsmbot_setup *setup) {
     fsmbot_diagnostic error;
     if (options->has_seed)
-        setup->sim->world_seed = setup->sim->robot_seed = options->seed;
+        setup->run->seed = setup->sim->world_seed = setup->sim->robot_seed = options->seed;
     setup->sim->start = setup->run->start;
     // A home in which nothing happens, for behaviours that read signals or play cues.
     static const fsmbot_home quiet_home = FSMBOT_INIT(fsmbot_home);

@@ -56,6 +56,9 @@ enum { FSMBOT_SUCCESS = 0, FSMBOT_FAILURE = 1, FSMBOT_SKIPPED = 2 };
 /** The status of a tree's node that has not been ticked, or has been reset. */
 enum { FSMBOT_IDLE = -2 };
 
+/** The status of an Arbiter's child that is set aside. The nodes below it keep theirs. */
+enum { FSMBOT_SUSPENDED = 8 };
+
 /** Any action without children can be both a state and a leaf. */
 enum {
     FSMBOT_KIND_STATE = 0,
@@ -124,6 +127,11 @@ typedef struct fsmbot_action {
     /** Names each member of the state for a snapshot, running or not; see <fsmbot/archive.h>.
      *  A restore calls `init` first. An action with a state and no such hook cannot be saved. */
     void (*persist)(fsmbot_context *context, void *state, fsmbot_archive *archive);
+    /** An arbiter sets the running action aside. Its commands are then withdrawn, a search of its
+     *  is dropped, and its ticket stays wanted. Next comes either `resume` or `halt`. */
+    void (*suspend)(fsmbot_context *context, void *state);
+    /** Its commands stand again, and `step` follows. The robot may have moved meanwhile. */
+    void (*resume)(fsmbot_context *context, void *state, int64_t away_ms);
 } fsmbot_action;
 
 /** The actions that drive a robot, ended by NULL. */

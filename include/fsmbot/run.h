@@ -27,6 +27,7 @@ typedef struct fsmbot_run_config {
     uint32_t plan_nodes;          /**< The planner's `max_nodes`. */
     size_t heap_bytes;    /**< Room for text, points and paths in variables. Default: 64 KiB. */
     uint32_t spare_names; /**< Variables that the behaviour does not name itself. 64. */
+    uint64_t seed;        /**< Of the choices that nodes leave to chance. */
 } fsmbot_run_config;
 
 enum { FSMBOT_DRIVE_STOP = 0, FSMBOT_DRIVE_HEADING = 1, FSMBOT_DRIVE_WHEELS = 2 };

@@ -17,6 +17,7 @@ typedef struct fsmbot_tree_config {
     size_t size;
     size_t heap_bytes;    /**< Room for text, paths and the host's values. Default: 64 KiB. */
     uint32_t spare_names; /**< Entries that the behaviour does not name itself. 64. */
+    uint64_t seed;        /**< Of the choices that nodes leave to chance. */
 } fsmbot_tree_config;
 
 /** Creates a tree, and all the memory that it will use. @p config and @p env may be NULL. */

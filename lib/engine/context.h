@@ -37,6 +37,7 @@ struct fsmbot_context {
     int64_t wake_ms;   // When a node next needs a tick.
     char *scratch;     // A ring of FSB_CONVERSION_SIZE bytes for values that a read has converted.
     uint32_t scratch_used;
+    uint64_t seed; // Nodes start their own generators from it.
 
     fsmbot_store store;
     fsmbot_env env;

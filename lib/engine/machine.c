@@ -136,6 +136,13 @@ static void halt_machine(fsmbot_context *context, void *self) {
         fsb_context_run(context, state->on_exit);
 }
 
+// A state's timeout counts only the time for which it has run.
+static void resume_machine(fsmbot_context *context, void *self, int64_t away_ms) {
+    fsb_cell *entry_time = &context->store.cells[current_state(context, self)->entry_time];
+    if (entry_time->type == FSMBOT_NUMBER)
+        entry_time->as.number += (double)away_ms;
+}
+
 uint32_t fsb_machine_current(const fsmbot_context *context) {
     const fsb_node *root = context->behaviour->nodes.items;
     if (!fsb_is_machine(root))
@@ -203,6 +210,7 @@ const fsmbot_action fsb_machine_action = {.size = sizeof(fsmbot_action),
                                           .init = init_machine,
                                           .enter = enter_machine,
                                           .halt = halt_machine,
+                                          .resume = resume_machine,
                                           .flags = FSB_ACTION_MACHINE};
 
 int32_t fsb_stay(fsmbot_context *context, void *state) {

@@ -142,6 +142,7 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
         return status;
     }
     run->context.body = &run->body;
+    run->context.seed = own.seed;
     run->context.reaction_ms = own.reaction_ms;
     run->report = (fsmbot_report){.senses = &run->body.senses, .command = &run->body.sent};
     describe_state(run, fsb_machine_current(&run->context));

@@ -63,6 +63,7 @@ static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
     run.hal = fsmbot_sim_hal(p->moment.sim);
     run.host = p->moment.sim;
     run.start = sim.start;
+    run.seed = seed;
     run.heap_bytes = HEAP_BYTES;
     return fsmbot_run_new(scenario->behaviour, &run, &env, &p->moment.run, error);
 }

@@ -19,6 +19,7 @@ library_sources += files(
   'script_lexer.c',
   'script_operators.c',
   'sequences.c',
+  'suspension.c',
   'tick.c',
   'timers.c',
   'tree.c',

@@ -31,6 +31,7 @@ fsmbot_status fsmbot_tree_new(const fsmbot_behaviour *behaviour, const fsmbot_tr
     }
     tree->status = FSMBOT_IDLE;
     tree->context.wake_ms = INT64_MAX;
+    tree->context.seed = own.seed;
     atomic_init(&tree->is_interrupted, false);
     *out = tree;
     return FSMBOT_OK;
