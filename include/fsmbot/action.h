@@ -208,6 +208,10 @@ typedef struct fsmbot_senses {
     double line;
     double min_obstacle_distance; /**< From the run's configuration. */
     int32_t sectors;              /**< From the run's configuration. */
+    /** The root-mean-square error to expect of the position. It starts at 0, grows with travel
+     *  and turning as the robot's `odometry_drift` says, and shrinks with corrections. */
+    double uncertainty;
+    double covariance[3][3]; /**< The same in full, for x, y and yaw. */
 } fsmbot_senses;
 
 /** @name In an action that has `needs`
@@ -221,6 +225,14 @@ FSMBOT_API fsmbot_radar_map *fsmbot_context_map(fsmbot_context *context);
 FSMBOT_API void fsmbot_context_drive(fsmbot_context *context, double heading, double speed);
 FSMBOT_API void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right);
 FSMBOT_API void fsmbot_context_stop(fsmbot_context *context);
+/** Holds whichever action drives in this step to @p speed m/s, either way. The lowest limit wins.
+ *  A heading is turned to as fast as before; wheel speeds keep their ratio. */
+FSMBOT_API void fsmbot_context_limit_speed(fsmbot_context *context, double speed);
+/** Tells the run that its pose falls short by @p error along @p axis, give or take @p deviation.
+ *  The axis is {cos a, sin a, 0} for the position in direction a, or {0, 0, 1} for the yaw. The
+ *  senses change at once, the more the less sure they were, and grow surer. The map stays. */
+FSMBOT_API void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, double error,
+                                            double deviation);
 /** Turns the head, as far as it goes. */
 FSMBOT_API void fsmbot_context_aim(fsmbot_context *context, double angle);
 /** Plans on the map as it stood at the first call, one slice in each call; unknown cells are free.

@@ -33,6 +33,8 @@ typedef struct fsmbot_robot {
     double camera_half_angle; /**< The camera looks along the head. Default: 30 degrees. */
     double contact_radius;    /**< How far from the centre a bump marks the map. Radius + 0.1. */
     double stop_gap; /**< With no bumpers, an echo this near the body blocks the way. 0.08 m. */
+    /** The standard deviation of a wheel's measured travel after one metre. 0.005 m. */
+    double odometry_drift;
 } fsmbot_robot;
 
 /** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. */

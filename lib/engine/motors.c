@@ -27,12 +27,24 @@ static fsmbot_status drive(fsb_body *body, const fsmbot_command *command) {
     if (!hal->drive_heading || (command->drive == FSMBOT_DRIVE_WHEELS && hal->drive_wheels))
         return hal->drive_wheels(body->config.host, wheels.left, wheels.right);
     if (command->drive == FSMBOT_DRIVE_HEADING)
-        return hal->drive_heading(body->config.host, command->heading, command->speed);
+        return hal->drive_heading(body->config.host, fsb_to_robot_heading(body, command->heading),
+                                  command->speed);
     const double turn = (wheels.right - wheels.left) / body->robot.track * LOOKAHEAD_SECONDS;
     return hal->drive_heading(
         body->config.host,
-        fsb_wrap(body->senses.pose.yaw + fsb_clamp(turn, -FSB_PI / 2, FSB_PI / 2)),
+        fsb_to_robot_heading(body,
+                             body->senses.pose.yaw + fsb_clamp(turn, -FSB_PI / 2, FSB_PI / 2)),
         body->sent_speed);
+}
+
+static fsmbot_command limited(fsmbot_command command, double limit) {
+    const double speed = fabs(command.left + command.right) / 2;
+    command.speed = fsb_clamp(command.speed, -limit, limit);
+    if (speed > limit) {
+        command.left *= limit / speed;
+        command.right *= limit / speed;
+    }
+    return command;
 }
 
 static void aim_head(fsmbot_context *context, double angle) {
@@ -53,7 +65,7 @@ void fsb_command_motors(fsmbot_context *context, bool may_move) {
     if (may_move && context->wheel_owner && !body->wants_power_off &&
         context->status == FSMBOT_OK && body->wanted.drive != FSMBOT_DRIVE_STOP) {
         const double head_angle = command.head_angle;
-        command = body->wanted;
+        command = limited(body->wanted, body->speed_limit);
         command.head_angle = head_angle;
         fsb_hal_gave(context, drive(body, &command), "drive");
     }
