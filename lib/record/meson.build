@@ -1,0 +1,1 @@
+library_arguments += '-DFSB_OBSERVED'
