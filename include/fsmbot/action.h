@@ -22,7 +22,9 @@ enum {
     FSMBOT_PORT_OUT = 2,      /**< The action writes it. */
     FSMBOT_PORT_REQUIRED = 4, /**< The file must set it. */
     FSMBOT_PORT_WHOLE = 8,    /**< A number whose fraction is dropped. */
-    FSMBOT_PORT_INTEGER = 16  /**< A number that must have none. */
+    FSMBOT_PORT_INTEGER = 16, /**< A number that must have none. */
+    /** Text that names cues, parted by ';'. An action with such ports plays no others. */
+    FSMBOT_PORT_CUES = 32
 };
 
 /** A parameter or a result. In a state machine it is also the variable `<state>.<name>`.

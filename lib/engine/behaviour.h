@@ -17,6 +17,9 @@ typedef struct fsb_node {
                      // node, the first of its `links`.
     uint32_t child_count; // In `links`.
     uint32_t hooks;       // In `hooks`, plus one.
+    // A chain, from the root and ended by 0, of the conditions that keep track of something. Each
+    // step begins with a call of their `step`, whether or not their branch is running.
+    uint32_t next_watcher;
     fsb_place place;
     uint16_t file; // In `files`.
     bool in_tree;  // Its parent is a tree's node.

@@ -104,9 +104,22 @@ void fsb_context_start(fsmbot_context *context) {
     fsb_node_enter(context, root);
 }
 
+static void step_watchers(fsmbot_context *context) {
+    context->is_watching = true;
+    for (const fsb_node *node = context->nodes;
+         node->next_watcher && context->status == FSMBOT_OK;) {
+        context->node = node = &context->nodes[node->next_watcher];
+        if (fsb_node_is_live(context, node))
+            node->action->step(context, fsb_node_state(context, node));
+    }
+    context->is_watching = false;
+}
+
 void fsb_context_step(fsmbot_context *context) {
     if (!context->is_started)
         fsb_context_start(context);
+    if (context->nodes->next_watcher && context->outcome == FSMBOT_RUNNING)
+        step_watchers(context);
     if (context->status == FSMBOT_OK && context->outcome == FSMBOT_RUNNING)
         context->outcome = fsb_node_step(context, context->behaviour->nodes.items);
 }

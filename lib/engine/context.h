@@ -33,6 +33,7 @@ struct fsmbot_context {
     const uint32_t *links;
     uint8_t *statuses; // By link.
     bool is_fresh;     // The node being stepped was idle. Not set for plain nodes.
+    bool is_watching;  // The step is that of a watcher; see `next_watcher`.
     uint32_t leaf;     // The last that a root tree left running in this step, or 0.
     int64_t wake_ms;   // When a node next needs a tick.
     char *scratch;     // A ring of FSB_CONVERSION_SIZE bytes for values that a read has converted.

@@ -127,7 +127,9 @@ static void init_children(fsmbot_context *context, const fsb_node *parent) {
     for (uint32_t child = 0; child < parent->child_count && context->status == FSMBOT_OK; child++) {
         const fsb_node *node = node_at(context, parent->detail + child);
         fsb_node_call(context, node, node->action->init);
-        init_children(context, node);
+        // A tree inside a tree has just done so itself.
+        if (!(node->action->flags & FSB_ACTION_TREE))
+            init_children(context, node);
     }
 }
 
