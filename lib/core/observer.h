@@ -31,6 +31,7 @@ typedef enum fsb_deed_kind {
     // The engine's own.
     FSB_CHILD_RETURNS = 64, // With its status.
     FSB_TAKE_ROUTE,         // With its index.
+    FSB_NODE_ENDS,          // In a tree. With its signal; one number: the node.
     FSB_STEP_BEGINS,        // With the time.
     FSB_STEP_ENDS,          // With the status.
     FSB_STOP_BEGINS,        // Of fsmbot_run_stop().
