@@ -1,8 +1,14 @@
-// Where the robot is, and where it was a moment ago.
+// Where the robot is, how sure that is, and where it was a moment ago. Travel and corrections are
+// the two halves of a Kalman filter.
 #include "engine/body.h"
 
 // A pose is carried forward by its speed for at most this long.
 enum { LONGEST_GUESS_MS = 1000 };
+
+// An error of more standard deviations than this is no drift: the robot has slipped or been moved.
+#define SURPRISE 4.0
+
+enum { X, Y, YAW, AXES };
 
 static const fsb_timed_pose *steps_back(const fsb_odometer *odometer, uint32_t steps) {
     return &odometer->history[(odometer->newest + FSB_POSE_HISTORY - steps) % FSB_POSE_HISTORY];
@@ -31,11 +37,86 @@ fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms) {
     return later->pose;
 }
 
+fsmbot_pose fsb_from_robot_frame(const fsb_body *body, fsmbot_pose pose) {
+    const fsmbot_pose frame = body->odometer.frame;
+    return frame.x == 0 && frame.y == 0 && frame.yaw == 0 ? pose : fsb_compose(frame, pose);
+}
+
+static void sum_up_uncertainty(fsmbot_senses *senses) {
+    senses->uncertainty = sqrt(fsb_max(senses->covariance[X][X] + senses->covariance[Y][Y], 0));
+}
+
+// Each wheel's error is a random walk over its travel.
+static void grow_uncertainty(fsb_body *body, fsmbot_pose from, fsmbot_pose to) {
+    const fsmbot_point move = fsb_between(fsb_position(from), fsb_position(to));
+    const double track = body->robot.track, drift = body->robot.odometry_drift;
+    const double travel_of_both =
+        fsb_max(2 * sqrt(fsb_dot(move, move)), fabs(fsb_wrap(to.yaw - from.yaw)) * track);
+    if (travel_of_both == 0)
+        return;
+    const double variance = drift * drift * travel_of_both;
+    const double lever[AXES] = {-move.y, move.x, 0}; // What an error in the yaw does to this move.
+    double(*covariance)[AXES] = body->senses.covariance;
+    const double with_yaw[AXES] = {covariance[X][YAW], covariance[Y][YAW], covariance[YAW][YAW]};
+    for (int i = 0; i < AXES; i++)
+        for (int j = 0; j < AXES; j++)
+            covariance[i][j] += lever[i] * with_yaw[j] + lever[j] * with_yaw[i] +
+                                lever[i] * lever[j] * with_yaw[YAW];
+    covariance[X][X] += variance / 4;
+    covariance[Y][Y] += variance / 4;
+    covariance[YAW][YAW] += variance / (track * track);
+    sum_up_uncertainty(&body->senses);
+}
+
+// All that is held relative to the robot goes with it.
+static void shift_pose(fsb_body *body, fsmbot_pose by) {
+    const fsmbot_pose pose = body->senses.pose;
+    const fsmbot_point turned = fsb_rotate(fsb_position(pose), fsb_direction(by.yaw));
+    const fsmbot_pose motion = {pose.x + by.x - turned.x, pose.y + by.y - turned.y, by.yaw};
+    fsb_odometer *odometer = &body->odometer;
+    odometer->frame = fsb_compose(motion, odometer->frame);
+    for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
+        odometer->history[i].pose = fsb_compose(motion, odometer->history[i].pose);
+    for (size_t i = 0; i < body->robot.sensor_count; i++)
+        body->echoes[i].beam.from = fsb_compose(motion, body->echoes[i].beam.from);
+    body->stall.since = fsb_compose(motion, body->stall.since);
+    body->senses.pose = fsb_compose(motion, pose);
+}
+
+void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double deviation) {
+    double(*covariance)[AXES] = body->senses.covariance;
+    const double along[AXES] = {axis.x, axis.y, axis.yaw};
+    double shared[AXES] = {0}, variance = deviation * deviation;
+    for (int i = 0; i < AXES; i++) {
+        for (int j = 0; j < AXES; j++)
+            shared[i] += covariance[i][j] * along[j];
+        variance += shared[i] * along[i];
+    }
+    // A surprise is put down to this axis alone, or it would throw the others far out.
+    const double unforeseen =
+        error * error > SURPRISE * SURPRISE * variance ? error * error - variance : 0;
+    variance += unforeseen;
+    if (variance < 1e-18)
+        return;
+    for (int i = 0; i < AXES; i++)
+        shared[i] += unforeseen * along[i];
+    for (int i = 0; i < AXES; i++)
+        for (int j = 0; j < AXES; j++)
+            covariance[i][j] += along[i] * along[j] * unforeseen - shared[i] * shared[j] / variance;
+    sum_up_uncertainty(&body->senses);
+    const double gain = error / variance;
+    shift_pose(body, (fsmbot_pose){shared[X] * gain, shared[Y] * gain, shared[YAW] * gain});
+}
+
 static void forget_world(fsb_body *body) {
     fsmbot_radar_map_clear(body->map, true);
     for (size_t i = 0; i < body->robot.sensor_count; i++)
         body->echoes[i].time_ms = -1;
     body->odometer.count = 0;
+    body->odometer.frame = (fsmbot_pose){0};
+    body->dock = (fsb_dock){0};
+    memset(body->senses.covariance, 0, sizeof body->senses.covariance);
+    sum_up_uncertainty(&body->senses);
     body->has_new_frame = true;
     body->trodden = (fsmbot_point){HUGE_VAL, HUGE_VAL};
 }
@@ -43,7 +124,8 @@ static void forget_world(fsb_body *body) {
 static fsmbot_pose pose_from(const fsb_body *body, const fsmbot_odometry *reading) {
     const fsb_odometer *odometer = &body->odometer;
     if (body->hal.read_pose)
-        return (fsmbot_pose){reading->pose.x, reading->pose.y, fsb_wrap(reading->pose.yaw)};
+        return fsb_from_robot_frame(
+            body, (fsmbot_pose){reading->pose.x, reading->pose.y, fsb_wrap(reading->pose.yaw)});
     if (odometer->count == 0)
         return body->config.start;
     return fsb_roll(steps_back(odometer, 0)->pose, reading->left - odometer->last.left,
@@ -68,6 +150,8 @@ void fsb_read_odometry(fsmbot_context *context) {
         forget_world(body);
     reading.time_ms = fsb_past_time(context, reading.time_ms);
     const fsmbot_pose pose = pose_from(body, &reading);
+    if (odometer->count > 0)
+        grow_uncertainty(body, steps_back(odometer, 0)->pose, pose);
     if (odometer->count > 0 && reading.time_ms <= odometer->last.time_ms) {
         reading.time_ms = odometer->last.time_ms;
     } else {

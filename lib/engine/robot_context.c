@@ -66,6 +66,24 @@ void fsmbot_context_stop(fsmbot_context *context) {
         take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_STOP});
 }
 
+void fsmbot_context_limit_speed(fsmbot_context *context, double speed) {
+    fsb_body *body = body_for_command(context, speed, 0);
+    if (body)
+        body->speed_limit = fsb_clamp(speed, 0, body->speed_limit);
+}
+
+void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, double error,
+                                 double deviation) {
+    const double length = sqrt(axis.x * axis.x + axis.y * axis.y + axis.yaw * axis.yaw);
+    if (!(fabs(length - 1) < 1e-3) || !fsb_is_sane(error) || !fsb_is_sane(deviation) ||
+        deviation < 0)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
+                 "its correction needs an axis of length 1, a finite error, and a finite "
+                 "deviation that is not negative");
+    else if (body_with(context, FSMBOT_NEEDS_ROBOT))
+        fsb_correct_pose(context->body, axis, error, deviation);
+}
+
 void fsmbot_context_aim(fsmbot_context *context, double angle) {
     fsb_body *body = body_for_command(context, angle, 0);
     if (!body || !may_take(context, context->head_owner))

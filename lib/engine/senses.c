@@ -20,7 +20,8 @@ bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callba
 static void add_reading(fsmbot_context *context, const fsmbot_range_reading *reading) {
     fsb_body *body = context->body;
     const int64_t time_ms = fsb_past_time(context, reading->time_ms);
-    const fsmbot_pose pose = reading->has_pose ? reading->pose : fsb_pose_at(body, time_ms);
+    const fsmbot_pose pose =
+        reading->has_pose ? fsb_from_robot_frame(body, reading->pose) : fsb_pose_at(body, time_ms);
     fsmbot_echo *echo = &body->echoes[reading->sensor];
     *echo =
         (fsmbot_echo){time_ms, reading->head_angle,

@@ -1,0 +1,31 @@
+// Where the beacon has been listened for, and so where to listen next: the nearest place not yet
+// tried, within a circle that widens around where the dock should be.
+#ifndef FSB_DOCK_SEARCH_H
+#define FSB_DOCK_SEARCH_H
+
+#include "engine/archive.h"
+#include "navigation/dock.h"
+
+enum { FSB_SEARCH_SIDE = 32 };
+
+typedef struct fsb_dock_search {
+    fsmbot_point centre;
+    double radius;
+    double reach;                    // The beacon's. A patch is half of it wide.
+    bool is_near;                    // The robot has been where the dock might be.
+    uint32_t tried[FSB_SEARCH_SIDE]; // A bit for each patch.
+} fsb_dock_search;
+
+void fsb_search_begin(fsb_dock_search *search, fsmbot_point centre, double reach);
+
+// The robot has listened in vain here, while it could have driven `travel`.
+void fsb_search_listen(fsb_dock_search *search, fsmbot_context *context, double travel);
+
+// For when the circle has nothing left that can be reached. False if it covered all patches.
+bool fsb_search_widen(fsb_dock_search *search);
+
+bool fsb_search_wants(const fsb_dock_search *search, fsmbot_point point);
+
+void fsb_persist_search(fsb_dock_search *search, fsmbot_archive *archive);
+
+#endif
