@@ -160,6 +160,7 @@ typedef struct fsmbot_sim_truth {
     size_t label_count;
     /** In a home. Each of these stops the wheels; the last two do so for good. */
     bool is_flat, has_fallen, is_powered_off;
+    int64_t dockings; /**< Times that it has come onto the charger and stayed for a minute. */
 } fsmbot_sim_truth;
 
 /** @p env may be NULL. */

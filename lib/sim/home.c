@@ -6,6 +6,9 @@
 // Without it, charging would stop and start in every step at the limit.
 #define CHARGING_HYSTERESIS 2.0
 
+// A robot that only drives across the charger has not docked.
+enum { DOCKING_STAY_MS = 60000 };
+
 static bool complete(fsmbot_home *home) {
     home->driving_life_ms = home->driving_life_ms ? home->driving_life_ms : home->idle_life_ms;
     home->charge_ms = home->charge_ms ? home->charge_ms : 30 * 60000;
@@ -124,6 +127,16 @@ static void watch_charger(fsmbot_sim *sim) {
         distance * fsb_max(1 + config->beacon_noise * fsb_gaussian(&home->random), 0);
 }
 
+static void count_dockings(fsmbot_sim *sim, int64_t elapsed_ms) {
+    int64_t *left_ms = &sim->home.stay_left_ms;
+    if (!is_on(&sim->home, FSB_ON_CHARGER)) {
+        *left_ms = DOCKING_STAY_MS;
+    } else if (*left_ms > 0) {
+        *left_ms = *left_ms > elapsed_ms ? *left_ms - elapsed_ms : 0;
+        sim->truth.dockings += *left_ms == 0;
+    }
+}
+
 static double share_of(int64_t elapsed_ms, int64_t whole_ms) {
     return whole_ms ? (double)elapsed_ms / (double)whole_ms : 0;
 }
@@ -173,6 +186,7 @@ void fsb_home_update(fsmbot_sim *sim, int64_t elapsed_ms) {
                         fsb_position(sim->truth.pose));
     watch_cliffs(sim);
     watch_charger(sim);
+    count_dockings(sim, elapsed_ms);
     regulate_charging(sim);
     take_readings(home);
 }

@@ -29,9 +29,11 @@ const fsmbot_level fsb_standard_signals[FSB_STANDARD_SIGNAL_COUNT] = {
 enum { MOST_LEVELS = 1000 };
 
 uint32_t fsb_signal_index(const fsb_signals *signals, const char *name) {
-    for (uint32_t i = 0; i < signals->count; i++)
-        if (strcmp(signals->items[i].level.signal, name) == 0)
+    for (uint32_t i = 0; i < signals->count; i++) {
+        const char *known = signals->items[i].level.signal; // Never empty.
+        if (known[0] == name[0] && known[1] == name[1] && strcmp(known, name) == 0)
             return i;
+    }
     return FSB_NONE;
 }
 

@@ -45,6 +45,7 @@ typedef struct fsb_home {
     fsmbot_area *cliffs;
     uint64_t random; // Its own, so that a home changes no other noise.
     int64_t start_ms;
+    int64_t stay_left_ms; // Until a stay on the charger counts as a docking; 0 once it has.
 } fsb_home;
 
 enum { FSB_SIM_SIGHTINGS = 8 };
