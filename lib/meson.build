@@ -17,6 +17,7 @@ subdir('skills')
 subdir('navigation')
 subdir('dispatch')
 subdir('arbiter')
+subdir('compile')
 if not core_only
   subdir('load')
   subdir('objective')

@@ -3,6 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The core has no heap, and must not make a linker bring one in.
+#ifdef FSB_CORE_ONLY
+#define HEAP_ALLOCATE(bytes) NULL
+#define HEAP_RELEASE(block) (void)(block)
+#else
+#define HEAP_ALLOCATE malloc
+#define HEAP_RELEASE free
+#endif
+
 static size_t size_of(const void *sized) {
     size_t size;
     memcpy(&size, sized, sizeof size);
@@ -41,7 +50,7 @@ void *fsb_reserve(const fsmbot_env *env, size_t count, size_t item_size) {
     if (item_size != 0 && count > PTRDIFF_MAX / item_size)
         return NULL;
     const size_t bytes = count * item_size > 0 ? count * item_size : 1;
-    return env->allocate ? env->allocate(env->data, bytes) : malloc(bytes);
+    return env->allocate ? env->allocate(env->data, bytes) : HEAP_ALLOCATE(bytes);
 }
 
 void *fsb_allocate(const fsmbot_env *env, size_t count, size_t item_size) {
@@ -64,7 +73,7 @@ void fsb_release(const fsmbot_env *env, void *block) {
     if (env->release)
         env->release(env->data, block);
     else
-        free(block);
+        HEAP_RELEASE(block);
 }
 
 void *fsb_grow(const fsmbot_env *env, void *items, uint32_t *count, uint32_t *capacity,

@@ -1,4 +1,5 @@
 library_sources += files(
+  'arena.c',
   'convert.c',
   'evaluator.c',
   'image.c',

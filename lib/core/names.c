@@ -5,7 +5,7 @@
 #include <string.h>
 
 // FNV-1a, scrambled so that its low bits can pick a bucket.
-static uint32_t hash_of(const char *text) {
+uint32_t fsb_hash_text(const char *text) {
     uint64_t hash = 0xcbf29ce484222325U;
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
@@ -40,13 +40,13 @@ static bool double_buckets(fsb_names *names, const fsmbot_env *env) {
 }
 
 uint32_t fsb_names_find(const fsb_names *names, const char *text) {
-    return names->buckets ? *bucket_of(names, text, hash_of(text)) - 1 : FSB_NONE;
+    return names->buckets ? *bucket_of(names, text, fsb_hash_text(text)) - 1 : FSB_NONE;
 }
 
 uint32_t fsb_names_add(fsb_names *names, const fsmbot_env *env, const char *text) {
     if (names->entries.count >= names->bucket_count / 2 && !double_buckets(names, env))
         return FSB_NONE;
-    const uint32_t hash = hash_of(text);
+    const uint32_t hash = fsb_hash_text(text);
     uint32_t *bucket = bucket_of(names, text, hash);
     if (*bucket == 0) {
         const size_t size = strlen(text) + 1;

@@ -1,0 +1,2 @@
+tool_sources += files('command_compile.c')
+tool_commands += 'compile'
