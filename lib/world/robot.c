@@ -15,7 +15,8 @@ static const char *fault_in(const fsmbot_robot *robot) {
         return "its radius, track and max_speed must be from 0.001 to 100";
     if (!is_within(robot->max_turn_rate, 0, 1000) || !is_within(robot->head_limit, 0, FSB_PI) ||
         !is_within(robot->camera_half_angle, 0, FSB_PI) || !fsb_is_sane_point(robot->head) ||
-        !is_within(robot->contact_radius, 0, 100) || !is_within(robot->stop_gap, 0, 100))
+        !is_within(robot->contact_radius, 0, 100) || !is_within(robot->stop_gap, 0, 100) ||
+        !is_within(robot->odometry_drift, 0, 1))
         return "a rate, an angle or a distance is negative, too large or not a number";
     if (robot->sensor_count > FSMBOT_MAX_RANGE_SENSORS || (robot->sensor_count && !robot->sensors))
         return "its sensors are NULL, or more than 64";
@@ -44,6 +45,7 @@ fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, co
     default_to(&robot.camera_half_angle, 30 * FSB_DEGREE);
     default_to(&robot.contact_radius, robot.radius + 0.1);
     default_to(&robot.stop_gap, 0.08);
+    default_to(&robot.odometry_drift, 0.005);
     fsmbot_range_sensor *sensors = fsb_reserve(env, robot.sensor_count, sizeof *sensors);
     if (!sensors)
         return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
