@@ -36,6 +36,7 @@ fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const c
 typedef struct fsb_reporter {
     fsmbot_env env;
     const char *file;
+    struct fsb_loader *loader; // Through which files are read; NULL for the disk.
     bool strict;
     fsmbot_status status;
     uint32_t count;

@@ -201,6 +201,7 @@ fsmbot_status fsmbot_radar_map_add_beam(fsmbot_radar_map *map, const fsmbot_beam
                                         int64_t time_ms) {
     if (!map || !fsb_beam_is_valid(beam) || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
+    FSB_TELL(map->observer, FSB_ADD_BEAM, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
     const cone c = cone_of(&map->config.grid, beam);
     const span rows = rows_of(&c, map->config.grid.height);
     moment at = {.now = fsb_stamp(time_ms)};

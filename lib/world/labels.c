@@ -31,6 +31,8 @@ fsmbot_status fsmbot_radar_map_add_label(fsmbot_radar_map *map, const char *name
     if (!map || !name || strlen(name) >= FSMBOT_LABEL_SIZE || !fsb_is_sane_point(position) ||
         time_ms < 0)
         return FSMBOT_E_ARGUMENT;
+    FSB_TELL(map->observer, FSB_ADD_LABEL, .whole = time_ms, .numbers = {position.x, position.y},
+             .text = name);
     fsb_known_label *known = entry_for(map, name);
     if (known->label.weight > 0) {
         const double elapsed = fsb_max((double)(time_ms - known->label.seen_ms), 0);
@@ -64,6 +66,7 @@ static void miss(const fsmbot_radar_map *map, fsb_known_label *known, int64_t ti
 void fsmbot_radar_map_miss_labels(fsmbot_radar_map *map, const fsmbot_beam *beam, int64_t time_ms) {
     if (!map || !fsb_beam_is_valid(beam) || time_ms < 0)
         return;
+    FSB_TELL(map->observer, FSB_MISS_LABELS, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
     int32_t kept = 0;
     for (int32_t i = 0; i < map->label_count; i++) {
         fsb_known_label *known = &map->labels[i];

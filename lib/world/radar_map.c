@@ -93,6 +93,7 @@ const fsmbot_grid *fsmbot_radar_map_grid(const fsmbot_radar_map *map) {
 void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too) {
     if (!map)
         return;
+    FSB_TELL(map->observer, FSB_CLEAR_MAP, .whole = labels_too);
     memset(map->evidence, 0, cell_count(map) * sizeof *map->evidence);
     memset(map->stamps, 0, cell_count(map) * sizeof *map->stamps);
     memset(map->contacts, 0, cell_count(map) * sizeof *map->contacts);
@@ -127,6 +128,7 @@ static void clean_row(fsmbot_radar_map *map, int32_t y, int64_t now_ms) {
 void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms) {
     if (!map || now_ms < 0)
         return;
+    FSB_TELL(map->observer, FSB_AGE_MAP, .whole = now_ms);
     const fsmbot_grid *grid = &map->config.grid;
     if (map->cleaned_ms < 0)
         map->cleaned_ms = now_ms;
@@ -151,6 +153,8 @@ fsmbot_status fsmbot_radar_map_add_contact(fsmbot_radar_map *map, fsmbot_pose to
     if (!map || !fsb_is_sane_pose(towards) || !(inner >= 0 && outer >= inner) ||
         !fsb_is_sane(outer) || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
+    FSB_TELL(map->observer, FSB_ADD_CONTACT, .whole = time_ms,
+             .numbers = {towards.x, towards.y, towards.yaw, inner, outer});
     const fsmbot_grid *grid = &map->config.grid;
     const fsmbot_point centre = fsb_grid_to_cells(grid, fsb_position(towards));
     const fsmbot_point ahead = fsb_direction(towards.yaw);
@@ -174,6 +178,8 @@ fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_radar_map *map, fsmbot_point
                                              double radius, int64_t time_ms) {
     if (!map || !fsb_is_sane_point(centre) || !fsb_is_sane(radius) || radius < 0 || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
+    FSB_TELL(map->observer, FSB_ADD_FOOTPRINT, .whole = time_ms,
+             .numbers = {centre.x, centre.y, radius});
     const fsmbot_grid *grid = &map->config.grid;
     const fsmbot_point middle = fsb_grid_to_cells(grid, centre);
     const double reach = radius / grid->cell_size;
@@ -196,6 +202,7 @@ fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_radar_map *map, fsmbot_point
 void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t row, int32_t state) {
     if (!map || !fsb_grid_has(&map->config.grid, column, row))
         return;
+    FSB_TELL(map->observer, FSB_SET_CELL, .whole = state, .numbers = {column, row});
     const size_t i = fsb_map_index(map, column, row);
     const bool hindered = state == FSMBOT_CELL_HINDERED, empty = state == FSMBOT_CELL_EMPTY;
     map->evidence[i] = (int8_t)(hindered ? FSB_MOST_EVIDENCE : empty ? -FSB_MISS : 0);

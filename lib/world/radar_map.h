@@ -3,6 +3,7 @@
 #ifndef FSB_RADAR_MAP_H
 #define FSB_RADAR_MAP_H
 
+#include "core/observer.h"
 #include "world/bits.h"
 
 #include <fsmbot/radar_map.h>
@@ -34,6 +35,7 @@ struct fsmbot_radar_map {
 
     fsb_known_label *labels;
     int32_t label_count;
+    fsb_observer *observer; // Hears of each call that changes the map. Mostly NULL.
     fsmbot_env env;
 };
 
@@ -56,6 +58,13 @@ static inline void fsb_map_classify(fsmbot_radar_map *map, int32_t x, int32_t y)
 }
 
 bool fsb_beam_is_valid(const fsmbot_beam *beam);
+
+// A beam as the numbers of a deed.
+#define FSB_BEAM_NUMBERS(beam)                                                                     \
+    {                                                                                              \
+        (beam)->from.x, (beam)->from.y, (beam)->from.yaw, (beam)->half_angle, (beam)->reach,       \
+            (beam)->distance                                                                       \
+    }
 
 static inline bool fsb_beam_has_echo(const fsmbot_beam *beam) {
     return beam->distance > 0 && beam->distance < beam->reach;
