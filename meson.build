@@ -32,6 +32,9 @@ install_subdir('include/fsmbot', install_dir: get_option('includedir'))
 
 if core_only
   subdir('lib')
+  if get_option('examples') and not meson.is_subproject()
+    subdir('examples/microcontroller')
+  endif
   subdir_done()
 endif
 

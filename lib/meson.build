@@ -47,6 +47,12 @@ if core_only
     dependencies: library_dependencies,
     install: true,
   )
+  fsmbot_core_dep = declare_dependency(
+    include_directories: [public_include, private_include],
+    link_with: libfsmbot_core,
+    dependencies: maths,
+  )
+  meson.override_dependency('fsmbot-core', fsmbot_core_dep)
   subdir_done()
 endif
 

@@ -39,6 +39,7 @@ static void write_robot(fsb_source *source, const fsmbot_robot *robot) {
     FSB_MEMBER(source, robot, camera_half_angle);
     FSB_MEMBER(source, robot, contact_radius);
     FSB_MEMBER(source, robot, stop_gap);
+    FSB_MEMBER(source, robot, odometry_drift);
     fsb_close_constant(source);
 }
 
@@ -79,6 +80,7 @@ static void write_run(fsb_source *source, const fsmbot_run_config *run) {
     FSB_MEMBER(source, run, plan_nodes);
     FSB_MEMBER(source, run, heap_bytes);
     FSB_MEMBER(source, run, spare_names);
+    FSB_MEMBER(source, run, seed);
     fsb_close_constant(source);
 }
 

@@ -103,6 +103,7 @@ static void put_node(const tables *t, const void *item) {
     FSB_PUT(t->source, node->detail);
     FSB_PUT(t->source, node->child_count);
     FSB_PUT(t->source, node->hooks);
+    FSB_PUT(t->source, node->next_watcher);
     fsb_open_braces(t->source);
     put_place(t, &node->place);
     fsb_close_braces(t->source);

@@ -27,7 +27,7 @@ static const char help[] =
     "      --plan-nodes N    the most nodes in one search of the planner (default: 400)\n"
     "      --simulator       also the settings of the simulator\n"
     "      --world FILE      its room: a floor plan, a ROS map or a Moving AI map\n"
-    "      --seed N          in place of the robot file's seeds\n";
+    "      --seed N          of the behaviour's choices, and in place of the robot file's\n";
 
 typedef struct job {
     fsmbot_setup_files files;
@@ -114,8 +114,8 @@ static int parse_options(int argc, char **argv, job *j) {
     j->files.agent = argv[optind];
     if (argc - optind > 1 || (!j->files.agent && !j->files.executor))
         return usage_error("compile", "give one behaviour, or an executor file with -c");
-    if ((j->has_seed || j->files.world) && !j->compile.with_simulator)
-        return usage_error("compile", "--seed and --world need --simulator");
+    if (j->files.world && !j->compile.with_simulator)
+        return usage_error("compile", "--world needs --simulator");
     return PROCEED;
 }
 
@@ -132,7 +132,7 @@ static bool load(job *j) {
     j->setup->run->plan_nodes = j->plan_nodes;
     fsmbot_sim_config *sim = j->setup->sim ? j->setup->sim : j->setup->stand_in;
     if (j->has_seed)
-        sim->world_seed = sim->robot_seed = j->seed;
+        j->setup->run->seed = sim->world_seed = sim->robot_seed = j->seed;
     j->compile.setup = j->has_settings ? j->setup : NULL;
     return fsmbot_behaviour_load(j->setup->agent, &j->load, &j->behaviour, NULL) == FSMBOT_OK;
 }
