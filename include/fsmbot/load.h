@@ -25,6 +25,15 @@ typedef struct fsmbot_load_options {
     const char *const *libraries;
     const char *tree;  /**< The ID of the tree to run, in place of the file's main one. */
     bool stub_unknown; /**< Unknown tree nodes are taken as the host's own. */
+    /** Serves every file in place of the file system. It returns FSMBOT_OK with bytes that last
+     *  until its next call, FSMBOT_NOT_FOUND, or a failure. A path is the naming file's folder
+     *  and the name, joined as they are; one in a ROS package is `package://NAME/PATH`. A library's
+     *  path ends in `/`, and its bytes are a name on each line, a folder's ending in `/`. */
+    fsmbot_status (*read_file)(void *data, const char *path, const char **bytes, size_t *length);
+    /** Sees each file and folder that is read, in the form that `read_file` would serve it, and
+     *  perhaps more than once. The bytes last for the call. */
+    void (*on_file)(void *data, const char *path, const char *bytes, size_t length);
+    void *file_data; /**< For those two. */
 } fsmbot_load_options;
 
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_behaviour_load(const char *path,

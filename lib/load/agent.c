@@ -192,8 +192,7 @@ static void warn_of_stray_transitions(fsb_section *flow) {
 
 // Fills the open machine, or with none open makes the root.
 static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *root) {
-    fsb_section agent = fsb_section_open(&builder->reporter, root, "the agent");
-    fsb_accept(&agent, (const char *const[]){"$schema", "$id", "class", NULL});
+    fsb_section agent = fsb_section_open_root(&builder->reporter, root, "the agent");
     fsb_require(&agent, (const char *const[]){"flow", NULL});
     fsb_section flow = fsb_section_open(&builder->reporter, fsb_take(&agent, "flow"), "flow");
     fsb_section_close(&agent);
@@ -239,7 +238,7 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
     if (!*name) {
         FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'file'",
                   fsb_open_node(builder)->action->name);
-    } else if (!fsb_find_file(path, name, builder->reporter.file, 0)) {
+    } else if (!fsb_find_beside(&builder->reporter, path, name)) {
         FSB_ERROR(&builder->reporter, builder->place, "file",
                   "cannot find '%.200s' from this file's folder", name);
     } else if (loader->nested_files == DEEPEST_FILE) {

@@ -1,290 +1,166 @@
 #include "load/document.h"
 
-#include "load/file.h"
+#include "load/assembly.h"
 
 #include <string.h>
-#include <yaml.h>
 
-enum { DEEPEST_NESTING = 128, MOST_NODES = 1 << 23 };
+enum { MOST_NODES = 1 << 23 };
 
-typedef struct open_node {
-    uint32_t node;
-    uint32_t first_child; // In `children`.
-    uint32_t anchor;
-} open_node;
-
-typedef struct parse {
-    fsb_document *document;
-    fsb_reporter *reporter;
-    open_node open[DEEPEST_NESTING];
-    int depth;
-    bool has_document;
-    FSB_ARRAY(uint32_t) children;  // Of all the open nodes, and then the root.
-    FSB_ARRAY(uint32_t) anchors;   // By name: the node plus one.
-    FSB_ARRAY(uint32_t) key_links; // By name: the link plus one where it was last a key.
-} parse;
-
-static fsb_place place_of(yaml_mark_t mark) {
-    return (fsb_place){(int32_t)mark.line + 1, (int32_t)mark.column + 1};
-}
-
-static uint32_t intern(parse *p, const yaml_char_t *text) {
-    const fsmbot_env *env = &p->reporter->env;
-    const uint32_t name = fsb_names_add(&p->document->texts, env, (const char *)text);
-    const bool is_new = name == p->anchors.count;
+static uint32_t intern(fsb_assembly *a, const char *text) {
+    const fsmbot_env *env = &a->reporter->env;
+    const uint32_t name = fsb_names_add(&a->document->texts, env, text);
+    const bool is_new = name == a->anchors.count;
     if (name == FSB_NONE ||
-        (is_new && (!FSB_PUSH(env, p->anchors) || !FSB_PUSH(env, p->key_links)))) {
-        fsb_got(p->reporter, NULL);
+        (is_new && (!FSB_PUSH(env, a->anchors) || !FSB_PUSH(env, a->key_links)))) {
+        fsb_got(a->reporter, NULL);
         return FSB_NONE;
     }
     return name;
 }
 
-static const char *text_of(const parse *p, const fsb_yaml *scalar) {
-    return fsb_name_text(&p->document->texts, scalar->start);
+static const char *text_of(const fsb_assembly *a, const fsb_yaml *scalar) {
+    return fsb_name_text(&a->document->texts, scalar->start);
 }
 
-static bool add_node(parse *p, fsb_yaml node) {
-    fsb_yaml *added = fsb_got(p->reporter, FSB_PUSH(&p->reporter->env, p->document->nodes));
+static bool add_node(fsb_assembly *a, fsb_yaml node) {
+    fsb_yaml *added = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->document->nodes));
     if (added)
         *added = node;
-    if (p->document->nodes.count > MOST_NODES)
-        FSB_ERROR(p->reporter, node.place, "limit", "the file has more than %d values", MOST_NODES);
-    return added && p->document->nodes.count <= MOST_NODES;
+    if (a->document->nodes.count > MOST_NODES)
+        FSB_ERROR(a->reporter, node.place, "limit", "the file has more than %d values", MOST_NODES);
+    return added && a->document->nodes.count <= MOST_NODES;
 }
 
-static bool adopt(parse *p, uint32_t node, uint32_t anchor) {
-    uint32_t *child = fsb_got(p->reporter, FSB_PUSH(&p->reporter->env, p->children));
+static bool adopt(fsb_assembly *a, uint32_t node, uint32_t anchor) {
+    uint32_t *child = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->children));
     if (!child)
         return false;
     *child = node;
     if (anchor != FSB_NONE)
-        p->anchors.items[anchor] = node + 1;
-    if (p->depth == 0)
+        a->anchors.items[anchor] = node + 1;
+    if (a->depth == 0)
         return true;
-    fsb_yaml *parent = &p->document->nodes.items[p->open[p->depth - 1].node];
-    parent->weight += p->document->nodes.items[node].weight;
+    fsb_yaml *parent = &a->document->nodes.items[a->open[a->depth - 1].node];
+    parent->weight += a->document->nodes.items[node].weight;
     if (parent->weight > MOST_NODES)
-        FSB_ERROR(p->reporter, parent->place, "limit", "this expands to more than %d values",
+        FSB_ERROR(a->reporter, parent->place, "limit", "this expands to more than %d values",
                   MOST_NODES);
     return parent->weight <= MOST_NODES;
 }
 
-static bool on_scalar(parse *p, const yaml_event_t *event) {
-    const fsb_place place = place_of(event->start_mark);
-    const yaml_char_t *text = event->data.scalar.value, *anchor = event->data.scalar.anchor;
-    if (strlen((const char *)text) != event->data.scalar.length) {
-        FSB_ERROR(p->reporter, place, "syntax", "text may not hold a zero byte");
+bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, size_t length,
+                         bool is_plain, const char *anchor) {
+    if (strlen(text) != length) {
+        FSB_ERROR(a->reporter, place, "syntax", "text may not hold a zero byte");
         return false;
     }
-    const fsb_yaml node = {.is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
+    const fsb_yaml node = {.is_plain = is_plain,
                            .place = place,
-                           .start = intern(p, text),
-                           .weight = 1 + (uint32_t)(event->data.scalar.length / 64)};
-    return node.start != FSB_NONE && add_node(p, node) &&
-           adopt(p, p->document->nodes.count - 1, anchor ? intern(p, anchor) : FSB_NONE);
+                           .start = intern(a, text),
+                           .weight = 1 + (uint32_t)(length / 64)};
+    return node.start != FSB_NONE && add_node(a, node) &&
+           adopt(a, a->document->nodes.count - 1, anchor ? intern(a, anchor) : FSB_NONE);
 }
 
-static bool on_alias(parse *p, const yaml_event_t *event) {
-    const uint32_t name = intern(p, event->data.alias.anchor);
+bool fsb_assemble_alias(fsb_assembly *a, fsb_place place, const char *anchor) {
+    const uint32_t name = intern(a, anchor);
     if (name == FSB_NONE)
         return false;
-    if (p->anchors.items[name] == 0) {
+    if (a->anchors.items[name] == 0) {
         FSB_ERROR(
-            p->reporter, place_of(event->start_mark), "syntax",
+            a->reporter, place, "syntax",
             "'*%.60s' is an alias, and no finished anchor has that name; quote it if it is text",
-            (const char *)event->data.alias.anchor);
+            anchor);
         return false;
     }
-    return adopt(p, p->anchors.items[name] - 1, FSB_NONE);
+    return adopt(a, a->anchors.items[name] - 1, FSB_NONE);
 }
 
-static bool on_start(parse *p, fsb_kind kind, fsb_place place, const yaml_char_t *anchor) {
-    if (p->depth == DEEPEST_NESTING) {
-        FSB_ERROR(p->reporter, place, "limit", "this is nested more than %d deep", DEEPEST_NESTING);
+bool fsb_assemble_start(fsb_assembly *a, fsb_place place, fsb_kind kind, const char *anchor) {
+    if (a->depth == FSB_DEEPEST_VALUE) {
+        FSB_ERROR(a->reporter, place, "limit", "this is nested more than %d deep",
+                  FSB_DEEPEST_VALUE);
         return false;
     }
-    p->open[p->depth++] = (open_node){p->document->nodes.count, p->children.count,
-                                      anchor ? intern(p, anchor) : FSB_NONE};
-    return add_node(p, (fsb_yaml){.kind = kind, .place = place, .weight = 1});
+    a->open[a->depth++] = (fsb_open_value){a->document->nodes.count, a->children.count,
+                                           anchor ? intern(a, anchor) : FSB_NONE};
+    return add_node(a, (fsb_yaml){.kind = kind, .place = place, .weight = 1});
 }
 
-static bool add_link(parse *p, uint32_t node) {
-    fsb_link *link = fsb_got(p->reporter, FSB_PUSH(&p->reporter->env, p->document->links));
+static bool add_link(fsb_assembly *a, uint32_t node) {
+    fsb_link *link = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->document->links));
     if (link)
         link->index = node;
     return link != NULL;
 }
 
 // A merged key gives way to one that is there already.
-static bool add_pair(parse *p, fsb_yaml *mapping, uint32_t key, uint32_t value, bool is_merged) {
-    const fsb_yaml *nodes = p->document->nodes.items;
+static bool add_pair(fsb_assembly *a, fsb_yaml *mapping, uint32_t key, uint32_t value,
+                     bool is_merged) {
+    const fsb_yaml *nodes = a->document->nodes.items;
     if (nodes[key].kind != FSB_SCALAR) {
-        FSB_ERROR(p->reporter, nodes[key].place, "syntax",
+        FSB_ERROR(a->reporter, nodes[key].place, "syntax",
                   "a key must be text; quote it if it begins with [ or {");
         return false;
     }
-    uint32_t *link = &p->key_links.items[nodes[key].start];
+    uint32_t *link = &a->key_links.items[nodes[key].start];
     if (*link > mapping->start) {
         if (!is_merged)
-            FSB_ERROR(p->reporter, nodes[key].place, "duplicate-key",
-                      "'%.60s' is given twice; the first is on line %d", text_of(p, &nodes[key]),
-                      (int)nodes[p->document->links.items[*link - 1].index].place.line);
+            FSB_ERROR(a->reporter, nodes[key].place, "duplicate-key",
+                      "'%.60s' is given twice; the first is on line %d", text_of(a, &nodes[key]),
+                      (int)nodes[a->document->links.items[*link - 1].index].place.line);
         return is_merged;
     }
-    *link = p->document->links.count + 1;
+    *link = a->document->links.count + 1;
     mapping->count++;
-    return add_link(p, key) && add_link(p, value);
+    return add_link(a, key) && add_link(a, value);
 }
 
-static bool merge_mapping(parse *p, fsb_yaml *mapping, const fsb_yaml *source) {
+static bool merge_mapping(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *source) {
     if (source->kind != FSB_MAPPING) {
-        FSB_ERROR(p->reporter, source->place, "syntax", "'<<' merges a mapping, or a list of them");
+        FSB_ERROR(a->reporter, source->place, "syntax", "'<<' merges a mapping, or a list of them");
         return false;
     }
     for (uint32_t link = source->start; link < source->start + 2 * source->count; link += 2)
-        if (!add_pair(p, mapping, p->document->links.items[link].index,
-                      p->document->links.items[link + 1].index, true))
+        if (!add_pair(a, mapping, a->document->links.items[link].index,
+                      a->document->links.items[link + 1].index, true))
             return false;
     return true;
 }
 
-static bool merge(parse *p, fsb_yaml *mapping, const fsb_yaml *source) {
+static bool merge(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *source) {
     if (source->kind != FSB_LIST)
-        return merge_mapping(p, mapping, source);
+        return merge_mapping(a, mapping, source);
     for (uint32_t i = 0; i < source->count; i++)
         if (!merge_mapping(
-                p, mapping,
-                &p->document->nodes.items[p->document->links.items[source->start + i].index]))
+                a, mapping,
+                &a->document->nodes.items[a->document->links.items[source->start + i].index]))
             return false;
     return true;
 }
 
-static bool is_merge_key(const parse *p, uint32_t index) {
-    const fsb_yaml *key = &p->document->nodes.items[index];
-    return key->kind == FSB_SCALAR && key->is_plain && strcmp(text_of(p, key), "<<") == 0;
+static bool is_merge_key(const fsb_assembly *a, uint32_t index) {
+    const fsb_yaml *key = &a->document->nodes.items[index];
+    return key->kind == FSB_SCALAR && key->is_plain && strcmp(text_of(a, key), "<<") == 0;
 }
 
-static bool on_end(parse *p) {
-    const open_node closed = p->open[--p->depth];
-    fsb_yaml *node = &p->document->nodes.items[closed.node];
-    const uint32_t count = p->children.count - closed.first_child;
-    const uint32_t *children = count ? &p->children.items[closed.first_child] : NULL;
+bool fsb_assemble_end(fsb_assembly *a) {
+    const fsb_open_value closed = a->open[--a->depth];
+    fsb_yaml *node = &a->document->nodes.items[closed.node];
+    const uint32_t count = a->children.count - closed.first_child;
+    const uint32_t *children = count ? &a->children.items[closed.first_child] : NULL;
     bool is_well = true;
-    node->start = p->document->links.count;
+    node->start = a->document->links.count;
     for (; node->kind == FSB_LIST && node->count < count && is_well; node->count++)
-        is_well = add_link(p, children[node->count]);
+        is_well = add_link(a, children[node->count]);
     for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 1 < count && is_well; i += 2)
         is_well =
-            is_merge_key(p, children[i]) || add_pair(p, node, children[i], children[i + 1], false);
+            is_merge_key(a, children[i]) || add_pair(a, node, children[i], children[i + 1], false);
     for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 1 < count && is_well; i += 2)
-        is_well = !is_merge_key(p, children[i]) ||
-                  merge(p, node, &p->document->nodes.items[children[i + 1]]);
-    p->children.count = closed.first_child;
-    return is_well && adopt(p, closed.node, closed.anchor);
-}
-
-static bool is_empty_scalar(const yaml_event_t *event) {
-    return event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0;
-}
-
-static bool on_event(parse *p, const yaml_event_t *event) {
-    const fsb_place place = place_of(event->start_mark);
-    const bool opens_node = event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT ||
-                            event->type == YAML_SEQUENCE_START_EVENT ||
-                            event->type == YAML_MAPPING_START_EVENT;
-    if (opens_node && p->depth == 0) {
-        // A stray `---` makes an empty document, which hides nothing.
-        if (is_empty_scalar(event))
-            return true;
-        if (p->has_document) {
-            FSB_ERROR(p->reporter, place, "syntax",
-                      "a second document begins here; a file holds one");
-            return false;
-        }
-        p->has_document = true;
-    }
-    switch (event->type) {
-    case YAML_SCALAR_EVENT: return on_scalar(p, event);
-    case YAML_ALIAS_EVENT: return on_alias(p, event);
-    case YAML_SEQUENCE_START_EVENT:
-        return on_start(p, FSB_LIST, place, event->data.sequence_start.anchor);
-    case YAML_MAPPING_START_EVENT:
-        return on_start(p, FSB_MAPPING, place, event->data.mapping_start.anchor);
-    case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT: return p->depth > 0 && on_end(p);
-    default: return true;
-    }
-}
-
-static fsb_place place_of_byte(const char *text, size_t offset) {
-    fsb_place place = {1, 1};
-    for (size_t i = 0; i < offset; i++)
-        place = text[i] == '\n' ? (fsb_place){place.line + 1, 1}
-                                : (fsb_place){place.line, place.column + 1};
-    return place;
-}
-
-// Of the first no-break space after a colon or in an indent; `length` if there is none.
-static size_t offset_of_hard_space(const char *text, size_t length) {
-    bool in_indent = true;
-    for (size_t i = 0; i + 1 < length; i++) {
-        if (memcmp(text + i, "\xc2\xa0", 2) == 0 && (in_indent || text[i - 1] == ':'))
-            return i;
-        in_indent = text[i] == '\n' || (in_indent && text[i] == ' ');
-    }
-    return length;
-}
-
-static void report_syntax(parse *p, const yaml_parser_t *parser, const char *text, size_t length) {
-    const size_t hard_space = offset_of_hard_space(text, length);
-    if (parser->error == YAML_MEMORY_ERROR || !parser->problem) {
-        fsb_got(p->reporter, NULL);
-    } else if (hard_space < length) {
-        FSB_ERROR(p->reporter, place_of_byte(text, hard_space), "syntax",
-                  "this is a no-break space, as pasted from a web page; use a plain one");
-    } else if (length >= 3 && memcmp(text, "```", 3) == 0) {
-        FSB_ERROR(p->reporter, ((fsb_place){1, 1}), "syntax",
-                  "this is a Markdown fence; remove both");
-    } else if (parser->error == YAML_READER_ERROR) {
-        FSB_ERROR(
-            p->reporter,
-            place_of_byte(text, parser->problem_offset < length ? parser->problem_offset : length),
-            "encoding", "%s; the file must be UTF-8, or UTF-16 with a byte-order mark",
-            parser->problem);
-    } else if (strstr(parser->problem, "tab char") ||
-               (parser->buffer.pointer && parser->error == YAML_SCANNER_ERROR &&
-                *parser->buffer.pointer == '\t')) {
-        FSB_ERROR(p->reporter, place_of(parser->problem_mark), "syntax",
-                  "a tab cannot indent YAML; use spaces");
-    } else if (parser->context) {
-        FSB_ERROR(p->reporter, place_of(parser->problem_mark), "syntax",
-                  "%s, %s that begins on line %d", parser->problem, parser->context,
-                  (int)parser->context_mark.line + 1);
-    } else {
-        FSB_ERROR(p->reporter, place_of(parser->problem_mark), "syntax", "%s", parser->problem);
-    }
-}
-
-static bool read_events(parse *p, const char *text, size_t length) {
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser))
-        return fsb_got(p->reporter, NULL);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
-    bool is_well = true;
-    for (bool has_ended = false; is_well && !has_ended;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            report_syntax(p, &parser, text, length);
-            is_well = false;
-            break;
-        }
-        has_ended = event.type == YAML_STREAM_END_EVENT;
-        is_well = on_event(p, &event) && p->reporter->status != FSMBOT_E_MEMORY;
-        yaml_event_delete(&event);
-    }
-    yaml_parser_delete(&parser);
-    return is_well;
+        is_well = !is_merge_key(a, children[i]) ||
+                  merge(a, node, &a->document->nodes.items[children[i + 1]]);
+    a->children.count = closed.first_child;
+    return is_well && adopt(a, closed.node, closed.anchor);
 }
 
 static void turn_indices_into_pointers(fsb_document *document) {
@@ -301,11 +177,17 @@ static void turn_indices_into_pointers(fsb_document *document) {
 bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const char *text,
                         size_t length) {
     *document = (fsb_document){0};
-    parse p = {.document = document, .reporter = reporter};
-    const bool is_well = read_events(&p, length ? text : "", length);
-    fsb_release(&reporter->env, p.children.items);
-    fsb_release(&reporter->env, p.anchors.items);
-    fsb_release(&reporter->env, p.key_links.items);
+    fsb_assembly a = {.document = document, .reporter = reporter};
+    fsb_text utf8;
+    const bool is_well =
+        fsb_decode_text(&utf8, reporter, text, length) && fsb_check_utf8(reporter, &utf8) &&
+        ((reporter->file && fsb_has_extension(reporter->file, ".json")) || fsb_is_json(&utf8)
+             ? fsb_assemble_json(&a, &utf8)
+             : fsb_assemble_yaml(&a, &utf8));
+    fsb_release(&reporter->env, utf8.decoded.items);
+    fsb_release(&reporter->env, a.children.items);
+    fsb_release(&reporter->env, a.anchors.items);
+    fsb_release(&reporter->env, a.key_links.items);
     if (!is_well)
         return false;
     if (document->nodes.count == 0) {

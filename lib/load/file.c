@@ -1,73 +1,78 @@
 #include "load/file.h"
 
-#include <errno.h>
+#include "load/disk.h"
+#include "load/load.h"
+
 #include <string.h>
 
-#ifndef _WIN32
-#include <unistd.h>
-#endif
+bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, size_t length) {
+    char *room = fsb_got(reporter, FSB_EXTEND(&reporter->env, *bytes, length + 1));
+    if (!room)
+        return false;
+    if (length > 0)
+        memcpy(room, added, length);
+    bytes->count--;
+    return true;
+}
 
-static bool read_all(fsb_reporter *reporter, FILE *file, fsb_bytes *bytes) {
-    for (size_t chunk = 16384;; chunk *= 2) {
-        char *room = fsb_got(reporter, FSB_EXTEND(&reporter->env, *bytes, chunk));
-        if (!room)
-            return false;
-        const size_t got = fread(room, 1, chunk, file);
-        bytes->count -= (uint32_t)(chunk - got);
-        if (ferror(file)) {
-            FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot read it: %s",
-                      errno == EISDIR ? "it is a folder, not a file" : strerror(errno));
-            return false;
-        }
-        if (bytes->count > FSB_LARGEST_FILE - 16384) {
-            FSB_ERROR(reporter, FSB_NOWHERE, "limit", "the file is larger than %d MiB",
-                      FSB_LARGEST_FILE >> 20);
-            return false;
-        }
-        if (got < chunk)
-            return true;
-        if (bytes->count == FSB_LARGEST_FILE - 16384)
-            chunk = 1;
-    }
+bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length) {
+    if (length >= FSB_LARGEST_FILE)
+        FSB_ERROR(reporter, FSB_NOWHERE, "limit", "the file has %d MiB or more",
+                  FSB_LARGEST_FILE >> 20);
+    return length < FSB_LARGEST_FILE;
+}
+
+static const fsmbot_load_options *options_of(const fsb_reporter *reporter) {
+    static const fsmbot_load_options defaults = {0};
+    return reporter && reporter->loader ? &reporter->loader->options : &defaults;
+}
+
+static bool read_from_host(fsb_reporter *reporter, fsb_bytes *bytes) {
+    const fsmbot_load_options *options = options_of(reporter);
+    const char *given = NULL;
+    size_t length = 0;
+    const fsmbot_status status =
+        options->read_file(options->file_data, reporter->file, &given, &length);
+    if (status == FSMBOT_OK && (given || length == 0))
+        return fsb_fits_in_file(reporter, length) && fsb_add_bytes(reporter, bytes, given, length);
+    if (status == FSMBOT_E_MEMORY)
+        return fsb_got(reporter, NULL);
+    FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot open it: %s",
+              status == FSMBOT_NOT_FOUND ? "it is not among the files given"
+                                         : "the host's read_file failed");
+    return false;
+}
+
+static bool fetch(fsb_reporter *reporter, fsb_bytes *bytes,
+                  bool (*from_disk)(fsb_reporter *, fsb_bytes *)) {
+    const fsmbot_load_options *options = options_of(reporter);
+    if (!fsb_add_bytes(reporter, bytes, "", 0) ||
+        !(options->read_file ? read_from_host : from_disk)(reporter, bytes))
+        return false;
+    if (options->on_file)
+        options->on_file(options->file_data, reporter->file, bytes->items, bytes->count);
+    return true;
 }
 
 bool fsb_read_file(fsb_reporter *reporter, fsb_bytes *bytes) {
-    FILE *file = fopen(reporter->file, "rb");
-    if (!file) {
-        FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot open it: %s", strerror(errno));
-        return false;
-    }
-    const bool is_read = read_all(reporter, file, bytes);
-    fclose(file);
-    return is_read;
+    return fetch(reporter, bytes, fsb_read_from_disk);
 }
 
-static bool reach_disk(FILE *file) {
-#ifdef _WIN32
-    return fflush(file) == 0;
-#else
-    return fflush(file) == 0 && fsync(fileno(file)) == 0;
-#endif
+bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes) {
+    return fetch(reporter, bytes, fsb_list_on_disk);
 }
 
-fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
-                               const void *data, fsmbot_diagnostic *error) {
-    char draft[FSB_PATH_SIZE];
-    if (snprintf(draft, sizeof draft, "%s.part", path) >= (int)sizeof draft)
-        return fsb_refuse(error, FSMBOT_E_FILE, "the path is too long");
-    FILE *file = fopen(draft, "wb");
-    if (!file)
-        return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(errno));
-    write(file, data);
-    const bool is_written = !ferror(file) && reach_disk(file);
-    if (fclose(file) == 0 && is_written && rename(draft, path) == 0)
-        return FSMBOT_OK;
-    const int cause = errno;
-    remove(draft);
-    return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(cause));
+static bool exists(const fsb_reporter *reporter, const char *path) {
+    const fsmbot_load_options *options = options_of(reporter);
+    const char *bytes;
+    size_t length;
+    return options->read_file
+               ? options->read_file(options->file_data, path, &bytes, &length) != FSMBOT_NOT_FOUND
+               : fsb_is_on_disk(path);
 }
 
-bool fsb_find_file(char found[FSB_PATH_SIZE], const char *name, const char *beside, int levels) {
+bool fsb_find_from(const fsb_reporter *reporter, char found[FSB_PATH_SIZE], const char *name,
+                   const char *beside, int levels) {
     const bool is_absolute = name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
     int folder = beside && !is_absolute ? (int)strlen(beside) : 0;
     while (folder > 0 && beside[folder - 1] != '/' && beside[folder - 1] != '\\')
@@ -79,10 +84,27 @@ bool fsb_find_file(char found[FSB_PATH_SIZE], const char *name, const char *besi
     for (char *c = found + folder; *c; c++)
         if (*c == '\\')
             *c = '/';
-    FILE *file = fopen(found, "rb");
-    if (file)
-        fclose(file);
-    return file || (errno != ENOENT && errno != ENOTDIR);
+    return exists(reporter, found);
+}
+
+void fsb_tidy_path(char *path) {
+    char *const start = path + (path[0] == '/');
+    char *out = start, *floor = start; // A ".." takes back no part before `floor`.
+    for (const char *part = start; *part;) {
+        const size_t length = strcspn(part, "/"), whole = length + (part[length] == '/');
+        const bool climbs = length == 2 && memcmp(part, "..", 2) == 0;
+        if (climbs && out > floor) {
+            out--;
+            while (out > floor && out[-1] != '/')
+                out--;
+        } else if (length > 1 || (length == 1 && *part != '.')) {
+            memmove(out, part, whole);
+            out += whole;
+            floor = climbs ? out : floor;
+        }
+        part += whole;
+    }
+    *out = '\0';
 }
 
 bool fsb_has_extension(const char *path, const char *extension) {

@@ -12,8 +12,18 @@ enum { FSB_LARGEST_FILE = 1 << 28, FSB_PATH_SIZE = 4096 };
 // A terminator follows the last byte.
 typedef FSB_ARRAY(char) fsb_bytes;
 
+// Where ROS looks for a package's files.
+#define FSB_PACKAGE_PREFIX "package://"
+
+// Each reports a failure.
+bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, size_t length);
+bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length);
+
 // Reads the reporter's file. The caller releases the bytes, also after a failure.
 bool fsb_read_file(fsb_reporter *reporter, fsb_bytes *bytes);
+
+// Likewise for a folder, whose path ends in a slash: a name on each line, a folder's with a slash.
+bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes);
 
 // Has `write` fill a new file, and then puts that in the place of `path`.
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
@@ -21,7 +31,22 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
 
 // `name` as seen from the folder `levels` above that of the file `beside`, or from the working
 // directory if that is NULL. Backslashes count as slashes. False if there is no such file.
-bool fsb_find_file(char found[FSB_PATH_SIZE], const char *name, const char *beside, int levels);
+bool fsb_find_from(const fsb_reporter *reporter, char found[FSB_PATH_SIZE], const char *name,
+                   const char *beside, int levels);
+
+static inline bool fsb_find_beside(const fsb_reporter *reporter, char found[FSB_PATH_SIZE],
+                                   const char *name) {
+    return fsb_find_from(reporter, found, name, reporter->file, 0);
+}
+
+// On the disk, whatever the options say.
+static inline bool fsb_find_file(char found[FSB_PATH_SIZE], const char *name, const char *beside,
+                                 int levels) {
+    return fsb_find_from(NULL, found, name, beside, levels);
+}
+
+// Drops each "./", doubled slash and "folder/../", without a look at the disk.
+void fsb_tidy_path(char *path);
 
 // Blind to letter case.
 bool fsb_has_extension(const char *path, const char *extension);

@@ -139,8 +139,7 @@ void fsb_read_floor_plan(fsb_setup *setup, const fsb_yaml *root) {
     layout l = {.reporter = &setup->loader->reporter, .grid.cell_size = 0.2};
     if (!fsb_expect_class(l.reporter, root, "MapBuilder", "a floor plan"))
         return;
-    fsb_section section = fsb_section_open(l.reporter, root, "the floor plan");
-    fsb_accept(&section, (const char *const[]){"$schema", "$id", "class", NULL});
+    fsb_section section = fsb_section_open_root(l.reporter, root, "the floor plan");
     fsb_require(&section, (const char *const[]){"shapes", NULL});
     if (fsb_lookup(root, "size") || fsb_lookup(root, "gridSize"))
         fsb_require(&section, (const char *const[]){"size", "gridSize", NULL});

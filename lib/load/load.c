@@ -1,6 +1,7 @@
 // The public loaders of single files, and telling one kind of file from another.
 #include "load/load.h"
 
+#include "engine/builder.h"
 #include "load/setup.h"
 #include "world/bits.h"
 
@@ -8,7 +9,7 @@
 #include <string.h>
 
 bool fsb_loader_init(fsb_loader *loader, const fsmbot_load_options *options, const char *file) {
-    *loader = (fsb_loader){.reporter.file = file};
+    *loader = (fsb_loader){.reporter = {.file = file, .loader = loader}};
     if (!fsb_adopt(&loader->options, sizeof loader->options, options))
         return false;
     loader->reporter.strict = loader->options.strict;
@@ -42,6 +43,7 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
     fsmbot_builder *builder;
     if (fsmbot_tree_builder_new(&config, &reporter->env, &builder) != FSMBOT_OK)
         return fsb_got(reporter, NULL);
+    builder->reporter.loader = loader;
     if (loader->options.actions)
         fsmbot_builder_add_actions(builder, loader->options.actions);
     fsmbot_builder_add_actions(builder, fsmbot_builtin_actions());

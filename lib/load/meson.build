@@ -1,8 +1,10 @@
 library_sources += files(
   'agent.c',
+  'disk.c',
   'document.c',
   'file.c',
   'floor_plan.c',
+  'json.c',
   'link_file.c',
   'load.c',
   'map_world.c',
@@ -13,4 +15,6 @@ library_sources += files(
   'ros_map.c',
   'section.c',
   'setup.c',
+  'text.c',
+  'yaml.c',
 )

@@ -217,8 +217,7 @@ void fsb_read_robot(fsb_setup *setup, const fsb_yaml *root) {
                   fsb_class_of(root));
         return;
     }
-    fsb_section section = fsb_section_open(reporter, root, robot_classes[kind]);
-    fsb_accept(&section, (const char *const[]){"$schema", "$id", "class", NULL});
+    fsb_section section = fsb_section_open_root(reporter, root, robot_classes[kind]);
     if (kind == ANY_ROBOT)
         read_description(setup, &section);
     else

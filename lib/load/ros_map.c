@@ -103,7 +103,7 @@ fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root)
     if (!image || reporter->status != FSMBOT_OK)
         return NULL;
     char path[FSB_PATH_SIZE];
-    if (fsb_find_file(path, image->text, reporter->file, 0))
+    if (fsb_find_beside(reporter, path, image->text))
         return load_image(reporter, &ros, path);
     FSB_ERROR(reporter, image->place, "file",
               "cannot find the image '%.200s' from this file's folder", image->text);

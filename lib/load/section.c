@@ -22,6 +22,12 @@ fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const
                          .is_misshapen = node && node->kind != FSB_MAPPING && !fsb_is_null(node)};
 }
 
+fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title) {
+    fsb_section section = fsb_section_open(reporter, root, title);
+    fsb_accept(&section, (const char *const[]){"$schema", "$id", "class", NULL});
+    return section;
+}
+
 static bool was_asked(const fsb_section *section, const char *key) {
     for (size_t i = 0; i < section->asked_count; i++)
         if (strcmp(section->asked[i], key) == 0)

@@ -29,6 +29,8 @@ static inline bool fsb_is_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb
 }
 
 fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title);
+// For the top of a file, which may have the keys `$schema`, `$id` and `class`.
+fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title);
 void fsb_section_close(const fsb_section *section);
 
 // The value of `key`, or NULL.

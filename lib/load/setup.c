@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-static const char *const header_keys[] = {"$schema", "$id", "class", NULL};
-
 static fsb_reporter *reporter_of(const fsb_setup *setup) {
     return &setup->loader->reporter;
 }
@@ -27,13 +25,13 @@ bool fsb_setup_find(fsb_setup *setup, const fsb_yaml *name, char found[FSB_PATH_
     if (!name)
         return false;
     if (name->text[0] &&
-        (fsb_find_file(found, name->text, NULL, 0) ||
-         (setup->executor && fsb_find_file(found, name->text, setup->executor, 0))))
+        (fsb_find_from(reporter, found, name->text, NULL, 0) ||
+         (setup->executor && fsb_find_from(reporter, found, name->text, setup->executor, 0))))
         return true;
     // A robot file that is used alone names its maps as if from the top of its release.
     for (int levels = 0; name->text[0] && reporter->file != setup->executor && levels <= 2;
          levels++)
-        if (fsb_find_file(found, name->text, reporter->file, levels))
+        if (fsb_find_from(reporter, found, name->text, reporter->file, levels))
             return true;
     FSB_ERROR(reporter, name->place, "file",
               "cannot find '%.200s', from the working directory or from this file's folder",
@@ -45,8 +43,7 @@ static void read_controller(fsb_setup *setup, const fsb_yaml *root) {
     fsb_reporter *reporter = reporter_of(setup);
     if (!fsb_expect_class(reporter, root, "RobotController", "a controller"))
         return;
-    fsb_section section = fsb_section_open(reporter, root, "the controller");
-    fsb_accept(&section, header_keys);
+    fsb_section section = fsb_section_open_root(reporter, root, "the controller");
     fsb_take_time(&section, "reactionInterval", 0, &setup->run.reaction_ms);
     int64_t unused;
     fsb_take_time(&section, "interval", 0, &unused);
@@ -63,10 +60,9 @@ static void read_controller(fsb_setup *setup, const fsb_yaml *root) {
 static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
     if (!fsb_expect_class(reporter_of(setup), root, "WorldModeller", "a modeller"))
         return;
-    fsb_section section = fsb_section_open(reporter_of(setup), root, "the modeller");
+    fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the modeller");
     fsmbot_radar_map_config *map = &setup->map;
     fsmbot_grid *grid = &map->grid;
-    fsb_accept(&section, header_keys);
     // Only Wheelly's learning agents use these.
     fsb_accept(&section, (const char *const[]){"gridMapSize", "robotMapSize", NULL});
     fsb_take_count(&section, "radarWidth", 1, FSB_LARGEST_SIDE, &grid->width);
@@ -105,8 +101,7 @@ static void read_executor(fsb_setup *setup, const fsb_yaml *root) {
                   "and agent");
         return;
     }
-    fsb_section section = fsb_section_open(reporter_of(setup), root, "the executor");
-    fsb_accept(&section, header_keys);
+    fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the executor");
     const fsb_yaml *robot = fsb_take_text(&section, "robot"),
                    *agent = fsb_take_text(&section, "agent");
     if (!setup->has_own_robot)

@@ -1,1 +1,4 @@
-c_tests += {'name': 'load', 'sources': files('test_files.c', 'test_maps.c')}
+c_tests += {
+  'name': 'load',
+  'sources': files('test_file_hooks.c', 'test_files.c', 'test_json.c', 'test_maps.c'),
+}

@@ -2,6 +2,8 @@
 // attributes were. Whatever else is wrong is left for expat to find.
 #include "tree/xml/xml.h"
 
+#include "load/text.h"
+
 #include <string.h>
 
 typedef struct scanner {
@@ -40,10 +42,7 @@ static bool starts_character(char c) {
 static void take(scanner *s, const char *replacement) {
     put(s, &s->markup->text, replacement ? replacement : s->at,
         replacement ? strlen(replacement) : 1);
-    if (*s->at == '\n' || (*s->at == '\r' && !sees(s, "\r\n")))
-        s->place = (fsb_place){s->place.line + 1, 1};
-    else
-        s->place.column += starts_character(*s->at);
+    s->place = fsb_place_after(s->place, s->at, s->end);
     s->at++;
 }
 
@@ -110,39 +109,11 @@ static void take_tag(scanner *s, bool is_start) {
         take(s, NULL);
 }
 
-static void put_character(scanner *s, fsb_bytes *bytes, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const size_t extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    unsigned char encoded[4];
-    for (size_t i = extra; i > 0; i--, code >>= 6)
-        encoded[i] = (unsigned char)(0x80 | (code & 0x3f));
-    encoded[0] = (unsigned char)(leads[extra] | code);
-    put(s, bytes, (const char *)encoded, extra + 1);
-}
-
-static void decode_utf16(scanner *s, fsb_bytes *bytes) {
-    const int high = sees(s, "\xff\xfe");
-    uint32_t first_half = 0;
-    for (const char *at = s->at + 2; s->end - at >= 2; at += 2) {
-        const uint32_t unit = (uint32_t)(unsigned char)at[high] << 8 | (unsigned char)at[!high];
-        if ((unit & 0xfc00) != 0xd800)
-            put_character(s, bytes,
-                          first_half ? 0x10000 + ((first_half & 0x3ff) << 10 | (unit & 0x3ff))
-                                     : unit);
-        first_half = (unit & 0xfc00) == 0xd800 ? unit : 0;
-    }
-    s->at = bytes->items ? bytes->items : s->end;
-    s->end = s->at + bytes->count;
-}
-
 bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length) {
-    scanner s = {markup, reporter, text, text + length, {1, 1}, false};
-    fsb_bytes decoded = {0};
-    markup->is_utf8 = sees(&s, "\xff\xfe") || sees(&s, "\xfe\xff") || sees(&s, "\xef\xbb\xbf");
-    if (sees(&s, "\xef\xbb\xbf"))
-        s.at += 3;
-    else if (markup->is_utf8)
-        decode_utf16(&s, &decoded);
+    fsb_text utf8;
+    const bool is_decoded = fsb_decode_text(&utf8, reporter, text, length);
+    scanner s = {markup, reporter, utf8.at, utf8.end, {1, 1}, !is_decoded};
+    markup->is_utf8 = utf8.is_marked;
     // Nothing may come before the declaration.
     while (s.at < s.end && is_blank(*s.at))
         take(&s, "");
@@ -162,6 +133,6 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
             take_tag(&s, !sees(&s, "</") && !sees(&s, "<?") && !sees(&s, "<!"));
         is_in_root = markup->places.count > 0;
     }
-    fsb_release(&reporter->env, decoded.items);
+    fsb_release(&reporter->env, utf8.decoded.items);
     return !s.has_failed;
 }

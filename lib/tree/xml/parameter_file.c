@@ -56,10 +56,10 @@ static bool find_file(const fsb_tree_reader *r, const char *name, char found[FSB
          library++) {
         char inside[FSB_PATH_SIZE];
         if (snprintf(inside, sizeof inside, "%s/", *library) < FSB_PATH_SIZE &&
-            fsb_find_file(found, name, inside, 0))
+            fsb_find_from(&r->builder->reporter, found, name, inside, 0))
             return true;
     }
-    return fsb_find_file(found, name, r->builder->reporter.file, 0);
+    return fsb_find_beside(&r->builder->reporter, found, name);
 }
 
 static void read_file(fsmbot_builder *builder, const char *path, const char *name) {

@@ -1,10 +1,7 @@
 #include "tree/xml/shelf.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { DEEPEST_INCLUDE = 32, DEEPEST_FOLDER = 8 };
 
@@ -34,17 +31,11 @@ static void shelve(fsb_shelf *shelf, const fsb_source *source, const fsb_element
         entry->model = (fsb_definition){source, element};
 }
 
-static bool find_in_package(char found[FSB_PATH_SIZE], const char *package, const char *path) {
-    for (const char *prefix = getenv("AMENT_PREFIX_PATH"); prefix && *prefix;) {
-        char name[FSB_PATH_SIZE];
-        const size_t length = strcspn(prefix, ":");
-        if (snprintf(name, sizeof name, "%.*s/share/%s/%s", (int)length, prefix, package, path) <
-                FSB_PATH_SIZE &&
-            fsb_find_file(found, name, NULL, 0))
-            return true;
-        prefix += length + (prefix[length] == ':');
-    }
-    return false;
+static bool find_in_package(const fsb_reporter *reporter, char found[FSB_PATH_SIZE],
+                            const char *package, const char *path) {
+    char name[FSB_PATH_SIZE];
+    return snprintf(name, sizeof name, FSB_PACKAGE_PREFIX "%s/%s", package, path) < FSB_PATH_SIZE &&
+           fsb_find_from(reporter, found, name, NULL, 0);
 }
 
 static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, bool is_in_library,
@@ -56,8 +47,8 @@ static void include(fsb_shelf *shelf, const fsb_source *source, const fsb_elemen
     const char *path = fsb_xml_get(&source->xml, element, "path", ""),
                *package = fsb_xml_get(&source->xml, element, "ros_pkg", NULL);
     char found[FSB_PATH_SIZE];
-    if (!*path || !(package ? find_in_package(found, package, path)
-                            : fsb_find_file(found, path, source->path, 0))) {
+    if (!*path || !(package ? find_in_package(reporter, found, package, path)
+                            : fsb_find_from(reporter, found, path, source->path, 0))) {
         FSB_ERROR(reporter, element->place, "file", "cannot find the path '%.200s' %s", path,
                   package ? "in that package, under AMENT_PREFIX_PATH" : "from this file's folder");
         return;
@@ -120,7 +111,7 @@ static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char 
 
 // One bad file must not make a whole library useless.
 static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
-    fsb_reporter quiet = {.env = reporter->env, .file = reporter->file};
+    fsb_reporter quiet = {.env = reporter->env, .file = reporter->file, .loader = reporter->loader};
     quiet.env.log = NULL;
     if (parse_source(source, &quiet, NULL, 0))
         return true;
@@ -136,14 +127,14 @@ static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
 static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, bool is_in_library,
                               int depth) {
     fsb_reporter *reporter = shelf->reporter;
-    struct stat status;
-    if (stat(reporter->file, &status) != 0)
-        status = (struct stat){0};
-    for (uint32_t i = 0; i < shelf->sources.count && status.st_ino != 0; i++)
-        if (shelf->sources.items[i] && shelf->sources.items[i]->inode == status.st_ino &&
-            shelf->sources.items[i]->device == status.st_dev)
-            return shelf->sources.items[i];
-    fsb_source **entry = fsb_got(reporter, FSB_PUSH(&reporter->env, shelf->sources));
+    char path[FSB_PATH_SIZE];
+    snprintf(path, sizeof path, "%s", reporter->file);
+    fsb_tidy_path(path);
+    const uint32_t known = fsb_names_add(&shelf->paths, &reporter->env, path);
+    if (known < shelf->sources.count)
+        return shelf->sources.items[known];
+    fsb_source **entry = fsb_got(
+        reporter, known == shelf->sources.count ? FSB_PUSH(&reporter->env, shelf->sources) : NULL);
     fsb_source *source =
         entry ? fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *source)) : NULL;
     if (!source)
@@ -151,8 +142,6 @@ static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length,
     *entry = source;
     *source = (fsb_source){.path = fsb_got(reporter, fsb_copy_text(&reporter->env, reporter->file,
                                                                    strlen(reporter->file))),
-                           .device = status.st_dev,
-                           .inode = status.st_ino,
                            .is_in_library = is_in_library};
     if (!source->path || !(is_in_library ? parse_or_pass_over(source, reporter)
                                          : parse_source(source, reporter, text, length)))
@@ -175,50 +164,46 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void list_folder(fsb_reporter *reporter, name_list *names) {
-    DIR *folder = opendir(reporter->file);
-    if (!folder) {
-        FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot read this library: %s", strerror(errno));
-        return;
+// Cuts `listing` into its lines, and sorts them.
+static void list_names(fsb_reporter *reporter, char *listing, name_list *names) {
+    while (*listing) {
+        char **entry = fsb_got(reporter, FSB_PUSH(&reporter->env, *names));
+        if (!entry)
+            return;
+        *entry = listing;
+        listing += strcspn(listing, "\n");
+        if (*listing)
+            *listing++ = '\0';
     }
-    for (const struct dirent *each; (each = readdir(folder));) {
-        char *name = each->d_name[0] == '.'
-                         ? NULL
-                         : fsb_got(reporter, fsb_copy_text(&reporter->env, each->d_name,
-                                                           strlen(each->d_name)));
-        char **entry = name ? fsb_got(reporter, FSB_PUSH(&reporter->env, *names)) : NULL;
-        if (entry)
-            *entry = name;
-        else
-            fsb_release(&reporter->env, name);
-    }
-    closedir(folder);
     if (names->count > 1)
         qsort((void *)names->items, names->count, sizeof *names->items, compare_names);
 }
 
-static void add_folder(fsb_shelf *shelf, const char *folder, int depth) {
+static bool names_folder(const char *path) {
+    return *path && path[strlen(path) - 1] == '/';
+}
+
+static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
     fsb_reporter *reporter = shelf->reporter;
     const char *outer = reporter->file;
+    fsb_bytes listing = {0};
     name_list names = {0};
     char path[FSB_PATH_SIZE];
-    reporter->file = folder;
-    list_folder(reporter, &names);
+    snprintf(path, sizeof path, "%s%s", given, !*given || names_folder(given) ? "" : "/");
+    const size_t length = strlen(path), room = sizeof path - length;
     reporter->file = path;
+    if (fsb_read_folder(reporter, &listing))
+        list_names(reporter, listing.items, &names);
     for (uint32_t i = 0; i < names.count; i++) {
-        struct stat status;
-        if (snprintf(path, sizeof path, "%s%s%s", folder,
-                     folder[strlen(folder) - 1] == '/' ? "" : "/",
-                     names.items[i]) >= FSB_PATH_SIZE ||
-            stat(path, &status) != 0)
-            status = (struct stat){0};
-        if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER)
+        if ((size_t)snprintf(path + length, room, "%s", names.items[i]) >= room)
+            continue;
+        if (names_folder(names.items[i]) && depth < DEEPEST_FOLDER)
             add_folder(shelf, path, depth + 1);
-        else if (S_ISREG(status.st_mode) && fsb_has_extension(path, ".xml"))
+        else if (fsb_has_extension(path, ".xml"))
             add_source(shelf, NULL, 0, true, 0);
-        fsb_release(&reporter->env, names.items[i]);
     }
     fsb_release(&reporter->env, (void *)names.items);
+    fsb_release(&reporter->env, listing.items);
     reporter->file = outer;
 }
 
@@ -273,6 +258,7 @@ void fsb_shelf_release(fsb_shelf *shelf) {
         fsb_release(env, source);
     }
     fsb_release(env, (void *)shelf->sources.items);
+    fsb_names_release(&shelf->paths, env);
     fsb_names_release(&shelf->ids, env);
     fsb_release(env, shelf->entries.items);
 }

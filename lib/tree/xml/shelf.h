@@ -8,7 +8,6 @@
 typedef struct fsb_source {
     fsb_xml xml;
     char *path;
-    uint64_t device, inode; // 0 for text that is in no file.
     bool is_being_read;
     bool is_in_library;
 } fsb_source;
@@ -28,7 +27,8 @@ typedef struct fsb_shelved {
 typedef struct fsb_shelf {
     fsb_reporter *reporter;
     const char *const *libraries; // Those not yet read.
-    FSB_ARRAY(fsb_source *) sources;
+    fsb_names paths;
+    FSB_ARRAY(fsb_source *) sources; // By tidied path.
     fsb_names ids;
     FSB_ARRAY(fsb_shelved) entries; // By ID.
 } fsb_shelf;
