@@ -70,7 +70,7 @@ TEST(what_is_ambiguous_is_refused_with_its_cause_and_place) {
          ":4:5: error: 'a' is given twice; the first is on line 3"},
         {"flow:\n\tentry: a\n", ":2:1: error: a tab cannot indent YAML"},
         {"flow: {}\n---\nflow: {}\n", ":3:1: error: a second document"},
-        {"flow:\n  entry: caf\xe9\n", "must be UTF-8"},
+        {"flow:\n  entry: caf\xe9\n", "0xe9 is not UTF-8"},
         {"flow:\n  entry:\xc2\xa0"
          "a\n  states: {}",
          ":2:9: error: this is a no-break space"},
