@@ -222,6 +222,7 @@ void fsb_read_robot(fsb_setup *setup, const fsb_yaml *root) {
         read_description(setup, &section);
     else
         read_wheelly(setup, &section, robot_classes[kind]);
+    fsb_take_number(&section, "expectedDrift", 1e-6, 1, &setup->robot.odometry_drift);
     if (kind == SIM_ROBOT || kind == ANY_ROBOT) {
         read_simulation(setup, &section);
     } else {
