@@ -3,6 +3,7 @@
 #define FSB_CONTEXT_H
 
 #include "core/evaluator.h"
+#include "core/observer.h"
 #include "engine/behaviour.h"
 #include "engine/mailbox.h"
 
@@ -27,6 +28,7 @@ struct fsmbot_context {
     int32_t outcome;                // What the root has ended with, or FSMBOT_RUNNING.
     bool is_halting;                // Inside an action's `halt`.
     struct fsmbot_mailbox *mailbox; // NULL unless an action takes tickets.
+    fsb_observer *observer;         // NULL unless the run is being recorded or replayed.
 
     // For trees.
     const fsb_node *nodes;

@@ -116,6 +116,7 @@ static void decide(fsmbot_context *context, const fsb_node *node, fsb_machine_st
         context->signal = route->signal;
     if (route->target != FSB_NONE) {
         m->next_decision_ms = context->now_ms + context->reaction_ms;
+        FSB_TELL(context->observer, FSB_TAKE_ROUTE, .whole = route - routes);
         take(context, node, m, current_state(context, m), route);
         if (is_root)
             context->has_entered = context->status == FSMBOT_OK;

@@ -183,9 +183,7 @@ static void shut_down(fsmbot_run *run) {
     run->context.is_busy = false;
 }
 
-fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
-    if (!run)
-        return FSMBOT_E_ARGUMENT;
+static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
     fsmbot_context *context = &run->context;
     if (!fsb_context_open(context, now_ms)) {
         // Inside a callback the outer step will do it.
@@ -213,12 +211,23 @@ fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
     return context->status == FSMBOT_OK && !can_see ? FSMBOT_PENDING : context->status;
 }
 
+fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
+    if (!run)
+        return FSMBOT_E_ARGUMENT;
+    FSB_TELL(run->context.observer, FSB_STEP_BEGINS, .whole = now_ms);
+    const fsmbot_status status = step(run, now_ms);
+    FSB_TELL(run->context.observer, FSB_STEP_ENDS, .whole = status);
+    return status;
+}
+
 void fsmbot_run_stop(fsmbot_run *run) {
     if (!run || run->context.is_busy)
         return;
+    FSB_TELL(run->context.observer, FSB_STOP_BEGINS);
     run->context.is_busy = true;
     fsb_command_motors(&run->context, false);
     run->context.is_busy = false;
+    FSB_TELL(run->context.observer, FSB_STOP_ENDS);
 }
 
 const fsmbot_report *fsmbot_run_report(const fsmbot_run *run) {
@@ -245,6 +254,7 @@ const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run) {
 void fsmbot_run_free(fsmbot_run *run) {
     if (!run)
         return;
+    FSB_TELL(run->context.observer, FSB_RUN_ENDS);
     shut_down(run);
     release(run);
 }

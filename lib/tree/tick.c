@@ -59,6 +59,7 @@ int32_t fsb_settle(fsmbot_context *context, uint32_t link, int32_t result) {
         fsb_set_status(context, link, FSMBOT_RUNNING);
         return FSMBOT_RUNNING;
     }
+    FSB_TELL(context->observer, FSB_NODE_ENDS, .whole = result, .numbers = {context->links[link]});
     fsb_node_release(context, node);
     if (!(action->flags & FSB_ACTION_TIDY))
         fsb_reset_children(context, node);
