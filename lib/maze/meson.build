@@ -5,7 +5,6 @@ library_sources += files(
   'explore_maze.c',
   'follow_line.c',
   'locator.c',
-  'maze_file.c',
   'navigator.c',
   'persist.c',
   'pid.c',
@@ -13,10 +12,11 @@ library_sources += files(
   'replay.c',
   'rig.c',
   'route.c',
-  'route_file.c',
   'sampler.c',
   'settings.c',
   'trail.c',
 )
+
+hosted_sources += files('maze_file.c', 'route_file.c')
 
 builtin_actions += ['follow_line', 'explore_maze', 'drive_route']

@@ -26,6 +26,9 @@ library_sources += files(
   'tree_builder.c',
   'tree_context.c',
   'tree_ports.c',
+)
+
+hosted_sources += files(
   'xml/library.c',
   'xml/markup.c',
   'xml/parameter_file.c',
@@ -37,6 +40,8 @@ library_sources += files(
 
 builtin_actions += ['compute_path_to_pose', 'follow_path', 'spin', 'back_up', 'wait']
 
-expat = dependency('expat', required: get_option('xml'))
-library_sources += files(expat.found() ? 'xml/with_expat.c' : 'xml/without_expat.c')
-library_dependencies += expat
+if not core_only
+  expat = dependency('expat', required: get_option('xml'))
+  hosted_sources += files(expat.found() ? 'xml/with_expat.c' : 'xml/without_expat.c')
+  library_dependencies += expat
+endif
