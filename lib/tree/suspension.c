@@ -1,5 +1,6 @@
 #include "tree/suspension.h"
 
+#include "engine/archive.h"
 #include "engine/body.h"
 #include "engine/machine.h"
 
@@ -95,4 +96,21 @@ void fsb_abandon_child(fsmbot_context *context, uint32_t child) {
     if (fsb_child_status(context, parent, child) == FSMBOT_SUSPENDED)
         fsb_halt_link(context, parent->detail + child);
     fsb_reset_child(context, parent, child);
+}
+
+void fsb_persist_suspension(const fsmbot_context *context, fsmbot_archive *archive,
+                            const char *name, fsb_suspension *suspension) {
+    const int64_t last_owner = context->body ? context->behaviour->nodes.count - 1 : 0;
+    fsmbot_command *command = &suspension->command;
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_time(archive, "sinceMs", &suspension->since_ms);
+    FSB_ARCHIVE_INTEGER(archive, "wheelOwner", suspension->wheel_owner, 0, last_owner);
+    FSB_ARCHIVE_INTEGER(archive, "headOwner", suspension->head_owner, 0, last_owner);
+    FSB_ARCHIVE_INTEGER(archive, "drive", command->drive, FSMBOT_DRIVE_STOP, FSMBOT_DRIVE_WHEELS);
+    fsb_archive_measure(archive, "heading", &command->heading);
+    fsb_archive_measure(archive, "speed", &command->speed);
+    fsb_archive_measure(archive, "left", &command->left);
+    fsb_archive_measure(archive, "right", &command->right);
+    fsb_archive_measure(archive, "headAngle", &command->head_angle);
+    fsmbot_archive_end(archive);
 }

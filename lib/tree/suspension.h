@@ -22,4 +22,7 @@ void fsb_resume_child(fsmbot_context *context, uint32_t child, const fsb_suspens
 // this for each child as it ends or is halted.
 void fsb_abandon_child(fsmbot_context *context, uint32_t child);
 
+void fsb_persist_suspension(const fsmbot_context *context, fsmbot_archive *archive,
+                            const char *name, fsb_suspension *suspension);
+
 #endif
