@@ -114,8 +114,6 @@ static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_yaml *n
     return fsb_find_action(builder, class_name->text);
 }
 
-static void read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states);
-
 // The keys that say what is inside a state that is a machine or a tree.
 static bool is_nesting_key(const fsmbot_action *action, const char *key) {
     return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE) &&
@@ -134,7 +132,7 @@ static void read_nested(fsb_loader *loader, fsmbot_builder *builder, const fsb_y
         FSB_ERROR(&builder->reporter, file->place, "bad-value",
                   "give 'file' or 'states', not both");
     if (states)
-        read_states(loader, builder, states);
+        fsb_read_states(loader, builder, states);
     else
         fsb_read_nested_file(loader, builder, file ? file->text : "", id ? id->text : NULL);
 }
@@ -165,7 +163,7 @@ static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_ya
     fsmbot_builder_end(builder);
 }
 
-static void read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states) {
+void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states) {
     if (fsb_is_kind(&builder->reporter, states, FSB_MAPPING, "states"))
         for (uint32_t i = 0; i < states->count && !builder->is_overgrown; i++)
             read_state(loader, builder, fsb_key(states, i), fsb_value(states, i));
@@ -210,7 +208,7 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yam
     read_setting(builder, &flow, "entry");
     read_setting(builder, &flow, "exitFirst");
     read_program(builder, FSMBOT_ON_INIT, "onInit", fsb_take(&flow, "onInit"));
-    read_states(loader, builder, fsb_take(&flow, "states"));
+    fsb_read_states(loader, builder, fsb_take(&flow, "states"));
     warn_of_stray_transitions(&flow);
     fsb_section_close(&flow);
     if (is_root)

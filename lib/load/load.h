@@ -34,6 +34,9 @@ fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder)
 void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const char *name,
                           const char *id);
 
+// Fills the open machine from the value of its key `states`.
+void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states);
+
 // Checks the behaviour in the reporter's file, be it a machine or a tree.
 void fsb_check_behaviour_file(fsb_loader *loader);
 
