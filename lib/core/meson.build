@@ -16,3 +16,6 @@ library_sources += files(
   'store_parse.c',
   'store.c',
 )
+
+# For the driver's library, since libfsmbot does not export them.
+reporting_sources = files('memory.c', 'number.c', 'report.c')
