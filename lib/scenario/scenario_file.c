@@ -14,7 +14,7 @@ static const char *take_path(fsb_section *section, const char *key, char found[F
     const fsb_yaml *name = fsb_take_given(section, key);
     if (!fsb_is_kind(section->reporter, name, FSB_SCALAR, key))
         return NULL;
-    if (fsb_find_file(found, name->text, section->reporter->file, 0))
+    if (fsb_find_beside(section->reporter, found, name->text))
         return found;
     FSB_ERROR(section->reporter, name->place, "file",
               "cannot find '%.200s' from this file's folder", name->text);

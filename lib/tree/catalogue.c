@@ -3,19 +3,8 @@
 
 #include "engine/machine.h"
 
-const fsb_node_type *const fsb_catalogue[] = {fsb_sequences,
-                                              fsb_leaves,
-                                              fsb_decorators,
-                                              fsb_branches,
-                                              fsb_parallels,
-                                              fsb_loops,
-                                              fsb_timers,
-                                              fsb_nav2_controls,
-                                              fsb_nav2_decorators,
-                                              fsb_each_loops,
-                                              fsb_parameter_nodes,
-                                              fsb_legacy_checks,
-                                              NULL};
+#define LIST(name) name,
+const fsb_node_type *const fsb_catalogue[] = {FSB_NODE_LISTS(LIST) NULL};
 
 static bool is_named(const fsmbot_action *action, const char *name) {
     return action->name[0] == name[0] && strcmp(action->name, name) == 0;
@@ -29,6 +18,8 @@ static const fsmbot_action *lookup_exactly(const fsmbot_builder *builder, const 
         for (const fsb_node_type *type = *list; type->action.name; type++)
             if (is_named(&type->action, name))
                 return &type->action;
+    if (strcmp(name, FSB_LIST_NODE) == 0)
+        return &fsb_tree_action;
     return is_named(&fsb_machine_action, name) ? &fsb_machine_action : NULL;
 }
 

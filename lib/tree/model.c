@@ -89,6 +89,7 @@ size_t fsmbot_tree_model(const fsmbot_action *const *actions, char *buffer, size
     put_actions(&p, actions, actions);
     put_actions(&p, fsmbot_builtin_actions(), actions);
     put_node(&p, &(fsmbot_action){.name = "StateMachine", FSB_PORTS(file_port)});
+    put_node(&p, &(fsmbot_action){.name = FSB_LIST_NODE, FSB_PORTS(file_port)});
     for (const fsb_node_type *const *list = fsb_catalogue + FSB_STANDARD_LISTS; *list; list++)
         for (const fsb_node_type *type = *list; type->action.name; type++)
             if (!is_hidden(type->action.name, actions, NULL))

@@ -44,6 +44,16 @@ fsmbot_value fsb_literal(const fsmbot_builder *builder, size_t port) {
                                                      : fsmbot_unset();
 }
 
+bool fsb_always_watches(const fsmbot_builder *builder) {
+    (void)builder;
+    return true;
+}
+
+void fsb_note_entry_written(fsmbot_builder *builder, size_t port) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
+    builder->facts.items[slot].is_written_by_tree = true;
+}
+
 void fsb_check_status_literal(fsmbot_builder *builder, size_t port) {
     const fsmbot_value value = fsb_literal(builder, port);
     const fsb_node *node = fsb_open_node(builder);

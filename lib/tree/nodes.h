@@ -18,7 +18,21 @@ typedef struct fsb_node_type {
     fsmbot_action action;
     uint32_t least_children, most_children; // Of a control; 0 for any number.
     void (*check)(fsmbot_builder *builder); // Of the open node's literals.
+
+    // For priority lists. See fsb_is_child_willing().
+    bool (*is_willing)(fsmbot_context *context, void *state);
+    // Whether the open node is to be a watcher; see `next_watcher`.
+    bool (*is_watcher)(const fsmbot_builder *builder);
+    const char *condition_key; // The key whose value is its first child, if not "condition".
+    bool is_test;              // A call of its step gives success or failure, and is all it needs.
 } fsb_node_type;
+
+// NULL unless the node is a built-in one.
+static inline const fsb_node_type *fsb_type_of(const fsb_node *node) {
+    return node->action->flags & FSB_ACTION_CATALOGUED ? (const fsb_node_type *)node->action : NULL;
+}
+
+bool fsb_always_watches(const fsmbot_builder *builder);
 
 // Each list ends with a type that has no name.
 extern const fsb_node_type fsb_sequences[], fsb_branches[], fsb_parallels[], fsb_decorators[],
@@ -26,8 +40,17 @@ extern const fsb_node_type fsb_sequences[], fsb_branches[], fsb_parallels[], fsb
 // Those that BehaviorTree.CPP 4 does not have.
 extern const fsb_node_type fsb_nav2_controls[], fsb_nav2_decorators[], fsb_each_loops[],
     fsb_legacy_checks[], fsb_parameter_nodes[];
+// Those of priority lists.
+extern const fsb_node_type fsb_dispatchers[], fsb_wrappers[], fsb_conditions[], fsb_comparisons[];
 
 // clang-format off
+// Every list, in the order of a search. `fsmbot compile` needs their names too.
+#define FSB_NODE_LISTS(X) \
+    X(fsb_sequences) X(fsb_leaves) X(fsb_decorators) X(fsb_branches) X(fsb_parallels) \
+    X(fsb_loops) X(fsb_timers) X(fsb_nav2_controls) X(fsb_nav2_decorators) X(fsb_each_loops) \
+    X(fsb_parameter_nodes) X(fsb_legacy_checks) \
+    X(fsb_dispatchers) X(fsb_wrappers) X(fsb_conditions) X(fsb_comparisons)
+
 #define FSB_NODE(node_name, node_kind, node_flags, node_step)                        \
     .size = sizeof(fsmbot_action), .name = (node_name), .kind = (node_kind),         \
     .flags = FSB_ACTION_CATALOGUED | (node_flags), .step = (node_step),              \
@@ -81,6 +104,8 @@ bool fsb_take_update(fsmbot_context *context, uint32_t *seen_writes);
 fsmbot_value fsb_literal(const fsmbot_builder *builder, size_t port);
 // Reports unless that is absent or names a status.
 void fsb_check_status_literal(fsmbot_builder *builder, size_t port);
+// Tells the checker that the open node writes the entry of a port that is no output.
+void fsb_note_entry_written(fsmbot_builder *builder, size_t port);
 
 // The step of a Sequence, for stand-ins too. Its state is zero at the start.
 typedef struct fsb_cursor {

@@ -3,6 +3,7 @@
 
 #include "core/convert.h"
 #include "core/scope.h"
+#include "dispatch/dispatch.h"
 #include "tree/script.h"
 
 #include <stdio.h>
@@ -169,8 +170,7 @@ static bool is_plain(const fsb_node *node) {
 
 static void end_node(fsmbot_builder *builder) {
     fsb_node *node = fsb_open_node(builder);
-    const fsb_node_type *type =
-        node->action->flags & FSB_ACTION_CATALOGUED ? (const fsb_node_type *)node->action : NULL;
+    const fsb_node_type *type = fsb_type_of(node);
     builder->place = node->place;
     if (node->action->kind >= FSMBOT_KIND_DECORATOR) {
         link_children(builder, node);
@@ -179,6 +179,9 @@ static void end_node(fsmbot_builder *builder) {
     fsb_bind_remaining_ports(builder);
     if (type && type->check && !fsb_is_out_of_memory(builder))
         type->check(builder);
+    // Only a mark, until chain_watchers().
+    node->next_watcher =
+        type && type->is_watcher && !fsb_is_out_of_memory(builder) && type->is_watcher(builder);
     node->is_plain = is_plain(node);
     // A run reports these as the root's signals.
     for (size_t i = 0; i < FSB_COUNT(fsb_statuses) && node->parent == FSB_NONE; i++)
@@ -205,15 +208,35 @@ static void check_script_reads(fsmbot_builder *builder) {
                 fsb_speller_offer(&speller, fsb_image_slot_name(image, other));
         fsb_report_in_file_of(builder, reader);
         FSB_WARN(&builder->reporter, builder->behaviour->nodes.items[reader].place, "never-written",
-                 "a script reads '%s', which nothing in the behaviour writes%s", speller.word,
-                 fsb_speller_hint(&speller));
+                 "a %s reads '%s', which nothing in the behaviour writes%s",
+                 FSB_IS(&builder->behaviour->nodes.items[reader], fsb_comparisons, FSB_VARIABLE)
+                     ? "condition"
+                     : "script",
+                 speller.word, fsb_speller_hint(&speller));
     }
+}
+
+// Last node first, so that a watcher's turn comes after those of the watchers beneath it.
+static void chain_watchers(fsmbot_behaviour *behaviour) {
+    fsb_node *nodes = behaviour->nodes.items;
+    for (uint32_t node = 1; node < behaviour->nodes.count; node++)
+        if (nodes[node].next_watcher) {
+            nodes[node].next_watcher = nodes->next_watcher;
+            nodes->next_watcher = node;
+        }
+}
+
+static void finish_trees(fsmbot_builder *builder) {
+    chain_watchers(builder->behaviour);
+    check_script_reads(builder);
+    if (builder->reporter.status == FSMBOT_OK)
+        fsb_check_shadows(builder);
 }
 
 fsmbot_status fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
                                       fsmbot_builder **out) {
     static const fsb_tree_rules rules = {&fsb_tree_action, fsb_find_node, begin_node,
-                                         set_attribute,    end_node,      check_script_reads};
+                                         set_attribute,    end_node,      finish_trees};
     const fsmbot_status status = fsmbot_builder_new(config, env, out);
     if (status == FSMBOT_OK)
         (*out)->tree = &rules;

@@ -7,6 +7,8 @@
 // catalogue.c. The lists of built-in nodes, ended by NULL; the standard ones come first.
 extern const fsb_node_type *const fsb_catalogue[];
 enum { FSB_STANDARD_LISTS = 7 };
+// In a tree, the node that holds a priority list's file. It is a tree's root by another name.
+#define FSB_LIST_NODE "PriorityList"
 // The host's or a built-in node so named, or NULL.
 const fsmbot_action *fsb_lookup_node(const fsmbot_builder *builder, const char *name);
 // The same, or fsb_unknown_action after a report.

@@ -1,0 +1,124 @@
+// Signal and Variable: a number against thresholds.
+#include "dispatch/dispatch.h"
+
+#include "core/convert.h"
+
+static bool is_given(const fsmbot_context *context, size_t port) {
+    return context->store.cells[fsb_slot(context, port)].type != FSMBOT_UNSET;
+}
+
+// With no threshold, anything but zero passes.
+static bool passes(fsmbot_context *context, double value, double slack) {
+    if (is_given(context, FSB_EQUALS))
+        return value == fsmbot_context_number(context, FSB_EQUALS);
+    const bool has_floor = is_given(context, FSB_ABOVE), has_ceiling = is_given(context, FSB_BELOW);
+    if (!has_floor && !has_ceiling)
+        return value != 0;
+    return (!has_floor || value > fsmbot_context_number(context, FSB_ABOVE) - slack) &&
+           (!has_ceiling || value < fsmbot_context_number(context, FSB_BELOW) + slack);
+}
+
+typedef bool reader(fsmbot_context *context, double *value);
+
+// With a hysteresis the node is a watcher, and its state is its result.
+static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read) {
+    if (!context->is_watching && is_given(context, FSB_HYSTERESIS))
+        return fsb_status_for(*holds);
+    const double slack = *holds && is_given(context, FSB_HYSTERESIS)
+                             ? fsmbot_context_number(context, FSB_HYSTERESIS)
+                             : 0;
+    double value;
+    *holds = read(context, &value) && passes(context, value, slack);
+    return fsb_status_for(*holds);
+}
+
+static bool read_signal(fsmbot_context *context, double *value) {
+    const fsmbot_value name = fsb_store_read(&context->store, fsb_slot(context, FSB_SUBJECT));
+    return name.type == FSMBOT_TEXT && fsmbot_context_read_signal(context, name.as.text, value);
+}
+
+static bool read_variable(fsmbot_context *context, double *value) {
+    const uint32_t slot = fsb_slot(context, FSB_SUBJECT);
+    const fsb_cell *cell = &context->store.cells[slot];
+    fsmbot_value converted;
+    if (cell->type == FSMBOT_UNSET)
+        return false;
+    if (fsb_cell_number(cell, value))
+        return true;
+    if (!fsb_context_convert(context, slot, FSMBOT_NUMBER, &converted)) {
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
+                 "'%s' must be a number, true or false",
+                 fsb_image_slot_name(context->store.image, slot));
+        return false;
+    }
+    *value = converted.as.number;
+    return true;
+}
+
+static int32_t step_signal(fsmbot_context *context, void *state) {
+    return compare(context, state, read_signal);
+}
+
+static int32_t step_variable(fsmbot_context *context, void *state) {
+    return compare(context, state, read_variable);
+}
+
+// As a literal or as an entry.
+static bool has_port(const fsmbot_builder *builder, size_t port) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
+    return builder->facts.items[slot].is_given ||
+           builder->behaviour->image.slot_names.items[slot] != FSB_NONE;
+}
+
+static void check_comparison(fsmbot_builder *builder) {
+    const fsmbot_value floor = fsb_literal(builder, FSB_ABOVE),
+                       ceiling = fsb_literal(builder, FSB_BELOW);
+    const bool is_bounded = has_port(builder, FSB_ABOVE) || has_port(builder, FSB_BELOW);
+    if (has_port(builder, FSB_EQUALS) && is_bounded)
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "'equals' goes with neither 'above' nor 'below'");
+    else if (has_port(builder, FSB_HYSTERESIS) && !is_bounded)
+        FSB_ERROR(&builder->reporter, builder->place, "missing-key",
+                  "'hysteresis' needs 'above' or 'below'");
+    else if (floor.type == FSMBOT_NUMBER && ceiling.type == FSMBOT_NUMBER &&
+             floor.as.number >= ceiling.as.number)
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "nothing is both above %g and below %g", floor.as.number, ceiling.as.number);
+}
+
+static void check_variable(fsmbot_builder *builder) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_SUBJECT);
+    fsb_variable_facts *facts = &builder->facts.items[slot];
+    facts->is_read = true;
+    if (!facts->script_reader && builder->behaviour->image.slot_names.items[slot] != FSB_NONE)
+        facts->script_reader = builder->open;
+    check_comparison(builder);
+}
+
+static bool has_hysteresis(const fsmbot_builder *builder) {
+    return has_port(builder, FSB_HYSTERESIS);
+}
+
+#define THRESHOLDS                                                                                 \
+    FSB_INPUT("above", FSMBOT_NUMBER, NULL), FSB_INPUT("below", FSMBOT_NUMBER, NULL),              \
+        FSB_INPUT("equals", FSMBOT_NUMBER, NULL), FSB_SPAN("hysteresis", 0, NULL, 0)
+
+static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), THRESHOLDS,
+                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
+static const fsmbot_port variable_ports[] = {FSB_NEEDED("variable", FSMBOT_UNSET, FSB_PORT_ENTRY),
+                                             THRESHOLDS};
+
+const fsb_node_type fsb_comparisons[] = {
+    [FSB_SIGNAL] = {.action = {FSB_CONDITION("Signal", step_signal), FSB_PORTS(signal_ports),
+                               FSB_KEPT(bool), .persist = fsb_persist_flag,
+                               .needs = FSMBOT_NEEDS_SIGNALS},
+                    .check = check_comparison,
+                    .is_watcher = has_hysteresis,
+                    .is_test = true},
+    [FSB_VARIABLE] = {.action = {FSB_CONDITION("Variable", step_variable),
+                                 FSB_PORTS(variable_ports), FSB_KEPT(bool),
+                                 .persist = fsb_persist_flag},
+                      .check = check_variable,
+                      .is_watcher = has_hysteresis,
+                      .is_test = true},
+    FSB_LAST_NODE};

@@ -1,0 +1,77 @@
+// The keys of a behaviour or a condition that are its node's ports, spelt as a tree spells them.
+#include "dispatch/list_reader.h"
+
+#include "engine/builder.h"
+
+#include <string.h>
+
+static void append(fsb_list_reader *r, fsb_bytes *text, const char *more) {
+    fsb_reporter *reporter = &r->builder->reporter;
+    const size_t length = strlen(more);
+    char *room = fsb_got(reporter, FSB_EXTEND(&reporter->env, *text, length + 1));
+    if (room) {
+        memcpy(room, more, length + 1);
+        text->count--;
+    }
+}
+
+// `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
+static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const char *separators,
+                  fsb_bytes *text) {
+    const fsb_yaml *node = value.node;
+    if (!node)
+        return;
+    if (node->kind == FSB_SCALAR)
+        append(r, text, node->text + (node->text[0] == '$'));
+    else if (node->kind == FSB_MAPPING || !*separators)
+        FSB_CLAUSE_ERROR(r, value, "bad-value", "'%.60s' must be a single value or a list of them",
+                         key);
+    for (uint32_t i = 0; node->kind == FSB_LIST && *separators && i < node->count; i++) {
+        append(r, text, (const char[]){i > 0 ? *separators : '\0', '\0'});
+        spell(r, key, fsb_clause_part(r, value, fsb_item(node, i)), separators + 1, text);
+    }
+}
+
+void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause value) {
+    fsb_bytes text = {0};
+    if (!value.node)
+        return;
+    spell(r, key, value, ";,", &text);
+    fsb_go_to(r, value);
+    fsmbot_builder_set(r->builder, key, fsmbot_text(text.items ? text.items : ""));
+    fsb_release(&r->builder->reporter.env, text.items);
+}
+
+static bool is_one_of(const char *key, const char *const *keys) {
+    while (*keys && strcmp(*keys, key) != 0)
+        keys++;
+    return *keys != NULL;
+}
+
+// The builder would say so too, but knows nothing of the format's own keys.
+static bool is_unknown(fsb_list_reader *r, fsb_clause key, const char *const *own_keys) {
+    const fsmbot_action *action = fsb_open_node(r->builder)->action;
+    fsb_speller speller = {.word = key.node->text};
+    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) || speller.word[0] == '_')
+        return false;
+    for (size_t i = 0; i < action->port_count; i++)
+        if (strcmp(action->ports[i].name, speller.word) == 0)
+            return false;
+    for (size_t i = 0; i < action->port_count; i++)
+        fsb_speller_offer(&speller, action->ports[i].name);
+    for (; *own_keys; own_keys++)
+        fsb_speller_offer(&speller, *own_keys);
+    if (action != &fsb_unknown_action)
+        FSB_CLAUSE_ERROR(r, key, "unknown-port", "%s has no key '%.80s'%s", action->name,
+                         speller.word, fsb_speller_hint(&speller));
+    return true;
+}
+
+void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys) {
+    for (uint32_t i = 0; i < mapping.node->count && fsb_has_open_node(r->builder, true); i++) {
+        const fsb_clause key = {.node = fsb_key(mapping.node, i), .source = mapping.source};
+        if (!is_one_of(key.node->text, own_keys) && !is_unknown(r, key, own_keys))
+            fsb_read_port(r, key.node->text,
+                          fsb_clause_part(r, mapping, fsb_value(mapping.node, i)));
+    }
+}

@@ -1,0 +1,91 @@
+// The `settings` of a priority list, which `$name` reads. The outermost of one name wins, so a file
+// has the last word over the files that it uses.
+#include "dispatch/list_reader.h"
+
+#include "engine/builder.h"
+
+#include <string.h>
+
+static uint32_t index_of(const fsb_settings *frame, const char *name) {
+    for (uint32_t i = 0; i < frame->mapping->count; i++)
+        if (strcmp(fsb_key(frame->mapping, i)->text, name) == 0)
+            return i;
+    return FSB_NONE;
+}
+
+// Also notes in each frame that its setting of this name is a known one.
+static fsb_clause look_up(fsb_settings *frame, const char *name) {
+    fsb_clause found = {0};
+    for (; frame; frame = frame->outer) {
+        const uint32_t index = index_of(frame, name);
+        if (index != FSB_NONE) {
+            frame->known |= (uint64_t)1 << index;
+            found =
+                (fsb_clause){fsb_value(frame->mapping, index), frame->source, frame, frame->trail};
+        }
+    }
+    return found;
+}
+
+static void offer_keys(fsb_speller *speller, const fsb_yaml *mapping) {
+    for (uint32_t i = 0; mapping && i < mapping->count; i++)
+        fsb_speller_offer(speller, fsb_key(mapping, i)->text);
+}
+
+fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part) {
+    fsb_clause clause = {part, whole.source, whole.settings, whole.trail};
+    for (int hops = 0; clause.node && clause.node->text[0] == '$' && clause.node->text[1] != '$';
+         hops++) {
+        fsb_speller speller = {.word = clause.node->text + 1};
+        const fsb_clause value = look_up(clause.settings, speller.word);
+        if (hops == FSB_MOST_SETTINGS) {
+            FSB_CLAUSE_ERROR(r, clause, "recursion", "the setting '%.100s' is made of itself",
+                             speller.word);
+            return (fsb_clause){0};
+        }
+        if (!value.node) {
+            for (const fsb_settings *frame = clause.settings; frame; frame = frame->outer)
+                offer_keys(&speller, frame->mapping);
+            FSB_CLAUSE_ERROR(r, clause, "unknown-setting", "there is no setting '%.100s' here%s",
+                             speller.word, fsb_speller_hint(&speller));
+        }
+        clause = value;
+    }
+    return clause.node && !fsb_is_null(clause.node) ? clause : (fsb_clause){0};
+}
+
+fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key) {
+    return fsb_clause_part(r, mapping, fsb_lookup(mapping.node, key));
+}
+
+void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, fsb_settings *frame) {
+    const fsb_clause given = {.node = fsb_lookup(behaviour->node, "settings"),
+                              .source = behaviour->source};
+    *frame = (fsb_settings){
+        .outer = behaviour->settings, .source = behaviour->source, .trail = behaviour->trail};
+    if (!given.node || !fsb_is_kind(fsb_go_to(r, given), given.node, FSB_MAPPING, "settings"))
+        return;
+    if (given.node->count > FSB_MOST_SETTINGS) {
+        FSB_CLAUSE_ERROR(r, given, "limit", "a behaviour has at most %d settings",
+                         FSB_MOST_SETTINGS);
+        return;
+    }
+    for (uint32_t i = 0; i < given.node->count; i++)
+        look_up(frame->outer, fsb_key(given.node, i)->text);
+    if (frame->outer && !frame->outer->beneath)
+        frame->outer->beneath = given.node;
+    frame->mapping = given.node;
+    behaviour->settings = frame;
+}
+
+void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame) {
+    for (uint32_t i = 0; frame->mapping && i < frame->mapping->count; i++) {
+        const fsb_clause key = {.node = fsb_key(frame->mapping, i), .source = frame->source};
+        fsb_speller speller = {.word = key.node->text};
+        if (frame->known >> i & 1)
+            continue;
+        offer_keys(&speller, frame->beneath);
+        FSB_CLAUSE_ERROR(r, key, "unknown-setting", "the behaviour has no setting '%.100s'%s",
+                         speller.word, fsb_speller_hint(&speller));
+    }
+}
