@@ -73,8 +73,9 @@ bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callba
 // odometry.c
 void fsb_read_odometry(fsmbot_context *context);
 fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms);
-// A pose that the robot gave, in the map's frame.
+// Between the map's frame and the robot's own, which no correction moves.
 fsmbot_pose fsb_from_robot_frame(const fsb_body *body, fsmbot_pose pose);
+fsmbot_pose fsb_to_robot_frame(const fsb_body *body, fsmbot_pose pose);
 // As fsmbot_context_correct_pose(), for arguments that have been checked.
 void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double deviation);
 

@@ -42,6 +42,12 @@ fsmbot_pose fsb_from_robot_frame(const fsb_body *body, fsmbot_pose pose) {
     return frame.x == 0 && frame.y == 0 && frame.yaw == 0 ? pose : fsb_compose(frame, pose);
 }
 
+fsmbot_pose fsb_to_robot_frame(const fsb_body *body, fsmbot_pose pose) {
+    const fsmbot_pose frame = body->odometer.frame;
+    return fsb_compose((fsmbot_pose){0, 0, -frame.yaw},
+                       (fsmbot_pose){pose.x - frame.x, pose.y - frame.y, pose.yaw});
+}
+
 static void sum_up_uncertainty(fsmbot_senses *senses) {
     senses->uncertainty = sqrt(fsb_max(senses->covariance[X][X] + senses->covariance[Y][Y], 0));
 }

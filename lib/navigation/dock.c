@@ -31,14 +31,8 @@ void fsb_meet_dock(fsmbot_context *context, fsmbot_point seen, double deviation)
         *dock = (fsb_dock){.at = seen, .is_known = true};
         return;
     }
-    const fsmbot_pose *pose = &fsmbot_context_senses(context)->pose, before = *pose;
-    const fsmbot_point from_robot =
-        fsb_rotate(fsb_between(fsb_position(before), seen), fsb_direction(-before.yaw));
-    const fsmbot_pose local = {from_robot.x, from_robot.y, 0};
-    // The first correction moves both coordinates and the yaw, so the second is measured anew.
-    fsmbot_context_correct_pose(context, (fsmbot_pose){1, 0, 0}, dock->at.x - seen.x, deviation);
-    fsmbot_context_correct_pose(context, (fsmbot_pose){0, 1, 0},
-                                dock->at.y - fsb_compose(*pose, local).y, deviation);
+    const fsmbot_pose before = fsmbot_context_senses(context)->pose;
+    fsb_correct_to(context, seen, dock->at, deviation);
     fsb_forget_smear(context, before);
 }
 

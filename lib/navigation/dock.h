@@ -2,8 +2,7 @@
 #ifndef FSB_DOCK_H
 #define FSB_DOCK_H
 
-#include "actions/wheelly.h"
-#include "engine/body.h"
+#include "navigation/landmark.h"
 
 // False also if the robot has no such signal.
 bool fsb_signal_is_on(fsmbot_context *context, const char *name);

@@ -3,7 +3,6 @@
 #ifndef FSB_DOCK_SEARCH_H
 #define FSB_DOCK_SEARCH_H
 
-#include "engine/archive.h"
 #include "navigation/dock.h"
 
 enum { FSB_SEARCH_SIDE = 32 };

@@ -65,12 +65,10 @@ static int32_t centre(fsmbot_context *context, leaving_state *leaving, int64_t e
 
 // The first view is kept for as long as later ones match it, so that errors do not add up.
 static void use_view(fsmbot_context *context, const uint16_t *view) {
-    const fsmbot_senses *senses = fsmbot_context_senses(context);
-    const fsmbot_pose before = senses->pose;
+    const fsmbot_pose before = fsmbot_context_senses(context)->pose;
     fsb_dock *dock = fsb_dock_of(context);
     double turn;
-    if (dock->has_view &&
-        fsb_match_view(view, dock->view, sqrt(fsb_max(senses->covariance[2][2], 0)), &turn)) {
+    if (dock->has_view && fsb_match_view(view, dock->view, fsb_doubt_of_yaw(context), &turn)) {
         fsmbot_context_correct_pose(context, (fsmbot_pose){0, 0, 1}, turn, VIEW_DEVIATION);
         fsb_forget_smear(context, before);
     } else {

@@ -2,7 +2,6 @@
 #ifndef FSB_RETREAT_H
 #define FSB_RETREAT_H
 
-#include "engine/archive.h"
 #include "navigation/dock.h"
 
 // Zeroed, it has not begun.

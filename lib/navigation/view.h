@@ -2,7 +2,6 @@
 #ifndef FSB_VIEW_H
 #define FSB_VIEW_H
 
-#include "engine/archive.h"
 #include "navigation/dock.h"
 
 #define FSB_VIEW_STEP (2 * FSB_PI / FSB_VIEW_SECTORS)
