@@ -131,7 +131,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     (void)context;
     fsb_persist_landmarks(&checkpoint->known, archive);
     fsb_archive_measure(archive, "matches", &checkpoint->matches);
-    fsb_persist_sweep(archive, &checkpoint->sweep);
+    fsb_persist_sweep(archive, "sweep", &checkpoint->sweep);
     fsmbot_archive_flag(archive, "hasLooked", &checkpoint->has_looked);
     fsb_archive_measure(archive, "heading", &checkpoint->heading);
 }
