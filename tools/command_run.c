@@ -3,6 +3,7 @@
 #include "journal.h"
 #include "pace.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,9 @@
 enum { HEAP_BYTES = 4 << 20 };
 
 enum { ANNOUNCED_SILENCE_MS = 2000 };
+
+// Of real time. A robot that loses power forgets no more than this.
+enum { LEARNING_SAVE_SECONDS = 300 };
 
 typedef struct session {
     run_options options;
@@ -62,7 +66,7 @@ static bool create_run(session *s) {
 }
 
 // Better to learn it now than after twelve hours.
-static bool can_save_map(const char *path) {
+static bool can_save(const char *path) {
     if (!path)
         return true;
     const char *slash = strrchr(path, '/');
@@ -72,6 +76,23 @@ static bool can_save_map(const char *path) {
         input_error("cannot write '%s': its folder is missing or closed to writing", path);
     free(folder);
     return is_writable;
+}
+
+static bool load_learning(session *s) {
+    const char *path = s->options.learning;
+    if (!path || (access(path, F_OK) != 0 && errno == ENOENT))
+        return can_save(path);
+    return fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), path, &s->options.load,
+                                NULL) == FSMBOT_OK &&
+           can_save(path);
+}
+
+static bool save_learning(session *s) {
+    fsmbot_diagnostic error;
+    return !s->options.learning ||
+           succeeded(fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run),
+                                          s->options.learning, &error),
+                     &error);
 }
 
 static void show_progress(const journal *j, double total_seconds) {
@@ -107,7 +128,7 @@ static int step_until_done(session *s, journal *j) {
     const double speed = is_real && options->speed == 0 ? 1 : options->speed;
     const int64_t end_ms = llround(options->seconds * 1000);
     const double began = wall_seconds();
-    double next_progress = began;
+    double next_progress = began, next_save = began + LEARNING_SAVE_SECONDS;
     fsmbot_status status = FSMBOT_OK;
     for (int64_t now_ms = 0; now_ms <= end_ms && status >= 0; now_ms += s->hardware.step_ms) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
@@ -123,6 +144,10 @@ static int step_until_done(session *s, journal *j) {
         note_sensing(s, status, now_ms);
         if (j->report->outcome != FSMBOT_RUNNING)
             break;
+        if (speed > 0 && wall_seconds() >= next_save) {
+            save_learning(s);
+            next_save += LEARNING_SAVE_SECONDS;
+        }
         if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
             wall_seconds() >= next_progress) {
             show_progress(j, options->seconds);
@@ -150,7 +175,7 @@ static bool write_results(session *s, const journal *j) {
         !s->options.save_map ||
         succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), s->options.save_map, &error),
                   &error);
-    return has_plot && has_trace && has_map;
+    return save_learning(s) && has_plot && has_trace && has_map;
 }
 
 static int run_session(session *s) {
@@ -158,7 +183,7 @@ static int run_session(session *s) {
         load_files(s) ? hardware_open(&s->hardware, &s->options, s->setup) : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!create_run(s) || !can_save_map(s->options.save_map) ||
+    if (!create_run(s) || !load_learning(s) || !can_save(s->options.save_map) ||
         !open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
         return EXIT_BAD_INPUT;
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_get_truth(s->hardware.sim), s->trace);

@@ -14,6 +14,7 @@ static const char help[] =
     "      --agent FILE      the behaviour, in place of the executor file's\n"
     "      --robot FILE      the robot, in place of the executor file's\n"
     "      --map FILE        the map that the robot starts with (ROS or Moving AI)\n"
+    "      --learning FILE   what plans and reflexes have learned: read if it exists, and saved\n"
     "  -t, --time SECONDS    robot time to run for (default: 43200); also --localTime\n"
     "      --strict          treat warnings as errors\n"
     "      --library DIR     a folder in which subtrees are found (repeatable; the first wins)\n"
@@ -42,6 +43,7 @@ enum {
     AGENT = 256,
     ROBOT,
     MAP,
+    LEARNING,
     STRICT,
     WORLD,
     START,
@@ -66,6 +68,7 @@ static const struct option long_options[] = {
     {"agent", required_argument, NULL, AGENT},
     {"robot", required_argument, NULL, ROBOT},
     {"map", required_argument, NULL, MAP},
+    {"learning", required_argument, NULL, LEARNING},
     {"strict", no_argument, NULL, STRICT},
     {"world", required_argument, NULL, WORLD},
     {"start", required_argument, NULL, START},
@@ -114,6 +117,7 @@ static int take_option(int option, run_options *options) {
     case ROBOT: options->files.robot = optarg; break;
     case WORLD: options->files.world = optarg; break;
     case MAP: options->map = optarg; break;
+    case LEARNING: options->learning = optarg; break;
     case DRIVER: options->driver = optarg; break;
     case DRIVER_OPTION: return take_driver_option(options);
     case STRICT: options->load.strict = true; break;

@@ -10,7 +10,7 @@ typedef struct run_options {
     fsmbot_setup_files files;
     fsmbot_load_options load;
     extensions *extensions;
-    const char *map, *save_map, *trace, *plot;
+    const char *map, *save_map, *trace, *plot, *learning;
     const char *driver;
     const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;

@@ -11,6 +11,7 @@
 #include <fsmbot/behaviour.h>
 #include <fsmbot/fsm.h>
 #include <fsmbot/hal.h>
+#include <fsmbot/learning.h>
 #include <fsmbot/load.h>
 #include <fsmbot/maze.h>
 #include <fsmbot/objective.h>

@@ -126,7 +126,20 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     FSB_ARCHIVE_INTEGER(archive, "samples", mapping->samples, 0, INT32_MAX / 2);
 }
 
+// If the body has been turned away, it turns back and repeats the sweep.
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)away_ms;
+    mapping_state *mapping = state;
+    const double off = fsb_wrap(mapping->entry_heading - mapping->turned -
+                                fsmbot_context_senses(context)->pose.yaw);
+    if (fabs(off) > TURN_TOLERANCE)
+        begin_turn(mapping, 0);
+    else
+        look(context, mapping, mapping->phase, mapping->head_angle);
+}
+
 const fsmbot_action fsb_mapping_action = {
     FSB_ACTION("Mapping"), .state_size = sizeof(mapping_state),
     .persist = persist,    .needs = FSMBOT_NEEDS_RANGE,
-    .step = step,          .enter = enter};
+    .step = step,          .enter = enter,
+    .resume = resume};

@@ -106,4 +106,5 @@ const fsmbot_action fsb_drive_route_action = {FSB_ACTION("DriveRoute"),
                                               .needs = FSMBOT_NEEDS_LINE,
                                               .step = step,
                                               .prepare = prepare,
-                                              .enter = enter};
+                                              .enter = enter,
+                                              .resume = fsb_rig_resume};

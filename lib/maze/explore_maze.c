@@ -123,4 +123,5 @@ const fsmbot_action fsb_explore_maze_action = {FSB_ACTION("ExploreMaze"),
                                                .needs = FSMBOT_NEEDS_LINE,
                                                .step = step,
                                                .prepare = fsb_check_maze_ports,
-                                               .enter = enter};
+                                               .enter = enter,
+                                               .resume = fsb_rig_resume};

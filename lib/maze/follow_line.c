@@ -73,4 +73,5 @@ const fsmbot_action fsb_follow_line_action = {FSB_ACTION("FollowLine"),
                                               .needs = FSMBOT_NEEDS_LINE,
                                               .step = step,
                                               .prepare = prepare,
-                                              .enter = enter};
+                                              .enter = enter,
+                                              .resume = fsb_rig_resume};

@@ -51,6 +51,11 @@ int32_t fsb_rig_step(fsb_rig *rig, fsmbot_context *context,
     return rig->signal;
 }
 
+void fsb_rig_resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    ((fsb_rig *)state)->now_ms += away_ms;
+}
+
 bool fsb_rig_sees_goal(const fsb_rig *rig) {
     const fsb_line_settings *settings = &rig->settings;
     const double contrast = settings->floor_level - settings->line_level;

@@ -35,6 +35,9 @@ void fsb_rig_begin(fsb_rig *rig, fsmbot_context *context, fsb_line_settings sett
 int32_t fsb_rig_step(fsb_rig *rig, fsmbot_context *context,
                      int32_t (*decide)(fsmbot_context *context, void *state));
 
+// The `resume` of an action whose state begins with a rig.
+void fsb_rig_resume(fsmbot_context *context, void *state, int64_t away_ms);
+
 bool fsb_rig_sees_goal(const fsb_rig *rig);
 
 // Steers to close `offset`, which is 1 when the sensor is well to the left of where it should be.

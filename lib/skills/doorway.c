@@ -183,7 +183,8 @@ const fsmbot_action fsb_find_doorway_action = {.size = sizeof(fsmbot_action),
                                                .needs = FSMBOT_NEEDS_RANGE,
                                                .step = step_finding,
                                                .prepare = prepare,
-                                               .enter = enter};
+                                               .enter = enter,
+                                               .resume = fsb_sweep_resume};
 
 const fsmbot_action fsb_pass_doorway_action = {FSB_ACTION("PassDoorway"),
                                                .state_size = sizeof(doorway_state),
@@ -191,4 +192,5 @@ const fsmbot_action fsb_pass_doorway_action = {FSB_ACTION("PassDoorway"),
                                                .needs = FSMBOT_NEEDS_RANGE,
                                                .step = step_passing,
                                                .prepare = prepare,
-                                               .enter = enter};
+                                               .enter = enter,
+                                               .resume = fsb_sweep_resume};

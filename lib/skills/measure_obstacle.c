@@ -74,4 +74,5 @@ const fsmbot_action fsb_measure_obstacle_action = {FSB_ACTION("MeasureObstacle")
                                                    .persist = persist,
                                                    .needs = FSMBOT_NEEDS_RANGE,
                                                    .step = step,
-                                                   .enter = enter};
+                                                   .enter = enter,
+                                                   .resume = fsb_sweep_resume};

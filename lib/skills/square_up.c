@@ -156,7 +156,10 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "normal", &square->normal);
 }
 
-const fsmbot_action fsb_square_up_action = {
-    FSB_ACTION("SquareUp"), .state_size = sizeof(square_up_state),
-    .persist = persist,     .needs = FSMBOT_NEEDS_RANGE,
-    .step = step,           .enter = enter};
+const fsmbot_action fsb_square_up_action = {FSB_ACTION("SquareUp"),
+                                            .state_size = sizeof(square_up_state),
+                                            .persist = persist,
+                                            .needs = FSMBOT_NEEDS_RANGE,
+                                            .step = step,
+                                            .enter = enter,
+                                            .resume = fsb_sweep_resume};

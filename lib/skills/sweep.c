@@ -3,6 +3,9 @@
 // A slow turn must catch up before it is asked for more.
 #define LONGEST_LEAD (4 * FSB_SWEEP_STEP)
 
+// Readings from places farther apart than this make no one picture.
+#define SAME_PLACE 0.05
+
 enum { EDGE_SAMPLES = 4 };
 
 bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance) {
@@ -46,8 +49,23 @@ bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context) {
     if (fsb_turn_to(context, sweep->aim - mount, FSB_SWEEP_STEP) && !sweep->is_under_way) {
         sweep->is_under_way = true;
         sweep->heard_ms = fsmbot_context_now(context);
+        sweep->place = fsb_here(context);
     }
     return sweep->is_complete;
+}
+
+void fsb_sweep_resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)away_ms;
+    fsb_sweep *sweep = state;
+    if (sweep->is_complete || sweep->count == 0) {
+        sweep->is_under_way = false;
+    } else if (fsb_distance(fsb_here(context), sweep->place) > SAME_PLACE) {
+        fsb_sweep_begin(sweep, sweep->middle, sweep->arc);
+    } else {
+        // It turns back to its last reading before it listens again.
+        sweep->aim = sweep->samples[sweep->count - 1].yaw;
+        sweep->is_under_way = false;
+    }
 }
 
 double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index) {
@@ -88,6 +106,7 @@ void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *swe
     fsb_archive_measure(archive, "halfAngle", &sweep->half_angle);
     fsb_archive_measure(archive, "reach", &sweep->reach);
     fsb_archive_measure(archive, "aim", &sweep->aim);
+    fsmbot_archive_point(archive, "place", &sweep->place);
     fsmbot_archive_flag(archive, "isUnderWay", &sweep->is_under_way);
     fsmbot_archive_flag(archive, "isComplete", &sweep->is_complete);
     fsmbot_archive_time(archive, "heardMs", &sweep->heard_ms);

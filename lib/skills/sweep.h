@@ -25,6 +25,7 @@ typedef struct fsb_sweep {
     double middle, arc;
     double half_angle, reach; // Of the sensor.
     double aim;
+    fsmbot_point place; // Where the robot stood as it got under way.
     bool is_under_way, is_complete;
     int64_t heard_ms;
     int count;
@@ -39,6 +40,9 @@ void fsb_sweep_begin(fsb_sweep *sweep, double middle, double arc);
 void fsb_sweep_begin_ahead(fsb_sweep *sweep, fsmbot_context *context, size_t port);
 // True once the sweep is complete.
 bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context);
+
+// The `resume` of an action whose state begins with a sweep.
+void fsb_sweep_resume(fsmbot_context *context, void *state, int64_t away_ms);
 
 // How much farther the reading after sample `index` is, going `way`: 1 or -1.
 static inline double fsb_sweep_rise(const fsb_sweep *sweep, int index, int way) {

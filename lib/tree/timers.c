@@ -44,6 +44,11 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "isEndless", &t->is_endless);
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    ((timer *)state)->due_ms += away_ms;
+}
+
 #define SPAN(name)                                                                                 \
     {                                                                                              \
         name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, 0, \
@@ -58,6 +63,7 @@ static const fsmbot_port delay_ports[] = {SPAN("delay_msec")};
         .action = {                                                                                \
             FSB_NODE(name, kind, 0, step),                                                         \
             FSB_PORTS(ports),                                                                      \
+            .resume = resume,                                                                      \
             .state_size = sizeof(timer),                                                           \
             .persist = persist                                                                     \
         }                                                                                          \

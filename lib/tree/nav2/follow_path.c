@@ -108,6 +108,14 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "lastProgressMs", &follow->last_progress_ms);
 }
 
-const fsmbot_action fsb_follow_path_action = {
-    FSB_NAV2_ACTION("FollowPath", ports, step), .state_size = sizeof(follow_state),
-    .persist = persist, .needs = FSMBOT_NEEDS_ROBOT, .enter = note_progress};
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)away_ms;
+    note_progress(context, state);
+}
+
+const fsmbot_action fsb_follow_path_action = {FSB_NAV2_ACTION("FollowPath", ports, step),
+                                              .state_size = sizeof(follow_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_ROBOT,
+                                              .enter = note_progress,
+                                              .resume = resume};

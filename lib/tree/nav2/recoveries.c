@@ -23,6 +23,7 @@ typedef struct move_state {
     int64_t began_ms;
     fsmbot_pose from;
     double turned;
+    double backed; // Before the latest suspension.
 } move_state;
 
 static void enter(fsmbot_context *context, void *state) {
@@ -65,7 +66,7 @@ static int32_t step_spin(fsmbot_context *context, void *state) {
 
 static int32_t step_back_up(fsmbot_context *context, void *state) {
     const move_state *move = state;
-    if (fsb_distance(fsb_here(context), fsb_position(move->from)) >=
+    if (move->backed + fsb_distance(fsb_here(context), fsb_position(move->from)) >=
         fabs(fsmbot_context_number(context, AMOUNT)))
         return fsb_nav2_result(context, 0, "");
     if (is_blocked(context, FSMBOT_REAR_BLOCKED))
@@ -88,12 +89,31 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "beganMs", &move->began_ms);
     fsmbot_archive_pose(archive, "from", &move->from);
     fsb_archive_measure(archive, "turned", &move->turned);
+    fsb_archive_measure(archive, "backed", &move->backed);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    ((move_state *)state)->began_ms += away_ms;
+}
+
+static void suspend_back_up(fsmbot_context *context, void *state) {
+    move_state *move = state;
+    move->backed += fsb_distance(fsb_here(context), fsb_position(move->from));
+}
+
+// What is left of the way is driven from wherever the robot has been taken.
+static void resume_back_up(fsmbot_context *context, void *state, int64_t away_ms) {
+    ((move_state *)state)->from = fsmbot_context_senses(context)->pose;
+    resume(context, state, away_ms);
 }
 
 #define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
 
 const fsmbot_action fsb_spin_action = {FSB_NAV2_ACTION("Spin", spin_ports, step_spin), MOVE,
-                                       .needs = FSMBOT_NEEDS_ROBOT};
+                                       .resume = resume, .needs = FSMBOT_NEEDS_ROBOT};
 const fsmbot_action fsb_back_up_action = {FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up),
-                                          MOVE, .needs = FSMBOT_NEEDS_ROBOT};
-const fsmbot_action fsb_wait_action = {FSB_NAV2_ACTION("Wait", wait_ports, step_wait), MOVE};
+                                          MOVE, .needs = FSMBOT_NEEDS_ROBOT,
+                                          .suspend = suspend_back_up, .resume = resume_back_up};
+const fsmbot_action fsb_wait_action = {FSB_NAV2_ACTION("Wait", wait_ports, step_wait), MOVE,
+                                       .resume = resume};
