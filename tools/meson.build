@@ -5,6 +5,7 @@ tool_sources = files(
   'command_plan.c',
   'command_rpn.c',
   'command_run.c',
+  'diagram.c',
   'hardware.c',
   'journal.c',
   'json.c',
@@ -23,6 +24,12 @@ tool_commands = ['run', 'check', 'graph', 'plan', 'rpn']
 tool_dependencies = [fsmbot_dep, jansson, maths, dependency('dl')]
 tool_arguments = []
 tool_include = include_directories('.')
+
+microhttpd = dependency('libmicrohttpd', version: '>=0.9.73', required: get_option('http'))
+if microhttpd.found()
+  tool_sources += files('http_server.c')
+  tool_dependencies += microhttpd
+endif
 
 subdir('wheelly')
 subdir('trees')

@@ -41,8 +41,9 @@ static bool can_read_library(const station *s) {
 }
 
 static int serve(service *s) {
-    http_server *server =
-        can_read_library(&s->station) ? http_open(&s->http, objective_routes, &s->station) : NULL;
+    http_server *server = can_read_library(&s->station)
+                              ? http_open(&s->http, objective_routes, NULL, &s->station)
+                              : NULL;
     if (!server)
         return EXIT_BAD_INPUT;
     const double period = (double)s->station.setup->sim->interval_ms / 1000 / s->speed;

@@ -8,9 +8,7 @@ tool_sources += files(
 )
 tool_commands += 'objective'
 
-microhttpd = dependency('libmicrohttpd', version: '>=0.9.73', required: get_option('http'))
 if microhttpd.found()
-  tool_sources += files('command_serve.c', 'http_server.c', 'routes.c')
+  tool_sources += files('command_serve.c', 'routes.c')
   tool_commands += 'serve'
-  tool_dependencies += microhttpd
 endif

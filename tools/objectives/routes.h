@@ -2,7 +2,7 @@
 #ifndef ROUTES_H
 #define ROUTES_H
 
-#include "objectives/http_server.h"
+#include "http_server.h"
 
 // Their `data` is a station.
 extern const http_route objective_routes[];

@@ -1,4 +1,4 @@
-#include "objectives/http_server.h"
+#include "http_server.h"
 
 #include "json.h"
 
@@ -21,9 +21,16 @@ enum {
     RANDOM_TOKEN_BYTES = 24
 };
 
+// A page may use its own files and routes, and no string may become markup or code.
+static const char content_policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'";
+
 struct http_server {
     const http_options *options;
     const http_route *routes;
+    const http_file *files;
     void *data;
     struct MHD_Daemon *daemon;
     char host[80]; // The bound address, as a URL spells it.
@@ -115,15 +122,28 @@ static http_reply too_large(void) {
     return http_error(413, "too-large", "a request's body may have at most 64 KiB");
 }
 
+static const http_file *find_file(const http_server *server, const char *method, const char *path) {
+    for (const http_file *file = server->files; file && file->path; file++)
+        if (strcmp(file->path, path) == 0 && strcmp(method, "GET") == 0)
+            return file;
+    return NULL;
+}
+
+static http_reply file_reply(const http_file *file) {
+    char *body = memcpy(allocate(file->size, 1), file->bytes, file->size);
+    return (http_reply){MHD_HTTP_OK, file->content_type, body, file->size};
+}
+
 // The refusal that the headers earn, or a reply whose status is 0.
-static http_reply screen(const http_server *server, struct MHD_Connection *connection) {
+static http_reply screen(const http_server *server, struct MHD_Connection *connection,
+                         bool needs_token) {
     const char *host = header(connection, "Host"), *origin = header(connection, "Origin"),
                *length = header(connection, "Content-Length");
     if (!host || !is_our_host(server, host))
         return http_error(403, "bad-host", "the Host is not this server's; see --allow-host");
     if (origin && !is_same_origin(origin, host))
         return http_error(403, "bad-origin", "pages of another origin may not call this server");
-    if (!is_our_token(server, after(header(connection, "Authorization"), "Bearer ")))
+    if (needs_token && !is_our_token(server, after(header(connection, "Authorization"), "Bearer ")))
         return http_error(401, "bad-token", "send the header 'Authorization: Bearer TOKEN'");
     return length && strtoull(length, NULL, 10) > LARGEST_BODY ? too_large() : (http_reply){0};
 }
@@ -138,6 +158,7 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, http_reply 
     MHD_add_response_header(response, "Content-Type", reply.content_type);
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Content-Security-Policy", content_policy);
     if (reply.status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     if (allowed_method)
@@ -149,6 +170,9 @@ static enum MHD_Result send_reply(struct MHD_Connection *connection, http_reply 
 
 static enum MHD_Result dispatch(const http_server *server, struct MHD_Connection *connection,
                                 const char *method, const char *path, const upload *body) {
+    const http_file *file = find_file(server, method, path);
+    if (file)
+        return send_reply(connection, file_reply(file), NULL);
     const char *allowed = NULL;
     for (const http_route *route = server->routes; route->path; route++) {
         if (strcmp(route->path, path) != 0)
@@ -171,7 +195,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     upload *body = *state;
     (void)version;
     if (!body) {
-        const http_reply refusal = screen(server, connection);
+        const http_reply refusal = screen(server, connection, !find_file(server, method, path));
         if (refusal.status)
             return send_reply(connection, refusal, NULL);
         *state = allocate(1, sizeof *body);
@@ -257,9 +281,10 @@ static int open_listener(http_server *server) {
     return listener;
 }
 
-http_server *http_open(const http_options *options, const http_route *routes, void *data) {
+http_server *http_open(const http_options *options, const http_route *routes,
+                       const http_file *files, void *data) {
     http_server *server = allocate(1, sizeof *server);
-    *server = (http_server){.options = options, .routes = routes, .data = data};
+    *server = (http_server){.options = options, .routes = routes, .files = files, .data = data};
     const int listener = find_token(server) ? open_listener(server) : -1;
     if (listener >= 0)
         server->daemon = MHD_start_daemon(
@@ -275,8 +300,11 @@ http_server *http_open(const http_options *options, const http_route *routes, vo
     }
     if (!after(server->host, "127.") && strcmp(server->host, "[::1]") != 0)
         fputs("fsmbot: warning: beyond loopback, the token travels unencrypted\n", stderr);
-    printf("url: http://%s:%s\n", server->host, server->port);
-    if (!options->token_file)
+    // A browser keeps a fragment to itself, so the token reaches only the page.
+    const bool links_token = files && !options->token_file;
+    printf("url: http://%s:%s%s%s\n", server->host, server->port, links_token ? "/#token=" : "",
+           links_token ? server->token : "");
+    if (!files && !options->token_file)
         printf("token: %s\n", server->token);
     fflush(stdout);
     return server;

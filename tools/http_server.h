@@ -41,6 +41,13 @@ typedef struct http_route {
     http_reply (*answer)(void *data, const char *body, size_t size);
 } http_route;
 
+// Part of a page. A browser fetches these before it can send a token, so they need none.
+typedef struct http_file {
+    const char *path, *content_type;
+    const unsigned char *bytes;
+    size_t size;
+} http_file;
+
 typedef struct http_server http_server;
 
 bool is_http_option(int option);
@@ -48,9 +55,10 @@ bool is_http_option(int option);
 // PROCEED, or the exit status of a fault that has been printed. `name` is the command's.
 int take_http_option(int option, const char *name, http_options *options);
 
-// Prints the URL, and the token if it made one; or else why it returns NULL. `routes` is ended by
-// one with no path. The arguments must outlive the server.
-http_server *http_open(const http_options *options, const http_route *routes, void *data);
+// Prints the URL, and the token if it made one; or else why it returns NULL. `routes` and
+// `files`, which may be NULL, are ended by one with no path. The arguments must outlive the server.
+http_server *http_open(const http_options *options, const http_route *routes,
+                       const http_file *files, void *data);
 
 // Answers what has come, or waits up to `wait_ms` for something to.
 void http_serve(http_server *server, int32_t wait_ms);

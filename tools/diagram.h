@@ -1,0 +1,24 @@
+// A behaviour as DOT or Mermaid. Node i is called `ni`, and names appear only in escaped labels, so
+// no name can become syntax.
+#ifndef DIAGRAM_H
+#define DIAGRAM_H
+
+#include <fsmbot/behaviour.h>
+#include <stdio.h>
+
+typedef struct diagram {
+    const fsmbot_node_info *nodes;
+    size_t node_count;
+    const fsmbot_transition_info *transitions;
+    size_t transition_count;
+    const bool *is_shown; // By node; NULL for all.
+    size_t longest_text;  // Characters after which a name or a pattern is cut; 0 for no limit.
+} diagram;
+
+bool is_tree_diagram(const diagram *d);
+
+// An arrow for transitions has the id `ti`, where i is the first of them.
+void write_dot(const diagram *d, FILE *to);
+void write_mermaid(const diagram *d, FILE *to);
+
+#endif
