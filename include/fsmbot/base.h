@@ -65,14 +65,21 @@ enum {
 
 enum { FSMBOT_ERROR = 0, FSMBOT_WARNING = 1, FSMBOT_NOTE = 2 };
 
+/** A diagnostic's strings are cut shorter on a target with no operating system. */
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+enum { FSMBOT_FILE_SIZE = 256, FSMBOT_TEXT_SIZE = 320 };
+#else
+enum { FSMBOT_FILE_SIZE = 32, FSMBOT_TEXT_SIZE = 112 };
+#endif
+
 /** An error, a warning or a note, with its place. */
 typedef struct fsmbot_diagnostic {
-    int32_t severity; /**< FSMBOT_ERROR, FSMBOT_WARNING or FSMBOT_NOTE. */
-    int32_t line;     /**< From 1, or 0 where there is no place. */
-    int32_t column;   /**< From 1. */
-    const char *code; /**< Permanent name of the kind of fault; a static string. */
-    char file[256];   /**< Empty where there is no file. */
-    char text[320];
+    int32_t severity;            /**< FSMBOT_ERROR, FSMBOT_WARNING or FSMBOT_NOTE. */
+    int32_t line;                /**< From 1, or 0 where there is no place. */
+    int32_t column;              /**< From 1. */
+    const char *code;            /**< Permanent name of the kind of fault; a static string. */
+    char file[FSMBOT_FILE_SIZE]; /**< Empty where there is no file. */
+    char text[FSMBOT_TEXT_SIZE];
 } fsmbot_diagnostic;
 
 /** The host's memory and log. Handles copy it; NULL means the C heap and no log. */

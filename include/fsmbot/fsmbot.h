@@ -7,8 +7,10 @@
 
 #include <fsmbot/action.h>
 #include <fsmbot/archive.h>
+#include <fsmbot/arena.h>
 #include <fsmbot/base.h>
 #include <fsmbot/behaviour.h>
+#include <fsmbot/compile.h>
 #include <fsmbot/fsm.h>
 #include <fsmbot/hal.h>
 #include <fsmbot/learning.h>
