@@ -1,0 +1,115 @@
+"""First inputs for each fuzz target, from the examples, and a dictionary from the sources."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+EXAMPLES = sorted(path for path in (ROOT / "examples").rglob("*")
+                  if path.suffix in (".yml", ".yaml", ".json", ".xml", ".txt"))
+
+SONAR = ["// ci 500 500", "mt 100 0 0 90 0 0 0 1 0 0 0 0 0 0", "ct 100 1 1 1 1", "ck 0 10 11",
+         "px 200 0 5882 0 0 90", "rg 300 900 0 0 0 90 10", "sv 300 2000", "cs 1 2", "er imu",
+         "qr 1 A 640 480 1 1 9 1 9 9 1 9", "mt 900 9 0 90 20 20 0 0 0 0 0 0 0 0", "",
+         "!! Wrong command: mv 1 2", "mt 5 0 0 90 0 0 0 1 0 0 0 0 0 0", "hi"]
+ORDERS = ["ci 500 500", "mv 90 20", "sc 30", "ck 5", "qs", "ro 10", "fw 100 0", "bw 0 9", "ha",
+          'cf {"maxSpeed": 40}', "cc 1 2 3", "tcsl 1 2 3 4 5 6 7 8 9", "vr", "rs"]
+HEADERS = "HTTP/1.1\r\nHost: localhost:1\r\nAuthorization: Bearer 0123456789abcdef\r\n"
+OBJECTIVE = ('{"name": "Go", "overrides": [{"name": "a", "value": 1}, {"name": "ms", "value": "5"},'
+             '{"name": "n", "value": 2}, {"name": "path", "value": [[0, 1]]},'
+             '{"name": "goal", "value": "1;2", "behavior_namespaces": ["part"]}]}')
+ROS_MAP = ("=== m.yaml\nimage: m.pgm\nresolution: 0.5\norigin: [-1, -1, 0]\nnegate: 0\n"
+           "occupied_thresh: 0.65\nfree_thresh: 0.2\nmode: trinary\n=== m.pgm\n")
+
+
+def publication(line, version):
+    name, _, fields = line.removeprefix("// ").partition(" ")
+    topic = (f"cmd/r/{version}/{name}/res" if line.startswith(("//", "ck")) else
+             "sens/q/qr" if name == "qr" else f"sens/r/{version}/{name}")
+    return f"{topic} {fields.replace(' ', ',')}" if line else ""
+
+
+def bundle(path, first_letter=""):
+    """The file, and the examples that it names."""
+    paths = [path]
+    for each in paths:
+        paths += [other for other in EXAMPLES if other not in paths
+                  and re.search(rf"\b{re.escape(other.name)}", each.read_text())]
+    parts = (f"=== {each.name}\n{each.read_text()}" for each in paths)
+    return f"=== {first_letter}" + "".join(parts)[4:]
+
+
+def kind_of(path):
+    """The target of an example, and for `settings` the letter that picks its reader."""
+    text = path.read_text()
+    if path.suffix in (".xml", ".txt"):
+        return ("trees" if path.suffix == ".xml" else "maps"), ""
+    if ".scenario" in path.name:
+        return "settings", "s"
+    for letter, pattern in (("e", "^agent:"), ("r", "^class: .*Robot$"), ("w", "^shapes:")):
+        if re.search(pattern, text, re.MULTILINE):
+            return "settings", letter
+    return "machines", ""
+
+
+def written_seeds(target):
+    if target == "wire":
+        yield "a" + "\n".join(SONAR)
+        for letter, version in (("b", "v0"), ("c", "v1")):
+            yield letter + "\n".join([publication(line, version) for line in SONAR]
+                                     + ["cmd/c/ci/res 500,500", "cmd/c/ca/err no", "sens/c/hi"])
+        yield "d" + "\n".join(ORDERS)
+        for letter in "ef":
+            yield letter + "\n".join(re.sub(r"(?<=\d) ", ",", order) for order in ORDERS)
+    elif target == "http":
+        yield OBJECTIVE
+        for request in ("GET /status", "GET /objectives", "POST /cancel"):
+            yield f"{request} {HEADERS}Origin: http://localhost:1\r\n\r\n"
+        yield (f"POST /do_objective {HEADERS}Transfer-Encoding: chunked\r\n\r\n"
+               'e\r\n{"name": "Go"}\r\n0\r\n\r\n')
+    elif target == "maps":
+        yield ROS_MAP + "P2 # a\n3 2 255\n0 254 205\n254 254 0\n"
+        yield ROS_MAP + "P5 2 1 9000\nab\1\1"
+        yield "=== m.map\ntype octile\nheight 3\nwidth 4\nmap\n..@.\n.T..\n....\n"
+        yield "=== m.scen\nversion 1\n0\tm.map\t4\t3\t0\t0\t3\t2\t3.8\n"
+    elif target == "settings":
+        yield "=== p.json\n" + (ROOT / "tests/maze/route-version-1.json").read_text()
+        yield ("=== e.yml\n{controller: c.yml, modeller: m.yml}\n=== c.yml\nvoltages: [8, 12]\n"
+               "=== m.yml\n&a {radarWidth: 20, radarGrid: 0.1, <<: {numSectors: 8}}\n")
+        yield ("=== w.yml\n{size: 11, gridSize: 1, shapes: [{label: A, components: [rect: {corner:"
+               " [-2, -2], size: [4, 4]}, lines: [[0, 1], [1, 1]], singles: [[1, 2]]]}]}")
+    elif target == "machines":
+        yield r"^fr[a-z]+\w?B.*|x\d$"
+        yield ("=== a.yml\nflow:\n  entry: a\n  onInit: [n, 1, 2, add, put]\n  states:\n"
+               "    a: {class: StateMachine, file: b.json, transitions: {.*: {to: a}}}\n"
+               '=== b.json\n{"flow": {"entry": "b", // c\n"states": {"b": {"class": "Success"}}}}')
+    elif target == "trees":
+        yield from trees_of_tests()
+
+
+def trees_of_tests():
+    """Each piece of XML that the tests of the nodes spell out, as a tree of its own."""
+    for source in sorted((ROOT / "tests/tree").glob("test_*")):
+        text = re.sub(r"""(["'])\s*\n\s*f?\1""", "", source.read_text())
+        for body in re.findall(r"<[A-Z][^\n]*>", text):
+            yield f"=== t.xml\n<root><BehaviorTree ID='T'>{body}</BehaviorTree></root>"
+
+
+def seeds(target):
+    yield from written_seeds(target)
+    for path in EXAMPLES:
+        kind, letter = kind_of(path)
+        if kind == target:
+            yield bundle(path, letter)
+
+
+def dictionary(target):
+    """The words that the target's sources quote, and numbers at the edges."""
+    folders = {"settings": "lib/load lib/scenario", "maps": "lib/load",
+               "machines": "lib/core lib/engine lib/actions lib/skills lib/maze lib/navigation "
+                           "lib/dispatch lib/arbiter",
+               "trees": "lib/tree lib/actions", "wire": "lib/wheelly tools/wheelly"}
+    words = {"1e308", "-1e9", "1e-300", "NaN", "Infinity", "2147483648", "9223372036854775807"}
+    for folder in folders.get(target, "tools").split():
+        for source in (ROOT / folder).rglob("*.[ch]"):
+            words.update(re.findall(r'"([\w$/<:=-]{2,30})"', source.read_text(), re.ASCII))
+    return "".join(f'"{word}"\n' for word in sorted(words))
