@@ -35,8 +35,7 @@ wheelly_script = meson.current_source_dir() / 'wheelly.map'
 libfsmbot_wheelly = library(
   'fsmbot-wheelly',
   wheelly_sources + wire_sources,
-  # libfsmbot does not export these helpers.
-  files('../core/memory.c', '../core/number.c', '../core/report.c'),
+  reporting_sources,
   c_args: library_arguments + wheelly_arguments,
   include_directories: [public_include, private_include],
   dependencies: [maths, wire_dependencies],
