@@ -21,7 +21,8 @@ typedef struct fsmbot_load_options {
     const fsmbot_action *const *actions;
     /** Variables that the host will write, ended by NULL. */
     const char *const *inputs;
-    /** Folders of tree files in which subtrees are found, ended by NULL. The first wins. */
+    /** Folders in which subtrees and the behaviours that a priority list names are found, ended
+     *  by NULL. The first wins. */
     const char *const *libraries;
     const char *tree;  /**< The ID of the tree to run, in place of the file's main one. */
     bool stub_unknown; /**< Unknown tree nodes are taken as the host's own. */

@@ -1,4 +1,5 @@
 // Wheelly's state-machine files, read into the builder.
+#include "dispatch/list_file.h"
 #include "engine/builder.h"
 #include "engine/machine.h"
 #include "load/load.h"
@@ -249,6 +250,8 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
         fsb_enter_file(builder, path);
         if (fsb_is_machine(fsb_open_node(builder)))
             read_machine_file(loader, builder);
+        else if (fsb_is_document_path(path))
+            fsb_read_list_file(loader, builder, id);
         else
             fsb_read_tree_file(loader, builder, NULL, 0, id);
         fsb_return_to_file(builder, outer);

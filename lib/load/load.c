@@ -1,6 +1,7 @@
 // The public loaders of single files, and telling one kind of file from another.
 #include "load/load.h"
 
+#include "dispatch/list_file.h"
 #include "engine/builder.h"
 #include "load/setup.h"
 #include "world/bits.h"
@@ -64,6 +65,10 @@ fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder)
     return NULL;
 }
 
+fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root) {
+    return (fsb_is_list(root) ? fsb_read_list : fsb_read_agent)(loader, root);
+}
+
 static fsmbot_behaviour *read_behaviour(fsb_loader *loader, const char *text, size_t length) {
     if (fsb_is_xml(loader->reporter.file, text, length)) {
         fsmbot_builder *builder = fsb_loader_open_builder(loader);
@@ -74,7 +79,7 @@ static fsmbot_behaviour *read_behaviour(fsb_loader *loader, const char *text, si
     }
     fsb_document document;
     fsmbot_behaviour *behaviour = fsb_document_parse(&document, &loader->reporter, text, length)
-                                      ? fsb_read_agent(loader, document.root)
+                                      ? fsb_read_behaviour_document(loader, document.root)
                                       : NULL;
     fsb_document_release(&document, &loader->reporter.env);
     return behaviour;
@@ -152,8 +157,9 @@ fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options 
 }
 
 static void check_document(fsb_loader *loader, const fsb_yaml *root) {
-    if (fsb_lookup(root, "flow") || strcmp(fsb_class_of(root), "StateMachineAgent") == 0)
-        fsmbot_behaviour_free(fsb_read_agent(loader, root));
+    if (fsb_is_list(root) || fsb_lookup(root, "flow") ||
+        strcmp(fsb_class_of(root), "StateMachineAgent") == 0)
+        fsmbot_behaviour_free(fsb_read_behaviour_document(loader, root));
     else if (fsb_is_ros_map(root))
         fsmbot_radar_map_free(fsb_read_ros_map(&loader->reporter, root));
     else

@@ -48,6 +48,7 @@ void fsb_read_tree_file(fsb_loader *loader, fsmbot_builder *builder, const char 
                         size_t length, const char *id);
 
 // Each returns NULL after reporting what is wrong.
+fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root);
 fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_yaml *root);
 fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root);
 fsmbot_radar_map *fsb_load_moving_ai_map(fsb_reporter *reporter);

@@ -69,6 +69,11 @@ static void set_version_3_port(fsb_tree_reader *r, const fsb_xml *xml, const cha
     fsmbot_builder_set(r->builder, key, fsmbot_text(is_key ? reference : value));
 }
 
+// A StateMachine or a PriorityList.
+static bool names_a_file(const fsmbot_action *action) {
+    return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE);
+}
+
 static void read_attributes(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element,
                             const fsmbot_action *action) {
     const bool is_version_3 =
@@ -80,7 +85,7 @@ static void read_attributes(fsb_tree_reader *r, const fsb_xml *xml, const fsb_el
                    *value = fsb_xml_text(xml, attribute->value);
         r->builder->place = attribute->place;
         if (strcmp(key, "name") == 0 || strcmp(key, "ID") == 0 ||
-            (action == &fsb_machine_action && strcmp(key, "file") == 0))
+            (names_a_file(action) && strcmp(key, "file") == 0))
             continue;
         if (is_version_3)
             set_version_3_port(r, xml, key, value);
@@ -160,10 +165,11 @@ static void read_node(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element 
             fsb_read_parameter_file(r);
         if (is_subtree) {
             read_subtree(r, xml, element);
-        } else if (action == &fsb_machine_action) {
+        } else if (names_a_file(action)) {
             if (has_children(xml, element))
                 FSB_ERROR(&builder->reporter, element->place, "bad-children",
-                          "a StateMachine names its file, and cannot hold nodes");
+                          "a %s names its file, and cannot hold nodes",
+                          fsb_xml_text(xml, element->tag));
             fsb_read_nested_file(r->loader, builder, fsb_xml_get(xml, element, "file", ""), NULL);
         } else {
             FSB_EACH_CHILD(child, xml, element)
