@@ -1,9 +1,10 @@
 #include "core/convert.h"
 
+#include "core/decimal.h"
+#include "core/format.h"
 #include "core/maths.h"
 #include "core/number.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_WORD = FSB_FIXED_TEXT_SIZE };
@@ -148,11 +149,18 @@ static const char *format_fixed(double number, char buffer[FSB_FIXED_TEXT_SIZE])
     enum { DECIMALS = 6 };
     if (!isfinite(number))
         return isnan(number) ? "nan" : number > 0 ? "inf" : "-inf";
-    snprintf(buffer, FSB_FIXED_TEXT_SIZE, "%.*f", DECIMALS, number);
-    // The locale's decimal point may be any text.
-    const size_t whole = strspn(buffer, "-0123456789");
-    memmove(buffer + whole + 1, buffer + strlen(buffer) - DECIMALS, DECIMALS + 1);
-    buffer[whole] = '.';
+    char digits[FSB_FIXED_TEXT_SIZE], *end = buffer;
+    fsb_decimal decimal = {.digits = digits};
+    fsb_round_decimal(&decimal, number, sizeof digits, -DECIMALS);
+    if (signbit(number))
+        *end++ = '-';
+    for (int place = decimal.first_place > 0 ? decimal.first_place : 0; place >= -DECIMALS;
+         place--) {
+        if (place == -1)
+            *end++ = '.';
+        *end++ = fsb_digit_at(&decimal, place);
+    }
+    *end = '\0';
     return buffer;
 }
 
@@ -164,7 +172,7 @@ const char *fsb_store_text(const fsmbot_store *store, uint32_t slot,
     case FSMBOT_BOOL: return cell->as.flag ? "1" : "0";
     case FSMBOT_NUMBER: return format_fixed(cell->as.number, buffer);
     case FSB_INTEGER:
-        snprintf(buffer, FSB_FIXED_TEXT_SIZE, "%lld", (long long)cell->as.integer);
+        fsb_format(buffer, FSB_FIXED_TEXT_SIZE, "%lld", (long long)cell->as.integer);
         return buffer;
     default: return NULL;
     }

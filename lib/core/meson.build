@@ -1,7 +1,9 @@
 library_sources += files(
   'arena.c',
   'convert.c',
+  'decimal.c',
   'evaluator.c',
+  'format.c',
   'image.c',
   'maths.c',
   'memory.c',
@@ -18,4 +20,4 @@ library_sources += files(
 )
 
 # For the driver's library, since libfsmbot does not export them.
-reporting_sources = files('memory.c', 'number.c', 'report.c')
+reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c')

@@ -1,11 +1,12 @@
 #include "core/number.h"
 
+#include "core/decimal.h"
+#include "core/format.h"
+
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 400, LARGEST_EXPONENT = 100000 };
+enum { LARGEST_EXPONENT = 100000 };
 
 static bool is_digit(char c, bool hexadecimal) {
     return (c >= '0' && c <= '9') ||
@@ -25,40 +26,25 @@ static const char *scan_exponent(const char *text, long *exponent) {
     return text;
 }
 
-// Returns the end of the number, or NULL. strtod's only tie to the locale is the decimal point,
-// so the point is moved into the exponent first.
+// Returns the end of the number, or NULL.
 static const char *scan_number(const char *text, bool allow_hexadecimal, double *out) {
-    char plain[MOST_DIGITS + 32];
-    size_t length = 0;
-    if (*text == '-' || *text == '+')
-        plain[length++] = *text++;
+    const bool negative = *text == '-';
+    text += negative || *text == '+';
     const bool hexadecimal = allow_hexadecimal && text[0] == '0' && (text[1] | 0x20) == 'x';
-    if (hexadecimal) {
-        plain[length++] = *text++;
-        plain[length++] = *text++;
-    }
-    const size_t first_digit = length;
-    long exponent = 0;
-    bool after_point = false;
-    for (; is_digit(*text, hexadecimal) || (*text == '.' && !after_point); text++) {
-        if (*text == '.') {
-            after_point = true;
-            continue;
-        }
-        if (length == MOST_DIGITS)
-            return NULL;
-        plain[length++] = *text;
-        if (after_point)
-            exponent -= hexadecimal ? 4 : 1;
-    }
-    const char marker = hexadecimal ? 'p' : 'e';
-    const bool has_exponent = (*text | 0x20) == marker;
-    if (length == first_digit || (hexadecimal && !has_exponent))
+    text += hexadecimal ? 2 : 0;
+    const char *digits = text;
+    bool has_point = false;
+    for (; is_digit(*text, hexadecimal) || (*text == '.' && !has_point); text++)
+        has_point = has_point || *text == '.';
+    const size_t length = (size_t)(text - digits), count = length - has_point;
+    const bool has_exponent = (*text | 0x20) == (hexadecimal ? 'p' : 'e');
+    if (count == 0 || count > FSB_MOST_DIGITS || (hexadecimal && !has_exponent))
         return NULL;
+    long exponent = 0;
     if (has_exponent)
         text = scan_exponent(text + 1, &exponent);
-    snprintf(plain + length, sizeof plain - length, "%c%ld", marker, exponent);
-    *out = strtod(plain, NULL);
+    const double magnitude = fsb_nearest_double(digits, length, hexadecimal, exponent);
+    *out = negative ? -magnitude : magnitude;
     return text;
 }
 
@@ -91,43 +77,28 @@ bool fsb_parse_bool(const char *text, bool *out) {
     return false;
 }
 
-// The shortest digits of a finite magnitude, and the power of ten of the first.
-static int shortest_digits(double magnitude, char digits[18]) {
-    for (int precision = 0;; precision++) {
-        char printed[48];
-        snprintf(printed, sizeof printed, "%.*e", precision, magnitude);
-        if (precision < 16 && strtod(printed, NULL) != magnitude)
-            continue;
-        size_t count = 0;
-        const char *c = printed;
-        for (; *c != 'e'; c++)
-            if (is_digit(*c, false))
-                digits[count++] = *c;
-        digits[count] = '\0';
-        return (int)strtol(c + 1, NULL, 10);
-    }
-}
-
 const char *fsb_format_number(double number, char text[FSB_NUMBER_TEXT_SIZE]) {
     char *end = text;
     if (signbit(number) && !isnan(number))
         *end++ = '-';
     if (!isfinite(number)) {
-        snprintf(end, FSB_NUMBER_TEXT_SIZE - 1, "%s", isnan(number) ? "NaN" : "Infinity");
+        fsb_format(end, FSB_NUMBER_TEXT_SIZE - 1, "%s", isnan(number) ? "NaN" : "Infinity");
         return text;
     }
-    char digits[18] = "";
-    const int exponent = shortest_digits(fabs(number), digits);
-    const int count = (int)strlen(digits);
-    const bool scientific = exponent < -3 || exponent >= 7;
-    const int point = scientific ? 1 : exponent + 1;
-    for (int i = point > 0 ? 0 : point - 1; i < count || i <= point; i++) {
-        if (i == point)
+    char digits[FSB_SHORTEST_DIGITS];
+    fsb_decimal decimal = {.digits = digits};
+    fsb_shortest_decimal(&decimal, number);
+    const int first = decimal.first_place;
+    const bool scientific = first < -3 || first >= 7;
+    const int units = scientific ? first : 0;
+    for (int place = first > units ? first : units;
+         place > first - decimal.count || place >= units - 1; place--) {
+        if (place == units - 1)
             *end++ = '.';
-        *end++ = (char)(i >= 0 && i < count ? digits[i] : '0');
+        *end++ = fsb_digit_at(&decimal, place);
     }
     *end = '\0';
     if (scientific)
-        snprintf(end, 8, "E%d", exponent % 1000);
+        fsb_format(end, sizeof "E-324", "E%d", first);
     return text;
 }

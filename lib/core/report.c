@@ -1,6 +1,7 @@
 #include "core/report.h"
 
-#include <stdio.h>
+#include "core/format.h"
+
 #include <string.h>
 
 const char *fsmbot_version(void) {
@@ -29,14 +30,14 @@ const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *
         return "";
     char place[32] = "";
     if (diagnostic->line > 0)
-        snprintf(place, sizeof place, "%s%d:%d", diagnostic->file[0] ? ":" : "",
-                 (int)diagnostic->line, (int)diagnostic->column);
+        fsb_format(place, sizeof place, "%s%d:%d", diagnostic->file[0] ? ":" : "",
+                   (int)diagnostic->line, (int)diagnostic->column);
     const char *severity = diagnostic->severity == FSMBOT_ERROR     ? "error"
                            : diagnostic->severity == FSMBOT_WARNING ? "warning"
                                                                     : "note";
-    snprintf(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, place,
-             diagnostic->file[0] || place[0] ? ": " : "", severity, diagnostic->text,
-             diagnostic->code ? diagnostic->code : "");
+    fsb_format(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, place,
+               diagnostic->file[0] || place[0] ? ": " : "", severity, diagnostic->text,
+               diagnostic->code ? diagnostic->code : "");
     return buffer;
 }
 
@@ -49,7 +50,7 @@ void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place pla
         const size_t kept = length < room ? length : room;
         memcpy(diagnostic->file, file + length - kept, kept);
     }
-    vsnprintf(diagnostic->text, sizeof diagnostic->text, format, arguments);
+    fsb_format_list(diagnostic->text, sizeof diagnostic->text, format, arguments);
     // Text quoted from a file must not break the line or steer a terminal.
     for (char *c = diagnostic->text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
@@ -146,6 +147,6 @@ void fsb_speller_offer(fsb_speller *speller, const char *known) {
 const char *fsb_speller_hint(fsb_speller *speller) {
     if (!speller->best)
         return "";
-    snprintf(speller->hint, sizeof speller->hint, "; did you mean '%s'?", speller->best);
+    fsb_format(speller->hint, sizeof speller->hint, "; did you mean '%s'?", speller->best);
     return speller->hint;
 }

@@ -1,15 +1,16 @@
 #include "core/scope.h"
 
-#include <stdio.h>
+#include "core/format.h"
+
 #include <string.h>
 
 uint32_t fsb_scope_open(fsb_image *image, fsb_reporter *reporter, uint32_t parent, uint32_t name,
                         bool shares) {
     char prefix[96];
     const char *text = fsb_name_text(&image->names, name);
-    snprintf(prefix, sizeof prefix, "%.64s::", text);
+    fsb_format(prefix, sizeof prefix, "%.64s::", text);
     if (fsb_names_find(&image->names, prefix) != FSB_NONE)
-        snprintf(prefix, sizeof prefix, "%.64s#%u::", text, (unsigned)image->scopes.count + 1);
+        fsb_format(prefix, sizeof prefix, "%.64s#%u::", text, (unsigned)image->scopes.count + 1);
     const uint32_t prefix_name = fsb_image_name(image, reporter, prefix);
     fsb_scope *scope =
         prefix_name == FSB_NONE ? NULL : fsb_got(reporter, FSB_PUSH(&reporter->env, image->scopes));

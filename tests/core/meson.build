@@ -1,1 +1,4 @@
-c_tests += {'name': 'core', 'sources': files('test_numbers.c', 'test_rpn.c')}
+c_tests += {
+  'name': 'core',
+  'sources': files('test_arena.c', 'test_numbers.c', 'test_rpn.c', 'test_text.c'),
+}
