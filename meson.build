@@ -40,11 +40,17 @@ endif
 
 yaml = dependency('yaml-0.1')
 pcre2 = dependency('libpcre2-8', version: '>=10.30')
-jansson = dependency('jansson', version: '>=2.11', required: get_option('tools'))
+# A project that holds this one gets the libraries alone, unless it asks for the command.
+tools = get_option('tools').disable_auto_if(meson.is_subproject())
+jansson = dependency('jansson', version: '>=2.11', required: tools)
 
 subdir('lib')
 if jansson.found()
   subdir('tools')
+  subdir('data')
+endif
+if meson.is_subproject()
+  subdir_done()
 endif
 if get_option('examples')
   subdir('examples')
