@@ -46,10 +46,7 @@ static void list_types(const fsb_image *image, const fsmbot_action *action, uint
 
 static bool bind(const fsb_binding *binding) {
     const fsmbot_action *action = binding->copy ? binding->copy : binding->declared;
-    if (binding->copy && binding->declared->size >= sizeof *action &&
-        binding->declared->flags & FSB_ACTION_CATALOGUED)
-        *binding->copy = *binding->declared;
-    else if (binding->copy && !fsb_adopt_action(binding->copy, binding->declared))
+    if (binding->copy && !fsb_adopt_action(binding->copy, binding->declared))
         return false;
     if (action->state_size > binding->state_room ||
         fsb_action_fingerprint(action) != binding->fingerprint)

@@ -19,9 +19,7 @@ static const struct {
     const fsb_node_type *types;
 } own_lists[] = {
 #define LIST(name) {#name, name},
-    LIST(fsb_sequences) LIST(fsb_leaves) LIST(fsb_decorators) LIST(fsb_branches) LIST(fsb_parallels)
-        LIST(fsb_loops) LIST(fsb_timers) LIST(fsb_nav2_controls) LIST(fsb_nav2_decorators)
-            LIST(fsb_each_loops) LIST(fsb_parameter_nodes) LIST(fsb_legacy_checks)};
+    FSB_NODE_LISTS(LIST)};
 
 // A builder's copy has the very name, not only its spelling.
 static bool is_copy_of(const fsmbot_action *used, const fsmbot_action *declared) {
