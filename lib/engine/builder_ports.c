@@ -1,12 +1,12 @@
 // Gives each port of a node its slot, and puts the parameters' values there.
 #include "engine/builder.h"
 
+#include "core/format.h"
 #include "core/maths.h"
 #include "core/number.h"
 #include "core/scope.h"
 #include "core/spelling.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const fsmbot_port state_ports[FSB_STATE_PORTS] = {
@@ -86,7 +86,7 @@ static uint32_t state_variable(fsmbot_builder *builder, uint32_t node, const cha
         fsb_got(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->text, size));
     if (!name)
         return FSB_NONE;
-    snprintf(name, size, "%s.%s", fsb_node_name(builder, node), key);
+    fsb_format(name, size, "%s.%s", fsb_node_name(builder, node), key);
     return fsb_scope_own(&builder->behaviour->image, &builder->reporter,
                          builder->nodes.items[node].scope, name, builder->place);
 }

@@ -1,9 +1,8 @@
 // Warnings about a machine's shape: what is never reached, never taken, or depends on the order.
 #include "engine/builder.h"
 
+#include "core/format.h"
 #include "engine/machine.h"
-
-#include <stdio.h>
 
 static fsb_node_draft *draft_of(const fsmbot_builder *builder, uint32_t state) {
     return &builder->nodes.items[builder->behaviour->states.items[state].node];
@@ -47,8 +46,7 @@ static void check_signals(fsmbot_builder *builder, const fsb_state *state) {
     for (uint32_t i = 0; i < state->route_count && length < sizeof list; i++) {
         const fsb_route *route = &behaviour->routes.items[state->first_route + i];
         if (route->target == FSB_NONE && is_expected(builder, state, i))
-            length +=
-                (size_t)snprintf(list + length, sizeof list - length, "%s'%s'", count++ ? ", " : "",
+            length += fsb_format(list + length, sizeof list - length, "%s'%s'", count++ ? ", " : "",
                                  fsb_behaviour_name(behaviour, route->signal));
     }
     if (count > 0)

@@ -1,8 +1,7 @@
 #include "engine/context.h"
 
 #include "core/convert.h"
-
-#include <stdio.h>
+#include "core/format.h"
 
 fsmbot_status fsb_context_init(fsmbot_context *context, const fsmbot_behaviour *behaviour,
                                size_t heap_bytes, uint32_t spare_names, const fsmbot_env *env) {
@@ -56,7 +55,7 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
     char reason[sizeof context->error.text];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
+    fsb_format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     if (node)
         describe(&context->error, fsb_node_file(context->behaviour, node), node->place, code,

@@ -1,10 +1,10 @@
 // Turns a machine's patterns into a table of routes, and compiles its programs.
 #include "engine/builder.h"
 
+#include "core/format.h"
 #include "core/pattern.h"
 #include "engine/machine.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define DEFAULT_TIMEOUT_MS 3600000
@@ -163,8 +163,8 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
         const char *signal =
             fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal);
         fsb_speller_offer(&speller, signal);
-        length += (uint32_t)snprintf(signals + length, sizeof signals - length, "%s%s",
-                                     i ? ", " : ", which are ", signal);
+        length += (uint32_t)fsb_format(signals + length, sizeof signals - length, "%s%s",
+                                       i ? ", " : ", which are ", signal);
     }
     FSB_WARN(&builder->reporter, draft->place, "unmatched-pattern",
              "'%.80s' matches none of the signals of '%s'%s", pattern,
