@@ -6,7 +6,8 @@
 #include <string.h>
 
 const char *const fsb_measure_names[FSB_MEASURE_COUNT] = {
-    "x", "y", "yawDeg", "speed", "distance", "contacts", "fallen", "powerOff"};
+    "x",        "y",         "yawDeg",      "speed",       "distance", "contacts",
+    "dockings", "poseError", "yawErrorDeg", "uncertainty", "fallen",   "powerOff"};
 
 const char *const fsb_outcome_names[4] = {"running", "success", "failure", "skipped"};
 
@@ -35,13 +36,21 @@ static fsmbot_value signal_value(const fsb_moment *moment, const char *name) {
 
 static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(moment->sim);
+    const fsmbot_senses *senses = fsmbot_run_report(moment->run)->senses;
+    const double counted = moment->counted[term - moment->terms];
     switch (term->subject) {
     case FSB_OF_X: return fsmbot_number(truth->pose.x);
     case FSB_OF_Y: return fsmbot_number(truth->pose.y);
     case FSB_OF_YAW: return fsmbot_number(degrees_near(truth->pose.yaw, term));
     case FSB_OF_SPEED: return fsmbot_number((truth->left_speed + truth->right_speed) / 2);
-    case FSB_OF_DISTANCE: return fsmbot_number(truth->distance);
-    case FSB_OF_CONTACTS: return fsmbot_number((double)truth->contacts);
+    case FSB_OF_DISTANCE: return fsmbot_number(truth->distance - counted);
+    case FSB_OF_CONTACTS: return fsmbot_number((double)truth->contacts - counted);
+    case FSB_OF_DOCKINGS: return fsmbot_number((double)truth->dockings - counted);
+    case FSB_OF_POSE_ERROR:
+        return fsmbot_number(fsb_distance(fsb_position(truth->pose), fsb_position(senses->pose)));
+    case FSB_OF_YAW_ERROR:
+        return fsmbot_number(fabs(fsb_wrap(truth->pose.yaw - senses->pose.yaw)) / FSB_DEGREE);
+    case FSB_OF_UNCERTAINTY: return fsmbot_number(senses->uncertainty);
     case FSB_OF_FALL: return fsmbot_bool(truth->has_fallen);
     case FSB_OF_POWER_OFF: return fsmbot_bool(truth->is_powered_off);
     case FSB_OF_POSITION: return fsmbot_point_value(fsb_position(truth->pose));
@@ -89,6 +98,11 @@ bool fsb_holds(const fsb_moment *moment, fsb_condition condition) {
         if (!term_holds(moment, condition.first + i))
             return false;
     return true;
+}
+
+void fsb_restart_counts(fsb_moment *moment, fsb_condition condition) {
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++)
+        moment->counted[i] += observe(moment, &moment->terms[i]).as.number;
 }
 
 static void append_point(fsb_line line, fsmbot_point point, const fsb_term *term) {

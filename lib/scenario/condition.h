@@ -7,13 +7,17 @@
 #include <fsmbot/run.h>
 
 typedef enum fsb_subject {
-    // Numbers that the simulator knows.
+    // Numbers that the simulator or the run knows.
     FSB_OF_X,
     FSB_OF_Y,
     FSB_OF_YAW,
     FSB_OF_SPEED,
-    FSB_OF_DISTANCE,
+    FSB_OF_DISTANCE, // From here to the dockings, counts.
     FSB_OF_CONTACTS,
+    FSB_OF_DOCKINGS,
+    FSB_OF_POSE_ERROR,
+    FSB_OF_YAW_ERROR,
+    FSB_OF_UNCERTAINTY,
     FSB_OF_FALL,
     FSB_OF_POWER_OFF,
     FSB_MEASURE_COUNT,
@@ -50,11 +54,15 @@ typedef struct fsb_moment {
     fsmbot_run *run;
     fsmbot_sim *sim;
     const fsb_term *terms;
-    bool *is_cued; // For each term: its cue was played in this step.
+    bool *is_cued;   // For each term: its cue was played in this step.
+    double *counted; // For each term: the part of its count that earlier periods have had.
     char last_cue[64];
 } fsb_moment;
 
 bool fsb_holds(const fsb_moment *moment, fsb_condition condition);
+
+// Makes the condition's counts start from 0 again.
+void fsb_restart_counts(fsb_moment *moment, fsb_condition condition);
 
 // What each term's subject is now.
 void fsb_append_seen(fsb_line line, const fsb_moment *moment, fsb_condition condition);

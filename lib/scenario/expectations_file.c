@@ -177,12 +177,30 @@ fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,
     return (fsb_condition){first, scenario->terms.count - first};
 }
 
+static void read_period(const reader *r, fsb_section *section, fsb_expectation *expectation) {
+    const fsb_condition condition = expectation->condition;
+    fsb_require(section, (const char *const[]){"per", NULL});
+    if (fsb_take_duration(section, "per", 1, &expectation->period_ms) &&
+        expectation->period_ms > r->scenario->duration_ms)
+        FSB_ERROR(r->reporter, section->place, "out-of-range",
+                  "'per' is longer than the scenario's 'duration'");
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
+        const fsb_term *term = &r->scenario->terms.items[i];
+        if (term->subject < FSB_OF_DISTANCE || term->subject > FSB_OF_DOCKINGS)
+            FSB_ERROR(r->reporter, section->place, "bad-value",
+                      "'each' counts 'distance', 'contacts' and 'dockings', not '%.60s'",
+                      term->name);
+    }
+}
+
 static void read_window(const reader *r, fsb_section *section, fsb_expectation *expectation) {
     const bool is_goal =
         expectation->quantifier == FSB_REACH || expectation->quantifier == FSB_THEN;
     const int64_t duration_ms = r->scenario->duration_ms;
     expectation->to_ms = duration_ms;
-    if (expectation->quantifier == FSB_END)
+    if (expectation->quantifier == FSB_EACH)
+        read_period(r, section, expectation);
+    if (expectation->quantifier >= FSB_EACH)
         return;
     fsb_take_duration(section, "after", 0, &expectation->from_ms);
     fsb_take_duration(section, is_goal ? "by" : "before", 0, &expectation->to_ms);
@@ -195,7 +213,7 @@ static void read_window(const reader *r, fsb_section *section, fsb_expectation *
 }
 
 static void read_expectation(const reader *r, const fsb_yaml *node, bool *follows_goal) {
-    static const char *const quantifiers[] = {"reach", "then", "never", "always", "end"};
+    static const char *const quantifiers[] = {"reach", "then", "never", "always", "each", "end"};
     fsb_section section = fsb_section_open(r->reporter, node, "an expectation");
     fsb_expectation expectation = {.source = node};
     int given = 0;
@@ -211,7 +229,8 @@ static void read_expectation(const reader *r, const fsb_yaml *node, bool *follow
     fsb_section_close(&section);
     if (given != 1 && !section.is_misshapen)
         FSB_ERROR(r->reporter, node->place, "missing-key",
-                  "an expectation has exactly one of 'reach', 'then', 'never', 'always' and 'end'");
+                  "an expectation has exactly one of 'reach', 'then', 'never', 'always', 'each' "
+                  "and 'end'");
     if (expectation.quantifier == FSB_THEN && !*follows_goal)
         FSB_ERROR(r->reporter, node->place, "bad-value", "'then' needs a 'reach' before it");
     *follows_goal = *follows_goal || expectation.quantifier == FSB_REACH;

@@ -47,7 +47,8 @@ static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
     env.log = NULL;
     p->is_met = fsb_allocate(&env, scenario->expectations.count, sizeof *p->is_met);
     p->moment.is_cued = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.is_cued);
-    if (!p->is_met || !p->moment.is_cued)
+    p->moment.counted = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.counted);
+    if (!p->is_met || !p->moment.is_cued || !p->moment.counted)
         return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     fsmbot_home home = scenario->home;
     home.on_cue = hear_cue;
@@ -73,6 +74,7 @@ static void finish(play *p) {
     fsmbot_sim_free(p->moment.sim);
     fsb_release(&p->scenario->env, p->is_met);
     fsb_release(&p->scenario->env, p->moment.is_cued);
+    fsb_release(&p->scenario->env, p->moment.counted);
 }
 
 static fsb_line expected_line(play *p) {
@@ -107,6 +109,20 @@ static void fail(play *p, const fsb_expectation *expectation, const char *remark
     fsb_append_seen(seen_line(p), &p->moment, expectation->condition);
 }
 
+// A period is judged at its last step. One that the end of the run cuts short is not.
+static void judge_period(play *p, const fsb_expectation *e, bool *has_had_one, bool is_last) {
+    const int64_t interval_ms = p->scenario->setup->sim->interval_ms;
+    if ((p->now_ms + e->period_ms - 1) % e->period_ms + interval_ms >= e->period_ms &&
+        p->now_ms > 0) {
+        if (!fsb_holds(&p->moment, e->condition))
+            fail(p, e, "");
+        fsb_restart_counts(&p->moment, e->condition);
+        *has_had_one = true;
+    } else if (is_last && !*has_had_one) {
+        fail(p, e, "the run ended within its first period; ");
+    }
+}
+
 static void judge(play *p, bool is_last) {
     const int64_t interval_ms = p->scenario->setup->sim->interval_ms;
     bool earlier_goal_is_met = true;
@@ -117,6 +133,8 @@ static void judge(play *p, bool is_last) {
         if (e->quantifier == FSB_END) {
             if (is_last && !fsb_holds(&p->moment, e->condition))
                 fail(p, e, "");
+        } else if (e->quantifier == FSB_EACH) {
+            judge_period(p, e, &p->is_met[i], is_last);
         } else if (e->quantifier == FSB_NEVER || e->quantifier == FSB_ALWAYS) {
             p->is_met[i] = p->is_met[i] || is_open;
             if (is_open && fsb_holds(&p->moment, e->condition) == (e->quantifier == FSB_NEVER))

@@ -7,12 +7,20 @@
 
 #include <fsmbot/scenario.h>
 
-typedef enum fsb_quantifier { FSB_REACH, FSB_THEN, FSB_NEVER, FSB_ALWAYS, FSB_END } fsb_quantifier;
+typedef enum fsb_quantifier {
+    FSB_REACH,
+    FSB_THEN,
+    FSB_NEVER,
+    FSB_ALWAYS,
+    FSB_EACH,
+    FSB_END
+} fsb_quantifier;
 
 typedef struct fsb_expectation {
     fsb_quantifier quantifier;
     fsb_condition condition;
     int64_t from_ms, to_ms;
+    int64_t period_ms; // Of FSB_EACH.
     const fsb_yaml *source;
 } fsb_expectation;
 

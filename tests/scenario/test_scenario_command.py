@@ -15,9 +15,11 @@ class Scenarios(TestCase):
 
     def test_the_shipped_scenarios_pass(self):
         seeds = ["--seeds", "1-3"] if IS_SLOW_BUILD else []
-        output = self.expect(0, "test", "--strict", EXAMPLES / "scenarios", *seeds).stdout
-        count = len(list(EXAMPLES.glob("scenarios/**/*.scenario.yml")))
-        self.assertEqual(len(re.findall("^ok ", output, re.M)), count)
+        # The week is long, and has a test of its own.
+        files = [path for path in EXAMPLES.glob("scenarios/**/*.scenario.yml")
+                 if path.parent.name != "week"]
+        output = self.expect(0, "test", "--strict", *files, *seeds).stdout
+        self.assertEqual(len(re.findall("^ok ", output, re.M)), len(files))
 
     def test_each_kind_of_expectation_can_hold_and_can_fail(self):
         for holds, fails, seen in [
@@ -32,6 +34,9 @@ class Scenarios(TestCase):
             ("reach: {variables: {laps: 1}}", "always: {variables: {laps: 0}}", "laps: 1"),
             ("end: {distance: {min: 3}}", "end: {distance: {max: 3}}", "distance: "),
             ("end: {contacts: 0}", "end: {contacts: {min: 1}}", "contacts: 0"),
+            ("{each: {distance: {min: 0.5, max: 6}}, per: 30s}",
+             "{each: {distance: {min: 6}}, per: 30s}", "distance: "),
+            ("end: {poseError: {max: 0.1}}", "end: {yawErrorDeg: {min: 45}}", "yawErrorDeg: "),
             ("never: {powerOff: true}", "reach: {powerOff: true}", "powerOff: false"),
             ("always: {signals: {battery: 1}}", "end: {signals: {touch: true}}", "touch: 0"),
         ]:
