@@ -14,6 +14,8 @@ typedef struct fsmbot_scenario {
     const char *name; /**< Empty if the file gives none. */
     uint64_t first_seed, last_seed;
     double pass_share; /**< Of the seeds: above 0, and at most 1. */
+    /** The next of the file's `cases`, or NULL. They are all freed with the first. */
+    const struct fsmbot_scenario *next;
 } fsmbot_scenario;
 
 /** How one seed went. All but `has_passed` describe the first failure. */

@@ -29,6 +29,10 @@ static bool has_willing_child(fsmbot_context *context, void *state) {
     return willing_child(context, 0, count) < count;
 }
 
+static bool ends_with(fsmbot_context *context, uint32_t child) {
+    return child + 1 == context->node->child_count && fsb_need_flag(context, 0);
+}
+
 static int32_t step_strict(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
     const uint32_t none = node->child_count, running = running_child(context);
@@ -38,14 +42,16 @@ static int32_t step_strict(fsmbot_context *context, void *state) {
         fsb_reset_child(context, node, running);
     } else if (running != none) {
         status = fsb_run_child(context, running);
-        if (status == FSMBOT_RUNNING)
+        if (status == FSMBOT_RUNNING || ends_with(context, running))
             return status;
         chosen = willing_child(context, 0, none);
     }
     // One start in a step, so that a child which ends at once cannot make the step endless.
     if (chosen != none) {
         status = fsb_run_child(context, chosen);
-        if (status == FSMBOT_RUNNING || has_willing_child(context, state))
+        if (status == FSMBOT_RUNNING || ends_with(context, chosen))
+            return status;
+        if (has_willing_child(context, state))
             return FSMBOT_RUNNING;
     }
     return fsb_give_up(context, status);
@@ -120,14 +126,17 @@ static int32_t step_pass_through(fsmbot_context *context, void *state) {
     return fsb_run_child(context, 0);
 }
 
+static const fsmbot_port strict_ports[] = {FSB_INPUT("endsWithLast", FSMBOT_BOOL, "false")};
 static const fsmbot_port random_ports[] = {FSB_SPAN("seed", FSMBOT_PORT_INTEGER, "0", 0)};
 
 const fsb_node_type fsb_dispatchers[] = {
-    [FSB_STRICT] = {.action = {FSB_CONTROL("DispatcherStrictPriority", step_strict)},
+    [FSB_STRICT] = {.action = {FSB_CONTROL("DispatcherStrictPriority", step_strict),
+                               FSB_PORTS(strict_ports)},
                     .is_willing = has_willing_child},
     // The cooldowns are wrappers of the children.
     [FSB_STRICT_WITH_COOLDOWN] = {.action = {FSB_CONTROL("DispatcherStrictPriorityWithCooldown",
-                                                         step_strict)},
+                                                         step_strict),
+                                             FSB_PORTS(strict_ports)},
                                   .is_willing = has_willing_child},
     [FSB_QUEUE] = {.action = {FSB_CONTROL("DispatcherQueue", step_queue)},
                    .is_willing = has_willing_child},

@@ -1,7 +1,6 @@
 #include "scenario/condition.h"
 
 #include "core/maths.h"
-#include "scenario/activity.h"
 
 #include <string.h>
 
@@ -22,7 +21,7 @@ static fsmbot_value innermost_state(const fsb_moment *moment) {
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     fsmbot_value name = fsmbot_unset();
     for (uint32_t i = 1; fsmbot_behaviour_node(moment->behaviour, i, &node); i++)
-        if (fsb_is_active(moment->run, i))
+        if (fsmbot_run_is_active(moment->run, i))
             name = fsmbot_text(node.name);
     return name;
 }
@@ -69,8 +68,8 @@ static bool is_in_state(const fsb_moment *moment, const char *name) {
     const fsmbot_report *report = fsmbot_run_report(moment->run);
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     for (uint32_t i = 1; fsmbot_behaviour_node(moment->behaviour, i, &node); i++)
-        if (strcmp(node.name, name) == 0 &&
-            (fsb_is_active(moment->run, i) || (report->steps == 1 && report->state == (int32_t)i)))
+        if (strcmp(node.name, name) == 0 && (fsmbot_run_is_active(moment->run, i) ||
+                                             (report->steps == 1 && report->state == (int32_t)i)))
             return true;
     return false;
 }

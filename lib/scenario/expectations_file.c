@@ -1,7 +1,7 @@
 // The conditions and expectations of a scenario file.
 #include "scenario/scenario.h"
 
-#include "engine/behaviour.h"
+#include "tree/nodes.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,7 +36,8 @@ static void check_state(const reader *r, const fsb_yaml *name) {
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     for (size_t i = 1; fsmbot_behaviour_node(r->scenario->behaviour, i, &node); i++) {
         // A tree's condition is never running, so nothing could be seen of it.
-        if (node.kind == FSMBOT_KIND_CONDITION && !node.is_state)
+        const fsb_node_type *type = fsb_type_of(&r->scenario->behaviour->nodes.items[i]);
+        if ((node.kind == FSMBOT_KIND_CONDITION && !node.is_state) || (type && type->is_test))
             continue;
         if (strcmp(node.name, name->text) == 0)
             return;
@@ -68,12 +69,7 @@ static void read_outcome(const reader *r, const fsb_yaml *name) {
 static void read_cue(const reader *r, const fsb_yaml *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "cue"))
         return;
-    const fsmbot_behaviour *behaviour = r->scenario->behaviour;
-    uint32_t needs = 0;
-    for (uint32_t i = 0; i < behaviour->nodes.count; i++)
-        needs |= behaviour->nodes.items[i].action->needs;
-    if (!(needs & FSMBOT_NEEDS_CUES))
-        FSB_ERROR(r->reporter, name->place, "unknown-cue", "the behaviour plays no cues");
+    fsb_check_cue(r->scenario, r->reporter, name);
     add_term(r, (fsb_term){FSB_OF_CUE, "last cue", fsmbot_text(name->text), 0, 0});
 }
 

@@ -1,8 +1,9 @@
 library_sources += files(
-  'activity.c',
+  'cases.c',
   'condition.c',
   'expectations_file.c',
   'home_file.c',
+  'names.c',
   'play.c',
   'scenario_file.c',
   'values.c',

@@ -32,8 +32,9 @@ typedef struct fsb_assignment {
 } fsb_assignment;
 
 typedef struct fsb_scenario {
-    fsmbot_scenario shown; // First, so that the caller's pointer is ours.
-    fsb_document document;
+    fsmbot_scenario shown;    // First, so that the caller's pointer is ours.
+    fsb_document document;    // Empty in each case after the first.
+    FSB_ARRAY(void *) merged; // The nodes that lay a case over the shared keys.
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     int64_t duration_ms;
@@ -55,6 +56,15 @@ typedef struct fsb_scenario {
 
     fsmbot_env env;
 } fsb_scenario;
+
+// cases.c. The keys of the scenario for the case `own`, or NULL after a report.
+const fsb_yaml *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
+                               const fsb_yaml *shared, const fsb_yaml *own);
+
+// names.c. Each reports: a cue that the behaviour is known never to play; a signal that a condition
+// needs and the home lacks.
+void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter);
 
 // world_file.c
 void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node);

@@ -44,20 +44,54 @@ static void load_setup(fsb_scenario *scenario, fsb_loader *loader, fsb_section *
                   scenario->setup->robot_class);
 }
 
+// The scenario's own folders, then the caller's, ended by NULL. They are one block.
+static const char **take_libraries(const fsb_loader *loader, fsb_section *section) {
+    enum { MOST_LIBRARIES = 64 };
+    fsb_reporter *reporter = section->reporter;
+    const fsb_yaml *own = fsb_lookup(section->mapping, "libraries");
+    const char *const *given = loader->options.libraries;
+    size_t count = fsb_is_kind(reporter, own, FSB_LIST, "libraries") ? own->count : 0, more = 0;
+    if (own && count > MOST_LIBRARIES) {
+        FSB_ERROR(reporter, own->place, "limit", "there are at most %d 'libraries'",
+                  MOST_LIBRARIES);
+        count = 0;
+    }
+    while (given && given[more])
+        more++;
+    const char **folders = fsb_got(
+        reporter, fsb_allocate(&reporter->env, 1,
+                               (count + more + 1) * sizeof *folders + count * FSB_PATH_SIZE));
+    for (size_t i = 0; folders && i < count; i++) {
+        const fsb_yaml *name = fsb_item(own, (uint32_t)i);
+        char *path = (char *)(folders + count + more + 1) + i * FSB_PATH_SIZE;
+        if (name->kind != FSB_SCALAR || !fsb_find_beside(reporter, path, name->text))
+            FSB_ERROR(reporter, name->place, "file",
+                      "cannot find the folder '%.200s' from this file's folder", name->text);
+        folders[i] = path;
+    }
+    for (size_t i = 0; folders && i < more; i++)
+        folders[count + i] = given[i];
+    return folders;
+}
+
 static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
     const fsb_yaml *written = take_inline(section, "agent");
+    const fsmbot_load_options options = loader->options;
+    const char **libraries = take_libraries(loader, section);
     fsmbot_diagnostic error;
-    if (written) {
-        loader->options.strict = true;
-        scenario->behaviour = fsb_read_agent(loader, written);
-    } else if (scenario->setup->agent) {
+    loader->options.libraries = libraries;
+    loader->options.strict = options.strict || written;
+    if (written)
+        scenario->behaviour = fsb_read_behaviour_document(loader, written);
+    else if (scenario->setup->agent)
         fsb_loader_absorb(loader,
                           fsmbot_behaviour_load(scenario->setup->agent, &loader->options,
                                                 &scenario->behaviour, &error),
                           &error);
-    } else {
+    else
         fsb_require(section, (const char *const[]){"agent", NULL});
-    }
+    loader->options = options;
+    fsb_release(&loader->reporter.env, (void *)libraries);
 }
 
 static bool parse_seed(const char **text, uint64_t *out) {
@@ -142,22 +176,27 @@ static void read_plot(fsb_scenario *scenario, fsb_section *section) {
         fsb_read_inline_world(scenario, reporter, world);
     read_start(scenario, reporter, fsb_take(section, "start"));
     read_noise(scenario->setup->sim, reporter, fsb_take(section, "noise"));
+    fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms);
     fsb_read_home(scenario, reporter, fsb_take(section, "home"));
+    fsb_check_needed_signals(scenario, reporter);
     fsb_read_events(scenario, reporter, fsb_take_list(section, "events"));
     scenario->until = fsb_read_condition(scenario, reporter, fsb_take_given(section, "until"));
     fsb_read_expectations(scenario, reporter, fsb_take_given(section, "expect"));
 }
 
-static void read_scenario(fsb_scenario *scenario, fsb_loader *loader) {
+static void read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_yaml *root) {
     fsb_reporter *reporter = &loader->reporter;
-    fsb_section section = fsb_section_open(reporter, scenario->document.root, "the scenario");
+    fsb_section section = fsb_section_open(reporter, root, "the scenario");
     fsb_accept(&section, (const char *const[]){"$schema", "start", "noise", "home", "events",
-                                               "until", "expect", NULL});
+                                               "until", "expect", "libraries", "step", NULL});
     load_setup(scenario, loader, &section);
     if (scenario->setup && scenario->setup->sim)
         load_behaviour(scenario, loader, &section);
     fsb_require(&section, (const char *const[]){"duration", "expect", NULL});
     read_sweep(scenario, &section);
+    // Offered as a hint, but not inside a case.
+    if (!fsb_lookup(root, "cases") || root == scenario->document.root)
+        fsb_take(&section, "cases");
     fsb_section_close(&section);
     if (scenario->behaviour)
         read_plot(scenario, &section);
@@ -171,6 +210,39 @@ static void read_scenario(fsb_scenario *scenario, fsb_loader *loader) {
         FSB_ERROR(reporter, section.place, error.code, "%s", error.text);
 }
 
+static fsb_scenario *new_scenario(fsb_reporter *reporter) {
+    fsb_scenario *scenario = fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *scenario));
+    if (scenario) {
+        scenario->env = reporter->env;
+        scenario->home.size = sizeof scenario->home;
+    }
+    return scenario;
+}
+
+// It stops at the first that is at fault, since a fault in the shared keys would be in each.
+static void read_cases(fsb_scenario *first, fsb_loader *loader) {
+    enum { MOST_CASES = 1000 };
+    fsb_reporter *reporter = &loader->reporter;
+    const fsb_yaml *root = first->document.root, *cases = fsb_lookup(root, "cases");
+    if (!cases)
+        read_scenario(first, loader, root);
+    else if (cases->kind != FSB_LIST || cases->count == 0 || cases->count > MOST_CASES)
+        FSB_ERROR(reporter, cases->place, "bad-value", "'cases' must be a list of 1 to %d cases",
+                  MOST_CASES);
+    fsb_scenario *previous = NULL;
+    for (uint32_t i = 0; cases && i < cases->count && reporter->status == FSMBOT_OK; i++) {
+        fsb_scenario *scenario = previous ? new_scenario(reporter) : first;
+        if (!scenario)
+            return;
+        if (previous)
+            previous->shown.next = &scenario->shown;
+        const fsb_yaml *keys = fsb_merge_case(scenario, reporter, root, fsb_item(cases, i));
+        if (keys)
+            read_scenario(scenario, loader, keys);
+        previous = scenario;
+    }
+}
+
 fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *options,
                                    fsmbot_scenario **out, fsmbot_diagnostic *error) {
     fsb_loader loader;
@@ -181,14 +253,11 @@ fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *
     // A test that ignores a misspelt key would pass without testing.
     loader.reporter.strict = true;
     loader.options.size = sizeof loader.options;
-    fsb_scenario *scenario =
-        fsb_got(&loader.reporter, fsb_allocate(&loader.reporter.env, 1, sizeof *scenario));
+    fsb_scenario *scenario = new_scenario(&loader.reporter);
     if (!scenario)
         return fsb_conclude(&loader.reporter, error);
-    scenario->env = loader.reporter.env;
-    scenario->home.size = sizeof scenario->home;
     if (fsb_document_load(&scenario->document, &loader.reporter))
-        read_scenario(scenario, &loader);
+        read_cases(scenario, &loader);
     if (loader.reporter.status == FSMBOT_OK)
         *out = &scenario->shown;
     else
@@ -196,19 +265,26 @@ fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *
     return fsb_conclude(&loader.reporter, error);
 }
 
-void fsmbot_scenario_free(fsmbot_scenario *scenario) {
-    if (!scenario)
-        return;
-    fsb_scenario *whole = (fsb_scenario *)scenario;
+static void free_case(fsb_scenario *whole) {
     const fsmbot_env env = whole->env;
-    void *const lists[] = {whole->obstacles.items, whole->levels.items,
-                           whole->zones.items,     whole->cliffs.items,
-                           whole->events.items,    whole->assignments.items,
-                           whole->terms.items,     whole->expectations.items};
+    for (uint32_t i = 0; i < whole->merged.count; i++)
+        fsb_release(&env, whole->merged.items[i]);
+    void *const lists[] = {
+        whole->obstacles.items, whole->levels.items,       whole->zones.items,
+        whole->cliffs.items,    whole->events.items,       whole->assignments.items,
+        whole->terms.items,     whole->expectations.items, (void *)whole->merged.items};
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
     fsmbot_behaviour_free(whole->behaviour);
     fsmbot_setup_free(whole->setup);
     fsb_document_release(&whole->document, &env);
     fsb_release(&env, whole);
+}
+
+void fsmbot_scenario_free(fsmbot_scenario *scenario) {
+    while (scenario) {
+        fsb_scenario *whole = (fsb_scenario *)scenario;
+        scenario = (fsmbot_scenario *)scenario->next;
+        free_case(whole);
+    }
 }

@@ -49,7 +49,9 @@ extern const fsb_node_type fsb_dispatchers[], fsb_wrappers[], fsb_conditions[], 
     X(fsb_sequences) X(fsb_leaves) X(fsb_decorators) X(fsb_branches) X(fsb_parallels) \
     X(fsb_loops) X(fsb_timers) X(fsb_nav2_controls) X(fsb_nav2_decorators) X(fsb_each_loops) \
     X(fsb_parameter_nodes) X(fsb_legacy_checks) \
-    X(fsb_dispatchers) X(fsb_wrappers) X(fsb_conditions) X(fsb_comparisons)
+    X(fsb_dispatchers) X(fsb_wrappers) X(fsb_conditions) X(fsb_comparisons) \
+    X(fsb_arbiter_nodes) X(fsb_reflex_nodes) X(fsb_task_nodes) X(fsb_choice_nodes) \
+    X(fsb_temperament_nodes) X(fsb_trigger_nodes)
 
 #define FSB_NODE(node_name, node_kind, node_flags, node_step)                        \
     .size = sizeof(fsmbot_action), .name = (node_name), .kind = (node_kind),         \

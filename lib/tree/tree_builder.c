@@ -179,7 +179,7 @@ static void end_node(fsmbot_builder *builder) {
     fsb_bind_remaining_ports(builder);
     if (type && type->check && !fsb_is_out_of_memory(builder))
         type->check(builder);
-    // Only a mark, until chain_watchers().
+    // Only a mark, until fsb_chain_watchers().
     node->next_watcher =
         type && type->is_watcher && !fsb_is_out_of_memory(builder) && type->is_watcher(builder);
     node->is_plain = is_plain(node);
@@ -216,21 +216,12 @@ static void check_script_reads(fsmbot_builder *builder) {
     }
 }
 
-// Last node first, so that a watcher's turn comes after those of the watchers beneath it.
-static void chain_watchers(fsmbot_behaviour *behaviour) {
-    fsb_node *nodes = behaviour->nodes.items;
-    for (uint32_t node = 1; node < behaviour->nodes.count; node++)
-        if (nodes[node].next_watcher) {
-            nodes[node].next_watcher = nodes->next_watcher;
-            nodes->next_watcher = node;
-        }
-}
-
 static void finish_trees(fsmbot_builder *builder) {
-    chain_watchers(builder->behaviour);
     check_script_reads(builder);
-    if (builder->reporter.status == FSMBOT_OK)
-        fsb_check_shadows(builder);
+    if (builder->reporter.status != FSMBOT_OK)
+        return;
+    fsb_chain_watchers(builder->behaviour);
+    fsb_check_shadows(builder);
 }
 
 fsmbot_status fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,

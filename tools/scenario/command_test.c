@@ -15,6 +15,7 @@ static const char help[] =
     "      --seeds A-B   run these seeds, or one, in place of each file's own\n"
     "      --junit FILE  also write the results as JUnit XML\n"
     "  -j, --jobs N      threads (default: one for each core)\n"
+    "      --library DIR a folder of subtrees and priority lists (repeatable; the first wins)\n"
     "      --strict      warnings in the files that a scenario names are errors too\n"
     "  -h, --help\n\n"
     "Exit status: 0 if every scenario passes, else 1.\n";
@@ -30,12 +31,16 @@ static bool parse_seeds(const char *text, sweep_options *options) {
            options->last_seed - options->first_seed < MOST_SEEDS;
 }
 
-static int parse_options(int argc, char **argv, sweep_options *options, const char **junit) {
-    enum { SEEDS = 256, JUNIT, STRICT };
-    static const struct option known[] = {
-        {"seeds", required_argument, NULL, SEEDS}, {"junit", required_argument, NULL, JUNIT},
-        {"jobs", required_argument, NULL, 'j'},    {"strict", no_argument, NULL, STRICT},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0}};
+static int parse_options(int argc, char **argv, sweep_options *options, const char **libraries,
+                         const char **junit) {
+    enum { SEEDS = 256, JUNIT, STRICT, LIBRARY };
+    static const struct option known[] = {{"seeds", required_argument, NULL, SEEDS},
+                                          {"junit", required_argument, NULL, JUNIT},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"strict", no_argument, NULL, STRICT},
+                                          {"library", required_argument, NULL, LIBRARY},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {NULL, 0, NULL, 0}};
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     double jobs = cores > 0 ? (double)cores : 1;
     int status = PROCEED;
@@ -49,6 +54,7 @@ static int parse_options(int argc, char **argv, sweep_options *options, const ch
             status = expect_option(parse_number(optarg, 1, MOST_JOBS, &jobs), argv[0], "--jobs",
                                    "a number from 1 to 1024");
             break;
+        case LIBRARY: *libraries++ = optarg; break;
         case JUNIT: *junit = optarg; break;
         case STRICT: options->load.strict = true; break;
         case 'h': fputs(help, stdout); return EXIT_DONE;
@@ -71,6 +77,7 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
     if (!open_output(junit_path, &junit))
         return EXIT_BAD_INPUT;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    load_sweeps(all, options);
     printf("TAP version 13\n1..%zu\n", all->count);
     fflush(stdout);
     size_t passed = 0;
@@ -88,20 +95,19 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
 }
 
 static int execute(int argc, char **argv) {
-    sweep_options options = {.load = {.size = sizeof options.load, .env = &printing_env}};
+    const char **libraries = allocate((size_t)argc, sizeof *libraries);
+    sweep_options options = {
+        .load = {.size = sizeof options.load, .env = &printing_env, .libraries = libraries}};
     const char *junit = NULL;
-    int status = parse_options(argc, argv, &options, &junit);
+    int status = parse_options(argc, argv, &options, libraries, &junit);
     sweeps all = {0};
     for (int i = optind; status == PROCEED && i < argc; i++)
         if (!find_scenarios(&all, argv[i]))
             status = EXIT_BAD_INPUT;
     if (status == PROCEED)
         status = run_all(&all, &options, junit);
-    for (size_t i = 0; i < all.count; i++) {
-        free(all.items[i].path);
-        free(all.items[i].name);
-    }
-    free(all.items);
+    free_sweeps(&all);
+    free((void *)libraries);
     return status;
 }
 

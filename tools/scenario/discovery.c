@@ -15,8 +15,8 @@ static char *joined(const char *folder, const char *name) {
 }
 
 static void add_file(sweeps *all, const char *path) {
-    all->items = reallocate(all->items, all->count + 1, sizeof *all->items);
-    all->items[all->count++] = (sweep){.path = joined("", path)};
+    all->files = reallocate(all->files, all->file_count + 1, sizeof *all->files);
+    all->files[all->file_count++] = (scenario_file){.path = joined("", path)};
 }
 
 static int is_visible(const struct dirent *entry) {
@@ -47,13 +47,13 @@ static bool add_folder(sweeps *all, const char *folder) {
 }
 
 bool find_scenarios(sweeps *all, const char *path) {
-    const size_t before = all->count;
+    const size_t before = all->file_count;
     struct stat about;
     if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
         add_file(all, path);
     else if (!add_folder(all, path))
         return false;
-    if (all->count == before)
+    if (all->file_count == before)
         input_error("there is no *.scenario.yml file under '%s'", path);
-    return all->count > before;
+    return all->file_count > before;
 }

@@ -1,4 +1,4 @@
-// Results as JUnit XML: a test case for each scenario file.
+// Results as JUnit XML: a test case for each scenario.
 #include "sweep.h"
 
 #include <inttypes.h>

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct crew {
     sweep *result;
@@ -73,14 +72,35 @@ static void run_seeds(sweep *s, const fsmbot_scenario *scenario, const sweep_opt
 
 void run_sweep(sweep *s, const sweep_options *options) {
     const double began = wall_seconds();
-    fsmbot_scenario *scenario;
-    fsmbot_diagnostic error;
-    if (fsmbot_scenario_load(s->path, &options->load, &scenario, &error) == FSMBOT_OK)
-        run_seeds(s, scenario, options);
-    else
-        fsmbot_diagnostic_format(&error, s->error, sizeof s->error);
-    const char *name = scenario ? scenario->name : "";
-    s->name = memcpy(allocate(strlen(name) + 1, 1), name, strlen(name));
-    fsmbot_scenario_free(scenario);
+    if (s->scenario)
+        run_seeds(s, s->scenario, options);
     s->seconds = wall_seconds() - began;
+}
+
+static sweep *add_sweep(sweeps *all, const char *path, const fsmbot_scenario *scenario) {
+    all->items = reallocate(all->items, all->count + 1, sizeof *all->items);
+    all->items[all->count] =
+        (sweep){.path = path, .name = scenario ? scenario->name : "", .scenario = scenario};
+    return &all->items[all->count++];
+}
+
+void load_sweeps(sweeps *all, const sweep_options *options) {
+    for (scenario_file *file = all->files; file < all->files + all->file_count; file++) {
+        fsmbot_diagnostic error;
+        if (fsmbot_scenario_load(file->path, &options->load, &file->first, &error) != FSMBOT_OK) {
+            sweep *faulty = add_sweep(all, file->path, NULL);
+            fsmbot_diagnostic_format(&error, faulty->error, sizeof faulty->error);
+        }
+        for (const fsmbot_scenario *each = file->first; each; each = each->next)
+            add_sweep(all, file->path, each);
+    }
+}
+
+void free_sweeps(sweeps *all) {
+    for (size_t i = 0; i < all->file_count; i++) {
+        free(all->files[i].path);
+        fsmbot_scenario_free(all->files[i].first);
+    }
+    free(all->files);
+    free(all->items);
 }

@@ -1,0 +1,93 @@
+// The cues that a behaviour can play, and the signals that its conditions cannot do without.
+#include "scenario/scenario.h"
+
+#include "dispatch/dispatch.h"
+
+static const char *literal_text(const fsmbot_behaviour *behaviour, uint32_t slot) {
+    const fsmbot_value value = fsb_image_value(&behaviour->image, slot);
+    return value.type == FSMBOT_TEXT ? value.as.text : NULL;
+}
+
+// A state's parameter is a variable, which a program may change.
+static bool can_change(const fsmbot_behaviour *behaviour, const fsb_node *node, uint32_t slot) {
+    if (node->in_tree)
+        return behaviour->image.slot_names.items[slot] != FSB_NONE;
+    for (uint32_t i = 0; i < behaviour->image.ops.count; i++) {
+        const fsb_op *op = &behaviour->image.ops.items[i];
+        if (op->code == FSB_OP_PUT || (op->code != FSB_OP_END && op->result == slot))
+            return true;
+    }
+    return false;
+}
+
+typedef struct cue_search {
+    fsb_speller speller;
+    char nearest[FSB_KEY_SIZE];
+} cue_search;
+
+static bool is_listed(cue_search *search, const char *list) {
+    const char *word;
+    size_t length;
+    while (fsb_next_word(&list, &word, &length)) {
+        char cue[FSB_KEY_SIZE];
+        snprintf(cue, sizeof cue, "%.*s", (int)length, word);
+        if (strcmp(cue, search->speller.word) == 0)
+            return true;
+        fsb_speller_offer(&search->speller, cue);
+        if (search->speller.best == cue)
+            search->speller.best = memcpy(search->nearest, cue, sizeof cue);
+    }
+    return false;
+}
+
+static bool may_play(const fsmbot_behaviour *behaviour, const fsb_node *node, cue_search *search) {
+    bool names_its_cues = false;
+    for (size_t port = 0; port < node->action->port_count; port++) {
+        if (!(node->action->ports[port].flags & FSMBOT_PORT_CUES))
+            continue;
+        const uint32_t slot = fsb_port_slot(behaviour, node, port);
+        const char *list = literal_text(behaviour, slot);
+        if (can_change(behaviour, node, slot) || (list && is_listed(search, list)))
+            return true;
+        names_its_cues = true;
+    }
+    return !names_its_cues;
+}
+
+void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name) {
+    const fsmbot_behaviour *behaviour = scenario->behaviour;
+    cue_search search = {.speller.word = name->text};
+    bool plays_any = false;
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!(node->action->needs & FSMBOT_NEEDS_CUES))
+            continue;
+        if (may_play(behaviour, node, &search))
+            return;
+        plays_any = true;
+    }
+    if (plays_any)
+        FSB_ERROR(reporter, name->place, "unknown-cue", "the behaviour plays no cue '%.60s'%s",
+                  name->text, fsb_speller_hint(&search.speller));
+    else
+        FSB_ERROR(reporter, name->place, "unknown-cue", "the behaviour plays no cues");
+}
+
+void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter) {
+    const fsmbot_behaviour *behaviour = scenario->behaviour;
+    const char *file = reporter->file;
+    for (uint32_t i = 0; i < behaviour->nodes.count && reporter->status == FSMBOT_OK; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+            continue;
+        const fsb_yaml name = {
+            .place = node->place,
+            .text = literal_text(behaviour, fsb_port_slot(behaviour, node, FSB_SUBJECT))};
+        const fsmbot_value optional =
+            fsb_image_value(&behaviour->image, fsb_port_slot(behaviour, node, FSB_OPTIONAL));
+        reporter->file = fsb_node_file(behaviour, node);
+        if (name.text && optional.type == FSMBOT_BOOL && !optional.as.flag)
+            fsb_check_signal(scenario, reporter, &name);
+    }
+    reporter->file = file;
+}
