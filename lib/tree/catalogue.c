@@ -1,7 +1,6 @@
 // Finding a node by the name that a file gives it.
 #include "tree/tree_builder.h"
 
-#include "arbiter/nodes.h"
 #include "engine/machine.h"
 
 #define LIST(name) name,

@@ -42,6 +42,9 @@ extern const fsb_node_type fsb_nav2_controls[], fsb_nav2_decorators[], fsb_each_
     fsb_legacy_checks[], fsb_parameter_nodes[];
 // Those of priority lists.
 extern const fsb_node_type fsb_dispatchers[], fsb_wrappers[], fsb_conditions[], fsb_comparisons[];
+// Those of reflexes and plans.
+extern const fsb_node_type fsb_arbiter_nodes[], fsb_reflex_nodes[], fsb_task_nodes[],
+    fsb_choice_nodes[], fsb_temperament_nodes[], fsb_trigger_nodes[];
 
 // clang-format off
 // Every list, in the order of a search. `fsmbot compile` needs their names too.
