@@ -10,7 +10,7 @@ enum { TASK, FEEDBACK, FEEDBACK_WINDOW, FEEDBACK_COMFORT, COMFORT };
 static const fsmbot_port ports[] = {
     {"task", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_OUT, "{task}", 0, 0},
     FSB_CHANGING("feedback", "{feedback}", 0, 0),
-    FSB_MILLISECONDS("feedbackWindow", "3000"),
+    FSB_MILLISECONDS("feedbackWindow_ms", "3000"),
     FSB_QUANTITY("feedbackComfort", "0.1", 0, 1),
     FSB_COMFORT_PORT,
 };
@@ -33,7 +33,7 @@ static void enter(fsmbot_context *context, void *state) {
 
 // Halts the child if it has begun, and forgets that it was wanted.
 static void dismiss(fsmbot_context *context, arbiter *a, uint32_t child) {
-    const fsb_node *self = context->node, *node = fsb_child_node(context, self, child);
+    const fsb_node *self = context->node, *node = fsb_child(context, self, child);
     fsb_abandon_child(context, child);
     if (a->running == child)
         a->running = FSB_NONE;
@@ -49,7 +49,7 @@ static void dismiss(fsmbot_context *context, arbiter *a, uint32_t child) {
 static void update_flags(fsmbot_context *context, arbiter *a) {
     const fsb_node *self = context->node;
     for (uint32_t child = 0; child < self->child_count; child++) {
-        const fsb_node *node = fsb_child_node(context, self, child);
+        const fsb_node *node = fsb_child(context, self, child);
         if (node->action != FSB_REFLEX)
             continue;
         context->node = node;
@@ -73,7 +73,7 @@ static void take_feedback(fsmbot_context *context, const arbiter *a) {
     if (a->judged == FSB_NONE ||
         (double)(context->now_ms - a->judged_ms) > fsmbot_context_number(context, FEEDBACK_WINDOW))
         return;
-    context->node = fsb_child_node(context, self, a->judged);
+    context->node = fsb_child(context, self, a->judged);
     if (context->node->action == FSB_REFLEX)
         fsb_shift_priority(context, feedback);
     context->node = self;
@@ -106,7 +106,7 @@ static uint32_t first_reflex(fsmbot_context *context, const arbiter *a) {
     uint32_t first = FSB_NONE;
     double highest = -HUGE_VAL;
     for (uint32_t child = 0; child < self->child_count; child++) {
-        const fsb_node *node = fsb_child_node(context, self, child);
+        const fsb_node *node = fsb_child(context, self, child);
         if (node->action != FSB_REFLEX ||
             !((const fsb_reflex *)fsb_node_state(context, node))->is_flagged)
             continue;
@@ -131,11 +131,11 @@ static uint32_t choose(fsmbot_context *context, const arbiter *a) {
         return reflex;
     if (a->task != FSB_NONE)
         return a->task;
-    return is_plan(fsb_child_node(context, context->node, last)) ? last : FSB_NONE;
+    return is_plan(fsb_child(context, context->node, last)) ? last : FSB_NONE;
 }
 
 static fsb_suspension *suspension_of(const fsmbot_context *context, arbiter *a, uint32_t child) {
-    const fsb_node *node = fsb_child_node(context, context->node, child);
+    const fsb_node *node = fsb_child(context, context->node, child);
     if (node->action == FSB_REFLEX)
         return &((fsb_reflex *)fsb_node_state(context, node))->suspension;
     return node->action == FSB_TASK ? &a->task_suspension : &a->plan_suspension;
@@ -150,7 +150,7 @@ static void hand_over(fsmbot_context *context, arbiter *a, uint32_t child) {
 
 static void note_judged(fsmbot_context *context, arbiter *a, uint32_t child) {
     const fsb_node *self = context->node;
-    context->node = fsb_child_node(context, self, child);
+    context->node = fsb_child(context, self, child);
     if (context->node->action == FSB_REFLEX &&
         fsmbot_context_number(context, FSB_FEEDBACK_STEP_PORT) != 0) {
         a->judged = child;
@@ -178,7 +178,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     hand_over(context, a, child);
     note_judged(context, a, child);
     const int32_t status = fsb_tick_child(context, self, child);
-    if (status == FSMBOT_RUNNING || is_plan(fsb_child_node(context, self, child)))
+    if (status == FSMBOT_RUNNING || is_plan(fsb_child(context, self, child)))
         return status;
     if (child == a->task)
         end_task(context, a, status);

@@ -15,7 +15,14 @@ static const fsmbot_port chooser_ports[] = {
     FSB_QUANTITY("learningRate", "0.2", 0, 1),
 };
 
-enum { VALUE = FSB_PLAN_VALUE_PORT, RUNS = FSB_PLAN_RUNS_PORT, SCORE, WEIGHT, MOOD_AFFINITY, REST };
+enum {
+    VALUE = FSB_PLAN_VALUE_PORT,
+    RUNS = FSB_PLAN_RUNS_PORT,
+    SCORE,
+    WEIGHT,
+    MOOD_AFFINITY,
+    COOLDOWN
+};
 
 static const fsmbot_port plan_ports[] = {
     FSB_CHANGING("value", "0", -1, 1),
@@ -23,7 +30,7 @@ static const fsmbot_port plan_ports[] = {
     FSB_OUTPUT("score", FSMBOT_NUMBER),
     FSB_CHANGING("weight", "0", -1e9, 1e9),
     FSB_QUANTITY("moodAffinity", "0", -1e9, 1e9),
-    FSB_MILLISECONDS("rest", "0"),
+    FSB_MILLISECONDS("cooldown_ms", "0"),
 };
 
 typedef struct chooser {
@@ -43,7 +50,7 @@ static bool is_available(fsmbot_context *context) {
         fsmbot_context_wake_at(context, *rested_ms(context));
         return false;
     }
-    return context->node->child_count == 1 || fsb_first_child_holds(context);
+    return context->node->child_count == 1 || fsb_child_holds(context, context->node, 0);
 }
 
 static void choose(fsmbot_context *context, chooser *c) {
@@ -54,7 +61,7 @@ static void choose(fsmbot_context *context, chooser *c) {
     const double chance = fsmbot_context_number(context, CHANCE);
     double highest = -HUGE_VAL;
     for (uint32_t child = 0; child < self->child_count; child++) {
-        context->node = fsb_child_node(context, self, child);
+        context->node = fsb_child(context, self, child);
         if (!is_available(context)) {
             fsmbot_context_set(context, SCORE, fsmbot_unset());
             continue;
@@ -80,8 +87,8 @@ static void conclude(fsmbot_context *context, chooser *c, int32_t status) {
     const double rate = fsmbot_context_number(context, LEARNING_RATE);
     fsb_reset_child(context, self, c->plan);
     c->has_plan = false;
-    context->node = fsb_child_node(context, self, c->plan);
-    *rested_ms(context) = context->now_ms + (int64_t)fsmbot_context_number(context, REST);
+    context->node = fsb_child(context, self, c->plan);
+    *rested_ms(context) = context->now_ms + (int64_t)fsmbot_context_number(context, COOLDOWN);
     if (status != FSMBOT_SKIPPED) {
         const double value = fsmbot_context_number(context, VALUE);
         fsmbot_context_set_number(context, VALUE, fsb_clamp(value + rate * (gain - value), -1, 1));

@@ -5,10 +5,6 @@
 #include "arbiter/variables.h"
 #include "tree/suspension.h"
 
-// Lists for the catalogue.
-extern const fsb_node_type fsb_arbiter_nodes[], fsb_reflex_nodes[], fsb_task_nodes[],
-    fsb_choice_nodes[], fsb_temperament_nodes[], fsb_trigger_nodes[];
-
 #define FSB_ARBITER (&fsb_arbiter_nodes[0].action)
 #define FSB_REFLEX (&fsb_reflex_nodes[0].action)
 #define FSB_TASK (&fsb_task_nodes[0].action)

@@ -13,7 +13,7 @@ static const fsmbot_port ports[] = {
     FSB_QUANTITY("feedbackStep", "0", -1e9, 1e9),
     FSB_QUANTITY("minPriority", "-1e9", -1e9, 1e9),
     FSB_QUANTITY("maxPriority", "1e9", -1e9, 1e9),
-    FSB_MILLISECONDS("timeout", "0"),
+    FSB_MILLISECONDS("timeout_ms", "0"),
     FSB_INPUT("keep", FSMBOT_UNSET, NULL),
     {"onTrigger", FSMBOT_TEXT, FSMBOT_PORT_IN | FSB_PORT_SCRIPT, "0", 0, 0},
     FSB_OUTPUT("time", FSMBOT_NUMBER),
@@ -41,7 +41,7 @@ static void store_trigger_data(fsmbot_context *context) {
 // A flagged reflex is tested too, so that a trigger which watches for changes misses none.
 void fsb_test_trigger(fsmbot_context *context) {
     fsb_reflex *reflex = reflex_of(context);
-    if (!fsb_first_child_holds(context) || reflex->is_flagged)
+    if (!fsb_child_holds(context, context->node, TRIGGER_CHILD) || reflex->is_flagged)
         return;
     reflex->is_flagged = true;
     reflex->triggered_ms = context->now_ms;
@@ -114,5 +114,6 @@ const fsb_node_type fsb_reflex_nodes[] = {
                 FSB_KEPT(fsb_reflex), .persist = persist},
      .least_children = 2,
      .most_children = 2,
-     .check = check},
+     .check = check,
+     .condition_key = "trigger"},
     FSB_LAST_NODE};

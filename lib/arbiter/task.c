@@ -8,7 +8,7 @@ static int32_t step_task(fsmbot_context *context, void *state) {
     const fsb_node *self = context->node;
     if (self->child_count == 1)
         return fsb_tick_child(context, self, 0);
-    if (fsb_first_child_holds(context))
+    if (fsb_child_holds(context, context->node, 0))
         return FSMBOT_SUCCESS;
     const int32_t status = fsb_tick_child(context, self, 1);
     if (status != FSMBOT_SUCCESS)
@@ -18,7 +18,9 @@ static int32_t step_task(fsmbot_context *context, void *state) {
 }
 
 const fsb_node_type fsb_task_nodes[] = {
-    {.action = {FSB_NODE("Task", FSMBOT_KIND_CONTROL, 0, step_task)}, .most_children = 2},
+    {.action = {FSB_NODE("Task", FSMBOT_KIND_CONTROL, 0, step_task)},
+     .most_children = 2,
+     .condition_key = "until"},
     FSB_LAST_NODE};
 
 static const fsb_node *child_of(const fsmbot_behaviour *behaviour, const fsb_node *parent,

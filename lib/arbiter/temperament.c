@@ -11,8 +11,8 @@ static const fsmbot_port ports[] = {
     FSB_COMFORT_PORT,
     FSB_MOOD_PORT,
     FSB_QUANTITY("restingComfort", "0.5", 0, 1),
-    FSB_QUANTITY("comfortTime", "300000", 1, 1e15),
-    FSB_QUANTITY("moodTime", "300000", 1, 1e15),
+    FSB_QUANTITY("comfortTime_ms", "300000", 1, 1e15),
+    FSB_QUANTITY("moodTime_ms", "300000", 1, 1e15),
     FSB_QUANTITY("whim", "0.3", 0, 1),
 };
 

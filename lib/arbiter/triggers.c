@@ -4,13 +4,10 @@
 #include "engine/archive.h"
 #include "engine/body.h"
 
-static int32_t status_if(bool holds) {
-    return holds ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
-}
-
 static int32_t step_bumped(fsmbot_context *context, void *state) {
     (void)state;
-    return status_if(context->body->senses.contacts & (FSMBOT_FRONT_BUMPER | FSMBOT_REAR_BUMPER));
+    return fsb_status_for(context->body->senses.contacts &
+                          (FSMBOT_FRONT_BUMPER | FSMBOT_REAR_BUMPER));
 }
 
 enum { GAP, HALF_ANGLE, MIN_SPEED, BEARING };
@@ -43,7 +40,7 @@ static int32_t step_near(fsmbot_context *context, void *state) {
             fsmbot_context_set_number(context, BEARING, bearing / FSB_DEGREE);
         }
     }
-    return status_if(is_near);
+    return fsb_status_for(is_near);
 }
 
 enum { TRAVEL, RADIUS };
@@ -60,7 +57,7 @@ typedef struct stuck_watch {
 static int32_t step_stuck(fsmbot_context *context, void *state) {
     stuck_watch *watch = state;
     if (!context->is_watching)
-        return status_if(watch->is_stuck);
+        return fsb_status_for(watch->is_stuck);
     const fsb_body *body = context->body;
     const fsmbot_point here = fsb_position(body->senses.pose);
     watch->travel += fabs(body->sent_speed) * (double)body->step_ms / 1000;
@@ -68,7 +65,7 @@ static int32_t step_stuck(fsmbot_context *context, void *state) {
         fsb_distance(here, watch->centre) > fsmbot_context_number(context, RADIUS))
         *watch = (stuck_watch){.centre = here, .has_centre = true};
     watch->is_stuck = watch->travel >= fsmbot_context_number(context, TRAVEL);
-    return status_if(watch->is_stuck);
+    return fsb_status_for(watch->is_stuck);
 }
 
 static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *archive) {
@@ -85,7 +82,7 @@ enum { SUBJECT, RISE, FALL, WITHIN, CHANGE };
 #define CHANGE_PORTS(subject)                                                                      \
     {                                                                                              \
         subject, FSB_QUANTITY("rise", NULL, 1e-9, 1e9), FSB_QUANTITY("fall", NULL, 1e-9, 1e9),     \
-            FSB_MILLISECONDS("within", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)                   \
+            FSB_MILLISECONDS("within_ms", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)                \
     }
 
 static const fsmbot_port signal_ports[] = CHANGE_PORTS(FSB_NEEDED("signal", FSMBOT_TEXT, 0));
@@ -130,7 +127,7 @@ static int32_t step_changed(fsmbot_context *context, void *state) {
         if (read_subject(context, &level))
             watch_level(context, watch, level);
     }
-    return status_if(watch->has_changed);
+    return fsb_status_for(watch->has_changed);
 }
 
 static void persist_changed(fsmbot_context *context, void *state, fsmbot_archive *archive) {
@@ -149,30 +146,30 @@ static bool is_given(const fsmbot_builder *builder, size_t port) {
            builder->facts.items[slot].is_given;
 }
 
-static void watch(fsmbot_builder *builder) {
-    fsb_node *root = builder->behaviour->nodes.items;
-    fsb_open_node(builder)->next_watcher = root->next_watcher;
-    root->next_watcher = builder->open;
-}
-
 static void check_changed(fsmbot_builder *builder) {
-    watch(builder);
     if (!is_given(builder, RISE) && !is_given(builder, FALL))
         FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'rise' or 'fall'",
                   fsb_open_node(builder)->action->name);
 }
 
 const fsb_node_type fsb_trigger_nodes[] = {
-    {.action = {FSB_CONDITION("Bumped", step_bumped), .needs = FSMBOT_NEEDS_ROBOT}},
+    {.action = {FSB_CONDITION("Bumped", step_bumped), .needs = FSMBOT_NEEDS_ROBOT},
+     .is_test = true},
     {.action = {FSB_CONDITION("ObjectNear", step_near), FSB_PORTS(near_ports),
-                .needs = FSMBOT_NEEDS_RANGE}},
+                .needs = FSMBOT_NEEDS_RANGE},
+     .is_test = true},
     {.action = {FSB_CONDITION("Stuck", step_stuck), FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch),
                 .needs = FSMBOT_NEEDS_ROBOT, .persist = persist_stuck},
-     .check = watch},
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
     {.action = {FSB_CONDITION("SignalChanged", step_changed), FSB_PORTS(signal_ports),
                 FSB_KEPT(change_watch), .needs = FSMBOT_NEEDS_SIGNALS, .persist = persist_changed},
-     .check = check_changed},
+     .check = check_changed,
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
     {.action = {FSB_CONDITION("ValueChanged", step_changed), FSB_PORTS(value_ports),
                 FSB_KEPT(change_watch), .persist = persist_changed},
-     .check = check_changed},
+     .check = check_changed,
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
     FSB_LAST_NODE};

@@ -62,9 +62,3 @@ uint64_t fsb_first_random(const fsmbot_context *context) {
     return fsb_scramble(context->seed) ^
            context->behaviour->image.names.entries.items[context->node->name].hash;
 }
-
-bool fsb_first_child_holds(fsmbot_context *context) {
-    const int32_t status = fsb_tick_child(context, context->node, 0);
-    fsb_reset_child(context, context->node, 0);
-    return status == FSMBOT_SUCCESS;
-}

@@ -2,7 +2,7 @@
 #ifndef FSB_ARBITER_VARIABLES_H
 #define FSB_ARBITER_VARIABLES_H
 
-#include "tree/nodes.h"
+#include "dispatch/dispatch.h"
 
 // clang-format off
 #define FSB_QUANTITY(name, fallback, min, max) \
@@ -32,13 +32,5 @@ double fsb_bounded(fsmbot_context *context, size_t port, double min, double max)
 
 // The calling node's own generator, which the run's seed decides.
 uint64_t fsb_first_random(const fsmbot_context *context);
-
-static inline const fsb_node *fsb_child_node(const fsmbot_context *context, const fsb_node *parent,
-                                             uint32_t child) {
-    return &context->nodes[context->links[parent->detail + child]];
-}
-
-// Ticks the calling node's first child as a test, and leaves it idle.
-bool fsb_first_child_holds(fsmbot_context *context);
 
 #endif
