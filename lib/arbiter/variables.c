@@ -1,9 +1,8 @@
 #include "arbiter/variables.h"
 
+#include "core/format.h"
 #include "core/maths.h"
 #include "core/scope.h"
-
-#include <stdio.h>
 
 void fsb_publish_port(fsmbot_builder *builder, size_t port) {
     fsb_image *image = &builder->behaviour->image;
@@ -13,7 +12,7 @@ void fsb_publish_port(fsmbot_builder *builder, size_t port) {
     if (*slot == FSB_NONE || image->slot_names.items[*slot] != FSB_NONE)
         return;
     char key[FSB_KEY_SIZE];
-    snprintf(key, sizeof key, "%.200s.%s", fsb_node_name(builder, builder->open), declared->name);
+    fsb_format(key, sizeof key, "%.200s.%s", fsb_node_name(builder, builder->open), declared->name);
     const uint32_t variable = fsb_scope_variable(
         image, &builder->reporter, builder->nodes.items[builder->open].scope, key, node->place);
     if (variable == FSB_NONE || !fsb_cover_slots(builder))
