@@ -45,6 +45,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsmbot_context_tick_child(context, 0);
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    (void)away_ms;
+    ((beacon_state *)state)->readings = 0;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     beacon_state *beacon = state;
     (void)context;
@@ -60,4 +66,5 @@ const fsmbot_action fsb_beacon_checkpoint_action = {.size = sizeof(fsmbot_action
                                                     .state_size = sizeof(beacon_state),
                                                     .needs = FSMBOT_NEEDS_SIGNALS,
                                                     .step = step,
-                                                    .persist = persist};
+                                                    .persist = persist,
+                                                    .resume = resume};

@@ -9,6 +9,8 @@
 // to reach, as one beyond a wall, soon gives way to others.
 #define GROWTH 0.4
 
+#define ROOM_SLACK 0.25
+
 static fsmbot_grid patches_of(const fsb_dock_search *search) {
     const double size = PATCH * search->reach, half = size * FSB_SEARCH_SIDE / 2;
     return (fsmbot_grid){
@@ -56,10 +58,35 @@ bool fsb_search_widen(fsb_dock_search *search) {
     return has_more;
 }
 
-bool fsb_search_wants(const fsb_dock_search *search, fsmbot_point point) {
-    int32_t column, row;
+fsb_search_goals fsb_search_goals_of(const fsb_dock_search *search, fsmbot_context *context,
+                                     bool is_choosy) {
+    const fsb_dock *dock = fsb_dock_of(context);
+    const fsmbot_radar_map *map = fsmbot_context_map(context);
+    double nearest = HUGE_VAL;
+    for (size_t i = 0; i < FSB_VIEW_SECTORS && dock->has_view && is_choosy; i++)
+        nearest = fsb_min(nearest, dock->view[i] / 1000.0);
+    const double cells = (nearest + ROOM_SLACK) / fsmbot_radar_map_grid(map)->cell_size;
+    return (fsb_search_goals){search, map,
+                              nearest < search->reach ? (int32_t)fsb_min(cells, 1000) : 0};
+}
+
+static bool is_open_floor(const fsb_search_goals *goals, int32_t column, int32_t row) {
+    for (int32_t y = -1; y <= 1; y++)
+        for (int32_t x = -1; x <= 1; x++)
+            if (fsmbot_radar_map_cell(goals->map, column + x * goals->room,
+                                      row + y * goals->room) != FSMBOT_CELL_EMPTY)
+                return false;
+    return true;
+}
+
+bool fsb_search_wants(void *goals, int32_t column, int32_t row) {
+    const fsb_search_goals *g = goals;
+    const fsb_dock_search *search = g->search;
+    const fsmbot_point point = fsb_cell_centre(g->map, column, row);
+    int32_t x, y;
     return fsb_distance_squared(point, search->centre) <= search->radius * search->radius &&
-           find_patch(search, point, &column, &row) && !(search->tried[row] >> column & 1);
+           find_patch(search, point, &x, &y) && !(search->tried[y] >> x & 1) &&
+           !(g->room > 0 && is_open_floor(g, column, row));
 }
 
 void fsb_persist_search(fsb_dock_search *search, fsmbot_archive *archive) {

@@ -23,7 +23,18 @@ void fsb_search_listen(fsb_dock_search *search, fsmbot_context *context, double 
 // For when the circle has nothing left that can be reached. False if it covered all patches.
 bool fsb_search_widen(fsb_dock_search *search);
 
-bool fsb_search_wants(const fsb_dock_search *search, fsmbot_point point);
+typedef struct fsb_search_goals {
+    const fsb_dock_search *search;
+    const fsmbot_radar_map *map;
+    int32_t room; // A cell with this many empty ones on every side is no goal. 0: any may be.
+} fsb_search_goals;
+
+// If the dock was seen to stand by something, a choosy search leaves out the open floor.
+fsb_search_goals fsb_search_goals_of(const fsb_dock_search *search, fsmbot_context *context,
+                                     bool is_choosy);
+
+// A predicate for the planner; `goals` is an fsb_search_goals.
+bool fsb_search_wants(void *goals, int32_t column, int32_t row);
 
 void fsb_persist_search(fsb_dock_search *search, fsmbot_archive *archive);
 

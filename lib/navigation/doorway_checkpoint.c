@@ -126,6 +126,10 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, checkpoint->heading, FSB_DEGREE) ? COMPLETED : FSMBOT_RUNNING;
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    fsb_sweep_resume(context, &((checkpoint_state *)state)->sweep, away_ms);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     checkpoint_state *checkpoint = state;
     (void)context;
@@ -143,4 +147,5 @@ const fsmbot_action fsb_doorway_checkpoint_action = {FSB_ACTION("DoorwayCheckpoi
                                                      .step = step,
                                                      .prepare = prepare,
                                                      .enter = enter,
-                                                     .persist = persist};
+                                                     .persist = persist,
+                                                     .resume = resume};

@@ -69,6 +69,7 @@ static void enter(fsmbot_context *context, void *state) {
     if (told.type == FSMBOT_POINT && !fsb_is_sane_point(told.as.point)) {
         fsmbot_context_fail(context, "'dock' is not a finite point");
     } else if (told.type == FSMBOT_POINT) {
+        dock->has_view = dock->has_view && fsb_distance(dock->at, told.as.point) < DOCK_SURROUNDS;
         dock->at = told.as.point;
         dock->is_known = true;
     }
@@ -113,16 +114,6 @@ static bool can_home(fsmbot_context *context, const docking_state *docking) {
             fsb_can_drive_to(context, fsb_mix(dock, here, DOCK_SURROUNDS / distance), radius));
 }
 
-typedef struct goal_test {
-    const fsmbot_radar_map *map;
-    const fsb_dock_search *search;
-} goal_test;
-
-static bool is_goal(void *data, int32_t column, int32_t row) {
-    const goal_test *test = data;
-    return fsb_search_wants(test->search, fsb_cell_centre(test->map, column, row));
-}
-
 static void dash(fsmbot_context *context, docking_state *docking) {
     const double scatter = (2 * fsb_uniform(&docking->trip.random) - 1) * FSB_PI / 2;
     docking->dash_heading = fsb_bearing(fsb_here(context), docking->trip.search.centre) + scatter;
@@ -138,18 +129,21 @@ static void begin_round(fsmbot_context *context, docking_state *docking) {
 
 static void plan(fsmbot_context *context, docking_state *docking) {
     docking_trip *trip = &docking->trip;
-    goal_test test = {fsmbot_context_map(context), &trip->search};
+    fsb_search_goals goals =
+        fsb_search_goals_of(&trip->search, context, trip->rounds == 0 && !docking->hears_beacon);
     const fsmbot_query query = {.size = sizeof query,
                                 .start = fsb_here(context),
-                                .is_goal = is_goal,
-                                .data = &test,
+                                .is_goal = fsb_search_wants,
+                                .data = &goals,
                                 .radius = fsmbot_context_senses(context)->robot->radius +
                                           (docking->is_squeezing ? NARROW_BERTH : WIDE_BERTH),
                                 .seed = fsb_random(&trip->random)};
     const fsmbot_plan *result = fsmbot_context_plan(context, &query);
     if (!result)
         return;
-    if (result->outcome == FSMBOT_PLAN_FOUND) {
+    // A long way to the next place may mean that the wide berth has shut out a nearer one.
+    const bool is_detour = trip->search.is_near && result->length > 2 * trip->search.reach;
+    if (result->outcome == FSMBOT_PLAN_FOUND && (docking->is_squeezing || !is_detour)) {
         docking->waypoint_count = result->count < MOST_WAYPOINTS ? result->count : MOST_WAYPOINTS;
         memcpy(docking->waypoints, result->path, docking->waypoint_count * sizeof *result->path);
         change_phase(context, docking, FOLLOWING);
@@ -228,6 +222,14 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    docking_state *docking = state;
+    (void)away_ms;
+    docking->trip.stepped_ms = fsmbot_context_now(context);
+    docking->hears_beacon = false;
+    change_phase(context, docking, PLANNING);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     docking_state *docking = state;
     docking_trip *trip = &docking->trip;
@@ -256,4 +258,5 @@ const fsmbot_action fsb_go_to_dock_action = {FSB_ACTION("GoToDock"),
                                              .needs = FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
                                              .step = step,
                                              .enter = enter,
-                                             .persist = persist};
+                                             .persist = persist,
+                                             .resume = resume};

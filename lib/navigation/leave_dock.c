@@ -127,6 +127,14 @@ static int32_t step(fsmbot_context *context, void *state) {
     }
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    leaving_state *leaving = state;
+    (void)away_ms;
+    leaving->view = (fsb_view){0};
+    leaving->was_docked = fsb_signal_is_on(context, "onCharger");
+    change_phase(context, leaving, leaving->phase <= LOOKING ? CENTRING : DRIVING);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     leaving_state *leaving = state;
     (void)context;
@@ -144,4 +152,5 @@ const fsmbot_action fsb_leave_dock_action = {FSB_ACTION("LeaveDock"),
                                              .needs = FSMBOT_NEEDS_RANGE | FSMBOT_NEEDS_SIGNALS,
                                              .step = step,
                                              .enter = enter,
-                                             .persist = persist};
+                                             .persist = persist,
+                                             .resume = resume};

@@ -168,6 +168,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsmbot_context_tick_child(context, 0);
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    (void)away_ms;
+    ((level_state *)state)->has_level = false; // A line may have been crossed unwatched.
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     level_state *watch = state;
     (void)context;
@@ -193,4 +199,5 @@ const fsmbot_action fsb_level_checkpoint_action = {.size = sizeof(fsmbot_action)
                                                    .step = step,
                                                    .prepare = prepare,
                                                    .enter = enter,
-                                                   .persist = persist};
+                                                   .persist = persist,
+                                                   .resume = resume};

@@ -2,7 +2,6 @@
 #include "navigation/retreat.h"
 
 #define RETREAT_SPEED 0.12
-#define CLIFF_MARK_DEPTH 0.15
 
 // Time enough to turn right round, besides that of the drive.
 enum { PATIENCE_MS = 20000 };
@@ -18,15 +17,15 @@ static bool is_barred_behind(fsmbot_context *context) {
 }
 
 // No range sensor sees a cliff, so it goes on the map as a contact, which readings do not erase.
+// The mark is no wider than the robot, or a few of them would shut the way past.
 static void mark_cliff(fsmbot_context *context, bool is_ahead) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
-    fsmbot_pose towards = senses->pose;
-    towards.yaw += is_ahead ? 0 : FSB_PI;
+    const double radius = senses->robot->radius;
+    const fsmbot_pose rim = {is_ahead ? radius : -radius, 0, is_ahead ? 0 : FSB_PI};
     if (fsb_signal_is_on(context, is_ahead ? "cliff" : "rearCliff"))
         fsb_hal_check(context,
-                      fsmbot_radar_map_add_contact(fsmbot_context_map(context), towards,
-                                                   senses->robot->radius,
-                                                   senses->robot->radius + CLIFF_MARK_DEPTH,
+                      fsmbot_radar_map_add_contact(fsmbot_context_map(context),
+                                                   fsb_compose(senses->pose, rim), 0, radius,
                                                    fsmbot_context_now(context)) == FSMBOT_OK,
                       "odometry");
 }
@@ -90,11 +89,20 @@ static int32_t step(fsmbot_context *context, void *state) {
     return result == FSB_RETREATING ? FSMBOT_RUNNING : result == FSB_TRAPPED ? BLOCKED : COMPLETED;
 }
 
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    (void)away_ms;
+    *(fsb_retreat *)state = (fsb_retreat){0};
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     (void)context;
     fsb_persist_retreat(state, archive);
 }
 
-const fsmbot_action fsb_back_off_action = {FSB_ACTION("BackOff"), .state_size = sizeof(fsb_retreat),
-                                           .needs = FSMBOT_NEEDS_SIGNALS, .step = step,
-                                           .persist = persist};
+const fsmbot_action fsb_back_off_action = {FSB_ACTION("BackOff"),
+                                           .state_size = sizeof(fsb_retreat),
+                                           .needs = FSMBOT_NEEDS_SIGNALS,
+                                           .step = step,
+                                           .persist = persist,
+                                           .resume = resume};
