@@ -1,0 +1,3 @@
+c_tests += {'name': 'navigation', 'sources': files('test_pose.c', 'test_view.c')}
+
+command_tests += files('test_navigation.py')

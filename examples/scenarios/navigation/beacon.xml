@@ -1,0 +1,7 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Beacon">
+    <BeaconCheckpoint>
+      <StateMachine file="square.yml"/>
+    </BeaconCheckpoint>
+  </BehaviorTree>
+</root>

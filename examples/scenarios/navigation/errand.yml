@@ -1,0 +1,35 @@
+# Leaves the dock, spins at a spot until its heading has drifted, comes back, and leaves again.
+flow:
+  entry: leave
+  states:
+    leave:
+      class: LeaveDock
+      transitions:
+        completed: {to: away}
+        blocked: {to: stuck}
+    away:
+      class: MoveTo
+      x: 2
+      y: 0.5
+      transitions:
+        .*: {to: spin}
+    spin:
+      class: StateMachine
+      timeout: 300000
+      entry: turn
+      states:
+        turn: {class: TurnTo, yawDeg: 170, relative: true, transitions: {completed: {to: turn}}}
+      transitions:
+        timeout: {to: home}
+    home:
+      class: GoToDock
+      transitions:
+        completed: {to: leaveAgain}
+        notFound: {to: stuck}
+    leaveAgain:
+      class: LeaveDock
+      transitions:
+        completed: {to: done}
+        blocked: {to: stuck}
+    done: {class: Passive}
+    stuck: {class: Passive}
