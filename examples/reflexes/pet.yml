@@ -2,8 +2,11 @@
 # A stroke is praise. The host scolds by setting `feedback` to -1, and asks for a task by name.
 - behaviorID: pet
   behaviorClass: Temperament
+  settings:
+    whim: 0.4
+    plan: {behaviorClass: ChoosePlan, chance: 0.4, behaviors: [explore, findPeople, play, nap]}
   restingComfort: 0.4
-  whim: 0.4
+  whim: $whim
   behavior:
     behaviorClass: Arbiter
     behaviors:
@@ -17,7 +20,7 @@
       - {behaviorID: tellTime, behaviorClass: Task, behavior: {behaviorClass: AnimSequence, animations: time}}
       - {behaviorID: spin, behaviorClass: Task, behavior: {behaviorClass: Spin, spin_dist: 6.28}}
       - {behaviorID: dash, behaviorClass: Task, behavior: {behaviorClass: Roam, speed: 0.3, curveDeg: 150, distance: 3}}
-      - {behaviorClass: ChoosePlan, chance: 0.4, behaviors: [explore, findPeople, play, nap]}
+      - $plan
 
 # Reflexes. Feedback can reorder sound and avoid, and light and moodSwing. A bump always comes first.
 

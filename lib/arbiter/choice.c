@@ -50,7 +50,9 @@ static bool is_available(fsmbot_context *context) {
         fsmbot_context_wake_at(context, *rested_ms(context));
         return false;
     }
-    return context->node->child_count == 1 || fsb_child_holds(context, context->node, 0);
+    const uint32_t last = context->node->child_count - 1;
+    return (last == 0 || fsb_child_holds(context, context->node, 0)) &&
+           fsb_is_child_willing(context, context->node, last);
 }
 
 static void choose(fsmbot_context *context, chooser *c) {

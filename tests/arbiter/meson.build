@@ -6,3 +6,5 @@ if expat.found()
     'sources': files('probe.c', 'test_choice.c', 'test_order.c', 'test_suspension.c', 'test_triggers.c'),
   }
 endif
+
+command_tests += files('test_pet.py')

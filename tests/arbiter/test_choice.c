@@ -55,6 +55,13 @@ TEST(a_plan_is_passed_over_while_it_rests_or_its_condition_fails) {
     bench_free(&bench);
 }
 
+TEST(a_plan_whose_behaviour_would_not_start_is_not_chosen) {
+    start_tree("<ChoosePlan><Plan name='b' weight='2'><StartWhen><Pulse name='b'/><Probe/>"
+               "</StartWhen></Plan>" PLAN("a", "", "") "</ChoosePlan>");
+    ck_assert_int_eq(next_plan(0.5), 'a');
+    bench_free(&bench);
+}
+
 enum { LESSONS = 50, TRIALS = 100 };
 
 static void choose_among_equals(uint64_t seed, char choices[LESSONS + TRIALS + 1]) {

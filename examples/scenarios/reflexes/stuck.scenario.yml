@@ -1,0 +1,16 @@
+name: Held off the floor, it whimpers, tries to reverse and turns about
+agent: wanderer.yml
+robot: ../../reflexes/robot.yml
+start: {at: [0, 0], yawDeg: 0}
+world: {room: [-5, -5, 5, 5]}
+seeds: 1-20
+duration: 20s
+events: [{at: 2s, for: 6s, signals: {pickedUp: 1}}]
+expect:
+  - never: stuck
+    before: 5s
+  - reach: {cue: whimper}
+    by: 8s
+  - then: {state: reverse, speed: {max: -0.05}}
+  - then: turnAbout
+  - end: {state: wander, yawDeg: {is: -138, within: 6}}
