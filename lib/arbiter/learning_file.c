@@ -1,28 +1,26 @@
 // What was learned, as a JSON object with a class, a version and the variables.
 #include <fsmbot/learning.h>
 
+#include "arbiter/learning_file.h"
 #include "arbiter/nodes.h"
 #include "core/maths.h"
 #include "core/number.h"
 #include "core/spelling.h"
 #include "load/load.h"
 
-#define LEARNING_CLASS "Learning"
 enum { VERSION = 1 };
+
+// Whose a learned variable is.
+typedef struct lesson {
+    const fsb_node *node;
+    const fsmbot_port *port;
+} lesson;
 
 typedef struct learner {
     const fsmbot_behaviour *behaviour;
     const fsmbot_store *store;
+    lesson *lessons; // By slot; zero for one that is not learned.
 } learner;
-
-// One learned variable. Start it at zero to walk them.
-typedef struct lesson {
-    uint32_t node;
-    size_t next_port;
-    const fsmbot_port *port;
-    uint32_t slot;
-    const char *name;
-} lesson;
 
 static double number_at(const learner *l, const fsb_node *node, size_t port, double otherwise) {
     double number;
@@ -38,35 +36,20 @@ static size_t learned_port_count(const learner *l, const fsb_node *node) {
     return node->action == FSB_REFLEX && number_at(l, node, FSB_FEEDBACK_STEP_PORT, 1) != 0;
 }
 
-static bool next_port(const learner *l, lesson *each) {
-    for (; each->node < l->behaviour->nodes.count; each->node++, each->next_port = 0) {
-        const fsb_node *node = &l->behaviour->nodes.items[each->node];
-        if (each->next_port < learned_port_count(l, node)) {
-            each->port = &node->action->ports[each->next_port];
-            each->slot = fsb_port_slot(l->behaviour, node, each->next_port++);
-            each->name = fsb_image_slot_name(&l->behaviour->image, each->slot);
-            return true;
-        }
+// False if there is no memory for them.
+static bool find_lessons(learner *l, const fsmbot_env *env) {
+    l->lessons = fsb_allocate(env, l->behaviour->image.cells.count + 1, sizeof *l->lessons);
+    for (uint32_t i = 0; l->lessons && i < l->behaviour->nodes.count; i++) {
+        const fsb_node *node = &l->behaviour->nodes.items[i];
+        for (size_t port = 0; port < learned_port_count(l, node); port++)
+            l->lessons[fsb_port_slot(l->behaviour, node, port)] =
+                (lesson){node, &node->action->ports[port]};
     }
-    return false;
+    return l->lessons != NULL;
 }
 
-static bool find_lesson(const learner *l, uint32_t slot, lesson *found) {
-    for (*found = (lesson){0}; next_port(l, found);)
-        if (found->slot == slot)
-            return true;
-    return false;
-}
-
-// Each variable once, though two ports may share it, and only if it has a value.
-static bool next_lesson(const learner *l, lesson *each) {
-    lesson first;
-    while (next_port(l, each))
-        if (l->store->cells[each->slot].type != FSMBOT_UNSET &&
-            find_lesson(l, each->slot, &first) && first.node == each->node &&
-            first.port == each->port)
-            return true;
-    return false;
+static bool is_saved(const learner *l, uint32_t slot) {
+    return l->lessons[slot].port && l->store->cells[slot].type != FSMBOT_UNSET;
 }
 
 static void write_name(FILE *file, const char *name) {
@@ -82,14 +65,17 @@ static void write_name(FILE *file, const char *name) {
 static void write_lessons(FILE *file, const void *data) {
     const learner *l = data;
     const char *separator = "";
-    fprintf(file, "{\n  \"class\": \"" LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
+    fprintf(file,
+            "{\n  \"class\": \"" FSB_LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
             VERSION);
-    for (lesson each = {0}; next_lesson(l, &each); separator = ",") {
+    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++) {
         char text[FSB_NUMBER_TEXT_SIZE];
+        if (!is_saved(l, slot))
+            continue;
         fprintf(file, "%s\n    ", separator);
-        write_name(file, each.name);
-        fprintf(file, ": %s",
-                fsb_format_number(fsb_store_read(l->store, each.slot).as.number, text));
+        write_name(file, fsb_image_slot_name(&l->behaviour->image, slot));
+        fprintf(file, ": %s", fsb_format_number(fsb_store_read(l->store, slot).as.number, text));
+        separator = ",";
     }
     fputs("\n  }\n}\n", file);
 }
@@ -98,27 +84,37 @@ static bool belong_together(const fsmbot_behaviour *behaviour, const fsmbot_stor
     return behaviour && store && store->image == &behaviour->image;
 }
 
+static fsmbot_status save(const learner *l, const char *path, fsmbot_diagnostic *error) {
+    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++) {
+        const fsmbot_value value = fsb_store_read(l->store, slot);
+        const fsmbot_port *port = l->lessons[slot].port;
+        if (is_saved(l, slot) && !(value.type == FSMBOT_NUMBER && value.as.number >= port->min &&
+                                   value.as.number <= port->max))
+            return fsb_refuse(error, FSMBOT_E_INPUT,
+                              "'%.100s' must be a number from %g to %g, so nothing was saved",
+                              fsb_image_slot_name(&l->behaviour->image, slot), port->min,
+                              port->max);
+    }
+    return fsb_replace_file(path, write_lessons, l, error);
+}
+
 fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmbot_store *store,
                                    const char *path, fsmbot_diagnostic *error) {
     if (!path || !belong_together(behaviour, store))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    const learner l = {behaviour, store};
-    for (lesson each = {0}; next_lesson(&l, &each);) {
-        const fsmbot_value value = fsb_store_read(store, each.slot);
-        if (value.type != FSMBOT_NUMBER ||
-            !(value.as.number >= each.port->min && value.as.number <= each.port->max))
-            return fsb_refuse(error, FSMBOT_E_INPUT,
-                              "'%.100s' must be a number from %g to %g, so nothing was saved",
-                              each.name, each.port->min, each.port->max);
-    }
-    return fsb_replace_file(path, write_lessons, &l, error);
+    learner l = {behaviour, store, NULL};
+    const fsmbot_status status = find_lessons(&l, &behaviour->env)
+                                     ? save(&l, path, error)
+                                     : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+    fsb_release(&behaviour->env, l.lessons);
+    return status;
 }
 
 // The mapping of the variables, or NULL after a report.
 static const fsb_yaml *read_variables(fsb_reporter *reporter, const fsb_yaml *root) {
-    if (!fsb_expect_class(reporter, root, LEARNING_CLASS, "a record of learning"))
+    if (!fsb_expect_class(reporter, root, FSB_LEARNING_CLASS, "a record of learning"))
         return NULL;
-    fsb_section section = fsb_section_open(reporter, root, "a record of learning");
+    fsb_section section = fsb_section_open_root(reporter, root, "a record of learning");
     int32_t version = 0;
     if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
         FSB_ERROR(reporter, fsb_lookup(root, "version")->place, "version",
@@ -126,7 +122,6 @@ static const fsb_yaml *read_variables(fsb_reporter *reporter, const fsb_yaml *ro
                   VERSION);
         return NULL;
     }
-    fsb_accept(&section, (const char *const[]){"class", NULL});
     fsb_require(&section, (const char *const[]){"class", "version", "variables", NULL});
     const fsb_yaml *variables = fsb_take(&section, "variables");
     fsb_section_close(&section);
@@ -137,39 +132,45 @@ static const fsb_yaml *read_variables(fsb_reporter *reporter, const fsb_yaml *ro
     return NULL;
 }
 
-static bool find_named(const learner *l, const fsb_yaml *name, lesson *found) {
-    return find_lesson(l, fsb_image_find(&l->behaviour->image, name->text), found);
+// The slot of the learned variable so named, or FSB_NONE.
+static uint32_t slot_named(const learner *l, const fsb_yaml *name) {
+    const uint32_t slot = fsb_image_find(&l->behaviour->image, name->text);
+    return slot != FSB_NONE && l->lessons[slot].port ? slot : FSB_NONE;
 }
 
+// With no learner it can only check that they are numbers.
 static void check_variables(const learner *l, fsb_reporter *reporter, const fsb_yaml *variables) {
-    for (uint32_t i = 0; i < variables->count; i++) {
+    for (uint32_t i = 0; variables && i < variables->count; i++) {
         const fsb_yaml *name = fsb_key(variables, i), *value = fsb_value(variables, i);
-        lesson found;
+        const uint32_t slot = l ? slot_named(l, name) : FSB_NONE;
         double number;
         if (!fsb_parse_decimal(value->text, &number))
             FSB_ERROR(reporter, value->place, "bad-value", "'%.100s' must be a number", name->text);
-        else if (find_named(l, name, &found))
-            fsb_check_range(reporter, value->place, name->text, number, found.port->min,
-                            found.port->max);
-        else
+        else if (slot != FSB_NONE)
+            fsb_check_range(reporter, value->place, name->text, number, l->lessons[slot].port->min,
+                            l->lessons[slot].port->max);
+        else if (l)
             FSB_WARN(reporter, name->place, "unknown-key",
                      "this behaviour does not learn '%.100s', so a save will drop it", name->text);
     }
 }
 
+void fsb_check_learning(fsb_reporter *reporter, const fsb_yaml *root) {
+    check_variables(NULL, reporter, read_variables(reporter, root));
+}
+
 static void set_variables(const learner *l, fsmbot_store *store, const fsb_yaml *variables) {
     for (uint32_t i = 0; i < variables->count; i++) {
-        lesson found;
+        const uint32_t slot = slot_named(l, fsb_key(variables, i));
         double number;
-        if (!find_named(l, fsb_key(variables, i), &found) ||
-            !fsb_parse_decimal(fsb_value(variables, i)->text, &number))
+        if (slot == FSB_NONE || !fsb_parse_decimal(fsb_value(variables, i)->text, &number))
             continue;
-        const fsb_node *node = &l->behaviour->nodes.items[found.node];
+        const fsb_node *node = l->lessons[slot].node;
         // The bounds may have been drawn in since.
         if (node->action == FSB_REFLEX)
-            number = fsb_clamp(number, number_at(l, node, FSB_MIN_PRIORITY_PORT, number),
-                               number_at(l, node, FSB_MAX_PRIORITY_PORT, number));
-        fsb_store_write(store, found.slot, fsmbot_number(number));
+            number = fsb_clamp(number, number_at(l, node, FSB_MIN_PRIORITY_PORT, -HUGE_VAL),
+                               number_at(l, node, FSB_MAX_PRIORITY_PORT, HUGE_VAL));
+        fsb_store_write(store, slot, fsmbot_number(number));
     }
 }
 
@@ -179,15 +180,17 @@ fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour, fsmbot_sto
     fsb_loader loader;
     if (!path || !belong_together(behaviour, store) || !fsb_loader_init(&loader, options, path))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    const learner l = {behaviour, store};
+    learner l = {behaviour, store, NULL};
+    if (!find_lessons(&l, &loader.reporter.env))
+        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     fsb_document document = {0};
     const fsb_yaml *variables = fsb_document_load(&document, &loader.reporter)
                                     ? read_variables(&loader.reporter, document.root)
                                     : NULL;
-    if (variables)
-        check_variables(&l, &loader.reporter, variables);
+    check_variables(&l, &loader.reporter, variables);
     if (variables && loader.reporter.status == FSMBOT_OK)
         set_variables(&l, store, variables);
+    fsb_release(&loader.reporter.env, l.lessons);
     fsb_document_release(&document, &loader.reporter.env);
     return fsb_conclude(&loader.reporter, error);
 }

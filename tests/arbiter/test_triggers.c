@@ -1,4 +1,4 @@
-// When each trigger holds.
+// When each trigger holds, and the turn that answers one.
 #include "probe.h"
 
 #include <stdio.h>
@@ -82,5 +82,26 @@ TEST(a_slow_change_is_not_sudden) {
     for (int i = 0; i <= 100; i++)
         REQUIRE(!fires_at(i * 0.02), "at step %d", i);
     ck_assert(fires_at(1));
+    bench_free(&bench);
+}
+
+// Returns which way a turn from a thing at `bearing` goes, and completes it.
+static double way_from(double bearing) {
+    set_variable("bearing", fsmbot_number(bearing));
+    bench.odometry.pose.yaw = 0;
+    take_steps(1);
+    const double way = bench.odometry.pose.yaw = bench.heading;
+    take_steps(1);
+    return way;
+}
+
+TEST(turning_away_keeps_to_one_way_round_until_the_robot_has_moved) {
+    start_tree("<KeepRunningUntilFailure><TurnAway bearingDeg='{bearing}'/>"
+               "</KeepRunningUntilFailure>");
+    ck_assert_double_lt(way_from(30), 0);
+    bench.odometry.pose.x = 0.1;
+    ck_assert_double_lt(way_from(-30), 0);
+    bench.odometry.pose.x = 0.4;
+    ck_assert_double_gt(way_from(-30), 0);
     bench_free(&bench);
 }
