@@ -118,7 +118,7 @@ static void watch_charger(fsmbot_sim *sim) {
     if (distance > config->beacon_reach)
         return;
     const double bearing = fsb_bearing(here, config->charger);
-    if (!is_in_sight(sim, bearing, distance))
+    if (distance > sim->robot.radius && !is_in_sight(sim, bearing, distance))
         return;
     *level_of(home, FSB_BEACON) = 1;
     *level_of(home, FSB_BEACON_BEARING) = fsb_wrap(
