@@ -19,6 +19,7 @@ typedef struct fsb_odometer {
     uint32_t newest, count;
     fsmbot_odometry last;
     fsmbot_pose frame; // Where corrections have put the robot's own frame, in the map's.
+    bool is_adrift;    // Odometry has begun anew, and its next reading stands for the newest pose.
 } fsb_odometer;
 
 enum { FSB_VIEW_SECTORS = 60 };

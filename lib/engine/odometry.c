@@ -138,6 +138,19 @@ static fsmbot_pose pose_from(const fsb_body *body, const fsmbot_odometry *readin
                     reading->right - odometer->last.right, body->robot.track);
 }
 
+// Makes `reading` mean the newest pose.
+static void anchor(fsb_body *body, const fsmbot_odometry *reading) {
+    fsb_odometer *odometer = &body->odometer;
+    const fsmbot_pose pose = steps_back(odometer, 0)->pose;
+    const double turn = fsb_wrap(pose.yaw - reading->pose.yaw);
+    const fsmbot_point turned = fsb_rotate(fsb_position(reading->pose), fsb_direction(turn));
+    const int64_t time_ms = odometer->last.time_ms;
+    if (body->hal.read_pose)
+        odometer->frame = (fsmbot_pose){pose.x - turned.x, pose.y - turned.y, turn};
+    odometer->last = *reading;
+    odometer->last.time_ms = time_ms;
+}
+
 void fsb_read_odometry(fsmbot_context *context) {
     fsb_body *body = context->body;
     fsb_odometer *odometer = &body->odometer;
@@ -152,6 +165,9 @@ void fsb_read_odometry(fsmbot_context *context) {
                            fsb_is_sane(reading.left) && fsb_is_sane(reading.right),
                        name))
         return;
+    if (odometer->is_adrift && odometer->count > 0)
+        anchor(body, &reading);
+    odometer->is_adrift = false;
     if (odometer->count > 0 && reading.epoch != odometer->last.epoch)
         forget_world(body);
     reading.time_ms = fsb_past_time(context, reading.time_ms);

@@ -111,9 +111,11 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
                  "its query for the planner is not valid");
         return NULL;
     }
-    // The predicate's data may live on the caller's stack, so each call gives it anew.
-    if (query)
+    // Each call gives the predicate anew: its data may be on the stack, and no snapshot holds it.
+    if (query && query->is_goal && body->planner->query.is_goal) {
+        body->planner->query.is_goal = query->is_goal;
         body->planner->query.data = query->data;
+    }
     const bool is_pending =
         fsmbot_planner_step(body->planner, body->config.plan_slice) == FSMBOT_PENDING;
     context->planner_owner = is_pending ? context->node : NULL;

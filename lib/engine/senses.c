@@ -96,7 +96,7 @@ bool fsb_sense(fsmbot_context *context) {
         return false;
     const bool is_first = body->odometer.count == 0;
     fsb_read_odometry(context);
-    if (body->odometer.count == 0 || context->status != FSMBOT_OK)
+    if (body->odometer.count == 0 || body->odometer.is_adrift || context->status != FSMBOT_OK)
         return false;
     if (is_first)
         body->ranged_ms = context->now_ms;

@@ -78,7 +78,7 @@ static void add_plan(fsmbot_sim *sim, bool labelled) {
             sim->room.obstacles[sim->truth.obstacle_count++] = *o;
 }
 
-static void gather_near(fsmbot_sim *sim) {
+void fsb_room_gather_near(fsmbot_sim *sim) {
     fsb_room *room = &sim->room;
     double reach = sim->robot.radius;
     for (size_t i = 0; i < sim->robot.sensor_count; i++) {
@@ -105,7 +105,7 @@ static void draw(fsmbot_sim *sim, bool with_plan) {
     for (int32_t i = 0; i < sim->config.random_obstacles; i++)
         scatter(sim, "");
     add_plan(sim, false);
-    gather_near(sim);
+    fsb_room_gather_near(sim);
 }
 
 static bool robot_fits(const fsmbot_sim *sim) {
@@ -193,7 +193,7 @@ void fsb_room_update(fsmbot_sim *sim) {
             fsb_room_rescue(sim);
     } else if (fsb_distance_squared(room->near_centre, fsb_position(sim->truth.pose)) >
                NEAR_MARGIN * NEAR_MARGIN) {
-        gather_near(sim);
+        fsb_room_gather_near(sim);
     }
 }
 
@@ -219,5 +219,5 @@ void fsb_room_rescue(fsmbot_sim *sim) {
     sim->truth.pose.y = place.y;
     sim->truth.rescues++;
     sim->free_ms = sim->truth.time_ms;
-    gather_near(sim);
+    fsb_room_gather_near(sim);
 }

@@ -90,6 +90,7 @@ fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
 void fsb_room_release(fsmbot_sim *sim);
 // Starts the clocks of the redraws.
 void fsb_room_start(fsmbot_sim *sim);
+void fsb_room_gather_near(fsmbot_sim *sim);
 // Redraws what is due, and brings `near` up to date.
 void fsb_room_update(fsmbot_sim *sim);
 // From `point`, which must be near the robot, to the nearest obstacle.
