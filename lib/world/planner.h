@@ -41,7 +41,8 @@ struct fsmbot_planner {
     double start_clearance; // Less than the radius if the start needs a way out.
     uint64_t random;
     int64_t work_limit;
-    int64_t unfit_goals; // Of the guide's goals, those dropped because the robot does not fit.
+    int64_t inflating_work; // What that phase took, which a snapshot cannot work out again.
+    int64_t unfit_goals;    // Of the guide's goals, those dropped because the robot does not fit.
 
     fsb_phase phase;
     int32_t cursor;    // The phase's row or ring.

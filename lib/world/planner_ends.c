@@ -44,6 +44,7 @@ void fsb_planner_inflate(fsmbot_planner *planner) {
         planner->plan.work += fsb_space_update(&planner->space);
         return;
     }
+    planner->inflating_work = planner->plan.work;
     const fsmbot_point start = planner->start;
     if (fsb_bit(&planner->space.blocked.rows, (int32_t)start.x, (int32_t)start.y)) {
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);

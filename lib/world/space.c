@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { CHANGED = 1, NEEDS_INFLATING = 2 };
-
 bool fsb_layer_init(fsb_layer *layer, int32_t width, int32_t height, const fsmbot_env *env) {
     // NOLINTNEXTLINE(readability-suspicious-call-argument): the second is the transpose.
     return fsb_bits_init(&layer->rows, width, height, env) &&
@@ -38,7 +36,7 @@ void fsb_space_release(fsb_space *space, const fsmbot_env *env) {
 }
 
 void fsb_space_touch_row(fsb_space *space, int32_t y) {
-    space->row_flags[y] |= CHANGED;
+    space->row_flags[y] |= FSB_ROW_CHANGED;
     space->next_row = 0;
 }
 
@@ -47,7 +45,7 @@ void fsb_space_set_radius(fsb_space *space, double radius) {
         return;
     space->radius = radius;
     for (int32_t y = 0; y < space->wanted.height; y++)
-        space->row_flags[y] |= NEEDS_INFLATING;
+        space->row_flags[y] |= FSB_ROW_NEEDS_INFLATING;
     space->next_row = 0;
 }
 
@@ -76,7 +74,7 @@ static int64_t adopt_row(fsb_space *space, int32_t y) {
     const int32_t reach = half_width(space, 0);
     const int32_t last = fsb_imin(y + reach, space->wanted.height - 1);
     for (int32_t near = fsb_imax(y - reach, 0); near <= last; near++)
-        space->row_flags[near] |= NEEDS_INFLATING;
+        space->row_flags[near] |= FSB_ROW_NEEDS_INFLATING;
     return replace_row(&space->blocked, y, fsb_bits_row(&space->wanted, y));
 }
 
@@ -113,7 +111,7 @@ static int64_t inflate_row(fsb_space *space, int32_t y) {
 int64_t fsb_space_update(fsb_space *space) {
     const bool adopting = space->next_row < space->wanted.height;
     const int32_t y = space->next_row++ - (adopting ? 0 : space->wanted.height);
-    const uint8_t flag = adopting ? CHANGED : NEEDS_INFLATING;
+    const uint8_t flag = adopting ? FSB_ROW_CHANGED : FSB_ROW_NEEDS_INFLATING;
     if (!(space->row_flags[y] & flag))
         return 1;
     space->row_flags[y] ^= flag;

@@ -18,6 +18,9 @@ static inline void fsb_layer_put(fsb_layer *layer, int32_t x, int32_t y, bool va
     fsb_bit_put(&layer->columns, y, x, value);
 }
 
+// Stored in snapshots.
+enum { FSB_ROW_CHANGED = 1, FSB_ROW_NEEDS_INFLATING = 2 };
+
 typedef struct fsb_space {
     fsb_bits wanted; // What `blocked` will be when the space is up to date.
     fsb_layer blocked;
