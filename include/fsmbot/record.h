@@ -27,7 +27,7 @@ typedef struct fsmbot_recorder_config {
     bool may_wait;
     int64_t frame_ms;   /**< Robot time between frames, if no transition comes sooner. 200. */
     int64_t flush_ms;   /**< Real time between writes. 750. */
-    size_t queue_bytes; /**< Default: 4 MiB, and more for a large map or heap. */
+    size_t queue_bytes; /**< What may wait for the disk. Default: at least 4 MiB. */
 } fsmbot_recorder_config;
 
 /** Records @p run from now on. Call it between steps, on the run's thread; a run has at most one
@@ -38,12 +38,12 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recorder_new(fsmbot_run *run,
                                                               fsmbot_recorder **out,
                                                               fsmbot_diagnostic *error);
 
-/** Why the recording has ended early, as on a full disk, or NULL. The run goes on regardless, and
- *  its next step sends this to the recorder's log. */
+/** Why the recording has ended early, as on a full disk, or NULL. It has also gone to the log of
+ *  the recorder's `env`. The run goes on regardless. */
 FSMBOT_API const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder);
 
 /** Writes the rest and the index, waits for the disk, and frees the recorder whatever the result.
- *  Call it between steps, before the run is freed. It accepts NULL. */
+ *  Call it between steps, or after the run was freed. It accepts NULL. */
 FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error);
 
 /** @}
@@ -72,7 +72,7 @@ typedef struct fsmbot_variable {
     fsmbot_value value; /**< One of a host's type is given as text. */
 } fsmbot_variable;
 
-/** The run as a step left it. Poses, echoes and the search tree are rounded to 1 mm and 1 mrad. */
+/** The run as a step left it. But in variables, numbers are rounded to three places. */
 typedef struct fsmbot_frame {
     int64_t time_ms;
     int64_t steps;
@@ -89,7 +89,7 @@ typedef struct fsmbot_frame {
     const uint8_t *cells;      /**< FSMBOT_CELL_* for the grid, row after row. */
     const fsmbot_label *labels;
     size_t label_count;
-    const fsmbot_point *path; /**< The latest that the planner found. */
+    const fsmbot_point *path; /**< Of the latest search; empty if that found none. */
     size_t path_count;
     const fsmbot_point *search_edges; /**< Two points for each edge of its tree. */
     size_t search_edge_count;
@@ -103,7 +103,7 @@ typedef struct fsmbot_event {
     int64_t time_ms;
     int32_t from, to;   /**< Nodes. At the start `from` is -1. */
     int32_t transition; /**< Its index in the info's `transitions`, or -1. */
-    const char *signal; /**< NULL without a transition. */
+    const char *signal; /**< Or what the leaf `from` has ended with; NULL if neither. */
     int32_t state;      /**< The report's `next_state` after that step. */
 } fsmbot_event;
 

@@ -1,0 +1,196 @@
+// Notes each step, and all that the host does to a run: between steps, and in its own actions.
+#include "record/recorder.h"
+#include "world/planner.h"
+
+// Between steps, items are handed on when there are this many bytes of them, or a quarter of the
+// queue.
+enum { ENTRY_BYTES = 1 << 16 };
+
+static size_t open_item(fsmbot_recorder *recorder, const fsb_item *item, bool has_span) {
+    fsb_put_item(&recorder->entry, &recorder->memory, item, has_span);
+    return recorder->entry.count;
+}
+
+static void end_item(fsmbot_recorder *recorder) {
+    const fsb_out *entry = &recorder->entry;
+    if (recorder->depth == 0 && (entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4))
+        fsb_recorder_commit(recorder, false);
+}
+
+void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *text) {
+    if (recorder->status != FSMBOT_OK)
+        return;
+    const size_t span = open_item(recorder, item, text != NULL);
+    if (text) {
+        fsb_put_text(&recorder->entry, text);
+        fsb_close_span(&recorder->entry, span);
+    }
+    end_item(recorder);
+}
+
+static void capture_word(fsmbot_recorder *recorder, uint32_t kind, uint64_t word) {
+    fsb_capture(recorder, &(fsb_item){.kind = kind, .words = {word}}, NULL);
+}
+
+static void capture_value(fsmbot_recorder *recorder, const fsb_item *item, const char *name,
+                          uint32_t slot) {
+    if (recorder->status != FSMBOT_OK)
+        return;
+    const size_t span = open_item(recorder, item, true);
+    fsb_put_text(&recorder->entry, name);
+    fsb_put_value(&recorder->entry, &recorder->interposer.run->context.store, slot);
+    fsb_close_span(&recorder->entry, span);
+    end_item(recorder);
+}
+
+void fsb_capture_variable(fsmbot_recorder *recorder, uint32_t slot) {
+    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    const char *name = fsb_variable_name(store, slot);
+    const fsb_item item = {.kind = FSB_ITEM_SET_VARIABLE,
+                           .words = {slot < store->image->cells.count ? 0 : slot}};
+    if (name)
+        capture_value(recorder, &item, name, slot);
+}
+
+void fsb_note_writes(fsmbot_recorder *recorder) {
+    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    for (uint32_t slot = 0; slot < store->cell_count; slot++)
+        recorder->writes[slot] = store->cells[slot].writes;
+}
+
+static void capture_writes(fsmbot_recorder *recorder) {
+    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    for (uint32_t slot = 0; slot < store->cell_count; slot++)
+        if (store->cells[slot].writes != recorder->writes[slot])
+            fsb_capture_variable(recorder, slot);
+}
+
+// The code of the host's action is about to run, or to go on after a child's.
+static void begin_hosts_turn(fsmbot_recorder *recorder) {
+    const fsmbot_context *context = &recorder->interposer.run->context;
+    for (size_t i = 0; i < context->node->action->port_count; i++) {
+        const uint32_t slot = fsb_port_slot(context->behaviour, context->node, i);
+        recorder->writes[slot] = context->store.cells[slot].writes;
+    }
+    recorder->has_failed_run = context->status != FSMBOT_OK;
+    recorder->is_hosts_turn = true;
+}
+
+static void end_hosts_turn(fsmbot_recorder *recorder) {
+    const fsmbot_context *context = &recorder->interposer.run->context;
+    const fsmbot_action *action = context->node->action;
+    recorder->is_hosts_turn = false;
+    for (size_t i = 0; i < action->port_count; i++) {
+        const uint32_t slot = fsb_port_slot(context->behaviour, context->node, i);
+        if (recorder->writes[slot] != context->store.cells[slot].writes)
+            capture_value(recorder, &(fsb_item){.kind = FSB_ITEM_SET_PORT}, action->ports[i].name, slot);
+        recorder->writes[slot] = context->store.cells[slot].writes;
+    }
+    if (context->status != FSMBOT_OK && !recorder->has_failed_run)
+        fsb_capture(recorder, &(fsb_item){.kind = FSB_ITEM_FAIL, .words = {(uint64_t)context->status}},
+                    context->error.text);
+}
+
+static int32_t call_hook(const fsmbot_action *action, fsmbot_context *context, fsb_hook hook,
+                         int64_t away_ms) {
+    void *state = fsb_node_state(context, context->node);
+    switch (hook) {
+    case FSB_HOOK_INIT: action->init(context, state); break;
+    case FSB_HOOK_ENTER: action->enter(context, state); break;
+    case FSB_HOOK_HALT: action->halt(context, state); break;
+    case FSB_HOOK_SUSPEND: action->suspend(context, state); break;
+    case FSB_HOOK_RESUME: action->resume(context, state, away_ms); break;
+    default: return action->step(context, state);
+    }
+    return FSMBOT_RUNNING;
+}
+
+int32_t fsb_capture_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms) {
+    fsmbot_recorder *recorder = (fsmbot_recorder *)interposer;
+    fsmbot_context *context = &interposer->run->context;
+    const fsmbot_action *action = fsb_hosts_action(interposer);
+    // Only the restoring of a snapshot calls an action between steps.
+    if (recorder->depth == 0 || recorder->status != FSMBOT_OK)
+        return call_hook(action, context, hook, away_ms);
+    // A replay cannot run `prepare`, and so may not give the same defaults.
+    const bool checks_inputs = !action->prepare && (hook == FSB_HOOK_STEP || hook == FSB_HOOK_ENTER);
+    const fsb_item call = {.kind = FSB_ITEM_CALL,
+                           .words = {fsmbot_context_node(context), hook,
+                                     checks_inputs ? fsb_hash_inputs(context) : 0}};
+    fsb_capture(recorder, &call, NULL);
+    begin_hosts_turn(recorder);
+    const int32_t signal = call_hook(action, context, hook, away_ms);
+    end_hosts_turn(recorder);
+    capture_word(recorder, FSB_ITEM_RETURN, (uint64_t)signal + 1);
+    return signal;
+}
+
+static void capture_hosts_deed(fsmbot_recorder *recorder, const fsb_deed *deed) {
+    fsb_item item = {.kind = deed->kind, .words = {(uint64_t)deed->whole}};
+    for (int i = 0; i < FSB_DEED_NUMBERS; i++)
+        item.words[1 + i] = fsb_bits_of(deed->numbers[i]);
+    if (deed->kind == FSB_PLAN_SLICE)
+        item.words[2] = fsb_bits_of(recorder->interposer.run->body.planner->plan.work > 0);
+    if (deed->kind == FSB_TICK_CHILD || deed->kind == FSB_RESET_CHILD)
+        end_hosts_turn(recorder);
+    fsb_capture(recorder, &item, deed->text);
+}
+
+static void begin_step(fsmbot_recorder *recorder, const fsb_deed *deed) {
+    if (recorder->depth > 0) {
+        recorder->depth++;
+        return;
+    }
+    if (recorder->interposer.run->report.steps != recorder->steps)
+        fsb_recorder_give_up(recorder, FSMBOT_E_ARGUMENT,
+                             "a snapshot was restored into its run; restore first, then record");
+    capture_writes(recorder);
+    recorder->depth = 1;
+    recorder->is_hosts_turn = false;
+    if (deed->kind == FSB_STOP_BEGINS) {
+        capture_word(recorder, FSB_ITEM_STOP, 0);
+        return;
+    }
+    capture_word(recorder, FSB_ITEM_STEP, (uint64_t)deed->whole - (uint64_t)recorder->asked_ms);
+    recorder->asked_ms = deed->whole;
+}
+
+static void end_step(fsmbot_recorder *recorder, const fsb_deed *deed) {
+    const fsmbot_run *run = recorder->interposer.run;
+    if (recorder->depth == 1 && recorder->status == FSMBOT_OK) {
+        const bool is_step = deed->kind == FSB_STEP_ENDS;
+        const fsmbot_status status = is_step ? (fsmbot_status)deed->whole : run->context.status;
+        fsb_item outcome = {.kind = FSB_ITEM_OUTCOME};
+        fsb_describe_outcome(run, status, outcome.words);
+        fsb_capture(recorder, &outcome, NULL);
+        fsb_recorder_commit(recorder, is_step && fsb_frame_is_due(&recorder->frames, status));
+        fsb_note_writes(recorder);
+        recorder->steps = run->report.steps;
+    }
+    if (--recorder->depth == 0)
+        recorder->is_hosts_turn = true;
+}
+
+void fsb_capture_deed(fsb_observer *observer, const fsb_deed *deed) {
+    fsmbot_recorder *recorder = (fsmbot_recorder *)observer;
+    switch (deed->kind) {
+    case FSB_STEP_BEGINS:
+    case FSB_STOP_BEGINS: begin_step(recorder, deed); return;
+    case FSB_STEP_ENDS:
+    case FSB_STOP_ENDS: end_step(recorder, deed); return;
+    case FSB_RUN_ENDS: fsb_recorder_leave(recorder); return;
+    case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)deed->whole); break;
+    case FSB_NODE_ENDS: break;
+    case FSB_CHILD_RETURNS:
+        if (fsb_hosts_action(&recorder->interposer)) {
+            capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)deed->whole + 2);
+            begin_hosts_turn(recorder);
+        }
+        return;
+    default:
+        if (recorder->is_hosts_turn)
+            capture_hosts_deed(recorder, deed);
+    }
+    if (recorder->status == FSMBOT_OK)
+        fsb_frame_writer_notice(&recorder->frames, deed);
+}

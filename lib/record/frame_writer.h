@@ -1,0 +1,55 @@
+// Writes a run's frames. After fsb_frame_writer_init() it allocates nothing.
+#ifndef FSB_FRAME_WRITER_H
+#define FSB_FRAME_WRITER_H
+
+#include "core/observer.h"
+#include "record/frames.h"
+
+typedef struct fsb_frame_writer {
+    const fsmbot_run *run;
+    int64_t interval_ms;
+    size_t keyframe_bytes, bytes_since_keyframe;
+
+    // What the latest frame left a reader with.
+    int64_t fields[FSB_FRAME_FIELDS];
+    int64_t echoes[FSMBOT_MAX_RANGE_SENSORS][FSB_ECHO_FIELDS];
+    uint64_t labels; // A hash.
+    bool has_fault;
+    bool *is_active;
+    uint64_t *known, *hindered; // As the map's bits.
+    uint64_t *variables;        // A hash for each slot, or 0 for no value.
+
+    // What has happened since.
+    fsb_out events, plan;
+    bool has_new_plan;
+    int32_t state;      // As the events have it; -1 at first.
+    const char *ending; // The signal that this node has just given, in a tree.
+    fsmbot_status status;
+} fsb_frame_writer;
+
+// False if there is no memory. Release it either way.
+bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int64_t interval_ms,
+                           const fsmbot_env *env);
+void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env);
+
+// Takes note of a deed within a step.
+void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_deed *deed);
+
+// After a step that returned `status`: whether a frame is due.
+bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);
+// Whether there has been a step since the latest frame.
+bool fsb_frame_is_behind(const fsb_frame_writer *writer);
+
+// Returns whether it is a keyframe.
+bool fsb_put_frame(fsb_out *out, fsb_frame_writer *writer);
+
+// frame_sections.c. Each writes what has changed, which may be nothing.
+void fsb_put_activity(fsb_out *out, fsb_frame_writer *writer);
+void fsb_put_echoes(fsb_out *out, fsb_frame_writer *writer);
+void fsb_put_cells(fsb_out *out, fsb_frame_writer *writer);
+void fsb_put_labels(fsb_out *out, fsb_frame_writer *writer);
+void fsb_put_variables(fsb_out *out, fsb_frame_writer *writer);
+
+int64_t fsb_thousandths(double number);
+
+#endif

@@ -1,0 +1,72 @@
+// The part of a recording that is for looking at. A frame says what has changed since the one
+// before, and a keyframe what has changed since nothing.
+#ifndef FSB_FRAMES_H
+#define FSB_FRAMES_H
+
+#include "record/manifest.h"
+
+#include <fsmbot/record.h>
+
+// A frame begins with these. Lengths and angles are in thousandths.
+enum {
+    FSB_FRAME_TIME,
+    FSB_FRAME_STEPS,
+    FSB_FRAME_X,
+    FSB_FRAME_Y,
+    FSB_FRAME_YAW,
+    FSB_FRAME_FIRST,  // The heading, or the left wheel.
+    FSB_FRAME_SECOND, // The speed, or the right wheel.
+    FSB_FRAME_HEAD,
+    FSB_FRAME_DRIVE,
+    FSB_FRAME_CONTACTS,
+    FSB_FRAME_STATE,
+    FSB_FRAME_OUTCOME,
+    FSB_FRAME_STATUS,
+    FSB_FRAME_BEFORE_KEYFRAME, // The time of the frame before the latest keyframe, or -1.
+    FSB_FRAME_FIELDS
+};
+
+// Then come some of these, each as its number and a span, and then 0. A reader passes over those
+// that it does not know.
+enum {
+    FSB_EVENTS = 1, // Each a route plus one; or 0, `from` plus one, `to`, and a signal's text.
+    FSB_ACTIVITY,   // The nodes that have become active or inactive, as gaps.
+    FSB_ECHOES,     // For each sensor, FSB_ECHO_FIELDS.
+    FSB_CELLS,      // Runs: a gap, and a length times four plus a state.
+    FSB_LABELS,     // Their count, and for each its name, position, time and weight.
+    FSB_PLAN,       // The path, and then the ends of the tree's edges.
+    FSB_VARIABLES,  // Each a slot, a name unless it has one, and a span with a value.
+    FSB_FAULT,      // Its text.
+    FSB_SECTION_END
+};
+
+enum { FSB_ECHO_TIME, FSB_ECHO_X, FSB_ECHO_Y, FSB_ECHO_YAW, FSB_ECHO_DISTANCE, FSB_ECHO_HEAD,
+       FSB_ECHO_FIELDS };
+
+// Writes which of the fields differ from `last`, and by how much; and updates `last`.
+void fsb_put_fields(fsb_out *out, int64_t *last, const int64_t *fields, int count);
+void fsb_take_fields(fsb_in *in, int64_t *fields, int count);
+
+typedef struct fsb_raw_frame {
+    int64_t fields[FSB_FRAME_FIELDS];  // Zero before a keyframe.
+    fsb_in sections[FSB_SECTION_END]; // Empty where it has none.
+} fsb_raw_frame;
+
+// Turns `frame` into the next.
+void fsb_take_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *frame);
+
+static inline double fsb_frame_number(const fsb_raw_frame *frame, int field) {
+    return (double)frame->fields[field] / 1000;
+}
+
+fsmbot_pose fsb_frame_pose(const fsb_raw_frame *frame);
+fsmbot_command fsb_frame_command(const fsb_raw_frame *frame);
+
+// These read from a section. The first is false at its end.
+bool fsb_take_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
+                    fsmbot_event *event);
+void fsb_take_cells(fsb_in *in, uint8_t *cells, size_t count);
+// Appends a list of points to `room`, and returns their count.
+uint32_t fsb_take_points(fsb_in *in, fsb_out *room);
+
+#endif

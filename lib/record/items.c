@@ -1,0 +1,164 @@
+#include "record/items.h"
+
+#include "engine/run.h"
+
+enum { HAS_SPAN = 0x80 };
+
+// What a word is compared with. A reading's pose is mostly the odometry's latest.
+static uint64_t *expected_words(fsb_item_memory *memory, uint32_t kind) {
+    if (kind == FSB_ITEM_RANGE && memory->words[kind][7])
+        memcpy(&memory->words[kind][1], &memory->words[FSB_ITEM_ODOMETRY][1], 3 * sizeof(uint64_t));
+    return memory->words[kind];
+}
+
+void fsb_put_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span) {
+    uint64_t *last = expected_words(memory, item->kind);
+    uint32_t changed = 0;
+    for (int i = 0; i < FSB_ITEM_WORDS; i++)
+        changed |= (uint32_t)(item->words[i] != last[i]) << i;
+    fsb_put_fixed(out, item->kind | (has_span ? HAS_SPAN : 0), 1);
+    fsb_put_varint(out, changed);
+    for (int i = 0; changed >> i; i++) {
+        if (changed >> i & 1)
+            fsb_put_varint(out, item->words[i] ^ last[i]);
+        last[i] = item->words[i];
+    }
+}
+
+void fsb_take_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item) {
+    const uint32_t tag = (uint32_t)fsb_take_fixed(in, 1);
+    item->kind = tag & ~(uint32_t)HAS_SPAN;
+    uint64_t *last = expected_words(memory, item->kind);
+    const uint32_t changed = fsb_take_index(in, 1 << FSB_ITEM_WORDS);
+    for (int i = 0; changed >> i; i++)
+        if (changed >> i & 1)
+            last[i] ^= fsb_take_varint(in);
+    memcpy(item->words, last, sizeof item->words);
+    item->span = tag & HAS_SPAN ? fsb_take_span(in) : (fsb_in){0};
+}
+
+void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
+                          uint64_t words[FSB_ITEM_WORDS]) {
+    const fsmbot_command *command = &run->body.sent;
+    const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
+    // Adding zero takes the sign from a zero.
+    words[FSB_OUTCOME_FIRST] = fsb_bits_of((by_wheels ? command->left : command->heading) + 0.0);
+    words[FSB_OUTCOME_SECOND] = fsb_bits_of((by_wheels ? command->right : command->speed) + 0.0);
+    words[FSB_OUTCOME_HEAD] = fsb_bits_of(command->head_angle + 0.0);
+    words[FSB_OUTCOME_DRIVE] = (uint64_t)command->drive;
+    words[FSB_OUTCOME_SIGNAL] = (uint32_t)(run->context.signal + 1);
+    words[FSB_OUTCOME_STATE] = (uint64_t)run->report.state;
+    words[FSB_OUTCOME_NEXT_STATE] = (uint64_t)run->report.next_state;
+    words[FSB_OUTCOME_STATUS] = (uint64_t)status;
+    words[FSB_OUTCOME_RESULT] = (uint64_t)run->report.outcome + 1;
+}
+
+const char *fsb_variable_name(const fsmbot_store *store, uint32_t slot) {
+    const uint32_t known = store->image->cells.count;
+    if (slot < known)
+        return store->image->slot_names.items[slot] == FSB_NONE ? NULL : fsb_image_slot_name(store->image, slot);
+    return (slot - known) % 2 && store->cells[slot - 1].type == FSMBOT_TEXT ? fsb_store_read(store, slot - 1).as.text : NULL;
+}
+
+static void put_points(fsb_out *out, const fsmbot_point *points, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        fsb_put_fixed(out, fsb_bits_of(points[i].x), 8);
+        fsb_put_fixed(out, fsb_bits_of(points[i].y), 8);
+    }
+}
+
+static void put_host_value(fsb_out *out, const fsmbot_type *type, fsmbot_value value) {
+    fsb_put_varint(out, value.count);
+    uint8_t *room = value.count > 0 ? fsb_put_room(out, value.count) : NULL;
+    if (room && type->retain)
+        memset(room, 0, value.count);
+    else if (room)
+        memcpy(room, value.as.bytes, value.count);
+}
+
+void fsb_put_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
+    const fsb_cell *cell = &store->cells[slot];
+    const fsmbot_value value = fsb_store_read(store, slot);
+    fsb_put_fixed(out, cell->type, 1);
+    switch (cell->type) {
+    case FSMBOT_UNSET: break;
+    case FSMBOT_NUMBER: fsb_put_fixed(out, fsb_bits_of(value.as.number), 8); break;
+    case FSB_INTEGER: fsb_put_signed(out, cell->as.integer); break;
+    case FSMBOT_BOOL: fsb_put_varint(out, value.as.flag); break;
+    case FSMBOT_TEXT: fsb_put_text(out, value.as.text); break;
+    case FSMBOT_POINT: put_points(out, &value.as.point, 1); break;
+    case FSMBOT_PATH:
+        fsb_put_varint(out, value.count);
+        put_points(out, value.as.path, value.count);
+        break;
+    default: put_host_value(out, fsb_image_type(store->image, value.type), value);
+    }
+}
+
+static fsmbot_point take_point(fsb_in *in) {
+    const double x = fsb_number_of(fsb_take_fixed(in, 8));
+    return (fsmbot_point){x, fsb_number_of(fsb_take_fixed(in, 8))};
+}
+
+static fsmbot_value take_path(fsb_in *in, fsb_out *room) {
+    const uint32_t count = fsb_take_index(in, in->left / 16 + 1);
+    fsmbot_point *points = (void *)fsb_put_room(room, count * sizeof *points);
+    for (uint32_t i = 0; points && i < count; i++)
+        points[i] = take_point(in);
+    return points ? fsmbot_path(points, count) : fsmbot_unset();
+}
+
+fsb_taken_value fsb_take_value(fsb_in *in, fsb_out *room) {
+    const int32_t type = (int32_t)fsb_take_fixed(in, 1);
+    fsb_taken_value taken = {.is_integer = type == FSB_INTEGER};
+    switch (type) {
+    case FSMBOT_UNSET: break;
+    case FSMBOT_NUMBER: taken.value = fsmbot_number(fsb_number_of(fsb_take_fixed(in, 8))); break;
+    case FSB_INTEGER:
+        taken.integer = fsb_take_signed(in);
+        taken.value = fsmbot_number((double)taken.integer);
+        break;
+    case FSMBOT_BOOL: taken.value = fsmbot_bool(fsb_take_varint(in) != 0); break;
+    case FSMBOT_TEXT: taken.value = fsmbot_text(fsb_take_text(in)); break;
+    case FSMBOT_POINT: taken.value = fsmbot_point_value(take_point(in)); break;
+    case FSMBOT_PATH: taken.value = take_path(in, room); break;
+    default: {
+        const fsb_in bytes = fsb_take_span(in);
+        if (fsb_expect(in, type >= FSMBOT_FIRST_HOST_TYPE && bytes.left <= UINT32_MAX))
+            taken.value = fsmbot_host_value(type, bytes.at, bytes.left);
+    }
+    }
+    return taken;
+}
+
+static uint64_t absorb(uint64_t hash, uint64_t word) {
+    return fsb_scramble((hash ^ word) + 0x9e3779b97f4a7c15U);
+}
+
+uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash) {
+    for (fsb_in in = {bytes, size, false}; in.left > 0;)
+        hash = absorb(hash, fsb_take_fixed(&in, in.left < 8 ? in.left : 8));
+    return hash;
+}
+
+static uint64_t absorb_points(uint64_t hash, const fsmbot_point *points, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        hash = absorb(absorb(hash, fsb_bits_of(points[i].x)), fsb_bits_of(points[i].y));
+    return hash;
+}
+
+uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash) {
+    const fsmbot_value value = fsb_store_read(store, slot);
+    hash = absorb(hash, (uint64_t)value.type);
+    switch (value.type) {
+    case FSMBOT_UNSET: return hash;
+    case FSMBOT_NUMBER:
+        // CPUs differ in the NaN that they make.
+        return absorb(hash, isnan(value.as.number) ? 1 : fsb_bits_of(value.as.number));
+    case FSMBOT_BOOL: return absorb(hash, value.as.flag);
+    case FSMBOT_TEXT: return fsb_hash_bytes(value.as.text, strlen(value.as.text), hash);
+    case FSMBOT_POINT: return absorb_points(hash, &value.as.point, 1);
+    case FSMBOT_PATH: return absorb_points(hash, value.as.path, value.count);
+    default: return fsb_hash_bytes(value.as.bytes, value.count, hash);
+    }
+}

@@ -1,0 +1,182 @@
+#include "record/manifest.h"
+
+#include "engine/run.h"
+#include "load/regex.h"
+
+static void put_nodes(fsb_out *out, const fsmbot_behaviour *behaviour) {
+    fsb_put_varint(out, behaviour->nodes.count);
+    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
+    for (uint32_t i = 0; fsmbot_behaviour_node(behaviour, i, &node); i++) {
+        fsb_put_varint(out, behaviour->nodes.items[i].name);
+        fsb_put_text(out, node.action);
+        fsb_put_varint(out, (uint64_t)node.parent + 1);
+        fsb_put_varint(out, (uint64_t)node.kind);
+        fsb_put_varint(out, node.is_entry);
+        fsb_put_varint(out, node.is_state);
+    }
+}
+
+// A route does not say which transition made it. It is the first of its state's that leads where
+// the route does and matches; the last that leads there need not be asked.
+static uint32_t transition_of(const fsmbot_behaviour *behaviour, const uint32_t *following,
+                              uint32_t first, const fsb_route *route, fsb_regex *regex) {
+    uint32_t found = FSB_NONE;
+    for (uint32_t i = first; i != FSB_NONE && route->target != FSB_NONE; i = following[i]) {
+        if (behaviour->transitions.items[i].to != behaviour->states.items[route->target].node)
+            continue;
+        char why[8];
+        if (found != FSB_NONE &&
+            fsb_regex_match(regex,
+                            fsb_behaviour_name(behaviour, behaviour->transitions.items[found].pattern),
+                            fsb_behaviour_name(behaviour, route->signal), why, sizeof why) == FSMBOT_OK)
+            break;
+        found = i;
+    }
+    return found;
+}
+
+static void put_routes(fsb_out *out, const fsmbot_behaviour *behaviour) {
+    // Chains of the transitions from each node.
+    const uint32_t count = behaviour->transitions.count;
+    uint32_t *following = fsb_reserve(out->env, count + behaviour->nodes.count, sizeof *following);
+    if (!following) {
+        out->has_failed = true;
+        return;
+    }
+    uint32_t *first = memset(following + count, 0xff, behaviour->nodes.count * sizeof *first);
+    for (uint32_t i = count; i-- > 0;) {
+        following[i] = first[behaviour->transitions.items[i].from];
+        first[behaviour->transitions.items[i].from] = i;
+    }
+    fsb_regex regex = {.env = *out->env};
+    fsb_put_varint(out, behaviour->routes.count);
+    for (uint32_t i = 0; i < behaviour->states.count; i++) {
+        const fsb_state *state = &behaviour->states.items[i];
+        for (uint32_t j = 0; j < state->route_count; j++) {
+            const fsb_route *route = &behaviour->routes.items[state->first_route + j];
+            fsb_put_varint(out, route->signal);
+            fsb_put_varint(out, (uint32_t)(transition_of(behaviour, following, first[state->node],
+                                                         route, &regex) + 1));
+        }
+    }
+    fsb_regex_release(&regex);
+    fsb_release(out->env, following);
+}
+
+static void put_texts(fsb_out *out, const char *const *texts) {
+    size_t count = 0;
+    while (texts && texts[count])
+        count++;
+    fsb_put_varint(out, count);
+    for (size_t i = 0; i < count; i++)
+        fsb_put_text(out, texts[i]);
+}
+
+void fsb_put_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
+                      const fsmbot_load_options *load) {
+    const fsmbot_behaviour *behaviour = run->context.behaviour;
+    fsb_put_varint(out, behaviour->image.names.entries.count);
+    for (uint32_t i = 0; i < behaviour->image.names.entries.count; i++)
+        fsb_put_text(out, fsb_behaviour_name(behaviour, i));
+    put_nodes(out, behaviour);
+    fsb_put_varint(out, behaviour->transitions.count);
+    for (uint32_t i = 0; i < behaviour->transitions.count; i++) {
+        fsb_put_varint(out, behaviour->transitions.items[i].from);
+        fsb_put_varint(out, behaviour->transitions.items[i].to);
+        fsb_put_varint(out, behaviour->transitions.items[i].pattern);
+    }
+    put_routes(out, behaviour);
+    fsb_put_settings(out, run);
+    fsb_put_text(out, agent);
+    fsb_put_text(out, load->tree);
+    fsb_put_varint(out, load->stub_unknown);
+    put_texts(out, load->libraries);
+    put_texts(out, load->inputs);
+    fsb_put_host_actions(out, behaviour, load->actions);
+}
+
+void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size_t item_size) {
+    void **block = in->has_failed ? NULL : FSB_PUSH(manifest->env, manifest->blocks);
+    if (block)
+        *block = fsb_allocate(manifest->env, (size_t)count + 1, item_size);
+    if (block && *block)
+        return *block;
+    manifest->is_out_of_memory = manifest->is_out_of_memory || !in->has_failed;
+    fsb_expect(in, false);
+    return NULL;
+}
+
+static const char **take_texts(fsb_manifest *manifest, fsb_in *in, uint32_t *count) {
+    *count = fsb_take_count(in);
+    const char **texts = fsb_manifest_list(manifest, in, *count, sizeof *texts);
+    for (uint32_t i = 0; i < *count && !in->has_failed; i++)
+        texts[i] = fsb_take_text(in);
+    return texts;
+}
+
+static const char *take_name(const fsb_manifest *manifest, fsb_in *in) {
+    const uint32_t name = fsb_take_index(in, manifest->name_count);
+    return in->has_failed ? "" : manifest->names[name];
+}
+
+static void take_nodes(fsb_manifest *manifest, fsb_in *in) {
+    manifest->node_count = fsb_take_count(in);
+    fsb_expect(in, manifest->node_count > 0);
+    manifest->nodes = fsb_manifest_list(manifest, in, manifest->node_count, sizeof *manifest->nodes);
+    for (uint32_t i = 0; i < manifest->node_count && !in->has_failed; i++) {
+        fsmbot_node_info *node = &manifest->nodes[i];
+        node->size = sizeof *node;
+        node->name = take_name(manifest, in);
+        node->action = fsb_take_text(in);
+        node->parent = (int32_t)fsb_take_index(in, i + 1) - 1;
+        node->kind = (int32_t)fsb_take_index(in, FSMBOT_KIND_CONTROL + 1);
+        node->is_entry = fsb_take_varint(in);
+        node->is_state = fsb_take_varint(in);
+        fsb_expect(in, i == 0 || node->parent >= 0);
+    }
+}
+
+static void take_transitions(fsb_manifest *manifest, fsb_in *in) {
+    manifest->transition_count = fsb_take_count(in);
+    manifest->transitions =
+        fsb_manifest_list(manifest, in, manifest->transition_count, sizeof *manifest->transitions);
+    for (uint32_t i = 0; i < manifest->transition_count && !in->has_failed; i++) {
+        fsmbot_transition_info *transition = &manifest->transitions[i];
+        transition->size = sizeof *transition;
+        transition->from = (int32_t)fsb_take_index(in, manifest->node_count);
+        transition->to = (int32_t)fsb_take_index(in, manifest->node_count);
+        transition->pattern = take_name(manifest, in);
+    }
+    manifest->route_count = fsb_take_count(in);
+    manifest->routes =
+        fsb_manifest_list(manifest, in, manifest->route_count, sizeof *manifest->routes);
+    for (uint32_t i = 0; i < manifest->route_count && !in->has_failed; i++) {
+        manifest->routes[i].signal = take_name(manifest, in);
+        manifest->routes[i].transition =
+            (int32_t)fsb_take_index(in, manifest->transition_count + 1) - 1;
+    }
+}
+
+fsmbot_status fsb_take_manifest(fsb_manifest *manifest, fsb_in in, const fsmbot_env *env) {
+    *manifest = (fsb_manifest){.env = env, .load = {.size = sizeof manifest->load, .env = env}};
+    manifest->names = take_texts(manifest, &in, &manifest->name_count);
+    take_nodes(manifest, &in);
+    take_transitions(manifest, &in);
+    fsb_take_settings(manifest, &in);
+    manifest->agent = fsb_take_text(&in);
+    const char *tree = fsb_take_text(&in);
+    manifest->load.tree = tree[0] ? tree : NULL;
+    manifest->load.stub_unknown = fsb_take_varint(&in);
+    uint32_t count;
+    manifest->load.libraries = take_texts(manifest, &in, &count);
+    manifest->load.inputs = take_texts(manifest, &in, &count);
+    fsb_take_stand_ins(manifest, &in);
+    return manifest->is_out_of_memory ? FSMBOT_E_MEMORY : in.has_failed ? FSMBOT_E_INPUT : FSMBOT_OK;
+}
+
+void fsb_manifest_release(fsb_manifest *manifest) {
+    for (uint32_t i = 0; i < manifest->blocks.count; i++)
+        fsb_release(manifest->env, manifest->blocks.items[i]);
+    if (manifest->blocks.items)
+        fsb_release(manifest->env, (void *)manifest->blocks.items);
+}

@@ -1,0 +1,22 @@
+#include "record/mcap.h"
+
+fsmbot_status fsb_file_fault(fsmbot_diagnostic *error, fsmbot_status status, const char *path,
+                             const char *code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (error)
+        fsb_describe(error, path, FSB_NOWHERE, code, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+fsmbot_status fsb_system_fault(fsmbot_diagnostic *error, const char *path, const char *code,
+                               const char *lead, int number) {
+    char reason[128];
+    return fsb_file_fault(error, FSMBOT_E_FILE, path, code, "%s: %s", lead,
+                          strerror_r(number, reason, sizeof reason) == 0 ? reason : "unknown cause");
+}
+
+fsmbot_status fsb_no_memory(fsmbot_diagnostic *error) {
+    return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+}

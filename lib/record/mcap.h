@@ -1,0 +1,64 @@
+// The container, as its writer and its reader both know it.
+#ifndef FSB_MCAP_H
+#define FSB_MCAP_H
+
+#include "core/report.h"
+#include "record/wire.h"
+
+// Rises with each change that an older reader would get wrong.
+#define FSB_RECORDING_FORMAT "1"
+
+#define FSB_MCAP_MAGIC "\x89MCAP0\r\n"
+
+// The media types of attachments.
+#define FSB_SOURCE_TYPE "text/plain"
+#define FSB_SNAPSHOT_TYPE "application/x-fsmbot-snapshot"
+#define FSB_MANIFEST_TYPE "application/x-fsmbot-manifest"
+
+enum {
+    FSB_MCAP_HEADER = 1,
+    FSB_MCAP_FOOTER,
+    FSB_MCAP_SCHEMA,
+    FSB_MCAP_CHANNEL,
+    FSB_MCAP_MESSAGE,
+    FSB_MCAP_CHUNK,
+    FSB_MCAP_MESSAGE_INDEX,
+    FSB_MCAP_CHUNK_INDEX,
+    FSB_MCAP_ATTACHMENT,
+    FSB_MCAP_ATTACHMENT_INDEX,
+    FSB_MCAP_STATISTICS,
+    FSB_MCAP_METADATA,
+    FSB_MCAP_METADATA_INDEX,
+    FSB_MCAP_SUMMARY_OFFSET,
+    FSB_MCAP_DATA_END
+};
+
+// In bytes: the magic, and what comes before the body of a record, a chunk and a message.
+enum { FSB_MAGIC_SIZE = 8, FSB_RECORD_HEAD = 9, FSB_CHUNK_HEAD = 40, FSB_MESSAGE_HEAD = 22 };
+
+enum { FSB_NS_PER_MS = 1000000 };
+
+// Each chunk begins with its one message of FSB_STEPS_CHANNEL: a byte that is 1 if it begins with
+// a keyframe, a span of frames, and then items. The other channels are for other tools.
+typedef enum fsb_channel {
+    FSB_STEPS_CHANNEL = 1,
+    FSB_POSE_CHANNEL,
+    FSB_PATH_CHANNEL,
+    FSB_MAP_CHANNEL,
+    FSB_COMMAND_CHANNEL,
+    FSB_TRANSITION_CHANNEL,
+    FSB_LOG_CHANNEL,
+    FSB_CHANNEL_END
+} fsb_channel;
+
+// Fills `error`, unless it is NULL, with a fault of the file `path`. Returns `status`.
+fsmbot_status fsb_file_fault(fsmbot_diagnostic *error, fsmbot_status status, const char *path,
+                             const char *code, const char *format, ...) FSB_PRINTF(5, 6);
+
+// The same for an errno: "cannot read it: No such file or directory".
+fsmbot_status fsb_system_fault(fsmbot_diagnostic *error, const char *path, const char *code,
+                               const char *lead, int number);
+
+fsmbot_status fsb_no_memory(fsmbot_diagnostic *error);
+
+#endif

@@ -1,0 +1,283 @@
+#include "record/mcap_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FOOTER_SIZE = FSB_RECORD_HEAD + 20, DATA_END_SIZE = FSB_RECORD_HEAD + 4 };
+enum { BLOCK_SIZE = 1 << 16 };
+
+// From the start of a chunk's body to the byte that marks a keyframe.
+enum { KEYFRAME_MARK = FSB_CHUNK_HEAD + FSB_RECORD_HEAD + FSB_MESSAGE_HEAD };
+
+fsmbot_status fsb_damaged(const fsb_mcap_reader *reader, fsmbot_diagnostic *error, uint64_t offset,
+                          const char *what) {
+    return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "damaged-recording",
+                          "the recording is damaged near byte %llu: %s", (unsigned long long)offset,
+                          what);
+}
+
+static fsmbot_status unreadable(const fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    return fsb_system_fault(error, reader->path, "unreadable", "cannot read it", errno);
+}
+
+// Reads into the reader's buffer. The caller has seen that the file is long enough.
+static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t size, fsb_in *in,
+                             fsmbot_diagnostic *error) {
+    *in = (fsb_in){.has_failed = true};
+    reader->buffer.count = 0;
+    reader->buffer.has_failed = false;
+    uint8_t *room = size < SIZE_MAX ? fsb_put_room(&reader->buffer, (size_t)size) : NULL;
+    if (!room)
+        return fsb_no_memory(error);
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(reader->file, room + done, (size_t)size - done, (off_t)(offset + done));
+        if (got == 0)
+            return fsb_damaged(reader, error, offset + done, "the file has become shorter");
+        if (got < 0 && errno != EINTR)
+            return unreadable(reader, error);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    *in = (fsb_in){room, (size_t)size, false};
+    return FSMBOT_OK;
+}
+
+static fsb_in take_string(fsb_in *in) {
+    return fsb_take_bytes(in, fsb_take_fixed(in, 4));
+}
+
+static bool spells(fsb_in string, const char *text) {
+    return string.left == strlen(text) && (string.left == 0 || !memcmp(string.at, text, string.left));
+}
+
+// It is shown in messages, so it is kept to printable ASCII.
+static void copy_version(char *text, size_t capacity, fsb_in string) {
+    size_t i = 0;
+    for (; i < string.left && i + 1 < capacity; i++)
+        text[i] = (char)(string.at[i] >= ' ' && string.at[i] <= '~' ? string.at[i] : '?');
+    text[i] = '\0';
+}
+
+static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_in body, fsmbot_diagnostic *error) {
+    if (!spells(take_string(&body), "fsmbot") || reader->format[0])
+        return FSMBOT_OK;
+    for (fsb_in pairs = take_string(&body); pairs.left > 0;) {
+        const fsb_in key = take_string(&pairs), value = take_string(&pairs);
+        if (spells(key, "format"))
+            copy_version(reader->format, sizeof reader->format, value);
+        else if (spells(key, "engine"))
+            copy_version(reader->engine, sizeof reader->engine, value);
+    }
+    if (strcmp(reader->format, FSB_RECORDING_FORMAT) == 0)
+        return FSMBOT_OK;
+    if (reader->format[0] < '1' || reader->format[strspn(reader->format, "0123456789")])
+        return fsb_damaged(reader, error, reader->walked, "it names no version of the format");
+    return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "newer-recording",
+                          "fsmbot %s made this recording in format %s, and this is fsmbot %s, "
+                          "which reads format " FSB_RECORDING_FORMAT "; use a newer release",
+                          reader->engine, reader->format, fsmbot_version());
+}
+
+static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
+                                     fsmbot_diagnostic *error) {
+    fsb_attachment found = {.record = reader->buffer.bytes};
+    fsb_take_bytes(&body, 16);
+    found.name = take_string(&body);
+    found.media_type = take_string(&body);
+    found.data = fsb_take_bytes(&body, fsb_take_fixed(&body, 8));
+    const uint32_t crc =
+        fsb_crc(&reader->crc_table, 0, found.record, reader->buffer.count - body.left);
+    if (fsb_take_fixed(&body, 4) != crc || body.has_failed)
+        return fsb_damaged(reader, error, reader->walked, "an attachment fails its checksum");
+    fsb_attachment *added = FSB_PUSH(&reader->env, reader->attachments);
+    if (!added)
+        return fsb_no_memory(error);
+    *added = found;
+    reader->buffer = (fsb_out){.env = &reader->env};
+    return FSMBOT_OK;
+}
+
+// `head` has the start of its body.
+static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_in head, uint64_t size,
+                                fsmbot_diagnostic *error) {
+    fsb_chunk_entry *added = FSB_PUSH(&reader->env, reader->chunks);
+    if (!added)
+        return fsb_no_memory(error);
+    *added = (fsb_chunk_entry){.offset = reader->walked + FSB_RECORD_HEAD,
+                               .size = size,
+                               .has_keyframe = head.left > KEYFRAME_MARK && head.at[KEYFRAME_MARK]};
+    added->first_ms = (int64_t)(fsb_take_fixed(&head, 8) / FSB_NS_PER_MS);
+    added->last_ms = (int64_t)(fsb_take_fixed(&head, 8) / FSB_NS_PER_MS);
+    return FSMBOT_OK;
+}
+
+// FSMBOT_PENDING where no whole record follows.
+static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    const uint64_t left = reader->size - reader->walked, most = FSB_RECORD_HEAD + KEYFRAME_MARK + 1;
+    fsb_in in;
+    fsmbot_status status = read_at(reader, reader->walked, left < most ? left : most, &in, error);
+    const uint64_t opcode = fsb_take_fixed(&in, 1), size = fsb_take_fixed(&in, 8);
+    if (status != FSMBOT_OK)
+        return status;
+    if (in.has_failed || opcode == 0 || size > left - FSB_RECORD_HEAD)
+        return FSMBOT_PENDING;
+    if (opcode == FSB_MCAP_DATA_END)
+        return FSMBOT_NOT_FOUND;
+    if (opcode == FSB_MCAP_CHUNK) {
+        status = take_chunk(reader, in, size, error);
+    } else if (opcode == FSB_MCAP_METADATA || opcode == FSB_MCAP_ATTACHMENT) {
+        status = read_at(reader, reader->walked + FSB_RECORD_HEAD, size, &in, error);
+        if (status == FSMBOT_OK)
+            status = opcode == FSB_MCAP_METADATA ? take_metadata(reader, in, error)
+                                                 : take_attachment(reader, in, error);
+    }
+    if (status == FSMBOT_OK)
+        reader->walked += FSB_RECORD_HEAD + size;
+    return status;
+}
+
+static bool has_magic_at(fsb_mcap_reader *reader, uint64_t offset) {
+    fsb_in in;
+    return read_at(reader, offset, FSB_MAGIC_SIZE, &in, NULL) == FSMBOT_OK &&
+           spells(in, FSB_MCAP_MAGIC);
+}
+
+// A power cut can leave chunks at the end that have their length but not their bytes.
+static fsmbot_status drop_torn_chunks(fsb_mcap_reader *reader, uint32_t trusted,
+                                      fsmbot_diagnostic *error) {
+    for (; reader->chunks.count > trusted; reader->chunks.count--) {
+        fsb_steps steps;
+        fsmbot_diagnostic fault;
+        const fsmbot_status status =
+            fsb_mcap_read_steps(reader, reader->chunks.count - 1, &steps, &fault);
+        if (status != FSMBOT_E_INPUT) {
+            if (status != FSMBOT_OK && error)
+                *error = fault;
+            return status;
+        }
+        reader->walked = reader->chunks.items[reader->chunks.count - 1].offset - FSB_RECORD_HEAD;
+    }
+    return FSMBOT_OK;
+}
+
+fsmbot_status fsb_mcap_walk(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    struct stat facts;
+    if (fstat(reader->file, &facts) != 0)
+        return unreadable(reader, error);
+    reader->size = (uint64_t)facts.st_size;
+    if (reader->size < reader->walked)
+        return fsb_damaged(reader, error, reader->size, "the file has become shorter");
+    const uint32_t known = reader->chunks.count;
+    fsmbot_status status = FSMBOT_OK;
+    while (status == FSMBOT_OK)
+        status = take_record(reader, error);
+    if (status < 0)
+        return status;
+    if (reader->size < 2 * FSB_MAGIC_SIZE || !has_magic_at(reader, reader->size - FSB_MAGIC_SIZE))
+        return drop_torn_chunks(reader, known, error);
+    reader->is_closed = status == FSMBOT_NOT_FOUND;
+    return reader->is_closed
+               ? FSMBOT_OK
+               : fsb_damaged(reader, error, reader->walked, "a record has a wrong kind or length");
+}
+
+fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_diagnostic *error) {
+    snprintf(reader->path, sizeof reader->path, "%s", path);
+    reader->buffer.env = &reader->env;
+    fsb_crc_init(&reader->crc_table);
+    struct stat facts;
+    // Opening a pipe would wait for a writer.
+    reader->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (reader->file < 0 || fstat(reader->file, &facts) != 0)
+        return unreadable(reader, error);
+    if (!S_ISREG(facts.st_mode) || !has_magic_at(reader, 0))
+        return fsb_file_fault(error, FSMBOT_E_INPUT, path, "wrong-file", "this is not a recording: %s",
+                              !S_ISREG(facts.st_mode) ? "it is not a plain file"
+                              : facts.st_size == 0    ? "it is empty"
+                                                      : "it does not begin as an MCAP file does");
+    reader->walked = FSB_MAGIC_SIZE;
+    const fsmbot_status status = fsb_mcap_walk(reader, error);
+    if (status != FSMBOT_OK || reader->format[0])
+        return status;
+    if (!reader->is_closed && reader->chunks.count == 0)
+        return fsb_damaged(reader, error, reader->walked, "it ends within its header");
+    return fsb_file_fault(error, FSMBOT_E_INPUT, path, "wrong-file",
+                          "this is an MCAP file, but not a recording that fsmbot made");
+}
+
+fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_steps *steps,
+                                  fsmbot_diagnostic *error) {
+    const fsb_chunk_entry *entry = &reader->chunks.items[chunk];
+    fsb_in body;
+    *steps = (fsb_steps){0};
+    const fsmbot_status status = read_at(reader, entry->offset, entry->size, &body, error);
+    if (status != FSMBOT_OK)
+        return status;
+    fsb_take_bytes(&body, 24);
+    const uint64_t crc = fsb_take_fixed(&body, 4);
+    if (take_string(&body).left > 0)
+        return fsb_damaged(reader, error, entry->offset,
+                           "a chunk is marked as compressed, and fsmbot compresses none");
+    fsb_in records = fsb_take_bytes(&body, fsb_take_fixed(&body, 8));
+    if (crc != fsb_crc(&reader->crc_table, 0, records.at, records.left))
+        return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
+    fsb_expect(&records, fsb_take_fixed(&records, 1) == FSB_MCAP_MESSAGE);
+    fsb_in message = fsb_take_bytes(&records, fsb_take_fixed(&records, 8));
+    fsb_in head = fsb_take_bytes(&message, FSB_MESSAGE_HEAD + 1);
+    steps->frames = fsb_take_span(&message);
+    steps->items = message;
+    return fsb_take_fixed(&head, 2) == FSB_STEPS_CHANNEL && !message.has_failed
+               ? FSMBOT_OK
+               : fsb_damaged(reader, error, entry->offset, "a chunk does not begin with its steps");
+}
+
+// Compares the CRC of the bytes from `start` to `end` with the one kept at `kept`.
+static fsmbot_status verify(fsb_mcap_reader *reader, uint64_t start, uint64_t end, uint64_t kept,
+                            const char *fault, fsmbot_diagnostic *error) {
+    fsb_in in;
+    fsmbot_status status = read_at(reader, kept, 4, &in, error);
+    const uint64_t expected = fsb_take_fixed(&in, 4);
+    uint32_t crc = 0;
+    for (uint64_t at = start; at < end && status == FSMBOT_OK; at += BLOCK_SIZE) {
+        status = read_at(reader, at, end - at < BLOCK_SIZE ? end - at : BLOCK_SIZE, &in, error);
+        crc = fsb_crc(&reader->crc_table, crc, in.at, in.left);
+    }
+    return status != FSMBOT_OK || crc == expected ? status : fsb_damaged(reader, error, kept, fault);
+}
+
+fsmbot_status fsb_mcap_verify(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    if (!reader->is_closed)
+        return FSMBOT_OK;
+    const uint64_t summary = reader->walked + DATA_END_SIZE;
+    if (reader->size < summary + FOOTER_SIZE + FSB_MAGIC_SIZE)
+        return fsb_damaged(reader, error, summary, "it has no footer");
+    const uint64_t last_crc = reader->size - FSB_MAGIC_SIZE - 4;
+    const fsmbot_status status = verify(reader, 0, reader->walked, summary - 4,
+                                        "what comes before fails its checksum", error);
+    return status != FSMBOT_OK
+               ? status
+               : verify(reader, summary, last_crc, last_crc, "its index fails its checksum", error);
+}
+
+const fsb_in *fsb_mcap_attachment(const fsb_mcap_reader *reader, const char *media_type,
+                                  const char *name) {
+    for (uint32_t i = 0; i < reader->attachments.count; i++) {
+        const fsb_attachment *each = &reader->attachments.items[i];
+        if (spells(each->media_type, media_type) && (!name || spells(each->name, name)))
+            return &each->data;
+    }
+    return NULL;
+}
+
+void fsb_mcap_reader_release(fsb_mcap_reader *reader) {
+    if (reader->file >= 0)
+        close(reader->file);
+    for (uint32_t i = 0; i < reader->attachments.count; i++)
+        fsb_release(&reader->env, reader->attachments.items[i].record);
+    fsb_release(&reader->env, reader->attachments.items);
+    fsb_release(&reader->env, reader->chunks.items);
+    fsb_out_release(&reader->buffer);
+}

@@ -1,0 +1,46 @@
+// Writes an MCAP file, a whole chunk at a time.
+#ifndef FSB_MCAP_WRITER_H
+#define FSB_MCAP_WRITER_H
+
+#include "record/mcap.h"
+
+typedef struct fsb_topic {
+    const char *name;
+    const char *schema_name, *schema; // JSON Schema. NULL for the library's own encoding.
+} fsb_topic;
+
+typedef struct fsb_mcap_writer {
+    int file;
+    int failure;    // The first errno. Nothing is written after it.
+    bool is_synced; // All that was written is on the disk.
+    uint64_t offset;
+    uint32_t crc;
+    fsb_out pending; // Records that will follow `offset`.
+
+    // For the summary: its records of each kind, and its statistics.
+    fsb_out groups[FSB_MCAP_DATA_END];
+    uint64_t message_counts[FSB_CHANNEL_END];
+    uint32_t record_counts[FSB_MCAP_DATA_END];
+    int64_t first_ms, last_ms;
+    fsb_crc_table crc_table;
+} fsb_mcap_writer;
+
+// Prepares the start of the file. `topics` has one for each channel, by its number.
+void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmbot_env *env);
+void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *media_type,
+                     const void *bytes, size_t size);
+
+// A message among a chunk's records: its payload goes between these two.
+size_t fsb_mcap_open_message(fsb_out *records, fsb_channel channel, int64_t time_ms);
+void fsb_mcap_close_message(fsb_out *records, size_t start);
+
+// These four write. Each sets `failure` if it cannot.
+void fsb_mcap_flush(fsb_mcap_writer *writer);
+void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64_t first_ms,
+                          int64_t last_ms);
+void fsb_mcap_sync(fsb_mcap_writer *writer);
+void fsb_mcap_write_summary(fsb_mcap_writer *writer);
+
+void fsb_mcap_writer_release(fsb_mcap_writer *writer);
+
+#endif

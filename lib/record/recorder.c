@@ -1,0 +1,182 @@
+// The recorder's life, and the handing over of entries.
+#include "record/recorder.h"
+
+#include "world/radar_map.h"
+
+#include <stdio.h>
+
+enum { FRAME_MS = 200, FLUSH_MS = 750, LONGEST_FLUSH_MS = 3600000, QUEUE_BYTES = 3 << 20 };
+
+#define ENDED "the recording ends early"
+
+static void announce(fsmbot_recorder *recorder, fsmbot_status status) {
+    recorder->status = status;
+    if (recorder->env.log)
+        recorder->env.log(recorder->env.data, &recorder->error);
+}
+
+void fsb_recorder_give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason) {
+    if (recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_file_fault(&recorder->error, status, recorder->path,
+                                          "recording-failed", ENDED ": %s", reason));
+}
+
+static void heed_scribe(fsmbot_recorder *recorder) {
+    const int failure = atomic_load(&recorder->scribe.failure);
+    if (failure && recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_system_fault(&recorder->error, recorder->path, "recording-failed",
+                                            ENDED ": cannot write it", failure));
+}
+
+void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
+    fsb_out *bytes = &recorder->entry;
+    heed_scribe(recorder);
+    if (recorder->status != FSMBOT_OK)
+        return;
+    fsb_entry entry = {.time_ms = recorder->interposer.run->report.time_ms,
+                       .item_bytes = bytes->count};
+    entry.is_keyframe = has_frame && fsb_put_frame(bytes, &recorder->frames);
+    entry.frame_bytes = bytes->count - entry.item_bytes;
+    if (bytes->has_failed)
+        fsb_recorder_give_up(recorder, FSMBOT_E_LIMIT, "one step has more than its queue holds");
+    else if (bytes->count > 0 &&
+             !fsb_queue_add(&recorder->queue, &entry, bytes->bytes, recorder->may_wait))
+        fsb_recorder_give_up(recorder, FSMBOT_E_LIMIT, "the disk does not keep up");
+    bytes->count = 0;
+}
+
+void fsb_recorder_leave(fsmbot_recorder *recorder) {
+    fsmbot_run *run = recorder->interposer.run;
+    if (!run)
+        return;
+    recorder->may_wait = true;
+    fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
+    run->body.hal = recorder->hal;
+    run->body.config.host = recorder->host;
+    fsb_withdraw(&recorder->interposer, &recorder->env);
+}
+
+static bool complete(fsmbot_recorder_config *config, const fsmbot_run *run) {
+    const fsmbot_grid *grid = &run->body.map->config.grid;
+    config->frame_ms = config->frame_ms ? config->frame_ms : FRAME_MS;
+    config->flush_ms = config->flush_ms ? config->flush_ms : FLUSH_MS;
+    // A keyframe has every variable, and at worst two bytes for a cell.
+    if (config->queue_bytes == 0)
+        config->queue_bytes = QUEUE_BYTES + (size_t)run->context.store.heap_size +
+                              (size_t)2 * (size_t)grid->width * (size_t)grid->height;
+    return config->frame_ms > 0 && config->flush_ms > 0 && config->flush_ms <= LONGEST_FLUSH_MS;
+}
+
+static bool allocate_parts(fsmbot_recorder *recorder, const fsmbot_run *run,
+                           const fsmbot_recorder_config *config) {
+    const fsmbot_env *env = &recorder->env;
+    if (!fsb_queue_init(&recorder->queue, config->queue_bytes, env))
+        return false;
+    recorder->entry.capacity = recorder->queue.capacity - sizeof(fsb_entry);
+    recorder->entry.bytes = fsb_reserve(env, recorder->entry.capacity, 1);
+    recorder->writes = fsb_reserve(env, run->context.store.cell_count, sizeof *recorder->writes);
+    return recorder->entry.bytes && recorder->writes &&
+           fsb_frame_writer_init(&recorder->frames, run, config->frame_ms, env);
+}
+
+static void release(fsmbot_recorder *recorder) {
+    const fsmbot_env env = recorder->env;
+    fsb_withdraw(&recorder->interposer, &env);
+    fsb_scribe_release(&recorder->scribe);
+    fsb_queue_release(&recorder->queue, &env);
+    fsb_frame_writer_release(&recorder->frames, &env);
+    fsb_release(&env, recorder->entry.bytes);
+    fsb_release(&env, recorder->writes);
+    fsb_release(&env, recorder);
+}
+
+static fsmbot_status open_file(fsmbot_recorder *recorder, fsmbot_run *run,
+                               const fsmbot_recorder_config *config,
+                               const fsmbot_load_options *load, fsmbot_diagnostic *error) {
+    fsb_put_manifest(&recorder->scribe.manifest_bytes, run, config->agent, load);
+    if (!allocate_parts(recorder, run, config) ||
+        !fsb_interpose(&recorder->interposer, run, &recorder->env))
+        return fsb_no_memory(error);
+    recorder->scribe.queue = &recorder->queue;
+    recorder->scribe.flush_ms = config->flush_ms;
+    return fsb_scribe_start(&recorder->scribe, config->path, config->overwrite, error);
+}
+
+static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
+                           const fsmbot_recorder_config *config, const fsmbot_load_options *load,
+                           fsmbot_diagnostic *error) {
+    const bool has_stepped = run->report.steps > 0;
+    fsmbot_behaviour *embedded = NULL;
+    fsmbot_status status = FSMBOT_OK;
+    if (config->agent)
+        status = fsb_embed_behaviour(recorder, run, config->agent, load, &embedded, error);
+    if (status == FSMBOT_OK && has_stepped)
+        status = fsb_embed_snapshot(recorder, run, error);
+    if (status == FSMBOT_OK)
+        status = open_file(recorder, run, config, load, error);
+    if (status == FSMBOT_OK) {
+        run->body.hal = fsb_some_callbacks(&fsb_capturing_hal, fsb_callbacks_of(&recorder->hal));
+        run->body.config.host = recorder;
+        if (!has_stepped)
+            fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
+        fsb_recorder_commit(recorder, false);
+        fsb_note_writes(recorder);
+        recorder->may_wait = config->may_wait;
+    }
+    fsmbot_behaviour_free(embedded);
+    return status;
+}
+
+fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config *config,
+                                  const fsmbot_env *env, fsmbot_recorder **out,
+                                  fsmbot_diagnostic *error) {
+    fsmbot_recorder_config own;
+    fsmbot_load_options load;
+    fsmbot_env own_env;
+    if (out)
+        *out = NULL;
+    if (!out || !run || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config) ||
+        !own.path || !fsb_adopt(&load, sizeof load, own.load))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!complete(&own, run))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a time of the recorder is out of range");
+    if (run->context.observer || run->context.is_busy || run->context.status != FSMBOT_OK)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the run %s",
+                          run->context.observer  ? "has a recorder already"
+                          : run->context.is_busy ? "is in a step"
+                                                 : "has failed");
+    fsmbot_recorder *recorder = fsb_allocate(&own_env, 1, sizeof *recorder);
+    if (!recorder)
+        return fsb_no_memory(error);
+    recorder->interposer = (fsb_interposer){.observer = {fsb_capture_deed}, .call = fsb_capture_call};
+    recorder->env = own_env;
+    snprintf(recorder->path, sizeof recorder->path, "%s", own.path);
+    recorder->may_wait = recorder->is_hosts_turn = true;
+    recorder->hal = run->body.hal;
+    recorder->host = run->body.config.host;
+    recorder->steps = run->report.steps;
+    fsb_scribe_init(&recorder->scribe);
+    const fsmbot_status status = begin(recorder, run, &own, &load, error);
+    if (status == FSMBOT_OK)
+        *out = recorder;
+    else
+        release(recorder);
+    return status;
+}
+
+const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder) {
+    return recorder && recorder->status != FSMBOT_OK ? &recorder->error : NULL;
+}
+
+fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error) {
+    if (!recorder)
+        return FSMBOT_OK;
+    fsb_recorder_leave(recorder);
+    fsb_scribe_finish(&recorder->scribe);
+    heed_scribe(recorder);
+    const fsmbot_status status = recorder->status;
+    if (status != FSMBOT_OK && error)
+        *error = recorder->error;
+    release(recorder);
+    return status;
+}

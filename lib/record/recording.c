@@ -1,0 +1,250 @@
+// Opening a recording, and finding the frames and the events of a time.
+#include "record/recording.h"
+
+static fsmbot_status index_chunks(fsmbot_recording *recording, fsmbot_diagnostic *error) {
+    const fsb_mcap_reader *reader = &recording->reader;
+    fsmbot_recording_info *info = &recording->info;
+    for (; recording->indexed_chunks < reader->chunks.count; recording->indexed_chunks++) {
+        const fsb_chunk_entry *chunk = &reader->chunks.items[recording->indexed_chunks];
+        if (chunk->last_ms < chunk->first_ms || chunk->first_ms < info->last_ms)
+            return fsb_damaged(reader, error, chunk->offset, "its time runs backwards");
+        if (chunk->has_keyframe) {
+            uint32_t *added = FSB_PUSH(&reader->env, recording->keyframes);
+            if (!added)
+                return fsb_no_memory(error);
+            *added = recording->indexed_chunks;
+            info->first_ms = info->first_ms < 0 ? chunk->first_ms : info->first_ms;
+        }
+        if (info->first_ms >= 0)
+            info->last_ms = chunk->last_ms;
+    }
+    info->is_closed = reader->is_closed;
+    return FSMBOT_OK;
+}
+
+static fsmbot_status open_recording(fsmbot_recording *recording, const char *path,
+                                    fsmbot_diagnostic *error) {
+    fsb_mcap_reader *reader = &recording->reader;
+    const fsb_manifest *manifest = &recording->manifest;
+    fsmbot_status status = fsb_mcap_open(reader, path, error);
+    if (status != FSMBOT_OK)
+        return status;
+    const fsb_in *bytes = fsb_mcap_attachment(reader, FSB_MANIFEST_TYPE, NULL);
+    if (!bytes)
+        return fsb_damaged(reader, error, reader->walked, "it ends within its header");
+    status = fsb_take_manifest(&recording->manifest, *bytes, &reader->env);
+    if (status != FSMBOT_OK)
+        return status == FSMBOT_E_MEMORY
+                   ? fsb_no_memory(error)
+                   : fsb_damaged(reader, error, 0, "its manifest makes no sense");
+    recording->scene.manifest = manifest;
+    recording->frames.env = &reader->env;
+    recording->info = (fsmbot_recording_info){.engine = reader->engine,
+                                              .agent = manifest->agent,
+                                              .nodes = manifest->nodes,
+                                              .node_count = manifest->node_count,
+                                              .transitions = manifest->transitions,
+                                              .transition_count = manifest->transition_count,
+                                              .robot = &manifest->settings.robot,
+                                              .grid = manifest->settings.map.grid,
+                                              .first_ms = -1,
+                                              .last_ms = -1};
+    return index_chunks(recording, error);
+}
+
+fsmbot_status fsmbot_recording_load(const char *path, const fsmbot_env *env, fsmbot_recording **out,
+                                    fsmbot_diagnostic *error) {
+    fsmbot_env own_env;
+    if (out)
+        *out = NULL;
+    if (!out || !path || !fsb_env_adopt(&own_env, env))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsmbot_recording *recording = fsb_allocate(&own_env, 1, sizeof *recording);
+    if (!recording)
+        return fsb_no_memory(error);
+    recording->reader.env = own_env;
+    const fsmbot_status status = open_recording(recording, path, error);
+    if (status == FSMBOT_OK)
+        *out = recording;
+    else
+        fsmbot_recording_free(recording);
+    return status;
+}
+
+fsmbot_status fsmbot_recording_refresh(fsmbot_recording *recording, fsmbot_diagnostic *error) {
+    if (!recording)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (recording->info.is_closed)
+        return FSMBOT_PENDING;
+    const uint32_t known = recording->indexed_chunks;
+    fsmbot_status status = fsb_mcap_walk(&recording->reader, error);
+    if (status == FSMBOT_OK)
+        status = index_chunks(recording, error);
+    return status == FSMBOT_OK && recording->indexed_chunks == known && !recording->info.is_closed
+               ? FSMBOT_PENDING
+               : status;
+}
+
+const fsmbot_recording_info *fsmbot_recording_get_info(const fsmbot_recording *recording) {
+    return recording ? &recording->info : NULL;
+}
+
+static const fsb_chunk_entry *keyframe_chunk(const fsmbot_recording *recording, uint32_t keyframe) {
+    return &recording->reader.chunks.items[recording->keyframes.items[keyframe]];
+}
+
+// The last at or before the time, or else the first.
+static uint32_t keyframe_at(const fsmbot_recording *recording, int64_t time_ms) {
+    uint32_t low = 0;
+    for (uint32_t high = recording->keyframes.count - 1; low < high;) {
+        const uint32_t middle = high - (high - low) / 2;
+        if (keyframe_chunk(recording, middle)->first_ms <= time_ms)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyframe,
+                                   fsmbot_diagnostic *error) {
+    const uint32_t end = keyframe + 1 < recording->keyframes.count
+                             ? recording->keyframes.items[keyframe + 1]
+                             : recording->indexed_chunks;
+    fsb_out *frames = &recording->frames;
+    if (recording->first_chunk != recording->keyframes.items[keyframe] || frames->has_failed) {
+        recording->first_chunk = recording->end_chunk = recording->keyframes.items[keyframe];
+        recording->applied = frames->count = 0;
+        frames->has_failed = false;
+    }
+    for (; recording->end_chunk < end; recording->end_chunk++) {
+        fsb_steps steps;
+        const fsmbot_status status =
+            fsb_mcap_read_steps(&recording->reader, recording->end_chunk, &steps, error);
+        if (status != FSMBOT_OK)
+            return status;
+        const size_t capacity = frames->capacity;
+        fsb_put_bytes(frames, steps.frames.at, steps.frames.left);
+        // The scene points into bytes that have moved.
+        if (frames->capacity != capacity)
+            recording->applied = 0;
+    }
+    return frames->has_failed ? fsb_no_memory(error) : FSMBOT_OK;
+}
+
+// Applies the frames up to the time, and at least one. `next_ms` is left alone if none follows.
+static fsmbot_status advance(fsmbot_recording *recording, int64_t time_ms, int64_t *next_ms) {
+    fsb_scene *scene = &recording->scene;
+    fsmbot_status status = FSMBOT_OK;
+    if (recording->applied == 0 || scene->raw.fields[FSB_FRAME_TIME] > time_ms) {
+        recording->applied = 0;
+        status = fsb_scene_reset(scene);
+    }
+    fsb_in in = {recording->frames.bytes, recording->frames.count, false};
+    fsb_take_bytes(&in, recording->applied);
+    for (fsb_raw_frame frame = scene->raw;
+         status == FSMBOT_OK && (in.left > 0 || recording->applied == 0);) {
+        fsb_take_frame(&in, &recording->manifest, &frame);
+        if (in.has_failed)
+            return FSMBOT_E_INPUT;
+        if (recording->applied > 0 && frame.fields[FSB_FRAME_TIME] > time_ms) {
+            *next_ms = frame.fields[FSB_FRAME_TIME];
+            break;
+        }
+        status = fsb_scene_apply(scene, &frame);
+        recording->applied = recording->frames.count - in.left;
+    }
+    return status;
+}
+
+fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms,
+                                    const fsmbot_frame **out, fsmbot_diagnostic *error) {
+    if (out)
+        *out = NULL;
+    if (!recording || !out)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (recording->keyframes.count == 0)
+        return fsb_file_fault(error, FSMBOT_NOT_FOUND, recording->reader.path, "empty-recording",
+                              "the recording has no step");
+    const uint32_t keyframe = keyframe_at(recording, time_ms);
+    fsmbot_status status = gather_frames(recording, keyframe, error);
+    if (status != FSMBOT_OK)
+        return status;
+    int64_t next_ms = keyframe + 1 < recording->keyframes.count
+                          ? keyframe_chunk(recording, keyframe + 1)->first_ms
+                          : -1;
+    status = advance(recording, time_ms, &next_ms);
+    if (status == FSMBOT_OK)
+        status = fsb_scene_show(&recording->scene);
+    if (status != FSMBOT_OK) {
+        recording->applied = 0;
+        return status == FSMBOT_E_MEMORY
+                   ? fsb_no_memory(error)
+                   : fsb_damaged(&recording->reader, error,
+                                 keyframe_chunk(recording, keyframe)->offset, "a frame makes no sense");
+    }
+    recording->scene.frame.next_ms = next_ms;
+    *out = &recording->scene.frame;
+    return FSMBOT_OK;
+}
+
+typedef struct event_search {
+    int64_t from_ms, to_ms;
+    bool (*each)(void *data, const fsmbot_event *event);
+    void *data;
+    fsb_raw_frame frame;
+    bool is_done;
+} event_search;
+
+// False if the frames make no sense.
+static bool search_frames(event_search *search, const fsb_manifest *manifest, fsb_in in) {
+    while (in.left > 0 && !search->is_done) {
+        fsb_take_frame(&in, manifest, &search->frame);
+        const int64_t time_ms = search->frame.fields[FSB_FRAME_TIME];
+        search->is_done = in.has_failed || time_ms > search->to_ms;
+        fsb_in events = search->frame.sections[FSB_EVENTS];
+        for (fsmbot_event event; !search->is_done && time_ms >= search->from_ms &&
+                                 fsb_take_event(&events, manifest, &search->frame, &event);)
+            search->is_done = !search->each(search->data, &event);
+        fsb_expect(&in, !events.has_failed);
+    }
+    return !in.has_failed;
+}
+
+fsmbot_status fsmbot_recording_events(fsmbot_recording *recording, int64_t from_ms, int64_t to_ms,
+                                      bool (*each)(void *data, const fsmbot_event *event),
+                                      void *data, fsmbot_diagnostic *error) {
+    if (!recording || !each)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (recording->keyframes.count == 0)
+        return FSMBOT_OK;
+    fsb_mcap_reader *reader = &recording->reader;
+    event_search search = {.from_ms = from_ms, .to_ms = to_ms, .each = each, .data = data};
+    // Steps with one time may lie on both sides of a keyframe.
+    const uint32_t keyframe = keyframe_at(recording, from_ms > 0 ? from_ms - 1 : -1);
+    for (uint32_t chunk = recording->keyframes.items[keyframe];
+         chunk < recording->indexed_chunks && !search.is_done; chunk++) {
+        fsb_steps steps;
+        const fsmbot_status status = fsb_mcap_read_steps(reader, chunk, &steps, error);
+        if (status != FSMBOT_OK)
+            return status;
+        if (reader->chunks.items[chunk].has_keyframe)
+            search.frame = (fsb_raw_frame){0};
+        if (!search_frames(&search, &recording->manifest, steps.frames))
+            return fsb_damaged(reader, error, reader->chunks.items[chunk].offset,
+                               "a frame makes no sense");
+    }
+    return FSMBOT_OK;
+}
+
+void fsmbot_recording_free(fsmbot_recording *recording) {
+    if (!recording)
+        return;
+    const fsmbot_env env = recording->reader.env;
+    fsb_scene_release(&recording->scene);
+    fsb_out_release(&recording->frames);
+    fsb_release(&env, recording->keyframes.items);
+    fsb_manifest_release(&recording->manifest);
+    fsb_mcap_reader_release(&recording->reader);
+    fsb_release(&env, recording);
+}

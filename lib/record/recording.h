@@ -1,0 +1,22 @@
+// What a recording's handle holds.
+#ifndef FSB_RECORDING_H
+#define FSB_RECORDING_H
+
+#include "record/mcap_reader.h"
+#include "record/scene.h"
+
+struct fsmbot_recording {
+    fsb_mcap_reader reader;
+    fsb_manifest manifest;
+    fsmbot_recording_info info;
+    FSB_ARRAY(uint32_t) keyframes; // The chunks that begin with one.
+    uint32_t indexed_chunks;
+
+    // The frames from one keyframe to the next, out of the chunks from `first` up to `end`.
+    fsb_out frames;
+    uint32_t first_chunk, end_chunk;
+    size_t applied; // How many of their bytes the scene has taken in.
+    fsb_scene scene;
+};
+
+#endif

@@ -1,0 +1,212 @@
+#include "record/topics.h"
+
+#include "record/json_out.h"
+#include "world/bits.h"
+
+// The least robot time between two messages of a topic.
+enum { INTERVAL_MS = 1000, MAP_INTERVAL_MS = 5000, LONGEST_MAP_INTERVAL_MS = 300000 };
+
+// Past that, a map waits for this share of the time so far, and a large one for its size.
+enum { MAP_AGE_SHARE = 20, MAP_BYTES_PER_MS = 4 };
+
+enum { FOXGLOVE_ERROR = 4 };
+
+static size_t cell_count(const fsb_publisher *publisher) {
+    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    return (size_t)grid->width * (size_t)grid->height;
+}
+
+bool fsb_publisher_init(fsb_publisher *publisher, const fsb_manifest *manifest) {
+    *publisher = (fsb_publisher){.manifest = manifest, .first_ms = -1, .path.env = manifest->env};
+    publisher->has_news[FSB_POSE_CHANNEL] = publisher->has_news[FSB_COMMAND_CHANNEL] = true;
+    publisher->cells = fsb_reserve(manifest->env, cell_count(publisher), 1);
+    return publisher->cells != NULL;
+}
+
+void fsb_publisher_release(fsb_publisher *publisher) {
+    if (publisher->manifest)
+        fsb_release(publisher->manifest->env, publisher->cells);
+    fsb_out_release(&publisher->path);
+}
+
+static int64_t now_ms(const fsb_publisher *publisher) {
+    return publisher->frame.fields[FSB_FRAME_TIME];
+}
+
+static void open_stamped(fsb_out *out, const fsb_publisher *publisher, const char *then) {
+    fsb_json_integer(out, "{\"timestamp\":{\"sec\":", now_ms(publisher) / 1000);
+    fsb_json_integer(out, ",\"nsec\":", now_ms(publisher) % 1000 * FSB_NS_PER_MS);
+    fsb_json_raw(out, then);
+}
+
+static void put_pose(fsb_out *out, const char *before, fsmbot_pose pose) {
+    const fsmbot_point half_turn = fsb_direction(pose.yaw / 2);
+    fsb_json_raw(out, before);
+    fsb_json_rounded(out, "{\"position\":{\"x\":", pose.x);
+    fsb_json_rounded(out, ",\"y\":", pose.y);
+    fsb_json_rounded(out, ",\"z\":0},\"orientation\":{\"x\":0,\"y\":0,\"z\":", half_turn.y);
+    fsb_json_rounded(out, ",\"w\":", half_turn.x);
+    fsb_json_raw(out, "}}");
+}
+
+#define IN_MAP_FRAME "},\"frame_id\":\"map\""
+
+static void put_robot(fsb_out *out, const fsb_publisher *publisher) {
+    open_stamped(out, publisher, IN_MAP_FRAME);
+    put_pose(out, ",\"pose\":", fsb_frame_pose(&publisher->frame));
+}
+
+// Each point faces along its leg.
+static void put_path(fsb_out *out, const fsb_publisher *publisher) {
+    const fsmbot_point *points = (const void *)publisher->path.bytes;
+    const size_t count = publisher->path.count / sizeof *points;
+    open_stamped(out, publisher, IN_MAP_FRAME ",\"poses\":[");
+    double yaw = 0;
+    for (size_t i = 0; i < count; i++) {
+        yaw = i + 1 < count ? fsb_bearing(points[i], points[i + 1]) : yaw;
+        put_pose(out, i ? "," : "", (fsmbot_pose){points[i].x, points[i].y, yaw});
+    }
+    fsb_json_raw(out, "]");
+}
+
+// The box around all known cells; one cell if there are none.
+static fsb_window known_window(const fsb_publisher *publisher) {
+    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    fsb_window box = {grid->width, 0, grid->height, 0};
+    const uint8_t *cell = publisher->cells;
+    for (int32_t y = 0; y < grid->height; y++)
+        for (int32_t x = 0; x < grid->width; x++)
+            if (*cell++ != FSMBOT_CELL_UNKNOWN)
+                box = (fsb_window){fsb_imin(box.left, x), fsb_imax(box.right, x),
+                                   fsb_imin(box.bottom, y), y};
+    return box.left < grid->width ? box : (fsb_window){0};
+}
+
+static void put_map(fsb_out *out, const fsb_publisher *publisher) {
+    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    const fsb_window box = known_window(publisher);
+    const fsmbot_point corner = fsb_grid_to_world(grid, (fsmbot_point){box.left, box.bottom});
+    const int32_t width = box.right - box.left + 1;
+    open_stamped(out, publisher, IN_MAP_FRAME);
+    put_pose(out, ",\"pose\":", (fsmbot_pose){corner.x, corner.y, 0});
+    fsb_json_integer(out, ",\"column_count\":", width);
+    fsb_json_number(out, ",\"cell_size\":{\"x\":", grid->cell_size);
+    fsb_json_number(out, ",\"y\":", grid->cell_size);
+    fsb_json_integer(out, "},\"row_stride\":", width);
+    fsb_json_raw(out, ",\"cell_stride\":1,\"fields\":[{\"name\":\"state\",\"offset\":0,\"type\":1}]");
+    fsb_out rows = {.env = out->env};
+    for (int32_t y = box.bottom; y <= box.top; y++)
+        fsb_put_bytes(&rows, publisher->cells + (ptrdiff_t)y * grid->width + box.left, (size_t)width);
+    fsb_json_base64(out, ",\"data\":", rows.bytes, rows.count);
+    out->has_failed = out->has_failed || rows.has_failed;
+    fsb_out_release(&rows);
+}
+
+static void put_command(fsb_out *out, const fsb_publisher *publisher) {
+    const fsmbot_command command = fsb_frame_command(&publisher->frame);
+    if (command.drive == FSMBOT_DRIVE_HEADING) {
+        fsb_json_rounded(out, "{\"drive\":\"heading\",\"heading\":", command.heading);
+        fsb_json_rounded(out, ",\"speed\":", command.speed);
+    } else if (command.drive == FSMBOT_DRIVE_WHEELS) {
+        fsb_json_rounded(out, "{\"drive\":\"wheels\",\"left\":", command.left);
+        fsb_json_rounded(out, ",\"right\":", command.right);
+    } else {
+        fsb_json_raw(out, "{\"drive\":\"stop\"");
+    }
+    fsb_json_rounded(out, ",\"head\":", command.head_angle);
+}
+
+static void close_message(fsb_out *records, size_t start) {
+    fsb_json_raw(records, "}");
+    fsb_mcap_close_message(records, start);
+}
+
+static int64_t map_interval(const fsb_publisher *publisher, size_t bytes) {
+    const double by_age = fsb_clamp((double)(now_ms(publisher) - publisher->first_ms) / MAP_AGE_SHARE,
+                                    MAP_INTERVAL_MS, LONGEST_MAP_INTERVAL_MS);
+    return (int64_t)(by_age * fsb_max(1, (double)bytes / (MAP_BYTES_PER_MS * MAP_INTERVAL_MS)));
+}
+
+static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_out *records) {
+    static void (*const writers[])(fsb_out *, const fsb_publisher *) = {
+        [FSB_POSE_CHANNEL] = put_robot,
+        [FSB_PATH_CHANNEL] = put_path,
+        [FSB_MAP_CHANNEL] = put_map,
+        [FSB_COMMAND_CHANNEL] = put_command};
+    for (fsb_channel channel = FSB_POSE_CHANNEL; channel <= FSB_COMMAND_CHANNEL; channel++) {
+        if (!publisher->has_news[channel] || publisher->due_ms[channel] > due_ms)
+            continue;
+        const size_t start = fsb_mcap_open_message(records, channel, now_ms(publisher));
+        writers[channel](records, publisher);
+        close_message(records, start);
+        publisher->has_news[channel] = false;
+        publisher->due_ms[channel] =
+            now_ms(publisher) +
+            (channel == FSB_MAP_CHANNEL ? map_interval(publisher, records->count - start) : INTERVAL_MS);
+    }
+}
+
+static void publish_events(const fsb_publisher *publisher, fsb_out *records) {
+    const fsb_manifest *manifest = publisher->manifest;
+    fsb_in in = publisher->frame.sections[FSB_EVENTS];
+    for (fsmbot_event event; fsb_take_event(&in, manifest, &publisher->frame, &event);) {
+        const size_t start = fsb_mcap_open_message(records, FSB_TRANSITION_CHANNEL, event.time_ms);
+        fsb_json_text(records, "{\"to\":", manifest->nodes[event.to].name);
+        if (event.from >= 0)
+            fsb_json_text(records, ",\"from\":", manifest->nodes[event.from].name);
+        if (event.signal)
+            fsb_json_text(records, ",\"signal\":", event.signal);
+        if (event.transition >= 0)
+            fsb_json_text(records, ",\"pattern\":", manifest->transitions[event.transition].pattern);
+        close_message(records, start);
+    }
+}
+
+// A keyframe says it again, and a run fails only once.
+static void publish_fault(fsb_publisher *publisher, fsb_out *records) {
+    fsb_in in = publisher->frame.sections[FSB_FAULT];
+    if (in.left == 0 || publisher->due_ms[FSB_LOG_CHANNEL] > 0)
+        return;
+    publisher->due_ms[FSB_LOG_CHANNEL] = INT64_MAX;
+    const size_t start = fsb_mcap_open_message(records, FSB_LOG_CHANNEL, now_ms(publisher));
+    open_stamped(records, publisher, "},\"name\":\"fsmbot\",\"file\":\"\",\"line\":0");
+    fsb_json_integer(records, ",\"level\":", FOXGLOVE_ERROR);
+    fsb_json_text(records, ",\"message\":", fsb_take_text(&in));
+    close_message(records, start);
+}
+
+static bool has_changed(const fsb_raw_frame *before, const fsb_raw_frame *after, int first,
+                        int last) {
+    return memcmp(&before->fields[first], &after->fields[first],
+                  (size_t)(last - first + 1) * sizeof *before->fields) != 0;
+}
+
+void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe, fsb_out *records) {
+    const fsb_raw_frame before = publisher->frame;
+    fsb_raw_frame *after = &publisher->frame;
+    if (is_keyframe) {
+        *after = (fsb_raw_frame){0};
+        memset(publisher->cells, FSMBOT_CELL_UNKNOWN, cell_count(publisher));
+    }
+    fsb_take_frame(&frame, publisher->manifest, after);
+    if (publisher->first_ms < 0)
+        publisher->first_ms = now_ms(publisher);
+    bool *has_news = publisher->has_news;
+    has_news[FSB_POSE_CHANNEL] |= has_changed(&before, after, FSB_FRAME_X, FSB_FRAME_YAW);
+    has_news[FSB_COMMAND_CHANNEL] |= has_changed(&before, after, FSB_FRAME_FIRST, FSB_FRAME_DRIVE);
+    has_news[FSB_MAP_CHANNEL] |= after->sections[FSB_CELLS].left > 0;
+    fsb_take_cells(&after->sections[FSB_CELLS], publisher->cells, cell_count(publisher));
+    if (after->sections[FSB_PLAN].left > 0) {
+        has_news[FSB_PATH_CHANNEL] = true;
+        publisher->path.count = 0;
+        fsb_take_points(&after->sections[FSB_PLAN], &publisher->path);
+    }
+    publish_events(publisher, records);
+    publish_fault(publisher, records);
+    publish_news(publisher, now_ms(publisher), records);
+}
+
+void fsb_publish_rest(fsb_publisher *publisher, fsb_out *records) {
+    if (publisher->first_ms >= 0)
+        publish_news(publisher, INT64_MAX, records);
+}

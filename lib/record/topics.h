@@ -1,0 +1,31 @@
+// The JSON topics, for Foxglove and other tools. They are made from the frames, off the run's thread.
+#ifndef FSB_TOPICS_H
+#define FSB_TOPICS_H
+
+#include "record/frames.h"
+#include "record/mcap_writer.h"
+
+extern const fsb_topic fsb_topics[FSB_CHANNEL_END];
+
+typedef struct fsb_publisher {
+    const fsb_manifest *manifest;
+    fsb_raw_frame frame;
+    int64_t first_ms;
+    uint8_t *cells;
+    fsb_out path; // Points.
+
+    // By channel.
+    bool has_news[FSB_CHANNEL_END];
+    int64_t due_ms[FSB_CHANNEL_END];
+} fsb_publisher;
+
+// False if there is no memory. Release it either way.
+bool fsb_publisher_init(fsb_publisher *publisher, const fsb_manifest *manifest);
+void fsb_publisher_release(fsb_publisher *publisher);
+
+// Appends to `records` the messages that are due after one more frame.
+void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe, fsb_out *records);
+// Those that have news but are not yet due.
+void fsb_publish_rest(fsb_publisher *publisher, fsb_out *records);
+
+#endif

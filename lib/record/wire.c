@@ -1,0 +1,158 @@
+#include "record/wire.h"
+
+enum { LONGEST_VARINT = 10, LEAST_CAPACITY = 256 };
+
+static bool grow(fsb_out *out, size_t size) {
+    if (!out->env || size > SIZE_MAX / 4 - out->count)
+        return false;
+    const size_t capacity = out->count * 2 + size + LEAST_CAPACITY;
+    uint8_t *bytes = fsb_reserve(out->env, capacity, 1);
+    if (!bytes)
+        return false;
+    if (out->count > 0)
+        memcpy(bytes, out->bytes, out->count);
+    fsb_release(out->env, out->bytes);
+    out->bytes = bytes;
+    out->capacity = capacity;
+    return true;
+}
+
+uint8_t *fsb_put_room(fsb_out *out, size_t size) {
+    if (out->has_failed ||
+        ((!out->bytes || size > out->capacity - out->count) && !grow(out, size))) {
+        out->has_failed = true;
+        return NULL;
+    }
+    out->count += size;
+    return out->bytes + out->count - size;
+}
+
+void fsb_put_bytes(fsb_out *out, const void *bytes, size_t size) {
+    uint8_t *room = size > 0 ? fsb_put_room(out, size) : NULL;
+    if (room)
+        memcpy(room, bytes, size);
+}
+
+void fsb_put_fixed(fsb_out *out, uint64_t value, size_t size) {
+    uint8_t *room = fsb_put_room(out, size);
+    for (size_t i = 0; room && i < size; i++, value >>= 8)
+        room[i] = (uint8_t)value;
+}
+
+static size_t spell_varint(uint8_t bytes[LONGEST_VARINT], uint64_t value) {
+    size_t count = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[count++] = (uint8_t)(value | 0x80);
+    bytes[count] = (uint8_t)value;
+    return count + 1;
+}
+
+void fsb_put_varint(fsb_out *out, uint64_t value) {
+    uint8_t bytes[LONGEST_VARINT];
+    if (out->capacity - out->count >= LONGEST_VARINT)
+        out->count += spell_varint(out->bytes + out->count, value);
+    else
+        fsb_put_bytes(out, bytes, spell_varint(bytes, value));
+}
+
+void fsb_put_signed(fsb_out *out, int64_t value) {
+    fsb_put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
+}
+
+void fsb_put_text(fsb_out *out, const char *text) {
+    fsb_put_bytes(out, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+void fsb_close_span(fsb_out *out, size_t start) {
+    uint8_t bytes[LONGEST_VARINT];
+    const size_t length = out->count - start, size = spell_varint(bytes, length);
+    if (!fsb_put_room(out, size))
+        return;
+    memmove(out->bytes + start + size, out->bytes + start, length);
+    memcpy(out->bytes + start, bytes, size);
+}
+
+void fsb_out_release(fsb_out *out) {
+    if (out->env)
+        fsb_release(out->env, out->bytes);
+    *out = (fsb_out){.env = out->env};
+}
+
+fsb_in fsb_take_bytes(fsb_in *in, uint64_t size) {
+    if (!fsb_expect(in, size <= in->left))
+        return *in;
+    const fsb_in part = {in->at, (size_t)size, false};
+    if (size > 0)
+        in->at += size;
+    in->left -= (size_t)size;
+    return part;
+}
+
+uint64_t fsb_take_fixed(fsb_in *in, size_t size) {
+    const fsb_in part = fsb_take_bytes(in, size);
+    uint64_t value = 0;
+    for (size_t i = part.left; i > 0; i--)
+        value = value << 8 | part.at[i - 1];
+    return value;
+}
+
+uint64_t fsb_take_varint(fsb_in *in) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && in->left > 0; shift += 7) {
+        const uint8_t byte = *in->at++;
+        in->left--;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    return fsb_expect(in, false);
+}
+
+int64_t fsb_take_signed(fsb_in *in) {
+    const uint64_t folded = fsb_take_varint(in);
+    return (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
+}
+
+uint32_t fsb_take_index(fsb_in *in, size_t limit) {
+    const uint64_t value = fsb_take_varint(in);
+    return fsb_expect(in, value < limit && value < UINT32_MAX) ? (uint32_t)value : 0;
+}
+
+uint32_t fsb_take_count(fsb_in *in) {
+    return fsb_take_index(in, in->left);
+}
+
+const char *fsb_take_text(fsb_in *in) {
+    const uint8_t *end = in->left > 0 ? memchr(in->at, 0, in->left) : NULL;
+    if (!fsb_expect(in, end != NULL))
+        return "";
+    return (const char *)fsb_take_bytes(in, (size_t)(end - in->at) + 1).at;
+}
+
+fsb_in fsb_take_span(fsb_in *in) {
+    const uint64_t size = fsb_take_varint(in);
+    return fsb_take_bytes(in, size);
+}
+
+void fsb_crc_init(fsb_crc_table *table) {
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t crc = byte;
+        for (size_t slice = 0; slice < FSB_COUNT(table->slices); slice++) {
+            for (int bit = 0; bit < 8; bit++)
+                crc = crc & 1 ? crc >> 1 ^ 0xedb88320U : crc >> 1;
+            table->slices[slice][byte] = crc;
+        }
+    }
+}
+
+uint32_t fsb_crc(const fsb_crc_table *table, uint32_t crc, const uint8_t *bytes, size_t size) {
+    const uint32_t(*slices)[256] = table->slices;
+    crc = ~crc;
+    for (; size >= 8; size -= 8, bytes += 8)
+        crc = slices[7][(crc ^ bytes[0]) & 0xff] ^ slices[6][(crc >> 8 ^ bytes[1]) & 0xff] ^
+              slices[5][(crc >> 16 ^ bytes[2]) & 0xff] ^ slices[4][crc >> 24 ^ bytes[3]] ^
+              slices[3][bytes[4]] ^ slices[2][bytes[5]] ^ slices[1][bytes[6]] ^ slices[0][bytes[7]];
+    for (size_t i = 0; i < size; i++)
+        crc = slices[0][(crc ^ bytes[i]) & 0xff] ^ crc >> 8;
+    return ~crc;
+}
