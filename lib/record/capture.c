@@ -7,13 +7,14 @@
 enum { ENTRY_BYTES = 1 << 16 };
 
 static size_t open_item(fsmbot_recorder *recorder, const fsb_item *item, bool has_span) {
-    fsb_put_item(&recorder->entry, &recorder->memory, item, has_span);
+    fsb_pack_item(&recorder->entry, &recorder->memory, item, has_span);
     return recorder->entry.count;
 }
 
 static void end_item(fsmbot_recorder *recorder) {
     const fsb_out *entry = &recorder->entry;
-    if (recorder->depth == 0 && (entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4))
+    if (recorder->depth == 0 &&
+        (entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4))
         fsb_recorder_commit(recorder, false);
 }
 
@@ -22,7 +23,7 @@ void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *te
         return;
     const size_t span = open_item(recorder, item, text != NULL);
     if (text) {
-        fsb_put_text(&recorder->entry, text);
+        fsb_pack_text(&recorder->entry, text);
         fsb_close_span(&recorder->entry, span);
     }
     end_item(recorder);
@@ -37,8 +38,8 @@ static void capture_value(fsmbot_recorder *recorder, const fsb_item *item, const
     if (recorder->status != FSMBOT_OK)
         return;
     const size_t span = open_item(recorder, item, true);
-    fsb_put_text(&recorder->entry, name);
-    fsb_put_value(&recorder->entry, &recorder->interposer.run->context.store, slot);
+    fsb_pack_text(&recorder->entry, name);
+    fsb_pack_value(&recorder->entry, &recorder->interposer.run->context.store, slot);
     fsb_close_span(&recorder->entry, span);
     end_item(recorder);
 }
@@ -83,11 +84,13 @@ static void end_hosts_turn(fsmbot_recorder *recorder) {
     for (size_t i = 0; i < action->port_count; i++) {
         const uint32_t slot = fsb_port_slot(context->behaviour, context->node, i);
         if (recorder->writes[slot] != context->store.cells[slot].writes)
-            capture_value(recorder, &(fsb_item){.kind = FSB_ITEM_SET_PORT}, action->ports[i].name, slot);
+            capture_value(recorder, &(fsb_item){.kind = FSB_ITEM_SET_PORT}, action->ports[i].name,
+                          slot);
         recorder->writes[slot] = context->store.cells[slot].writes;
     }
     if (context->status != FSMBOT_OK && !recorder->has_failed_run)
-        fsb_capture(recorder, &(fsb_item){.kind = FSB_ITEM_FAIL, .words = {(uint64_t)context->status}},
+        fsb_capture(recorder,
+                    &(fsb_item){.kind = FSB_ITEM_FAIL, .words = {(uint64_t)context->status}},
                     context->error.text);
 }
 
@@ -113,7 +116,8 @@ int32_t fsb_capture_call(fsb_interposer *interposer, fsb_hook hook, int64_t away
     if (recorder->depth == 0 || recorder->status != FSMBOT_OK)
         return call_hook(action, context, hook, away_ms);
     // A replay cannot run `prepare`, and so may not give the same defaults.
-    const bool checks_inputs = !action->prepare && (hook == FSB_HOOK_STEP || hook == FSB_HOOK_ENTER);
+    const bool checks_inputs =
+        !action->prepare && (hook == FSB_HOOK_STEP || hook == FSB_HOOK_ENTER);
     const fsb_item call = {.kind = FSB_ITEM_CALL,
                            .words = {fsmbot_context_node(context), hook,
                                      checks_inputs ? fsb_hash_inputs(context) : 0}};

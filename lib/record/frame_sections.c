@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-void fsb_put_activity(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_activity(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_context *context = &writer->run->context;
     for (uint32_t node = 0, last = 0; node < context->behaviour->nodes.count; node++) {
         const uint32_t parent = context->nodes[node].parent;
@@ -14,13 +14,13 @@ void fsb_put_activity(fsb_out *out, fsb_frame_writer *writer) {
                                fsmbot_run_is_active(writer->run, node);
         if (is_active != writer->is_active[node]) {
             writer->is_active[node] = is_active;
-            fsb_put_varint(out, node - last);
+            fsb_pack_varint(out, node - last);
             last = node;
         }
     }
 }
 
-void fsb_put_echoes(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_echoes(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_senses *senses = writer->run->report.senses;
     const size_t start = out->count;
     for (size_t i = 0; i < senses->robot->sensor_count; i++) {
@@ -32,7 +32,7 @@ void fsb_put_echoes(fsb_out *out, fsb_frame_writer *writer) {
             [FSB_ECHO_YAW] = fsb_thousandths(echo->beam.from.yaw),
             [FSB_ECHO_DISTANCE] = fsb_thousandths(echo->beam.distance),
             [FSB_ECHO_HEAD] = fsb_thousandths(echo->head_angle)};
-        fsb_put_fields(out, writer->echoes[i], fields, FSB_ECHO_FIELDS);
+        fsb_pack_fields(out, writer->echoes[i], fields, FSB_ECHO_FIELDS);
     }
     // Each sensor with no change has taken one byte.
     if (out->count - start == senses->robot->sensor_count)
@@ -48,8 +48,8 @@ typedef struct cell_run {
 static void end_run(fsb_out *out, cell_run *run) {
     if (run->length == 0)
         return;
-    fsb_put_varint(out, run->first - run->written);
-    fsb_put_varint(out, (uint64_t)run->length * 4 + (uint64_t)run->state);
+    fsb_pack_varint(out, run->first - run->written);
+    fsb_pack_varint(out, (uint64_t)run->length * 4 + (uint64_t)run->state);
     run->written = run->first + run->length;
 }
 
@@ -61,7 +61,7 @@ static void add_cell(fsb_out *out, cell_run *run, size_t index, int32_t state) {
     run->length++;
 }
 
-void fsb_put_cells(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_cells(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_radar_map *map = writer->run->body.map;
     const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
     cell_run run = {0};
@@ -81,17 +81,17 @@ void fsb_put_cells(fsb_out *out, fsb_frame_writer *writer) {
     end_run(out, &run);
 }
 
-void fsb_put_labels(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_labels(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_radar_map *map = writer->run->body.map;
     const size_t start = out->count;
-    fsb_put_varint(out, (uint64_t)map->label_count);
+    fsb_pack_varint(out, (uint64_t)map->label_count);
     for (int32_t i = 0; i < map->label_count; i++) {
         const fsmbot_label *label = &map->labels[i].label;
-        fsb_put_text(out, label->name);
-        fsb_put_signed(out, fsb_thousandths(label->position.x));
-        fsb_put_signed(out, fsb_thousandths(label->position.y));
-        fsb_put_signed(out, label->seen_ms);
-        fsb_put_signed(out, fsb_thousandths(label->weight));
+        fsb_pack_text(out, label->name);
+        fsb_pack_signed(out, fsb_thousandths(label->position.x));
+        fsb_pack_signed(out, fsb_thousandths(label->position.y));
+        fsb_pack_signed(out, label->seen_ms);
+        fsb_pack_signed(out, fsb_thousandths(label->weight));
     }
     const uint64_t hash = fsb_hash_bytes(out->bytes + start, out->count - start, 0);
     if (hash == writer->labels)
@@ -109,23 +109,23 @@ static void put_as_text(fsb_out *out, const fsmbot_type *type, fsmbot_value valu
         snprintf(text, sizeof text, "<%s>", type->name);
     else
         snprintf(text, sizeof text, "<%u of %s>", (unsigned)count, type->name);
-    fsb_put_fixed(out, FSMBOT_TEXT, 1);
-    fsb_put_text(out, text);
+    fsb_pack_fixed(out, FSMBOT_TEXT, 1);
+    fsb_pack_text(out, text);
 }
 
 static void put_variable(fsb_out *out, const fsmbot_store *store, uint32_t slot, const char *name) {
     const fsmbot_value value = fsb_store_read(store, slot);
-    fsb_put_varint(out, slot);
-    fsb_put_text(out, name);
+    fsb_pack_varint(out, slot);
+    fsb_pack_text(out, name);
     const size_t span = out->count;
     if (value.type >= FSMBOT_FIRST_HOST_TYPE)
         put_as_text(out, fsb_image_type(store->image, value.type), value);
     else if (value.type != FSMBOT_UNSET)
-        fsb_put_value(out, store, slot);
+        fsb_pack_value(out, store, slot);
     fsb_close_span(out, span);
 }
 
-void fsb_put_variables(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_variables(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_store *store = &writer->run->context.store;
     for (uint32_t slot = 0; slot < store->cell_count; slot++) {
         const bool is_set = store->cells[slot].type != FSMBOT_UNSET;
@@ -134,7 +134,8 @@ void fsb_put_variables(fsb_out *out, fsb_frame_writer *writer) {
         const bool is_spare = slot >= store->image->cells.count;
         const uint64_t hash =
             !name ? 0
-                  : fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) | 1;
+                  : fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) |
+                        1;
         if (hash != writer->variables[slot])
             put_variable(out, store, slot, is_spare || !writer->variables[slot] ? name : NULL);
         writer->variables[slot] = hash;

@@ -52,7 +52,7 @@ void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env) {
 static void put_point(fsb_out *out, int64_t last[2], fsmbot_point point) {
     const int64_t rounded[] = {fsb_thousandths(point.x), fsb_thousandths(point.y)};
     for (int i = 0; i < 2; i++) {
-        fsb_put_signed(out, rounded[i] - last[i]);
+        fsb_pack_signed(out, rounded[i] - last[i]);
         last[i] = rounded[i];
     }
 }
@@ -65,12 +65,12 @@ static void keep_plan(fsb_frame_writer *writer) {
     out->count = 0;
     const uint32_t points = plan->count < MOST_POINTS ? plan->count : MOST_POINTS;
     int64_t last[2] = {0};
-    fsb_put_varint(out, points);
+    fsb_pack_varint(out, points);
     for (uint32_t i = 0; i < points; i++)
         put_point(out, last, plan->path[i]);
     const uint32_t edges = plan->tree_size < MOST_POINTS / 2 ? plan->tree_size : MOST_POINTS / 2;
     last[0] = last[1] = 0;
-    fsb_put_varint(out, (uint64_t)edges * 2);
+    fsb_pack_varint(out, (uint64_t)edges * 2);
     for (uint32_t i = 0; i < edges; i++) {
         fsmbot_point from = {0, 0}, to = {0, 0};
         fsmbot_planner_tree_edge(planner, i, &from, &to);
@@ -88,13 +88,13 @@ static void note_route(fsb_frame_writer *writer, uint32_t route) {
     if (behaviour->nodes.items[target].parent == 0) {
         // The start comes before a transition in the first step.
         if (writer->state < 0) {
-            fsb_put_fixed(&writer->events, 0, 2);
-            fsb_put_varint(&writer->events, (uint64_t)writer->run->report.next_state);
-            fsb_put_text(&writer->events, NULL);
+            fsb_pack_fixed(&writer->events, 0, 2);
+            fsb_pack_varint(&writer->events, (uint64_t)writer->run->report.next_state);
+            fsb_pack_text(&writer->events, NULL);
         }
         writer->state = (int32_t)target;
     }
-    fsb_put_varint(&writer->events, (uint64_t)route + 1);
+    fsb_pack_varint(&writer->events, (uint64_t)route + 1);
 }
 
 void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_deed *deed) {
@@ -113,10 +113,10 @@ void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_deed *deed) {
 bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status) {
     const fsmbot_report *report = &writer->run->report;
     if (report->next_state != writer->state) {
-        fsb_put_varint(&writer->events, 0);
-        fsb_put_varint(&writer->events, (uint64_t)writer->state + 1);
-        fsb_put_varint(&writer->events, (uint64_t)report->next_state);
-        fsb_put_text(&writer->events, writer->ending);
+        fsb_pack_varint(&writer->events, 0);
+        fsb_pack_varint(&writer->events, (uint64_t)writer->state + 1);
+        fsb_pack_varint(&writer->events, (uint64_t)report->next_state);
+        fsb_pack_text(&writer->events, writer->ending);
         writer->state = report->next_state;
     }
     writer->ending = NULL;
@@ -163,17 +163,17 @@ static void put_head(fsb_out *out, fsb_frame_writer *writer, int64_t before_keyf
         [FSB_FRAME_OUTCOME] = report->outcome,
         [FSB_FRAME_STATUS] = writer->status,
         [FSB_FRAME_BEFORE_KEYFRAME] = before_keyframe_ms};
-    fsb_put_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
+    fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
 static void put_events(fsb_out *out, fsb_frame_writer *writer) {
-    fsb_put_bytes(out, writer->events.bytes, writer->events.count);
+    fsb_pack_bytes(out, writer->events.bytes, writer->events.count);
     writer->events.count = 0;
 }
 
 static void put_plan(fsb_out *out, fsb_frame_writer *writer) {
     if (writer->has_new_plan)
-        fsb_put_bytes(out, writer->plan.bytes, writer->plan.count);
+        fsb_pack_bytes(out, writer->plan.bytes, writer->plan.count);
     writer->has_new_plan = false;
 }
 
@@ -181,20 +181,24 @@ static void put_fault(fsb_out *out, fsb_frame_writer *writer) {
     const fsmbot_diagnostic *error = fsmbot_run_error(writer->run);
     char text[sizeof *error + 64];
     if (error && !writer->has_fault)
-        fsb_put_text(out, fsmbot_diagnostic_format(error, text, sizeof text));
+        fsb_pack_text(out, fsmbot_diagnostic_format(error, text, sizeof text));
     writer->has_fault = error != NULL;
 }
 
-bool fsb_put_frame(fsb_out *out, fsb_frame_writer *writer) {
+bool fsb_pack_frame(fsb_out *out, fsb_frame_writer *writer) {
     static void (*const sections[FSB_SECTION_END])(fsb_out *, fsb_frame_writer *) = {
-        [FSB_EVENTS] = put_events,           [FSB_ACTIVITY] = fsb_put_activity,
-        [FSB_ECHOES] = fsb_put_echoes,       [FSB_CELLS] = fsb_put_cells,
-        [FSB_LABELS] = fsb_put_labels,       [FSB_PLAN] = put_plan,
-        [FSB_VARIABLES] = fsb_put_variables, [FSB_FAULT] = put_fault};
+        [FSB_EVENTS] = put_events,
+        [FSB_ACTIVITY] = fsb_pack_activity,
+        [FSB_ECHOES] = fsb_pack_echoes,
+        [FSB_CELLS] = fsb_pack_cells,
+        [FSB_LABELS] = fsb_pack_labels,
+        [FSB_PLAN] = put_plan,
+        [FSB_VARIABLES] = fsb_pack_variables,
+        [FSB_FAULT] = put_fault};
     const size_t start = out->count;
-    const bool is_keyframe = writer->keyframe_bytes == 0 ||
-                             (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&
-                              writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
+    const bool is_keyframe =
+        writer->keyframe_bytes == 0 || (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&
+                                        writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
     const int64_t before_ms =
         writer->fields[is_keyframe ? FSB_FRAME_TIME : FSB_FRAME_BEFORE_KEYFRAME];
     if (is_keyframe)
@@ -202,7 +206,7 @@ bool fsb_put_frame(fsb_out *out, fsb_frame_writer *writer) {
     put_head(out, writer, before_ms);
     for (uint32_t section = FSB_EVENTS; section < FSB_SECTION_END; section++) {
         const size_t before = out->count;
-        fsb_put_varint(out, section);
+        fsb_pack_varint(out, section);
         const size_t span = out->count;
         sections[section](out, writer);
         if (out->count > span)
@@ -210,7 +214,7 @@ bool fsb_put_frame(fsb_out *out, fsb_frame_writer *writer) {
         else
             out->count = before;
     }
-    fsb_put_varint(out, 0);
+    fsb_pack_varint(out, 0);
     if (is_keyframe)
         writer->keyframe_bytes = out->count - start;
     writer->bytes_since_keyframe =

@@ -41,14 +41,14 @@ bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);
 bool fsb_frame_is_behind(const fsb_frame_writer *writer);
 
 // Returns whether it is a keyframe.
-bool fsb_put_frame(fsb_out *out, fsb_frame_writer *writer);
+bool fsb_pack_frame(fsb_out *out, fsb_frame_writer *writer);
 
 // frame_sections.c. Each writes what has changed, which may be nothing.
-void fsb_put_activity(fsb_out *out, fsb_frame_writer *writer);
-void fsb_put_echoes(fsb_out *out, fsb_frame_writer *writer);
-void fsb_put_cells(fsb_out *out, fsb_frame_writer *writer);
-void fsb_put_labels(fsb_out *out, fsb_frame_writer *writer);
-void fsb_put_variables(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_activity(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_echoes(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_cells(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_labels(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_variables(fsb_out *out, fsb_frame_writer *writer);
 
 int64_t fsb_thousandths(double number);
 

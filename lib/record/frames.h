@@ -40,20 +40,27 @@ enum {
     FSB_SECTION_END
 };
 
-enum { FSB_ECHO_TIME, FSB_ECHO_X, FSB_ECHO_Y, FSB_ECHO_YAW, FSB_ECHO_DISTANCE, FSB_ECHO_HEAD,
-       FSB_ECHO_FIELDS };
+enum {
+    FSB_ECHO_TIME,
+    FSB_ECHO_X,
+    FSB_ECHO_Y,
+    FSB_ECHO_YAW,
+    FSB_ECHO_DISTANCE,
+    FSB_ECHO_HEAD,
+    FSB_ECHO_FIELDS
+};
 
 // Writes which of the fields differ from `last`, and by how much; and updates `last`.
-void fsb_put_fields(fsb_out *out, int64_t *last, const int64_t *fields, int count);
-void fsb_take_fields(fsb_in *in, int64_t *fields, int count);
+void fsb_pack_fields(fsb_out *out, int64_t *last, const int64_t *fields, int count);
+void fsb_unpack_fields(fsb_in *in, int64_t *fields, int count);
 
 typedef struct fsb_raw_frame {
-    int64_t fields[FSB_FRAME_FIELDS];  // Zero before a keyframe.
+    int64_t fields[FSB_FRAME_FIELDS]; // Zero before a keyframe.
     fsb_in sections[FSB_SECTION_END]; // Empty where it has none.
 } fsb_raw_frame;
 
 // Turns `frame` into the next.
-void fsb_take_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *frame);
+void fsb_unpack_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *frame);
 
 static inline double fsb_frame_number(const fsb_raw_frame *frame, int field) {
     return (double)frame->fields[field] / 1000;
@@ -63,10 +70,10 @@ fsmbot_pose fsb_frame_pose(const fsb_raw_frame *frame);
 fsmbot_command fsb_frame_command(const fsb_raw_frame *frame);
 
 // These read from a section. The first is false at its end.
-bool fsb_take_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
-                    fsmbot_event *event);
-void fsb_take_cells(fsb_in *in, uint8_t *cells, size_t count);
+bool fsb_unpack_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
+                      fsmbot_event *event);
+void fsb_unpack_cells(fsb_in *in, uint8_t *cells, size_t count);
 // Appends a list of points to `room`, and returns their count.
-uint32_t fsb_take_points(fsb_in *in, fsb_out *room);
+uint32_t fsb_unpack_points(fsb_in *in, fsb_out *room);
 
 #endif

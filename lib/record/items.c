@@ -11,30 +11,30 @@ static uint64_t *expected_words(fsb_item_memory *memory, uint32_t kind) {
     return memory->words[kind];
 }
 
-void fsb_put_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span) {
+void fsb_pack_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span) {
     uint64_t *last = expected_words(memory, item->kind);
     uint32_t changed = 0;
     for (int i = 0; i < FSB_ITEM_WORDS; i++)
         changed |= (uint32_t)(item->words[i] != last[i]) << i;
-    fsb_put_fixed(out, item->kind | (has_span ? HAS_SPAN : 0), 1);
-    fsb_put_varint(out, changed);
+    fsb_pack_fixed(out, item->kind | (has_span ? HAS_SPAN : 0), 1);
+    fsb_pack_varint(out, changed);
     for (int i = 0; changed >> i; i++) {
         if (changed >> i & 1)
-            fsb_put_varint(out, item->words[i] ^ last[i]);
+            fsb_pack_varint(out, item->words[i] ^ last[i]);
         last[i] = item->words[i];
     }
 }
 
-void fsb_take_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item) {
-    const uint32_t tag = (uint32_t)fsb_take_fixed(in, 1);
+void fsb_unpack_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item) {
+    const uint32_t tag = (uint32_t)fsb_unpack_fixed(in, 1);
     item->kind = tag & ~(uint32_t)HAS_SPAN;
     uint64_t *last = expected_words(memory, item->kind);
-    const uint32_t changed = fsb_take_index(in, 1 << FSB_ITEM_WORDS);
+    const uint32_t changed = fsb_unpack_index(in, 1 << FSB_ITEM_WORDS);
     for (int i = 0; changed >> i; i++)
         if (changed >> i & 1)
-            last[i] ^= fsb_take_varint(in);
+            last[i] ^= fsb_unpack_varint(in);
     memcpy(item->words, last, sizeof item->words);
-    item->span = tag & HAS_SPAN ? fsb_take_span(in) : (fsb_in){0};
+    item->span = tag & HAS_SPAN ? fsb_unpack_span(in) : (fsb_in){0};
 }
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
@@ -56,39 +56,43 @@ void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
 const char *fsb_variable_name(const fsmbot_store *store, uint32_t slot) {
     const uint32_t known = store->image->cells.count;
     if (slot < known)
-        return store->image->slot_names.items[slot] == FSB_NONE ? NULL : fsb_image_slot_name(store->image, slot);
-    return (slot - known) % 2 && store->cells[slot - 1].type == FSMBOT_TEXT ? fsb_store_read(store, slot - 1).as.text : NULL;
+        return store->image->slot_names.items[slot] == FSB_NONE
+                   ? NULL
+                   : fsb_image_slot_name(store->image, slot);
+    return (slot - known) % 2 && store->cells[slot - 1].type == FSMBOT_TEXT
+               ? fsb_store_read(store, slot - 1).as.text
+               : NULL;
 }
 
 static void put_points(fsb_out *out, const fsmbot_point *points, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        fsb_put_fixed(out, fsb_bits_of(points[i].x), 8);
-        fsb_put_fixed(out, fsb_bits_of(points[i].y), 8);
+        fsb_pack_fixed(out, fsb_bits_of(points[i].x), 8);
+        fsb_pack_fixed(out, fsb_bits_of(points[i].y), 8);
     }
 }
 
 static void put_host_value(fsb_out *out, const fsmbot_type *type, fsmbot_value value) {
-    fsb_put_varint(out, value.count);
-    uint8_t *room = value.count > 0 ? fsb_put_room(out, value.count) : NULL;
+    fsb_pack_varint(out, value.count);
+    uint8_t *room = value.count > 0 ? fsb_pack_room(out, value.count) : NULL;
     if (room && type->retain)
         memset(room, 0, value.count);
     else if (room)
         memcpy(room, value.as.bytes, value.count);
 }
 
-void fsb_put_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
+void fsb_pack_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
     const fsb_cell *cell = &store->cells[slot];
     const fsmbot_value value = fsb_store_read(store, slot);
-    fsb_put_fixed(out, cell->type, 1);
+    fsb_pack_fixed(out, cell->type, 1);
     switch (cell->type) {
     case FSMBOT_UNSET: break;
-    case FSMBOT_NUMBER: fsb_put_fixed(out, fsb_bits_of(value.as.number), 8); break;
-    case FSB_INTEGER: fsb_put_signed(out, cell->as.integer); break;
-    case FSMBOT_BOOL: fsb_put_varint(out, value.as.flag); break;
-    case FSMBOT_TEXT: fsb_put_text(out, value.as.text); break;
+    case FSMBOT_NUMBER: fsb_pack_fixed(out, fsb_bits_of(value.as.number), 8); break;
+    case FSB_INTEGER: fsb_pack_signed(out, cell->as.integer); break;
+    case FSMBOT_BOOL: fsb_pack_varint(out, value.as.flag); break;
+    case FSMBOT_TEXT: fsb_pack_text(out, value.as.text); break;
     case FSMBOT_POINT: put_points(out, &value.as.point, 1); break;
     case FSMBOT_PATH:
-        fsb_put_varint(out, value.count);
+        fsb_pack_varint(out, value.count);
         put_points(out, value.as.path, value.count);
         break;
     default: put_host_value(out, fsb_image_type(store->image, value.type), value);
@@ -96,34 +100,34 @@ void fsb_put_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
 }
 
 static fsmbot_point take_point(fsb_in *in) {
-    const double x = fsb_number_of(fsb_take_fixed(in, 8));
-    return (fsmbot_point){x, fsb_number_of(fsb_take_fixed(in, 8))};
+    const double x = fsb_number_of(fsb_unpack_fixed(in, 8));
+    return (fsmbot_point){x, fsb_number_of(fsb_unpack_fixed(in, 8))};
 }
 
 static fsmbot_value take_path(fsb_in *in, fsb_out *room) {
-    const uint32_t count = fsb_take_index(in, in->left / 16 + 1);
-    fsmbot_point *points = (void *)fsb_put_room(room, count * sizeof *points);
+    const uint32_t count = fsb_unpack_index(in, in->left / 16 + 1);
+    fsmbot_point *points = (void *)fsb_pack_room(room, count * sizeof *points);
     for (uint32_t i = 0; points && i < count; i++)
         points[i] = take_point(in);
     return points ? fsmbot_path(points, count) : fsmbot_unset();
 }
 
-fsb_taken_value fsb_take_value(fsb_in *in, fsb_out *room) {
-    const int32_t type = (int32_t)fsb_take_fixed(in, 1);
-    fsb_taken_value taken = {.is_integer = type == FSB_INTEGER};
+fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room) {
+    const int32_t type = (int32_t)fsb_unpack_fixed(in, 1);
+    fsb_unpacked_value taken = {.is_integer = type == FSB_INTEGER};
     switch (type) {
     case FSMBOT_UNSET: break;
-    case FSMBOT_NUMBER: taken.value = fsmbot_number(fsb_number_of(fsb_take_fixed(in, 8))); break;
+    case FSMBOT_NUMBER: taken.value = fsmbot_number(fsb_number_of(fsb_unpack_fixed(in, 8))); break;
     case FSB_INTEGER:
-        taken.integer = fsb_take_signed(in);
+        taken.integer = fsb_unpack_signed(in);
         taken.value = fsmbot_number((double)taken.integer);
         break;
-    case FSMBOT_BOOL: taken.value = fsmbot_bool(fsb_take_varint(in) != 0); break;
-    case FSMBOT_TEXT: taken.value = fsmbot_text(fsb_take_text(in)); break;
+    case FSMBOT_BOOL: taken.value = fsmbot_bool(fsb_unpack_varint(in) != 0); break;
+    case FSMBOT_TEXT: taken.value = fsmbot_text(fsb_unpack_text(in)); break;
     case FSMBOT_POINT: taken.value = fsmbot_point_value(take_point(in)); break;
     case FSMBOT_PATH: taken.value = take_path(in, room); break;
     default: {
-        const fsb_in bytes = fsb_take_span(in);
+        const fsb_in bytes = fsb_unpack_span(in);
         if (fsb_expect(in, type >= FSMBOT_FIRST_HOST_TYPE && bytes.left <= UINT32_MAX))
             taken.value = fsmbot_host_value(type, bytes.at, bytes.left);
     }
@@ -137,7 +141,7 @@ static uint64_t absorb(uint64_t hash, uint64_t word) {
 
 uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash) {
     for (fsb_in in = {bytes, size, false}; in.left > 0;)
-        hash = absorb(hash, fsb_take_fixed(&in, in.left < 8 ? in.left : 8));
+        hash = absorb(hash, fsb_unpack_fixed(&in, in.left < 8 ? in.left : 8));
     return hash;
 }
 

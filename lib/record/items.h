@@ -75,8 +75,8 @@ typedef struct fsb_item_memory {
 } fsb_item_memory;
 
 // If `has_span`, the caller then writes that and closes it.
-void fsb_put_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span);
-void fsb_take_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item);
+void fsb_pack_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span);
+void fsb_unpack_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item);
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
                           uint64_t words[FSB_ITEM_WORDS]);
@@ -85,17 +85,17 @@ void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
 const char *fsb_variable_name(const fsmbot_store *store, uint32_t slot);
 
 // A slot's value, to the last bit. Handles of the host's mean nothing later, and become zeros.
-void fsb_put_value(fsb_out *out, const fsmbot_store *store, uint32_t slot);
+void fsb_pack_value(fsb_out *out, const fsmbot_store *store, uint32_t slot);
 
 // A value as it was read. For an integer `value` has the nearest number.
-typedef struct fsb_taken_value {
+typedef struct fsb_unpacked_value {
     fsmbot_value value;
     bool is_integer;
     int64_t integer;
-} fsb_taken_value;
+} fsb_unpacked_value;
 
 // A path's points are appended to `room`, which is aligned for them.
-fsb_taken_value fsb_take_value(fsb_in *in, fsb_out *room);
+fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room);
 
 // Differs, all but surely, for values that differ; alike on all CPUs but for the host's types.
 uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 void fsb_json_raw(fsb_out *out, const char *before) {
-    fsb_put_bytes(out, before, strlen(before));
+    fsb_pack_bytes(out, before, strlen(before));
 }
 
 void fsb_json_integer(fsb_out *out, const char *before, int64_t value) {
@@ -30,7 +30,7 @@ void fsb_json_rounded(fsb_out *out, const char *before, double value) {
     int fraction = (int)(llabs(thousandths) % 1000);
     fsb_json_raw(out, fraction ? "." : "");
     for (; fraction; fraction = fraction % 100 * 10)
-        fsb_put_fixed(out, (uint64_t)('0' + fraction / 100), 1);
+        fsb_pack_fixed(out, (uint64_t)('0' + fraction / 100), 1);
 }
 
 // The bytes of the well-formed character at `text`, or 0.
@@ -58,7 +58,7 @@ void fsb_json_text(fsb_out *out, const char *before, const char *text) {
         if (size == 0 || escape[1])
             fsb_json_raw(out, escape);
         else
-            fsb_put_bytes(out, at, size);
+            fsb_pack_bytes(out, at, size);
         at += size ? size : 1;
     }
     fsb_json_raw(out, "\"");
@@ -68,7 +68,7 @@ void fsb_json_base64(fsb_out *out, const char *before, const uint8_t *bytes, siz
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     fsb_json_raw(out, before);
     fsb_json_raw(out, "\"");
-    uint8_t *room = fsb_put_room(out, (size + 2) / 3 * 4);
+    uint8_t *room = fsb_pack_room(out, (size + 2) / 3 * 4);
     for (size_t at = 0; room && at < size; at += 3) {
         uint32_t group = 0;
         for (size_t i = 0; i < 3; i++)

@@ -4,15 +4,15 @@
 #include "load/regex.h"
 
 static void put_nodes(fsb_out *out, const fsmbot_behaviour *behaviour) {
-    fsb_put_varint(out, behaviour->nodes.count);
+    fsb_pack_varint(out, behaviour->nodes.count);
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     for (uint32_t i = 0; fsmbot_behaviour_node(behaviour, i, &node); i++) {
-        fsb_put_varint(out, behaviour->nodes.items[i].name);
-        fsb_put_text(out, node.action);
-        fsb_put_varint(out, (uint64_t)node.parent + 1);
-        fsb_put_varint(out, (uint64_t)node.kind);
-        fsb_put_varint(out, node.is_entry);
-        fsb_put_varint(out, node.is_state);
+        fsb_pack_varint(out, behaviour->nodes.items[i].name);
+        fsb_pack_text(out, node.action);
+        fsb_pack_varint(out, (uint64_t)node.parent + 1);
+        fsb_pack_varint(out, (uint64_t)node.kind);
+        fsb_pack_varint(out, node.is_entry);
+        fsb_pack_varint(out, node.is_state);
     }
 }
 
@@ -26,9 +26,9 @@ static uint32_t transition_of(const fsmbot_behaviour *behaviour, const uint32_t 
             continue;
         char why[8];
         if (found != FSB_NONE &&
-            fsb_regex_match(regex,
-                            fsb_behaviour_name(behaviour, behaviour->transitions.items[found].pattern),
-                            fsb_behaviour_name(behaviour, route->signal), why, sizeof why) == FSMBOT_OK)
+            fsb_regex_match(
+                regex, fsb_behaviour_name(behaviour, behaviour->transitions.items[found].pattern),
+                fsb_behaviour_name(behaviour, route->signal), why, sizeof why) == FSMBOT_OK)
             break;
         found = i;
     }
@@ -49,14 +49,15 @@ static void put_routes(fsb_out *out, const fsmbot_behaviour *behaviour) {
         first[behaviour->transitions.items[i].from] = i;
     }
     fsb_regex regex = {.env = *out->env};
-    fsb_put_varint(out, behaviour->routes.count);
+    fsb_pack_varint(out, behaviour->routes.count);
     for (uint32_t i = 0; i < behaviour->states.count; i++) {
         const fsb_state *state = &behaviour->states.items[i];
         for (uint32_t j = 0; j < state->route_count; j++) {
             const fsb_route *route = &behaviour->routes.items[state->first_route + j];
-            fsb_put_varint(out, route->signal);
-            fsb_put_varint(out, (uint32_t)(transition_of(behaviour, following, first[state->node],
-                                                         route, &regex) + 1));
+            fsb_pack_varint(out, route->signal);
+            fsb_pack_varint(out, (uint32_t)(transition_of(behaviour, following, first[state->node],
+                                                          route, &regex) +
+                                            1));
         }
     }
     fsb_regex_release(&regex);
@@ -67,32 +68,32 @@ static void put_texts(fsb_out *out, const char *const *texts) {
     size_t count = 0;
     while (texts && texts[count])
         count++;
-    fsb_put_varint(out, count);
+    fsb_pack_varint(out, count);
     for (size_t i = 0; i < count; i++)
-        fsb_put_text(out, texts[i]);
+        fsb_pack_text(out, texts[i]);
 }
 
-void fsb_put_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
-                      const fsmbot_load_options *load) {
+void fsb_pack_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
+                       const fsmbot_load_options *load) {
     const fsmbot_behaviour *behaviour = run->context.behaviour;
-    fsb_put_varint(out, behaviour->image.names.entries.count);
+    fsb_pack_varint(out, behaviour->image.names.entries.count);
     for (uint32_t i = 0; i < behaviour->image.names.entries.count; i++)
-        fsb_put_text(out, fsb_behaviour_name(behaviour, i));
+        fsb_pack_text(out, fsb_behaviour_name(behaviour, i));
     put_nodes(out, behaviour);
-    fsb_put_varint(out, behaviour->transitions.count);
+    fsb_pack_varint(out, behaviour->transitions.count);
     for (uint32_t i = 0; i < behaviour->transitions.count; i++) {
-        fsb_put_varint(out, behaviour->transitions.items[i].from);
-        fsb_put_varint(out, behaviour->transitions.items[i].to);
-        fsb_put_varint(out, behaviour->transitions.items[i].pattern);
+        fsb_pack_varint(out, behaviour->transitions.items[i].from);
+        fsb_pack_varint(out, behaviour->transitions.items[i].to);
+        fsb_pack_varint(out, behaviour->transitions.items[i].pattern);
     }
     put_routes(out, behaviour);
-    fsb_put_settings(out, run);
-    fsb_put_text(out, agent);
-    fsb_put_text(out, load->tree);
-    fsb_put_varint(out, load->stub_unknown);
+    fsb_pack_settings(out, run);
+    fsb_pack_text(out, agent);
+    fsb_pack_text(out, load->tree);
+    fsb_pack_varint(out, load->stub_unknown);
     put_texts(out, load->libraries);
     put_texts(out, load->inputs);
-    fsb_put_host_actions(out, behaviour, load->actions);
+    fsb_pack_host_actions(out, behaviour, load->actions);
 }
 
 void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size_t item_size) {
@@ -107,71 +108,74 @@ void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size
 }
 
 static const char **take_texts(fsb_manifest *manifest, fsb_in *in, uint32_t *count) {
-    *count = fsb_take_count(in);
+    *count = fsb_unpack_count(in);
     const char **texts = fsb_manifest_list(manifest, in, *count, sizeof *texts);
     for (uint32_t i = 0; i < *count && !in->has_failed; i++)
-        texts[i] = fsb_take_text(in);
+        texts[i] = fsb_unpack_text(in);
     return texts;
 }
 
 static const char *take_name(const fsb_manifest *manifest, fsb_in *in) {
-    const uint32_t name = fsb_take_index(in, manifest->name_count);
+    const uint32_t name = fsb_unpack_index(in, manifest->name_count);
     return in->has_failed ? "" : manifest->names[name];
 }
 
 static void take_nodes(fsb_manifest *manifest, fsb_in *in) {
-    manifest->node_count = fsb_take_count(in);
+    manifest->node_count = fsb_unpack_count(in);
     fsb_expect(in, manifest->node_count > 0);
-    manifest->nodes = fsb_manifest_list(manifest, in, manifest->node_count, sizeof *manifest->nodes);
+    manifest->nodes =
+        fsb_manifest_list(manifest, in, manifest->node_count, sizeof *manifest->nodes);
     for (uint32_t i = 0; i < manifest->node_count && !in->has_failed; i++) {
         fsmbot_node_info *node = &manifest->nodes[i];
         node->size = sizeof *node;
         node->name = take_name(manifest, in);
-        node->action = fsb_take_text(in);
-        node->parent = (int32_t)fsb_take_index(in, i + 1) - 1;
-        node->kind = (int32_t)fsb_take_index(in, FSMBOT_KIND_CONTROL + 1);
-        node->is_entry = fsb_take_varint(in);
-        node->is_state = fsb_take_varint(in);
+        node->action = fsb_unpack_text(in);
+        node->parent = (int32_t)fsb_unpack_index(in, i + 1) - 1;
+        node->kind = (int32_t)fsb_unpack_index(in, FSMBOT_KIND_CONTROL + 1);
+        node->is_entry = fsb_unpack_varint(in);
+        node->is_state = fsb_unpack_varint(in);
         fsb_expect(in, i == 0 || node->parent >= 0);
     }
 }
 
 static void take_transitions(fsb_manifest *manifest, fsb_in *in) {
-    manifest->transition_count = fsb_take_count(in);
+    manifest->transition_count = fsb_unpack_count(in);
     manifest->transitions =
         fsb_manifest_list(manifest, in, manifest->transition_count, sizeof *manifest->transitions);
     for (uint32_t i = 0; i < manifest->transition_count && !in->has_failed; i++) {
         fsmbot_transition_info *transition = &manifest->transitions[i];
         transition->size = sizeof *transition;
-        transition->from = (int32_t)fsb_take_index(in, manifest->node_count);
-        transition->to = (int32_t)fsb_take_index(in, manifest->node_count);
+        transition->from = (int32_t)fsb_unpack_index(in, manifest->node_count);
+        transition->to = (int32_t)fsb_unpack_index(in, manifest->node_count);
         transition->pattern = take_name(manifest, in);
     }
-    manifest->route_count = fsb_take_count(in);
+    manifest->route_count = fsb_unpack_count(in);
     manifest->routes =
         fsb_manifest_list(manifest, in, manifest->route_count, sizeof *manifest->routes);
     for (uint32_t i = 0; i < manifest->route_count && !in->has_failed; i++) {
         manifest->routes[i].signal = take_name(manifest, in);
         manifest->routes[i].transition =
-            (int32_t)fsb_take_index(in, manifest->transition_count + 1) - 1;
+            (int32_t)fsb_unpack_index(in, manifest->transition_count + 1) - 1;
     }
 }
 
-fsmbot_status fsb_take_manifest(fsb_manifest *manifest, fsb_in in, const fsmbot_env *env) {
+fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_in in, const fsmbot_env *env) {
     *manifest = (fsb_manifest){.env = env, .load = {.size = sizeof manifest->load, .env = env}};
     manifest->names = take_texts(manifest, &in, &manifest->name_count);
     take_nodes(manifest, &in);
     take_transitions(manifest, &in);
-    fsb_take_settings(manifest, &in);
-    manifest->agent = fsb_take_text(&in);
-    const char *tree = fsb_take_text(&in);
+    fsb_unpack_settings(manifest, &in);
+    manifest->agent = fsb_unpack_text(&in);
+    const char *tree = fsb_unpack_text(&in);
     manifest->load.tree = tree[0] ? tree : NULL;
-    manifest->load.stub_unknown = fsb_take_varint(&in);
+    manifest->load.stub_unknown = fsb_unpack_varint(&in);
     uint32_t count;
     manifest->load.libraries = take_texts(manifest, &in, &count);
     manifest->load.inputs = take_texts(manifest, &in, &count);
-    fsb_take_stand_ins(manifest, &in);
-    return manifest->is_out_of_memory ? FSMBOT_E_MEMORY : in.has_failed ? FSMBOT_E_INPUT : FSMBOT_OK;
+    fsb_unpack_stand_ins(manifest, &in);
+    return manifest->is_out_of_memory ? FSMBOT_E_MEMORY
+           : in.has_failed            ? FSMBOT_E_INPUT
+                                      : FSMBOT_OK;
 }
 
 void fsb_manifest_release(fsb_manifest *manifest) {

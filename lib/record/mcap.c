@@ -14,7 +14,8 @@ fsmbot_status fsb_system_fault(fsmbot_diagnostic *error, const char *path, const
                                const char *lead, int number) {
     char reason[128];
     return fsb_file_fault(error, FSMBOT_E_FILE, path, code, "%s: %s", lead,
-                          strerror_r(number, reason, sizeof reason) == 0 ? reason : "unknown cause");
+                          strerror_r(number, reason, sizeof reason) == 0 ? reason
+                                                                         : "unknown cause");
 }
 
 fsmbot_status fsb_no_memory(fsmbot_diagnostic *error) {

@@ -20,7 +20,7 @@ fsmbot_status fsb_damaged(const fsb_mcap_reader *reader, fsmbot_diagnostic *erro
 }
 
 static fsmbot_status unreadable(const fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
-    return fsb_system_fault(error, reader->path, "unreadable", "cannot read it", errno);
+    return fsb_system_fault(error, reader->path, "file", "cannot read it", errno);
 }
 
 // Reads into the reader's buffer. The caller has seen that the file is long enough.
@@ -29,7 +29,7 @@ static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t 
     *in = (fsb_in){.has_failed = true};
     reader->buffer.count = 0;
     reader->buffer.has_failed = false;
-    uint8_t *room = size < SIZE_MAX ? fsb_put_room(&reader->buffer, (size_t)size) : NULL;
+    uint8_t *room = size < SIZE_MAX ? fsb_pack_room(&reader->buffer, (size_t)size) : NULL;
     if (!room)
         return fsb_no_memory(error);
     for (size_t done = 0; done < size;) {
@@ -46,11 +46,12 @@ static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t 
 }
 
 static fsb_in take_string(fsb_in *in) {
-    return fsb_take_bytes(in, fsb_take_fixed(in, 4));
+    return fsb_unpack_bytes(in, fsb_unpack_fixed(in, 4));
 }
 
 static bool spells(fsb_in string, const char *text) {
-    return string.left == strlen(text) && (string.left == 0 || !memcmp(string.at, text, string.left));
+    return string.left == strlen(text) &&
+           (string.left == 0 || !memcmp(string.at, text, string.left));
 }
 
 // It is shown in messages, so it is kept to printable ASCII.
@@ -84,13 +85,13 @@ static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_in body, fsmbot_
 static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
                                      fsmbot_diagnostic *error) {
     fsb_attachment found = {.record = reader->buffer.bytes};
-    fsb_take_bytes(&body, 16);
+    fsb_unpack_bytes(&body, 16);
     found.name = take_string(&body);
     found.media_type = take_string(&body);
-    found.data = fsb_take_bytes(&body, fsb_take_fixed(&body, 8));
+    found.data = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
     const uint32_t crc =
         fsb_crc(&reader->crc_table, 0, found.record, reader->buffer.count - body.left);
-    if (fsb_take_fixed(&body, 4) != crc || body.has_failed)
+    if (fsb_unpack_fixed(&body, 4) != crc || body.has_failed)
         return fsb_damaged(reader, error, reader->walked, "an attachment fails its checksum");
     fsb_attachment *added = FSB_PUSH(&reader->env, reader->attachments);
     if (!added)
@@ -109,8 +110,8 @@ static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_in head, uint64_t s
     *added = (fsb_chunk_entry){.offset = reader->walked + FSB_RECORD_HEAD,
                                .size = size,
                                .has_keyframe = head.left > KEYFRAME_MARK && head.at[KEYFRAME_MARK]};
-    added->first_ms = (int64_t)(fsb_take_fixed(&head, 8) / FSB_NS_PER_MS);
-    added->last_ms = (int64_t)(fsb_take_fixed(&head, 8) / FSB_NS_PER_MS);
+    added->first_ms = (int64_t)(fsb_unpack_fixed(&head, 8) / FSB_NS_PER_MS);
+    added->last_ms = (int64_t)(fsb_unpack_fixed(&head, 8) / FSB_NS_PER_MS);
     return FSMBOT_OK;
 }
 
@@ -119,7 +120,7 @@ static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *err
     const uint64_t left = reader->size - reader->walked, most = FSB_RECORD_HEAD + KEYFRAME_MARK + 1;
     fsb_in in;
     fsmbot_status status = read_at(reader, reader->walked, left < most ? left : most, &in, error);
-    const uint64_t opcode = fsb_take_fixed(&in, 1), size = fsb_take_fixed(&in, 8);
+    const uint64_t opcode = fsb_unpack_fixed(&in, 1), size = fsb_unpack_fixed(&in, 8);
     if (status != FSMBOT_OK)
         return status;
     if (in.has_failed || opcode == 0 || size > left - FSB_RECORD_HEAD)
@@ -194,7 +195,8 @@ fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_di
     if (reader->file < 0 || fstat(reader->file, &facts) != 0)
         return unreadable(reader, error);
     if (!S_ISREG(facts.st_mode) || !has_magic_at(reader, 0))
-        return fsb_file_fault(error, FSMBOT_E_INPUT, path, "wrong-file", "this is not a recording: %s",
+        return fsb_file_fault(error, FSMBOT_E_INPUT, path, "wrong-file",
+                              "this is not a recording: %s",
                               !S_ISREG(facts.st_mode) ? "it is not a plain file"
                               : facts.st_size == 0    ? "it is empty"
                                                       : "it does not begin as an MCAP file does");
@@ -216,20 +218,20 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
     const fsmbot_status status = read_at(reader, entry->offset, entry->size, &body, error);
     if (status != FSMBOT_OK)
         return status;
-    fsb_take_bytes(&body, 24);
-    const uint64_t crc = fsb_take_fixed(&body, 4);
+    fsb_unpack_bytes(&body, 24);
+    const uint64_t crc = fsb_unpack_fixed(&body, 4);
     if (take_string(&body).left > 0)
         return fsb_damaged(reader, error, entry->offset,
                            "a chunk is marked as compressed, and fsmbot compresses none");
-    fsb_in records = fsb_take_bytes(&body, fsb_take_fixed(&body, 8));
+    fsb_in records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
     if (crc != fsb_crc(&reader->crc_table, 0, records.at, records.left))
         return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
-    fsb_expect(&records, fsb_take_fixed(&records, 1) == FSB_MCAP_MESSAGE);
-    fsb_in message = fsb_take_bytes(&records, fsb_take_fixed(&records, 8));
-    fsb_in head = fsb_take_bytes(&message, FSB_MESSAGE_HEAD + 1);
-    steps->frames = fsb_take_span(&message);
+    fsb_expect(&records, fsb_unpack_fixed(&records, 1) == FSB_MCAP_MESSAGE);
+    fsb_in message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));
+    fsb_in head = fsb_unpack_bytes(&message, FSB_MESSAGE_HEAD + 1);
+    steps->frames = fsb_unpack_span(&message);
     steps->items = message;
-    return fsb_take_fixed(&head, 2) == FSB_STEPS_CHANNEL && !message.has_failed
+    return fsb_unpack_fixed(&head, 2) == FSB_STEPS_CHANNEL && !message.has_failed
                ? FSMBOT_OK
                : fsb_damaged(reader, error, entry->offset, "a chunk does not begin with its steps");
 }
@@ -239,13 +241,14 @@ static fsmbot_status verify(fsb_mcap_reader *reader, uint64_t start, uint64_t en
                             const char *fault, fsmbot_diagnostic *error) {
     fsb_in in;
     fsmbot_status status = read_at(reader, kept, 4, &in, error);
-    const uint64_t expected = fsb_take_fixed(&in, 4);
+    const uint64_t expected = fsb_unpack_fixed(&in, 4);
     uint32_t crc = 0;
     for (uint64_t at = start; at < end && status == FSMBOT_OK; at += BLOCK_SIZE) {
         status = read_at(reader, at, end - at < BLOCK_SIZE ? end - at : BLOCK_SIZE, &in, error);
         crc = fsb_crc(&reader->crc_table, crc, in.at, in.left);
     }
-    return status != FSMBOT_OK || crc == expected ? status : fsb_damaged(reader, error, kept, fault);
+    return status != FSMBOT_OK || crc == expected ? status
+                                                  : fsb_damaged(reader, error, kept, fault);
 }
 
 fsmbot_status fsb_mcap_verify(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {

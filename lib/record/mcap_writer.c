@@ -5,7 +5,7 @@
 
 // Makes room for a length of `size` bytes, which close_length() fills in.
 static size_t open_length(fsb_out *out, size_t size) {
-    fsb_put_fixed(out, 0, size);
+    fsb_pack_fixed(out, 0, size);
     return out->count;
 }
 
@@ -13,11 +13,11 @@ static void close_length(fsb_out *out, size_t start, size_t size) {
     if (out->has_failed)
         return;
     fsb_out field = {.bytes = out->bytes + start - size, .capacity = size};
-    fsb_put_fixed(&field, out->count - start, size);
+    fsb_pack_fixed(&field, out->count - start, size);
 }
 
 static size_t open_record(fsb_out *out, uint8_t opcode) {
-    fsb_put_fixed(out, opcode, 1);
+    fsb_pack_fixed(out, opcode, 1);
     return open_length(out, 8);
 }
 
@@ -26,13 +26,14 @@ static void close_record(fsb_out *out, size_t start) {
 }
 
 static void put_string(fsb_out *out, const char *text) {
-    fsb_put_fixed(out, strlen(text), 4);
-    fsb_put_bytes(out, text, strlen(text));
+    fsb_pack_fixed(out, strlen(text), 4);
+    fsb_pack_bytes(out, text, strlen(text));
 }
 
 static void put_time(fsb_out *out, int64_t time_ms) {
     const uint64_t latest = UINT64_MAX / FSB_NS_PER_MS;
-    fsb_put_fixed(out, ((uint64_t)time_ms < latest ? (uint64_t)time_ms : latest) * FSB_NS_PER_MS, 8);
+    fsb_pack_fixed(out, ((uint64_t)time_ms < latest ? (uint64_t)time_ms : latest) * FSB_NS_PER_MS,
+                   8);
 }
 
 static uint64_t position(const fsb_mcap_writer *writer) {
@@ -49,7 +50,7 @@ static void add_topic(fsb_mcap_writer *writer, uint16_t id, const fsb_topic *top
     fsb_out *out = &writer->groups[FSB_MCAP_SCHEMA];
     if (topic->schema) {
         const size_t schema = open_summary(writer, FSB_MCAP_SCHEMA);
-        fsb_put_fixed(out, id, 2);
+        fsb_pack_fixed(out, id, 2);
         put_string(out, topic->schema_name);
         put_string(out, "jsonschema");
         put_string(out, topic->schema);
@@ -57,11 +58,11 @@ static void add_topic(fsb_mcap_writer *writer, uint16_t id, const fsb_topic *top
     }
     out = &writer->groups[FSB_MCAP_CHANNEL];
     const size_t channel = open_summary(writer, FSB_MCAP_CHANNEL);
-    fsb_put_fixed(out, id, 2);
-    fsb_put_fixed(out, topic->schema ? id : 0, 2);
+    fsb_pack_fixed(out, id, 2);
+    fsb_pack_fixed(out, topic->schema ? id : 0, 2);
     put_string(out, topic->name);
     put_string(out, topic->schema ? "json" : "x-fsmbot");
-    fsb_put_fixed(out, 0, 4);
+    fsb_pack_fixed(out, 0, 4);
     close_record(out, channel);
 }
 
@@ -79,8 +80,8 @@ static void add_versions(fsb_mcap_writer *writer) {
     close_record(out, metadata);
 
     const size_t entry = open_summary(writer, FSB_MCAP_METADATA_INDEX);
-    fsb_put_fixed(index, offset, 8);
-    fsb_put_fixed(index, position(writer) - offset, 8);
+    fsb_pack_fixed(index, offset, 8);
+    fsb_pack_fixed(index, position(writer) - offset, 8);
     put_string(index, "fsmbot");
     close_record(index, entry);
 }
@@ -91,7 +92,7 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
         writer->groups[i].env = env;
     fsb_crc_init(&writer->crc_table);
     fsb_out *out = &writer->pending;
-    fsb_put_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
+    fsb_pack_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
     const size_t header = open_record(out, FSB_MCAP_HEADER);
     put_string(out, "");
     put_string(out, "libfsmbot " FSB_VERSION);
@@ -100,15 +101,15 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
     for (uint16_t id = FSB_STEPS_CHANNEL; id < FSB_CHANNEL_END; id++)
         add_topic(writer, id, &topics[id]);
     for (int opcode = FSB_MCAP_SCHEMA; opcode <= FSB_MCAP_CHANNEL; opcode++)
-        fsb_put_bytes(out, writer->groups[opcode].bytes, writer->groups[opcode].count);
+        fsb_pack_bytes(out, writer->groups[opcode].bytes, writer->groups[opcode].count);
 }
 
 // The CRC of the pending bytes from `start` on.
 static void put_crc(fsb_mcap_writer *writer, size_t start) {
     fsb_out *out = &writer->pending;
     if (!out->has_failed)
-        fsb_put_fixed(out, fsb_crc(&writer->crc_table, 0, out->bytes + start, out->count - start),
-                      4);
+        fsb_pack_fixed(out, fsb_crc(&writer->crc_table, 0, out->bytes + start, out->count - start),
+                       4);
 }
 
 void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *media_type,
@@ -120,17 +121,17 @@ void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *medi
     put_time(out, 0);
     put_string(out, name);
     put_string(out, media_type);
-    fsb_put_fixed(out, size, 8);
-    fsb_put_bytes(out, bytes, size);
+    fsb_pack_fixed(out, size, 8);
+    fsb_pack_bytes(out, bytes, size);
     put_crc(writer, attachment);
     close_record(out, attachment);
 
     const size_t entry = open_summary(writer, FSB_MCAP_ATTACHMENT_INDEX);
-    fsb_put_fixed(index, offset, 8);
-    fsb_put_fixed(index, position(writer) - offset, 8);
+    fsb_pack_fixed(index, offset, 8);
+    fsb_pack_fixed(index, position(writer) - offset, 8);
     put_time(index, 0);
     put_time(index, 0);
-    fsb_put_fixed(index, size, 8);
+    fsb_pack_fixed(index, size, 8);
     put_string(index, name);
     put_string(index, media_type);
     close_record(index, entry);
@@ -138,8 +139,8 @@ void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *medi
 
 size_t fsb_mcap_open_message(fsb_out *records, fsb_channel channel, int64_t time_ms) {
     const size_t start = open_record(records, FSB_MCAP_MESSAGE);
-    fsb_put_fixed(records, channel, 2);
-    fsb_put_fixed(records, 0, 4);
+    fsb_pack_fixed(records, channel, 2);
+    fsb_pack_fixed(records, 0, 4);
     put_time(records, time_ms);
     put_time(records, time_ms);
     return start;
@@ -170,17 +171,17 @@ void fsb_mcap_flush(fsb_mcap_writer *writer) {
 static bool put_message_index(fsb_mcap_writer *writer, const fsb_out *records, uint16_t channel) {
     fsb_out *out = &writer->pending;
     const size_t before = out->count, index = open_record(out, FSB_MCAP_MESSAGE_INDEX);
-    fsb_put_fixed(out, channel, 2);
+    fsb_pack_fixed(out, channel, 2);
     const size_t entries = open_length(out, 4);
     for (fsb_in in = {records->bytes, records->count, false}; in.left > 0;) {
         const size_t offset = records->count - in.left;
-        fsb_take_bytes(&in, 1);
-        fsb_in message = fsb_take_bytes(&in, fsb_take_fixed(&in, 8));
-        if (fsb_take_fixed(&message, 2) != channel)
+        fsb_unpack_bytes(&in, 1);
+        fsb_in message = fsb_unpack_bytes(&in, fsb_unpack_fixed(&in, 8));
+        if (fsb_unpack_fixed(&message, 2) != channel)
             continue;
-        fsb_take_bytes(&message, 4);
-        fsb_put_fixed(out, fsb_take_fixed(&message, 8), 8);
-        fsb_put_fixed(out, offset, 8);
+        fsb_unpack_bytes(&message, 4);
+        fsb_pack_fixed(out, fsb_unpack_fixed(&message, 8), 8);
+        fsb_pack_fixed(out, offset, 8);
         writer->message_counts[channel]++;
     }
     close_length(out, entries, 4);
@@ -201,32 +202,32 @@ void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64
     const size_t chunk = open_record(out, FSB_MCAP_CHUNK);
     put_time(out, first_ms);
     put_time(out, last_ms);
-    fsb_put_fixed(out, records->count, 8);
-    fsb_put_fixed(out, fsb_crc(&writer->crc_table, 0, records->bytes, records->count), 4);
+    fsb_pack_fixed(out, records->count, 8);
+    fsb_pack_fixed(out, fsb_crc(&writer->crc_table, 0, records->bytes, records->count), 4);
     put_string(out, "");
-    fsb_put_fixed(out, records->count, 8);
-    fsb_put_bytes(out, records->bytes, records->count);
+    fsb_pack_fixed(out, records->count, 8);
+    fsb_pack_bytes(out, records->bytes, records->count);
     close_record(out, chunk);
     const uint64_t end = position(writer);
 
     const size_t entry = open_summary(writer, FSB_MCAP_CHUNK_INDEX);
     put_time(index, first_ms);
     put_time(index, last_ms);
-    fsb_put_fixed(index, offset, 8);
-    fsb_put_fixed(index, end - offset, 8);
+    fsb_pack_fixed(index, offset, 8);
+    fsb_pack_fixed(index, end - offset, 8);
     const size_t offsets = open_length(index, 4);
     for (uint16_t channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
         const uint64_t at = position(writer);
         if (put_message_index(writer, records, channel)) {
-            fsb_put_fixed(index, channel, 2);
-            fsb_put_fixed(index, at, 8);
+            fsb_pack_fixed(index, channel, 2);
+            fsb_pack_fixed(index, at, 8);
         }
     }
     close_length(index, offsets, 4);
-    fsb_put_fixed(index, position(writer) - end, 8);
+    fsb_pack_fixed(index, position(writer) - end, 8);
     put_string(index, "");
-    fsb_put_fixed(index, records->count, 8);
-    fsb_put_fixed(index, records->count, 8);
+    fsb_pack_fixed(index, records->count, 8);
+    fsb_pack_fixed(index, records->count, 8);
     close_record(index, entry);
     fsb_mcap_flush(writer);
 }
@@ -247,16 +248,16 @@ static void add_statistics(fsb_mcap_writer *writer) {
     uint64_t messages = 0;
     for (int channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++)
         messages += writer->message_counts[channel];
-    fsb_put_fixed(out, messages, 8);
-    fsb_put_fixed(out, writer->record_counts[FSB_MCAP_SCHEMA], 2);
+    fsb_pack_fixed(out, messages, 8);
+    fsb_pack_fixed(out, writer->record_counts[FSB_MCAP_SCHEMA], 2);
     for (size_t i = 0; i < FSB_COUNT(counted); i++)
-        fsb_put_fixed(out, writer->record_counts[counted[i]], 4);
+        fsb_pack_fixed(out, writer->record_counts[counted[i]], 4);
     put_time(out, writer->first_ms);
     put_time(out, writer->last_ms);
     const size_t counts = open_length(out, 4);
     for (uint16_t channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
-        fsb_put_fixed(out, channel, 2);
-        fsb_put_fixed(out, writer->message_counts[channel], 8);
+        fsb_pack_fixed(out, channel, 2);
+        fsb_pack_fixed(out, writer->message_counts[channel], 8);
     }
     close_length(out, counts, 4);
     close_record(out, statistics);
@@ -264,20 +265,20 @@ static void add_statistics(fsb_mcap_writer *writer) {
 
 // A record whose length is known, so that a CRC can cover it.
 static void put_head(fsb_out *out, uint8_t opcode, size_t length) {
-    fsb_put_fixed(out, opcode, 1);
-    fsb_put_fixed(out, length, 8);
+    fsb_pack_fixed(out, opcode, 1);
+    fsb_pack_fixed(out, length, 8);
 }
 
 void fsb_mcap_write_summary(fsb_mcap_writer *writer) {
     fsb_out *out = &writer->pending;
     fsb_mcap_flush(writer);
     put_head(out, FSB_MCAP_DATA_END, 4);
-    fsb_put_fixed(out, writer->crc, 4);
+    fsb_pack_fixed(out, writer->crc, 4);
     fsb_mcap_flush(writer);
 
     add_statistics(writer);
     for (size_t opcode = 0; opcode < FSB_COUNT(writer->groups); opcode++) {
-        fsb_put_bytes(out, writer->groups[opcode].bytes, writer->groups[opcode].count);
+        fsb_pack_bytes(out, writer->groups[opcode].bytes, writer->groups[opcode].count);
         out->has_failed = out->has_failed || writer->groups[opcode].has_failed;
     }
     const uint64_t offsets = position(writer);
@@ -286,16 +287,16 @@ void fsb_mcap_write_summary(fsb_mcap_writer *writer) {
         if (writer->groups[opcode].count == 0)
             continue;
         put_head(out, FSB_MCAP_SUMMARY_OFFSET, 17);
-        fsb_put_fixed(out, opcode, 1);
-        fsb_put_fixed(out, group, 8);
-        fsb_put_fixed(out, writer->groups[opcode].count, 8);
+        fsb_pack_fixed(out, opcode, 1);
+        fsb_pack_fixed(out, group, 8);
+        fsb_pack_fixed(out, writer->groups[opcode].count, 8);
         group += writer->groups[opcode].count;
     }
     put_head(out, FSB_MCAP_FOOTER, 20);
-    fsb_put_fixed(out, writer->offset, 8);
-    fsb_put_fixed(out, offsets, 8);
+    fsb_pack_fixed(out, writer->offset, 8);
+    fsb_pack_fixed(out, offsets, 8);
     put_crc(writer, 0);
-    fsb_put_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
+    fsb_pack_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
     fsb_mcap_flush(writer);
 }
 

@@ -82,7 +82,8 @@ fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *r
 
 fsmbot_status fsb_embed_snapshot(fsmbot_recorder *recorder, fsmbot_run *run,
                                  fsmbot_diagnostic *error) {
-    (void)recorder; (void)run;
+    (void)recorder;
+    (void)run;
     return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the run has stepped already");
 }
 

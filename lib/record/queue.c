@@ -133,7 +133,7 @@ bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_out *bytes) {
     copy_out(queue, position, entry, sizeof *entry);
     const size_t size = entry->item_bytes + entry->frame_bytes;
     bytes->count = 0;
-    uint8_t *room = fsb_put_room(bytes, size);
+    uint8_t *room = fsb_pack_room(bytes, size);
     if (room)
         copy_out(queue, position + sizeof *entry, room, size);
     atomic_store_explicit(&queue->taken, position + sizeof *entry + size, memory_order_release);

@@ -35,7 +35,7 @@ void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
         return;
     fsb_entry entry = {.time_ms = recorder->interposer.run->report.time_ms,
                        .item_bytes = bytes->count};
-    entry.is_keyframe = has_frame && fsb_put_frame(bytes, &recorder->frames);
+    entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
     entry.frame_bytes = bytes->count - entry.item_bytes;
     if (bytes->has_failed)
         fsb_recorder_give_up(recorder, FSMBOT_E_LIMIT, "one step has more than its queue holds");
@@ -93,7 +93,7 @@ static void release(fsmbot_recorder *recorder) {
 static fsmbot_status open_file(fsmbot_recorder *recorder, fsmbot_run *run,
                                const fsmbot_recorder_config *config,
                                const fsmbot_load_options *load, fsmbot_diagnostic *error) {
-    fsb_put_manifest(&recorder->scribe.manifest_bytes, run, config->agent, load);
+    fsb_pack_manifest(&recorder->scribe.manifest_bytes, run, config->agent, load);
     if (!allocate_parts(recorder, run, config) ||
         !fsb_interpose(&recorder->interposer, run, &recorder->env))
         return fsb_no_memory(error);
@@ -148,7 +148,8 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
     fsmbot_recorder *recorder = fsb_allocate(&own_env, 1, sizeof *recorder);
     if (!recorder)
         return fsb_no_memory(error);
-    recorder->interposer = (fsb_interposer){.observer = {fsb_capture_deed}, .call = fsb_capture_call};
+    recorder->interposer =
+        (fsb_interposer){.observer = {fsb_capture_deed}, .call = fsb_capture_call};
     recorder->env = own_env;
     snprintf(recorder->path, sizeof recorder->path, "%s", own.path);
     recorder->may_wait = recorder->is_hosts_turn = true;

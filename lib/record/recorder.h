@@ -16,12 +16,12 @@ struct fsmbot_recorder {
     fsmbot_hal hal; // The host's own.
     void *host;
 
-    int depth;           // Of steps; a callback that begins another gets its fault and no more.
-    bool is_hosts_turn;  // Between steps, or in the code of a host's action.
-    int64_t asked_ms;    // The time that the latest step was given.
-    int64_t steps;       // As the report counted them then.
-    bool has_failed_run; // As far as an item says.
-    uint32_t *writes;    // Each slot's count, when the host's turn began.
+    int depth;            // Of steps; a callback that begins another gets its fault and no more.
+    bool is_hosts_turn;   // Between steps, or in the code of a host's action.
+    int64_t asked_ms;     // The time that the latest step was given.
+    int64_t steps;        // As the report counted them then.
+    bool has_failed_run;  // As far as an item says.
+    uint32_t *writes;     // Each slot's count, when the host's turn began.
     uint32_t next_signal; // Whose kind the next new name takes.
 
     fsb_out entry; // Of fixed size.

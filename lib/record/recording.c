@@ -32,7 +32,7 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
     const fsb_in *bytes = fsb_mcap_attachment(reader, FSB_MANIFEST_TYPE, NULL);
     if (!bytes)
         return fsb_damaged(reader, error, reader->walked, "it ends within its header");
-    status = fsb_take_manifest(&recording->manifest, *bytes, &reader->env);
+    status = fsb_unpack_manifest(&recording->manifest, *bytes, &reader->env);
     if (status != FSMBOT_OK)
         return status == FSMBOT_E_MEMORY
                    ? fsb_no_memory(error)
@@ -124,7 +124,7 @@ static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyfram
         if (status != FSMBOT_OK)
             return status;
         const size_t capacity = frames->capacity;
-        fsb_put_bytes(frames, steps.frames.at, steps.frames.left);
+        fsb_pack_bytes(frames, steps.frames.at, steps.frames.left);
         // The scene points into bytes that have moved.
         if (frames->capacity != capacity)
             recording->applied = 0;
@@ -141,10 +141,10 @@ static fsmbot_status advance(fsmbot_recording *recording, int64_t time_ms, int64
         status = fsb_scene_reset(scene);
     }
     fsb_in in = {recording->frames.bytes, recording->frames.count, false};
-    fsb_take_bytes(&in, recording->applied);
+    fsb_unpack_bytes(&in, recording->applied);
     for (fsb_raw_frame frame = scene->raw;
          status == FSMBOT_OK && (in.left > 0 || recording->applied == 0);) {
-        fsb_take_frame(&in, &recording->manifest, &frame);
+        fsb_unpack_frame(&in, &recording->manifest, &frame);
         if (in.has_failed)
             return FSMBOT_E_INPUT;
         if (recording->applied > 0 && frame.fields[FSB_FRAME_TIME] > time_ms) {
@@ -178,10 +178,10 @@ fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms
         status = fsb_scene_show(&recording->scene);
     if (status != FSMBOT_OK) {
         recording->applied = 0;
-        return status == FSMBOT_E_MEMORY
-                   ? fsb_no_memory(error)
-                   : fsb_damaged(&recording->reader, error,
-                                 keyframe_chunk(recording, keyframe)->offset, "a frame makes no sense");
+        return status == FSMBOT_E_MEMORY ? fsb_no_memory(error)
+                                         : fsb_damaged(&recording->reader, error,
+                                                       keyframe_chunk(recording, keyframe)->offset,
+                                                       "a frame makes no sense");
     }
     recording->scene.frame.next_ms = next_ms;
     *out = &recording->scene.frame;
@@ -199,12 +199,12 @@ typedef struct event_search {
 // False if the frames make no sense.
 static bool search_frames(event_search *search, const fsb_manifest *manifest, fsb_in in) {
     while (in.left > 0 && !search->is_done) {
-        fsb_take_frame(&in, manifest, &search->frame);
+        fsb_unpack_frame(&in, manifest, &search->frame);
         const int64_t time_ms = search->frame.fields[FSB_FRAME_TIME];
         search->is_done = in.has_failed || time_ms > search->to_ms;
         fsb_in events = search->frame.sections[FSB_EVENTS];
         for (fsmbot_event event; !search->is_done && time_ms >= search->from_ms &&
-                                 fsb_take_event(&events, manifest, &search->frame, &event);)
+                                 fsb_unpack_event(&events, manifest, &search->frame, &event);)
             search->is_done = !search->each(search->data, &event);
         fsb_expect(&in, !events.has_failed);
     }

@@ -47,13 +47,13 @@ static fsb_scene_variable *variable_at(fsb_scene *scene, uint32_t slot) {
 
 static fsmbot_status apply_variables(fsb_scene *scene, fsb_in in) {
     for (uint32_t least = 0; in.left > 0;) {
-        const uint32_t slot = fsb_take_index(&in, UINT32_MAX);
+        const uint32_t slot = fsb_unpack_index(&in, UINT32_MAX);
         fsb_scene_variable *variable = variable_at(scene, slot);
         if (!variable)
             return FSMBOT_E_MEMORY;
-        const char *name = fsb_take_text(&in);
+        const char *name = fsb_unpack_text(&in);
         variable->name = name[0] ? name : variable->name;
-        variable->value = fsb_take_span(&in);
+        variable->value = fsb_unpack_span(&in);
         fsb_expect(&in, slot >= least);
         least = slot + 1;
     }
@@ -72,14 +72,14 @@ fsmbot_status fsb_scene_apply(fsb_scene *scene, const fsb_raw_frame *frame) {
     scene->raw = *frame;
     fsb_in activity = frame->sections[FSB_ACTIVITY];
     for (uint32_t node = 0; activity.left > 0;) {
-        node += fsb_take_index(&activity, manifest->node_count - node);
+        node += fsb_unpack_index(&activity, manifest->node_count - node);
         scene->is_active[node] = !scene->is_active[node];
     }
     fsb_in echoes = frame->sections[FSB_ECHOES];
     for (size_t i = 0; i < manifest->settings.robot.sensor_count && echoes.left > 0; i++)
-        fsb_take_fields(&echoes, scene->echo_fields[i], FSB_ECHO_FIELDS);
+        fsb_unpack_fields(&echoes, scene->echo_fields[i], FSB_ECHO_FIELDS);
     fsb_in cells = frame->sections[FSB_CELLS];
-    fsb_take_cells(&cells, scene->cells, cell_count(scene));
+    fsb_unpack_cells(&cells, scene->cells, cell_count(scene));
     keep_if_given(&scene->labels, frame->sections[FSB_LABELS]);
     keep_if_given(&scene->plan, frame->sections[FSB_PLAN]);
     keep_if_given(&scene->fault, frame->sections[FSB_FAULT]);
@@ -94,26 +94,28 @@ static void show_echoes(fsb_scene *scene) {
         double numbers[FSB_ECHO_FIELDS];
         for (int field = 0; field < FSB_ECHO_FIELDS; field++)
             numbers[field] = (double)scene->echo_fields[i][field] / 1000;
-        scene->echoes[i] = (fsmbot_echo){
-            scene->echo_fields[i][FSB_ECHO_TIME],
-            numbers[FSB_ECHO_HEAD],
-            {{numbers[FSB_ECHO_X], numbers[FSB_ECHO_Y], numbers[FSB_ECHO_YAW]},
-             robot->sensors[i].half_angle, robot->sensors[i].reach, numbers[FSB_ECHO_DISTANCE]}};
+        scene->echoes[i] =
+            (fsmbot_echo){scene->echo_fields[i][FSB_ECHO_TIME],
+                          numbers[FSB_ECHO_HEAD],
+                          {{numbers[FSB_ECHO_X], numbers[FSB_ECHO_Y], numbers[FSB_ECHO_YAW]},
+                           robot->sensors[i].half_angle,
+                           robot->sensors[i].reach,
+                           numbers[FSB_ECHO_DISTANCE]}};
     }
 }
 
 static bool show_labels(fsb_scene *scene, fsb_in in) {
-    for (uint32_t count = in.left > 0 ? fsb_take_count(&in) : 0; count > 0; count--) {
+    for (uint32_t count = in.left > 0 ? fsb_unpack_count(&in) : 0; count > 0; count--) {
         fsmbot_label label = {0};
-        const char *name = fsb_take_text(&in);
+        const char *name = fsb_unpack_text(&in);
         if (!fsb_expect(&in, strlen(name) < sizeof label.name))
             break;
         memcpy(label.name, name, strlen(name));
-        label.position.x = (double)fsb_take_signed(&in) / 1000;
-        label.position.y = (double)fsb_take_signed(&in) / 1000;
-        label.seen_ms = fsb_take_signed(&in);
-        label.weight = (double)fsb_take_signed(&in) / 1000;
-        fsb_put_bytes(&scene->shown_labels, &label, sizeof label);
+        label.position.x = (double)fsb_unpack_signed(&in) / 1000;
+        label.position.y = (double)fsb_unpack_signed(&in) / 1000;
+        label.seen_ms = fsb_unpack_signed(&in);
+        label.weight = (double)fsb_unpack_signed(&in) / 1000;
+        fsb_pack_bytes(&scene->shown_labels, &label, sizeof label);
     }
     scene->frame.labels = (const void *)scene->shown_labels.bytes;
     scene->frame.label_count = scene->shown_labels.count / sizeof(fsmbot_label);
@@ -124,8 +126,8 @@ static bool show_plan(fsb_scene *scene, fsb_in in) {
     if (in.left == 0)
         return true;
     fsmbot_frame *frame = &scene->frame;
-    frame->path_count = fsb_take_points(&in, &scene->shown_plan);
-    frame->search_edge_count = fsb_take_points(&in, &scene->shown_plan) / 2;
+    frame->path_count = fsb_unpack_points(&in, &scene->shown_plan);
+    frame->search_edge_count = fsb_unpack_points(&in, &scene->shown_plan) / 2;
     frame->path = (const void *)scene->shown_plan.bytes;
     frame->search_edges = frame->path ? frame->path + frame->path_count : NULL;
     return !in.has_failed;
@@ -136,18 +138,18 @@ static bool show_variables(fsb_scene *scene) {
     size_t bytes = 0;
     for (uint32_t i = 0; i < scene->variables.count; i++)
         bytes += scene->variables.items[i].value.left;
-    fsb_put_room(&scene->shown_paths, bytes);
+    fsb_pack_room(&scene->shown_paths, bytes);
     scene->shown_paths.count = 0;
     for (uint32_t i = 0; i < scene->variables.count; i++) {
         fsb_in in = scene->variables.items[i].value;
         if (in.left == 0)
             continue;
         const fsmbot_variable variable = {scene->variables.items[i].name,
-                                          fsb_take_value(&in, &scene->shown_paths).value};
+                                          fsb_unpack_value(&in, &scene->shown_paths).value};
         if (in.has_failed || variable.value.type > FSMBOT_PATH)
             return false;
         if (variable.value.type != FSMBOT_UNSET)
-            fsb_put_bytes(&scene->shown_variables, &variable, sizeof variable);
+            fsb_pack_bytes(&scene->shown_variables, &variable, sizeof variable);
     }
     scene->frame.variables = (const void *)scene->shown_variables.bytes;
     scene->frame.variable_count = scene->shown_variables.count / sizeof(fsmbot_variable);
@@ -168,7 +170,7 @@ fsmbot_status fsb_scene_show(fsb_scene *scene) {
                                   .state = (int32_t)fields[FSB_FRAME_STATE],
                                   .outcome = (int32_t)fields[FSB_FRAME_OUTCOME],
                                   .status = (fsmbot_status)fields[FSB_FRAME_STATUS],
-                                  .error = fault.left > 0 ? fsb_take_text(&fault) : NULL,
+                                  .error = fault.left > 0 ? fsb_unpack_text(&fault) : NULL,
                                   .pose = fsb_frame_pose(&scene->raw),
                                   .contacts = (uint32_t)fields[FSB_FRAME_CONTACTS],
                                   .command = &scene->command,

@@ -26,12 +26,12 @@ static void write_chunk(fsb_scribe *scribe) {
         return;
     fsb_out *records = &scribe->records;
     const size_t steps = fsb_mcap_open_message(records, FSB_STEPS_CHANNEL, scribe->first_ms);
-    fsb_put_fixed(records, scribe->has_keyframe, 1);
-    fsb_put_varint(records, scribe->frames.count);
-    fsb_put_bytes(records, scribe->frames.bytes, scribe->frames.count);
-    fsb_put_bytes(records, scribe->items.bytes, scribe->items.count);
+    fsb_pack_fixed(records, scribe->has_keyframe, 1);
+    fsb_pack_varint(records, scribe->frames.count);
+    fsb_pack_bytes(records, scribe->frames.bytes, scribe->frames.count);
+    fsb_pack_bytes(records, scribe->items.bytes, scribe->items.count);
     fsb_mcap_close_message(records, steps);
-    fsb_put_bytes(records, scribe->messages.bytes, scribe->messages.count);
+    fsb_pack_bytes(records, scribe->messages.bytes, scribe->messages.count);
     records->has_failed = records->has_failed || scribe->frames.has_failed ||
                           scribe->items.has_failed || scribe->messages.has_failed;
     fsb_mcap_write_chunk(&scribe->writer, records, scribe->first_ms, scribe->last_ms);
@@ -50,8 +50,8 @@ static void add_entry(fsb_scribe *scribe, const fsb_entry *entry, const uint8_t 
     }
     scribe->last_ms = entry->time_ms;
     const fsb_in frame = {bytes + entry->item_bytes, entry->frame_bytes, false};
-    fsb_put_bytes(&scribe->items, bytes, entry->item_bytes);
-    fsb_put_bytes(&scribe->frames, frame.at, frame.left);
+    fsb_pack_bytes(&scribe->items, bytes, entry->item_bytes);
+    fsb_pack_bytes(&scribe->frames, frame.at, frame.left);
     if (frame.left > 0)
         fsb_publish_frame(&scribe->publisher, frame, entry->is_keyframe, &scribe->messages);
 }
@@ -138,8 +138,8 @@ static bool finish_header(fsb_scribe *scribe) {
     const fsb_out *bytes = &scribe->manifest_bytes;
     fsb_mcap_attach(&scribe->writer, "manifest", FSB_MANIFEST_TYPE, bytes->bytes, bytes->count);
     return !bytes->has_failed && !scribe->writer.pending.has_failed &&
-           fsb_take_manifest(&scribe->manifest, (fsb_in){bytes->bytes, bytes->count, false},
-                             &scribe->heap) == FSMBOT_OK &&
+           fsb_unpack_manifest(&scribe->manifest, (fsb_in){bytes->bytes, bytes->count, false},
+                               &scribe->heap) == FSMBOT_OK &&
            fsb_publisher_init(&scribe->publisher, &scribe->manifest);
 }
 
@@ -148,12 +148,13 @@ fsmbot_status fsb_scribe_start(fsb_scribe *scribe, const char *path, bool overwr
     if (!finish_header(scribe))
         return fsb_no_memory(error);
     fsb_mcap_writer *writer = &scribe->writer;
-    writer->file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666);
+    writer->file =
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666);
     if (writer->file < 0 && errno == EEXIST)
         return fsb_file_fault(error, FSMBOT_E_FILE, path, "file-exists",
                               "it exists already, and is left as it is");
     if (writer->file < 0 && errno != ENOSPC && errno != EDQUOT)
-        return fsb_system_fault(error, path, "unwritable", "cannot write it", errno);
+        return fsb_system_fault(error, path, "file", "cannot write it", errno);
     writer->failure = writer->file < 0 ? errno : 0;
     scribe->folder = open_folder_of(path);
     const int failure = start_thread(scribe);
@@ -161,7 +162,7 @@ fsmbot_status fsb_scribe_start(fsb_scribe *scribe, const char *path, bool overwr
         return FSMBOT_OK;
     if (!overwrite && writer->file >= 0)
         unlink(path);
-    return fsb_system_fault(error, path, "unwritable", "cannot start a thread to write it", failure);
+    return fsb_system_fault(error, path, "file", "cannot start a thread to write it", failure);
 }
 
 void fsb_scribe_finish(fsb_scribe *scribe) {

@@ -93,10 +93,12 @@ static void put_map(fsb_out *out, const fsb_publisher *publisher) {
     fsb_json_number(out, ",\"cell_size\":{\"x\":", grid->cell_size);
     fsb_json_number(out, ",\"y\":", grid->cell_size);
     fsb_json_integer(out, "},\"row_stride\":", width);
-    fsb_json_raw(out, ",\"cell_stride\":1,\"fields\":[{\"name\":\"state\",\"offset\":0,\"type\":1}]");
+    fsb_json_raw(out,
+                 ",\"cell_stride\":1,\"fields\":[{\"name\":\"state\",\"offset\":0,\"type\":1}]");
     fsb_out rows = {.env = out->env};
     for (int32_t y = box.bottom; y <= box.top; y++)
-        fsb_put_bytes(&rows, publisher->cells + (ptrdiff_t)y * grid->width + box.left, (size_t)width);
+        fsb_pack_bytes(&rows, publisher->cells + (ptrdiff_t)y * grid->width + box.left,
+                       (size_t)width);
     fsb_json_base64(out, ",\"data\":", rows.bytes, rows.count);
     out->has_failed = out->has_failed || rows.has_failed;
     fsb_out_release(&rows);
@@ -122,17 +124,18 @@ static void close_message(fsb_out *records, size_t start) {
 }
 
 static int64_t map_interval(const fsb_publisher *publisher, size_t bytes) {
-    const double by_age = fsb_clamp((double)(now_ms(publisher) - publisher->first_ms) / MAP_AGE_SHARE,
-                                    MAP_INTERVAL_MS, LONGEST_MAP_INTERVAL_MS);
+    const double by_age =
+        fsb_clamp((double)(now_ms(publisher) - publisher->first_ms) / MAP_AGE_SHARE,
+                  MAP_INTERVAL_MS, LONGEST_MAP_INTERVAL_MS);
     return (int64_t)(by_age * fsb_max(1, (double)bytes / (MAP_BYTES_PER_MS * MAP_INTERVAL_MS)));
 }
 
 static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_out *records) {
-    static void (*const writers[])(fsb_out *, const fsb_publisher *) = {
-        [FSB_POSE_CHANNEL] = put_robot,
-        [FSB_PATH_CHANNEL] = put_path,
-        [FSB_MAP_CHANNEL] = put_map,
-        [FSB_COMMAND_CHANNEL] = put_command};
+    static void (*const writers[])(fsb_out *,
+                                   const fsb_publisher *) = {[FSB_POSE_CHANNEL] = put_robot,
+                                                             [FSB_PATH_CHANNEL] = put_path,
+                                                             [FSB_MAP_CHANNEL] = put_map,
+                                                             [FSB_COMMAND_CHANNEL] = put_command};
     for (fsb_channel channel = FSB_POSE_CHANNEL; channel <= FSB_COMMAND_CHANNEL; channel++) {
         if (!publisher->has_news[channel] || publisher->due_ms[channel] > due_ms)
             continue;
@@ -141,15 +144,16 @@ static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_out *reco
         close_message(records, start);
         publisher->has_news[channel] = false;
         publisher->due_ms[channel] =
-            now_ms(publisher) +
-            (channel == FSB_MAP_CHANNEL ? map_interval(publisher, records->count - start) : INTERVAL_MS);
+            now_ms(publisher) + (channel == FSB_MAP_CHANNEL
+                                     ? map_interval(publisher, records->count - start)
+                                     : INTERVAL_MS);
     }
 }
 
 static void publish_events(const fsb_publisher *publisher, fsb_out *records) {
     const fsb_manifest *manifest = publisher->manifest;
     fsb_in in = publisher->frame.sections[FSB_EVENTS];
-    for (fsmbot_event event; fsb_take_event(&in, manifest, &publisher->frame, &event);) {
+    for (fsmbot_event event; fsb_unpack_event(&in, manifest, &publisher->frame, &event);) {
         const size_t start = fsb_mcap_open_message(records, FSB_TRANSITION_CHANNEL, event.time_ms);
         fsb_json_text(records, "{\"to\":", manifest->nodes[event.to].name);
         if (event.from >= 0)
@@ -157,7 +161,8 @@ static void publish_events(const fsb_publisher *publisher, fsb_out *records) {
         if (event.signal)
             fsb_json_text(records, ",\"signal\":", event.signal);
         if (event.transition >= 0)
-            fsb_json_text(records, ",\"pattern\":", manifest->transitions[event.transition].pattern);
+            fsb_json_text(records,
+                          ",\"pattern\":", manifest->transitions[event.transition].pattern);
         close_message(records, start);
     }
 }
@@ -171,7 +176,7 @@ static void publish_fault(fsb_publisher *publisher, fsb_out *records) {
     const size_t start = fsb_mcap_open_message(records, FSB_LOG_CHANNEL, now_ms(publisher));
     open_stamped(records, publisher, "},\"name\":\"fsmbot\",\"file\":\"\",\"line\":0");
     fsb_json_integer(records, ",\"level\":", FOXGLOVE_ERROR);
-    fsb_json_text(records, ",\"message\":", fsb_take_text(&in));
+    fsb_json_text(records, ",\"message\":", fsb_unpack_text(&in));
     close_message(records, start);
 }
 
@@ -188,18 +193,18 @@ void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe,
         *after = (fsb_raw_frame){0};
         memset(publisher->cells, FSMBOT_CELL_UNKNOWN, cell_count(publisher));
     }
-    fsb_take_frame(&frame, publisher->manifest, after);
+    fsb_unpack_frame(&frame, publisher->manifest, after);
     if (publisher->first_ms < 0)
         publisher->first_ms = now_ms(publisher);
     bool *has_news = publisher->has_news;
     has_news[FSB_POSE_CHANNEL] |= has_changed(&before, after, FSB_FRAME_X, FSB_FRAME_YAW);
     has_news[FSB_COMMAND_CHANNEL] |= has_changed(&before, after, FSB_FRAME_FIRST, FSB_FRAME_DRIVE);
     has_news[FSB_MAP_CHANNEL] |= after->sections[FSB_CELLS].left > 0;
-    fsb_take_cells(&after->sections[FSB_CELLS], publisher->cells, cell_count(publisher));
+    fsb_unpack_cells(&after->sections[FSB_CELLS], publisher->cells, cell_count(publisher));
     if (after->sections[FSB_PLAN].left > 0) {
         has_news[FSB_PATH_CHANNEL] = true;
         publisher->path.count = 0;
-        fsb_take_points(&after->sections[FSB_PLAN], &publisher->path);
+        fsb_unpack_points(&after->sections[FSB_PLAN], &publisher->path);
     }
     publish_events(publisher, records);
     publish_fault(publisher, records);

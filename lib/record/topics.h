@@ -1,4 +1,5 @@
-// The JSON topics, for Foxglove and other tools. They are made from the frames, off the run's thread.
+// The JSON topics, for Foxglove and other tools. They are made from the frames, off the run's
+// thread.
 #ifndef FSB_TOPICS_H
 #define FSB_TOPICS_H
 

@@ -17,7 +17,7 @@ static bool grow(fsb_out *out, size_t size) {
     return true;
 }
 
-uint8_t *fsb_put_room(fsb_out *out, size_t size) {
+uint8_t *fsb_pack_room(fsb_out *out, size_t size) {
     if (out->has_failed ||
         ((!out->bytes || size > out->capacity - out->count) && !grow(out, size))) {
         out->has_failed = true;
@@ -27,14 +27,14 @@ uint8_t *fsb_put_room(fsb_out *out, size_t size) {
     return out->bytes + out->count - size;
 }
 
-void fsb_put_bytes(fsb_out *out, const void *bytes, size_t size) {
-    uint8_t *room = size > 0 ? fsb_put_room(out, size) : NULL;
+void fsb_pack_bytes(fsb_out *out, const void *bytes, size_t size) {
+    uint8_t *room = size > 0 ? fsb_pack_room(out, size) : NULL;
     if (room)
         memcpy(room, bytes, size);
 }
 
-void fsb_put_fixed(fsb_out *out, uint64_t value, size_t size) {
-    uint8_t *room = fsb_put_room(out, size);
+void fsb_pack_fixed(fsb_out *out, uint64_t value, size_t size) {
+    uint8_t *room = fsb_pack_room(out, size);
     for (size_t i = 0; room && i < size; i++, value >>= 8)
         room[i] = (uint8_t)value;
 }
@@ -47,26 +47,26 @@ static size_t spell_varint(uint8_t bytes[LONGEST_VARINT], uint64_t value) {
     return count + 1;
 }
 
-void fsb_put_varint(fsb_out *out, uint64_t value) {
+void fsb_pack_varint(fsb_out *out, uint64_t value) {
     uint8_t bytes[LONGEST_VARINT];
     if (out->capacity - out->count >= LONGEST_VARINT)
         out->count += spell_varint(out->bytes + out->count, value);
     else
-        fsb_put_bytes(out, bytes, spell_varint(bytes, value));
+        fsb_pack_bytes(out, bytes, spell_varint(bytes, value));
 }
 
-void fsb_put_signed(fsb_out *out, int64_t value) {
-    fsb_put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
+void fsb_pack_signed(fsb_out *out, int64_t value) {
+    fsb_pack_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
 }
 
-void fsb_put_text(fsb_out *out, const char *text) {
-    fsb_put_bytes(out, text ? text : "", text ? strlen(text) + 1 : 1);
+void fsb_pack_text(fsb_out *out, const char *text) {
+    fsb_pack_bytes(out, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
 void fsb_close_span(fsb_out *out, size_t start) {
     uint8_t bytes[LONGEST_VARINT];
     const size_t length = out->count - start, size = spell_varint(bytes, length);
-    if (!fsb_put_room(out, size))
+    if (!fsb_pack_room(out, size))
         return;
     memmove(out->bytes + start + size, out->bytes + start, length);
     memcpy(out->bytes + start, bytes, size);
@@ -78,7 +78,7 @@ void fsb_out_release(fsb_out *out) {
     *out = (fsb_out){.env = out->env};
 }
 
-fsb_in fsb_take_bytes(fsb_in *in, uint64_t size) {
+fsb_in fsb_unpack_bytes(fsb_in *in, uint64_t size) {
     if (!fsb_expect(in, size <= in->left))
         return *in;
     const fsb_in part = {in->at, (size_t)size, false};
@@ -88,15 +88,15 @@ fsb_in fsb_take_bytes(fsb_in *in, uint64_t size) {
     return part;
 }
 
-uint64_t fsb_take_fixed(fsb_in *in, size_t size) {
-    const fsb_in part = fsb_take_bytes(in, size);
+uint64_t fsb_unpack_fixed(fsb_in *in, size_t size) {
+    const fsb_in part = fsb_unpack_bytes(in, size);
     uint64_t value = 0;
     for (size_t i = part.left; i > 0; i--)
         value = value << 8 | part.at[i - 1];
     return value;
 }
 
-uint64_t fsb_take_varint(fsb_in *in) {
+uint64_t fsb_unpack_varint(fsb_in *in) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && in->left > 0; shift += 7) {
         const uint8_t byte = *in->at++;
@@ -108,30 +108,30 @@ uint64_t fsb_take_varint(fsb_in *in) {
     return fsb_expect(in, false);
 }
 
-int64_t fsb_take_signed(fsb_in *in) {
-    const uint64_t folded = fsb_take_varint(in);
+int64_t fsb_unpack_signed(fsb_in *in) {
+    const uint64_t folded = fsb_unpack_varint(in);
     return (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
 }
 
-uint32_t fsb_take_index(fsb_in *in, size_t limit) {
-    const uint64_t value = fsb_take_varint(in);
+uint32_t fsb_unpack_index(fsb_in *in, size_t limit) {
+    const uint64_t value = fsb_unpack_varint(in);
     return fsb_expect(in, value < limit && value < UINT32_MAX) ? (uint32_t)value : 0;
 }
 
-uint32_t fsb_take_count(fsb_in *in) {
-    return fsb_take_index(in, in->left);
+uint32_t fsb_unpack_count(fsb_in *in) {
+    return fsb_unpack_index(in, in->left);
 }
 
-const char *fsb_take_text(fsb_in *in) {
+const char *fsb_unpack_text(fsb_in *in) {
     const uint8_t *end = in->left > 0 ? memchr(in->at, 0, in->left) : NULL;
     if (!fsb_expect(in, end != NULL))
         return "";
-    return (const char *)fsb_take_bytes(in, (size_t)(end - in->at) + 1).at;
+    return (const char *)fsb_unpack_bytes(in, (size_t)(end - in->at) + 1).at;
 }
 
-fsb_in fsb_take_span(fsb_in *in) {
-    const uint64_t size = fsb_take_varint(in);
-    return fsb_take_bytes(in, size);
+fsb_in fsb_unpack_span(fsb_in *in) {
+    const uint64_t size = fsb_unpack_varint(in);
+    return fsb_unpack_bytes(in, size);
 }
 
 void fsb_crc_init(fsb_crc_table *table) {
