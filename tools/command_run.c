@@ -1,4 +1,5 @@
 // `fsmbot run`: loads everything, then steps until the time is up or the behaviour ends.
+#include "checkpoint.h"
 #include "hardware.h"
 #include "journal.h"
 #include "pace.h"
@@ -24,6 +25,7 @@ typedef struct session {
     fsmbot_radar_map *starting_map;
     hardware hardware;
     fsmbot_run *run;
+    checkpoint checkpoint;
     FILE *trace, *plot;
     bool has_sensed, has_announced_silence;
     int64_t sensed_ms; // When the run last went on, or waited for a link.
@@ -62,7 +64,7 @@ static bool create_run(session *s) {
         for (int32_t column = 0; column < grid->width; column++)
             fsmbot_radar_map_set_cell(fsmbot_run_map(s->run), column, row,
                                       fsmbot_radar_map_cell(s->starting_map, column, row));
-    return true;
+    return !s->options.resume || resume_run(s->run, s->hardware.sim, s->options.resume);
 }
 
 // Better to learn it now than after twelve hours.
@@ -80,7 +82,7 @@ static bool can_save(const char *path) {
 
 static bool load_learning(session *s) {
     const char *path = s->options.learning;
-    if (!path || (access(path, F_OK) != 0 && errno == ENOENT))
+    if (!path || s->options.resume || (access(path, F_OK) != 0 && errno == ENOENT))
         return can_save(path);
     return fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), path, &s->options.load,
                                 NULL) == FSMBOT_OK &&
@@ -126,11 +128,15 @@ static int step_until_done(session *s, journal *j) {
     const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
     const bool is_real = !s->hardware.sim;
     const double speed = is_real && options->speed == 0 ? 1 : options->speed;
+    // A resumed run's clock goes on from its last step, and that step is not taken again.
+    const int64_t origin_ms = j->report->time_ms;
+    const int64_t first_ms = j->report->steps > 0 ? s->hardware.step_ms : 0;
     const int64_t end_ms = llround(options->seconds * 1000);
     const double began = wall_seconds();
     double next_progress = began, next_save = began + LEARNING_SAVE_SECONDS;
     fsmbot_status status = FSMBOT_OK;
-    for (int64_t now_ms = 0; now_ms <= end_ms && status >= 0; now_ms += s->hardware.step_ms) {
+    for (int64_t now_ms = first_ms; now_ms <= end_ms && status >= 0;
+         now_ms += s->hardware.step_ms) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
         if (speed > 0)
             sleep_until(began + (double)now_ms / 1000 / speed);
@@ -139,7 +145,8 @@ static int step_until_done(session *s, journal *j) {
             now_ms = llround(fmin((wall_seconds() - began) * speed * 1000, (double)end_ms));
         if (is_interrupted() || (s->trace && ferror(s->trace)))
             break;
-        status = fsmbot_run_step(s->run, now_ms);
+        status = fsmbot_run_step(s->run, origin_ms + now_ms);
+        write_checkpoint_if_due(&s->checkpoint);
         journal_note_step(j);
         note_sensing(s, status, now_ms);
         if (j->report->outcome != FSMBOT_RUNNING)
@@ -154,7 +161,12 @@ static int step_until_done(session *s, journal *j) {
             next_progress = wall_seconds() + 0.1;
         }
     }
-    fsmbot_run_stop(s->run);
+    // A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
+    if (is_real)
+        fsmbot_run_stop(s->run);
+    write_checkpoint(&s->checkpoint);
+    if (!is_real)
+        fsmbot_run_stop(s->run);
     if (shows_progress)
         fputs("\r\033[K", stderr);
     if (status >= 0 && is_real && !s->has_sensed && !is_interrupted()) {
@@ -175,7 +187,7 @@ static bool write_results(session *s, const journal *j) {
         !s->options.save_map ||
         succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), s->options.save_map, &error),
                   &error);
-    return save_learning(s) && has_plot && has_trace && has_map;
+    return save_learning(s) && has_plot && has_trace && has_map && !s->checkpoint.has_failed;
 }
 
 static int run_session(session *s) {
@@ -185,6 +197,10 @@ static int run_session(session *s) {
         return opened;
     if (!create_run(s) || !load_learning(s) || !can_save(s->options.save_map) ||
         !open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
+        return EXIT_BAD_INPUT;
+    s->checkpoint =
+        (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
+    if (!begin_checkpoints(&s->checkpoint, s->options.resume, s->options.may_overwrite))
         return EXIT_BAD_INPUT;
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_get_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();

@@ -48,7 +48,10 @@ journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
     j.states = allocate(j.state_count, sizeof *j.states);
     j.track = allocate(LONGEST_TRACK, sizeof *j.track);
     name_states(&j, behaviour);
-    j.states[j.report->state].entries = 1;
+    j.states[j.states[j.report->next_state].counted_in].entries = 1;
+    j.first_ms = j.last_ms = j.report->time_ms;
+    if (truth)
+        j.first_truth = *truth;
     return j;
 }
 
@@ -102,7 +105,8 @@ void journal_note_step(journal *j) {
     const fsmbot_pose pose = journal_pose(j);
     const fsmbot_point position = {pose.x, pose.y};
     if (j->track_count == 0) {
-        j->first_ms = j->last_ms = report->time_ms;
+        if (report->steps == 1)
+            j->first_ms = j->last_ms = report->time_ms;
         j->last_position = position;
     }
     if (report->epoch != j->epoch)
@@ -113,9 +117,10 @@ void journal_note_step(journal *j) {
     j->last_ms = report->time_ms;
 
     const bool is_bumping = report->senses->contacts & (FSMBOT_FRONT_BUMPER | FSMBOT_REAR_BUMPER);
-    j->contacts = j->truth ? j->truth->contacts : j->contacts + (is_bumping && !j->was_bumping);
-    j->distance =
-        j->truth ? j->truth->distance : j->distance + distance_between(j->last_position, position);
+    j->contacts = j->truth ? j->truth->contacts - j->first_truth.contacts
+                           : j->contacts + (is_bumping && !j->was_bumping);
+    j->distance = j->truth ? j->truth->distance - j->first_truth.distance
+                           : j->distance + distance_between(j->last_position, position);
     j->was_bumping = is_bumping;
     j->last_position = position;
     extend_track(j, position);

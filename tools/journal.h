@@ -15,6 +15,7 @@ typedef struct journal {
     fsmbot_run *run;
     const fsmbot_report *report;
     const fsmbot_sim_truth *truth; // NULL for a real robot.
+    fsmbot_sim_truth first_truth;  // Not zero in a run that was resumed.
     FILE *trace;                   // May be NULL.
 
     state_record *states; // By node; those with no name are no states.

@@ -1,4 +1,5 @@
 tool_sources = files(
+  'checkpoint.c',
   'cli.c',
   'command_check.c',
   'command_graph.c',

@@ -13,6 +13,7 @@ static const char help[] =
     "                        given; built-in settings and a simulated room then serve)\n"
     "      --agent FILE      the behaviour, in place of the executor file's\n"
     "      --robot FILE      the robot, in place of the executor file's\n"
+    "      --resume FILE     go on from a checkpoint of the same behaviour\n"
     "      --map FILE        the map that the robot starts with (ROS or Moving AI)\n"
     "      --learning FILE   what plans and reflexes have learned: read if it exists, and saved\n"
     "  -t, --time SECONDS    robot time to run for (default: 43200); also --localTime\n"
@@ -36,6 +37,8 @@ static const char help[] =
     "      --trace FILE      write a JSON line for each step\n"
     "  -d, --dump FILE       the same as --trace\n"
     "      --save-map FILE   write the robot's map, as ROS YAML and PGM\n"
+    "      --checkpoint FILE keep a snapshot for --resume: every 5 s, and at the end\n"
+    "      --overwrite       replace a recording or a checkpoint that exists\n"
     "  -s, --silent          show no progress and no summary but --json's\n"
     "  -v, --version         print the version\n";
 
@@ -55,6 +58,9 @@ enum {
     SAVE_MAP,
     DRIVER,
     DRIVER_OPTION,
+    RESUME,
+    CHECKPOINT,
+    OVERWRITE,
 };
 
 static const struct option long_options[] = {
@@ -78,6 +84,9 @@ static const struct option long_options[] = {
     {"plot", required_argument, NULL, PLOT},
     {"trace", required_argument, NULL, TRACE},
     {"save-map", required_argument, NULL, SAVE_MAP},
+    {"resume", required_argument, NULL, RESUME},
+    {"checkpoint", required_argument, NULL, CHECKPOINT},
+    {"overwrite", no_argument, NULL, OVERWRITE},
     {"driver", required_argument, NULL, DRIVER},
     {"driver-option", required_argument, NULL, DRIVER_OPTION},
     {"library", required_argument, NULL, LIBRARY_OPTION},
@@ -118,6 +127,9 @@ static int take_option(int option, run_options *options) {
     case WORLD: options->files.world = optarg; break;
     case MAP: options->map = optarg; break;
     case LEARNING: options->learning = optarg; break;
+    case RESUME: options->resume = optarg; break;
+    case CHECKPOINT: options->checkpoint = optarg; break;
+    case OVERWRITE: options->may_overwrite = true; break;
     case DRIVER: options->driver = optarg; break;
     case DRIVER_OPTION: return take_driver_option(options);
     case STRICT: options->load.strict = true; break;
@@ -158,6 +170,8 @@ int parse_run_options(int argc, char **argv, run_options *options) {
             argv[optind]);
     if (options->driver_options[0] && !options->driver)
         return usage_error("run", "--driver-option needs --driver");
+    if (options->resume && (options->has_seed || options->has_start))
+        return usage_error("run", "--resume takes the seed and the pose from the checkpoint");
     if (options->files.executor || options->files.agent)
         return PROCEED;
     options->files.executor = "executor.yml";

@@ -11,6 +11,7 @@ typedef struct run_options {
     fsmbot_load_options load;
     extensions *extensions;
     const char *map, *save_map, *trace, *plot, *learning;
+    const char *resume, *checkpoint;
     const char *driver;
     const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;
@@ -18,7 +19,7 @@ typedef struct run_options {
     uint64_t seed;
     fsmbot_pose start;
     bool has_seed, has_start;
-    bool is_silent, wants_json;
+    bool is_silent, wants_json, may_overwrite;
 } run_options;
 
 // PROCEED, or the status to exit with. Release the options either way, after the run.

@@ -27,12 +27,19 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+// With this, `fsmbot run --checkpoint` can save the leaf halfway.
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    fsmbot_archive_pose(archive, "start", state);
+}
+
 static const fsmbot_action creep = {.size = sizeof creep,
                                     .name = "Creep",
                                     .kind = FSMBOT_KIND_LEAF,
                                     .ports = ports,
                                     .port_count = PORT_COUNT,
                                     .state_size = sizeof(fsmbot_pose),
+                                    .persist = persist,
                                     .needs = FSMBOT_NEEDS_ROBOT,
                                     .enter = enter,
                                     .step = step};

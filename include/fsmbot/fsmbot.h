@@ -25,6 +25,7 @@
 #include <fsmbot/run.h>
 #include <fsmbot/scenario.h>
 #include <fsmbot/sim.h>
+#include <fsmbot/snapshot.h>
 #include <fsmbot/store.h>
 #include <fsmbot/tree.h>
 

@@ -120,7 +120,7 @@ void fsmbot_archive_text(fsmbot_archive *archive, const char *name, char *text, 
         return;
     const size_t length = transfer(archive, name, FSB_FIELD_BYTES, text,
                                    archive->is_restoring ? capacity - 1 : strlen(text));
-    if (length != SIZE_MAX)
+    if (archive->is_restoring && length != SIZE_MAX)
         text[length] = '\0';
 }
 

@@ -21,13 +21,18 @@ struct fsmbot_archive {
     size_t (*transfer)(fsmbot_archive *archive, const char *name, fsb_field_kind kind, void *items,
                        size_t count);
     void (*close_group)(fsmbot_archive *archive);
-    bool is_restoring;
+    bool is_restoring, is_out_of_memory;
     const char *fault;        // The first, or NULL.
     const char *faulty_field; // NULL unless it is about one.
 };
 
 // Fails the archive unless `is_possible`. True if it has not failed.
 bool fsb_archive_check(fsmbot_archive *archive, const char *name, bool is_possible);
+
+static inline void fsb_archive_run_out(fsmbot_archive *archive) {
+    archive->is_out_of_memory = archive->is_out_of_memory || !archive->fault;
+    fsmbot_archive_fail(archive, "out of memory");
+}
 
 // Exactly `count` items.
 void fsb_archive_array(fsmbot_archive *archive, const char *name, fsb_field_kind kind, void *items,

@@ -98,6 +98,7 @@ struct fsmbot_behaviour {
     FSB_ARRAY(fsb_hooks) hooks;
     FSB_ARRAY(char *) files;
     FSB_ARRAY(void *) blocks; // Whatever else it owns.
+    uint64_t fingerprint; // Of what the builder was told, so it outlasts changes to the compiler.
     uint32_t state_bytes;
     bool has_mailbox;
     fsmbot_env env;

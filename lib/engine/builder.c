@@ -203,6 +203,7 @@ void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const 
         adopt_child(builder, index);
     builder->open = index;
     builder->depth++;
+    fsb_note_fact(builder, builder->depth, action->name, fsmbot_text(name));
     fsb_node_draft *draft = &builder->nodes.items[index];
     draft->scope = draft->inner_scope = scope;
     if (!is_root && action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_SUBTREE))
@@ -233,7 +234,8 @@ void fsmbot_builder_end(fsmbot_builder *builder) {
     }
 }
 
-static void append_word(fsmbot_builder *builder, fsb_chain *chain, const char *text) {
+static void append_word(fsmbot_builder *builder, fsb_chain *chain, const char *role,
+                        const char *text) {
     const uint32_t spelling = fsb_names_add(&builder->spellings, &builder->reporter.env, text);
     fsb_word *word = spelling == FSB_NONE ? fsb_got(&builder->reporter, NULL)
                                           : FSB_BUILD_PUSH(builder, builder->words);
@@ -244,11 +246,12 @@ static void append_word(fsmbot_builder *builder, fsb_chain *chain, const char *t
         builder->words.count;
     chain->last = builder->words.count;
     chain->count++;
+    fsb_note_fact(builder, chain->count, role, fsmbot_text(text));
 }
 
 void fsmbot_builder_signal(fsmbot_builder *builder, const char *name) {
     if (has_open_state(builder, name != NULL))
-        append_word(builder, &builder->nodes.items[builder->open].signals, name);
+        append_word(builder, &builder->nodes.items[builder->open].signals, "signal", name);
 }
 
 void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char *target,
@@ -269,6 +272,7 @@ void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char
     *(chain->last ? &builder->transitions.items[chain->last - 1].next : &chain->first) =
         builder->transitions.count;
     chain->last = builder->transitions.count;
+    fsb_note_fact(builder, ++chain->count, pattern, fsmbot_text(target));
 }
 
 void fsmbot_builder_transition(fsmbot_builder *builder, const char *pattern, const char *target) {
@@ -277,6 +281,7 @@ void fsmbot_builder_transition(fsmbot_builder *builder, const char *pattern, con
 }
 
 void fsmbot_builder_token(fsmbot_builder *builder, int32_t when, const char *token) {
+    static const char *const roles[] = {"onInit", "onEntry", "onExit"};
     if (when == FSMBOT_ON_INIT ? !fsb_has_open_node(builder, token != NULL)
                                : !has_open_state(builder, token != NULL))
         return;
@@ -284,9 +289,12 @@ void fsmbot_builder_token(fsmbot_builder *builder, int32_t when, const char *tok
     if (!fsb_is_state(builder, builder->open) && !fsb_is_machine(fsb_open_node(builder)))
         fsb_misuse(builder, "the nodes of a tree have scripts, not RPN programs");
     else if (when >= FSMBOT_ON_INIT && when <= FSMBOT_ON_EXIT)
-        append_word(builder, &node->programs[when].tokens, token);
+        append_word(builder, &node->programs[when].tokens, roles[when], token);
     else if (when == FSMBOT_ON_TRANSITION && node->transitions.last)
         append_word(builder, &builder->transitions.items[node->transitions.last - 1].program.tokens,
+                    fsb_behaviour_name(
+                        builder->behaviour,
+                        builder->behaviour->transitions.items[node->transitions.last - 1].pattern),
                     token);
     else
         fsb_misuse(builder,

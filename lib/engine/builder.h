@@ -140,6 +140,8 @@ static inline void fsb_misuse(fsmbot_builder *builder, const char *what) {
 // builder.c. A loader has a place for each part of a call, so it makes the parts apart.
 bool fsb_has_open_node(fsmbot_builder *builder, bool has_arguments);
 bool fsb_is_usable(fsmbot_builder *builder, bool has_arguments);
+// Adds a fact about the open node to the behaviour's fingerprint. Their order does not matter.
+void fsb_note_fact(fsmbot_builder *builder, uint32_t rank, const char *key, fsmbot_value value);
 // Makes `name` the file of the nodes that follow. fsb_return_to_file() takes the old `file`.
 void fsb_enter_file(fsmbot_builder *builder, const char *name);
 void fsb_return_to_file(fsmbot_builder *builder, uint16_t file);

@@ -165,6 +165,7 @@ void fsb_report_unknown_key(fsmbot_builder *builder, const char *key,
 void fsmbot_builder_set(fsmbot_builder *builder, const char *key, fsmbot_value value) {
     if (!fsb_has_open_node(builder, key && fsb_value_is_valid(value)) || !key)
         return;
+    fsb_note_fact(builder, 0, key, value);
     if (fsb_open_node(builder)->in_tree) {
         builder->tree->set(builder, key, value);
         return;

@@ -1,11 +1,4 @@
-#include <fsmbot/fsm.h>
-
-#include "engine/shortcuts.h"
-
-struct fsmbot_fsm {
-    fsb_shortcuts shortcuts;
-    fsmbot_context context;
-};
+#include "engine/fsm.h"
 
 fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm_config *config,
                              const fsmbot_env *env, fsmbot_fsm **out, fsmbot_diagnostic *error) {

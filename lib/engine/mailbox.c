@@ -23,8 +23,12 @@ struct fsmbot_mailbox *fsb_mailbox_new(uint32_t node_count, const fsmbot_env *en
     return mailbox;
 }
 
+bool fsb_mailbox_is_open(struct fsmbot_mailbox *mailbox, uint32_t node) {
+    return atomic_load(&mailbox->words[node]) & LAST_BYTE;
+}
+
 void fsb_mailbox_cancel(struct fsmbot_mailbox *mailbox, uint32_t node) {
-    if (atomic_load(&mailbox->words[node]) & LAST_BYTE)
+    if (fsb_mailbox_is_open(mailbox, node))
         atomic_fetch_and(&mailbox->words[node], ~(uint32_t)LAST_BYTE);
 }
 

@@ -11,6 +11,7 @@ library_sources += files(
   'context.c',
   'context_ports.c',
   'draft.c',
+  'fingerprint.c',
   'fsm.c',
   'machine.c',
   'machine_link.c',

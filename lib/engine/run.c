@@ -97,7 +97,7 @@ static void release(fsmbot_run *run) {
     fsb_release(&env, run);
 }
 
-static void describe_state(fsmbot_run *run, uint32_t stepped) {
+void fsb_run_describe(fsmbot_run *run, uint32_t stepped) {
     const fsmbot_context *context = &run->context;
     const fsmbot_behaviour *behaviour = context->behaviour;
     fsmbot_report *report = &run->report;
@@ -145,7 +145,7 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
     run->context.seed = own.seed;
     run->context.reaction_ms = own.reaction_ms;
     run->report = (fsmbot_report){.senses = &run->body.senses, .command = &run->body.sent};
-    describe_state(run, fsb_machine_current(&run->context));
+    fsb_run_describe(run, fsb_machine_current(&run->context));
     *out = run;
     return FSMBOT_OK;
 }
@@ -205,7 +205,7 @@ static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
 
     run->report.time_ms = now_ms;
     run->report.steps++;
-    describe_state(run, stepped);
+    fsb_run_describe(run, stepped);
     hash_step(run);
     context->is_busy = false;
     return context->status == FSMBOT_OK && !can_see ? FSMBOT_PENDING : context->status;

@@ -10,4 +10,7 @@ struct fsmbot_run {
     fsmbot_report report;
 };
 
+// Brings the report's states and signal up to date.
+void fsb_run_describe(fsmbot_run *run, uint32_t stepped);
+
 #endif

@@ -1,13 +1,5 @@
 // The tree's handle.
-#include "tree/tick.h"
-
-#include <stdatomic.h>
-
-struct fsmbot_tree {
-    fsmbot_context context;
-    int32_t status;
-    atomic_bool is_interrupted;
-};
+#include "tree/tree.h"
 
 fsmbot_status fsmbot_tree_new(const fsmbot_behaviour *behaviour, const fsmbot_tree_config *config,
                               const fsmbot_env *env, fsmbot_tree **out, fsmbot_diagnostic *error) {

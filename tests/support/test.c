@@ -119,3 +119,8 @@ int main(int argc, char **argv) {
     nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+bool is_slow_build(void) {
+    const char *answer = getenv("FSMBOT_SLOW_BUILD");
+    return answer && strcmp(answer, "true") == 0;
+}

@@ -48,6 +48,9 @@ const char *write_scratch_text(const char *name, const char *text);
 // The same as scratch_path(), for a file under examples/.
 const char *example_path(const char *name);
 
+// Unoptimised or under a sanitizer, where sweeps are cut short.
+bool is_slow_build(void);
+
 // Uniform in [low, high), from a generator of the tests' own.
 double random_between(uint64_t *state, double low, double high);
 

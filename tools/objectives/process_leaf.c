@@ -75,6 +75,17 @@ static int32_t step(fsmbot_context *context, void *state) {
     return s->status;
 }
 
+// A process is not in the snapshot, so its work is begun again.
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    leaf_state *s = state;
+    bool is_working = s->job;
+    fsmbot_archive_flag(archive, "isWorking", &is_working);
+    s->status = (int32_t)fsmbot_archive_integer(archive, "status", s->status, FSMBOT_RUNNING,
+                                                FSMBOT_SKIPPED);
+    if (is_working && !s->job)
+        enter(context, state);
+}
+
 const fsmbot_action *define_process_leaf(process_leaves *leaves, const char *name,
                                          size_t name_length, const char *shell_command) {
     definition *leaf = allocate(1, sizeof *leaf + name_length + 1);
@@ -86,6 +97,7 @@ const fsmbot_action *define_process_leaf(process_leaves *leaves, const char *nam
                                    .step = step,
                                    .enter = enter,
                                    .halt = let_go,
+                                   .persist = persist,
                                    .kind = FSMBOT_KIND_LEAF,
                                    .flags = FSMBOT_ACTION_ANY_PORTS};
     leaf->shell_command = shell_command;

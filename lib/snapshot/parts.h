@@ -1,0 +1,40 @@
+// The parts of a snapshot. Each function both saves and restores, as a `persist` hook does.
+#ifndef FSB_PARTS_H
+#define FSB_PARTS_H
+
+#include "engine/archive.h"
+#include "engine/run.h"
+
+#include <fsmbot/sim.h>
+
+// variables.c
+void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
+
+// context.c. After a failure inside a node, the context's `node` is that one; else it is NULL.
+void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context);
+// A restore enters again the nodes whose work was on another thread.
+void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);
+
+// body.c
+void fsb_persist_body(fsmbot_archive *archive, fsb_body *body);
+void fsb_persist_report(fsmbot_archive *archive, fsmbot_run *run);
+void fsb_persist_odometry(fsmbot_archive *archive, const char *name, fsmbot_odometry *odometry);
+
+// map.c
+void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map);
+
+// planner.c
+void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
+
+// sim.c
+void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
+
+// Fails with `reason` unless a size that the configuration sets is what it was.
+static inline void fsb_persist_shape(fsmbot_archive *archive, const char *name, int64_t size,
+                                     const char *reason) {
+    if (fsmbot_archive_integer(archive, name, archive->is_restoring ? -1 : size, -1, INT64_MAX) !=
+        size)
+        fsmbot_archive_fail(archive, reason);
+}
+
+#endif

@@ -1,0 +1,157 @@
+// The simulator, so that a simulated run goes on exactly.
+#include "snapshot/parts.h"
+
+#include "sim/sim.h"
+
+static void keep_obstacle(fsmbot_archive *archive, const char *name, fsmbot_obstacle *obstacle) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_point(archive, "centre", &obstacle->centre);
+    fsb_archive_measure(archive, "radius", &obstacle->radius);
+    fsb_archive_measure(archive, "halfWidth", &obstacle->half_width);
+    fsb_archive_measure(archive, "halfHeight", &obstacle->half_height);
+    fsmbot_archive_text(archive, "label", obstacle->label, sizeof obstacle->label);
+    fsmbot_archive_end(archive);
+}
+
+static size_t most_obstacles(const fsmbot_sim *sim) {
+    const size_t *ends = sim->room.plan_ends;
+    size_t largest = 0;
+    for (size_t plan = 0, begin = 0; plan < sim->config.floor_plan_count; begin = ends[plan++])
+        largest = ends[plan] - begin > largest ? ends[plan] - begin : largest;
+    return largest + (size_t)sim->config.random_labels + (size_t)sim->config.random_obstacles;
+}
+
+static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
+    fsb_room *room = &sim->room;
+    fsmbot_sim_truth *truth = &sim->truth;
+    fsmbot_archive_begin(archive, "room");
+    fsb_persist_shape(archive, "mostObstacles", (int64_t)most_obstacles(sim),
+                      "it was taken in another simulated world");
+    FSB_ARCHIVE_INTEGER(archive, "plan", room->plan, 0, (int64_t)sim->config.floor_plan_count - 1);
+    fsb_archive_word(archive, "random", &room->random);
+    fsmbot_archive_time(archive, "nextPlanMs", &room->next_plan_ms);
+    fsmbot_archive_time(archive, "nextObstaclesMs", &room->next_obstacles_ms);
+    FSB_ARCHIVE_INTEGER(archive, "obstacleCount", truth->obstacle_count, 0,
+                        (int64_t)most_obstacles(sim));
+    FSB_ARCHIVE_INTEGER(archive, "labelCount", truth->label_count, 0,
+                        (int64_t)truth->obstacle_count);
+    for (size_t i = 0; i < truth->obstacle_count && !archive->fault; i++)
+        keep_obstacle(archive, "obstacle", &room->obstacles[i]);
+    fsmbot_archive_end(archive);
+    if (archive->is_restoring && !archive->fault)
+        fsb_room_gather_near(sim);
+}
+
+static void keep_truth(fsmbot_archive *archive, const char *name, fsmbot_sim_truth *truth) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "timeMs", truth->time_ms, 0, INT64_MAX / 4);
+    fsmbot_archive_pose(archive, "pose", &truth->pose);
+    fsb_archive_measure(archive, "leftSpeed", &truth->left_speed);
+    fsb_archive_measure(archive, "rightSpeed", &truth->right_speed);
+    fsb_archive_measure(archive, "headAngle", &truth->head_angle);
+    fsb_archive_measure(archive, "distance", &truth->distance);
+    FSB_ARCHIVE_INTEGER(archive, "contacts", truth->contacts, 0, INT64_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "rescues", truth->rescues, 0, INT64_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "redraws", truth->redraws, 0, INT64_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "dockings", truth->dockings, 0, INT64_MAX / 2);
+    fsmbot_archive_flag(archive, "isFlat", &truth->is_flat);
+    fsmbot_archive_flag(archive, "hasFallen", &truth->has_fallen);
+    fsmbot_archive_flag(archive, "isPoweredOff", &truth->is_powered_off);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_signal(fsmbot_archive *archive, const char *name, fsb_home_signal *signal) {
+    fsmbot_archive_begin(archive, name);
+    fsb_archive_measure(archive, "level", &signal->level.value);
+    fsb_archive_measure(archive, "reading", &signal->reading);
+    fsb_archive_measure(archive, "zoned", &signal->zoned);
+    fsb_archive_measure(archive, "lasting", &signal->lasting);
+    fsb_archive_measure(archive, "passing", &signal->passing);
+    fsmbot_archive_flag(archive, "isZoned", &signal->is_zoned);
+    fsmbot_archive_flag(archive, "hasLasting", &signal->has_lasting);
+    fsmbot_archive_time(archive, "passingUntilMs", &signal->passing_until_ms);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_home(fsmbot_archive *archive, const char *name, fsb_home *home) {
+    fsmbot_archive_begin(archive, name);
+    fsb_signals *signals = &home->signals;
+    fsb_persist_shape(archive, "signalCount", signals->count,
+                      "it was taken in another simulated home");
+    fsb_archive_word(archive, "random", &home->random);
+    fsmbot_archive_time(archive, "stayLeftMs", &home->stay_left_ms);
+    fsmbot_archive_time(archive, "startMs", &home->start_ms);
+    FSB_ARCHIVE_INTEGER(archive, "nextEvent", signals->next_event, 0,
+                        (int64_t)signals->event_count);
+    fsmbot_archive_time(archive, "nowMs", &signals->now_ms);
+    for (uint32_t i = 0; i < signals->count; i++)
+        keep_signal(archive, signals->items[i].level.signal, &signals->items[i]);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_grip(fsmbot_archive *archive, const char *name, fsb_grip *grip) {
+    fsmbot_archive_begin(archive, name);
+    fsb_archive_measure(archive, "slip", &grip->slip);
+    fsb_archive_measure(archive, "travelLeft", &grip->travel_left);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_reading(fsmbot_archive *archive, const char *name, fsmbot_range_reading *reading) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_time(archive, "timeMs", &reading->time_ms);
+    FSB_ARCHIVE_INTEGER(archive, "sensor", reading->sensor, 0, FSMBOT_MAX_RANGE_SENSORS - 1);
+    fsmbot_archive_flag(archive, "hasPose", &reading->has_pose);
+    fsmbot_archive_pose(archive, "pose", &reading->pose);
+    fsb_archive_measure(archive, "headAngle", &reading->head_angle);
+    fsb_archive_measure(archive, "distance", &reading->distance);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_sighting(fsmbot_archive *archive, const char *name, fsmbot_sighting *sighting) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_time(archive, "timeMs", &sighting->time_ms);
+    fsmbot_archive_text(archive, "name", sighting->name, sizeof sighting->name);
+    fsb_archive_measure(archive, "bearing", &sighting->bearing);
+    fsb_archive_measure(archive, "distance", &sighting->distance);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_measurements(fsmbot_archive *archive, fsmbot_sim *sim) {
+    fsb_persist_odometry(archive, "odometry", &sim->odometry);
+    fsmbot_archive_time(archive, "nextOdometryMs", &sim->next_odometry_ms);
+    fsmbot_archive_time(archive, "nextRangeMs", &sim->next_range_ms);
+    fsmbot_archive_time(archive, "nextCameraMs", &sim->next_camera_ms);
+    fsb_persist_odometry(archive, "reported", &sim->reported);
+    fsmbot_archive_flag(archive, "hasReport", &sim->has_report);
+    fsb_archive_measure(archive, "reflectance", &sim->reflectance);
+    FSB_ARCHIVE_INTEGER(archive, "nextReading", sim->next_reading, 0,
+                        (int64_t)sim->robot.sensor_count);
+    for (size_t i = sim->next_reading; i < sim->robot.sensor_count; i++)
+        keep_reading(archive, "reading", &sim->readings[i]);
+    FSB_ARCHIVE_INTEGER(archive, "sightingCount", sim->sighting_count, 0, FSB_SIM_SIGHTINGS);
+    FSB_ARCHIVE_INTEGER(archive, "nextSighting", sim->next_sighting, 0,
+                        (int64_t)sim->sighting_count);
+    for (size_t i = sim->next_sighting; i < sim->sighting_count; i++)
+        keep_sighting(archive, "sighting", &sim->sightings[i]);
+}
+
+void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim) {
+    fsmbot_archive_begin(archive, "simulator");
+    keep_truth(archive, "truth", &sim->truth);
+    keep_room(archive, sim);
+    keep_home(archive, "home", &sim->home);
+    fsb_archive_word(archive, "random", &sim->random);
+    fsmbot_archive_flag(archive, "isStarted", &sim->is_started);
+    fsmbot_archive_flag(archive, "hasHeading", &sim->has_heading);
+    fsb_archive_measure(archive, "heading", &sim->heading);
+    fsb_archive_measure(archive, "speed", &sim->speed);
+    fsb_archive_measure(archive, "leftWheel", &sim->wheels.left);
+    fsb_archive_measure(archive, "rightWheel", &sim->wheels.right);
+    keep_grip(archive, "leftGrip", &sim->left_grip);
+    keep_grip(archive, "rightGrip", &sim->right_grip);
+    FSB_ARCHIVE_INTEGER(archive, "touching", sim->touching, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "echoBlocks", &sim->echo_blocks);
+    fsmbot_archive_time(archive, "freeMs", &sim->free_ms);
+    keep_measurements(archive, sim);
+    fsmbot_archive_end(archive);
+}

@@ -1,0 +1,3 @@
+radarWidth: 21
+radarHeight: 21
+radarGrid: 0.5

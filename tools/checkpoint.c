@@ -1,0 +1,62 @@
+#include "checkpoint.h"
+
+#include <sys/stat.h>
+
+enum { INTERVAL_SECONDS = 5, STEPS_BETWEEN_LOOKS = 16 };
+
+// A map of a simulated room must not steer a real robot.
+static void persist_setting(void *sim, fsmbot_archive *archive) {
+    bool is_simulated = sim;
+    fsmbot_archive_flag(archive, "isSimulated", &is_simulated);
+    if (is_simulated && !sim)
+        fsmbot_archive_fail(archive, "it was taken in the simulator, and this robot is real");
+}
+
+static fsmbot_snapshot_subject subject_of(fsmbot_run *run, fsmbot_sim *sim) {
+    return (fsmbot_snapshot_subject){.size = sizeof(fsmbot_snapshot_subject),
+                                     .run = run,
+                                     .sim = sim,
+                                     .persist = persist_setting,
+                                     .data = sim,
+                                     .has_new_odometry = !sim};
+}
+
+bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path) {
+    const fsmbot_snapshot_subject subject = subject_of(run, sim);
+    fsmbot_diagnostic error;
+    const bool is_restored = fsmbot_snapshot_load(&subject, path, &error) == FSMBOT_OK;
+    if (!is_restored)
+        print_diagnostic(&error);
+    return is_restored;
+}
+
+bool write_checkpoint(checkpoint *c) {
+    if (!c->path || fsmbot_run_error(c->run))
+        return true;
+    const fsmbot_snapshot_subject subject = subject_of(c->run, c->sim);
+    fsmbot_diagnostic error;
+    const bool has_failed = fsmbot_snapshot_save(&subject, c->path, &error) != FSMBOT_OK;
+    if (has_failed && !c->has_failed)
+        print_diagnostic(&error);
+    c->has_failed = has_failed;
+    c->due = wall_seconds() + INTERVAL_SECONDS;
+    return !has_failed;
+}
+
+bool begin_checkpoints(checkpoint *c, const char *resumed, bool may_overwrite) {
+    struct stat old, source;
+    if (c->path && !may_overwrite && stat(c->path, &old) == 0 &&
+        !(resumed && stat(resumed, &source) == 0 && source.st_dev == old.st_dev &&
+          source.st_ino == old.st_ino)) {
+        input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite",
+                    c->path);
+        return false;
+    }
+    return write_checkpoint(c);
+}
+
+void write_checkpoint_if_due(checkpoint *c) {
+    if (c->path && (!c->sim || fsmbot_run_report(c->run)->steps % STEPS_BETWEEN_LOOKS == 0) &&
+        wall_seconds() >= c->due)
+        write_checkpoint(c);
+}

@@ -1,0 +1,25 @@
+// `fsmbot run --checkpoint` and `--resume`.
+#ifndef CHECKPOINT_H
+#define CHECKPOINT_H
+
+#include "cli.h"
+
+typedef struct checkpoint {
+    const char *path; // NULL if none is wanted.
+    fsmbot_run *run;
+    fsmbot_sim *sim; // NULL for a real robot.
+    double due;      // On the wall clock.
+    bool has_failed; // The latest attempt.
+} checkpoint;
+
+// Each says why if it returns false.
+bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path);
+// Writes the first, so that a fault shows before the robot moves. A file that is there is replaced
+// only if it is the one `resumed`, which may be NULL, or with `may_overwrite`.
+bool begin_checkpoints(checkpoint *c, const char *resumed, bool may_overwrite);
+// A run that has failed keeps the checkpoint before.
+bool write_checkpoint(checkpoint *c);
+// Call it after each step. A failure does not stop the run.
+void write_checkpoint_if_due(checkpoint *c);
+
+#endif
