@@ -1,50 +1,60 @@
 // Signal and Variable: a number against thresholds.
 #include "dispatch/dispatch.h"
 
-#include "core/convert.h"
+#include <math.h>
 
-static bool is_given(const fsmbot_context *context, size_t port) {
-    return context->store.cells[fsb_slot(context, port)].type != FSMBOT_UNSET;
+static inline const fsb_cell *cell_of(const fsmbot_context *context, size_t port) {
+    return &context->store.cells[fsb_slot(context, port)];
+}
+
+// False if the port is not set.
+static inline bool read_threshold(fsmbot_context *context, size_t port, double *threshold) {
+    const fsb_cell *cell = cell_of(context, port);
+    if (cell->type == FSMBOT_UNSET)
+        return false;
+    *threshold =
+        cell->type == FSMBOT_NUMBER ? cell->as.number : fsmbot_context_number(context, port);
+    return true;
 }
 
 // With no threshold, anything but zero passes.
-static bool passes(fsmbot_context *context, double value, double slack) {
-    if (is_given(context, FSB_EQUALS))
-        return value == fsmbot_context_number(context, FSB_EQUALS);
-    const bool has_floor = is_given(context, FSB_ABOVE), has_ceiling = is_given(context, FSB_BELOW);
-    if (!has_floor && !has_ceiling)
-        return value != 0;
-    return (!has_floor || value > fsmbot_context_number(context, FSB_ABOVE) - slack) &&
-           (!has_ceiling || value < fsmbot_context_number(context, FSB_BELOW) + slack);
+static inline bool passes(fsmbot_context *context, double value, double slack) {
+    double least = -HUGE_VAL, most = HUGE_VAL, exact;
+    const bool has_least = read_threshold(context, FSB_ABOVE, &least);
+    if (read_threshold(context, FSB_BELOW, &most) || has_least)
+        return value > least - slack && value < most + slack;
+    return read_threshold(context, FSB_EQUALS, &exact) ? value == exact : value != 0;
 }
 
 typedef bool reader(fsmbot_context *context, double *value);
 
 // With a hysteresis the node is a watcher, and its state is its result.
 static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read) {
-    if (!context->is_watching && is_given(context, FSB_HYSTERESIS))
+    double value, slack = 0;
+    if (read_threshold(context, FSB_HYSTERESIS, &slack) && !context->is_watching)
         return fsb_status_for(*holds);
-    const double slack = *holds && is_given(context, FSB_HYSTERESIS)
-                             ? fsmbot_context_number(context, FSB_HYSTERESIS)
-                             : 0;
-    double value;
-    *holds = read(context, &value) && passes(context, value, slack);
+    *holds = read(context, &value) && passes(context, value, *holds ? slack : 0);
     return fsb_status_for(*holds);
 }
 
-static bool read_signal(fsmbot_context *context, double *value) {
-    const fsmbot_value name = fsb_store_read(&context->store, fsb_slot(context, FSB_SUBJECT));
-    return name.type == FSMBOT_TEXT && fsmbot_context_read_signal(context, name.as.text, value);
+static inline bool read_signal(fsmbot_context *context, double *value) {
+    const fsb_cell *name = cell_of(context, FSB_SUBJECT);
+    const fsmbot_store *store = &context->store;
+    const char *blobs = name->in_heap ? store->heap : (const char *)store->image->constants.items;
+    return name->type == FSMBOT_TEXT &&
+           fsmbot_context_read_signal(context, blobs + name->as.blob.offset, value);
 }
 
-static bool read_variable(fsmbot_context *context, double *value) {
-    const uint32_t slot = fsb_slot(context, FSB_SUBJECT);
-    const fsb_cell *cell = &context->store.cells[slot];
+static inline bool read_variable(fsmbot_context *context, double *value) {
+    const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
     fsmbot_value converted;
-    if (cell->type == FSMBOT_UNSET)
-        return false;
-    if (fsb_cell_number(cell, value))
+    if (cell->type == FSMBOT_BOOL) {
+        *value = cell->as.flag;
         return true;
+    }
+    if (cell->type == FSMBOT_UNSET || fsb_cell_number(cell, value))
+        return cell->type != FSMBOT_UNSET;
+    const uint32_t slot = fsb_slot(context, FSB_SUBJECT);
     if (!fsb_context_convert(context, slot, FSMBOT_NUMBER, &converted)) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                  "'%s' must be a number, true or false",
@@ -71,8 +81,8 @@ static bool has_port(const fsmbot_builder *builder, size_t port) {
 }
 
 static void check_comparison(fsmbot_builder *builder) {
-    const fsmbot_value floor = fsb_literal(builder, FSB_ABOVE),
-                       ceiling = fsb_literal(builder, FSB_BELOW);
+    const fsmbot_value least = fsb_literal(builder, FSB_ABOVE),
+                       most = fsb_literal(builder, FSB_BELOW);
     const bool is_bounded = has_port(builder, FSB_ABOVE) || has_port(builder, FSB_BELOW);
     if (has_port(builder, FSB_EQUALS) && is_bounded)
         FSB_ERROR(&builder->reporter, builder->place, "bad-value",
@@ -80,10 +90,10 @@ static void check_comparison(fsmbot_builder *builder) {
     else if (has_port(builder, FSB_HYSTERESIS) && !is_bounded)
         FSB_ERROR(&builder->reporter, builder->place, "missing-key",
                   "'hysteresis' needs 'above' or 'below'");
-    else if (floor.type == FSMBOT_NUMBER && ceiling.type == FSMBOT_NUMBER &&
-             floor.as.number >= ceiling.as.number)
+    else if (least.type == FSMBOT_NUMBER && most.type == FSMBOT_NUMBER &&
+             least.as.number >= most.as.number)
         FSB_ERROR(&builder->reporter, builder->place, "bad-value",
-                  "nothing is both above %g and below %g", floor.as.number, ceiling.as.number);
+                  "nothing is both above %g and below %g", least.as.number, most.as.number);
 }
 
 static void check_variable(fsmbot_builder *builder) {

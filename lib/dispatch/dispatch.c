@@ -1,19 +1,8 @@
 #include "dispatch/dispatch.h"
 
-bool fsb_child_holds(fsmbot_context *context, const fsb_node *parent, uint32_t child) {
-    const fsb_node *node = fsb_child(context, parent, child);
-    const fsb_node_type *type = fsb_type_of(node);
-    int32_t status;
-    if (type && type->is_test && !node->hooks) {
-        context->node = node;
-        status = fsb_node_is_live(context, node)
-                     ? node->action->step(context, fsb_node_state(context, node))
-                     : FSMBOT_FAILURE;
-        context->node = parent;
-    } else {
-        status = fsb_tick_child(context, parent, child);
-        fsb_reset_child(context, parent, child);
-    }
+bool fsb_tick_as_condition(fsmbot_context *context, const fsb_node *parent, uint32_t child) {
+    const int32_t status = fsb_tick_child(context, parent, child);
+    fsb_reset_child(context, parent, child);
     return status == FSMBOT_SUCCESS;
 }
 

@@ -30,8 +30,22 @@ static inline int32_t fsb_status_for(bool holds) {
     return holds ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
 }
 
+bool fsb_tick_as_condition(fsmbot_context *context, const fsb_node *parent, uint32_t child);
+
 // Whether the child, a condition, succeeds now. It is idle afterwards.
-bool fsb_child_holds(fsmbot_context *context, const fsb_node *parent, uint32_t child);
+static inline bool fsb_child_holds(fsmbot_context *context, const fsb_node *parent,
+                                   uint32_t child) {
+    const fsb_node *node = fsb_child(context, parent, child);
+    const fsb_node_type *type = fsb_type_of(node);
+    if (!type || !type->is_test || node->hooks)
+        return fsb_tick_as_condition(context, parent, child);
+    context->node = node;
+    const bool holds = fsb_node_is_live(context, node) &&
+                       node->action->step(context, fsb_node_state(context, node)) == FSMBOT_SUCCESS;
+    context->node = parent;
+    return holds;
+}
+
 // The same, from the step of a watcher while `is_watching` is set.
 bool fsb_watch_child(fsmbot_context *context, uint32_t child);
 

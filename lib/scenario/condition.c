@@ -64,12 +64,11 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
 }
 
 // The first step may both enter and leave the entry state.
-static bool is_in_state(const fsb_moment *moment, const char *name) {
+static bool is_in_state(const fsb_moment *moment, uint32_t node) {
     const fsmbot_report *report = fsmbot_run_report(moment->run);
-    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
-    for (uint32_t i = 1; fsmbot_behaviour_node(moment->behaviour, i, &node); i++)
-        if (strcmp(node.name, name) == 0 && (fsmbot_run_is_active(moment->run, i) ||
-                                             (report->steps == 1 && report->state == (int32_t)i)))
+    for (; node; node = moment->namesakes[node])
+        if (fsmbot_run_is_active(moment->run, node) ||
+            (report->steps == 1 && report->state == (int32_t)node))
             return true;
     return false;
 }
@@ -79,7 +78,7 @@ static bool term_holds(const fsb_moment *moment, uint32_t index) {
     if (term->subject == FSB_OF_CUE)
         return moment->is_cued[index];
     if (term->subject == FSB_OF_STATE)
-        return is_in_state(moment, term->wanted.as.text);
+        return is_in_state(moment, term->node);
     fsmbot_value seen = observe(moment, term);
     if (seen.type == FSMBOT_BOOL)
         seen = fsmbot_number(seen.as.flag);

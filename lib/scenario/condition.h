@@ -41,6 +41,7 @@ typedef struct fsb_term {
     const char *name;
     fsmbot_value wanted;
     double min, max; // Of a number; `max` also bounds the distance from a wanted point.
+    uint32_t node;   // The first so named, of a state.
 } fsb_term;
 
 // A stretch of the scenario's terms.
@@ -54,7 +55,8 @@ typedef struct fsb_moment {
     fsmbot_run *run;
     fsmbot_sim *sim;
     const fsb_term *terms;
-    bool *is_cued;   // For each term: its cue was played in this step.
+    const uint32_t *namesakes; // For each node, the next with its name, or 0.
+    bool *is_cued;             // For each term: its cue was played in this step.
     double *counted; // For each term: the part of its count that earlier periods have had.
     char last_cue[64];
 } fsb_moment;

@@ -1,8 +1,6 @@
 // The conditions and expectations of a scenario file.
 #include "scenario/scenario.h"
 
-#include "tree/nodes.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -17,41 +15,11 @@ static void add_term(const reader *r, fsb_term term) {
         *added = term;
 }
 
-bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
-                        const fsb_yaml *name) {
-    const fsb_image *image = &scenario->behaviour->image;
-    if (fsb_image_find(image, name->text) != FSB_NONE)
-        return true;
-    fsb_speller speller = {.word = name->text};
-    for (uint32_t slot = 0; slot < image->cells.count && fsb_wants_hints(reporter); slot++)
-        if (fsb_image_slot_name(image, slot)[0])
-            fsb_speller_offer(&speller, fsb_image_slot_name(image, slot));
-    FSB_ERROR(reporter, name->place, "unknown-variable", "the behaviour has no variable '%.60s'%s",
-              name->text, fsb_speller_hint(&speller));
-    return false;
-}
-
-static void check_state(const reader *r, const fsb_yaml *name) {
-    fsb_speller speller = {.word = name->text};
-    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
-    for (size_t i = 1; fsmbot_behaviour_node(r->scenario->behaviour, i, &node); i++) {
-        // A tree's condition is never running, so nothing could be seen of it.
-        const fsb_node_type *type = fsb_type_of(&r->scenario->behaviour->nodes.items[i]);
-        if ((node.kind == FSMBOT_KIND_CONDITION && !node.is_state) || (type && type->is_test))
-            continue;
-        if (strcmp(node.name, name->text) == 0)
-            return;
-        fsb_speller_offer(&speller, node.name);
-    }
-    FSB_ERROR(r->reporter, name->place, "unknown-state", "the behaviour has no state '%.60s'%s",
-              name->text, fsb_speller_hint(&speller));
-}
-
 static void read_state(const reader *r, const fsb_yaml *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "state"))
         return;
-    check_state(r, name);
-    add_term(r, (fsb_term){FSB_OF_STATE, "state", fsmbot_text(name->text), 0, 0});
+    add_term(r, (fsb_term){FSB_OF_STATE, "state", fsmbot_text(name->text),
+                           .node = fsb_find_state(r->scenario, r->reporter, name)});
 }
 
 static void read_outcome(const reader *r, const fsb_yaml *name) {
@@ -59,7 +27,7 @@ static void read_outcome(const reader *r, const fsb_yaml *name) {
         return;
     for (size_t i = 0; i < FSB_COUNT(fsb_outcome_names); i++)
         if (strcmp(name->text, fsb_outcome_names[i]) == 0) {
-            add_term(r, (fsb_term){FSB_OF_OUTCOME, "outcome", fsmbot_text(name->text), 0, 0});
+            add_term(r, (fsb_term){FSB_OF_OUTCOME, "outcome", fsmbot_text(name->text), 0, 0, 0});
             return;
         }
     FSB_ERROR(r->reporter, name->place, "bad-value",
@@ -70,7 +38,7 @@ static void read_cue(const reader *r, const fsb_yaml *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "cue"))
         return;
     fsb_check_cue(r->scenario, r->reporter, name);
-    add_term(r, (fsb_term){FSB_OF_CUE, "last cue", fsmbot_text(name->text), 0, 0});
+    add_term(r, (fsb_term){FSB_OF_CUE, "last cue", fsmbot_text(name->text), 0, 0, 0});
 }
 
 static void read_exact(const reader *r, const fsb_yaml *node, fsb_term *term) {
@@ -115,7 +83,7 @@ static void read_bounds(const reader *r, const fsb_yaml *node, fsb_term *term) {
 
 static void read_comparison(const reader *r, fsb_subject subject, const char *name,
                             const fsb_yaml *node) {
-    fsb_term term = {subject, name, fsmbot_number(0), -HUGE_VAL, HUGE_VAL};
+    fsb_term term = {subject, name, fsmbot_number(0), -HUGE_VAL, HUGE_VAL, 0};
     if (node->kind == FSB_MAPPING)
         read_bounds(r, node, &term);
     else
@@ -137,7 +105,8 @@ static void read_named(const reader *r, fsb_section *outer, const char *key, fsb
 }
 
 static void read_position(const reader *r, fsb_section *section) {
-    fsb_term term = {FSB_OF_POSITION, "position", fsmbot_point_value((fsmbot_point){0, 0}), 0, 0};
+    fsb_term term = {
+        FSB_OF_POSITION, "position", fsmbot_point_value((fsmbot_point){0, 0}), 0, 0, 0};
     if (fsb_lookup(section->mapping, "near") || fsb_lookup(section->mapping, "within"))
         fsb_require(section, (const char *const[]){"near", "within", NULL});
     const fsb_yaml *within = fsb_take_given(section, "within");

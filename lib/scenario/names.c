@@ -1,7 +1,54 @@
-// The cues that a behaviour can play, and the signals that its conditions cannot do without.
+// The names that a behaviour has: of variables, states and cues, and of the signals that it needs.
 #include "scenario/scenario.h"
 
 #include "dispatch/dispatch.h"
+
+bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
+                        const fsb_yaml *name) {
+    const fsb_image *image = &scenario->behaviour->image;
+    if (fsb_image_find(image, name->text) != FSB_NONE)
+        return true;
+    fsb_speller speller = {.word = name->text};
+    for (uint32_t slot = 0; slot < image->cells.count && fsb_wants_hints(reporter); slot++)
+        if (fsb_image_slot_name(image, slot)[0])
+            fsb_speller_offer(&speller, fsb_image_slot_name(image, slot));
+    FSB_ERROR(reporter, name->place, "unknown-variable", "the behaviour has no variable '%.60s'%s",
+              name->text, fsb_speller_hint(&speller));
+    return false;
+}
+
+// A tree's condition is never running, so nothing could be seen of it.
+static bool can_be_active(const fsb_node *node) {
+    const fsb_node_type *type = fsb_type_of(node);
+    return !node->in_tree ||
+           !(node->action->kind == FSMBOT_KIND_CONDITION || (type && type->is_test));
+}
+
+uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name) {
+    const fsmbot_behaviour *behaviour = scenario->behaviour;
+    fsb_speller speller = {.word = name->text};
+    uint32_t first = 0;
+    if (!scenario->namesakes)
+        scenario->namesakes = fsb_got(reporter, fsb_allocate(&scenario->env, behaviour->nodes.count,
+                                                             sizeof *scenario->namesakes));
+    for (uint32_t i = behaviour->nodes.count - 1; i > 0 && scenario->namesakes; i--) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (can_be_active(node) &&
+            strcmp(fsb_behaviour_name(behaviour, node->name), name->text) == 0) {
+            scenario->namesakes[i] = first;
+            first = i;
+        }
+    }
+    if (first)
+        return first;
+    for (uint32_t i = 1; i < behaviour->nodes.count && fsb_wants_hints(reporter); i++)
+        if (can_be_active(&behaviour->nodes.items[i]))
+            fsb_speller_offer(&speller,
+                              fsb_behaviour_name(behaviour, behaviour->nodes.items[i].name));
+    FSB_ERROR(reporter, name->place, "unknown-state", "the behaviour has no state '%.60s'%s",
+              name->text, fsb_speller_hint(&speller));
+    return 0;
+}
 
 static const char *literal_text(const fsmbot_behaviour *behaviour, uint32_t slot) {
     const fsmbot_value value = fsb_image_value(&behaviour->image, slot);

@@ -39,7 +39,9 @@ static fsmbot_pose start_for(const fsb_scenario *scenario, uint64_t seed) {
 static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
                            fsmbot_diagnostic *error) {
     *p = (play){.scenario = scenario,
-                .moment = {.behaviour = scenario->behaviour, .terms = scenario->terms.items},
+                .moment = {.behaviour = scenario->behaviour,
+                           .terms = scenario->terms.items,
+                           .namesakes = scenario->namesakes},
                 .verdict = {.size = sizeof p->verdict, .has_passed = true}};
     // A failure of the run goes into the verdict, not the log.
     fsmbot_env env = scenario->env;

@@ -51,6 +51,7 @@ typedef struct fsb_scenario {
     FSB_ARRAY(fsb_assignment) assignments;
 
     FSB_ARRAY(fsb_term) terms;
+    uint32_t *namesakes; // As in a moment, but only for the names that terms have.
     FSB_ARRAY(fsb_expectation) expectations;
     fsb_condition until; // Without terms if the run takes its whole duration.
 
@@ -61,9 +62,14 @@ typedef struct fsb_scenario {
 const fsb_yaml *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
                                const fsb_yaml *shared, const fsb_yaml *own);
 
-// names.c. Each reports: a cue that the behaviour is known never to play; a signal that a condition
-// needs and the home lacks.
+// names.c
+// Reports unless the behaviour has a variable so named.
+bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+// The first node so named, from which `namesakes` leads to the others; or 0 after a report.
+uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+// Reports a cue that the behaviour is known never to play.
 void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+// Reports a signal that a condition needs and the home lacks.
 void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter);
 
 // world_file.c
@@ -79,8 +85,6 @@ bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter, cons
 fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,
                                  const fsb_yaml *node);
 void fsb_read_expectations(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *list);
-// Reports unless the behaviour has a variable so named.
-bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
 
 // play.c: whether the simulator and the run accept the scenario.
 fsmbot_status fsb_rehearse(const fsb_scenario *scenario, fsmbot_diagnostic *error);

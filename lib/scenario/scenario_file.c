@@ -269,10 +269,11 @@ static void free_case(fsb_scenario *whole) {
     const fsmbot_env env = whole->env;
     for (uint32_t i = 0; i < whole->merged.count; i++)
         fsb_release(&env, whole->merged.items[i]);
-    void *const lists[] = {
-        whole->obstacles.items, whole->levels.items,       whole->zones.items,
-        whole->cliffs.items,    whole->events.items,       whole->assignments.items,
-        whole->terms.items,     whole->expectations.items, (void *)whole->merged.items};
+    void *const lists[] = {whole->obstacles.items,      whole->levels.items,
+                           whole->zones.items,          whole->cliffs.items,
+                           whole->events.items,         whole->assignments.items,
+                           whole->terms.items,          whole->expectations.items,
+                           (void *)whole->merged.items, whole->namesakes};
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
     fsmbot_behaviour_free(whole->behaviour);
