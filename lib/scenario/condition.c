@@ -16,16 +16,6 @@ static double degrees_near(double yaw, const fsb_term *term) {
     return middle + fsb_wrap(yaw - middle * FSB_DEGREE) / FSB_DEGREE;
 }
 
-// Parents come first, so the last active node is an innermost one.
-static fsmbot_value innermost_state(const fsb_moment *moment) {
-    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
-    fsmbot_value name = fsmbot_unset();
-    for (uint32_t i = 1; fsmbot_behaviour_node(moment->behaviour, i, &node); i++)
-        if (fsmbot_run_is_active(moment->run, i))
-            name = fsmbot_text(node.name);
-    return name;
-}
-
 static fsmbot_value signal_value(const fsb_moment *moment, const char *name) {
     double value;
     return fsmbot_sim_hal(moment->sim)->read_signal(moment->sim, name, &value) == FSMBOT_OK
@@ -53,7 +43,6 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     case FSB_OF_FALL: return fsmbot_bool(truth->has_fallen);
     case FSB_OF_POWER_OFF: return fsmbot_bool(truth->is_powered_off);
     case FSB_OF_POSITION: return fsmbot_point_value(fsb_position(truth->pose));
-    case FSB_OF_STATE: return innermost_state(moment);
     case FSB_OF_OUTCOME:
         return fsmbot_text(
             fsb_outcome_names[fsmbot_run_report(moment->run)->outcome - FSMBOT_RUNNING]);
@@ -116,11 +105,35 @@ static void append_point(fsb_line line, fsmbot_point point, const fsb_term *term
     fsb_append(line, " m away)");
 }
 
+// The innermost active node, after the few above it that the file has named.
+static void append_states(fsb_line line, const fsb_moment *moment) {
+    enum { MOST_SHOWN = 3 };
+    const char *names[MOST_SHOWN];
+    size_t count = 0;
+    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
+    // Parents come first, so the last active node is an innermost one.
+    size_t at = fsmbot_behaviour_node_count(moment->behaviour) - 1;
+    while (at > 0 && !fsmbot_run_is_active(moment->run, at))
+        at--;
+    for (; at > 0 && count < MOST_SHOWN && fsmbot_behaviour_node(moment->behaviour, at, &node);
+         at = (size_t)node.parent)
+        if (count == 0 || strcmp(node.name, node.action) != 0)
+            names[count++] = node.name;
+    if (count == 0)
+        fsb_append(line, "none");
+    while (count-- > 0)
+        fsb_append(line, "%s%s", names[count], count > 0 ? " > " : "");
+}
+
 void fsb_append_seen(fsb_line line, const fsb_moment *moment, fsb_condition condition) {
     for (uint32_t i = 0; i < condition.count; i++) {
         const fsb_term *term = &moment->terms[condition.first + i];
-        const fsmbot_value seen = observe(moment, term);
         fsb_append(line, "%s%s: ", i ? ", " : "", term->name);
+        if (term->subject == FSB_OF_STATE) {
+            append_states(line, moment);
+            continue;
+        }
+        const fsmbot_value seen = observe(moment, term);
         switch (seen.type) {
         case FSMBOT_NUMBER: fsb_append_number(line, seen.as.number); break;
         case FSMBOT_BOOL: fsb_append(line, "%s", seen.as.flag ? "true" : "false"); break;

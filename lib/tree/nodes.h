@@ -3,6 +3,7 @@
 #define FSB_NODES_H
 
 #include "engine/builder.h"
+#include "tree/node_type.h"
 #include "tree/tick.h"
 
 // Flags of their ports, beside FSMBOT_PORT_*. A port that is neither in nor out is a slot of the
@@ -13,19 +14,6 @@ enum {
     FSB_PORT_ENTRY = 1 << 10, // `key` means `{key}`.
     FSB_PORT_TARGET = 1 << 11 // Its text names an entry that the node writes.
 };
-
-typedef struct fsb_node_type {
-    fsmbot_action action;
-    uint32_t least_children, most_children; // Of a control; 0 for any number.
-    void (*check)(fsmbot_builder *builder); // Of the open node's literals.
-
-    // For priority lists. See fsb_is_child_willing().
-    bool (*is_willing)(fsmbot_context *context, void *state);
-    // Whether the open node is to be a watcher; see `next_watcher`.
-    bool (*is_watcher)(const fsmbot_builder *builder);
-    const char *condition_key; // The key whose value is its first child, if not "condition".
-    bool is_test;              // A call of its step gives success or failure, and is all it needs.
-} fsb_node_type;
 
 // NULL unless the node is a built-in one.
 static inline const fsb_node_type *fsb_type_of(const fsb_node *node) {

@@ -2,11 +2,10 @@
 #include "tree/tree_builder.h"
 
 #include "core/convert.h"
+#include "core/format.h"
 #include "core/scope.h"
 #include "dispatch/dispatch.h"
 #include "tree/script.h"
-
-#include <stdio.h>
 
 static void begin_node(fsmbot_builder *builder) {
     fsb_node *node = fsb_open_node(builder);
@@ -152,9 +151,9 @@ static void check_child_count(fsmbot_builder *builder, const fsb_node *node,
         return;
     char range[32];
     if (most > least)
-        snprintf(range, sizeof range, "%u to %u", (unsigned)least, (unsigned)most);
+        fsb_format(range, sizeof range, "%u to %u", (unsigned)least, (unsigned)most);
     else
-        snprintf(range, sizeof range, "%s %u", most ? "exactly" : "at least", (unsigned)least);
+        fsb_format(range, sizeof range, "%s %u", most ? "exactly" : "at least", (unsigned)least);
     FSB_ERROR(&builder->reporter, node->place, "bad-children", "%s needs %s child%s, and has %u",
               node->action->name, range, least > 1 || most > 1 ? "ren" : "",
               (unsigned)node->child_count);

@@ -14,12 +14,66 @@ class Scenarios(TestCase):
         return self.expect(status, "test", self.write("a.scenario.yml", text).name, *options)
 
     def test_the_shipped_scenarios_pass(self):
-        seeds = ["--seeds", "1-3"] if IS_SLOW_BUILD else []
         # The week is long, and has a test of its own.
-        files = [path for path in EXAMPLES.glob("scenarios/**/*.scenario.yml")
-                 if path.parent.name != "week"]
-        output = self.expect(0, "test", "--strict", *files, *seeds).stdout
-        self.assertEqual(len(re.findall("^ok ", output, re.M)), len(files))
+        folders = [path for path in (EXAMPLES / "scenarios").iterdir() if path.name != "week"]
+        for folder in folders:
+            # Most of the power cases have no chance in them.
+            seeds = ["--seeds", "1" if folder.name == "power" else "1-3"] if IS_SLOW_BUILD else []
+            with self.subTest(folder.name):
+                output = self.expect(0, "test", "--strict", folder, *seeds).stdout
+                self.assertEqual(set(re.findall(r"^ok \d+ - (.*?\.scenario\.yml)", output, re.M)),
+                                 set(map(str, folder.glob("**/*.scenario.yml"))))
+
+    def test_cases_are_laid_over_the_shared_keys(self):
+        text = PATROL + """
+home: {signals: {light: 0.1, sound: 0.2}}
+events: [{at: 1s, signals: {touch: 1}}]
+expect: [{reach: {signals: {touch: 1}}, by: 1s}]
+cases:
+  - name: as shared
+    expect: [end: {signals: {light: 0.1, voice: 0}}]
+  - name: merged and appended
+    home: {signals: {light: 0.9}}
+    events: [{at: 2s, signals: {voice: 1}}]
+    expect: [then: {signals: {light: 0.9, sound: 0.2, touch: 1, voice: 1}}]
+  - name: the shared expectation counts too
+    events: [{at: 1s, signals: {touch: 0}}]
+"""
+        self.assertRegex(self.play(1, text).stdout,
+                         r"1\.\.3\nok 1 .*as shared.*\nok 2 .*\nnot ok 3 .*counts too")
+
+    def test_a_case_may_shorten_the_step(self):
+        text = PATROL + "expect: [{reach: round, after: 30ms, by: 30ms}]\n"
+        self.play(1, text)
+        self.play(0, text + "cases: [{name: fine, step: 10ms}]")
+
+    def test_libraries_come_from_the_file_and_then_from_the_option(self):
+        for folder in ("own", "given"):
+            self.write(f"{folder}/Greet.yml", f"{{behaviorClass: AnimSequence, animations: {folder}}}")
+        text = "agent: {behavior: Greet}\nduration: 1s\n"
+        self.assertIn("unknown-behaviour", self.play(1, text + "expect: [never: Greet]").stderr)
+        self.play(0, text + "expect: [reach: {cue: given}]", "--library", "given")
+        self.play(0, text + "libraries: [own]\nexpect: [reach: {cue: own}]", "--library", "given")
+
+    def test_a_cue_must_be_one_that_the_behaviour_can_play(self):
+        state = """{flow: {entry: a, states: {a: {class: AnimSequence, animations: hello; wave,
+                   %s transitions: {completed: {to: a}}}}}}"""
+        rest = "\nduration: 1s\nexpect: [never: {cue: wavs}]"
+        for agent in ("{behaviorClass: AnimSequence, animations: [hello, wave]}", state % ""):
+            self.assertIn("no cue 'wavs'; did you mean 'wave'",
+                          self.play(1, f"agent: {agent}{rest}").stderr)
+        for agent in ("{behaviorClass: AnimSequence, animations: '{any}', _skipIf: 'true'}",
+                      state % "onEntry: [a.animations, other, put],"):
+            self.play(0, f"agent: {agent}{rest}")
+
+    def test_a_condition_needs_its_signal_unless_that_is_optional(self):
+        text = """agent:
+  behaviorClass: Wait
+  cancelCondition: {conditionType: Signal, signal: batery, optional: %s}
+duration: 1s
+expect: [end: {outcome: running}]"""
+        self.assertRegex(self.play(1, text % "false").stderr, "3:20: .*did you mean 'battery'")
+        self.play(0, text % "true")
 
     def test_each_kind_of_expectation_can_hold_and_can_fail(self):
         for holds, fails, seen in [
@@ -89,7 +143,7 @@ agent:
 duration: 30s
 expect: """
         self.play(0, text + "[always: outer, reach: turn, end: wait]")
-        self.assertIn('seen: "state: wait"', self.play(1, text + "[end: turn]").stdout)
+        self.assertIn('seen: "state: outer > wait"', self.play(1, text + "[end: turn]").stdout)
 
     def test_the_home_is_read(self):
         self.play(0, PATROL + """
@@ -148,6 +202,12 @@ expect:
             (REACH + "events: [at: 1s]", "needs 'signals' or 'variables'"),
             (REACH + "home: {signals: {battery: 80}}", "from 0 to 1"),
             (REACH + "home: {signals: {cliff: 1}}", "measures 'cliff'"),
+            (REACH + "cases: []", "'cases' must"),
+            (REACH + "cases: [{duration: 1s}]", "needs 'name'"),
+            (REACH + "cases: [rest]", "must be a mapping"),
+            (REACH + "cases: [{name: a, cases: [{name: b}]}]", "no key 'cases'"),
+            (REACH + "cases: [{name: a}, {name: b, evnts: []}]", "did you mean 'events'"),
+            (REACH + "libraries: [absent]", "cannot find the folder"),
             (REACH + "seeds: 9-1", "'seeds' must"),
             (REACH + "pass: 0.95", "'pass' must"),
             (REACH + "start: {at: [3, 0]}", "inside an obstacle"),
