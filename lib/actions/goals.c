@@ -1,5 +1,7 @@
 #include "actions/goals.h"
 
+#include "world/radar_map.h"
+
 enum { CELLS_A_STEP = 16384 };
 
 // The cells that a label's own echoes make hindered lie within this of it.
@@ -36,11 +38,23 @@ static int32_t unknown_around(const fsmbot_radar_map *map, int32_t column, int32
     return count;
 }
 
+// Whether all the cells from `column` - 1 to `column` + 1, in three rows, are unknown and on the
+// map. Most cells are so, and this is the quick way to learn it.
+static bool is_deep_in_unknown(const fsmbot_radar_map *map, int32_t column, int32_t row) {
+    const fsmbot_grid *grid = &map->config.grid;
+    if (column < 1 || column > grid->width - 2 || row < 1 || row > grid->height - 2)
+        return false;
+    uint64_t known = 0;
+    for (int32_t word = (column - 1) >> 6; word <= (column + 1) >> 6; word++)
+        known |= (fsb_bits_row(&map->known, row - 1)[word] | fsb_bits_row(&map->known, row)[word] |
+                  fsb_bits_row(&map->known, row + 1)[word]) &
+                 fsb_span_mask(word, column - 1, column + 1);
+    return known == 0;
+}
+
+// For an unknown cell that has a known neighbour.
 static bool is_frontier(const fsb_goals *goals, int32_t column, int32_t row) {
     const fsmbot_radar_map *map = goals->map;
-    if (fsmbot_radar_map_cell(map, column, row) != FSMBOT_CELL_UNKNOWN ||
-        unknown_around(map, column, row, 1) == 8)
-        return false;
     const double cells =
         fsb_clamp(WORTHWHILE_DEPTH / fsmbot_radar_map_grid(map)->cell_size, 2, 1000);
     return !goals->is_choosy || unknown_around(map, column, row, (int32_t)cells) >= 3;
@@ -56,7 +70,10 @@ static bool is_stale(const fsb_goals *goals, fsmbot_point point) {
 
 bool fsb_is_goal(void *goals, int32_t column, int32_t row) {
     const fsb_goals *g = goals;
-    const fsmbot_point point = fsb_cell_centre(g->map, column, row);
+    if (g->quarry == FSB_SEEK_UNKNOWN &&
+        (fsb_bit(&g->map->known, column, row) || is_deep_in_unknown(g->map, column, row)))
+        return false;
+    const fsmbot_point point = fsb_grid_to_world(&g->map->config.grid, fsb_centre(column, row));
     if (fsb_distance_squared(point, g->robot) < FSB_NEAREST_GOAL * FSB_NEAREST_GOAL)
         return false;
     if (g->quarry == FSB_SEEK_LABEL)
