@@ -26,6 +26,7 @@ typedef struct session {
     hardware hardware;
     fsmbot_run *run;
     checkpoint checkpoint;
+    fsmbot_recorder *recorder;
     FILE *trace, *plot;
     bool has_sensed, has_announced_silence;
     int64_t sensed_ms; // When the run last went on, or waited for a link.
@@ -179,6 +180,7 @@ static int step_until_done(session *s, journal *j) {
 
 static bool write_results(session *s, const journal *j) {
     fsmbot_diagnostic error;
+    const bool has_recording = finish_recording(&s->recorder);
     if (s->plot)
         plot_run(j, s->setup->agent, s->plot);
     const bool has_plot = close_output(s->options.plot, &s->plot);
@@ -187,7 +189,8 @@ static bool write_results(session *s, const journal *j) {
         !s->options.save_map ||
         succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), s->options.save_map, &error),
                   &error);
-    return save_learning(s) && has_plot && has_trace && has_map && !s->checkpoint.has_failed;
+    return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
+           !s->checkpoint.has_failed;
 }
 
 static int run_session(session *s) {
@@ -201,6 +204,11 @@ static int run_session(session *s) {
     s->checkpoint =
         (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
     if (!begin_checkpoints(&s->checkpoint, s->options.resume, s->options.may_overwrite))
+        return EXIT_BAD_INPUT;
+    s->options.recording.overwrite = s->options.may_overwrite;
+    s->options.recording.is_simulated = s->hardware.sim != NULL;
+    if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
+                         &s->recorder))
         return EXIT_BAD_INPUT;
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_get_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();

@@ -35,7 +35,7 @@ static const char help[] =
     "      --json            print the summary as JSON\n"
     "      --plot FILE.svg   draw the world, the robot's map and its track\n"
     "      --trace FILE      write a JSON line for each step\n"
-    "  -d, --dump FILE       the same as --trace\n"
+    "  -d, --dump FILE       record the run as MCAP, for 'fsmbot replay' and 'fsmbot view'\n"
     "      --save-map FILE   write the robot's map, as ROS YAML and PGM\n"
     "      --checkpoint FILE keep a snapshot for --resume: every 5 s, and at the end\n"
     "      --overwrite       replace a recording or a checkpoint that exists\n"
@@ -120,7 +120,7 @@ static int take_option(int option, run_options *options) {
     case 't':
         return expect_option(parse_number(optarg, 0, 1e12, &options->seconds), "run", "--time",
                              "a number of seconds");
-    case 'd':
+    case 'd': options->recording.path = optarg; break;
     case TRACE: options->trace = optarg; break;
     case AGENT: options->files.agent = optarg; break;
     case ROBOT: options->files.robot = optarg; break;

@@ -3,6 +3,7 @@
 #define RUN_OPTIONS_H
 
 #include "objectives/extensions.h"
+#include "record/run_recording.h"
 
 enum { MOST_DRIVER_OPTIONS = 64 };
 
@@ -12,6 +13,7 @@ typedef struct run_options {
     extensions *extensions;
     const char *map, *save_map, *trace, *plot, *learning;
     const char *resume, *checkpoint;
+    recording_plan recording;
     const char *driver;
     const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;

@@ -21,6 +21,7 @@
 #include <fsmbot/pilot.h>
 #include <fsmbot/planner.h>
 #include <fsmbot/radar_map.h>
+#include <fsmbot/record.h>
 #include <fsmbot/rpn.h>
 #include <fsmbot/run.h>
 #include <fsmbot/scenario.h>
