@@ -136,6 +136,38 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_events(
 
 FSMBOT_API void fsmbot_recording_free(fsmbot_recording *recording);
 
+/** @}
+ *  @name Replaying a recording
+ *  The recording stands in for the robot and for the host's actions, whose code is never called.
+ *  @{ */
+
+/** With neither `agent` nor `behaviour`, the behaviour is the one in the recording. */
+typedef struct fsmbot_replay_config {
+    size_t size;
+    const char *agent; /**< A file to load in its place. */
+    /** For that file. Where they name no actions or no inputs, the recording's serve. */
+    const fsmbot_load_options *load;
+    const fsmbot_behaviour *behaviour; /**< Or one that the host has made. */
+} fsmbot_replay_config;
+
+#define FSMBOT_SIDE_SIZE 640
+
+/** The last step that was executed, as in a report. */
+typedef struct fsmbot_replay_result {
+    size_t size;
+    int64_t steps;
+    int64_t time_ms;
+    uint64_t trace_hash;
+    bool differs; /**< If so it is the first step that does, and these two describe it. */
+    char recorded[FSMBOT_SIDE_SIZE], replayed[FSMBOT_SIDE_SIZE];
+} fsmbot_replay_result;
+
+/** Executes the recorded steps until one differs, which is no failure of this call. It allocates.
+ *  @p config may be NULL. @p result is filled in also if the file turns out to be damaged. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status
+fsmbot_recording_replay(fsmbot_recording *recording, const fsmbot_replay_config *config,
+                        fsmbot_replay_result *result, fsmbot_diagnostic *error);
+
 /** @} */
 
 FSMBOT_END_DECLS

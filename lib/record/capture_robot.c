@@ -44,7 +44,9 @@ static fsmbot_status aim_head(void *host, double angle) {
 
 static fsmbot_status power_off(void *host) {
     const fsmbot_recorder *recorder = host;
-    return note_status(host, FSB_ITEM_POWER_OFF, recorder->hal.power_off(recorder->host));
+    const fsmbot_status status = recorder->hal.power_off(recorder->host);
+    fsb_capture(host, &(fsb_item){.kind = FSB_ITEM_POWER_OFF, .words = {(uint64_t)status}}, NULL);
+    return status;
 }
 
 static fsmbot_status cue(void *host, const char *name) {

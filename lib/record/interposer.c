@@ -98,6 +98,12 @@ void fsb_withdraw(fsb_interposer *interposer, const fsmbot_env *env) {
         return;
     change_behaviour(&run->context, interposer->original);
     run->context.observer = run->body.map->observer = NULL;
+    fsb_interposer_release(interposer, env);
+}
+
+void fsb_interposer_release(fsb_interposer *interposer, const fsmbot_env *env) {
+    if (!interposer->run)
+        return;
     fsb_release(env, interposer->copy.nodes.items);
     fsb_release(env, interposer->wrappers);
     interposer->run = NULL;

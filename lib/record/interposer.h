@@ -22,6 +22,8 @@ typedef struct fsb_interposer {
 bool fsb_interpose(fsb_interposer *interposer, fsmbot_run *run, const fsmbot_env *env);
 // Leaves the run as it was. It may be called again.
 void fsb_withdraw(fsb_interposer *interposer, const fsmbot_env *env);
+// In place of that, after the run was freed.
+void fsb_interposer_release(fsb_interposer *interposer, const fsmbot_env *env);
 
 // The host's action of the node being called, or NULL if that is one of the library's.
 const fsmbot_action *fsb_hosts_action(const fsb_interposer *interposer);

@@ -27,8 +27,8 @@ typedef enum fsb_item_kind {
     FSB_ITEM_DRIVE,
     FSB_ITEM_BRAKE,
     FSB_ITEM_AIM,
-    FSB_ITEM_POWER_OFF,
-    FSB_ITEM_CUE, // Always there; the name.
+    FSB_ITEM_POWER_OFF, // Always there.
+    FSB_ITEM_CUE,       // Always there; the name.
 
     FSB_ITEM_CALL,          // Of a host's action: node, hook, a hash of its inputs or 0.
     FSB_ITEM_RETURN,        // Its signal, plus one.

@@ -19,6 +19,14 @@ fsmbot_status fsb_damaged(const fsb_mcap_reader *reader, fsmbot_diagnostic *erro
                           what);
 }
 
+// A fuzzer would never get past a checksum.
+static bool checks_out(uint64_t kept, uint32_t found) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    kept = found;
+#endif
+    return kept == found;
+}
+
 static fsmbot_status unreadable(const fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
     return fsb_system_fault(error, reader->path, "file", "cannot read it", errno);
 }
@@ -91,7 +99,7 @@ static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
     found.data = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
     const uint32_t crc =
         fsb_crc(&reader->crc_table, 0, found.record, reader->buffer.count - body.left);
-    if (fsb_unpack_fixed(&body, 4) != crc || body.has_failed)
+    if (!checks_out(fsb_unpack_fixed(&body, 4), crc) || body.has_failed)
         return fsb_damaged(reader, error, reader->walked, "an attachment fails its checksum");
     fsb_attachment *added = FSB_PUSH(&reader->env, reader->attachments);
     if (!added)
@@ -224,7 +232,7 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
         return fsb_damaged(reader, error, entry->offset,
                            "a chunk is marked as compressed, and fsmbot compresses none");
     fsb_in records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
-    if (crc != fsb_crc(&reader->crc_table, 0, records.at, records.left))
+    if (!checks_out(crc, fsb_crc(&reader->crc_table, 0, records.at, records.left)))
         return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
     fsb_expect(&records, fsb_unpack_fixed(&records, 1) == FSB_MCAP_MESSAGE);
     fsb_in message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));

@@ -1,6 +1,7 @@
 hosted_sources += files(
   'capture.c',
   'capture_robot.c',
+  'difference.c',
   'frame_sections.c',
   'frame_writer.c',
   'frames.c',
@@ -15,6 +16,10 @@ hosted_sources += files(
   'queue.c',
   'recorder.c',
   'recording.c',
+  'replay.c',
+  'replay_action.c',
+  'replay_host.c',
+  'replay_robot.c',
   'scene.c',
   'schemas.c',
   'scribe.c',

@@ -186,6 +186,19 @@ static bool has_changed(const fsb_raw_frame *before, const fsb_raw_frame *after,
                   (size_t)(last - first + 1) * sizeof *before->fields) != 0;
 }
 
+// A keyframe gives the same path again, and so may a search.
+static void take_path(fsb_publisher *publisher, fsb_in plan) {
+    fsb_out *path = &publisher->path;
+    const size_t before = path->count;
+    const size_t size = fsb_unpack_points(&plan, path) * sizeof(fsmbot_point);
+    if (path->has_failed)
+        return;
+    if (size != before || memcmp(path->bytes, path->bytes + before, size) != 0)
+        publisher->has_news[FSB_PATH_CHANNEL] = true;
+    memmove(path->bytes, path->bytes + before, size);
+    path->count = size;
+}
+
 void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe, fsb_out *records) {
     const fsb_raw_frame before = publisher->frame;
     fsb_raw_frame *after = &publisher->frame;
@@ -201,11 +214,8 @@ void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe,
     has_news[FSB_COMMAND_CHANNEL] |= has_changed(&before, after, FSB_FRAME_FIRST, FSB_FRAME_DRIVE);
     has_news[FSB_MAP_CHANNEL] |= after->sections[FSB_CELLS].left > 0;
     fsb_unpack_cells(&after->sections[FSB_CELLS], publisher->cells, cell_count(publisher));
-    if (after->sections[FSB_PLAN].left > 0) {
-        has_news[FSB_PATH_CHANNEL] = true;
-        publisher->path.count = 0;
-        fsb_unpack_points(&after->sections[FSB_PLAN], &publisher->path);
-    }
+    if (after->sections[FSB_PLAN].left > 0)
+        take_path(publisher, after->sections[FSB_PLAN]);
     publish_events(publisher, records);
     publish_fault(publisher, records);
     publish_news(publisher, now_ms(publisher), records);

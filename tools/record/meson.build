@@ -1,1 +1,2 @@
-tool_sources += files('run_recording.c')
+tool_sources += files('command_replay.c', 'run_recording.c')
+tool_commands += 'replay'

@@ -1,0 +1,238 @@
+// Makes a run like the recorded one, and feeds it the recording's items.
+#include "record/replay.h"
+
+const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
+                             bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
+                             const void *wanted) {
+    uint32_t *first = &replay->first_unused[kind];
+    for (uint32_t i = *first; i < replay->items.count; i++) {
+        fsb_step_item *each = &replay->items.items[i];
+        if (each->is_used || each->item.kind != kind) {
+            *first += *first == i;
+        } else if (!is_wanted || is_wanted(replay, &each->item, wanted)) {
+            each->is_used = true;
+            return &each->item;
+        }
+    }
+    return NULL;
+}
+
+static void name_signal(fsb_replay *replay, fsb_step_item *signal) {
+    char *name = replay->memory.signals[signal->item.kind - FSB_ITEM_SIGNAL];
+    const char *given = fsb_item_text(&signal->item);
+    if (strlen(given) >= FSB_SIGNAL_NAME_SIZE)
+        replay->is_senseless = true;
+    else if (signal->item.span.left > 0)
+        memcpy(name, given, strlen(given) + 1);
+    memcpy(signal->signal, name, sizeof signal->signal);
+}
+
+// Whether its words name nodes, routes and names that there are.
+static bool makes_sense(const fsb_manifest *manifest, const fsb_item *item) {
+    const uint64_t *words = item->words;
+    switch (item->kind) {
+    case FSB_ITEM_STEP:
+    case FSB_ITEM_STOP: return false;
+    case FSB_ITEM_ROUTE:
+        return words[0] < manifest->route_count && manifest->routes[words[0]].transition >= 0;
+    case FSB_ITEM_CALL: return words[0] < manifest->node_count && words[1] < FSB_HOOK_KINDS;
+    case FSB_ITEM_OUTCOME:
+        return words[FSB_OUTCOME_STATE] < manifest->node_count &&
+               words[FSB_OUTCOME_NEXT_STATE] < manifest->node_count &&
+               words[FSB_OUTCOME_SIGNAL] <= manifest->name_count;
+    default: return true;
+    }
+}
+
+// Reads up to the step's outcome, which is then the last item. False if there is no memory.
+static bool gather_step(fsb_replay *replay, fsb_in *in) {
+    for (;;) {
+        fsb_step_item *added = FSB_PUSH(replay->manifest->env, replay->items);
+        if (!added)
+            return false;
+        fsb_unpack_item(in, &replay->memory, &added->item);
+        if (added->item.kind >= FSB_ITEM_SIGNAL)
+            name_signal(replay, added);
+        if (!fsb_expect(in, makes_sense(replay->manifest, &added->item)) ||
+            added->item.kind == FSB_ITEM_OUTCOME)
+            return true;
+    }
+}
+
+static void take_step(fsb_replay *replay, const fsb_item *opening, fsmbot_replay_result *result) {
+    fsmbot_run *run = replay->interposer.run;
+    fsmbot_status status;
+    memset(replay->first_unused, 0, sizeof replay->first_unused);
+    replay->is_stepping = true;
+    if (opening->kind == FSB_ITEM_STEP) {
+        replay->now_ms = (int64_t)((uint64_t)replay->now_ms + opening->words[0]);
+        status = fsmbot_run_step(run, replay->now_ms);
+    } else {
+        fsmbot_run_stop(run);
+        status = run->context.status;
+    }
+    fsb_compare_step(replay, &replay->items.items[replay->items.count - 1].item, status, result);
+    replay->is_stepping = false;
+    result->steps = run->report.steps;
+    result->time_ms = run->report.time_ms;
+    result->trace_hash = run->report.trace_hash;
+}
+
+static fsmbot_status play_chunk(fsb_replay *replay, fsb_mcap_reader *reader, uint32_t chunk,
+                                fsmbot_replay_result *result, fsmbot_diagnostic *error) {
+    fsb_steps steps;
+    const fsmbot_status status = fsb_mcap_read_steps(reader, chunk, &steps, error);
+    if (status != FSMBOT_OK)
+        return status;
+    fsb_in *in = &steps.items;
+    while (in->left > 0 && !result->differs) {
+        fsb_item item;
+        fsb_unpack_item(in, &replay->memory, &item);
+        const bool is_step = item.kind == FSB_ITEM_STEP || item.kind == FSB_ITEM_STOP;
+        if (is_step && !gather_step(replay, in))
+            return fsb_no_memory(error);
+        if (in->has_failed)
+            break;
+        if (is_step)
+            take_step(replay, &item, result);
+        else
+            fsb_replay_change(replay, &item);
+        replay->items.count = 0;
+        if (replay->room.has_failed)
+            return fsb_no_memory(error);
+        fsb_expect(in, !replay->is_senseless);
+    }
+    return in->has_failed ? fsb_damaged(reader, error, reader->chunks.items[chunk].offset,
+                                        "a step makes no sense")
+                          : FSMBOT_OK;
+}
+
+static fsmbot_status restore_snapshot(fsb_replay *replay, const fsb_mcap_reader *reader,
+                                      fsmbot_diagnostic *error) {
+    const fsb_in *snapshot = fsb_mcap_attachment(reader, FSB_SNAPSHOT_TYPE, NULL);
+    (void)replay;
+    return snapshot ? fsb_damaged(reader, error, 0, "snapshot") : FSMBOT_OK;
+}
+
+static fsmbot_status play(fsb_replay *replay, fsmbot_recording *recording,
+                          fsmbot_replay_result *result, fsmbot_diagnostic *error) {
+    fsb_mcap_reader *reader = &recording->reader;
+    fsmbot_status status = restore_snapshot(replay, reader, error);
+    for (uint32_t i = 0; i < recording->indexed_chunks && status == FSMBOT_OK && !result->differs;
+         i++)
+        status = play_chunk(replay, reader, i, result, error);
+    // Last, as a chunk's own checksum says better where the damage is.
+    return status == FSMBOT_OK ? fsb_mcap_verify(reader, error) : status;
+}
+
+// A behaviour that the host gave has the host's own code in it, none of which may run.
+static bool disarm(fsb_interposer *interposer, const fsmbot_env *env, void **block) {
+    fsmbot_behaviour *copy = &interposer->copy;
+    for (uint32_t i = 0; i < copy->nodes.count; i++)
+        if (copy->nodes.items[i].action == &interposer->wrappers[i])
+            fsb_disarm_action(&interposer->wrappers[i]);
+    const uint32_t count = copy->image.types.count;
+    const fsmbot_type **list = fsb_allocate(env, count + 1, sizeof(void *) + sizeof **list);
+    if (!list)
+        return false;
+    fsmbot_type *types = (void *)(list + count);
+    for (uint32_t i = 0; i < count; i++) {
+        types[i] = *copy->image.types.items[i];
+        fsb_disarm_type(&types[i]);
+        list[i] = &types[i];
+    }
+    copy->image.types.items = list;
+    *block = (void *)list;
+    return true;
+}
+
+static fsmbot_status replay_with(fsb_replay *replay, fsmbot_recording *recording,
+                                 const fsmbot_behaviour *behaviour, const fsmbot_env *env,
+                                 fsmbot_replay_result *result, fsmbot_diagnostic *error) {
+    const fsmbot_hal hal = fsb_some_callbacks(&fsb_replaying_hal, replay->manifest->hal_callbacks);
+    fsmbot_run_config config = replay->manifest->settings.run;
+    config.hal = &hal;
+    config.host = replay;
+    fsmbot_run *run;
+    void *types = NULL;
+    fsmbot_status status = fsmbot_run_new(behaviour, &config, env, &run, error);
+    if (status == FSMBOT_E_ARGUMENT)
+        return fsb_damaged(&recording->reader, error, 0, "its settings make no sense");
+    if (status != FSMBOT_OK)
+        return status;
+    status =
+        fsb_interpose(&replay->interposer, run, env) && disarm(&replay->interposer, env, &types)
+            ? play(replay, recording, result, error)
+            : fsb_no_memory(error);
+    replay->items.count = 0;
+    fsmbot_run_free(run);
+    fsb_interposer_release(&replay->interposer, env);
+    fsb_release(env, types);
+    return status;
+}
+
+static fsmbot_status read_attachment(void *reader, const char *path, const char **bytes,
+                                     size_t *length) {
+    const fsb_in *found = fsb_mcap_attachment(reader, FSB_SOURCE_TYPE, path);
+    *bytes = found ? (const char *)found->at : NULL;
+    *length = found ? found->left : 0;
+    return found ? FSMBOT_OK : FSMBOT_NOT_FOUND;
+}
+
+static fsmbot_status load_behaviour(fsmbot_recording *recording, const fsmbot_replay_config *config,
+                                    const fsmbot_env *quiet, fsmbot_behaviour **out,
+                                    fsmbot_diagnostic *error) {
+    const fsb_manifest *manifest = &recording->manifest;
+    fsmbot_load_options options = manifest->load;
+    if (config->agent) {
+        if (!fsb_adopt(&options, sizeof options, config->load))
+            return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        options.size = sizeof options;
+        options.env = options.env ? options.env : manifest->env;
+        options.actions = options.actions ? options.actions : manifest->load.actions;
+        options.inputs = options.inputs ? options.inputs : manifest->load.inputs;
+        options.stub_unknown = options.stub_unknown || manifest->load.stub_unknown;
+        return fsmbot_behaviour_load(config->agent, &options, out, error);
+    }
+    if (!manifest->agent[0])
+        return fsb_file_fault(error, FSMBOT_E_INPUT, recording->reader.path, "no-behaviour",
+                              "its behaviour came from no file, so a replay has to be given it");
+    options.env = quiet;
+    options.read_file = read_attachment;
+    options.file_data = &recording->reader;
+    return fsmbot_behaviour_load(manifest->agent, &options, out, error);
+}
+
+fsmbot_status fsmbot_recording_replay(fsmbot_recording *recording,
+                                      const fsmbot_replay_config *config,
+                                      fsmbot_replay_result *result, fsmbot_diagnostic *error) {
+    fsmbot_replay_config own;
+    fsmbot_replay_result whole = {0};
+    if (!recording || !fsb_adopt(&own, sizeof own, config) ||
+        !fsb_hand_over(result, &whole, sizeof whole))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (own.agent && own.behaviour)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "give `agent` or `behaviour`, not both");
+    // The run's faults are part of what is replayed, and no news to the host.
+    fsmbot_env quiet = recording->reader.env;
+    quiet.log = NULL;
+    fsb_replay *replay = fsb_allocate(&quiet, 1, sizeof *replay);
+    if (!replay)
+        return fsb_no_memory(error);
+    replay->interposer = (fsb_interposer){.observer = {fsb_compare_deed}, .call = fsb_replay_call};
+    replay->manifest = &recording->manifest;
+    replay->is_edited = own.agent || own.behaviour;
+    replay->room.env = &quiet;
+    fsmbot_behaviour *loaded = NULL;
+    fsmbot_status status =
+        own.behaviour ? FSMBOT_OK : load_behaviour(recording, &own, &quiet, &loaded, error);
+    if (status == FSMBOT_OK)
+        status =
+            replay_with(replay, recording, loaded ? loaded : own.behaviour, &quiet, &whole, error);
+    fsmbot_behaviour_free(loaded);
+    fsb_out_release(&replay->room);
+    fsb_release(&quiet, replay->items.items);
+    fsb_release(&quiet, replay);
+    fsb_hand_over(result, &whole, sizeof whole);
+    return status;
+}

@@ -1,0 +1,75 @@
+// A run that takes its inputs from a recording, one step at a time.
+#ifndef FSB_REPLAY_H
+#define FSB_REPLAY_H
+
+#include "record/interposer.h"
+#include "record/items.h"
+#include "record/recording.h"
+
+typedef struct fsb_step_item {
+    fsb_item item;
+    char signal[FSB_SIGNAL_NAME_SIZE]; // Its name, if it is one.
+    bool is_used;
+} fsb_step_item;
+
+enum { FSB_SIDE_SIZE = 200 };
+
+typedef struct fsb_replay {
+    fsb_interposer interposer; // First, so that it leads here.
+    const fsb_manifest *manifest;
+    bool is_edited; // The behaviour is not the file's own.
+
+    // The items of the step that is being replayed; none between steps.
+    FSB_ARRAY(fsb_step_item) items;
+    uint32_t first_unused[FSB_ITEM_SIGNAL]; // By kind: none lies before it.
+    bool is_stepping;
+    int64_t now_ms;
+    fsb_out room; // For a path.
+
+    bool is_senseless; // The recording is: an item cannot be true.
+    bool differs;
+    char recorded[FSB_SIDE_SIZE], replayed[FSB_SIDE_SIZE]; // The first thing that differed.
+    fsb_item_memory memory;
+} fsb_replay;
+
+// replay.c
+// Finds the first unused item of a kind that `is_wanted` accepts, and uses it. That may be NULL.
+const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
+                             bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
+                             const void *wanted);
+
+// An item's text; empty if it has none.
+static inline const char *fsb_item_text(const fsb_item *item) {
+    fsb_in span = item->span;
+    return fsb_unpack_text(&span);
+}
+
+// replay_robot.c. Its host pointer is the replay.
+extern const fsmbot_hal fsb_replaying_hal;
+
+// replay_host.c
+void fsb_replay_change(fsb_replay *replay, const fsb_item *item);
+// The name and the value in an item's span. NULL if they make no sense.
+const char *fsb_named_value(fsb_replay *replay, const fsb_item *item, fsb_unpacked_value *value);
+
+// replay_action.c
+int32_t fsb_replay_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms);
+
+// difference.c
+// Notes the first difference. `recorded` is an item that the replay lacks, or NULL if the
+// recording has nothing in its place; the rest says what the replay did.
+void fsb_differ(fsb_replay *replay, const fsb_item *recorded, const char *format, ...)
+    FSB_PRINTF(3, 4);
+// An observer that compares transitions.
+void fsb_compare_deed(fsb_observer *observer, const fsb_deed *deed);
+// After a step that returned `status`. Fills both sides of `result` if anything has differed.
+void fsb_compare_step(fsb_replay *replay, const fsb_item *outcome, fsmbot_status status,
+                      fsmbot_replay_result *result);
+// "steps", "enters"...
+const char *fsb_hook_verb(uint64_t hook);
+// "success", "running"...
+const char *fsb_status_word(int64_t status);
+// For fsb_use_item(). That an edit adds or drops a call of `init` is no difference.
+bool fsb_is_no_init(const fsb_replay *replay, const fsb_item *call, const void *unused);
+
+#endif
