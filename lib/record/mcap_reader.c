@@ -1,5 +1,7 @@
 #include "record/mcap_reader.h"
 
+#include "snapshot/crc32.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -97,8 +99,7 @@ static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
     found.name = take_string(&body);
     found.media_type = take_string(&body);
     found.data = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
-    const uint32_t crc =
-        fsb_crc(&reader->crc_table, 0, found.record, reader->buffer.count - body.left);
+    const uint32_t crc = fsb_crc32(0, found.record, reader->buffer.count - body.left);
     if (!checks_out(fsb_unpack_fixed(&body, 4), crc) || body.has_failed)
         return fsb_damaged(reader, error, reader->walked, "an attachment fails its checksum");
     fsb_attachment *added = FSB_PUSH(&reader->env, reader->attachments);
@@ -196,7 +197,6 @@ fsmbot_status fsb_mcap_walk(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
 fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_diagnostic *error) {
     snprintf(reader->path, sizeof reader->path, "%s", path);
     reader->buffer.env = &reader->env;
-    fsb_crc_init(&reader->crc_table);
     struct stat facts;
     // Opening a pipe would wait for a writer.
     reader->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -232,7 +232,7 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
         return fsb_damaged(reader, error, entry->offset,
                            "a chunk is marked as compressed, and fsmbot compresses none");
     fsb_in records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
-    if (!checks_out(crc, fsb_crc(&reader->crc_table, 0, records.at, records.left)))
+    if (!checks_out(crc, fsb_crc32(0, records.at, records.left)))
         return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
     fsb_expect(&records, fsb_unpack_fixed(&records, 1) == FSB_MCAP_MESSAGE);
     fsb_in message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));
@@ -253,7 +253,7 @@ static fsmbot_status verify(fsb_mcap_reader *reader, uint64_t start, uint64_t en
     uint32_t crc = 0;
     for (uint64_t at = start; at < end && status == FSMBOT_OK; at += BLOCK_SIZE) {
         status = read_at(reader, at, end - at < BLOCK_SIZE ? end - at : BLOCK_SIZE, &in, error);
-        crc = fsb_crc(&reader->crc_table, crc, in.at, in.left);
+        crc = fsb_crc32(crc, in.at, in.left);
     }
     return status != FSMBOT_OK || crc == expected ? status
                                                   : fsb_damaged(reader, error, kept, fault);

@@ -27,7 +27,6 @@ typedef struct fsb_mcap_reader {
     FSB_ARRAY(fsb_chunk_entry) chunks;
     FSB_ARRAY(fsb_attachment) attachments;
     fsb_out buffer;
-    fsb_crc_table crc_table;
 } fsb_mcap_reader;
 
 // What a chunk's first message holds. It lasts until the reader's next call.

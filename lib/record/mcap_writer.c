@@ -1,5 +1,7 @@
 #include "record/mcap_writer.h"
 
+#include "snapshot/crc32.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -90,7 +92,6 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
     *writer = (fsb_mcap_writer){.file = -1, .pending.env = env};
     for (size_t i = 0; i < FSB_COUNT(writer->groups); i++)
         writer->groups[i].env = env;
-    fsb_crc_init(&writer->crc_table);
     fsb_out *out = &writer->pending;
     fsb_pack_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
     const size_t header = open_record(out, FSB_MCAP_HEADER);
@@ -108,8 +109,7 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
 static void put_crc(fsb_mcap_writer *writer, size_t start) {
     fsb_out *out = &writer->pending;
     if (!out->has_failed)
-        fsb_pack_fixed(out, fsb_crc(&writer->crc_table, 0, out->bytes + start, out->count - start),
-                       4);
+        fsb_pack_fixed(out, fsb_crc32(0, out->bytes + start, out->count - start), 4);
 }
 
 void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *media_type,
@@ -162,7 +162,7 @@ void fsb_mcap_flush(fsb_mcap_writer *writer) {
             writer->failure = written == 0 ? ENOSPC : errno;
         writer->is_synced = false;
     }
-    writer->crc = fsb_crc(&writer->crc_table, writer->crc, out->bytes, out->count);
+    writer->crc = fsb_crc32(writer->crc, out->bytes, out->count);
     writer->offset += out->count;
     out->count = 0;
 }
@@ -203,7 +203,7 @@ void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64
     put_time(out, first_ms);
     put_time(out, last_ms);
     fsb_pack_fixed(out, records->count, 8);
-    fsb_pack_fixed(out, fsb_crc(&writer->crc_table, 0, records->bytes, records->count), 4);
+    fsb_pack_fixed(out, fsb_crc32(0, records->bytes, records->count), 4);
     put_string(out, "");
     fsb_pack_fixed(out, records->count, 8);
     fsb_pack_bytes(out, records->bytes, records->count);

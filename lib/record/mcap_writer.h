@@ -22,7 +22,6 @@ typedef struct fsb_mcap_writer {
     uint64_t message_counts[FSB_CHANNEL_END];
     uint32_t record_counts[FSB_MCAP_DATA_END];
     int64_t first_ms, last_ms;
-    fsb_crc_table crc_table;
 } fsb_mcap_writer;
 
 // Prepares the start of the file. `topics` has one for each channel, by its number.

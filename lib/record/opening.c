@@ -3,6 +3,8 @@
 #include "record/recorder.h"
 #include "world/radar_map.h"
 
+#include <fsmbot/snapshot.h>
+
 typedef struct embedding {
     fsmbot_recorder *recorder;
     const fsmbot_load_options *load; // The host's.
@@ -41,18 +43,6 @@ static const fsmbot_action **unprepared(const fsmbot_action *const *actions,
     return list;
 }
 
-static bool have_one_shape(const fsmbot_behaviour *a, const fsmbot_behaviour *b) {
-    if (a->nodes.count != b->nodes.count || a->routes.count != b->routes.count ||
-        a->image.ops.count != b->image.ops.count)
-        return false;
-    for (uint32_t i = 0; i < a->nodes.count; i++)
-        if (strcmp(a->nodes.items[i].action->name, b->nodes.items[i].action->name) != 0 ||
-            strcmp(fsb_behaviour_name(a, a->nodes.items[i].name),
-                   fsb_behaviour_name(b, b->nodes.items[i].name)) != 0)
-            return false;
-    return true;
-}
-
 fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *run,
                                   const char *agent, const fsmbot_load_options *load,
                                   fsmbot_behaviour **out, fsmbot_diagnostic *error) {
@@ -74,26 +64,48 @@ fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *r
     const fsmbot_status status = fsmbot_behaviour_load(agent, &options, out, error);
     fsb_release(&quiet, (void *)actions);
     fsb_names_release(&e.paths, &quiet);
-    if (status != FSMBOT_OK || have_one_shape(*out, run->context.behaviour))
+    if (status != FSMBOT_OK || (*out)->fingerprint == run->context.behaviour->fingerprint)
         return status;
-    return fsb_file_fault(error, FSMBOT_E_ARGUMENT, agent, "bad-argument",
-                          "this is not the behaviour of the run that is to be recorded");
+    return fsb_file_fault(
+        error, FSMBOT_E_ARGUMENT, agent, "bad-argument",
+        "this is not the behaviour of the run that is to be recorded; has it been edited?");
 }
 
 fsmbot_status fsb_embed_snapshot(fsmbot_recorder *recorder, fsmbot_run *run,
                                  fsmbot_diagnostic *error) {
-    (void)recorder;
-    (void)run;
-    return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the run has stepped already");
+    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = run};
+    size_t length;
+    fsmbot_status status = fsmbot_snapshot_write(&subject, NULL, 0, &length, error);
+    if (status != FSMBOT_E_LIMIT)
+        return status;
+    void *bytes = fsb_reserve(&recorder->env, length, 1);
+    status = bytes ? fsmbot_snapshot_write(&subject, bytes, length, &length, error)
+                   : fsb_no_memory(error);
+    if (status == FSMBOT_OK)
+        fsb_mcap_attach(&recorder->scribe.writer, "snapshot", FSB_SNAPSHOT_TYPE, bytes, length);
+    fsb_release(&recorder->env, bytes);
+    return status;
 }
 
-static bool is_as_built(const fsmbot_store *store, uint32_t slot, const fsb_image *image) {
-    const uint32_t built = fsb_image_find(image, fsb_variable_name(store, slot));
-    if (store->cells[slot].writes != (built == FSB_NONE ? 0 : image->cells.items[built].writes))
-        return false;
-    const fsmbot_store first = {.image = image, .cells = image->cells.items};
-    return built == FSB_NONE ? store->cells[slot].type == FSMBOT_UNSET
-                             : fsb_hash_value(store, slot, 0) == fsb_hash_value(&first, built, 0);
+// The first values of an image, for reading alone.
+static fsmbot_store as_store(const fsb_image *image) {
+    return (fsmbot_store){
+        .image = image, .cells = image->cells.items, .cell_count = image->cells.count};
+}
+
+// Notes each variable that is not in `store` what `image` makes it.
+static void capture_variables(fsmbot_recorder *recorder, const fsmbot_store *store,
+                              const fsb_image *image) {
+    const fsmbot_store first = as_store(image);
+    for (uint32_t slot = 0; slot < store->cell_count; slot++) {
+        const char *name = fsb_variable_name(store, slot);
+        const uint32_t built = name ? fsb_image_find(image, name) : FSB_NONE;
+        if (built == FSB_NONE
+                ? name && store->cells[slot].type != FSMBOT_UNSET
+                : store->cells[slot].writes != first.cells[built].writes ||
+                      fsb_hash_value(store, slot, 0) != fsb_hash_value(&first, built, 0))
+            fsb_capture_variable(recorder, slot);
+    }
 }
 
 static void capture_cells(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
@@ -110,12 +122,7 @@ static void capture_cells(fsmbot_recorder *recorder, const fsmbot_radar_map *map
     }
 }
 
-void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour) {
-    const fsmbot_store *store = &recorder->interposer.run->context.store;
-    const fsmbot_radar_map *map = recorder->interposer.run->body.map;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
-        if (fsb_variable_name(store, slot) && !is_as_built(store, slot, &behaviour->image))
-            fsb_capture_variable(recorder, slot);
+static void capture_map(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
     capture_cells(recorder, map);
     for (int32_t i = 0; i < map->label_count; i++) {
         const fsb_known_label *known = &map->labels[i];
@@ -130,4 +137,16 @@ void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *beha
                             .words = {(uint64_t)map->cleaned_ms, (uint64_t)map->cleaning_row}};
     if (map->cleaned_ms >= 0)
         fsb_capture(recorder, &clock, NULL);
+}
+
+void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour) {
+    const fsmbot_run *run = recorder->interposer.run;
+    if (run->report.steps == 0) {
+        capture_variables(recorder, &run->context.store, &behaviour->image);
+        capture_map(recorder, run->body.map);
+    } else {
+        // The snapshot has all but what `prepare` did.
+        const fsmbot_store prepared = as_store(run->context.store.image);
+        capture_variables(recorder, &prepared, &behaviour->image);
+    }
 }

@@ -105,20 +105,18 @@ static fsmbot_status open_file(fsmbot_recorder *recorder, fsmbot_run *run,
 static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
                            const fsmbot_recorder_config *config, const fsmbot_load_options *load,
                            fsmbot_diagnostic *error) {
-    const bool has_stepped = run->report.steps > 0;
     fsmbot_behaviour *embedded = NULL;
     fsmbot_status status = FSMBOT_OK;
     if (config->agent)
         status = fsb_embed_behaviour(recorder, run, config->agent, load, &embedded, error);
-    if (status == FSMBOT_OK && has_stepped)
+    if (status == FSMBOT_OK && run->report.steps > 0)
         status = fsb_embed_snapshot(recorder, run, error);
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);
     if (status == FSMBOT_OK) {
         run->body.hal = fsb_some_callbacks(&fsb_capturing_hal, fsb_callbacks_of(&recorder->hal));
         run->body.config.host = recorder;
-        if (!has_stepped)
-            fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
+        fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
         fsb_recorder_commit(recorder, false);
         fsb_note_writes(recorder);
         recorder->may_wait = config->may_wait;

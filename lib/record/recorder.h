@@ -61,7 +61,7 @@ fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *r
                                   fsmbot_behaviour **out, fsmbot_diagnostic *error);
 fsmbot_status fsb_embed_snapshot(fsmbot_recorder *recorder, fsmbot_run *run,
                                  fsmbot_diagnostic *error);
-// Where a run that has not stepped differs from a new one of `behaviour`.
+// Where the run differs from a new one of `behaviour`, and its snapshot does not say so.
 void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour);
 
 #endif

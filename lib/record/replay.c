@@ -1,6 +1,8 @@
 // Makes a run like the recorded one, and feeds it the recording's items.
 #include "record/replay.h"
 
+#include <fsmbot/snapshot.h>
+
 const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
                              bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
                              const void *wanted) {
@@ -110,8 +112,13 @@ static fsmbot_status play_chunk(fsb_replay *replay, fsb_mcap_reader *reader, uin
 static fsmbot_status restore_snapshot(fsb_replay *replay, const fsb_mcap_reader *reader,
                                       fsmbot_diagnostic *error) {
     const fsb_in *snapshot = fsb_mcap_attachment(reader, FSB_SNAPSHOT_TYPE, NULL);
-    (void)replay;
-    return snapshot ? fsb_damaged(reader, error, 0, "snapshot") : FSMBOT_OK;
+    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = replay->interposer.run};
+    fsmbot_diagnostic cause;
+    const fsmbot_status status =
+        snapshot ? fsmbot_snapshot_read(&subject, snapshot->at, snapshot->left, &cause) : FSMBOT_OK;
+    return status == FSMBOT_OK ? status
+                               : fsb_file_fault(error, status, reader->path, cause.code,
+                                                "it begins with a snapshot; %s", cause.text);
 }
 
 static fsmbot_status play(fsb_replay *replay, fsmbot_recording *recording,

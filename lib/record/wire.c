@@ -133,26 +133,3 @@ fsb_in fsb_unpack_span(fsb_in *in) {
     const uint64_t size = fsb_unpack_varint(in);
     return fsb_unpack_bytes(in, size);
 }
-
-void fsb_crc_init(fsb_crc_table *table) {
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t crc = byte;
-        for (size_t slice = 0; slice < FSB_COUNT(table->slices); slice++) {
-            for (int bit = 0; bit < 8; bit++)
-                crc = crc & 1 ? crc >> 1 ^ 0xedb88320U : crc >> 1;
-            table->slices[slice][byte] = crc;
-        }
-    }
-}
-
-uint32_t fsb_crc(const fsb_crc_table *table, uint32_t crc, const uint8_t *bytes, size_t size) {
-    const uint32_t(*slices)[256] = table->slices;
-    crc = ~crc;
-    for (; size >= 8; size -= 8, bytes += 8)
-        crc = slices[7][(crc ^ bytes[0]) & 0xff] ^ slices[6][(crc >> 8 ^ bytes[1]) & 0xff] ^
-              slices[5][(crc >> 16 ^ bytes[2]) & 0xff] ^ slices[4][crc >> 24 ^ bytes[3]] ^
-              slices[3][bytes[4]] ^ slices[2][bytes[5]] ^ slices[1][bytes[6]] ^ slices[0][bytes[7]];
-    for (size_t i = 0; i < size; i++)
-        crc = slices[0][(crc ^ bytes[i]) & 0xff] ^ crc >> 8;
-    return ~crc;
-}

@@ -65,13 +65,4 @@ static inline double fsb_number_of(uint64_t bits) {
     return number;
 }
 
-// zlib's CRC-32, eight bytes at a time.
-typedef struct fsb_crc_table {
-    uint32_t slices[8][256];
-} fsb_crc_table;
-
-void fsb_crc_init(fsb_crc_table *table);
-// Extends `crc`, which begins as 0.
-uint32_t fsb_crc(const fsb_crc_table *table, uint32_t crc, const uint8_t *bytes, size_t size);
-
 #endif
