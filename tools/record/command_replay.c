@@ -3,6 +3,7 @@
 #include "json.h"
 #include "trees/tree_options.h"
 
+#include <fsmbot/record.h>
 #include <inttypes.h>
 #include <string.h>
 
