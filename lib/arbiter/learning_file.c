@@ -112,9 +112,9 @@ fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmb
 
 // The mapping of the variables, or NULL after a report.
 static const fsb_yaml *read_variables(fsb_reporter *reporter, const fsb_yaml *root) {
-    if (!fsb_expect_class(reporter, root, FSB_LEARNING_CLASS, "a record of learning"))
+    if (!fsb_expect_class(reporter, root, FSB_LEARNING_CLASS, "a learning"))
         return NULL;
-    fsb_section section = fsb_section_open_root(reporter, root, "a record of learning");
+    fsb_section section = fsb_section_open_root(reporter, root, "the file");
     int32_t version = 0;
     if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
         FSB_ERROR(reporter, fsb_lookup(root, "version")->place, "version",
@@ -128,7 +128,7 @@ static const fsb_yaml *read_variables(fsb_reporter *reporter, const fsb_yaml *ro
     if (fsb_is_kind(reporter, variables, FSB_MAPPING, "variables"))
         return variables;
     if (reporter->status == FSMBOT_OK)
-        FSB_ERROR(reporter, root->place, "missing-key", "a record of learning needs 'variables'");
+        FSB_ERROR(reporter, root->place, "missing-key", "the file needs 'variables'");
     return NULL;
 }
 
