@@ -73,7 +73,7 @@ typedef struct writer {
     FILE *to;
 } writer;
 
-bool is_tree_diagram(const diagram *d) {
+static bool is_tree_diagram(const diagram *d) {
     return d->nodes[0].kind == FSMBOT_KIND_DECORATOR;
 }
 

@@ -15,8 +15,6 @@ typedef struct diagram {
     size_t longest_text;  // Characters after which a name or a pattern is cut; 0 for no limit.
 } diagram;
 
-bool is_tree_diagram(const diagram *d);
-
 // An arrow for transitions has the id `ti`, where i is the first of them.
 void write_dot(const diagram *d, FILE *to);
 void write_mermaid(const diagram *d, FILE *to);

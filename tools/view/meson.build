@@ -1,0 +1,53 @@
+if not microhttpd.found()
+  tool_sources += files('without_http.c')
+  subdir_done()
+endif
+
+page = files(
+  'page/api.js',
+  'page/behaviour.js',
+  'page/behaviour_pane.js',
+  'page/camera.js',
+  'page/cells.js',
+  'page/diagram.js',
+  'page/dom.js',
+  'page/drawing.js',
+  'page/folding.js',
+  'page/format.js',
+  'page/heading.js',
+  'page/history.js',
+  'page/icon.svg',
+  'page/index.html',
+  'page/keys.js',
+  'page/main.js',
+  'page/map_layers.js',
+  'page/map_pane.js',
+  'page/outline.js',
+  'page/panes.css',
+  'page/player.js',
+  'page/style.css',
+  'page/timeline.js',
+  'page/timeline_picture.js',
+  'page/track.js',
+  'page/transitions_pane.js',
+  'page/transport.js',
+  'page/variables_pane.js',
+)
+
+tool_sources += files(
+  'command_view.c',
+  'layouts.c',
+  'live_view.c',
+  'recording_json.c',
+  'routes.c',
+  'run_link.c',
+  'viewer.c',
+)
+page_source = custom_target(
+  'page',
+  input: page,
+  output: 'page_files.c',
+  command: [import('python').find_installation(), files('embed_page.py'), '@OUTPUT@', '@INPUT@'],
+)
+tool_dependencies += declare_dependency(sources: page_source)
+tool_commands += 'view'

@@ -1,0 +1,41 @@
+// Graphviz at work on diagrams. It runs as other processes, and no call waits for one.
+#ifndef LAYOUTS_H
+#define LAYOUTS_H
+
+#include "diagram.h"
+#include "objectives/child.h"
+
+enum { LAYOUT_SECONDS = 20, KEPT_LAYOUTS = 4 };
+
+typedef enum layout_phase {
+    LAYING_OUT,
+    LAID_OUT,
+    NO_GRAPHVIZ,
+    TOO_SLOW,
+    LAYOUT_FAILED
+} layout_phase;
+
+typedef struct layout {
+    char *source; // NULL while the slot is free.
+    bool grows_right;
+    layout_phase phase;
+    child dot;
+    double began, asked; // In wall seconds.
+    char *json;          // What `dot -Tjson0` has written.
+    size_t size;
+} layout;
+
+// Start with zeroes.
+typedef struct layouts {
+    layout slots[KEPT_LAYOUTS];
+} layouts;
+
+// The layout of `d`, begun now if it is new. It lasts until the next call.
+const layout *find_layout(layouts *all, const diagram *d, bool grows_right);
+
+// Feeds the processes and reads from them. False if none is at work.
+bool advance_layouts(layouts *all);
+
+void close_layouts(layouts *all);
+
+#endif

@@ -1,0 +1,112 @@
+// The server's routes, and the shapes of their replies.
+
+/**
+ * @typedef {[x: number, y: number]} Point
+ * @typedef {[x: number, y: number, yaw: number]} Pose
+ * @typedef {{name: string, action: string, parent: number, kind: number, is_state: boolean,
+ *     is_entry: boolean}} BehaviourNode
+ * @typedef {{from: number, to: number, pattern: string}} Transition
+ * @typedef {{radius: number, track: number, head: Point, head_limit: number}} Robot
+ * @typedef {{width: number, height: number, cell_size: number, origin: Point}} Grid
+ * @typedef {{agent: string, nodes: BehaviourNode[], transitions: Transition[], robot: Robot,
+ *     grid: Grid}} Description
+ * @typedef {{is_simulated: boolean, is_paused: boolean, speed: number}} LiveRun
+ * @typedef {{first_ms: number, last_ms: number, is_closed: boolean, run: ?LiveRun}} Status
+ * @typedef {{from: Pose, half_angle: number, reach: number, distance: number}} Echo
+ * @typedef {[name: string, type: number, value: unknown]} Variable
+ * @typedef {{time_ms: number, from: number, to: number, transition: number, signal: ?string,
+ *     state: number}} RunEvent
+ * @typedef {[time_ms: number, x: number, y: number]} TrackPoint
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} time_ms
+ * @property {number} steps
+ * @property {number} previous_ms -1 if there is none; likewise `next_ms`.
+ * @property {number} next_ms
+ * @property {number} state
+ * @property {number} outcome
+ * @property {number} contacts
+ * @property {boolean} is_held The sensors were silent.
+ * @property {?string} error
+ * @property {Pose} pose
+ * @property {number} head_angle
+ * @property {Echo[]} echoes
+ * @property {number[]} active Nodes, parents first.
+ * @property {number[]} cells Runs of equal cells, each as 4 * length + state.
+ * @property {{name: string, position: Point, weight: number}[]} labels
+ * @property {Point[]} path
+ * @property {Point[]} search Two points for each edge.
+ * @property {Variable[]} variables
+ */
+
+/**
+ * Graphviz's own JSON. Lengths are points, but for a node's size in inches; y is up.
+ * @typedef {{name: string, bb?: string, pos?: string, width?: string, height?: string}} DotObject
+ * @typedef {{tail: number, head: number, pos?: string, id?: string, lp?: string}} DotEdge
+ * @typedef {{bb?: string, objects?: DotObject[], edges?: DotEdge[]}} DotLayout
+ */
+
+export class Refusal extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** @param {string} token */
+export function keepToken(token) {
+  sessionStorage.setItem("token", token);
+}
+
+/**
+ * @param {string} path
+ * @param {object} [request]
+ */
+async function ask(path, request) {
+  const response = await fetch(path, {
+    method: request ? "POST" : "GET",
+    headers: { Authorization: `Bearer ${encodeToken(sessionStorage.getItem("token") ?? "")}` },
+    body: request && JSON.stringify(request),
+  });
+  const reply = await response.json();
+  if (!response.ok) throw new Refusal(reply.code, reply.error);
+  return reply;
+}
+
+/**
+ * A header holds bytes, one to a character.
+ * @param {string} token
+ */
+function encodeToken(token) {
+  return String.fromCharCode(...new TextEncoder().encode(token));
+}
+
+/** @type {() => Promise<Description>} */
+export const fetchDescription = () => ask("description");
+
+/** @type {() => Promise<Status>} */
+export const fetchStatus = () => ask("status");
+
+/** @type {(time_ms: number) => Promise<Frame>} */
+export const fetchFrame = (time_ms) => ask("frame", { time_ms });
+
+/** @type {(from_ms: number) => Promise<{points: TrackPoint[], until_ms: number}>} */
+export const fetchTrack = (from_ms) => ask("track", { from_ms });
+
+/** @type {(from_ms: number) => Promise<{events: RunEvent[], until_ms: number}>} */
+export const fetchEvents = (from_ms) => ask("events", { from_ms });
+
+/**
+ * The reply has no `bb` while Graphviz is at work.
+ * @type {(nodes: number[], grows_right: boolean) => Promise<DotLayout>}
+ */
+export const fetchLayout = (nodes, grows_right) => ask("layout", { nodes, grows_right });
+
+/** @type {(order: {is_paused?: boolean, speed?: number, step?: boolean}) => Promise<Status>} */
+export const sendOrder = (order) => ask("control", order);

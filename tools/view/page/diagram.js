@@ -1,0 +1,149 @@
+// The diagram on screen: it has Graphviz lay the shown nodes out, lights them, and aims the camera.
+import { Refusal, fetchLayout } from "./api.js";
+import { Camera } from "./camera.js";
+import { typed } from "./dom.js";
+import { draw } from "./drawing.js";
+
+/** @typedef {{active: number[], transition: number, found: number}} Lighting */
+
+const POLL_MS = 25;
+const MARGIN_PIXELS = 18;
+const LEAST_LEGIBLE_SCALE = 0.5;
+const [CLOSE_UP_SCALE, LARGEST_FIT_SCALE] = [0.8, 1.25];
+
+/**
+ * Names are wider than they are high, so a bushy tree takes less room on its side.
+ * @param {import("./behaviour.js").Behaviour} behaviour
+ * @param {Camera} camera
+ */
+function fitsBetterSideways(behaviour, { width, height }) {
+  const leaves = [...behaviour.nodes.keys()].filter((node) => !behaviour.children[node].length);
+  const depth = leaves.reduce(
+    (most, leaf) => Math.max(most, behaviour.ancestors(leaf).length + 1),
+    1,
+  );
+  const upright = Math.min(width / (leaves.length * 110), height / (depth * 65));
+  const sideways = Math.min(width / (depth * 145), height / (leaves.length * 50));
+  return behaviour.nodes.some(({ is_state }, node) => node > 0 && !is_state) && sideways > upright;
+}
+
+export class Diagram {
+  element = typed("diagram", SVGSVGElement);
+  #camera = new Camera(this.element, [0.01, 4], () => this.#place());
+  /** @type {?import("./drawing.js").Drawing} */
+  #drawing = null;
+  /** @type {number[]} */
+  #wanted = [];
+  /** @type {Lighting} */
+  #lighting = { active: [], transition: -1, found: -1 };
+  /** @type {number[]} The last of these that is drawn is kept in view. */
+  #subject = [];
+  #showsAll = false;
+  isLayingOut = false;
+  /** Why there is no diagram of the nodes asked for. */
+  failure = "";
+
+  /**
+   * @param {import("./behaviour.js").Behaviour} behaviour
+   * @param {() => void} onLaidOut
+   */
+  constructor(behaviour, onLaidOut) {
+    this.behaviour = behaviour;
+    this.onLaidOut = onLaidOut;
+    this.growsRight = fitsBetterSideways(behaviour, this.#camera);
+  }
+
+  /** @param {number[]} shown */
+  setNodes(shown) {
+    if (`${shown}` === `${this.#wanted}`) return;
+    this.#wanted = shown;
+    if (!this.isLayingOut) this.#layOut();
+  }
+
+  /** @param {Lighting} lighting */
+  light(lighting) {
+    this.#lighting = lighting;
+    if (!this.#drawing) return;
+    const { root, nodes, branches, arrows } = this.#drawing;
+    for (const element of root.querySelectorAll(".active, .taken, .found"))
+      element.classList.remove("active", "taken", "found");
+    for (const node of lighting.active) {
+      nodes.get(node)?.element.classList.add("active");
+      branches.get(node)?.classList.add("active");
+    }
+    arrows.get(lighting.transition)?.classList.add("taken");
+    nodes.get(lighting.found)?.element.classList.add("found");
+  }
+
+  /** @param {number} node */
+  bringIntoView(node) {
+    this.#subject = [...this.behaviour.ancestors(node), node];
+    this.#aim();
+  }
+
+  /** @param {boolean} showsAll Even if the names become too small to read. */
+  fit(showsAll) {
+    this.#showsAll = showsAll;
+    this.#camera.release();
+  }
+
+  async #layOut() {
+    this.isLayingOut = true;
+    for (let shown = /** @type {?number[]} */ (null); shown !== this.#wanted;) {
+      shown = this.#wanted;
+      try {
+        const layout = await fetchLayout(shown, this.growsRight);
+        if (layout.bb) this.#setDrawing(draw(layout, this.behaviour, new Set(shown)));
+        else shown = await new Promise((resolve) => setTimeout(resolve, POLL_MS, null));
+      } catch (error) {
+        this.failure = error instanceof Refusal ? error.message : "The diagram could not be made.";
+      }
+    }
+    this.isLayingOut = false;
+    this.onLaidOut();
+  }
+
+  /** @param {import("./drawing.js").Drawing} drawing */
+  #setDrawing(drawing) {
+    [this.#drawing, this.failure] = [drawing, ""];
+    this.element.replaceChildren(drawing.root);
+    this.light(this.#lighting);
+    this.#aim();
+  }
+
+  get #subjectBox() {
+    return this.#subject
+      .map((node) => this.#drawing?.nodes.get(node)?.box)
+      .filter(Boolean)
+      .at(-1);
+  }
+
+  #aim() {
+    const [box, view] = [this.#subjectBox, this.#camera.view];
+    const isOutside =
+      box &&
+      (box.left < view.left ||
+        box.right > view.right ||
+        box.top < view.top ||
+        box.bottom > view.bottom);
+    if (isOutside) this.#camera.centre(box);
+    this.#place();
+  }
+
+  #place() {
+    if (!this.#drawing) return;
+    const camera = this.#camera;
+    if (!camera.isManual) {
+      const { box } = this.#drawing;
+      const scale = Math.min(camera.scaleFor(box, MARGIN_PIXELS), LARGEST_FIT_SCALE);
+      const fits = this.#showsAll || scale >= LEAST_LEGIBLE_SCALE;
+      camera.scale = fits ? scale : CLOSE_UP_SCALE;
+      camera.centre(fits ? box : (this.#subjectBox ?? box));
+      camera.keepWithin(box, MARGIN_PIXELS);
+    }
+    this.#drawing.root.setAttribute(
+      "transform",
+      `translate(${camera.x} ${camera.y}) scale(${camera.scale})`,
+    );
+  }
+}

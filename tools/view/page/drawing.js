@@ -1,0 +1,182 @@
+// A Graphviz layout as SVG. Only its geometry is used: every word comes from the behaviour.
+import { svg } from "./dom.js";
+import { counted, cut } from "./format.js";
+
+/**
+ * @typedef {import("./camera.js").Box} Box
+ * @typedef {import("./behaviour.js").Behaviour} Behaviour
+ * @typedef {object} Drawing
+ * @property {SVGElement} root
+ * @property {Box} box
+ * @property {Map<number, {element: SVGElement, box: Box}>} nodes
+ * @property {Map<number, SVGElement>} branches By the child that each leads to.
+ * @property {Map<number, SVGElement>} arrows By transition.
+ */
+
+const POINTS_PER_INCH = 72;
+const LINE_HEIGHT = 11;
+
+/** @param {string} text Such as "1,2" or "e,1,2". */
+function pointOf(text) {
+  const [x, y] = text.split(",").slice(-2).map(Number);
+  return [x, -y];
+}
+
+/**
+ * @param {string} text
+ * @returns {Box}
+ */
+function boxOf(text) {
+  const [left, low, right, high] = text.split(",").map(Number);
+  return { left, right, top: -high, bottom: -low };
+}
+
+/** @param {import("./api.js").DotObject} object */
+function nodeBox({ pos = "0,0", width, height }) {
+  const [x, y] = pointOf(pos);
+  const [across, down] = [width, height].map((inches) => (Number(inches) * POINTS_PER_INCH) / 2);
+  return { left: x - across, right: x + across, top: y - down, bottom: y + down };
+}
+
+/**
+ * @param {Box} box
+ * @param {string} className
+ * @param {number} rx
+ */
+function rectangle({ left, top, right, bottom }, className, rx) {
+  return svg("rect", {
+    class: className,
+    x: left,
+    y: top,
+    width: right - left,
+    height: bottom - top,
+    rx,
+  });
+}
+
+/**
+ * The knob that folds a node. It says how many nodes it hides.
+ * @param {Box} box
+ * @param {number} hiddenCount
+ */
+function knob({ right, top }, hiddenCount) {
+  const text = hiddenCount ? `+${counted(hiddenCount)}` : "−";
+  const half = Math.max(8, 3.3 * text.length + 4);
+  const x = right - half + 6;
+  return svg(
+    "g",
+    { class: hiddenCount ? "knob folded" : "knob" },
+    rectangle({ left: x - half, right: x + half, top: top - 5, bottom: top + 9 }, "", 7),
+    svg("text", { x, y: top + 5.5 }, text),
+  );
+}
+
+/**
+ * @param {Behaviour} behaviour
+ * @param {number} node
+ * @param {Box} box
+ * @param {Set<number>} shown
+ */
+function drawNode(behaviour, node, box, shown) {
+  const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+  const [name, subtitle, kind] = [
+    behaviour.name(node),
+    behaviour.subtitle(node),
+    behaviour.kind(node),
+  ];
+  const element = svg(
+    "g",
+    { class: `node ${kind}`, "data-node": node },
+    svg("title", {}, `${name} (${behaviour.nodes[node].action})`),
+    rectangle(box, "body", kind === "condition" ? (box.bottom - box.top) / 2 : 7),
+    svg("text", { class: "name", x, y: y + (subtitle ? -2 : 5) }, cut(name)),
+  );
+  element.style.setProperty("--own", behaviour.colours[node]);
+  if (subtitle) element.append(svg("text", { class: "action", x, y: y + 12 }, cut(subtitle)));
+  const hidden = behaviour.children[node].filter((child) => !shown.has(child));
+  if (behaviour.children[node].length > 0 && node > 0)
+    element.append(
+      knob(
+        box,
+        hidden.reduce((sum, child) => sum + 1 + behaviour.descendantCounts[child], 0),
+      ),
+    );
+  return element;
+}
+
+/**
+ * @param {string} pos Graphviz's: where the arrow's tip is, then the points of a Bézier spline.
+ * @param {boolean} hasHead
+ */
+function drawSpline(pos, hasHead) {
+  const words = pos.split(/[ ;]/);
+  const points = words.filter((word) => !/^[es]/.test(word)).map(pointOf);
+  const [x, y] = points[points.length - 1];
+  const [tipX, tipY] = pointOf(words.find((word) => word.startsWith("e")) ?? `${x},${-y}`);
+  const [dx, dy] = [(tipY - y) * 0.38, (x - tipX) * 0.38];
+  const d = `M${points[0]} C${points.slice(1).join(" ")}`;
+  if (!hasHead) return svg("g", { class: "edge" }, svg("path", { d: `${d} L${tipX},${tipY}` }));
+  const head = svg("polygon", {
+    points: `${tipX},${tipY} ${x + dx},${y + dy} ${x - dx},${y - dy}`,
+  });
+  return svg("g", { class: "edge" }, svg("path", { d }), head);
+}
+
+/**
+ * @param {Behaviour} behaviour
+ * @param {number[]} transitions
+ * @param {import("./api.js").DotEdge} edge
+ */
+function drawArrow(behaviour, transitions, { pos = "0,0", lp = "0,0" }) {
+  const element = drawSpline(pos, true);
+  const [x, middle] = pointOf(lp);
+  element.setAttribute("data-transition", `${transitions[0]}`);
+  transitions.forEach((transition, line) => {
+    const y = middle + (line - (transitions.length - 1) / 2) * LINE_HEIGHT + 3.5;
+    element.append(svg("text", { x, y }, cut(behaviour.transitions[transition].pattern)));
+  });
+  return element;
+}
+
+/**
+ * @param {import("./api.js").DotLayout} layout
+ * @param {Behaviour} behaviour
+ * @param {Set<number>} shown
+ */
+export function draw({ bb = "0,0,1,1", objects = [], edges = [] }, behaviour, shown) {
+  const [frames, lines, boxes] = [svg("g", {}), svg("g", {}), svg("g", {})];
+  const root = svg("g", {}, frames, lines, boxes);
+  /** @type {Drawing} */
+  const drawing = {
+    root,
+    box: boxOf(bb),
+    nodes: new Map(),
+    branches: new Map(),
+    arrows: new Map(),
+  };
+  const nodeOf = objects.map(({ name }) => (/^n\d+$/.test(name) ? Number(name.slice(1)) : -1));
+  objects.forEach((object, i) => {
+    const box = object.bb ? boxOf(object.bb) : nodeBox(object);
+    if (nodeOf[i] >= 0) {
+      const element = boxes.appendChild(drawNode(behaviour, nodeOf[i], box, shown));
+      drawing.nodes.set(nodeOf[i], { element, box });
+    } else if (object.bb) {
+      frames.append(rectangle(box, "machine", 12));
+    } else if (edges.some(({ tail }) => tail === i) && !behaviour.isTree) {
+      boxes.append(rectangle(box, "start", 10));
+    }
+  });
+  for (const edge of edges) {
+    const head = nodeOf[edge.head];
+    if (edge.id) {
+      const transitions = behaviour.arrowOf(Number(edge.id.slice(1)));
+      const element = lines.appendChild(drawArrow(behaviour, transitions, edge));
+      for (const transition of transitions) drawing.arrows.set(transition, element);
+    } else if (head > 0) {
+      const { is_state } = behaviour.nodes[head];
+      const element = lines.appendChild(drawSpline(edge.pos ?? "0,0", is_state));
+      if (!is_state) drawing.branches.set(head, element);
+    }
+  }
+  return drawing;
+}

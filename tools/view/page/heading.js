@@ -1,0 +1,66 @@
+// The top of the page: what is being shown, where the behaviour is, and what has gone wrong.
+import { byId, html, setText, swatch } from "./dom.js";
+
+const OUTCOMES = ["succeeded", "failed", "was skipped"];
+const MOST_NAMES = 4;
+
+/**
+ * @param {import("./player.js").Player} player
+ * @returns {[text: string, className: string]}
+ */
+function modeOf({ status: { run, is_closed }, liveRun }) {
+  if (!run) return [is_closed ? "Recording" : "Unfinished recording", ""];
+  if (!run.is_simulated)
+    return [liveRun ? "Live · real robot" : "Looking back · the robot runs on", "real"];
+  if (!liveRun) return ["Looking back", "behind"];
+  return run.is_paused ? ["Simulation paused", "behind"] : ["Live · simulated", "live"];
+}
+
+export class Heading {
+  #path = "";
+
+  /**
+   * @param {string} agent
+   * @param {import("./behaviour.js").Behaviour} behaviour
+   * @param {import("./player.js").Player} player
+   */
+  constructor(agent, behaviour, player) {
+    this.behaviour = behaviour;
+    this.player = player;
+    const name = agent.slice(agent.lastIndexOf("/") + 1);
+    Object.assign(byId("agent"), { textContent: name, title: agent });
+    document.title = name ? `${name} · fsmbot` : "fsmbot";
+  }
+
+  show() {
+    const { frame, status, trouble } = this.player;
+    const [mode, className] = modeOf(this.player);
+    setText(byId("mode"), mode);
+    byId("mode").className = `badge ${className}`;
+    const isEmpty = status.last_ms < 0 && !status.run;
+    const held = frame?.is_held && "The sensors are silent, so the motors are stopped.";
+    const alarm = trouble || frame?.error || held || (isEmpty ? "The recording has no step." : "");
+    setText(byId("trouble"), alarm);
+    byId("trouble").hidden = !alarm;
+    if (!frame || `${frame.active} ${frame.outcome}` === this.#path) return;
+    this.#path = `${frame.active} ${frame.outcome}`;
+    byId("active-path").replaceChildren(...this.#describe(frame));
+  }
+
+  /** @param {import("./api.js").Frame} frame */
+  #describe({ active, outcome }) {
+    const { behaviour } = this;
+    if (outcome >= 0) return [html("b", "", `The behaviour ${OUTCOMES[outcome] ?? "ended"}`)];
+    const leaf = active.at(-1) ?? 0;
+    if (leaf === 0) return [];
+    const above = behaviour
+      .ancestors(leaf)
+      .slice(1)
+      .slice(1 - MOST_NAMES);
+    return [
+      ...above.map((node) => html("span", "note", `${behaviour.name(node)} ›`)),
+      swatch(behaviour.colours[leaf]),
+      html("b", "", behaviour.name(leaf)),
+    ];
+  }
+}

@@ -1,0 +1,67 @@
+// The behaviour as an indented list, which needs no Graphviz.
+import { byId, html, scrollToRow, swatch } from "./dom.js";
+import { counted } from "./format.js";
+
+export class Outline {
+  element = byId("outline");
+  /** @type {Map<number, HTMLElement>} */
+  #rows = new Map();
+
+  /** @param {import("./behaviour.js").Behaviour} behaviour */
+  constructor(behaviour) {
+    this.behaviour = behaviour;
+  }
+
+  /** @param {number[]} shown */
+  setNodes(shown) {
+    const nodes = shown.slice(1);
+    if (`${nodes}` === `${[...this.#rows.keys()]}`) return;
+    const focused = [...this.#rows].find(([, row]) => row === document.activeElement);
+    this.#rows = new Map(
+      nodes.map((node, i) => [node, this.#row(node, nodes[i + 1] === node + 1)]),
+    );
+    this.element.replaceChildren(...this.#rows.values());
+    if (focused) this.#rows.get(focused[0])?.focus();
+  }
+
+  /** @param {import("./diagram.js").Lighting} lighting */
+  light({ active, found }) {
+    for (const row of this.element.querySelectorAll(".active, .found"))
+      row.classList.remove("active", "found");
+    for (const node of active) this.#rows.get(node)?.classList.add("active");
+    this.#rows.get(found)?.classList.add("found");
+  }
+
+  /** @param {number} node */
+  bringIntoView(node) {
+    const rows = [...this.behaviour.ancestors(node), node].map((each) => this.#rows.get(each));
+    const row = rows.filter(Boolean).at(-1);
+    if (row) scrollToRow(row);
+  }
+
+  /**
+   * @param {number} node
+   * @param {boolean} isOpen
+   */
+  #row(node, isOpen) {
+    const { behaviour } = this;
+    const below = behaviour.descendantCounts[node];
+    const exits = behaviour.exits[node].map((exit) => {
+      const { pattern, to } = behaviour.transitions[exit];
+      return `${pattern} → ${behaviour.name(to)}`;
+    });
+    const row = html(
+      below ? "button" : "div",
+      "row",
+      below ? html("i", "twisty") : swatch(behaviour.colours[node]),
+      html("b", "", behaviour.name(node)),
+      html("span", "", behaviour.subtitle(node)),
+      html("code", "", below && !isOpen ? `+${counted(below)}` : exits.join("   ")),
+    );
+    row.dataset.node = `${node}`;
+    if (below) row.setAttribute("aria-expanded", `${isOpen}`);
+    row.style.setProperty("--depth", `${behaviour.ancestors(node).length - 1}`);
+    row.style.setProperty("--own", behaviour.colours[node]);
+    return row;
+  }
+}

@@ -1,0 +1,121 @@
+// The events around the time on show, and the cause of the latest.
+import { byId, html, scrollToRow, setText, swatch } from "./dom.js";
+import { clamp, clock, counted, duration } from "./format.js";
+
+const [ROWS, SPARE_ROWS] = [120, 20];
+
+export class TransitionsPane {
+  #list = byId("transitions");
+  /** The events that have rows. */
+  #listed = { first: 0, end: 0 };
+  #current = NaN;
+
+  /**
+   * @param {import("./behaviour.js").Behaviour} behaviour
+   * @param {import("./player.js").Player} player
+   */
+  constructor(behaviour, player) {
+    this.behaviour = behaviour;
+    this.player = player;
+  }
+
+  show() {
+    const { history, eventIndex: index } = this.player;
+    const count = history.events.length;
+    setText(
+      byId("transition-count"),
+      `${index >= 0 ? `${counted(index + 1)} of ` : ""}${counted(count)}`,
+    );
+    const { first, end } = this.#listed;
+    const needsRows =
+      first > Math.max(0, index - SPARE_ROWS) || end < Math.min(count, index + SPARE_ROWS);
+    if (needsRows) this.#listAround(index);
+    else if (index === this.#current) return;
+    this.#current = index;
+    [...this.#list.children].forEach((row, i) => {
+      row.classList.toggle("current", this.#listed.first + i === index);
+      row.classList.toggle("later", this.#listed.first + i > index);
+    });
+    const row = this.#list.children[index - this.#listed.first];
+    if (row instanceof HTMLElement) scrollToRow(row);
+    byId("cause").replaceChildren(...(index >= 0 ? this.#cause(index) : []));
+  }
+
+  /** @param {number} index */
+  #listAround(index) {
+    const { events } = this.player.history;
+    const first = clamp(index - ROWS / 2, 0, events.length - ROWS);
+    this.#listed = { first, end: Math.min(events.length, first + ROWS) };
+    const rows = events.slice(first, first + ROWS).map(({ time_ms, to, signal }, i) => {
+      const row = html(
+        "button",
+        "row",
+        html("time", "", clock(time_ms)),
+        html("code", "", signal ?? ""),
+        html("span", "arrow", "→"),
+        ...this.#named(to),
+      );
+      row.tabIndex = -1;
+      row.addEventListener("click", () => this.player.chooseEvent(first + i));
+      return row;
+    });
+    this.#list.replaceChildren(...rows);
+  }
+
+  /** @param {number} node */
+  #named(node) {
+    return [
+      swatch(this.behaviour.colours[node] ?? "currentColor"),
+      html("b", "", this.behaviour.name(node)),
+    ];
+  }
+
+  /** @param {number} index */
+  #cause(index) {
+    const {
+      behaviour,
+      player: { history },
+    } = this;
+    const { time_ms, from, to, transition, signal } = history.events[index];
+    const entered = history.entryTime(index, behaviour);
+    const facts = html("dl", "");
+    /** @type {(term: string, ...detail: import("./dom.js").Child[]) => void} */
+    const add = (term, ...detail) => facts.append(html("dt", "", term), html("dd", "", ...detail));
+    if (signal !== null) add("Signal", html("code", "signal", signal));
+    if (transition >= 0) {
+      const exits = behaviour.exits[behaviour.transitions[transition].from];
+      const place = html(
+        "span",
+        "note",
+        `rule ${exits.indexOf(transition) + 1} of ${exits.length}`,
+      );
+      add("Pattern", html("code", "pattern", behaviour.transitions[transition].pattern), place);
+    } else if (from >= 0) {
+      add("Chosen by", this.#chooser(from, to));
+    }
+    add(
+      "At",
+      clock(time_ms, 3),
+      html("span", "note", entered === undefined ? "" : `after ${duration(time_ms - entered)}`),
+    );
+    return [
+      html("p", "", ...this.#named(from), html("span", "note", "→"), ...this.#named(to)),
+      facts,
+    ];
+  }
+
+  /**
+   * The lowest node above both, which is the one that went from one to the other.
+   * @param {number} from
+   * @param {number} to
+   */
+  #chooser(from, to) {
+    const above = new Set(this.behaviour.ancestors(from));
+    return this.behaviour.name(
+      this.behaviour
+        .ancestors(to)
+        .filter((node) => above.has(node))
+        .at(-1) ?? 0,
+    );
+  }
+}

@@ -1,0 +1,13 @@
+// A recording's parts as the page takes them; page/api.js gives the shapes.
+#ifndef RECORDING_JSON_H
+#define RECORDING_JSON_H
+
+#include "json.h"
+
+#include <fsmbot/record.h>
+
+json_t *description_json(const fsmbot_recording_info *info);
+json_t *frame_json(const fsmbot_recording_info *info, const fsmbot_frame *frame);
+json_t *event_json(const fsmbot_event *event);
+
+#endif

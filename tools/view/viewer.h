@@ -1,0 +1,34 @@
+// The server behind the page. It knows a run only by its recording, finished or still growing.
+#ifndef VIEWER_H
+#define VIEWER_H
+
+#include "http_server.h"
+#include "view/layouts.h"
+#include "view/run_link.h"
+
+#include <fsmbot/record.h>
+
+typedef struct viewer {
+    fsmbot_recording *recording;
+    const fsmbot_recording_info *info;
+    http_server *server;
+    layouts layouts;
+    int link; // To the run that is writing the recording, or -1.
+    run_controls controls;
+} viewer;
+
+// Prints the page's URL, or else why it returns NULL. `options` must outlive the viewer.
+viewer *viewer_open(const char *path, const http_options *options);
+
+// Until an interrupt, or until the link closes.
+void viewer_serve(viewer *v);
+
+void viewer_close(viewer *v);
+
+// routes.c
+extern const http_route viewer_routes[];
+
+// The build makes this from the folder `page`.
+extern const http_file page_files[];
+
+#endif
