@@ -39,7 +39,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recorder_new(fsmbot_run *run,
                                                               fsmbot_diagnostic *error);
 
 /** Why the recording has ended early, as on a full disk, or NULL. It has also gone to the log of
- *  the recorder's `env`. The run goes on regardless. */
+ *  the recorder's `env`. The run goes on regardless. Ask on the run's thread: each step takes
+ *  over what the writing thread has found, so the two never race. */
 FSMBOT_API const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder);
 
 /** Writes the rest and the index, waits for the disk, and frees the recorder whatever the result.
@@ -49,23 +50,20 @@ FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot
 /** @}
  *  @name Reading a recording
  *  Nothing is executed, and only an index of the file is kept in memory. These calls may allocate.
- *  The recording owns each struct that it gives out, and later releases may append fields.
+ *  The recording owns what it points to. The overview, a frame and an event may gain fields.
  *  @{ */
 
 typedef struct fsmbot_recording fsmbot_recording;
 
-typedef struct fsmbot_recording_info {
+typedef struct fsmbot_overview {
     const char *engine; /**< The fsmbot_version() that made it. */
     const char *agent;  /**< The behaviour's path, or empty. */
-    const fsmbot_node_info *nodes;
-    size_t node_count;
-    const fsmbot_transition_info *transitions;
-    size_t transition_count;
+    size_t node_count, transition_count;
     const fsmbot_robot *robot;
     fsmbot_grid grid;
     int64_t first_ms, last_ms; /**< Of its steps; -1 while it has none. */
     bool is_closed;            /**< If not, it is still being written, or was cut short. */
-} fsmbot_recording_info;
+} fsmbot_overview;
 
 typedef struct fsmbot_variable {
     const char *name;
@@ -102,7 +100,7 @@ typedef struct fsmbot_frame {
 typedef struct fsmbot_event {
     int64_t time_ms;
     int32_t from, to;   /**< Nodes. At the start `from` is -1. */
-    int32_t transition; /**< Its index in the info's `transitions`, or -1. */
+    int32_t transition; /**< For fsmbot_recording_transition(), or -1. */
     const char *signal; /**< Or what the leaf `from` has ended with; NULL if neither. */
     int32_t state;      /**< The report's `next_state` after that step. */
 } fsmbot_event;
@@ -118,8 +116,15 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_refresh(fsmbot_record
                                                                    fsmbot_diagnostic *error);
 
 /** It lasts as long as the recording, and a refresh updates it. */
-FSMBOT_API const fsmbot_recording_info *
-fsmbot_recording_get_info(const fsmbot_recording *recording);
+FSMBOT_API const fsmbot_overview *fsmbot_recording_overview(const fsmbot_recording *recording);
+
+/** As fsmbot_behaviour_node(), for the recorded behaviour. The strings belong to the recording. */
+FSMBOT_API bool fsmbot_recording_node(const fsmbot_recording *recording, size_t index,
+                                      fsmbot_node_info *info);
+
+/** As fsmbot_behaviour_transition(), likewise. */
+FSMBOT_API bool fsmbot_recording_transition(const fsmbot_recording *recording, size_t index,
+                                            fsmbot_transition_info *info);
 
 /** The last frame at or before @p time_ms, or else the first. It lasts until the next seek.
  *  @retval FSMBOT_NOT_FOUND the recording has no step. */
@@ -129,7 +134,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_seek(fsmbot_recording
                                                                 fsmbot_diagnostic *error);
 
 /** Calls @p each, until it returns false, for the events from @p from_ms to @p to_ms, both
- *  included. An event lasts for its call, which must not use the recording but for its info. */
+ *  included. An event lasts for its call, which must not seek, refresh or replay. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_events(
     fsmbot_recording *recording, int64_t from_ms, int64_t to_ms,
     bool (*each)(void *data, const fsmbot_event *event), void *data, fsmbot_diagnostic *error);

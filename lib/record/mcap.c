@@ -1,5 +1,13 @@
 #include "record/mcap.h"
 
+const char *fsb_attachment_name(const char *path, char buffer[FSB_PATH_SIZE]) {
+    const size_t folder = strlen(FSB_DATA_FOLDER "/");
+    if (strncmp(path, FSB_DATA_FOLDER "/", folder) != 0)
+        return path;
+    snprintf(buffer, FSB_PATH_SIZE, "installed://%s", path + folder);
+    return buffer;
+}
+
 fsmbot_status fsb_file_fault(fsmbot_diagnostic *error, fsmbot_status status, const char *path,
                              const char *code, const char *format, ...) {
     va_list arguments;

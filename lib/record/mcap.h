@@ -3,6 +3,7 @@
 #define FSB_MCAP_H
 
 #include "core/report.h"
+#include "load/file.h"
 #include "record/wire.h"
 
 // Rises with each change that an older reader would get wrong.
@@ -50,6 +51,10 @@ typedef enum fsb_channel {
     FSB_LOG_CHANNEL,
     FSB_CHANNEL_END
 } fsb_channel;
+
+// The name of the attachment for a file. One that is installed with the library may lie elsewhere
+// on the machine that replays.
+const char *fsb_attachment_name(const char *path, char buffer[FSB_PATH_SIZE]);
 
 // Fills `error`, unless it is NULL, with a fault of the file `path`. Returns `status`.
 fsmbot_status fsb_file_fault(fsmbot_diagnostic *error, fsmbot_status status, const char *path,

@@ -24,7 +24,8 @@ static void attach_once(void *data, const char *path, const char *bytes, size_t 
         return;
     if (fsb_names_add(&e->paths, &e->recorder->env, path) == FSB_NONE)
         writer->pending.has_failed = true;
-    fsb_mcap_attach(writer, path, FSB_SOURCE_TYPE, bytes, length);
+    char name[FSB_PATH_SIZE];
+    fsb_mcap_attach(writer, fsb_attachment_name(path, name), FSB_SOURCE_TYPE, bytes, length);
 }
 
 // A list of copies that lack `prepare`, as the stand-ins will. The copies follow it in one block.

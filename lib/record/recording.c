@@ -3,22 +3,22 @@
 
 static fsmbot_status index_chunks(fsmbot_recording *recording, fsmbot_diagnostic *error) {
     const fsb_mcap_reader *reader = &recording->reader;
-    fsmbot_recording_info *info = &recording->info;
+    fsmbot_overview *overview = &recording->overview;
     for (; recording->indexed_chunks < reader->chunks.count; recording->indexed_chunks++) {
         const fsb_chunk_entry *chunk = &reader->chunks.items[recording->indexed_chunks];
-        if (chunk->last_ms < chunk->first_ms || chunk->first_ms < info->last_ms)
+        if (chunk->last_ms < chunk->first_ms || chunk->first_ms < overview->last_ms)
             return fsb_damaged(reader, error, chunk->offset, "its time runs backwards");
         if (chunk->has_keyframe) {
             uint32_t *added = FSB_PUSH(&reader->env, recording->keyframes);
             if (!added)
                 return fsb_no_memory(error);
             *added = recording->indexed_chunks;
-            info->first_ms = info->first_ms < 0 ? chunk->first_ms : info->first_ms;
+            overview->first_ms = overview->first_ms < 0 ? chunk->first_ms : overview->first_ms;
         }
-        if (info->first_ms >= 0)
-            info->last_ms = chunk->last_ms;
+        if (overview->first_ms >= 0)
+            overview->last_ms = chunk->last_ms;
     }
-    info->is_closed = reader->is_closed;
+    overview->is_closed = reader->is_closed;
     return FSMBOT_OK;
 }
 
@@ -39,16 +39,16 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
                    : fsb_damaged(reader, error, 0, "its manifest makes no sense");
     recording->scene.manifest = manifest;
     recording->frames.env = &reader->env;
-    recording->info = (fsmbot_recording_info){.engine = reader->engine,
-                                              .agent = manifest->agent,
-                                              .nodes = manifest->nodes,
-                                              .node_count = manifest->node_count,
-                                              .transitions = manifest->transitions,
-                                              .transition_count = manifest->transition_count,
-                                              .robot = &manifest->settings.robot,
-                                              .grid = manifest->settings.map.grid,
-                                              .first_ms = -1,
-                                              .last_ms = -1};
+    recording->overview = (fsmbot_overview){.engine = reader->engine,
+                                            .agent = manifest->agent,
+
+                                            .node_count = manifest->node_count,
+
+                                            .transition_count = manifest->transition_count,
+                                            .robot = &manifest->settings.robot,
+                                            .grid = manifest->settings.map.grid,
+                                            .first_ms = -1,
+                                            .last_ms = -1};
     return index_chunks(recording, error);
 }
 
@@ -74,19 +74,32 @@ fsmbot_status fsmbot_recording_load(const char *path, const fsmbot_env *env, fsm
 fsmbot_status fsmbot_recording_refresh(fsmbot_recording *recording, fsmbot_diagnostic *error) {
     if (!recording)
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (recording->info.is_closed)
+    if (recording->overview.is_closed)
         return FSMBOT_PENDING;
     const uint32_t known = recording->indexed_chunks;
     fsmbot_status status = fsb_mcap_walk(&recording->reader, error);
     if (status == FSMBOT_OK)
         status = index_chunks(recording, error);
-    return status == FSMBOT_OK && recording->indexed_chunks == known && !recording->info.is_closed
+    return status == FSMBOT_OK && recording->indexed_chunks == known &&
+                   !recording->overview.is_closed
                ? FSMBOT_PENDING
                : status;
 }
 
-const fsmbot_recording_info *fsmbot_recording_get_info(const fsmbot_recording *recording) {
-    return recording ? &recording->info : NULL;
+const fsmbot_overview *fsmbot_recording_overview(const fsmbot_recording *recording) {
+    return recording ? &recording->overview : NULL;
+}
+
+bool fsmbot_recording_node(const fsmbot_recording *recording, size_t index,
+                           fsmbot_node_info *info) {
+    return recording && index < recording->manifest.node_count &&
+           fsb_hand_over(info, &recording->manifest.nodes[index], sizeof *info);
+}
+
+bool fsmbot_recording_transition(const fsmbot_recording *recording, size_t index,
+                                 fsmbot_transition_info *info) {
+    return recording && index < recording->manifest.transition_count &&
+           fsb_hand_over(info, &recording->manifest.transitions[index], sizeof *info);
 }
 
 static const fsb_chunk_entry *keyframe_chunk(const fsmbot_recording *recording, uint32_t keyframe) {

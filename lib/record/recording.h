@@ -8,7 +8,7 @@
 struct fsmbot_recording {
     fsb_mcap_reader reader;
     fsb_manifest manifest;
-    fsmbot_recording_info info;
+    fsmbot_overview overview;
     FSB_ARRAY(uint32_t) keyframes; // The chunks that begin with one.
     uint32_t indexed_chunks;
 

@@ -180,7 +180,9 @@ static fsmbot_status replay_with(fsb_replay *replay, fsmbot_recording *recording
 
 static fsmbot_status read_attachment(void *reader, const char *path, const char **bytes,
                                      size_t *length) {
-    const fsb_in *found = fsb_mcap_attachment(reader, FSB_SOURCE_TYPE, path);
+    char name[FSB_PATH_SIZE];
+    const fsb_in *found =
+        fsb_mcap_attachment(reader, FSB_SOURCE_TYPE, fsb_attachment_name(path, name));
     *bytes = found ? (const char *)found->at : NULL;
     *length = found ? found->left : 0;
     return found ? FSMBOT_OK : FSMBOT_NOT_FOUND;

@@ -1,7 +1,5 @@
 #include "record/scribe.h"
 
-#include "load/file.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

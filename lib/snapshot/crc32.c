@@ -1,16 +1,21 @@
 #include "snapshot/crc32.h"
 
-#define SHIFT(crc) ((crc) >> 1 ^ ((crc) % 2 ? 0xedb88320U : 0))
-#define NIBBLE(crc) SHIFT(SHIFT(SHIFT(SHIFT((uint32_t)(crc)))))
-#define FOUR(first) NIBBLE(first), NIBBLE((first) + 1), NIBBLE((first) + 2), NIBBLE((first) + 3)
+// The CRC is linear, so a byte's remainder is the sum of those of its bits.
+#define BIT(byte, bit, remainder) ((byte) >> (bit)&1 ? (remainder) : 0)
+#define ONE(byte)                                                                                  \
+    (BIT(byte, 0, 0x77073096U) ^ BIT(byte, 1, 0xee0e612cU) ^ BIT(byte, 2, 0x076dc419U) ^           \
+     BIT(byte, 3, 0x0edb8832U) ^ BIT(byte, 4, 0x1db71064U) ^ BIT(byte, 5, 0x3b6e20c8U) ^           \
+     BIT(byte, 6, 0x76dc4190U) ^ BIT(byte, 7, 0xedb88320U))
+#define FOUR(first) ONE(first), ONE((first) + 1), ONE((first) + 2), ONE((first) + 3)
+#define SIXTEEN(first) FOUR(first), FOUR((first) + 4), FOUR((first) + 8), FOUR((first) + 12)
+#define QUARTER(first)                                                                             \
+    SIXTEEN(first), SIXTEEN((first) + 16), SIXTEEN((first) + 32), SIXTEEN((first) + 48)
+
+static const uint32_t remainders[256] = {QUARTER(0), QUARTER(64), QUARTER(128), QUARTER(192)};
 
 uint32_t fsb_crc32(uint32_t crc, const void *bytes, size_t size) {
-    static const uint32_t table[16] = {FOUR(0), FOUR(4), FOUR(8), FOUR(12)};
     crc = ~crc;
-    for (const uint8_t *byte = bytes; size > 0; size--) {
-        crc ^= *byte++;
-        crc = crc >> 4 ^ table[crc % 16];
-        crc = crc >> 4 ^ table[crc % 16];
-    }
+    for (const uint8_t *byte = bytes; size > 0; size--)
+        crc = crc >> 8 ^ remainders[(crc ^ *byte++) & 0xff];
     return ~crc;
 }

@@ -60,15 +60,15 @@ static void note(const char *path, const char *code, const char *text) {
     print_diagnostic(&diagnostic);
 }
 
-static void note_limits(const char *path, const fsmbot_recording_info *info) {
+static void note_limits(const char *path, const fsmbot_overview *overview) {
     char text[320];
     snprintf(text, sizeof text,
              "fsmbot %s made this recording, and this is fsmbot %s; the replay may not be exact, "
              "and a difference may be the engine's",
-             info->engine, fsmbot_version());
-    if (strcmp(info->engine, fsmbot_version()) != 0)
+             overview->engine, fsmbot_version());
+    if (strcmp(overview->engine, fsmbot_version()) != 0)
         note(path, "other-engine", text);
-    if (!info->is_closed)
+    if (!overview->is_closed)
         note(
             path, "truncated",
             "it was cut short, or is still being written; the replay goes to its last whole chunk");
@@ -100,13 +100,13 @@ static void print_text(const fsmbot_replay_result *result, const char *failure) 
     printf("Trace hash   %016" PRIx64 "\n", result->trace_hash);
 }
 
-static void print_as_json(const fsmbot_replay_result *result, const fsmbot_recording_info *info,
+static void print_as_json(const fsmbot_replay_result *result, const fsmbot_overview *overview,
                           const char *failure) {
     json_t *all =
         json_pack("{sbsIsososbso}", "matches", !result->differs, "steps", (json_int_t)result->steps,
                   "robot_time_s", number_json((double)result->time_ms / 1000), "trace_hash",
-                  json_sprintf("%016" PRIx64, result->trace_hash), "is_closed", info->is_closed,
-                  "engine", text_json(info->engine));
+                  json_sprintf("%016" PRIx64, result->trace_hash), "is_closed", overview->is_closed,
+                  "engine", text_json(overview->engine));
     if (result->differs)
         json_object_set_new(all, "difference",
                             json_pack("{sIsIsoso}", "step", (json_int_t)result->steps, "t_ms",
@@ -126,8 +126,8 @@ static void print_and_note(void *has_printed_error, const fsmbot_diagnostic *dia
 }
 
 static int replay(fsmbot_recording *recording, const replay_options *options) {
-    const fsmbot_recording_info *info = fsmbot_recording_get_info(recording);
-    note_limits(options->path, info);
+    const fsmbot_overview *overview = fsmbot_recording_overview(recording);
+    note_limits(options->path, overview);
     bool has_printed_error = false;
     const fsmbot_env env = {.size = sizeof env, .log = print_and_note, .data = &has_printed_error};
     fsmbot_load_options load = options->load;
@@ -149,7 +149,7 @@ static int replay(fsmbot_recording *recording, const replay_options *options) {
     const char *failure =
         fsmbot_recording_seek(recording, INT64_MAX, &last, NULL) == FSMBOT_OK ? last->error : NULL;
     if (options->wants_json)
-        print_as_json(&result, info, failure);
+        print_as_json(&result, overview, failure);
     else
         print_text(&result, failure);
     return result.differs ? EXIT_BAD_INPUT : EXIT_DONE;
