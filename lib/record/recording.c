@@ -48,7 +48,9 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
                                             .robot = &manifest->settings.robot,
                                             .grid = manifest->settings.map.grid,
                                             .first_ms = -1,
-                                            .last_ms = -1};
+                                            .last_ms = -1,
+                                            .nodes = manifest->nodes,
+                                            .transitions = manifest->transitions};
     return index_chunks(recording, error);
 }
 
