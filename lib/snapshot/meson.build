@@ -7,6 +7,6 @@ library_sources += files(
   'planner.c',
   'sim.c',
   'snapshot.c',
-  'snapshot_file.c',
   'variables.c',
 )
+hosted_sources += files('snapshot_file.c')

@@ -1,13 +1,12 @@
 // What a snapshot consists of, and how its faults are told.
 #include <fsmbot/snapshot.h>
 
+#include "core/format.h"
 #include "engine/fsm.h"
 #include "snapshot/encoding.h"
 #include "snapshot/parts.h"
 #include "snapshot/subject.h"
 #include "tree/tree.h"
-
-#include <stdio.h>
 
 static const char *kind_of(const fsmbot_snapshot_subject *subject) {
     return subject->run ? "run" : subject->fsm ? "machine" : "tree";
@@ -27,7 +26,7 @@ static void keep_identity(fsmbot_archive *archive, const fsmbot_snapshot_subject
     char release[32] = FSB_VERSION, kind[16] = "";
     uint64_t fingerprint = archive->is_restoring ? ~behaviour->fingerprint : behaviour->fingerprint;
     bool has_sim = subject->sim && !archive->is_restoring;
-    snprintf(kind, sizeof kind, "%s", kind_of(subject));
+    fsb_format(kind, sizeof kind, "%s", kind_of(subject));
     fsmbot_archive_text(archive, "release", release, sizeof release);
     fsb_archive_word(archive, "behaviour", &fingerprint);
     fsmbot_archive_text(archive, "kind", kind, sizeof kind);
@@ -78,10 +77,10 @@ static fsmbot_status tell(const fsmbot_archive *archive, const fsmbot_context *c
     fsb_reporter reporter = {0};
     char where[160] = "", field[96] = "";
     if (node)
-        snprintf(where, sizeof where, "%s '%s': ", fsb_node_noun(node),
-                 fsb_behaviour_name(context->behaviour, node->name));
+        fsb_format(where, sizeof where, "%s '%s': ", fsb_node_noun(node),
+                   fsb_behaviour_name(context->behaviour, node->name));
     if (archive->faulty_field)
-        snprintf(field, sizeof field, "'%s' ", archive->faulty_field);
+        fsb_format(field, sizeof field, "'%s' ", archive->faulty_field);
     if (archive->is_restoring) {
         FSB_ERROR(&reporter, FSB_NOWHERE, "bad-snapshot", "cannot restore the snapshot: %s%s%s",
                   where, field, archive->fault);

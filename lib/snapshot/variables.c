@@ -2,9 +2,8 @@
 #include "snapshot/parts.h"
 
 #include "core/convert.h"
+#include "core/format.h"
 #include "tree/nodes.h"
-
-#include <stdio.h>
 
 #define NO_ROOM "its variables do not fit; raise heap_bytes or spare_names"
 
@@ -55,7 +54,7 @@ static bool share_blob(keeper *k, uint32_t slot, int32_t type) {
     const fsmbot_env *env = &k->context->env;
     char number[24];
     const int64_t blob = fsmbot_archive_integer(k->archive, "blob", -1, -1, INT64_MAX);
-    snprintf(number, sizeof number, "%lld", (long long)blob);
+    fsb_format(number, sizeof number, "%lld", (long long)blob);
     const uint32_t index = fsb_names_add(&k->blob_numbers, env, number);
     if (index == FSB_NONE || (index == k->blob_slots.count && !FSB_PUSH(env, k->blob_slots))) {
         fsb_archive_run_out(k->archive);
