@@ -128,7 +128,7 @@ static int step_until_done(session *s, journal *j) {
     const run_options *options = &s->options;
     const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
     const bool is_real = !s->hardware.sim;
-    const double speed = is_real && options->speed == 0 ? 1 : options->speed;
+    const double speed = (is_real || options->view) && options->speed == 0 ? 1 : options->speed;
     // A resumed run's clock goes on from its last step, and that step is not taken again.
     const int64_t origin_ms = j->report->time_ms;
     const int64_t first_ms = j->report->steps > 0 ? s->hardware.step_ms : 0;
@@ -139,7 +139,7 @@ static int step_until_done(session *s, journal *j) {
     for (int64_t now_ms = first_ms; now_ms <= end_ms && status >= 0;
          now_ms += s->hardware.step_ms) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
-        if (speed > 0)
+        if (speed > 0 && !pace_by_view(options->view, s->hardware.step_ms))
             sleep_until(began + (double)now_ms / 1000 / speed);
         // A real robot does not wait for a late step.
         if (is_real)
@@ -210,6 +210,9 @@ static int run_session(session *s) {
     if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
                          &s->recorder))
         return EXIT_BAD_INPUT;
+    const int shown = show_view(s->options.view, s->hardware.sim != NULL, s->options.speed);
+    if (shown != PROCEED)
+        return shown;
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_get_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);
@@ -234,8 +237,10 @@ static int execute(int argc, char **argv) {
     int status = parse_run_options(argc, argv, &s.options);
     if (status == PROCEED) {
         catch_interrupts();
-        status = run_session(&s);
+        status = prepare_view(s.options.view, &s.options.recording);
     }
+    if (status == PROCEED)
+        status = run_session(&s);
     close_output(s.options.plot, &s.plot);
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);

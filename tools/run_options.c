@@ -31,6 +31,7 @@ static const char help[] =
     "      --seed N          in place of the robot file's seeds\n"
     "      --speed X         run at X times real time (default: flat out); also to keep up\n"
     "                        with 'fsmbot emulate --speed X'\n\n"
+    "The viewer\n" VIEW_OPTIONS_HELP "\n"
     "Results\n"
     "      --json            print the summary as JSON\n"
     "      --plot FILE.svg   draw the world, the robot's map and its track\n"
@@ -92,6 +93,7 @@ static const struct option long_options[] = {
     {"library", required_argument, NULL, LIBRARY_OPTION},
     {"tree", required_argument, NULL, TREE_OPTION},
     EXTENSION_OPTIONS,
+    VIEW_OPTIONS,
     {0}};
 
 static int take_start(run_options *options) {
@@ -147,6 +149,8 @@ static int take_option(int option, run_options *options) {
         return expect_option(!has_suffix(optarg, ".pgm") && !has_suffix(optarg, ".map"), "run",
                              "--save-map", "the name of a YAML file");
     default:
+        if (is_view_option(option))
+            return take_view_option(option, &options->view);
         if (is_extension_option(option))
             return take_extension_option(option, "run", &options->extensions);
         return take_tree_option(option, &options->load) ? PROCEED : EXIT_USAGE;
@@ -184,4 +188,5 @@ int parse_run_options(int argc, char **argv, run_options *options) {
 void release_run_options(run_options *options) {
     release_tree_options(&options->load);
     close_extensions(options->extensions);
+    close_view(options->view);
 }

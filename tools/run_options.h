@@ -4,6 +4,7 @@
 
 #include "objectives/extensions.h"
 #include "record/run_recording.h"
+#include "view/live_view.h"
 
 enum { MOST_DRIVER_OPTIONS = 64 };
 
@@ -14,6 +15,7 @@ typedef struct run_options {
     const char *map, *save_map, *trace, *plot, *learning;
     const char *resume, *checkpoint;
     recording_plan recording;
+    live_view *view;
     const char *driver;
     const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;
