@@ -24,6 +24,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# MinGW's isnan() and its kin are macros that set off this warning.
+if host_machine.system() == 'windows'
+  add_project_arguments(cc.get_supported_arguments('-Wno-float-conversion'), language: 'c')
+endif
+
 core_only = get_option('core_only')
 maths = cc.find_library('m', required: false)
 
@@ -47,7 +52,7 @@ jansson = dependency('jansson', version: '>=2.11', required: tools)
 subdir('lib')
 if jansson.found()
   subdir('tools')
-  subdir('data')
+  subdir('tools/manual')
 endif
 if meson.is_subproject()
   subdir_done()

@@ -5,8 +5,16 @@
 #include <fsmbot/base.h>
 #include <stdarg.h>
 
+// To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FSB_PRINTF_KIND gnu_printf
+#else
+#define FSB_PRINTF_KIND printf
+#endif
+
 #ifdef __GNUC__
-#define FSB_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
+#define FSB_PRINTF(format_index, first)                                                            \
+    __attribute__((format(FSB_PRINTF_KIND, format_index, first)))
 #define FSB_COLD __attribute__((cold, noinline))
 #define FSB_OUT_OF_LINE __attribute__((noinline))
 #define FSB_RARELY(condition) __builtin_expect(!!(condition), 0)

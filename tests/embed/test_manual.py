@@ -5,7 +5,7 @@ import subprocess
 
 from support import BUILD, FSMBOT, ROOT, TestCase, fsmbot
 
-PAGE = BUILD / "data" / "fsmbot.1"
+PAGE = BUILD / "tools/manual" / "fsmbot.1"
 COMMANDS = re.findall(r"^  ([a-z-]+) ", fsmbot("--help").stdout, re.MULTILINE)
 
 COMPLETE = """
@@ -23,7 +23,7 @@ def options_of(command):
 
 class Manual(TestCase):
     def complete(self, *words):
-        command = ["bash", "-c", COMPLETE, "bash", ROOT / "data" / "fsmbot.bash", FSMBOT, *words]
+        command = ["bash", "-c", COMPLETE, "bash", ROOT / "tools/manual" / "fsmbot.bash", FSMBOT, *words]
         return set(subprocess.check_output(command, text=True, cwd=self.folder).split())
 
     def test_the_page_shows_every_word_of_every_commands_help(self):

@@ -7,13 +7,13 @@ install_data(
   install_dir: share / 'bash-completion/completions',
 )
 
-install_subdir('../doc', install_dir: share / 'doc/libfsmbot', strip_directory: true)
+install_subdir('../../doc', install_dir: share / 'doc/libfsmbot', strip_directory: true)
 
 example_builds = ['meson.build']
 foreach folder : ['drivers', 'maze', 'microcontroller', 'objectives', 'trees']
   example_builds += folder / 'meson.build'
 endforeach
-install_subdir('../examples', install_dir: share / 'fsmbot', exclude_files: example_builds)
+install_subdir('../../examples', install_dir: share / 'fsmbot', exclude_files: example_builds)
 
 # The page is made by running the command.
 man_page_python = find_program('python3', required: false)
