@@ -53,6 +53,25 @@ if core_only
     dependencies: maths,
   )
   meson.override_dependency('fsmbot-core', fsmbot_core_dep)
+
+  install_headers(release_header, subdir: 'fsmbot-core/compile')
+  install_headers(
+    'compile/compiled.h',
+    'core/image.h',
+    'core/memory.h',
+    'core/names.h',
+    'core/report.h',
+    'engine/behaviour.h',
+    'tree/node_type.h',
+    subdir: 'fsmbot-core',
+    preserve_path: true,
+  )
+  import('pkgconfig').generate(
+    libfsmbot_core,
+    name: 'fsmbot-core',
+    description: 'Compiled robot behaviours, with no parsers, files, threads or heap',
+    subdirs: ['.', 'fsmbot-core'],
+  )
   subdir_done()
 endif
 

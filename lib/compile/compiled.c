@@ -1,6 +1,10 @@
 // Joins a compiled behaviour to the actions that were linked with it.
 #include "compile/compiled.h"
 
+#include "engine/builder.h"
+
+#include <string.h>
+
 const char FSB_RELEASE_SYMBOL[] = FSB_VERSION;
 
 static uint32_t with_number(uint32_t hash, size_t number) {

@@ -1,10 +1,11 @@
-// What the source that `fsmbot compile` writes is made of.
+// What the source that `fsmbot compile` writes is made of. It is installed with the core, and so
+// are the headers that it includes.
 #ifndef FSB_COMPILED_H
 #define FSB_COMPILED_H
 
 #include "compile/release.h"
-#include "engine/machine.h"
-#include "tree/nodes.h"
+#include "engine/behaviour.h"
+#include "tree/node_type.h"
 
 #include <fsmbot/compile.h>
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { LONGEST_PIECE = 512, WRAP_COLUMN = 84 };
 

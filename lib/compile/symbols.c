@@ -1,5 +1,8 @@
 #include "compile/symbols.h"
 
+#include "engine/machine.h"
+#include "tree/nodes.h"
+
 #include <stdio.h>
 
 #define FSB_BUILTIN(name) extern const fsmbot_action fsb_##name##_action;

@@ -1,6 +1,8 @@
 // A behaviour's arrays as constants.
 #include "compile/symbols.h"
 
+#include <string.h>
+
 typedef struct tables {
     fsb_source *source;
     const fsmbot_behaviour *behaviour;
@@ -261,6 +263,7 @@ void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
     ARRAY(source, behaviour, hooks);
     ARRAY(source, behaviour, files);
     put_array(source, "blocks", 0);
+    FSB_MEMBER(source, behaviour, fingerprint);
     FSB_MEMBER(source, behaviour, state_bytes);
     FSB_MEMBER(source, behaviour, has_mailbox);
     FSB_MEMBER_AS(source, "env", "{0}");

@@ -88,6 +88,10 @@ class Compile(TestCase):
     def test_shipped_trees_give_the_hash_of_their_files(self):
         self.compare_each("trees/*.xml", "--world", EXAMPLES / "trees" / "wall.yml")
 
+    def test_shipped_lists_give_the_hash_of_their_files(self):
+        self.compare_each("power/*.yml", "-c", EXAMPLES / "executor.yml")
+        self.compare_each("reflexes/pet.yml", "--robot", EXAMPLES / "reflexes/robot.yml", "--seed", 5)
+
     def test_another_robot_gives_the_hash_of_its_file(self):
         self.compare_each("agents/explorer.yml", "--robot", EXAMPLES / "robots/three-sonars.yml")
 

@@ -24,7 +24,7 @@ static const char help[] =
     "      --robot FILE      the robot, in place of the executor file's\n"
     "      --heap BYTES      room for text, points and paths in variables (default: 4096)\n"
     "      --spare-names N   variables that the behaviour does not name (default: 4)\n"
-    "      --plan-nodes N    the most nodes in one search of the planner (default: 400)\n"
+    "      --plan-nodes N    the most nodes in one search of the planner (default: 256)\n"
     "      --simulator       also the settings of the simulator\n"
     "      --world FILE      its room: a floor plan, a ROS map or a Moving AI map\n"
     "      --seed N          of the behaviour's choices, and in place of the robot file's\n";
@@ -159,7 +159,7 @@ static int execute(int argc, char **argv) {
              .externs = allocate((size_t)argc, sizeof *j.externs),
              .heap_bytes = 4096,
              .spare_names = 4,
-             .plan_nodes = 400};
+             .plan_nodes = 256};
     j.load = (fsmbot_load_options){.size = sizeof j.load, .env = &printing_env, .inputs = j.inputs};
     j.compile = (fsmbot_compile_options){.size = sizeof j.compile,
                                          .write = write_piece,
