@@ -1,0 +1,3 @@
+project('host', 'c')
+
+executable('host', 'main.c', dependencies: dependency('fsmbot'))
