@@ -47,6 +47,7 @@ yaml = dependency('yaml-0.1')
 pcre2 = dependency('libpcre2-8', version: '>=10.30')
 # A project that holds this one gets the libraries alone, unless it asks for the command.
 tools = get_option('tools').disable_auto_if(meson.is_subproject())
+tools = tools.require(host_machine.system() != 'windows', error_message: 'on Windows, use WSL')
 jansson = dependency('jansson', version: '>=2.11', required: tools)
 
 subdir('lib')

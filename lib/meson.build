@@ -17,13 +17,16 @@ subdir('skills')
 subdir('navigation')
 subdir('dispatch')
 subdir('arbiter')
+subdir('snapshot')
 subdir('compile')
 if not core_only
   subdir('load')
   subdir('objective')
-  subdir('snapshot')
-  subdir('record')
   subdir('scenario')
+endif
+# Recordings are written by a POSIX thread.
+if not core_only and host_machine.system() != 'windows'
+  subdir('record')
 endif
 
 builtin_list = ''

@@ -1,4 +1,4 @@
-"""The whole library for 64-bit Windows, by MinGW. It is built and linked, but not run."""
+"""The library for 64-bit Windows, by MinGW. It is built and linked, but not run."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from builds import STRICT, WORK, call, install, once
 from support import EXAMPLES, ROOT, TestCase
 
 TOOL = "x86_64-w64-mingw32-"
+POSIX_ONLY = ("record.h", "wheelly.h")
 DEPENDENCIES = WORK / "dependencies" / "Library"
 
 CROSS_FILE = f"""[binaries]
@@ -61,7 +62,7 @@ class Windows(TestCase):
         listing = call(f"{TOOL}objdump", "-p", self.prefix / "bin" / "libfsmbot-0.dll")
         exported = set(re.findall(r"^\t\[ *\d+\] (\w+)$", listing, re.MULTILINE))
         headers = (self.prefix / "include" / "fsmbot").glob("*.h")
-        text = "".join(header.read_text() for header in headers if header.name != "wheelly.h")
+        text = "".join(header.read_text() for header in headers if header.name not in POSIX_ONLY)
         declared = set(re.findall(r"^FSMBOT_API[^(;]*\b(fsmbot_\w+)\(", text, re.MULTILINE))
         self.assertGreater(len(declared), 100)
         self.assertEqual(exported, declared)
