@@ -42,9 +42,12 @@ static void read_children(fsb_list_reader *r, fsb_clause parent, const char *one
                      list = fsb_clause_value(r, parent, list_key);
     if (one.node)
         read_entry(r, one, expected);
-    if (!list.node || !fsb_is_kind(fsb_go_to(r, list), list.node, FSB_LIST, list_key))
+    if (list.node && !fsb_is_kind(fsb_go_to(r, list), list.node, FSB_LIST, list_key)) {
+        if (fsb_has_open_node(r->builder, true))
+            r->builder->nodes.items[r->builder->open].is_unread = true;
         return;
-    for (uint32_t i = 0; i < list.node->count && !r->builder->is_overgrown; i++) {
+    }
+    for (uint32_t i = 0; list.node && i < list.node->count && !r->builder->is_overgrown; i++) {
         const fsb_clause child = fsb_clause_part(r, list, fsb_item(list.node, i));
         if (child.node)
             read_entry(r, child, expected);
@@ -186,15 +189,19 @@ static void read_class(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_ac
 
 static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
     static const char *const wrapper_keys[] = {WRAPPER_KEYS};
-    fsb_settings settings;
-    fsb_open_settings(r, &behaviour, &settings);
     // With no class it is a use of another behaviour, under its own name, conditions or settings.
     const bool is_use =
         fsb_lookup(behaviour.node, "behavior") && !fsb_lookup(behaviour.node, "behaviorClass");
+    fsb_settings settings;
+    fsb_open_settings(r, &behaviour, is_use, &settings);
     const fsmbot_action *action = is_use ? &fsb_dispatchers[FSB_PASS_THROUGH].action
                                          : class_named(r, behaviour, "behaviorClass");
     uint32_t opened = open_wrappers(r, behaviour, action) + 1;
-    begin(r, behaviour, action, text_of(r, behaviour, "behaviorID"));
+    const char *id = text_of(r, behaviour, "behaviorID");
+    // Without an ID, one animation is known by its name.
+    const fsb_clause animation =
+        *id ? (fsb_clause){0} : fsb_clause_value(r, behaviour, "animations");
+    begin(r, behaviour, action, animation.node ? animation.node->text : id);
     for (size_t i = 0; i < FSB_COUNT(wrapper_keys); i++)
         if (has_port(action, wrapper_keys[i]))
             fsb_read_port(r, wrapper_keys[i], fsb_clause_value(r, behaviour, wrapper_keys[i]));

@@ -35,6 +35,7 @@ typedef struct fsb_settings {
     const fsb_trail *trail;
     uint64_t known;          // A bit for each that is read, or that a behaviour beneath has.
     const fsb_yaml *beneath; // The first `settings` beneath, for hints.
+    bool is_given; // To another behaviour, so the values themselves lie outside these settings.
 } fsb_settings;
 
 // A part of a file, with what its IDs, paths and settings mean there.
@@ -75,7 +76,7 @@ void fsb_close_sources(fsb_list_reader *r);
 fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key);
 fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part);
 // Puts the behaviour's `settings`, if it has any, in force in `frame`.
-void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, fsb_settings *frame);
+void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use, fsb_settings *frame);
 // Reports each that nothing beneath has.
 void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame);
 

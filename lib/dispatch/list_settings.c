@@ -20,8 +20,8 @@ static fsb_clause look_up(fsb_settings *frame, const char *name) {
         const uint32_t index = index_of(frame, name);
         if (index != FSB_NONE) {
             frame->known |= (uint64_t)1 << index;
-            found =
-                (fsb_clause){fsb_value(frame->mapping, index), frame->source, frame, frame->trail};
+            found = (fsb_clause){fsb_value(frame->mapping, index), frame->source,
+                                 frame->is_given ? frame->outer : frame, frame->trail};
         }
     }
     return found;
@@ -58,7 +58,8 @@ fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *
     return fsb_clause_part(r, mapping, fsb_lookup(mapping.node, key));
 }
 
-void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, fsb_settings *frame) {
+void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
+                       fsb_settings *frame) {
     const fsb_clause given = {.node = fsb_lookup(behaviour->node, "settings"),
                               .source = behaviour->source};
     *frame = (fsb_settings){
@@ -75,6 +76,7 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, fsb_settings *
     if (frame->outer && !frame->outer->beneath)
         frame->outer->beneath = given.node;
     frame->mapping = given.node;
+    frame->is_given = is_use;
     behaviour->settings = frame;
 }
 

@@ -152,6 +152,11 @@ static FSB_OUT_OF_LINE fsb_list_source *source_for(fsb_list_reader *r, fsb_claus
 }
 
 fsb_clause fsb_find_definition(fsb_list_reader *r, fsb_clause id) {
+    // Its faults have been reported, and once is enough.
+    const uint32_t index = fsb_names_find(&id.source->ids, id.node->text);
+    if (r->builder->reporter.status != FSMBOT_OK && index != FSB_NONE &&
+        id.source->definitions.items[index].is_used)
+        return (fsb_clause){0};
     fsb_clause found = definition_in(id.source, id.node->text);
     fsb_list_source *source = found.node ? NULL : source_for(r, id);
     if (source) {
