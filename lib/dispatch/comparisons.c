@@ -1,6 +1,8 @@
 // Signal and Variable: a number against thresholds.
 #include "dispatch/dispatch.h"
 
+#include "engine/body.h"
+
 #include <math.h>
 
 static inline const fsb_cell *cell_of(const fsmbot_context *context, size_t port) {
@@ -30,19 +32,36 @@ typedef bool reader(fsmbot_context *context, double *value);
 
 // With a hysteresis the node is a watcher, and its state is its result.
 static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read) {
-    double value, slack = 0;
+    double value = 0, slack = 0;
     if (read_threshold(context, FSB_HYSTERESIS, &slack) && !context->is_watching)
         return fsb_status_for(*holds);
     *holds = read(context, &value) && passes(context, value, *holds ? slack : 0);
     return fsb_status_for(*holds);
 }
 
+// A misspelt battery must not pass for one that is never low.
+static FSB_OUT_OF_LINE void note_no_value(fsmbot_context *context, const char *name,
+                                          fsmbot_status status) {
+    if (status == FSMBOT_NOT_FOUND)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
+                 "the robot has no signal '%.60s', and the condition is not 'optional'", name);
+    else if (fsb_hal_gave(context, status, "read_signal"))
+        fsb_hal_check(context, false, "read_signal");
+}
+
 static inline bool read_signal(fsmbot_context *context, double *value) {
-    const fsb_cell *name = cell_of(context, FSB_SUBJECT);
+    const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
     const fsmbot_store *store = &context->store;
-    const char *blobs = name->in_heap ? store->heap : (const char *)store->image->constants.items;
-    return name->type == FSMBOT_TEXT &&
-           fsmbot_context_read_signal(context, blobs + name->as.blob.offset, value);
+    const char *blobs = cell->in_heap ? store->heap : (const char *)store->image->constants.items;
+    const char *name = cell->type == FSMBOT_TEXT ? blobs + cell->as.blob.offset : "";
+    const fsmbot_status status =
+        context->body->hal.read_signal(context->body->config.host, name, value);
+    if (status == FSMBOT_OK && isfinite(*value))
+        return true;
+    const fsb_cell *optional = cell_of(context, FSB_OPTIONAL);
+    if (status != FSMBOT_NOT_FOUND || optional->type != FSMBOT_BOOL || !optional->as.flag)
+        note_no_value(context, name, status);
+    return false;
 }
 
 static inline bool read_variable(fsmbot_context *context, double *value) {

@@ -55,8 +55,10 @@ const fsmbot_action act_action = {.size = sizeof act_action,
 
 static fsmbot_status read_signal(void *host, const char *name, double *value) {
     (void)host;
+    if (name[0] > 'd')
+        return FSMBOT_NOT_FOUND;
     *value = (const double[]){on_stage.a, on_stage.b, on_stage.c, on_stage.d}[name[0] - 'a'];
-    return isnan(*value) ? FSMBOT_NOT_FOUND : FSMBOT_OK;
+    return isnan(*value) ? FSMBOT_PENDING : FSMBOT_OK;
 }
 
 static fsmbot_status cue(void *host, const char *name) {

@@ -6,7 +6,7 @@
 
 typedef struct stage {
     bench_robot bench;
-    double a, b, c, d; // NAN: the robot has no such signal.
+    double a, b, c, d; // NAN: it has no value yet.
     char events[256];
 } stage;
 

@@ -30,12 +30,25 @@ static const char *outcomes(const char *condition, const double *values, const c
         ck_assert_str_eq(seen, expected);                                              \
     } while (0)
 
-TEST(a_signal_is_compared_strictly_and_an_absent_one_fails) {
+TEST(a_signal_is_compared_strictly_and_one_without_a_value_fails) {
     ASSERT_OUTCOMES(SIGNAL(a, ""), "1010", -1, 0, 0.1, NAN);
     ASSERT_OUTCOMES(SIGNAL(a, "above: 1"), "0010", 0, 1, 2, NAN);
     ASSERT_OUTCOMES(SIGNAL(a, "below: 1"), "1000", 0, 1, 2, NAN);
     ASSERT_OUTCOMES(SIGNAL(a, "above: 0, below: 2"), "010", 0, 1, 2);
     ASSERT_OUTCOMES(SIGNAL(a, "equals: 0"), "100", 0, 1, NAN);
+}
+
+TEST(a_signal_that_the_robot_lacks_or_garbles_ends_the_run) {
+    ASSERT_OUTCOMES(SIGNAL(e, "optional: true, below: 1"), "0", 0);
+    stage_start(ACT(yes, WHEN(SIGNAL(e, ""))));
+    ck_assert_int_eq(bench_try_step(&on_stage.bench), FSMBOT_E_BEHAVIOUR);
+    ASSERT_HAS(on_stage.bench.spy.log, "no signal 'e'");
+    stage_free();
+    stage_start(ACT(yes, WHEN(SIGNAL(a, "optional: true"))));
+    on_stage.a = HUGE_VAL;
+    ck_assert_int_eq(bench_try_step(&on_stage.bench), FSMBOT_E_ROBOT);
+    ck_assert_str_eq(on_stage.events, "");
+    stage_free();
 }
 
 TEST(conditions_combine) {
