@@ -28,6 +28,8 @@ typedef struct notation {
     // Each text follows one of these, and the last ends the line.
     const char *before_name, *before_action, *after_action, *after_node, *entry;
     const char *arrow, *before_id, *before_patterns, *between_patterns, *after_patterns;
+    // Around the label of an arrow to a child. Without the last, it follows the child.
+    const char *before_label, *after_label, *before_child;
 } notation;
 
 static const notation dot = {.opening = "digraph behaviour {\n"
@@ -45,7 +47,9 @@ static const notation dot = {.opening = "digraph behaviour {\n"
                              .before_id = " [id=t",
                              .before_patterns = ", label=\"",
                              .between_patterns = "\\n",
-                             .after_patterns = "\"];\n"};
+                             .after_patterns = "\"];\n",
+                             .before_label = " [label=\"",
+                             .after_label = "\"]"};
 
 static const notation mermaid = {.opening = "stateDiagram-v2\n",
                                  .write_byte = write_mermaid_byte,
@@ -57,7 +61,9 @@ static const notation mermaid = {.opening = "stateDiagram-v2\n",
                                  .arrow = " --> n",
                                  .before_patterns = " : ",
                                  .between_patterns = ", ",
-                                 .after_patterns = "\n"};
+                                 .after_patterns = "\n",
+                                 .before_label = " : ",
+                                 .after_label = ""};
 
 static const notation flowchart = {.opening = "flowchart TD\n",
                                    .write_byte = write_mermaid_byte,
@@ -65,7 +71,10 @@ static const notation flowchart = {.opening = "flowchart TD\n",
                                    .before_action = " (",
                                    .after_action = ")",
                                    .after_node = "\"]\n",
-                                   .arrow = " --> n"};
+                                   .arrow = " --> n",
+                                   .before_label = " -->|\"",
+                                   .after_label = "\"|",
+                                   .before_child = " n"};
 
 typedef struct writer {
     const diagram *diagram;
@@ -105,6 +114,22 @@ static void write_node(const writer *w, size_t index) {
     fputs(w->style->after_node, w->to);
 }
 
+static void write_arrow(const writer *w, size_t child) {
+    const notation *style = w->style;
+    const char *label = w->diagram->arrows ? w->diagram->arrows[child] : NULL;
+    fprintf(w->to, "  n%d", w->diagram->nodes[child].parent);
+    if (!label || !style->before_child)
+        fprintf(w->to, "%s%zu", style->arrow, child);
+    if (label) {
+        fputs(style->before_label, w->to);
+        write_text(w, label);
+        fputs(style->after_label, w->to);
+    }
+    if (label && style->before_child)
+        fprintf(w->to, "%s%zu", style->before_child, child);
+    fputc('\n', w->to);
+}
+
 // A root machine is the page itself. Any other parent points to its children, or to its entry.
 static void write_nodes(const writer *w) {
     const bool is_tree = is_tree_diagram(w->diagram);
@@ -117,7 +142,7 @@ static void write_nodes(const writer *w) {
         if (is_start && w->style->entry)
             fprintf(w->to, "%s%zu\n", w->style->entry, i);
         else if (!is_start && (!node->is_state || node->is_entry))
-            fprintf(w->to, "  n%d%s%zu\n", node->parent, w->style->arrow, i);
+            write_arrow(w, i);
     }
 }
 
@@ -173,6 +198,8 @@ void write_dot(const diagram *d, FILE *to) {
     fputs(dot.opening, to);
     if (is_tree_diagram(d))
         fputs("  ordering=out;\n", to);
+    if (d->runs_rightwards)
+        fputs("  rankdir=LR;\n", to);
     write_nodes(&w);
     write_transitions(&w);
     write_clusters(d, to);

@@ -13,6 +13,8 @@ typedef struct diagram {
     size_t transition_count;
     const bool *is_shown; // By node; NULL for all.
     size_t longest_text;  // Characters after which a name or a pattern is cut; 0 for no limit.
+    char *const *arrows;  // By node, a label or NULL for the arrow from its parent. It may be NULL.
+    bool runs_rightwards;
 } diagram;
 
 // An arrow for transitions has the id `ti`, where i is the first of them.

@@ -7,10 +7,10 @@
 #include <time.h>
 
 #define ABSENT "absent"
-#define DOT(direction)                                                                             \
-    "command -v dot >/dev/null || { echo " ABSENT "; exit; }; "                                    \
-    "exec dot -Tjson0 -Gnodesep=0.16 -Granksep=0.35 -Nmargin=0.14,0.05 -Grankdir=" direction       \
-    " 2>/dev/null"
+
+static const char dot_command[] =
+    "command -v dot >/dev/null || { echo " ABSENT "; exit; }; "
+    "exec dot -Tjson0 -Gnodesep=0.16 -Granksep=0.35 -Nmargin=0.14,0.05 2>/dev/null";
 
 enum { LARGEST_LAYOUT = 64 << 20 };
 
@@ -37,29 +37,28 @@ static char *dot_source(const diagram *d) {
     return source;
 }
 
-static void begin(layout *l, char *source, bool grows_right) {
+static void begin(layout *l, char *source) {
     clear(l);
     l->source = source;
-    l->grows_right = grows_right;
     l->began = wall_seconds();
-    if (source && child_start(&l->dot, grows_right ? DOT("LR") : DOT("TB")) == 0)
+    if (source && child_start(&l->dot, dot_command) == 0)
         child_send(&l->dot, source);
     else
         l->phase = LAYOUT_FAILED;
 }
 
-const layout *find_layout(layouts *all, const diagram *d, bool grows_right) {
+const layout *find_layout(layouts *all, const diagram *d) {
     char *source = dot_source(d);
     layout *found = NULL, *stalest = all->slots;
     for (layout *l = all->slots; l < all->slots + KEPT_LAYOUTS; l++) {
-        if (source && l->source && l->grows_right == grows_right && strcmp(l->source, source) == 0)
+        if (source && l->source && strcmp(l->source, source) == 0)
             found = l;
         stalest = l->asked < stalest->asked ? l : stalest;
     }
     if (found)
         free(source);
     else
-        begin(found = stalest, source, grows_right);
+        begin(found = stalest, source);
     found->asked = wall_seconds();
     return found;
 }

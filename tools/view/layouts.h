@@ -17,7 +17,6 @@ typedef enum layout_phase {
 
 typedef struct layout {
     char *source; // NULL while the slot is free.
-    bool grows_right;
     layout_phase phase;
     child dot;
     double began, asked; // In wall seconds.
@@ -31,7 +30,7 @@ typedef struct layouts {
 } layouts;
 
 // The layout of `d`, begun now if it is new. It lasts until the next call.
-const layout *find_layout(layouts *all, const diagram *d, bool grows_right);
+const layout *find_layout(layouts *all, const diagram *d);
 
 // Feeds the processes and reads from them. False if none is at work.
 bool advance_layouts(layouts *all);

@@ -11,9 +11,9 @@ static json_t *pose_json(fsmbot_pose pose) {
     return json_pack("[ooo]", number_json(pose.x), number_json(pose.y), number_json(pose.yaw));
 }
 
-static json_t *nodes_json(const fsmbot_recording_info *info) {
+static json_t *nodes_json(const diagram *d) {
     json_t *nodes = json_array();
-    for (const fsmbot_node_info *n = info->nodes; n < info->nodes + info->node_count; n++)
+    for (const fsmbot_node_info *n = d->nodes; n < d->nodes + d->node_count; n++)
         json_array_append_new(nodes,
                               json_pack("{so so si si sb sb}", "name", text_json(n->name), "action",
                                         text_json(n->action), "parent", n->parent, "kind", n->kind,
@@ -21,24 +21,24 @@ static json_t *nodes_json(const fsmbot_recording_info *info) {
     return nodes;
 }
 
-static json_t *transitions_json(const fsmbot_recording_info *info) {
+static json_t *transitions_json(const diagram *d) {
     json_t *transitions = json_array();
-    for (size_t i = 0; i < info->transition_count; i++) {
-        const fsmbot_transition_info *t = &info->transitions[i];
+    for (size_t i = 0; i < d->transition_count; i++) {
+        const fsmbot_transition_info *t = &d->transitions[i];
         json_array_append_new(transitions, json_pack("{si si so}", "from", t->from, "to", t->to,
                                                      "pattern", text_json(t->pattern)));
     }
     return transitions;
 }
 
-json_t *description_json(const fsmbot_recording_info *info) {
+json_t *description_json(const fsmbot_overview *info, const diagram *d) {
     const fsmbot_robot *robot = info->robot;
     const fsmbot_grid *grid = &info->grid;
     return json_pack("{so so so s{so so so so} s{si si so so}}", "agent", text_json(info->agent),
-                     "nodes", nodes_json(info), "transitions", transitions_json(info), "robot",
-                     "radius", number_json(robot->radius), "track", number_json(robot->track),
-                     "head", point_json(robot->head), "head_limit", number_json(robot->head_limit),
-                     "grid", "width", grid->width, "height", grid->height, "cell_size",
+                     "nodes", nodes_json(d), "transitions", transitions_json(d), "robot", "radius",
+                     number_json(robot->radius), "track", number_json(robot->track), "head",
+                     point_json(robot->head), "head_limit", number_json(robot->head_limit), "grid",
+                     "width", grid->width, "height", grid->height, "cell_size",
                      number_json(grid->cell_size), "origin", point_json(grid->origin));
 }
 
@@ -66,7 +66,7 @@ static json_t *echoes_json(const fsmbot_robot *robot, const fsmbot_echo *echoes)
     return beams;
 }
 
-static json_t *active_json(const fsmbot_recording_info *info, const fsmbot_frame *frame) {
+static json_t *active_json(const fsmbot_overview *info, const fsmbot_frame *frame) {
     json_t *nodes = json_array();
     for (size_t i = 0; i < info->node_count; i++)
         if (frame->is_active[i])
@@ -95,7 +95,7 @@ static json_t *variables_json(const fsmbot_frame *frame) {
     return variables;
 }
 
-json_t *frame_json(const fsmbot_recording_info *info, const fsmbot_frame *frame) {
+json_t *frame_json(const fsmbot_overview *info, const fsmbot_frame *frame) {
     const size_t edges =
         frame->search_edge_count < MOST_SEARCH_EDGES ? frame->search_edge_count : MOST_SEARCH_EDGES;
     json_t *json = json_pack("{sI sI sI sI si si si sb}", "time_ms", (json_int_t)frame->time_ms,

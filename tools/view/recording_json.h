@@ -2,12 +2,13 @@
 #ifndef RECORDING_JSON_H
 #define RECORDING_JSON_H
 
+#include "diagram.h"
 #include "json.h"
 
 #include <fsmbot/record.h>
 
-json_t *description_json(const fsmbot_recording_info *info);
-json_t *frame_json(const fsmbot_recording_info *info, const fsmbot_frame *frame);
+json_t *description_json(const fsmbot_overview *info, const diagram *d);
+json_t *frame_json(const fsmbot_overview *info, const fsmbot_frame *frame);
 json_t *event_json(const fsmbot_event *event);
 
 #endif

@@ -10,8 +10,7 @@ enum {
     EVENTS_IN_A_REPLY = 5000,
     EVENT_SPAN_MS = 30 * 60 * 1000,
     TRACK_STEP_MS = 400,
-    TRACK_SPAN_MS = 60 * 1000,
-    LONGEST_LABEL = 32
+    TRACK_SPAN_MS = 60 * 1000
 };
 
 // False with the refusal in `reply`. The format may hold only numbers and flags.
@@ -44,8 +43,9 @@ static json_t *status_json(const viewer *v) {
 }
 
 static http_reply tell_description(void *data, const char *body, size_t size) {
+    const viewer *v = data;
     (void)body, (void)size;
-    return http_json(200, description_json(((const viewer *)data)->info));
+    return http_json(200, description_json(v->info, &v->diagram));
 }
 
 static http_reply tell_status(void *data, const char *body, size_t size) {
@@ -149,10 +149,9 @@ static http_reply layout_reply(const layout *l) {
 
 static http_reply tell_layout(void *data, const char *body, size_t size) {
     viewer *v = data;
-    const fsmbot_recording_info *info = v->info;
+    const fsmbot_overview *info = v->info;
     json_t *request = json_loadb(body, size, 0, NULL), *nodes = json_object_get(request, "nodes"),
            *item;
-    const bool grows_right = json_is_true(json_object_get(request, "grows_right"));
     bool *is_shown = allocate(info->node_count, sizeof *is_shown), is_good = json_is_array(nodes);
     size_t index;
     json_array_foreach(nodes, index, item) {
@@ -161,10 +160,11 @@ static http_reply tell_layout(void *data, const char *body, size_t size) {
         if (is_good)
             is_shown[node] = true;
     }
-    const diagram d = {info->nodes, info->node_count, info->transitions, info->transition_count,
-                       is_shown,    LONGEST_LABEL};
+    diagram d = v->diagram;
+    d.is_shown = is_shown;
+    d.runs_rightwards = json_is_true(json_object_get(request, "runs_rightwards"));
     const http_reply reply =
-        is_good ? layout_reply(find_layout(&v->layouts, &d, grows_right))
+        is_good ? layout_reply(find_layout(&v->layouts, &d))
                 : http_error(400, "bad-request", "'nodes' must be an array of nodes");
     json_decref(request);
     free(is_shown);

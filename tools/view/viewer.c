@@ -4,14 +4,34 @@
 
 #include <stdlib.h>
 
-enum { IDLE_WAIT_MS = 100, BUSY_WAIT_MS = 5 };
+enum { IDLE_WAIT_MS = 100, BUSY_WAIT_MS = 5, LONGEST_LABEL = 32 };
+
+static void read_behaviour(viewer *v) {
+    const size_t node_count = v->info->node_count, transition_count = v->info->transition_count;
+    v->nodes = allocate(node_count, sizeof *v->nodes);
+    v->transitions = allocate(transition_count, sizeof *v->transitions);
+    for (size_t i = 0; i < node_count; i++) {
+        v->nodes[i].size = sizeof *v->nodes;
+        fsmbot_recording_node(v->recording, i, &v->nodes[i]);
+    }
+    for (size_t i = 0; i < transition_count; i++) {
+        v->transitions[i].size = sizeof *v->transitions;
+        fsmbot_recording_transition(v->recording, i, &v->transitions[i]);
+    }
+    v->diagram = (diagram){.nodes = v->nodes,
+                           .node_count = node_count,
+                           .transitions = v->transitions,
+                           .transition_count = transition_count,
+                           .longest_text = LONGEST_LABEL};
+}
 
 viewer *viewer_open(const char *path, const http_options *options) {
     viewer *v = allocate(1, sizeof *v);
     fsmbot_diagnostic error;
     v->link = -1;
     if (fsmbot_recording_load(path, NULL, &v->recording, &error) == FSMBOT_OK) {
-        v->info = fsmbot_recording_get_info(v->recording);
+        v->info = fsmbot_recording_overview(v->recording);
+        read_behaviour(v);
         v->server = http_open(options, viewer_routes, page_files, v);
     } else {
         print_diagnostic(&error);
@@ -31,6 +51,8 @@ void viewer_serve(viewer *v) {
 void viewer_close(viewer *v) {
     http_close(v->server);
     close_layouts(&v->layouts);
+    free(v->nodes);
+    free(v->transitions);
     fsmbot_recording_free(v->recording);
     free(v);
 }

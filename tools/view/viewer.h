@@ -10,7 +10,10 @@
 
 typedef struct viewer {
     fsmbot_recording *recording;
-    const fsmbot_recording_info *info;
+    const fsmbot_overview *info;
+    fsmbot_node_info *nodes;
+    fsmbot_transition_info *transitions;
+    diagram diagram; // Of those two.
     http_server *server;
     layouts layouts;
     int link; // To the run that is writing the recording, or -1.

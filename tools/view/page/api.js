@@ -104,9 +104,9 @@ export const fetchEvents = (from_ms) => ask("events", { from_ms });
 
 /**
  * The reply has no `bb` while Graphviz is at work.
- * @type {(nodes: number[], grows_right: boolean) => Promise<DotLayout>}
+ * @type {(nodes: number[], runs_rightwards: boolean) => Promise<DotLayout>}
  */
-export const fetchLayout = (nodes, grows_right) => ask("layout", { nodes, grows_right });
+export const fetchLayout = (nodes, runs_rightwards) => ask("layout", { nodes, runs_rightwards });
 
 /** @type {(order: {is_paused?: boolean, speed?: number, step?: boolean}) => Promise<Status>} */
 export const sendOrder = (order) => ask("control", order);

@@ -45,7 +45,7 @@ export class Camera {
     this.element.addEventListener("pointerdown", (event) => {
       if (event.button === 0) this.#pointers.set(event.pointerId, this.#place(event));
     });
-    this.element.addEventListener("pointermove", (event) => this.#drag(event));
+    addEventListener("pointermove", (event) => this.#drag(event));
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"]))
       addEventListener(type, (event) => this.#pointers.delete(event.pointerId));
     this.element.addEventListener(
@@ -133,8 +133,9 @@ export class Camera {
 
   /** @param {PointerEvent} event */
   #drag(event) {
-    const [before, now] = [this.#pointers.get(event.pointerId), this.#place(event)];
+    const before = this.#pointers.get(event.pointerId);
     if (!before) return;
+    const now = this.#place(event);
     const [dx, dy] = [now.x - before.x, now.y - before.y];
     // Capturing at once would take the click from what lies under the pointer.
     if (!this.element.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < DRAG_PIXELS)

@@ -50,7 +50,7 @@ export class Diagram {
   constructor(behaviour, onLaidOut) {
     this.behaviour = behaviour;
     this.onLaidOut = onLaidOut;
-    this.growsRight = fitsBetterSideways(behaviour, this.#camera);
+    this.runsRightwards = fitsBetterSideways(behaviour, this.#camera);
   }
 
   /** @param {number[]} shown */
@@ -92,7 +92,7 @@ export class Diagram {
     for (let shown = /** @type {?number[]} */ (null); shown !== this.#wanted;) {
       shown = this.#wanted;
       try {
-        const layout = await fetchLayout(shown, this.growsRight);
+        const layout = await fetchLayout(shown, this.runsRightwards);
         if (layout.bb) this.#setDrawing(draw(layout, this.behaviour, new Set(shown)));
         else shown = await new Promise((resolve) => setTimeout(resolve, POLL_MS, null));
       } catch (error) {

@@ -10,14 +10,14 @@ export class History {
   #isReading = false;
 
   /**
-   * Reads one more page, unless it has reached `lastMs` or is reading one. True if it did.
-   * @param {number} lastMs
+   * Reads one more page, unless it has reached the end or is reading one. True if it did.
+   * @param {import("./api.js").Status} status
    */
-  async extend(lastMs) {
-    if (this.#isReading || this.untilMs >= lastMs) return false;
+  async extend({ first_ms, last_ms }) {
+    if (this.#isReading || this.untilMs >= last_ms) return false;
     this.#isReading = true;
     try {
-      const { events, until_ms } = await fetchEvents(this.untilMs + 1);
+      const { events, until_ms } = await fetchEvents(Math.max(first_ms, this.untilMs + 1));
       for (const event of events) {
         this.events.push(event);
         this.states.add(event.state);

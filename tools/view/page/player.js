@@ -7,6 +7,7 @@ import { Track } from "./track.js";
 
 const LIVE_POLL_MS = 40;
 const IDLE_POLL_MS = 500;
+const LONGEST_ADVANCE_MS = 250;
 const RETRY_MS = 1000;
 
 export class Player {
@@ -22,6 +23,8 @@ export class Player {
   #framesToStep = 0;
   #askedMs = -1;
   #hasChanged = true;
+  /** @type {(value?: unknown) => void} */
+  #wake = () => {};
   /** @type {Map<string, {text: string, until: number}>} By the job that failed. */
   #failures = new Map();
 
@@ -59,7 +62,7 @@ export class Player {
     this.timeMs = clamp(timeMs, first_ms, last_ms);
     this.isAtPresent = timeMs > last_ms && !is_closed;
     this.#playsBack &&= timeMs < last_ms;
-    this.#hasChanged = true;
+    this.#noteChange();
   }
 
   /** @param {number} index */
@@ -83,20 +86,21 @@ export class Player {
     if (this.liveRun && direction > 0) return this.#order({ step: true });
     this.isAtPresent = this.#playsBack = false;
     this.#framesToStep += direction;
+    this.#noteChange();
   }
 
   togglePlaying() {
     if (this.liveRun) return this.#order({ is_paused: this.isPlaying });
     if (this.timeMs >= this.status.last_ms && !this.status.run) this.seek(0);
     this.#playsBack = !this.#playsBack;
-    this.#hasChanged = true;
+    this.#noteChange();
   }
 
   /** @param {number} speed */
   setSpeed(speed) {
     if (this.liveRun) return this.#order({ speed });
     this.#playbackSpeed = speed;
-    this.#hasChanged = true;
+    this.#noteChange();
   }
 
   /**
@@ -104,23 +108,40 @@ export class Player {
    * @param {() => void} show
    */
   async run(show) {
-    for (let before = performance.now(), polled = 0; ;) {
+    /** @type {?number} When playback last advanced. */
+    let before = null;
+    let polled = 0;
+    for (;;) {
+      if (!this.#hasChanged && !this.#playsBack && this.#framesToStep === 0) await this.#rest();
       const now = await new Promise(requestAnimationFrame);
       const { run, is_closed } = this.status;
       if ((run || !is_closed) && now - polled >= (run ? LIVE_POLL_MS : IDLE_POLL_MS)) {
         polled = now;
         await this.#attempt("status", async () => this.#takeStatus(await fetchStatus()));
       }
-      this.#advance(Math.min(now - before, 250));
-      before = now;
+      this.#advance(Math.min(now - (before ?? now), LONGEST_ADVANCE_MS));
+      before = this.#playsBack ? now : null;
       await this.#attempt("frame", () => this.#readFrame());
-      this.#attempt("events", () => this.history.extend(this.status.last_ms));
+      this.#attempt("events", () => this.history.extend(this.status));
       this.#attempt("track", () => this.track.extend(Math.floor(this.timeMs)));
       const trouble = [...this.#failures.values()][0]?.text ?? "";
       const hasChanged = this.#hasChanged || trouble !== this.trouble;
       [this.trouble, this.#hasChanged] = [trouble, false];
       if (hasChanged) show();
     }
+  }
+
+  #noteChange() {
+    this.#hasChanged = true;
+    this.#wake();
+  }
+
+  /** Until something changes, or it is time to ask for news. */
+  #rest() {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+      setTimeout(resolve, this.status.run ? LIVE_POLL_MS : IDLE_POLL_MS);
+    });
   }
 
   /** @param {number} elapsedMs */
@@ -172,7 +193,7 @@ export class Player {
   async #attempt(job, work) {
     if (performance.now() < (this.#failures.get(job)?.until ?? 0)) return;
     try {
-      if (await work()) this.#hasChanged = true;
+      if (await work()) this.#noteChange();
       this.#failures.delete(job);
     } catch (error) {
       const text = error instanceof Refusal ? error.message : "fsmbot does not answer.";
