@@ -42,6 +42,7 @@ typedef struct docking_trip {
     int64_t began_ms, stepped_ms;
     uint64_t random;
     int32_t rounds; // Searches that have run out of places.
+    uint32_t epoch; // The odometry's.
     bool is_under_way;
 } docking_trip;
 
@@ -73,8 +74,11 @@ static void enter(fsmbot_context *context, void *state) {
         dock->at = told.as.point;
         dock->is_known = true;
     }
-    if (!trip->is_under_way || now_ms - trip->stepped_ms > RESUME_WITHIN_MS) {
-        *trip = (docking_trip){.began_ms = now_ms, .random = trip->random, .is_under_way = true};
+    const uint32_t epoch = context->body->odometer.last.epoch;
+    if (!trip->is_under_way || now_ms - trip->stepped_ms > RESUME_WITHIN_MS ||
+        trip->epoch != epoch) {
+        *trip = (docking_trip){
+            .began_ms = now_ms, .random = trip->random, .epoch = epoch, .is_under_way = true};
         begin_search(context, trip, dock->is_known ? dock->at : fsb_here(context));
     }
     trip->stepped_ms = now_ms;
@@ -239,6 +243,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "stepped", &trip->stepped_ms);
     fsb_archive_word(archive, "random", &trip->random);
     FSB_ARCHIVE_INTEGER(archive, "rounds", trip->rounds, 0, MOST_ROUNDS);
+    FSB_ARCHIVE_INTEGER(archive, "epoch", trip->epoch, 0, UINT32_MAX);
     fsmbot_archive_flag(archive, "isUnderWay", &trip->is_under_way);
     FSB_ARCHIVE_INTEGER(archive, "phase", docking->phase, PLANNING, RETREATING);
     fsmbot_archive_time(archive, "phaseBegan", &docking->phase_ms);

@@ -79,6 +79,11 @@ static void use_view(fsmbot_context *context, const uint16_t *view) {
 
 static int32_t look(fsmbot_context *context, leaving_state *leaving, int64_t elapsed_ms) {
     const fsmbot_pose *pose = &fsmbot_context_senses(context)->pose;
+    if (!context->body->hal.read_range || context->body->robot.sensor_count == 0) {
+        // With no range sensor it goes back the way that it came.
+        leaving->way_out = (fsmbot_pose){pose->x, pose->y, pose->yaw + FSB_PI};
+        return change_phase(context, leaving, DRIVING);
+    }
     if (!fsb_view_step(&leaving->view, context))
         return elapsed_ms > LOOKING_MS ? BLOCKED : FSMBOT_RUNNING;
     const double from_ahead = fsb_openest_way(leaving->view.ranges) - pose->yaw;
@@ -149,7 +154,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 
 const fsmbot_action fsb_leave_dock_action = {FSB_ACTION("LeaveDock"),
                                              .state_size = sizeof(leaving_state),
-                                             .needs = FSMBOT_NEEDS_RANGE | FSMBOT_NEEDS_SIGNALS,
+                                             .needs = FSMBOT_NEEDS_SIGNALS,
                                              .step = step,
                                              .enter = enter,
                                              .persist = persist,

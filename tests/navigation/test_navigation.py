@@ -125,6 +125,10 @@ home: {{cliffs: [[0.1, -2, 1, 2]]}}
 duration: 10s
 expect: [end: {{state: over, x: {{max: -0.03}}, signals: {{cliff: 0, rearCliff: 0}}}}]""")
 
+    def test_a_robot_with_no_range_sensor_leaves_the_dock(self):
+        self.play(0, "agent: errand.yml\nrobot: blind.yml\nhome: {charger: {at: [0, 0]}}\n"
+                     "duration: 20s\nexpect: [reach: {state: away, signals: {onCharger: 0}}]")
+
     def test_driving_across_the_charger_is_no_docking(self):
         home = "home: {charger: {at: [%s, 0]}}\nduration: 2min\n"
         self.play(0, f"agent: square.yml\n{ROOM}{home % 1}"
