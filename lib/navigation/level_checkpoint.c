@@ -155,7 +155,15 @@ static void observe(fsmbot_context *context, level_state *watch, double value) {
         confirm(context, watch, least_change);
 }
 
+// With a misspelt signal it would silently never correct anything.
 static void enter(fsmbot_context *context, void *state) {
+    const fsb_body *body = context->body;
+    const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
+    double value;
+    if (name.type == FSMBOT_TEXT &&
+        body->hal.read_signal(body->config.host, name.as.text, &value) == FSMBOT_NOT_FOUND)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
+                 "the robot has no signal '%.60s'", name.as.text);
     fsmbot_context_set_number(context, MATCHES, ((level_state *)state)->matches);
 }
 

@@ -74,6 +74,11 @@ class Navigation(TestCase):
         self.play(0, f"{agent}events: [{{at: 1s, signals: {{light: 1}}}}]\nduration: 20s\n"
                      "expect: [end: {variables: {matches: 0}, poseError: {max: 0.1}}]")
 
+    def test_a_misspelt_signal_stops_the_run(self):
+        agent = self.wrap('signal="flor"')
+        result = self.play(1, f"{agent}duration: 1s\nexpect: [end: east]")
+        self.assertIn("the robot has no signal 'flor'", result.stdout)
+
     def test_a_line_needs_two_points(self):
         for lines in "1,1;2,2;3,3", "1,1;1,1":
             agent = self.wrap(f'signal="floor" lines="{lines}"')
