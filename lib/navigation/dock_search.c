@@ -7,7 +7,7 @@
 
 // The square of the radius grows by this much for each unit of travel. So a place that proves hard
 // to reach, as one beyond a wall, soon gives way to others.
-#define GROWTH 0.4
+#define GROWTH 0.15
 
 #define ROOM_SLACK 0.25
 
@@ -32,7 +32,8 @@ void fsb_search_begin(fsb_dock_search *search, fsmbot_point centre, double reach
 
 void fsb_search_listen(fsb_dock_search *search, fsmbot_context *context, double travel) {
     const fsmbot_point here = fsb_here(context);
-    const double doubt = search->reach + 2 * fsmbot_context_senses(context)->uncertainty;
+    const double doubt =
+        FIRST_RADIUS * search->reach + 2 * fsmbot_context_senses(context)->uncertainty;
     search->is_near = search->is_near || fsb_distance(here, search->centre) <= doubt;
     if (search->is_near)
         search->radius = sqrt(search->radius * search->radius + GROWTH * search->reach * travel);
@@ -54,6 +55,7 @@ void fsb_search_listen(fsb_dock_search *search, fsmbot_context *context, double 
 
 bool fsb_search_widen(fsb_dock_search *search) {
     const bool has_more = search->radius < PATCH * search->reach * FSB_SEARCH_SIDE;
+    search->is_near = true;
     search->radius += fsb_max(search->reach / 2, search->radius / 4);
     return has_more;
 }
@@ -67,6 +69,7 @@ fsb_search_goals fsb_search_goals_of(const fsb_dock_search *search, fsmbot_conte
         nearest = fsb_min(nearest, dock->view[i] / 1000.0);
     const double cells = (nearest + ROOM_SLACK) / fsmbot_radar_map_grid(map)->cell_size;
     return (fsb_search_goals){search, map,
+                              is_choosy && fsb_main_echo(fsmbot_context_senses(context)),
                               nearest < search->reach ? (int32_t)fsb_min(cells, 1000) : 0};
 }
 
@@ -83,10 +86,16 @@ bool fsb_search_wants(void *goals, int32_t column, int32_t row) {
     const fsb_search_goals *g = goals;
     const fsb_dock_search *search = g->search;
     const fsmbot_point point = fsb_cell_centre(g->map, column, row);
+    const double squared = fsb_distance_squared(point, search->centre);
+    const double first = FIRST_RADIUS * search->reach;
     int32_t x, y;
-    return fsb_distance_squared(point, search->centre) <= search->radius * search->radius &&
-           find_patch(search, point, &x, &y) && !(search->tried[y] >> x & 1) &&
-           !(g->room > 0 && is_open_floor(g, column, row));
+    if (squared > search->radius * search->radius || !find_patch(search, point, &x, &y) ||
+        search->tried[y] >> x & 1)
+        return false;
+    if (g->wants_seen && squared > first * first &&
+        fsmbot_radar_map_cell(g->map, column, row) != FSMBOT_CELL_EMPTY)
+        return false;
+    return g->room == 0 || !is_open_floor(g, column, row);
 }
 
 void fsb_persist_search(fsb_dock_search *search, fsmbot_archive *archive) {

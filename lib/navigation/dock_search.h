@@ -26,10 +26,12 @@ bool fsb_search_widen(fsb_dock_search *search);
 typedef struct fsb_search_goals {
     const fsb_dock_search *search;
     const fsmbot_radar_map *map;
-    int32_t room; // A cell with this many empty ones on every side is no goal. 0: any may be.
+    bool wants_seen; // But at the centre, an unknown cell is no goal: most lie behind walls.
+    int32_t room;    // A cell with this many empty ones on every side is no goal. 0: any may be.
 } fsb_search_goals;
 
-// If the dock was seen to stand by something, a choosy search leaves out the open floor.
+// A choosy search keeps to floor that it has seen. If the dock was seen to stand by something, it
+// also leaves out the open floor.
 fsb_search_goals fsb_search_goals_of(const fsb_dock_search *search, fsmbot_context *context,
                                      bool is_choosy);
 
