@@ -1,5 +1,6 @@
 // `fsmbot graph`: a behaviour's diagram.
 #include "diagram.h"
+#include "trees/list_diagram.h"
 #include "trees/tree_options.h"
 
 #include <stdlib.h>
@@ -55,7 +56,12 @@ static int draw(const char *path, const fsmbot_load_options *load, diagram_write
     }
     d.nodes = nodes;
     d.transitions = edges;
+    folded_lists folded = fold_lists(nodes, d.node_count);
+    d.is_shown = folded.is_shown;
+    d.arrows = folded.arrows;
+    d.runs_rightwards = folded.has_dispatcher;
     style(&d, stdout);
+    release_folded_lists(&folded);
     free(edges);
     free(nodes);
     fsmbot_behaviour_free(behaviour);
