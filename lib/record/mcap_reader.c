@@ -33,6 +33,12 @@ static fsmbot_status unreadable(const fsb_mcap_reader *reader, fsmbot_diagnostic
     return fsb_system_fault(error, reader->path, "file", "cannot read it", errno);
 }
 
+// It has room at once, so that a look at the magic cannot fail for want of memory.
+static fsmbot_status make_buffer(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    reader->buffer = (fsb_out){.env = &reader->env};
+    return fsb_pack_room(&reader->buffer, FSB_MAGIC_SIZE) ? FSMBOT_OK : fsb_no_memory(error);
+}
+
 // Reads into the reader's buffer. The caller has seen that the file is long enough.
 static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t size, fsb_in *in,
                              fsmbot_diagnostic *error) {
@@ -106,8 +112,7 @@ static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
     if (!added)
         return fsb_no_memory(error);
     *added = found;
-    reader->buffer = (fsb_out){.env = &reader->env};
-    return FSMBOT_OK;
+    return make_buffer(reader, error);
 }
 
 // `head` has the start of its body.
@@ -138,7 +143,8 @@ static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *err
         return FSMBOT_NOT_FOUND;
     if (opcode == FSB_MCAP_CHUNK) {
         status = take_chunk(reader, in, size, error);
-    } else if (opcode == FSB_MCAP_METADATA || opcode == FSB_MCAP_ATTACHMENT) {
+    } else if (reader->chunks.count == 0 &&
+               (opcode == FSB_MCAP_METADATA || opcode == FSB_MCAP_ATTACHMENT)) {
         status = read_at(reader, reader->walked + FSB_RECORD_HEAD, size, &in, error);
         if (status == FSMBOT_OK)
             status = opcode == FSB_MCAP_METADATA ? take_metadata(reader, in, error)
@@ -196,12 +202,13 @@ fsmbot_status fsb_mcap_walk(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
 
 fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_diagnostic *error) {
     snprintf(reader->path, sizeof reader->path, "%s", path);
-    reader->buffer.env = &reader->env;
     struct stat facts;
     // Opening a pipe would wait for a writer.
     reader->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (reader->file < 0 || fstat(reader->file, &facts) != 0)
         return unreadable(reader, error);
+    if (make_buffer(reader, error) != FSMBOT_OK)
+        return FSMBOT_E_MEMORY;
     if (!S_ISREG(facts.st_mode) || !has_magic_at(reader, 0))
         return fsb_file_fault(error, FSMBOT_E_INPUT, path, "wrong-file",
                               "this is not a recording: %s",

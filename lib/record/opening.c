@@ -44,6 +44,33 @@ static const fsmbot_action **unprepared(const fsmbot_action *const *actions,
     return list;
 }
 
+// Fills `names` unless it is NULL, and returns their count.
+static size_t list_inputs(const fsmbot_behaviour *behaviour, const char *const *inputs,
+                          const char **names) {
+    size_t count = 0;
+    for (; inputs && inputs[count]; count++)
+        if (names)
+            names[count] = inputs[count];
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!node->action->prepare || node->in_tree || !fsb_is_hosts(node->action))
+            continue;
+        for (size_t port = 0; port < node->action->port_count; port++, count++)
+            if (names)
+                names[count] =
+                    fsb_image_slot_name(&behaviour->image, fsb_port_slot(behaviour, node, port));
+    }
+    return count;
+}
+
+const char **fsb_inputs_of_replay(const fsmbot_behaviour *behaviour, const char *const *inputs,
+                                  const fsmbot_env *env) {
+    const char **names = fsb_allocate(env, list_inputs(behaviour, inputs, NULL) + 1, sizeof *names);
+    if (names)
+        list_inputs(behaviour, inputs, names);
+    return names;
+}
+
 fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *run,
                                   const char *agent, const fsmbot_load_options *load,
                                   fsmbot_behaviour **out, fsmbot_diagnostic *error) {

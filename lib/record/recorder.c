@@ -155,7 +155,11 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
     recorder->host = run->body.config.host;
     recorder->steps = run->report.steps;
     fsb_scribe_init(&recorder->scribe);
-    const fsmbot_status status = begin(recorder, run, &own, &load, error);
+    const char **inputs = fsb_inputs_of_replay(run->context.behaviour, load.inputs, &own_env);
+    load.inputs = inputs;
+    const fsmbot_status status =
+        inputs ? begin(recorder, run, &own, &load, error) : fsb_no_memory(error);
+    fsb_release(&own_env, (void *)inputs);
     if (status == FSMBOT_OK)
         *out = recorder;
     else

@@ -55,6 +55,10 @@ void fsb_note_writes(fsmbot_recorder *recorder);
 extern const fsmbot_hal fsb_capturing_hal;
 
 // opening.c
+// The host's inputs, and the ports that its `prepare` may have set, which a replay gets as if they
+// were inputs. The caller releases the list. NULL if there is no memory.
+const char **fsb_inputs_of_replay(const fsmbot_behaviour *behaviour, const char *const *inputs,
+                                  const fsmbot_env *env);
 // Attaches the behaviour's files, and gives what a replay will load from them.
 fsmbot_status fsb_embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *run,
                                   const char *agent, const fsmbot_load_options *load,
