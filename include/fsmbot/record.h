@@ -63,12 +63,7 @@ typedef struct fsmbot_overview {
     fsmbot_grid grid;
     int64_t first_ms, last_ms; /**< Of its steps; -1 while it has none. */
     bool is_closed;            /**< If not, it is still being written, or was cut short. */
-    const fsmbot_node_info *nodes;
-    const fsmbot_transition_info *transitions;
 } fsmbot_overview;
-
-#define fsmbot_recording_info fsmbot_overview
-#define fsmbot_recording_get_info fsmbot_recording_overview
 
 typedef struct fsmbot_variable {
     const char *name;

@@ -129,7 +129,7 @@ static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_in head, uint64_t s
     return FSMBOT_OK;
 }
 
-// FSMBOT_PENDING where no whole record follows.
+// FSMBOT_PENDING where no whole record follows, and FSMBOT_NOT_FOUND at the end of the data.
 static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
     const uint64_t left = reader->size - reader->walked, most = FSB_RECORD_HEAD + KEYFRAME_MARK + 1;
     fsb_in in;
@@ -140,7 +140,7 @@ static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *err
     if (in.has_failed || opcode == 0 || size > left - FSB_RECORD_HEAD)
         return FSMBOT_PENDING;
     if (opcode == FSB_MCAP_DATA_END)
-        return FSMBOT_NOT_FOUND;
+        return size == DATA_END_SIZE - FSB_RECORD_HEAD ? FSMBOT_NOT_FOUND : FSMBOT_PENDING;
     if (opcode == FSB_MCAP_CHUNK) {
         status = take_chunk(reader, in, size, error);
     } else if (reader->chunks.count == 0 &&

@@ -48,9 +48,7 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
                                             .robot = &manifest->settings.robot,
                                             .grid = manifest->settings.map.grid,
                                             .first_ms = -1,
-                                            .last_ms = -1,
-                                            .nodes = manifest->nodes,
-                                            .transitions = manifest->transitions};
+                                            .last_ms = -1};
     return index_chunks(recording, error);
 }
 

@@ -192,7 +192,7 @@ TEST(an_edit_that_asks_the_host_something_else_is_a_difference) {
         !replay_edited(r.path, "edit.yml", machine("Meddle", "bias: 20, limit: 0.3,")).differs);
 
     // The recording knows also the actions that its behaviour did not use.
-    result = replay_edited(r.path, "edit.yml", machine("Prepared", ""));
+    result = replay_edited(r.path, "edit.yml", machine("Prepared", "bias: 20,"));
     ck_assert(result.differs);
     ck_assert_int_le(result.steps, 2);
 }

@@ -50,7 +50,7 @@ TEST(the_map_and_the_variables_that_a_run_begins_with) {
     open_follower(&r);
     rig_record(&r);
     rig_step(&r, 200);
-    ck_assert(fabs(r.report->senses->pose.y) > 0.3);
+    ck_assert_double_gt(fabs(r.report->senses->pose.y), 0.3);
     assert_replays_to(r.path, rig_close(&r));
 }
 

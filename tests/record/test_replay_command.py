@@ -91,7 +91,8 @@ class Replay(RecordingTestCase):
 
     def test_a_run_that_failed_fails_again(self):
         agent = self.write("bad.yml", "flow: {entry: a, states: {a: {class: Halt, timeout: 300, "
-                           "transitions: {timeout: {to: a, onTransition: [a.timeout, NaN, put]}}}}}")
+                           "transitions: {timeout: {to: a, onTransition: [a.timeout, "
+                           "time, 0, mul, 0, div, put]}}}}}")
         self.expect(3, "run", "--agent", agent, "-d", self.file)
         self.assertRegex(self.expect(0, "replay", self.file).stdout,
                          "The run fails there, as it did:\n.*'timeout' and 'entryTime' must be")
