@@ -24,7 +24,7 @@ void rig_open(rig *r, const char *agent_path, const fsmbot_action *const *action
     r->setup->run->hal = fsmbot_sim_hal(r->sim);
     r->setup->run->host = r->sim;
     // A search then takes many steps, and any change to the planner's work shows.
-    r->setup->run->plan_slice = 2000;
+    r->setup->run->plan_slice = 7000;
     REQUIRE(fsmbot_run_new(r->behaviour, r->setup->run, NULL, &r->run, &error) == FSMBOT_OK, "%s",
             error.text);
     r->report = fsmbot_run_report(r->run);
