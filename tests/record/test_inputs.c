@@ -1,5 +1,7 @@
 // Whatever the robot or the host gives a run, a replay gives it again.
 #include "bench_robot.h"
+#include "engine/behaviour.h"
+#include "record/manifest.h"
 #include "rig.h"
 
 #include <math.h>
@@ -48,9 +50,13 @@ static void open_follower(rig *r) {
 TEST(the_map_and_the_variables_that_a_run_begins_with) {
     rig r;
     open_follower(&r);
+    fsmbot_radar_map_clear(fsmbot_run_map(r.run), false);
+    rig_step(&r, 200);
+    const uint64_t without_cells = rig_close(&r);
+    open_follower(&r);
     rig_record(&r);
     rig_step(&r, 200);
-    ck_assert_double_gt(fabs(r.report->senses->pose.y), 0.3);
+    ck_assert_uint_ne(r.report->trace_hash, without_cells);
     assert_replays_to(r.path, rig_close(&r));
 }
 
@@ -69,6 +75,23 @@ TEST(what_the_host_does_between_steps) {
     assert_replays_to(r.path, trace_hash);
     ck_assert_uint_eq(replay_edited(r.path, "copy.yml", follower).trace_hash, trace_hash);
 }
+
+#ifdef HAS_XML
+TEST(an_integer_that_no_double_holds) {
+    rig r;
+    rig_open(
+        &r,
+        write_scratch_text("count.xml",
+                           "<root BTCPP_format='4'><BehaviorTree ID='Count'>"
+                           "<ScriptCondition code='(count &amp; 1) == 1'/></BehaviorTree></root>"),
+        NULL);
+    rig_record(&r);
+    ASSERT_OK(fsmbot_store_parse(fsmbot_run_store(r.run), NULL, "count", "9007199254740993", NULL));
+    rig_step(&r, 3);
+    ck_assert_int_eq(r.report->outcome, FSMBOT_SUCCESS);
+    assert_replays_to(r.path, rig_close(&r));
+}
+#endif
 
 TEST(a_recording_may_begin_and_end_in_the_middle_of_a_run) {
     rig whole, r;
@@ -200,4 +223,25 @@ TEST(no_input_has_been_added_that_a_recording_lacks) {
     ck_assert(ENDS_WITH(fsmbot_range_reading, distance));
     ck_assert(ENDS_WITH(fsmbot_sighting, distance));
     ck_assert(ENDS_WITH(fsmbot_action, resume));
+}
+
+// Otherwise a replay would repeat what the action did, and not find out what it would do.
+TEST(none_of_the_librarys_actions_is_taken_for_the_hosts) {
+    const char *paths[] = {
+        "power/explorer.yml",
+        "reflexes/pet.yml",
+        "maze/solver.yml",
+#ifdef HAS_XML
+        "trees/navigate-with-recovery.xml",
+
+#endif
+    };
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        fsmbot_behaviour *behaviour;
+        ASSERT_OK(fsmbot_behaviour_load(example_path(paths[i]), NULL, &behaviour, NULL));
+        for (uint32_t node = 0; node < behaviour->nodes.count; node++)
+            REQUIRE(!fsb_is_hosts(behaviour->nodes.items[node].action), "%s",
+                    behaviour->nodes.items[node].action->name);
+        fsmbot_behaviour_free(behaviour);
+    }
 }
