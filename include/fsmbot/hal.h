@@ -103,7 +103,8 @@ typedef struct fsmbot_hal {
     fsmbot_status (*read_label)(void *host, fsmbot_sighting *sighting);
     /** The floor under the line sensor, from 0 (black) to 1 (white). */
     fsmbot_status (*read_line)(void *host, double *reflectance);
-    /** A named quantity, such as "supply". FSMBOT_NOT_FOUND if the robot has none so named. */
+    /** A named quantity, such as "supply". FSMBOT_NOT_FOUND if the robot has none so named.
+     *  It gives the latest value at every call, and FSMBOT_PENDING only before the first. */
     fsmbot_status (*read_signal)(void *host, const char *name, double *value);
 
     /** Plays an animation, a light or a sound. */
