@@ -47,7 +47,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_behaviour_load_text(
     const char *text, size_t length, const char *name, const fsmbot_load_options *options,
     fsmbot_behaviour **out, fsmbot_diagnostic *error);
 
-/** Checks a behaviour, a configuration file or a map, and the files that it names. */
+/** Checks a behaviour, a configuration file, a map, a maze or a route, and the files that it names.
+ */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_check_file(const char *path,
                                                             const fsmbot_load_options *options,
                                                             fsmbot_diagnostic *error);

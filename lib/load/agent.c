@@ -256,6 +256,7 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
             fsb_read_tree_file(loader, builder, NULL, 0, id);
         fsb_return_to_file(builder, outer);
         loader->nested_files--;
+        builder->is_overgrown = builder->is_overgrown || fsb_is_overspent(&loader->budget);
     }
     builder->nodes.items[node].is_unread =
         builder->reporter.status != FSMBOT_OK && !builder->nodes.items[node].first_child;

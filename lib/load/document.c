@@ -1,10 +1,10 @@
 #include "load/document.h"
 
+#include "core/number.h"
 #include "load/assembly.h"
+#include "load/budget.h"
 
 #include <string.h>
-
-enum { MOST_NODES = 1 << 23 };
 
 static uint32_t intern(fsb_assembly *a, const char *text) {
     const fsmbot_env *env = &a->reporter->env;
@@ -26,9 +26,7 @@ static bool add_node(fsb_assembly *a, fsb_yaml node) {
     fsb_yaml *added = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->document->nodes));
     if (added)
         *added = node;
-    if (a->document->nodes.count > MOST_NODES)
-        FSB_ERROR(a->reporter, node.place, "limit", "the file has more than %d values", MOST_NODES);
-    return added && a->document->nodes.count <= MOST_NODES;
+    return added != NULL;
 }
 
 static bool adopt(fsb_assembly *a, uint32_t node, uint32_t anchor) {
@@ -42,10 +40,10 @@ static bool adopt(fsb_assembly *a, uint32_t node, uint32_t anchor) {
         return true;
     fsb_yaml *parent = &a->document->nodes.items[a->open[a->depth - 1].node];
     parent->weight += a->document->nodes.items[node].weight;
-    if (parent->weight > MOST_NODES)
+    if (parent->weight > FSB_MOST_VALUES)
         FSB_ERROR(a->reporter, parent->place, "limit", "this expands to more than %d values",
-                  MOST_NODES);
-    return parent->weight <= MOST_NODES;
+                  FSB_MOST_VALUES);
+    return parent->weight <= FSB_MOST_VALUES;
 }
 
 bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, size_t length,
@@ -57,7 +55,7 @@ bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, siz
     const fsb_yaml node = {.is_plain = is_plain,
                            .place = place,
                            .start = intern(a, text),
-                           .weight = 1 + (uint32_t)(length / 64)};
+                           .weight = fsb_values_in_text(length)};
     return node.start != FSB_NONE && add_node(a, node) &&
            adopt(a, a->document->nodes.count - 1, anchor ? intern(a, anchor) : FSB_NONE);
 }
@@ -144,6 +142,23 @@ static bool is_merge_key(const fsb_assembly *a, uint32_t index) {
     return key->kind == FSB_SCALAR && key->is_plain && strcmp(text_of(a, key), "<<") == 0;
 }
 
+// In flow style `{a: 0,5}` is well-formed: `a` is 0, and the key `5` has no value.
+static bool check_decimal_comma(const fsb_assembly *a, const uint32_t *before) {
+    const fsb_yaml *nodes = a->document->nodes.items;
+    const fsb_yaml *whole = &nodes[before[0]], *fraction = &nodes[before[1]],
+                   *rest = &nodes[before[2]];
+    double number;
+    if (!whole->is_plain || !fraction->is_plain || !rest->is_plain || *text_of(a, rest) ||
+        whole->place.line != fraction->place.line ||
+        !fsb_parse_decimal(text_of(a, whole), &number) ||
+        strspn(text_of(a, fraction), "0123456789") == 0)
+        return true;
+    FSB_ERROR(a->reporter, whole->place, "bad-value",
+              "'%.30s,%.30s' is no number; write a decimal point, not a comma", text_of(a, whole),
+              text_of(a, fraction));
+    return false;
+}
+
 bool fsb_assemble_end(fsb_assembly *a) {
     const fsb_open_value closed = a->open[--a->depth];
     fsb_yaml *node = &a->document->nodes.items[closed.node];
@@ -151,6 +166,8 @@ bool fsb_assemble_end(fsb_assembly *a) {
     const uint32_t *children = count ? &a->children.items[closed.first_child] : NULL;
     bool is_well = true;
     node->start = a->document->links.count;
+    for (uint32_t i = 1; node->kind == FSB_MAPPING && i + 2 < count && is_well; i += 2)
+        is_well = check_decimal_comma(a, &children[i]);
     for (; node->kind == FSB_LIST && node->count < count && is_well; node->count++)
         is_well = add_link(a, children[node->count]);
     for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 1 < count && is_well; i += 2)
@@ -190,12 +207,10 @@ bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const ch
     fsb_release(&reporter->env, a.key_links.items);
     if (!is_well)
         return false;
-    if (document->nodes.count == 0) {
-        FSB_ERROR(reporter, ((fsb_place){1, 1}), "empty-file", "the file is empty");
-        return false;
-    }
+    if (document->nodes.count == 0)
+        return fsb_report_empty(reporter);
     turn_indices_into_pointers(document);
-    return true;
+    return fsb_spend_values(reporter, document->root->place, document->root->weight);
 }
 
 bool fsb_document_load(fsb_document *document, fsb_reporter *reporter) {

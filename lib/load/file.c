@@ -24,7 +24,7 @@ bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length) {
 
 static const fsmbot_load_options *options_of(const fsb_reporter *reporter) {
     static const fsmbot_load_options defaults = {0};
-    return reporter && reporter->loader ? &reporter->loader->options : &defaults;
+    return reporter->loader ? &reporter->loader->options : &defaults;
 }
 
 static bool read_from_host(fsb_reporter *reporter, fsb_bytes *bytes) {
@@ -47,7 +47,8 @@ static bool fetch(fsb_reporter *reporter, fsb_bytes *bytes,
                   bool (*from_disk)(fsb_reporter *, fsb_bytes *)) {
     const fsmbot_load_options *options = options_of(reporter);
     if (!fsb_add_bytes(reporter, bytes, "", 0) ||
-        !(options->read_file ? read_from_host : from_disk)(reporter, bytes))
+        !(options->read_file ? read_from_host : from_disk)(reporter, bytes) ||
+        !fsb_spend_on_file(reporter, bytes->count))
         return false;
     if (options->on_file)
         options->on_file(options->file_data, reporter->file, bytes->items, bytes->count);

@@ -39,12 +39,6 @@ static inline bool fsb_find_beside(const fsb_reporter *reporter, char found[FSB_
     return fsb_find_from(reporter, found, name, reporter->file, 0);
 }
 
-// On the disk, whatever the options say.
-static inline bool fsb_find_file(char found[FSB_PATH_SIZE], const char *name, const char *beside,
-                                 int levels) {
-    return fsb_find_from(NULL, found, name, beside, levels);
-}
-
 // Drops each "./", doubled slash and "folder/../", without a look at the disk.
 void fsb_tidy_path(char *path);
 

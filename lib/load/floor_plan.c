@@ -1,41 +1,74 @@
 // Wheelly's map files: points, polylines and rectangles, laid as discs or as cells of a grid.
 #include "load/setup.h"
 
+#include "core/number.h"
 #include "world/bits.h"
 
 #include <string.h>
 
-enum { MOST_OBSTACLES = 20000, MOST_ATTEMPTS = 100000 };
+enum { MOST_OBSTACLES = 20000, MOST_ATTEMPTS = 100000, BUCKETS = 4096, COMPARISONS_A_VALUE = 32 };
 
 typedef struct layout {
     fsb_reporter *reporter;
     fsb_obstacles obstacles;
-    fsmbot_grid grid;     // Of no width where the shapes are discs.
-    fsmbot_obstacle disc; // The radius and label of the shape being read.
+    // Obstacles are filed by squares as wide as the widest, so that few need be compared.
+    double square;
+    uint16_t buckets[BUCKETS];   // The latest obstacle in each, plus one.
+    FSB_ARRAY(uint16_t) earlier; // By obstacle: the one before it in its bucket, plus one.
+    fsmbot_grid grid;            // Of no width where the shapes are discs.
+    fsmbot_obstacle disc;        // The radius and label of the shape being read.
     fsb_place place;
     int32_t attempts;
     bool is_full;
 } layout;
 
-static void add_unless_covered(layout *l, fsmbot_obstacle added) {
-    if (l->is_full)
-        return;
-    if (l->obstacles.count == MOST_OBSTACLES || ++l->attempts > MOST_ATTEMPTS) {
+static uint16_t *bucket_at(layout *l, fsmbot_point point, int dx, int dy) {
+    const uint64_t x = (uint64_t)((int64_t)floor(point.x / l->square) + dx),
+                   y = (uint64_t)((int64_t)floor(point.y / l->square) + dy);
+    return &l->buckets[fsb_scramble(x << 32 ^ y) % BUCKETS];
+}
+
+static bool is_covered(layout *l, fsmbot_obstacle added, uint32_t *comparisons) {
+    for (int i = 0; i < 9; i++)
+        for (uint16_t at = *bucket_at(l, added.centre, i % 3 - 1, i / 3 - 1); at;
+             at = l->earlier.items[at - 1]) {
+            const fsmbot_obstacle *other = &l->obstacles.items[at - 1];
+            const double apart = added.radius + other->radius + added.half_width;
+            ++*comparisons;
+            if (fsb_distance_squared(other->centre, added.centre) < apart * apart)
+                return true;
+        }
+    return false;
+}
+
+static bool has_room(layout *l) {
+    if (!l->is_full && (l->obstacles.count == MOST_OBSTACLES || ++l->attempts > MOST_ATTEMPTS)) {
         FSB_ERROR(l->reporter, l->place, "limit",
                   "the shapes come to more than %d obstacles; use a ROS map for a world this large",
                   MOST_OBSTACLES);
         l->is_full = true;
+    }
+    return !l->is_full;
+}
+
+static void add_unless_covered(layout *l, fsmbot_obstacle added) {
+    if (!has_room(l))
         return;
-    }
-    for (uint32_t i = l->obstacles.count; i-- > 0;) {
-        const double apart = added.radius + l->obstacles.items[i].radius + added.half_width;
-        if (fsb_distance_squared(l->obstacles.items[i].centre, added.centre) < apart * apart)
-            return;
-    }
-    fsmbot_obstacle *slot = fsb_got(l->reporter, FSB_PUSH(&l->reporter->env, l->obstacles));
-    if (slot)
-        *slot = added;
+    uint32_t comparisons = 0;
+    const bool is_needless = is_covered(l, added, &comparisons);
+    l->is_full = !fsb_spend_values(l->reporter, l->place, 1 + comparisons / COMPARISONS_A_VALUE);
+    if (is_needless || l->is_full)
+        return;
+    uint16_t *earlier = fsb_got(l->reporter, FSB_PUSH(&l->reporter->env, l->earlier));
+    fsmbot_obstacle *slot =
+        earlier ? fsb_got(l->reporter, FSB_PUSH(&l->reporter->env, l->obstacles)) : NULL;
     l->is_full = !slot;
+    if (!slot)
+        return;
+    uint16_t *bucket = bucket_at(l, added.centre, 0, 0);
+    *slot = added;
+    *earlier = *bucket;
+    *bucket = (uint16_t)l->obstacles.count;
 }
 
 static void lay_point(layout *l, fsmbot_point point) {
@@ -50,6 +83,11 @@ static void lay_point(layout *l, fsmbot_point point) {
     const fsmbot_point at = fsb_grid_to_cells(&l->grid, point);
     const double reach = l->disc.radius / l->grid.cell_size;
     const fsb_window window = fsb_window_of(&l->grid, at, reach);
+    // A point off the grid lays nothing, but is still work.
+    if (window.left > window.right || window.bottom > window.top) {
+        l->is_full = l->is_full || !fsb_spend_values(l->reporter, l->place, 1);
+        return;
+    }
     for (int32_t y = window.bottom; y <= window.top && !l->is_full; y++)
         for (int32_t x = window.left; x <= window.right; x++) {
             added.centre = fsb_grid_to_world(&l->grid, fsb_centre(x, y));
@@ -126,6 +164,18 @@ static void lay_shape(layout *l, const fsb_yaml *node) {
     fsb_section_close(&section);
 }
 
+// A radius that is wrong is reported when its shape is laid.
+static double widest_disc(const fsb_yaml *shapes) {
+    double widest = 0;
+    for (uint32_t i = 0; shapes && i < shapes->count; i++) {
+        const fsb_yaml *given = fsb_lookup(fsb_item(shapes, i), "radius");
+        double radius = 0;
+        if (given && fsb_parse_decimal(given->text, &radius))
+            widest = fsb_max(widest, 2 * radius);
+    }
+    return fsb_clamp(widest, 0.002, 2000);
+}
+
 void fsb_add_floor_plan(fsb_setup *setup, fsb_obstacles obstacles) {
     fsmbot_floor_plan *plan =
         fsb_got(&setup->loader->reporter, FSB_PUSH(&setup->env, setup->plans));
@@ -148,8 +198,10 @@ void fsb_read_floor_plan(fsb_setup *setup, const fsb_yaml *root) {
     l.grid.height = l.grid.width;
     l.grid.origin.x = l.grid.origin.y = -l.grid.width * l.grid.cell_size / 2;
     const fsb_yaml *shapes = fsb_take_list(&section, "shapes");
+    l.square = l.grid.width ? l.grid.cell_size : widest_disc(shapes);
     for (uint32_t i = 0; shapes && i < shapes->count; i++)
         lay_shape(&l, fsb_item(shapes, i));
     fsb_section_close(&section);
+    fsb_release(&setup->env, l.earlier.items);
     fsb_add_floor_plan(setup, l.obstacles);
 }

@@ -56,7 +56,7 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
 fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder) {
     fsmbot_behaviour *behaviour;
     fsmbot_diagnostic error;
-    loader->regex = (fsb_regex){.env = loader->reporter.env};
+    loader->regex = (fsb_regex){.env = loader->reporter.env, .budget = &loader->budget};
     fsb_loader_absorb(loader, fsmbot_builder_finish(builder, &behaviour, &error), &error);
     fsb_regex_release(&loader->regex);
     if (loader->reporter.status == FSMBOT_OK)
@@ -162,13 +162,19 @@ static void check_document(fsb_loader *loader, const fsb_yaml *root) {
         fsmbot_behaviour_free(fsb_read_behaviour_document(loader, root));
     else if (fsb_is_ros_map(root))
         fsmbot_radar_map_free(fsb_read_ros_map(&loader->reporter, root));
+    else if (strcmp(fsb_class_of(root), FSB_ROUTE_CLASS) == 0)
+        fsb_check_route(&loader->reporter, root);
     else
         fsb_check_setup_document(loader, root);
 }
 
-static void check_text(fsb_loader *loader, const char *text, size_t length) {
+static void check_bytes(fsb_loader *loader, fsb_bytes *bytes) {
+    const char *text = bytes->items;
+    const size_t length = bytes->count;
     fsb_document document = {0};
-    if (!fsb_is_xml(loader->reporter.file, text, length)) {
+    if (fsb_is_maze(text, length)) {
+        fsb_check_maze(&loader->reporter, bytes);
+    } else if (!fsb_is_xml(loader->reporter.file, text, length)) {
         if (fsb_document_parse(&document, &loader->reporter, text, length))
             check_document(loader, document.root);
     } else if (!fsb_is_nodes_model(&loader->reporter.env, text, length)) {
@@ -186,7 +192,7 @@ fsmbot_status fsmbot_check_file(const char *path, const fsmbot_load_options *opt
     if (fsb_is_moving_ai_path(path))
         fsmbot_radar_map_free(fsb_load_moving_ai_map(&loader.reporter));
     else if (fsb_read_file(&loader.reporter, &bytes))
-        check_text(&loader, bytes.items, bytes.count);
+        check_bytes(&loader, &bytes);
     fsb_release(&loader.reporter.env, bytes.items);
     return fsb_conclude(&loader.reporter, error);
 }

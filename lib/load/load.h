@@ -2,6 +2,7 @@
 #ifndef FSB_LOAD_H
 #define FSB_LOAD_H
 
+#include "load/budget.h"
 #include "load/file.h"
 #include "load/regex.h"
 #include "load/section.h"
@@ -13,6 +14,7 @@ typedef struct fsb_loader {
     fsmbot_load_options options;
     fsb_reporter reporter;
     fsb_regex regex;
+    fsb_budget budget;
     uint32_t nested_files; // Behaviours inside behaviours that are being read.
 } fsb_loader;
 
@@ -52,6 +54,12 @@ fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml
 fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_yaml *root);
 fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root);
 fsmbot_radar_map *fsb_load_moving_ai_map(fsb_reporter *reporter);
+
+// maze/maze_file.c and maze/route_file.c. A maze's bytes become text.
+#define FSB_ROUTE_CLASS "MazeRoute"
+bool fsb_is_maze(const char *text, size_t length);
+void fsb_check_maze(fsb_reporter *reporter, fsb_bytes *bytes);
+void fsb_check_route(fsb_reporter *reporter, const fsb_yaml *root);
 
 // A map whose cells are yet to be set.
 fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid);

@@ -55,18 +55,23 @@ static bool has_room(const fsmbot_radar_map *map, fsmbot_point world, double roo
 }
 
 // The origin if the robot has room there, else the place with room that is nearest the middle.
-static bool find_start(const fsmbot_radar_map *map, double room, fsmbot_pose *start) {
+// `heights` counts, for each column, the rows so far in which a wide enough free run ends there.
+static bool find_start(const fsmbot_radar_map *map, double room, int32_t *heights,
+                       fsmbot_pose *start) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
     if (has_room(map, fsb_position(*start), room))
         return true;
     const fsmbot_point middle = {grid->width / 2.0, grid->height / 2.0};
+    const int32_t margin = (int32_t)fsb_min(room / grid->cell_size + 0.5, FSB_LARGEST_SIDE);
     double least = HUGE_VAL;
     for (int32_t y = 0; y < grid->height; y++)
-        for (int32_t x = 0; x < grid->width; x++) {
-            const double squared = fsb_distance_squared(middle, fsb_centre(x, y));
-            const fsmbot_point world = fsb_grid_to_world(grid, fsb_centre(x, y));
-            if (squared < least && is_free(map, x, y) && has_room(map, world, room)) {
-                least = squared;
+        for (int32_t x = 0, run = 0; x < grid->width; x++) {
+            run = is_free(map, x, y) ? run + 1 : 0;
+            heights[x] = run <= 2 * margin ? 0 : y == 0 ? 1 : heights[x] + 1;
+            const fsmbot_point centre = fsb_centre(x - margin, y - margin);
+            if (heights[x] > 2 * margin && fsb_distance_squared(middle, centre) < least) {
+                const fsmbot_point world = fsb_grid_to_world(grid, centre);
+                least = fsb_distance_squared(middle, centre);
                 *start = (fsmbot_pose){world.x, world.y, start->yaw};
             }
         }
@@ -75,13 +80,17 @@ static bool find_start(const fsmbot_radar_map *map, double room, fsmbot_pose *st
 
 void fsb_use_map_as_world(fsb_setup *setup, const fsmbot_radar_map *map) {
     fsb_reporter *reporter = &setup->loader->reporter;
-    if (!find_start(map, setup->robot.radius + ROOM_TO_START, &setup->sim.start) &&
-        !find_start(map, setup->robot.radius, &setup->sim.start))
+    const fsmbot_grid *world = fsmbot_radar_map_grid(map);
+    int32_t *heights =
+        fsb_got(reporter, fsb_allocate(&reporter->env, (size_t)world->width, sizeof *heights));
+    if (heights &&
+        !find_start(map, setup->robot.radius + ROOM_TO_START, heights, &setup->sim.start) &&
+        !find_start(map, setup->robot.radius, heights, &setup->sim.start))
         FSB_ERROR(reporter, FSB_NOWHERE, "no-room",
                   "the robot fits nowhere in this map's free space");
+    fsb_release(&reporter->env, heights);
     fsb_add_floor_plan(setup, outline_of(reporter, map));
 
-    const fsmbot_grid *world = fsmbot_radar_map_grid(map);
     const double width = (world->width + 2) * world->cell_size,
                  height = (world->height + 2) * world->cell_size;
     const double cell =

@@ -1,5 +1,6 @@
 library_sources += files(
   'agent.c',
+  'budget.c',
   'disk.c',
   'document.c',
   'file.c',

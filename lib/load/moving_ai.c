@@ -1,6 +1,7 @@
 // Moving AI's benchmark maps: a header of four lines, then a character for each cell.
 #include "load/load.h"
 
+#include "load/text.h"
 #include "world/bits.h"
 
 #include <stdlib.h>
@@ -104,12 +105,7 @@ static bool read_rows(fsb_reporter *reporter, lines *text, fsmbot_radar_map *map
 }
 
 static fsmbot_radar_map *parse(fsb_reporter *reporter, fsb_bytes bytes) {
-    if (strlen(bytes.items) != bytes.count) {
-        FSB_ERROR(reporter, ((fsb_place){1, 1}), "encoding",
-                  "the file holds zero bytes; a Moving AI map is ASCII text");
-        return NULL;
-    }
-    lines text = {bytes.items + (strncmp(bytes.items, "\xef\xbb\xbf", 3) == 0 ? 3 : 0), 0};
+    lines text = {bytes.items, 0};
     fsmbot_grid grid = {.cell_size = 1};
     if (!read_header(reporter, &text, &grid))
         return NULL;
@@ -128,7 +124,7 @@ static fsmbot_radar_map *parse(fsb_reporter *reporter, fsb_bytes bytes) {
 
 fsmbot_radar_map *fsb_load_moving_ai_map(fsb_reporter *reporter) {
     fsb_bytes bytes = {0};
-    fsmbot_radar_map *map = fsb_read_file(reporter, &bytes) ? parse(reporter, bytes) : NULL;
+    fsmbot_radar_map *map = fsb_read_text(reporter, &bytes) ? parse(reporter, bytes) : NULL;
     fsb_release(&reporter->env, bytes.items);
     return map;
 }

@@ -104,7 +104,9 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
 
 static void read_floor_plans(fsb_setup *setup, const fsb_yaml *files) {
     char path[FSB_PATH_SIZE];
-    for (uint32_t i = 0; files && i < files->count && !setup->has_own_world; i++)
+    for (uint32_t i = 0; files && i < files->count && !setup->has_own_world &&
+                         !fsb_is_overspent(&setup->loader->budget);
+         i++)
         if (fsb_is_kind(&setup->loader->reporter, fsb_item(files, i), FSB_SCALAR, "mapFiles") &&
             fsb_setup_find(setup, fsb_item(files, i), path))
             fsb_setup_read_file(setup, path, fsb_read_floor_plan);

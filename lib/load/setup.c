@@ -210,9 +210,9 @@ static void check_executor(fsb_setup *setup, const fsb_yaml *root) {
 }
 
 static void report_unknown_kind(fsb_setup *setup, const fsb_yaml *root) {
-    static const char *const classes[] = {
-        "StateMachineAgent", "RobotController", "WorldModeller", "MapBuilder",
-        "SimRobot",          "RealRobot",       "MqttRobot",     "Robot"};
+    static const char *const classes[] = {"StateMachineAgent", "RobotController", "WorldModeller",
+                                          "MapBuilder",        "SimRobot",        "RealRobot",
+                                          "MqttRobot",         "Robot",           FSB_ROUTE_CLASS};
     fsb_speller speller = {.word = fsb_class_of(root)};
     for (size_t i = 0; i < FSB_COUNT(classes); i++)
         fsb_speller_offer(&speller, classes[i]);

@@ -115,3 +115,35 @@ bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text) {
     }
     return true;
 }
+
+bool fsb_read_text(fsb_reporter *reporter, fsb_bytes *bytes) {
+    return fsb_read_file(reporter, bytes) && fsb_make_text(reporter, bytes);
+}
+
+bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
+    fsb_text text;
+    bool is_well = fsb_decode_text(&text, reporter, bytes->items, bytes->count);
+    const size_t length = (size_t)(text.end - text.at);
+    const char *zero = is_well ? memchr(text.at, '\0', length) : NULL;
+    if (zero) {
+        FSB_ERROR(reporter, fsb_place_in(&text, zero), "encoding",
+                  "here is a zero byte; is this a text file?");
+        is_well = false;
+    } else if (is_well && text.decoded.items) {
+        bytes->count = 0;
+        is_well = fsb_add_bytes(reporter, bytes, text.at, length);
+    } else if (is_well) {
+        memmove(bytes->items, text.at, length);
+        bytes->items[length] = '\0';
+        bytes->count = (uint32_t)length;
+    }
+    fsb_release(&reporter->env, text.decoded.items);
+    if (is_well && bytes->items[strspn(bytes->items, " \t\r\n")] == '\0')
+        return fsb_report_empty(reporter);
+    return is_well;
+}
+
+bool fsb_report_empty(fsb_reporter *reporter) {
+    FSB_ERROR(reporter, ((fsb_place){1, 1}), "empty-file", "the file is empty");
+    return false;
+}

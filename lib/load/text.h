@@ -14,6 +14,14 @@ typedef struct fsb_text {
 // Reads UTF-8, UTF-16 or UTF-32. The caller releases `decoded`, also after a failure.
 bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, size_t length);
 
+// For formats made of lines: each leaves terminated UTF-8 in `bytes`, and refuses a file that is
+// blank or holds a zero byte. The first reads the reporter's file.
+bool fsb_read_text(fsb_reporter *reporter, fsb_bytes *bytes);
+bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes);
+
+// Returns false.
+bool fsb_report_empty(fsb_reporter *reporter);
+
 // Reports the first byte that is not UTF-8.
 bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text);
 

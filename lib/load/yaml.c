@@ -12,6 +12,26 @@ static bool is_empty_scalar(const yaml_event_t *event) {
     return event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0;
 }
 
+// YAML's own tags only name a type, which each key's reader knows. Any other asks for more.
+static bool check_tag(fsb_reporter *reporter, const yaml_event_t *event) {
+    static const char *const harmless[] = {"str",  "int", "float", "bool",
+                                           "null", "seq", "map",   "merge"};
+    static const char prefix[] = "tag:yaml.org,2002:";
+    const char *tag =
+        (const char *)(event->type == YAML_SCALAR_EVENT           ? event->data.scalar.tag
+                       : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.tag
+                       : event->type == YAML_MAPPING_START_EVENT  ? event->data.mapping_start.tag
+                                                                  : NULL);
+    if (!tag)
+        return true;
+    for (size_t i = 0; i < FSB_COUNT(harmless) && strncmp(tag, prefix, strlen(prefix)) == 0; i++)
+        if (strcmp(tag + strlen(prefix), harmless[i]) == 0)
+            return true;
+    FSB_ERROR(reporter, place_of(event->start_mark), "syntax",
+              "'%.60s' is a YAML tag, which means nothing here; quote it if it is text", tag);
+    return false;
+}
+
 static bool on_event(fsb_assembly *a, const yaml_event_t *event) {
     const fsb_place place = place_of(event->start_mark);
     const bool opens_node = event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT ||
@@ -76,6 +96,10 @@ static void report_syntax(fsb_reporter *reporter, const yaml_parser_t *parser,
                 *parser->buffer.pointer == '\t')) {
         FSB_ERROR(reporter, place_of(parser->problem_mark), "syntax",
                   "a tab cannot indent YAML; use spaces");
+    } else if (strstr(parser->problem, "escape") || strstr(parser->problem, "hexdecimal")) {
+        FSB_ERROR(reporter, place_of(parser->problem_mark), "syntax",
+                  "in double quotes a backslash begins an escape; put a path or a pattern in "
+                  "single quotes");
     } else if (parser->context) {
         FSB_ERROR(reporter, place_of(parser->problem_mark), "syntax",
                   "%s, %s that begins on line %d", parser->problem, parser->context,
@@ -100,7 +124,8 @@ bool fsb_assemble_yaml(fsb_assembly *a, const fsb_text *text) {
             break;
         }
         has_ended = event.type == YAML_STREAM_END_EVENT;
-        is_well = on_event(a, &event) && a->reporter->status != FSMBOT_E_MEMORY;
+        is_well = check_tag(a->reporter, &event) && on_event(a, &event) &&
+                  a->reporter->status != FSMBOT_E_MEMORY;
         yaml_event_delete(&event);
     }
     yaml_parser_delete(&parser);

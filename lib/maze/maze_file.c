@@ -1,6 +1,7 @@
 // Micromouse text files: rows of posts and rows of cells by turns, with north at the top.
 #include "core/maths.h"
 #include "load/load.h"
+#include "load/text.h"
 
 #include <fsmbot/maze.h>
 #include <string.h>
@@ -68,8 +69,6 @@ static bool is_row(const char *line) {
 }
 
 static bool split_rows(drawing *d, const char *line) {
-    if (strncmp(line, "\xef\xbb\xbf", 3) == 0)
-        line += 3;
     for (d->first_line = 1; strchr("\r\n", line[strspn(line, " \t")]) && *line; d->first_line++)
         line = next_line(line);
     for (; is_row(line); line = next_line(line))
@@ -81,6 +80,11 @@ static bool split_rows(drawing *d, const char *line) {
     if (d->row_count < 3 || d->row_count % 2 == 0)
         return refuse_at(d, d->row_count, 0, "truncated",
                          "the maze ends before its bottom wall; each row begins with 'o' or '|'");
+    for (int32_t row = d->row_count; *line; row++, line = next_line(line))
+        if (strncmp(line, "o---o", 5) == 0)
+            return refuse_at(d, row, 0, "syntax",
+                             "the drawing goes on after a break; a file holds one maze, with no "
+                             "line between its rows");
     return true;
 }
 
@@ -173,10 +177,6 @@ static bool lay_floor(owned_maze *maze) {
 
 static fsmbot_maze *parse(fsb_reporter *reporter, fsb_bytes bytes, double cell_size) {
     drawing d = {.reporter = reporter, .first_line = 1};
-    if (strlen(bytes.items) != bytes.count) {
-        refuse_at(&d, 0, 0, "encoding", "the file holds zero bytes; a maze is ASCII or UTF-8 text");
-        return NULL;
-    }
     if (!split_rows(&d, bytes.items) || !check_characters(&d))
         return NULL;
     owned_maze *maze = fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *maze));
@@ -192,6 +192,20 @@ static fsmbot_maze *parse(fsb_reporter *reporter, fsb_bytes bytes, double cell_s
     return fsb_got(reporter, NULL);
 }
 
+bool fsb_is_maze(const char *text, size_t length) {
+    // Past a byte-order mark, blanks, and the zeros of UTF-16.
+    const char *start = "o---";
+    for (size_t at = 0; at < length && *start; at++)
+        if (!strchr("\xef\xbb\xbf\xfe\xff \t\r\n", text[at]) && text[at] != *start++)
+            return false;
+    return !*start;
+}
+
+void fsb_check_maze(fsb_reporter *reporter, fsb_bytes *bytes) {
+    if (fsb_make_text(reporter, bytes))
+        fsmbot_maze_free(parse(reporter, *bytes, USUAL_CELL_SIZE));
+}
+
 fsmbot_status fsmbot_maze_load(const char *path, double cell_size,
                                const fsmbot_load_options *options, fsmbot_maze **out,
                                fsmbot_diagnostic *error) {
@@ -203,7 +217,7 @@ fsmbot_status fsmbot_maze_load(const char *path, double cell_size,
     if (cell_size != 0 && !(cell_size >= 0.05 && cell_size <= 10))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a maze's cells measure from 0.05 to 10 m");
     fsb_bytes bytes = {0};
-    if (fsb_read_file(&loader.reporter, &bytes))
+    if (fsb_read_text(&loader.reporter, &bytes))
         *out = parse(&loader.reporter, bytes, cell_size != 0 ? cell_size : USUAL_CELL_SIZE);
     fsb_release(&loader.reporter.env, bytes.items);
     return fsb_conclude(&loader.reporter, error);

@@ -2,12 +2,11 @@
 #include "load/load.h"
 #include "maze/route.h"
 
-#define ROUTE_CLASS "MazeRoute"
 enum { VERSION = 1, POINTS_A_LINE = 8 };
 
 static void write_route(FILE *file, const void *data) {
     const fsmbot_value *route = data;
-    fprintf(file, "{\n  \"class\": \"" ROUTE_CLASS "\",\n  \"version\": %d,\n  \"cells\": [",
+    fprintf(file, "{\n  \"class\": \"" FSB_ROUTE_CLASS "\",\n  \"version\": %d,\n  \"cells\": [",
             VERSION);
     for (uint32_t i = 0; i < route->count; i++)
         fprintf(file, "%s%s[%d, %d]", i ? "," : "", i % POINTS_A_LINE ? " " : "\n    ",
@@ -45,9 +44,9 @@ static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_yaml *list, fsm
 }
 
 static fsmbot_value read_route(fsb_reporter *reporter, const fsb_yaml *root, fsmbot_point *points) {
-    if (!fsb_expect_class(reporter, root, ROUTE_CLASS, "a route"))
+    if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
         return fsmbot_unset();
-    fsb_section section = fsb_section_open(reporter, root, "a route");
+    fsb_section section = fsb_section_open_root(reporter, root, "a route");
     int32_t version = 0;
     if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
         FSB_ERROR(reporter, fsb_lookup(root, "version")->place, "version",
@@ -55,13 +54,17 @@ static fsmbot_value read_route(fsb_reporter *reporter, const fsb_yaml *root, fsm
                   VERSION);
         return fsmbot_unset();
     }
-    fsb_accept(&section, (const char *const[]){"class", NULL});
     fsb_require(&section, (const char *const[]){"version", "cells", NULL});
     const fsb_yaml *cells = fsb_take_list(&section, "cells");
     fsb_section_close(&section);
     if (!cells && reporter->status == FSMBOT_OK)
         FSB_ERROR(reporter, root->place, "missing-key", "a route needs 'cells'");
     return cells ? read_cells(reporter, cells, points) : fsmbot_unset();
+}
+
+void fsb_check_route(fsb_reporter *reporter, const fsb_yaml *root) {
+    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
+    read_route(reporter, root, points);
 }
 
 fsmbot_status fsmbot_route_load(const char *path, const fsmbot_load_options *options,

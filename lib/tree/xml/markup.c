@@ -117,6 +117,8 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
     // Nothing may come before the declaration.
     while (s.at < s.end && is_blank(*s.at))
         take(&s, "");
+    if (s.at == s.end && !s.has_failed)
+        s.has_failed = !fsb_report_empty(reporter);
     markup->dropped_lines = s.place.line - 1;
     for (bool is_in_root = false; s.at < s.end && !s.has_failed;) {
         if (*s.at != '<' && is_in_root)

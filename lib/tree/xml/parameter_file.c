@@ -4,12 +4,11 @@
 typedef struct flattener {
     fsb_reporter *reporter;
     fsb_bytes lines, key;
+    bool has_failed;
 } flattener;
 
 static void append(flattener *f, fsb_bytes *bytes, const char *text, size_t length) {
-    char *room = fsb_got(f->reporter, FSB_EXTEND(&f->reporter->env, *bytes, length));
-    if (room && length > 0)
-        memcpy(room, text, length);
+    f->has_failed = !fsb_add_bytes(f->reporter, bytes, text, length) || f->has_failed;
 }
 
 static void append_escaped(flattener *f, fsb_bytes *bytes, const char *text) {
@@ -29,6 +28,9 @@ static bool is_list_of_scalars(const fsb_yaml *node) {
 
 static void flatten(flattener *f, const fsb_yaml *node) {
     if (node->kind == FSB_SCALAR || is_list_of_scalars(node)) {
+        // Each line repeats the keys above it.
+        f->has_failed =
+            !fsb_spend_values(f->reporter, node->place, fsb_values_in_text(f->key.count));
         append(f, &f->lines, f->key.items, f->key.count);
         append(f, &f->lines, "=", 1);
         append_escaped(f, &f->lines, node->text);
@@ -40,7 +42,7 @@ static void flatten(flattener *f, const fsb_yaml *node) {
         return;
     }
     const uint32_t outer = f->key.count;
-    for (uint32_t i = 0; i < node->count && f->reporter->status != FSMBOT_E_MEMORY; i++) {
+    for (uint32_t i = 0; i < node->count && !f->has_failed; i++) {
         char index[16];
         snprintf(index, sizeof index, "%u", (unsigned)i);
         append(f, &f->key, ".", outer > 0);

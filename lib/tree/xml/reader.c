@@ -21,6 +21,18 @@ static const char *port_default(const fsb_xml *xml, const fsb_element *port) {
                                                          : NULL;
 }
 
+// A subtree's elements are paid for at each use.
+static bool can_afford(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element) {
+    const fsb_element *next = element + 1;
+    const uint32_t end =
+        next < xml->elements.items + xml->elements.count ? next->tag : xml->text.count;
+    const uint32_t values = element->attribute_count + fsb_values_in_text(end - element->tag);
+    fsmbot_builder *builder = r->builder;
+    builder->is_overgrown =
+        builder->is_overgrown || !fsb_spend_values(&builder->reporter, builder->place, values);
+    return !builder->is_overgrown;
+}
+
 // No SubTree stands above a root, so its ports take the defaults that are literals.
 static void apply_root_defaults(fsb_tree_reader *r, fsb_definition model) {
     const fsb_xml *xml = &model.source->xml;
@@ -41,6 +53,8 @@ static void apply_subtree_defaults(fsb_tree_reader *r, fsb_definition model, con
             ->shares)
         return;
     FSB_EACH_CHILD(port, &model.source->xml, model.element) {
+        if (!can_afford(r, &model.source->xml, port))
+            return;
         const char *name = fsb_xml_get(&model.source->xml, port, "name", ""),
                    *fallback = port_default(&model.source->xml, port);
         if (!fallback || fsb_xml_get(xml, use, name, NULL))
@@ -151,7 +165,7 @@ static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_xml *xml,
 
 static void read_node(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element) {
     fsmbot_builder *builder = r->builder;
-    if (builder->is_overgrown || fsb_is_out_of_memory(builder))
+    if (fsb_is_out_of_memory(builder) || !can_afford(r, xml, element))
         return;
     builder->place = element->place;
     const fsmbot_action *action = action_of(r, xml, element);

@@ -1,5 +1,7 @@
 #include "tree/xml/shelf.h"
 
+#include "load/load.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +26,10 @@ static void shelve(fsb_shelf *shelf, const fsb_source *source, const fsb_element
     fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&source->xml, element, "ID", ""));
     if (!entry || !replaces(source, is_model ? entry->model : entry->tree))
         return;
+    if (!is_model && entry->tree.source == source && !source->is_in_library)
+        FSB_WARN(shelf->reporter, element->place, "duplicate-name",
+                 "this tree takes the place of the one with the same ID on line %d",
+                 (int)entry->tree.element->place.line);
     // The model of a hidden tree is hidden with it.
     if (!is_model)
         entry->tree = (fsb_definition){source, element};
@@ -118,6 +124,8 @@ static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
     const fsmbot_diagnostic *cause = &quiet.first_error;
     if (quiet.status == FSMBOT_E_MEMORY)
         fsb_got(reporter, NULL);
+    else if (fsb_is_overspent(&reporter->loader->budget))
+        FSB_ERROR(reporter, FSB_NOWHERE, cause->code, "%s", cause->text);
     else if (strcmp(cause->code, "wrong-file") != 0)
         fsb_report(reporter, FSMBOT_NOTE, (fsb_place){cause->line, cause->column}, cause->code,
                    "this file of the library is passed over: %s", cause->text);
@@ -194,7 +202,7 @@ static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
     reporter->file = path;
     if (fsb_read_folder(reporter, &listing))
         list_names(reporter, listing.items, &names);
-    for (uint32_t i = 0; i < names.count; i++) {
+    for (uint32_t i = 0; i < names.count && !fsb_is_overspent(&reporter->loader->budget); i++) {
         if ((size_t)snprintf(path + length, room, "%s", names.items[i]) >= room)
             continue;
         if (names_folder(names.items[i]) && depth < DEEPEST_FOLDER)

@@ -11,7 +11,9 @@ bool fsb_is_xml(const char *path, const char *text, size_t length) {
 }
 
 static void check_unused_trees(fsb_loader *loader, fsmbot_builder *outer, fsb_shelf *shelf) {
-    for (uint32_t entry = 0; entry < shelf->entries.count && !outer->is_overgrown; entry++) {
+    for (uint32_t entry = 0;
+         entry < shelf->entries.count && !outer->is_overgrown && !fsb_is_overspent(&loader->budget);
+         entry++) {
         const fsb_shelved each = shelf->entries.items[entry];
         if (each.is_used || !each.tree.source || each.tree.source->is_in_library)
             continue;

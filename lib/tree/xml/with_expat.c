@@ -78,6 +78,10 @@ static void report_fault(reader *r) {
     else if (open && (code == XML_ERROR_TAG_MISMATCH || code == XML_ERROR_NO_ELEMENTS))
         FSB_ERROR(r->reporter, place, "xml-syntax", "<%.80s> of line %d is not closed",
                   fsb_xml_text(r->xml, open->tag), (int)open->place.line);
+    else if (code == XML_ERROR_JUNK_AFTER_DOC_ELEMENT)
+        FSB_ERROR(r->reporter, place, "xml-syntax",
+                  "more follows the end of <%.80s>; a file holds one document",
+                  fsb_xml_text(r->xml, r->xml->elements.items->tag));
     else
         FSB_ERROR(r->reporter, place, "xml-syntax", "this is not XML: %s%s", XML_ErrorString(code),
                   code == XML_ERROR_INVALID_TOKEN ? "; check the quotes, and that the file is UTF-8"
