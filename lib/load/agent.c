@@ -246,8 +246,11 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
                   DEEPEST_FILE);
         builder->is_overgrown = true;
     } else {
+        const bool was_repeating = loader->budget.is_repeating;
+        const uint32_t known_files = builder->behaviour->files.count;
         loader->nested_files++;
         fsb_enter_file(builder, path);
+        loader->budget.is_repeating = was_repeating || builder->file < known_files;
         if (fsb_is_machine(fsb_open_node(builder)))
             read_machine_file(loader, builder);
         else if (fsb_is_document_path(path))
@@ -256,6 +259,7 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
             fsb_read_tree_file(loader, builder, NULL, 0, id);
         fsb_return_to_file(builder, outer);
         loader->nested_files--;
+        loader->budget.is_repeating = was_repeating;
         builder->is_overgrown = builder->is_overgrown || fsb_is_overspent(&loader->budget);
     }
     builder->nodes.items[node].is_unread =

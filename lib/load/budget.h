@@ -5,21 +5,25 @@
 
 #include "core/report.h"
 
-enum { FSB_MOST_VALUES = 1 << 23 };
+enum { FSB_MOST_VALUES = 1 << 23, FSB_VALUES_A_NODE = 4 };
 
 typedef struct fsb_budget {
     uint64_t bytes, values;
+    // What is used again has a lower limit, so that a file which doubles itself is soon refused.
+    uint64_t repeated_values;
+    bool is_repeating;
     uint32_t slow_matches;
 } fsb_budget;
 
-// Text counts as one value, and one more for each 16 bytes.
+// Text counts as one value, and one more for each 8 bytes.
 static inline uint32_t fsb_values_in_text(size_t length) {
-    return 1 + (uint32_t)(length / 16);
+    return 1 + (uint32_t)(length / 8);
 }
 
 // Each reports if the reporter's load is now past a limit.
 bool fsb_spend_on_file(fsb_reporter *reporter, size_t length);
 bool fsb_spend_values(fsb_reporter *reporter, fsb_place place, uint64_t values);
+bool fsb_spend_again(fsb_reporter *reporter, fsb_place place, uint64_t values);
 
 bool fsb_is_overspent(const fsb_budget *budget);
 

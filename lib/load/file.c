@@ -72,12 +72,17 @@ static bool exists(const fsb_reporter *reporter, const char *path) {
                : fsb_is_on_disk(path);
 }
 
+const char *fsb_base_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
+}
+
 bool fsb_find_from(const fsb_reporter *reporter, char found[FSB_PATH_SIZE], const char *name,
                    const char *beside, int levels) {
     const bool is_absolute = name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
-    int folder = beside && !is_absolute ? (int)strlen(beside) : 0;
-    while (folder > 0 && beside[folder - 1] != '/' && beside[folder - 1] != '\\')
-        folder--;
+    const int folder = beside && !is_absolute ? (int)(fsb_base_name(beside) - beside) : 0;
     const int climb = beside && !is_absolute ? 3 * levels : 0;
     if (snprintf(found, FSB_PATH_SIZE, "%.*s%.*s%s", folder, folder ? beside : "", climb,
                  "../../../", name) >= FSB_PATH_SIZE)

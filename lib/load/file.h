@@ -39,6 +39,9 @@ static inline bool fsb_find_beside(const fsb_reporter *reporter, char found[FSB_
     return fsb_find_from(reporter, found, name, reporter->file, 0);
 }
 
+// The part after the last slash or backslash.
+const char *fsb_base_name(const char *path);
+
 // Drops each "./", doubled slash and "folder/../", without a look at the disk.
 void fsb_tidy_path(char *path);
 

@@ -1,6 +1,7 @@
 // The public loaders of single files, and telling one kind of file from another.
 #include "load/load.h"
 
+#include "arbiter/learning_file.h"
 #include "dispatch/list_file.h"
 #include "engine/builder.h"
 #include "load/setup.h"
@@ -160,6 +161,8 @@ static void check_document(fsb_loader *loader, const fsb_yaml *root) {
     if (fsb_is_list(root) || fsb_lookup(root, "flow") ||
         strcmp(fsb_class_of(root), "StateMachineAgent") == 0)
         fsmbot_behaviour_free(fsb_read_behaviour_document(loader, root));
+    else if (strcmp(fsb_class_of(root), FSB_LEARNING_CLASS) == 0)
+        fsb_check_learning(&loader->reporter, root);
     else if (fsb_is_ros_map(root))
         fsmbot_radar_map_free(fsb_read_ros_map(&loader->reporter, root));
     else if (strcmp(fsb_class_of(root), FSB_ROUTE_CLASS) == 0)

@@ -83,7 +83,7 @@ TEST(a_damaged_moving_ai_map_gets_a_located_error) {
     ASSERT_HAS(moving_ai(HEADER "...\n.x.\n"), "m.map:6:2: error: a cell is one of");
     ASSERT_HAS(moving_ai("type octile\nheight -2\n"), "m.map:2:8:");
     ASSERT_HAS(moving_ai("type octile\nheight 8000\nwidth 8000\nmap\n"), "far too short");
-    ASSERT_HAS(moving_ai(""), "begins with the lines");
+    ASSERT_HAS(moving_ai("a"), "begins with the lines");
 }
 
 TEST(a_saved_map_loads_as_it_was) {

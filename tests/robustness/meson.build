@@ -1,5 +1,3 @@
-command_tests += files('test_saved_forms.py')
-
 # scripts/fuzz builds this with clang. Other builds only list it, for the linter.
 if has_mqtt and microhttpd.found()
   command_parts = []

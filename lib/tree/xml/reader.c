@@ -26,7 +26,8 @@ static bool can_afford(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element
     const fsb_element *next = element + 1;
     const uint32_t end =
         next < xml->elements.items + xml->elements.count ? next->tag : xml->text.count;
-    const uint32_t values = element->attribute_count + fsb_values_in_text(end - element->tag);
+    const uint32_t values =
+        FSB_VALUES_A_NODE + element->attribute_count + fsb_values_in_text(end - element->tag);
     fsmbot_builder *builder = r->builder;
     builder->is_overgrown =
         builder->is_overgrown || !fsb_spend_values(&builder->reporter, builder->place, values);
@@ -229,10 +230,13 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
     if (!has_children(xml, tree) || fsb_next_sibling(xml, tree + 1) != fsb_next_sibling(xml, tree))
         FSB_ERROR(&builder->reporter, tree->place, "bad-children",
                   "a BehaviorTree needs exactly 1 child");
+    const bool was_repeating = r->loader->budget.is_repeating;
+    r->loader->budget.is_repeating = was_repeating || found.is_used;
     if (has_children(xml, tree))
         read_node(r, xml, tree + 1);
     else
         add_placeholder(r);
+    r->loader->budget.is_repeating = was_repeating;
     r->shelf->entries.items[entry].is_open = false;
     if (is_root)
         fsmbot_builder_end(builder);

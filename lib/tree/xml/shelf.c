@@ -216,8 +216,13 @@ static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
 }
 
 void fsb_shelf_add_libraries(fsb_shelf *shelf) {
+    // A library is read for each tree file of a load, and little of it is built.
+    fsb_budget *budget = &shelf->reporter->loader->budget;
+    const bool was_repeating = budget->is_repeating;
+    budget->is_repeating = false;
     for (; shelf->libraries && *shelf->libraries; shelf->libraries++)
         add_folder(shelf, *shelf->libraries, 0);
+    budget->is_repeating = was_repeating;
 }
 
 static bool has_tree(const fsb_shelf *shelf, uint32_t index) {
