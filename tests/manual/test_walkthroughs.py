@@ -1,0 +1,133 @@
+"""Follows the tutorial and the README word for word, against an installed copy.
+
+An `sh` block must succeed. In a `console` block each `$` line must print just what stands under it,
+and fail only if that is an error. Any other block is a file, which the prose before it names last:
+"Save this as `name`:", or "Add this to `name`:".
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from markdown import README, blocks
+from support import BUILD, FSMBOT, IS_SLOW_BUILD, ROOT, TestCase
+
+# These lines of the README are not run. setUpClass() installs in a temporary folder instead.
+PASSED_OVER = {"sudo meson install -C build && sudo ldconfig", "scripts/test"}
+
+# scripts/demo is run, but these two that it calls do nothing: the build at hand serves.
+EMPTIED_SCRIPTS = ["install-packages", "build"]
+
+# A line that the page gains must not reach the real system, or start a build or the tests.
+FORBIDDEN = re.compile(r"\b(sudo|apt|apt-get|meson|ninja|git)\b|\.ci/|scripts/(?!demo\b)")
+
+# The one part of the output that is not the same in every run.
+WALL_TIME = re.compile(r"(?<= in )[\d.]+ m?s\b")
+
+
+class Reader:
+    """Someone at a shell, who does as a page says."""
+
+    def __init__(self, test, folder, environment):
+        self.test, self.folder, self.environment = test, folder, environment
+        self.exports = []
+        self.commands = []
+
+    def type(self, command):
+        self.test.assertNotRegex(command, FORBIDDEN)
+        self.commands.append(command)
+        result = subprocess.run(
+            ["bash", "-e", "-o", "pipefail", "-c", "\n".join([*self.exports, command])],
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+        if command.startswith("export "):
+            self.exports.append(command)
+        return result
+
+    def run_script(self, text):
+        for line in text.replace("\\\n", "").splitlines():
+            command = re.sub(r"(^|\s+)#.*", "", line)
+            if command and command not in PASSED_OVER:
+                result = self.type(command)
+                self.test.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}")
+
+    def run_session(self, text):
+        before, *exchanges = re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)
+        self.test.assertEqual(before, "")
+        for exchange in exchanges:
+            command, shown = exchange.split("\n", 1)
+            result = self.type(command)
+            printed = WALL_TIME.sub("", result.stdout)
+            self.test.assertEqual(WALL_TIME.sub("", shown), printed, command)
+            self.test.assertEqual(result.returncode, int(": error: " in shown), command)
+
+    def save(self, block):
+        order = re.search(r"([Ss]ave|Add)\s[^.`]*`([\w.-]+)`:$", block.lead)
+        self.test.assertTrue(order, f"the page does not say where this goes:\n{block.text}")
+        with open(self.folder / order[2], "a" if order[1] == "Add" else "w") as file:
+            file.write(block.text)
+
+    def follow(self, page):
+        for block in blocks(page):
+            if block.language == "sh":
+                self.run_script(block.text)
+            elif block.language == "console":
+                self.run_session(block.text)
+            else:
+                self.save(block)
+
+
+@unittest.skipIf(IS_SLOW_BUILD, "a sanitized library needs a sanitized host")
+class Walkthroughs(TestCase):
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls):
+        stage = tempfile.TemporaryDirectory(prefix="fsmbot-test-")
+        cls.addClassCleanup(stage.cleanup)
+        install = ["meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage.name]
+        subprocess.run(install, stdout=subprocess.DEVNULL, check=True)
+        cls.stage = Path(stage.name)
+        package = next(cls.stage.rglob("fsmbot.pc"))
+        cls.environment = dict(
+            os.environ,
+            PKG_CONFIG_PATH=str(package.parent),
+            PKG_CONFIG_SYSROOT_DIR=stage.name,
+            LD_LIBRARY_PATH=str(package.parents[1]),
+        )
+
+    def test_the_tutorial_ends_with_a_custom_robot_running(self):
+        programs = next(self.stage.rglob("bin/fsmbot")).parent
+        environment = dict(self.environment, PATH=f"{programs}:{os.environ['PATH']}")
+        reader = Reader(self, self.folder, environment)
+        reader.follow(ROOT / "doc" / "tutorial.md")
+        self.assertEqual(reader.commands[-1], "./rover")
+        self.assertIn("</svg>", (self.folder / "sentry.svg").read_text())
+
+    def test_the_readme_works_in_a_copy_of_the_checkout(self):
+        shutil.copytree(ROOT / "examples", self.folder / "examples")
+        for name in EMPTIED_SCRIPTS:
+            self.write(f"scripts/{name}", "#!/bin/sh\n").chmod(0o755)
+        shutil.copy(ROOT / "scripts" / "demo", self.folder / "scripts")
+        command = self.folder / "build" / "tools" / "fsmbot"
+        command.parent.mkdir(parents=True)
+        command.symlink_to(FSMBOT.resolve())
+        reader = Reader(self, self.folder, self.environment)
+        reader.follow(README)
+        self.assertTrue(any(command.startswith("cc ") for command in reader.commands))
+        self.assertIn("</svg>", (self.folder / "label-hunt.svg").read_text())
+
+    def test_the_schemas_are_installed_where_the_manual_says(self):
+        folder = next(self.stage.rglob("share/doc/libfsmbot/schemas"))
+        self.assertEqual(sorted(os.listdir(folder)), sorted(os.listdir(ROOT / "doc" / "schemas")))
