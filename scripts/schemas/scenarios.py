@@ -1,0 +1,246 @@
+"""Scenario files."""
+
+from vocabulary import (
+    DECIMAL,
+    SCALAR,
+    TRUTH,
+    Schema,
+    by_type,
+    listing,
+    mapping,
+    number,
+    numbers,
+    point,
+    ref,
+    spelt,
+    table,
+    text,
+    when,
+    whole,
+)
+
+MEASURES = {
+    "x": "The true position, in m.",
+    "y": "The true position, in m.",
+    "yawDeg": "The true heading, counter-clockwise from +x.",
+    "speed": "In m/s, negative backwards.",
+    "distance": "Metres driven so far.",
+    "contacts": "Bumps begun so far.",
+    "dockings": "Times that it has come onto the charger and stayed for a minute.",
+    "poseError": "How far the believed position is from the true one, in m.",
+    "yawErrorDeg": "How far the believed yaw is from the true one.",
+    "uncertainty": "The poseError that the robot expects.",
+    "fallen": "It has gone over a cliff.",
+    "powerOff": "The behaviour has cut the power.",
+}
+
+SIGNALS = {
+    "battery": "The charge, from 0 to 1.",
+    "temperature": "Of the robot, in degrees Celsius.",
+    "ambient": "Of the air, in degrees Celsius.",
+    "onCharger": "1 or 0; measured.",
+    "charging": "1 or 0; measured.",
+    "tooHotToCharge": "1 or 0; measured.",
+    "beacon": "1 if the charger is within reach and in sight; measured.",
+    "beaconBearing": "Radians to the left of ahead; measured.",
+    "beaconDistance": "In m; measured.",
+    "cliff": "1 if there is no floor under the front rim; measured.",
+    "rearCliff": "1 if there is no floor under the rear rim; measured.",
+    "light": "A level.",
+    "sound": "A level.",
+    "floor": "A level.",
+    "button": "Set by events.",
+    "touch": "Set by events.",
+    "voice": "Set by events; it may number the commands.",
+    "pickedUp": "While it is not 0 the robot goes nowhere.",
+}
+
+QUANTITY: Schema = {"type": ["number", "boolean", "string"]}
+QUANTITY |= spelt(f"{DECIMAL}|{TRUTH}", "a number")
+VALUE = by_type("array", point(), {"type": ["string", "number", "boolean"]})
+
+
+def duration(about: str, default: str | None = None) -> Schema:
+    return {
+        **text(f"{about} With a unit: 200ms, 1.5s, 5min, 2h, 7d.", default),
+        "type": ["string", "number"],
+        **spelt(r"[\d.]+ *(ms|s|min|h|d)|[0.]+ *", "a time with a unit"),
+        "maximum": 0,  # Only this needs no unit.
+    }
+
+
+def area(about: str = "") -> Schema:
+    return numbers(f"{about} Two opposite corners, [x1, y1, x2, y2].".strip(), 4)
+
+
+def signals(about: str, value: str) -> Schema:
+    standard = {name: ref(value, meaning) for name, meaning in SIGNALS.items()}
+    return {**table(about, ref(value)), "properties": standard}
+
+
+def comparison(exact: Schema) -> Schema:
+    bounds: dict[str, Schema] = {
+        "is": {"description": "The value.", **exact},
+        "within": {"description": "How far from `is` it may be.", **QUANTITY},
+        "min": {"description": "The least value.", **QUANTITY},
+        "max": {"description": "The greatest value.", **QUANTITY},
+    }
+    return by_type("object", mapping("", bounds), exact)
+
+
+def condition() -> Schema:
+    keys = {
+        "state": text("A current state or a running node, at any depth."),
+        "outcome": {
+            "description": "How the behaviour has ended.",
+            "enum": ["running", "success", "failure", "skipped"],
+        },
+        "near": point("Where the robot's centre is; it needs `within`."),
+        "within": number("How far from `near` it may be, in m.", 0, 10**9),
+        **{name: ref("comparison", about) for name, about in MEASURES.items()},
+        "cue": text("A cue played in this step."),
+        "signals": signals("The robot's signals, by name.", "comparison"),
+        "variables": table("The behaviour's variables, by name.", comparison(VALUE)),
+    }
+    return {**mapping("A state's name, or keys that all hold.", keys), "type": ["object", *SCALAR]}
+
+
+def expectation() -> Schema:
+    quantifiers = {
+        "reach": "It holds at some step.",
+        "then": "It holds at some step, no earlier than the `reach` or `then` above.",
+        "never": "It holds at no step.",
+        "always": "It holds at every step.",
+        "each": "It holds of what distance, contacts and dockings gain in every period.",
+        "end": "It holds at the last step.",
+    }
+    keys = {
+        **{name: ref("condition", about) for name, about in quantifiers.items()},
+        "after": duration("The earliest time."),
+        "by": duration("The latest time of a `reach` or a `then`."),
+        "before": duration("The latest time of a `never` or an `always`."),
+        "per": duration("The period of an `each`."),
+    }
+    return mapping("One of reach, then, never, always, each and end, with its times.", keys)
+
+
+def world() -> Schema:
+    post = {
+        "at": point("Its centre."),
+        "radius": number("In m.", 0.001, 1000, 0.1),
+        "label": text("What a camera reads on it."),
+    }
+    keys = {
+        "room": area("Has walls around it."),
+        "walls": listing("Centre lines along an axis, as [x1, y1, x2, y2].", numbers("", 4)),
+        "boxes": listing("Solid areas.", area()),
+        "posts": listing("Discs.", mapping("", post, ["at"])),
+        "numObstacles": whole("How many more each seed scatters.", 0, 10000, 0),
+        "numLabels": whole("How many labels each seed scatters.", 0, 10000, 0),
+    }
+    about = "The file of a floor plan or a map, or a world in place."
+    return {**mapping(about, keys), "type": ["object", *SCALAR]}
+
+
+def home() -> Schema:
+    battery = {
+        "idleLife": duration("How long a charge lasts at rest. Default: for ever."),
+        "drivingLife": duration("How long it lasts at full speed. Default: idleLife."),
+        "chargeTime": duration("From empty to full.", "30min"),
+    }
+    charger = {
+        "at": point("Its centre."),
+        "radius": number("How near the robot's centre must be, in m.", 0.001, 100, 0.1),
+        "beaconReach": number("In m.", 0.001, 1000, 1),
+        "beaconNoise": number("In radians, and as a share of the distance.", 0, 1, 0.05),
+    }
+    heat = {
+        "driving": number("Degrees above ambient at full speed.", 0, 1000, 0),
+        "charging": number("Degrees above ambient while it charges.", 0, 1000, 0),
+        "chargingLimit": number("It does not charge above this temperature.", 1, 1000, 45),
+        "coolingTime": duration("The time constant.", "5min"),
+    }
+    zone = {"area": area(), "signals": signals("Their values in the area.", "quantity")}
+    keys = {
+        "signals": signals("Starting values.", "quantity"),
+        "ownSignals": table("Further signals, with their starting values.", ref("quantity")),
+        "battery": mapping("How the battery drains and fills.", battery),
+        "charger": mapping("The dock. It needs `at`.", charger),
+        "heat": mapping("How the robot warms and cools.", heat),
+        "levelNoise": number("The standard deviation of light, sound and floor.", 0, 1000, 0),
+        "zones": listing("Later ones lie on top.", mapping("", zone, ["area", "signals"])),
+        "cliffs": listing("Areas without floor.", area()),
+    }
+    return mapping("The robot's signals, and what moves them.", keys)
+
+
+def shared_keys() -> dict[str, Schema]:
+    start = {
+        "at": point("The position."),
+        "yawDeg": number("Counter-clockwise from +x.", -360, 360, 90),
+        "spread": number("Each seed moves it by up to this along each axis.", 0, 1000, 0),
+        "spreadDeg": number("Each seed turns it by up to this.", 0, 180, 0),
+    }
+    noise = {
+        "range": number("Of a range, in m.", 0, 10),
+        "motor": number("Of the speed and the turn, as a share.", 0, 1),
+        "drift": number("Of a wheel's count after 1 m, in m.", 0, 1),
+        "slip": number("Of the wheels' slip, as a share.", 0, 0.5),
+    }
+    event = {
+        "at": duration("When it happens."),
+        "for": duration("How long its signals last. Default: for good."),
+        "signals": signals("The signals that it sets.", "quantity"),
+        "variables": table("The variables that it sets.", VALUE),
+    }
+    return {
+        "$schema": {"description": "Optional."},
+        "name": text("A description for the report."),
+        "agent": {**text("A behaviour's file, or one in place."), "type": ["object", *SCALAR]},
+        "libraries": listing("Folders in which subtrees and behaviours are found.", text("")),
+        "robot": text("A robot file of class SimRobot or Robot."),
+        "executor": text("An executor file, for its controller, modeller, agent and robot."),
+        "world": ref("world"),
+        "start": mapping("Where the robot begins.", start),
+        "noise": mapping("Standard deviations, in place of the robot file's.", noise),
+        "home": ref("home"),
+        "events": listing("What happens to the robot.", mapping("", event, ["at"])),
+        "seeds": {
+            "description": "One seed, or a range such as 1-100.",
+            "type": ["integer", "string"],
+            "minimum": 0,
+            "pattern": r"^ *\d+ *(- *\d+ *)?$",
+        },
+        "pass": {
+            **text("The share of seeds that must pass.", "100%"),
+            "type": "string",
+            "pattern": f"^{DECIMAL} *%$",
+        },
+        "duration": duration("The robot time of a run."),
+        "step": duration("The step, in place of the robot file's."),
+        "until": ref("condition", "Ends the run sooner."),
+        "expect": listing("What must happen.", ref("expectation")),
+    }
+
+
+def scenario() -> Schema:
+    about = "Variants, each laid over the keys above. Their events and expectations are added."
+    case = mapping("", shared_keys(), ["name"])
+    keys = {**shared_keys(), "cases": listing(about, case, minItems=1, maxItems=1000)}
+    # A case may give just a part of an agent, or complete one.
+    agent = when("flow", {}, {"$ref": "state-machine.schema.json"})
+    agent["else"] = by_type("object", ref("priority-list#entry"), {})
+    return {
+        **mapping("A test of a behaviour in the simulator.", keys),
+        "type": "object",
+        "if": {"required": ["cases"]},
+        "else": {"required": ["duration", "expect"], "properties": {"agent": agent}},
+        "definitions": {
+            "expectation": expectation(),
+            "condition": condition(),
+            "comparison": comparison(ref("quantity")),
+            "quantity": QUANTITY,
+            "world": world(),
+            "home": home(),
+        },
+    }

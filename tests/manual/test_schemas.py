@@ -1,0 +1,155 @@
+"""The JSON Schemas against the library's tables, and against files that are right and wrong."""
+
+import json
+import sys
+
+import jsonschema
+from markdown import PAGES, README, blocks
+from schemas import FOLDER, SCHEMAS, faults, parse
+from support import BUILD, DATA, EXAMPLES, IS_SLOW_BUILD, ROOT, DataTestCase, TestCase
+
+BY_CLASS = {
+    "RobotController": "controller",
+    "WorldModeller": "modeller",
+    "MapBuilder": "world",
+    "MazeRoute": "route",
+    "Learning": "learning",
+    **dict.fromkeys(["Robot", "SimRobot", "RealRobot", "MqttRobot"], "robot"),
+}
+BY_KEY = {
+    "flow": "state-machine",
+    "expect": "scenario",
+    "cases": "scenario",
+    "agent": "executor",
+    "shapes": "world",
+    "ticks": "dry-run",
+    **dict.fromkeys(["behaviorID", "behaviorClass", "behavior"], "priority-list"),
+}
+
+
+def format_of(document):
+    if isinstance(document, list):
+        return "priority-list"
+    by_key = next((name for key, name in BY_KEY.items() if key in document), None)
+    return BY_CLASS.get(document.get("class", "").split(".")[-1], by_key)
+
+
+def files_in(folder):
+    return [path for path in sorted(folder.rglob("*")) if path.suffix in (".yml", ".json")]
+
+
+def machine(state):
+    return f"flow: {{entry: a, states: {{a: {state}}}}}"
+
+
+def scenario(more):
+    return f"{{agent: a.yml, duration: 1s, expect: [reach: a], {more}}}"
+
+
+RIGHT = [
+    ("state-machine", machine("{class: MyOwn, anything: [1, 2], transitions: {done: {to: a}}}")),
+    ("state-machine", machine("{class: a.b.MoveToState, x: '1.5', y: 1e3, timeout: '500'}")),
+    ("state-machine", machine("{class: Halt, onEntry: n 1 put, onExit: , transitions: }")),
+    ("state-machine", "flow: {entry: 1, states: {1: {class: Halt, transitions: {.*: {to: 1}}}}}"),
+    ("priority-list", "{behaviorClass: MyOwn, anything: 1, behaviors: [a, null, $slot]}"),
+    ("priority-list", "{behaviorClass: Roam, speed: '{pace}', distance: $far, _post: n := 1}"),
+    ("priority-list", "{behaviorClass: MovePath, path: '0,0;1,1', cooldown_ms: '5'}"),
+    ("scenario", scenario("home: {ownSignals: {jolt: 0}}, until: {signals: {jolt: true}}")),
+]
+
+# With the place at which an editor is to show the fault.
+WRONG = [
+    ("state-machine", "flow: {states: {}}", "flow"),
+    ("state-machine", machine("{timeout: 1}"), "flow/states/a"),
+    ("state-machine", machine("{class: HaltState, speed: 1}"), "flow/states/a"),
+    ("state-machine", machine("{class: ExploringPoint, safeDistance: 1}"), "flow/states/a"),
+    ("state-machine", machine("{class: MoveTo, maxSpeed: -1}"), "flow/states/a/maxSpeed"),
+    ("state-machine", machine("{class: a.MoveToState, x: far}"), "flow/states/a/x"),
+    ("state-machine", machine("{class: MovePath, path: [[1]]}"), "flow/states/a/path/0"),
+    ("state-machine", machine("{class: Own, transitions: {x: a}}"), "flow/states/a/transitions/x"),
+    ("priority-list", "[{behaviorID: a, behaviorClass: Roam, sped: 1}]", "0"),
+    ("priority-list", "{behaviorClass: Or, behaviors: [behaviorClass: Sleep]}", "behaviors/0"),
+    ("priority-list", "{behaviorClass: Reflex, trigger: {conditionType: Signal}}", "trigger"),
+    ("priority-list", "{behavior: a, cooldown_ms: soon}", "cooldown_ms"),
+    ("executor", "agents: a.yml", ""),
+    ("controller", "class: WorldModeller", "class"),
+    ("modeller", "radarWidth: 1.5", "radarWidth"),
+    ("robot", "{class: Robot, radius: 0.1, track: 0.1}", ""),
+    ("robot", "{class: SimRobot, robotHost: a}", ""),
+    ("robot", "{class: MqttRobot, robotId: a/v2}", "robotId"),
+    ("world", "{size: 10, shapes: []}", ""),
+    ("scenario", "{agent: a.yml, duration: 60, expect: [reach: a]}", "duration"),
+    ("scenario", "{agent: a.yml, duration: 1s}", ""),
+    ("scenario", scenario("until: {x: {near: 1}}"), "until/x"),
+    ("scenario", scenario("cases: [seeds: 1]"), "cases/0"),
+    ("scenario", "{agent: {flow: {}}, duration: 1s, expect: [reach: a]}", "agent/flow"),
+    ("dry-run", "{ticks: 1, default: success}", "default"),
+    ("route", "{version: 2, cells: [[0, 0]]}", "version"),
+    ("learning", "{class: Learning, version: 1, variables: {a: b}}", "variables/a"),
+]
+
+
+class Schemas(TestCase):
+    def test_the_committed_ones_are_what_the_generator_writes(self):
+        sys.path.append(str(ROOT / "scripts" / "schemas"))
+        import actions
+        import write
+
+        written = write.schema_files(actions.read_tables(BUILD))
+        committed = {path.name: path.read_text() for path in FOLDER.glob("*.json")}
+        stale = [name for name in written | committed if written.get(name) != committed.get(name)]
+        self.assertEqual(stale, [], "run: python3 scripts/schemas/write.py")
+
+    def test_each_is_a_schema(self):
+        self.skip_if_slow()
+        for schema in SCHEMAS.values():
+            jsonschema.Draft7Validator.check_schema(schema)
+
+    def skip_if_slow(self):
+        if IS_SLOW_BUILD:
+            self.skipTest("no code of the build takes part")
+
+    def test_every_example_and_stored_sample_is_valid(self):
+        self.skip_if_slow()
+        seen = set()
+        for path in files_in(EXAMPLES) + sorted((ROOT / "tests").glob("*/*-version-*.json")):
+            with self.subTest(path):
+                document = parse(path.read_text())
+                seen.add(format_of(document))
+                self.assertEqual(faults(format_of(document), document), [])
+        self.assertGreaterEqual(seen, set(SCHEMAS) - {"controller", "modeller", "dry-run"})
+
+    def test_every_whole_file_in_the_manual_is_valid(self):
+        self.skip_if_slow()
+        count = 0
+        for page in [README, *PAGES]:
+            for block in blocks(page):
+                document = parse(block.text) if block.language in ("yaml", "json", "jsonc") else {}
+                if document and format_of(document):
+                    count += 1
+                    self.assertEqual(faults(format_of(document), document), [], page)
+        self.assertGreater(count, 10)
+
+    def test_what_the_loaders_allow_is_valid(self):
+        for name, text in RIGHT:
+            self.assertEqual(faults(name, parse(text)), [], text)
+
+    def test_a_fault_is_found_at_its_place(self):
+        self.assertEqual({name for name, _, _ in WRONG}, set(SCHEMAS))
+        for name, text, place in WRONG:
+            self.assertEqual({where for where, _ in faults(name, parse(text))}, {place}, text)
+
+
+class OtherPeoplesFiles(DataTestCase):
+    def test_wheellys_files_are_valid_but_where_the_loader_too_finds_an_unknown_key(self):
+        paths = files_in(DATA / "wheelly")
+        self.assertGreater(len(paths), 60)
+        for path in paths:
+            document = parse(path.read_text())
+            for _, text in faults(format_of(document), document):
+                key = text.split("'")[1]
+                self.assertIn(f"has no key '{key}'", self.expect(0, "check", path).stderr, text)
+
+    def test_the_conformance_scripts_are_valid(self):
+        for line in (DATA / "bt" / "conformance.jsonl").read_text().splitlines():
+            self.assertEqual(faults("dry-run", json.loads(line)), [])
