@@ -5,6 +5,8 @@
 
 // The robot, if the calling action has declared that it needs `part`.
 static fsb_body *body_with(fsmbot_context *context, uint32_t part) {
+    if (!context)
+        return NULL;
     const uint32_t needs = context->node->action->needs;
     if (needs && (part == FSMBOT_NEEDS_ROBOT || needs & part))
         return context->body;
@@ -22,7 +24,7 @@ static fsb_body *body_for_command(fsmbot_context *context, double first, double 
 }
 
 const fsmbot_senses *fsmbot_context_senses(const fsmbot_context *context) {
-    return context->body ? &context->body->senses : NULL;
+    return context && context->body ? &context->body->senses : NULL;
 }
 
 fsmbot_radar_map *fsmbot_context_map(fsmbot_context *context) {
@@ -43,6 +45,8 @@ static void take_wheels(fsmbot_context *context, fsmbot_command command) {
 }
 
 void fsmbot_context_drive(fsmbot_context *context, double heading, double speed) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_DRIVE, .numbers = {heading, speed});
     const fsb_body *body = body_for_command(context, heading, speed);
     if (body)
@@ -53,6 +57,8 @@ void fsmbot_context_drive(fsmbot_context *context, double heading, double speed)
 }
 
 void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_DRIVE_WHEELS, .numbers = {left, right});
     const fsb_body *body = body_for_command(context, left, right);
     if (!body)
@@ -64,12 +70,16 @@ void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double ri
 }
 
 void fsmbot_context_stop(fsmbot_context *context) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_STOP);
     if (body_with(context, FSMBOT_NEEDS_ROBOT))
         take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_STOP});
 }
 
 void fsmbot_context_limit_speed(fsmbot_context *context, double speed) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_LIMIT_SPEED, .numbers = {speed});
     fsb_body *body = body_for_command(context, speed, 0);
     if (body)
@@ -78,6 +88,8 @@ void fsmbot_context_limit_speed(fsmbot_context *context, double speed) {
 
 void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, double error,
                                  double deviation) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_CORRECT_POSE,
              .numbers = {axis.x, axis.y, axis.yaw, error, deviation});
     const double length = sqrt(axis.x * axis.x + axis.y * axis.y + axis.yaw * axis.yaw);
@@ -91,6 +103,8 @@ void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, doub
 }
 
 void fsmbot_context_aim(fsmbot_context *context, double angle) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_AIM, .numbers = {angle});
     fsb_body *body = body_for_command(context, angle, 0);
     if (!body || !may_take(context, context->head_owner))
@@ -139,6 +153,8 @@ void fsmbot_context_cue(fsmbot_context *context, const char *name) {
 }
 
 void fsmbot_context_power_off(fsmbot_context *context) {
+    if (!context)
+        return;
     FSB_TELL(context->observer, FSB_POWER_OFF);
     if (body_with(context, FSMBOT_NEEDS_POWER_OFF))
         context->body->wants_power_off = true;
