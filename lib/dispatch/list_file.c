@@ -261,7 +261,7 @@ static bool is_condition(const fsb_yaml *node, role expected) {
 
 static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
     const fsb_yaml *node = entry.node;
-    if (r->builder->is_overgrown || fsb_is_out_of_memory(r->builder))
+    if (r->builder->is_overgrown || r->builder->ignored > 0 || fsb_is_out_of_memory(r->builder))
         return;
     if (++r->depth > 2 * FSB_DEEPEST_NODE) {
         FSB_CLAUSE_ERROR(r, entry, "limit", "behaviours are nested too deep");

@@ -27,7 +27,7 @@ static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const c
         FSB_CLAUSE_ERROR(r, value, "bad-value", "'%.60s' must be a single value or a list of them",
                          key);
     for (uint32_t i = 0; node->kind == FSB_LIST && *separators && i < node->count; i++) {
-        append(r, text, (const char[]){i > 0 ? *separators : '\0', '\0'});
+        append(r, text, i > 0 ? (const char[]){*separators, '\0'} : "");
         spell(r, key, fsb_clause_part(r, value, fsb_item(node, i)), separators + 1, text);
     }
 }

@@ -5,6 +5,7 @@ library_sources += files(
   'home_file.c',
   'names.c',
   'play.c',
+  'scenario.c',
   'scenario_file.c',
   'values.c',
   'world_file.c',

@@ -58,6 +58,9 @@ typedef struct fsb_scenario {
     fsmbot_env env;
 } fsb_scenario;
 
+// scenario_file.c
+void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_yaml *root);
+
 // cases.c. The keys of the scenario for the case `own`, or NULL after a report.
 const fsb_yaml *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
                                const fsb_yaml *shared, const fsb_yaml *own);

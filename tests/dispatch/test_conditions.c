@@ -18,7 +18,7 @@ static const char *outcomes(const char *condition, const double *values, const c
     for (size_t i = 0; busy[i]; i++) {
         on_stage.a = values[i];
         on_stage.d = busy[i] == 'x';
-        result[i] = strstr(stage_step(), "yes") ? '1' : on_stage.d != 0 ? 'x' : '0';
+        result[i] = *(strstr(stage_step(), "yes") ? "1" : on_stage.d != 0 ? "x" : "0");
     }
     stage_free();
     return result;

@@ -1,6 +1,7 @@
 """Priority lists as files: finding and nesting them, their settings, faults and shadows."""
 
 import json
+import re
 
 from support import EXAMPLES, TestCase
 
@@ -140,6 +141,19 @@ class Files(TestCase):
                 faults = self.expect(1, "check", "--strict", *POWER, "a.yml").stderr
                 self.assertRegex(faults, message)
                 self.assertEqual(faults.count("error:"), 1, faults)
+
+    def test_a_diagram_has_ranks_and_conditions_on_its_arrows(self):
+        urgent = combined("And", signal(below=0.2), combined("Not", combined(
+            "Or", signal("a"), signal("b", conditionID="Busy"))))
+        self.write("a.json", json.dumps(dispatcher(
+            wait("High", urgent, cancelCondition=signal("c"), cooldown_ms=5), wait("Low"))))
+        dot = self.expect(0, "graph", "a.json").stdout
+        self.assertEqual(re.findall(r'label="(.*)"', dot), [
+            r"PriorityList\n(BehaviorTree)", "DispatcherStrictPriority", r"High\n(Idle)",
+            "1, cooldown, when battery below 0.2 and not (a or Busy), until c",
+            r"Low\n(Idle)", "2"])
+        self.assertRegex(self.expect(0, "graph", "--mermaid", "a.json").stdout,
+                         r'n1 -->\|"2"\| n\d+')
 
     def test_the_shipped_files_check_cleanly(self):
         self.expect(0, "check", "--strict", *(EXAMPLES / "power").iterdir())

@@ -49,7 +49,8 @@ cases:
 
     def test_libraries_come_from_the_file_and_then_from_the_option(self):
         for folder in ("own", "given"):
-            self.write(f"{folder}/Greet.yml", f"{{behaviorClass: AnimSequence, animations: {folder}}}")
+            self.write(f"{folder}/Greet.yml",
+                       f"{{behaviorClass: AnimSequence, animations: {folder}}}")
         text = "agent: {behavior: Greet}\nduration: 1s\n"
         self.assertIn("unknown-behaviour", self.play(1, text + "expect: [never: Greet]").stderr)
         self.play(0, text + "expect: [reach: {cue: given}]", "--library", "given")

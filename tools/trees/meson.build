@@ -1,2 +1,8 @@
-tool_sources += files('command_dry_run.c', 'command_nodes.c', 'rehearsal.c', 'list_diagram.c', 'tree_options.c')
+tool_sources += files(
+  'command_dry_run.c',
+  'command_nodes.c',
+  'list_diagram.c',
+  'rehearsal.c',
+  'tree_options.c',
+)
 tool_commands += ['dry_run', 'nodes']
