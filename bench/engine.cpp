@@ -87,7 +87,7 @@ void bench_transition() {
 void bench_program() {
     const char *const tokens[] = {"aKey", "b", "get", "2", "3", "mul", "add", "put"};
     fsmbot_rpn *rpn = nullptr;
-    require(fsmbot_rpn_new(nullptr, &rpn) == FSMBOT_OK &&
+    require(fsmbot_rpn_new(nullptr, nullptr, &rpn, nullptr) == FSMBOT_OK &&
                 fsmbot_rpn_compile(rpn, tokens, std::size(tokens), nullptr) == FSMBOT_OK &&
                 fsmbot_store_set(fsmbot_rpn_store(rpn), "b", fsmbot_number(1)) == FSMBOT_OK,
             "no evaluator");

@@ -66,8 +66,9 @@ comparison compare_with_astar(const problem_set &problems) {
             query.growth_distance = growth_cells;
             bool is_found = false;
             ours[i] = std::min(ours[i], time_ns([&] {
-                                   is_found = fsmbot_planner_start(planner, &query) == FSMBOT_OK &&
-                                              fsmbot_planner_step(planner, 0) == FSMBOT_OK;
+                                   is_found = fsmbot_planner_start(planner, &query, nullptr) ==
+                                                  FSMBOT_OK &&
+                                              fsmbot_planner_step(planner, INT64_MAX) == FSMBOT_OK;
                                }));
             const double optimum = problems.queries[i].optimum;
             if (is_found)

@@ -104,8 +104,8 @@ struct floor_file {
         query.radius = 3;
         require(fsmbot_planner_new(&config, &memory.env, &planner, nullptr) == FSMBOT_OK &&
                     fsmbot_planner_set_map(planner, map, true) == FSMBOT_OK &&
-                    fsmbot_planner_start(planner, &query) == FSMBOT_OK &&
-                    fsmbot_planner_step(planner, 0) == FSMBOT_OK,
+                    fsmbot_planner_start(planner, &query, nullptr) == FSMBOT_OK &&
+                    fsmbot_planner_step(planner, INT64_MAX) == FSMBOT_OK,
                 "no planner");
         bytes = memory.bytes;
         fsmbot_planner_free(planner);

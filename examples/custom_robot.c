@@ -70,7 +70,7 @@ static const fsmbot_action wander_action = {.size = sizeof wander_action,
 // To use it from a file, as `class: Wander`, put the action in fsmbot_load_options instead.
 static fsmbot_status build(fsmbot_behaviour **behaviour, fsmbot_diagnostic *error) {
     fsmbot_builder *b;
-    if (fsmbot_builder_new(NULL, NULL, &b) != FSMBOT_OK)
+    if (fsmbot_builder_new(NULL, NULL, &b, NULL) != FSMBOT_OK)
         return FSMBOT_E_MEMORY;
     fsmbot_builder_add_actions(b, (const fsmbot_action *const[]){&wander_action, NULL});
     fsmbot_builder_add_actions(b, fsmbot_builtin_actions());
@@ -105,9 +105,9 @@ static fsmbot_status wander_for_ten_minutes(fsmbot_run *run, const fsmbot_sim *s
             return FSMBOT_E_BEHAVIOUR;
         }
     printf("Drove %.0f m, turned away %.0f times, bumped %d times.\n",
-           fsmbot_sim_get_truth(sim)->distance,
+           fsmbot_sim_truth(sim)->distance,
            fsmbot_store_get(fsmbot_run_store(run), "wander.turns").as.number,
-           (int)fsmbot_sim_get_truth(sim)->contacts);
+           (int)fsmbot_sim_truth(sim)->contacts);
     return FSMBOT_OK;
 }
 

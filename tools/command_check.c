@@ -16,8 +16,8 @@ typedef struct tally {
 
 static void count_and_print(void *data, const fsmbot_diagnostic *diagnostic) {
     tally *counts = data;
-    counts->errors += diagnostic->severity == FSMBOT_ERROR;
-    counts->warnings += diagnostic->severity == FSMBOT_WARNING;
+    counts->errors += diagnostic->severity == FSMBOT_SEVERITY_ERROR;
+    counts->warnings += diagnostic->severity == FSMBOT_SEVERITY_WARNING;
     print_diagnostic(diagnostic);
 }
 

@@ -70,8 +70,9 @@ static bool prepare(planning *p) {
                             .goal = config.grid.origin,
                             .radius = p->options.query.radius};
     return fsmbot_planner_set_map(p->planner, p->map, !p->options.unknown_is_free) == FSMBOT_OK &&
-           fsmbot_planner_start(p->planner, &nowhere) == FSMBOT_OK &&
-           fsmbot_planner_step(p->planner, 0) >= 0 && open_output(p->options.plot, &p->plot);
+           fsmbot_planner_start(p->planner, &nowhere, NULL) == FSMBOT_OK &&
+           fsmbot_planner_step(p->planner, INT64_MAX) >= 0 &&
+           open_output(p->options.plot, &p->plot);
 }
 
 static double cpu_microseconds(void) {
@@ -150,11 +151,11 @@ static void draw_result(const planning *p, const fsmbot_query *query) {
 
 static bool answer(planning *p, const fsmbot_query *query) {
     const double began = cpu_microseconds();
-    if (fsmbot_planner_start(p->planner, query) != FSMBOT_OK) {
+    if (fsmbot_planner_start(p->planner, query, NULL) != FSMBOT_OK) {
         input_error("a coordinate is beyond 1e9");
         return false;
     }
-    const fsmbot_status status = fsmbot_planner_step(p->planner, 0);
+    const fsmbot_status status = fsmbot_planner_step(p->planner, INT64_MAX);
     print_result(p, query, cpu_microseconds() - began);
     if (p->plot)
         draw_result(p, query);

@@ -19,7 +19,7 @@ static int execute(int argc, char **argv) {
     if (first == argc)
         return usage_error(argv[0], "give the program's tokens");
     fsmbot_rpn *rpn;
-    if (fsmbot_rpn_new(NULL, &rpn) != FSMBOT_OK)
+    if (fsmbot_rpn_new(NULL, NULL, &rpn, NULL) != FSMBOT_OK)
         return input_error("out of memory");
     fsmbot_diagnostic error;
     const bool has_run = fsmbot_rpn_compile(rpn, (const char *const *)argv + first,

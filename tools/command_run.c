@@ -118,7 +118,7 @@ static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
     } else if (now_ms - s->sensed_ms >= ANNOUNCED_SILENCE_MS && !s->has_announced_silence) {
         s->has_announced_silence = true;
         print_diagnostic(&(fsmbot_diagnostic){
-            .severity = FSMBOT_NOTE,
+            .severity = FSMBOT_SEVERITY_NOTE,
             .code = "waiting",
             .text = "waiting for the robot's odometry and ranges; the motors are stopped"});
     }
@@ -213,7 +213,7 @@ static int run_session(session *s) {
     const int shown = show_view(s->options.view, s->hardware.sim != NULL, s->options.speed);
     if (shown != PROCEED)
         return shown;
-    journal j = journal_open(s->behaviour, s->run, fsmbot_sim_get_truth(s->hardware.sim), s->trace);
+    journal j = journal_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);
     const double wall_time = wall_seconds() - began;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, LONGEST_STEP_MS = 1000, LARGEST_ENTRY = 4096 };
+enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, LONGEST_STEP_MS = 1000 };
 
 static int refuse(const fsmbot_diagnostic *error) {
     print_diagnostic(error);
@@ -52,13 +52,12 @@ static int read_entry(void *library, const char *path, fsmbot_driver *driver) {
         return input_error("'%s' is a driver of version %u, and this fsmbot takes version %d; "
                            "build it again with this release's headers",
                            path, (unsigned)entry->version, FSMBOT_DRIVER_VERSION);
-    if (entry->size < sizeof *entry || entry->size > LARGEST_ENTRY || !entry->hal ||
-        entry->step_ms < 0 || entry->step_ms > LONGEST_STEP_MS)
-        return input_error("'%s' needs a size, a hal and a step_ms of at most %d in its entry",
-                           path, LONGEST_STEP_MS);
-    for (size_t i = sizeof *entry; i < entry->size; i++)
-        if (((const char *)entry)[i] != 0)
-            return input_error("'%s' needs a later release of fsmbot", path);
+    const int status = check_entry(entry, sizeof *entry, path);
+    if (status != PROCEED)
+        return status;
+    if (!entry->hal || entry->step_ms < 0 || entry->step_ms > LONGEST_STEP_MS)
+        return input_error("'%s' needs a hal and a step_ms of at most %d in its entry", path,
+                           LONGEST_STEP_MS);
     *driver = *entry;
     return PROCEED;
 }

@@ -5,6 +5,7 @@
 #include "run_options.h"
 
 #include <fsmbot/driver.h>
+#include <fsmbot/wheelly.h>
 
 typedef struct hardware {
     int64_t step_ms;

@@ -37,8 +37,8 @@ static void name_states(journal *j, const fsmbot_behaviour *behaviour) {
     json_decref(first_uses);
 }
 
-journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
-                     const fsmbot_sim_truth *truth, FILE *trace) {
+journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const fsmbot_truth *truth,
+                     FILE *trace) {
     journal j = {.run = run,
                  .report = fsmbot_run_report(run),
                  .truth = truth,

@@ -14,9 +14,9 @@ typedef struct state_record {
 typedef struct journal {
     fsmbot_run *run;
     const fsmbot_report *report;
-    const fsmbot_sim_truth *truth; // NULL for a real robot.
-    fsmbot_sim_truth first_truth;  // Not zero in a run that was resumed.
-    FILE *trace;                   // May be NULL.
+    const fsmbot_truth *truth; // NULL for a real robot.
+    fsmbot_truth first_truth;  // Not zero in a run that was resumed.
+    FILE *trace;               // May be NULL.
 
     state_record *states; // By node; those with no name are no states.
     size_t state_count;
@@ -33,8 +33,8 @@ typedef struct journal {
     fsmbot_point last_position;
 } journal;
 
-journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
-                     const fsmbot_sim_truth *truth, FILE *trace);
+journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const fsmbot_truth *truth,
+                     FILE *trace);
 // Call it after each step.
 void journal_note_step(journal *j);
 void journal_close(journal *j);

@@ -43,7 +43,7 @@ static json_t *host_json(const fsmbot_type *type, fsmbot_value value) {
         char text[1024];
         snprintf(text, sizeof text, "<%s>", type->name);
         if (type->format)
-            type->format((const char *)value.as.bytes + at, text, sizeof text);
+            type->format(type->data, (const char *)value.as.bytes + at, text, sizeof text);
         json_array_append_new(items, text_json(text));
     }
     json_t *result = json_incref(json_array_size(items) == 1 ? json_array_get(items, 0) : items);

@@ -108,7 +108,7 @@ static double time_tick(fsmbot_tree *tree) {
     const double began = cpu_ns();
     for (int tick = 0; tick < TICKS; tick++)
         is_well = fsmbot_tree_tick(tree, 0) == FSMBOT_OK &&
-                  fsmbot_tree_status(tree) == FSMBOT_SUCCESS && is_well;
+                  fsmbot_tree_outcome(tree) == FSMBOT_SUCCESS && is_well;
     const double spent = cpu_ns() - began;
     require(is_well, "a tick did not succeed");
     return spent / TICKS;

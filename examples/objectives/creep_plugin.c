@@ -46,4 +46,5 @@ static const fsmbot_action creep = {.size = sizeof creep,
 
 static const fsmbot_action *const actions[] = {&creep, NULL};
 
-const fsmbot_plugin fsmbot_this_plugin = {.version = FSMBOT_PLUGIN_VERSION, .actions = actions};
+const fsmbot_plugin fsmbot_plugin_entry = {
+    .size = sizeof(fsmbot_plugin), .version = FSMBOT_PLUGIN_VERSION, .actions = actions};

@@ -67,11 +67,11 @@ static int32_t step(fsmbot_context *context, void *state) {
 
 static int perform(fsmbot_executive *executive) {
     const fsmbot_objective *objective = fsmbot_executive_objective(executive);
-    for (int64_t now_ms = 0; objective->status == FSMBOT_RUNNING; now_ms += STEP_MS) {
+    for (int64_t now_ms = 0; objective->outcome == FSMBOT_RUNNING; now_ms += STEP_MS) {
         fsmbot_executive_step(executive, now_ms);
         nanosleep(&(struct timespec){.tv_nsec = STEP_MS * 1000000L}, NULL);
     }
-    if (objective->status != FSMBOT_SUCCESS) {
+    if (objective->outcome != FSMBOT_SUCCESS) {
         fprintf(stderr, "'%s' failed. %s\n", objective->name, objective->error.text);
         return 1;
     }

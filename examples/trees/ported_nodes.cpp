@@ -11,7 +11,7 @@ struct Pose {
 };
 
 template <> struct fsmbot::HostType<Pose> {
-    static bool parse(const char *text, void *item) {
+    static bool parse(void *, const char *text, void *item) {
         std::istringstream words(text);
         Pose &pose = *static_cast<Pose *>(item);
         char first = 0, second = 0;
@@ -19,14 +19,14 @@ template <> struct fsmbot::HostType<Pose> {
                second == ';';
     }
 
-    static constexpr fsmbot_type type{sizeof(fsmbot_type),
-                                      FSMBOT_FIRST_HOST_TYPE,
-                                      "Pose",
-                                      sizeof(Pose),
-                                      parse,
-                                      nullptr,
-                                      nullptr,
-                                      nullptr};
+    static constexpr fsmbot_type type = [] {
+        fsmbot_type pose = FSMBOT_INIT(fsmbot_type);
+        pose.id = FSMBOT_FIRST_HOST_TYPE;
+        pose.name = "Pose";
+        pose.item_size = sizeof(Pose);
+        pose.parse = parse;
+        return pose;
+    }();
 };
 
 class Say : public fsmbot::SyncActionNode {
@@ -100,7 +100,8 @@ static void print_diagnostic(void *, const fsmbot_diagnostic *diagnostic) {
 }
 
 static bool run(const fsmbot::Registry &registry, const char *path) {
-    const fsmbot_env env{sizeof env, nullptr, nullptr, print_diagnostic, nullptr};
+    fsmbot_env env = FSMBOT_INIT(fsmbot_env);
+    env.log = print_diagnostic;
     fsmbot_load_options options = FSMBOT_INIT(fsmbot_load_options);
     options.env = &env;
     options.actions = registry.actions();
@@ -111,10 +112,10 @@ static bool run(const fsmbot::Registry &registry, const char *path) {
                                                              &options, &behaviour, nullptr);
     if (status == FSMBOT_OK)
         status = fsmbot_tree_new(behaviour, nullptr, &env, &tree, nullptr);
-    for (int64_t now_ms = 0; status == FSMBOT_OK && fsmbot_tree_status(tree) <= FSMBOT_RUNNING;
+    for (int64_t now_ms = 0; status == FSMBOT_OK && fsmbot_tree_outcome(tree) <= FSMBOT_RUNNING;
          now_ms += 100)
         status = fsmbot_tree_tick(tree, now_ms);
-    const bool has_succeeded = fsmbot_tree_status(tree) == FSMBOT_SUCCESS;
+    const bool has_succeeded = fsmbot_tree_outcome(tree) == FSMBOT_SUCCESS;
     fsmbot_tree_free(tree);
     fsmbot_behaviour_free(behaviour);
     return has_succeeded;

@@ -1,6 +1,5 @@
 /** @file
- *  Actions: what a state or a node of a tree does. The built-in ones use this interface and no
- * other.
+ *  Actions: what a state or a node of a tree does. The built-in states use this interface too.
  */
 #ifndef FSMBOT_ACTION_H
 #define FSMBOT_ACTION_H
@@ -18,11 +17,11 @@ typedef struct fsmbot_context fsmbot_context;
 typedef struct fsmbot_draft fsmbot_draft;
 
 enum {
-    FSMBOT_PORT_IN = 1,       /**< A parameter: the file may set it. */
-    FSMBOT_PORT_OUT = 2,      /**< The action writes it. */
-    FSMBOT_PORT_REQUIRED = 4, /**< The file must set it. */
-    FSMBOT_PORT_WHOLE = 8,    /**< A number whose fraction is dropped. */
-    FSMBOT_PORT_INTEGER = 16, /**< A number that must have none. */
+    FSMBOT_PORT_IN = 1,        /**< A parameter: the file may set it. */
+    FSMBOT_PORT_OUT = 2,       /**< The action writes it. */
+    FSMBOT_PORT_REQUIRED = 4,  /**< The file must set it. */
+    FSMBOT_PORT_TRUNCATED = 8, /**< A number whose fraction is dropped. */
+    FSMBOT_PORT_INTEGER = 16,  /**< A number that must have none. */
     /** Text that names cues, parted by ';'. An action with such ports plays no others. */
     FSMBOT_PORT_CUES = 32
 };
@@ -47,19 +46,21 @@ typedef struct fsmbot_signal {
     uint32_t flags;
 } fsmbot_signal;
 
-/** What `step` returns while it has no signal to give. */
-enum { FSMBOT_RUNNING = -1 };
-
-/** The signals "success", "failure" and "skipped", which are a tree's statuses. An action has them
- *  if it has a `kind` and lists none. In a tree any other signal counts as a success, unless it
- *  is marked FSMBOT_SIGNAL_FAILURE. */
-enum { FSMBOT_SUCCESS = 0, FSMBOT_FAILURE = 1, FSMBOT_SKIPPED = 2 };
-
-/** The status of a tree's node that has not been ticked, or has been reset. */
-enum { FSMBOT_IDLE = -2 };
-
-/** The status of an Arbiter's child that is set aside. The nodes below it keep theirs. */
-enum { FSMBOT_SUSPENDED = 8 };
+/** Outcomes: what a step, a node or a whole behaviour has come to.
+ *
+ *  The three from 0 are also the indexes of the signals "success", "failure" and "skipped", which
+ *  an action has if it has a `kind` and lists none. One that lists its own returns their indexes:
+ *  in a tree each counts as a success, unless it is marked FSMBOT_SIGNAL_FAILURE. */
+enum {
+    FSMBOT_IDLE = -2,    /**< It has not been ticked, or has been reset. */
+    FSMBOT_RUNNING = -1, /**< What `step` returns while it has no signal to give. */
+    FSMBOT_SUCCESS = 0,
+    FSMBOT_FAILURE = 1,
+    FSMBOT_SKIPPED = 2,
+    FSMBOT_CANCELLED = 3, /**< Of an Objective. */
+    FSMBOT_FAULTED = 4,   /**< Of an Objective whose run has failed. */
+    FSMBOT_SUSPENDED = 8  /**< Of an Arbiter's child that is set aside. Those below keep theirs. */
+};
 
 /** Any action without children can be both a state and a leaf. */
 enum {
@@ -136,7 +137,7 @@ typedef struct fsmbot_action {
     void (*resume)(fsmbot_context *context, void *state, int64_t away_ms);
 } fsmbot_action;
 
-/** The actions that drive a robot, ended by NULL. */
+/** The actions that drive a robot, ended by NULL. The list is constant, for any thread. */
 FSMBOT_API const fsmbot_action *const *fsmbot_builtin_actions(void);
 
 /** @name In any action
@@ -144,6 +145,7 @@ FSMBOT_API const fsmbot_action *const *fsmbot_builtin_actions(void);
  *  fails the run as fsmbot_context_fail() does.
  *  @{ */
 
+/** The time of this step. */
 FSMBOT_API int64_t fsmbot_context_now(const fsmbot_context *context);
 /** The action's `data`. */
 FSMBOT_API void *fsmbot_context_data(const fsmbot_context *context);
@@ -155,11 +157,15 @@ FSMBOT_API const fsmbot_port *fsmbot_context_port(const fsmbot_context *context,
 FSMBOT_API fsmbot_value fsmbot_context_get(fsmbot_context *context, size_t port);
 /** As fsmbot_context_get(), for a number that must be set. */
 FSMBOT_API double fsmbot_context_number(fsmbot_context *context, size_t port);
+/** Copies @p value into the port. If the store's heap is full, the run fails. */
 FSMBOT_API void fsmbot_context_set(fsmbot_context *context, size_t port, fsmbot_value value);
 /** As fsmbot_context_set() with fsmbot_number(), and quicker. */
 FSMBOT_API void fsmbot_context_set_number(fsmbot_context *context, size_t port, double number);
 /** Whether giving @p signal would lead anywhere. */
 FSMBOT_API bool fsmbot_context_is_taken(const fsmbot_context *context, int32_t signal);
+/** Whether the run has failed, as by a bad port. What was read since is a stand-in, so ask before
+ *  doing anything that cannot be undone. */
+FSMBOT_API bool fsmbot_context_has_failed(const fsmbot_context *context);
 /** Ends the run with an error when the callback returns. Returns FSMBOT_RUNNING. */
 FSMBOT_API int32_t fsmbot_context_fail(fsmbot_context *context, const char *reason);
 
@@ -183,7 +189,8 @@ FSMBOT_API int32_t fsmbot_context_collect(fsmbot_context *context);
 /** From any thread, until the ticket is posted: false once its node has ended or been halted. */
 FSMBOT_API bool fsmbot_ticket_is_wanted(fsmbot_ticket ticket);
 /** From any thread; it never blocks. It is safe after the run was freed: the last ticket then
- *  gives the mailbox back to the host's allocator.
+ *  gives the mailbox back to the host's allocator, on this thread.
+ *  @retval FSMBOT_E_ARGUMENT @p signal can be no action's. It arrives even so, and fails the run.
  *  @retval FSMBOT_NOT_FOUND it was no longer wanted. */
 FSMBOT_API fsmbot_status fsmbot_ticket_post(fsmbot_ticket ticket, int32_t signal);
 
@@ -221,11 +228,15 @@ typedef struct fsmbot_senses {
  *  at the end of the step. Wheels and head have separate owners.
  *  @{ */
 
+/** NULL where there is no robot. */
 FSMBOT_API const fsmbot_senses *fsmbot_context_senses(const fsmbot_context *context);
+/** The run's map, which the action may change. NULL where there is no robot. */
 FSMBOT_API fsmbot_radar_map *fsmbot_context_map(fsmbot_context *context);
 /** Steers to @p heading at @p speed m/s: backwards if negative, on the spot if 0. */
 FSMBOT_API void fsmbot_context_drive(fsmbot_context *context, double heading, double speed);
+/** Speeds in m/s. If one is above the limit, both are lowered in proportion. */
 FSMBOT_API void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right);
+/** Takes the wheels, and holds them still. */
 FSMBOT_API void fsmbot_context_stop(fsmbot_context *context);
 /** Holds whichever action drives in this step to @p speed m/s, either way. The lowest limit wins.
  *  A heading is turned to as fast as before; wheel speeds keep their ratio. */
@@ -238,12 +249,14 @@ FSMBOT_API void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose
 /** Turns the head, as far as it goes. */
 FSMBOT_API void fsmbot_context_aim(fsmbot_context *context, double angle);
 /** Plans on the map as it stood at the first call, one slice in each call; unknown cells are free.
+ *  `is_goal` and its `data` are taken anew in each call.
  *  @return NULL until the search has ended, then a plan that lasts to the end of the callback. */
 FSMBOT_API const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context,
                                                   const fsmbot_query *query);
 /** False if the robot has no signal named @p name, or no value for it yet. */
 FSMBOT_API bool fsmbot_context_read_signal(fsmbot_context *context, const char *name,
                                            double *value);
+/** Calls the vtable's `cue` at once. */
 FSMBOT_API void fsmbot_context_cue(fsmbot_context *context, const char *name);
 /** Cuts the power at the end of the step, after stopping the motors. */
 FSMBOT_API void fsmbot_context_power_off(fsmbot_context *context);
@@ -255,6 +268,7 @@ FSMBOT_API void fsmbot_context_power_off(fsmbot_context *context);
 
 /** What the file gave, or else the default. It lasts until the next fsmbot_draft_set(). */
 FSMBOT_API fsmbot_value fsmbot_draft_get(const fsmbot_draft *draft, size_t port);
+/** Copies @p value in as the first value of the port. */
 FSMBOT_API void fsmbot_draft_set(fsmbot_draft *draft, size_t port, fsmbot_value value);
 /** Whether any program reads the port. */
 FSMBOT_API bool fsmbot_draft_is_read(const fsmbot_draft *draft, size_t port);

@@ -18,8 +18,8 @@ typedef struct fsmbot_arena {
 } fsmbot_arena;
 
 /** An environment with no log that allocates from @p arena, which must outlive what is made with
- *  it. `data` is the arena. When it is full, the call that allocates gives FSMBOT_E_MEMORY.
- *  One thread at a time may make and free handles with it. */
+ *  it. `data` is the arena, so give a log its `log_data`. When it is full, the call that allocates
+ * gives FSMBOT_E_MEMORY. One thread at a time may make and free handles with it. */
 FSMBOT_API fsmbot_env fsmbot_arena_env(fsmbot_arena *arena);
 
 FSMBOT_END_DECLS

@@ -28,20 +28,24 @@ typedef struct fsmbot_transition_info {
     const char *pattern;
 } fsmbot_transition_info;
 
+/** At least 1. */
 FSMBOT_API size_t fsmbot_behaviour_node_count(const fsmbot_behaviour *behaviour);
 
-/** Fills @p info, whose strings belong to the behaviour. False past the last node. */
+/** Fills @p info, whose strings belong to the behaviour. False past the last node, or if its
+ *  `size` is not set. */
 FSMBOT_API bool fsmbot_behaviour_node(const fsmbot_behaviour *behaviour, size_t index,
                                       fsmbot_node_info *info);
 
-/** Fills @p info, whose strings belong to the behaviour. False past the last transition. */
+/** Fills @p info, whose strings belong to the behaviour. False past the last transition, or
+ *  if its `size` is not set. */
 FSMBOT_API bool fsmbot_behaviour_transition(const fsmbot_behaviour *behaviour, size_t index,
                                             fsmbot_transition_info *info);
 
+/** Free its runs, machines and trees first. */
 FSMBOT_API void fsmbot_behaviour_free(fsmbot_behaviour *behaviour);
 
-/** Collects nodes. Its calls copy their arguments and keep their faults for
- *  fsmbot_builder_finish(), so that only that result needs a test. */
+/** Collects nodes. Its calls copy their arguments, but for what an action points to, and keep their
+ * faults for fsmbot_builder_finish(), so that only that result needs a test. */
 typedef struct fsmbot_builder fsmbot_builder;
 
 /** Says whether all of @p signal matches @p pattern: FSMBOT_OK or FSMBOT_NOT_FOUND. For a bad
@@ -53,7 +57,7 @@ typedef struct fsmbot_builder_config {
     size_t size;
     const char *file; /**< The name that diagnostics give. */
     bool strict;      /**< Warnings are errors. */
-    /** Default: literals, `.`, `[...]`, `*`, `+`, `?` and `|`, without groups. */
+    /** Default: literals, dots, classes in brackets, `*`, `+`, `?` and `|`, without groups. */
     fsmbot_matcher *matcher;
     void *matcher_data;
 } fsmbot_builder_config;
@@ -67,7 +71,8 @@ enum { FSMBOT_ON_INIT = 0, FSMBOT_ON_ENTRY = 1, FSMBOT_ON_EXIT = 2, FSMBOT_ON_TR
  *  @p config and @p env may be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_builder_new(const fsmbot_builder_config *config,
                                                              const fsmbot_env *env,
-                                                             fsmbot_builder **out);
+                                                             fsmbot_builder **out,
+                                                             fsmbot_diagnostic *error);
 
 /** Makes a NULL-ended list of actions known. Of two with one name, the first stays. */
 FSMBOT_API void fsmbot_builder_add_actions(fsmbot_builder *builder,
@@ -100,6 +105,7 @@ FSMBOT_API void fsmbot_builder_token(fsmbot_builder *builder, int32_t when, cons
 /** As fsmbot_builder_token(), for each word of @p program. */
 FSMBOT_API void fsmbot_builder_program(fsmbot_builder *builder, int32_t when, const char *program);
 
+/** Closes the open node. */
 FSMBOT_API void fsmbot_builder_end(fsmbot_builder *builder);
 
 /** Checks and compiles, and frees the builder whatever the result. Every diagnostic goes to the

@@ -37,7 +37,8 @@ typedef struct fsmbot_robot {
     double odometry_drift;
 } fsmbot_robot;
 
-/** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. */
+/** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. Later releases may append
+ *  fields, preset to their defaults. */
 typedef struct fsmbot_odometry {
     int64_t time_ms; /**< When it was measured. Preset to the step's time. */
     fsmbot_pose pose;
@@ -48,6 +49,7 @@ typedef struct fsmbot_odometry {
     uint32_t epoch;
 } fsmbot_odometry;
 
+/** One echo, or the lack of one. Later releases may append fields. */
 typedef struct fsmbot_range_reading {
     int64_t time_ms; /**< Preset to the step's time. */
     uint32_t sensor; /**< Index in the description. */
@@ -57,7 +59,8 @@ typedef struct fsmbot_range_reading {
     double distance;   /**< From the sensor. 0: no echo. */
 } fsmbot_range_reading;
 
-/** What the camera saw in one frame. Give one for each label in it, or one with no name. */
+/** What the camera saw in one frame. Give one for each label in it, or one with no name.
+ *  Later releases may append fields. */
 typedef struct fsmbot_sighting {
     int64_t time_ms; /**< Preset to the step's time. */
     char name[FSMBOT_LABEL_SIZE];
@@ -76,7 +79,7 @@ enum {
 /** The hardware. Give one way to drive and one way to read odometry; the rest may be NULL.
  *
  *  A callback gets the host's pointer, must not block and must not call the run. It returns
- *  FSMBOT_OK, or a negative status, which stops the motors and ends the run. A reader returns
+ *  FSMBOT_OK, or any negative number, which stops the motors and ends the run. A reader returns
  *  FSMBOT_PENDING when it has nothing new. */
 typedef struct fsmbot_hal {
     size_t size;

@@ -8,7 +8,6 @@
 
 #include <fsmbot/run.h>
 #include <fsmbot/sim.h>
-#include <fsmbot/wheelly.h>
 
 FSMBOT_BEGIN_DECLS
 
@@ -37,18 +36,21 @@ typedef struct fsmbot_load_options {
     void *file_data; /**< For those two. */
 } fsmbot_load_options;
 
+/** Reads a state machine, a tree or a priority list, and the files that it names.
+ *  @retval FSMBOT_E_FILE one of them cannot be read.
+ *  @retval FSMBOT_E_INPUT one of them is wrong. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_behaviour_load(const char *path,
                                                                 const fsmbot_load_options *options,
                                                                 fsmbot_behaviour **out,
                                                                 fsmbot_diagnostic *error);
 
-/** As fsmbot_behaviour_load(), from memory. Diagnostics call the text @p name. */
+/** As fsmbot_behaviour_load(), from memory; it allocates too. Diagnostics call the text @p name. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_behaviour_load_text(
     const char *text, size_t length, const char *name, const fsmbot_load_options *options,
     fsmbot_behaviour **out, fsmbot_diagnostic *error);
 
 /** Checks a behaviour, a configuration file, a map, a maze or a route, and the files that it names.
- */
+ *  It allocates meanwhile. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_check_file(const char *path,
                                                             const fsmbot_load_options *options,
                                                             fsmbot_diagnostic *error);
@@ -61,8 +63,8 @@ typedef struct fsmbot_setup {
     fsmbot_run_config *run;       /**< Complete but for `hal` and `host`. */
     fsmbot_radar_map_config *map; /**< What `run` points to. */
     fsmbot_sim_config *sim;       /**< NULL for a real Wheelly, which has the next two. */
-    fsmbot_wheelly_config *wheelly; /**< For fsmbot_wheelly_new(). */
-    fsmbot_sim_config *stand_in;    /**< The same body in an empty simulated room. */
+    struct fsmbot_wheelly_config *wheelly; /**< For fsmbot_wheelly_new(). */
+    fsmbot_sim_config *stand_in;           /**< The same body in an empty simulated room. */
 } fsmbot_setup;
 
 /** Any may be NULL. With none, the setup is a simulated Wheelly in a room with one label. */
@@ -74,11 +76,13 @@ typedef struct fsmbot_setup_files {
     const char *world; /**< A floor plan or a map, in place of the simulator's room. */
 } fsmbot_setup_files;
 
+/** Reads an executor file and those that it names, but for the behaviour. @p files may be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_setup_load(const fsmbot_setup_files *files,
                                                             const fsmbot_load_options *options,
                                                             fsmbot_setup **out,
                                                             fsmbot_diagnostic *error);
 
+/** A run and a simulator copy what they need, but a Wheelly driver must be freed first. */
 FSMBOT_API void fsmbot_setup_free(fsmbot_setup *setup);
 
 /** Reads a ROS map_server map (its YAML file) or a Moving AI map. The latter has cells of 1 m,

@@ -39,6 +39,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_maze_load(const char *path, dou
                                                            fsmbot_maze **out,
                                                            fsmbot_diagnostic *error);
 
+/** A simulator copies the marks, so it may outlive the maze. */
 FSMBOT_API void fsmbot_maze_free(fsmbot_maze *maze);
 
 /** Writes the `route` of an ExploreMaze state. The file is replaced whole or not at all.

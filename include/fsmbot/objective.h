@@ -19,15 +19,13 @@ typedef struct fsmbot_override {
     const char *text;
 } fsmbot_override;
 
-/** How an Objective ends if its tree does not: it was cancelled, or its run failed. */
-enum { FSMBOT_CANCELLED = 3, FSMBOT_FAULTED = 4 };
-
 /** The latest Objective. The executive owns it, and later releases may append fields. */
 typedef struct fsmbot_objective {
     int64_t id;       /**< Counts from 1; 0 before the first. */
     const char *name; /**< Empty before the first. */
-    /** FSMBOT_IDLE before the first, FSMBOT_RUNNING, what its tree gave, or one of the above. */
-    int32_t status;
+    /** FSMBOT_IDLE before the first, FSMBOT_RUNNING, what its tree gave, FSMBOT_CANCELLED or
+     *  FSMBOT_FAULTED. */
+    int32_t outcome;
     int64_t elapsed_ms;      /**< From its first step to its latest while running. */
     fsmbot_diagnostic error; /**< For FSMBOT_FAULTED. */
     /** For its report, store and map: do not step or free it. NULL once cancelled or faulted. */

@@ -42,6 +42,7 @@ FSMBOT_API fsmbot_status fsmbot_pilot_arc(fsmbot_pilot *pilot, double radius, do
  *  straight, 100 pivots on the left wheel, and 200 or more spins. Negative turns right. */
 FSMBOT_API fsmbot_status fsmbot_pilot_steer(fsmbot_pilot *pilot, double turn_rate);
 
+/** Drops the order, and sets both speeds to 0. */
 FSMBOT_API void fsmbot_pilot_stop(fsmbot_pilot *pilot);
 
 /** Takes the metres that each wheel has rolled since the last update, forwards positive. */

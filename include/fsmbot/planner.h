@@ -31,7 +31,7 @@ typedef struct fsmbot_query {
     size_t goal_cell_count;
     /** Asked once about each cell that the robot fits in, as the slices run. */
     bool (*is_goal)(void *data, int32_t column, int32_t row);
-    void *data;
+    void *data;             /**< For `is_goal`. It must last until the search ends. */
     double radius;          /**< The path keeps this far from every blocked cell. */
     double growth_distance; /**< The tree's longest edge. 0.5 m. */
     uint64_t seed;
@@ -51,7 +51,8 @@ enum {
     FSMBOT_PLAN_GAVE_UP = 5      /**< Out of iterations, time or nodes. */
 };
 
-/** The state of the latest search; it lasts until the next one starts. */
+/** The state of the latest search; it lasts until the next one starts. Later releases may append
+ *  fields. */
 typedef struct fsmbot_plan {
     int32_t outcome;
     uint32_t count;
@@ -69,6 +70,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_planner_new(const fsmbot_planne
                                                              fsmbot_planner **out,
                                                              fsmbot_diagnostic *error);
 
+/** Its plan goes with it. */
 FSMBOT_API void fsmbot_planner_free(fsmbot_planner *planner);
 
 /** Blocks or frees a cell, and abandons a search under way. */
@@ -84,15 +86,18 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_planner_set_map(fsmbot_planner 
 /** Begins a search, in place of any other. A start nearer to an obstacle than the radius gets a
  *  first leg out that comes no nearer than it already is. The map's edge is no obstacle. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_planner_start(fsmbot_planner *planner,
-                                                               const fsmbot_query *query);
+                                                               const fsmbot_query *query,
+                                                               fsmbot_diagnostic *error);
 
-/** Does about @p work units of the search, or all of it for 0. Slices never change the path.
+/** Does about @p work units of the search, or all of it for INT64_MAX. Slices never change
+ *  the path.
  *  @retval FSMBOT_OK a path was found.
  *  @retval FSMBOT_PENDING call again.
  *  @retval FSMBOT_NOT_FOUND the plan's outcome says why. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_planner_step(fsmbot_planner *planner,
                                                               int64_t work);
 
+/** The latest search, as far as it has come. */
 FSMBOT_API const fsmbot_plan *fsmbot_planner_plan(const fsmbot_planner *planner);
 
 /** The edge that leads to tree node @p index; the root's has no length. False past the last. */

@@ -1,6 +1,6 @@
 /** @file
  *  A shared object that gives its actions to `fsmbot --plugin FILE.so`, or to a host that looks up
- *  the symbol `fsmbot_this_plugin`. The library itself never loads one.
+ *  the symbol `fsmbot_plugin_entry`. The library itself never loads one.
  */
 #ifndef FSMBOT_PLUGIN_H
 #define FSMBOT_PLUGIN_H
@@ -13,7 +13,8 @@ FSMBOT_BEGIN_DECLS
 #define FSMBOT_PLUGIN_VERSION 1
 
 typedef struct fsmbot_plugin {
-    uint32_t version;                    /**< FSMBOT_PLUGIN_VERSION. First in every release. */
+    size_t size;
+    uint32_t version;                    /**< FSMBOT_PLUGIN_VERSION. */
     const fsmbot_action *const *actions; /**< Ended by NULL. */
     void (*close)(void);                 /**< Optional: called after the last run is freed. */
 } fsmbot_plugin;
@@ -22,7 +23,7 @@ typedef struct fsmbot_plugin {
 #ifdef __GNUC__
 __attribute__((visibility("default")))
 #endif
-extern const fsmbot_plugin fsmbot_this_plugin;
+extern const fsmbot_plugin fsmbot_plugin_entry;
 
 FSMBOT_END_DECLS
 #endif

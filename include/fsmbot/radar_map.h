@@ -17,7 +17,8 @@ enum { FSMBOT_CELL_UNKNOWN = 0, FSMBOT_CELL_EMPTY = 1, FSMBOT_CELL_HINDERED = 2 
 
 typedef struct fsmbot_radar_map_config {
     size_t size;
-    /** Default: 125 x 125 cells of 0.1 m, centred on the origin. At most 8,192 a side. */
+    /** Give all of it or none. Default: 125 x 125 cells of 0.1 m, centred on the origin. At most
+     *  8,192 a side. */
     fsmbot_grid grid;
     int64_t decay_ms;               /**< Old evidence weakens by 1/e in this time. 120 s. */
     int64_t clean_interval_ms;      /**< How often what has outlived its time is dropped. 1 h. */
@@ -49,8 +50,10 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status
 fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const fsmbot_env *env,
                      fsmbot_radar_map **out, fsmbot_diagnostic *error);
 
+/** Not for a run's map, which goes with the run. */
 FSMBOT_API void fsmbot_radar_map_free(fsmbot_radar_map *map);
 
+/** With its default filled in. */
 FSMBOT_API const fsmbot_grid *fsmbot_radar_map_grid(const fsmbot_radar_map *map);
 
 /** Adds a reading: the cone is free up to the echo, and something lies on the echo's arc. */

@@ -55,6 +55,7 @@ FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot
 
 typedef struct fsmbot_recording fsmbot_recording;
 
+/** What a recording holds. Later releases may append fields. */
 typedef struct fsmbot_overview {
     const char *engine; /**< The fsmbot_version() that made it. */
     const char *agent;  /**< The behaviour's path, or empty. */
@@ -70,7 +71,8 @@ typedef struct fsmbot_variable {
     fsmbot_value value; /**< One of a host's type is given as text. */
 } fsmbot_variable;
 
-/** The run as a step left it. But in variables, numbers are rounded to three places. */
+/** The run as a step left it. But in variables, numbers are rounded to three places. Later
+ *  releases may append fields. */
 typedef struct fsmbot_frame {
     int64_t time_ms;
     int64_t steps;
@@ -96,7 +98,8 @@ typedef struct fsmbot_frame {
 } fsmbot_frame;
 
 /** A machine, at any depth, has taken a transition; or the report's `next_state` has changed
- *  without one, as at the start and between the leaves of a tree. */
+ *  without one, as at the start and between the leaves of a tree. Later releases may append
+ *  fields. */
 typedef struct fsmbot_event {
     int64_t time_ms;
     int32_t from, to;   /**< Nodes. At the start `from` is -1. */
@@ -139,6 +142,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_events(
     fsmbot_recording *recording, int64_t from_ms, int64_t to_ms,
     bool (*each)(void *data, const fsmbot_event *event), void *data, fsmbot_diagnostic *error);
 
+/** Its overview and its frame go with it. */
 FSMBOT_API void fsmbot_recording_free(fsmbot_recording *recording);
 
 /** @}

@@ -32,6 +32,7 @@ typedef struct fsmbot_run_config {
 
 enum { FSMBOT_DRIVE_STOP = 0, FSMBOT_DRIVE_HEADING = 1, FSMBOT_DRIVE_WHEELS = 2 };
 
+/** What the robot was last told. Later releases may append fields. */
 typedef struct fsmbot_command {
     int32_t drive;
     double heading, speed; /**< For FSMBOT_DRIVE_HEADING. */
@@ -81,6 +82,7 @@ FSMBOT_API const fsmbot_report *fsmbot_run_report(const fsmbot_run *run);
 /** Whether @p node is a current state or a running node, at any depth, after the latest step. */
 FSMBOT_API bool fsmbot_run_is_active(const fsmbot_run *run, size_t node);
 
+/** The variables, which the host may read and write between steps. */
 FSMBOT_API fsmbot_store *fsmbot_run_store(fsmbot_run *run);
 
 /** The run's map, which the host may read and change between steps. */

@@ -42,6 +42,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_scenario_run(const fsmbot_scena
                                                               fsmbot_verdict *verdict,
                                                               fsmbot_diagnostic *error);
 
+/** Give it the first of a file's cases, once no thread runs any. */
 FSMBOT_API void fsmbot_scenario_free(fsmbot_scenario *scenario);
 
 FSMBOT_END_DECLS

@@ -146,7 +146,7 @@ typedef struct fsmbot_sim_config {
 } fsmbot_sim_config;
 
 /** What is really so. The simulator owns it, and later releases may append fields. */
-typedef struct fsmbot_sim_truth {
+typedef struct fsmbot_truth {
     int64_t time_ms;
     fsmbot_pose pose;
     double left_speed, right_speed;
@@ -161,7 +161,7 @@ typedef struct fsmbot_sim_truth {
     /** In a home. Each of these stops the wheels; the last two do so for good. */
     bool is_flat, has_fallen, is_powered_off;
     int64_t dockings; /**< Times that it has come onto the charger and stayed for a minute. */
-} fsmbot_sim_truth;
+} fsmbot_truth;
 
 /** @p env may be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config,
@@ -172,7 +172,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_sim_new(const fsmbot_sim_config
 FSMBOT_API const fsmbot_hal *fsmbot_sim_hal(const fsmbot_sim *sim);
 
 /** The pointer lasts as long as the simulator. */
-FSMBOT_API const fsmbot_sim_truth *fsmbot_sim_get_truth(const fsmbot_sim *sim);
+FSMBOT_API const fsmbot_truth *fsmbot_sim_truth(const fsmbot_sim *sim);
 
 /** Free it after any run that uses it. */
 FSMBOT_API void fsmbot_sim_free(fsmbot_sim *sim);

@@ -24,19 +24,20 @@ enum {
  *  behaviour, and an action's `types` makes it known. */
 typedef struct fsmbot_type {
     size_t size;
-    int32_t id;
+    int32_t id; /**< Two types of one behaviour cannot share it. */
     const char *name;
     size_t item_size;
     /** Optional: reads one item from a file's text into zeroed bytes. Not with `retain`. */
-    bool (*parse)(const char *text, void *item);
+    bool (*parse)(void *data, const char *text, void *item);
     /** Optional: writes one item as text, cut to fit. */
-    void (*format)(const void *item, char *text, size_t capacity);
+    void (*format)(void *data, const void *item, char *text, size_t capacity);
     /** Both or neither: the store has made a copy of an item, and has dropped one. */
-    void (*retain)(const void *item);
-    void (*release)(const void *item);
+    void (*retain)(void *data, const void *item);
+    void (*release)(void *data, const void *item);
     /** Saves one item, or restores one into zeroed bytes, as a copy that will be released.
      *  Without it a snapshot holds the bytes, and refuses a type that has `retain`. */
-    void (*persist)(void *item, fsmbot_archive *archive);
+    void (*persist)(void *data, void *item, fsmbot_archive *archive);
+    void *data; /**< For those hooks. */
 } fsmbot_type;
 
 /** A view of a value. Text, paths and bytes read from a store last until its next write. */
@@ -80,34 +81,40 @@ FSMBOT_API const fsmbot_type *fsmbot_store_type(const fsmbot_store *store, int32
 FSMBOT_API bool fsmbot_store_next(const fsmbot_store *store, size_t *cursor, const char **name,
                                   fsmbot_value *value);
 
+/** No value. */
 static inline fsmbot_value fsmbot_unset(void) {
     fsmbot_value value = {FSMBOT_UNSET, 0, {0}};
     return value;
 }
 
+/** A number as a value. */
 static inline fsmbot_value fsmbot_number(double number) {
     fsmbot_value value = {FSMBOT_NUMBER, 0, {number}};
     return value;
 }
 
+/** A flag as a value. */
 static inline fsmbot_value fsmbot_bool(bool flag) {
     fsmbot_value value = {FSMBOT_BOOL, 0, {0}};
     value.as.flag = flag;
     return value;
 }
 
+/** A view of UTF-8 text, which is not copied. */
 static inline fsmbot_value fsmbot_text(const char *text) {
     fsmbot_value value = {FSMBOT_TEXT, 0, {0}};
     value.as.text = text;
     return value;
 }
 
+/** A point as a value. */
 static inline fsmbot_value fsmbot_point_value(fsmbot_point point) {
     fsmbot_value value = {FSMBOT_POINT, 0, {0}};
     value.as.point = point;
     return value;
 }
 
+/** A view of points, which are not copied. */
 static inline fsmbot_value fsmbot_path(const fsmbot_point *points, uint32_t count) {
     fsmbot_value value = {FSMBOT_PATH, count, {0}};
     value.as.path = points;

@@ -31,10 +31,10 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_tree_new(const fsmbot_behaviour
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_tree_tick(fsmbot_tree *tree, int64_t now_ms);
 
 /** What the latest tick gave; FSMBOT_IDLE before the first, and after a halt or a failure. */
-FSMBOT_API int32_t fsmbot_tree_status(const fsmbot_tree *tree);
+FSMBOT_API int32_t fsmbot_tree_outcome(const fsmbot_tree *tree);
 
-/** The status that a node holds now, by its index for fsmbot_behaviour_node(). States are idle. */
-FSMBOT_API int32_t fsmbot_tree_node_status(const fsmbot_tree *tree, size_t node);
+/** The outcome that a node holds now, by its index for fsmbot_behaviour_node(). States are idle. */
+FSMBOT_API int32_t fsmbot_tree_node_outcome(const fsmbot_tree *tree, size_t node);
 
 /** When a timer next runs out: the latest tick's time if a node has yielded, INT64_MAX if none
  *  waits. Running leaves need ticks at the host's own rate besides. */
@@ -58,8 +58,9 @@ FSMBOT_API void fsmbot_tree_free(fsmbot_tree *tree);
 /** As fsmbot_builder_new(), for a builder that also knows "BehaviorTree", which is a root or a
  *  state, and every node inside one. fsmbot_builder_set() takes a node's attributes as XML spells
  *  them, before its first child. A "SubTree" is given its tree's top node as its child. */
-FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_tree_builder_new(
-    const fsmbot_builder_config *config, const fsmbot_env *env, fsmbot_builder **out);
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status
+fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
+                        fsmbot_builder **out, fsmbot_diagnostic *error);
 
 /** Writes a TreeNodesModel for Groot2: @p actions, ended by NULL or NULL itself, and the built-in
  *  nodes that the editor lacks. As snprintf(), it returns the length that all of it has. */
@@ -70,8 +71,9 @@ FSMBOT_API size_t fsmbot_tree_model(const fsmbot_action *const *actions, char *b
  *  When a control or a decorator ends or is halted, its running children are halted for it.
  *  @{ */
 
+/** 0 for a leaf. */
 FSMBOT_API size_t fsmbot_context_child_count(const fsmbot_context *context);
-/** Returns the child's status. After a failure of the run that is FSMBOT_RUNNING. */
+/** Returns the child's outcome. After a failure of the run that is FSMBOT_RUNNING. */
 FSMBOT_API int32_t fsmbot_context_tick_child(fsmbot_context *context, size_t child);
 /** Halts the child if it is running, and makes it idle. */
 FSMBOT_API void fsmbot_context_reset_child(fsmbot_context *context, size_t child);
@@ -99,7 +101,7 @@ typedef struct fsmbot_tree_info {
 } fsmbot_tree_info;
 
 /** Calls @p each for every tree that is not hidden by another with its ID. A file that is not
- *  well-formed is passed over, with a note in the log. */
+ *  well-formed is passed over, with a note in the log. It allocates meanwhile. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_library_list(
     const fsmbot_load_options *options, void (*each)(void *data, const fsmbot_tree_info *info),
     void *data, fsmbot_diagnostic *error);

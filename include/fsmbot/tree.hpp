@@ -149,9 +149,11 @@ class TreeNode {
     }
 
   protected:
-    /** Empty if the port has no value. */
+    /** Empty if the port has no value. One that is wrong throws, and has failed the run. */
     template <typename T> std::optional<T> getInput(const char *name) const {
         const fsmbot_value value = fsmbot_context_get(context_, index_of<T>(name));
+        if (fsmbot_context_has_failed(context_))
+            throw std::runtime_error("a port is wrong");
         if (value.type == FSMBOT_UNSET)
             return std::nullopt;
         return detail::from_value<T>(value);
@@ -182,6 +184,13 @@ class TreeNode {
     virtual void onHalted() {
     }
 
+    /** Names the members for a snapshot; see <fsmbot/archive.h>. A node with any must override it.
+     */
+    virtual void onPersist(fsmbot_archive *archive) {
+        if (has_members_)
+            fsmbot_archive_fail(archive, "its class has members and no onPersist()");
+    }
+
     template <typename T> size_t index_of(const char *name) const {
         const fsmbot_port *port = nullptr;
         for (size_t i = 0; (port = fsmbot_context_port(context_, i)) != nullptr; i++)
@@ -190,6 +199,8 @@ class TreeNode {
         throw std::runtime_error(std::string("it has no port '") + name + "' of that type");
     }
 
+    // In this order no padding is left in which a derived class could hide a member.
+    bool has_members_ = false;
     fsmbot_context *context_ = nullptr;
 };
 
@@ -221,7 +232,11 @@ class Registry {
         auto entry = std::make_unique<Entry>();
         entry->id = std::move(id);
         entry->declared = Node::providedPorts();
-        entry->make = [arguments...] { return std::make_unique<Node>(arguments...); };
+        entry->make = [arguments...] {
+            std::unique_ptr<TreeNode> node = std::make_unique<Node>(arguments...);
+            node->has_members_ = sizeof(Node) > sizeof(TreeNode);
+            return node;
+        };
         describe(*entry,
                  std::is_base_of_v<ConditionNode, Node> ? FSMBOT_KIND_CONDITION : FSMBOT_KIND_LEAF);
         entries_.push_back(std::move(entry));
@@ -283,6 +298,16 @@ class Registry {
         });
     }
 
+    static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+        guarded(context, state, [archive](State &self) {
+            fsmbot_archive_flag(archive, "isRunning", &self.is_running);
+            fsmbot_archive_begin(archive, "members");
+            if (self.node)
+                self.node->onPersist(archive);
+            fsmbot_archive_end(archive);
+        });
+    }
+
     static void dispose(void *state) {
         delete static_cast<State *>(state)->node;
     }
@@ -310,6 +335,7 @@ class Registry {
         action.step = step;
         action.halt = halt;
         action.dispose = dispose;
+        action.persist = persist;
     }
 
     std::vector<std::unique_ptr<Entry>> entries_;

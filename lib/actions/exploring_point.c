@@ -32,7 +32,7 @@ static void prepare(fsmbot_draft *draft) {
                        max = fsmbot_draft_get(draft, MAX_DISTANCE);
     if (safe.type == FSMBOT_NUMBER && max.type == FSMBOT_NUMBER && safe.as.number > max.as.number)
         fsmbot_draft_report(
-            draft, FSMBOT_WARNING, SAFE_DISTANCE, "reversed-range",
+            draft, FSMBOT_SEVERITY_WARNING, SAFE_DISTANCE, "reversed-range",
             "'safeDistance' is greater than 'maxDistance', so no point can be found");
 }
 

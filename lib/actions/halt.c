@@ -9,7 +9,7 @@ static const fsmbot_port ports[] = {
     FSB_WHOLE("maxSensorDir", "0", -90, 90),
     FSB_WHOLE("sensorDirNumber", "1", 1, 1e6),
     FSB_RESULT("scanTime", FSMBOT_NUMBER),
-    {"scanIndex", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_WHOLE, NULL, 0, 1e9},
+    {"scanIndex", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_TRUNCATED, NULL, 0, 1e9},
 };
 
 static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0)};
@@ -23,7 +23,7 @@ typedef struct halt_state {
 static void prepare(fsmbot_draft *draft) {
     if (fsmbot_draft_get(draft, MIN_SENSOR_DIR).as.number >
         fsmbot_draft_get(draft, MAX_SENSOR_DIR).as.number)
-        fsmbot_draft_report(draft, FSMBOT_WARNING, MIN_SENSOR_DIR, "reversed-range",
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_WARNING, MIN_SENSOR_DIR, "reversed-range",
                             "'minSensorDir' is greater than 'maxSensorDir'");
 }
 

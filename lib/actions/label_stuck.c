@@ -64,7 +64,7 @@ static void prepare(fsmbot_draft *draft) {
         (!is_set(draft, DISTANCE) && (is_new_schema || is_set(draft, SEARCH_DISTANCE)))) {
         if (is_set(draft, DISTANCE))
             fsmbot_draft_report(
-                draft, FSMBOT_WARNING, DISTANCE, "unused-key",
+                draft, FSMBOT_SEVERITY_WARNING, DISTANCE, "unused-key",
                 "'distance' is ignored, because 'minDistance' and 'maxDistance' give the band");
         default_to(draft, MIN_DISTANCE, fsmbot_number(0.5));
         default_to(draft, MAX_DISTANCE, fsmbot_number(0.8));
@@ -72,7 +72,7 @@ static void prepare(fsmbot_draft *draft) {
         default_to(draft, PATTERN, fsmbot_text("[A-Z]"));
         if (fsmbot_draft_get(draft, MIN_DISTANCE).as.number >
             fsmbot_draft_get(draft, MAX_DISTANCE).as.number)
-            fsmbot_draft_report(draft, FSMBOT_ERROR, MIN_DISTANCE, "reversed-range",
+            fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, MIN_DISTANCE, "reversed-range",
                                 "'minDistance' is greater than 'maxDistance'");
     } else {
         default_to(draft, DISTANCE, fsmbot_number(0.8));
@@ -80,7 +80,7 @@ static void prepare(fsmbot_draft *draft) {
     }
     if (is_set(draft, PATTERN) &&
         fsb_pattern_match(fsmbot_draft_get(draft, PATTERN).as.text, "", false) < 0)
-        fsmbot_draft_report(draft, FSMBOT_ERROR, PATTERN, "bad-pattern",
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, PATTERN, "bad-pattern",
                             "bad 'pattern': " FSB_PATTERN_SUBSET);
 }
 

@@ -65,7 +65,7 @@ static void prepare_search(fsmbot_draft *draft) {
         fsmbot_draft_takes_only(draft, FSB_CONTACT_MASK)) {
         fsmbot_draft_set(draft, DRIVE, fsmbot_bool(true));
         fsmbot_draft_report(
-            draft, FSMBOT_NOTE, DRIVE, "inferred-drive",
+            draft, FSMBOT_SEVERITY_NOTE, DRIVE, "inferred-drive",
             "it drives its path, as nothing reads the path and a transition expects a "
             "contact; 'drive: true' or 'drive: false' settles it");
     }

@@ -24,7 +24,7 @@ enum { FSB_CONTACT_MASK = (1 << FSB_CONTACT_COUNT) - 1 };
 #define FSB_REQUIRED_DISTANCE(name) \
     {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 1e6}
 #define FSB_WHOLE(name, fallback, min, max) \
-    {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_WHOLE, fallback, min, max}
+    {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_TRUNCATED, fallback, min, max}
 #define FSB_SPEED(name, fallback) FSB_WHOLE(name, fallback, 1, 1000)
 #define FSB_RESULT(name, type) {name, type, FSMBOT_PORT_OUT, NULL, 0, 0}
 // clang-format on

@@ -112,7 +112,7 @@ bool fsb_parse_value(const fsb_image *image, int32_t type, const char *text, voi
     const fsmbot_type *own = fsb_image_type(image, type);
     if (own) {
         *out = fsmbot_host_value(type, memset(room, 0, own->item_size), own->item_size);
-        return own->parse && own->parse(text, room);
+        return own->parse && own->parse(own->data, text, room);
     }
     switch (type) {
     case FSMBOT_NUMBER:

@@ -43,7 +43,10 @@ bool fsb_hand_over(void *theirs, const void *ours, size_t our_size) {
 }
 
 bool fsb_env_adopt(fsmbot_env *ours, const fsmbot_env *theirs) {
-    return fsb_adopt(ours, sizeof *ours, theirs) && !ours->allocate == !ours->release;
+    if (!fsb_adopt(ours, sizeof *ours, theirs))
+        return false;
+    ours->log_data = ours->log_data ? ours->log_data : ours->data;
+    return !ours->allocate == !ours->release;
 }
 
 void *fsb_reserve(const fsmbot_env *env, size_t count, size_t item_size) {

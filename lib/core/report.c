@@ -32,9 +32,9 @@ const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *
     if (diagnostic->line > 0)
         fsb_format(place, sizeof place, "%s%d:%d", diagnostic->file[0] ? ":" : "",
                    (int)diagnostic->line, (int)diagnostic->column);
-    const char *severity = diagnostic->severity == FSMBOT_ERROR     ? "error"
-                           : diagnostic->severity == FSMBOT_WARNING ? "warning"
-                                                                    : "note";
+    const char *severity = diagnostic->severity == FSMBOT_SEVERITY_ERROR     ? "error"
+                           : diagnostic->severity == FSMBOT_SEVERITY_WARNING ? "warning"
+                                                                             : "note";
     fsb_format(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, place,
                diagnostic->file[0] || place[0] ? ": " : "", severity, diagnostic->text,
                diagnostic->code ? diagnostic->code : "");
@@ -81,14 +81,15 @@ void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const
     va_start(arguments, format);
     fsb_describe(&diagnostic, reporter->file, place, code, format, arguments);
     va_end(arguments);
-    diagnostic.severity = severity == FSMBOT_WARNING && reporter->strict ? FSMBOT_ERROR : severity;
-    if (diagnostic.severity == FSMBOT_ERROR && reporter->status == FSMBOT_OK) {
+    diagnostic.severity =
+        severity == FSMBOT_SEVERITY_WARNING && reporter->strict ? FSMBOT_SEVERITY_ERROR : severity;
+    if (diagnostic.severity == FSMBOT_SEVERITY_ERROR && reporter->status == FSMBOT_OK) {
         reporter->status = strcmp(code, "file") == 0 ? FSMBOT_E_FILE : FSMBOT_E_INPUT;
         reporter->first_error = diagnostic;
     }
     reporter->count++;
     if (reporter->env.log)
-        reporter->env.log(reporter->env.data, &diagnostic);
+        reporter->env.log(reporter->env.log_data, &diagnostic);
 }
 
 void *fsb_got(fsb_reporter *reporter, void *block) {

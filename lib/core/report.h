@@ -38,7 +38,8 @@ void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place pla
 fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...)
     FSB_PRINTF(3, 4);
 
-#define FSB_BAD_ARGUMENTS "a required argument is NULL, or a struct's size is not set"
+#define FSB_BAD_ARGUMENTS                                                                          \
+    "an argument is NULL, or a struct lacks its size or sets a later release's field"
 
 // Logs each diagnostic and keeps the first error.
 typedef struct fsb_reporter {
@@ -54,8 +55,8 @@ typedef struct fsb_reporter {
 void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const char *code,
                 const char *format, ...) FSB_PRINTF(5, 6);
 
-#define FSB_ERROR(reporter, ...) fsb_report(reporter, FSMBOT_ERROR, __VA_ARGS__)
-#define FSB_WARN(reporter, ...) fsb_report(reporter, FSMBOT_WARNING, __VA_ARGS__)
+#define FSB_ERROR(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_ERROR, __VA_ARGS__)
+#define FSB_WARN(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_WARNING, __VA_ARGS__)
 
 // A hint costs a search of all names, so a file with thousands of faults gets only a few.
 static inline bool fsb_wants_hints(const fsb_reporter *reporter) {

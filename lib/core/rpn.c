@@ -7,25 +7,34 @@ struct fsmbot_rpn {
     fsmbot_store store;
     uint32_t program;
     fsb_image image;
+    fsmbot_rpn_config config;
     fsmbot_env env;
 };
 
-fsmbot_status fsmbot_rpn_new(const fsmbot_env *env, fsmbot_rpn **out) {
-    fsmbot_env own;
+static fsmbot_status make_store(const fsmbot_rpn *rpn, fsmbot_store *store,
+                                const fsb_image *image) {
+    return fsb_store_init(store, image, rpn->config.heap_bytes, rpn->config.spare_names, &rpn->env);
+}
+
+fsmbot_status fsmbot_rpn_new(const fsmbot_rpn_config *config, const fsmbot_env *env,
+                             fsmbot_rpn **out, fsmbot_diagnostic *error) {
+    fsmbot_rpn blank = {0};
     if (out)
         *out = NULL;
-    if (!out || !fsb_env_adopt(&own, env))
-        return FSMBOT_E_ARGUMENT;
-    fsmbot_rpn *rpn = fsb_allocate(&own, 1, sizeof *rpn);
-    if (!rpn)
-        return FSMBOT_E_MEMORY;
-    rpn->env = own;
-    const fsmbot_status status = fsb_store_init(&rpn->store, &rpn->image, 0, 0, &own);
-    if (status == FSMBOT_OK)
-        *out = rpn;
-    else
+    if (!out || !fsb_env_adopt(&blank.env, env) ||
+        !fsb_adopt(&blank.config, sizeof blank.config, config))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsmbot_rpn *rpn = fsb_allocate(&blank.env, 1, sizeof *rpn);
+    if (rpn)
+        *rpn = blank;
+    const fsmbot_status status = rpn ? make_store(rpn, &rpn->store, &rpn->image) : FSMBOT_E_MEMORY;
+    if (status != FSMBOT_OK) {
         fsmbot_rpn_free(rpn);
-    return status;
+        return fsb_refuse(error, status, "the variables do not fit: %s",
+                          fsmbot_status_text(status));
+    }
+    *out = rpn;
+    return FSMBOT_OK;
 }
 
 static uint32_t compile(fsb_image *image, fsb_reporter *reporter, const char *const *words,
@@ -66,8 +75,7 @@ fsmbot_status fsmbot_rpn_compile(fsmbot_rpn *rpn, const char *const *tokens, siz
     fsmbot_store store = {0};
     carry_variables(&rpn->store, &image, &reporter);
     const uint32_t program = compile(&image, &reporter, tokens, count);
-    if (reporter.status == FSMBOT_OK &&
-        fsb_store_init(&store, &image, 0, 0, &rpn->env) != FSMBOT_OK)
+    if (reporter.status == FSMBOT_OK && make_store(rpn, &store, &image) != FSMBOT_OK)
         fsb_got(&reporter, NULL);
     const bool compiled = reporter.status == FSMBOT_OK;
     fsb_store_release(compiled ? &rpn->store : &store, &rpn->env);

@@ -47,7 +47,7 @@ static void release_items(const fsmbot_store *store, uint32_t offset) {
     const ownership owned = *ownership_at(store, offset);
     const fsmbot_type *type = fsb_image_type(store->image, owned.type);
     for (size_t at = 0; at < owned.bytes; at += type->item_size)
-        type->release(store->heap + offset + sizeof(block) + at);
+        type->release(type->data, store->heap + offset + sizeof(block) + at);
 }
 
 void fsb_store_release(fsmbot_store *store, const fsmbot_env *env) {
@@ -128,7 +128,7 @@ static void retain_items(fsmbot_store *store, uint32_t offset, const fsmbot_type
     block_at(store, offset - (uint32_t)sizeof(block))->is_owner = true;
     *ownership_at(store, offset - (uint32_t)sizeof(block)) = (ownership){type->id, bytes};
     for (size_t at = 0; at < bytes; at += type->item_size)
-        type->retain(store->heap + offset + at);
+        type->retain(type->data, store->heap + offset + at);
 }
 
 static bool put(fsmbot_store *store, uint32_t slot, fsmbot_value value, bool may_compact) {

@@ -7,17 +7,17 @@
 #include <string.h>
 
 fsmbot_status fsmbot_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
-                                 fsmbot_builder **out) {
+                                 fsmbot_builder **out, fsmbot_diagnostic *error) {
     fsmbot_builder blank = {.open = FSB_NONE};
     if (out)
         *out = NULL;
     if (!out || !fsb_env_adopt(&blank.reporter.env, env) ||
         !fsb_adopt(&blank.config, sizeof blank.config, config))
-        return FSMBOT_E_ARGUMENT;
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     const fsmbot_env *own = &blank.reporter.env;
     fsmbot_builder *builder = fsb_allocate(own, 1, sizeof *builder);
     if (!builder)
-        return FSMBOT_E_MEMORY;
+        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     *builder = blank;
     builder->behaviour = fsb_allocate(own, 1, sizeof *builder->behaviour);
     if (builder->behaviour) {
@@ -26,7 +26,7 @@ fsmbot_status fsmbot_builder_new(const fsmbot_builder_config *config, const fsmb
     }
     if (!builder->reporter.file) {
         fsmbot_builder_free(builder);
-        return FSMBOT_E_MEMORY;
+        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     }
     builder->reporter.strict = blank.config.strict;
     *out = builder;

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const fsmbot_port state_ports[FSB_STATE_PORTS] = {
-    [FSB_TIMEOUT_PORT] = {"timeout", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_WHOLE, NULL, 0,
+    [FSB_TIMEOUT_PORT] = {"timeout", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_TRUNCATED, NULL, 0,
                           1e19},
     [FSB_ENTRY_TIME_PORT] = {"entryTime", FSMBOT_NUMBER, FSMBOT_PORT_OUT, NULL, 0, 0}};
 

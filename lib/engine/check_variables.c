@@ -64,7 +64,8 @@ static void check_read(fsmbot_builder *builder, const fsb_access *access, survey
     fsb_speller speller = {.word = fsb_image_slot_name(&builder->behaviour->image, access->slot)};
     const int32_t type = sure_type(&builder->facts.items[access->slot], found);
     if (!can_have_value(builder, access->slot) && !builder->has_unknowns)
-        fsb_report(&builder->reporter, found.has_computed_write ? FSMBOT_WARNING : FSMBOT_ERROR,
+        fsb_report(&builder->reporter,
+                   found.has_computed_write ? FSMBOT_SEVERITY_WARNING : FSMBOT_SEVERITY_ERROR,
                    access->place, "never-written", "variable '%s' is read but never written%s",
                    speller.word, nearest(builder, &speller, can_have_value));
     else if (access->type != FSMBOT_UNSET && type != FSMBOT_UNSET && type != access->type)

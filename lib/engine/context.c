@@ -37,7 +37,7 @@ void fsb_context_release(fsmbot_context *context) {
 static void announce(fsmbot_context *context, fsmbot_status status) {
     context->status = status;
     if (context->env.log)
-        context->env.log(context->env.data, &context->error);
+        context->env.log(context->env.log_data, &context->error);
 }
 
 static FSB_PRINTF(5, 6) void describe(fsmbot_diagnostic *error, const char *file, fsb_place place,
@@ -136,6 +136,10 @@ int64_t fsmbot_context_now(const fsmbot_context *context) {
 
 void *fsmbot_context_data(const fsmbot_context *context) {
     return context->node->action->data;
+}
+
+bool fsmbot_context_has_failed(const fsmbot_context *context) {
+    return context->status != FSMBOT_OK;
 }
 
 int32_t fsmbot_context_fail(fsmbot_context *context, const char *reason) {

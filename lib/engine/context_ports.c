@@ -103,7 +103,7 @@ fsmbot_value fsmbot_context_get(fsmbot_context *context, size_t port) {
         value = converted;
     if (!fits(context, declared, &value))
         return fsmbot_unset();
-    if (value.type == FSMBOT_NUMBER && declared->flags & FSMBOT_PORT_WHOLE)
+    if (value.type == FSMBOT_NUMBER && declared->flags & FSMBOT_PORT_TRUNCATED)
         value.as.number = trunc(value.as.number);
     return value;
 }
@@ -112,7 +112,7 @@ fsmbot_value fsmbot_context_get(fsmbot_context *context, size_t port) {
 static inline fsb_cell *real_cell(fsmbot_context *context, size_t port) {
     const fsmbot_action *action = context->node->action;
     if (port >= action->port_count || action->ports[port].type != FSMBOT_NUMBER ||
-        action->ports[port].flags & (FSMBOT_PORT_WHOLE | FSMBOT_PORT_INTEGER))
+        action->ports[port].flags & (FSMBOT_PORT_TRUNCATED | FSMBOT_PORT_INTEGER))
         return NULL;
     return &context->store.cells[fsb_port_slot(context->behaviour, context->node, port)];
 }

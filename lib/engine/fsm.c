@@ -22,6 +22,7 @@ fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm
         return fsb_refuse(error, status, "the variables do not fit: %s",
                           fsmbot_status_text(status));
     }
+    fsm->context.seed = own.seed;
     *out = fsm;
     return FSMBOT_OK;
 }
@@ -54,6 +55,8 @@ int32_t fsmbot_fsm_signal(const fsmbot_fsm *fsm, const char *name) {
 
 static FSB_OUT_OF_LINE fsmbot_status send_the_long_way(fsmbot_fsm *fsm, int32_t signal,
                                                        int64_t now_ms) {
+    if (signal < 0)
+        return FSMBOT_E_ARGUMENT;
     fsb_shortcuts_close(&fsm->shortcuts);
     const fsmbot_status status = fsb_machine_send(&fsm->context, (uint32_t)signal, now_ms);
     fsb_shortcuts_reopen(&fsm->shortcuts, &fsm->context);
@@ -74,6 +77,13 @@ const char *fsmbot_fsm_state(const fsmbot_fsm *fsm) {
     const fsmbot_behaviour *behaviour = fsm->context.behaviour;
     return fsb_behaviour_name(behaviour,
                               behaviour->nodes.items[fsb_machine_current(&fsm->context)].name);
+}
+
+int32_t fsmbot_fsm_outcome(const fsmbot_fsm *fsm) {
+    if (!fsm || !fsm->context.is_started)
+        return fsm ? FSMBOT_RUNNING : FSMBOT_IDLE;
+    const fsb_machine_state *m = fsb_node_state(&fsm->context, fsm->context.nodes);
+    return fsm->context.behaviour->states.items[m->current].outcome;
 }
 
 const char *fsmbot_fsm_last_signal(const fsmbot_fsm *fsm) {

@@ -79,5 +79,5 @@ fsmbot_status fsmbot_ticket_post(fsmbot_ticket ticket, int32_t signal) {
     const bool is_wanted = atomic_compare_exchange_strong(&ticket.mailbox->words[ticket.node],
                                                           &awaited, ticket.serial | byte);
     fsb_mailbox_release(ticket.mailbox);
-    return is_wanted ? FSMBOT_OK : FSMBOT_NOT_FOUND;
+    return byte == LAST_BYTE ? FSMBOT_E_ARGUMENT : is_wanted ? FSMBOT_OK : FSMBOT_NOT_FOUND;
 }

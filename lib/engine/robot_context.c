@@ -120,7 +120,7 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
         return NULL;
     if (!context->planner_owner &&
         (fsmbot_planner_set_map(body->planner, body->map, false) != FSMBOT_OK ||
-         fsmbot_planner_start(body->planner, query) != FSMBOT_OK)) {
+         fsmbot_planner_start(body->planner, query, NULL) != FSMBOT_OK)) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-argument",
                  "its query for the planner is not valid");
         return NULL;

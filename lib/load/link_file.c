@@ -179,10 +179,9 @@ static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
         return;
     const double tolerance = number_or(section, "directionRange", 5);
     const double head = setup->robot.head_limit / FSB_DEGREE;
-    // In the driver's configuration 0 would select the default.
-    link->heading_tolerance = fsb_max(tolerance * FSB_DEGREE, 1e-9);
-    link->halt_distance = fsb_max(number_or(section, "targetRange", 0.1), 1e-9);
-    link->slowing_distance = fsb_max(number_or(section, "decelerateDistance", 0.4), 1e-9);
+    link->heading_tolerance = fsb_max(tolerance * FSB_DEGREE, FSMBOT_ZERO);
+    link->halt_distance = fsb_max(number_or(section, "targetRange", 0.1), FSMBOT_ZERO);
+    link->slowing_distance = fsb_max(number_or(section, "decelerateDistance", 0.4), FSMBOT_ZERO);
     char command[2 * LONGEST_COMMAND];
     snprintf(command, sizeof command,
              "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"

@@ -43,7 +43,7 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
     const fsmbot_builder_config config = {sizeof config, reporter->file, reporter->strict,
                                           fsb_regex_match, &loader->regex};
     fsmbot_builder *builder;
-    if (fsmbot_tree_builder_new(&config, &reporter->env, &builder) != FSMBOT_OK)
+    if (fsmbot_tree_builder_new(&config, &reporter->env, &builder, NULL) != FSMBOT_OK)
         return fsb_got(reporter, NULL);
     builder->reporter.loader = loader;
     if (loader->options.actions)

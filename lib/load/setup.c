@@ -80,11 +80,10 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
     fsb_take_count(&section, "minNumberEvents", 1, INT32_MAX, &map->label_misses);
     fsb_take_time(&section, "correlationInterval", 1, &setup->run.correlation_ms);
     fsb_take_count(&section, "numSectors", 3, FSMBOT_MAX_SECTORS, &setup->run.sectors);
-    // In the run's configuration 0 would select the default.
     if (fsb_take_number(&section, "markerSize", 0, 100, &setup->run.label_size))
-        setup->run.label_size += setup->run.label_size == 0 ? 1e-9 : 0;
+        setup->run.label_size = fsb_max(setup->run.label_size, FSMBOT_ZERO);
     if (fsb_take_number(&section, "minRadarDistance", 0, 100, &setup->run.min_obstacle_distance))
-        setup->run.min_obstacle_distance += setup->run.min_obstacle_distance == 0 ? 1e-9 : 0;
+        setup->run.min_obstacle_distance = fsb_max(setup->run.min_obstacle_distance, FSMBOT_ZERO);
     fsb_section_close(&section);
 }
 

@@ -4,6 +4,8 @@
 
 #include "load/load.h"
 
+#include <fsmbot/wheelly.h>
+
 typedef FSB_ARRAY(fsmbot_obstacle) fsb_obstacles;
 
 typedef struct fsb_setup {

@@ -38,7 +38,7 @@ static void prepare(fsmbot_draft *draft) {
     fsb_check_maze_ports(draft);
     const char *fault = fault_in(fsmbot_draft_get(draft, ROUTE));
     if (fault)
-        fsmbot_draft_report(draft, FSMBOT_ERROR, ROUTE, "bad-value", fault);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, ROUTE, "bad-value", fault);
 }
 
 static void enter(fsmbot_context *context, void *state) {

@@ -30,7 +30,7 @@ static bool is_bad_edge(fsmbot_value edge) {
 static void prepare(fsmbot_draft *draft) {
     fsb_check_line_ports(draft);
     if (is_bad_edge(fsmbot_draft_get(draft, EDGE)))
-        fsmbot_draft_report(draft, FSMBOT_ERROR, EDGE, "bad-value", BAD_EDGE);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, EDGE, "bad-value", BAD_EDGE);
 }
 
 static void enter(fsmbot_context *context, void *state) {

@@ -50,7 +50,7 @@ static void check_ports(fsmbot_draft *draft, size_t count) {
         values[port] = fsmbot_draft_get(draft, port);
     const fault found = fault_in(values, count);
     if (found.text)
-        fsmbot_draft_report(draft, FSMBOT_ERROR, found.port, "bad-value", found.text);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, found.port, "bad-value", found.text);
 }
 
 void fsb_check_line_ports(fsmbot_draft *draft) {

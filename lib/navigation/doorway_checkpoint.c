@@ -38,7 +38,7 @@ typedef struct checkpoint_state {
 static void prepare(fsmbot_draft *draft) {
     const fsmbot_value doorways = fsmbot_draft_get(draft, DOORWAYS);
     if (doorways.type == FSMBOT_PATH && !fsb_are_lines(doorways))
-        fsmbot_draft_report(draft, FSMBOT_ERROR, DOORWAYS, "bad-value", odd_doorways);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, DOORWAYS, "bad-value", odd_doorways);
 }
 
 static void enter(fsmbot_context *context, void *state) {

@@ -53,7 +53,7 @@ typedef struct match {
 static void prepare(fsmbot_draft *draft) {
     const fsmbot_value lines = fsmbot_draft_get(draft, LINES);
     if (lines.type == FSMBOT_PATH && !fsb_are_lines(lines))
-        fsmbot_draft_report(draft, FSMBOT_ERROR, LINES, "bad-value", odd_lines);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, LINES, "bad-value", odd_lines);
 }
 
 // Takes the line if drift could have put the crossing where it is, and none so far is nearer.

@@ -21,7 +21,7 @@ struct fsmbot_executive {
 fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
                                    const fsmbot_run_config *config, fsmbot_executive **out,
                                    fsmbot_diagnostic *error) {
-    fsmbot_executive own = {.objective = {.name = "", .status = FSMBOT_IDLE}};
+    fsmbot_executive own = {.objective = {.name = "", .outcome = FSMBOT_IDLE}};
     if (out)
         *out = NULL;
     if (!out || !options || !fsb_adopt(&own.options, sizeof own.options, options) ||
@@ -111,7 +111,7 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
                                     fsmbot_diagnostic *error) {
     if (!executive || !name || (!overrides && override_count > 0))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (executive->objective.status == FSMBOT_RUNNING)
+    if (executive->objective.outcome == FSMBOT_RUNNING)
         return coded(
             error, "busy",
             fsb_refuse(error, FSMBOT_PENDING, "'%.80s' is still running", executive->name));
@@ -137,7 +137,7 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     executive->name = own_name;
     executive->behaviour = behaviour;
     executive->objective = (fsmbot_objective){
-        .id = executive->objective.id + 1, .name = own_name, .status = FSMBOT_RUNNING, .run = run};
+        .id = executive->objective.id + 1, .name = own_name, .outcome = FSMBOT_RUNNING, .run = run};
     swap_maps(executive);
     return FSMBOT_OK;
 }
@@ -155,8 +155,8 @@ fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms)
         executive->began_ms = now_ms;
     const fsmbot_status status = fsmbot_run_step(objective->run, now_ms);
     executive->config.start = report->senses->pose;
-    if (objective->status == FSMBOT_RUNNING) {
-        objective->status = status < 0 ? FSMBOT_FAULTED : report->outcome;
+    if (objective->outcome == FSMBOT_RUNNING) {
+        objective->outcome = status < 0 ? FSMBOT_FAULTED : report->outcome;
         objective->elapsed_ms = report->steps > 0 ? report->time_ms - executive->began_ms : 0;
     }
     if (status < 0) {
@@ -169,10 +169,10 @@ fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms)
 fsmbot_status fsmbot_executive_cancel(fsmbot_executive *executive) {
     if (!executive)
         return FSMBOT_E_ARGUMENT;
-    if (executive->objective.status != FSMBOT_RUNNING)
+    if (executive->objective.outcome != FSMBOT_RUNNING)
         return FSMBOT_NOT_FOUND;
     retire_run(executive);
-    executive->objective.status = FSMBOT_CANCELLED;
+    executive->objective.outcome = FSMBOT_CANCELLED;
     return FSMBOT_OK;
 }
 

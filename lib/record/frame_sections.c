@@ -104,7 +104,7 @@ static void put_as_text(fsb_out *out, const fsmbot_type *type, fsmbot_value valu
     char text[128] = "";
     const size_t count = value.count / type->item_size;
     if (count == 1 && type->format)
-        type->format(value.as.bytes, text, sizeof text - 1);
+        type->format(type->data, value.as.bytes, text, sizeof text - 1);
     else if (count == 1)
         snprintf(text, sizeof text, "<%s>", type->name);
     else

@@ -12,7 +12,7 @@ enum { FRAME_MS = 200, FLUSH_MS = 750, LONGEST_FLUSH_MS = 3600000, QUEUE_BYTES =
 static void announce(fsmbot_recorder *recorder, fsmbot_status status) {
     recorder->status = status;
     if (recorder->env.log)
-        recorder->env.log(recorder->env.data, &recorder->error);
+        recorder->env.log(recorder->env.log_data, &recorder->error);
 }
 
 void fsb_recorder_give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason) {

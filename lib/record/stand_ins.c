@@ -102,13 +102,15 @@ static void persist_nothing(fsmbot_context *context, void *state, fsmbot_archive
     (void)archive;
 }
 
-static void persist_no_item(void *item, fsmbot_archive *archive) {
+static void persist_no_item(void *data, void *item, fsmbot_archive *archive) {
+    (void)data;
     (void)item;
     (void)archive;
 }
 
 // Only the host's actions look inside its types, so zeros serve.
-static bool parse_anything(const char *text, void *item) {
+static bool parse_anything(void *data, const char *text, void *item) {
+    (void)data;
     (void)text;
     (void)item;
     return true;

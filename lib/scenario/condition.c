@@ -24,7 +24,7 @@ static fsmbot_value signal_value(const fsb_moment *moment, const char *name) {
 }
 
 static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(moment->sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(moment->sim);
     const fsmbot_senses *senses = fsmbot_run_report(moment->run)->senses;
     const double counted = moment->counted[term - moment->terms];
     switch (term->subject) {

@@ -1,6 +1,7 @@
 // The home and the timed events of a scenario file.
 #include "scenario/scenario.h"
 
+#include "core/maths.h"
 #include "sim/signals.h"
 
 #include <string.h>
@@ -96,9 +97,8 @@ static void read_charger(fsmbot_home *home, fsb_reporter *reporter, const fsb_ya
     home->has_charger = fsb_read_point(reporter, fsb_take(&section, "at"), "at", &home->charger);
     fsb_take_number(&section, "radius", 0.001, 100, &home->charger_radius);
     fsb_take_number(&section, "beaconReach", 0.001, 1000, &home->beacon_reach);
-    // In the home's configuration 0 would select the default.
     if (fsb_take_number(&section, "beaconNoise", 0, 1, &home->beacon_noise))
-        home->beacon_noise += home->beacon_noise == 0 ? 1e-12 : 0;
+        home->beacon_noise = fsb_max(home->beacon_noise, FSMBOT_ZERO);
     fsb_section_close(&section);
 }
 

@@ -165,7 +165,7 @@ static void assign_variables(play *p) {
 
 // Without power the behaviour stands still, but the world goes on.
 static void step(play *p) {
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(p->moment.sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(p->moment.sim);
     char text[sizeof p->verdict.seen];
     memset(p->moment.is_cued, 0, p->scenario->terms.count * sizeof *p->moment.is_cued);
     if (truth->is_powered_off || truth->is_flat)

@@ -106,7 +106,7 @@ static bool advance(fsmbot_sim *sim, double forward, double turn) {
 }
 
 static void roll(fsmbot_sim *sim, double seconds) {
-    fsmbot_sim_truth *truth = &sim->truth;
+    fsmbot_truth *truth = &sim->truth;
     const double speed = (truth->left_speed + truth->right_speed) / 2;
     const double spin = (truth->right_speed - truth->left_speed) / 2;
     const double forward = noisy(sim, speed, fabs(speed) * sim->config.motor_noise) * seconds;
@@ -138,7 +138,7 @@ static void feel(fsmbot_sim *sim) {
 }
 
 void fsb_sim_move(fsmbot_sim *sim) {
-    fsmbot_sim_truth *truth = &sim->truth;
+    fsmbot_truth *truth = &sim->truth;
     const double seconds = (double)sim->config.interval_ms / 1000;
     const double change = sim->config.acceleration * seconds;
     const fsb_wheels wanted = wanted_speeds(sim, seconds);

@@ -221,7 +221,7 @@ const fsmbot_hal *fsmbot_sim_hal(const fsmbot_sim *sim) {
     return sim ? &sim->hal : NULL;
 }
 
-const fsmbot_sim_truth *fsmbot_sim_get_truth(const fsmbot_sim *sim) {
+const fsmbot_truth *fsmbot_sim_truth(const fsmbot_sim *sim) {
     return sim ? &sim->truth : NULL;
 }
 

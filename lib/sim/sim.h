@@ -54,7 +54,7 @@ struct fsmbot_sim {
     fsmbot_sim_config config;
     fsmbot_robot robot;
     fsmbot_hal hal;
-    fsmbot_sim_truth truth;
+    fsmbot_truth truth;
     fsb_room room;
     fsb_floor floor;
     fsb_home home;

@@ -62,7 +62,7 @@ static void prepare(fsmbot_draft *draft) {
                            high = fsmbot_draft_get(draft, min + 1);
         if (low.type == FSMBOT_NUMBER && high.type == FSMBOT_NUMBER &&
             low.as.number > high.as.number)
-            fsmbot_draft_report(draft, FSMBOT_ERROR, min, "reversed-range",
+            fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, min, "reversed-range",
                                 "the least width is greater than the greatest");
     }
 }

@@ -98,7 +98,8 @@ static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bi
     query.goal_cells = kind == TO_CELLS ? &planner->goal : NULL;
     keep_bits(archive, "goals", goals);
     if (archive->fault ||
-        !fsb_archive_check(archive, "search", fsmbot_planner_start(planner, &query) == FSMBOT_OK) ||
+        !fsb_archive_check(archive, "search",
+                           fsmbot_planner_start(planner, &query, NULL) == FSMBOT_OK) ||
         kind != TO_CELLS)
         return;
     for (int32_t y = 0; y < goals->height; y++)

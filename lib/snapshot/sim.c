@@ -23,7 +23,7 @@ static size_t most_obstacles(const fsmbot_sim *sim) {
 
 static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsb_room *room = &sim->room;
-    fsmbot_sim_truth *truth = &sim->truth;
+    fsmbot_truth *truth = &sim->truth;
     fsmbot_archive_begin(archive, "room");
     fsb_persist_shape(archive, "mostObstacles", (int64_t)most_obstacles(sim),
                       "it was taken in another simulated world");
@@ -42,7 +42,7 @@ static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
         fsb_room_gather_near(sim);
 }
 
-static void keep_truth(fsmbot_archive *archive, const char *name, fsmbot_sim_truth *truth) {
+static void keep_truth(fsmbot_archive *archive, const char *name, fsmbot_truth *truth) {
     fsmbot_archive_begin(archive, name);
     FSB_ARCHIVE_INTEGER(archive, "timeMs", truth->time_ms, 0, INT64_MAX / 4);
     fsmbot_archive_pose(archive, "pose", &truth->pose);

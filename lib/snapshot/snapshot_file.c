@@ -21,9 +21,9 @@ fsmbot_status fsmbot_snapshot_save(const fsmbot_snapshot_subject *subject, const
     if (!context || !path)
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
     image whole = {0};
-    fsmbot_status status = fsmbot_snapshot_write(&own, NULL, 0, &whole.length, error);
+    fsmbot_status status = fsmbot_snapshot_write(&own, NULL, 0, &whole.length, NULL);
     if (status != FSMBOT_E_LIMIT)
-        return status;
+        return fsmbot_snapshot_write(&own, NULL, 0, &whole.length, error);
     whole.bytes = fsb_reserve(&context->env, whole.length, 1);
     status = whole.bytes
                  ? fsmbot_snapshot_write(&own, whole.bytes, whole.length, &whole.length, error)

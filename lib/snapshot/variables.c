@@ -24,7 +24,7 @@ static void keep_items(keeper *k, const fsmbot_type *type, char *items, size_t s
         fsmbot_archive_bytes(k->archive, "value", items, size);
     for (size_t at = 0; type->persist && at < size && !k->archive->fault; at += type->item_size) {
         fsmbot_archive_begin(k->archive, "item");
-        type->persist(items + at, k->archive);
+        type->persist(type->data, items + at, k->archive);
         fsmbot_archive_end(k->archive);
     }
 }
@@ -90,7 +90,7 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
         !fsb_store_write(k->store, slot, value))
         fsmbot_archive_fail(k->archive, NO_ROOM);
     for (size_t at = 0; own && own->release && own->persist && at < size; at += unit)
-        own->release(k->scratch + at);
+        own->release(own->data, k->scratch + at);
 }
 
 static bool is_type(const keeper *k, int32_t type) {

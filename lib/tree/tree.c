@@ -62,13 +62,13 @@ void fsmbot_tree_interrupt(fsmbot_tree *tree) {
         atomic_store(&tree->is_interrupted, true);
 }
 
-int32_t fsmbot_tree_status(const fsmbot_tree *tree) {
+int32_t fsmbot_tree_outcome(const fsmbot_tree *tree) {
     return tree ? tree->status : FSMBOT_IDLE;
 }
 
-int32_t fsmbot_tree_node_status(const fsmbot_tree *tree, size_t node) {
+int32_t fsmbot_tree_node_outcome(const fsmbot_tree *tree, size_t node) {
     if (!tree || node == 0)
-        return fsmbot_tree_status(tree);
+        return fsmbot_tree_outcome(tree);
     const fsmbot_context *context = &tree->context;
     if (node >= context->behaviour->nodes.count || !context->nodes[node].in_tree)
         return FSMBOT_IDLE;

@@ -224,10 +224,10 @@ static void finish_trees(fsmbot_builder *builder) {
 }
 
 fsmbot_status fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
-                                      fsmbot_builder **out) {
+                                      fsmbot_builder **out, fsmbot_diagnostic *error) {
     static const fsb_tree_rules rules = {&fsb_tree_action, fsb_find_node, begin_node,
                                          set_attribute,    end_node,      finish_trees};
-    const fsmbot_status status = fsmbot_builder_new(config, env, out);
+    const fsmbot_status status = fsmbot_builder_new(config, env, out, error);
     if (status == FSMBOT_OK)
         (*out)->tree = &rules;
     return status;

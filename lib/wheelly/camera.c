@@ -13,7 +13,7 @@ void fsb_camera_restart(fsmbot_wheelly *wheelly) {
 // A robot can still be driven without its camera, so it is not held.
 static void warn_once(fsmbot_wheelly *wheelly, const char *fault, const char *detail) {
     if (!wheelly->shutter.has_failed)
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "camera", "camera %s %s '%.80s'%s%.80s",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "camera", "camera %s %s '%.80s'%s%.80s",
                         wheelly->config.camera_id, fault, *wheelly->shutter.script.next,
                         detail[0] ? ": " : "", detail);
     wheelly->shutter.has_failed = true;

@@ -35,7 +35,7 @@ bool fsb_parse_fields(const char *text, char separator, const char *kinds, doubl
 
 void fsb_drop_message(fsmbot_wheelly *wheelly, const char *name, const char *text) {
     if (fsb_may_log_again(wheelly, &wheelly->dropped_ms))
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "bad-message",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "bad-message",
                         "dropped a message that cannot be read: %.40s %.120s", name, text);
 }
 
@@ -57,14 +57,14 @@ static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {
     fsb_reports *reports = &wheelly->reports;
     const int64_t uptime_ms = (int64_t)fields[0];
     if (has_rebooted(wheelly, uptime_ms)) {
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "rebooted",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "rebooted",
                         "the robot has restarted, so the map and the labels are forgotten");
         reports->odometry.epoch++;
         wheelly->clock = (fsb_robot_clock){0};
         fsb_session_restart(wheelly);
     }
     if (fields[IMU_ERROR] != 0 && !reports->has_imu_error)
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "imu",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "imu",
                         "the robot's IMU reports error %.0f; its heading may be wrong",
                         fields[IMU_ERROR]);
     reports->has_imu_error = fields[IMU_ERROR] != 0;
@@ -143,6 +143,7 @@ bool fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message) {
     else if (strcmp(message->name, "er") != 0)
         return strcmp(message->name, "cs") == 0; // The firmware's loop rate is of no use here.
     else if (fsb_may_log_again(wheelly, &wheelly->refused_ms))
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "imu", "the robot reports: %.200s", message->text);
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "imu", "the robot reports: %.200s",
+                        message->text);
     return true;
 }

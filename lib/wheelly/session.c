@@ -18,7 +18,7 @@ FSB_PRINTF(2, 3) static void wait_for(fsmbot_wheelly *wheelly, const char *forma
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (strcmp(text, session->waiting_for) != 0)
-        fsb_wheelly_log(wheelly, FSMBOT_NOTE, "waiting", "waiting for %s", text);
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_NOTE, "waiting", "waiting for %s", text);
     memcpy(session->waiting_for, text, sizeof text);
 }
 
@@ -68,7 +68,7 @@ static void hear_answer(fsmbot_wheelly *wheelly, const fsb_message *message) {
         return;
     }
     if (message->kind == FSB_REFUSAL)
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "refused",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "refused",
                         "the firmware does not know '%.80s', so it is left out", command);
     fsb_script_advance(&session->script);
     session->configured_ms = wheelly->now_ms;
@@ -79,8 +79,8 @@ static void hear_refusal(fsmbot_wheelly *wheelly, const fsb_message *message) {
     if (strcmp(message->name, "ha") != 0 && strncmp(message->name, wheelly->steering.drive, 2) == 0)
         fsb_send_halt(wheelly);
     if (fsb_may_log_again(wheelly, &wheelly->refused_ms))
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "refused", "the robot refused '%.20s': %.200s",
-                        message->name, message->text);
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "refused",
+                        "the robot refused '%.20s': %.200s", message->name, message->text);
 }
 
 // False if the message is malformed.
@@ -119,7 +119,8 @@ static void watch_robot(fsmbot_wheelly *wheelly) {
     if (!session->is_ready && session->has_motion && session->has_contacts) {
         session->is_ready = true;
         session->waiting_for[0] = '\0';
-        fsb_wheelly_log(wheelly, FSMBOT_NOTE, "ready", "robot %s is ready", robot_name(wheelly));
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_NOTE, "ready", "robot %s is ready",
+                        robot_name(wheelly));
     }
     if (now_ms - session->status_asked_ms >= STATUS_EVERY_MS) {
         session->status_asked_ms = now_ms;

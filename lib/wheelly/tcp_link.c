@@ -114,7 +114,7 @@ static void announce_failure(fsb_tcp_peer *peer, const char *why) {
     if (peer->device == FSB_ROBOT)
         fsb_session_link_down(wheelly, why);
     else if (!peer->has_failed)
-        fsb_wheelly_log(wheelly, FSMBOT_WARNING, "camera",
+        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "camera",
                         "no labels come from the QR service at %s:%d: %s",
                         wheelly->config.camera_host, (int)wheelly->config.camera_port, why);
     peer->is_up = false;

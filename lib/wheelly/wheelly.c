@@ -18,7 +18,7 @@ void fsb_wheelly_log(fsmbot_wheelly *wheelly, int32_t severity, const char *code
     fsb_describe(&diagnostic, NULL, FSB_NOWHERE, code, format, arguments);
     va_end(arguments);
     diagnostic.severity = severity;
-    wheelly->env.log(wheelly->env.data, &diagnostic);
+    wheelly->env.log(wheelly->env.log_data, &diagnostic);
 }
 
 bool fsb_may_log_again(const fsmbot_wheelly *wheelly, int64_t *logged_ms) {

@@ -138,10 +138,15 @@ static bool complete(fsmbot_query *query) {
            query->min_goals > 0 && query->max_iterations > 0 && query->max_search_ms > 0;
 }
 
-fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *query) {
+fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *query,
+                                   fsmbot_diagnostic *error) {
     fsmbot_query own;
-    if (!planner || !query || !fsb_adopt(&own, sizeof own, query) || !complete(&own))
-        return FSMBOT_E_ARGUMENT;
+    if (!planner || !query || !fsb_adopt(&own, sizeof own, query))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!complete(&own))
+        return fsb_refuse(
+            error, FSMBOT_E_ARGUMENT,
+            "the query has a point that is not finite, or a length or a limit that is negative");
     const fsmbot_grid *grid = &planner->grid;
     planner->query = own;
     planner->plan = (fsmbot_plan){.path = planner->best.points};
@@ -248,8 +253,8 @@ fsmbot_status fsmbot_planner_step(fsmbot_planner *planner, int64_t work) {
         (planner->phase == FSB_IDLE && planner->plan.outcome == FSMBOT_PLAN_SEARCHING))
         return FSMBOT_E_ARGUMENT;
     fsmbot_plan *plan = &planner->plan;
-    const int64_t began = plan->work, slice = work ? work : INT64_MAX;
-    while (planner->phase != FSB_IDLE && plan->work - began < slice) {
+    const int64_t began = plan->work;
+    while (planner->phase != FSB_IDLE && plan->work - began < work) {
         if (plan->work < planner->work_limit) {
             advance(planner);
             continue;

@@ -14,7 +14,8 @@ static bool default_time(int64_t *field, int64_t fallback) {
 }
 
 static bool complete(fsmbot_radar_map_config *config) {
-    if (config->grid.width == 0 && config->grid.height == 0 && config->grid.cell_size == 0)
+    if (config->grid.width == 0 && config->grid.height == 0 && config->grid.cell_size == 0 &&
+        config->grid.origin.x == 0 && config->grid.origin.y == 0)
         config->grid = (fsmbot_grid){125, 125, 0.1, {-6.25, -6.25}};
     if (config->label_misses == 0)
         config->label_misses = 1;

@@ -143,7 +143,7 @@ static void add_node(int depth) {
 
 static void build(bench_robot *b) {
     fsmbot_diagnostic error;
-    REQUIRE(fsmbot_tree_builder_new(NULL, NULL, &builder) == FSMBOT_OK, "no builder");
+    REQUIRE(fsmbot_tree_builder_new(NULL, NULL, &builder, NULL) == FSMBOT_OK, "no builder");
     fsmbot_builder_add_actions(builder, (const fsmbot_action *const[]){&leaf, &chance, NULL});
     begin("BehaviorTree");
     add_node(0);

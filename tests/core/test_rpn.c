@@ -15,7 +15,7 @@ static fsmbot_status compile(const char *program) {
     for (const char *word = strtok(copy, " "); word; word = strtok(NULL, " "))
         tokens[count++] = word;
     if (!rpn)
-        ASSERT_OK(fsmbot_rpn_new(NULL, &rpn));
+        ASSERT_OK(fsmbot_rpn_new(NULL, NULL, &rpn, NULL));
     return fsmbot_rpn_compile(rpn, tokens, count, &error);
 }
 

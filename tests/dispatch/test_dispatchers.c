@@ -206,7 +206,7 @@ TEST(a_list_is_built_from_c_and_runs_without_a_robot) {
     fsmbot_builder *builder;
     fsmbot_behaviour *behaviour;
     fsmbot_tree *tree;
-    ASSERT_OK(fsmbot_tree_builder_new(NULL, NULL, &builder));
+    ASSERT_OK(fsmbot_tree_builder_new(NULL, NULL, &builder, NULL));
     fsmbot_builder_add_actions(builder, fsmbot_builtin_actions());
     fsmbot_builder_add_input(builder, "alarm");
     fsmbot_builder_begin(builder, "BehaviorTree", "");
@@ -226,11 +226,11 @@ TEST(a_list_is_built_from_c_and_runs_without_a_robot) {
     ASSERT_OK(fsmbot_tree_new(behaviour, NULL, NULL, &tree, NULL));
     ASSERT_OK(fsmbot_store_set(fsmbot_tree_store(tree), "alarm", fsmbot_bool(true)));
     ASSERT_OK(fsmbot_tree_tick(tree, 1000));
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, REST), FSMBOT_RUNNING);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, REST), FSMBOT_RUNNING);
     ck_assert_int_eq(fsmbot_tree_wake_time(tree), 1250);
     ASSERT_OK(fsmbot_tree_tick(tree, 1250));
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, REACT), FSMBOT_RUNNING);
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, REST), FSMBOT_IDLE);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, REACT), FSMBOT_RUNNING);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, REST), FSMBOT_IDLE);
     fsmbot_tree_free(tree);
     fsmbot_behaviour_free(behaviour);
 }

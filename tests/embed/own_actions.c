@@ -11,7 +11,8 @@
 #define STATE_SIZE sizeof(int32_t)
 #endif
 
-static bool parse_angle(const char *text, void *item) {
+static bool parse_angle(void *data, const char *text, void *item) {
+    (void)data;
     char *end;
     const double turns = strtod(text, &end);
     memcpy(item, &turns, sizeof turns);
@@ -64,6 +65,8 @@ const fsmbot_action my_echo = {.size = sizeof(fsmbot_action),
                                .flags = FSMBOT_ACTION_ANY_PORTS,
                                .step = step_echo};
 
-const fsmbot_plugin fsmbot_this_plugin = {
-    FSMBOT_PLUGIN_VERSION, (const fsmbot_action *const[]){&turn_briefly_action, &my_echo, NULL},
+const fsmbot_plugin fsmbot_plugin_entry = {
+    .size = sizeof(fsmbot_plugin),
+    FSMBOT_PLUGIN_VERSION,
+    (const fsmbot_action *const[]){&turn_briefly_action, &my_echo, NULL},
     NULL};

@@ -225,7 +225,7 @@ TEST(machines_that_share_a_behaviour_share_nothing_else) {
 
 TEST(the_builder_makes_a_machine_from_c) {
     fsmbot_builder *b;
-    ASSERT_OK(fsmbot_builder_new(NULL, NULL, &b));
+    ASSERT_OK(fsmbot_builder_new(NULL, NULL, &b, NULL));
     fsmbot_builder_add_input(b, "price");
     fsmbot_builder_begin(b, "StateMachine", "");
     fsmbot_builder_set(b, "entry", fsmbot_text("locked"));
@@ -255,7 +255,7 @@ TEST(a_misused_builder_says_so_when_it_finishes) {
     for (int mistake = 0; mistake < 4; mistake++) {
         fsmbot_builder *b;
         fsmbot_diagnostic error;
-        ASSERT_OK(fsmbot_builder_new(NULL, NULL, &b));
+        ASSERT_OK(fsmbot_builder_new(NULL, NULL, &b, NULL));
         if (mistake == 1)
             fsmbot_builder_transition(b, "x", "y");
         if (mistake >= 2)

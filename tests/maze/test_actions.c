@@ -53,7 +53,7 @@ static outcome perform(const char *keys, fsmbot_sim_config world) {
     for (int64_t now_ms = 0; !report->signal; now_ms += world.interval_ms) {
         REQUIRE(now_ms < 600000 && fsmbot_run_step(run, now_ms) == FSMBOT_OK, "%s: %s", keys,
                 s.log);
-        result.pose = fsmbot_sim_get_truth(sim)->pose;
+        result.pose = fsmbot_sim_truth(sim)->pose;
         result.seconds = (double)now_ms / 1000;
         result.leftmost = fmax(result.leftmost, result.pose.yaw);
         result.rightmost = fmin(result.rightmost, result.pose.yaw);

@@ -44,8 +44,8 @@ TEST(line_sensor_has_the_noise_asked_for) {
 }
 
 // Drives both wheels alike. Returns the truth, and what the encoders counted.
-static fsmbot_sim_truth drive_for(const fsmbot_sim_config *config, int64_t time_ms,
-                                  fsmbot_odometry *odometry) {
+static fsmbot_truth drive_for(const fsmbot_sim_config *config, int64_t time_ms,
+                              fsmbot_odometry *odometry) {
     fsmbot_sim *sim;
     ASSERT_OK(fsmbot_sim_new(config, NULL, &sim, NULL));
     const fsmbot_hal *hal = fsmbot_sim_hal(sim);
@@ -53,7 +53,7 @@ static fsmbot_sim_truth drive_for(const fsmbot_sim_config *config, int64_t time_
     ASSERT_OK(hal->drive_wheels(sim, 0.2, 0.2));
     ASSERT_OK(hal->poll(sim, time_ms));
     ASSERT_OK(hal->read_wheels(sim, odometry));
-    const fsmbot_sim_truth truth = *fsmbot_sim_get_truth(sim);
+    const fsmbot_truth truth = *fsmbot_sim_truth(sim);
     fsmbot_sim_free(sim);
     return truth;
 }
@@ -62,7 +62,7 @@ TEST(slip_loses_ground_that_odometry_counts) {
     fsmbot_sim_config config = floor_with(NULL, 0);
     config.wheel_slip = 0.02;
     fsmbot_odometry odometry;
-    const fsmbot_sim_truth truth = drive_for(&config, 200000, &odometry);
+    const fsmbot_truth truth = drive_for(&config, 200000, &odometry);
     ASSERT_NEAR(odometry.left, 40, 0.01);
     ASSERT_NEAR(odometry.right, odometry.left, 1e-9);
     ASSERT_NEAR(truth.distance / odometry.left, 0.98, 0.002);
@@ -73,7 +73,7 @@ TEST(a_larger_wheel_turns_the_robot_unseen) {
     fsmbot_sim_config config = floor_with(NULL, 0);
     config.left_wheel_error = 0.01;
     fsmbot_odometry odometry;
-    const fsmbot_sim_truth truth = drive_for(&config, 10000, &odometry);
+    const fsmbot_truth truth = drive_for(&config, 10000, &odometry);
     ASSERT_NEAR(odometry.right, odometry.left, 1e-9);
     ASSERT_NEAR(truth.pose.yaw, -0.01 * odometry.left / 0.12, 1e-9);
     ASSERT_NEAR(odometry.pose.yaw, 0, 1e-9);

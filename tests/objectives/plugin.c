@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #ifdef FAULT_SYMBOL
-#define fsmbot_this_plugin some_other_name
+#define fsmbot_plugin_entry some_other_name
 #endif
 
 #ifdef FAULT_VERSION
@@ -30,4 +30,4 @@ static const fsmbot_action nod = {.size = sizeof nod,
 
 static const fsmbot_action *const actions[] = {&nod, NULL};
 
-const fsmbot_plugin fsmbot_this_plugin = {VERSION, actions, say_closed};
+const fsmbot_plugin fsmbot_plugin_entry = {sizeof(fsmbot_plugin), VERSION, actions, say_closed};

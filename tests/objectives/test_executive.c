@@ -102,12 +102,12 @@ TEST(an_objective_is_timed_from_its_own_first_step) {
     rig r;
     ASSERT_OK(open_rig(&r, 0));
     step(&r, 50);
-    ck_assert_int_eq(r.objective->status, FSMBOT_IDLE);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_IDLE);
     ASSERT_OK(load(&r, "Rest"));
     step(&r, 3);
-    ck_assert_int_eq(r.objective->status, FSMBOT_RUNNING);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_RUNNING);
     step(&r, 10);
-    ck_assert_int_eq(r.objective->status, FSMBOT_SUCCESS);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_SUCCESS);
     ck_assert_int_eq(r.objective->elapsed_ms, 300);
     ck_assert_int_eq(fsmbot_executive_cancel(r.executive), FSMBOT_NOT_FOUND);
     close_rig(&r);
@@ -124,7 +124,7 @@ TEST(cancelling_halts_once_and_stops_the_motors_without_allocating) {
     ASSERT_OK(fsmbot_executive_cancel(r.executive));
     ck_assert_double_eq(r.speed, 0);
     step(&r, 3);
-    ck_assert_int_eq(r.objective->status, FSMBOT_CANCELLED);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_CANCELLED);
     ck_assert_int_eq(r.spy.allocations, allocations);
     close_rig(&r);
     ck_assert_int_eq(halts, 1);
@@ -165,7 +165,7 @@ TEST(a_refused_request_starts_nothing_and_keeps_the_latest) {
     ck_assert_int_eq(load(&r, NULL), FSMBOT_E_ARGUMENT);
     step(&r, 5);
     ck_assert_str_eq(r.objective->name, "Rest");
-    ck_assert_int_eq(r.objective->status, FSMBOT_SUCCESS);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_SUCCESS);
     ck_assert_double_eq(r.travel, 0);
     close_rig(&r);
 }
@@ -175,7 +175,7 @@ TEST(a_fault_ends_only_its_objective) {
     ASSERT_OK(open_rig(&r, 0));
     ASSERT_OK(go(&r, "-1"));
     step(&r, 2);
-    ck_assert_int_eq(r.objective->status, FSMBOT_FAULTED);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_FAULTED);
     ASSERT_HAS(r.objective->error.text, "it was told to");
     ck_assert_double_eq(r.speed, 0);
     ASSERT_OK(go(&r, "1"));

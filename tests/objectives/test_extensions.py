@@ -29,7 +29,7 @@ class Plugins(TestCase):
     def test_bad_plugins_are_refused(self):
         for path, words in [
             (plugin("version"), "built for plugin version 2, and this is version 1"),
-            (plugin("symbol"), "does not define fsmbot_this_plugin"),
+            (plugin("symbol"), "does not define fsmbot_plugin_entry"),
             (plugin("action"), "lacks its size, name or step"),
             (self.write("text.so", "no code"), "cannot load the plugin"),
             ("absent.so", "cannot load the plugin 'absent.so'"),

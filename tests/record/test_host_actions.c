@@ -12,13 +12,15 @@ static double fancy(double low, double high) {
     return random_between(&whim, low, high);
 }
 
-static void retain(const void *item) {
+static void retain(void *data, const void *item) {
+    (void)data;
     (void)item;
     calls++;
     live_handles++;
 }
 
-static void release(const void *item) {
+static void release(void *data, const void *item) {
+    (void)data;
     (void)item;
     calls++;
     live_handles--;

@@ -42,7 +42,7 @@ TEST(a_home_leaves_the_other_noise_as_it_was) {
         ASSERT_OK(fsmbot_sim_hal(sims[i])->poll(sims[i], 5000));
     }
     ck_assert(!fsmbot_sim_hal(sims[0])->read_signal && !fsmbot_sim_hal(sims[0])->power_off);
-    ck_assert(fsmbot_sim_get_truth(sims[0])->pose.x == fsmbot_sim_get_truth(sims[1])->pose.x);
+    ck_assert(fsmbot_sim_truth(sims[0])->pose.x == fsmbot_sim_truth(sims[1])->pose.x);
     ck_assert(at(sims[1], 5000, "light") != at(sims[1], 5100, "light"));
     fsmbot_sim_free(sims[0]);
     fsmbot_sim_free(sims[1]);
@@ -55,8 +55,8 @@ TEST(driving_drains_the_battery_faster_and_a_flat_one_stops_the_wheels) {
     ASSERT_NEAR(at(resting, 2000, "battery"), 0.98, 1e-9);
     ASSERT_NEAR(at(driving, 2000, "battery"), 0.5, 1e-9);
     ASSERT_NEAR(at(driving, 8000, "battery"), 0, 1e-9);
-    ck_assert(fsmbot_sim_get_truth(driving)->is_flat);
-    ASSERT_NEAR(fsmbot_sim_get_truth(driving)->distance, 2, 0.06);
+    ck_assert(fsmbot_sim_truth(driving)->is_flat);
+    ASSERT_NEAR(fsmbot_sim_truth(driving)->distance, 2, 0.06);
     fsmbot_sim_free(resting);
     fsmbot_sim_free(driving);
 }
@@ -110,7 +110,7 @@ TEST(a_wall_hides_the_beacon) {
 TEST(a_cliff_is_seen_before_the_fall) {
     fsmbot_home home = {.cliffs = &(fsmbot_area){{1, -1}, {2, 1}}, .cliff_count = 1};
     fsmbot_sim *sim = started(config_with(&home), 0.1);
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(sim);
     ck_assert(!is_on(sim, 8800, "cliff"));
     ck_assert(is_on(sim, 9200, "cliff") && !is_on(sim, 9200, "rearCliff") && !truth->has_fallen);
     at(sim, 20000, "cliff");
@@ -139,7 +139,7 @@ TEST(a_lifted_robot_goes_nowhere_and_sees_no_floor) {
                         .event_count = 1};
     fsmbot_sim *sim = started(config_with(&home), 0.5);
     ck_assert(is_on(sim, 2000, "cliff") && !is_on(sim, 4000, "cliff"));
-    ASSERT_NEAR(fsmbot_sim_get_truth(sim)->distance, 1, 1e-6);
+    ASSERT_NEAR(fsmbot_sim_truth(sim)->distance, 1, 1e-6);
     fsmbot_sim_free(sim);
 }
 

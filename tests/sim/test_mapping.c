@@ -9,7 +9,7 @@ typedef struct score {
 } score;
 
 // A cell counts as free only if no obstacle reaches any part of its square.
-static bool is_free(const fsmbot_sim_truth *truth, fsmbot_point centre, double size) {
+static bool is_free(const fsmbot_truth *truth, fsmbot_point centre, double size) {
     const fsmbot_obstacle square = {centre, 0, size / 2 - 1e-6, size / 2 - 1e-6, ""};
     for (size_t i = 0; i < truth->obstacle_count; i++) {
         const fsmbot_obstacle *o = &truth->obstacles[i];
@@ -19,7 +19,7 @@ static bool is_free(const fsmbot_sim_truth *truth, fsmbot_point centre, double s
     return fabs(centre.x) < 5 && fabs(centre.y) < 5;
 }
 
-static score judge(const fsmbot_radar_map *map, const fsmbot_sim_truth *truth) {
+static score judge(const fsmbot_radar_map *map, const fsmbot_truth *truth) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
     score s = {0};
     for (int32_t row = 0; row < grid->height; row++)
@@ -52,7 +52,7 @@ static score explore(const char *robot, uint64_t seed) {
     ASSERT_OK(fsmbot_run_new(behaviour, setup->run, NULL, &run, NULL));
     for (int64_t now_ms = 0; now_ms < 2400000; now_ms += setup->sim->interval_ms)
         REQUIRE(fsmbot_run_step(run, now_ms) == FSMBOT_OK, "the step failed");
-    const score s = judge(fsmbot_run_map(run), fsmbot_sim_get_truth(sim));
+    const score s = judge(fsmbot_run_map(run), fsmbot_sim_truth(sim));
     fsmbot_run_free(run);
     fsmbot_sim_free(sim);
     fsmbot_behaviour_free(behaviour);

@@ -13,7 +13,7 @@ static const fsmbot_robot robot = {.size = sizeof robot,
 
 static fsmbot_sim *sim;
 static const fsmbot_hal *hal;
-static const fsmbot_sim_truth *truth;
+static const fsmbot_truth *truth;
 
 static void start(fsmbot_sim_config config, const fsmbot_obstacle *obstacles, size_t count) {
     const fsmbot_floor_plan plan = {obstacles, count};
@@ -24,7 +24,7 @@ static void start(fsmbot_sim_config config, const fsmbot_obstacle *obstacles, si
     fsmbot_sim_free(sim);
     ASSERT_OK(fsmbot_sim_new(&config, NULL, &sim, NULL));
     hal = fsmbot_sim_hal(sim);
-    truth = fsmbot_sim_get_truth(sim);
+    truth = fsmbot_sim_truth(sim);
     ASSERT_OK(hal->poll(sim, 0));
 }
 

@@ -220,11 +220,13 @@ typedef struct counted {
 
 static int live_items;
 
-static void retain(const void *item) {
+static void retain(void *data, const void *item) {
+    (void)data;
     (*(counted *const *)item)->holders++;
 }
 
-static void release(const void *item) {
+static void release(void *data, const void *item) {
+    (void)data;
     counted *c = *(counted *const *)item;
     if (--c->holders == 0) {
         live_items--;
@@ -240,7 +242,8 @@ static counted *new_counted(double weight) {
     return c;
 }
 
-static void persist_counted(void *item, fsmbot_archive *archive) {
+static void persist_counted(void *data, void *item, fsmbot_archive *archive) {
+    (void)data;
     if (fsmbot_archive_is_restoring(archive))
         *(counted **)item = new_counted(0);
     fsmbot_archive_number(archive, "weight", &(*(counted **)item)->weight);
@@ -263,8 +266,8 @@ TEST(a_handle_of_the_hosts_is_saved_by_its_hook_or_not_at_all) {
     counted *const items[] = {new_counted(1.5), new_counted(2.5)};
     ASSERT_OK(fsmbot_store_set(fsmbot_fsm_store(subject.fsm), "load",
                                fsmbot_host_value(type.id, items, sizeof items)));
-    release(&items[0]);
-    release(&items[1]);
+    release(NULL, &items[0]);
+    release(NULL, &items[1]);
     ck_assert_int_eq(take(&subject), FSMBOT_E_BEHAVIOUR);
     ASSERT_HAS(error.text, "`retain` and no `persist`");
     type.persist = persist_counted;

@@ -122,7 +122,7 @@ static uint64_t calls_of(const char *text, bool is_restless) {
                         fsmbot_snapshot_read(&subject, bytes, length, &error) == FSMBOT_OK,
                     "%s\n%s", error.text, text);
         }
-        calls = calls * 31 + (uint64_t)fsmbot_tree_status(subject.tree) +
+        calls = calls * 31 + (uint64_t)fsmbot_tree_outcome(subject.tree) +
                 (uint64_t)fsmbot_tree_wake_time(subject.tree);
     }
     fsmbot_tree_free(subject.tree);

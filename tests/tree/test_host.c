@@ -31,7 +31,7 @@ static void finish(void) {
 static int32_t tick(int64_t now_ms) {
     ck_assert_msg(fsmbot_tree_tick(tree, now_ms) == FSMBOT_OK, "%s",
                   fsmbot_tree_error(tree) ? fsmbot_tree_error(tree)->text : "");
-    return fsmbot_tree_status(tree);
+    return fsmbot_tree_outcome(tree);
 }
 
 static fsmbot_value entry(const char *name) {
@@ -49,11 +49,11 @@ TEST(a_tree_says_when_it_needs_a_tick_and_can_be_halted) {
     ck_assert_int_eq(fsmbot_tree_wake_time(tree), 10);
     ck_assert_int_eq(tick(10), FSMBOT_RUNNING);
     ck_assert_int_eq(fsmbot_tree_wake_time(tree), 310);
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, 2), FSMBOT_SUCCESS);
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, 4), FSMBOT_RUNNING);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, 2), FSMBOT_SUCCESS);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, 4), FSMBOT_RUNNING);
     fsmbot_tree_interrupt(tree);
     ck_assert_int_eq(tick(20), FSMBOT_IDLE);
-    ck_assert_int_eq(fsmbot_tree_node_status(tree, 4), FSMBOT_IDLE);
+    ck_assert_int_eq(fsmbot_tree_node_outcome(tree, 4), FSMBOT_IDLE);
     ck_assert_double_eq(entry("halted").as.number, 1);
     ck_assert_int_eq(tick(30), FSMBOT_RUNNING);
     ASSERT_OK(fsmbot_tree_halt(tree));
@@ -103,11 +103,13 @@ TEST(the_children_of_a_hosts_control_are_halted_when_it_ends) {
 enum { HANDLE = FSMBOT_FIRST_HOST_TYPE };
 static int holds[3], handle_sum;
 
-static void retain(const void *item) {
+static void retain(void *data, const void *item) {
+    (void)data;
     holds[*(const int *)item]++;
 }
 
-static void release(const void *item) {
+static void release(void *data, const void *item) {
+    (void)data;
     holds[*(const int *)item]--;
 }
 
@@ -183,7 +185,7 @@ TEST(another_thread_reports_through_a_ticket_that_a_halt_makes_void) {
     ck_assert_int_eq(pthread_create(&thread, NULL, work, &ticket), 0);
     while (tick(0) == FSMBOT_RUNNING)
         sched_yield();
-    ck_assert_int_eq(fsmbot_tree_status(tree), FSMBOT_FAILURE);
+    ck_assert_int_eq(fsmbot_tree_outcome(tree), FSMBOT_FAILURE);
     ck_assert_int_eq(result, 42);
     pthread_join(thread, NULL);
     tick(0);

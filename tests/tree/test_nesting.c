@@ -170,7 +170,7 @@ static fsmbot_behaviour *random_behaviour(void) {
     fsmbot_builder *builder;
     fsmbot_behaviour *behaviour;
     fsmbot_diagnostic error;
-    REQUIRE(fsmbot_tree_builder_new(NULL, NULL, &builder) == FSMBOT_OK, "no builder");
+    REQUIRE(fsmbot_tree_builder_new(NULL, NULL, &builder, NULL) == FSMBOT_OK, "no builder");
     fsmbot_builder_add_actions(builder, (const fsmbot_action *const[]){&leaf, &quiet_leaf, NULL});
     const bool is_tree = draw(2);
     fsmbot_builder_begin(builder, is_tree ? "BehaviorTree" : "StateMachine", "root");

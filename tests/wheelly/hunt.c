@@ -4,6 +4,7 @@
 #include "emulator.h"
 
 #include <arpa/inet.h>
+#include <fsmbot/wheelly.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static void await_broker(int probe) {
 }
 
 static void hunt(emulator *e, fsmbot_run *run, int probe) {
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(e->firmware.sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(e->firmware.sim);
     const firmware_memory *memory = &e->firmware.memory;
     int64_t now_ms = 0, watched_ms = 0, longest_gap_ms = 0;
     for (; now_ms < LIMIT_MS && watched_ms < WATCH_MS; now_ms += STEP_MS) {

@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include <arpa/inet.h>
+#include <fsmbot/wheelly.h>
 #include <math.h>
 #include <netinet/tcp.h>
 #include <poll.h>

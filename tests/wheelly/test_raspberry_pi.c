@@ -147,7 +147,7 @@ TEST(a_pi_explores_a_room_knows_where_it_is_and_stops) {
     ASSERT_OK(open_driver(setup->run->robot, NULL, &setup->run->host, &error));
     setup->run->hal = fsmbot_driver_entry.hal;
     ASSERT_OK(fsmbot_run_new(behaviour, setup->run, NULL, &run, NULL));
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(sim);
     const fsmbot_senses *senses = fsmbot_run_report(run)->senses;
     int echoes = 0;
     for (int64_t now_ms = 0; truth->distance < 10; now_ms += 10) {

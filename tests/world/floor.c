@@ -39,10 +39,10 @@ void floor_free(floor_plan *f) {
 
 const fsmbot_plan *floor_solve(floor_plan *f, fsmbot_query query, int64_t slice) {
     query.size = sizeof query;
-    REQUIRE(fsmbot_planner_start(f->planner, &query) == FSMBOT_OK, "the query was refused");
+    REQUIRE(fsmbot_planner_start(f->planner, &query, NULL) == FSMBOT_OK, "the query was refused");
     fsmbot_status status;
     do
-        status = fsmbot_planner_step(f->planner, slice);
+        status = fsmbot_planner_step(f->planner, slice ? slice : INT64_MAX);
     while (status == FSMBOT_PENDING);
     const fsmbot_plan *plan = fsmbot_planner_plan(f->planner);
     REQUIRE(status == (plan->outcome == FSMBOT_PLAN_FOUND ? FSMBOT_OK : FSMBOT_NOT_FOUND),

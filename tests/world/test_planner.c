@@ -247,8 +247,8 @@ TEST(a_query_that_makes_no_sense_is_refused) {
                                     {.size = sizeof across, .radius = -1},
                                     {.size = sizeof across, .growth_distance = NAN},
                                     {.size = 0}};
-    ck_assert_int_eq(fsmbot_planner_step(f.planner, 0), FSMBOT_E_ARGUMENT);
+    ck_assert_int_eq(fsmbot_planner_step(f.planner, INT64_MAX), FSMBOT_E_ARGUMENT);
     for (size_t i = 0; i < COUNT(queries); i++)
-        ck_assert_int_eq(fsmbot_planner_start(f.planner, &queries[i]), FSMBOT_E_ARGUMENT);
+        ck_assert_int_eq(fsmbot_planner_start(f.planner, &queries[i], NULL), FSMBOT_E_ARGUMENT);
     floor_free(&f);
 }

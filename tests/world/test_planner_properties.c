@@ -202,7 +202,7 @@ TEST(no_slice_runs_long_on_a_map_of_four_million_cells) {
                                 .goal = {4.5, SIDE - 6.5},
                                 .radius = 2,
                                 .growth_distance = 30};
-    ASSERT_OK(fsmbot_planner_start(f.planner, &query));
+    ASSERT_OK(fsmbot_planner_start(f.planner, &query, NULL));
     const fsmbot_plan *plan = fsmbot_planner_plan(f.planner);
     int slices = 0;
     for (fsmbot_status status = FSMBOT_PENDING; status == FSMBOT_PENDING; slices++) {

@@ -85,7 +85,7 @@ static bool step_until_done(const contest *c, fsmbot_run *run, const fsmbot_sim 
     for (int64_t now_ms = 0; !t->failure; now_ms += STEP_MS) {
         if (fsmbot_run_step(run, now_ms) < 0)
             return false;
-        note_place(c, fsmbot_sim_get_truth(sim)->pose, t);
+        note_place(c, fsmbot_sim_truth(sim)->pose, t);
         t->seconds = (double)now_ms / 1000;
         const bool is_verdict = report->signal && strcmp(report->state_name, awaited) == 0;
         if (is_verdict && !failure_for(report->signal))

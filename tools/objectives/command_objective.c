@@ -65,14 +65,14 @@ static int perform(station *s, const request *r) {
         print_diagnostic(&error);
         return EXIT_BAD_INPUT;
     }
-    while (objective->status == FSMBOT_RUNNING && (double)s->now_ms <= r->seconds * 1000 &&
+    while (objective->outcome == FSMBOT_RUNNING && (double)s->now_ms <= r->seconds * 1000 &&
            !is_interrupted())
         step_station(s, s->setup->sim->interval_ms);
     fsmbot_executive_cancel(s->executive);
     print_json(status_json(s));
-    return objective->status == FSMBOT_SUCCESS ? EXIT_DONE
-           : is_interrupted()                  ? EXIT_INTERRUPTED
-                                               : EXIT_FAULT;
+    return objective->outcome == FSMBOT_SUCCESS ? EXIT_DONE
+           : is_interrupted()                   ? EXIT_INTERRUPTED
+                                                : EXIT_FAULT;
 }
 
 static int execute(int argc, char **argv) {

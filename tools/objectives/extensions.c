@@ -34,13 +34,13 @@ static int add_plugin(extensions *e, const char *path) {
     void *object = open_shared_object(path);
     if (!object)
         return input_error("cannot load the plugin '%s': %s", path, dlerror());
-    const fsmbot_plugin *plugin = dlsym(object, "fsmbot_this_plugin");
+    const fsmbot_plugin *plugin = dlsym(object, "fsmbot_plugin_entry");
     if (!plugin)
-        return input_error("'%s' is no plugin: it does not define fsmbot_this_plugin", path);
+        return input_error("'%s' is no plugin: it does not define fsmbot_plugin_entry", path);
     if (plugin->version != FSMBOT_PLUGIN_VERSION)
         return input_error("'%s' is built for plugin version %u, and this is version %d", path,
                            (unsigned)plugin->version, FSMBOT_PLUGIN_VERSION);
-    int status = PROCEED;
+    int status = check_entry(plugin, sizeof *plugin, path);
     for (size_t i = 0; status == PROCEED && plugin->actions && plugin->actions[i]; i++) {
         const fsmbot_action *action = plugin->actions[i];
         status = action->size && action->name && action->step

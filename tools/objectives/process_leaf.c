@@ -114,7 +114,7 @@ static void dismiss(job *j, double grace_seconds) {
 }
 
 static void fail(job *j, const char *what, const char *detail) {
-    fsmbot_diagnostic warning = {.severity = FSMBOT_WARNING, .code = "leaf-process"};
+    fsmbot_diagnostic warning = {.severity = FSMBOT_SEVERITY_WARNING, .code = "leaf-process"};
     snprintf(warning.text, sizeof warning.text, "the leaf '%.80s' fails: its process %s%.160s",
              j->leaf->name, what, detail);
     print_diagnostic(&warning);

@@ -21,7 +21,7 @@ int take_station_option(int option, const char *name, station *s) {
 // An error reaches the caller too, who knows whether it goes to the terminal or to a client.
 static void log_all_but_errors(void *data, const fsmbot_diagnostic *diagnostic) {
     (void)data;
-    if (diagnostic->severity != FSMBOT_ERROR)
+    if (diagnostic->severity != FSMBOT_SEVERITY_ERROR)
         print_diagnostic(diagnostic);
 }
 
@@ -94,12 +94,12 @@ json_t *diagnostic_json(const fsmbot_diagnostic *diagnostic) {
 
 json_t *status_json(const station *s) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(s->sim);
-    const char *status = objective->status == FSMBOT_CANCELLED ? "CANCELLED"
-                         : objective->status == FSMBOT_FAULTED ? "FAULTED"
-                                                               : status_name(objective->status);
+    const fsmbot_truth *truth = fsmbot_sim_truth(s->sim);
+    const char *status = objective->outcome == FSMBOT_CANCELLED ? "CANCELLED"
+                         : objective->outcome == FSMBOT_FAULTED ? "FAULTED"
+                                                                : status_name(objective->outcome);
     json_t *json =
-        objective->status == FSMBOT_FAULTED ? diagnostic_json(&objective->error) : json_object();
+        objective->outcome == FSMBOT_FAULTED ? diagnostic_json(&objective->error) : json_object();
     json_object_set_new(json, "id", json_integer(objective->id));
     json_object_set_new(json, "name", text_json(objective->name));
     json_object_set_new(json, "status", json_string(status));
@@ -109,7 +109,7 @@ json_t *status_json(const station *s) {
                                   number_json(truth->pose.y), "yaw", number_json(truth->pose.yaw),
                                   "speed",
                                   number_json((truth->left_speed + truth->right_speed) / 2)));
-    if (objective->status == FSMBOT_RUNNING)
+    if (objective->outcome == FSMBOT_RUNNING)
         json_object_set_new(json, "node", text_json(fsmbot_run_report(objective->run)->state_name));
     if (objective->run)
         json_object_set_new(json, "blackboard", store_json(fsmbot_run_store(objective->run)));

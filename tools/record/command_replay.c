@@ -54,7 +54,7 @@ static int parse(int argc, char **argv, replay_options *options) {
 }
 
 static void note(const char *path, const char *code, const char *text) {
-    fsmbot_diagnostic diagnostic = {.severity = FSMBOT_NOTE, .code = code};
+    fsmbot_diagnostic diagnostic = {.severity = FSMBOT_SEVERITY_NOTE, .code = code};
     snprintf(diagnostic.file, sizeof diagnostic.file, "%s", path);
     snprintf(diagnostic.text, sizeof diagnostic.text, "%s", text);
     print_diagnostic(&diagnostic);
@@ -121,7 +121,7 @@ static void print_as_json(const fsmbot_replay_result *result, const fsmbot_overv
 // The loader of --agent prints its own diagnostics.
 static void print_and_note(void *has_printed_error, const fsmbot_diagnostic *diagnostic) {
     print_diagnostic(diagnostic);
-    if (diagnostic->severity == FSMBOT_ERROR)
+    if (diagnostic->severity == FSMBOT_SEVERITY_ERROR)
         *(bool *)has_printed_error = true;
 }
 

@@ -149,7 +149,7 @@ static json_t *play_tick(stage *s, int64_t now_ms) {
         s->tree ? fsmbot_tree_tick(s->tree, now_ms) == FSMBOT_OK : step_machine(s, now_ms);
     json_t *tick =
         is_well ? json_pack("{sssO}", "status",
-                            status_name(s->tree ? fsmbot_tree_status(s->tree) : machine_status(s)),
+                            status_name(s->tree ? fsmbot_tree_outcome(s->tree) : machine_status(s)),
                             "events", s->play.events)
                 : NULL;
     if (tick && s->fsm)

@@ -168,7 +168,7 @@ static void play(emulator *e, const emulate_options *options) {
         }
         emulator_step(e, next_ms);
     }
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(e->firmware.sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(e->firmware.sim);
     printf("%.1f s of robot time: drove %.2f m, bumped %" PRId64 " times, ended at %.2f, %.2f\n",
            (double)e->firmware.now_ms / 1000, truth->distance, truth->contacts, truth->pose.x,
            truth->pose.y);

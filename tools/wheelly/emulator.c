@@ -8,7 +8,7 @@
 enum { PICTURE_EVERY_MS = 500 };
 
 void emulator_note(const emulator *e, const char *format, ...) {
-    fsmbot_diagnostic note = {.severity = FSMBOT_NOTE, .code = "emulator"};
+    fsmbot_diagnostic note = {.severity = FSMBOT_SEVERITY_NOTE, .code = "emulator"};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note.text, sizeof note.text, format, arguments);
@@ -33,7 +33,7 @@ static void post_report(void *data, const char *name, const char *fields) {
 }
 
 static void write_trace(const emulator *e, const parcel *heard) {
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(e->firmware.sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(e->firmware.sim);
     json_t *labels = json_array();
     for (size_t i = 0; i < truth->label_count; i++)
         json_array_append_new(

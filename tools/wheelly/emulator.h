@@ -6,6 +6,8 @@
 #include "wheelly/broker.h"
 #include "wheelly/stream.h"
 
+#include <fsmbot/wheelly.h>
+
 typedef enum parcel_kind { COMMAND, CAMERA_COMMAND, REPORT, ANSWER, CAMERA_ANSWER } parcel_kind;
 
 // A message on its way in or out, which the link's delay holds back.

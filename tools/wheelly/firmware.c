@@ -34,7 +34,7 @@ static int whole_heading(double degrees) {
 
 static void say_motion(firmware *f) {
     const firmware_memory *m = &f->memory;
-    const fsmbot_sim_truth *truth = fsmbot_sim_get_truth(f->sim);
+    const fsmbot_truth *truth = fsmbot_sim_truth(f->sim);
     const double power_a_pps = 255.0 / FASTEST_PPS;
     say(f, "mt", "%" PRId64 ",%.1f,%.1f,%d,%.1f,%.1f,0,%d,%d,%d,%ld,%ld,%ld,%ld",
         firmware_uptime(f), m->position.x, m->position.y, whole_heading(m->heading),

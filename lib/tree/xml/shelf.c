@@ -127,8 +127,8 @@ static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
     else if (fsb_is_overspent(&reporter->loader->budget))
         FSB_ERROR(reporter, FSB_NOWHERE, cause->code, "%s", cause->text);
     else if (strcmp(cause->code, "wrong-file") != 0)
-        fsb_report(reporter, FSMBOT_NOTE, (fsb_place){cause->line, cause->column}, cause->code,
-                   "this file of the library is passed over: %s", cause->text);
+        fsb_report(reporter, FSMBOT_SEVERITY_NOTE, (fsb_place){cause->line, cause->column},
+                   cause->code, "this file of the library is passed over: %s", cause->text);
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "wheelly/driver.h"
 
+#include <fsmbot/wheelly.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
