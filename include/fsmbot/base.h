@@ -10,11 +10,11 @@
  *  - **Errors.** A negative status is a failure: `*out` is then NULL, and `error`, unless it is
  *    NULL, says why. Success leaves `error` alone. A NULL where one is not allowed gives
  *    FSMBOT_E_ARGUMENT; a function with no status then does nothing, or gives NULL, false or zero.
- *    A context, a draft or an archive is never NULL.
  *  - **Allocation.** The builder's functions, and those that end in `_new`, `_load`, `_save` or
  *    `_compile`, allocate through the `env` given to them or to their handle. Others do not.
  *  - **Threads.** A handle serves one thread at a time, and separate handles share nothing. A
- *    callback runs on the thread that made the call, and must not step or free its handle.
+ *    callback runs on the thread that made the call. If it steps, stops or frees the handle that
+ *    called it, that handle fails, which stops the motors, and has still to be freed.
  *  - **Growth.** A struct that begins with `size` may gain fields. Start it from FSMBOT_INIT; a
  *    field left at zero selects its default (see FSMBOT_ZERO). A library refuses one that sets a
  * field that it does not know. A struct that the library "may append" to is never declared or

@@ -43,7 +43,8 @@ void fsmbot_builder_free(fsmbot_builder *builder) {
     fsb_release(&env, builder->nodes.items);
     fsb_release(&env, builder->transitions.items);
     fsb_release(&env, builder->facts.items);
-    fsb_release(&env, builder->node_by_name.items);
+    fsb_release(&env, builder->name_uses.items);
+    fsb_names_release(&builder->file_names, &env);
     fsb_release(&env, builder->text.items);
     fsb_release(&env, builder->accesses.items);
     fsb_release(&env, builder);
@@ -68,11 +69,11 @@ void fsb_return_to_file(fsmbot_builder *builder, uint16_t file) {
 
 void fsb_enter_file(fsmbot_builder *builder, const char *name) {
     fsmbot_behaviour *behaviour = builder->behaviour;
-    uint32_t file = 0;
-    while (file < behaviour->files.count && strcmp(behaviour->files.items[file], name) != 0)
-        file++;
-    if (file == behaviour->files.count) {
-        char *copy = file < UINT16_MAX ? fsb_copy_text(&behaviour->env, name, strlen(name)) : NULL;
+    const uint32_t file = fsb_names_add(&builder->file_names, &builder->reporter.env, name);
+    if (file >= behaviour->files.count) {
+        char *copy = file == behaviour->files.count && file < UINT16_MAX
+                         ? fsb_copy_text(&behaviour->env, name, strlen(name))
+                         : NULL;
         char **entry =
             fsb_got(&builder->reporter, copy) ? FSB_BUILD_PUSH(builder, behaviour->files) : NULL;
         if (!entry) {

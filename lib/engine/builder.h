@@ -45,6 +45,12 @@ typedef struct fsb_node_draft {
     bool is_unread; // The file with its insides was at fault, so what it lacks is no news.
 } fsb_node_draft;
 
+// What a name last stood for. Nothing is cleared between machines, so each is checked before use.
+typedef struct fsb_name_use {
+    uint32_t state; // Its node.
+    uint32_t route; // Plus one.
+} fsb_name_use;
+
 typedef struct fsb_variable_facts {
     const fsmbot_port *port; // NULL unless it is one.
     uint32_t node;           // Whose port it is.
@@ -53,6 +59,7 @@ typedef struct fsb_variable_facts {
     bool is_read, is_written; // By a program.
     uint8_t written_types;    // A bit for each; that of FSMBOT_UNSET if one is not known.
     bool is_reported;
+    uint32_t exit_user, exit_writer; // The latest state whose onExit does so.
     bool is_written_by_tree;
     const char *typed_by;   // The first port of a tree that gave the entry a type.
     uint32_t script_reader; // The first node whose script reads it; 0 for none.
@@ -92,7 +99,8 @@ struct fsmbot_builder {
     FSB_ARRAY(fsb_node_draft) nodes;             // Parallel to the behaviour's.
     FSB_ARRAY(fsb_transition_draft) transitions; // Likewise.
     FSB_ARRAY(fsb_variable_facts) facts;         // By slot.
-    FSB_ARRAY(uint32_t) node_by_name;            // Scratch for linking a machine.
+    FSB_ARRAY(fsb_name_use) name_uses;           // By name.
+    fsb_names file_names;                        // Parallel to the behaviour's `files`.
     FSB_ARRAY(char) text;                        // Scratch.
     fsb_accesses accesses;
 };

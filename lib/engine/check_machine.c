@@ -55,22 +55,34 @@ static void check_signals(fsmbot_builder *builder, const fsb_state *state) {
                  fsb_node_name(builder, state->node), list);
 }
 
-// A variable that both programs use and at least one writes, or NULL.
-static const fsb_access *conflict(const fsmbot_builder *builder, const fsb_program_draft *a,
-                                  const fsb_program_draft *b) {
-    for (uint32_t i = a->first_access; i < a->end_access; i++)
-        for (uint32_t j = b->first_access; j < b->end_access; j++) {
-            const fsb_access *x = &builder->accesses.items[i], *y = &builder->accesses.items[j];
-            if (x->slot == y->slot && x->slot != FSB_NONE && (x->writes || y->writes))
-                return x;
-        }
+static void note_exit_accesses(fsmbot_builder *builder, uint32_t node) {
+    const fsb_program_draft *on_exit = &builder->nodes.items[node].programs[FSMBOT_ON_EXIT];
+    for (uint32_t i = on_exit->first_access; i < on_exit->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        if (access->slot == FSB_NONE)
+            continue;
+        builder->facts.items[access->slot].exit_user = node;
+        if (access->writes)
+            builder->facts.items[access->slot].exit_writer = node;
+    }
+}
+
+// A variable that the program and the node's onExit both use and at least one writes, or NULL.
+static const fsb_access *conflict(const fsmbot_builder *builder, const fsb_program_draft *program,
+                                  uint32_t node) {
+    for (uint32_t i = program->first_access; i < program->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        const fsb_variable_facts *facts =
+            access->slot == FSB_NONE ? NULL : &builder->facts.items[access->slot];
+        if (facts && (access->writes ? facts->exit_user : facts->exit_writer) == node)
+            return access;
+    }
     return NULL;
 }
 
 static void check_order(fsmbot_builder *builder, uint32_t node,
                         const fsb_transition_draft *transition) {
-    const fsb_access *shared = conflict(builder, &transition->program,
-                                        &builder->nodes.items[node].programs[FSMBOT_ON_EXIT]);
+    const fsb_access *shared = conflict(builder, &transition->program, node);
     if (shared)
         FSB_WARN(&builder->reporter, shared->place, "order-matters",
                  "onTransition and onExit both use '%s': onTransition runs first here, but last in "
@@ -133,6 +145,7 @@ void fsb_check_machine(fsmbot_builder *builder, uint32_t node) {
                      fsb_node_name(builder, state->node));
         if (behaviour->nodes.items[state->node].action != &fsb_unknown_action)
             check_signals(builder, state);
+        note_exit_accesses(builder, state->node);
         for (uint32_t at = draft->transitions.first; at;
              at = builder->transitions.items[at - 1].next) {
             if (!order_is_chosen)

@@ -36,8 +36,11 @@ void fsb_context_release(fsmbot_context *context) {
 
 static void announce(fsmbot_context *context, fsmbot_status status) {
     context->status = status;
+    const bool was_busy = context->is_busy;
+    context->is_busy = true;
     if (context->env.log)
         context->env.log(context->env.log_data, &context->error);
+    context->is_busy = was_busy;
 }
 
 static FSB_PRINTF(5, 6) void describe(fsmbot_diagnostic *error, const char *file, fsb_place place,
@@ -94,6 +97,13 @@ void fsb_fail_opening(fsmbot_context *context, int64_t now_ms) {
                  (long long)now_ms);
 }
 
+bool fsb_context_is_idle(fsmbot_context *context) {
+    if (context->is_busy)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, NULL, "bad-argument",
+                 "a callback tried to stop or free what called it");
+    return !context->is_busy;
+}
+
 void fsb_context_start(fsmbot_context *context) {
     const fsb_node *root = context->behaviour->nodes.items;
     fsb_node_call(context, root, root->action->init);
@@ -115,6 +125,7 @@ static void step_watchers(fsmbot_context *context) {
 }
 
 void fsb_context_step(fsmbot_context *context) {
+    context->work = 0;
     if (!context->is_started)
         fsb_context_start(context);
     if (context->nodes->next_watcher && context->outcome == FSMBOT_RUNNING)
@@ -131,23 +142,25 @@ void fsb_context_halt(fsmbot_context *context) {
 }
 
 int64_t fsmbot_context_now(const fsmbot_context *context) {
-    return context->now_ms;
+    return context ? context->now_ms : 0;
 }
 
 void *fsmbot_context_data(const fsmbot_context *context) {
-    return context->node->action->data;
+    return context ? context->node->action->data : NULL;
 }
 
 bool fsmbot_context_has_failed(const fsmbot_context *context) {
-    return context->status != FSMBOT_OK;
+    return context && context->status != FSMBOT_OK;
 }
 
 int32_t fsmbot_context_fail(fsmbot_context *context, const char *reason) {
+    if (!context)
+        return FSMBOT_RUNNING;
     fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "action-failed", "%s",
              reason ? reason : "it failed");
     return FSMBOT_RUNNING;
 }
 
 size_t fsmbot_context_node(const fsmbot_context *context) {
-    return (size_t)(context->node - context->nodes);
+    return context ? (size_t)(context->node - context->nodes) : 0;
 }

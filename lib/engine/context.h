@@ -40,6 +40,7 @@ struct fsmbot_context {
     int64_t wake_ms;   // When a node next needs a tick.
     char *scratch;     // A ring of FSB_CONVERSION_SIZE bytes for values that a read has converted.
     uint32_t scratch_used;
+    uint32_t work; // Spent in this step by nodes that may loop; see fsb_spend_work().
     uint64_t seed; // Nodes start their own generators from it.
 
     fsmbot_store store;
@@ -66,6 +67,9 @@ static inline bool fsb_context_open(fsmbot_context *context, int64_t now_ms) {
     context->is_busy = true;
     return true;
 }
+
+// False inside a callback, and the context has then failed.
+bool fsb_context_is_idle(fsmbot_context *context);
 
 // Halts whatever is running. It may be called again.
 void fsb_context_halt(fsmbot_context *context);

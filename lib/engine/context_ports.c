@@ -6,13 +6,15 @@
 #include "core/spelling.h"
 
 const fsmbot_port *fsmbot_context_port(const fsmbot_context *context, size_t index) {
+    if (!context)
+        return NULL;
     const fsmbot_action *action = context->node->action;
     return index < action->port_count ? &action->ports[index] : NULL;
 }
 
 static const fsmbot_port *port_at(fsmbot_context *context, size_t index) {
     const fsmbot_port *port = fsmbot_context_port(context, index);
-    if (!port)
+    if (!port && context)
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument", "it has no port %u",
                  (unsigned)index);
     return port;
@@ -110,6 +112,8 @@ fsmbot_value fsmbot_context_get(fsmbot_context *context, size_t port) {
 
 // The cell of a port that takes any number in its range just as it is, or NULL.
 static inline fsb_cell *real_cell(fsmbot_context *context, size_t port) {
+    if (FSB_RARELY(!context))
+        return NULL;
     const fsmbot_action *action = context->node->action;
     if (port >= action->port_count || action->ports[port].type != FSMBOT_NUMBER ||
         action->ports[port].flags & (FSMBOT_PORT_TRUNCATED | FSMBOT_PORT_INTEGER))
@@ -142,6 +146,8 @@ double fsmbot_context_number(fsmbot_context *context, size_t port) {
 }
 
 void fsmbot_context_set(fsmbot_context *context, size_t port, fsmbot_value value) {
+    if (!context)
+        return;
     const fsmbot_port *declared = port_at(context, port);
     if (!fsb_image_accepts(context->store.image, value)) {
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",

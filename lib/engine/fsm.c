@@ -101,7 +101,7 @@ const fsmbot_diagnostic *fsmbot_fsm_error(const fsmbot_fsm *fsm) {
 }
 
 void fsmbot_fsm_free(fsmbot_fsm *fsm) {
-    if (!fsm)
+    if (!fsm || !fsb_context_is_idle(&fsm->context))
         return;
     const fsmbot_env env = fsm->context.env;
     fsm->context.is_busy = true;

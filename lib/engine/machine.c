@@ -180,6 +180,8 @@ fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t
 }
 
 bool fsmbot_context_is_taken(const fsmbot_context *context, int32_t signal) {
+    if (!context)
+        return false;
     const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_node *node = context->node;
     if (node->parent == FSB_NONE || (size_t)signal >= node->action->signal_count)

@@ -31,17 +31,39 @@ static uint32_t compile(fsmbot_builder *builder, fsb_program_draft *draft) {
     return program;
 }
 
+// NULL after a failed allocation.
+static fsb_name_use *use_of(fsmbot_builder *builder, uint32_t name) {
+    const uint32_t count = builder->name_uses.count;
+    if (name >= count &&
+        (name == FSB_NONE ||
+         !fsb_got(&builder->reporter,
+                  FSB_EXTEND(&builder->reporter.env, builder->name_uses, name + 1 - count))))
+        return NULL;
+    return &builder->name_uses.items[name];
+}
+
+// The node of the machine's state so named, or 0.
+static uint32_t state_named(const fsmbot_builder *builder, uint32_t machine, uint32_t name) {
+    const uint32_t node =
+        name < builder->name_uses.count ? builder->name_uses.items[name].state : 0;
+    return builder->behaviour->nodes.items[node].parent == machine ? node : 0;
+}
+
+// The state's route for the signal, or FSB_NONE.
+static uint32_t route_named(const fsmbot_builder *builder, const fsb_state *state, uint32_t name) {
+    const uint32_t route =
+        name < builder->name_uses.count ? builder->name_uses.items[name].route : 0;
+    return route > state->first_route ? route - 1 : FSB_NONE;
+}
+
 static void add_states(fsmbot_builder *builder, uint32_t machine) {
     fsmbot_behaviour *behaviour = builder->behaviour;
-    builder->node_by_name.count = 0;
-    if (!fsb_got(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->node_by_name,
-                                                behaviour->image.names.entries.count)))
-        return;
     for (uint32_t child = builder->nodes.items[machine].first_child; child;
          child = builder->nodes.items[child].next_sibling) {
         const fsb_node *node = &behaviour->nodes.items[child];
         fsb_state *state = FSB_BUILD_PUSH(builder, behaviour->states);
-        if (!state)
+        fsb_name_use *use = use_of(builder, node->name);
+        if (!state || !use)
             return;
         const size_t own_ports = node->action->port_count;
         *state = (fsb_state){
@@ -58,11 +80,11 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
                           !node->action->enter && !node->action->halt && !node->action->needs &&
                           node->action->state_size == node->action->kept_size;
         builder->nodes.items[child].state = behaviour->states.count - 1;
-        if (builder->node_by_name.items[node->name])
+        if (state_named(builder, machine, node->name))
             FSB_ERROR(&builder->reporter, node->place, "duplicate-state",
                       "there is already a state named '%s'", fsb_node_name(builder, child));
         else
-            builder->node_by_name.items[node->name] = child;
+            use->state = child;
     }
 }
 
@@ -70,8 +92,8 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
 static uint32_t find_state(fsmbot_builder *builder, uint32_t machine, const char *name,
                            fsb_place place) {
     const uint32_t id = fsb_names_find(&builder->behaviour->image.names, name);
-    if (id < builder->node_by_name.count && builder->node_by_name.items[id])
-        return builder->node_by_name.items[id];
+    if (state_named(builder, machine, id))
+        return state_named(builder, machine, id);
     fsb_speller speller = {.word = name};
     for (uint32_t child = builder->nodes.items[machine].first_child;
          child && fsb_wants_hints(&builder->reporter);
@@ -89,8 +111,11 @@ static bool is_plain_word(const char *pattern) {
 
 static void add_route(fsmbot_builder *builder, uint32_t signal) {
     fsb_route *route = FSB_BUILD_PUSH(builder, builder->behaviour->routes);
+    fsb_name_use *use = use_of(builder, signal);
     if (route)
         *route = (fsb_route){signal, FSB_NONE, FSB_EMPTY_PROGRAM};
+    if (route && use)
+        use->route = builder->behaviour->routes.count;
 }
 
 static uint32_t name_of(fsmbot_builder *builder, const char *text) {
@@ -98,10 +123,8 @@ static uint32_t name_of(fsmbot_builder *builder, const char *text) {
 }
 
 static void add_host_route(fsmbot_builder *builder, const fsb_state *state, uint32_t signal) {
-    for (uint32_t i = state->first_route; i < builder->behaviour->routes.count; i++)
-        if (builder->behaviour->routes.items[i].signal == signal)
-            return;
-    add_route(builder, signal);
+    if (route_named(builder, state, signal) == FSB_NONE)
+        add_route(builder, signal);
 }
 
 static void list_signals(fsmbot_builder *builder, fsb_state *state) {
@@ -172,6 +195,19 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
              speller.best ? fsb_speller_hint(&speller) : signals);
 }
 
+// The next route after `index` that the pattern may match. The host's signals may be thousands,
+// and a plain word matches only its own.
+static uint32_t next_candidate(const fsmbot_builder *builder, const fsb_state *state,
+                               uint32_t pattern, uint32_t index) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    if (index < behaviour->nodes.items[state->node].action->signal_count ||
+        !is_plain_word(fsb_behaviour_name(behaviour, pattern)))
+        return index + 1;
+    const uint32_t own = route_named(builder, state, pattern);
+    return own != FSB_NONE && own - state->first_route > index ? own - state->first_route
+                                                               : state->route_count;
+}
+
 static void link_transition(fsmbot_builder *builder, const fsb_state *state, uint32_t transition) {
     fsmbot_behaviour *behaviour = builder->behaviour;
     fsb_transition_draft *draft = &builder->transitions.items[transition];
@@ -183,7 +219,8 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
     const uint32_t target = found ? found : state->node;
     behaviour->transitions.items[transition].to = target;
     bool fires = node->action == &fsb_unknown_action;
-    for (uint32_t i = 0; i < state->route_count; i++) {
+    const uint32_t pattern = behaviour->transitions.items[transition].pattern;
+    for (uint32_t i = 0; i < state->route_count; i = next_candidate(builder, state, pattern, i)) {
         fsb_route *route = &behaviour->routes.items[state->first_route + i];
         const fsmbot_status status = match(builder, transition, route->signal);
         if (status < 0)

@@ -40,6 +40,8 @@ void fsb_mailbox_release(struct fsmbot_mailbox *mailbox) {
 }
 
 static atomic_uint_least32_t *word_of(fsmbot_context *context) {
+    if (!context)
+        return NULL;
     if (context->node->action->flags & FSMBOT_ACTION_POSTED)
         return &context->mailbox->words[fsmbot_context_node(context)];
     fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",

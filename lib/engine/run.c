@@ -221,7 +221,7 @@ fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
 }
 
 void fsmbot_run_stop(fsmbot_run *run) {
-    if (!run || run->context.is_busy)
+    if (!run || !fsb_context_is_idle(&run->context))
         return;
     FSB_TELL(run->context.observer, FSB_STOP_BEGINS);
     run->context.is_busy = true;
@@ -252,9 +252,10 @@ const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run) {
 }
 
 void fsmbot_run_free(fsmbot_run *run) {
-    if (!run)
+    if (!run || !fsb_context_is_idle(&run->context))
         return;
     FSB_TELL(run->context.observer, FSB_RUN_ENDS);
     shut_down(run);
+    run->context.is_busy = true;
     release(run);
 }

@@ -16,6 +16,7 @@ struct fsmbot_executive {
     char *name;
     int64_t began_ms;
     fsmbot_objective objective;
+    bool is_busy; // A callback may be running.
 };
 
 fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
@@ -52,7 +53,10 @@ static void swap_maps(fsmbot_executive *executive) {
 static void retire_run(fsmbot_executive *executive) {
     if (executive->objective.run)
         swap_maps(executive);
+    const bool was_busy = executive->is_busy;
+    executive->is_busy = true;
     fsmbot_run_free(executive->objective.run);
+    executive->is_busy = was_busy;
     fsmbot_behaviour_free(executive->behaviour);
     executive->objective.run = NULL;
     executive->behaviour = NULL;
@@ -106,11 +110,20 @@ static fsmbot_status apply(fsmbot_run *run, const fsmbot_override *overrides, si
     return status == FSMBOT_NOT_FOUND ? FSMBOT_E_INPUT : status;
 }
 
+// Inside a callback the run then fails, which stops the motors.
+static bool is_idle(const fsmbot_executive *executive) {
+    if (executive->is_busy)
+        fsmbot_run_stop(executive->objective.run);
+    return !executive->is_busy;
+}
+
 fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *name,
                                     const fsmbot_override *overrides, size_t override_count,
                                     fsmbot_diagnostic *error) {
     if (!executive || !name || (!overrides && override_count > 0))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!is_idle(executive))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a callback cannot load an Objective");
     if (executive->objective.outcome == FSMBOT_RUNNING)
         return coded(
             error, "busy",
@@ -142,9 +155,7 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     return FSMBOT_OK;
 }
 
-fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms) {
-    if (!executive)
-        return FSMBOT_E_ARGUMENT;
+static fsmbot_status step(fsmbot_executive *executive, int64_t now_ms) {
     fsmbot_objective *objective = &executive->objective;
     // A link must be kept alive, and a simulated world goes on.
     if (!objective->run)
@@ -166,8 +177,17 @@ fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms)
     return status;
 }
 
+fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms) {
+    if (!executive || !is_idle(executive))
+        return FSMBOT_E_ARGUMENT;
+    executive->is_busy = true;
+    const fsmbot_status status = step(executive, now_ms);
+    executive->is_busy = false;
+    return status;
+}
+
 fsmbot_status fsmbot_executive_cancel(fsmbot_executive *executive) {
-    if (!executive)
+    if (!executive || !is_idle(executive))
         return FSMBOT_E_ARGUMENT;
     if (executive->objective.outcome != FSMBOT_RUNNING)
         return FSMBOT_NOT_FOUND;
@@ -181,7 +201,7 @@ const fsmbot_objective *fsmbot_executive_objective(const fsmbot_executive *execu
 }
 
 void fsmbot_executive_free(fsmbot_executive *executive) {
-    if (!executive)
+    if (!executive || !is_idle(executive))
         return;
     const fsmbot_env env = executive->env;
     retire_run(executive);

@@ -60,6 +60,8 @@ static const char *unescape(fsmbot_context *context, const char *value) {
 
 fsmbot_value fsmbot_context_parameter(fsmbot_context *context, size_t port, const char *key,
                                       int32_t type) {
+    if (!context)
+        return fsmbot_unset();
     const fsb_node *node = context->node;
     const fsmbot_value all = fsmbot_context_get(context, port);
     if (all.type != FSMBOT_TEXT || !key || !context->store.image->has_tree)

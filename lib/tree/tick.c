@@ -124,6 +124,19 @@ int32_t fsb_tick_only_child(fsmbot_context *context) {
     return status;
 }
 
+void fsb_spend_work(fsmbot_context *context, uint32_t child) {
+    // With no loop a node is counted once for each node above it, so no such tree gets here.
+    const uint32_t limit = 65536 + 256 * context->behaviour->nodes.count;
+    const fsb_node *first = node_at(context, context->node->detail + child), *last = first;
+    while (last->child_count > 0)
+        last = node_at(context, last->detail + last->child_count - 1);
+    context->work += (uint32_t)(last - first) + 1;
+    if (context->work > limit)
+        fsb_fail(context, FSMBOT_E_LIMIT, context->node, "work-limit",
+                 "it keeps ticking its children within one step, past the limit of %lu ticks",
+                 (unsigned long)limit);
+}
+
 static void init_children(fsmbot_context *context, const fsb_node *parent) {
     for (uint32_t child = 0; child < parent->child_count && context->status == FSMBOT_OK; child++) {
         const fsb_node *node = node_at(context, parent->detail + child);

@@ -70,6 +70,10 @@ static inline void fsb_reset_children(fsmbot_context *context, const fsb_node *p
 // Ticks the calling decorator's child, which is idle again once it has ended.
 int32_t fsb_tick_only_child(fsmbot_context *context);
 
+// Whatever may tick a child again and again within one step calls this before each tick. Past the
+// step's limit it fails the context, so that the tick gives FSMBOT_RUNNING.
+void fsb_spend_work(fsmbot_context *context, uint32_t child);
+
 static inline int32_t fsb_yield(fsmbot_context *context) {
     context->wake_ms = context->now_ms;
     return FSMBOT_RUNNING;

@@ -88,7 +88,7 @@ const fsmbot_diagnostic *fsmbot_tree_error(const fsmbot_tree *tree) {
 }
 
 void fsmbot_tree_free(fsmbot_tree *tree) {
-    if (!tree)
+    if (!tree || !fsb_context_is_idle(&tree->context))
         return;
     const fsmbot_env env = tree->context.env;
     tree->context.is_busy = true;

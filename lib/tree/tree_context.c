@@ -2,10 +2,12 @@
 #include "tree/tick.h"
 
 size_t fsmbot_context_child_count(const fsmbot_context *context) {
-    return context->node->child_count;
+    return context ? context->node->child_count : 0;
 }
 
 static bool has_child(fsmbot_context *context, size_t child) {
+    if (!context)
+        return false;
     if (child >= context->node->child_count)
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument", "it has no child %u",
                  (unsigned)child);
@@ -16,6 +18,7 @@ int32_t fsmbot_context_tick_child(fsmbot_context *context, size_t child) {
     if (!has_child(context, child))
         return FSMBOT_RUNNING;
     FSB_TELL(context->observer, FSB_TICK_CHILD, .whole = (int64_t)child);
+    fsb_spend_work(context, (uint32_t)child);
     const int32_t status = context->node->action->kind == FSMBOT_KIND_DECORATOR
                                ? fsb_tick_only_child(context)
                                : fsb_tick_child(context, context->node, (uint32_t)child);
@@ -32,6 +35,6 @@ void fsmbot_context_reset_child(fsmbot_context *context, size_t child) {
 }
 
 void fsmbot_context_wake_at(fsmbot_context *context, int64_t time_ms) {
-    if (time_ms < context->wake_ms)
+    if (context && time_ms < context->wake_ms)
         context->wake_ms = time_ms > context->now_ms ? time_ms : context->now_ms;
 }

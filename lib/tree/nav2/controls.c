@@ -27,6 +27,7 @@ static int32_t step_recovery(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
     const double most_retries = fsmbot_context_number(context, 0);
     for (recovery_state *recovery = state;; recovery->is_recovering = !recovery->is_recovering) {
+        fsb_spend_work(context, recovery->is_recovering);
         const int32_t status = fsb_tick_child(context, node, recovery->is_recovering);
         if (status == FSMBOT_RUNNING)
             return status;
