@@ -47,6 +47,7 @@ subdir('record')
 subdir('view')
 subdir('embed')
 subdir('robustness')
+subdir('manual')
 
 foreach each : c_tests
   program = executable(
