@@ -159,6 +159,12 @@ test("a tree of over 1,000 nodes opens around the active leaf, and around a find
   const page = await open(t, ["view", record(60, "--agent", largeTree())]);
   await shows(page, ACTIVE, "job 000");
   assert.ok((await page.locator(".node").count()) < 60);
+  const tops = await page.$$eval(".node.leaf .body", (all) => all.map((it) => it.y.baseVal.value));
+  assert.deepEqual(
+    tops,
+    [...new Set(tops)].sort((a, b) => a - b),
+    "siblings keep their order",
+  );
   await page.keyboard.press("End");
   await shows(page, ACTIVE, /^job 0[56]/);
   await page.fill("#find", "job 987");
@@ -176,6 +182,15 @@ test("of 1,000 states, the active one's neighbours are drawn", async (t) => {
   await shows(page, ACTIVE, "s500");
   await shows(page, ".node .name", "s501");
   await shows(page, "#layout-note", "12 of 1,000 nodes");
+});
+
+test("a priority list has its ranks and conditions on its branches", async (t) => {
+  const list = ["--agent", example("power/explorer.yml"), "--library", example("power")];
+  const page = await open(t, ["view", record(30, ...list)]);
+  await shows(page, ".branch text", "1, when IsAtCliff");
+  await page.keyboard.press("End");
+  await shows(page, ACTIVE, "look");
+  await shows(page, "#active-path .note", "explorer ›");
 });
 
 test("without Graphviz there is an outline, and a hint", async (t) => {

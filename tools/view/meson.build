@@ -12,6 +12,7 @@ page = files(
   'page/diagram.js',
   'page/dom.js',
   'page/drawing.js',
+  'page/edges.js',
   'page/folding.js',
   'page/format.js',
   'page/heading.js',

@@ -13,11 +13,14 @@ static json_t *pose_json(fsmbot_pose pose) {
 
 static json_t *nodes_json(const diagram *d) {
     json_t *nodes = json_array();
-    for (const fsmbot_node_info *n = d->nodes; n < d->nodes + d->node_count; n++)
-        json_array_append_new(nodes,
-                              json_pack("{so so si si sb sb}", "name", text_json(n->name), "action",
-                                        text_json(n->action), "parent", n->parent, "kind", n->kind,
-                                        "is_state", n->is_state, "is_entry", n->is_entry));
+    for (size_t i = 0; i < d->node_count; i++) {
+        const fsmbot_node_info *n = &d->nodes[i];
+        json_array_append_new(
+            nodes, json_pack("{so so si si sb sb sb so}", "name", text_json(n->name), "action",
+                             text_json(n->action), "parent", n->parent, "kind", n->kind, "is_state",
+                             n->is_state, "is_entry", n->is_entry, "is_drawn", d->is_shown[i],
+                             "arrow", optional_text_json(d->arrows[i])));
+    }
     return nodes;
 }
 

@@ -158,7 +158,7 @@ static http_reply tell_layout(void *data, const char *body, size_t size) {
         const uint64_t node = (uint64_t)json_integer_value(item);
         is_good = is_good && json_is_integer(item) && node < info->node_count;
         if (is_good)
-            is_shown[node] = true;
+            is_shown[node] = v->diagram.is_shown[node];
     }
     diagram d = v->diagram;
     d.is_shown = is_shown;

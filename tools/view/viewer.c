@@ -18,10 +18,13 @@ static void read_behaviour(viewer *v) {
         v->transitions[i].size = sizeof *v->transitions;
         fsmbot_recording_transition(v->recording, i, &v->transitions[i]);
     }
+    v->lists = fold_lists(v->nodes, node_count);
     v->diagram = (diagram){.nodes = v->nodes,
                            .node_count = node_count,
                            .transitions = v->transitions,
                            .transition_count = transition_count,
+                           .is_shown = v->lists.is_shown,
+                           .arrows = v->lists.arrows,
                            .longest_text = LONGEST_LABEL};
 }
 
@@ -51,6 +54,7 @@ void viewer_serve(viewer *v) {
 void viewer_close(viewer *v) {
     http_close(v->server);
     close_layouts(&v->layouts);
+    release_folded_lists(&v->lists);
     free(v->nodes);
     free(v->transitions);
     fsmbot_recording_free(v->recording);

@@ -3,6 +3,7 @@
 #define VIEWER_H
 
 #include "http_server.h"
+#include "trees/list_diagram.h"
 #include "view/layouts.h"
 #include "view/run_link.h"
 
@@ -13,7 +14,8 @@ typedef struct viewer {
     const fsmbot_overview *info;
     fsmbot_node_info *nodes;
     fsmbot_transition_info *transitions;
-    diagram diagram; // Of those two.
+    folded_lists lists;
+    diagram diagram; // Of those three.
     http_server *server;
     layouts layouts;
     int link; // To the run that is writing the recording, or -1.

@@ -3,8 +3,6 @@
 /**
  * @typedef {[x: number, y: number]} Point
  * @typedef {[x: number, y: number, yaw: number]} Pose
- * @typedef {{name: string, action: string, parent: number, kind: number, is_state: boolean,
- *     is_entry: boolean}} BehaviourNode
  * @typedef {{from: number, to: number, pattern: string}} Transition
  * @typedef {{radius: number, track: number, head: Point, head_limit: number}} Robot
  * @typedef {{width: number, height: number, cell_size: number, origin: Point}} Grid
@@ -17,6 +15,18 @@
  * @typedef {{time_ms: number, from: number, to: number, transition: number, signal: ?string,
  *     state: number}} RunEvent
  * @typedef {[time_ms: number, x: number, y: number]} TrackPoint
+ */
+
+/**
+ * @typedef {object} BehaviourNode
+ * @property {string} name
+ * @property {string} action
+ * @property {number} parent
+ * @property {number} kind
+ * @property {boolean} is_state
+ * @property {boolean} is_entry
+ * @property {boolean} is_drawn A priority list's wrappers and conditions are not.
+ * @property {?string} arrow What they say, on the branch that leads here.
  */
 
 /**

@@ -26,16 +26,17 @@ export class Behaviour {
     /** @type {number[][]} The transitions from each node, in the order they are tried. */
     this.exits = nodes.map(() => []);
     this.descendantCounts = nodes.map(() => 0);
-    nodes.forEach(({ parent }, node) => this.children[parent]?.push(node));
+    this.drawn = [...nodes.keys()].filter((node) => node > 0 && nodes[node].is_drawn);
+    for (const node of this.drawn) this.children[nodes[node].parent].push(node);
     transitions.forEach(({ from }, index) => this.exits[from].push(index));
-    for (let node = nodes.length - 1; node > 0; node--)
+    for (const node of [...this.drawn].reverse())
       this.descendantCounts[nodes[node].parent] += this.descendantCounts[node] + 1;
-    let coloured = 0;
-    this.colours = nodes.map(({ is_state }, node) =>
-      is_state || this.children[node].length === 0
-        ? PALETTE[coloured++ % PALETTE.length]
-        : "#8ea2c4",
-    );
+    // Leaves and parents take turns apart, so that neighbours of each sort differ.
+    const turns = { leaves: 0, parents: 0 };
+    this.colours = nodes.map(({ is_state, is_drawn }, node) => {
+      const sort = is_state || this.children[node].length === 0 ? "leaves" : "parents";
+      return node > 0 && is_drawn ? PALETTE[turns[sort]++ % PALETTE.length] : "#8ea2c4";
+    });
   }
 
   /**
@@ -45,7 +46,12 @@ export class Behaviour {
   ancestors(node) {
     const line = [];
     for (let up = this.nodes[node].parent; up >= 0; up = this.nodes[up].parent) line.push(up);
-    return line.reverse();
+    return line.filter((up) => this.nodes[up].is_drawn).reverse();
+  }
+
+  /** @param {?import("./api.js").Frame} frame */
+  activeIn(frame) {
+    return frame?.active.filter((node) => this.nodes[node].is_drawn) ?? [];
   }
 
   /** @param {number} node */
@@ -65,7 +71,8 @@ export class Behaviour {
   /** @param {number} node */
   kind(node) {
     const { kind, is_state } = this.nodes[node];
-    return is_state ? "state" : KIND_NAMES[kind || 1];
+    const isFoldedCondition = kind >= DECORATOR && this.children[node].length === 0;
+    return is_state ? "state" : isFoldedCondition ? "condition" : KIND_NAMES[kind || 1];
   }
 
   /**
@@ -83,9 +90,9 @@ export class Behaviour {
   /** @param {string} words */
   find(words) {
     const wanted = words.toLowerCase();
-    return [...this.nodes.keys()].filter((node) => {
+    return this.drawn.filter((node) => {
       const { name, action } = this.nodes[node];
-      return node > 0 && `${name} ${action}`.toLowerCase().includes(wanted);
+      return `${name} ${action}`.toLowerCase().includes(wanted);
     });
   }
 }

@@ -56,7 +56,7 @@ export class BehaviourPane {
   get #lighting() {
     const { frame, history, eventIndex } = this.player;
     const transition = history.events[eventIndex]?.transition ?? -1;
-    return { active: frame?.active ?? [], transition, found: this.#found };
+    return { active: this.behaviour.activeIn(frame), transition, found: this.#found };
   }
 
   #refresh() {
@@ -74,7 +74,7 @@ export class BehaviourPane {
   }
 
   #showNote() {
-    const [shown, all] = [this.#shown.length - 1, this.behaviour.nodes.length - 1];
+    const [shown, all] = [this.#shown.length - 1, this.behaviour.drawn.length];
     const count = `${shown < all ? `${counted(shown)} of ` : ""}${counted(all)} node${all === 1 ? "" : "s"}`;
     const failure = this.#prefersOutline.isOn ? "" : this.diagram.failure;
     const notes = [failure || count, this.#searchNote, this.diagram.isLayingOut && "laying out…"];

@@ -9,22 +9,24 @@ import { draw } from "./drawing.js";
 const POLL_MS = 25;
 const MARGIN_PIXELS = 18;
 const LEAST_LEGIBLE_SCALE = 0.5;
-const [CLOSE_UP_SCALE, LARGEST_FIT_SCALE] = [0.8, 1.25];
+const [CLOSE_UP_SCALE, LARGEST_FIT_SCALE] = [0.72, 1.25];
 
 /**
- * Names are wider than they are high, so a bushy tree takes less room on its side.
+ * Names are wider than they are high, so a bushy tree takes less room on its side, as does one
+ * whose branches have labels.
  * @param {import("./behaviour.js").Behaviour} behaviour
  * @param {Camera} camera
  */
 function fitsBetterSideways(behaviour, { width, height }) {
-  const leaves = [...behaviour.nodes.keys()].filter((node) => !behaviour.children[node].length);
+  const leaves = behaviour.drawn.filter((node) => !behaviour.children[node].length);
   const depth = leaves.reduce(
     (most, leaf) => Math.max(most, behaviour.ancestors(leaf).length + 1),
     1,
   );
   const upright = Math.min(width / (leaves.length * 110), height / (depth * 65));
   const sideways = Math.min(width / (depth * 145), height / (leaves.length * 50));
-  return behaviour.nodes.some(({ is_state }, node) => node > 0 && !is_state) && sideways > upright;
+  const hasBranches = behaviour.drawn.some((node) => !behaviour.nodes[node].is_state);
+  return behaviour.nodes.some(({ arrow }) => arrow) || (hasBranches && sideways > upright);
 }
 
 export class Diagram {
@@ -93,7 +95,8 @@ export class Diagram {
       shown = this.#wanted;
       try {
         const layout = await fetchLayout(shown, this.runsRightwards);
-        if (layout.bb) this.#setDrawing(draw(layout, this.behaviour, new Set(shown)));
+        if (layout.bb)
+          this.#setDrawing(draw(layout, this.behaviour, new Set(shown), this.runsRightwards));
         else shown = await new Promise((resolve) => setTimeout(resolve, POLL_MS, null));
       } catch (error) {
         this.failure = error instanceof Refusal ? error.message : "The diagram could not be made.";
@@ -118,6 +121,25 @@ export class Diagram {
       .at(-1);
   }
 
+  /** The subject, with as many of its ancestors in a tree as fit beside it. */
+  get #surroundings() {
+    let all = this.#subjectBox;
+    for (const node of [...this.#subject].reverse()) {
+      const box = this.#drawing?.nodes.get(node)?.box;
+      if (!all || !box) continue;
+      if (this.behaviour.nodes[node].is_state) break;
+      const wider = {
+        left: Math.min(all.left, box.left),
+        top: Math.min(all.top, box.top),
+        right: Math.max(all.right, box.right),
+        bottom: Math.max(all.bottom, box.bottom),
+      };
+      if (this.#camera.scaleFor(wider, MARGIN_PIXELS) < this.#camera.scale) break;
+      all = wider;
+    }
+    return all;
+  }
+
   #aim() {
     const [box, view] = [this.#subjectBox, this.#camera.view];
     const isOutside =
@@ -126,7 +148,7 @@ export class Diagram {
         box.right > view.right ||
         box.top < view.top ||
         box.bottom > view.bottom);
-    if (isOutside) this.#camera.centre(box);
+    if (isOutside) this.#camera.centre(this.#surroundings ?? box);
     this.#place();
   }
 
@@ -138,7 +160,7 @@ export class Diagram {
       const scale = Math.min(camera.scaleFor(box, MARGIN_PIXELS), LARGEST_FIT_SCALE);
       const fits = this.#showsAll || scale >= LEAST_LEGIBLE_SCALE;
       camera.scale = fits ? scale : CLOSE_UP_SCALE;
-      camera.centre(fits ? box : (this.#subjectBox ?? box));
+      camera.centre(fits ? box : (this.#surroundings ?? box));
       camera.keepWithin(box, MARGIN_PIXELS);
     }
     this.#drawing.root.setAttribute(

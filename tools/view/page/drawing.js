@@ -1,5 +1,6 @@
 // A Graphviz layout as SVG. Only its geometry is used: every word comes from the behaviour.
 import { svg } from "./dom.js";
+import { Ranks, drawArrow, drawBranch, drawSpline, pointOf } from "./edges.js";
 import { counted, cut } from "./format.js";
 
 /**
@@ -14,13 +15,6 @@ import { counted, cut } from "./format.js";
  */
 
 const POINTS_PER_INCH = 72;
-const LINE_HEIGHT = 11;
-
-/** @param {string} text Such as "1,2" or "e,1,2". */
-function pointOf(text) {
-  const [x, y] = text.split(",").slice(-2).map(Number);
-  return [x, -y];
-}
 
 /**
  * @param {string} text
@@ -62,12 +56,12 @@ function rectangle({ left, top, right, bottom }, className, rx) {
 function knob({ right, top }, hiddenCount) {
   const text = hiddenCount ? `+${counted(hiddenCount)}` : "−";
   const half = Math.max(8, 3.3 * text.length + 4);
-  const x = right - half + 6;
+  const x = right - half + 10;
   return svg(
     "g",
     { class: hiddenCount ? "knob folded" : "knob" },
-    rectangle({ left: x - half, right: x + half, top: top - 5, bottom: top + 9 }, "", 7),
-    svg("text", { x, y: top + 5.5 }, text),
+    rectangle({ left: x - half, right: x + half, top: top - 7, bottom: top + 7 }, "", 7),
+    svg("text", { x, y: top + 3.5 }, text),
   );
 }
 
@@ -91,7 +85,8 @@ function drawNode(behaviour, node, box, shown) {
     rectangle(box, "body", kind === "condition" ? (box.bottom - box.top) / 2 : 7),
     svg("text", { class: "name", x, y: y + (subtitle ? -2 : 5) }, cut(name)),
   );
-  element.style.setProperty("--own", behaviour.colours[node]);
+  if (kind !== "control" && kind !== "decorator")
+    element.style.setProperty("--own", behaviour.colours[node]);
   if (subtitle) element.append(svg("text", { class: "action", x, y: y + 12 }, cut(subtitle)));
   const hidden = behaviour.children[node].filter((child) => !shown.has(child));
   if (behaviour.children[node].length > 0 && node > 0)
@@ -105,45 +100,17 @@ function drawNode(behaviour, node, box, shown) {
 }
 
 /**
- * @param {string} pos Graphviz's: where the arrow's tip is, then the points of a Bézier spline.
- * @param {boolean} hasHead
- */
-function drawSpline(pos, hasHead) {
-  const words = pos.split(/[ ;]/);
-  const points = words.filter((word) => !/^[es]/.test(word)).map(pointOf);
-  const [x, y] = points[points.length - 1];
-  const [tipX, tipY] = pointOf(words.find((word) => word.startsWith("e")) ?? `${x},${-y}`);
-  const [dx, dy] = [(tipY - y) * 0.38, (x - tipX) * 0.38];
-  const d = `M${points[0]} C${points.slice(1).join(" ")}`;
-  if (!hasHead) return svg("g", { class: "edge" }, svg("path", { d: `${d} L${tipX},${tipY}` }));
-  const head = svg("polygon", {
-    points: `${tipX},${tipY} ${x + dx},${y + dy} ${x - dx},${y - dy}`,
-  });
-  return svg("g", { class: "edge" }, svg("path", { d }), head);
-}
-
-/**
- * @param {Behaviour} behaviour
- * @param {number[]} transitions
- * @param {import("./api.js").DotEdge} edge
- */
-function drawArrow(behaviour, transitions, { pos = "0,0", lp = "0,0" }) {
-  const element = drawSpline(pos, true);
-  const [x, middle] = pointOf(lp);
-  element.setAttribute("data-transition", `${transitions[0]}`);
-  transitions.forEach((transition, line) => {
-    const y = middle + (line - (transitions.length - 1) / 2) * LINE_HEIGHT + 3.5;
-    element.append(svg("text", { x, y }, cut(behaviour.transitions[transition].pattern)));
-  });
-  return element;
-}
-
-/**
  * @param {import("./api.js").DotLayout} layout
  * @param {Behaviour} behaviour
  * @param {Set<number>} shown
+ * @param {boolean} runsRightwards
  */
-export function draw({ bb = "0,0,1,1", objects = [], edges = [] }, behaviour, shown) {
+export function draw(
+  { bb = "0,0,1,1", objects = [], edges = [] },
+  behaviour,
+  shown,
+  runsRightwards,
+) {
   const [frames, lines, boxes] = [svg("g", {}), svg("g", {}), svg("g", {})];
   const root = svg("g", {}, frames, lines, boxes);
   /** @type {Drawing} */
@@ -172,11 +139,17 @@ export function draw({ bb = "0,0,1,1", objects = [], edges = [] }, behaviour, sh
       const transitions = behaviour.arrowOf(Number(edge.id.slice(1)));
       const element = lines.appendChild(drawArrow(behaviour, transitions, edge));
       for (const transition of transitions) drawing.arrows.set(transition, element);
-    } else if (head > 0) {
-      const { is_state } = behaviour.nodes[head];
-      const element = lines.appendChild(drawSpline(edge.pos ?? "0,0", is_state));
-      if (!is_state) drawing.branches.set(head, element);
+    } else if (behaviour.nodes[head]?.is_state) {
+      lines.append(drawSpline(edge.pos));
     }
+  }
+  const placed = new Map([...drawing.nodes].map(([node, { box }]) => [node, box]));
+  const ranks = new Ranks([...placed.values()], runsRightwards);
+  for (const [node, box] of placed) {
+    const { parent, is_state, arrow } = behaviour.nodes[node];
+    const above = placed.get(parent);
+    if (above && !is_state)
+      drawing.branches.set(node, lines.appendChild(drawBranch(ranks, above, box, arrow)));
   }
   return drawing;
 }

@@ -48,10 +48,10 @@ export class Heading {
   }
 
   /** @param {import("./api.js").Frame} frame */
-  #describe({ active, outcome }) {
-    const { behaviour } = this;
+  #describe(frame) {
+    const [{ behaviour }, { outcome }] = [this, frame];
     if (outcome >= 0) return [html("b", "", `The behaviour ${OUTCOMES[outcome] ?? "ended"}`)];
-    const leaf = active.at(-1) ?? 0;
+    const leaf = behaviour.activeIn(frame).at(-1) ?? 0;
     if (leaf === 0) return [];
     const above = behaviour
       .ancestors(leaf)

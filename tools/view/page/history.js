@@ -4,10 +4,17 @@ import { fetchEvents } from "./api.js";
 export class History {
   /** @type {import("./api.js").RunEvent[]} */
   events = [];
-  /** @type {Set<number>} Those that the run has been in. */
-  states = new Set();
+  /** @type {number[]} After each event, the deepest node that events show to be running. */
+  places = [];
+  /** @type {Set<number>} Each of those once, but for the last, which may yet be refined. */
+  visited = new Set();
   untilMs = -1;
   #isReading = false;
+
+  /** @param {import("./behaviour.js").Behaviour} behaviour */
+  constructor(behaviour) {
+    this.behaviour = behaviour;
+  }
 
   /**
    * Reads one more page, unless it has reached the end or is reading one. True if it did.
@@ -18,15 +25,33 @@ export class History {
     this.#isReading = true;
     try {
       const { events, until_ms } = await fetchEvents(Math.max(first_ms, this.untilMs + 1));
-      for (const event of events) {
-        this.events.push(event);
-        this.states.add(event.state);
-      }
+      for (const event of events) this.#add(event);
       this.untilMs = until_ms;
       return true;
     } finally {
       this.#isReading = false;
     }
+  }
+
+  /**
+   * An event's `state` stops at a nested machine, whose own transitions tell what it was in.
+   * @param {import("./api.js").RunEvent} event
+   */
+  #add(event) {
+    const { events, places, behaviour } = this;
+    const { from, to, state } = event;
+    const unrefined = places.at(-1) ?? 0;
+    if (from > 0 && unrefined > 0 && behaviour.ancestors(from).includes(unrefined))
+      for (let i = places.length - 1; places[i] === unrefined; i--) places[i] = from;
+    const isInside = to === state || (state > 0 && behaviour.ancestors(to).includes(state));
+    const place = isInside
+      ? to
+      : events.at(-1)?.state === state
+        ? places[places.length - 1]
+        : state;
+    this.visited.add(places.at(-1) ?? 0);
+    events.push(event);
+    places.push(place);
   }
 
   /**
@@ -46,9 +71,9 @@ export class History {
   /**
    * When the node that an event leaves was entered, if an earlier event tells.
    * @param {number} index
-   * @param {import("./behaviour.js").Behaviour} behaviour
    */
-  entryTime(index, behaviour) {
+  entryTime(index) {
+    const { behaviour } = this;
     const { from } = this.events[index];
     // The entry of a nested machine is entered with its parent, and has no event of its own.
     if (from < 0 || (behaviour.nodes[from].is_entry && behaviour.nodes[from].parent > 0))

@@ -32,8 +32,8 @@ function askForToken() {
 
 async function start() {
   const description = await fetchDescription();
-  const player = new Player(await fetchStatus());
   const behaviour = new Behaviour(description);
+  const player = new Player(behaviour, await fetchStatus());
   const [transport, timeline] = [new Transport(player), new Timeline(behaviour, player)];
   const parts = [
     new Heading(description.agent, behaviour, player),

@@ -18,7 +18,10 @@ export class Outline {
     if (`${nodes}` === `${[...this.#rows.keys()]}`) return;
     const focused = [...this.#rows].find(([, row]) => row === document.activeElement);
     this.#rows = new Map(
-      nodes.map((node, i) => [node, this.#row(node, nodes[i + 1] === node + 1)]),
+      nodes.map((node, i) => [
+        node,
+        this.#row(node, this.behaviour.nodes[nodes[i + 1]]?.parent === node),
+      ]),
     );
     this.element.replaceChildren(...this.#rows.values());
     if (focused) this.#rows.get(focused[0])?.focus();
@@ -55,7 +58,11 @@ export class Outline {
       "row",
       below ? html("i", "twisty") : swatch(behaviour.colours[node]),
       html("b", "", behaviour.name(node)),
-      html("span", "", behaviour.subtitle(node)),
+      html(
+        "span",
+        "",
+        [behaviour.subtitle(node), behaviour.nodes[node].arrow].filter(Boolean).join(" · "),
+      ),
       html("code", "", below && !isOpen ? `+${counted(below)}` : exits.join("   ")),
     );
     row.dataset.node = `${node}`;

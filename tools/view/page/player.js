@@ -13,7 +13,6 @@ const RETRY_MS = 1000;
 export class Player {
   /** @type {?import("./api.js").Frame} */
   frame = null;
-  history = new History();
   track = new Track();
   /** What last went wrong, while it lasts. */
   trouble = "";
@@ -28,8 +27,12 @@ export class Player {
   /** @type {Map<string, {text: string, until: number}>} By the job that failed. */
   #failures = new Map();
 
-  /** @param {import("./api.js").Status} status */
-  constructor(status) {
+  /**
+   * @param {import("./behaviour.js").Behaviour} behaviour
+   * @param {import("./api.js").Status} status
+   */
+  constructor(behaviour, status) {
+    this.history = new History(behaviour);
     this.status = status;
     /** It keeps to the end of a recording that may grow. */
     this.isAtPresent = status.run !== null;

@@ -16,8 +16,16 @@ import { clock, cut } from "./format.js";
  * @property {number} current The event to mark out.
  */
 
+/**
+ * @typedef {object} Lane
+ * @property {string} name
+ * @property {number} [owner] The one state that it is for.
+ * @property {Map<number, number>} nodes What it shows while the run is in each state.
+ */
+
 export const [AXIS_BOTTOM, MARKS_BOTTOM] = [20, 38];
-const MOST_LANES = 8;
+const [MOST_LANES, MOST_LEVELS] = [8, 5];
+const CROWDED_PIXELS = 4;
 const LEAST_TICK_PIXELS = 80;
 const TICKS_MS = [
   10,
@@ -45,79 +53,93 @@ function drawAxis({ context, fromMs, toMs, left, right, bottom, xOf }) {
 }
 
 /**
- * With too many states for a lane each, they share one.
+ * A lane for each state. With too many for that, a lane for each level at which the tree branches.
  * @param {Strip} strip
+ * @returns {Lane[]}
  */
-function lanesOf({ history, bottom }) {
-  const states = [...history.states].filter((state) => state > 0).sort((a, b) => a - b);
-  const isShared = states.length > MOST_LANES;
-  const height = (bottom - MARKS_BOTTOM) / (isShared ? 1 : Math.max(states.length, 3));
-  const tops = new Map(
-    states.map((state, i) => [state, MARKS_BOTTOM + (isShared ? 0 : i * height)]),
-  );
-  return { isShared, height, tops };
+function lanesOf({ behaviour, history }) {
+  const states = [...new Set([...history.visited, ...history.places.slice(-1)])]
+    .filter((state) => state > 0)
+    .sort((a, b) => a - b);
+  if (states.length <= MOST_LANES)
+    return states.map((state) => ({
+      name: behaviour.name(state),
+      owner: state,
+      nodes: new Map([[state, state]]),
+    }));
+  /** @param {number} node */
+  const hasSiblings = (node) => behaviour.children[behaviour.nodes[node].parent]?.length > 1;
+  /** @type {Lane[]} */
+  const levels = [];
+  for (const state of states)
+    behaviour
+      .ancestors(state)
+      .filter(hasSiblings)
+      .slice(0, MOST_LEVELS)
+      .forEach((node, level) => {
+        (levels[level] ??= { name: `level ${level + 1}`, nodes: new Map() }).nodes.set(state, node);
+      });
+  const nodes = new Map(states.map((state) => [state, state]));
+  return [...levels, { name: behaviour.isTree ? "leaf" : "state", nodes }];
 }
 
-/** @param {Strip} strip */
-function drawLaneNames(strip) {
-  const { context, behaviour, left, right } = strip;
-  const { isShared, height, tops } = lanesOf(strip);
-  context.textAlign = "right";
-  context.fillStyle = colour("muted");
-  context.fillText("transitions", left - 10, MARKS_BOTTOM - 6);
-  if (isShared)
-    context.fillText(behaviour.isTree ? "leaf" : "state", left - 10, MARKS_BOTTOM + height / 2 + 4);
-  for (const [state, top] of isShared ? [] : tops) {
-    context.fillStyle = colour("ruling");
-    context.fillRect(left, top + 1, right - left, height - 2);
-    context.fillStyle = behaviour.colours[state];
-    context.fillText(
-      cut(behaviour.name(state), Math.floor(left / 7) - 2),
-      left - 10,
-      top + height / 2 + 4,
-    );
-  }
-  context.textAlign = "left";
-}
-
-/** @param {Strip} strip */
-function drawStays(strip) {
-  const { context, behaviour, history, fromMs, toMs, left, right, xOf } = strip;
-  const { events } = history;
-  const { isShared, height, tops } = lanesOf(strip);
+/**
+ * @param {Strip} strip
+ * @param {Lane} lane
+ * @param {number} top
+ * @param {number} height
+ */
+function drawStays(
+  { context, behaviour, history, fromMs, toMs, left, right, xOf },
+  lane,
+  top,
+  height,
+) {
+  const { events, places, untilMs } = history;
   const ink = colour("page");
-  /** @type {Map<number, number>} How far each lane is painted, so that no pixel is painted twice. */
-  const painted = new Map();
+  let painted = 0;
   for (let i = Math.max(0, history.indexAt(fromMs)); events[i]?.time_ms <= toMs;) {
-    const { state, time_ms } = events[i];
-    while (events[i]?.state === state) i++;
-    const top = tops.get(state);
-    if (top === undefined) continue;
-    const start = Math.max(left, Math.floor(xOf(time_ms)));
-    const end = Math.max(
-      start + 1,
-      Math.floor(Math.min(right, xOf(events[i]?.time_ms ?? history.untilMs))),
-    );
-    if (end <= (painted.get(top) ?? 0)) continue;
-    painted.set(top, end);
-    context.fillStyle = behaviour.colours[state];
+    const [node, start] = [lane.nodes.get(places[i]), Math.max(left, xOf(events[i].time_ms))];
+    while (i < events.length && lane.nodes.get(places[i]) === node) i++;
+    if (node === undefined || start < painted - 1) continue;
+    const width = Math.max(1, Math.min(right, xOf(events[i]?.time_ms ?? untilMs)) - start);
+    painted = start + width + Number(width < 2);
+    const isShared = lane.owner === undefined;
+    context.globalAlpha = isShared && width < 3 ? 0.55 : 1;
+    context.fillStyle = behaviour.colours[node];
     context.beginPath();
-    context.roundRect(
-      start,
-      top + 2,
-      end - start - Number(isShared && end - start > 3),
-      height - 4,
-      2,
-    );
+    context.roundRect(start, top + 2, width - Number(isShared && width > 3), height - 4, 2);
     context.fill();
     context.fillStyle = ink;
-    if (isShared && end - start > 40)
+    if (isShared && width > 44)
       context.fillText(
-        cut(behaviour.name(state), Math.floor((end - start) / 7) - 2),
-        start + 6,
+        cut(behaviour.name(node), Math.floor(width / 6.5) - 2),
+        start + 5,
         top + height / 2 + 4,
       );
   }
+  context.globalAlpha = 1;
+}
+
+/** @param {Strip} strip */
+function drawLanes(strip) {
+  const { context, behaviour, left, right, bottom } = strip;
+  const lanes = lanesOf(strip);
+  const height = (bottom - MARKS_BOTTOM) / Math.max(lanes.length, 3);
+  /** @type {(text: string, ink: string, y: number) => void} */
+  const name = (text, ink, y) => {
+    Object.assign(context, { fillStyle: ink, textAlign: "right" });
+    context.fillText(cut(text, Math.floor(left / 6.5) - 1), left - 10, y + 4);
+    context.textAlign = "left";
+  };
+  name("transitions", colour("muted"), (AXIS_BOTTOM + MARKS_BOTTOM) / 2);
+  lanes.forEach((lane, i) => {
+    const top = MARKS_BOTTOM + i * height;
+    name(lane.name, lane.owner ? behaviour.colours[lane.owner] : colour("muted"), top + height / 2);
+    context.fillStyle = colour("ruling");
+    context.fillRect(left, top + 1, right - left, height - 2);
+    drawStays(strip, lane, top, height);
+  });
 }
 
 /**
@@ -149,10 +171,12 @@ function drawMarks(strip) {
   ) {
     const x = xOf(events[i].time_ms);
     if (x - drawn < 2) continue;
+    const isCrowded = x - drawn < CROWDED_PIXELS;
     drawn = x;
     context.fillStyle = behaviour.colours[events[i].to];
     traceDiamond(strip, x, 5);
-    context.fill();
+    if (isCrowded) context.fillRect(x, AXIS_BOTTOM + 6, 1, MARKS_BOTTOM - AXIS_BOTTOM - 12);
+    else context.fill();
   }
   if (!events[current] || events[current].time_ms < fromMs) return;
   context.fillStyle = behaviour.colours[events[current].to];
@@ -164,5 +188,5 @@ function drawMarks(strip) {
 
 /** @param {Strip} strip */
 export function drawTimeline(strip) {
-  for (const draw of [drawLaneNames, drawAxis, drawStays, drawMarks]) draw(strip);
+  for (const draw of [drawAxis, drawLanes, drawMarks]) draw(strip);
 }

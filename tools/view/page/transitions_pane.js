@@ -66,7 +66,7 @@ export class TransitionsPane {
   #named(node) {
     return [
       swatch(this.behaviour.colours[node] ?? "currentColor"),
-      html("b", "", this.behaviour.name(node)),
+      html("b", "", node === 0 ? "no leaf" : this.behaviour.name(node)),
     ];
   }
 
@@ -77,7 +77,7 @@ export class TransitionsPane {
       player: { history },
     } = this;
     const { time_ms, from, to, transition, signal } = history.events[index];
-    const entered = history.entryTime(index, behaviour);
+    const entered = history.entryTime(index);
     const facts = html("dl", "");
     /** @type {(term: string, ...detail: import("./dom.js").Child[]) => void} */
     const add = (term, ...detail) => facts.append(html("dt", "", term), html("dd", "", ...detail));
@@ -90,7 +90,7 @@ export class TransitionsPane {
         `rule ${exits.indexOf(transition) + 1} of ${exits.length}`,
       );
       add("Pattern", html("code", "pattern", behaviour.transitions[transition].pattern), place);
-    } else if (from >= 0) {
+    } else if (from > 0 && to > 0) {
       add("Chosen by", this.#chooser(from, to));
     }
     add(
