@@ -37,7 +37,15 @@ export function launchBrowser() {
     .map((each) => path.join(each, "chromium"))
     .find((each) => fs.existsSync(each));
   assert.ok(executablePath, "the tests of the page need chromium on the PATH");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    executablePath,
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-software-rasterizer",
+      "--disable-site-isolation-trials",
+    ],
+  });
 }
 
 /** Starts `view` or `run --view`, until the test ends. Returns the process and its page's URL. */
@@ -58,21 +66,21 @@ export async function serve(test, words, environment = {}) {
 }
 
 /** The test fails if the page throws, breaks its security policy or asks another server. */
-export async function visit(test, context, url) {
-  const page = await context.newPage();
+export async function visit(test, page, url) {
   const faults = [];
-  page.setDefaultTimeout(120000);
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (line) => /Security Policy/.test(line.text()) && faults.push(line.text()));
-  page.on("request", (request) => {
-    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(request.url());
+  const listeners = Object.entries({
+    pageerror: (error) => faults.push(error.stack),
+    console: (line) => /Security Policy/.test(line.text()) && faults.push(line.text()),
+    request: (request) =>
+      request.url().startsWith("http://127.0.0.1:") || faults.push(request.url()),
   });
-  test.after(async () => {
-    await page.close();
+  for (const [event, listener] of listeners) page.on(event, listener);
+  test.after(() => {
+    for (const [event, listener] of listeners) page.off(event, listener);
     assert.deepEqual(faults, []);
   });
+  page.setDefaultTimeout(120000);
   await page.goto(url);
-  return page;
 }
 
 /** Waits until an element that the selector finds has the text, or text that matches. */

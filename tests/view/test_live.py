@@ -83,8 +83,7 @@ class Controls(LiveTestCase):
         self.start("run", *HUNT, "-t", 5, "--json", "--view", "--speed", 1e6, "-d", "kept.mcap")
         self.summary()
         self.stop()
-        self.start("view", "kept.mcap")
-        self.assertEqual(self.last_ms(), 5000)
+        self.expect(0, "replay", "kept.mcap")
 
     def test_a_viewer_that_cannot_start_keeps_the_run_from_starting(self):
         self.start("run", *HUNT, "--view", "--paused")

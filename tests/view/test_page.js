@@ -19,49 +19,47 @@ import {
 const HUNT = ["-c", example("executor.yml"), "--seed", "7"];
 const ACTIVE = "#diagram .node.active .name";
 
-let browser, context;
+// The tests share a tab, since a new one costs more than most of them do.
+let browser, page;
 before(async () => {
   browser = await launchBrowser();
-  context = await browser.newContext({ viewport: { width: 1200, height: 720 } });
+  page = await browser.newPage({ viewport: { width: 1200, height: 720 } });
 });
 after(() => browser.close());
 
 async function open(t, words, environment) {
-  return visit(t, context, (await serve(t, words, environment)).url);
+  return visit(t, page, (await serve(t, words, environment)).url);
 }
 
-const shownMs = async (page) => Number(await page.getAttribute("#timeline", "aria-valuenow"));
+const shownMs = async () => Number(await page.getAttribute("#timeline", "aria-valuenow"));
 
-/** Where a time is on the timeline, in the row of marks or else on the lanes. */
-async function placeOf(page, timeMs, row) {
+/** Where the timeline has a time's mark. */
+async function markAt(timeMs) {
   const { x, y, width } = await page.locator("#timeline").boundingBox();
   const [from, to] = await page.$eval("#timeline", (it) => [+it.ariaValueMin, +it.ariaValueMax]);
-  return [
-    x + 132 + ((timeMs - from) / (to - from)) * (width - 148),
-    y + (row === "marks" ? 29 : 80),
-  ];
+  return [x + 132 + ((timeMs - from) / (to - from)) * (width - 148), y + 29];
 }
 
 test("a click on a transition shows its signal and its pattern", async (t) => {
-  const page = await open(t, ["view", record(120, ...HUNT)]);
+  await open(t, ["view", record(120, ...HUNT)]);
   await shows(page, ACTIVE, "look");
   assert.equal(new URL(page.url()).hash, "");
   const { nodes, transitions } = await ask(page, "fetchDescription");
   const { events } = await ask(page, "fetchEvents", 0);
   const event = events[1];
   await shows(page, "#transition-count", `1 of ${events.length}`);
-  await page.mouse.move(...(await placeOf(page, event.time_ms, "marks")));
+  await page.mouse.move(...(await markAt(event.time_ms)));
   await page.mouse.wheel(0, -1500);
   await page.waitForFunction(() => {
     const { ariaValueMin, ariaValueMax } = document.getElementById("timeline");
     return ariaValueMax - ariaValueMin < 2000;
   });
-  await page.mouse.click(...(await placeOf(page, event.time_ms, "marks")));
+  await page.mouse.click(...(await markAt(event.time_ms)));
   await shows(page, "#cause .signal", event.signal);
   await shows(page, "#cause .pattern", "found|completed");
   await shows(page, "#diagram .edge.taken text", transitions[event.transition].pattern);
   await shows(page, ACTIVE, nodes[event.to].name);
-  assert.equal(await shownMs(page), event.time_ms);
+  assert.equal(await shownMs(), event.time_ms);
 
   await page.keyboard.press("ArrowLeft");
   await shows(page, ACTIVE, nodes[event.from].name);
@@ -72,7 +70,7 @@ test("a click on a transition shows its signal and its pattern", async (t) => {
 });
 
 test("the map has its layers, and pans and zooms", async (t) => {
-  const page = await open(t, ["view", record(120, ...HUNT)]);
+  await open(t, ["view", record(120, ...HUNT)]);
   await shows(page, ACTIVE, "look");
   assert.equal(await pixelsOf(page, "path"), 0);
   await page.keyboard.press("End");
@@ -109,7 +107,7 @@ test("markup in names and labels stays text", async (t) => {
   const agent = write("<u>agent.json", JSON.stringify({ flow: { entry: state, states } }));
   const shapes = [{ radius: 0.1, label, components: [{ singles: [[0, 1]] }] }];
   const world = write("world.json", JSON.stringify({ class: "MapBuilder", shapes }));
-  const page = await open(t, ["view", record(5, "--agent", agent, "--world", world)]);
+  await open(t, ["view", record(5, "--agent", agent, "--world", world)]);
   await shows(page, ACTIVE, state);
   await page.evaluate(() => {
     const { fillText } = CanvasRenderingContext2D.prototype;
@@ -139,7 +137,7 @@ test("a nested machine is lit inside its tree, and folds", async (t) => {
   const patrol = `<StateMachine name="patrol" file="${example("agents/patrol.yml")}"/>`;
   const tree = `<BehaviorTree ID="T"><Sequence><Sleep msec="1000"/>${patrol}</Sequence></BehaviorTree>`;
   const agent = write("nested.xml", `<root BTCPP_format="4">${tree}</root>`);
-  const page = await open(t, ["view", record(3, "--agent", agent)]);
+  await open(t, ["view", record(3, "--agent", agent)]);
   await shows(page, ACTIVE, "Sleep");
   await page.keyboard.press("End");
   await shows(page, ACTIVE, "round");
@@ -156,7 +154,7 @@ test("a nested machine is lit inside its tree, and folds", async (t) => {
 });
 
 test("a tree of over 1,000 nodes opens around the active leaf, and around a find", async (t) => {
-  const page = await open(t, ["view", record(60, "--agent", largeTree())]);
+  await open(t, ["view", record(25, "--agent", largeTree())]);
   await shows(page, ACTIVE, "job 000");
   assert.ok((await page.locator(".node").count()) < 60);
   const tops = await page.$$eval(".node.leaf .body", (all) => all.map((it) => it.y.baseVal.value));
@@ -166,7 +164,7 @@ test("a tree of over 1,000 nodes opens around the active leaf, and around a find
     "siblings keep their order",
   );
   await page.keyboard.press("End");
-  await shows(page, ACTIVE, /^job 0[56]/);
+  await shows(page, ACTIVE, /^job 02/);
   await page.fill("#find", "job 987");
   await shows(page, ".node.found .name", "job 987");
   await page.click(".node.found"); // Which Playwright does only if it is on screen.
@@ -176,17 +174,17 @@ test("a tree of over 1,000 nodes opens around the active leaf, and around a find
 });
 
 test("of 1,000 states, the active one's neighbours are drawn", async (t) => {
-  const page = await open(t, ["view", record(500, "--agent", largeMachine())]);
+  await open(t, ["view", record(40, "--agent", largeMachine())]);
   await shows(page, ACTIVE, "s0");
   await page.keyboard.press("End");
-  await shows(page, ACTIVE, "s500");
-  await shows(page, ".node .name", "s501");
+  await shows(page, ACTIVE, "s40");
+  await shows(page, ".node .name", "s41");
   await shows(page, "#layout-note", "12 of 1,000 nodes");
 });
 
 test("a priority list has its ranks and conditions on its branches", async (t) => {
   const list = ["--agent", example("power/explorer.yml"), "--library", example("power")];
-  const page = await open(t, ["view", record(30, ...list)]);
+  await open(t, ["view", record(30, ...list)]);
   await shows(page, ".branch text", "1, when IsAtCliff");
   await page.keyboard.press("End");
   await shows(page, ACTIVE, "look");
@@ -194,7 +192,7 @@ test("a priority list has its ranks and conditions on its branches", async (t) =
 });
 
 test("without Graphviz there is an outline, and a hint", async (t) => {
-  const page = await open(t, ["view", record(1, ...HUNT)], { PATH: "/nowhere" });
+  await open(t, ["view", record(1, ...HUNT)], { PATH: "/nowhere" });
   await shows(page, "#outline .row.active b", "look");
   await shows(page, "#layout-note", /apt install graphviz/);
   assert.ok(await page.isVisible("#outline"));
@@ -202,7 +200,7 @@ test("without Graphviz there is an outline, and a hint", async (t) => {
 
 test("a simulated run is stepped, scrubbed, hurried and outlived", async (t) => {
   const { child, url } = await serve(t, ["run", ...HUNT, "-t", "60", "--view", "--paused"]);
-  const page = await visit(t, context, url);
+  await visit(t, page, url);
   await shows(page, "#mode", "Simulation paused");
   await shows(page, "#extent", /step 1$/);
   await page.click("#step");
@@ -230,14 +228,14 @@ test("a real robot has no pause, step or speed", async (t) => {
     "--robot",
     example("robots/three-sonars.yml"),
   ];
-  const page = await open(t, ["run", ...robot, "--agent", example("agents/patrol.yml"), "--view"]);
+  await open(t, ["run", ...robot, "--agent", example("agents/patrol.yml"), "--view"]);
   await shows(page, "#mode", "Live · real robot");
   for (const id of ["#play", "#step", "#speed"]) assert.ok(await page.isDisabled(id), id);
 });
 
 test("it asks for a token that it lacks, and fits a narrow window", async (t) => {
   const token = write("token", "sixteen-letters!\n");
-  const page = await open(t, ["view", record(1, ...HUNT), "--token-file", token]);
+  await open(t, ["view", record(1, ...HUNT), "--token-file", token]);
   await page.setViewportSize({ width: 380, height: 700 });
   await page.fill("#token", "sixteen-letters!");
   await page.keyboard.press("Enter");

@@ -80,7 +80,7 @@ class TestCase(support.TestCase):
         deadline = time.monotonic() + 120
         while not (result := condition()):
             self.assertLess(time.monotonic(), deadline, "it never happened")
-            time.sleep(0.01)
+            time.sleep(0.02)
         return result
 
     def path_with_dot(self, script):
