@@ -1,4 +1,4 @@
-# Leaves the dock, spins at a spot until its heading has drifted, comes back, and leaves again.
+# Leaves the dock, comes back, spins on it until its heading has drifted, and leaves again.
 flow:
   entry: leave
   states:
@@ -12,7 +12,12 @@ flow:
       x: 2
       y: 0.5
       transitions:
-        .*: {to: spin}
+        .*: {to: home}
+    home:
+      class: GoToDock
+      transitions:
+        completed: {to: spin}
+        notFound: {to: stuck}
     spin:
       class: StateMachine
       timeout: 300000
@@ -20,12 +25,7 @@ flow:
       states:
         turn: {class: TurnTo, yawDeg: 170, relative: true, transitions: {completed: {to: turn}}}
       transitions:
-        timeout: {to: home}
-    home:
-      class: GoToDock
-      transitions:
-        completed: {to: leaveAgain}
-        notFound: {to: stuck}
+        timeout: {to: leaveAgain}
     leaveAgain:
       class: LeaveDock
       transitions:
