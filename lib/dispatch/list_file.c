@@ -221,6 +221,9 @@ static void read_definition(fsb_list_reader *r, fsb_clause use, fsb_clause found
         again = again->outer;
     if (again)
         FSB_CLAUSE_ERROR(r, use, "recursion", "'%.100s' uses itself", use.node->text);
+    else if (found.node && !fsb_spend_again(fsb_go_to(r, use), r->builder->place,
+                                            FSB_VALUES_A_NODE + found.node->weight))
+        r->builder->is_overgrown = true;
     if (again || !found.node)
         add_placeholder(r);
     else
@@ -231,8 +234,7 @@ static void read_definition(fsb_list_reader *r, fsb_clause use, fsb_clause found
 static FSB_OUT_OF_LINE void begin_file(fsb_list_reader *r, fsb_clause file,
                                        const fsmbot_action *action) {
     char name[FSB_KEY_SIZE];
-    const char *path = file.node->text, *slash = strrchr(path, '/'),
-               *start = slash ? slash + 1 : path;
+    const char *start = fsb_base_name(file.node->text);
     snprintf(name, sizeof name, "%.*s", (int)(strrchr(start, '.') - start), start);
     begin(r, file, action, name);
 }
