@@ -80,8 +80,11 @@ static bool has_timed_out(fsmbot_context *context, const fsb_state *state) {
     const fsb_cell *entry_time = &context->store.cells[state->entry_time];
     if (timeout->type == FSMBOT_UNSET)
         return false;
-    const double deadline = entry_time->as.number + timeout->as.number;
-    if (timeout->type != FSMBOT_NUMBER || entry_time->type != FSMBOT_NUMBER || isnan(deadline))
+    double since, span;
+    const bool has_since = fsb_cell_number(entry_time, &since);
+    const bool has_span = fsb_cell_number(timeout, &span);
+    const double deadline = since + span;
+    if (!has_since || !has_span || isnan(deadline))
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, node_of(context, state), "bad-value",
                  "'timeout' and 'entryTime' must be numbers");
     return context->status == FSMBOT_OK && (double)context->now_ms >= deadline;

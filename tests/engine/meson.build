@@ -1,5 +1,8 @@
 c_tests += [
-  {'name': 'engine', 'sources': files('test_checker.c', 'test_machine.c', 'test_run.c')},
+  {
+    'name': 'engine',
+    'sources': files('test_checker.c', 'test_conventions.c', 'test_machine.c', 'test_run.c'),
+  },
   {
     'name': 'memory',
     'sources': files('test_memory.c'),

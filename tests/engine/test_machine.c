@@ -63,7 +63,7 @@ TEST(the_first_pattern_that_matches_the_whole_signal_takes_it) {
         "    first: {class: Passive}\n    second: {class: Passive}\n    wrong: {class: Passive}\n";
     start(agent, NULL);
     ck_assert_int_eq(send("blocked", 0), FSMBOT_NOT_FOUND);
-    ck_assert_int_eq(send("unheard of", 0), FSMBOT_NOT_FOUND);
+    ck_assert_int_eq(send("unheard of", 0), FSMBOT_E_ARGUMENT);
     ASSERT_OK(send("frontBlocked", 0));
     ck_assert_str_eq(fsmbot_fsm_state(fsm), "first");
     start(agent, NULL);

@@ -4,3 +4,13 @@ c_tests += {
 }
 
 command_tests += files('test_checkpoints.py')
+
+if expat.found() and add_languages('cpp', native: false, required: false)
+  cpp_nodes = executable(
+    'cpp-nodes',
+    'cpp_nodes.cpp',
+    dependencies: fsmbot_dep,
+    override_options: ['cpp_std=c++17'],
+  )
+  test('cpp-nodes', cpp_nodes, protocol: 'tap')
+endif
