@@ -14,6 +14,9 @@ enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_USAGE = 2, EXIT_FAULT = 3, EXIT_I
 // An option parser's result when the command should go on.
 enum { PROCEED = -1 };
 
+// For the variables of every run. One on a large map may hold long paths.
+enum { HEAP_BYTES = 4 << 20 };
+
 typedef struct command {
     const char *name;
     int (*run)(int argc, char **argv); // argv[0] is its own name. Returns the exit status.

@@ -15,6 +15,7 @@ tool_sources = files(
   'picture.c',
   'plan_options.c',
   'plot_run.c',
+  'run_loop.c',
   'run_options.c',
   'scen.c',
   'shared_object.c',

@@ -1,8 +1,5 @@
 #include "objectives/station.h"
 
-// Room for long paths, and for what processes send.
-enum { HEAP_BYTES = 4 << 20 };
-
 int take_station_option(int option, const char *name, station *s) {
     switch (option) {
     case 'c': s->files.executor = optarg; return PROCEED;

@@ -17,8 +17,6 @@ static const char help[] =
     "\nExample: echo '{\"ticks\": 3, \"default\": \"SUCCESS\"}' | fsmbot dry-run tree.xml --script "
     "-\n";
 
-enum { HEAP_BYTES = 4 << 20 };
-
 // One of the two handles is NULL.
 typedef struct stage {
     rehearsal play;
