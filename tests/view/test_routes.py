@@ -46,7 +46,8 @@ class Routes(ViewTestCase):
         for event in taken:
             step, frame = steps[event["time_ms"]], self.frame(event["time_ms"])
             transition = description["transitions"][event["transition"]]
-            self.assertEqual((names[event["from"]], event["signal"]), (step["state"], step["signal"]))
+            self.assertEqual(names[event["from"]], step["state"])
+            self.assertEqual(event["signal"], step["signal"])
             self.assertRegex(event["signal"], f"^({transition['pattern']})$")
             self.assertEqual(frame["active"], [0, transition["to"]])
             self.assertAlmostEqual(frame["pose"][0], step["x"], delta=0.05)

@@ -25,7 +25,7 @@ import { clock, cut } from "./format.js";
 
 export const [AXIS_BOTTOM, MARKS_BOTTOM] = [20, 38];
 const [MOST_LANES, MOST_LEVELS] = [8, 5];
-const CROWDED_PIXELS = 4;
+const CROWDED_PIXELS = 7;
 const LEAST_TICK_PIXELS = 80;
 const TICKS_MS = [
   10,
@@ -97,13 +97,13 @@ function drawStays(
 ) {
   const { events, places, untilMs } = history;
   const ink = colour("page");
-  let painted = 0;
+  let painted = 0; // A stay that would add less than a pixel to this is left out.
   for (let i = Math.max(0, history.indexAt(fromMs)); events[i]?.time_ms <= toMs;) {
     const [node, start] = [lane.nodes.get(places[i]), Math.max(left, xOf(events[i].time_ms))];
     while (i < events.length && lane.nodes.get(places[i]) === node) i++;
-    if (node === undefined || start < painted - 1) continue;
     const width = Math.max(1, Math.min(right, xOf(events[i]?.time_ms ?? untilMs)) - start);
-    painted = start + width + Number(width < 2);
+    if (node === undefined || start + width < painted + 1) continue;
+    painted = start + width;
     const isShared = lane.owner === undefined;
     context.globalAlpha = isShared && width < 3 ? 0.55 : 1;
     context.fillStyle = behaviour.colours[node];
