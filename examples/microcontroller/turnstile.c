@@ -7,7 +7,7 @@
 extern const fsmbot_compiled turnstile;
 
 // After fsmbot_fsm_new(), `arena.used` says how much is needed.
-static unsigned char memory[sizeof(void *) == 4 ? 1100 : 2000];
+static unsigned char memory[sizeof(void *) == 4 ? 800 : 2000];
 
 // What the switches report in each second.
 static const char *const events[] = {"coin", "push", "push", NULL, NULL, "coin"};

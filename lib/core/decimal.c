@@ -7,8 +7,10 @@
 enum {
     PRECISION = 53,
     LEAST_EXPONENT = -1074,
-    // Any double, times a hundred.
-    DOUBLE_WORDS = 35,
+    // Any double times a hundred, without the twos that it shares with its power of ten.
+    DOUBLE_WORDS = 25,
+    // The powers of ten that a double holds.
+    EXACT_POWERS = 22,
     // Beyond these powers of ten all is infinite, or zero.
     HIGHEST_PLACE = 310,
     LOWEST_PLACE = -326,
@@ -106,12 +108,12 @@ static int set_up(binary value, whole *rest, whole *unit, whole *margin) {
     multiply_add(unit, 1, 1);
     // 1233 / 4096 is the logarithm of two. This is at most two too high, and never too low.
     int place = ((bit_length(rest) + value.exponent) * 1233 + 400 * 4096 + 64) / 4096 - 400;
-    scale(rest, 2, value.exponent);
-    scale(unit, 2, -value.exponent);
-    scale(rest, 10, -place);
-    scale(unit, 10, place);
-    scale(margin, 2, value.exponent);
-    scale(margin, 10, -place);
+    scale(rest, 2, value.exponent - place);
+    scale(rest, 5, -place);
+    scale(margin, 2, value.exponent - place);
+    scale(margin, 5, -place);
+    scale(unit, 2, place - value.exponent);
+    scale(unit, 5, place);
     for (; compare(rest, unit) < 0; place--) {
         multiply_add(rest, 10, 0);
         multiply_add(margin, 10, 0);
@@ -200,6 +202,14 @@ static double quotient_of(whole *rest, whole *unit, long exponent) {
     return ldexp((double)significand, (int)exponent + 1);
 }
 
+// The quick way for most numbers: both operands are exact, so the one operation rounds rightly.
+static double exactly_scaled(uint32_t significand, int exponent) {
+    double power = 1;
+    for (int i = 0; i < exponent || i < -exponent; i++)
+        power *= 10;
+    return exponent < 0 ? significand / power : significand * power;
+}
+
 double fsb_nearest_double(const char *digits, size_t length, bool is_hexadecimal, long exponent) {
     uint32_t words[2][READING_WORDS];
     whole rest = {words[0], 0}, unit = {words[1], 0};
@@ -219,6 +229,8 @@ double fsb_nearest_double(const char *digits, size_t length, bool is_hexadecimal
         return 0;
     if (is_hexadecimal)
         return quotient_of(&rest, &unit, exponent);
+    if (rest.count == 1 && exponent >= -EXACT_POWERS && exponent <= EXACT_POWERS)
+        return exactly_scaled(rest.words[0], (int)exponent);
     if (significant + exponent < LOWEST_PLACE || significant + exponent > HIGHEST_PLACE)
         return exponent + significant < 0 ? 0 : INFINITY;
     scale(&rest, 10, (int)exponent);

@@ -10,13 +10,17 @@ const char *fsb_opcode_word(fsb_opcode code) {
     return words[code];
 }
 
-// The variable's name that a slot holds, or NULL if it is neither text nor a number.
+static FSB_OUT_OF_LINE const char *text_in(const fsmbot_store *store, uint32_t slot) {
+    return store->cells[slot].type == FSMBOT_TEXT ? fsb_store_read(store, slot).as.text : NULL;
+}
+
+// The variable's name that a slot holds, or NULL if it is neither text nor a number. Spelling a
+// number is the deepest that a machine's stack goes, so those that call this keep small frames.
 static const char *key_in(const fsmbot_store *store, uint32_t slot,
                           char digits[FSB_NUMBER_TEXT_SIZE]) {
-    const fsmbot_value key = fsb_store_read(store, slot);
-    if (key.type == FSMBOT_NUMBER)
-        return fsb_format_number(key.as.number, digits);
-    return key.type == FSMBOT_TEXT ? key.as.text : NULL;
+    double number;
+    return fsb_cell_number(&store->cells[slot], &number) ? fsb_format_number(number, digits)
+                                                         : text_in(store, slot);
 }
 
 static fsb_undo *save(const fsmbot_store *store, fsb_undo *undo, uint32_t slot) {
@@ -24,11 +28,7 @@ static fsb_undo *save(const fsmbot_store *store, fsb_undo *undo, uint32_t slot) 
     return undo + 1;
 }
 
-static FSB_COLD fault get_computed(fsmbot_store *store, const fsb_op *op) {
-    char digits[FSB_NUMBER_TEXT_SIZE];
-    const char *key = key_in(store, op->left, digits);
-    if (!key)
-        return BAD_KEY;
+static FSB_COLD fault get_computed(fsmbot_store *store, const fsb_op *op, const char *key) {
     const uint32_t slot = fsb_store_find(store, key);
     if (slot == FSB_NONE || store->cells[slot].type == FSMBOT_UNSET)
         return NO_SUCH_KEY;
@@ -36,11 +36,8 @@ static FSB_COLD fault get_computed(fsmbot_store *store, const fsb_op *op) {
     return NO_FAULT;
 }
 
-static FSB_COLD fault put_computed(fsmbot_store *store, const fsb_op *op, fsb_undo **undo) {
-    char digits[FSB_NUMBER_TEXT_SIZE];
-    const char *key = key_in(store, op->left, digits);
-    if (!key)
-        return BAD_KEY;
+static FSB_COLD fault put_computed(fsmbot_store *store, const fsb_op *op, const char *key,
+                                   fsb_undo **undo) {
     if (store->cells[op->right].type == FSMBOT_UNSET)
         return BAD_OPERAND;
     uint32_t slot = fsb_store_find(store, key);
@@ -58,6 +55,15 @@ static FSB_COLD fault put_computed(fsmbot_store *store, const fsb_op *op, fsb_un
     return NO_FAULT;
 }
 
+static FSB_COLD fault use_computed(fsmbot_store *store, const fsb_op *op, fsb_undo **undo) {
+    char digits[FSB_NUMBER_TEXT_SIZE];
+    const char *key = key_in(store, op->left, digits);
+    if (!key)
+        return BAD_KEY;
+    return op->code == FSB_OP_GET ? get_computed(store, op, key)
+                                  : put_computed(store, op, key, undo);
+}
+
 static FSB_PRINTF(5, 6) void say(fsmbot_diagnostic *error, const fsmbot_store *store,
                                  const fsb_op *op, const char *code, const char *format, ...) {
     const fsb_place place = store->image->op_places.items[op - store->image->ops.items];
@@ -67,8 +73,8 @@ static FSB_PRINTF(5, 6) void say(fsmbot_diagnostic *error, const fsmbot_store *s
     va_end(arguments);
 }
 
-static void explain(const fsmbot_store *store, const fsb_op *op, fault why,
-                    fsmbot_diagnostic *error) {
+static FSB_COLD void explain(const fsmbot_store *store, const fsb_op *op, fault why,
+                             const char *key, fsmbot_diagnostic *error) {
     double number;
     const bool blame_right =
         why == BAD_OPERAND &&
@@ -76,12 +82,10 @@ static void explain(const fsmbot_store *store, const fsb_op *op, fault why,
     const uint32_t slot = blame_right ? op->right : op->left;
     const char *name = fsb_image_slot_name(store->image, slot);
     const int32_t type = store->cells[slot].type;
-    char digits[FSB_NUMBER_TEXT_SIZE];
     if (why == NO_ROOM)
         say(error, store, op, "store-full", "there is no room for another variable");
     else if (why == NO_SUCH_KEY || type == FSMBOT_UNSET)
-        say(error, store, op, "unset-variable", "variable '%s' has no value",
-            why == NO_SUCH_KEY ? key_in(store, slot, digits) : name);
+        say(error, store, op, "unset-variable", "variable '%s' has no value", key ? key : name);
     else
         say(error, store, op, "rpn-type", "'%s' needs %s, but %s%s%s is %s",
             fsb_opcode_word((fsb_opcode)op->code), why == BAD_KEY ? "a name" : "a number",
@@ -90,8 +94,9 @@ static void explain(const fsmbot_store *store, const fsb_op *op, fault why,
 
 static FSB_COLD fsmbot_status roll_back(fsmbot_store *store, const fsb_op *op, fault why,
                                         const fsb_undo *undo, fsmbot_diagnostic *error) {
+    char digits[FSB_NUMBER_TEXT_SIZE];
     if (error)
-        explain(store, op, why, error);
+        explain(store, op, why, why == NO_SUCH_KEY ? key_in(store, op->left, digits) : NULL, error);
     while (undo != store->undo) {
         undo--;
         store->cells[undo->slot] = undo->cell;
@@ -124,7 +129,7 @@ static inline fsmbot_status attempt(fsmbot_store *store, const fsb_op *op, int64
         } else if (op->code == FSB_OP_TIME) {
             fsb_cell_set_number(&cells[op->result], (double)now_ms);
         } else {
-            why = op->code == FSB_OP_GET ? get_computed(store, op) : put_computed(store, op, &undo);
+            why = use_computed(store, op, &undo);
         }
         if (why != NO_FAULT)
             return roll_back(store, op, why, undo, error);

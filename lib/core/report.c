@@ -41,15 +41,18 @@ const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *
     return buffer;
 }
 
+void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file) {
+    // The end of a long path says more than its start.
+    const size_t length = strlen(file), room = sizeof diagnostic->file - 1;
+    const size_t kept = length < room ? length : room;
+    memcpy(diagnostic->file, file + length - kept, kept + 1);
+}
+
 void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place place,
                   const char *code, const char *format, va_list arguments) {
     *diagnostic = (fsmbot_diagnostic){.line = place.line, .column = place.column, .code = code};
-    if (file) {
-        // The end of a long path says more than its start.
-        const size_t length = strlen(file), room = sizeof diagnostic->file - 1;
-        const size_t kept = length < room ? length : room;
-        memcpy(diagnostic->file, file + length - kept, kept);
-    }
+    if (file)
+        fsb_name_file(diagnostic, file);
     fsb_format_list(diagnostic->text, sizeof diagnostic->text, format, arguments);
     // Text quoted from a file must not break the line or steer a terminal.
     for (char *c = diagnostic->text; *c; c++)

@@ -31,6 +31,7 @@ typedef struct fsb_place {
 
 #define FSB_NOWHERE ((fsb_place){0, 0})
 
+void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file);
 void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place place,
                   const char *code, const char *format, va_list arguments) FSB_PRINTF(5, 0);
 
