@@ -3,7 +3,6 @@
 import functools
 import os
 import pathlib
-import shutil
 import subprocess
 import tempfile
 
@@ -74,11 +73,9 @@ def package_flags(prefix, *arguments):
 def repository():
     """A git repository of the files as they are now, committed or not."""
     copy = WORK / "libfsmbot"
-    unwanted = ("build", "build-*", "node_modules", ".git")
-    at_top = shutil.ignore_patterns(*unwanted)
-    shutil.copytree(ROOT, copy, ignore=lambda at, names: at_top(at, names) if at == str(ROOT) else [])
     author = ["-c", "user.name=Test", "-c", "user.email=test@localhost"]
-    call("git", "init", "-q", cwd=copy)
-    call("git", "add", ".", cwd=copy)
+    call("git", "init", "-q", copy)
+    call("git", f"--git-dir={copy}/.git", f"--work-tree={ROOT}", "add", ".", cwd=ROOT)
     call("git", *author, "commit", "-q", "--no-gpg-sign", "-m", "All", cwd=copy)
+    call("git", "reset", "-q", "--hard", cwd=copy)
     return copy

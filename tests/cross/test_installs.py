@@ -36,11 +36,15 @@ class Installs(TestCase):
     def check_host(self, program, is_shared):
         libraries = {"LD_LIBRARY_PATH": self.prefix / "lib"} if is_shared else {}
         self.assertEqual("libfsmbot.so.0" in self.call("readelf", "-d", program), is_shared)
-        self.assertIn("completed", self.call(program, self.examples / "agents/patrol.yml", **libraries))
+        self.assertIn(
+            "completed", self.call(program, self.examples / "agents/patrol.yml", **libraries)
+        )
 
     def link(self, compiler, source, is_shared):
         flags = package_flags(self.prefix, "fsmbot", *([] if is_shared else ["--static"]))
-        self.call(*compiler, *STRICT, source, *flags, *([] if is_shared else ["-static"]), "-o", "host")
+        self.call(
+            *compiler, *STRICT, source, *flags, *([] if is_shared else ["-static"]), "-o", "host"
+        )
         self.check_host("./host", is_shared)
 
     def test_a_c_host_links_the_shared_library_through_pkg_config(self):
@@ -63,7 +67,9 @@ class Installs(TestCase):
         self.check_host("build/host", True)
 
     def test_the_command_hunts_from_any_folder_as_the_gcc_build_does(self):
-        ours = self.call(self.prefix / "bin/fsmbot", "run", "-c", self.examples / "executor.yml", *HUNT)
+        ours = self.call(
+            self.prefix / "bin/fsmbot", "run", "-c", self.examples / "executor.yml", *HUNT
+        )
         theirs = fsmbot("run", "-c", EXAMPLES / "executor.yml", *HUNT).stdout
         self.assertEqual(json.loads(ours)["final_state"], "watch")
         self.assertEqual(json.loads(ours), json.loads(theirs))
@@ -71,7 +77,9 @@ class Installs(TestCase):
     def test_a_behaviour_anywhere_finds_the_installed_power_behaviours(self):
         shutil.copy(self.examples / "agents" / "patrol.yml", self.folder)
         self.write("mine.yml", "behavior: PowerManagement\nsettings: {life: patrol.yml}\n")
-        result = self.call(self.prefix / "bin/fsmbot", "run", "--agent", "mine.yml", "-t", 60, "--json")
+        result = self.call(
+            self.prefix / "bin/fsmbot", "run", "--agent", "mine.yml", "-t", 60, "--json"
+        )
         self.assertGreater(json.loads(result.splitlines()[-1])["distance_m"], 1)
 
     def test_a_feature_that_is_off_says_so(self):

@@ -23,6 +23,10 @@ class Subproject(TestCase):
         options = ["--force-fallback-for=fsmbot", "-Ddebug=false", "-Dlibfsmbot:werror=true"]
         call("meson", "setup", "build", *options, cwd=self.folder)
         call("ninja", "-C", "build", "host", cwd=self.folder)
-        self.assertIn("completed", call("build/host", EXAMPLES / "agents/patrol.yml", cwd=self.folder))
+        self.assertIn(
+            "completed", call("build/host", EXAMPLES / "agents/patrol.yml", cwd=self.folder)
+        )
         targets = json.loads(call("meson", "introspect", "--targets", "build", cwd=self.folder))
-        self.assertEqual([each["name"] for each in targets if each["type"] == "executable"], ["host"])
+        self.assertEqual(
+            [each["name"] for each in targets if each["type"] == "executable"], ["host"]
+        )

@@ -1,4 +1,4 @@
-"""The core on a Cortex-M4 and on aarch64, under QEMU: one hash, and the sizes that are promised."""
+"""The core on a Cortex-M4 and on aarch64, under QEMU: one hash, and the sizes promised."""
 
 import json
 import re
@@ -9,6 +9,13 @@ from support import EXAMPLES, FSMBOT, ROOT, TestCase, fsmbot
 EXAMPLE = EXAMPLES / "microcontroller"
 KB = 1024
 TURNSTILE_STATES = ["open", "locked", "alarm", "alarm", "locked", "open"]
+
+FAULTY_TURNSTILE = """flow:
+  entry: locked
+  states:
+    locked: {class: Passive, timeout: 1, transitions: {timeout: {to: open}}}
+    open: {class: Passive, onEntry: [takings, time, 1.0e-300, mul, get, put]}
+"""
 
 QEMU = """timeout 600 qemu-system-arm -M mps2-an386 -nic none -display none -monitor none
     -serial none -semihosting-config enable=on,target=native -kernel""".split()
@@ -49,7 +56,9 @@ def cortex_m4():
 def aarch64():
     (WORK / "aarch64.ini").write_text(AARCH64)
     # From -O2 on, gcc would fuse a multiplication and an addition if it were allowed to.
-    return install("aarch64", ROOT, "--cross-file=aarch64.ini", "-Dcore_only=true", "-Doptimization=2")
+    return install(
+        "aarch64", ROOT, "--cross-file=aarch64.ini", "-Dcore_only=true", "-Doptimization=2"
+    )
 
 
 def example(build, name):
@@ -106,25 +115,28 @@ class Targets(TestCase):
     def test_the_turnstile_turns_on_both(self):
         on_m4 = call("meson", "test", "-C", cortex_m4()[0], "turnstile")
         self.assertIn("\n".join(TURNSTILE_STATES), on_m4)
-        self.assertEqual(call("qemu-aarch64", example(aarch64, "turnstile")).split(), TURNSTILE_STATES)
+        self.assertEqual(
+            call("qemu-aarch64", example(aarch64, "turnstile")).split(), TURNSTILE_STATES
+        )
 
     def test_the_core_needs_no_heap_files_threads_or_printf(self):
         listing = call("arm-none-eabi-nm", "-g", cortex_m4()[1] / "lib" / "libfsmbot-core.a")
         wanted = set(re.findall(r" U (\w+)", listing))
         defined = set(re.findall(r"^\w+ \w (\w+)", listing, re.MULTILINE))
-        from_outside = {name for name in wanted - defined if not re.match("__aeabi_[dfilu]|__c.z", name)}
+        from_outside = {
+            name for name in wanted - defined if not re.match("__aeabi_[dfilu]|__c.z", name)
+        }
         self.assertIn("memcpy", from_outside)
         self.assertEqual(from_outside - ALLOWED, set())
 
     def test_a_machine_fits_in_24_kb_of_flash_and_2_kb_of_ram(self):
         source, tables = EXAMPLE / "turnstile.c", example(cortex_m4, "turnstile_tables.c")
         working = call(*QEMU, link("gauged-turnstile", source, tables, *GAUGE))
-        # The deepest path: a program fails, and the message spells out a number.
-        text = (EXAMPLE / "turnstile.yml").read_text()
-        faulty = self.write("faulty.yml", text.replace("takings, get, 0.5, add", "time, 0.1, add, get"))
+        # The deepest path: in a step, an onEntry fails, and its message spells out a number.
+        faulty = self.write("faulty.yml", FAULTY_TURNSTILE)
         call(FSMBOT, "compile", faulty, "--name", "turnstile", "-o", "faulty.c")
         failing = attempt(*QEMU, link("faulty-turnstile", source, "faulty.c", *GAUGE)).stdout
-        self.assertIn("variable '0.1' has no value", failing)
+        self.assertRegex(failing, r"variable '[\d.]+E-297' has no value")
         stack = max(int(value_of("stack", output)) for output in (working, failing))
         self.check_size("turnstile", *weigh(example(cortex_m4, "turnstile")), stack, (24, 2))
 

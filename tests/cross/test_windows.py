@@ -55,8 +55,13 @@ class Windows(TestCase):
             self.skipTest("the libraries for Windows come from conda-forge, through micromamba")
         self.prefix = installed()
 
-    def imports_of(self, program):
-        return set(re.findall(r"DLL Name: (\S+)", call(f"{TOOL}objdump", "-p", program)))
+    def flags(self, *options):
+        path = f"{self.prefix}/lib/pkgconfig:{DEPENDENCIES}/lib/pkgconfig"
+        return call("pkg-config", "--cflags", "--libs", *options, "fsmbot", PKG_CONFIG_LIBDIR=path)
+
+    def imports_of_host(self, flags):
+        call(f"{TOOL}gcc", *STRICT, EXAMPLES / "null_driver.c", *flags.split(), "-o", "host.exe")
+        return set(re.findall(r"DLL Name: (\S+)", call(f"{TOOL}objdump", "-p", "host.exe")))
 
     def test_the_dll_exports_what_the_headers_declare_and_no_more(self):
         listing = call(f"{TOOL}objdump", "-p", self.prefix / "bin" / "libfsmbot-0.dll")
@@ -68,12 +73,8 @@ class Windows(TestCase):
         self.assertEqual(exported, declared)
 
     def test_a_host_links_the_dll_and_the_static_library(self):
-        path = f"{self.prefix}/lib/pkgconfig:{DEPENDENCIES}/lib/pkgconfig"
-        compiler = [f"{TOOL}gcc", *STRICT, EXAMPLES / "null_driver.c", "-o", self.folder / "host.exe"]
-        call(*compiler, *call("pkg-config", "--cflags", "--libs", "fsmbot", PKG_CONFIG_LIBDIR=path).split())
-        self.assertIn("libfsmbot-0.dll", self.imports_of(self.folder / "host.exe"))
-        flags = call("pkg-config", "--cflags", "--libs", "--static", "fsmbot", PKG_CONFIG_LIBDIR=path)
-        call(*compiler, *flags.replace("-lfsmbot", "-l:libfsmbot.a").split())
-        imports = self.imports_of(self.folder / "host.exe")
+        self.assertIn("libfsmbot-0.dll", self.imports_of_host(self.flags()))
+        flags = self.flags("--static").replace("-lfsmbot", "-l:libfsmbot.a")
+        imports = self.imports_of_host(flags)
         self.assertLessEqual({"yaml.dll", "pcre2-8.dll", "libexpat.dll"}, imports)
         self.assertNotIn("libfsmbot-0.dll", imports)

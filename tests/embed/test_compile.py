@@ -70,7 +70,9 @@ class Compile(TestCase):
         self.expect(0, "compile", agent, *options, *for_compile, *ROOMY, "-o", "compiled.c")
         compiled = self.run_compiled(*sources)
         self.assertEqual(compiled.returncode, 0, f"{agent}: {compiled.stderr}")
-        loaded = json.loads(fsmbot("run", "--agent", agent, *options, "-t", SECONDS, "--json").stdout)
+        loaded = json.loads(
+            fsmbot("run", "--agent", agent, *options, "-t", SECONDS, "--json").stdout
+        )
         trace_hash, steps, outcome = compiled.stdout.split()
         self.assertEqual((trace_hash, int(steps)), (loaded["trace_hash"], loaded["steps"]), agent)
         self.assertGreater(int(steps), 5, agent)
@@ -90,7 +92,9 @@ class Compile(TestCase):
 
     def test_shipped_lists_give_the_hash_of_their_files(self):
         self.compare_each("power/*.yml", "-c", EXAMPLES / "executor.yml")
-        self.compare_each("reflexes/pet.yml", "--robot", EXAMPLES / "reflexes/robot.yml", "--seed", 5)
+        self.compare_each(
+            "reflexes/pet.yml", "--robot", EXAMPLES / "reflexes/robot.yml", "--seed", 5
+        )
 
     def test_another_robot_gives_the_hash_of_its_file(self):
         self.compare_each("agents/explorer.yml", "--robot", EXAMPLES / "robots/three-sonars.yml")

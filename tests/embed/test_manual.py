@@ -23,7 +23,15 @@ def options_of(command):
 
 class Manual(TestCase):
     def complete(self, *words):
-        command = ["bash", "-c", COMPLETE, "bash", ROOT / "tools/manual" / "fsmbot.bash", FSMBOT, *words]
+        command = [
+            "bash",
+            "-c",
+            COMPLETE,
+            "bash",
+            ROOT / "tools/manual" / "completion.sh",
+            FSMBOT,
+            *words,
+        ]
         return set(subprocess.check_output(command, text=True, cwd=self.folder).split())
 
     def test_the_page_shows_every_word_of_every_commands_help(self):

@@ -2,7 +2,7 @@
 share = get_option('prefix') / get_option('datadir')
 
 install_data(
-  'fsmbot.bash',
+  'completion.sh',
   rename: 'fsmbot',
   install_dir: share / 'bash-completion/completions',
 )
