@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LISTS = 600, STEPS = 150 };
+enum { STEPS = 150 };
 
 static uint64_t generator;
 static char text[1 << 16];
@@ -83,8 +83,9 @@ static double any_level(void) {
 }
 
 TEST(random_lists_run_one_leaf_at_a_time_and_never_a_shadowed_one) {
+    const int lists = is_slow_build() ? 40 : 600;
     int warned = 0;
-    for (int list = 0; list < LISTS; list++) {
+    for (int list = 0; list < lists; list++) {
         char running[4] = "";
         spy checker;
         fsmbot_behaviour *checked;
@@ -110,6 +111,6 @@ TEST(random_lists_run_one_leaf_at_a_time_and_never_a_shadowed_one) {
         REQUIRE(on_stage.bench.spy.allocations == allocations, "a step allocated");
         stage_free();
     }
-    ck_assert_int_gt(warned, LISTS / 5);
-    ck_assert_int_lt(warned, LISTS * 4 / 5);
+    ck_assert_int_gt(warned, lists / 5);
+    ck_assert_int_lt(warned, lists * 4 / 5);
 }

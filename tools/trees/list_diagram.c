@@ -75,6 +75,10 @@ static size_t fold_arrow(folded_lists *folded, const outline *o, size_t index, s
         append(&label, number);
     for (const char *word; (word = wrapper_word(&o->nodes[index])) != NULL;) {
         const bool has_condition = o->nodes[index].kind == FSMBOT_KIND_CONTROL;
+        // Nodes from a damaged recording may lack their children.
+        const size_t end = o->ends[index];
+        if (index + 1 == end || (has_condition && o->ends[index + 1] >= end))
+            break;
         if (*word) {
             append(&label, label ? ", " : "");
             append(&label, word);

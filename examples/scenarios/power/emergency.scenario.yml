@@ -36,6 +36,7 @@ cases:
       - end: Awake
 
   - name: charging that stops for heat is an emergency, until it goes on
+    duration: 2min
     events: [{at: 2s, signals: {temperature: 50}}]
     expect:
       - reach: {state: Overheating, cue: HighTemperatureWarningFace, signals: {tooHotToCharge: 1}}
@@ -45,6 +46,7 @@ cases:
       - then: {state: Awake, signals: {temperature: {min: 42, max: 43}}}
 
   - name: it ends only when the battery and the temperature are both right
+    duration: 2min
     events:
       - {at: 90s, for: 10s, signals: {temperature: 65}}
       - {at: 95s, for: 20s, signals: {battery: 0.1}}
@@ -53,6 +55,7 @@ cases:
       - {always: SleepCycle, after: 115s}
 
   - name: the wake word gets a refusal and the reason
+    until: WaitOnCharger
     events:
       - {at: 90s, for: 2min, signals: {battery: 0.1}}
       - {at: 92s, for: 200ms, signals: {voice: 1}}
@@ -65,6 +68,7 @@ cases:
       - then: WaitOnCharger
 
   - name: when it is hot, the wake word gets that reason
+    until: WaitOnCharger
     events:
       - {at: 90s, for: 2min, signals: {temperature: 65}}
       - {at: 92s, for: 200ms, signals: {voice: 1}}
@@ -73,6 +77,7 @@ cases:
       - {then: {cue: HighTemperatureWarningFace}, by: 95s}
 
   - name: lifted but not held, it asks to be picked up
+    until: WaitOnCharger
     events:
       - {at: 90s, for: 2min, signals: {battery: 0.1}}
       - {at: 92s, for: 40s, signals: {pickedUp: 1}}
@@ -83,6 +88,7 @@ cases:
       - then: WaitOnCharger
 
   - name: held in a hand, it does not ask
+    until: WaitOnCharger
     events:
       - {at: 90s, for: 2min, signals: {battery: 0.1}}
       - {at: 92s, for: 40s, signals: {pickedUp: 1, inPalm: 1}}

@@ -23,6 +23,7 @@ cases:
       - then: Life
 
   - name: on the charger with a weak battery, it sleeps until that is full
+    duration: 6min
     home: {signals: {battery: 0.4}}
     expect:
       - {reach: LightSleep, by: 3s}
@@ -30,12 +31,14 @@ cases:
       - then: {state: Awake, variables: {wakeReason: rested}}
 
   - name: it dozes off in a palm
+    duration: 2min
     events: [{at: 90s, signals: {pickedUp: 1, inPalm: 1}}]
     expect:
       - {never: Sleeping, before: 99s}
       - {always: HeldInPalmSleep, after: 102s}
 
   - name: woken while still tired, it stays up for a minute
+    duration: 70s
     events:
       - {at: 0s, variables: {sleepDebt: 1}}
       - {at: 3s, for: 1s, signals: {touch: 1}}
@@ -44,6 +47,7 @@ cases:
       - {reach: Sleeping, after: 5s, by: 65s}
 
   - name: with no way to the charger, it sleeps where it is
+    duration: 330s
     agent: {settings: {dockingTime_ms: 20000}}
     home: {charger: {at: [10, 10]}}
     expect:
