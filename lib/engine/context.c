@@ -82,9 +82,7 @@ void fsb_context_run_from(fsmbot_context *context, const fsb_op *op) {
     if (status == FSMBOT_OK)
         return;
     // The evaluator has said what and where, but does not know the file.
-    const fsmbot_diagnostic cause = context->error;
-    describe(&context->error, file_of(context->behaviour, op),
-             (fsb_place){cause.line, cause.column}, cause.code, "%s", cause.text);
+    fsb_name_file(&context->error, file_of(context->behaviour, op));
     announce(context, status);
 }
 

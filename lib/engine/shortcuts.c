@@ -1,12 +1,19 @@
 #include "engine/shortcuts.h"
 
+// A build for size does without them: each takes 32 bytes of RAM.
+#ifdef __OPTIMIZE_SIZE__
+enum { ARE_WANTED = 0 };
+#else
+enum { ARE_WANTED = 1 };
+#endif
+
 static const fsb_machine *root_machine(const fsmbot_behaviour *behaviour) {
     return &behaviour->machines.items[behaviour->nodes.items->detail];
 }
 
 static bool is_short(const fsmbot_behaviour *behaviour, const fsb_state *from,
                      const fsb_route *route) {
-    if (route->target == FSB_NONE || route->program != FSB_EMPTY_PROGRAM ||
+    if (!ARE_WANTED || route->target == FSB_NONE || route->program != FSB_EMPTY_PROGRAM ||
         from->on_exit != FSB_EMPTY_PROGRAM || !from->is_inert)
         return false;
     const fsb_state *to = &behaviour->states.items[route->target];
