@@ -48,6 +48,7 @@ subdir('view')
 subdir('embed')
 subdir('robustness')
 subdir('manual')
+subdir('abi')
 
 foreach each : c_tests
   program = executable(

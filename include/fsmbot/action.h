@@ -1,5 +1,5 @@
 /** @file
- *  Actions: what a state or a node of a tree does. The built-in states use this interface too.
+ *  Actions: what a state or a node of a tree does.
  */
 #ifndef FSMBOT_ACTION_H
 #define FSMBOT_ACTION_H

@@ -2,5 +2,6 @@ command_tests += files(
   'test_commands.py',
   'test_packaging.py',
   'test_plan.py',
+  'test_saved_map.py',
   'test_wheelly_agents.py',
 )

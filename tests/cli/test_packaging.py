@@ -31,15 +31,6 @@ class Packaging(TestCase):
         for compiler in (["cc", "-std=c11", "-xc"], ["c++", "-std=c++11", "-xc++"]):
             self.call(*compiler, *STRICT, "-fsyntax-only", f"-I{ROOT / 'include'}", *HEADERS)
 
-    def test_only_versioned_public_symbols_are_exported(self):
-        listing = self.call("nm", "-D", "--defined-only", BUILD / "lib" / "libfsmbot.so")
-        symbols = [line.split()[2] for line in listing.splitlines() if line.split()[1] != "A"]
-        declared = "".join(header.read_text() for header in HEADERS)
-        self.assertGreater(len(symbols), 50)
-        for symbol in symbols:
-            self.assertRegex(symbol, r"^fsmbot_\w+@@FSMBOT_")
-            self.assertTrue(symbol.split("@")[0] + "(" in declared, symbol)
-
     def test_hosts_link_through_pkg_config(self):
         if IS_SLOW_BUILD:
             self.skipTest("a sanitized library needs a sanitized host")
