@@ -30,7 +30,7 @@ void fsb_json_rounded(fsb_out *out, const char *before, double value) {
     int fraction = (int)(llabs(thousandths) % 1000);
     fsb_json_raw(out, fraction ? "." : "");
     for (; fraction; fraction = fraction % 100 * 10)
-        fsb_pack_fixed(out, (uint64_t)('0' + fraction / 100), 1);
+        fsb_json_integer(out, "", fraction / 100);
 }
 
 // The bytes of the well-formed character at `text`, or 0.

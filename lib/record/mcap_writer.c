@@ -48,7 +48,7 @@ static size_t open_summary(fsb_mcap_writer *writer, uint8_t opcode) {
     return open_record(&writer->groups[opcode], opcode);
 }
 
-static void add_topic(fsb_mcap_writer *writer, uint16_t id, const fsb_topic *topic) {
+static void add_topic(fsb_mcap_writer *writer, fsb_channel id, const fsb_topic *topic) {
     fsb_out *out = &writer->groups[FSB_MCAP_SCHEMA];
     if (topic->schema) {
         const size_t schema = open_summary(writer, FSB_MCAP_SCHEMA);
@@ -99,7 +99,7 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
     put_string(out, "libfsmbot " FSB_VERSION);
     close_record(out, header);
     add_versions(writer);
-    for (uint16_t id = FSB_STEPS_CHANNEL; id < FSB_CHANNEL_END; id++)
+    for (fsb_channel id = FSB_STEPS_CHANNEL; id < FSB_CHANNEL_END; id++)
         add_topic(writer, id, &topics[id]);
     for (int opcode = FSB_MCAP_SCHEMA; opcode <= FSB_MCAP_CHANNEL; opcode++)
         fsb_pack_bytes(out, writer->groups[opcode].bytes, writer->groups[opcode].count);
@@ -168,7 +168,8 @@ void fsb_mcap_flush(fsb_mcap_writer *writer) {
 }
 
 // False if the channel has no message among the records, and so no index.
-static bool put_message_index(fsb_mcap_writer *writer, const fsb_out *records, uint16_t channel) {
+static bool put_message_index(fsb_mcap_writer *writer, const fsb_out *records,
+                              fsb_channel channel) {
     fsb_out *out = &writer->pending;
     const size_t before = out->count, index = open_record(out, FSB_MCAP_MESSAGE_INDEX);
     fsb_pack_fixed(out, channel, 2);
@@ -216,7 +217,7 @@ void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64
     fsb_pack_fixed(index, offset, 8);
     fsb_pack_fixed(index, end - offset, 8);
     const size_t offsets = open_length(index, 4);
-    for (uint16_t channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
+    for (fsb_channel channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
         const uint64_t at = position(writer);
         if (put_message_index(writer, records, channel)) {
             fsb_pack_fixed(index, channel, 2);
@@ -246,7 +247,7 @@ static void add_statistics(fsb_mcap_writer *writer) {
     fsb_out *out = &writer->groups[FSB_MCAP_STATISTICS];
     const size_t statistics = open_summary(writer, FSB_MCAP_STATISTICS);
     uint64_t messages = 0;
-    for (int channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++)
+    for (fsb_channel channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++)
         messages += writer->message_counts[channel];
     fsb_pack_fixed(out, messages, 8);
     fsb_pack_fixed(out, writer->record_counts[FSB_MCAP_SCHEMA], 2);
@@ -255,7 +256,7 @@ static void add_statistics(fsb_mcap_writer *writer) {
     put_time(out, writer->first_ms);
     put_time(out, writer->last_ms);
     const size_t counts = open_length(out, 4);
-    for (uint16_t channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
+    for (fsb_channel channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++) {
         fsb_pack_fixed(out, channel, 2);
         fsb_pack_fixed(out, writer->message_counts[channel], 8);
     }

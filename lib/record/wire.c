@@ -9,7 +9,7 @@ static bool grow(fsb_out *out, size_t size) {
     uint8_t *bytes = fsb_reserve(out->env, capacity, 1);
     if (!bytes)
         return false;
-    if (out->count > 0)
+    if (out->bytes)
         memcpy(bytes, out->bytes, out->count);
     fsb_release(out->env, out->bytes);
     out->bytes = bytes;

@@ -52,12 +52,15 @@ function takeMessage(message) {
 
 const stream = new McapStreamReader({ includeChunks: true, validateCrcs: true });
 stream.append(file);
-for (let record; (record = stream.nextRecord()); ) {
+for (let record; (record = stream.nextRecord());) {
   if (record.type === "Schema") schemas.set(record.id, record);
   if (record.type === "Channel" && !channels.has(record.id)) {
     const schema = schemas.get(record.schemaId);
     found.topics[record.topic] = { schema: schema?.name, count: 0, bytes: 0, messages: [] };
-    channels.set(record.id, { topic: found.topics[record.topic], checks: schema && validators(schema) });
+    channels.set(record.id, {
+      topic: found.topics[record.topic],
+      checks: schema && validators(schema),
+    });
   }
   if (record.type === "Message") takeMessage(record);
   if (record.type === "Chunk") {
@@ -79,7 +82,10 @@ async function checkIndex() {
   });
   const DATA_END_SIZE = 13;
   assert.notEqual(reader.footer.summaryCrc, 0);
-  assert.equal(dataCrc, crc32(file.subarray(0, Number(reader.footer.summaryStart) - DATA_END_SIZE)));
+  assert.equal(
+    dataCrc,
+    crc32(file.subarray(0, Number(reader.footer.summaryStart) - DATA_END_SIZE)),
+  );
   assert.equal(reader.chunkIndexes.length, found.chunks);
   assert.equal(reader.statistics.chunkCount, found.chunks);
   const counts = new Map();

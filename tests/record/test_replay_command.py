@@ -18,6 +18,10 @@ SAMPLE = pathlib.Path(__file__).parent / "version-1.mcap"
 HOURS = 0.25 if IS_SLOW_BUILD else 12
 
 
+def read_trace(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
 class Replay(RecordingTestCase):
     def test_a_long_label_hunt(self):
         summary = self.record("-c", EXAMPLES / "executor.yml", "-t", HOURS * 3600)
@@ -65,7 +69,7 @@ class Replay(RecordingTestCase):
 
     def test_an_edit_is_caught_at_its_first_effect(self):
         self.record("-c", EXAMPLES / "executor.yml", "-t", 400, "--trace", "trace.jsonl")
-        steps = [json.loads(line) for line in (self.folder / "trace.jsonl").open()]
+        steps = read_trace(self.folder / "trace.jsonl")
         first = next(i for i, step in enumerate(steps) if step["signal"] == "notFound")
         edited = self.write("edited.yml", HUNT.read_text().replace("notFound: {to: explore}",
                                                                    "notFound: {to: revisit}"))
@@ -80,8 +84,8 @@ class Replay(RecordingTestCase):
     def test_an_edit_with_no_effect_is_no_difference(self):
         summary = self.record("--agent", HUNT, "-t", 60)
         spare = "  states:\n    spare: {class: Halt, transitions: {'.*': {to: look}}}\n"
-        self.assert_replays(summary, "--agent",
-                            self.write("edited.yml", HUNT.read_text().replace("  states:\n", spare)))
+        edited = self.write("edited.yml", HUNT.read_text().replace("  states:\n", spare))
+        self.assert_replays(summary, "--agent", edited)
 
     def test_a_wrong_edit_is_reported_once(self):
         self.record("--agent", HUNT, "-t", 1)
@@ -105,39 +109,47 @@ class Replay(RecordingTestCase):
         self.assertIn("--agent", self.expect(0, "replay", "--help").stdout)
 
 
+def xy(point):
+    return [point["x"], point["y"]]
+
+
 class OtherReaders(RecordingTestCase):
     def test_the_topics_say_what_the_run_did(self):
         summary = self.record("--agent", HUNT, "-t", 400, "--trace", "trace.jsonl")
-        steps = {step["t_ms"]: step for step in map(json.loads, (self.folder / "trace.jsonl").open())}
+        steps = read_trace(self.folder / "trace.jsonl")
         found = self.read_mcap()
         self.assertTrue(found["is_closed"])
         self.assertEqual(found["metadata"]["format"], "1")
         self.assertIn(str(HUNT), found["attachments"])
         topics = {name: topic["messages"] for name, topic in found["topics"].items()}
 
-        self.assertEqual([(each["t_ms"], each["from"], each["signal"]) for each in topics["/transitions"][1:]],
-                         [(t, step["state"], step["signal"]) for t, step in steps.items() if step["signal"] != "none"])
+        self.assertEqual(
+            [(each["t_ms"], each["from"], each["signal"]) for each in topics["/transitions"][1:]],
+            [(s["t_ms"], s["state"], s["signal"]) for s in steps if s["signal"] != "none"])
         self.assertEqual({each["drive"] for each in topics["/command"]}, {"stop", "heading"})
 
         # The trace has the true pose, and the recording the robot's own.
-        pose, last = topics["/pose"][-1]["pose"], steps[400000]
-        self.assertLess(math.dist([pose["position"][k] for k in "xy"], [last[k] for k in "xy"]), 0.2)
+        pose = topics["/pose"][-1]["pose"]
+        self.assertLess(math.dist(xy(pose["position"]), xy(steps[-1])), 0.2)
         yaw = 2 * math.atan2(pose["orientation"]["z"], pose["orientation"]["w"])
-        self.assertAlmostEqual(yaw, last["yaw"], delta=0.2)
+        self.assertAlmostEqual(yaw, steps[-1]["yaw"], delta=0.2)
 
-        path = [[each["position"][k] for k in "xy"] for each in topics["/path"][-1]["poses"]]
-        self.assertEqual(path, [[round(k, 3) for k in point] for point in summary["variables"]["approach.path"]])
+        self.assertEqual(
+            [xy(each["position"]) for each in topics["/path"][-1]["poses"]],
+            [[round(x, 3), round(y, 3)] for x, y in summary["variables"]["approach.path"]])
 
         grid = topics["/map"][-1]
         cells = base64.b64decode(grid["data"], validate=True)
-        self.assertEqual((cells.count(1), cells.count(2)), (summary["map"]["empty"], summary["map"]["hindered"]))
-        column, row = (int((pose["position"][k] - grid["pose"]["position"][k]) / grid["cell_size"][k]) for k in "xy")
+        self.assertEqual((cells.count(1), cells.count(2)),
+                         (summary["map"]["empty"], summary["map"]["hindered"]))
+        corner, size = grid["pose"]["position"], grid["cell_size"]
+        column, row = (int((pose["position"][k] - corner[k]) / size[k]) for k in "xy")
         self.assertEqual(cells[row * grid["row_stride"] + column], 1)
 
     def test_names_stay_text(self):
         name = 'a "b"\\\té'
-        agent = self.write("odd.yml", json.dumps({"flow": {"entry": name, "states": {name: {"class": "Passive"}}}}))
-        self.record("--agent", agent, "-t", 1)
+        flow = {"entry": name, "states": {name: {"class": "Passive"}}}
+        self.record("--agent", self.write("odd.yml", json.dumps({"flow": flow})), "-t", 1)
         self.assertEqual(self.read_mcap()["topics"]["/transitions"]["messages"][0]["to"], name)
 
 
@@ -171,14 +183,16 @@ class Files(RecordingTestCase):
         if not os.path.exists("/dev/full"):
             self.skipTest("there is no /dev/full")
         self.file.symlink_to("/dev/full")
-        result = self.expect(3, "run", "--agent", HUNT, "-t", 60, "-d", self.file, "--overwrite", "--json")
+        result = self.expect(3, "run", "--agent", HUNT, "-t", 60, "-d", self.file, "--overwrite",
+                             "--json")
         self.assertEqual(result.stderr.count("cannot write it: No space left on device"), 1)
         self.assertEqual(json.loads(result.stdout)["robot_time_s"], 60)
 
     def test_a_disk_that_fills_leaves_a_recording_of_the_start(self):
         options = ["--agent", HUNT, "-t", "1500"]
         result = subprocess.run(
-            [FSMBOT, "run", "--json", "-d", self.file, *options], capture_output=True, text=True, check=False,
+            [FSMBOT, "run", "--json", "-d", self.file, *options],
+            capture_output=True, text=True, check=False,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300000, 300000)))
         self.assertEqual(result.returncode, 3)
         self.assertIn("the recording ends early: cannot write it", result.stderr)
