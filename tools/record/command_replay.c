@@ -129,7 +129,8 @@ static int replay(fsmbot_recording *recording, const replay_options *options) {
     const fsmbot_overview *overview = fsmbot_recording_overview(recording);
     note_limits(options->path, overview);
     bool has_printed_error = false;
-    const fsmbot_env env = {.size = sizeof env, .log = print_and_note, .data = &has_printed_error};
+    const fsmbot_env env = {
+        .size = sizeof env, .log = print_and_note, .log_data = &has_printed_error};
     fsmbot_load_options load = options->load;
     load.env = &env;
     const fsmbot_replay_config config = {
