@@ -8,9 +8,11 @@ and fail only if that is an error. Any other block is a file, which the prose be
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import unittest
+import urllib.request
 from pathlib import Path
 
 from markdown import README, blocks
@@ -25,6 +27,12 @@ EMPTIED_SCRIPTS = ["install-packages", "build"]
 # A line that the page gains must not reach the real system, or start a build or the tests.
 FORBIDDEN = re.compile(r"\b(sudo|apt|apt-get|meson|ninja|git)\b|\.ci/|scripts/(?!demo\b)")
 
+# The viewer serves until it is stopped. It is given a free port, since tests run side by side.
+VIEWING = re.compile(r"^fsmbot (view|.* --view)\b")
+ANY_PORT = "--port 0"
+ADDRESS = re.compile(r"http://(127\.0\.0\.1|localhost):\d+\S*")
+WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
 # The one part of the output that is not the same in every run.
 WALL_TIME = re.compile(r"(?<= in )[\d.]+ m?s\b")
 
@@ -37,10 +45,10 @@ class Reader:
         self.exports = []
         self.commands = []
 
-    def type(self, command):
+    def start(self, command):
         self.test.assertNotRegex(command, FORBIDDEN)
         self.commands.append(command)
-        result = subprocess.run(
+        return subprocess.Popen(
             ["bash", "-e", "-o", "pipefail", "-c", "\n".join([*self.exports, command])],
             cwd=self.folder,
             env=self.environment,
@@ -48,29 +56,46 @@ class Reader:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=120,
-            check=False,
         )
+
+    def type(self, command):
+        """Returns its exit status and all that it printed."""
+        with self.start(command) as shell:
+            printed = shell.stdout.read()
         if command.startswith("export "):
             self.exports.append(command)
-        return result
+        return shell.returncode, printed
+
+    def look(self, command):
+        """Opens the address that the viewer prints, and then presses Ctrl-C."""
+        with self.start(f"exec {command} {ANY_PORT}") as viewer:
+            try:
+                address = next(filter(None, map(ADDRESS.search, viewer.stdout)), None)
+                self.test.assertTrue(address, command)
+                with WITHOUT_PROXY.open(address[0], timeout=60) as page:
+                    self.test.assertIn(b"<html", page.read())
+            finally:
+                viewer.send_signal(signal.SIGINT)
+                viewer.communicate()
+        self.test.assertIn(viewer.returncode, (0, 130), command)
 
     def run_script(self, text):
         for line in text.replace("\\\n", "").splitlines():
             command = re.sub(r"(^|\s+)#.*", "", line)
-            if command and command not in PASSED_OVER:
-                result = self.type(command)
-                self.test.assertEqual(result.returncode, 0, f"{command}\n{result.stdout}")
+            if VIEWING.search(command):
+                self.look(command)
+            elif command and command not in PASSED_OVER:
+                status, printed = self.type(command)
+                self.test.assertEqual(status, 0, f"{command}\n{printed}")
 
     def run_session(self, text):
         before, *exchanges = re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)
         self.test.assertEqual(before, "")
         for exchange in exchanges:
             command, shown = exchange.split("\n", 1)
-            result = self.type(command)
-            printed = WALL_TIME.sub("", result.stdout)
-            self.test.assertEqual(WALL_TIME.sub("", shown), printed, command)
-            self.test.assertEqual(result.returncode, int(": error: " in shown), command)
+            status, printed = self.type(command)
+            self.test.assertEqual(WALL_TIME.sub("", shown), WALL_TIME.sub("", printed), command)
+            self.test.assertEqual(status, int(": error: " in shown), command)
 
     def save(self, block):
         order = re.search(r"([Ss]ave|Add)\s[^.`]*`([\w.-]+)`:$", block.lead)
