@@ -29,7 +29,7 @@ def dry_run() -> Schema:
 
 def route() -> Schema:
     keys = {
-        "class": heading("MazeRoute")["class"],
+        **heading("MazeRoute"),
         "version": VERSION,
         "cells": listing("From [0, 0], each along x or y from the one before.", point()),
     }

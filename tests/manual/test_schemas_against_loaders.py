@@ -233,8 +233,8 @@ class AgainstLoaders(TestCase):
             ("learning", "lib/arbiter/learning_file.c", of_section),
         ):
             source = "".join(path.read_text() for path in ROOT.glob(files))
-            listed = set(SCHEMAS[name]["properties"]) - {"$schema"}
-            self.assertEqual(set(re.findall(key, source)), listed)
+            heading = {"$schema", "class"} if "fsb_section_open_root" in source else set()
+            self.assertEqual({*re.findall(key, source), *heading}, set(SCHEMAS[name]["properties"]))
 
     def test_the_keys_that_any_entry_of_a_priority_list_may_have(self):
         source = (ROOT / "lib" / "dispatch" / "list_file.c").read_text()
