@@ -7,7 +7,7 @@ list_actions = executable(
 # The system's packages of jsonschema and PyYAML serve the system's own Python.
 system_python = find_program('/usr/bin/python3', 'python3')
 
-foreach name : ['test_walkthroughs', 'test_schemas', 'test_schemas_against_loaders']
+foreach name : ['test_walkthroughs', 'test_pages', 'test_schemas', 'test_schemas_against_loaders']
   test(
     name,
     system_python,
