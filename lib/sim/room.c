@@ -9,7 +9,7 @@
 #define OBSTACLE_SIZE 0.2
 #define KEPT_FREE 1.0 // Around the robot.
 #define NEAR_MARGIN 1.0
-enum { PLACING_ATTEMPTS = 200, MOST_SCATTERED = 10000 };
+enum { PLACING_ATTEMPTS = 200, MISSES_OF_A_FULL_FLOOR = 8, MOST_SCATTERED = 10000 };
 
 static const fsmbot_obstacle square_room[] = {{{0, 5}, 0, 5.1, 0.1, ""},
                                               {{0, -5}, 0, 5.1, 0.1, ""},
@@ -52,7 +52,7 @@ static fsmbot_point somewhere(const fsmbot_sim *sim, uint64_t *random) {
     return (fsmbot_point){x, sim->config.start.y + SCATTER * (2 * fsb_uniform(random) - 1)};
 }
 
-static void scatter(fsmbot_sim *sim, const char *label) {
+static bool place_one(fsmbot_sim *sim, const char *label) {
     const double half = OBSTACLE_SIZE / 2;
     for (int attempt = 0; attempt < PLACING_ATTEMPTS; attempt++) {
         fsmbot_obstacle o = {.centre = somewhere(sim, &sim->room.random), .radius = half};
@@ -67,9 +67,16 @@ static void scatter(fsmbot_sim *sim, const char *label) {
             is_free_place(sim, o.centre, 0.99 * half)) {
             memcpy(o.label, label, strlen(label));
             sim->room.obstacles[sim->truth.obstacle_count++] = o;
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+// It gives up once the floor is full.
+static void scatter(fsmbot_sim *sim, const char *label, int32_t count) {
+    for (int32_t i = 0, misses = 0; i < count && misses < MISSES_OF_A_FULL_FLOOR; i++)
+        misses = place_one(sim, label) ? 0 : misses + 1;
 }
 
 static void add_plan(fsmbot_sim *sim, bool labelled) {
@@ -99,11 +106,9 @@ static void draw(fsmbot_sim *sim, bool with_plan) {
         sim->room.plan = (size_t)(fsb_random(&sim->room.random) % sim->config.floor_plan_count);
     sim->truth.obstacle_count = 0;
     add_plan(sim, true);
-    for (int32_t i = 0; i < sim->config.random_labels; i++)
-        scatter(sim, "A");
+    scatter(sim, "A", sim->config.random_labels);
     sim->truth.label_count = sim->truth.obstacle_count;
-    for (int32_t i = 0; i < sim->config.random_obstacles; i++)
-        scatter(sim, "");
+    scatter(sim, "", sim->config.random_obstacles);
     add_plan(sim, false);
     fsb_room_gather_near(sim);
 }
