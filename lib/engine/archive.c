@@ -2,6 +2,7 @@
 
 #include "core/maths.h"
 
+#include <fsmbot/run.h>
 #include <string.h>
 
 bool fsmbot_archive_is_restoring(const fsmbot_archive *archive) {
@@ -135,4 +136,15 @@ void fsmbot_archive_begin(fsmbot_archive *archive, const char *name) {
 void fsmbot_archive_end(fsmbot_archive *archive) {
     if (archive && !archive->fault)
         archive->close_group(archive);
+}
+
+void fsb_archive_command(fsmbot_archive *archive, const char *name, fsmbot_command *command) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "drive", command->drive, FSMBOT_DRIVE_STOP, FSMBOT_DRIVE_WHEELS);
+    fsb_archive_measure(archive, "heading", &command->heading);
+    fsb_archive_measure(archive, "speed", &command->speed);
+    fsb_archive_measure(archive, "left", &command->left);
+    fsb_archive_measure(archive, "right", &command->right);
+    fsb_archive_measure(archive, "headAngle", &command->head_angle);
+    fsmbot_archive_end(archive);
 }

@@ -41,6 +41,9 @@ void fsb_archive_array(fsmbot_archive *archive, const char *name, fsb_field_kind
 // A number that fsb_is_sane() accepts, as every length, angle and speed is.
 void fsb_archive_measure(fsmbot_archive *archive, const char *name, double *number);
 
+struct fsmbot_command;
+void fsb_archive_command(fsmbot_archive *archive, const char *name, struct fsmbot_command *command);
+
 void fsb_archive_sized_integer(fsmbot_archive *archive, const char *name, void *member, size_t size,
                                int64_t min, int64_t max);
 

@@ -73,17 +73,6 @@ static void keep_dock(fsmbot_archive *archive, const char *name, fsb_dock *dock)
     fsmbot_archive_end(archive);
 }
 
-static void keep_command(fsmbot_archive *archive, const char *name, fsmbot_command *command) {
-    fsmbot_archive_begin(archive, name);
-    FSB_ARCHIVE_INTEGER(archive, "drive", command->drive, FSMBOT_DRIVE_STOP, FSMBOT_DRIVE_WHEELS);
-    fsb_archive_measure(archive, "heading", &command->heading);
-    fsb_archive_measure(archive, "speed", &command->speed);
-    fsb_archive_measure(archive, "left", &command->left);
-    fsb_archive_measure(archive, "right", &command->right);
-    fsb_archive_measure(archive, "headAngle", &command->head_angle);
-    fsmbot_archive_end(archive);
-}
-
 void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
     fsmbot_archive_begin(archive, "body");
     fsb_persist_shape(archive, "sensorCount", (int64_t)body->robot.sensor_count,
@@ -98,8 +87,8 @@ void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
     fsmbot_archive_flag(archive, "hasNewFrame", &body->has_new_frame);
     keep_stall_watch(archive, "stall", &body->stall);
     keep_dock(archive, "dock", &body->dock);
-    keep_command(archive, "wanted", &body->wanted);
-    keep_command(archive, "sent", &body->sent);
+    fsb_archive_command(archive, "wanted", &body->wanted);
+    fsb_archive_command(archive, "sent", &body->sent);
     fsb_archive_measure(archive, "sentSpeed", &body->sent_speed);
     fsb_archive_measure(archive, "previousHeadAngle", &body->previous_head_angle);
     fsmbot_archive_time(archive, "headMovedMs", &body->head_moved_ms);

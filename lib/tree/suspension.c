@@ -101,16 +101,10 @@ void fsb_abandon_child(fsmbot_context *context, uint32_t child) {
 void fsb_persist_suspension(const fsmbot_context *context, fsmbot_archive *archive,
                             const char *name, fsb_suspension *suspension) {
     const int64_t last_owner = context->body ? context->behaviour->nodes.count - 1 : 0;
-    fsmbot_command *command = &suspension->command;
     fsmbot_archive_begin(archive, name);
     fsmbot_archive_time(archive, "sinceMs", &suspension->since_ms);
     FSB_ARCHIVE_INTEGER(archive, "wheelOwner", suspension->wheel_owner, 0, last_owner);
     FSB_ARCHIVE_INTEGER(archive, "headOwner", suspension->head_owner, 0, last_owner);
-    FSB_ARCHIVE_INTEGER(archive, "drive", command->drive, FSMBOT_DRIVE_STOP, FSMBOT_DRIVE_WHEELS);
-    fsb_archive_measure(archive, "heading", &command->heading);
-    fsb_archive_measure(archive, "speed", &command->speed);
-    fsb_archive_measure(archive, "left", &command->left);
-    fsb_archive_measure(archive, "right", &command->right);
-    fsb_archive_measure(archive, "headAngle", &command->head_angle);
+    fsb_archive_command(archive, "command", &suspension->command);
     fsmbot_archive_end(archive);
 }
