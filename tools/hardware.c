@@ -72,7 +72,7 @@ static int open_driver(hardware *h, const run_options *options, fsmbot_setup *se
     const int status = read_entry(h->library, options->driver, &driver);
     if (status != PROCEED)
         return status;
-    fsmbot_diagnostic error = {.code = "driver"};
+    fsmbot_diagnostic error = {.code = ""};
     const fsmbot_status opened =
         driver.open ? driver.open(setup->run->robot, options->driver_options, &h->host, &error)
                     : FSMBOT_OK;
