@@ -34,8 +34,9 @@ int main(void) {
         status = events[second]
                      ? fsmbot_fsm_send(fsm, fsmbot_fsm_signal(fsm, events[second]), now_ms)
                      : fsmbot_fsm_step(fsm, now_ms);
+        const fsmbot_diagnostic *cause = fsmbot_fsm_error(fsm);
         if (status < 0)
-            return fail(fsmbot_fsm_error(fsm)->text);
+            return fail(cause ? cause->text : fsmbot_status_text(status));
         puts(fsmbot_fsm_state(fsm));
     }
     const fsmbot_value takings = fsmbot_store_get(fsmbot_fsm_store(fsm), "takings");

@@ -13,7 +13,10 @@ TURNSTILE_STATES = ["open", "locked", "alarm", "alarm", "locked", "open"]
 FAULTY_TURNSTILE = """flow:
   entry: locked
   states:
-    locked: {class: Passive, timeout: 1, transitions: {timeout: {to: open}}}
+    locked:
+      class: Passive
+      timeout: 1
+      transitions: {coin: {to: locked}, push: {to: locked}, timeout: {to: open}}
     open: {class: Passive, onEntry: [takings, time, 1.0e-300, mul, get, put]}
 """
 
