@@ -105,8 +105,10 @@ static uint32_t find_state(fsmbot_builder *builder, uint32_t machine, const char
     return 0;
 }
 
+#define REGEX_MARKS "\\^$.?*+()[]{}"
+
 static bool is_plain_word(const char *pattern) {
-    return pattern[strcspn(pattern, "\\^$.|?*+()[]{}")] == '\0';
+    return !strpbrk(pattern, REGEX_MARKS "|");
 }
 
 static void add_route(fsmbot_builder *builder, uint32_t signal) {
@@ -127,6 +129,24 @@ static void add_host_route(fsmbot_builder *builder, const fsb_state *state, uint
         add_route(builder, signal);
 }
 
+// `coin` and `coin|push` spell their signals out.
+static void add_spelled_signals(fsmbot_builder *builder, const fsb_state *state, uint32_t pattern) {
+    const char *text = fsb_behaviour_name(builder->behaviour, pattern);
+    if (strpbrk(text, REGEX_MARKS))
+        return;
+    // A new name moves the pattern's text.
+    char *words =
+        fsb_got(&builder->reporter, fsb_copy_text(&builder->reporter.env, text, strlen(text)));
+    for (char *word = words, *bar; word; word = bar ? bar + 1 : NULL) {
+        bar = strchr(word, '|');
+        if (bar)
+            *bar = '\0';
+        if (*word)
+            add_host_route(builder, state, name_of(builder, word));
+    }
+    fsb_release(&builder->reporter.env, words);
+}
+
 static void list_signals(fsmbot_builder *builder, fsb_state *state) {
     const fsmbot_behaviour *behaviour = builder->behaviour;
     const fsmbot_action *action = behaviour->nodes.items[state->node].action;
@@ -140,11 +160,8 @@ static void list_signals(fsmbot_builder *builder, fsb_state *state) {
         add_host_route(builder, state, name_of(builder, signal));
     }
     for (uint32_t at = draft->transitions.first; at && action == &fsb_passive_action;
-         at = builder->transitions.items[at - 1].next) {
-        const uint32_t pattern = behaviour->transitions.items[at - 1].pattern;
-        if (is_plain_word(fsb_behaviour_name(behaviour, pattern)))
-            add_host_route(builder, state, pattern);
-    }
+         at = builder->transitions.items[at - 1].next)
+        add_spelled_signals(builder, state, behaviour->transitions.items[at - 1].pattern);
     state->route_count = behaviour->routes.count - state->first_route;
 }
 

@@ -265,3 +265,14 @@ TEST(a_misused_builder_says_so_when_it_finishes) {
         ck_assert_ptr_null(behaviour);
     }
 }
+
+TEST(a_passive_state_knows_each_word_of_a_choice) {
+    start("flow: {entry: a, states: {a: {class: Passive, transitions: {coin|push: {to: b}}}, "
+          "b: {class: Passive, transitions: {push: {to: a}}}}}",
+          NULL);
+    ASSERT_OK(send("coin", 0));
+    ck_assert_int_eq(send("coin", 0), FSMBOT_NOT_FOUND);
+    ASSERT_OK(send("push", 0));
+    ASSERT_OK(send("push", 0));
+    ck_assert_str_eq(fsmbot_fsm_state(fsm), "b");
+}
