@@ -6,7 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#ifndef _WIN32
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#else
 #include <unistd.h>
 #endif
 
@@ -108,6 +111,16 @@ static bool reach_disk(FILE *file) {
 #endif
 }
 
+// On Windows, rename() refuses a name that is taken.
+static bool move_over(const char *from, const char *to) {
+#ifdef _WIN32
+    errno = EACCES;
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+#else
+    return rename(from, to) == 0;
+#endif
+}
+
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error) {
     char draft[FSB_PATH_SIZE];
@@ -118,7 +131,7 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
         return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(errno));
     write(file, data);
     const bool is_written = !ferror(file) && reach_disk(file);
-    if (fclose(file) == 0 && is_written && rename(draft, path) == 0)
+    if (fclose(file) == 0 && is_written && move_over(draft, path))
         return FSMBOT_OK;
     const int cause = errno;
     remove(draft);
