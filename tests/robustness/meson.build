@@ -1,3 +1,24 @@
+command_tests += files('test_limits.py', 'test_saved_forms.py')
+
+public_calls = custom_target(
+  output: 'calls.inc',
+  command: [python, files('list_calls.py'), meson.project_source_root() / 'include/fsmbot', '@OUTPUT@', '@DEPFILE@'],
+  depfile: 'calls.d',
+)
+c_tests += {
+  'name': 'robustness',
+  'sources': [files('test_every_function.c', 'test_host.c'), public_calls],
+}
+
+errands = static_library('errands', 'errands.c', dependencies: test_support)
+foreach name : ['heap', 'threads']
+  c_tests += {
+    'name': name,
+    'sources': files('test_@0@.c'.format(name)),
+    'dependencies': declare_dependency(link_with: errands, dependencies: dependency('threads')),
+  }
+endforeach
+
 # scripts/fuzz builds this with clang. Other builds only list it, for the linter.
 if has_mqtt and microhttpd.found()
   command_parts = []
@@ -14,6 +35,7 @@ if has_mqtt and microhttpd.found()
       'fuzz/files.c',
       'fuzz/http.c',
       'fuzz/main.c',
+      'fuzz/saved.c',
       'fuzz/wire.c',
     ),
     objects: fsmbot_command.extract_objects(command_parts),

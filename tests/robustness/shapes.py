@@ -113,7 +113,8 @@ def with_patterns(count, pattern, signal="a"):
                                            f"transitions: {{'{pattern}': {{to: s+1}}}}}}\n"))}
 
 
-LONG_SCRIPT = "a := 1;" * 20000
+LONG_SCRIPT = "a := 1" + " " * 100000
+USED_AGAIN = "used again expand"
 DONE = machine("  s0: {class: Success}")
 
 # What is past a limit, and words of its message.
@@ -130,13 +131,13 @@ EXCESSIVE = {
     "entities": (lambda: {"a.xml": '<!DOCTYPE root [<!ENTITY a0 "x">'
                           + levels(40, '<!ENTITY a+1 "&a#;&a#;">') + "]><root a='&a40;'/>"},
                  "declarations"),
-    "doubling subtrees": (lambda: doubling_subtrees("<AlwaysSuccess/>"), "1048576 nodes"),
-    "doubling scripts": (lambda: doubling_subtrees(f'<Script code="{LONG_SCRIPT}"/>'), "values"),
-    "a doubling list": (lambda: doubling_list("behaviorClass: Wait"), "1048576 nodes"),
+    "doubling subtrees": (lambda: doubling_subtrees("<AlwaysSuccess/>"), USED_AGAIN),
+    "doubling scripts": (lambda: doubling_subtrees(f'<Script code="{LONG_SCRIPT}"/>'), USED_AGAIN),
+    "a doubling list": (lambda: doubling_list("behaviorClass: Wait"), USED_AGAIN),
     "a list of doubling scripts":
-        (lambda: doubling_list(f"behaviorClass: Script, code: '{LONG_SCRIPT}'"), "values"),
-    "multiplying files": (lambda: multiplying_files(DONE), "this load"),
-    "multiplying comments": (lambda: multiplying_files(DONE + "#" * 1000000), "this load"),
+        (lambda: doubling_list(f"behaviorClass: Script, code: '{LONG_SCRIPT}'"), USED_AGAIN),
+    "multiplying files": (lambda: multiplying_files(DONE), USED_AGAIN),
+    "multiplying comments": (lambda: multiplying_files(DONE + "#" * 1000000), USED_AGAIN),
     "backtracking": (lambda: with_patterns(5000, "(a+)+[bc]", "a" * 40), "limit on work"),
     "large patterns": (lambda: with_patterns(5000, "a|#(b{1,9}c){3000}"), "the patterns before"),
     "a map's header": (lambda: {"a.map": "type octile\nheight 8192\nwidth 8192\nmap\n."}, "short"),
@@ -148,7 +149,7 @@ EXCESSIVE = {
                                       "[[0, 0], [1e6, 0]]]}]"}, "20000 obstacles"),
     "walls off the grid": (lambda: {"a.yml": "{size: 1, gridSize: 0.001, shapes: [components: [lines"
                                     ": [" + joined(9000, "[9, 9], [9, 1e6]", ",") + "]]]}"},
-                           "values"),
+                           "more than 8388608 values"),
     "a wide maze": (lambda: {"a.txt": "o" + "---o" * 33}, "32 x 32")}
 
 

@@ -16,7 +16,7 @@ def is_yaml(f):
 
 def with_exponents(f):
     # A state's name is text, whatever it looks like.
-    return re.sub(rf"(?<!to: )(?:{NUMBER})", lambda m: f"{float(m[0]) * 1000:g}e-3", f.text)
+    return re.sub(rf"(?<!to: )(?:{NUMBER})", lambda m: f"{float(m[0]) * 1000:.0f}e-3", f.text)
 
 
 def with_merge_keys(f):
@@ -38,8 +38,8 @@ SAVED = {
     "UTF-16, big-endian and unmarked": lambda f: f.text.encode("utf-16-be"),
     "UTF-32": lambda f: f.text.encode("utf-32"),
     "no final newline": lambda f: f.text.rstrip(),
-    "trailing blanks": lambda f: "\n" + f.text.replace("\n", " \t \n") + "\n  \n",
-    "quoted numbers": lambda f: f.is_document and re.sub(NUMBER, r'"\g<0>"', f.text),
+    "trailing blanks": lambda f: "\n" + re.sub("(?<!-)\n", " \t \n", f.text) + "\n  \n",
+    "quoted numbers": lambda f: f.is_document and f.number and re.sub(NUMBER, r'"\g<0>"', f.text),
     "exponents": lambda f: f.number and with_exponents(f),
     "flow style": lambda f: is_yaml(f) and as_flow(f.content),
     "anchors, aliases and merge keys": lambda f: is_yaml(f) and with_merge_keys(f),

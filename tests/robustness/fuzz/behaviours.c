@@ -46,15 +46,11 @@ testbed open_testbed(void) {
                       .heap_bytes = 2048}};
 }
 
-void drive(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config, int steps) {
-    fsmbot_diagnostic error;
-    fsmbot_run *run;
-    if (!succeeded(fsmbot_run_new(behaviour, config, &fuzz_env, &run, &error), &error))
-        return;
+void step_run(fsmbot_run *run, int64_t from_ms, int steps) {
     const fsmbot_command *command = fsmbot_run_report(run)->command;
     const long allocations = fuzz_allocations;
     for (int64_t step = 0; step < steps && !fsmbot_run_error(run); step++) {
-        const fsmbot_status status = fsmbot_run_step(run, step * 250);
+        const fsmbot_status status = fsmbot_run_step(run, from_ms + step * 250);
         const double sum = command->heading + command->speed + command->left + command->right +
                            command->head_angle;
         PROMISE(sum > -1e9 && sum < 1e9);
@@ -63,6 +59,14 @@ void drive(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config, i
             succeeded(status, fsmbot_run_error(run));
     }
     PROMISE(fuzz_allocations == allocations);
+}
+
+void drive(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config, int steps) {
+    fsmbot_diagnostic error;
+    fsmbot_run *run;
+    if (!succeeded(fsmbot_run_new(behaviour, config, &fuzz_env, &run, &error), &error))
+        return;
+    step_run(run, 0, steps);
     fsmbot_run_free(run);
 }
 

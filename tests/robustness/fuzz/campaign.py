@@ -14,7 +14,7 @@ from pathlib import Path
 
 import seeds
 
-TARGETS = ("settings", "maps", "machines", "trees", "wire", "http")
+TARGETS = ("settings", "maps", "machines", "trees", "wire", "http", "saved")
 STOPPED = 72  # libFuzzer's status after SIGTERM.
 
 
@@ -38,7 +38,8 @@ def prepare(build, target):
 def fuzz(build, target, seconds):
     log = build / f"{target}.log"
     command = [build / "tests/robustness/fuzzer", prepare(build, target), f"-dict={build}/{target}.dict",
-               f"-artifact_prefix={build}/findings/{target}-", "-max_len=6000", "-timeout=120",
+               f"-artifact_prefix={build}/findings/{target}-", "-timeout=120",
+               f"-max_len={64 if target == 'saved' else 6000}",
                "-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0"]
     # A short run is a regression test, and must give the same answer each time.
     command += ["-seed=1"] * (seconds < 60)

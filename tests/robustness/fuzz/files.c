@@ -28,6 +28,22 @@ static void try_setup(fsmbot_setup_files files, const fsmbot_load_options *optio
     fsmbot_setup_free(setup);
 }
 
+static void try_learning(const char *name, const fsmbot_load_options *options) {
+    static const char agent[] =
+        "{behaviorID: p, behaviorClass: ChoosePlan, behaviors: [{behaviorID: "
+        "a, behaviorClass: Plan, behavior: {behaviorClass: Wait}}]}";
+    static fsmbot_behaviour *behaviour;
+    fsmbot_diagnostic error;
+    fsmbot_tree *tree;
+    PROMISE(behaviour || fsmbot_behaviour_load_text(agent, strlen(agent), "", NULL, &behaviour,
+                                                    NULL) == FSMBOT_OK);
+    PROMISE(fsmbot_tree_new(behaviour, NULL, NULL, &tree, NULL) == FSMBOT_OK);
+    if (succeeded(fsmbot_learning_load(behaviour, fsmbot_tree_store(tree), name, options, &error),
+                  &error))
+        PROMISE(fsmbot_tree_tick(tree, 0) == FSMBOT_OK);
+    fsmbot_tree_free(tree);
+}
+
 // The first letter of the first file's name says what it is read as.
 void fuzz_settings(const char *data, size_t size) {
     static fsmbot_point cells[FSMBOT_MAX_ROUTE_CELLS];
@@ -44,6 +60,7 @@ void fuzz_settings(const char *data, size_t size) {
     case 'r': try_setup((fsmbot_setup_files){.robot = name}, &options); break;
     case 'w': try_setup((fsmbot_setup_files){.world = name}, &options); break;
     case 'p': succeeded(fsmbot_route_load(name, &options, cells, &route, &error), &error); break;
+    case 'l': try_learning(name, &options); break;
     case 's':
         succeeded(fsmbot_scenario_load(name, &options, &scenario, &error), &error);
         fsmbot_scenario_free(scenario);

@@ -66,12 +66,15 @@ def written_seeds(target):
             yield f"{request} {HEADERS}Origin: http://localhost:1\r\n\r\n"
         yield (f"POST /do_objective {HEADERS}Transfer-Encoding: chunked\r\n\r\n"
                'e\r\n{"name": "Go"}\r\n0\r\n\r\n')
+    elif target == "saved":
+        yield from (f"{chr(original)}d\1\0\7" for original in range(6))
     elif target == "maps":
         yield ROS_MAP + "P2 # a\n3 2 255\n0 254 205\n254 254 0\n"
         yield ROS_MAP + "P5 2 1 9000\nab\1\1"
         yield "=== m.map\ntype octile\nheight 3\nwidth 4\nmap\n..@.\n.T..\n....\n"
         yield "=== m.scen\nversion 1\n0\tm.map\t4\t3\t0\t0\t3\t2\t3.8\n"
     elif target == "settings":
+        yield '=== l.json\n{"class": "Learning", "version": 1, "variables": {"a.value": 0.5}}'
         yield "=== p.json\n" + (ROOT / "tests/maze/route-version-1.json").read_text()
         yield ("=== e.yml\n{controller: c.yml, modeller: m.yml}\n=== c.yml\nvoltages: [8, 12]\n"
                "=== m.yml\n&a {radarWidth: 20, radarGrid: 0.1, <<: {numSectors: 8}}\n")

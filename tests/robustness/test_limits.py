@@ -1,0 +1,79 @@
+"""Past a limit a file is refused, under a cap on memory and CPU time. Below the limits, work and
+memory grow with the input and no faster."""
+
+import os
+import re
+import resource
+import subprocess
+import unittest
+
+import shapes
+from support import FSMBOT, IS_SLOW_BUILD, TestCase
+
+MEMORY_CAP = 512 << 20
+CPU_CAP = 20  # Ten times what the slowest case takes, so that only a runaway meets it.
+
+
+def cap():
+    # The sanitizers reserve terabytes.
+    if not IS_SLOW_BUILD:
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP, CPU_CAP))
+
+
+class Limits(TestCase):
+    def write_all(self, folder, files):
+        return [self.write(f"{folder}/{name}", content) for name, content in files.items()][0]
+
+    def capped(self, *arguments):
+        return subprocess.run([FSMBOT, *arguments], preexec_fn=cap, capture_output=True, text=True,
+                              check=False)
+
+    def test_what_is_past_a_limit_is_refused(self):
+        for name, (make, words) in shapes.EXCESSIVE.items():
+            if IS_SLOW_BUILD and words in (shapes.USED_AGAIN, "more than 8388608 values"):
+                continue
+            with self.subTest(name):
+                result = self.capped("check", self.write_all(name, make()))
+                self.assertEqual(result.returncode, 1, result.stderr[:300])
+                self.assertIn(words, result.stderr.splitlines()[0])
+
+    def test_a_huge_file_is_refused_unread(self):
+        path = self.write("a.yml", "")
+        os.truncate(path, 1 << 32)
+        self.assertIn("256 MiB", self.capped("check", path).stderr)
+
+    @unittest.skipIf(IS_SLOW_BUILD, "too slow under the sanitizers")
+    def test_large_files_load(self):
+        reused = {"a.xml": shapes.tree('<SubTree ID="S"/>' * 1000, '<BehaviorTree ID="S"><Sequence>'
+                                       + '<Sleep name="a short rest" msec="100"/>' * 100
+                                       + "</Sequence></BehaviorTree>")}
+        for name, files in (("states", shapes.states(100000)), ("leaves", shapes.leaves(100000)),
+                            ("list", shapes.priority_list(100000)), ("reused", reused)):
+            result = self.capped("check", self.write_all(name, files))
+            self.assertEqual((result.returncode, result.stderr), (0, ""), name)
+        world = self.write_all("map", shapes.ros_map(b"P5 4096 4096 255 " + b"\xfe" * 4096**2, 0.01))
+        agent = self.write("a.yml", shapes.DONE)
+        result = self.capped("run", "--agent", agent, "--world", world, "-t", "1", "-s")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def profile(self, paths):
+        """The instructions that checking each file takes."""
+        subprocess.run(["valgrind", "--tool=callgrind", "--dump-after=fsmbot_check_file",
+                        f"--callgrind-out-file={self.folder}/profile", FSMBOT, "check", *paths],
+                       capture_output=True, check=False)
+        return [int(re.search(r"^totals: (\d+)", (self.folder / f"profile.{i + 1}").read_text(),
+                              re.MULTILINE)[1]) for i in range(len(paths))]
+
+    @unittest.skipIf(IS_SLOW_BUILD, "valgrind cannot run a sanitized program")
+    def test_work_grows_no_faster_than_the_input(self):
+        # Arrays are zeroed as they grow, so the count covers memory too.
+        sizes = (400, 800, 3200)
+        counts = self.profile([self.write_all(f"{shape.__name__}-{size:04}", shape(size))
+                               for shape in shapes.GROWING for size in sizes])
+        for i, shape in enumerate(shapes.GROWING):
+            small, middle, large = counts[3 * i:3 * i + 3]
+            early = (middle - small) / (sizes[1] - sizes[0])
+            late = (large - middle) / (sizes[2] - sizes[1])
+            with self.subTest(shape.__name__):
+                self.assertLess(late, 1.25 * early)
