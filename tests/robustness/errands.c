@@ -2,6 +2,7 @@
 
 #include <fsmbot/record.h>
 #include <fsmbot/snapshot.h>
+#include <fsmbot/wheelly.h>
 #include <stdio.h>
 
 enum { PATH_SIZE = 1200 };

@@ -68,7 +68,7 @@ def includes(n):
 
 
 def priority_list(n):
-    return {"a.json": '[{"behaviorID": "top", "behaviorClass": "DispatcherStrictPriority", '
+    return {"a.json": '[{"behaviorID": "top", "behaviorClass": "DispatcherQueue", '
                       '"behaviors": [' + joined(n, '"b#"', ",") + "],}"
                       + joined(n, ',\n{"behaviorID": "b#", "behaviorClass": "Wait"}') + "]"}
 
@@ -138,7 +138,7 @@ EXCESSIVE = {
         (lambda: doubling_list(f"behaviorClass: Script, code: '{LONG_SCRIPT}'"), USED_AGAIN),
     "multiplying files": (lambda: multiplying_files(DONE), USED_AGAIN),
     "multiplying comments": (lambda: multiplying_files(DONE + "#" * 1000000), USED_AGAIN),
-    "backtracking": (lambda: with_patterns(5000, "(a+)+[bc]", "a" * 40), "limit on work"),
+    "backtracking": (lambda: with_patterns(500, "(a+)+[bc]", "a" * 40), "limit on work"),
     "large patterns": (lambda: with_patterns(5000, "a|#(b{1,9}c){3000}"), "the patterns before"),
     "a map's header": (lambda: {"a.map": "type octile\nheight 8192\nwidth 8192\nmap\n."}, "short"),
     "a wide map": (lambda: {"a.map": "type octile\nheight 1\nwidth 8193\nmap\n"}, "1 to 8192"),

@@ -160,9 +160,9 @@ static void make_fixtures(void) {
     ASSERT_OK(fsmbot_radar_map_new(NULL, NULL, &sound.radar_map, NULL));
     ASSERT_OK(fsmbot_fsm_new(sound.behaviour, NULL, NULL, &sound.fsm, NULL));
     ASSERT_OK(fsmbot_tree_new(sound.tree_behaviour, NULL, NULL, &sound.tree, NULL));
-    ASSERT_OK(fsmbot_rpn_new(NULL, &sound.rpn));
+    ASSERT_OK(fsmbot_rpn_new(NULL, NULL, &sound.rpn, NULL));
     ASSERT_OK(fsmbot_planner_new(&planner, NULL, &sound.planner, NULL));
-    ASSERT_OK(fsmbot_builder_new(NULL, NULL, &sound.builder));
+    ASSERT_OK(fsmbot_builder_new(NULL, NULL, &sound.builder, NULL));
     fsmbot_builder_begin(sound.builder, "StateMachine", "");
     fsmbot_builder_begin(sound.builder, "Passive", "a");
     const fsmbot_load_options options = {

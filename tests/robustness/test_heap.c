@@ -56,11 +56,6 @@ UNCHECKED void free(void *block) {
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
 
-static bool is_slow_build(void) {
-    const char *setting = getenv("FSMBOT_SLOW_BUILD");
-    return setting && strcmp(setting, "true") == 0;
-}
-
 // The sanitizer's own strdup() passes the count by, and it finds leaks itself.
 static bool has_leaked(long blocks_before) {
 #ifdef __SANITIZE_ADDRESS__
@@ -140,12 +135,12 @@ TEST(thirty_days_of_hunting_allocate_nothing) {
     const long when_ready = allocations;
     int64_t now_ms = WRAP_MS - 15 * period_ms;
     for (int day = 1; day <= 30; day++) {
-        const double driven = fsmbot_sim_get_truth(h.sim)->distance;
+        const double driven = fsmbot_sim_truth(h.sim)->distance;
         int transitions = 0;
         for (const int64_t end_ms = now_ms + period_ms; now_ms < end_ms; now_ms += STEP_MS)
             transitions += step(h, now_ms)->entered;
         REQUIRE(is_slow_build() ||
-                    (transitions > 100 && fsmbot_sim_get_truth(h.sim)->distance > driven + 20),
+                    (transitions > 100 && fsmbot_sim_truth(h.sim)->distance > driven + 20),
                 "the robot is idle on day %d", day);
     }
     REQUIRE(allocations == when_ready, "a step has allocated");
@@ -159,7 +154,7 @@ TEST(a_clock_that_passes_32_bits_changes_nothing) {
         REQUIRE(a->next_state == b->next_state && a->senses->pose.x == b->senses->pose.x,
                 "the runs part after %lld ms", (long long)now_ms);
     }
-    ck_assert(fsmbot_sim_get_truth(late.sim)->distance > 1);
+    ck_assert(fsmbot_sim_truth(late.sim)->distance > 1);
     free_hunter(early);
     free_hunter(late);
 }

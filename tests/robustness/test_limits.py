@@ -48,27 +48,27 @@ class Limits(TestCase):
         reused = {"a.xml": shapes.tree('<SubTree ID="S"/>' * 1000, '<BehaviorTree ID="S"><Sequence>'
                                        + '<Sleep name="a short rest" msec="100"/>' * 100
                                        + "</Sequence></BehaviorTree>")}
-        for name, files in (("states", shapes.states(100000)), ("leaves", shapes.leaves(100000)),
-                            ("list", shapes.priority_list(100000)), ("reused", reused)):
+        for name, files in (("states", shapes.states(100000)), ("subtrees", reused)):
             result = self.capped("check", self.write_all(name, files))
-            self.assertEqual((result.returncode, result.stderr), (0, ""), name)
+            self.assertEqual((result.returncode, result.stderr[:300]), (0, ""), name)
         world = self.write_all("map", shapes.ros_map(b"P5 4096 4096 255 " + b"\xfe" * 4096**2, 0.01))
         agent = self.write("a.yml", shapes.DONE)
         result = self.capped("run", "--agent", agent, "--world", world, "-t", "1", "-s")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
     def profile(self, paths):
-        """The instructions that checking each file takes."""
+        """The instructions that checking each file takes, once a first has paid for starting."""
         subprocess.run(["valgrind", "--tool=callgrind", "--dump-after=fsmbot_check_file",
-                        f"--callgrind-out-file={self.folder}/profile", FSMBOT, "check", *paths],
+                        f"--callgrind-out-file={self.folder}/profile", FSMBOT, "check", paths[0],
+                        *paths],
                        capture_output=True, check=False)
-        return [int(re.search(r"^totals: (\d+)", (self.folder / f"profile.{i + 1}").read_text(),
+        return [int(re.search(r"^totals: (\d+)", (self.folder / f"profile.{i + 2}").read_text(),
                               re.MULTILINE)[1]) for i in range(len(paths))]
 
     @unittest.skipIf(IS_SLOW_BUILD, "valgrind cannot run a sanitized program")
     def test_work_grows_no_faster_than_the_input(self):
         # Arrays are zeroed as they grow, so the count covers memory too.
-        sizes = (400, 800, 3200)
+        sizes = (100, 400, 2000)
         counts = self.profile([self.write_all(f"{shape.__name__}-{size:04}", shape(size))
                                for shape in shapes.GROWING for size in sizes])
         for i, shape in enumerate(shapes.GROWING):

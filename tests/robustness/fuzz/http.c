@@ -39,7 +39,7 @@ static void open_server(void) {
     options.token_file = as_file(TOKEN, strlen(TOKEN));
     const int listener = dup(STDIN_FILENO);
     close(listener);
-    server = http_open(&options, objective_routes, &place);
+    server = http_open(&options, objective_routes, NULL, &place);
     PROMISE(server &&
             getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0 &&
             address.sin_addr.s_addr == htonl(INADDR_LOOPBACK));

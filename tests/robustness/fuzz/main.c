@@ -31,7 +31,8 @@ static void check_diagnostic(void *data, const fsmbot_diagnostic *diagnostic) {
     PROMISE(diagnostic->line >= 0 && !strpbrk(diagnostic->text, "\n\r\x1b"));
 }
 
-const fsmbot_env fuzz_env = {sizeof fuzz_env, allocate, release, check_diagnostic, NULL};
+const fsmbot_env fuzz_env = {
+    .size = sizeof fuzz_env, .allocate = allocate, .release = release, .log = check_diagnostic};
 
 bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error) {
     if (status != FSMBOT_OK)

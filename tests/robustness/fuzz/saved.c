@@ -100,7 +100,7 @@ static void restore(const fsmbot_behaviour *behaviour, saved *s) {
 }
 
 static bool check_event(void *info, const fsmbot_event *event) {
-    const fsmbot_recording_info *whole = info;
+    const fsmbot_overview *whole = info;
     PROMISE(event->to >= 0 && (size_t)event->to < whole->node_count);
     PROMISE(event->transition < (int64_t)whole->transition_count);
     return true;
@@ -114,7 +114,7 @@ static void play(const saved *s) {
             fsmbot_recording_load(as_file(s->bytes, s->length), &fuzz_env, &recording, &error),
             &error))
         return;
-    fsmbot_recording_info info = *fsmbot_recording_get_info(recording);
+    fsmbot_overview info = *fsmbot_recording_overview(recording);
     const int64_t times[] = {info.last_ms, 0, 1000};
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
         const fsmbot_frame *frame;
