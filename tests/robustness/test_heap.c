@@ -23,8 +23,14 @@ void *REAL(realloc)(void *block, size_t size);
 void REAL(free)(void *block);
 
 static atomic_long allocations, failing_allocation, live_blocks;
+static _Thread_local bool is_own_thread;
 
 UNCHECKED static bool is_refused(void) {
+#ifdef __SANITIZE_ADDRESS__
+    // The sanitizer allocates as it starts a thread, and cannot bear a refusal.
+    if (!is_own_thread)
+        return false;
+#endif
     const bool is_it = ++allocations == failing_allocation;
     if (is_it)
         errno = ENOMEM;
@@ -68,6 +74,7 @@ static bool has_leaked(long blocks_before) {
 
 TEST(each_allocation_of_any_library_can_fail) {
     char prefix[1100];
+    is_own_thread = true;
     prepare_errands();
     snprintf(prefix, sizeof prefix, "%s", scratch_path("out-"));
     for (size_t i = 0; i < errand_count; i++) {
@@ -131,6 +138,7 @@ static const fsmbot_report *step(hunter h, int64_t now_ms) {
 
 TEST(thirty_days_of_hunting_allocate_nothing) {
     const int64_t period_ms = is_slow_build() ? HOUR_MS / 10 : DAY_MS;
+    is_own_thread = true;
     const hunter h = new_hunter();
     const long when_ready = allocations;
     int64_t now_ms = WRAP_MS - 15 * period_ms;
