@@ -27,8 +27,8 @@ static const fsmbot_load_options *options_of(const fsb_reporter *reporter) {
     return reporter->loader ? &reporter->loader->options : &defaults;
 }
 
-static bool read_from_host(fsb_reporter *reporter, fsb_bytes *bytes) {
-    const fsmbot_load_options *options = options_of(reporter);
+static bool read_from_host(const fsmbot_load_options *options, fsb_reporter *reporter,
+                           fsb_bytes *bytes) {
     const char *given = NULL;
     size_t length = 0;
     const fsmbot_status status =
@@ -47,7 +47,8 @@ static bool fetch(fsb_reporter *reporter, fsb_bytes *bytes,
                   bool (*from_disk)(fsb_reporter *, fsb_bytes *)) {
     const fsmbot_load_options *options = options_of(reporter);
     if (!fsb_add_bytes(reporter, bytes, "", 0) ||
-        !(options->read_file ? read_from_host : from_disk)(reporter, bytes) ||
+        !(options->read_file ? read_from_host(options, reporter, bytes)
+                             : from_disk(reporter, bytes)) ||
         !fsb_spend_on_file(reporter, bytes->count))
         return false;
     if (options->on_file)

@@ -21,6 +21,7 @@ BAD_VALUES = {
                      "(fsmbot_value){.type = -1}"],
     "int32_t": ["INT32_MIN", "INT32_MAX"],
     "int64_t": ["INT64_MIN", "INT64_MAX"]}
+DECLARATION = r"FSMBOT_API\s([^;(]*?)(fsmbot_\w+)\(([^;]*)\);"
 INDICES = {"index", "port", "child", "node"}
 
 
@@ -28,7 +29,7 @@ def declarations(folder):
     for include in re.findall(r"#include <fsmbot/(.*)>", (folder / "fsmbot.h").read_text()):
         header = folder / include
         text = re.sub(r"/\*.*?\*/|^#[^\n]*", "", header.read_text(), flags=re.S | re.M)
-        for result, name, rest in re.findall(r"FSMBOT_API\s([^;(]*?)(fsmbot_\w+)\(([^;]*)\);", text):
+        for result, name, rest in re.findall(DECLARATION, text):
             yield (result.replace("FSMBOT_NODISCARD", "").strip(), name,
                    [" ".join(each.split()) for each in re.split(r",(?![^(]*\))", rest)
                     if each != "void"])

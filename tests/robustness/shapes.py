@@ -147,8 +147,8 @@ EXCESSIVE = {
     "a wide radar": (lambda: {"a.yml": "{class: WorldModeller, radarWidth: 8193}"}, "1 to 8192"),
     "a long wall": (lambda: {"a.yml": "shapes: [{radius: 0.001, components: [lines: "
                                       "[[0, 0], [1e6, 0]]]}]"}, "20000 obstacles"),
-    "walls off the grid": (lambda: {"a.yml": "{size: 1, gridSize: 0.001, shapes: [components: [lines"
-                                    ": [" + joined(9000, "[9, 9], [9, 1e6]", ",") + "]]]}"},
+    "walls off the grid": (lambda: {"a.yml": "{size: 1, gridSize: 0.001, shapes: [components: ["
+                                    "lines: [" + joined(9000, "[9, 9], [9, 1e6]", ",") + "]]]}"},
                            "more than 8388608 values"),
     "a wide maze": (lambda: {"a.txt": "o" + "---o" * 33}, "32 x 32")}
 

@@ -51,7 +51,8 @@ class Limits(TestCase):
         for name, files in (("states", shapes.states(100000)), ("subtrees", reused)):
             result = self.capped("check", self.write_all(name, files))
             self.assertEqual((result.returncode, result.stderr[:300]), (0, ""), name)
-        world = self.write_all("map", shapes.ros_map(b"P5 4096 4096 255 " + b"\xfe" * 4096**2, 0.01))
+        image = b"P5 4096 4096 255 " + b"\xfe" * 4096**2
+        world = self.write_all("map", shapes.ros_map(image, 0.01))
         agent = self.write("a.yml", shapes.DONE)
         result = self.capped("run", "--agent", agent, "--world", world, "-t", "1", "-s")
         self.assertEqual((result.returncode, result.stderr), (0, ""))

@@ -37,7 +37,8 @@ def prepare(build, target):
 
 def fuzz(build, target, seconds):
     log = build / f"{target}.log"
-    command = [build / "tests/robustness/fuzzer", prepare(build, target), f"-dict={build}/{target}.dict",
+    command = [build / "tests/robustness/fuzzer", prepare(build, target),
+               f"-dict={build}/{target}.dict",
                f"-artifact_prefix={build}/findings/{target}-", "-timeout=120",
                f"-max_len={64 if target == 'saved' else 6000}",
                "-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0"]
