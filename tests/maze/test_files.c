@@ -64,7 +64,7 @@ static void assert_fault(const fsmbot_diagnostic *error, const bad_file *file) {
 }
 
 TEST(maze_faults_are_located) {
-    static const bad_file files[] = {{"", 1, 1, "syntax"},
+    static const bad_file files[] = {{"", 1, 1, "empty-file"},
                                      {"+---+\n|   |\n+---+\n", 1, 1, "syntax"},
                                      {"o---o--\n", 1, 8, "wrong-size"},
                                      {"o---o---o\n|     |\no---o---o\n", 2, 8, "wrong-size"},
@@ -137,7 +137,7 @@ TEST(route_faults_are_located) {
     for (size_t i = 0; i < COUNT(files); i++) {
         fsmbot_value route;
         fsmbot_diagnostic error;
-        ck_assert_int_lt(fsmbot_route_load(write_scratch_text("bad.json", files[i].text), NULL,
+        ck_assert_int_lt(fsmbot_route_load(write_scratch_text("bad.yml", files[i].text), NULL,
                                            points, &route, &error),
                          0);
         ck_assert_int_eq(route.type, FSMBOT_UNSET);

@@ -105,7 +105,7 @@ class MazeCommand(TestCase):
         cases = [(self.write("ragged.txt", "\n".join(rows)), "ragged.txt:4:30: error:"),
                  (self.write("wide.txt", Maze(33, 2).text()), "wide.txt:1:130: error:"),
                  (self.write("tall.txt", Maze(2, 33).text()), "tall.txt:66:1: error:"),
-                 (self.write("utf16.txt", LOOPS.read_text().encode("utf-16")), "[encoding]"),
+                 (self.write("zeros.txt", LOOPS.read_bytes() + bytes(8)), "[encoding]"),
                  ("absent.txt", "cannot open")]
         for path, message in cases:
             result = self.expect(1, "maze", path, "--json")
