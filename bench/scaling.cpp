@@ -23,7 +23,9 @@ struct meter {
                        static_cast<meter *>(data)->bytes -= malloc_usable_size(block);
                        std::free(block);
                    },
-                   nullptr, this};
+                   nullptr,
+                   this,
+                   nullptr};
 };
 
 void print_row(const char *what, double small, double large, double unit, double most) {

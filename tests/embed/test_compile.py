@@ -14,7 +14,7 @@ ROOMY = ["--simulator", "--heap", 1 << 20, "--plan-nodes", 20000, "--spare-names
 # -Wextra reports any member of a struct that the source leaves out.
 CC = ["cc", "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
 CC += [f"-I{folder}" for folder in (ROOT / "include", ROOT / "lib", BUILD / "lib")]
-SANITIZERS = ["-fsanitize=address,undefined"] if IS_SLOW_BUILD else []
+SANITIZERS = ["-fsanitize=address,undefined", "-lgcov"] if IS_SLOW_BUILD else []
 LIBRARIES = [BUILD / "lib" / "libfsmbot.a", "-lm", *SANITIZERS]
 
 SHARED = tempfile.TemporaryDirectory(prefix="fsmbot-test-")

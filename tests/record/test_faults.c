@@ -150,7 +150,7 @@ static size_t end_of_record(const sample *s, size_t at) {
     return at + FSB_RECORD_HEAD + (size_t)number_at(s->bytes + at + 1, 8);
 }
 
-// Four chunks of ten steps each.
+// Forty steps, in four chunks or more.
 static void make_sample(sample *s) {
     rig r;
     rig_open(&r, example_path("agents/label-hunt.yml"), NULL);
@@ -210,6 +210,9 @@ TEST(a_power_cut_may_leave_zeros_in_place_of_the_last_bytes) {
     for (size_t kept = chunk; kept < chunk + 100; kept += 3) {
         torn = s;
         memset(torn.bytes + kept, 0, s.size - kept);
+        // A chunk may be as short as one step, and it is then whole.
+        if (memcmp(torn.bytes, s.bytes, end_of_record(&s, chunk)) == 0)
+            break;
         ASSERT_OK(read_bytes(torn.bytes, s.size, &result));
         ck_assert_int_eq(result.steps, expected.steps);
     }

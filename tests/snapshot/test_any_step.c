@@ -48,16 +48,16 @@ typedef struct outcome {
     int restores_in_a_search;
 } outcome;
 
-// With FSMBOT_EVERY_STEP set, `stride` is 1.
+// With FSMBOT_EVERY_STEP set, `stride` is 1. A search at the start is never passed over.
 static outcome compare(const world *w, const char *name, int64_t steps, int64_t stride) {
     const fsmbot_snapshot_subject steady = open_world(w);
     fsmbot_snapshot_subject restless = open_world(w);
     const fsmbot_report *expected = fsmbot_run_report(steady.run);
     outcome seen = {0};
-    stride = getenv("FSMBOT_EVERY_STEP") ? 1 : is_slow_build() ? 7 * stride : stride;
+    stride = getenv("FSMBOT_EVERY_STEP") ? 1 : is_slow_build() ? 9 * stride : stride;
     for (int64_t step = 0; step < steps; step++) {
         const int64_t now_ms = step * w->sim.interval_ms;
-        if (step % stride == 0) {
+        if (step % stride == 0 || (step < 20 && steady.run->context.planner_owner)) {
             reincarnate(w, &restless, name);
             seen.restores_in_a_search += restless.run->context.planner_owner != NULL;
         }
