@@ -68,6 +68,10 @@ static const struct {
              {"GoalUpdatedController", "goal='{n}'", 1},
              {"SingleTrigger", "", 1}};
 
+static size_t pick(uint64_t *random, size_t count) {
+    return (size_t)random_between(random, 0, (double)count);
+}
+
 static void write_node(FILE *file, uint64_t *random, int depth) {
     static const char *const leaves[] = {"<Coin out='{n}'/>",
                                          "<Coin out='{n}'/>",
@@ -77,10 +81,10 @@ static void write_node(FILE *file, uint64_t *random, int depth) {
                                          "<Script code='words := word .. \";x\"; word := \"y\"'/>",
                                          "<SetBlackboard output_key='{word}' value='3'/>"};
     if (depth == 0) {
-        fputs(leaves[(size_t)random_between(random, 0, COUNT(leaves))], file);
+        fputs(leaves[pick(random, COUNT(leaves))], file);
         return;
     }
-    const size_t kind = (size_t)random_between(random, 0, COUNT(kinds));
+    const size_t kind = pick(random, COUNT(kinds));
     fprintf(file, "<%s %s>", kinds[kind].name, kinds[kind].attributes);
     for (int child = 0; child < kinds[kind].children; child++)
         write_node(file, random, depth - 1);

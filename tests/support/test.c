@@ -41,7 +41,7 @@ static void spy_log(void *data, const fsmbot_diagnostic *diagnostic) {
 }
 
 void spy_init(spy *s) {
-    *s = (spy){.env = {sizeof s->env, spy_allocate, spy_release, spy_log, s}};
+    *s = (spy){.env = {sizeof s->env, spy_allocate, spy_release, spy_log, s, s}};
 }
 
 fsmbot_behaviour *must_load(const char *text, const fsmbot_action *const *own_actions) {
