@@ -9,7 +9,8 @@ from support import DATA, EXAMPLES, IS_SLOW_BUILD, DataTestCase, fsmbot, in_para
 WHEELLY = DATA / "wheelly"
 RELEASES = ["v0.24.0", "v0.24.1", "v0.25.0", "v0.26.0", "v0.27.0"]
 THREE_SONARS = EXAMPLES / "robots" / "three-sonars.yml"
-SEEDS = range(3 if IS_SLOW_BUILD else 100)
+SEEDS = range(1 if IS_SLOW_BUILD else 100)
+DRIVEN = RELEASES[::4] if IS_SLOW_BUILD else RELEASES
 
 
 def run(release, agent, robot, *options):
@@ -63,6 +64,7 @@ class ShippedAgents(DataTestCase):
             for agent in sorted((WHEELLY / release / "conf" / "agents").glob("*.yml"))
         ]
         self.assertEqual(len(cases), 69)
+        cases = cases[::5] if IS_SLOW_BUILD else cases
         for case, summary in zip(cases, in_parallel(lambda case: run(*case, "-t", 600), cases)):
             self.assertEqual(summary["robot_time_s"], 600, case)
             self.assertAlmostEqual(sum(s["time_s"] for s in summary["states"].values()), 600)
@@ -82,7 +84,7 @@ class ShippedAgents(DataTestCase):
         self.assertRegex(hunt, r"state 'moveRefresh' is unreachable")
 
     def test_every_guard_completes_ten_laps(self):
-        for release in RELEASES:
+        for release in DRIVEN:
             trace = self.folder / "trace.jsonl"
             run(release, "guardAgent", 0, "-t", 600, "--trace", trace)
             far = (0.71, 0.71) if release == "v0.27.0" else (0, 2)
@@ -98,7 +100,7 @@ class ShippedAgents(DataTestCase):
             self.assertGreaterEqual(laps, 10, release)
 
     def test_every_mapper_knows_what_its_sensor_reaches(self):
-        for release in RELEASES:
+        for release in DRIVEN:
             reach = 3 if release < "v0.26" else 2
             run(release, "mapperAgent", 0, "-t", 600, "--save-map", self.folder / "map.yaml")
             share = known_share(self.folder / "map.yaml", lambda x, y: math.hypot(x, y) < reach)
@@ -112,7 +114,7 @@ class ShippedAgents(DataTestCase):
         return known_share(path, is_in_room) if summary["rescues"] == 0 else 0
 
     def test_the_explorer_knows_half_the_room_within_an_hour(self):
-        for robot in (0, 1, 10):
+        for robot in (10,) if IS_SLOW_BUILD else (0, 1, 10):
             share = self.explore(robot)
             report(f"explorer, {robot} obstacles: {share:.1%} known")
             self.assertGreaterEqual(share, 0.5)

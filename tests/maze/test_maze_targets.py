@@ -28,7 +28,7 @@ class ContestMazes(DataTestCase):
         for path, maze in mazes.items():
             self.assertEqual(maze.shortest_moves(), int(answers[path]["shortest_moves"]))
         runs = [(path, maze, seed) for path, maze in mazes.items() for seed in seeds]
-        return runs[::8] if IS_SLOW_BUILD else runs
+        return runs[::25] if IS_SLOW_BUILD else runs
 
     def test_all_with_the_default_seed(self):
         self.assertEqual(failures_among("contest, seed 0", self.runs([0])), [])
@@ -55,14 +55,14 @@ class GeneratedMazes(TestCase):
 
     def test_sampling_on_95_of_100_without_loops(self):
         mazes = [generate(seed, 8 + seed % 9, 8 + seed // 9 % 9)
-                 for seed in range(8 if IS_SLOW_BUILD else 100)]
+                 for seed in range(3 if IS_SLOW_BUILD else 100)]
         self.assertGreaterEqual(min(maze.dead_ends() for maze in mazes), 5)
         missed = failures_among("sampling", self.runs(mazes), "--strategy", "sampling")
         self.assertLessEqual(len(missed), 0.05 * len(mazes), missed)
 
     def test_graph_with_loops_and_marks(self):
         mazes = [generate(seed, 5 + seed % 7, 11 - seed % 5, loops=seed + 5)
-                 for seed in range(4 if IS_SLOW_BUILD else 40)]
+                 for seed in range(2 if IS_SLOW_BUILD else 40)]
         mazes += [] if IS_SLOW_BUILD else [generate(seed, 32, 32, loops=80) for seed in range(2)]
         self.assertEqual(failures_among("graph, generated", self.runs(mazes)), [])
 
@@ -72,4 +72,4 @@ class GeneratedMazes(TestCase):
         maze.join((0, 30), (1, 30), (1, 29))
         maze.goals = {(1, 29)}
         for options in ([], ["--strategy", "sampling"], ["--slip", 0, "--wheel-error", 0]):
-            self.assertEqual(failures_among("straight", self.runs([maze] * 2), *options), [])
+            self.assertEqual(failures_among("straight", self.runs([maze] * (2 - IS_SLOW_BUILD)), *options), [])

@@ -97,6 +97,8 @@ class Independence(LiveTestCase):
     def start_gated(self, *options, **environment):
         self.start("run", "--agent", self.write("gated.xml", GATED), "--leaf", GATE, "--json",
                    "--leaf-timeout", 600, "--view", "--speed", 50, *options, **environment)
+        # The address comes before the viewer has told the run that it is ready; an answer after.
+        self.ask("/status")
 
     def open_gate_and_finish(self):
         self.write("go", "")
