@@ -108,7 +108,7 @@ static uint32_t find_state(fsmbot_builder *builder, uint32_t machine, const char
 #define REGEX_MARKS "\\^$.?*+()[]{}"
 
 static bool is_plain_word(const char *pattern) {
-    return !strpbrk(pattern, REGEX_MARKS "|");
+    return pattern[strcspn(pattern, REGEX_MARKS "|")] == '\0';
 }
 
 static void add_route(fsmbot_builder *builder, uint32_t signal) {
@@ -132,7 +132,7 @@ static void add_host_route(fsmbot_builder *builder, const fsb_state *state, uint
 // `coin` and `coin|push` spell their signals out.
 static void add_spelled_signals(fsmbot_builder *builder, const fsb_state *state, uint32_t pattern) {
     const char *text = fsb_behaviour_name(builder->behaviour, pattern);
-    if (strpbrk(text, REGEX_MARKS))
+    if (text[strcspn(text, REGEX_MARKS)] != '\0')
         return;
     // A new name moves the pattern's text.
     char *words =

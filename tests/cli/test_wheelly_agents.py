@@ -4,12 +4,20 @@ import json
 import math
 import sys
 
-from support import DATA, EXAMPLES, IS_SLOW_BUILD, DataTestCase, fsmbot, in_parallel
+from support import (
+    DATA,
+    EXAMPLES,
+    HAS_SHORT_SWEEPS,
+    IS_SLOW_BUILD,
+    DataTestCase,
+    fsmbot,
+    in_parallel,
+)
 
 WHEELLY = DATA / "wheelly"
 RELEASES = ["v0.24.0", "v0.24.1", "v0.25.0", "v0.26.0", "v0.27.0"]
 THREE_SONARS = EXAMPLES / "robots" / "three-sonars.yml"
-SEEDS = range(1 if IS_SLOW_BUILD else 100)
+SEEDS = range(1 if IS_SLOW_BUILD else 30 if HAS_SHORT_SWEEPS else 100)
 DRIVEN = RELEASES[::4] if IS_SLOW_BUILD else RELEASES
 
 

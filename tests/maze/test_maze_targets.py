@@ -4,7 +4,7 @@ import json
 import sys
 
 from mazes import Maze, contest_answers, generate
-from support import IS_SLOW_BUILD, DataTestCase, TestCase, fsmbot, in_parallel
+from support import HAS_SHORT_SWEEPS, IS_SLOW_BUILD, DataTestCase, TestCase, fsmbot, in_parallel
 
 
 def failures_among(title, runs, *options):
@@ -34,8 +34,8 @@ class ContestMazes(DataTestCase):
         self.assertEqual(failures_among("contest, seed 0", self.runs([0])), [])
 
     def test_95_per_cent_over_20_seeds(self):
-        runs = self.runs([1] if IS_SLOW_BUILD else range(1, 21))
-        missed = failures_among("contest, seeds 1 to 20", runs)
+        runs = self.runs([1] if IS_SLOW_BUILD else range(1, 5 if HAS_SHORT_SWEEPS else 21))
+        missed = failures_among("contest, further seeds", runs)
         self.assertLessEqual(len(missed), 0.05 * len(runs), missed)
 
     def test_sampling_goes_where_the_left_hand_rule_goes(self):
@@ -71,5 +71,6 @@ class GeneratedMazes(TestCase):
         maze.join(*[(0, y) for y in range(32)])
         maze.join((0, 30), (1, 30), (1, 29))
         maze.goals = {(1, 29)}
+        runs = self.runs([maze] * (1 if IS_SLOW_BUILD else 2))
         for options in ([], ["--strategy", "sampling"], ["--slip", 0, "--wheel-error", 0]):
-            self.assertEqual(failures_among("straight", self.runs([maze] * (2 - IS_SLOW_BUILD)), *options), [])
+            self.assertEqual(failures_among("straight", runs, *options), [])

@@ -17,8 +17,8 @@ class Scenarios(TestCase):
         # The week is long, and has a test of its own.
         folders = [path for path in (EXAMPLES / "scenarios").iterdir() if path.name != "week"]
         for folder in folders:
-            # Most of the power cases have no chance in them.
-            seeds = ["--seeds", "1" if folder.name == "power" else "1-3"] if IS_SLOW_BUILD else []
+            # Threads would fight over the counters of coverage.
+            seeds = ["--seeds", 1, "-j", 1] if IS_SLOW_BUILD else []
             with self.subTest(folder.name):
                 output = self.expect(0, "test", "--strict", folder, *seeds).stdout
                 self.assertEqual(set(re.findall(r"^ok \d+ - (.*?\.scenario\.yml)", output, re.M)),

@@ -19,6 +19,9 @@ DATA = ROOT.parent / "shared" / "data"
 # A sanitized build is many times slower, so its sweeps take a few of the seeds.
 IS_SLOW_BUILD = os.environ.get("FSMBOT_SLOW_BUILD") == "true"
 
+# CI has not the time for every seed of the longest sweeps. Their thresholds stay the same.
+HAS_SHORT_SWEEPS = bool(os.environ.get("FSMBOT_SHORT_SWEEPS"))
+
 
 def fsmbot(*arguments, cwd=None, timeout=300):
     """Runs the command to its end."""

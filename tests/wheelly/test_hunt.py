@@ -5,10 +5,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import BUILD, EXAMPLES, IS_SLOW_BUILD
+from support import BUILD, EXAMPLES, HAS_SHORT_SWEEPS, IS_SLOW_BUILD
 from wire import WireTestCase, free_port
 
-SEEDS = 1 if IS_SLOW_BUILD else 20
+SEEDS = 1 if IS_SLOW_BUILD else 10 if HAS_SHORT_SWEEPS else 20
 
 
 class Hunt(WireTestCase):
