@@ -92,7 +92,7 @@ static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_in body, fsmbot_
         return FSMBOT_OK;
     if (reader->format[0] < '1' || reader->format[strspn(reader->format, "0123456789")])
         return fsb_damaged(reader, error, reader->walked, "it names no version of the format");
-    return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "newer-recording",
+    return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "version",
                           "fsmbot %s made this recording in format %s, and this is fsmbot %s, "
                           "which reads format " FSB_RECORDING_FORMAT "; use a newer release",
                           reader->engine, reader->format, fsmbot_version());
