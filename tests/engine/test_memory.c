@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 // The linker sends the library's own calls of the C heap here, so none can slip past the hooks.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-reserved-identifier)
 static long heap_calls;
 void *__real_malloc(size_t size);
 void *__wrap_malloc(size_t size);
@@ -13,7 +13,7 @@ void *__wrap_malloc(size_t size) {
     heap_calls++;
     return __real_malloc(size);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 typedef struct hunt {
     fsmbot_setup *setup;

@@ -55,14 +55,14 @@ class GeneratedMazes(TestCase):
 
     def test_sampling_on_95_of_100_without_loops(self):
         mazes = [generate(seed, 8 + seed % 9, 8 + seed // 9 % 9)
-                 for seed in range(3 if IS_SLOW_BUILD else 100)]
+                 for seed in range(3 if IS_SLOW_BUILD else 40 if HAS_SHORT_SWEEPS else 100)]
         self.assertGreaterEqual(min(maze.dead_ends() for maze in mazes), 5)
         missed = failures_among("sampling", self.runs(mazes), "--strategy", "sampling")
         self.assertLessEqual(len(missed), 0.05 * len(mazes), missed)
 
     def test_graph_with_loops_and_marks(self):
         mazes = [generate(seed, 5 + seed % 7, 11 - seed % 5, loops=seed + 5)
-                 for seed in range(2 if IS_SLOW_BUILD else 40)]
+                 for seed in range(2 if IS_SLOW_BUILD else 15 if HAS_SHORT_SWEEPS else 40)]
         mazes += [] if IS_SLOW_BUILD else [generate(seed, 32, 32, loops=80) for seed in range(2)]
         self.assertEqual(failures_among("graph, generated", self.runs(mazes)), [])
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-*)
 #ifdef __SANITIZE_ADDRESS__
 #define REAL(name) __interceptor_##name
 // The sanitizer allocates before it can check anything.
@@ -60,7 +60,7 @@ UNCHECKED void free(void *block) {
     live_blocks -= block != NULL;
     REAL(free)(block);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+// NOLINTEND(bugprone-reserved-identifier,readability-*)
 
 // The sanitizer's own strdup() passes the count by, and it finds leaks itself.
 static bool has_leaked(long blocks_before) {

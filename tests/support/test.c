@@ -1,4 +1,4 @@
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for nftw().
+// NOLINTNEXTLINE(bugprone-reserved-identifier): for nftw().
 #define _XOPEN_SOURCE 700
 
 #include "test.h"
