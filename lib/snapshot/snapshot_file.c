@@ -48,7 +48,7 @@ fsmbot_status fsmbot_snapshot_load(const fsmbot_snapshot_subject *subject, const
                                      ? fsmbot_snapshot_read(&own, bytes.items, bytes.count, error)
                                      : fsb_conclude(&reporter, error);
     if (status == FSMBOT_E_INPUT && error && !error->file[0])
-        snprintf(error->file, sizeof error->file, "%s", path);
+        fsb_name_file(error, path);
     fsb_release(&reporter.env, bytes.items);
     return status;
 }
