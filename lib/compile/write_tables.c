@@ -105,7 +105,6 @@ static void put_node(const tables *t, const void *item) {
     FSB_PUT(t->source, node->detail);
     FSB_PUT(t->source, node->child_count);
     FSB_PUT(t->source, node->hooks);
-    FSB_PUT(t->source, node->next_watcher);
     fsb_open_braces(t->source);
     put_place(t, &node->place);
     fsb_close_braces(t->source);
@@ -210,6 +209,7 @@ static void write_arrays(const tables *t) {
     STRUCTS(t, "fsb_transition", behaviour, transitions, put_transition);
     INDICES(t, behaviour, links);
     STRUCTS(t, "fsb_hooks", behaviour, hooks, put_hooks);
+    INDICES(t, behaviour, watchers);
     TABLE(t, "char *const", behaviour, files, put_file, false);
 }
 
@@ -261,6 +261,7 @@ void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
     put_array(source, "actions", 0);
     ARRAY(source, behaviour, links);
     ARRAY(source, behaviour, hooks);
+    ARRAY(source, behaviour, watchers);
     ARRAY(source, behaviour, files);
     put_array(source, "blocks", 0);
     FSB_MEMBER(source, behaviour, fingerprint);

@@ -125,7 +125,7 @@ static void check_decision_list(fsmbot_builder *builder) {
             child + 1 < node->child_count ? open_child(builder, child + 1) : builder->nodes.count;
         for (uint32_t each = open_child(builder, child); passed_over >> child & 1 && each < end;
              each++)
-            builder->behaviour->nodes.items[each].next_watcher = 0;
+            builder->nodes.items[each].is_watcher = false;
     }
 }
 

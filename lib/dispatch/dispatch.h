@@ -66,8 +66,8 @@ bool fsb_is_wrapper(const fsb_node *node);
 // Takes the next of the words that ';' parts, and moves `*list` on. False past the last.
 bool fsb_next_word(const char **list, const char **word, size_t *length);
 
-// watchers.c. The first replaces the marks in `next_watcher` with the chain.
-void fsb_chain_watchers(fsmbot_behaviour *behaviour);
+// watchers.c. The first fills the behaviour's `watchers`.
+void fsb_list_watchers(fsmbot_builder *builder);
 // Whether two slots are one entry, or equal literals.
 bool fsb_is_same_operand(const fsmbot_behaviour *behaviour, uint32_t first, uint32_t second);
 

@@ -1,4 +1,4 @@
-// Chains the conditions that keep track of something. A named condition is copied for each use,
+// Lists the conditions that keep track of something. A named condition is copied for each use,
 // and copies would always agree, so they share one state and one turn.
 #include "dispatch/dispatch.h"
 
@@ -40,10 +40,9 @@ static bool are_twins(const fsmbot_behaviour *behaviour, const fsb_node *a, cons
     return true;
 }
 
-static const fsb_node *chained_twin(const fsmbot_behaviour *behaviour, const fsb_node *node) {
-    const fsb_node *each = behaviour->nodes.items;
-    for (int tried = 0; each->next_watcher && tried < MOST_CANDIDATES; tried++) {
-        each = &behaviour->nodes.items[each->next_watcher];
+static const fsb_node *listed_twin(const fsmbot_behaviour *behaviour, const fsb_node *node) {
+    for (uint32_t i = 0; i < behaviour->watchers.count && i < MOST_CANDIDATES; i++) {
+        const fsb_node *each = &behaviour->nodes.items[behaviour->watchers.items[i]];
         if (are_twins(behaviour, each, node))
             return each;
     }
@@ -51,19 +50,21 @@ static const fsb_node *chained_twin(const fsmbot_behaviour *behaviour, const fsb
 }
 
 // Last node first, so that a watcher's turn comes after those of the watchers beneath it.
-void fsb_chain_watchers(fsmbot_behaviour *behaviour) {
-    fsb_node *last = behaviour->nodes.items;
+void fsb_list_watchers(fsmbot_builder *builder) {
+    fsmbot_behaviour *behaviour = builder->behaviour;
     for (uint32_t index = behaviour->nodes.count - 1; index > 0; index--) {
-        fsb_node *node = &behaviour->nodes.items[index];
-        if (!node->next_watcher)
+        if (!builder->nodes.items[index].is_watcher)
             continue;
-        node->next_watcher = 0;
-        const fsb_node *twin = chained_twin(behaviour, node);
+        fsb_node *node = &behaviour->nodes.items[index];
+        const fsb_node *twin = listed_twin(behaviour, node);
         if (twin) {
             node->state_offset = twin->state_offset;
-        } else {
-            last->next_watcher = index;
-            last = node;
+            continue;
         }
+        uint32_t *added =
+            fsb_got(&builder->reporter, FSB_PUSH(&behaviour->env, behaviour->watchers));
+        if (!added)
+            return;
+        *added = index;
     }
 }

@@ -61,6 +61,7 @@ void fsmbot_behaviour_free(fsmbot_behaviour *behaviour) {
     fsb_release(&env, (void *)behaviour->actions.items);
     fsb_release(&env, behaviour->links.items);
     fsb_release(&env, behaviour->hooks.items);
+    fsb_release(&env, behaviour->watchers.items);
     fsb_release(&env, (void *)behaviour->files.items);
     fsb_release(&env, (void *)behaviour->blocks.items);
     fsb_release(&env, behaviour);

@@ -17,9 +17,6 @@ typedef struct fsb_node {
                      // node, the first of its `links`.
     uint32_t child_count; // In `links`.
     uint32_t hooks;       // In `hooks`, plus one.
-    // A chain, from the root and ended by 0, of the conditions that keep track of something. Each
-    // step begins with a call of their `step`, whether or not their branch is running.
-    uint32_t next_watcher;
     fsb_place place;
     uint16_t file; // In `files`.
     bool in_tree;  // Its parent is a tree's node.
@@ -96,6 +93,9 @@ struct fsmbot_behaviour {
     FSB_ARRAY(fsmbot_action *) actions; // Copies of those that the builder knew.
     FSB_ARRAY(uint32_t) links;          // The children of each tree node, side by side.
     FSB_ARRAY(fsb_hooks) hooks;
+    // The nodes that keep track of something. Each step begins with a call of their `step`,
+    // whether or not their branch is running.
+    FSB_ARRAY(uint32_t) watchers;
     FSB_ARRAY(char *) files;
     FSB_ARRAY(void *) blocks; // Whatever else it owns.
     uint64_t fingerprint; // Of what the builder was told, so it outlasts changes to the compiler.

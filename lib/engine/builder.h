@@ -42,6 +42,7 @@ typedef struct fsb_node_draft {
     uint32_t end_access;                            // A machine's last, plus one.
     uint32_t spare_ports; // Room left in its own copy of an action that takes any port.
     bool is_reachable;
+    bool is_watcher;
     bool is_unread; // The file with its insides was at fault, so what it lacks is no news.
 } fsb_node_draft;
 

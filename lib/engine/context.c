@@ -112,10 +112,10 @@ void fsb_context_start(fsmbot_context *context) {
 }
 
 static void step_watchers(fsmbot_context *context) {
+    const fsmbot_behaviour *behaviour = context->behaviour;
     context->is_watching = true;
-    for (const fsb_node *node = context->nodes;
-         node->next_watcher && context->status == FSMBOT_OK;) {
-        context->node = node = &context->nodes[node->next_watcher];
+    for (uint32_t i = 0; i < behaviour->watchers.count && context->status == FSMBOT_OK; i++) {
+        const fsb_node *node = context->node = &context->nodes[behaviour->watchers.items[i]];
         if (fsb_node_is_live(context, node))
             node->action->step(context, fsb_node_state(context, node));
     }
@@ -126,7 +126,7 @@ void fsb_context_step(fsmbot_context *context) {
     context->work = 0;
     if (!context->is_started)
         fsb_context_start(context);
-    if (context->nodes->next_watcher && context->outcome == FSMBOT_RUNNING)
+    if (context->behaviour->watchers.count > 0 && context->outcome == FSMBOT_RUNNING)
         step_watchers(context);
     if (context->status == FSMBOT_OK && context->outcome == FSMBOT_RUNNING)
         context->outcome = fsb_node_step(context, context->behaviour->nodes.items);

@@ -178,8 +178,7 @@ static void end_node(fsmbot_builder *builder) {
     fsb_bind_remaining_ports(builder);
     if (type && type->check && !fsb_is_out_of_memory(builder))
         type->check(builder);
-    // Only a mark, until fsb_chain_watchers().
-    node->next_watcher =
+    builder->nodes.items[builder->open].is_watcher =
         type && type->is_watcher && !fsb_is_out_of_memory(builder) && type->is_watcher(builder);
     node->is_plain = is_plain(node);
     // A run reports these as the root's signals.
@@ -219,7 +218,7 @@ static void finish_trees(fsmbot_builder *builder) {
     check_script_reads(builder);
     if (builder->reporter.status != FSMBOT_OK)
         return;
-    fsb_chain_watchers(builder->behaviour);
+    fsb_list_watchers(builder);
     fsb_check_shadows(builder);
 }
 
