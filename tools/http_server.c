@@ -1,6 +1,7 @@
 #include "http_server.h"
 
 #include "json.h"
+#include "text_input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -221,27 +222,39 @@ static void on_completed(void *data, struct MHD_Connection *connection, void **s
     *state = NULL;
 }
 
-static bool find_token(http_server *server) {
-    const char *given = server->options->token_file, *path = given ? given : "/dev/urandom";
-    unsigned char bytes[RANDOM_TOKEN_BYTES];
-    FILE *file = fopen(path, "r");
-    if (!file) {
-        input_error("cannot read '%s': %s", path, strerror(errno));
+static bool read_token(http_server *server, const char *path) {
+    text_input input;
+    if (!open_text(&input, path))
         return false;
-    }
-    if (given && fgets(server->token, sizeof server->token, file))
-        server->token[strcspn(server->token, "\r\n")] = '\0';
-    else if (!given && fread(bytes, sizeof bytes, 1, file) == 1)
-        for (size_t i = 0; i < sizeof bytes; i++)
-            snprintf(server->token + 2 * i, 3, "%02x", bytes[i]);
-    fclose(file);
-    const size_t length = strlen(server->token);
+    const size_t length = strcspn(input.text, " \t\n");
+    const char *rest = input.text + length + strspn(input.text + length, " \t");
     const bool is_good =
-        length >= SHORTEST_TOKEN && length <= LONGEST_TOKEN && !strpbrk(server->token, " \t");
-    if (!is_good)
+        length >= SHORTEST_TOKEN && length <= LONGEST_TOKEN && (*rest == '\n' || *rest == '\0');
+    if (is_good)
+        memcpy(server->token, input.text, length);
+    else
         input_error("the token in '%s' must be one word of %d to %d characters", path,
                     SHORTEST_TOKEN, LONGEST_TOKEN);
+    close_text(&input);
     return is_good;
+}
+
+static bool draw_token(http_server *server) {
+    unsigned char bytes[RANDOM_TOKEN_BYTES];
+    FILE *file = fopen("/dev/urandom", "r");
+    const bool is_drawn = file && fread(bytes, sizeof bytes, 1, file) == 1;
+    if (!is_drawn)
+        input_error("cannot read '/dev/urandom': %s", strerror(errno));
+    for (size_t i = 0; is_drawn && i < sizeof bytes; i++)
+        snprintf(server->token + 2 * i, 3, "%02x", bytes[i]);
+    if (file)
+        fclose(file);
+    return is_drawn;
+}
+
+static bool find_token(http_server *server) {
+    const char *path = server->options->token_file;
+    return path ? read_token(server, path) : draw_token(server);
 }
 
 static bool name_listener(http_server *server, int listener) {

@@ -20,6 +20,7 @@ tool_sources = files(
   'scen.c',
   'shared_object.c',
   'summary.c',
+  'text_input.c',
 )
 
 tool_commands = ['run', 'check', 'graph', 'plan', 'rpn']

@@ -17,8 +17,8 @@
  *    called it, that handle fails, which stops the motors, and has still to be freed.
  *  - **Growth.** A struct that begins with `size` may gain fields. Start it from FSMBOT_INIT; a
  *    field left at zero selects its default (see FSMBOT_ZERO). A library refuses one that sets a
- * field that it does not know. A struct that the library "may append" to is never declared or
- * copied by a host.
+ *    field that it does not know. A struct that the library "may append" to is never declared or
+ *    copied by a host.
  */
 #ifndef FSMBOT_BASE_H
 #define FSMBOT_BASE_H
@@ -93,10 +93,9 @@ enum { FSMBOT_FILE_SIZE = 32, FSMBOT_TEXT_SIZE = 112 };
 
 /** An error, a warning or a note, with its place. */
 typedef struct fsmbot_diagnostic {
-    int32_t
-        severity;   /**< FSMBOT_SEVERITY_ERROR, FSMBOT_SEVERITY_WARNING or FSMBOT_SEVERITY_NOTE. */
-    int32_t line;   /**< From 1, or 0 where there is no place. */
-    int32_t column; /**< From 1. */
+    int32_t severity;            /**< One of FSMBOT_SEVERITY_*. */
+    int32_t line;                /**< From 1, or 0 where there is no place. */
+    int32_t column;              /**< From 1. */
     const char *code;            /**< Permanent name of the kind of fault; a static string. */
     char file[FSMBOT_FILE_SIZE]; /**< Empty where there is no file. */
     char text[FSMBOT_TEXT_SIZE];

@@ -98,5 +98,20 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_save(const fsmbot_rad
                                                                 const char *path,
                                                                 fsmbot_diagnostic *error);
 
+/** Later releases may append fields. */
+typedef struct fsmbot_text_file {
+    const char *text; /**< Terminated UTF-8, with no byte-order mark and with LF for line ends. */
+    size_t length;
+} fsmbot_text_file;
+
+/** Reads a file of the host's own, in any encoding that the other loaders accept.
+ *  @retval FSMBOT_E_INPUT it is blank, or is not text. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_text_file_load(const char *path,
+                                                                const fsmbot_load_options *options,
+                                                                fsmbot_text_file **out,
+                                                                fsmbot_diagnostic *error);
+
+FSMBOT_API void fsmbot_text_file_free(fsmbot_text_file *file);
+
 FSMBOT_END_DECLS
 #endif

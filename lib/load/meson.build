@@ -17,5 +17,6 @@ library_sources += files(
   'section.c',
   'setup.c',
   'text.c',
+  'text_file.c',
   'yaml.c',
 )

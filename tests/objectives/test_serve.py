@@ -185,7 +185,7 @@ class Protections(ServerTestCase):
         self.write("short", "secret\n")
         for status, option, words in [
             (1, "--token-file=short", "16 to 256 characters"),
-            (1, "--token-file=absent", "cannot read 'absent'"),
+            (1, "--token-file=absent", "absent: error: cannot open it"),
             (1, "--listen=here", "not a numeric address"),
             (1, f"--port={self.port}", "cannot listen on 127.0.0.1"),
             (1, "--library=nowhere", "nowhere"),

@@ -17,6 +17,7 @@ class Format:
     command: str  # `{}` is the file.
     number: str = None  # The key of a number that the result depends on.
     others: dict = field(default_factory=dict)
+    is_the_commands: bool = False  # The library does not know it, and its JSON has no comments.
 
     @property
     def is_document(self):
@@ -129,5 +130,9 @@ FORMATS = [
     Format("route.json", json.loads((ROOT / "tests/maze/route-version-1.json").read_text()),
            "maze maze.txt --json --route {}", "version"),
     Format("tree.xml", TREE, RUN + "--agent {}", "spin_dist"),
+    Format("script.json", {"tick_ms": 250, "ticks": 4, "leaves": {"déjà vu": ["none"]}},
+           "dry-run agent.yml --script {}", "tick_ms", is_the_commands=True),
+    Format("own.scen", "version 1\n0\tdéjà vu.map\t4\t3\t0\t0\t3\t2\t3.8\n",
+           "plan grid.map --json --scen {}", is_the_commands=True),
     Format("own.map", SHARED["grid.map"], "plan {} --json --from 0.5,0.5 --to 3.5,0.5"),
     Format("own.txt", "o---o---o\n|     G |\no   o---o\n| S |   |\no---o---o\n", "maze {} --json")]

@@ -45,7 +45,8 @@ SAVED = {
     "anchors, aliases and merge keys": lambda f: is_yaml(f) and with_merge_keys(f),
     "document markers": lambda f: is_yaml(f) and f"%YAML 1.1\n--- !!map\n{f.text}...\n",
     "JSON with tabs, escapes and comments":
-        lambda f: f.is_document and "// Saved.\n" + json.dumps(f.content, indent="\t"),
+        lambda f: f.is_document and ("// Saved.\n" * (not f.is_the_commands)
+                                     + json.dumps(f.content, indent="\t")),
     "backslashes": lambda f: FOLDER in f.text and with_backslashes(f)}
 
 
@@ -121,7 +122,7 @@ class Formats(TestCase):
                 self.assertEqual(result.returncode, 1)
 
     def test_check_reads_every_format(self):
-        for f in FORMATS:
+        for f in (f for f in FORMATS if not f.is_the_commands):
             with self.subTest(f.name):
                 f.read(self.folder / f.name, f.text.encode("utf-16"))
                 self.expect(0, "check", "--strict", f.name, cwd=self.folder / f.name)

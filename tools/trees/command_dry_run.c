@@ -45,14 +45,13 @@ static bool has_node(const stage *s, const char *name) {
 
 // A script may serve several trees, but a machine's is written for its states.
 static bool names_are_known(const stage *s) {
+    const script *given = &s->play.script;
     const char *name;
     json_t *words;
-    json_object_foreach(s->play.leaves, name, words)
-        if (s->fsm && !has_node(s, name)) {
-            fprintf(stderr, "%s: error: the behaviour has no state or leaf '%s' [unknown-state]\n",
-                    s->play.path, name);
-            return false;
-        }
+    json_object_foreach(given->leaves, name, words)
+        if (s->fsm && !has_node(s, name))
+            return refuse_at(&given->input, script_place(given, name), "unknown-state",
+                             "the behaviour has no state or leaf '%.60s'", name);
     return true;
 }
 
@@ -65,17 +64,15 @@ static bool set_input(const stage *s, const char *key, const json_t *value) {
     const bool is_set = fsmbot_store_parse(s->store, subtree, mark ? mark + 2 : key,
                                            json_is_string(value) ? json_string_value(value) : json,
                                            &error) == FSMBOT_OK;
-    if (!is_set) {
-        snprintf(error.file, sizeof error.file, "%s", s->play.path);
-        print_diagnostic(&error);
-    }
+    if (!is_set)
+        report_at(&s->play.script.input, script_place(&s->play.script, key), error);
     free(subtree);
     free(json);
     return is_set;
 }
 
 static bool load(stage *s, const char *path, fsmbot_load_options options) {
-    json_t *inputs = json_object_get(s->play.script, "inputs"), *value;
+    json_t *inputs = s->play.script.inputs, *value;
     const char **names = allocate(json_object_size(inputs) + 1, sizeof *names), *key;
     size_t count = 0;
     json_object_foreach(inputs, key, value)
@@ -85,7 +82,7 @@ static bool load(stage *s, const char *path, fsmbot_load_options options) {
     options.env = &printing_env;
     options.actions = s->play.actions;
     options.inputs = names;
-    options.stub_unknown = options.stub_unknown || s->play.fallback;
+    options.stub_unknown = options.stub_unknown || s->play.script.fallback;
     const bool is_loaded = fsmbot_behaviour_load(path, &options, &s->behaviour, NULL) == FSMBOT_OK;
     s->play.behaviour = s->behaviour;
     free((void *)names);
@@ -105,7 +102,7 @@ static bool start(stage *s) {
     s->store = s->tree ? fsmbot_tree_store(s->tree) : fsmbot_fsm_store(s->fsm);
     const char *key;
     json_t *value;
-    json_object_foreach(json_object_get(s->play.script, "inputs"), key, value)
+    json_object_foreach(s->play.script.inputs, key, value)
         if (!set_input(s, key, value))
             return false;
     return names_are_known(s);
@@ -131,9 +128,8 @@ static bool step_machine(stage *s, int64_t now_ms) {
     } else if (fsmbot_fsm_signal(s->fsm, signal) >= 0) {
         status = fsmbot_fsm_send(s->fsm, fsmbot_fsm_signal(s->fsm, signal), now_ms);
     } else {
-        fprintf(stderr, "%s: error: no state has the signal '%s' [bad-signal]\n", s->play.path,
-                signal);
-        return false;
+        return refuse_at(&s->play.script.input, script_place(&s->play.script, signal), "bad-signal",
+                         "no state has the signal '%.60s'", signal);
     }
     if (signal)
         note_event(&s->play, state, signal);
@@ -159,10 +155,10 @@ static json_t *play_tick(stage *s, int64_t now_ms) {
 
 static int play(stage *s) {
     json_t *ticks = json_array(), *roots = json_object(), *others = json_object();
-    for (int64_t i = 0; i < s->play.ticks; i++)
-        if (json_array_append_new(ticks, play_tick(s, i * s->play.tick_ms)) != 0)
+    for (int64_t i = 0; i < s->play.script.ticks; i++)
+        if (json_array_append_new(ticks, play_tick(s, i * s->play.script.tick_ms)) != 0)
             break;
-    const bool is_whole = (int64_t)json_array_size(ticks) == s->play.ticks;
+    const bool is_whole = (int64_t)json_array_size(ticks) == s->play.script.ticks;
     json_t *all = store_json(s->store), *value;
     const char *key;
     json_object_foreach(all, key, value)
@@ -177,7 +173,7 @@ static int play(stage *s) {
 }
 
 static int parse_options(int argc, char **argv, fsmbot_load_options *load_options,
-                         const char **script) {
+                         const char **script_path) {
     enum { SCRIPT = 256 };
     static const struct option options[] = {{"help", no_argument, NULL, 'h'},
                                             {"script", required_argument, NULL, SCRIPT},
@@ -186,25 +182,26 @@ static int parse_options(int argc, char **argv, fsmbot_load_options *load_option
     for (int option; (option = next_option(argc, argv, "h", options)) != -1;)
         switch (option) {
         case 'h': fputs(help, stdout); return EXIT_DONE;
-        case SCRIPT: *script = optarg; break;
+        case SCRIPT: *script_path = optarg; break;
         default:
             if (!take_tree_option(option, load_options))
                 return EXIT_USAGE;
         }
     if (optind + 1 != argc)
         return usage_error(argv[0], "give one behaviour file");
-    return *script ? PROCEED : usage_error(argv[0], "give a script with --script FILE");
+    return *script_path ? PROCEED : usage_error(argv[0], "give a script with --script FILE");
 }
 
 static int execute(int argc, char **argv) {
     fsmbot_load_options options = FSMBOT_INIT(fsmbot_load_options);
-    const char *script = NULL;
+    const char *script_path = NULL;
     stage s = {0};
-    int status = parse_options(argc, argv, &options, &script);
+    int status = parse_options(argc, argv, &options, &script_path);
     if (status == PROCEED)
-        status = rehearsal_load(&s.play, script) && load(&s, argv[optind], options) && start(&s)
-                     ? play(&s)
-                     : EXIT_BAD_INPUT;
+        status =
+            rehearsal_load(&s.play, script_path) && load(&s, argv[optind], options) && start(&s)
+                ? play(&s)
+                : EXIT_BAD_INPUT;
     fsmbot_tree_free(s.tree);
     fsmbot_fsm_free(s.fsm);
     fsmbot_behaviour_free(s.behaviour);

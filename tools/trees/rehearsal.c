@@ -3,98 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    DEFAULT_TICK_MS = 100,
-    MOST_TICKS = 1000000,
-    LONGEST_TICK_MS = 1000000000,
-    MOST_SIGNALS = 32
-};
-
-int32_t status_named(const char *word) {
-    int32_t status = FSMBOT_SKIPPED;
-    while (status > FSMBOT_IDLE && strcmp(word, status_name(status)) != 0)
-        status--;
-    return status;
-}
+enum { MOST_SIGNALS = 32 };
 
 bool is_silence(const char *word) {
     return !*word || strcmp(word, "none") == 0 || strcmp(word, "RUNNING") == 0;
 }
 
-static bool refuse(const rehearsal *r, const char *key, const char *wanted) {
-    fprintf(stderr, "%s: error: '%s' must be %s [bad-value]\n", r->path, key, wanted);
-    return false;
-}
-
-static bool read_count(const rehearsal *r, const char *key, int64_t most, int64_t *out) {
-    const json_t *value = json_object_get(r->script, key);
-    const double number = value ? json_number_value(value) : (double)*out;
-    char wanted[64];
-    snprintf(wanted, sizeof wanted, "a whole number from 0 to %lld", (long long)most);
-    if ((value && !json_is_number(value)) || number < 0 || number > (double)most ||
-        number != (double)(int64_t)number)
-        return refuse(r, key, wanted);
-    *out = (int64_t)number;
-    return true;
-}
-
-static bool is_word_list(const json_t *words) {
-    size_t index;
-    const json_t *word;
-    json_array_foreach(words, index, word)
-        if (!json_is_string(word) && !json_is_null(word))
-            return false;
-    return json_array_size(words) > 0 || json_is_string(words);
-}
-
-static json_t *read_json(const char *path) {
-    json_error_t error;
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file) {
-        fprintf(stderr, "%s: error: cannot open it [file]\n", path);
-        return NULL;
-    }
-    // Editors on Windows begin a file with a byte order mark.
-    int first = getc(file);
-    if (first == 0xef && getc(file) == 0xbb && getc(file) == 0xbf)
-        first = getc(file);
-    ungetc(first, file);
-    json_t *value = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    if (!value)
-        fprintf(stderr, "%s:%d:%d: error: %s [json-syntax]\n", path, error.line, error.column,
-                error.text);
-    if (file != stdin)
-        fclose(file);
-    return value;
-}
-
 bool rehearsal_load(rehearsal *r, const char *path) {
-    *r = (rehearsal){.path = path,
-                     .script = read_json(path),
-                     .ticks = -1,
-                     .tick_ms = DEFAULT_TICK_MS,
-                     .turns = json_object()};
-    if (!r->script || !read_count(r, "ticks", MOST_TICKS, &r->ticks) ||
-        !read_count(r, "tick_ms", LONGEST_TICK_MS, &r->tick_ms))
-        return false;
-    const json_t *fallback = json_object_get(r->script, "default"),
-                 *inputs = json_object_get(r->script, "inputs");
-    r->fallback = json_string_value(fallback);
-    r->leaves = json_object_get(r->script, "leaves");
-    if (fallback && (!r->fallback || status_named(r->fallback) == FSMBOT_IDLE))
-        return refuse(r, "default", "SUCCESS, FAILURE, RUNNING or SKIPPED");
-    if ((r->leaves && !json_is_object(r->leaves)) || (inputs && !json_is_object(inputs)))
-        return refuse(r, inputs && !json_is_object(inputs) ? "inputs" : "leaves", "an object");
-    const char *name;
-    json_t *words;
-    json_object_foreach(r->leaves, name, words)
-        if (!is_word_list(words))
-            return refuse(r, name, "a list of statuses or signals that is not empty");
-    return true;
+    *r = (rehearsal){.turns = json_object()};
+    return script_load(&r->script, path);
 }
 
 void rehearsal_release(rehearsal *r) {
-    json_decref(r->script);
+    script_release(&r->script);
     json_decref(r->turns);
     json_decref(r->events);
     free(r->stubs);
@@ -103,7 +24,7 @@ void rehearsal_release(rehearsal *r) {
 }
 
 const char *rehearsal_next(rehearsal *r, const char *name) {
-    const json_t *words = json_object_get(r->leaves, name);
+    const json_t *words = json_object_get(r->script.leaves, name);
     if (!json_is_array(words))
         return json_string_value(words);
     const json_int_t turn = json_integer_value(json_object_get(r->turns, name));
@@ -155,7 +76,7 @@ static int32_t step_stub(fsmbot_context *context, void *state) {
         return FSMBOT_RUNNING;
     const char *name = node.is_state ? node.name : node.action, *word = rehearsal_next(r, name);
     if (!word && !node.is_state)
-        word = r->fallback;
+        word = r->script.fallback;
     if (!word && !node.is_state)
         return fsmbot_context_fail(context,
                                    "it needs a robot; list it in 'leaves', or give a 'default'");
@@ -203,18 +124,19 @@ void rehearsal_cast(rehearsal *r) {
     size_t builtin_count = 0, count = 0;
     while (builtins[builtin_count])
         builtin_count++;
-    const size_t room = builtin_count + json_object_size(r->leaves) + 2;
+    const size_t room = builtin_count + json_object_size(r->script.leaves) + 2;
     r->stubs = allocate(room, sizeof *r->stubs);
     r->signals = allocate(builtin_count * MOST_SIGNALS, sizeof *r->signals);
     r->actions = allocate(room, sizeof *r->actions);
     for (size_t i = 0; i < builtin_count; i++)
-        if (builtins[i]->needs || r->fallback || json_object_get(r->leaves, builtins[i]->name))
+        if (builtins[i]->needs || r->script.fallback ||
+            json_object_get(r->script.leaves, builtins[i]->name))
             r->stubs[count++] = stub_for(r, builtins[i], r->signals + i * MOST_SIGNALS);
     const char *name;
     json_t *words;
-    json_object_foreach(r->leaves, name, words)
+    json_object_foreach(r->script.leaves, name, words)
         r->stubs[count++] = stub_named(r, name);
-    if (r->fallback)
+    if (r->script.fallback)
         r->stubs[count++] = stub_named(r, "*");
     for (size_t i = 0; i < count; i++)
         r->actions[i] = &r->stubs[i];

@@ -1,18 +1,15 @@
-// A dry run's script, and the actions that play it in place of a robot's.
+// The actions that play a dry run's script in place of a robot's.
 #ifndef REHEARSAL_H
 #define REHEARSAL_H
 
 #include "json.h"
+#include "trees/script_file.h"
 #include "trees/tree_options.h"
 
 typedef struct rehearsal {
-    const char *path;
-    json_t *script, *leaves;
-    const char *fallback; // The status of leaves that are not listed, or NULL.
-    int64_t ticks, tick_ms;
-
+    script script;
     const fsmbot_behaviour *behaviour;
-    json_t *turns;  // How often each of `leaves` has been played.
+    json_t *turns;  // How often each of the script's leaves has been played.
     json_t *events; // Of this tick.
     fsmbot_action *stubs;
     fsmbot_signal *signals; // Theirs.
@@ -30,8 +27,6 @@ void rehearsal_cast(rehearsal *r);
 const char *rehearsal_next(rehearsal *r, const char *name);
 // Whether a word stands for no signal.
 bool is_silence(const char *word);
-// FSMBOT_IDLE if the word is no status.
-int32_t status_named(const char *word);
 void note_event(rehearsal *r, const char *name, const char *what);
 
 #endif
