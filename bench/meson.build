@@ -27,6 +27,7 @@ executable(
   collision_sources,
   '../tools/cli.c',
   '../tools/scen.c',
+  '../tools/text_input.c',
   include_directories: [private_include, include_directories('../tools')],
   dependencies: [
     fsmbot_dep,

@@ -50,8 +50,10 @@ int main(int argc, char **argv) {
     fsmbot_run *run = NULL;
     fsmbot_diagnostic error = {.code = "usage",
                                .text = "give an executor file with an agent and a real Wheelly"};
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    // Left alone, each of these would end or suspend the program with the wheels turning.
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGPIPE};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = interrupt}, NULL);
 
     bool is_well = fsmbot_setup_load(&files, &load, &setup, NULL) == FSMBOT_OK && setup->wheelly &&
                    fsmbot_behaviour_load(setup->agent, &load, &behaviour, NULL) == FSMBOT_OK &&

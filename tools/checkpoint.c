@@ -30,33 +30,44 @@ bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path) {
     return is_restored;
 }
 
-bool write_checkpoint(checkpoint *c) {
-    if (!c->path || fsmbot_run_error(c->run))
+bool may_write_checkpoints(const char *path, const char *resumed, bool may_overwrite) {
+    struct stat old, source;
+    if (!path || may_overwrite || stat(path, &old) != 0 ||
+        (resumed && stat(resumed, &source) == 0 && source.st_dev == old.st_dev &&
+         source.st_ino == old.st_ino))
         return true;
-    const fsmbot_snapshot_subject subject = subject_of(c->run, c->sim);
-    fsmbot_diagnostic error;
-    const bool has_failed = fsmbot_snapshot_save(&subject, c->path, &error) != FSMBOT_OK;
-    if (has_failed && !c->has_failed)
-        print_diagnostic(&error);
-    c->has_failed = has_failed;
-    c->due = wall_seconds() + INTERVAL_SECONDS;
-    return !has_failed;
+    input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite", path);
+    return false;
 }
 
-bool begin_checkpoints(checkpoint *c, const char *resumed, bool may_overwrite) {
-    struct stat old, source;
-    if (c->path && !may_overwrite && stat(c->path, &old) == 0 &&
-        !(resumed && stat(resumed, &source) == 0 && source.st_dev == old.st_dev &&
-          source.st_ino == old.st_ino)) {
-        input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite",
-                    c->path);
-        return false;
-    }
-    return write_checkpoint(c);
+// A failure is told once, until a write succeeds again.
+static bool save(void *data) {
+    const checkpoint *c = data;
+    const fsmbot_snapshot_subject subject = subject_of(c->run, c->sim);
+    fsmbot_diagnostic error;
+    const bool is_saved = fsmbot_snapshot_save(&subject, c->path, &error) == FSMBOT_OK;
+    if (!is_saved && !c->writer.has_failed)
+        print_diagnostic(&error);
+    return is_saved;
+}
+
+bool write_checkpoint(checkpoint *c) {
+    background_abandon(&c->writer);
+    if (!c->path || fsmbot_run_error(c->run))
+        return true;
+    c->writer.has_failed = !save(c);
+    c->due = wall_seconds() + INTERVAL_SECONDS;
+    return !c->writer.has_failed;
 }
 
 void write_checkpoint_if_due(checkpoint *c) {
-    if (c->path && (!c->sim || fsmbot_run_report(c->run)->steps % STEPS_BETWEEN_LOOKS == 0) &&
-        wall_seconds() >= c->due)
+    if (!c->path || (c->sim && fsmbot_run_report(c->run)->steps % STEPS_BETWEEN_LOOKS != 0) ||
+        background_is_busy(&c->writer) || wall_seconds() < c->due || fsmbot_run_error(c->run))
+        return;
+    if (c->sim) {
         write_checkpoint(c);
+    } else {
+        background_start(&c->writer, save, c);
+        c->due = wall_seconds() + INTERVAL_SECONDS;
+    }
 }

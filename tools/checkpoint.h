@@ -2,6 +2,7 @@
 #ifndef CHECKPOINT_H
 #define CHECKPOINT_H
 
+#include "background.h"
 #include "cli.h"
 
 typedef struct checkpoint {
@@ -9,17 +10,17 @@ typedef struct checkpoint {
     fsmbot_run *run;
     fsmbot_sim *sim; // NULL for a real robot.
     double due;      // On the wall clock.
-    bool has_failed; // The latest attempt.
+    background writer;
 } checkpoint;
 
 // Each says why if it returns false.
 bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path);
-// Writes the first, so that a fault shows before the robot moves. A file that is there is replaced
-// only if it is the one `resumed`, which may be NULL, or with `may_overwrite`.
-bool begin_checkpoints(checkpoint *c, const char *resumed, bool may_overwrite);
+// A file that is there is replaced only if it is the one `resumed`, which may be NULL, or with
+// `may_overwrite`.
+bool may_write_checkpoints(const char *path, const char *resumed, bool may_overwrite);
 // A run that has failed keeps the checkpoint before.
 bool write_checkpoint(checkpoint *c);
-// Call it after each step. A failure does not stop the run.
+// Call it after each step. A failure does not stop the run, and a real robot does not wait.
 void write_checkpoint_if_due(checkpoint *c);
 
 #endif

@@ -65,7 +65,8 @@ static bool load_learning(session *s) {
            can_save(path);
 }
 
-bool save_learning(session *s) {
+bool save_learning(void *data) {
+    session *s = data;
     fsmbot_diagnostic error;
     return !s->options.learning ||
            succeeded(fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run),
@@ -85,7 +86,7 @@ static bool write_results(session *s, const journal *j) {
         succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), s->options.save_map, &error),
                   &error);
     return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
-           !s->checkpoint.has_failed;
+           !s->checkpoint.writer.has_failed;
 }
 
 static int run_session(session *s) {
@@ -94,16 +95,20 @@ static int run_session(session *s) {
     if (opened != PROCEED)
         return opened;
     if (!create_run(s) || !load_learning(s) || !can_save(s->options.save_map) ||
+        !can_save(s->options.checkpoint) ||
+        !may_write_checkpoints(s->options.checkpoint, s->options.resume,
+                               s->options.may_overwrite) ||
         !open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
         return EXIT_BAD_INPUT;
     s->checkpoint =
         (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
-    if (!begin_checkpoints(&s->checkpoint, s->options.resume, s->options.may_overwrite))
-        return EXIT_BAD_INPUT;
     s->options.recording.overwrite = s->options.may_overwrite;
     s->options.recording.is_simulated = s->hardware.sim != NULL;
     if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
                          &s->recorder))
+        return EXIT_BAD_INPUT;
+    // The first is written now, so that a fault shows before the robot moves.
+    if (!write_checkpoint(&s->checkpoint))
         return EXIT_BAD_INPUT;
     const int shown = show_view(s->options.view, s->hardware.sim != NULL, s->options.speed);
     if (shown != PROCEED)
@@ -112,7 +117,9 @@ static int run_session(session *s) {
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);
     const double wall_time = wall_seconds() - began;
-    if (status != EXIT_DONE && !s->options.is_silent)
+    if (!s->has_stopped)
+        input_error("the robot refused to stop, and may still be moving");
+    else if (status != EXIT_DONE && !s->options.is_silent)
         fprintf(stderr, "fsmbot: %s; the motors are stopped\n",
                 status == EXIT_FAULT ? "the run failed" : "interrupted");
     const bool is_written = write_results(s, &j);
@@ -136,6 +143,7 @@ static int execute(int argc, char **argv) {
     }
     if (status == PROCEED)
         status = run_session(&s);
+    finish_recording(&s.recorder);
     close_output(s.options.plot, &s.plot);
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);

@@ -1,5 +1,6 @@
 #include "hardware.h"
 
+#include "pace.h"
 #include "shared_object.h"
 
 #include <dlfcn.h>
@@ -87,6 +88,16 @@ static int open_driver(hardware *h, const run_options *options, fsmbot_setup *se
     return PROCEED;
 }
 
+static const fsmbot_run_config *driven; // A real robot, while it is open.
+
+// A plugin may call exit(), and so does the command when it has no memory.
+static void stop_at_exit(void) {
+    if (driven && driven->hal->stop)
+        driven->hal->stop(driven->host);
+    else if (driven && driven->hal->drive_wheels)
+        driven->hal->drive_wheels(driven->host, 0, 0);
+}
+
 int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) {
     if (options->has_start)
         setup->run->start = options->start;
@@ -98,7 +109,14 @@ int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) 
                                   "robot is real; give a simulated one with --robot FILE");
     if (options->speed > 0 && options->speed < 1)
         return usage_error("run", "a real robot would miss its commands at a --speed below 1");
-    return options->driver ? open_driver(h, options, setup) : open_wheelly(h, setup);
+    // A Wheelly may be the emulator, which can go faster.
+    if (options->driver && options->speed > 1)
+        return usage_error("run", "a driver needs the true time, so --speed is not for it");
+    refuse_to_be_suspended();
+    const int status = options->driver ? open_driver(h, options, setup) : open_wheelly(h, setup);
+    if (status == PROCEED && atexit(stop_at_exit) == 0)
+        driven = setup->run;
+    return status;
 }
 
 const char *hardware_waiting_for(const hardware *h) {
@@ -111,6 +129,7 @@ const char *hardware_waiting_for(const hardware *h) {
 }
 
 void hardware_close(hardware *h) {
+    driven = NULL;
     fsmbot_sim_free(h->sim);
 #ifdef HAS_WHEELLY
     fsmbot_wheelly_free(h->wheelly);

@@ -1,4 +1,5 @@
 tool_sources = files(
+  'background.c',
   'checkpoint.c',
   'cli.c',
   'command_check.c',

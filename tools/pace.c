@@ -18,9 +18,18 @@ void catch_interrupts(void) {
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
-    // A closed pipe must end the run through its error path, which stops the motors.
+    // A closed pipe or a full file must end the run through its error path, which stops the motors.
     action.sa_handler = SIG_IGN;
     sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+void refuse_to_be_suspended(void) {
+    struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGQUIT, &action, NULL);
+    sigaction(SIGTSTP, &action, NULL);
+    action.sa_handler = SIG_IGN;
+    sigaction(SIGTTOU, &action, NULL);
 }
 
 bool is_interrupted(void) {

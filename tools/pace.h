@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 void catch_interrupts(void);
+// Ctrl-Z and Ctrl-\ become interrupts too, since they would leave a real robot's wheels turning.
+void refuse_to_be_suspended(void);
 bool is_interrupted(void);
 
 // Returns early if interrupted. The time is that of wall_seconds().

@@ -3,6 +3,7 @@
 #include "session.h"
 
 #include <math.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum { ANNOUNCED_SILENCE_MS = 2000 };
@@ -21,6 +22,32 @@ static void show_progress(const journal *j, double total_seconds) {
             format_duration(journal_seconds(j), time), state, j->distance);
 }
 
+// The sensor that is silent while others are not, or -1.
+static int lone_silent_sensor(const fsmbot_report *report) {
+    int silent = -1;
+    bool has_live_one = false;
+    for (size_t i = 0; i < report->senses->robot->sensor_count; i++) {
+        const int64_t heard_ms = report->senses->echoes[i].time_ms;
+        if (heard_ms >= 0 && report->time_ms - heard_ms < ANNOUNCED_SILENCE_MS)
+            has_live_one = true;
+        else
+            silent = (int)i;
+    }
+    return has_live_one ? silent : -1;
+}
+
+static void announce_silence(const fsmbot_report *report) {
+    fsmbot_diagnostic note = {
+        .severity = FSMBOT_SEVERITY_NOTE,
+        .code = "waiting",
+        .text = "waiting for the robot's odometry and ranges; the motors are stopped"};
+    const int sensor = lone_silent_sensor(report);
+    if (sensor >= 0)
+        snprintf(note.text, sizeof note.text,
+                 "waiting for range sensor %d, counted from 0; the motors are stopped", sensor);
+    print_diagnostic(&note);
+}
+
 // A link says for itself what it waits for.
 static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
     s->has_sensed = s->has_sensed || status == FSMBOT_OK;
@@ -29,11 +56,30 @@ static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
         s->has_announced_silence = false;
     } else if (now_ms - s->sensed_ms >= ANNOUNCED_SILENCE_MS && !s->has_announced_silence) {
         s->has_announced_silence = true;
-        print_diagnostic(&(fsmbot_diagnostic){
-            .severity = FSMBOT_SEVERITY_NOTE,
-            .code = "waiting",
-            .text = "waiting for the robot's odometry and ranges; the motors are stopped"});
+        announce_silence(fsmbot_run_report(s->run));
     }
+}
+
+static bool is_blocked(FILE *output) {
+    return output && poll(&(struct pollfd){.fd = fileno(output), .events = POLLOUT}, 1, 0) == 0;
+}
+
+// After Ctrl-S, or into a pipe that nobody reads, a write would wait with the wheels turning.
+static void hold_while_output_is_blocked(session *s) {
+    while (!s->hardware.sim && !is_interrupted() && (is_blocked(stderr) || is_blocked(s->trace))) {
+        fsmbot_run_stop(s->run);
+        sleep_until(wall_seconds() + (double)s->hardware.step_ms / 1000);
+    }
+}
+
+// A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
+static void stop_and_save(session *s) {
+    if (s->hardware.sim)
+        write_checkpoint(&s->checkpoint);
+    s->has_stopped = fsmbot_run_stop(s->run) == FSMBOT_OK;
+    if (!s->hardware.sim)
+        write_checkpoint(&s->checkpoint);
+    background_abandon(&s->learning_writer);
 }
 
 int step_until_done(session *s, journal *j) {
@@ -53,6 +99,7 @@ int step_until_done(session *s, journal *j) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
         if (speed > 0 && !pace_by_view(options->view, s->hardware.step_ms))
             sleep_until(began + (double)now_ms / 1000 / speed);
+        hold_while_output_is_blocked(s);
         // A real robot does not wait for a late step.
         if (is_real)
             now_ms = llround(fmin((wall_seconds() - began) * speed * 1000, (double)end_ms));
@@ -64,8 +111,9 @@ int step_until_done(session *s, journal *j) {
         note_sensing(s, status, now_ms);
         if (j->report->outcome != FSMBOT_RUNNING)
             break;
-        if (speed > 0 && wall_seconds() >= next_save) {
-            save_learning(s);
+        if (speed > 0 && options->learning && !background_is_busy(&s->learning_writer) &&
+            wall_seconds() >= next_save) {
+            background_start(&s->learning_writer, save_learning, s);
             next_save += LEARNING_SAVE_SECONDS;
         }
         if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
@@ -74,12 +122,7 @@ int step_until_done(session *s, journal *j) {
             next_progress = wall_seconds() + 0.1;
         }
     }
-    // A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
-    if (is_real)
-        fsmbot_run_stop(s->run);
-    write_checkpoint(&s->checkpoint);
-    if (!is_real)
-        fsmbot_run_stop(s->run);
+    stop_and_save(s);
     if (shows_progress)
         fputs("\r\033[K", stderr);
     if (status >= 0 && is_real && !s->has_sensed && !is_interrupted()) {
@@ -87,5 +130,7 @@ int step_until_done(session *s, journal *j) {
         input_error("the time ran out while waiting for %s", awaited ? awaited : "the robot");
         return EXIT_FAULT;
     }
-    return status < 0 ? EXIT_FAULT : is_interrupted() ? EXIT_INTERRUPTED : EXIT_DONE;
+    return status < 0 || !s->has_stopped ? EXIT_FAULT
+           : is_interrupted()            ? EXIT_INTERRUPTED
+                                         : EXIT_DONE;
 }

@@ -14,16 +14,17 @@ typedef struct session {
     hardware hardware;
     fsmbot_run *run;
     checkpoint checkpoint;
+    background learning_writer;
     fsmbot_recorder *recorder;
     FILE *trace, *plot;
-    bool has_sensed, has_announced_silence;
+    bool has_sensed, has_announced_silence, has_stopped;
     int64_t sensed_ms; // When the run last went on, or waited for a link.
 } session;
 
-// command_run.c. It says why if it returns false.
-bool save_learning(session *s);
+// command_run.c. It takes the session, and says why if it returns false.
+bool save_learning(void *data);
 
-// run_loop.c. Returns the status to exit with, and leaves the motors stopped.
+// run_loop.c. Returns the status to exit with, and stops the motors.
 int step_until_done(session *s, journal *j);
 
 #endif

@@ -115,7 +115,7 @@ typedef struct fsmbot_action {
     int32_t (*step)(fsmbot_context *context, void *state);
     /** At build time: checks parameters against one another and derives defaults. */
     void (*prepare)(fsmbot_draft *draft);
-    /** Once, in the first step of a run. */
+    /** Once, in the first step of a run. A command given here is dropped. */
     void (*init)(fsmbot_context *context, void *state);
     void (*enter)(fsmbot_context *context, void *state);
     /** The action is left before it gave a signal: a timeout, a fault, the end of the run. */

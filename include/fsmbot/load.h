@@ -111,6 +111,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_text_file_load(const char *path
                                                                 fsmbot_text_file **out,
                                                                 fsmbot_diagnostic *error);
 
+/** Frees it, and with it its `text`. */
 FSMBOT_API void fsmbot_text_file_free(fsmbot_text_file *file);
 
 FSMBOT_END_DECLS

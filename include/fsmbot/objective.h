@@ -9,7 +9,8 @@
 
 FSMBOT_BEGIN_DECLS
 
-/** Each Objective gets a new blackboard. The robot's pose and its map pass from one to the next. */
+/** Each Objective gets a new blackboard. What the robot has sensed passes from one to the next:
+ *  its pose, its map and its dock. */
 typedef struct fsmbot_executive fsmbot_executive;
 
 /** The arguments of one fsmbot_store_parse(). */
@@ -48,12 +49,13 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_executive_load(fsmbot_executive
                                                                 size_t override_count,
                                                                 fsmbot_diagnostic *error);
 
-/** As fsmbot_run_step(), and to be called between Objectives too. A failure ends only the
- *  Objective: another may be loaded. */
+/** As fsmbot_run_step(), and to be called between Objectives too, when it keeps the motors stopped.
+ *  A failure ends only the Objective: another may be loaded. */
 FSMBOT_API fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms);
 
 /** Halts the running Objective and stops the motors. Not from inside a step.
- *  @retval FSMBOT_NOT_FOUND none is running. */
+ *  @retval FSMBOT_NOT_FOUND none is running.
+ *  @retval FSMBOT_E_ROBOT it is cancelled, but the robot refused to stop. Each step tries again. */
 FSMBOT_API fsmbot_status fsmbot_executive_cancel(fsmbot_executive *executive);
 
 /** The pointer lasts as long as the executive, whose calls update what it points to. */

@@ -44,7 +44,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recorder_new(fsmbot_run *run,
 FSMBOT_API const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder);
 
 /** Writes the rest and the index, waits for the disk, and frees the recorder whatever the result.
- *  Call it between steps, or after the run was freed. It accepts NULL. */
+ *  Call it between steps, or after the run was freed. It accepts NULL.
+ *  @retval FSMBOT_E_ARGUMENT a callback called it: the run fails, and nothing is freed. */
 FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error);
 
 /** @}

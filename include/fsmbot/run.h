@@ -18,7 +18,7 @@ typedef struct fsmbot_run_config {
     const fsmbot_radar_map_config *map; /**< NULL: the map's defaults. */
     fsmbot_pose start;                  /**< Where dead reckoning from wheel travel begins. */
     int64_t reaction_ms;          /**< The least time between two transitions. Default: none. */
-    int64_t stale_ms;             /**< Odometry or ranges this old hold the robot. 3 s. */
+    int64_t stale_ms;             /**< A sensor silent this long holds the robot. 3 s. */
     int64_t correlation_ms;       /**< How old a range may be and still place a label. 2 s. */
     double label_size;            /**< A label lies half of this behind its echo. 0.2 m. */
     double min_obstacle_distance; /**< CautiousPoint ignores nearer obstacles. 0.3 m. */
@@ -70,11 +70,14 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_run_new(const fsmbot_behaviour 
 /** Reads the sensors, steps the behaviour and commands the motors. It never sleeps, allocates or
  *  reads a clock. @p now_ms is not negative and never decreases.
  *  A failure stops the motors, and every later step fails alike; see fsmbot_run_error().
- *  @retval FSMBOT_PENDING the sensors are silent: the motors are stopped until they are back. */
+ *  @retval FSMBOT_PENDING the odometry or one of the range sensors is silent, or has yet to
+ *  speak: the motors are stopped until it does. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms);
 
-/** Stops the motors now. The behaviour keeps its place, and drives on at the next step. */
-FSMBOT_API void fsmbot_run_stop(fsmbot_run *run);
+/** Stops the motors now. The behaviour keeps its place, and drives on at the next step.
+ *  A run that has failed tries too.
+ *  @retval FSMBOT_E_ROBOT the robot refused, and may still be moving. */
+FSMBOT_API fsmbot_status fsmbot_run_stop(fsmbot_run *run);
 
 /** The pointer lasts as long as the run, and each step updates what it points to. */
 FSMBOT_API const fsmbot_report *fsmbot_run_report(const fsmbot_run *run);

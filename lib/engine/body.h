@@ -70,6 +70,9 @@ typedef struct fsb_body {
 bool fsb_hal_gave(fsmbot_context *context, fsmbot_status status, const char *callback);
 // Fails the context unless `is_possible`, which it returns.
 bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callback);
+// Brings a reading's time within the step's: a host's clock may run a little ahead. Fails the
+// context, and returns false, if it is far ahead.
+bool fsb_hal_time(fsmbot_context *context, int64_t *time_ms, const char *callback);
 
 // odometry.c
 void fsb_read_odometry(fsmbot_context *context);
@@ -93,16 +96,12 @@ void fsb_read_sightings(fsmbot_context *context);
 // senses.c. False if the sensors are silent or failed.
 bool fsb_sense(fsmbot_context *context);
 
-// motors.c. With `may_move` false the robot is told to stop.
-void fsb_command_motors(fsmbot_context *context, bool may_move);
+// motors.c. With `may_move` false the robot is told to stop. False if it refused a stop.
+bool fsb_command_motors(fsmbot_context *context, bool may_move);
+fsmbot_status fsb_hal_stop(const fsmbot_hal *hal, void *host);
 
 static inline double fsb_head_angle_at(const fsb_body *body, int64_t time_ms) {
     return time_ms > body->head_moved_ms ? body->sent.head_angle : body->previous_head_angle;
-}
-
-// A host's clock may run a little ahead of the step's.
-static inline int64_t fsb_past_time(const fsmbot_context *context, int64_t time_ms) {
-    return time_ms < 0 ? 0 : time_ms > context->now_ms ? context->now_ms : time_ms;
 }
 
 #endif

@@ -105,6 +105,8 @@ bool fsb_context_is_idle(fsmbot_context *context) {
 void fsb_context_start(fsmbot_context *context) {
     const fsb_node *root = context->behaviour->nodes.items;
     fsb_node_call(context, root, root->action->init);
+    // A node that is never entered is never halted, so what it has taken would stay its own.
+    context->wheel_owner = context->head_owner = context->planner_owner = NULL;
     if (context->status != FSMBOT_OK)
         return;
     context->is_started = true;

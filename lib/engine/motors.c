@@ -7,9 +7,8 @@
 // Wheel speeds become the heading that they would reach in this time.
 #define LOOKAHEAD_SECONDS 0.5
 
-static fsmbot_status stop(const fsb_body *body) {
-    return body->hal.stop ? body->hal.stop(body->config.host)
-                          : body->hal.drive_wheels(body->config.host, 0, 0);
+fsmbot_status fsb_hal_stop(const fsmbot_hal *hal, void *host) {
+    return hal->stop ? hal->stop(host) : hal->drive_wheels(host, 0, 0);
 }
 
 static fsb_wheels wheels_for(const fsb_body *body, const fsmbot_command *command) {
@@ -57,7 +56,7 @@ static void aim_head(fsmbot_context *context, double angle) {
         fsb_hal_gave(context, body->hal.aim_head(body->config.host, angle), "aim_head");
 }
 
-void fsb_command_motors(fsmbot_context *context, bool may_move) {
+bool fsb_command_motors(fsmbot_context *context, bool may_move) {
     fsb_body *body = context->body;
     fsmbot_command command = {.head_angle =
                                   may_move && context->head_owner ? body->wanted.head_angle : 0};
@@ -69,15 +68,18 @@ void fsb_command_motors(fsmbot_context *context, bool may_move) {
         command.head_angle = head_angle;
         fsb_hal_gave(context, drive(body, &command), "drive");
     }
+    fsmbot_status stopped = FSMBOT_OK;
     // Also when driving has just failed: the robot may still hold the command before.
     if (command.drive == FSMBOT_DRIVE_STOP || context->status != FSMBOT_OK) {
         command = (fsmbot_command){.head_angle = command.head_angle};
         body->sent_speed = 0;
-        fsb_hal_gave(context, stop(body), "stop");
+        stopped = fsb_hal_stop(&body->hal, body->config.host);
+        fsb_hal_gave(context, stopped, "stop");
     }
     body->sent = command;
     if (body->wants_power_off) {
         body->wants_power_off = false;
         fsb_hal_gave(context, body->hal.power_off(body->config.host), "power_off");
     }
+    return stopped >= 0;
 }

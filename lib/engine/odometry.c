@@ -163,14 +163,14 @@ void fsb_read_odometry(fsmbot_context *context) {
         !fsb_hal_check(context,
                        fsb_is_sane_pose(reading.pose) && fabs(reading.speed) <= 1000 &&
                            fsb_is_sane(reading.left) && fsb_is_sane(reading.right),
-                       name))
+                       name) ||
+        !fsb_hal_time(context, &reading.time_ms, name))
         return;
     if (odometer->is_adrift && odometer->count > 0)
         anchor(body, &reading);
     odometer->is_adrift = false;
     if (odometer->count > 0 && reading.epoch != odometer->last.epoch)
         forget_world(body);
-    reading.time_ms = fsb_past_time(context, reading.time_ms);
     const fsmbot_pose pose = pose_from(body, &reading);
     if (odometer->count > 0)
         grow_uncertainty(body, steps_back(odometer, 0)->pose, pose);

@@ -4,9 +4,13 @@
 #include "engine/activity.h"
 #include "engine/machine.h"
 
-static bool is_valid_hal(const fsmbot_hal *hal) {
-    return (hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
-           (hal->read_pose || hal->read_wheels);
+fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
+    if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
+        (hal->read_pose || hal->read_wheels))
+        return FSMBOT_OK;
+    return fsb_refuse(error, FSMBOT_E_ARGUMENT,
+                      "the hardware needs drive_wheels, or drive_heading and stop; and "
+                      "read_pose or read_wheels");
 }
 
 static bool complete(fsmbot_run_config *config) {
@@ -121,10 +125,8 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
     if (!out || !behaviour || !config || !fsb_env_adopt(&own_env, env) ||
         !fsb_adopt(&own, sizeof own, config) || !own.hal || !fsb_adopt(&hal, sizeof hal, own.hal))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!is_valid_hal(&hal))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "the hardware needs drive_wheels, or drive_heading and stop; and "
-                          "read_pose or read_wheels");
+    if (fsb_check_hal(&hal, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     if (!complete(&own))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
     fsmbot_run *run = fsb_allocate(&own_env, 1, sizeof *run);
@@ -199,7 +201,8 @@ static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
     const bool can_see = fsb_sense(context);
     if (can_see)
         fsb_context_step(context);
-    fsb_command_motors(context, can_see && context->status == FSMBOT_OK);
+    fsb_command_motors(context, can_see && context->status == FSMBOT_OK &&
+                                    context->outcome == FSMBOT_RUNNING);
     if (context->status != FSMBOT_OK)
         fsb_context_halt(context);
 
@@ -220,14 +223,15 @@ fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
     return status;
 }
 
-void fsmbot_run_stop(fsmbot_run *run) {
+fsmbot_status fsmbot_run_stop(fsmbot_run *run) {
     if (!run || !fsb_context_is_idle(&run->context))
-        return;
+        return FSMBOT_E_ARGUMENT;
     FSB_TELL(run->context.observer, FSB_STOP_BEGINS);
     run->context.is_busy = true;
-    fsb_command_motors(&run->context, false);
+    const bool has_stopped = fsb_command_motors(&run->context, false);
     run->context.is_busy = false;
     FSB_TELL(run->context.observer, FSB_STOP_ENDS);
+    return has_stopped ? FSMBOT_OK : FSMBOT_E_ROBOT;
 }
 
 const fsmbot_report *fsmbot_run_report(const fsmbot_run *run) {

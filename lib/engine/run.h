@@ -13,4 +13,7 @@ struct fsmbot_run {
 // Brings the report's states and signal up to date.
 void fsb_run_describe(fsmbot_run *run, uint32_t stepped);
 
+// Refuses one that lacks a way to drive, to stop or to read odometry.
+fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error);
+
 #endif

@@ -17,9 +17,20 @@ bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callba
     return is_possible;
 }
 
+bool fsb_hal_time(fsmbot_context *context, int64_t *time_ms, const char *callback) {
+    const int64_t now_ms = context->now_ms;
+    // Such a reading would pass for fresh long after its sensor had died.
+    if (*time_ms > now_ms && *time_ms - now_ms > context->body->config.stale_ms)
+        fsb_fail(context, FSMBOT_E_ROBOT, NULL, "bad-reading",
+                 "the robot's %s gave the time %lld ms in a step at %lld ms; they need one clock",
+                 callback, (long long)*time_ms, (long long)now_ms);
+    *time_ms = *time_ms < 0 ? 0 : *time_ms > now_ms ? now_ms : *time_ms;
+    return context->status == FSMBOT_OK;
+}
+
 static void add_reading(fsmbot_context *context, const fsmbot_range_reading *reading) {
     fsb_body *body = context->body;
-    const int64_t time_ms = fsb_past_time(context, reading->time_ms);
+    const int64_t time_ms = reading->time_ms;
     const fsmbot_pose pose =
         reading->has_pose ? fsb_from_robot_frame(body, reading->pose) : fsb_pose_at(body, time_ms);
     fsmbot_echo *echo = &body->echoes[reading->sensor];
@@ -43,7 +54,8 @@ static void read_ranges(fsmbot_context *context) {
             !fsb_hal_check(context,
                            reading.sensor < body->robot.sensor_count && reading.distance >= 0 &&
                                fsb_is_sane(reading.head_angle) && fsb_is_sane_pose(reading.pose),
-                           "read_range"))
+                           "read_range") ||
+            !fsb_hal_time(context, &reading.time_ms, "read_range"))
             return;
         add_reading(context, &reading);
     }
@@ -71,17 +83,20 @@ static void tread(fsmbot_context *context, bool has_new_echo) {
                   "odometry");
 }
 
+// Each sensor for itself: a live one at the back must not hide a dead one in front.
 static bool is_fresh(const fsb_body *body, int64_t now_ms) {
-    const bool has_ranges = body->hal.read_range && body->robot.sensor_count > 0;
-    return now_ms - body->odometer.last.time_ms <= body->config.stale_ms &&
-           (!has_ranges || now_ms - body->ranged_ms <= body->config.stale_ms);
+    const int64_t oldest_ms = now_ms - body->config.stale_ms;
+    for (size_t i = 0; i < body->robot.sensor_count && body->hal.read_range; i++)
+        if (body->echoes[i].time_ms < 0 || body->echoes[i].time_ms < oldest_ms)
+            return false;
+    return body->odometer.last.time_ms >= oldest_ms;
 }
 
 // Whatever the behaviour was driving to is a place in a frame that is gone.
 static void begin_again(fsmbot_context *context) {
     const fsb_node *root = context->behaviour->nodes.items;
     context->body->has_new_frame = false;
-    if (!context->is_started)
+    if (!context->is_started || context->outcome != FSMBOT_RUNNING)
         return;
     fsb_node_halt(context, root);
     if (context->status == FSMBOT_OK)
@@ -98,8 +113,6 @@ bool fsb_sense(fsmbot_context *context) {
     fsb_read_odometry(context);
     if (body->odometer.count == 0 || body->odometer.is_adrift || context->status != FSMBOT_OK)
         return false;
-    if (is_first)
-        body->ranged_ms = context->now_ms;
     const int64_t ranged_before = body->ranged_ms;
     body->senses.pose = fsb_pose_at(body, context->now_ms);
     read_ranges(context);

@@ -74,10 +74,11 @@ void fsb_read_sightings(fsmbot_context *context) {
             !fsb_hal_check(context,
                            fsb_is_sane(sighting.bearing) && sighting.distance >= 0 &&
                                fsb_is_sane(sighting.distance),
-                           "read_label"))
+                           "read_label") ||
+            !fsb_hal_time(context, &sighting.time_ms, "read_label"))
             break;
         sighting.name[FSMBOT_LABEL_SIZE - 1] = '\0';
-        frame_ms = sighting.time_ms = fsb_past_time(context, sighting.time_ms);
+        frame_ms = sighting.time_ms;
         if (sighting.name[0])
             place_label(context, &sighting);
     }

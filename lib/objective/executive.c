@@ -1,7 +1,6 @@
 // Starting, stepping and cancelling Objectives, each as a run of its own.
-#include "core/memory.h"
-#include "core/report.h"
-#include "world/radar_map.h"
+#include "engine/run.h"
+#include "objective/knowledge.h"
 
 #include <fsmbot/objective.h>
 #include <string.h>
@@ -9,9 +8,9 @@
 struct fsmbot_executive {
     fsmbot_env env;
     fsmbot_load_options options;
-    fsmbot_run_config config; // Its `start` follows the robot.
+    fsmbot_run_config config;
     fsmbot_hal hal;
-    fsmbot_radar_map *map; // The robot's map while no run has it.
+    fsb_knowledge knowledge; // While no run has it.
     fsmbot_behaviour *behaviour;
     char *name;
     int64_t began_ms;
@@ -30,29 +29,23 @@ fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
         !fsb_adopt(&own.config, sizeof own.config, config) || !own.config.hal ||
         !fsb_adopt(&own.hal, sizeof own.hal, own.config.hal))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    const fsmbot_status status = fsmbot_radar_map_new(own.config.map, &own.env, &own.map, error);
+    fsmbot_status status = fsb_check_hal(&own.hal, error);
+    if (status == FSMBOT_OK)
+        status = fsmbot_radar_map_new(own.config.map, &own.env, &own.knowledge.map, error);
     if (status != FSMBOT_OK)
         return status;
     *out = fsb_allocate(&own.env, 1, sizeof **out);
     if (!*out) {
-        fsmbot_radar_map_free(own.map);
+        fsmbot_radar_map_free(own.knowledge.map);
         return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     }
     **out = own;
     return FSMBOT_OK;
 }
 
-// A copy made cell by cell would lose the labels and the ages of the readings.
-static void swap_maps(fsmbot_executive *executive) {
-    fsmbot_radar_map *theirs = fsmbot_run_map(executive->objective.run);
-    const fsmbot_radar_map held = *theirs;
-    *theirs = *executive->map;
-    *executive->map = held;
-}
-
 static void retire_run(fsmbot_executive *executive) {
     if (executive->objective.run)
-        swap_maps(executive);
+        fsb_take_knowledge(&executive->knowledge, executive->objective.run);
     const bool was_busy = executive->is_busy;
     executive->is_busy = true;
     fsmbot_run_free(executive->objective.run);
@@ -151,21 +144,29 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     executive->behaviour = behaviour;
     executive->objective = (fsmbot_objective){
         .id = executive->objective.id + 1, .name = own_name, .outcome = FSMBOT_RUNNING, .run = run};
-    swap_maps(executive);
+    fsb_give_knowledge(&executive->knowledge, run);
     return FSMBOT_OK;
+}
+
+static fsmbot_status stop_motors(const fsmbot_executive *executive) {
+    return fsb_hal_stop(&executive->hal, executive->config.host) < 0 ? FSMBOT_E_ROBOT : FSMBOT_OK;
+}
+
+// A link must be kept alive, a simulated world goes on, and a stop may have been lost.
+static fsmbot_status stand_by(const fsmbot_executive *executive, int64_t now_ms) {
+    const fsmbot_status polled =
+        executive->hal.poll ? executive->hal.poll(executive->config.host, now_ms) : FSMBOT_OK;
+    return stop_motors(executive) < 0 || polled < 0 ? FSMBOT_E_ROBOT : polled;
 }
 
 static fsmbot_status step(fsmbot_executive *executive, int64_t now_ms) {
     fsmbot_objective *objective = &executive->objective;
-    // A link must be kept alive, and a simulated world goes on.
     if (!objective->run)
-        return executive->hal.poll ? executive->hal.poll(executive->config.host, now_ms)
-                                   : FSMBOT_OK;
+        return stand_by(executive, now_ms);
     const fsmbot_report *report = fsmbot_run_report(objective->run);
     if (report->steps == 0)
         executive->began_ms = now_ms;
     const fsmbot_status status = fsmbot_run_step(objective->run, now_ms);
-    executive->config.start = report->senses->pose;
     if (objective->outcome == FSMBOT_RUNNING) {
         objective->outcome = status < 0 ? FSMBOT_FAULTED : report->outcome;
         objective->elapsed_ms = report->steps > 0 ? report->time_ms - executive->began_ms : 0;
@@ -193,7 +194,11 @@ fsmbot_status fsmbot_executive_cancel(fsmbot_executive *executive) {
         return FSMBOT_NOT_FOUND;
     retire_run(executive);
     executive->objective.outcome = FSMBOT_CANCELLED;
-    return FSMBOT_OK;
+    // Freeing the run has stopped them, but cannot tell if that failed.
+    executive->is_busy = true;
+    const fsmbot_status status = stop_motors(executive);
+    executive->is_busy = false;
+    return status;
 }
 
 const fsmbot_objective *fsmbot_executive_objective(const fsmbot_executive *executive) {
@@ -205,7 +210,7 @@ void fsmbot_executive_free(fsmbot_executive *executive) {
         return;
     const fsmbot_env env = executive->env;
     retire_run(executive);
-    fsmbot_radar_map_free(executive->map);
+    fsmbot_radar_map_free(executive->knowledge.map);
     fsb_release(&env, executive->name);
     fsb_release(&env, executive);
 }

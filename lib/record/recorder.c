@@ -174,6 +174,8 @@ const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder) 
 fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error) {
     if (!recorder)
         return FSMBOT_OK;
+    if (recorder->interposer.run && !fsb_context_is_idle(&recorder->interposer.run->context))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a callback cannot close the recorder");
     fsb_recorder_leave(recorder);
     fsb_scribe_finish(&recorder->scribe);
     heed_scribe(recorder);

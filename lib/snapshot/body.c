@@ -73,6 +73,15 @@ static void keep_dock(fsmbot_archive *archive, const char *name, fsb_dock *dock)
     fsmbot_archive_end(archive);
 }
 
+// The robot may be slower than the one that gave the snapshot.
+static void fit_to_robot(fsmbot_command *command, const fsmbot_robot *robot) {
+    const fsb_wheels wheels = fsb_limit_wheels(robot, (fsb_wheels){command->left, command->right});
+    command->left = wheels.left;
+    command->right = wheels.right;
+    command->speed = fsb_clamp(command->speed, -robot->max_speed, robot->max_speed);
+    command->head_angle = fsb_clamp(command->head_angle, -robot->head_limit, robot->head_limit);
+}
+
 void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
     fsmbot_archive_begin(archive, "body");
     fsb_persist_shape(archive, "sensorCount", (int64_t)body->robot.sensor_count,
@@ -88,6 +97,8 @@ void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
     keep_stall_watch(archive, "stall", &body->stall);
     keep_dock(archive, "dock", &body->dock);
     fsb_archive_command(archive, "wanted", &body->wanted);
+    if (archive->is_restoring)
+        fit_to_robot(&body->wanted, &body->robot);
     fsb_archive_command(archive, "sent", &body->sent);
     fsb_archive_measure(archive, "sentSpeed", &body->sent_speed);
     fsb_archive_measure(archive, "previousHeadAngle", &body->previous_head_angle);

@@ -49,8 +49,7 @@ static void start_deaf(const char *state) {
     if (b.run)
         bench_free(&b);
     bench_init(&b);
-    b.range_status = FSMBOT_PENDING;
-    b.config.stale_ms = 1000000;
+    b.ranges_off_the_map = true;
     start_prepared(state);
 }
 

@@ -89,6 +89,97 @@ TEST(silent_sensors_hold_the_robot_until_they_are_back) {
     }
 }
 
+TEST(a_live_range_sensor_does_not_hide_a_dead_one) {
+    static const fsmbot_range_sensor sonars[] = {{.reach = 3}, {.mount.yaw = PI, .reach = 3}};
+    bench_init(&b);
+    b.robot.sensors = sonars;
+    b.robot.sensor_count = 2;
+    b.config.stale_ms = 500;
+    bench_start(&b, driving, NULL);
+    ck_assert(bench_try_step(&b) == FSMBOT_PENDING && b.is_stopped);
+    b.sensor = 1;
+    int steps = 0;
+    while (bench_try_step(&b) == FSMBOT_OK && steps < 100)
+        steps++;
+    ck_assert(steps == 5 && b.is_stopped);
+    bench_free(&b);
+}
+
+TEST(a_stop_that_the_robot_refuses_is_told) {
+    bench_init(&b);
+    bench_strip(&b);
+    bench_start(&b, driving, NULL);
+    bench_step(&b);
+    b.drive_status = FSMBOT_E_ROBOT;
+    ck_assert_int_eq(fsmbot_run_stop(b.run), FSMBOT_E_ROBOT);
+    b.drive_status = FSMBOT_OK;
+    ASSERT_OK(fsmbot_run_stop(b.run));
+    ck_assert_str_eq(fsmbot_run_error(b.run)->code, "robot-failed");
+    bench_free(&b);
+}
+
+static void set_off(fsmbot_context *context, void *state) {
+    (void)state;
+    fsmbot_context_drive(context, 0, 0.5);
+}
+
+static int32_t roll_on(fsmbot_context *context, void *state) {
+    (void)context, (void)state;
+    return FSMBOT_RUNNING;
+}
+
+// It gives its one command as it is entered, and in error as it is initialised.
+static const fsmbot_action eager = {.size = sizeof eager,
+                                    .name = "Eager",
+                                    .needs = FSMBOT_NEEDS_ROBOT,
+                                    .init = set_off,
+                                    .enter = set_off,
+                                    .step = roll_on};
+
+TEST(a_command_given_in_init_is_dropped) {
+    bench_init(&b);
+    bench_start(&b,
+                "<root BTCPP_format='4'><BehaviorTree ID='T'><Sequence><Sleep msec='900'/><Eager/>"
+                "</Sequence></BehaviorTree></root>",
+                &eager);
+    bench_step(&b);
+    ck_assert(b.is_stopped);
+    bench_free(&b);
+}
+
+TEST(a_reboot_does_not_start_a_finished_machine_again) {
+    bench_init(&b);
+    bench_start(&b,
+                "flow: {entry: a, states: {a: {class: Eager, timeout: 100, transitions: {timeout: "
+                "{to: z}}}, z: {class: Success}}}",
+                &eager);
+    while (b.report->outcome == FSMBOT_RUNNING)
+        bench_step(&b);
+    const int32_t last_state = b.report->next_state;
+    b.odometry.epoch++;
+    bench_step(&b);
+    ck_assert(b.is_stopped && b.report->next_state == last_state);
+    bench_free(&b);
+}
+
+TEST(a_restored_command_keeps_to_this_robots_speed) {
+    static char snapshot[1 << 18];
+    size_t length = 0;
+    for (int part = 0; part < 2; part++) {
+        bench_init(&b);
+        b.robot.max_speed = part == 0 ? 0.5 : 0.05;
+        b.now_ms = 100 * (int64_t)part;
+        bench_start(&b, ONLY("class: Eager"), &eager);
+        const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = b.run};
+        if (part == 1)
+            ASSERT_OK(fsmbot_snapshot_read(&subject, snapshot, length, NULL));
+        bench_step(&b);
+        ck_assert(!b.is_stopped && b.speed == b.robot.max_speed);
+        ASSERT_OK(fsmbot_snapshot_write(&subject, snapshot, sizeof snapshot, &length, NULL));
+        bench_free(&b);
+    }
+}
+
 TEST(the_reaction_interval_paces_transitions_and_not_steering) {
     bench_init(&b);
     b.config.reaction_ms = 300;

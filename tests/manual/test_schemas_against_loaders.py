@@ -225,10 +225,10 @@ class AgainstLoaders(TestCase):
             self.assertEqual(trace_hash(robot, True), trace_hash(robot, False), robot)
 
     def test_the_keys_of_scripts_and_stored_files_are_those_in_the_source(self):
-        of_script = r'(?:json_object_get\([^,]*script|read_count\(r), "(\w+)"'
+        of_script = r'(?:json_object_get\(s->root|read_\w+\(s), "(\w+)"'
         of_section = r'fsb_(?:take\w*|accept|require)\(&section, [^"]*"(\w+)"'
         for name, files, key in (
-            ("dry-run", "tools/trees/*.c", of_script),
+            ("dry-run", "tools/trees/script_file.c", of_script),
             ("route", "lib/maze/route_file.c", of_section),
             ("learning", "lib/arbiter/learning_file.c", of_section),
         ):

@@ -33,6 +33,8 @@ static const fsmbot_action roll = {.size = sizeof roll,
 typedef struct rig {
     spy spy;
     double speed, travel;
+    uint32_t epoch;
+    bool is_deaf;
     int64_t now_ms;
     char folder[256];
     const char *libraries[2];
@@ -42,12 +44,15 @@ typedef struct rig {
 } rig;
 
 static fsmbot_status drive_wheels(void *host, double left, double right) {
+    if (((rig *)host)->is_deaf)
+        return FSMBOT_E_ROBOT;
     ((rig *)host)->speed = (left + right) / 2;
     return FSMBOT_OK;
 }
 
 static fsmbot_status read_wheels(void *host, fsmbot_odometry *odometry) {
     odometry->left = odometry->right = ((rig *)host)->travel;
+    odometry->epoch = ((rig *)host)->epoch;
     return FSMBOT_OK;
 }
 
@@ -145,6 +150,39 @@ TEST(the_pose_and_the_map_pass_to_the_next_objective) {
         ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(r.objective->run), 3, 4),
                          FSMBOT_CELL_HINDERED);
     }
+    close_rig(&r);
+}
+
+TEST(what_befalls_the_robot_between_objectives_is_noticed) {
+    for (uint32_t reboots = 0; reboots <= 1; reboots++) {
+        rig r;
+        ASSERT_OK(open_rig(&r, 0));
+        ASSERT_OK(go(&r, "1"));
+        step(&r, 11);
+        fsmbot_radar_map_set_cell(fsmbot_run_map(r.objective->run), 3, 4, FSMBOT_CELL_HINDERED);
+        ASSERT_OK(fsmbot_executive_cancel(r.executive));
+        r.travel += 0.05;
+        r.epoch += reboots;
+        ASSERT_OK(load(&r, "Rest"));
+        step(&r, 1);
+        ASSERT_NEAR(fsmbot_run_report(r.objective->run)->senses->pose.x, reboots ? 0 : 0.25, 1e-9);
+        ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(r.objective->run), 3, 4),
+                         reboots ? FSMBOT_CELL_UNKNOWN : FSMBOT_CELL_HINDERED);
+        close_rig(&r);
+    }
+}
+
+TEST(a_stop_that_is_lost_in_a_cancel_is_told_and_repeated) {
+    rig r;
+    ASSERT_OK(open_rig(&r, 0));
+    ASSERT_OK(go(&r, "1"));
+    step(&r, 3);
+    r.is_deaf = true;
+    ck_assert_int_eq(fsmbot_executive_cancel(r.executive), FSMBOT_E_ROBOT);
+    ck_assert_double_gt(r.speed, 0);
+    r.is_deaf = false;
+    step(&r, 1);
+    ck_assert_double_eq(r.speed, 0);
     close_rig(&r);
 }
 

@@ -1,6 +1,7 @@
 // A host's mistakes in a run: bad readings, failing callbacks, a bad clock, and endless loops.
 #include "test.h"
 
+#include <fsmbot/record.h>
 #include <math.h>
 
 // The simulator, but for one callback that goes wrong when the test says so.
@@ -8,6 +9,7 @@ static struct {
     fsmbot_hal real;
     fsmbot_sim *sim;
     fsmbot_run *run;
+    fsmbot_recorder *recorder;
     const char *fault;
     double value;
     bool is_moving, has_misbehaved;
@@ -24,15 +26,24 @@ static void spoil(const char *fault, double *number) {
         *number = rig.value;
 }
 
+// Long ago, a little ahead of the step at 1 s, or far ahead.
+static int64_t odd_time(void) {
+    return rig.value < 0 ? INT64_MIN : rig.value < 1e9 ? 3000 : INT64_MAX;
+}
+
+enum { FAILS, STOPS_RUN, FREES_RUN, CLOSES_RECORDER, STEPS_RUN };
+
 static fsmbot_status unless_due(const char *callback, fsmbot_status status) {
     if (!is_due(callback))
         return status;
-    if (rig.value == 0)
+    if (rig.value == FAILS)
         return FSMBOT_E_ROBOT;
-    if (rig.value == 1)
+    if (rig.value == STOPS_RUN)
         fsmbot_run_stop(rig.run);
-    else if (rig.value == 2)
+    else if (rig.value == FREES_RUN)
         fsmbot_run_free(rig.run);
+    else if (rig.value == CLOSES_RECORDER)
+        ck_assert_int_eq(fsmbot_recorder_close(rig.recorder, NULL), FSMBOT_E_ARGUMENT);
     else
         ck_assert_int_lt(fsmbot_run_step(rig.run, 1000000), 0);
     return status;
@@ -63,7 +74,7 @@ static fsmbot_status read_pose(void *host, fsmbot_odometry *odometry) {
     spoil("pose.yaw", &odometry->pose.yaw);
     spoil("speed", &odometry->speed);
     if (is_due("odometry time"))
-        odometry->time_ms = rig.value < 0 ? INT64_MIN : INT64_MAX;
+        odometry->time_ms = odd_time();
     return unless_due("read_pose", status);
 }
 
@@ -74,7 +85,7 @@ static fsmbot_status read_range(void *host, fsmbot_range_reading *reading) {
     spoil("range pose", &reading->pose.y);
     reading->sensor += is_due("sensor");
     if (is_due("range time"))
-        reading->time_ms = rig.value < 0 ? INT64_MIN : INT64_MAX;
+        reading->time_ms = odd_time();
     return unless_due("read_range", is_due("endless ranges") ? FSMBOT_OK : status);
 }
 
@@ -87,7 +98,7 @@ static fsmbot_status read_label(void *host, fsmbot_sighting *sighting) {
     spoil("bearing", &sighting->bearing);
     spoil("label distance", &sighting->distance);
     if (is_due("label time"))
-        sighting->time_ms = rig.value < 0 ? INT64_MIN : INT64_MAX;
+        sighting->time_ms = odd_time();
     if (is_due("unterminated label"))
         memset(sighting->name, 'a', sizeof sighting->name);
     return unless_due("read_label", is_due("endless labels") ? FSMBOT_OK : status);
@@ -182,6 +193,12 @@ TEST(a_reading_that_cannot_be_true_stops_the_robot) {
             expect_failure(step_with(fields[field], values[i]), "bad-reading", fields[field]);
 }
 
+TEST(a_reading_from_another_clock_stops_the_robot) {
+    static const char *const stamps[] = {"odometry time", "range time", "label time"};
+    for (size_t i = 0; i < COUNT(stamps); i++)
+        expect_failure(step_with(stamps[i], 1e18), "bad-reading", stamps[i]);
+}
+
 TEST(odd_readings_are_borne) {
     static const char *const oddities[] = {"odometry time",  "range time",     "label time",
                                            "endless ranges", "endless labels", "unterminated label",
@@ -195,13 +212,24 @@ TEST(odd_readings_are_borne) {
 }
 
 TEST(a_callback_that_fails_or_calls_the_run_stops_the_robot) {
+    static const int mistakes[] = {FAILS, STOPS_RUN, FREES_RUN, STEPS_RUN};
     static const char *const callbacks[] = {"poll",       "drive",      "aim_head",
                                             "read_pose",  "read_range", "read_contacts",
                                             "read_label", "read_line"};
     for (size_t i = 0; i < COUNT(callbacks); i++)
-        for (int mistake = 0; mistake < 4; mistake++)
-            expect_failure(step_with(callbacks[i], mistake),
-                           mistake == 0 ? "robot-failed" : "bad-argument", callbacks[i]);
+        for (size_t j = 0; j < COUNT(mistakes); j++)
+            expect_failure(step_with(callbacks[i], mistakes[j]),
+                           mistakes[j] == FAILS ? "robot-failed" : "bad-argument", callbacks[i]);
+}
+
+TEST(a_callback_that_closes_the_recorder_stops_the_robot) {
+    const fsmbot_recorder_config config = {.size = sizeof config, .path = scratch_path("a.mcap")};
+    start(driver, 0);
+    ASSERT_OK(fsmbot_recorder_new(rig.run, &config, NULL, &rig.recorder, NULL));
+    rig.fault = "poll";
+    rig.value = CLOSES_RECORDER;
+    expect_failure(fsmbot_run_step(rig.run, 1000), "bad-argument", "closing");
+    ASSERT_OK(fsmbot_recorder_close(rig.recorder, NULL));
 }
 
 TEST(time_that_goes_back_or_out_of_range_stops_the_robot) {

@@ -49,6 +49,9 @@ static fsmbot_status read_range(void *host, fsmbot_range_reading *reading) {
     const bool has_range = b->has_range;
     b->has_range = false;
     reading->distance = b->range;
+    reading->sensor = b->sensor;
+    reading->has_pose = b->ranges_off_the_map;
+    reading->pose.x = 1000;
     return has_range ? b->range_status : FSMBOT_PENDING;
 }
 

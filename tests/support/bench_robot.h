@@ -14,6 +14,8 @@ typedef struct bench_robot {
     fsmbot_odometry odometry;
     uint32_t contacts;
     double range;
+    uint32_t sensor; // That gives it.
+    bool ranges_off_the_map;
     fsmbot_sighting sighting;
     fsmbot_status poll_status, odometry_status, range_status, drive_status;
 

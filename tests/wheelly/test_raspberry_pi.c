@@ -153,7 +153,10 @@ TEST(a_pi_explores_a_room_knows_where_it_is_and_stops) {
     for (int64_t now_ms = 0; truth->distance < 10; now_ms += 10) {
         turn_world(sim, now_ms, counts);
         const double pinged = ranges[0];
-        REQUIRE(fsmbot_run_step(run, now_ms) == FSMBOT_OK && now_ms < 300000, "it got nowhere");
+        const fsmbot_status status = fsmbot_run_step(run, now_ms);
+        // It waits until each sonar has had its turn.
+        REQUIRE(status == FSMBOT_OK || (status == FSMBOT_PENDING && now_ms < 300), "a step failed");
+        REQUIRE(now_ms < 300000, "it got nowhere");
         echoes += pinged > 0 && fabs(senses->echoes[0].beam.distance - pinged) < 0.1;
     }
     ck_assert_int_gt(echoes, 100);

@@ -56,6 +56,8 @@ static bool await_controls(int link, run_controls *controls) {
 static _Noreturn void serve(live_view *view, int link, const char *recording) {
     run_controls controls;
     dup2(STDERR_FILENO, STDOUT_FILENO); // Which belongs to the run's results.
+    // A real robot's run ends at Ctrl-Z, and waits for this process.
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     setpriority(PRIO_PROCESS, 0, VIEWER_NICENESS);
     viewer *v = await_controls(link, &controls) ? viewer_open(recording, &view->http) : NULL;
     if (v) {
