@@ -1,11 +1,12 @@
 // MoveTo: drives straight to a point, and may then turn to a heading.
 #include "actions/follower.h"
+#include "engine/context.h"
 
 enum { X, Y, STOP_DISTANCE, MAX_SPEED, DIRECTION, DIRECTION_RANGE, TARGET };
 
 static const fsmbot_port ports[] = {
-    {"x", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0", -1e9, 1e9},
-    {"y", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0", -1e9, 1e9},
+    {"x", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSB_PORT_READ_ONCE, "0", -1e9, 1e9},
+    {"y", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSB_PORT_READ_ONCE, "0", -1e9, 1e9},
     FSB_DISTANCE("stopDistance", "0.4"),
     FSB_SPEED("maxSpeed", "60"),
     FSB_WHOLE("direction", NULL, -360, 360),
@@ -21,12 +22,22 @@ typedef struct move_to_state {
     bool has_arrived;
 } move_to_state;
 
+static fsmbot_value given_point(fsmbot_context *context) {
+    const double x = fsmbot_context_number(context, X);
+    return fsmbot_point_value((fsmbot_point){x, fsmbot_context_number(context, Y)});
+}
+
 static void init(fsmbot_context *context, void *state) {
     (void)state;
-    const fsmbot_point target = {fsmbot_context_number(context, X),
-                                 fsmbot_context_number(context, Y)};
-    if (fsmbot_context_get(context, TARGET).type == FSMBOT_UNSET)
-        fsmbot_context_set(context, TARGET, fsmbot_point_value(target));
+    if (!context->node->in_tree && fsmbot_context_get(context, TARGET).type == FSMBOT_UNSET)
+        fsmbot_context_set(context, TARGET, given_point(context));
+}
+
+// A tree's node reads its ports when it is ticked, and must not make for (0, 0) after a slip.
+static fsmbot_value target_of(fsmbot_context *context) {
+    if (!context->node->in_tree)
+        return fsmbot_context_get(context, TARGET);
+    return fsb_is_named_port(context, TARGET) ? fsb_need(context, TARGET) : given_point(context);
 }
 
 static int32_t turn_to_direction(fsmbot_context *context) {
@@ -46,7 +57,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     const int32_t contact = fsb_contact_signal(context);
     if (contact != FSMBOT_RUNNING)
         return contact;
-    const fsmbot_value target = fsmbot_context_get(context, TARGET);
+    const fsmbot_value target = target_of(context);
     if (target.type == FSMBOT_UNSET)
         return COMPLETED;
     const double stop = fsb_max(fsmbot_context_number(context, STOP_DISTANCE), FSB_ARRIVED);

@@ -69,11 +69,32 @@ static bool take_word(const char **text, const char *separators, char word[LONGE
     return true;
 }
 
-static bool take_point(const char **text, fsmbot_point *point) {
-    char word[LONGEST_WORD];
-    return take_word(text, between_coordinates, word) && fsb_parse_decimal(word, &point->x) &&
-           take_word(text, between_coordinates, word) && fsb_parse_decimal(word, &point->y) &&
-           fsb_is_sane_point(*point);
+// How strongly a run of separators parts two numbers.
+enum { BY_BLANK, BY_COMMA, BY_SEMICOLON, BY_MORE };
+
+static int take_gap(const char **text) {
+    int gap = BY_BLANK;
+    for (const char *end = *text + strspn(*text, between_coordinates); *text < end; ++*text)
+        if (!strchr(blanks, **text))
+            gap = gap != BY_BLANK ? BY_MORE
+                  : **text == ',' ? BY_COMMA
+                  : **text == ';' ? BY_SEMICOLON
+                                  : BY_MORE;
+    return gap;
+}
+
+static bool take_coordinate(const char **text, double *out) {
+    char word[LONGEST_WORD] = "";
+    const size_t length = strcspn(*text, between_coordinates);
+    *text += length;
+    return length < LONGEST_WORD && fsb_parse_decimal(memcpy(word, *text - length, length), out) &&
+           fsb_is_sane(*out);
+}
+
+// `gap` is that between its coordinates.
+static bool take_point(const char **text, fsmbot_point *point, int *gap) {
+    return take_coordinate(text, &point->x) && (*gap = take_gap(text)) != BY_MORE &&
+           take_coordinate(text, &point->y);
 }
 
 size_t fsb_parsed_size(const fsb_image *image, int32_t type, const char *text) {
@@ -85,13 +106,28 @@ size_t fsb_parsed_size(const fsb_image *image, int32_t type, const char *text) {
     return own ? own->item_size : words / 2 * sizeof(fsmbot_point);
 }
 
+// Points are parted more strongly than coordinates, or `0,1,0;1,1,0` would pass for three points.
 static bool parse_path(const char *text, fsmbot_point *points, fsmbot_value *out) {
+    int strongest_within = BY_BLANK, weakest_between = BY_MORE;
     *out = fsmbot_path(points, 0);
-    text += strspn(text, between_coordinates);
-    for (fsmbot_point point; *text; points[out->count++] = point)
-        if (!take_point(&text, &point))
+    for (take_gap(&text); *text;) {
+        fsmbot_point point;
+        int within;
+        if (!take_point(&text, &point, &within))
             return false;
-    return true;
+        const int between = take_gap(&text);
+        strongest_within = within > strongest_within ? within : strongest_within;
+        weakest_between = *text && between < weakest_between ? between : weakest_between;
+        points[out->count++] = point;
+    }
+    return strongest_within < weakest_between;
+}
+
+static bool parse_point(const char *text, fsmbot_value *out) {
+    int gap;
+    *out = fsmbot_point_value((fsmbot_point){0, 0});
+    take_gap(&text);
+    return take_point(&text, &out->as.point, &gap) && !text[strspn(text, between_coordinates)];
 }
 
 static bool parse_word(const fsb_image *image, int32_t type, const char *text, fsmbot_value *out) {
@@ -119,9 +155,7 @@ bool fsb_parse_value(const fsb_image *image, int32_t type, const char *text, voi
     case FSB_INTEGER:
     case FSMBOT_BOOL: return parse_word(image, type, text, out);
     case FSMBOT_PATH: return parse_path(text, room, out);
-    case FSMBOT_POINT:
-        *out = fsmbot_point_value((fsmbot_point){0, 0});
-        return take_point(&text, &out->as.point) && !*text;
+    case FSMBOT_POINT: return parse_point(text, out);
     default: *out = fsmbot_text(text); return true;
     }
 }

@@ -19,9 +19,16 @@ static inline bool read_threshold(fsmbot_context *context, size_t port, double *
     return true;
 }
 
-// With no threshold, anything but zero passes.
+static inline bool lacks_value(const fsmbot_context *context, size_t port) {
+    return cell_of(context, port)->type == FSMBOT_UNSET && fsb_is_named_port(context, port);
+}
+
+// With no threshold, anything but zero passes; with one that has no value yet, nothing does.
 static inline bool passes(fsmbot_context *context, double value, double slack) {
     double least = -HUGE_VAL, most = HUGE_VAL, exact;
+    if (lacks_value(context, FSB_ABOVE) || lacks_value(context, FSB_BELOW) ||
+        lacks_value(context, FSB_EQUALS))
+        return false;
     const bool has_least = read_threshold(context, FSB_ABOVE, &least);
     if (read_threshold(context, FSB_BELOW, &most) || has_least)
         return value > least - slack && value < most + slack;
@@ -115,12 +122,18 @@ static void check_comparison(fsmbot_builder *builder) {
                   "nothing is both above %g and below %g", least.as.number, most.as.number);
 }
 
+static void check_signal(fsmbot_builder *builder) {
+    const fsmbot_value name = fsb_literal(builder, FSB_SUBJECT);
+    if (name.type == FSMBOT_TEXT && strchr(name.as.text, ';'))
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "'signal' names one signal, not a list; put a Signal for each under an Or");
+    check_comparison(builder);
+}
+
 static void check_variable(fsmbot_builder *builder) {
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_SUBJECT);
-    fsb_variable_facts *facts = &builder->facts.items[slot];
-    facts->is_read = true;
-    if (!facts->script_reader && builder->behaviour->image.slot_names.items[slot] != FSB_NONE)
-        facts->script_reader = builder->open;
+    if (builder->behaviour->image.slot_names.items[slot] != FSB_NONE)
+        fsb_note_reader(builder, slot, "condition");
     check_comparison(builder);
 }
 
@@ -141,7 +154,7 @@ const fsb_node_type fsb_comparisons[] = {
     [FSB_SIGNAL] = {.action = {FSB_CONDITION("Signal", step_signal), FSB_PORTS(signal_ports),
                                FSB_KEPT(bool), .persist = fsb_persist_flag,
                                .needs = FSMBOT_NEEDS_SIGNALS},
-                    .check = check_comparison,
+                    .check = check_signal,
                     .is_watcher = has_hysteresis,
                     .is_test = true},
     [FSB_VARIABLE] = {.action = {FSB_CONDITION("Variable", step_variable),

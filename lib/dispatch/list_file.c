@@ -47,6 +47,8 @@ static void read_children(fsb_list_reader *r, fsb_clause parent, const char *one
             r->builder->nodes.items[r->builder->open].is_unread = true;
         return;
     }
+    if (list.node)
+        fsb_refuse_blanks(r, list);
     for (uint32_t i = 0; list.node && i < list.node->count && !r->builder->is_overgrown; i++) {
         const fsb_clause child = fsb_clause_part(r, list, fsb_item(list.node, i));
         if (child.node)
@@ -273,6 +275,7 @@ static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
                          "a behaviour or a condition must be an ID, a file or a mapping");
         add_placeholder(r);
     } else if (node->kind == FSB_MAPPING) {
+        fsb_refuse_blanks(r, entry);
         (is_condition(node, expected) ? read_condition : read_behaviour)(r, entry);
     } else if (fsb_is_document_path(node->text) || fsb_has_extension(node->text, ".xml")) {
         read_file(r, entry);

@@ -75,6 +75,8 @@ void fsb_close_sources(fsb_list_reader *r);
 // back without a node.
 fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key);
 fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part);
+// A null means that the key is absent, so a value that was forgotten must not pass for one.
+void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole);
 // Puts the behaviour's `settings`, if it has any, in force in `frame`.
 void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use, fsb_settings *frame);
 // Reports each that nothing beneath has.

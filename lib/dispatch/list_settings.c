@@ -58,6 +58,20 @@ fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *
     return fsb_clause_part(r, mapping, fsb_lookup(mapping.node, key));
 }
 
+void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole) {
+    const bool is_mapping = whole.node->kind == FSB_MAPPING;
+    for (uint32_t i = 0; i < whole.node->count; i++) {
+        const fsb_clause part = {.node = (is_mapping ? fsb_key : fsb_item)(whole.node, i),
+                                 .source = whole.source};
+        if (is_mapping && fsb_is_blank(fsb_value(whole.node, i)))
+            FSB_CLAUSE_ERROR(r, part, "bad-value",
+                             "'%.60s' has no value; give one, or null to leave it out",
+                             part.node->text);
+        else if (!is_mapping && fsb_is_blank(part.node))
+            FSB_CLAUSE_ERROR(r, part, "bad-value", "this item is empty");
+    }
+}
+
 void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
                        fsb_settings *frame) {
     const fsb_clause given = {.node = fsb_lookup(behaviour->node, "settings"),
@@ -71,6 +85,7 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
                          FSB_MOST_SETTINGS);
         return;
     }
+    fsb_refuse_blanks(r, given);
     for (uint32_t i = 0; i < given.node->count; i++)
         look_up(frame->outer, fsb_key(given.node, i)->text);
     if (frame->outer && !frame->outer->beneath)

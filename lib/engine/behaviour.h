@@ -49,6 +49,9 @@ enum {
     FSB_ACTION_CATALOGUED = 1 << 20 // It is the start of an fsb_node_type.
 };
 
+// A flag of a state's port, beside FSMBOT_PORT_*: only its action's `init` reads it.
+enum { FSB_PORT_READ_ONCE = 1 << 7 };
+
 // What a state does with one of its signals.
 typedef struct fsb_route {
     uint32_t signal; // A name.

@@ -62,8 +62,11 @@ typedef struct fsb_variable_facts {
     bool is_reported;
     uint32_t exit_user, exit_writer; // The latest state whose onExit does so.
     bool is_written_by_tree;
-    const char *typed_by;   // The first port of a tree that gave the entry a type.
-    uint32_t script_reader; // The first node whose script reads it; 0 for none.
+    const char *typed_by; // The first port of a tree that gave the entry a type.
+    // The first node that reads it and would not fail for the lack of a value, or whose script
+    // reads it; 0 for none.
+    uint32_t reader;
+    const char *reading_part; // Of that node: "script", "condition" or "port".
 } fsb_variable_facts;
 
 // What a builder does with the nodes of a tree. Machines reach it only through these pointers, so
@@ -193,5 +196,15 @@ void fsb_prepare_node(fsmbot_builder *builder, uint32_t node);
 void fsb_check_machine(fsmbot_builder *builder, uint32_t node);
 void fsb_note_accesses(fsmbot_builder *builder);
 void fsb_check_variables(fsmbot_builder *builder);
+
+// For the checker: a `part` of the open node reads the entry.
+static inline void fsb_note_reader(fsmbot_builder *builder, uint32_t slot, const char *part) {
+    fsb_variable_facts *facts = &builder->facts.items[slot];
+    facts->is_read = true;
+    if (!facts->reader) {
+        facts->reader = builder->open;
+        facts->reading_part = part;
+    }
+}
 
 #endif

@@ -75,6 +75,11 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
                   port->name, value->as.number);
         return false;
     }
+    if (value->type == FSMBOT_NUMBER && port->flags & FSMBOT_PORT_TRUNCATED &&
+        fabs(value->as.number - trunc(value->as.number)) > 0)
+        FSB_WARN(reporter, builder->place, "fraction",
+                 "'%s' counts whole units, so %g is cut to %g; is the unit right?", port->name,
+                 value->as.number, trunc(value->as.number));
     return value->type != FSMBOT_NUMBER || fsb_check_range(reporter, builder->place, port->name,
                                                            value->as.number, port->min, port->max);
 }

@@ -97,6 +97,19 @@ static void check_write(fsmbot_builder *builder, const fsb_access *access, surve
     }
 }
 
+// A machine's own onInit runs before the `init` of its states, and every other program after.
+static void check_timeliness(fsmbot_builder *builder, uint32_t machine, uint32_t index) {
+    const fsb_program_draft *on_init = &builder->nodes.items[machine].programs[FSMBOT_ON_INIT];
+    const fsb_access *access = &builder->accesses.items[index];
+    const fsb_variable_facts *facts = &builder->facts.items[access->slot];
+    if (facts->port && facts->port->flags & FSB_PORT_READ_ONCE && !facts->is_read &&
+        (index < on_init->first_access || index >= on_init->end_access))
+        FSB_WARN(&builder->reporter, access->place, "never-read",
+                 "'%s' is read only as the run starts; write it in the flow's onInit, or write "
+                 "the state's 'target'",
+                 fsb_image_slot_name(&builder->behaviour->image, access->slot));
+}
+
 void fsb_check_variables(fsmbot_builder *builder) {
     survey found = {false, false};
     for (uint32_t i = 0; i < builder->accesses.count; i++) {
@@ -111,5 +124,7 @@ void fsb_check_variables(fsmbot_builder *builder) {
             fsb_report_inside(builder, node);
             if (access->slot != FSB_NONE)
                 (access->writes ? check_write : check_read)(builder, access, found);
+            if (access->slot != FSB_NONE && access->writes)
+                check_timeliness(builder, node, i);
         }
 }

@@ -94,6 +94,15 @@ void fsb_context_start(fsmbot_context *context);
 // Steps the root, starting it first if need be.
 void fsb_context_step(fsmbot_context *context);
 
+// As fsmbot_context_get(), but the context fails if the port has no value.
+fsmbot_value fsb_need(fsmbot_context *context, size_t port);
+
+// Whether the current node's port stands for a variable or an entry, and not for a literal.
+static inline bool fsb_is_named_port(const fsmbot_context *context, size_t port) {
+    const uint32_t slot = fsb_port_slot(context->behaviour, context->node, port);
+    return context->store.image->slot_names.items[slot] != FSB_NONE;
+}
+
 // A slot's value as `type`, which may be FSB_INTEGER. False if it has none or does not convert.
 bool fsb_context_convert(fsmbot_context *context, uint32_t slot, int32_t type, fsmbot_value *out);
 // The same for text that outlives the callback.

@@ -176,3 +176,13 @@ void fsmbot_context_set_number(fsmbot_context *context, size_t port, double numb
         set_any_number(context, port, number);
     }
 }
+
+fsmbot_value fsb_need(fsmbot_context *context, size_t port) {
+    const fsmbot_value value = fsmbot_context_get(context, port);
+    if (value.type == FSMBOT_UNSET)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unset-variable",
+                 "'%s' reads '%s', which has no value", context->node->action->ports[port].name,
+                 fsb_image_slot_name(context->store.image,
+                                     fsb_port_slot(context->behaviour, context->node, port)));
+    return value;
+}

@@ -129,10 +129,16 @@ static void add_host_route(fsmbot_builder *builder, const fsb_state *state, uint
         add_route(builder, signal);
 }
 
-// `coin` and `coin|push` spell their signals out.
-static void add_spelled_signals(fsmbot_builder *builder, const fsb_state *state, uint32_t pattern) {
-    const char *text = fsb_behaviour_name(builder->behaviour, pattern);
-    if (text[strcspn(text, REGEX_MARKS)] != '\0')
+typedef void word_visitor(fsmbot_builder *builder, const fsb_state *state, uint32_t transition,
+                          const char *word);
+
+// Visits each plain word among the alternatives of a pattern that holds none of `marks`.
+static void visit_words(fsmbot_builder *builder, const fsb_state *state, uint32_t transition,
+                        const char *marks, word_visitor *visit) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const char *text =
+        fsb_behaviour_name(behaviour, behaviour->transitions.items[transition].pattern);
+    if (text[strcspn(text, marks)] != '\0')
         return;
     // A new name moves the pattern's text.
     char *words =
@@ -141,10 +147,17 @@ static void add_spelled_signals(fsmbot_builder *builder, const fsb_state *state,
         bar = strchr(word, '|');
         if (bar)
             *bar = '\0';
-        if (*word)
-            add_host_route(builder, state, name_of(builder, word));
+        if (*word && is_plain_word(word))
+            visit(builder, state, transition, word);
     }
     fsb_release(&builder->reporter.env, words);
+}
+
+// `coin` and `coin|push` spell their signals out.
+static void add_spelled_signal(fsmbot_builder *builder, const fsb_state *state, uint32_t transition,
+                               const char *word) {
+    (void)transition;
+    add_host_route(builder, state, name_of(builder, word));
 }
 
 static void list_signals(fsmbot_builder *builder, fsb_state *state) {
@@ -161,7 +174,7 @@ static void list_signals(fsmbot_builder *builder, fsb_state *state) {
     }
     for (uint32_t at = draft->transitions.first; at && action == &fsb_passive_action;
          at = builder->transitions.items[at - 1].next)
-        add_spelled_signals(builder, state, behaviour->transitions.items[at - 1].pattern);
+        visit_words(builder, state, at - 1, REGEX_MARKS, add_spelled_signal);
     state->route_count = behaviour->routes.count - state->first_route;
 }
 
@@ -212,6 +225,25 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
              speller.best ? fsb_speller_hint(&speller) : signals);
 }
 
+// States of several classes share patterns, so only a near miss is worth a word.
+static void report_misspelt_word(fsmbot_builder *builder, const fsb_state *state,
+                                 uint32_t transition, const char *word) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const uint32_t name = fsb_names_find(&behaviour->image.names, word);
+    if (name != FSB_NONE && route_named(builder, state, name) != FSB_NONE)
+        return;
+    fsb_speller speller = {.word = word};
+    const size_t own_count = behaviour->nodes.items[state->node].action->signal_count + 1;
+    for (uint32_t i = 0; i < own_count && i < state->route_count; i++)
+        fsb_speller_offer(
+            &speller,
+            fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal));
+    if (speller.best && speller.distance <= 2)
+        FSB_WARN(&builder->reporter, builder->transitions.items[transition].place,
+                 "unmatched-pattern", "'%.80s' is none of the signals of '%s'%s", word,
+                 fsb_node_name(builder, state->node), fsb_speller_hint(&speller));
+}
+
 // The next route after `index` that the pattern may match. The host's signals may be thousands,
 // and a plain word matches only its own.
 static uint32_t next_candidate(const fsmbot_builder *builder, const fsb_state *state,
@@ -255,6 +287,9 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
     }
     if (!fires)
         report_idle_pattern(builder, state, transition);
+    else if (node->action != &fsb_unknown_action &&
+             !is_plain_word(fsb_behaviour_name(behaviour, pattern)))
+        visit_words(builder, state, transition, "\\([", report_misspelt_word);
 }
 
 static void link_state(fsmbot_builder *builder, fsb_state *state) {

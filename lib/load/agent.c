@@ -228,6 +228,18 @@ static void read_machine_file(fsb_loader *loader, fsmbot_builder *builder) {
     fsb_document_release(&document, &builder->reporter.env);
 }
 
+// The file's own would take their place.
+static void refuse_settings_beside_file(fsmbot_builder *builder) {
+    const fsb_node *machine = fsb_open_node(builder);
+    for (size_t port = FSB_ENTRY_PORT; port <= FSB_EXIT_FIRST_PORT; port++) {
+        const uint32_t slot = fsb_port_slot(builder->behaviour, machine, port);
+        if (slot != FSB_NONE && builder->facts.items[slot].is_given)
+            FSB_ERROR(&builder->reporter, builder->facts.items[slot].given_at, "bad-value",
+                      "'%s' does not go with 'file', whose flow has its own",
+                      machine->action->ports[port].name);
+    }
+}
+
 void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const char *name,
                           const char *id) {
     enum { DEEPEST_FILE = 16 };
@@ -248,6 +260,8 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
     } else {
         const bool was_repeating = loader->budget.is_repeating;
         const uint32_t known_files = builder->behaviour->files.count;
+        if (fsb_is_machine(fsb_open_node(builder)))
+            refuse_settings_beside_file(builder);
         loader->nested_files++;
         fsb_enter_file(builder, path);
         loader->budget.is_repeating = was_repeating || builder->file < known_files;

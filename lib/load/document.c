@@ -159,6 +159,46 @@ static bool check_decimal_comma(const fsb_assembly *a, const uint32_t *before) {
     return false;
 }
 
+static void reverse(fsb_link *first, fsb_link *end) {
+    for (; end - first > 1; first++, end--) {
+        const fsb_link held = *first;
+        *first = end[-1];
+        end[-1] = held;
+    }
+}
+
+// Merged pairs take the place of their `<<`, since the order of transitions matters. They are
+// added last, so that they give way to the mapping's own.
+static bool add_pairs(fsb_assembly *a, fsb_yaml *mapping, const uint32_t *children,
+                      uint32_t count) {
+    const fsb_yaml *nodes = a->document->nodes.items;
+    uint32_t merger = FSB_NONE;
+    for (uint32_t i = 0; i + 1 < count; i += 2) {
+        if (!is_merge_key(a, children[i])) {
+            if (!add_pair(a, mapping, children[i], children[i + 1], false))
+                return false;
+        } else if (merger == FSB_NONE) {
+            merger = i;
+        } else {
+            FSB_ERROR(a->reporter, nodes[children[i]].place, "duplicate-key",
+                      "'<<' is given twice; merge a list, as in <<: [*a, *b]");
+            return false;
+        }
+    }
+    const uint32_t own_end = a->document->links.count;
+    if (merger == FSB_NONE)
+        return true;
+    if (!merge(a, mapping, &nodes[children[merger + 1]]))
+        return false;
+    fsb_link *links = a->document->links.items;
+    if (own_end > mapping->start + merger) {
+        reverse(links + mapping->start + merger, links + own_end);
+        reverse(links + own_end, links + a->document->links.count);
+        reverse(links + mapping->start + merger, links + a->document->links.count);
+    }
+    return true;
+}
+
 bool fsb_assemble_end(fsb_assembly *a) {
     const fsb_open_value closed = a->open[--a->depth];
     fsb_yaml *node = &a->document->nodes.items[closed.node];
@@ -170,12 +210,8 @@ bool fsb_assemble_end(fsb_assembly *a) {
         is_well = check_decimal_comma(a, &children[i]);
     for (; node->kind == FSB_LIST && node->count < count && is_well; node->count++)
         is_well = add_link(a, children[node->count]);
-    for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 1 < count && is_well; i += 2)
-        is_well =
-            is_merge_key(a, children[i]) || add_pair(a, node, children[i], children[i + 1], false);
-    for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 1 < count && is_well; i += 2)
-        is_well = !is_merge_key(a, children[i]) ||
-                  merge(a, node, &a->document->nodes.items[children[i + 1]]);
+    if (node->kind == FSB_MAPPING && is_well)
+        is_well = add_pairs(a, node, children, count);
     a->children.count = closed.first_child;
     return is_well && adopt(a, closed.node, closed.anchor);
 }

@@ -56,7 +56,12 @@ static inline const fsb_yaml *fsb_value(const fsb_yaml *mapping, uint32_t pair) 
 // The value of `key`, or NULL; also if `mapping` is none.
 const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key);
 
-// Nothing after the colon, or `~` or `null`.
+// Nothing after the colon or the dash.
+static inline bool fsb_is_blank(const fsb_yaml *node) {
+    return node->kind == FSB_SCALAR && node->is_plain && node->text[0] == '\0';
+}
+
+// That, or `~` or `null`.
 bool fsb_is_null(const fsb_yaml *node);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct layout {
     fsmbot_obstacle disc;        // The radius and label of the shape being read.
     fsb_place place;
     int32_t attempts;
-    bool is_full;
+    bool is_full, has_left_grid;
 } layout;
 
 static uint16_t *bucket_at(layout *l, fsmbot_point point, int dx, int dy) {
@@ -85,6 +85,12 @@ static void lay_point(layout *l, fsmbot_point point) {
     const fsb_window window = fsb_window_of(&l->grid, at, reach);
     // A point off the grid lays nothing, but is still work.
     if (window.left > window.right || window.bottom > window.top) {
+        if (!l->has_left_grid)
+            FSB_WARN(l->reporter, l->place, "off-grid",
+                     "(%g, %g) is off the grid, so nothing stands there: a 'size' of %d cells "
+                     "reaches %g m each way",
+                     point.x, point.y, (int)l->grid.width, -l->grid.origin.x);
+        l->has_left_grid = true;
         l->is_full = l->is_full || !fsb_spend_values(l->reporter, l->place, 1);
         return;
     }

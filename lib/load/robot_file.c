@@ -77,6 +77,15 @@ static bool schema_has(const fsb_section *section, const char *part) {
     return schema && strstr(schema->text, part);
 }
 
+// Two releases' names for one setting.
+static void warn_of_both(const fsb_section *section, const char *ignored, const char *taken) {
+    const fsb_yaml *first = fsb_lookup(section->mapping, ignored),
+                   *second = fsb_lookup(section->mapping, taken);
+    if (first && second && strcmp(first->text, second->text) != 0)
+        FSB_WARN(section->reporter, first->place, "unused-key",
+                 "'%s' is ignored, since '%s' means the same", ignored, taken);
+}
+
 static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *class_name) {
     const bool has_lidars =
         fsb_lookup(section->mapping, "lidarFOV") || schema_has(section, "sim-robot-schema-3");
@@ -87,6 +96,7 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
     read_wheelly_head(setup, section, has_lidars);
     if (schema_has(section, "sim-robot-schema-3.2"))
         robot->max_turn_rate = turn_rate_of(20);
+    warn_of_both(section, "maxAngularSpeed", "maxRotPps");
     if (fsb_take_number(section, "maxAngularSpeed", 1, 60, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
     if (fsb_take_number(section, "maxRotPps", 1, 60, &pps))
@@ -121,6 +131,8 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     int64_t pace;
     fsb_take_seed(section, "mapSeed", &sim->world_seed);
     fsb_take_seed(section, "robotSeed", &sim->robot_seed);
+    warn_of_both(section, "numRandomObstacles", "numObstacles");
+    warn_of_both(section, "numRandomLabels", "numLabels");
     fsb_take_count(section, "numRandomObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numRandomLabels", 0, 10000, &sim->random_labels);

@@ -57,7 +57,10 @@ static const fsb_yaml *overlay(const merger *m, const fsb_yaml *shared, const fs
         const fsb_yaml *key = fsb_key(own, i), *value = fsb_value(own, i),
                        *base = fsb_lookup(shared, key->text);
         const bool is_alike = base && base->kind == value->kind;
-        if (is_alike && value->kind == FSB_MAPPING && !(is_top && is_key(key, "until")))
+        if (base && fsb_is_blank(value))
+            FSB_ERROR(m->reporter, key->place, "bad-value",
+                      "'%.60s' is empty; give a value, or null to drop the shared one", key->text);
+        else if (is_alike && value->kind == FSB_MAPPING && !(is_top && is_key(key, "until")))
             value = overlay(m, base, value, false);
         else if (is_alike && value->kind == FSB_LIST && is_top &&
                  (is_key(key, "events") || is_key(key, "expect")))

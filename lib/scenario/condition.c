@@ -62,15 +62,36 @@ static bool is_in_state(const fsb_moment *moment, uint32_t node) {
     return false;
 }
 
+// In the form that the file's value has been given.
+static fsmbot_value comparable(fsmbot_value seen) {
+    if (seen.type == FSMBOT_TEXT)
+        seen = fsb_value_spelled(seen.as.text);
+    return seen.type == FSMBOT_BOOL ? fsmbot_number(seen.as.flag) : seen;
+}
+
+bool fsb_has_clash(const fsb_moment *moment, fsb_condition condition) {
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
+        const fsb_term *term = &moment->terms[i];
+        if (term->subject != FSB_OF_VARIABLE)
+            continue;
+        const fsmbot_value seen = observe(moment, term);
+        // Text may yet come to spell a number.
+        const bool may_match = seen.type == FSMBOT_UNSET ||
+                               comparable(seen).type == term->wanted.type ||
+                               (seen.type == FSMBOT_TEXT && term->wanted.type != FSMBOT_POINT);
+        if (!may_match)
+            return true;
+    }
+    return false;
+}
+
 static bool term_holds(const fsb_moment *moment, uint32_t index) {
     const fsb_term *term = &moment->terms[index];
     if (term->subject == FSB_OF_CUE)
         return moment->is_cued[index];
     if (term->subject == FSB_OF_STATE)
         return is_in_state(moment, term->node);
-    fsmbot_value seen = observe(moment, term);
-    if (seen.type == FSMBOT_BOOL)
-        seen = fsmbot_number(seen.as.flag);
+    const fsmbot_value seen = comparable(observe(moment, term));
     if (seen.type != term->wanted.type)
         return false;
     if (seen.type == FSMBOT_TEXT)

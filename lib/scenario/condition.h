@@ -63,6 +63,9 @@ typedef struct fsb_moment {
 
 bool fsb_holds(const fsb_moment *moment, fsb_condition condition);
 
+// Whether a variable is of a type that could never equal what the file has for it.
+bool fsb_has_clash(const fsb_moment *moment, fsb_condition condition);
+
 // Makes the condition's counts start from 0 again.
 void fsb_restart_counts(fsb_moment *moment, fsb_condition condition);
 

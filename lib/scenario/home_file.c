@@ -146,6 +146,8 @@ static void read_assignments(fsb_scenario *scenario, fsb_reporter *reporter, con
         if (added && fsb_check_variable(scenario, reporter, name)) {
             *added = (fsb_assignment){.time_ms = time_ms, .variable = name->text};
             fsb_read_value(reporter, fsb_value(pairs, i), name->text, &added->value);
+            if (fsb_value(pairs, i)->kind == FSB_SCALAR && fsb_holds_text(scenario, name->text))
+                added->value = fsmbot_text(fsb_value(pairs, i)->text);
         }
     }
 }

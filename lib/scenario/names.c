@@ -17,6 +17,12 @@ bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
     return false;
 }
 
+bool fsb_holds_text(const fsb_scenario *scenario, const char *variable) {
+    const fsb_image *image = &scenario->behaviour->image;
+    const fsb_cell *cell = &image->cells.items[fsb_image_find(image, variable)];
+    return cell->type == FSMBOT_TEXT || cell->declared == FSMBOT_TEXT;
+}
+
 // A tree's condition is never running, so nothing could be seen of it.
 static bool can_be_active(const fsb_node *node) {
     const fsb_node_type *type = fsb_type_of(node);

@@ -141,6 +141,8 @@ static void judge(play *p, bool is_last) {
             p->is_met[i] = p->is_met[i] || is_open;
             if (is_open && fsb_holds(&p->moment, e->condition) == (e->quantifier == FSB_NEVER))
                 fail(p, e, "");
+            else if (is_open && fsb_has_clash(&p->moment, e->condition))
+                fail(p, e, "a value of another type, which cannot be compared; ");
             else if (is_closing && !p->is_met[i])
                 fail(p, e, "no step of the run fell in that time; ");
         } else {

@@ -68,6 +68,8 @@ const fsb_yaml *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
 // names.c
 // Reports unless the behaviour has a variable so named.
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+// Whether one of the behaviour's variables is meant for text, such as a label named 7.
+bool fsb_holds_text(const fsb_scenario *scenario, const char *variable);
 // The first node so named, from which `namesakes` leads to the others; or 0 after a report.
 uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
 // Reports a cue that the behaviour is known never to play.

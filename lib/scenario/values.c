@@ -74,10 +74,16 @@ bool fsb_read_area(fsb_reporter *reporter, const fsb_yaml *node, const char *tit
     return fsb_is_valid_area(out);
 }
 
-bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
-                    fsmbot_value *out) {
+fsmbot_value fsb_value_spelled(const char *text) {
     double number;
     bool flag;
+    return fsb_parse_decimal(text, &number) ? fsmbot_number(number)
+           : fsb_parse_bool(text, &flag)    ? fsmbot_bool(flag)
+                                            : fsmbot_text(text);
+}
+
+bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+                    fsmbot_value *out) {
     if (node->kind == FSB_LIST) {
         *out = fsmbot_point_value((fsmbot_point){0, 0});
         return fsb_read_point(reporter, node, title, &out->as.point);
@@ -87,12 +93,7 @@ bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *ti
                   "'%.60s' needs a number, true or false, text or a point", title);
         return false;
     }
-    if (node->is_plain && fsb_parse_decimal(node->text, &number))
-        *out = fsmbot_number(number);
-    else if (node->is_plain && fsb_parse_bool(node->text, &flag))
-        *out = fsmbot_bool(flag);
-    else
-        *out = fsmbot_text(node->text);
+    *out = fsb_value_spelled(node->text);
     return true;
 }
 

@@ -17,7 +17,7 @@ bool fsb_take_duration(fsb_section *section, const char *key, int64_t min_ms, in
 bool fsb_read_area(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
                    fsmbot_area *out);
 
-// A number, true or false, text, or a point. Quotes make text of anything.
+// A number, true or false, text, or a point.
 bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
                     fsmbot_value *out);
 
@@ -35,5 +35,8 @@ void fsb_append(fsb_line line, const char *format, ...) FSB_PRINTF(2, 3);
 void fsb_append_number(fsb_line line, double number);
 // In YAML's flow style, without the outermost braces.
 void fsb_append_yaml(fsb_line line, const fsb_yaml *node);
+
+// A number or a flag if `text` spells one, be it quoted or not; or else the text.
+fsmbot_value fsb_value_spelled(const char *text);
 
 #endif

@@ -180,8 +180,8 @@ static void persist_list(fsmbot_context *context, void *state, fsmbot_archive *a
     fsmbot_archive_flag(archive, "isInRound", &list->is_in_round);
 }
 
-static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", INT32_MIN)};
-static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", INT32_MIN)};
+static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", -1)};
+static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", -1)};
 
 #define REPEAT(name, step, ports, onward)                                                          \
     {                                                                                              \

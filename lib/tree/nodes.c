@@ -4,15 +4,6 @@ const int32_t fsb_success = FSMBOT_SUCCESS, fsb_failure = FSMBOT_FAILURE;
 
 #define STATUS_NAMES "SUCCESS, FAILURE, RUNNING or SKIPPED"
 
-fsmbot_value fsb_need(fsmbot_context *context, size_t port) {
-    const fsmbot_value value = fsmbot_context_get(context, port);
-    if (value.type == FSMBOT_UNSET)
-        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unset-variable",
-                 "'%s' reads '%s', which has no value", context->node->action->ports[port].name,
-                 fsb_image_slot_name(context->store.image, fsb_slot(context, port)));
-    return value;
-}
-
 bool fsb_need_flag(fsmbot_context *context, size_t port) {
     const fsmbot_value value = fsb_need(context, port);
     return value.type == FSMBOT_BOOL && value.as.flag;

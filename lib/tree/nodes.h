@@ -86,7 +86,6 @@ static inline int32_t fsb_pass_on(int32_t status) {
 }
 
 // Each fails the context unless the port has a value of its type.
-fsmbot_value fsb_need(fsmbot_context *context, size_t port);
 bool fsb_need_flag(fsmbot_context *context, size_t port);
 int32_t fsb_need_status(fsmbot_context *context, size_t port);
 

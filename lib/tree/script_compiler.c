@@ -165,10 +165,7 @@ static operand entry(compiler *c) {
 static operand read_entry(compiler *c, operand value) {
     if (c->failed)
         return value;
-    fsb_variable_facts *facts = &c->builder->facts.items[value.slot];
-    facts->is_read = true;
-    if (!facts->script_reader)
-        facts->script_reader = c->builder->open;
+    fsb_note_reader(c->builder, value.slot, "script");
     return c->copies_reads ? copy_of(c, value) : value;
 }
 

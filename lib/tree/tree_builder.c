@@ -18,9 +18,9 @@ static void begin_node(fsmbot_builder *builder) {
         slots[i] = FSB_NONE;
 }
 
-static const char *const hook_names[FSB_HOOK_COUNT] = {"_failureIf", "_successIf", "_skipIf",
-                                                       "_while",     "_onSuccess", "_onFailure",
-                                                       "_post",      "_onHalted"};
+const char *const fsb_hook_names[FSB_HOOK_COUNT] = {"_failureIf", "_successIf", "_skipIf",
+                                                    "_while",     "_onSuccess", "_onFailure",
+                                                    "_post",      "_onHalted"};
 
 static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) {
     fsb_node *node = fsb_open_node(builder);
@@ -34,20 +34,20 @@ static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) 
     if (!node->hooks)
         node->hooks = builder->behaviour->hooks.count;
     builder->behaviour->hooks.items[node->hooks - 1].programs[hook] =
-        fsb_compile_script(builder, hook_names[hook], script.as.text);
+        fsb_compile_script(builder, fsb_hook_names[hook], script.as.text);
 }
 
 // Editors keep their own notes in such attributes, so only a near miss is worth a word.
 static void set_reserved(fsmbot_builder *builder, const char *key, fsmbot_value value) {
     fsb_speller speller = {.word = key};
     for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++) {
-        if (strcmp(key, hook_names[hook]) == 0) {
+        if (strcmp(key, fsb_hook_names[hook]) == 0) {
             set_hook(builder, hook, value);
             return;
         }
     }
     for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++)
-        fsb_speller_offer(&speller, hook_names[hook]);
+        fsb_speller_offer(&speller, fsb_hook_names[hook]);
     if (speller.best && speller.distance <= 2)
         FSB_WARN(&builder->reporter, builder->place, "unknown-key", "'%s' is ignored%s", key,
                  fsb_speller_hint(&speller));
@@ -192,11 +192,11 @@ static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
            builder->behaviour->image.cells.items[slot].type != FSMBOT_UNSET;
 }
 
-// A warning only: the host may write the entry, or the script may never run.
-static void check_script_reads(fsmbot_builder *builder) {
+// A warning only: the host may write the entry, or the reader may never run.
+static void check_reads(fsmbot_builder *builder) {
     const fsb_image *image = &builder->behaviour->image;
     for (uint32_t slot = 0; slot < image->cells.count && !builder->has_unknowns; slot++) {
-        const uint32_t reader = builder->facts.items[slot].script_reader;
+        const uint32_t reader = builder->facts.items[slot].reader;
         if (!reader || can_have_value(builder, slot))
             continue;
         fsb_speller speller = {.word = fsb_image_slot_name(image, slot)};
@@ -207,15 +207,12 @@ static void check_script_reads(fsmbot_builder *builder) {
         fsb_report_in_file_of(builder, reader);
         FSB_WARN(&builder->reporter, builder->behaviour->nodes.items[reader].place, "never-written",
                  "a %s reads '%s', which nothing in the behaviour writes%s",
-                 FSB_IS(&builder->behaviour->nodes.items[reader], fsb_comparisons, FSB_VARIABLE)
-                     ? "condition"
-                     : "script",
-                 speller.word, fsb_speller_hint(&speller));
+                 builder->facts.items[slot].reading_part, speller.word, fsb_speller_hint(&speller));
     }
 }
 
 static void finish_trees(fsmbot_builder *builder) {
-    check_script_reads(builder);
+    check_reads(builder);
     if (builder->reporter.status != FSMBOT_OK)
         return;
     fsb_list_watchers(builder);

@@ -16,6 +16,9 @@ const fsmbot_action *fsb_find_node(fsmbot_builder *builder, const char *name);
 // Stands in for a node of the host's that the builder does not know.
 const fsmbot_action *fsb_stand_in(fsmbot_builder *builder, const char *name, bool has_children);
 
+// The attributes that hold a node's conditions, such as `_skipIf`.
+extern const char *const fsb_hook_names[FSB_HOOK_COUNT];
+
 // tree_ports.c, for the open node. Until then a port's slot is FSB_NONE.
 void fsb_bind_port(fsmbot_builder *builder, size_t port, fsmbot_value value);
 void fsb_bind_remaining_ports(fsmbot_builder *builder);

@@ -57,6 +57,9 @@ static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *p
     const int32_t type = fsb_declared_type(port);
     facts->is_read = true;
     facts->is_written_by_tree = facts->is_written_by_tree || port->flags & FSMBOT_PORT_OUT;
+    // With no value such a port counts as not given, and a limit would be lost in silence.
+    if (type != FSMBOT_UNSET && !port->fallback && !(port->flags & FSMBOT_PORT_REQUIRED))
+        fsb_note_reader(builder, slot, "port");
     if (type == FSMBOT_UNSET) {
         cell->declared = cell->declared == FSMBOT_UNSET ? FSB_ANY_TYPE : cell->declared;
     } else if (!facts->typed_by) {

@@ -60,6 +60,14 @@ def as_json(value):
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
+def tree(body, before=""):
+    return f'<root BTCPP_format="4">{before}<BehaviorTree ID="T">{body}</BehaviorTree></root>'
+
+
+def machine(state):
+    return f"flow: {{entry: a, states: {{a: {state}}}}}"
+
+
 MACHINE = {"flow": {"entry": "on", "states": {
     "on": {"class": "Halt", "timeout": 500, "transitions": {"timeout|.*locked": {"to": "no"}}},
     "no": {"class": "MoveTo", "x": 0.5, "y": 1, "timeout": 2000,

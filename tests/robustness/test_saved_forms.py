@@ -4,7 +4,7 @@ with its cause and its place. Each row of a table is tried on every format that 
 import json
 import re
 
-from formats import FOLDER, FORMATS, as_block, as_flow, as_json
+from formats import FOLDER, FORMATS, as_block, as_flow, as_json, machine, tree
 from support import TestCase, in_parallel
 
 NUMBER = r'(?<=[ \[])-?\d+(\.\d+)?(?=[,\]\n])|(?<=dist=")[\d.]+'
@@ -130,14 +130,6 @@ class Formats(TestCase):
         self.write("far.json", '{"class": "MazeRoute", "version": 1, "cells": [[0, 0], [1, 1]]}')
         self.assertRegex(self.expect(1, "check", "gap.txt", "far.json").stderr,
                          "gap.txt:2:5: error.*\nfar.json:1:56: error")
-
-
-def tree(body, before=""):
-    return f'<root BTCPP_format="4">{before}<BehaviorTree ID="T">{body}</BehaviorTree></root>'
-
-
-def machine(state):
-    return f"flow: {{entry: a, states: {{a: {state}}}}}"
 
 
 class Names(TestCase):

@@ -48,10 +48,18 @@ static bool names_are_known(const stage *s) {
     const script *given = &s->play.script;
     const char *name;
     json_t *words;
-    json_object_foreach(given->leaves, name, words)
-        if (s->fsm && !has_node(s, name))
-            return refuse_at(&given->input, script_place(given, name), "unknown-state",
-                             "the behaviour has no state or leaf '%.60s'", name);
+    json_object_foreach(given->leaves, name, words) {
+        if (has_node(s, name))
+            continue;
+        fsmbot_diagnostic finding = {.severity =
+                                         s->fsm ? FSMBOT_SEVERITY_ERROR : FSMBOT_SEVERITY_WARNING,
+                                     .code = s->fsm ? "unknown-state" : "unused-key"};
+        snprintf(finding.text, sizeof finding.text, "the behaviour has no state or leaf '%.60s'",
+                 name);
+        report_at(&given->input, script_place(given, name), finding);
+        if (s->fsm)
+            return false;
+    }
     return true;
 }
 

@@ -3,14 +3,15 @@
 
 enum { GOAL = FSB_NAV2_PORT_COUNT, START, USE_START, VIAPOINTS, PATH, CLEARANCE };
 
-static const fsmbot_port ports[] = {FSB_NAV2_PORTS,
-                                    {"goal", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
-                                    {"start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
-                                    {"use_start", FSMBOT_BOOL, FSMBOT_PORT_IN, "true", 0, 0},
-                                    {"viapoints", FSMBOT_UNSET, FSMBOT_PORT_IN, NULL, 0, 0},
-                                    FSB_RESULT("path", FSMBOT_PATH),
-                                    FSB_DISTANCE("clearance", "0.15"),
-                                    FSB_IGNORED("planner_id")};
+static const fsmbot_port ports[] = {
+    FSB_NAV2_PORTS,
+    {"goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
+    {"start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
+    {"use_start", FSMBOT_BOOL, FSMBOT_PORT_IN, "true", 0, 0},
+    {"viapoints", FSMBOT_UNSET, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_RESULT("path", FSMBOT_PATH),
+    FSB_DISTANCE("clearance", "0.15"),
+    FSB_IGNORED("planner_id")};
 
 enum { NO_GOAL = 200, BAD_START = 205, BAD_GOAL = 206, GAVE_UP = 207, NO_PATH = 208 };
 

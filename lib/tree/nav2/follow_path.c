@@ -5,15 +5,16 @@
 
 enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
 
-static const fsmbot_port ports[] = {FSB_NAV2_PORTS,
-                                    {"path", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0},
-                                    FSB_RESULT("tracking_feedback", FSMBOT_UNSET),
-                                    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.3", 0.01, 100},
-                                    FSB_DISTANCE("goal_tolerance", "0.1"),
-                                    FSB_IGNORED("controller_id"),
-                                    FSB_IGNORED("goal_checker_id"),
-                                    FSB_IGNORED("progress_checker_id"),
-                                    FSB_IGNORED("path_handler_id")};
+static const fsmbot_port ports[] = {
+    FSB_NAV2_PORTS,
+    {"path", FSMBOT_PATH, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
+    FSB_RESULT("tracking_feedback", FSMBOT_UNSET),
+    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.3", 0.01, 100},
+    FSB_DISTANCE("goal_tolerance", "0.1"),
+    FSB_IGNORED("controller_id"),
+    FSB_IGNORED("goal_checker_id"),
+    FSB_IGNORED("progress_checker_id"),
+    FSB_IGNORED("path_handler_id")};
 
 enum { NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
 

@@ -1,5 +1,5 @@
-// Escapes the raw `<` and `&` of scripts, blanks comments and text, and notes where tags and
-// attributes were. Whatever else is wrong is left for expat to find.
+// Escapes the raw `<` and `&` of scripts, blanks comments, makes dots of text, and notes where tags
+// and attributes were. Whatever else is wrong is left for expat to find.
 #include "tree/xml/xml.h"
 
 #include "load/text.h"
@@ -11,6 +11,7 @@ typedef struct scanner {
     fsb_reporter *reporter;
     const char *at, *end;
     fsb_place place;
+    int32_t depth; // Open elements.
     bool has_failed;
 } scanner;
 
@@ -46,8 +47,8 @@ static void take(scanner *s, const char *replacement) {
     s->at++;
 }
 
-static void take_as_blank(scanner *s) {
-    take(s, is_blank(*s->at) ? NULL : starts_character(*s->at) ? " " : "");
+static void take_as(scanner *s, const char *filler) {
+    take(s, is_blank(*s->at) ? NULL : starts_character(*s->at) ? filler : "");
 }
 
 static void note_place(scanner *s) {
@@ -60,13 +61,13 @@ static void note_place(scanner *s) {
 static void blank_out(scanner *s, const char *closing, const char *what) {
     const fsb_place start = s->place;
     while (s->at < s->end && !sees(s, closing))
-        take_as_blank(s);
+        take_as(s, " ");
     if (s->at == s->end) {
         FSB_ERROR(s->reporter, start, "xml-syntax", "this %s has no '%s'", what, closing);
         s->has_failed = true;
     }
     for (size_t left = strlen(closing); left > 0 && s->at < s->end; left--)
-        take_as_blank(s);
+        take_as(s, " ");
 }
 
 static bool sees_reference(const scanner *s) {
@@ -89,6 +90,7 @@ static void take_value(scanner *s) {
 static void take_tag(scanner *s, bool is_start) {
     if (is_start)
         note_place(s);
+    s->depth -= sees(s, "</");
     for (bool follows_blank = false; s->at < s->end && *s->at != '>';) {
         const char c = *s->at;
         if (c == '[' && !is_start) {
@@ -105,6 +107,7 @@ static void take_tag(scanner *s, bool is_start) {
         else
             take(s, NULL);
     }
+    s->depth += is_start && s->at[-1] != '/';
     if (s->at < s->end)
         take(s, NULL);
 }
@@ -112,7 +115,7 @@ static void take_tag(scanner *s, bool is_start) {
 bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length) {
     fsb_text utf8;
     const bool is_decoded = fsb_decode_text(&utf8, reporter, text, length);
-    scanner s = {markup, reporter, utf8.at, utf8.end, {1, 1}, !is_decoded};
+    scanner s = {markup, reporter, utf8.at, utf8.end, {1, 1}, 0, !is_decoded};
     markup->is_utf8 = utf8.is_marked;
     // Nothing may come before the declaration.
     while (s.at < s.end && is_blank(*s.at))
@@ -122,7 +125,7 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
     markup->dropped_lines = s.place.line - 1;
     for (bool is_in_root = false; s.at < s.end && !s.has_failed;) {
         if (*s.at != '<' && is_in_root)
-            take_as_blank(&s);
+            take_as(&s, s.depth > 0 ? "." : " ");
         else if (*s.at != '<')
             take(&s, NULL);
         else if (sees(&s, "<!--"))

@@ -194,6 +194,24 @@ static void read_node(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element 
     fsmbot_builder_end(builder);
 }
 
+static void warn_of_text(fsb_reporter *reporter, const fsb_xml *xml, const fsb_element *element) {
+    if (element->text_place.line > 0)
+        FSB_WARN(reporter, element->text_place, "stray-text",
+                 "this text inside <%.80s> is ignored; is a '<' missing, or a '>' too early?",
+                 fsb_xml_text(xml, element->tag));
+}
+
+static void check_tree_element(fsb_reporter *reporter, const fsb_xml *xml,
+                               const fsb_element *tree) {
+    for (const fsb_element *each = tree; each != fsb_next_sibling(xml, tree); each++)
+        warn_of_text(reporter, xml, each);
+    for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++)
+        if (fsb_xml_get(xml, tree, fsb_hook_names[hook], NULL))
+            FSB_WARN(reporter, tree->place, "unknown-key",
+                     "'%s' is ignored on a BehaviorTree; put it on the node inside",
+                     fsb_hook_names[hook]);
+}
+
 // A request finds a subtree by its name.
 static void check_subtree_names(fsb_reporter *reporter, const fsb_xml *xml,
                                 const fsb_element *tree) {
@@ -224,8 +242,10 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
     if (found.model.source && fsb_has_open_node(builder, true) &&
         fsb_open_node(builder)->action == &fsb_tree_action)
         apply_root_defaults(r, found.model);
-    if (!found.is_used)
+    if (!found.is_used) {
+        check_tree_element(&builder->reporter, xml, tree);
         check_subtree_names(&builder->reporter, xml, tree);
+    }
     r->shelf->entries.items[entry].is_used = r->shelf->entries.items[entry].is_open = true;
     if (!has_children(xml, tree) || fsb_next_sibling(xml, tree + 1) != fsb_next_sibling(xml, tree))
         FSB_ERROR(&builder->reporter, tree->place, "bad-children",

@@ -68,10 +68,28 @@ static void XMLCALL end_element(void *data, const char *tag) {
         r->xml->elements.items[r->open[--r->depth]].end = r->xml->elements.count;
 }
 
+static fsb_place current_place(const reader *r) {
+    return (fsb_place){(int32_t)XML_GetCurrentLineNumber(r->parser) + r->markup.dropped_lines,
+                       (int32_t)XML_GetCurrentColumnNumber(r->parser) + 1};
+}
+
+static void XMLCALL note_text(void *data, const char *text, int length) {
+    reader *r = data;
+    int blanks = 0;
+    while (blanks < length && strchr(" \t\r\n", text[blanks]))
+        blanks++;
+    if (blanks == length || r->has_failed)
+        return;
+    fsb_place *place = &r->xml->elements.items[r->open[r->depth - 1]].text_place;
+    if (place->line == 0) {
+        *place = current_place(r);
+        place->column += blanks;
+    }
+}
+
 static void report_fault(reader *r) {
     const enum XML_Error code = XML_GetErrorCode(r->parser);
-    const fsb_place place = {(int32_t)XML_GetCurrentLineNumber(r->parser) + r->markup.dropped_lines,
-                             (int32_t)XML_GetCurrentColumnNumber(r->parser) + 1};
+    const fsb_place place = current_place(r);
     const fsb_element *open = r->depth > 0 ? &r->xml->elements.items[r->open[r->depth - 1]] : NULL;
     if (code == XML_ERROR_NO_MEMORY)
         fsb_got(r->reporter, NULL);
@@ -97,6 +115,7 @@ bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const char *text, size_
     if (r.parser) {
         XML_SetUserData(r.parser, &r);
         XML_SetElementHandler(r.parser, start_element, end_element);
+        XML_SetCharacterDataHandler(r.parser, note_text);
         if (XML_Parse(r.parser, r.markup.text.items, (int)r.markup.text.count, XML_TRUE) !=
                 XML_STATUS_OK &&
             !r.has_failed)

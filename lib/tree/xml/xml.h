@@ -1,5 +1,5 @@
 // An XML document as flat arrays, with a place for every element and attribute. Text between the
-// elements is dropped.
+// elements is dropped, but for its place.
 #ifndef FSB_XML_H
 #define FSB_XML_H
 
@@ -16,6 +16,7 @@ typedef struct fsb_element {
     uint32_t end;
     uint32_t first_attribute, attribute_count;
     fsb_place place;
+    fsb_place text_place; // Of the first text directly inside it. Its line is 0 if there is none.
 } fsb_element;
 
 typedef struct fsb_xml {

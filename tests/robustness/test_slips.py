@@ -1,0 +1,102 @@
+"""Honest slips that would leave a file well-formed, and meaning something else."""
+
+import json
+
+from formats import machine, tree
+from support import EXAMPLES, TestCase
+
+MOVER = "{class: MoveTo, y: 3, timeout: 500, transitions: {%s, '.*': {to: a}}}"
+GUARDED = "{behaviorID: a, behaviorClass: Wait, wantsToBeActivatedCondition: %s}"
+BATTERY = GUARDED % "{conditionType: Signal, signal: %s}"
+NEVER = "{agent: agent.yml, duration: 1s, events: [%s], expect: [never: {variables: {%s}}]}"
+
+SLIPS = [
+    ("a.xml", tree('<Sequence><Script code="d := 1"/><Roam distance="{D}"/></Sequence>'),
+     "1:78: .*a port reads 'D', which nothing .* did you mean 'd'"),
+    ("a.xml", tree('<MovePath path="[[0,1,0],[1,1,0]]"/>'), "1:55: .*must be a path"),
+    ("a.xml", tree('<MovePath path="0,5 1,5"/>'), "1:55: .*must be a path"),
+    ("a.yml", "{behaviorID: a, behaviorClass: MovePath, path: [[0,5, 1], [1,5, 2]]}",
+     "1:48: .*must be a path"),
+    ("a.yml", "{behaviorID: a, behaviorClass: MovePath, path: [0, 1, 1, 1]}", "must be a path"),
+    ("a.xml", tree('<Sequence> MoveTo x="1"/> <Sleep msec="1"/></Sequence>'),
+     "1:56: .*text inside <Sequence> is ignored"),
+    ("a.xml", tree("<AlwaysSuccess/>").replace('"T"', '"T" _skipIf="true"'),
+     "1:24: .*'_skipIf' is ignored"),
+    ("a.xml", tree('<Repeat num_cycles="-3"><AlwaysSuccess/></Repeat>'), "at least -1"),
+    ("a.xml", tree('<StateMachine file="agent.yml" entry="b"/>'), "1:76: .*'entry' does not go"),
+    ("a.yml", machine("{class: StateMachine, file: agent.yml, entry: b}"),
+     "1:76: .*'entry' does not go"),
+    ("a.yml", machine(MOVER % "completed|Timeout: {to: a}"), "1:80: .*did you mean 'timeout'"),
+    ("a.yml", machine(MOVER % "timout|.*locked: {to: a}"), "1:80: .*did you mean 'timeout'"),
+    ("a.yml", machine("{class: Halt, timeout: 1.5}"), "1:53: .*1.5 is cut to 1"),
+    ("a.yml", machine("{class: MoveTo, onEntry: [a.x, 3, put]}"), "'a.x' is read only as the run"),
+    ("a.yml", "{<<: {a: 1}, <<: {b: 2}}", "1:14: .*'<<' is given twice"),
+    ("a.yml", GUARDED % "", "1:38: .*'wantsToBeActivatedCondition' has no value"),
+    ("a.yml", BATTERY % "battery, below: ", "'below' has no value"),
+    ("a.yml", BATTERY % "[cliff, rearCliff], optional: true", "names one signal"),
+    ("a.yml", "behaviorID: a\nbehaviorClass: DispatcherQueue\nbehaviors:\n- agent.yml\n-\n",
+     "5:2: .*this item is empty"),
+    ("a.yml", "behaviorID: a\nbehavior: PowerManagement\nsettings:\n  rechargeBelow:\n",
+     "a.yml:4:3: .*'rechargeBelow' has no value"),
+    ("a.yml", "{class: MapBuilder, size: 10, gridSize: 0.2, shapes: [components: [lines: "
+              "[[-2, 2], [2, 2]]]]}", r"\(-2, 2\) is off the grid.* reaches 1 m"),
+    ("a.yml", "{class: SimRobot, numRandomLabels: 1, numLabels: 2}", "'numRandomLabels' is ignored"),
+    ("a.scenario.yml", "{agent: agent.yml, duration: 1s, expect: [never: b], events: [{at: 0, "
+                       "signals: {light: 0}}], cases: [{name: c, events: }]}", "'events' is empty")]
+
+
+class Slips(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.write("agent.yml", """flow:
+            entry: a
+            onInit: [laps, 2, put, flag, true, put]
+            states:
+              a: {class: Passive, transitions: {go: {to: b}}}
+              b: {class: Passive, onEntry: [laps, flag, get, put, flag, laps, get, put]}""")
+
+    def test_each_is_pointed_out(self):
+        for name, text, message in SLIPS:
+            with self.subTest(text):
+                self.write(name, text)
+                result = self.expect(1, "check", "--strict", "--library", EXAMPLES / "power", name)
+                self.assertRegex(result.stderr, message)
+
+    def test_merged_transitions_rank_where_they_are_merged(self):
+        merged, own = "<<: {timeout|.*locked: {to: b}}", "completed|timeout: {to: c}"
+        for transitions, last in (f"{merged}, {own}", "b"), (f"{own}, {merged}", "c"):
+            self.write("a.yml", machine(f"{{class: MoveTo, y: 3, timeout: 500, transitions: "
+                                        f"{{{transitions}}}}}, b: {{class: Success}}, "
+                                        "c: {class: Success}"))
+            self.assertEqual(self.run_json("--agent", "a.yml")["final_state"], last)
+
+    def test_a_threshold_with_no_value_is_not_met(self):
+        for script, status in ("limit := 2", "SUCCESS"), ("other := 2", "FAILURE"):
+            self.write("a.xml", tree(f'<Sequence><Script code="x := 1; {script}"/>'
+                                     '<Variable variable="x" below="{limit}"/></Sequence>'))
+            result = self.expect(0, "dry-run", "a.xml", "--script",
+                                 self.write("s.json", '{"ticks": 1}'))
+            self.assertEqual(json.loads(result.stdout)["ticks"][0]["status"], status)
+
+    def test_a_trees_move_to_reads_its_entries_when_it_is_ticked(self):
+        self.write("a.xml", tree('<Sequence><Script code="y := 0"/><Repeat num_cycles="2"><Sequence>'
+                                 '<Script code="y += 1"/><MoveTo y="{y}" stopDistance="0.1"/>'
+                                 "</Sequence></Repeat></Sequence>"))
+        self.assertAlmostEqual(self.run_json("--agent", "a.xml")["distance_m"], 1.9, delta=0.15)
+        self.write("a.xml", tree('<MoveTo target="{gaol}"/>'))
+        self.assertIn("'gaol', which has no value", self.expect(3, "run", "--agent", "a.xml").stderr)
+
+    def test_a_never_does_not_pass_for_a_difference_of_type(self):
+        self.expect(0, "test", self.write("a.scenario.yml", NEVER % ("", "laps: 3")))
+        for event, wanted, seen in [("", "laps: '2'", "laps: 2"), ("", "flag: true", "flag: true"),
+                                    ("{at: 0.5s, variables: {laps: '10'}}", "laps: 10", "laps: 10"),
+                                    ("", "laps: 2m", "cannot be compared; laps: 2")]:
+            result = self.expect(1, "test", self.write("a.scenario.yml", NEVER % (event, wanted)))
+            self.assertRegex(result.stdout, f"seen: .*{seen}")
+
+    def test_a_dry_runs_script_is_not_ignored_in_silence(self):
+        self.write("a.xml", tree("<MoveTo/>"))
+        for text, message in [('"leafs": {}', "1:36: warning: a script has no key 'leafs'"),
+                              ('"leaves": {"Moveto": "FAILURE"}', "1:47: warning: .*'Moveto'")]:
+            script = self.write("s.json", '{"ticks": 1, "default": "SUCCESS", %s}' % text)
+            self.assertRegex(self.expect(0, "dry-run", "a.xml", "--script", script).stderr, message)
