@@ -27,6 +27,8 @@ static void *dial_on_request(void *data) {
         byte = (char)call->dial(call);
         send(socket, &byte, 1, MSG_NOSIGNAL);
     }
+    // The end of a stream orders no memory; this read does, after the owner's last use of the call.
+    (void)atomic_load(&call->is_abandoned);
     discard(call);
     close(socket);
     return NULL;

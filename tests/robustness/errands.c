@@ -173,6 +173,23 @@ static void do_objective(errand *e) {
     fsmbot_executive_free(executive);
 }
 
+#ifdef HAS_MQTT
+static void meet_on_tcp(errand *e) {
+    e->result = meet_wheelly(false);
+}
+
+static void meet_on_mqtt(errand *e) {
+    e->result = meet_wheelly(true);
+}
+#endif
+
+static void read_text(errand *e) {
+    fsmbot_text_file *file = NULL;
+    if (TRY(e, fsmbot_text_file_load, e->input, NULL, &file))
+        absorb_source(e, file->text, file->length);
+    fsmbot_text_file_free(file);
+}
+
 static const struct {
     void (*run)(errand *e);
     const char *folder, *input;
@@ -184,6 +201,11 @@ static const struct {
                {read_maze, examples, "maze/loops.txt"},
                {read_link, examples, "drivers/wheelly-v1.yml"},
                {play_scenario, scratch, "a.scenario.yml"},
+#ifdef HAS_MQTT
+               {meet_on_tcp, scratch, ""},
+               {meet_on_mqtt, scratch, ""},
+#endif
+               {read_text, scratch, "all.yml"},
                {compile, scratch, "small.yml"},
                {do_objective, scratch, "small.yml"}};
 const size_t errand_count = COUNT(errands);

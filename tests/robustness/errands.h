@@ -18,4 +18,7 @@ void prepare_errands(void);
 // Any thread may call it. `prefix` begins the path of each file that the errand writes.
 errand_result run_errand(size_t index, const char *prefix);
 
+// wheelly_errand.c
+errand_result meet_wheelly(bool is_over_mqtt);
+
 #endif

@@ -50,7 +50,8 @@ def values(parameter):
     if kind == "const char *":
         return ("sound.path" if name == "path" else '"a"'), ["NULL"]
     if name in ("env", "options", "config", "files", "actions") or (
-            target and target[1] in ("recorder", "recording", "replay", "snapshot", "maze")):
+            target and target[1] in ("recorder", "recording", "replay", "snapshot", "maze",
+                                     "text_file")):
         return "NULL", []
     return "blank()", ["NULL"]
 

@@ -10,7 +10,13 @@ c_tests += {
   'sources': [files('test_every_function.c', 'test_host.c'), public_calls],
 }
 
-errands = static_library('errands', 'errands.c', dependencies: test_support)
+errands = static_library(
+  'errands',
+  ['errands.c'] + (has_mqtt ? ['wheelly_errand.c'] : []),
+  c_args: has_mqtt ? '-DHAS_MQTT' : [],
+  link_with: has_mqtt ? libfsmbot_wheelly : [],
+  dependencies: test_support,
+)
 foreach name : ['heap', 'threads']
   c_tests += {
     'name': name,
@@ -32,6 +38,7 @@ if has_mqtt and microhttpd.found()
     files(
       'bundle.c',
       'fuzz/behaviours.c',
+      'fuzz/command.c',
       'fuzz/files.c',
       'fuzz/http.c',
       'fuzz/main.c',
@@ -41,6 +48,7 @@ if has_mqtt and microhttpd.found()
     objects: fsmbot_command.extract_objects(command_parts),
     include_directories: tool_include,
     dependencies: tool_dependencies,
+    c_args: '-DFUZZ_RECORDING="@0@"'.format(meson.current_source_dir() / '../record/version-1.mcap'),
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

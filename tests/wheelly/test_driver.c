@@ -279,3 +279,25 @@ TEST(an_unknown_version_is_refused_by_name) {
     ck_assert_int_eq(fsmbot_wheelly_new(&config, NULL, &rig.wheelly, &error), FSMBOT_E_INPUT);
     ASSERT_HAS(error.text, "unknown protocol version 'v2'");
 }
+
+TEST(null_arguments_are_refused_or_do_nothing) {
+    const fsmbot_wheelly_config configs[] = {{.size = sizeof *configs, .robot = &robot},
+                                             {.size = sizeof *configs, .host = "127.0.0.1"},
+                                             {.robot = &robot, .host = "127.0.0.1"}};
+    fsmbot_wheelly *wheelly;
+    struct pollfd fds[FSMBOT_WHEELLY_MAX_FDS];
+    for (size_t i = 0; i <= COUNT(configs); i++) {
+        ck_assert_int_eq(
+            fsmbot_wheelly_new(i < COUNT(configs) ? &configs[i] : NULL, NULL, &wheelly, NULL),
+            FSMBOT_E_ARGUMENT);
+        ck_assert_ptr_null(wheelly);
+    }
+    ck_assert(!fsmbot_wheelly_hal(NULL) && !fsmbot_wheelly_waiting_for(NULL));
+    ck_assert_uint_eq(fsmbot_wheelly_fds(NULL, fds), 0);
+    fsmbot_wheelly_free(NULL);
+    const fsmbot_wheelly_config sound = {sizeof sound, &robot, .host = "127.0.0.1"};
+    ck_assert_int_eq(fsmbot_wheelly_new(&sound, NULL, NULL, NULL), FSMBOT_E_ARGUMENT);
+    ASSERT_OK(fsmbot_wheelly_new(&sound, NULL, &wheelly, NULL));
+    ck_assert_uint_eq(fsmbot_wheelly_fds(wheelly, NULL), 0);
+    fsmbot_wheelly_free(wheelly);
+}

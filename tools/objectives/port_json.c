@@ -1,9 +1,10 @@
 #include "objectives/port_json.h"
 
-#include "cli.h"
+#include "trees/tree_options.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 // The library's bound on a coordinate.
 static const double farthest = 1e9;
@@ -56,4 +57,28 @@ void set_ports(fsmbot_context *context, const json_t *values) {
         else if (json)
             set_compound(context, i, json);
     }
+}
+
+static bool parse_status(const char *text, int32_t *status) {
+    for (*status = FSMBOT_RUNNING; *status <= FSMBOT_FAILURE; ++*status)
+        if (strcmp(text, status_name(*status)) == 0)
+            return true;
+    return false;
+}
+
+bool read_reply(const char *line, size_t length, int32_t *status, json_t *outputs,
+                char why[REPLY_FAULT_SIZE]) {
+    json_error_t error;
+    json_t *reply = json_loadb(line, length, JSON_DECODE_INT_AS_REAL, &error), *given = NULL;
+    const char *word = "";
+    why[0] = '\0';
+    if (!reply ||
+        json_unpack_ex(reply, &error, 0, "{ss s?o}", "status", &word, "outputs", &given) != 0)
+        snprintf(why, REPLY_FAULT_SIZE, "wrote a line that is no reply: %s", error.text);
+    else if (!parse_status(word, status))
+        snprintf(why, REPLY_FAULT_SIZE, "gave a status other than RUNNING, SUCCESS or FAILURE");
+    else if (given && json_object_update(outputs, given) != 0)
+        snprintf(why, REPLY_FAULT_SIZE, "gave outputs that are not an object");
+    json_decref(reply);
+    return !why[0];
 }

@@ -1,8 +1,8 @@
 #include "objectives/process_leaf.h"
 
+#include "cli.h"
 #include "objectives/child.h"
 #include "objectives/port_json.h"
-#include "trees/tree_options.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -123,32 +123,15 @@ static void fail(job *j, const char *what, const char *detail) {
     dismiss(j, 0);
 }
 
-static bool parse_status(const char *text, int32_t *status) {
-    for (*status = FSMBOT_RUNNING; *status <= FSMBOT_FAILURE; ++*status)
-        if (strcmp(text, status_name(*status)) == 0)
-            return true;
-    return false;
-}
-
 static void take_line(job *j, const char *line, size_t length) {
-    json_error_t error;
-    json_t *reply = json_loadb(line, length, JSON_DECODE_INT_AS_REAL, &error), *outputs = NULL;
-    const char *word = "";
-    int32_t status;
-    if (!reply ||
-        json_unpack_ex(reply, &error, 0, "{ss s?o}", "status", &word, "outputs", &outputs) != 0) {
-        fail(j, "wrote a line that is no reply: ", error.text);
-    } else if (!parse_status(word, &status)) {
-        fail(j, "gave a status other than RUNNING, SUCCESS or FAILURE", "");
-    } else if (outputs && json_object_update(j->outputs, outputs) != 0) {
-        fail(j, "gave outputs that are not an object", "");
-    } else {
-        j->status = status;
-        j->deadline = wall_seconds() + j->leaf->leaves->timeout_seconds;
-        if (status != FSMBOT_RUNNING)
-            dismiss(j, GRACE_SECONDS);
+    char why[REPLY_FAULT_SIZE];
+    if (!read_reply(line, length, &j->status, j->outputs, why)) {
+        fail(j, why, "");
+        return;
     }
-    json_decref(reply);
+    j->deadline = wall_seconds() + j->leaf->leaves->timeout_seconds;
+    if (j->status != FSMBOT_RUNNING)
+        dismiss(j, GRACE_SECONDS);
 }
 
 static void start(job *j) {

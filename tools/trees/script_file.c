@@ -8,6 +8,9 @@
 
 enum { DEFAULT_TICK_MS = 100, MOST_TICKS = 1000000, LONGEST_TICK_MS = 1000000000 };
 
+// Finding the place of each takes a pass over the file.
+enum { MOST_WARNINGS = 20 };
+
 int32_t status_named(const char *word) {
     int32_t status = FSMBOT_SKIPPED;
     while (status > FSMBOT_IDLE && strcmp(word, status_name(status)) != 0)
@@ -76,6 +79,7 @@ static void point_out_unknown_keys(const script *s) {
     static const char *const known[] = {"ticks", "tick_ms", "leaves", "default", "inputs"};
     const char *key;
     json_t *value;
+    int warnings = 0;
     json_object_foreach(s->root, key, value) {
         size_t i = 0;
         while (i < COUNT(known) && strcmp(key, known[i]) != 0)
@@ -84,7 +88,7 @@ static void point_out_unknown_keys(const script *s) {
         snprintf(warning.text, sizeof warning.text,
                  "a script has no key '%.60s'; it has ticks, tick_ms, leaves, default and inputs",
                  key);
-        if (i == COUNT(known))
+        if (i == COUNT(known) && warnings++ < MOST_WARNINGS)
             report_at(&s->input, script_place(s, key), warning);
     }
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import seeds
 
-TARGETS = ("settings", "maps", "machines", "trees", "wire", "http", "saved")
+TARGETS = ("settings", "maps", "machines", "trees", "wire", "http", "saved", "command")
 STOPPED = 72  # libFuzzer's status after SIGTERM.
 
 

@@ -32,6 +32,7 @@ void drive(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config, i
 
 // `data` has a terminator after its `size` bytes.
 typedef void fuzz_target(const char *data, size_t size);
-fuzz_target fuzz_settings, fuzz_maps, fuzz_machines, fuzz_trees, fuzz_wire, fuzz_http, fuzz_saved;
+fuzz_target fuzz_settings, fuzz_maps, fuzz_machines, fuzz_trees, fuzz_wire, fuzz_http, fuzz_saved,
+    fuzz_command;
 
 #endif

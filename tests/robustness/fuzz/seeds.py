@@ -66,6 +66,15 @@ def written_seeds(target):
             yield f"{request} {HEADERS}Origin: http://localhost:1\r\n\r\n"
         yield (f"POST /do_objective {HEADERS}Transfer-Encoding: chunked\r\n\r\n"
                'e\r\n{"name": "Go"}\r\n0\r\n\r\n')
+    elif target == "command":
+        yield ('t{"ticks": 4, "tick_ms": "50", "default": "SUCCESS", "inputs": {"a": 1, "goal": '
+               '[1, 2]}, "leaves": {"B": ["RUNNING", null, "FAILURE"], "MoveTo": "completed"}}')
+        yield 'm{"ticks": 4, "leaves": {"a": ["none", "blocked"], "c": "timeout"}}'
+        for value in '"text"', "true", "null", "[1, 2]", "[[0, 1], [2, 3]]", '{"x": 1}':
+            yield f'r{{"status": "SUCCESS", "outputs": {{"a": {value}, "n": 2}}}}'
+        yield from ("0", "1", '2{"time_ms": 900}', '3{"from_ms": 0}', '4{"from_ms": 0}',
+                    '5{"nodes": [0, 1], "runs_rightwards": true}',
+                    '6{"is_paused": true, "speed": 2.5, "step": false}')
     elif target == "saved":
         yield from (f"{chr(original)}d\1\0\7" for original in range(6))
     elif target == "maps":
