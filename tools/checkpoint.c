@@ -1,7 +1,5 @@
 #include "checkpoint.h"
 
-#include <sys/stat.h>
-
 enum { INTERVAL_SECONDS = 5, STEPS_BETWEEN_LOOKS = 16 };
 
 // A map of a simulated room must not steer a real robot.
@@ -28,16 +26,6 @@ bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path) {
     if (!is_restored)
         print_diagnostic(&error);
     return is_restored;
-}
-
-bool may_write_checkpoints(const char *path, const char *resumed, bool may_overwrite) {
-    struct stat old, source;
-    if (!path || may_overwrite || stat(path, &old) != 0 ||
-        (resumed && stat(resumed, &source) == 0 && source.st_dev == old.st_dev &&
-         source.st_ino == old.st_ino))
-        return true;
-    input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite", path);
-    return false;
 }
 
 // A failure is told once, until a write succeeds again.

@@ -15,9 +15,6 @@ typedef struct checkpoint {
 
 // Each says why if it returns false.
 bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path);
-// A file that is there is replaced only if it is the one `resumed`, which may be NULL, or with
-// `may_overwrite`.
-bool may_write_checkpoints(const char *path, const char *resumed, bool may_overwrite);
 // A run that has failed keeps the checkpoint before.
 bool write_checkpoint(checkpoint *c);
 // Call it after each step. A failure does not stop the run, and a real robot does not wait.

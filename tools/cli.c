@@ -92,24 +92,6 @@ bool has_suffix(const char *text, const char *suffix) {
            strcasecmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
-bool open_output(const char *path, FILE **file) {
-    *file = path ? fopen(path, "w") : NULL;
-    if (path && !*file)
-        input_error("cannot write '%s': %s", path, strerror(errno));
-    return !path || *file;
-}
-
-bool close_output(const char *path, FILE **file) {
-    if (!*file)
-        return true;
-    const bool has_failed = ferror(*file);
-    const bool is_well = fclose(*file) == 0 && !has_failed;
-    *file = NULL;
-    if (!is_well)
-        input_error("cannot write '%s': %s", path, strerror(errno));
-    return is_well;
-}
-
 static void *or_exit(void *block) {
     if (!block) {
         input_error("out of memory");

@@ -1,4 +1,4 @@
-// What the commands share: exit statuses, options, diagnostics and output files.
+// What the commands share: exit statuses, options and diagnostics.
 #ifndef CLI_H
 #define CLI_H
 
@@ -44,10 +44,6 @@ bool parse_numbers(const char *text, double *out, size_t count); // With commas 
 bool parse_seed(const char *text, uint64_t *out);
 
 bool has_suffix(const char *text, const char *suffix);
-
-// Each says what went wrong. NULL for `path` is no file and no failure.
-bool open_output(const char *path, FILE **file);
-bool close_output(const char *path, FILE **file);
 
 // These end the program if there is no memory; the command has nothing to fall back on.
 void *allocate(size_t count, size_t size);

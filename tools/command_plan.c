@@ -1,5 +1,6 @@
 // `fsmbot plan`: one query, or all of a scenario file.
 #include "json.h"
+#include "outputs.h"
 #include "picture.h"
 #include "plan_options.h"
 #include "scen.h"
@@ -48,12 +49,13 @@ static bool turn_into_cells(planning *p) {
 }
 
 static bool prepare(planning *p) {
-    const fsmbot_load_options load = {.size = sizeof load, .env = &printing_env};
+    const fsmbot_load_options load = reading_options();
     if (fsmbot_radar_map_load(p->options.map, &load, &p->map, NULL) != FSMBOT_OK ||
         (p->options.scen && !has_suffix(p->options.map, ".map") && !turn_into_cells(p)))
         return false;
     const fsmbot_planner_config config = {.size = sizeof config,
                                           .grid = *fsmbot_radar_map_grid(p->map)};
+    note_input(p->options.scen);
     if (p->options.scen &&
         !load_scen(p->options.scen, config.grid.width, config.grid.height, &p->queries))
         return false;
@@ -71,7 +73,7 @@ static bool prepare(planning *p) {
                             .radius = p->options.query.radius};
     return fsmbot_planner_set_map(p->planner, p->map, !p->options.unknown_is_free) == FSMBOT_OK &&
            fsmbot_planner_start(p->planner, &nowhere, NULL) == FSMBOT_OK &&
-           fsmbot_planner_step(p->planner, INT64_MAX) >= 0 &&
+           fsmbot_planner_step(p->planner, INT64_MAX) >= 0 && claim_report(p->options.plot) &&
            open_output(p->options.plot, &p->plot);
 }
 

@@ -1,9 +1,10 @@
 // `fsmbot run`: loads everything, has it stepped, and writes the results.
+#include "outputs.h"
 #include "pace.h"
 #include "session.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,29 +41,59 @@ static bool create_run(session *s) {
         for (int32_t column = 0; column < grid->width; column++)
             fsmbot_radar_map_set_cell(fsmbot_run_map(s->run), column, row,
                                       fsmbot_radar_map_cell(s->starting_map, column, row));
-    return !s->options.resume || resume_run(s->run, s->hardware.sim, s->options.resume);
+    return true;
+}
+
+static bool exists(const char *path) {
+    return path && (access(path, F_OK) == 0 || errno != ENOENT);
+}
+
+static bool claim_map(const run_options *options) {
+    const char *path = options->save_map;
+    if (!path || is_same_file(path, options->map))
+        return true;
+    const bool has_extension = has_suffix(path, ".yaml") || has_suffix(path, ".yml");
+    char image[PATH_MAX];
+    snprintf(image, sizeof image, "%.*s.pgm",
+             (int)(has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path)), path);
+    return claim_output(path) && claim_output(image);
+}
+
+static bool claim_checkpoint(const run_options *options) {
+    if (is_same_file(options->checkpoint, options->resume))
+        return true;
+    if (!exists(options->checkpoint) || options->may_overwrite)
+        return claim_output(options->checkpoint);
+    input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite",
+                options->checkpoint);
+    return false;
 }
 
 // Better to learn it now than after twelve hours.
-static bool can_save(const char *path) {
-    if (!path)
-        return true;
-    const char *slash = strrchr(path, '/');
-    char *folder = slash ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
-    const bool is_writable = folder && access(folder, W_OK) == 0;
-    if (!is_writable)
-        input_error("cannot write '%s': its folder is missing or closed to writing", path);
-    free(folder);
-    return is_writable;
+static bool claim_outputs(const run_options *options) {
+    note_input(options->resume);
+    return claim_output(options->learning) && claim_map(options) && claim_checkpoint(options) &&
+           claim_output(options->recording.path) && claim_report(options->plot) &&
+           claim_report(options->trace);
 }
 
-static bool load_learning(session *s) {
-    const char *path = s->options.learning;
-    if (!path || s->options.resume || (access(path, F_OK) != 0 && errno == ENOENT))
-        return can_save(path);
-    return fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), path, &s->options.load,
-                                NULL) == FSMBOT_OK &&
-           can_save(path);
+// The learning is read even where a checkpoint then takes its place, since it will be replaced.
+static bool recall(session *s) {
+    const run_options *options = &s->options;
+    return (!exists(options->learning) ||
+            fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), options->learning,
+                                 &options->load, NULL) == FSMBOT_OK) &&
+           (!options->resume || resume_run(s->run, s->hardware.sim, options->resume));
+}
+
+static bool save_map(const session *s) {
+    const char *path = s->options.save_map;
+    fsmbot_diagnostic error;
+    if (fsmbot_run_error(s->run) && exists(path)) {
+        fprintf(stderr, "fsmbot: '%s' is left as it was, since the run failed\n", path);
+        return true;
+    }
+    return !path || succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
 }
 
 bool save_learning(void *data) {
@@ -75,30 +106,23 @@ bool save_learning(void *data) {
 }
 
 static bool write_results(session *s, const journal *j) {
-    fsmbot_diagnostic error;
     const bool has_recording = finish_recording(&s->recorder);
     if (s->plot)
         plot_run(j, s->setup->agent, s->plot);
     const bool has_plot = close_output(s->options.plot, &s->plot);
     const bool has_trace = close_output(s->options.trace, &s->trace);
-    const bool has_map =
-        !s->options.save_map ||
-        succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), s->options.save_map, &error),
-                  &error);
+    const bool has_map = save_map(s);
     return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
            !s->checkpoint.writer.has_failed;
 }
 
 static int run_session(session *s) {
-    const int opened =
-        load_files(s) ? hardware_open(&s->hardware, &s->options, s->setup) : EXIT_BAD_INPUT;
+    const int opened = load_files(s) && claim_outputs(&s->options)
+                           ? hardware_open(&s->hardware, &s->options, s->setup)
+                           : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!create_run(s) || !load_learning(s) || !can_save(s->options.save_map) ||
-        !can_save(s->options.checkpoint) ||
-        !may_write_checkpoints(s->options.checkpoint, s->options.resume,
-                               s->options.may_overwrite) ||
-        !open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
+    if (!create_run(s) || !recall(s))
         return EXIT_BAD_INPUT;
     s->checkpoint =
         (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
@@ -113,6 +137,9 @@ static int run_session(session *s) {
     const int shown = show_view(s->options.view, s->hardware.sim != NULL, s->options.speed);
     if (shown != PROCEED)
         return shown;
+    // Last of all, so that a command that is refused leaves earlier results alone.
+    if (!open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
+        return EXIT_BAD_INPUT;
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);

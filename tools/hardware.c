@@ -128,6 +128,15 @@ const char *hardware_waiting_for(const hardware *h) {
 #endif
 }
 
+void hardware_keep_link(const hardware *h, int64_t now_ms) {
+#ifdef HAS_WHEELLY
+    if (h->wheelly)
+        fsmbot_wheelly_hal(h->wheelly)->poll(h->wheelly, now_ms);
+#else
+    (void)h, (void)now_ms;
+#endif
+}
+
 void hardware_close(hardware *h) {
     driven = NULL;
     fsmbot_sim_free(h->sim);

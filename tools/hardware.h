@@ -23,6 +23,9 @@ int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup);
 // NULL unless the link to the robot is what holds the run.
 const char *hardware_waiting_for(const hardware *h);
 
+// While the run is not stepped. Reports that piled up would look like those of a reboot.
+void hardware_keep_link(const hardware *h, int64_t now_ms);
+
 // After the run has been freed.
 void hardware_close(hardware *h);
 

@@ -12,6 +12,7 @@ tool_sources = files(
   'journal.c',
   'json.c',
   'main.c',
+  'outputs.c',
   'pace.c',
   'picture.c',
   'plan_options.c',

@@ -60,14 +60,26 @@ static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
     }
 }
 
+// A real robot's.
+typedef struct robot_clock {
+    double began, speed;
+    int64_t origin_ms, end_ms;
+} robot_clock;
+
+static int64_t elapsed_ms(const robot_clock *clock) {
+    return llround(
+        fmin((wall_seconds() - clock->began) * clock->speed * 1000, (double)clock->end_ms));
+}
+
 static bool is_blocked(FILE *output) {
     return output && poll(&(struct pollfd){.fd = fileno(output), .events = POLLOUT}, 1, 0) == 0;
 }
 
 // After Ctrl-S, or into a pipe that nobody reads, a write would wait with the wheels turning.
-static void hold_while_output_is_blocked(session *s) {
-    while (!s->hardware.sim && !is_interrupted() && (is_blocked(stderr) || is_blocked(s->trace))) {
+static void hold_while_output_is_blocked(session *s, const robot_clock *clock) {
+    while (!is_interrupted() && (is_blocked(stderr) || is_blocked(s->trace))) {
         fsmbot_run_stop(s->run);
+        hardware_keep_link(&s->hardware, clock->origin_ms + elapsed_ms(clock));
         sleep_until(wall_seconds() + (double)s->hardware.step_ms / 1000);
     }
 }
@@ -92,6 +104,7 @@ int step_until_done(session *s, journal *j) {
     const int64_t first_ms = j->report->steps > 0 ? s->hardware.step_ms : 0;
     const int64_t end_ms = llround(options->seconds * 1000);
     const double began = wall_seconds();
+    const robot_clock clock = {began, speed, origin_ms, end_ms};
     double next_progress = began, next_save = began + LEARNING_SAVE_SECONDS;
     fsmbot_status status = FSMBOT_OK;
     for (int64_t now_ms = first_ms; now_ms <= end_ms && status >= 0;
@@ -99,10 +112,10 @@ int step_until_done(session *s, journal *j) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
         if (speed > 0 && !pace_by_view(options->view, s->hardware.step_ms))
             sleep_until(began + (double)now_ms / 1000 / speed);
-        hold_while_output_is_blocked(s);
-        // A real robot does not wait for a late step.
-        if (is_real)
-            now_ms = llround(fmin((wall_seconds() - began) * speed * 1000, (double)end_ms));
+        if (is_real) {
+            hold_while_output_is_blocked(s, &clock);
+            now_ms = elapsed_ms(&clock); // It does not wait for a late step.
+        }
         if (is_interrupted() || (s->trace && ferror(s->trace)))
             break;
         status = fsmbot_run_step(s->run, origin_ms + now_ms);

@@ -1,5 +1,6 @@
 #include "run_options.h"
 
+#include "outputs.h"
 #include "trees/tree_options.h"
 
 #include <string.h>
@@ -159,9 +160,8 @@ static int take_option(int option, run_options *options) {
 }
 
 int parse_run_options(int argc, char **argv, run_options *options) {
-    *options = (run_options){.files = FSMBOT_INIT(fsmbot_setup_files),
-                             .load = {.size = sizeof options->load, .env = &printing_env},
-                             .seconds = 43200};
+    *options = (run_options){
+        .files = FSMBOT_INIT(fsmbot_setup_files), .load = reading_options(), .seconds = 43200};
     for (int option; (option = next_option(argc, argv, "hvc:st:d:", long_options)) != -1;) {
         const int status = take_option(option, options);
         if (status != PROCEED)

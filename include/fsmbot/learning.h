@@ -20,7 +20,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_learning_save(const fsmbot_beha
 
 /** Sets those variables from a file. One that the behaviour does not learn is a warning. After a
  *  failure the store is as it was. @p options may be NULL.
- *  @retval FSMBOT_E_INPUT the file is damaged, or comes from a later release. */
+ *  @retval FSMBOT_E_INPUT the file is damaged, comes from a later release, or holds nothing that
+ *  the behaviour learns. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour,
                                                                fsmbot_store *store,
                                                                const char *path,

@@ -159,6 +159,13 @@ void fsb_check_learning(fsb_reporter *reporter, const fsb_yaml *root) {
     check_variables(NULL, reporter, read_variables(reporter, root));
 }
 
+static bool is_anothers(const learner *l, const fsb_yaml *variables) {
+    for (uint32_t i = 0; i < variables->count; i++)
+        if (slot_named(l, fsb_key(variables, i)) != FSB_NONE)
+            return false;
+    return variables->count > 0;
+}
+
 static void set_variables(const learner *l, fsmbot_store *store, const fsb_yaml *variables) {
     for (uint32_t i = 0; i < variables->count; i++) {
         const uint32_t slot = slot_named(l, fsb_key(variables, i));
@@ -187,7 +194,11 @@ fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour, fsmbot_sto
     const fsb_yaml *variables = fsb_document_load(&document, &loader.reporter)
                                     ? read_variables(&loader.reporter, document.root)
                                     : NULL;
-    check_variables(&l, &loader.reporter, variables);
+    if (variables && is_anothers(&l, variables))
+        FSB_ERROR(&loader.reporter, variables->place, "wrong-file",
+                  "this behaviour learns none of these; is the file another behaviour's?");
+    else
+        check_variables(&l, &loader.reporter, variables);
     if (variables && loader.reporter.status == FSMBOT_OK)
         set_variables(&l, store, variables);
     fsb_release(&loader.reporter.env, l.lessons);

@@ -14,7 +14,7 @@ static const fsmbot_port ports[] = {
     FSB_QUANTITY("minPriority", "-1e9", -1e9, 1e9),
     FSB_QUANTITY("maxPriority", "1e9", -1e9, 1e9),
     FSB_MILLISECONDS("timeout_ms", "0"),
-    FSB_INPUT("keep", FSMBOT_UNSET, NULL),
+    {"keep", FSMBOT_UNSET, FSMBOT_PORT_IN | FSB_PORT_ENTRY, NULL, 0, 0},
     {"onTrigger", FSMBOT_TEXT, FSMBOT_PORT_IN | FSB_PORT_SCRIPT, "0", 0, 0},
     FSB_OUTPUT("time", FSMBOT_NUMBER),
     FSB_OUTPUT("yawDeg", FSMBOT_NUMBER),

@@ -3,6 +3,7 @@
 #include "actions/wheelly.h"
 #include "arbiter/variables.h"
 #include "engine/archive.h"
+#include "engine/body.h"
 
 enum { SPEED, DISTANCE, CURVE, ROAMING_PORT_COUNT, SIGNAL = ROAMING_PORT_COUNT, DROP };
 
@@ -70,7 +71,7 @@ static int32_t step_seeking(fsmbot_context *context, void *state) {
     roam_state *roam = state;
     const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
     double level;
-    if (name.type == FSMBOT_TEXT && fsmbot_context_read_signal(context, name.as.text, &level)) {
+    if (name.type == FSMBOT_TEXT && fsb_read_signal(context, name.as.text, false, &level)) {
         const bool has_fallen =
             roam->has_level && level <= roam->best_level - fsmbot_context_number(context, DROP);
         if (has_fallen)

@@ -77,16 +77,15 @@ static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *
     fsmbot_archive_flag(archive, "isStuck", &watch->is_stuck);
 }
 
-enum { SUBJECT, RISE, FALL, WITHIN, CHANGE };
+enum { SUBJECT, RISE, FALL, WITHIN, CHANGE, IS_OPTIONAL };
 
-#define CHANGE_PORTS(subject)                                                                      \
-    {                                                                                              \
-        subject, FSB_QUANTITY("rise", NULL, 1e-9, 1e9), FSB_QUANTITY("fall", NULL, 1e-9, 1e9),     \
-            FSB_MILLISECONDS("within_ms", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)                \
-    }
+#define CHANGE_PORTS                                                                               \
+    FSB_QUANTITY("rise", NULL, 1e-9, 1e9), FSB_QUANTITY("fall", NULL, 1e-9, 1e9),                  \
+        FSB_MILLISECONDS("within_ms", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)
 
-static const fsmbot_port signal_ports[] = CHANGE_PORTS(FSB_NEEDED("signal", FSMBOT_TEXT, 0));
-static const fsmbot_port value_ports[] = CHANGE_PORTS(FSB_NEEDED("value", FSMBOT_NUMBER, 0));
+static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), CHANGE_PORTS,
+                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
+static const fsmbot_port value_ports[] = {FSB_NEEDED("value", FSMBOT_NUMBER, 0), CHANGE_PORTS};
 
 typedef struct change_watch {
     double usual;
@@ -97,7 +96,8 @@ typedef struct change_watch {
 static bool read_subject(fsmbot_context *context, double *level) {
     const fsmbot_value subject = fsmbot_context_get(context, SUBJECT);
     if (subject.type == FSMBOT_TEXT)
-        return fsmbot_context_read_signal(context, subject.as.text, level);
+        return fsb_read_signal(context, subject.as.text, fsb_need_flag(context, IS_OPTIONAL),
+                               level);
     *level = subject.type == FSMBOT_NUMBER ? subject.as.number : 0;
     return subject.type == FSMBOT_NUMBER && isfinite(*level);
 }

@@ -3,9 +3,11 @@
 #include <string.h>
 
 const char *fsb_type_name(int32_t type) {
-    static const char *const names[] = {"nothing", "a number", "true or false", "text",
-                                        "a point", "a path",   "a whole number"};
-    return type <= FSB_INTEGER ? names[type] : "a value of the host's";
+    static const char *const names[] = {"nothing", "a number", "true or false",
+                                        "text",    "a point",  "a path"};
+    return type <= FSMBOT_PATH   ? names[type]
+           : type == FSB_INTEGER ? "a whole number"
+                                 : "a value of the host's";
 }
 
 const fsmbot_type *fsb_image_type(const fsb_image *image, int32_t id) {

@@ -10,7 +10,8 @@
 #include <fsmbot/action.h>
 
 // Types that only cells have. Outside a script an integer is a number like any other.
-enum { FSB_INTEGER = FSMBOT_PATH + 1, FSB_ANY_TYPE };
+// Snapshots hold these numbers, so they leave room for public types to come.
+enum { FSB_INTEGER = FSMBOT_FIRST_HOST_TYPE - 2, FSB_ANY_TYPE };
 
 // What a slot holds. Text, points, paths and the host's values are blobs: immutable, so cells may
 // share one.

@@ -114,7 +114,7 @@ static void compile_get(compiler *c) {
     if (!has_operands(c, 1))
         return;
     operand *key = &c->stack[c->depth - 1];
-    fsb_access access = {FSB_NONE, false, FSMBOT_UNSET, FSB_NONE, FSB_NONE, key->place};
+    fsb_access access = {FSB_NONE, false, FSMBOT_UNSET, FSB_NONE, FSB_NONE, key->place, 0};
     if (key->kind == LITERAL) {
         access.slot = variable_named_by(c, key);
         *key = (operand){VARIABLE, {0}, access.slot, c->accesses->count, key->place};
@@ -146,7 +146,7 @@ static void compile_put(compiler *c) {
     settle(c, target);
     note_access(c, (fsb_access){target, true, value.literal.type,
                                 value.kind == LITERAL ? source : FSB_NONE,
-                                value.kind == VARIABLE ? source : FSB_NONE, key.place});
+                                value.kind == VARIABLE ? source : FSB_NONE, key.place, 0});
     if (c->failed)
         return;
     fsb_op *last = value.kind == TEMPORARY ? &c->image->ops.items[c->image->ops.count - 1] : NULL;

@@ -17,6 +17,7 @@ typedef struct fsb_access {
     uint32_t constant; // The slot of the constant that is written, or FSB_NONE.
     uint32_t source;   // The variable that is copied, or FSB_NONE.
     fsb_place place;
+    uint32_t init_of; // The node in whose onInit it is, plus one; else 0.
 } fsb_access;
 
 typedef FSB_ARRAY(fsb_access) fsb_accesses;

@@ -46,16 +46,6 @@ static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read
     return fsb_status_for(*holds);
 }
 
-// A misspelt battery must not pass for one that is never low.
-static FSB_OUT_OF_LINE void note_no_value(fsmbot_context *context, const char *name,
-                                          fsmbot_status status) {
-    if (status == FSMBOT_NOT_FOUND)
-        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
-                 "the robot has no signal '%.60s', and the condition is not 'optional'", name);
-    else if (fsb_hal_gave(context, status, "read_signal"))
-        fsb_hal_check(context, false, "read_signal");
-}
-
 static inline bool read_signal(fsmbot_context *context, double *value) {
     const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
     const fsmbot_store *store = &context->store;
@@ -66,9 +56,8 @@ static inline bool read_signal(fsmbot_context *context, double *value) {
     if (status == FSMBOT_OK && isfinite(*value))
         return true;
     const fsb_cell *optional = cell_of(context, FSB_OPTIONAL);
-    if (status != FSMBOT_NOT_FOUND || optional->type != FSMBOT_BOOL || !optional->as.flag)
-        note_no_value(context, name, status);
-    return false;
+    return fsb_signal_gave(context, name, status,
+                           optional->type == FSMBOT_BOOL && optional->as.flag, *value);
 }
 
 static inline bool read_variable(fsmbot_context *context, double *value) {

@@ -15,6 +15,15 @@ static void append(fsb_list_reader *r, fsb_bytes *text, const char *more) {
     }
 }
 
+static bool takes_path(const fsb_list_reader *r, const char *key) {
+    const fsmbot_action *action =
+        fsb_has_open_node(r->builder, true) ? fsb_open_node(r->builder)->action : NULL;
+    for (size_t i = 0; action && i < action->port_count; i++)
+        if (strcmp(action->ports[i].name, key) == 0)
+            return action->ports[i].type == FSMBOT_PATH;
+    return false;
+}
+
 // `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
 static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const char *separators,
                   fsb_bytes *text) {
@@ -28,7 +37,11 @@ static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const c
                          key);
     for (uint32_t i = 0; node->kind == FSB_LIST && *separators && i < node->count; i++) {
         append(r, text, i > 0 ? (const char[]){*separators, '\0'} : "");
-        spell(r, key, fsb_clause_part(r, value, fsb_item(node, i)), separators + 1, text);
+        const fsb_clause item = fsb_clause_part(r, value, fsb_item(node, i));
+        const bool is_point = item.node && strchr(item.node->text, ';') && takes_path(r, key);
+        append(r, text, is_point ? "[" : "");
+        spell(r, key, item, separators + 1, text);
+        append(r, text, is_point ? "]" : "");
     }
 }
 

@@ -68,9 +68,14 @@ fsb_list_source *fsb_open_source(fsb_list_reader *r, const fsb_yaml *root) {
     return source;
 }
 
-static fsb_list_source *open_path(fsb_list_reader *r, char *path) {
-    fsb_tidy_path(path);
-    fsb_enter_file(r->builder, path);
+static FSB_OUT_OF_LINE fsb_list_source *open_path(fsb_list_reader *r, const char *path) {
+    char tidy[FSB_PATH_SIZE], found[FSB_PATH_SIZE];
+    snprintf(tidy, sizeof tidy, "%s", path);
+    fsb_tidy_path(tidy);
+    // After a link, `..` does not lead back.
+    const bool is_there =
+        strcmp(tidy, path) == 0 || fsb_find_from(&r->builder->reporter, found, tidy, NULL, 0);
+    fsb_enter_file(r->builder, is_there ? tidy : path);
     return fsb_is_out_of_memory(r->builder) ? NULL : fsb_open_source(r, NULL);
 }
 

@@ -74,12 +74,20 @@ bool fsb_hal_check(fsmbot_context *context, bool is_possible, const char *callba
 // context, and returns false, if it is far ahead.
 bool fsb_hal_time(fsmbot_context *context, int64_t *time_ms, const char *callback);
 
+// robot_context.c. Each fails the context if the robot lacks a signal that is not optional.
+bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional, double *value);
+// Whether the `status` and the `value` that `read_signal` gave are a reading.
+bool fsb_signal_gave(fsmbot_context *context, const char *name, fsmbot_status status,
+                     bool is_optional, double value);
+
 // odometry.c
 void fsb_read_odometry(fsmbot_context *context);
 fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms);
 // Between the map's frame and the robot's own, which no correction moves.
 fsmbot_pose fsb_from_robot_frame(const fsb_body *body, fsmbot_pose pose);
 fsmbot_pose fsb_to_robot_frame(const fsb_body *body, fsmbot_pose pose);
+// Each range sensor must then report again before the robot moves.
+void fsb_forget_echoes(fsb_body *body);
 // As fsmbot_context_correct_pose(), for arguments that have been checked.
 void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double deviation);
 

@@ -97,13 +97,11 @@ static void check_write(fsmbot_builder *builder, const fsb_access *access, surve
     }
 }
 
-// A machine's own onInit runs before the `init` of its states, and every other program after.
-static void check_timeliness(fsmbot_builder *builder, uint32_t machine, uint32_t index) {
-    const fsb_program_draft *on_init = &builder->nodes.items[machine].programs[FSMBOT_ON_INIT];
-    const fsb_access *access = &builder->accesses.items[index];
+// Only the onInit of its machine and of the states above it run before a state's `init`.
+static void check_timeliness(fsmbot_builder *builder, const fsb_access *access) {
     const fsb_variable_facts *facts = &builder->facts.items[access->slot];
     if (facts->port && facts->port->flags & FSB_PORT_READ_ONCE && !facts->is_read &&
-        (index < on_init->first_access || index >= on_init->end_access))
+        (access->init_of == 0 || access->init_of > facts->node))
         FSB_WARN(&builder->reporter, access->place, "never-read",
                  "'%s' is read only as the run starts; write it in the flow's onInit, or write "
                  "the state's 'target'",
@@ -125,6 +123,6 @@ void fsb_check_variables(fsmbot_builder *builder) {
             if (access->slot != FSB_NONE)
                 (access->writes ? check_write : check_read)(builder, access, found);
             if (access->slot != FSB_NONE && access->writes)
-                check_timeliness(builder, node, i);
+                check_timeliness(builder, access);
         }
 }

@@ -292,12 +292,20 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
         visit_words(builder, state, transition, "\\([", report_misspelt_word);
 }
 
+static uint32_t compile_on_init(fsmbot_builder *builder, uint32_t node) {
+    fsb_program_draft *draft = &builder->nodes.items[node].programs[FSMBOT_ON_INIT];
+    const uint32_t program = compile(builder, draft);
+    for (uint32_t i = draft->first_access; i < draft->end_access; i++)
+        builder->accesses.items[i].init_of = node + 1;
+    return program;
+}
+
 static void link_state(fsmbot_builder *builder, fsb_state *state) {
     fsmbot_behaviour *behaviour = builder->behaviour;
     fsb_node_draft *draft = &builder->nodes.items[state->node];
     // A machine runs its own.
     if (!fsb_is_machine(&behaviour->nodes.items[state->node]))
-        state->on_init = compile(builder, &draft->programs[FSMBOT_ON_INIT]);
+        state->on_init = compile_on_init(builder, state->node);
     state->on_entry = compile(builder, &draft->programs[FSMBOT_ON_ENTRY]);
     state->on_exit = compile(builder, &draft->programs[FSMBOT_ON_EXIT]);
     list_signals(builder, state);
@@ -333,7 +341,7 @@ void fsb_link_machine(fsmbot_builder *builder, uint32_t node) {
             : 0;
     if (first)
         machine.entry = builder->nodes.items[first].state;
-    machine.on_init = compile(builder, &builder->nodes.items[node].programs[FSMBOT_ON_INIT]);
+    machine.on_init = compile_on_init(builder, node);
     for (uint32_t i = 0; i < machine.state_count && !fsb_is_out_of_memory(builder); i++)
         link_state(builder, &behaviour->states.items[machine.first_state + i]);
     fsb_machine *added = FSB_BUILD_PUSH(builder, behaviour->machines);

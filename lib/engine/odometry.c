@@ -114,10 +114,14 @@ void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double dev
     shift_pose(body, (fsmbot_pose){shared[X] * gain, shared[Y] * gain, shared[YAW] * gain});
 }
 
-static void forget_world(fsb_body *body) {
-    fsmbot_radar_map_clear(body->map, true);
+void fsb_forget_echoes(fsb_body *body) {
     for (size_t i = 0; i < body->robot.sensor_count; i++)
         body->echoes[i].time_ms = -1;
+}
+
+static void forget_world(fsb_body *body) {
+    fsmbot_radar_map_clear(body->map, true);
+    fsb_forget_echoes(body);
     body->odometer.count = 0;
     body->odometer.frame = (fsmbot_pose){0};
     body->dock = (fsb_dock){0};

@@ -138,12 +138,33 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
     return is_pending ? NULL : fsmbot_planner_plan(body->planner);
 }
 
-bool fsmbot_context_read_signal(fsmbot_context *context, const char *name, double *value) {
+// A misspelt battery must not pass for one that is never low.
+bool fsb_signal_gave(fsmbot_context *context, const char *name, fsmbot_status status,
+                     bool is_optional, double value) {
+    if (status == FSMBOT_NOT_FOUND && !is_optional)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
+                 "the robot has no signal '%.60s'%s", name,
+                 context->node->action->kind == FSMBOT_KIND_CONDITION
+                     ? ", and the condition is not 'optional'"
+                     : "");
+    return fsb_hal_gave(context, status, "read_signal") &&
+           fsb_hal_check(context, isfinite(value), "read_signal");
+}
+
+bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional, double *value) {
     const fsb_body *body = body_with(context, FSMBOT_NEEDS_SIGNALS);
-    return body && name && value &&
-           fsb_hal_gave(context, body->hal.read_signal(body->config.host, name, value),
-                        "read_signal") &&
-           fsb_hal_check(context, isfinite(*value), "read_signal");
+    double read = 0;
+    if (!body || !name || !value)
+        return false;
+    const fsmbot_status status = body->hal.read_signal(body->config.host, name, &read);
+    if (!fsb_signal_gave(context, name, status, is_optional, read))
+        return false;
+    *value = read;
+    return true;
+}
+
+bool fsmbot_context_read_signal(fsmbot_context *context, const char *name, double *value) {
+    return fsb_read_signal(context, name, true, value);
 }
 
 void fsmbot_context_cue(fsmbot_context *context, const char *name) {

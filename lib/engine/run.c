@@ -79,8 +79,7 @@ static fsmbot_status build_body(fsmbot_run *run, fsmbot_diagnostic *error) {
     body->echoes = fsb_allocate(env, body->robot.sensor_count, sizeof *body->echoes);
     if (!body->echoes)
         return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
-    for (size_t i = 0; i < body->robot.sensor_count; i++)
-        body->echoes[i].time_ms = -1;
+    fsb_forget_echoes(body);
     if (!body->hal.aim_head)
         body->robot.head_limit = 0;
     body->senses = (fsmbot_senses){.robot = &body->robot,

@@ -16,4 +16,9 @@ void fsb_run_describe(fsmbot_run *run, uint32_t stepped);
 // Refuses one that lacks a way to drive, to stop or to read odometry.
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error);
 
+// It has stepped, or has inherited what an earlier run sensed.
+static inline bool fsb_has_past(const fsmbot_run *run) {
+    return run->report.steps > 0 || run->body.odometer.count > 0;
+}
+
 #endif

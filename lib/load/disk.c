@@ -38,6 +38,12 @@ bool fsb_is_on_disk(const char *path) {
     return exists(resolve(path, found));
 }
 
+bool fsb_differ_on_disk(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           (first.st_dev != second.st_dev || first.st_ino != second.st_ino);
+}
+
 static bool read_stream(fsb_reporter *reporter, FILE *file, fsb_bytes *bytes) {
     char chunk[4096];
     for (size_t got = sizeof chunk; got == sizeof chunk;) {
@@ -121,17 +127,42 @@ static bool move_over(const char *from, const char *to) {
 #endif
 }
 
+// A link stays a link: it is the file at its end that is replaced.
+static bool follow_links(char path[FSB_PATH_SIZE]) {
+#ifndef _WIN32
+    enum { MOST_LINKS = 32 };
+    char target[FSB_PATH_SIZE];
+    ssize_t length;
+    for (int links = 0; (length = readlink(path, target, sizeof target - 1)) > 0; links++) {
+        const char *slash = target[0] == '/' ? NULL : strrchr(path, '/');
+        const size_t kept = slash ? (size_t)(slash + 1 - path) : 0;
+        if (links == MOST_LINKS || kept + (size_t)length >= FSB_PATH_SIZE)
+            return false;
+        memcpy(path + kept, target, (size_t)length);
+        path[kept + (size_t)length] = '\0';
+    }
+#endif
+    return path[0] != '\0';
+}
+
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error) {
-    char draft[FSB_PATH_SIZE];
-    if (snprintf(draft, sizeof draft, "%s.part", path) >= (int)sizeof draft)
-        return fsb_refuse(error, FSMBOT_E_FILE, "the path is too long");
+    char real[FSB_PATH_SIZE], draft[FSB_PATH_SIZE];
+    struct stat old;
+    if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !follow_links(real) ||
+        snprintf(draft, sizeof draft, "%s.part", real) >= FSB_PATH_SIZE)
+        return fsb_refuse(error, FSMBOT_E_FILE, "the path is empty, too long, or a loop of links");
+    const bool is_there = stat(real, &old) == 0;
+    if (is_there && !S_ISREG(old.st_mode))
+        return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': it is not a plain file", path);
     FILE *file = fopen(draft, "wb");
     if (!file)
         return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(errno));
+    if (is_there)
+        chmod(draft, old.st_mode & 0777);
     write(file, data);
     const bool is_written = !ferror(file) && reach_disk(file);
-    if (fclose(file) == 0 && is_written && move_over(draft, path))
+    if (fclose(file) == 0 && is_written && move_over(draft, real))
         return FSMBOT_OK;
     const int cause = errno;
     remove(draft);

@@ -11,4 +11,7 @@ bool fsb_list_on_disk(fsb_reporter *reporter, fsb_bytes *bytes);
 // Also true of a file that may not be read, so that reading it says why.
 bool fsb_is_on_disk(const char *path);
 
+// Whether both exist, and are not one file.
+bool fsb_differ_on_disk(const char *a, const char *b);
+
 #endif

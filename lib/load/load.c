@@ -67,6 +67,9 @@ fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder)
 }
 
 fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root) {
+    if (loader->options.tree && !fsb_is_list(root))
+        FSB_ERROR(&loader->reporter, root->place, "unknown-tree",
+                  "there is no tree '%.100s' in a state machine's file", loader->options.tree);
     return (fsb_is_list(root) ? fsb_read_list : fsb_read_agent)(loader, root);
 }
 

@@ -77,18 +77,11 @@ static bool schema_has(const fsb_section *section, const char *part) {
     return schema && strstr(schema->text, part);
 }
 
-// Two releases' names for one setting.
-static void warn_of_both(const fsb_section *section, const char *ignored, const char *taken) {
-    const fsb_yaml *first = fsb_lookup(section->mapping, ignored),
-                   *second = fsb_lookup(section->mapping, taken);
-    if (first && second && strcmp(first->text, second->text) != 0)
-        FSB_WARN(section->reporter, first->place, "unused-key",
-                 "'%s' is ignored, since '%s' means the same", ignored, taken);
-}
-
 static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *class_name) {
+    // The firmware that speaks TCP has one sonar, and a run waits for each sensor.
     const bool has_lidars =
-        fsb_lookup(section->mapping, "lidarFOV") || schema_has(section, "sim-robot-schema-3");
+        strcmp(class_name, "RealRobot") != 0 &&
+        (fsb_lookup(section->mapping, "lidarFOV") || schema_has(section, "sim-robot-schema-3"));
     blank_wheelly(setup, class_name, has_lidars);
     fsmbot_robot *robot = &setup->robot;
     double pps, unused;
@@ -96,7 +89,7 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
     read_wheelly_head(setup, section, has_lidars);
     if (schema_has(section, "sim-robot-schema-3.2"))
         robot->max_turn_rate = turn_rate_of(20);
-    warn_of_both(section, "maxAngularSpeed", "maxRotPps");
+    fsb_warn_of_both(section, "maxAngularSpeed", "maxRotPps");
     if (fsb_take_number(section, "maxAngularSpeed", 1, 60, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
     if (fsb_take_number(section, "maxRotPps", 1, 60, &pps))
@@ -131,8 +124,8 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     int64_t pace;
     fsb_take_seed(section, "mapSeed", &sim->world_seed);
     fsb_take_seed(section, "robotSeed", &sim->robot_seed);
-    warn_of_both(section, "numRandomObstacles", "numObstacles");
-    warn_of_both(section, "numRandomLabels", "numLabels");
+    fsb_warn_of_both(section, "numRandomObstacles", "numObstacles");
+    fsb_warn_of_both(section, "numRandomLabels", "numLabels");
     fsb_take_count(section, "numRandomObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numRandomLabels", 0, 10000, &sim->random_labels);
@@ -147,6 +140,9 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     fsb_take_number(section, "odometryDrift", 0, 1, &sim->odometry_drift);
     fsb_take_number(section, "acceleration", 0.001, 1000, &sim->acceleration);
     fsb_take_time(section, "interval", 1, &sim->interval_ms);
+    fsb_warn_of_both(section, "sendInterval", "motionInterval");
+    fsb_warn_of_both(section, "proxyInterval", "rangeInterval");
+    fsb_warn_of_both(section, "lidarInterval", "rangeInterval");
     fsb_take_time(section, "motionInterval", 1, &sim->odometry_interval_ms);
     for (size_t i = 0; i < FSB_COUNT(range_keys); i++)
         fsb_take_time(section, range_keys[i], 1, &sim->range_interval_ms);

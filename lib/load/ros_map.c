@@ -151,8 +151,12 @@ fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *pat
     if (stem + sizeof ".pgm" > sizeof image)
         return fsb_refuse(error, FSMBOT_E_FILE, "the path is too long");
     snprintf(image, sizeof image, "%.*s.pgm", (int)stem, path);
-    const char *slash = strrchr(image, '/');
-    const saved_map saved = {fsmbot_radar_map_grid(map), slash ? slash + 1 : image};
+    const saved_map saved = {fsmbot_radar_map_grid(map), fsb_base_name(image)};
+#ifndef _WIN32
+    // A reader would take it for a slash.
+    if (saved.image > image && saved.image[-1] == '\\')
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a map's name cannot hold a backslash");
+#endif
     const fsmbot_status status = fsb_replace_file(image, write_image, map, error);
     return status == FSMBOT_OK ? fsb_replace_file(path, write_description, &saved, error) : status;
 }

@@ -69,6 +69,14 @@ void fsb_accept(fsb_section *section, const char *const *keys) {
         fsb_take(section, *keys);
 }
 
+void fsb_warn_of_both(const fsb_section *section, const char *ignored, const char *taken) {
+    const fsb_yaml *first = fsb_lookup(section->mapping, ignored),
+                   *second = fsb_lookup(section->mapping, taken);
+    if (first && second && strcmp(first->text, second->text) != 0)
+        FSB_WARN(section->reporter, first->place, "unused-key",
+                 "'%s' is ignored, since '%s' means the same", ignored, taken);
+}
+
 const fsb_yaml *fsb_take_text(fsb_section *section, const char *key) {
     const fsb_yaml *node = fsb_take(section, key);
     return fsb_is_kind(section->reporter, node, FSB_SCALAR, key) ? node : NULL;

@@ -39,6 +39,8 @@ const fsb_yaml *fsb_take(fsb_section *section, const char *key);
 void fsb_require(const fsb_section *section, const char *const *keys);
 // Marks `keys`, a list ended by NULL, as known.
 void fsb_accept(fsb_section *section, const char *const *keys);
+// For two releases' names of one setting.
+void fsb_warn_of_both(const fsb_section *section, const char *ignored, const char *taken);
 
 // Each leaves `*out` alone and returns false, or NULL, if the key is absent or its value is wrong.
 bool fsb_take_number(fsb_section *section, const char *key, double min, double max, double *out);

@@ -1,6 +1,7 @@
 // Wheelly's executor file, and the controller and modeller files that it names.
 #include "load/setup.h"
 
+#include "load/disk.h"
 #include "world/bits.h"
 
 #include <string.h>
@@ -20,14 +21,26 @@ void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *r
     reporter->file = outer;
 }
 
+static void warn_of_namesake(fsb_setup *setup, const fsb_yaml *name, const char *found) {
+    char beside[FSB_PATH_SIZE];
+    if (setup->executor && !setup->loader->options.read_file &&
+        fsb_find_from(reporter_of(setup), beside, name->text, setup->executor, 0) &&
+        fsb_differ_on_disk(found, beside))
+        FSB_WARN(reporter_of(setup), name->place, "two-files",
+                 "'%.100s' is taken from the working directory, though there is '%.100s' too",
+                 name->text, beside);
+}
+
 bool fsb_setup_find(fsb_setup *setup, const fsb_yaml *name, char found[FSB_PATH_SIZE]) {
     fsb_reporter *reporter = reporter_of(setup);
     if (!name)
         return false;
     if (name->text[0] &&
         (fsb_find_from(reporter, found, name->text, NULL, 0) ||
-         (setup->executor && fsb_find_from(reporter, found, name->text, setup->executor, 0))))
+         (setup->executor && fsb_find_from(reporter, found, name->text, setup->executor, 0)))) {
+        warn_of_namesake(setup, name, found);
         return true;
+    }
     // A robot file that is used alone names its maps as if from the top of its release.
     for (int levels = 0; name->text[0] && reporter->file != setup->executor && levels <= 2;
          levels++)
@@ -72,6 +85,7 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
         (fsmbot_point){-grid->width * grid->cell_size / 2, -grid->height * grid->cell_size / 2};
     fsb_take_time(&section, "radarDecay", 1, &map->decay_ms);
     fsb_take_time(&section, "radarCleanInterval", 1, &map->clean_interval_ms);
+    fsb_warn_of_both(&section, "echoPersistence", "obstaclePersistence");
     fsb_take_time(&section, "echoPersistence", 1, &map->echo_persistence_ms);
     fsb_take_time(&section, "obstaclePersistence", 1, &map->echo_persistence_ms);
     fsb_take_time(&section, "contactPersistence", 1, &map->contact_persistence_ms);

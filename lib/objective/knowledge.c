@@ -11,8 +11,19 @@ static void swap_maps(fsmbot_radar_map *a, fsmbot_radar_map *b) {
     *b = held;
 }
 
+// The host's clock has begun again, so no time of the old one means anything.
+static void forget_times(fsmbot_run *run) {
+    fsb_body *body = &run->body;
+    run->context.now_ms = body->senses.last_blocked_ms = body->odometer.last.time_ms = 0;
+    for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
+        body->odometer.history[i].time_ms = 0;
+    fsb_forget_echoes(body);
+}
+
 void fsb_take_knowledge(fsb_knowledge *knowledge, fsmbot_run *from) {
     const fsb_body *body = &from->body;
+    if (fsmbot_run_error(from) && strcmp(fsmbot_run_error(from)->code, "bad-time") == 0)
+        forget_times(from);
     swap_maps(knowledge->map, body->map);
     knowledge->now_ms = from->context.now_ms;
     knowledge->odometer = body->odometer;

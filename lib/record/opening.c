@@ -169,7 +169,7 @@ static void capture_map(fsmbot_recorder *recorder, const fsmbot_radar_map *map) 
 
 void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour) {
     const fsmbot_run *run = recorder->interposer.run;
-    if (run->report.steps == 0) {
+    if (!fsb_has_past(run)) {
         capture_variables(recorder, &run->context.store, &behaviour->image);
         capture_map(recorder, run->body.map);
     } else {

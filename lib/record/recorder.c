@@ -109,7 +109,7 @@ static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
     fsmbot_status status = FSMBOT_OK;
     if (config->agent)
         status = fsb_embed_behaviour(recorder, run, config->agent, load, &embedded, error);
-    if (status == FSMBOT_OK && run->report.steps > 0)
+    if (status == FSMBOT_OK && fsb_has_past(run))
         status = fsb_embed_snapshot(recorder, run, error);
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);

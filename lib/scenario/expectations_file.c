@@ -81,6 +81,18 @@ static void read_bounds(const reader *r, const fsb_yaml *node, fsb_term *term) {
                   "no value of '%.60s' is in this range", term->name);
 }
 
+// A bound that no value can pass would make a `never` that cannot fail.
+static void check_reach(const reader *r, const fsb_yaml *node, const fsb_term *term) {
+    const double lone = isfinite(term->min) ? term->min : term->max;
+    if (term->subject == FSB_OF_YAW && isfinite(term->min) != isfinite(term->max) &&
+        fabs(lone) > 180)
+        FSB_ERROR(r->reporter, node->place, "out-of-range",
+                  "a lone bound of 'yawDeg' must be from -180 to 180; or give 'min' and 'max'");
+    if (term->subject == FSB_OF_SIGNAL && strcmp(term->name, "battery") == 0 &&
+        (term->min > 1 || term->max < 0 || (isfinite(term->max) && term->max > 2)))
+        FSB_ERROR(r->reporter, node->place, "out-of-range", "'battery' is from 0 to 1");
+}
+
 static void read_comparison(const reader *r, fsb_subject subject, const char *name,
                             const fsb_yaml *node) {
     fsb_term term = {subject, name, fsmbot_number(0), -HUGE_VAL, HUGE_VAL, 0};
@@ -88,6 +100,7 @@ static void read_comparison(const reader *r, fsb_subject subject, const char *na
         read_bounds(r, node, &term);
     else
         read_exact(r, node, &term);
+    check_reach(r, node, &term);
     add_term(r, term);
 }
 
@@ -168,13 +181,25 @@ static void read_window(const reader *r, fsb_section *section, fsb_expectation *
     if (expectation->quantifier >= FSB_EACH)
         return;
     fsb_take_duration(section, "after", 0, &expectation->from_ms);
-    fsb_take_duration(section, is_goal ? "by" : "before", 0, &expectation->to_ms);
+    expectation->has_end =
+        fsb_take_duration(section, is_goal ? "by" : "before", 0, &expectation->to_ms);
     if (expectation->from_ms > duration_ms || expectation->to_ms > duration_ms)
         FSB_ERROR(r->reporter, section->place, "out-of-range",
                   "this expectation's time lies beyond the scenario's 'duration'");
     else if (expectation->from_ms > expectation->to_ms)
         FSB_ERROR(r->reporter, section->place, "reversed-range",
                   "this expectation's time ends before it begins");
+}
+
+// A robot passes a coordinate between two steps.
+static void check_never(const reader *r, const fsb_yaml *node, fsb_condition condition) {
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
+        const fsb_term *term = &r->scenario->terms.items[i];
+        if (term->subject <= FSB_OF_YAW && term->min == term->max)
+            FSB_ERROR(r->reporter, node->place, "bad-value",
+                      "no step may find '%s' at exactly that; give 'within', 'min' or 'max'",
+                      term->name);
+    }
 }
 
 static void read_expectation(const reader *r, const fsb_yaml *node, bool *follows_goal) {
@@ -191,6 +216,8 @@ static void read_expectation(const reader *r, const fsb_yaml *node, bool *follow
         expectation.condition = fsb_read_condition(r->scenario, r->reporter, condition);
     }
     read_window(r, &section, &expectation);
+    if (expectation.quantifier == FSB_NEVER && r->reporter->status == FSMBOT_OK)
+        check_never(r, node, expectation.condition);
     fsb_section_close(&section);
     if (given != 1 && !section.is_misshapen)
         FSB_ERROR(r->reporter, node->place, "missing-key",

@@ -166,9 +166,10 @@ static void read_event(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
     if (variables->count > 0 && event.duration_ms > 0)
         FSB_ERROR(reporter, node->place, "bad-value",
                   "'for' applies only to signals; set the variable back with another event");
-    if (event.time_ms > scenario->duration_ms)
+    const int64_t step_ms = scenario->setup ? scenario->setup->sim->interval_ms : 1;
+    if (event.time_ms > scenario->duration_ms - scenario->duration_ms % step_ms)
         FSB_ERROR(reporter, node->place, "out-of-range",
-                  "this event comes after the scenario's 'duration'");
+                  "this event comes after the last step of the scenario's 'duration'");
     for (uint32_t i = 0; i < signals->count; i++) {
         event.level = read_known_level(scenario, reporter, signals, i);
         fsmbot_sim_event *added = fsb_got(reporter, FSB_PUSH(&scenario->env, scenario->events));

@@ -145,6 +145,8 @@ static void judge(play *p, bool is_last) {
                 fail(p, e, "a value of another type, which cannot be compared; ");
             else if (is_closing && !p->is_met[i])
                 fail(p, e, "no step of the run fell in that time; ");
+            else if (is_last && e->has_end && p->now_ms + interval_ms <= e->to_ms)
+                fail(p, e, "'until' ended the run before that time was up; ");
         } else {
             const bool is_its_turn = e->quantifier == FSB_REACH || earlier_goal_is_met;
             earlier_goal_is_met = p->is_met[i] =

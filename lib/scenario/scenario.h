@@ -20,6 +20,7 @@ typedef struct fsb_expectation {
     fsb_quantifier quantifier;
     fsb_condition condition;
     int64_t from_ms, to_ms;
+    bool has_end;      // The file gave `to_ms`.
     int64_t period_ms; // Of FSB_EACH.
     const fsb_yaml *source;
 } fsb_expectation;

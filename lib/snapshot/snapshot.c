@@ -139,8 +139,10 @@ fsmbot_status fsmbot_snapshot_read(const fsmbot_snapshot_subject *subject, const
     if (decoder.archive.fault)
         return tell(&decoder.archive, NULL, error);
     keep_subject(&decoder.archive, &own, context);
-    if (own.run)
-        own.run->body.odometer.is_adrift |= own.has_new_odometry;
+    if (own.run && own.has_new_odometry) {
+        own.run->body.odometer.is_adrift = true;
+        fsb_forget_echoes(&own.run->body);
+    }
     if (decoder.archive.fault && context->status == FSMBOT_OK) {
         context->status = tell(&decoder.archive, context, &context->error);
         // What was restored of the nodes may not hang together, so none is halted.

@@ -94,7 +94,7 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
 }
 
 static bool is_type(const keeper *k, int32_t type) {
-    return type <= FSB_INTEGER || fsb_image_type(k->store->image, type);
+    return type <= FSMBOT_PATH || type == FSB_INTEGER || fsb_image_type(k->store->image, type);
 }
 
 static void keep_cell(keeper *k, uint32_t slot) {

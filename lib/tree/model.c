@@ -28,12 +28,12 @@ static void put_attribute(page *p, const char *name, const char *value) {
 }
 
 static const char *type_name(const fsmbot_action *action, const fsmbot_port *port) {
-    static const char *const names[] = {NULL,           "double",      "bool", "std::string",
-                                        "fsmbot_point", "fsmbot_path", "int"};
+    static const char *const names[] = {NULL,          "double",       "bool",
+                                        "std::string", "fsmbot_point", "fsmbot_path"};
     for (const fsmbot_type *const *type = action->types; type && *type; type++)
         if ((*type)->id == port->type)
             return (*type)->name;
-    return names[fsb_declared_type(port)];
+    return fsb_declared_type(port) == FSB_INTEGER ? "int" : names[port->type];
 }
 
 static void put_port(page *p, const fsmbot_action *action, const fsmbot_port *port) {

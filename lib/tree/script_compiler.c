@@ -305,6 +305,15 @@ static bool assigns_in_brackets(const char *text) {
     return false;
 }
 
+static bool is_condition(const compiler *c) {
+    static const char *const attributes[] = {"_failureIf", "_successIf", "_skipIf", "_while", "if"};
+    for (size_t i = 0; i < FSB_COUNT(attributes); i++)
+        if (strcmp(c->attribute, attributes[i]) == 0)
+            return true;
+    return c->attribute[0] != '_' &&
+           fsb_open_node(c->builder)->action->kind == FSMBOT_KIND_CONDITION;
+}
+
 uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, const char *text) {
     compiler c = {.builder = builder,
                   .image = &builder->behaviour->image,
@@ -314,10 +323,12 @@ uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, cons
                   .copies_reads = assigns_in_brackets(text)};
     const uint32_t program = fsb_image_next_program(c.image);
     operand value;
+    fsb_lexeme second; // Of the last statement, whose value is the script's.
     while (accept(&c, ";")) {
     }
     do {
         c.temporaries = 0;
+        second = fsb_lex_after(&c.next);
         value = parse_expression(&c);
         // A name on its own must still have a value.
         if (value.kind == ENTRY)
@@ -325,6 +336,9 @@ uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, cons
         while (accept(&c, ";")) {
         }
     } while (!c.failed && c.next.kind != FSB_LEXEME_END);
+    if (!c.failed && fsb_lexeme_is(&second, "=") && is_condition(&c))
+        FSB_WARN(&builder->reporter, builder->place, "assigning-condition",
+                 "'%s' assigns with '='; to compare, write '=='", attribute);
     emit(&c, FSB_OP_END, 0, value.slot, 0);
     builder->has_unknowns = builder->has_unknowns || c.failed;
     return c.failed ? FSB_EMPTY_PROGRAM : program;

@@ -180,6 +180,25 @@ TEST(a_restored_command_keeps_to_this_robots_speed) {
     }
 }
 
+TEST(after_a_reboot_restored_ranges_do_not_pass_for_fresh) {
+    static char snapshot[1 << 18];
+    size_t length;
+    fsmbot_snapshot_subject subject = {.size = sizeof subject, .has_new_odometry = true};
+    bench_init(&b);
+    bench_start(&b, driving, NULL);
+    bench_step(&b);
+    subject.run = b.run;
+    ASSERT_OK(fsmbot_snapshot_write(&subject, snapshot, sizeof snapshot, &length, NULL));
+    bench_free(&b);
+    bench_init(&b);
+    bench_start(&b, driving, NULL);
+    subject.run = b.run;
+    ASSERT_OK(fsmbot_snapshot_read(&subject, snapshot, length, NULL));
+    b.range_status = FSMBOT_PENDING;
+    ck_assert(bench_try_step(&b) == FSMBOT_PENDING && b.is_stopped);
+    bench_free(&b);
+}
+
 TEST(the_reaction_interval_paces_transitions_and_not_steering) {
     bench_init(&b);
     b.config.reaction_ms = 300;

@@ -115,7 +115,7 @@ class MazeCommand(TestCase):
             1, "maze", LOOPS, "--agent", EXAMPLES / "agents" / "patrol.yml").stderr)
         self.assertIn("cannot write", self.expect(1, "maze", LOOPS, "--plot", "no/m.svg").stderr)
         self.assertIn("cannot write",
-                      self.expect(3, "maze", BRANCHES, "--save-route", "no/r.json").stderr)
+                      self.expect(1, "maze", BRANCHES, "--save-route", "no/r.json").stderr)
 
     def test_wrong_usage(self):
         for arguments in ([], [LOOPS, LOOPS], [LOOPS, "--strategy", "left"], [LOOPS, "--slip", 2],

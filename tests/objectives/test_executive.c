@@ -1,6 +1,7 @@
 #include "test.h"
 
 #include <fsmbot/objective.h>
+#include <fsmbot/record.h>
 #include <stdio.h>
 
 enum { STEP_MS = 100 };
@@ -170,6 +171,47 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
                          reboots ? FSMBOT_CELL_UNKNOWN : FSMBOT_CELL_HINDERED);
         close_rig(&r);
     }
+}
+
+TEST(a_clock_that_begins_again_ends_only_one_objective) {
+    rig r;
+    ASSERT_OK(open_rig(&r, 0));
+    ASSERT_OK(go(&r, "1"));
+    step(&r, 11);
+    r.now_ms = 0;
+    step(&r, 1);
+    ck_assert_str_eq(r.objective->error.code, "bad-time");
+    ASSERT_OK(load(&r, "Rest"));
+    step(&r, 5);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_SUCCESS);
+    ASSERT_NEAR(fsmbot_run_report(r.objective->run)->senses->pose.x, r.travel, 1e-9);
+    close_rig(&r);
+}
+
+TEST(a_later_objective_replays) {
+    rig r;
+    ASSERT_OK(open_rig(&r, 0));
+    const fsmbot_recorder_config config = {
+        .size = sizeof config,
+        .path = scratch_path("later.mcap"),
+        .agent = write_scratch_text("away.xml", "<root BTCPP_format='4'><BehaviorTree ID='Away'>"
+                                                "<MoveTo x='1' y='1'/></BehaviorTree></root>")};
+    fsmbot_replay_result result = FSMBOT_INIT(fsmbot_replay_result);
+    fsmbot_recorder *recorder;
+    fsmbot_recording *recording;
+    ASSERT_OK(go(&r, "1"));
+    step(&r, 11);
+    ASSERT_OK(fsmbot_executive_cancel(r.executive));
+    ASSERT_OK(load(&r, "Away"));
+    ASSERT_OK(fsmbot_recorder_new(r.objective->run, &config, NULL, &recorder, NULL));
+    step(&r, 5);
+    ASSERT_OK(fsmbot_recorder_close(recorder, NULL));
+    ASSERT_OK(fsmbot_recording_load(config.path, NULL, &recording, NULL));
+    ASSERT_OK(fsmbot_recording_replay(recording, NULL, &result, NULL));
+    ck_assert(!result.differs &&
+              result.trace_hash == fsmbot_run_report(r.objective->run)->trace_hash);
+    fsmbot_recording_free(recording);
+    close_rig(&r);
 }
 
 TEST(a_stop_that_is_lost_in_a_cancel_is_told_and_repeated) {

@@ -1,4 +1,4 @@
-command_tests += files('test_limits.py', 'test_saved_forms.py', 'test_slips.py')
+command_tests += files('test_limits.py', 'test_nothing_lost.py', 'test_saved_forms.py', 'test_slips.py')
 
 public_calls = custom_target(
   output: 'calls.inc',

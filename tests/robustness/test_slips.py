@@ -3,12 +3,16 @@
 import json
 
 from formats import machine, tree
-from support import EXAMPLES, TestCase
+from support import EXAMPLES, TestCase, fsmbot
 
 MOVER = "{class: MoveTo, y: 3, timeout: 500, transitions: {%s, '.*': {to: a}}}"
 GUARDED = "{behaviorID: a, behaviorClass: Wait, wantsToBeActivatedCondition: %s}"
 BATTERY = GUARDED % "{conditionType: Signal, signal: %s}"
 NEVER = "{agent: agent.yml, duration: 1s, events: [%s], expect: [never: {variables: {%s}}]}"
+SCENARIO = "{agent: agent.yml, duration: 1s, %s}"
+MAIN = ' main_tree_to_execute="T">'
+SUBTREE = ('<BehaviorTree ID="S"><Sleep msec="{speed}"/></BehaviorTree><TreeNodesModel>'
+           '<SubTree ID="S"><input_port name="speed" default="9"/></SubTree></TreeNodesModel>')
 
 SLIPS = [
     ("a.xml", tree('<Sequence><Script code="d := 1"/><Roam distance="{D}"/></Sequence>'),
@@ -40,7 +44,18 @@ SLIPS = [
      "a.yml:4:3: .*'rechargeBelow' has no value"),
     ("a.yml", "{class: MapBuilder, size: 10, gridSize: 0.2, shapes: [components: [lines: "
               "[[-2, 2], [2, 2]]]]}", r"\(-2, 2\) is off the grid.* reaches 1 m"),
-    ("a.yml", "{class: SimRobot, numRandomLabels: 1, numLabels: 2}", "'numRandomLabels' is ignored"),
+    ("a.yml", "{class: SimRobot, numRandomLabels: 1, numLabels: 2}", "'numRandomLabels' is ign"),
+    ("a.xml", tree('<Sequence><Script code="a := 0"/><Sleep msec="1" _skipIf="a = 4"/></Sequence>'),
+     "1:94: .*'_skipIf' assigns"),
+    ("a.xml", tree('<ScriptCondition code="a := 0; a = 1"/>'), "'code' assigns"),
+    ("a.xml", tree('<SetBlackboard output_key="a" value="{b"/>'), "1:75: .*'{b' is taken as text"),
+    ("a.xml", tree('<SubTree ID="S" sped="1"/>', SUBTREE).replace(">", MAIN, 1),
+     "no port 'sped'; did you mean 'speed'"),
+    ("a.scenario.yml", SCENARIO % "expect: [never: {yawDeg: {min: 200}}]", "a lone bound"),
+    ("a.scenario.yml", SCENARIO % "expect: [never: {y: 0.5}]", "at exactly that"),
+    ("a.scenario.yml", SCENARIO % "expect: [never: {signals: {battery: {min: 20}}}]", "0 to 1"),
+    ("a.scenario.yml", SCENARIO % "expect: [never: b], step: 300ms, events: [{at: 1s, variables: "
+                                  "{laps: 5}}]", "after the last step"),
     ("a.scenario.yml", "{agent: agent.yml, duration: 1s, expect: [never: b], events: [{at: 0, "
                        "signals: {light: 0}}], cases: [{name: c, events: }]}", "'events' is empty")]
 
@@ -79,12 +94,12 @@ class Slips(TestCase):
             self.assertEqual(json.loads(result.stdout)["ticks"][0]["status"], status)
 
     def test_a_trees_move_to_reads_its_entries_when_it_is_ticked(self):
-        self.write("a.xml", tree('<Sequence><Script code="y := 0"/><Repeat num_cycles="2"><Sequence>'
-                                 '<Script code="y += 1"/><MoveTo y="{y}" stopDistance="0.1"/>'
-                                 "</Sequence></Repeat></Sequence>"))
+        self.write("a.xml", tree('<Sequence><Script code="y := 0"/><Repeat num_cycles="2">'
+                                 '<Sequence><Script code="y += 1"/><MoveTo y="{y}" '
+                                 'stopDistance="0.1"/></Sequence></Repeat></Sequence>'))
         self.assertAlmostEqual(self.run_json("--agent", "a.xml")["distance_m"], 1.9, delta=0.15)
         self.write("a.xml", tree('<MoveTo target="{gaol}"/>'))
-        self.assertIn("'gaol', which has no value", self.expect(3, "run", "--agent", "a.xml").stderr)
+        self.assertIn("'gaol', which has no", self.expect(3, "run", "--agent", "a.xml").stderr)
 
     def test_a_never_does_not_pass_for_a_difference_of_type(self):
         self.expect(0, "test", self.write("a.scenario.yml", NEVER % ("", "laps: 3")))
@@ -100,3 +115,33 @@ class Slips(TestCase):
                               ('"leaves": {"Moveto": "FAILURE"}', "1:47: warning: .*'Moveto'")]:
             script = self.write("s.json", '{"ticks": 1, "default": "SUCCESS", %s}' % text)
             self.assertRegex(self.expect(0, "dry-run", "a.xml", "--script", script).stderr, message)
+
+    def test_what_only_looks_like_a_slip_passes(self):
+        for name, text in [
+                ("a.yml", "{behaviorID: a, behaviorClass: MovePath, path: ['0;1', '1;1']}"),
+                ("a.xml", tree('<Sequence><Script code="a := 0; a = 1"/><SetBlackboard '
+                               'output_key="b" value="{}"/></Sequence>')),
+                ("a.yml", "flow: {entry: h, states: {h: {class: Passive, onInit: [a.y, 2, put], "
+                          "transitions: {go: {to: a}}}, a: %s}}" % (MOVER % "blocked|x: {to: a}"))]:
+            self.expect(0, "check", "--strict", self.write(name, text))
+
+    def test_a_misspelt_signal_does_not_disable_a_reflex(self):
+        changed = "{conditionType: SignalChanged, signal: sond, rise: 0.1%s}"
+        for optional, is_refused in ("", True), (", optional: true", False):
+            self.write("a.yml", GUARDED % (changed % optional))
+            result = fsmbot("run", "--agent", "a.yml", "-t", 1, cwd=self.folder)
+            self.assertEqual("has no signal 'sond'" in result.stderr, is_refused)
+
+    def test_until_does_not_cut_a_never_short(self):
+        text = SCENARIO % "until: a, expect: [{never: b%s}]"
+        self.expect(0, "test", self.write("a.scenario.yml", text % ""))
+        result = self.expect(1, "test", self.write("a.scenario.yml", text % ", before: 1s"))
+        self.assertIn("'until' ended the run before", result.stdout)
+
+    def test_options_that_would_be_ignored_or_mean_another_file(self):
+        result = self.expect(1, "run", "--agent", "agent.yml", "--tree", "T")
+        self.assertIn("no tree 'T'", result.stderr)
+        self.write("b/agent.yml", machine("{class: Success}"))
+        self.write("b/e.yml", "agent: agent.yml")
+        self.assertIn("there is 'b/agent.yml' too", self.expect(0, "check", "b/e.yml").stderr)
+        self.expect(0, "check", "--strict", self.folder / "b/e.yml", cwd=self.folder / "b")

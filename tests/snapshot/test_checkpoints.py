@@ -1,6 +1,8 @@
 """`fsmbot run --checkpoint` and `--resume`."""
 
+import json
 import pathlib
+import shutil
 import signal
 import subprocess
 import time
@@ -93,3 +95,16 @@ class Checkpoints(TestCase):
         self.assertEqual(at_once["map"]["empty"], 104)
         to_the_end = self.run_json(*options, "-t", 600)
         self.assertEqual((to_the_end["status"], to_the_end["steps"]), ("SUCCESS", 974))
+
+    def test_version_1_of_the_installed_power_behaviours_and_a_tree_opens(self):
+        def resume(status, folder):
+            return self.expect(status, "run", "--json", "-t", 2, "-c", SAMPLE / "executor.yml",
+                               "--agent", folder / "power.yml", "--library", EXAMPLES / "power",
+                               "--resume", SAMPLE / "power.snapshot")
+
+        found = json.loads(resume(0, SAMPLE).stdout)
+        self.assertEqual((found["steps"], found["variables"]["lap"]), (61, 9))
+        for name, old, new in ("parameters.yml", "0.25", "0.5"), ("life.xml", "2000", "2001"):
+            copy = shutil.copytree(SAMPLE, self.folder / name)
+            (copy / name).write_text((copy / name).read_text().replace(old, new))
+            self.assertIn("before an edit", resume(1, copy).stderr)

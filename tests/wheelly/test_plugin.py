@@ -105,7 +105,9 @@ class Stopping(TestCase):
         os.mkfifo(self.folder / "c.part")
         self.await_command("drive", after_ms=self.commands()[-1][0] + 5300)
         self.assertGreater(len((self.folder / "c.part").read_bytes()), 1000)
+        deadline = time.monotonic() + 60
         while (self.folder / "c.part").exists():
+            self.assertLess(time.monotonic(), deadline)
             time.sleep(0.01)
         run.terminate()
         self.assertEqual(run.wait(60), 130)

@@ -1,5 +1,6 @@
 // `fsmbot compile`: a behaviour and its settings as C source.
 #include "objectives/extensions.h"
+#include "outputs.h"
 #include "trees/tree_options.h"
 
 #include <fsmbot/compile.h>
@@ -147,8 +148,8 @@ static void write_piece(void *data, const char *text, size_t length) {
 }
 
 static int compile(job *j) {
-    if (!load(j) || fsmbot_behaviour_compile(j->behaviour, &j->compile, NULL) != FSMBOT_OK ||
-        j->is_unwritable)
+    if (!load(j) || !claim_report(j->output) ||
+        fsmbot_behaviour_compile(j->behaviour, &j->compile, NULL) != FSMBOT_OK || j->is_unwritable)
         return EXIT_BAD_INPUT;
     return close_output(j->output, &j->file) ? EXIT_DONE : EXIT_FAULT;
 }
@@ -160,7 +161,8 @@ static int execute(int argc, char **argv) {
              .heap_bytes = 4096,
              .spare_names = 4,
              .plan_nodes = 256};
-    j.load = (fsmbot_load_options){.size = sizeof j.load, .env = &printing_env, .inputs = j.inputs};
+    j.load = reading_options();
+    j.load.inputs = j.inputs;
     j.compile = (fsmbot_compile_options){.size = sizeof j.compile,
                                          .write = write_piece,
                                          .data = &j,

@@ -1,6 +1,7 @@
 // `fsmbot maze`: explores a line maze in the simulator, then drives the learned route.
 #include "json.h"
 #include "maze/solver_text.h"
+#include "outputs.h"
 #include "plot_maze.h"
 
 #include <math.h>
@@ -30,7 +31,7 @@ static bool find_state(const contest *c, const char *action, const char **name) 
 }
 
 static bool load_files(session *s) {
-    const fsmbot_load_options load = {.size = sizeof load, .env = &printing_env};
+    const fsmbot_load_options load = reading_options();
     contest *c = &s->contest;
     const maze_options *options = &c->options;
     return fsmbot_maze_load(options->maze, 0, &load, &c->maze, NULL) == FSMBOT_OK &&
@@ -108,7 +109,10 @@ static bool write_files(session *s) {
 }
 
 static int run_session(session *s) {
-    if (!load_files(s) || !open_output(s->contest.options.plot, &s->plot))
+    const maze_options *options = &s->contest.options;
+    if (!load_files(s) || !claim_report(options->plot) ||
+        !(is_same_file(options->save_route, options->route) || claim_output(options->save_route)) ||
+        !open_output(options->plot, &s->plot))
         return EXIT_BAD_INPUT;
     if (!run_both(s))
         return EXIT_FAULT;

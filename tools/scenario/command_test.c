@@ -1,4 +1,5 @@
 // `fsmbot test`: runs scenario files and prints TAP.
+#include "outputs.h"
 #include "sweep.h"
 
 #include <signal.h>
@@ -74,7 +75,7 @@ static void on_interrupt(int signal) {
 
 static int run_all(sweeps *all, const sweep_options *options, const char *junit_path) {
     FILE *junit;
-    if (!open_output(junit_path, &junit))
+    if (!claim_report(junit_path) || !open_output(junit_path, &junit))
         return EXIT_BAD_INPUT;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
     load_sweeps(all, options);

@@ -1,5 +1,6 @@
 // `fsmbot emulate`: a simulated Wheelly on the wire.
 #include "emulator.h"
+#include "outputs.h"
 #include "pace.h"
 
 #include <arpa/inet.h>
@@ -181,7 +182,7 @@ static int emulate(const emulate_options *options, const fsmbot_setup *setup) {
     e->delay_ms = llround(value_or(options, DELAY, 0));
     e->env = &printing_env;
     const bool is_open = choose_address(options, setup, &e->address) &&
-                         open_output(options->trace, &e->trace) &&
+                         claim_report(options->trace) && open_output(options->trace, &e->trace) &&
                          emulator_open(e, furnish(options, setup));
     if (is_open)
         play(e, options);
@@ -203,7 +204,7 @@ static int execute(int argc, char **argv) {
     if (optind < argc)
         return usage_error(argv[0], "unexpected '%s'; a robot file goes after --robot",
                            argv[optind]);
-    const fsmbot_load_options load = {.size = sizeof load, .env = &printing_env};
+    const fsmbot_load_options load = reading_options();
     fsmbot_setup *setup;
     if (fsmbot_setup_load(&options.files, &load, &setup, NULL) != FSMBOT_OK)
         return EXIT_BAD_INPUT;

@@ -75,6 +75,7 @@ static void read_file(fsmbot_builder *builder, const char *path, const char *nam
     fsb_return_to_file(builder, builder->file);
     append(&f, &f.lines, "", 1);
     if (!fsb_is_out_of_memory(builder)) {
+        fsb_note_fact(builder, 1, name, fsmbot_text(f.lines.items));
         fsb_bind_port(builder, FSB_LOADED_NAME_PORT, fsmbot_text(name));
         fsb_bind_port(builder, FSB_LOADED_TEXT_PORT, fsmbot_text(f.lines.items));
     }

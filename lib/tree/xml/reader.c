@@ -4,6 +4,8 @@
 #include "core/scope.h"
 #include "engine/machine.h"
 
+enum { MOST_COMPARED_PORTS = 64 };
+
 static bool is_one_of(const char *word, const char *const *words) {
     while (*words && strcmp(*words, word) != 0)
         words++;
@@ -38,11 +40,37 @@ static bool can_afford(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element
 static void apply_root_defaults(fsb_tree_reader *r, fsb_definition model) {
     const fsb_xml *xml = &model.source->xml;
     FSB_EACH_CHILD(port, xml, model.element) {
-        const char *fallback = port_default(xml, port);
-        if (fallback && *fallback && !fsb_is_reference(fallback) &&
-            fsb_has_open_node(r->builder, true))
-            fsb_bind_entry(r->builder, r->builder->nodes.items[r->builder->open].scope,
-                           fsb_xml_get(xml, port, "name", ""), fsmbot_text(fallback));
+        const char *name = fsb_xml_get(xml, port, "name", ""), *fallback = port_default(xml, port);
+        if (!fallback || !*fallback || fsb_is_reference(fallback) ||
+            !fsb_has_open_node(r->builder, true))
+            continue;
+        fsb_note_fact(r->builder, 1, name, fsmbot_text(fallback));
+        fsb_bind_entry(r->builder, r->builder->nodes.items[r->builder->open].scope, name,
+                       fsmbot_text(fallback));
+    }
+}
+
+static bool declares(fsb_definition model, const char *name) {
+    FSB_EACH_CHILD(port, &model.source->xml, model.element) {
+        if (strcmp(fsb_xml_get(&model.source->xml, port, "name", ""), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+// A subtree takes entries that its model does not declare, so only a near miss is worth a word.
+static void warn_of_misspelt_port(fsb_reporter *reporter, fsb_definition model, const fsb_xml *xml,
+                                  const fsb_element *use, const char *absent) {
+    for (uint32_t i = 0; i < use->attribute_count && i < MOST_COMPARED_PORTS; i++) {
+        const fsb_attribute *given = &xml->attributes.items[use->first_attribute + i];
+        fsb_speller speller = {.word = fsb_xml_text(xml, given->name)};
+        fsb_speller_offer(&speller, absent);
+        if (speller.best && speller.distance <= 2 &&
+            !is_one_of(speller.word, (const char *const[]){"ID", "name", NULL}) &&
+            !declares(model, speller.word))
+            FSB_WARN(reporter, given->place, "unknown-key",
+                     "the subtree's model has no port '%.80s'%s", speller.word,
+                     fsb_speller_hint(&speller));
     }
 }
 
@@ -60,6 +88,9 @@ static void apply_subtree_defaults(fsb_tree_reader *r, fsb_definition model, con
                    *fallback = port_default(&model.source->xml, port);
         if (!fallback || fsb_xml_get(xml, use, name, NULL))
             continue;
+        if (fsb_next_sibling(&model.source->xml, model.element) - model.element <=
+            MOST_COMPARED_PORTS)
+            warn_of_misspelt_port(&builder->reporter, model, xml, use, name);
         if (*fallback)
             fsmbot_builder_set(builder, name, fsmbot_text(fallback));
         else
