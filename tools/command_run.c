@@ -73,7 +73,7 @@ static bool claim_checkpoint(const run_options *options) {
 static bool claim_outputs(const run_options *options) {
     note_input(options->resume);
     return claim_output(options->learning) && claim_map(options) && claim_checkpoint(options) &&
-           claim_output(options->recording.path) && claim_report(options->plot) &&
+           claim_stream(options->recording.path) && claim_report(options->plot) &&
            claim_report(options->trace);
 }
 

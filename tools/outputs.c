@@ -60,18 +60,22 @@ static bool find_folder(const char *path, struct stat *status, file_id *id) {
     return is_writable;
 }
 
-bool claim_output(const char *path) {
+static bool claim(const char *path, bool is_replaced) {
     struct stat status;
     file_id id = {.is_output = true};
     if (!path)
         return true;
+    if (!path[0])
+        return refuse(path, "the name is empty");
     const bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode)) {
         fprintf(stderr, "%s: error: cannot write it: it is a folder, not a file [file]\n", path);
         return false;
     }
+    if (exists && access(path, W_OK) != 0)
+        return refuse(path, strerror(errno));
     if (exists && !S_ISREG(status.st_mode))
-        return true;
+        return !is_replaced || refuse(path, "it is not a plain file");
     if (!exists && !find_folder(path, &status, &id))
         return refuse(path, "its folder is missing or closed to writing");
     id.device = status.st_dev;
@@ -85,11 +89,19 @@ bool claim_output(const char *path) {
     return true;
 }
 
+bool claim_output(const char *path) {
+    return claim(path, true);
+}
+
+bool claim_stream(const char *path) {
+    return claim(path, false);
+}
+
 // As when `--junit *.scenario.yml` lacks a word.
 bool claim_report(const char *path) {
     if (path && (has_suffix(path, ".yml") || has_suffix(path, ".yaml")))
         return refuse(path, "that is the name of a YAML file; is the option's own file missing?");
-    return claim_output(path);
+    return claim_stream(path);
 }
 
 bool open_output(const char *path, FILE **file) {

@@ -12,9 +12,11 @@ void note_input(const char *path);
 bool is_same_file(const char *a, const char *b);
 
 // Each says what is wrong. NULL for `path` is no file and no failure.
-// The first writes nothing, so that a command can refuse before it has touched a file.
+// A claim writes nothing, so that a command can refuse before it has touched a file.
 bool claim_output(const char *path);
-// For reports and sources, whose names cannot be those of YAML files.
+// For what may also go to a pipe or a device.
+bool claim_stream(const char *path);
+// The same for reports and sources, whose names cannot be those of YAML files.
 bool claim_report(const char *path);
 bool open_output(const char *path, FILE **file);
 bool close_output(const char *path, FILE **file);

@@ -50,7 +50,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_executive_load(fsmbot_executive
                                                                 fsmbot_diagnostic *error);
 
 /** As fsmbot_run_step(), and to be called between Objectives too, when it keeps the motors stopped.
- *  A failure ends only the Objective: another may be loaded. */
+ *  A failure ends only the Objective: another may be loaded. If the time went back, the map is
+ *  forgotten. */
 FSMBOT_API fsmbot_status fsmbot_executive_step(fsmbot_executive *executive, int64_t now_ms);
 
 /** Halts the running Objective and stops the motors. Not from inside a step.

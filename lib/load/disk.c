@@ -127,8 +127,7 @@ static bool move_over(const char *from, const char *to) {
 #endif
 }
 
-// A link stays a link: it is the file at its end that is replaced.
-static bool follow_links(char path[FSB_PATH_SIZE]) {
+bool fsb_follow_links(char path[FSB_PATH_SIZE]) {
 #ifndef _WIN32
     enum { MOST_LINKS = 32 };
     char target[FSB_PATH_SIZE];
@@ -149,9 +148,9 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
                                const void *data, fsmbot_diagnostic *error) {
     char real[FSB_PATH_SIZE], draft[FSB_PATH_SIZE];
     struct stat old;
-    if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !follow_links(real) ||
+    if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !fsb_follow_links(real) ||
         snprintf(draft, sizeof draft, "%s.part", real) >= FSB_PATH_SIZE)
-        return fsb_refuse(error, FSMBOT_E_FILE, "the path is empty, too long, or a loop of links");
+        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
     const bool is_there = stat(real, &old) == 0;
     if (is_there && !S_ISREG(old.st_mode))
         return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': it is not a plain file", path);

@@ -15,6 +15,8 @@ typedef FSB_ARRAY(char) fsb_bytes;
 // Where ROS looks for a package's files.
 #define FSB_PACKAGE_PREFIX "package://"
 
+#define FSB_BAD_PATH "the path is empty, too long, or a loop of links"
+
 // Each reports a failure.
 bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, size_t length);
 bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length);
@@ -25,9 +27,13 @@ bool fsb_read_file(fsb_reporter *reporter, fsb_bytes *bytes);
 // Likewise for a folder, whose path ends in a slash: a name on each line, a folder's with a slash.
 bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes);
 
-// Has `write` fill a new file, and then puts that in the place of `path`.
+// Has `write` fill a new file, and then puts that in the place of `path`, or if that is a link of
+// the file at its end.
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error);
+
+// Makes `path` that of the file at the end of its links. False if it is empty or they have no end.
+bool fsb_follow_links(char path[FSB_PATH_SIZE]);
 
 // `name` as seen from the folder `levels` above that of the file `beside`, or from the working
 // directory if that is NULL. Backslashes count as slashes. False if there is no such file.

@@ -145,11 +145,16 @@ fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *pat
     if (fsb_has_extension(path, ".pgm") || fsb_is_moving_ai_path(path))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT,
                           "a map is saved under the name of its YAML file, not '%s'", path);
+    // The image must lie beside the file that names it, and not beside a link to that.
+    char real[FSB_PATH_SIZE];
+    if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !fsb_follow_links(real))
+        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
+    path = real;
     const bool has_extension = fsb_has_extension(path, ".yaml") || fsb_has_extension(path, ".yml");
     const size_t stem = has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path);
     char image[FSB_PATH_SIZE];
     if (stem + sizeof ".pgm" > sizeof image)
-        return fsb_refuse(error, FSMBOT_E_FILE, "the path is too long");
+        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
     snprintf(image, sizeof image, "%.*s.pgm", (int)stem, path);
     const saved_map saved = {fsmbot_radar_map_grid(map), fsb_base_name(image)};
 #ifndef _WIN32

@@ -11,13 +11,16 @@ static void swap_maps(fsmbot_radar_map *a, fsmbot_radar_map *b) {
     *b = held;
 }
 
-// The host's clock has begun again, so no time of the old one means anything.
+// The host's clock has begun again, so no time of the old one means anything, nor any reading
+// that ages.
 static void forget_times(fsmbot_run *run) {
     fsb_body *body = &run->body;
     run->context.now_ms = body->senses.last_blocked_ms = body->odometer.last.time_ms = 0;
     for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
         body->odometer.history[i].time_ms = 0;
     fsb_forget_echoes(body);
+    fsmbot_radar_map_clear(body->map, true);
+    body->map->cleaned_ms = -1;
 }
 
 void fsb_take_knowledge(fsb_knowledge *knowledge, fsmbot_run *from) {

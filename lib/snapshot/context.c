@@ -94,9 +94,11 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context) {
     const uint32_t node_count = context->behaviour->nodes.count;
     bool is_started = context->is_started;
     context->node = NULL;
-    require_hooks(archive, context);
     FSB_ARCHIVE_INTEGER(archive, "nowMs", context->now_ms, 0, INT64_MAX / 4);
     fsmbot_archive_flag(archive, "isStarted", &is_started);
+    // The recording of a later Objective begins with one that holds only what was inherited.
+    if (is_started || !context->body || context->body->odometer.count == 0)
+        require_hooks(archive, context);
     fsb_persist_variables(archive, context);
     if (!is_started || archive->fault)
         return;

@@ -27,8 +27,11 @@ static const fsmbot_action roll = {.size = sizeof roll,
                                    .ports = &mood,
                                    .port_count = 1,
                                    .needs = FSMBOT_NEEDS_ROBOT,
+                                   .state_size = 1, // With no `persist`.
                                    .step = step_roll,
                                    .halt = halt_roll};
+
+static const fsmbot_action *const actions[] = {&roll, NULL};
 
 // A robot that knows its place only by its wheels.
 typedef struct rig {
@@ -58,7 +61,6 @@ static fsmbot_status read_wheels(void *host, fsmbot_odometry *odometry) {
 }
 
 static fsmbot_status open_rig(rig *r, long failing_allocation) {
-    static const fsmbot_action *const actions[] = {&roll, NULL};
     static const fsmbot_robot robot = {
         .size = sizeof robot, .radius = 0.1, .track = 0.15, .max_speed = 0.3};
     static const fsmbot_hal hal = {
@@ -194,8 +196,11 @@ TEST(a_later_objective_replays) {
     const fsmbot_recorder_config config = {
         .size = sizeof config,
         .path = scratch_path("later.mcap"),
-        .agent = write_scratch_text("away.xml", "<root BTCPP_format='4'><BehaviorTree ID='Away'>"
-                                                "<MoveTo x='1' y='1'/></BehaviorTree></root>")};
+        .agent = write_scratch_text(
+            "away.xml",
+            "<root BTCPP_format='4'><BehaviorTree ID='Away'>"
+            "<Sequence><MoveTo x='1' y='1'/><Roll mood='1'/></Sequence></BehaviorTree></root>"),
+        .load = &(fsmbot_load_options){.size = sizeof(fsmbot_load_options), .actions = actions}};
     fsmbot_replay_result result = FSMBOT_INIT(fsmbot_replay_result);
     fsmbot_recorder *recorder;
     fsmbot_recording *recording;

@@ -36,7 +36,7 @@ class Limits(TestCase):
             with self.subTest(name):
                 result = self.capped("check", self.write_all(name, make()))
                 self.assertEqual(result.returncode, 1, result.stderr[:300])
-                self.assertIn(words, result.stderr.splitlines()[0])
+                self.assertIn(words, result.stderr.partition(": error: ")[2].splitlines()[0])
 
     def test_a_huge_file_is_refused_unread(self):
         path = self.write("a.yml", "")

@@ -18,6 +18,7 @@ class NothingLost(TestCase):
         self.write("own.txt", (EXAMPLES / "maze/branches.txt").read_text())
         self.write("other.json", LEARNED % "z.value")
         self.write("a.scenario.yml", "{agent: a.yml, duration: 1s, expect: [end: a]}")
+        self.write("b.scenario.yml", "{agent: fails.xml, duration: 1s, expect: [end: {x: 0}]}")
         self.expect(0, *RUN, "a.yml", "-d", "r.mcap", "--trace", "t", "--plot", "p", "--save-map",
                     "m.yaml", "--checkpoint", "c")
         self.expect(0, *RUN, "plans.yml", "--checkpoint", "plans")
@@ -41,6 +42,8 @@ class NothingLost(TestCase):
                 (1, read, "maze", "own.txt", "--save-route", "own.txt"),
                 (1, read, "plan", "m.yaml", "--from", "0,0", "--to", "0,1", "--plot", "m.pgm"),
                 (1, "name of a YAML file", "test", "--junit", "a.scenario.yml", "a.scenario.yml"),
+                (1, read, "test", "--junit", "fails.xml", "b.scenario.yml"),
+                (1, "name is empty", *RUN, "a.yml", "-d", "r.mcap", "--overwrite", "--plot", ""),
                 (1, "learns none of these", *RUN, "plans.yml", "--learning", "other.json"),
                 (1, "t:", *RUN, "plans.yml", "--resume", "plans", "--learning", "t"),
                 (3, "is left as it was", *RUN, "fails.xml", "--save-map", "m.yaml"),
@@ -62,6 +65,12 @@ class NothingLost(TestCase):
         self.assertTrue((self.folder / "link").is_symlink())
         self.assertNotEqual(self.files()["c"], before)
         self.assertEqual((self.folder / "c").stat().st_mode & 0o777, 0o600)
+
+    def test_a_map_saved_through_a_link_stays_whole(self):
+        (self.folder / "d").mkdir()
+        (self.folder / "now.yaml").symlink_to("d/m.yaml")
+        self.expect(0, *RUN, "a.yml", "--save-map", "now.yaml")
+        self.expect(0, "check", "d/m.yaml")
 
     def test_only_a_plain_file_is_replaced(self):
         os.mkfifo(self.folder / "pipe")

@@ -75,10 +75,10 @@ static void on_interrupt(int signal) {
 
 static int run_all(sweeps *all, const sweep_options *options, const char *junit_path) {
     FILE *junit;
-    if (!claim_report(junit_path) || !open_output(junit_path, &junit))
-        return EXIT_BAD_INPUT;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
     load_sweeps(all, options);
+    if (!claim_report(junit_path) || !open_output(junit_path, &junit))
+        return EXIT_BAD_INPUT;
     printf("TAP version 13\n1..%zu\n", all->count);
     fflush(stdout);
     size_t passed = 0;
@@ -97,8 +97,8 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
 
 static int execute(int argc, char **argv) {
     const char **libraries = allocate((size_t)argc, sizeof *libraries);
-    sweep_options options = {
-        .load = {.size = sizeof options.load, .env = &printing_env, .libraries = libraries}};
+    sweep_options options = {.load = reading_options()};
+    options.load.libraries = libraries;
     const char *junit = NULL;
     int status = parse_options(argc, argv, &options, libraries, &junit);
     sweeps all = {0};

@@ -58,6 +58,12 @@ static bool declares(fsb_definition model, const char *name) {
     return false;
 }
 
+// Such as x and y, or goal1 and goal2.
+static bool may_be_siblings(const char *a, const char *b) {
+    const size_t stem = strcspn(a, "0123456789");
+    return strlen(b) < 4 || (stem == strcspn(b, "0123456789") && strncmp(a, b, stem) == 0);
+}
+
 // A subtree takes entries that its model does not declare, so only a near miss is worth a word.
 static void warn_of_misspelt_port(fsb_reporter *reporter, fsb_definition model, const fsb_xml *xml,
                                   const fsb_element *use, const char *absent) {
@@ -65,7 +71,7 @@ static void warn_of_misspelt_port(fsb_reporter *reporter, fsb_definition model, 
         const fsb_attribute *given = &xml->attributes.items[use->first_attribute + i];
         fsb_speller speller = {.word = fsb_xml_text(xml, given->name)};
         fsb_speller_offer(&speller, absent);
-        if (speller.best && speller.distance <= 2 &&
+        if (speller.best && speller.distance <= 2 && !may_be_siblings(speller.word, absent) &&
             !is_one_of(speller.word, (const char *const[]){"ID", "name", NULL}) &&
             !declares(model, speller.word))
             FSB_WARN(reporter, given->place, "unknown-key",
