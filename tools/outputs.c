@@ -80,11 +80,11 @@ static bool claim(const char *path, bool is_replaced) {
         return refuse(path, "its folder is missing or closed to writing");
     id.device = status.st_dev;
     id.number = status.st_ino;
-    for (const file_id *other = known; known && other < known + known_count; other++)
-        if (other->device == id.device && other->number == id.number &&
-            strcmp(other->name, id.name) == 0)
-            return refuse(path, other->is_output ? "another option writes it too"
-                                                 : "it is one of the files that were read");
+    for (size_t i = 0; i < known_count; i++)
+        if (known[i].device == id.device && known[i].number == id.number &&
+            strcmp(known[i].name, id.name) == 0)
+            return refuse(path, known[i].is_output ? "another option writes it too"
+                                                   : "it is one of the files that were read");
     remember(id);
     return true;
 }

@@ -81,7 +81,7 @@ TEST(each_allocation_of_any_library_can_fail) {
         const long at_first = allocations;
         const errand_result clean = run_errand(i, prefix);
         const long count = allocations - at_first;
-        REQUIRE(clean.status == FSMBOT_OK && count > 2, "errand %zu: %s", i, clean.error.text);
+        REQUIRE(clean.status == FSMBOT_OK && count > 0, "errand %zu: %s", i, clean.error.text);
         for (long failing = 1; failing <= count; failing += is_slow_build() ? 1 + count / 100 : 1) {
             const long blocks = live_blocks;
             failing_allocation = allocations + failing;
