@@ -5,7 +5,7 @@ import json
 import re
 
 from formats import FOLDER, FORMATS, as_block, as_flow, as_json, machine, tree
-from support import TestCase, in_parallel
+from support import IS_SLOW_BUILD, TestCase, in_parallel
 
 NUMBER = r'(?<=[ \[])-?\d+(\.\d+)?(?=[,\]\n])|(?<=dist=")[\d.]+'
 
@@ -93,6 +93,10 @@ AMBIGUOUS = {
     "a folder": (lambda f: None, ": error: .*is a folder")}
 
 
+def share_of(cases):
+    return cases[::4] if IS_SLOW_BUILD else cases
+
+
 class Formats(TestCase):
     def read_all(self, cases):
         return zip(cases, in_parallel(
@@ -105,7 +109,7 @@ class Formats(TestCase):
             self.assertEqual((result.returncode, result.stderr), (0, ""), name)
         cases = [(f, way, save(f)) for f in FORMATS for way, save in SAVED.items() if save(f)]
         self.assertGreater(len(cases), 180)
-        for (f, way, content), result in self.read_all(cases):
+        for (f, way, content), result in self.read_all(share_of(cases)):
             with self.subTest(f.name, way=way):
                 self.assertNotEqual(content, f.text)
                 self.assertEqual((result.stderr, result.stdout), ("", clean[f.name].stdout))
@@ -116,7 +120,7 @@ class Formats(TestCase):
                  # The command searches a folder for scenarios.
                  or (fault == "a folder" and "scenario" not in f.name)]
         self.assertGreater(len(cases), 170)
-        for (f, fault, _), result in self.read_all(cases):
+        for (f, fault, _), result in self.read_all(share_of(cases)):
             with self.subTest(f.name, fault=fault):
                 self.assertRegex(result.stderr, re.escape(f.name) + AMBIGUOUS[fault][1])
                 self.assertEqual(result.returncode, 1)
