@@ -130,7 +130,7 @@ int step_until_done(session *s, journal *j) {
             next_save += LEARNING_SAVE_SECONDS;
         }
         if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
-            wall_seconds() >= next_progress) {
+            wall_seconds() >= next_progress && !is_blocked(stderr)) {
             show_progress(j, options->seconds);
             next_progress = wall_seconds() + 0.1;
         }

@@ -41,6 +41,7 @@ class Stopping(TestCase):
 
     def start(self, mood, *options, stderr=subprocess.PIPE):
         (self.folder / "wheels").write_text("")
+        self.seen = 0
         run = subprocess.Popen(
             [FSMBOT, "run", "--driver", TOYS / "libtoy0.so", "--driver-option", f"mood={mood}",
              "--robot", EXAMPLES / "robots" / "three-sonars.yml", "--agent",
@@ -55,8 +56,12 @@ class Stopping(TestCase):
         return [(int(line.split()[0]), line.split()[1]) for line in lines]
 
     def await_command(self, wanted, after_ms=0):
+        """Waits for one that comes later than the last that was awaited."""
         deadline = time.monotonic() + 60
-        while not any(ms >= after_ms and word == wanted for ms, word in self.commands()[-1:]):
+        while True:
+            for self.seen, (ms, word) in enumerate(self.commands()[self.seen:], self.seen + 1):
+                if ms >= after_ms and word == wanted:
+                    return
             self.assertLess(time.monotonic(), deadline, f"no {wanted} after {self.commands()[-1:]}")
             time.sleep(0.01)
 
@@ -80,7 +85,7 @@ class Stopping(TestCase):
         keyboard, terminal = os.openpty()
         for end in keyboard, terminal:
             self.addCleanup(os.close, end)
-        self.start("calm", stderr=terminal)
+        self.start("calm", "--silent", stderr=terminal)
         for flow, command in (termios.TCOON, "drive"), (termios.TCOOFF, "stop"), \
                 (termios.TCOON, "drive"):
             termios.tcflow(terminal, flow)
