@@ -1,6 +1,8 @@
 """`fsmbot run` and `fsmbot emulate` as processes: the protocols' literal words, and failures."""
 
+import fcntl
 import json
+import os
 import re
 import signal
 import socket
@@ -115,6 +117,17 @@ class Links(WireTestCase):
         self.assertNotIn("dropped", "".join(host.lines))
         self.assertIn("frontBlocked", [step["signal"] for step in records(steps)])
         self.assertAlmostEqual(records(steps)[-1]["y"], 190 * 0.00526217, places=4)
+
+    def test_the_link_lives_on_while_blocked_output_holds_the_robot(self):
+        emulator = self.pair("tcp")
+        os.mkfifo(self.folder / "steps")
+        reader = os.open(self.folder / "steps", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, 4096)
+        self.start_host(self.robot, "--trace", self.folder / "steps")
+        await_true(lambda: [(record["command"], record["halted"])
+                            for record in emulator.trace()].count(("qs", True)) >= 4,
+                   lambda: f"the link is not kept: {emulator.trace()[-5:]}")
 
     def test_a_signal_halts_the_robot_and_even_a_killed_host_does_on_mqtt(self):
         for protocol, number, status in [("tcp", signal.SIGINT, 130), ("tcp", signal.SIGTERM, 130),
