@@ -129,13 +129,6 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
     "weight", "cooldown_ms", "wantsToBeActivatedCondition", "cancelCondition", "runningVariable"
 #define BEHAVIOUR_KEYS WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "$schema"
 
-static bool has_port(const fsmbot_action *action, const char *key) {
-    for (size_t i = 0; i < action->port_count; i++)
-        if (strcmp(action->ports[i].name, key) == 0)
-            return true;
-    return false;
-}
-
 // Returns how many nodes it has opened. A port of the class wins over a wrapper's key.
 static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
                               const fsmbot_action *action) {
@@ -144,7 +137,7 @@ static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
     for (size_t i = 0; i < FSB_COUNT(keys); i++) {
         const fsb_clause value = fsb_clause_value(r, behaviour, keys[i]);
         const fsmbot_action *wrapper = &fsb_wrappers[i].action;
-        if (!value.node || has_port(action, keys[i]))
+        if (!value.node || fsb_port_for_key(action, keys[i]))
             continue;
         begin(r, behaviour, wrapper, "");
         opened++;
@@ -205,7 +198,7 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
         *id ? (fsb_clause){0} : fsb_clause_value(r, behaviour, "animations");
     begin(r, behaviour, action, animation.node ? animation.node->text : id);
     for (size_t i = 0; i < FSB_COUNT(wrapper_keys); i++)
-        if (has_port(action, wrapper_keys[i]))
+        if (fsb_port_for_key(action, wrapper_keys[i]))
             fsb_read_port(r, wrapper_keys[i], fsb_clause_value(r, behaviour, wrapper_keys[i]));
     if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE))
         read_engine(r, behaviour, action);

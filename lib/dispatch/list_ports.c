@@ -15,13 +15,18 @@ static void append(fsb_list_reader *r, fsb_bytes *text, const char *more) {
     }
 }
 
-static bool takes_path(const fsb_list_reader *r, const char *key) {
-    const fsmbot_action *action =
-        fsb_has_open_node(r->builder, true) ? fsb_open_node(r->builder)->action : NULL;
-    for (size_t i = 0; action && i < action->port_count; i++)
+const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key) {
+    for (size_t i = 0; i < action->port_count; i++)
         if (strcmp(action->ports[i].name, key) == 0)
-            return action->ports[i].type == FSMBOT_PATH;
-    return false;
+            return &action->ports[i];
+    return NULL;
+}
+
+static bool takes_path(const fsb_list_reader *r, const char *key) {
+    const fsmbot_port *port = fsb_has_open_node(r->builder, true)
+                                  ? fsb_port_for_key(fsb_open_node(r->builder)->action, key)
+                                  : NULL;
+    return port && port->type == FSMBOT_PATH;
 }
 
 // `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
@@ -65,11 +70,9 @@ static bool is_one_of(const char *key, const char *const *keys) {
 static bool is_unknown(fsb_list_reader *r, fsb_clause key, const char *const *own_keys) {
     const fsmbot_action *action = fsb_open_node(r->builder)->action;
     fsb_speller speller = {.word = key.node->text};
-    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) || speller.word[0] == '_')
+    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) || speller.word[0] == '_' ||
+        fsb_port_for_key(action, speller.word))
         return false;
-    for (size_t i = 0; i < action->port_count; i++)
-        if (strcmp(action->ports[i].name, speller.word) == 0)
-            return false;
     for (size_t i = 0; i < action->port_count; i++)
         fsb_speller_offer(&speller, action->ports[i].name);
     for (; *own_keys; own_keys++)

@@ -82,7 +82,9 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use, f
 // Reports each that nothing beneath has.
 void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame);
 
-// list_ports.c. Each sets ports of the open node.
+// list_ports.c. NULL if the action has none so named.
+const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key);
+// Each of these sets ports of the open node.
 void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause value);
 // Every key of `mapping` but those in `own_keys`, which is ended by NULL.
 void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys);

@@ -166,7 +166,7 @@ static void read_event(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
     if (variables->count > 0 && event.duration_ms > 0)
         FSB_ERROR(reporter, node->place, "bad-value",
                   "'for' applies only to signals; set the variable back with another event");
-    const int64_t step_ms = scenario->setup ? scenario->setup->sim->interval_ms : 1;
+    const int64_t step_ms = scenario->setup->sim->interval_ms;
     if (event.time_ms > scenario->duration_ms - scenario->duration_ms % step_ms)
         FSB_ERROR(reporter, node->place, "out-of-range",
                   "this event comes after the last step of the scenario's 'duration'");

@@ -4,6 +4,7 @@
 #include "core/convert.h"
 #include "core/scope.h"
 #include "tree/script_lexer.h"
+#include "tree/tree_builder.h"
 
 enum { DEEPEST_EXPRESSION = 200 };
 
@@ -306,10 +307,11 @@ static bool assigns_in_brackets(const char *text) {
 }
 
 static bool is_condition(const compiler *c) {
-    static const char *const attributes[] = {"_failureIf", "_successIf", "_skipIf", "_while", "if"};
-    for (size_t i = 0; i < FSB_COUNT(attributes); i++)
-        if (strcmp(c->attribute, attributes[i]) == 0)
+    for (size_t hook = FSB_FAILURE_IF; hook <= FSB_WHILE; hook++)
+        if (strcmp(c->attribute, fsb_hook_names[hook]) == 0)
             return true;
+    if (strcmp(c->attribute, "if") == 0)
+        return true;
     return c->attribute[0] != '_' &&
            fsb_open_node(c->builder)->action->kind == FSMBOT_KIND_CONDITION;
 }

@@ -106,6 +106,11 @@ static void step(rig *r, int count) {
     }
 }
 
+static void roll_20_cm(rig *r) {
+    ASSERT_OK(go(r, "1"));
+    step(r, 11);
+}
+
 TEST(an_objective_is_timed_from_its_own_first_step) {
     rig r;
     ASSERT_OK(open_rig(&r, 0));
@@ -141,8 +146,7 @@ TEST(cancelling_halts_once_and_stops_the_motors_without_allocating) {
 TEST(the_pose_and_the_map_pass_to_the_next_objective) {
     rig r;
     ASSERT_OK(open_rig(&r, 0));
-    ASSERT_OK(go(&r, "1"));
-    step(&r, 11);
+    roll_20_cm(&r);
     fsmbot_radar_map_set_cell(fsmbot_run_map(r.objective->run), 3, 4, FSMBOT_CELL_HINDERED);
     ASSERT_OK(fsmbot_executive_cancel(r.executive));
     for (int64_t id = 2; id <= 3; id++) {
@@ -160,8 +164,7 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
     for (uint32_t reboots = 0; reboots <= 1; reboots++) {
         rig r;
         ASSERT_OK(open_rig(&r, 0));
-        ASSERT_OK(go(&r, "1"));
-        step(&r, 11);
+        roll_20_cm(&r);
         fsmbot_radar_map_set_cell(fsmbot_run_map(r.objective->run), 3, 4, FSMBOT_CELL_HINDERED);
         ASSERT_OK(fsmbot_executive_cancel(r.executive));
         r.travel += 0.05;
@@ -178,8 +181,7 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
 TEST(a_clock_that_begins_again_ends_only_one_objective) {
     rig r;
     ASSERT_OK(open_rig(&r, 0));
-    ASSERT_OK(go(&r, "1"));
-    step(&r, 11);
+    roll_20_cm(&r);
     r.now_ms = 0;
     step(&r, 1);
     ck_assert_str_eq(r.objective->error.code, "bad-time");
@@ -204,8 +206,7 @@ TEST(a_later_objective_replays) {
     fsmbot_replay_result result = FSMBOT_INIT(fsmbot_replay_result);
     fsmbot_recorder *recorder;
     fsmbot_recording *recording;
-    ASSERT_OK(go(&r, "1"));
-    step(&r, 11);
+    roll_20_cm(&r);
     ASSERT_OK(fsmbot_executive_cancel(r.executive));
     ASSERT_OK(load(&r, "Away"));
     ASSERT_OK(fsmbot_recorder_new(r.objective->run, &config, NULL, &recorder, NULL));

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // The library's bound on a coordinate.
 static const double farthest = 1e9;
@@ -60,10 +59,8 @@ void set_ports(fsmbot_context *context, const json_t *values) {
 }
 
 static bool parse_status(const char *text, int32_t *status) {
-    for (*status = FSMBOT_RUNNING; *status <= FSMBOT_FAILURE; ++*status)
-        if (strcmp(text, status_name(*status)) == 0)
-            return true;
-    return false;
+    *status = status_named(text);
+    return *status >= FSMBOT_RUNNING && *status <= FSMBOT_FAILURE;
 }
 
 bool read_reply(const char *line, size_t length, int32_t *status, json_t *outputs,

@@ -11,13 +11,6 @@ enum { DEFAULT_TICK_MS = 100, MOST_TICKS = 1000000, LONGEST_TICK_MS = 1000000000
 // Finding the place of each takes a pass over the file.
 enum { MOST_WARNINGS = 20 };
 
-int32_t status_named(const char *word) {
-    int32_t status = FSMBOT_SKIPPED;
-    while (status > FSMBOT_IDLE && strcmp(word, status_name(status)) != 0)
-        status--;
-    return status;
-}
-
 const char *script_place(const script *s, const char *word) {
     const size_t length = strlen(word);
     for (const char *at = s->input.text; (at = strchr(at, '"')); at++)

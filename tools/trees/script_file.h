@@ -21,7 +21,4 @@ void script_release(script *s);
 // Where `word` first stands in quotes, since jansson keeps no places; or else the start.
 const char *script_place(const script *s, const char *word);
 
-// FSMBOT_IDLE if the word is no status.
-int32_t status_named(const char *word);
-
 #endif

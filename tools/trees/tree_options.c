@@ -1,6 +1,7 @@
 #include "trees/tree_options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void add_library(fsmbot_load_options *load, const char *folder) {
     size_t count = 0;
@@ -29,4 +30,11 @@ void release_tree_options(fsmbot_load_options *load) {
 const char *status_name(int32_t status) {
     static const char *const names[] = {"IDLE", "RUNNING", "SUCCESS", "FAILURE", "SKIPPED"};
     return names[status - FSMBOT_IDLE];
+}
+
+int32_t status_named(const char *word) {
+    int32_t status = FSMBOT_SKIPPED;
+    while (status > FSMBOT_IDLE && strcmp(word, status_name(status)) != 0)
+        status--;
+    return status;
 }

@@ -25,4 +25,7 @@ void release_tree_options(fsmbot_load_options *load);
 // "IDLE", "RUNNING", "SUCCESS", "FAILURE" or "SKIPPED".
 const char *status_name(int32_t status);
 
+// FSMBOT_IDLE if the word is no status.
+int32_t status_named(const char *word);
+
 #endif
