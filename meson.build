@@ -1,7 +1,7 @@
 project(
   'libfsmbot',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release', 'default_library=both'],

@@ -28,30 +28,10 @@ static const char *unit_of(const planning *p) {
     return counts_cells(p) ? "cells" : "m";
 }
 
-// A scenario counts cells from the top left corner, and a ROS map metres from the bottom left.
-static bool turn_into_cells(planning *p) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(p->map);
-    const fsmbot_radar_map_config config = {.size = sizeof config,
-                                            .grid = {grid->width, grid->height, 1, {0, 0}}};
-    fsmbot_radar_map *flipped;
-    if (fsmbot_radar_map_new(&config, NULL, &flipped, NULL) != FSMBOT_OK) {
-        input_error("out of memory");
-        return false;
-    }
-    for (int32_t row = 0; row < grid->height; row++)
-        for (int32_t column = 0; column < grid->width; column++)
-            fsmbot_radar_map_set_cell(
-                flipped, column, row,
-                fsmbot_radar_map_cell(p->map, column, grid->height - 1 - row));
-    fsmbot_radar_map_free(p->map);
-    p->map = flipped;
-    return true;
-}
-
 static bool prepare(planning *p) {
-    const fsmbot_load_options load = reading_options();
-    if (fsmbot_radar_map_load(p->options.map, &load, &p->map, NULL) != FSMBOT_OK ||
-        (p->options.scen && !has_suffix(p->options.map, ".map") && !turn_into_cells(p)))
+    fsmbot_load_options load = reading_options();
+    load.flags = p->options.scen ? FSMBOT_LOAD_MAP_IN_PIXELS : 0;
+    if (fsmbot_radar_map_load(p->options.map, &load, &p->map, NULL) != FSMBOT_OK)
         return false;
     const fsmbot_planner_config config = {.size = sizeof config,
                                           .grid = *fsmbot_radar_map_grid(p->map)};
@@ -73,25 +53,14 @@ static bool prepare(planning *p) {
                             .radius = p->options.query.radius};
     return fsmbot_planner_set_map(p->planner, p->map, !p->options.unknown_is_free) == FSMBOT_OK &&
            fsmbot_planner_start(p->planner, &nowhere, NULL) == FSMBOT_OK &&
-           fsmbot_planner_step(p->planner, INT64_MAX) >= 0 && claim_report(p->options.plot) &&
-           open_output(p->options.plot, &p->plot);
+           fsmbot_planner_step(p->planner, INT64_MAX) >= 0 &&
+           claim_report(p->options.plot, PICTURE_REPORT) && open_output(p->options.plot, &p->plot);
 }
 
 static double cpu_microseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-static const char *reason_for(int32_t outcome) {
-    switch (outcome) {
-    case FSMBOT_PLAN_BAD_START:
-        return "the start is off the map, in a blocked cell, or has no way out at this radius";
-    case FSMBOT_PLAN_BAD_GOAL:
-        return "the goal is off the map, in a blocked cell, or too near one for this radius";
-    case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";
-    default: return "the search reached its limit";
-    }
 }
 
 static void print_result(const planning *p, const fsmbot_query *query, double cpu_us) {
@@ -103,7 +72,7 @@ static void print_result(const planning *p, const fsmbot_query *query, double cp
                                    number_json((double)(int64_t)(cpu_us * 1000) / 1000), "path",
                                    path_json(plan->path, plan->count));
         if (!is_found)
-            json_object_set_new(result, "reason", json_string(reason_for(plan->outcome)));
+            json_object_set_new(result, "reason", json_string(plan->reason));
         print_json(result);
         return;
     }
@@ -112,7 +81,7 @@ static void print_result(const planning *p, const fsmbot_query *query, double cp
         printf("%.3f %s through %u points, in %.0f us\n", plan->length, unit_of(p), plan->count,
                cpu_us);
     else
-        printf("not found: %s\n", reason_for(plan->outcome));
+        printf("not found: %s\n", plan->reason);
     for (uint32_t i = 0; i < plan->count && !p->options.scen; i++)
         printf("  %.4f, %.4f\n", plan->path[i].x, plan->path[i].y);
 }

@@ -38,6 +38,10 @@ static const char *final_state(const journal *j) {
     return name ? name : j->report->state_name;
 }
 
+static const char *plan_failure(const journal *j) {
+    return j->report->plan ? j->report->plan->reason : NULL;
+}
+
 // A name from a file or a camera must not steer the terminal.
 static void print_name(const char *name, int width) {
     for (; *name; name++) {
@@ -85,6 +89,8 @@ void print_summary(const journal *j, double wall_time) {
     printf(", at (%.2f, %.2f)\n", pose.x, pose.y);
     if (j->report->outcome != FSMBOT_RUNNING)
         printf("Ended with   %s\n", status_name(j->report->outcome));
+    if (plan_failure(j))
+        printf("Last plan    found no path: %s\n", plan_failure(j));
     printf("Driven       %.1f m, with %" PRId64 " bump%s\n", j->distance, j->contacts,
            j->contacts == 1 ? "" : "s");
     if (j->truth && j->truth->rescues > 0)
@@ -132,6 +138,8 @@ void print_json_summary(const journal *j) {
     json_object_set_new(summary, "steps", json_integer(j->report->steps));
     json_object_set_new(summary, "final_state", text_json(final_state(j)));
     json_object_set_new(summary, "status", json_string(status_name(j->report->outcome)));
+    if (plan_failure(j))
+        json_object_set_new(summary, "plan_failure", json_string(plan_failure(j)));
     json_object_set_new(summary, "states", states_json(j));
     json_object_set_new(summary, "distance_m", number_json(j->distance));
     json_object_set_new(summary, "contacts", json_integer(j->contacts));

@@ -29,7 +29,7 @@
 
 /** The release of these headers; fsmbot_version() gives that of the library. */
 #define FSMBOT_VERSION_MAJOR 0
-#define FSMBOT_VERSION_MINOR 1
+#define FSMBOT_VERSION_MINOR 2
 #define FSMBOT_VERSION_PATCH 0
 
 /** For a `double` setting that is to be nothing, where 0 would select its default. */

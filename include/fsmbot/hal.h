@@ -19,6 +19,14 @@ typedef struct fsmbot_range_sensor {
     bool on_head;
 } fsmbot_range_sensor;
 
+enum {
+    /** It may drive against a pressed bumper, as to push something. A cliff still stops it. */
+    FSMBOT_ROBOT_MAY_PUSH = 1,
+    /** Like a Wheelly, it halts if either wheel moves towards a blocked end, and so cannot turn
+     *  there. The run backs it straight off before any turn. */
+    FSMBOT_ROBOT_HALTS_WHEN_BLOCKED = 2
+};
+
 /** A round robot on two driven wheels. */
 typedef struct fsmbot_robot {
     size_t size;
@@ -35,6 +43,7 @@ typedef struct fsmbot_robot {
     double stop_gap; /**< With no bumpers, an echo this near the body blocks the way. 0.08 m. */
     /** The standard deviation of a wheel's measured travel after one metre. 0.005 m. */
     double odometry_drift;
+    uint64_t flags; /**< FSMBOT_ROBOT_MAY_PUSH and its kin. Since 0.2. */
 } fsmbot_robot;
 
 /** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. Later releases may append
@@ -42,10 +51,13 @@ typedef struct fsmbot_robot {
 typedef struct fsmbot_odometry {
     int64_t time_ms; /**< When it was measured. Preset to the step's time. */
     fsmbot_pose pose;
-    double speed;       /**< Optional, m/s ahead: carries a pose forward between reports. */
-    double left, right; /**< Metres that each wheel has rolled in all, forwards positive. */
+    double speed; /**< Optional, m/s ahead: carries a pose forward between reports. */
+    /** Metres that each wheel has rolled in all, forwards positive. A leap that no wheel could
+     * make, as when a counter wraps, ends the run. A pose may leap, since a host may correct it. */
+    double left, right;
     /** Change it when the robot has lost its frame, as in a reboot: the map and the labels are
-     *  then forgotten, and the behaviour goes back to its beginning with its variables kept. */
+     *  then forgotten, and the behaviour goes back to its beginning with its variables kept.
+     *  fsmbot_radar_map_save() can still write the map as it was. */
     uint32_t epoch;
 } fsmbot_odometry;
 
@@ -68,7 +80,8 @@ typedef struct fsmbot_sighting {
     double distance; /**< 0: take it from a range sensor that covers the bearing. */
 } fsmbot_sighting;
 
-/** Bits for `read_contacts`. A pressed bumper also blocks its side. */
+/** Bits for `read_contacts`. A pressed bumper also blocks its side, and the run does not drive
+ *  towards it. */
 enum {
     FSMBOT_FRONT_BLOCKED = 1,
     FSMBOT_REAR_BLOCKED = 2,
@@ -98,16 +111,19 @@ typedef struct fsmbot_hal {
 
     fsmbot_status (*read_pose)(void *host, fsmbot_odometry *odometry);
     fsmbot_status (*read_wheels)(void *host, fsmbot_odometry *odometry);
-    /** Takes the oldest queued reading. It is called until it has none, at most 128 times. */
+    /** Takes the oldest queued reading. It is called until it has none. After 4,096 in one step
+     *  the rest wait for the next, and so does the robot. */
     fsmbot_status (*read_range)(void *host, fsmbot_range_reading *reading);
     /** Without it, near echoes and stalled wheels say that the way is blocked. */
     fsmbot_status (*read_contacts)(void *host, uint32_t *contacts);
-    /** Takes the oldest queued sighting. It is called until it has none, at most 16 times. */
+    /** Takes the oldest queued sighting. It is called as `read_range` is. */
     fsmbot_status (*read_label)(void *host, fsmbot_sighting *sighting);
     /** The floor under the line sensor, from 0 (black) to 1 (white). */
     fsmbot_status (*read_line)(void *host, double *reflectance);
     /** A named quantity, such as "supply". FSMBOT_NOT_FOUND if the robot has none so named.
-     *  It gives the latest value at every call, and FSMBOT_PENDING only before the first. */
+     *  It gives the latest value at every call, and FSMBOT_PENDING only before the first.
+     *  The run itself asks for "cliff" before it drives forwards, and for "rearCliff" before it
+     *  drives backwards, and does so only if that is 0 or absent. */
     fsmbot_status (*read_signal)(void *host, const char *name, double *value);
 
     /** Plays an animation, a light or a sound. */

@@ -11,6 +11,11 @@
 
 FSMBOT_BEGIN_DECLS
 
+enum {
+    /** A ROS map is laid out as a Moving AI map is, whatever its resolution and origin. */
+    FSMBOT_LOAD_MAP_IN_PIXELS = 1
+};
+
 /** Every loader accepts NULL for the defaults. */
 typedef struct fsmbot_load_options {
     size_t size;
@@ -34,6 +39,7 @@ typedef struct fsmbot_load_options {
      *  perhaps more than once. The bytes last for the call. */
     void (*on_file)(void *data, const char *path, const char *bytes, size_t length);
     void *file_data; /**< For those two. */
+    uint64_t flags;  /**< FSMBOT_LOAD_MAP_IN_PIXELS. Since 0.2. */
 } fsmbot_load_options;
 
 /** Reads a state machine, a tree or a priority list, and the files that it names.
@@ -86,14 +92,16 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_setup_load(const fsmbot_setup_f
 FSMBOT_API void fsmbot_setup_free(fsmbot_setup *setup);
 
 /** Reads a ROS map_server map (its YAML file) or a Moving AI map. The latter has cells of 1 m,
- *  its origin at (0, 0), and the file's first row as row 0. */
+ *  its origin at (0, 0), and the file's first row as row 0. A ROS map whose origin has a yaw is
+ *  drawn anew on a grid along the axes. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_load(const char *path,
                                                                 const fsmbot_load_options *options,
                                                                 fsmbot_radar_map **out,
                                                                 fsmbot_diagnostic *error);
 
 /** Writes a ROS map_server map: @p path, and beside it an image with the extension `.pgm`.
- *  Each file is replaced whole or not at all. */
+ *  It has the given cells as they were given, and every other as it was last known, even if that
+ *  has expired. Whenever the process is killed, @p path is the old map or the new one. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map,
                                                                 const char *path,
                                                                 fsmbot_diagnostic *error);

@@ -62,6 +62,7 @@ typedef struct fsmbot_plan {
     int64_t work;
     int32_t goals;      /**< Goal cells that the tree reached. */
     uint32_t tree_size; /**< Nodes, for fsmbot_planner_tree_edge(). */
+    const char *reason; /**< Why there is no path, as a static string; or NULL. Since 0.2. */
 } fsmbot_plan;
 
 /** Creates a planner whose cells are all free. @p env may be NULL. */

@@ -1,5 +1,8 @@
 /** @file
  *  A grid of what the robot has sensed: echoes, free space, contacts and labels.
+ *
+ *  Beneath the readings lies the given map, which the host sets cell by cell or loads from a file.
+ *  Readings can put an obstacle on its floor. Neither readings nor age take its walls away.
  */
 #ifndef FSMBOT_RADAR_MAP_H
 #define FSMBOT_RADAR_MAP_H
@@ -15,6 +18,11 @@ enum { FSMBOT_CELL_UNKNOWN = 0, FSMBOT_CELL_EMPTY = 1, FSMBOT_CELL_HINDERED = 2 
 /** The bytes of a label's name, with its terminator. */
 #define FSMBOT_LABEL_SIZE 32
 
+enum {
+    /** Readings replace given cells, as they replace earlier readings. */
+    FSMBOT_MAP_REVISES_GIVEN = 1
+};
+
 typedef struct fsmbot_radar_map_config {
     size_t size;
     /** Give all of it or none. Default: 125 x 125 cells of 0.1 m, centred on the origin. At most
@@ -22,12 +30,15 @@ typedef struct fsmbot_radar_map_config {
     fsmbot_grid grid;
     int64_t decay_ms;               /**< Old evidence weakens by 1/e in this time. 120 s. */
     int64_t clean_interval_ms;      /**< How often what has outlived its time is dropped. 1 h. */
-    int64_t echo_persistence_ms;    /**< How long a cell's last reading counts. 1 h. */
+    int64_t echo_persistence_ms;    /**< How long a cell's last reading counts. For ever. */
     int64_t contact_persistence_ms; /**< How long a contact counts. 15 min. */
     int64_t label_decay_ms;         /**< A label keeps 1/e of its old position after this. 1 s. */
     int64_t label_clean_decay_ms;   /**< Sets how fast a label that is missed fades. 5 min. */
     int32_t label_misses;           /**< Misses in a row before a label starts to fade. 1. */
-    int32_t max_labels;             /**< When more are seen the stalest is dropped. 16. */
+    /** Keeps only this many labels, those seen last. By default none is dropped, and there is room
+     *  for one in every 8 cells, from 32 to 1,024; in libfsmbot-core, for 32. */
+    int32_t max_labels;
+    uint64_t flags; /**< FSMBOT_MAP_REVISES_GIVEN. Since 0.2. */
 } fsmbot_radar_map_config;
 
 /** One measurement of a sonar or a lidar, in the map's frame. */
@@ -73,7 +84,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_
                                                                          double radius,
                                                                          int64_t time_ms);
 
-/** Records that the label @p name was seen at @p position. */
+/** Records that the label @p name was seen at @p position.
+ *  @retval FSMBOT_E_LIMIT the name is new, and the map has no room for another. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_add_label(fsmbot_radar_map *map,
                                                                      const char *name,
                                                                      fsmbot_point position,
@@ -86,10 +98,10 @@ FSMBOT_API void fsmbot_radar_map_miss_labels(fsmbot_radar_map *map, const fsmbot
 /** Drops what has outlived its persistence, a bounded part of the grid in each call. */
 FSMBOT_API void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms);
 
-/** Makes every cell unknown, and forgets the labels if @p labels_too. */
+/** Makes every cell unknown, the given ones too, and forgets the labels if @p labels_too. */
 FSMBOT_API void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too);
 
-/** Gives a cell a state, as from a floor plan: it never expires, but readings can change it. */
+/** Sets a cell of the given map, and drops the cell's readings. */
 FSMBOT_API void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t row,
                                           int32_t state);
 

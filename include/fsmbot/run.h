@@ -32,7 +32,8 @@ typedef struct fsmbot_run_config {
 
 enum { FSMBOT_DRIVE_STOP = 0, FSMBOT_DRIVE_HEADING = 1, FSMBOT_DRIVE_WHEELS = 2 };
 
-/** What the robot was last told. Later releases may append fields. */
+/** What the robot was last told, which is never to drive towards a pressed bumper or a cliff.
+ *  Later releases may append fields. */
 typedef struct fsmbot_command {
     int32_t drive;
     double heading, speed; /**< For FSMBOT_DRIVE_HEADING. */
@@ -57,7 +58,8 @@ typedef struct fsmbot_report {
     /** FSMBOT_RUNNING, until the root ends with FSMBOT_SUCCESS or its kin. It is not started
      *  again: later steps only sense, and keep the motors stopped. */
     int32_t outcome;
-    uint32_t epoch; /**< The odometry's. Poses of two epochs are not in one frame. */
+    uint32_t epoch;          /**< The odometry's. Poses of two epochs are not in one frame. */
+    const fsmbot_plan *plan; /**< The latest search; NULL if no action plans. Since 0.2. */
 } fsmbot_report;
 
 /** Creates a run, and all the memory that it will use. A behaviour that needs a part which the
@@ -70,8 +72,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_run_new(const fsmbot_behaviour 
 /** Reads the sensors, steps the behaviour and commands the motors. It never sleeps, allocates or
  *  reads a clock. @p now_ms is not negative and never decreases.
  *  A failure stops the motors, and every later step fails alike; see fsmbot_run_error().
- *  @retval FSMBOT_PENDING the odometry or one of the range sensors is silent, or has yet to
- *  speak: the motors are stopped until it does. */
+ *  @retval FSMBOT_PENDING a sensor is silent or has yet to speak, or old readings are still
+ *  queued: the motors are stopped meanwhile. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms);
 
 /** Stops the motors now. The behaviour keeps its place, and drives on at the next step.

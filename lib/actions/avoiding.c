@@ -34,17 +34,26 @@ enum { SAMPLES_ACROSS = 24 };
 
 #define SAFE_MARGIN 0.2
 
+// Once it has met something at the other end too, the robot creeps, and leaves by the side. If it
+// keeps meeting the two by turns, there is no way out.
+enum { CREEPING_PPS = 10, MOST_REVERSALS = 6 };
+
 typedef struct avoiding_state {
     fsmbot_pose contact;
     fsmbot_point safe_point;
     bool has_contact, is_front;
     bool has_searched, has_safe_point;
+    int32_t reversals;
 } avoiding_state;
 
 static void record_contact(fsmbot_context *context, avoiding_state *avoiding, uint32_t sides) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
-    *avoiding = (avoiding_state){
-        .contact = pose, .has_contact = true, .is_front = sides & FSMBOT_FRONT_BLOCKED};
+    const bool is_front = sides & FSMBOT_FRONT_BLOCKED;
+    const bool reverses = avoiding->has_contact && is_front != avoiding->is_front;
+    *avoiding = (avoiding_state){.contact = pose,
+                                 .has_contact = true,
+                                 .is_front = is_front,
+                                 .reversals = avoiding->reversals + reverses};
     fsmbot_context_set(context, FRONT_CONTACT, fsmbot_bool(avoiding->is_front));
     fsmbot_context_set(context, CONTACT_POINT, fsmbot_point_value(fsb_position(pose)));
     fsmbot_context_set(context, CONTACT_DIRECTION, fsmbot_number(fsb_to_compass(pose.yaw)));
@@ -70,15 +79,17 @@ static void find_safe_point(fsmbot_context *context, avoiding_state *avoiding, d
     const double room_here = fsmbot_radar_map_clearance(map, here, body);
     const fsb_window window = fsb_window_around(map, here, farthest);
     const int32_t stride = 1 + (window.right - window.left) / SAMPLES_ACROSS;
+    const bool is_wedged = avoiding->reversals > 0;
     double most_room = 0, least_cost = HUGE_VAL;
     for (int32_t row = window.bottom; row <= window.top; row += stride)
         for (int32_t column = window.left; column <= window.right; column += stride) {
             const fsmbot_point point = fsb_cell_centre(map, column, row);
             const double distance = fsb_distance(here, point);
-            // A point straight behind needs no turn, so it wins over one just as far to the side.
+            // A point straight behind needs no turn, so it wins unless the robot has come from
+            // there.
             const double behind = fsb_dot(fsb_between(here, point), away);
-            const double cost = 2 * distance - behind;
-            if (distance < wanted || distance > farthest || behind <= 0 ||
+            const double cost = 2 * distance + (is_wedged ? fabs(behind) : -behind);
+            if (distance < wanted || distance > farthest || (behind <= 0 && !is_wedged) ||
                 (most_room == wanted && cost >= least_cost))
                 continue;
             const double room = fsmbot_radar_map_clearance(map, point, wanted);
@@ -109,12 +120,17 @@ static int32_t step(fsmbot_context *context, void *state) {
         return COMPLETED;
     else if (!avoiding->has_searched)
         find_safe_point(context, avoiding, safe_distance + SAFE_MARGIN);
+    if (avoiding->reversals > MOST_REVERSALS) {
+        avoiding->reversals = 0;
+        return BLOCKED;
+    }
 
     double heading = avoiding->contact.yaw;
     if (avoiding->has_safe_point)
         heading = avoiding->is_front ? fsb_bearing(avoiding->safe_point, here)
                                      : fsb_bearing(here, avoiding->safe_point);
-    const double speed = fsmbot_context_number(context, SPEED) * FSB_PULSE;
+    const double pps = fsmbot_context_number(context, SPEED);
+    const double speed = (avoiding->reversals > 0 ? fsb_min(pps, CREEPING_PPS) : pps) * FSB_PULSE;
     fsmbot_context_drive(context, heading, avoiding->is_front ? -speed : speed);
     return FSMBOT_RUNNING;
 }
@@ -128,6 +144,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "isFront", &avoiding->is_front);
     fsmbot_archive_flag(archive, "hasSearched", &avoiding->has_searched);
     fsmbot_archive_flag(archive, "hasSafePoint", &avoiding->has_safe_point);
+    FSB_ARCHIVE_INTEGER(archive, "reversals", avoiding->reversals, 0, MOST_REVERSALS);
 }
 
 const fsmbot_action fsb_avoiding_action = {

@@ -1,5 +1,7 @@
-// ClearMap: forgets the cells, and keeps the labels.
+// ClearMap: forgets what the robot has sensed, and keeps the given map and the labels.
 #include "actions/wheelly.h"
+
+#include "world/radar_map.h"
 
 enum { COMPLETED = FSB_CONTACT_COUNT };
 
@@ -8,7 +10,7 @@ static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTION
 
 static void enter(fsmbot_context *context, void *state) {
     (void)state;
-    fsmbot_radar_map_clear(fsmbot_context_map(context), false);
+    fsb_map_forget_readings(fsmbot_context_map(context));
 }
 
 static int32_t step(fsmbot_context *context, void *state) {

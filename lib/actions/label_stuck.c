@@ -2,6 +2,8 @@
 #include "actions/wheelly.h"
 
 #include "core/pattern.h"
+#include "engine/body.h"
+#include "world/radar_map.h"
 
 #include <string.h>
 
@@ -41,8 +43,17 @@ static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0),
 // One wild reading is noise. This many in a row mean that the label is not where the map has it.
 enum { DOUBTS_TO_GIVE_UP = 3 };
 
+// A glance lasts for a few readings and pictures, and keeps the label this far inside the cone.
+enum { GLANCE_MS = 1500, GLANCE_PATIENCE_MS = 5000 };
+#define GLANCE_MARGIN (1 * FSB_DEGREE)
+
+typedef enum glance_phase { UNCHECKED, GLANCING_LEFT, GLANCING_RIGHT, CHECKED } glance_phase;
+
 typedef struct label_stuck_state {
-    int32_t moving; // 1 forwards, -1 backwards.
+    glance_phase glance;
+    int64_t glance_until_ms;
+    fsmbot_point checked; // Where the label was when the glances began.
+    int32_t moving;       // 1 forwards, -1 backwards.
     int32_t doubts;
     int64_t judged_ms; // The time of the last reading that was compared with the label.
 } label_stuck_state;
@@ -128,13 +139,55 @@ static bool is_contradicted(fsmbot_context *context, label_stuck_state *stuck, f
         const fsmbot_point sensor = fsb_position(beam->from);
         const double range = beam->distance > 0 ? beam->distance : beam->reach;
         stuck->judged_ms = echo->time_ms;
-        if (fabs(fsb_wrap(fsb_bearing(sensor, label) - beam->from.yaw)) <=
-            fsb_max(beam->half_angle, 2 * FSB_DEGREE))
+        if (fsb_beam_covers(beam, fsb_bearing(sensor, label)))
             stuck->doubts = fabs(range - fsb_distance(sensor, label)) > tolerance.as.number
                                 ? stuck->doubts + 1
                                 : 0;
     }
     return stuck->doubts >= DOUBTS_TO_GIVE_UP;
+}
+
+static bool places_by_echo(const fsb_body *body, int64_t now_ms) {
+    return body->bearing_only_ms >= 0 &&
+           now_ms - body->bearing_only_ms <= body->config.correlation_ms;
+}
+
+// The label was placed by an echo, which may have come from something beside the line of sight. So
+// the robot looks with each edge of the cone in turn, and the farther echo places the label.
+// Returns true while it is looking.
+static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    const fsmbot_echo *echo = fsb_main_echo(senses);
+    const int64_t now_ms = fsmbot_context_now(context);
+    const double aside =
+        echo ? fsb_min(echo->beam.half_angle, senses->robot->camera_half_angle) - GLANCE_MARGIN : 0;
+    if (stuck->glance == CHECKED && fsb_distance(stuck->checked, label) > FSB_LABEL_DEPTH)
+        stuck->glance = UNCHECKED;
+    if (stuck->glance == UNCHECKED && !stuck->moving && aside > GLANCE_MARGIN &&
+        places_by_echo(context->body, now_ms)) {
+        stuck->checked = label;
+        stuck->glance_until_ms = 0;
+    } else if (stuck->glance == UNCHECKED || stuck->glance == CHECKED) {
+        return false;
+    }
+    if (now_ms >= stuck->glance_until_ms) {
+        stuck->glance++;
+        stuck->glance_until_ms = now_ms + GLANCE_PATIENCE_MS;
+    }
+    if (!echo || stuck->glance == CHECKED)
+        return false;
+    const double axis = fsb_bearing(fsb_position(echo->beam.from), label) +
+                        (stuck->glance == GLANCING_LEFT ? aside : -aside);
+    if (fabs(fsb_wrap(axis - echo->beam.from.yaw)) < GLANCE_MARGIN &&
+        stuck->glance_until_ms > now_ms + GLANCE_MS)
+        stuck->glance_until_ms = now_ms + GLANCE_MS;
+    const double turn = fsb_wrap(axis - senses->pose.yaw);
+    fsmbot_context_aim(context, turn);
+    if (fabs(turn) > senses->robot->head_limit)
+        fsmbot_context_drive(context, axis, 0);
+    else
+        fsmbot_context_stop(context);
+    return true;
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
@@ -159,6 +212,8 @@ static int32_t step(fsmbot_context *context, void *state) {
         stuck->moving = distance > limits.far ? 1 : -1;
     else if (stuck->moving * beyond_middle <= 0)
         stuck->moving = 0;
+    if (glance(context, stuck, label->position))
+        return FSMBOT_RUNNING;
     if (distance <= limits.far && distance >= limits.near &&
         is_contradicted(context, stuck, label->position))
         return NOT_FOUND;
@@ -174,6 +229,9 @@ static int32_t step(fsmbot_context *context, void *state) {
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     label_stuck_state *stuck = state;
     (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "glance", stuck->glance, UNCHECKED, CHECKED);
+    fsmbot_archive_time(archive, "glanceUntilMs", &stuck->glance_until_ms);
+    fsmbot_archive_point(archive, "checked", &stuck->checked);
     FSB_ARCHIVE_INTEGER(archive, "moving", stuck->moving, -1, 1);
     FSB_ARCHIVE_INTEGER(archive, "doubts", stuck->doubts, 0, INT16_MAX);
     fsmbot_archive_time(archive, "judgedMs", &stuck->judged_ms);

@@ -19,7 +19,7 @@ static const fsmbot_port near_ports[] = {
 static int32_t step_near(fsmbot_context *context, void *state) {
     (void)state;
     const fsb_body *body = context->body;
-    if (body->sent_speed < fsmbot_context_number(context, MIN_SPEED))
+    if (fsb_attempted_speed(body) < fsmbot_context_number(context, MIN_SPEED))
         return FSMBOT_FAILURE;
     const fsmbot_point centre = fsb_position(body->senses.pose);
     const double widest = fsmbot_context_number(context, HALF_ANGLE) * FSB_DEGREE;
@@ -60,7 +60,7 @@ static int32_t step_stuck(fsmbot_context *context, void *state) {
         return fsb_status_for(watch->is_stuck);
     const fsb_body *body = context->body;
     const fsmbot_point here = fsb_position(body->senses.pose);
-    watch->travel += fabs(body->sent_speed) * (double)body->step_ms / 1000;
+    watch->travel += fabs(fsb_attempted_speed(body)) * (double)body->step_ms / 1000;
     if (!watch->has_centre || watch->is_stuck ||
         fsb_distance(here, watch->centre) > fsmbot_context_number(context, RADIUS))
         *watch = (stuck_watch){.centre = here, .has_centre = true};

@@ -40,6 +40,7 @@ static void write_robot(fsb_source *source, const fsmbot_robot *robot) {
     FSB_MEMBER(source, robot, contact_radius);
     FSB_MEMBER(source, robot, stop_gap);
     FSB_MEMBER(source, robot, odometry_drift);
+    FSB_MEMBER(source, robot, flags);
     fsb_close_constant(source);
 }
 
@@ -60,6 +61,7 @@ static void write_map(fsb_source *source, const fsmbot_radar_map_config *map) {
     FSB_MEMBER(source, map, label_clean_decay_ms);
     FSB_MEMBER(source, map, label_misses);
     FSB_MEMBER(source, map, max_labels);
+    FSB_MEMBER(source, map, flags);
     fsb_close_constant(source);
 }
 

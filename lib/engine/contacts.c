@@ -1,5 +1,5 @@
 // Whether the way is blocked: from the robot's bumpers or, without them, from near echoes and
-// stalled wheels.
+// stalled wheels; and from its cliff sensors.
 #include "engine/body.h"
 
 #define STALL_TRAVEL 0.04 // Commanded, before the wheels are judged...
@@ -55,6 +55,32 @@ static void mark_bump(fsb_body *body, double side, int64_t now_ms) {
     (void)ignored; // The pose has been checked.
 }
 
+bool fsb_has_floor_beyond(fsmbot_context *context, uint32_t end) {
+    fsb_body *body = context->body;
+    if (!body->hal.read_signal)
+        return true;
+    const bool is_front = end == FSMBOT_FRONT_BLOCKED;
+    const char *name = is_front ? "cliff" : "rearCliff";
+    const fsb_node *caller = context->node;
+    double level = 0;
+    context->node = NULL; // It is no action that asks.
+    const fsmbot_status status = body->hal.read_signal(body->config.host, name, &level);
+    const bool has_level = fsb_signal_gave(context, name, status, true, level);
+    context->node = caller;
+    if (has_level && level != 0 && !(body->cliffs & end))
+        mark_bump(body, is_front ? 0 : FSB_PI, context->now_ms);
+    body->cliffs = has_level && level != 0 ? body->cliffs | end : body->cliffs & ~end;
+    return has_level ? level == 0 : status == FSMBOT_NOT_FOUND;
+}
+
+// A cliff is found as the robot is about to drive towards it, and blocks that end until it is gone.
+static uint32_t lasting_cliffs(fsmbot_context *context) {
+    for (uint32_t end = FSMBOT_FRONT_BLOCKED; end <= FSMBOT_REAR_BLOCKED; end++)
+        if (context->body->cliffs & end)
+            fsb_has_floor_beyond(context, end);
+    return context->body->cliffs;
+}
+
 void fsb_read_contacts(fsmbot_context *context) {
     fsb_body *body = context->body;
     fsmbot_senses *senses = &body->senses;
@@ -63,7 +89,9 @@ void fsb_read_contacts(fsmbot_context *context) {
         contacts = near_echoes(body) | stalled_side(body, context->now_ms);
     else if (!fsb_hal_gave(context, body->hal.read_contacts(body->config.host, &contacts),
                            "read_contacts"))
-        contacts = senses->contacts;
+        contacts = body->reported_contacts;
+    body->reported_contacts = contacts;
+    contacts |= lasting_cliffs(context);
     const uint32_t pressed = contacts & ~senses->contacts;
     if (pressed & FSMBOT_FRONT_BUMPER)
         mark_bump(body, 0, context->now_ms);

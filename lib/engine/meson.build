@@ -13,6 +13,7 @@ library_sources += files(
   'draft.c',
   'fingerprint.c',
   'fsm.c',
+  'interlock.c',
   'machine.c',
   'machine_link.c',
   'mailbox.c',

@@ -58,16 +58,16 @@ static void aim_head(fsmbot_context *context, double angle) {
 
 bool fsb_command_motors(fsmbot_context *context, bool may_move) {
     fsb_body *body = context->body;
-    fsmbot_command command = {.head_angle =
-                                  may_move && context->head_owner ? body->wanted.head_angle : 0};
-    aim_head(context, command.head_angle);
+    const double head_angle = may_move && context->head_owner ? body->wanted.head_angle : 0;
+    fsmbot_command command = {.drive = FSMBOT_DRIVE_STOP};
+    body->withheld_speed = 0;
+    aim_head(context, head_angle);
     if (may_move && context->wheel_owner && !body->wants_power_off &&
-        context->status == FSMBOT_OK && body->wanted.drive != FSMBOT_DRIVE_STOP) {
-        const double head_angle = command.head_angle;
-        command = limited(body->wanted, body->speed_limit);
-        command.head_angle = head_angle;
+        context->status == FSMBOT_OK && body->wanted.drive != FSMBOT_DRIVE_STOP)
+        command = limited(fsb_interlock(context, body->wanted), body->speed_limit);
+    command.head_angle = head_angle;
+    if (command.drive != FSMBOT_DRIVE_STOP && context->status == FSMBOT_OK)
         fsb_hal_gave(context, drive(body, &command), "drive");
-    }
     fsmbot_status stopped = FSMBOT_OK;
     // Also when driving has just failed: the robot may still hold the command before.
     if (command.drive == FSMBOT_DRIVE_STOP || context->status != FSMBOT_OK) {

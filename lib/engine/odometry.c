@@ -2,11 +2,18 @@
 // the two halves of a Kalman filter.
 #include "engine/body.h"
 
+#include "world/radar_map.h"
+
 // A pose is carried forward by its speed for at most this long.
 enum { LONGEST_GUESS_MS = 1000 };
 
 // An error of more standard deviations than this is no drift: the robot has slipped or been moved.
 #define SURPRISE 4.0
+
+// A wheel that is lifted or pushed may pass its top speed this many times, and a report may be
+// this much later than its time says.
+#define OVERSPEED 3.0
+enum { JITTER_MS = 250 };
 
 enum { X, Y, YAW, AXES };
 
@@ -18,8 +25,9 @@ fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms) {
     const fsb_odometer *odometer = &body->odometer;
     const fsb_timed_pose *later = steps_back(odometer, 0);
     if (time_ms >= later->time_ms) {
-        const double travel = odometer->last.speed *
-                              fsb_min((double)(time_ms - later->time_ms), LONGEST_GUESS_MS) / 1000;
+        const double travel =
+            fsb_clamp(odometer->last.speed, -body->robot.max_speed, body->robot.max_speed) *
+            fsb_min((double)(time_ms - later->time_ms), LONGEST_GUESS_MS) / 1000;
         return travel == 0 ? later->pose : fsb_compose(later->pose, (fsmbot_pose){travel, 0, 0});
     }
     for (uint32_t back = 1; back < odometer->count; back++) {
@@ -117,10 +125,11 @@ void fsb_correct_pose(fsb_body *body, fsmbot_pose axis, double error, double dev
 void fsb_forget_echoes(fsb_body *body) {
     for (size_t i = 0; i < body->robot.sensor_count; i++)
         body->echoes[i].time_ms = -1;
+    body->line_ms = body->bearing_only_ms = -1;
 }
 
 static void forget_world(fsb_body *body) {
-    fsmbot_radar_map_clear(body->map, true);
+    fsb_map_lose_frame(body->map);
     fsb_forget_echoes(body);
     body->odometer.count = 0;
     body->odometer.frame = (fsmbot_pose){0};
@@ -155,6 +164,27 @@ static void anchor(fsb_body *body, const fsmbot_odometry *reading) {
     odometer->last.time_ms = time_ms;
 }
 
+// A host that has no news may repeat its last travel, which then catches up all at once.
+static bool check_wheels(fsmbot_context *context, const fsmbot_odometry *reading) {
+    const fsb_body *body = context->body;
+    fsb_odometer *odometer = &context->body->odometer;
+    const double travel = fsb_max(fabs(reading->left - odometer->last.left),
+                                  fabs(reading->right - odometer->last.right));
+    const int64_t gap_ms =
+        reading->time_ms > odometer->last.time_ms ? reading->time_ms - odometer->last.time_ms : 0;
+    const int64_t span_ms = odometer->unreported_ms + gap_ms;
+    if (travel > 0)
+        odometer->unreported_ms = 0;
+    else if (body->sent.drive != FSMBOT_DRIVE_STOP)
+        odometer->unreported_ms = span_ms < body->config.stale_ms ? span_ms : body->config.stale_ms;
+    if (travel > OVERSPEED * body->robot.max_speed * (double)(span_ms + JITTER_MS) / 1000)
+        fsb_fail(
+            context, FSMBOT_E_ROBOT, NULL, "bad-reading",
+            "the robot's read_wheels has a wheel roll %lld mm in %lld ms; has a counter wrapped?",
+            (long long)(travel * 1000), (long long)span_ms);
+    return context->status == FSMBOT_OK;
+}
+
 void fsb_read_odometry(fsmbot_context *context) {
     fsb_body *body = context->body;
     fsb_odometer *odometer = &body->odometer;
@@ -175,6 +205,8 @@ void fsb_read_odometry(fsmbot_context *context) {
     odometer->is_adrift = false;
     if (odometer->count > 0 && reading.epoch != odometer->last.epoch)
         forget_world(body);
+    if (odometer->count > 0 && !body->hal.read_pose && !check_wheels(context, &reading))
+        return;
     const fsmbot_pose pose = pose_from(body, &reading);
     if (odometer->count > 0)
         grow_uncertainty(body, steps_back(odometer, 0)->pose, pose);

@@ -3,6 +3,7 @@
 
 #include "engine/activity.h"
 #include "engine/machine.h"
+#include "world/radar_map.h"
 
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
     if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
@@ -44,7 +45,7 @@ static const char *missing_part(const fsb_body *body, uint32_t needs) {
 }
 
 // Collects what the behaviour needs, and refuses it if the robot lacks a part.
-static fsmbot_status survey_needs(fsmbot_run *run, uint32_t *needs, fsmbot_diagnostic *error) {
+static fsmbot_status survey_needs(fsmbot_run *run, fsmbot_diagnostic *error) {
     const fsmbot_behaviour *behaviour = run->context.behaviour;
     fsb_reporter reporter = {0};
     for (uint32_t i = 0; i < behaviour->nodes.count && reporter.status == FSMBOT_OK; i++) {
@@ -55,25 +56,44 @@ static fsmbot_status survey_needs(fsmbot_run *run, uint32_t *needs, fsmbot_diagn
             FSB_ERROR(&reporter, node->place, "missing-part",
                       "%s '%s' needs %s, and this robot has none", fsb_node_noun(node),
                       fsb_behaviour_name(behaviour, node->name), part);
-        *needs |= node->action->needs;
+        run->body.needs |= node->action->needs;
     }
     return fsb_conclude(&reporter, error);
+}
+
+static fsmbot_status new_planner(const fsb_body *body, const fsmbot_radar_map *map,
+                                 fsmbot_planner **out, fsmbot_diagnostic *error) {
+    const fsmbot_planner_config config = {sizeof config, map->config.grid, body->config.plan_nodes};
+    return fsmbot_planner_new(&config, &map->env, out, error);
+}
+
+bool fsb_change_grid(fsb_body *body, fsmbot_grid grid) {
+    fsmbot_radar_map_config config = body->map->config;
+    config.size = sizeof config;
+    config.grid = grid;
+    fsmbot_radar_map *map;
+    fsmbot_planner *planner = NULL;
+    const bool is_made = fsmbot_radar_map_new(&config, &body->map->env, &map, NULL) == FSMBOT_OK &&
+                         (!body->planner || new_planner(body, map, &planner, NULL) == FSMBOT_OK);
+    if (is_made) {
+        fsb_swap_maps(body->map, map);
+        fsmbot_planner_free(body->planner);
+        body->planner = planner;
+    }
+    fsmbot_radar_map_free(map);
+    return is_made;
 }
 
 static fsmbot_status build_body(fsmbot_run *run, fsmbot_diagnostic *error) {
     fsb_body *body = &run->body;
     const fsmbot_env *env = &run->context.env;
-    uint32_t needs = 0;
     fsmbot_status status = fsb_robot_adopt(&body->robot, body->config.robot, env, error);
     if (status == FSMBOT_OK)
-        status = survey_needs(run, &needs, error);
+        status = survey_needs(run, error);
     if (status == FSMBOT_OK)
         status = fsmbot_radar_map_new(body->config.map, env, &body->map, error);
-    if (status == FSMBOT_OK && needs & FSMBOT_NEEDS_PLANNER) {
-        const fsmbot_planner_config planner = {sizeof planner, *fsmbot_radar_map_grid(body->map),
-                                               body->config.plan_nodes};
-        status = fsmbot_planner_new(&planner, env, &body->planner, error);
-    }
+    if (status == FSMBOT_OK && body->needs & FSMBOT_NEEDS_PLANNER)
+        status = new_planner(body, body->map, &body->planner, error);
     if (status != FSMBOT_OK)
         return status;
     body->echoes = fsb_allocate(env, body->robot.sensor_count, sizeof *body->echoes);
@@ -109,6 +129,7 @@ void fsb_run_describe(fsmbot_run *run, uint32_t stepped) {
     report->entered = context->has_entered;
     report->outcome = context->outcome;
     report->epoch = run->body.odometer.last.epoch;
+    report->plan = fsmbot_planner_plan(run->body.planner);
     report->state_name = fsb_behaviour_name(behaviour, behaviour->nodes.items[stepped].name);
     report->signal =
         context->signal == FSB_NONE ? NULL : fsb_behaviour_name(behaviour, context->signal);

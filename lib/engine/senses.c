@@ -1,8 +1,6 @@
 // The first half of a step: read the robot, and bring the map up to date.
 #include "engine/body.h"
 
-enum { MOST_READINGS_A_STEP = 128 };
-
 bool fsb_hal_gave(fsmbot_context *context, fsmbot_status status, const char *callback) {
     if (status < 0)
         fsb_fail(context, FSMBOT_E_ROBOT, NULL, "robot-failed", "the robot's %s failed: %s",
@@ -44,9 +42,12 @@ static void add_reading(fsmbot_context *context, const fsmbot_range_reading *rea
                   "read_range");
 }
 
-static void read_ranges(fsmbot_context *context) {
+// False if some are still queued.
+static bool read_ranges(fsmbot_context *context) {
     fsb_body *body = context->body;
-    for (int i = 0; i < MOST_READINGS_A_STEP && body->hal.read_range; i++) {
+    for (int i = 0; body->hal.read_range; i++) {
+        if (i == FSB_MOST_QUEUED)
+            return false;
         fsmbot_range_reading reading = {.time_ms = context->now_ms,
                                         .head_angle = body->sent.head_angle};
         if (!fsb_hal_gave(context, body->hal.read_range(body->config.host, &reading),
@@ -56,9 +57,10 @@ static void read_ranges(fsmbot_context *context) {
                                fsb_is_sane(reading.head_angle) && fsb_is_sane_pose(reading.pose),
                            "read_range") ||
             !fsb_hal_time(context, &reading.time_ms, "read_range"))
-            return;
+            break;
         add_reading(context, &reading);
     }
+    return true;
 }
 
 static void read_line(fsmbot_context *context) {
@@ -66,8 +68,10 @@ static void read_line(fsmbot_context *context) {
     double reflectance = 0;
     if (body->hal.read_line &&
         fsb_hal_gave(context, body->hal.read_line(body->config.host, &reflectance), "read_line") &&
-        fsb_hal_check(context, fsb_is_sane(reflectance), "read_line"))
+        fsb_hal_check(context, fsb_is_sane(reflectance), "read_line")) {
         body->senses.line = fsb_clamp(reflectance, 0, 1);
+        body->line_ms = context->now_ms;
+    }
 }
 
 // Whatever an echo's arc has claimed, there is nothing where the robot stands.
@@ -89,6 +93,8 @@ static bool is_fresh(const fsb_body *body, int64_t now_ms) {
     for (size_t i = 0; i < body->robot.sensor_count && body->hal.read_range; i++)
         if (body->echoes[i].time_ms < 0 || body->echoes[i].time_ms < oldest_ms)
             return false;
+    if (body->needs & FSMBOT_NEEDS_LINE && (body->line_ms < 0 || body->line_ms < oldest_ms))
+        return false;
     return body->odometer.last.time_ms >= oldest_ms;
 }
 
@@ -115,13 +121,15 @@ bool fsb_sense(fsmbot_context *context) {
         return false;
     const int64_t ranged_before = body->ranged_ms;
     body->senses.pose = fsb_pose_at(body, context->now_ms);
-    read_ranges(context);
+    const bool has_all_ranges = read_ranges(context);
     tread(context, is_first || body->ranged_ms != ranged_before);
     fsb_read_contacts(context);
-    fsb_read_sightings(context);
+    const bool has_all_sightings = fsb_read_sightings(context);
     read_line(context);
     fsmbot_radar_map_age(body->map, context->now_ms);
     if (body->has_new_frame && context->status == FSMBOT_OK)
         begin_again(context);
-    return context->status == FSMBOT_OK && is_fresh(body, context->now_ms);
+    // What waits in a queue is newer than what was taken, whatever time the host puts on it.
+    return context->status == FSMBOT_OK && has_all_ranges && has_all_sightings &&
+           is_fresh(body, context->now_ms);
 }

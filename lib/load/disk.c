@@ -10,6 +10,7 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 #else
+#include <fcntl.h>
 #include <unistd.h>
 #endif
 
@@ -123,7 +124,18 @@ static bool move_over(const char *from, const char *to) {
     errno = EACCES;
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
 #else
-    return rename(from, to) == 0;
+    if (rename(from, to) != 0)
+        return false;
+    // After a power cut, files must have been replaced in the order in which they were here.
+    char name[FSB_PATH_SIZE];
+    const char *slash = strrchr(to, '/');
+    snprintf(name, sizeof name, "%.*s.", slash ? (int)(slash + 1 - to) : 0, to);
+    const int folder = open(name, O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return true;
 #endif
 }
 

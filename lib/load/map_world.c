@@ -1,4 +1,5 @@
-// A grid map as the simulator's room. All that is not known to be free is solid.
+// The simulator's room and the robot's map, each made to suit the other. Where the room is a grid
+// map, all that is not known to be free is solid.
 #include "load/setup.h"
 
 #include "world/bits.h"
@@ -97,4 +98,21 @@ void fsb_use_map_as_world(fsb_setup *setup, const fsmbot_radar_map *map) {
         fsb_max(setup->map.grid.cell_size, fsb_max(width, height) / LARGEST_OWN_SIDE);
     setup->map.grid = (fsmbot_grid){(int32_t)ceil(width / cell), (int32_t)ceil(height / cell), cell,
                                     fsb_grid_to_world(world, (fsmbot_point){-1, -1})};
+}
+
+void fsb_cover_floor_plan(fsmbot_grid *grid, const fsmbot_floor_plan *plan) {
+    fsmbot_point low = {0, 0}, high = {grid->width, grid->height}; // In cells.
+    for (size_t i = 0; i < plan->count; i++) {
+        const fsmbot_obstacle *o = &plan->obstacles[i];
+        const fsmbot_point half = {o->half_width + o->radius, o->half_height + o->radius};
+        const fsmbot_point from = fsb_grid_to_cells(grid, fsb_along(o->centre, half, -1)),
+                           to = fsb_grid_to_cells(grid, fsb_along(o->centre, half, 1));
+        low = (fsmbot_point){fsb_min(low.x, floor(from.x)), fsb_min(low.y, floor(from.y))};
+        high = (fsmbot_point){fsb_max(high.x, ceil(to.x)), fsb_max(high.y, ceil(to.y))};
+    }
+    const fsmbot_point size = fsb_between(low, high);
+    const int32_t largest = fsb_imax(LARGEST_OWN_SIDE, fsb_imax(grid->width, grid->height));
+    const double scale = ceil(fsb_max(size.x, size.y) / largest);
+    *grid = (fsmbot_grid){(int32_t)ceil(size.x / scale), (int32_t)ceil(size.y / scale),
+                          grid->cell_size * scale, fsb_grid_to_world(grid, low)};
 }

@@ -1,12 +1,20 @@
-#include "load/pgm.h"
+#include "load/map_image.h"
 
 #include "world/bits.h"
+
+#include <string.h>
+
+typedef struct netpbm {
+    int32_t width, height, white, channels;
+    bool is_plain;
+    const unsigned char *next, *end;
+} netpbm;
 
 static bool is_blank(unsigned char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static void skip_blanks(fsb_pgm *image) {
+static void skip_blanks(netpbm *image) {
     for (bool in_comment = false; image->next < image->end; image->next++) {
         const unsigned char c = *image->next;
         in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
@@ -16,7 +24,7 @@ static void skip_blanks(fsb_pgm *image) {
 }
 
 // -1 if there is no number; a very large one reads as just over a million.
-static int32_t read_decimal(fsb_pgm *image) {
+static int32_t read_decimal(netpbm *image) {
     int32_t value = -1;
     skip_blanks(image);
     for (; image->next < image->end && *image->next >= '0' && *image->next <= '9'; image->next++)
@@ -24,10 +32,13 @@ static int32_t read_decimal(fsb_pgm *image) {
     return value;
 }
 
-static bool check_size(const fsb_pgm *image, fsb_reporter *reporter) {
-    const size_t samples = (size_t)image->width * (size_t)image->height;
-    const size_t needed =
-        image->is_plain ? 2 * samples - 1 : samples * (image->white > 255 ? 2 : 1);
+static size_t least_bytes(const netpbm *image) {
+    const size_t samples = (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+    return image->is_plain ? 2 * samples - 1 : samples * (image->white > 255 ? 2 : 1);
+}
+
+static bool check_size(const netpbm *image, fsb_reporter *reporter) {
+    const size_t needed = least_bytes(image);
     const size_t present = (size_t)(image->end - image->next);
     if (present < needed)
         FSB_ERROR(reporter, FSB_NOWHERE, "truncated",
@@ -37,15 +48,12 @@ static bool check_size(const fsb_pgm *image, fsb_reporter *reporter) {
     return present >= needed;
 }
 
-bool fsb_pgm_open(fsb_pgm *image, fsb_reporter *reporter, const fsb_bytes *bytes) {
+static bool read_header(netpbm *image, fsb_reporter *reporter, const fsb_bytes *bytes) {
     const unsigned char *data = (const unsigned char *)bytes->items;
-    if (bytes->count < 2 || data[0] != 'P' || (data[1] != '5' && data[1] != '2')) {
-        FSB_ERROR(
-            reporter, FSB_NOWHERE, "wrong-file",
-            "the image is not a PGM (P5 or P2); convert it, as with 'convert map.png map.pgm'");
-        return false;
-    }
-    *image = (fsb_pgm){.is_plain = data[1] == '2', .next = data + 2, .end = data + bytes->count};
+    *image = (netpbm){.channels = data[1] == '3' || data[1] == '6' ? 3 : 1,
+                      .is_plain = data[1] < '5',
+                      .next = data + 2,
+                      .end = data + bytes->count};
     image->width = read_decimal(image);
     image->height = read_decimal(image);
     image->white = read_decimal(image);
@@ -55,15 +63,15 @@ bool fsb_pgm_open(fsb_pgm *image, fsb_reporter *reporter, const fsb_bytes *bytes
                   "the image's header needs a width, a height and a maximum grey from 1 to 65535");
         return false;
     }
-    if (image->width > FSB_LARGEST_SIDE || image->height > FSB_LARGEST_SIDE) {
-        FSB_ERROR(reporter, FSB_NOWHERE, "limit", "the image is more than %d pixels a side",
-                  FSB_LARGEST_SIDE);
-        return false;
-    }
-    return check_size(image, reporter);
+    // One blank ends the header. Where its lines end in CR LF, the LF is a byte too many.
+    if (image->next[-1] == '\r' && (size_t)(image->end - image->next) > least_bytes(image) &&
+        *image->next == '\n')
+        image->next++;
+    // An image that is too large is refused as that, whatever its length.
+    return fsb_imax(image->width, image->height) > FSB_LARGEST_SIDE || check_size(image, reporter);
 }
 
-bool fsb_pgm_next(fsb_pgm *image, fsb_reporter *reporter, int32_t *sample) {
+static bool read_sample(netpbm *image, fsb_reporter *reporter, int32_t *sample) {
     if (image->is_plain) {
         *sample = read_decimal(image);
     } else {
@@ -80,7 +88,7 @@ bool fsb_pgm_next(fsb_pgm *image, fsb_reporter *reporter, int32_t *sample) {
     return *sample >= 0 && *sample <= image->white;
 }
 
-bool fsb_pgm_close(fsb_pgm *image, fsb_reporter *reporter) {
+static bool check_end(netpbm *image, fsb_reporter *reporter) {
     // A final line break is harmless. More would mean that the header's size is wrong.
     const unsigned char *last = image->next;
     while (image->next < image->end && image->next < last + 2 &&
@@ -93,4 +101,26 @@ bool fsb_pgm_close(fsb_pgm *image, fsb_reporter *reporter) {
                   "the image has more data than its %d x %d pixels", (int)image->width,
                   (int)image->height);
     return image->next == image->end;
+}
+
+bool fsb_is_netpbm(const fsb_bytes *bytes) {
+    return bytes->items[0] == 'P' && bytes->items[1] && strchr("2356", bytes->items[1]);
+}
+
+bool fsb_read_netpbm(fsb_canvas *canvas, const fsb_bytes *bytes) {
+    netpbm image;
+    if (!read_header(&image, canvas->reporter, bytes) ||
+        !fsb_canvas_open(canvas, image.width, image.height))
+        return false;
+    for (int32_t row = 0; row < image.height; row++)
+        for (int32_t column = 0; column < image.width; column++) {
+            int32_t sum = 0;
+            for (int32_t channel = 0, sample; channel < image.channels; channel++) {
+                if (!read_sample(&image, canvas->reporter, &sample))
+                    return false;
+                sum += sample;
+            }
+            fsb_canvas_put(canvas, column, row, sum, image.white * image.channels);
+        }
+    return check_end(&image, canvas->reporter);
 }

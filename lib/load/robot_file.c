@@ -28,6 +28,7 @@ static void blank_wheelly(fsb_setup *setup, const char *class_name, bool has_lid
     robot->max_speed = 60 * FSB_PULSE;
     robot->max_turn_rate = turn_rate_of(5);
     robot->contact_radius = 0.28;
+    robot->flags = FSMBOT_ROBOT_HALTS_WHEN_BLOCKED;
     robot->head_limit = (has_lidars ? 65 : 90) * FSB_DEGREE;
     robot->head.x = has_lidars ? 0.03 : 0;
     robot->sensor_count = has_lidars ? 2 : 1;
@@ -190,6 +191,9 @@ static void read_description(fsb_setup *setup, fsb_section *section) {
     fsb_read_point(section->reporter, fsb_take(section, "head"), "head", &robot->head);
     fsb_take_degrees(section, "headLimitDeg", 0, 180, &robot->head_limit);
     fsb_take_degrees(section, "cameraHalfAngleDeg", 1, 180, &robot->camera_half_angle);
+    bool may_push = false;
+    fsb_take_bool(section, "mayPush", &may_push);
+    robot->flags = may_push ? FSMBOT_ROBOT_MAY_PUSH : 0;
     read_part(setup, section, "steersItself", FSMBOT_SIM_STEERS_ITSELF);
     read_part(setup, section, "bumpers", FSMBOT_SIM_BUMPERS);
     read_part(setup, section, "camera", FSMBOT_SIM_CAMERA);

@@ -1,86 +1,70 @@
-// ROS map_server maps: a YAML file that gives the scale of a grey image.
+// Reads ROS map_server maps: a YAML file that gives the scale and the place of an image.
 #include "core/number.h"
 #include "load/load.h"
-#include "load/pgm.h"
+#include "load/map_image.h"
 
 #include <string.h>
 
-typedef struct ros_map {
-    fsmbot_grid grid;
-    bool is_negated, is_raw;
-    double occupied, free;
-} ros_map;
-
-// `scale` differs from `trinary` only between the thresholds, where a cell is unknown here.
-static int32_t state_of(const ros_map *ros, int32_t sample, int32_t white) {
-    const double occupancy = ros->is_raw
-                                 ? sample * 255.0 / white / 100
-                                 : (double)(ros->is_negated ? sample : white - sample) / white;
-    if (occupancy > 1)
-        return FSMBOT_CELL_UNKNOWN;
-    return occupancy >= ros->occupied ? FSMBOT_CELL_HINDERED
-           : occupancy <= ros->free   ? FSMBOT_CELL_EMPTY
-                                      : FSMBOT_CELL_UNKNOWN;
+static bool read_image(fsb_canvas *canvas, const fsb_bytes *bytes) {
+    if (fsb_is_netpbm(bytes))
+        return fsb_read_netpbm(canvas, bytes);
+    if (strncmp(bytes->items, "\x89PNG", 4) == 0)
+        return fsb_read_png(canvas, bytes);
+    FSB_ERROR(canvas->reporter, FSB_NOWHERE, "wrong-file",
+              "the image is not a PGM, a PPM or a PNG; save it as one of those");
+    return false;
 }
 
-static bool read_pixels(fsb_reporter *reporter, const ros_map *ros, fsb_pgm *image,
-                        fsmbot_radar_map *map) {
-    for (int32_t row = image->height - 1; row >= 0; row--)
-        for (int32_t column = 0, sample; column < image->width; column++) {
-            if (!fsb_pgm_next(image, reporter, &sample))
-                return false;
-            fsmbot_radar_map_set_cell(map, column, row, state_of(ros, sample, image->white));
-        }
-    return fsb_pgm_close(image, reporter);
-}
-
-static fsmbot_radar_map *load_image(fsb_reporter *reporter, ros_map *ros, const char *path) {
+static fsmbot_radar_map *load_image(fsb_canvas *canvas, const char *path) {
+    fsb_reporter *reporter = canvas->reporter;
     const char *outer = reporter->file;
-    fsmbot_radar_map *map = NULL;
     fsb_bytes bytes = {0};
-    fsb_pgm image;
     reporter->file = path;
-    if (fsb_read_file(reporter, &bytes) && fsb_pgm_open(&image, reporter, &bytes)) {
-        ros->grid.width = image.width;
-        ros->grid.height = image.height;
-        map = fsb_blank_map(reporter, FSB_NOWHERE, ros->grid);
-    }
-    if (map && !read_pixels(reporter, ros, &image, map)) {
-        fsmbot_radar_map_free(map);
-        map = NULL;
+    if (!fsb_read_file(reporter, &bytes) || !read_image(canvas, &bytes)) {
+        fsmbot_radar_map_free(canvas->map);
+        canvas->map = NULL;
     }
     fsb_release(&reporter->env, bytes.items);
     reporter->file = outer;
-    return map;
+    return canvas->map;
 }
 
-static void read_origin(fsb_section *section, ros_map *ros) {
-    const fsb_yaml *node = fsb_take(section, "origin");
-    double origin[3];
-    if (!fsb_read_numbers(section->reporter, node, "origin", origin, 3))
-        return;
-    ros->grid.origin = (fsmbot_point){origin[0], origin[1]};
-    if (origin[2] != 0)
-        FSB_WARN(section->reporter, node->place, "unused-key",
-                 "the origin's yaw is ignored, as most of ROS ignores it");
+static bool is_word(const char *text, const char *word) {
+    return strlen(text) == strlen(word) && fsb_has_extension(text, word);
 }
 
-static void read_interpretation(fsb_section *section, ros_map *ros) {
+// A map saver writes NaN as the yaw of a map that was published with no orientation.
+static bool is_no_yaw(const fsb_yaml *node) {
+    return node->kind == FSB_SCALAR && is_word(node->text + strspn(node->text, "+-."), "nan");
+}
+
+static fsmbot_pose read_origin(fsb_reporter *reporter, const fsb_yaml *node) {
+    double origin[3] = {0};
+    if (node && node->kind == FSB_LIST && node->count == 3 && is_no_yaw(fsb_item(node, 2))) {
+        fsb_yaml position = *node;
+        position.count = 2;
+        fsb_read_numbers(reporter, &position, "origin", origin, 2);
+    } else {
+        fsb_read_numbers(reporter, node, "origin", origin, 3);
+    }
+    return (fsmbot_pose){origin[0], origin[1], origin[2]};
+}
+
+static void read_interpretation(fsb_section *section, fsb_canvas *canvas) {
     const fsb_yaml *negate = fsb_take_text(section, "negate"),
                    *mode = fsb_take_text(section, "mode");
     double number;
     if (negate && fsb_parse_decimal(negate->text, &number) && (number == 0 || number == 1))
-        ros->is_negated = number == 1;
-    else if (negate && !fsb_parse_bool(negate->text, &ros->is_negated))
+        canvas->is_negated = number == 1;
+    else if (negate && !fsb_parse_bool(negate->text, &canvas->is_negated))
         FSB_ERROR(section->reporter, negate->place, "bad-value", "'negate' must be 0 or 1");
-    ros->is_raw = mode && strcmp(mode->text, "raw") == 0;
-    if (mode && !ros->is_raw && strcmp(mode->text, "trinary") != 0 &&
-        strcmp(mode->text, "scale") != 0)
+    canvas->is_raw = mode && is_word(mode->text, "raw");
+    if (mode && !canvas->is_raw && !is_word(mode->text, "trinary") && !is_word(mode->text, "scale"))
         FSB_ERROR(section->reporter, mode->place, "bad-value",
                   "'mode' must be trinary, scale or raw");
-    const bool has_occupied = fsb_take_number(section, "occupied_thresh", 0, 1, &ros->occupied);
-    if (fsb_take_number(section, "free_thresh", 0, 1, &ros->free) && has_occupied &&
-        ros->free > ros->occupied)
+    const bool has_occupied = fsb_take_number(section, "occupied_thresh", 0, 1, &canvas->occupied);
+    if (fsb_take_number(section, "free_thresh", 0, 1, &canvas->free) && has_occupied &&
+        canvas->free > canvas->occupied)
         FSB_ERROR(section->reporter, fsb_lookup(section->mapping, "free_thresh")->place,
                   "reversed-range", "'free_thresh' is greater than 'occupied_thresh'");
 }
@@ -92,76 +76,30 @@ fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root)
         return NULL;
     }
     fsb_section section = fsb_section_open(reporter, root, "the map");
-    ros_map ros = {0};
+    fsb_canvas canvas = {.reporter = reporter};
     fsb_require(&section, (const char *const[]){"image", "resolution", "origin", "negate",
                                                 "occupied_thresh", "free_thresh", NULL});
-    const fsb_yaml *image = fsb_take_text(&section, "image");
-    fsb_take_number(&section, "resolution", 1e-6, 1e6, &ros.grid.cell_size);
-    read_origin(&section, &ros);
-    read_interpretation(&section, &ros);
+    const fsb_yaml *image = fsb_take_text(&section, "image"), *place = fsb_take(&section, "origin");
+    fsb_take_number(&section, "resolution", 1e-6, 1e6, &canvas.grid.cell_size);
+    const fsmbot_pose origin = read_origin(reporter, place);
+    canvas.grid.origin = (fsmbot_point){origin.x, origin.y};
+    read_interpretation(&section, &canvas);
     fsb_section_close(&section);
-    if (!image || reporter->status != FSMBOT_OK)
+    if (!image || !place || reporter->status != FSMBOT_OK)
         return NULL;
     char path[FSB_PATH_SIZE];
-    if (fsb_find_beside(reporter, path, image->text))
-        return load_image(reporter, &ros, path);
-    FSB_ERROR(reporter, image->place, "file",
-              "cannot find the image '%.200s' from this file's folder", image->text);
-    return NULL;
-}
-
-static void write_image(FILE *file, const void *map) {
-    static const int greys[] = {
-        [FSMBOT_CELL_UNKNOWN] = 205, [FSMBOT_CELL_EMPTY] = 254, [FSMBOT_CELL_HINDERED] = 0};
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
-    fprintf(file, "P5\n%d %d\n255\n", (int)grid->width, (int)grid->height);
-    for (int32_t row = grid->height - 1; row >= 0; row--)
-        for (int32_t column = 0; column < grid->width; column++)
-            putc(greys[fsmbot_radar_map_cell(map, column, row)], file);
-}
-
-typedef struct saved_map {
-    const fsmbot_grid *grid;
-    const char *image;
-} saved_map;
-
-static void write_description(FILE *file, const void *data) {
-    const saved_map *saved = data;
-    char size[FSB_NUMBER_TEXT_SIZE], x[FSB_NUMBER_TEXT_SIZE], y[FSB_NUMBER_TEXT_SIZE];
-    fputs("image: '", file);
-    for (const char *c = saved->image; *c; c++)
-        fprintf(file, *c == '\'' ? "%c'" : "%c", *c);
-    fprintf(file, "'\nmode: trinary\nresolution: %s\norigin: [%s, %s, 0.0]\n",
-            fsb_format_number(saved->grid->cell_size, size),
-            fsb_format_number(saved->grid->origin.x, x),
-            fsb_format_number(saved->grid->origin.y, y));
-    fputs("negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n", file);
-}
-
-fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *path,
-                                    fsmbot_diagnostic *error) {
-    if (!map || !path)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (fsb_has_extension(path, ".pgm") || fsb_is_moving_ai_path(path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "a map is saved under the name of its YAML file, not '%s'", path);
-    // The image must lie beside the file that names it, and not beside a link to that.
-    char real[FSB_PATH_SIZE];
-    if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !fsb_follow_links(real))
-        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
-    path = real;
-    const bool has_extension = fsb_has_extension(path, ".yaml") || fsb_has_extension(path, ".yml");
-    const size_t stem = has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path);
-    char image[FSB_PATH_SIZE];
-    if (stem + sizeof ".pgm" > sizeof image)
-        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
-    snprintf(image, sizeof image, "%.*s.pgm", (int)stem, path);
-    const saved_map saved = {fsmbot_radar_map_grid(map), fsb_base_name(image)};
-#ifndef _WIN32
-    // A reader would take it for a slash.
-    if (saved.image > image && saved.image[-1] == '\\')
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a map's name cannot hold a backslash");
-#endif
-    const fsmbot_status status = fsb_replace_file(image, write_image, map, error);
-    return status == FSMBOT_OK ? fsb_replace_file(path, write_description, &saved, error) : status;
+    if (!fsb_find_beside(reporter, path, image->text)) {
+        FSB_ERROR(reporter, image->place, "file",
+                  "cannot find the image '%.200s' from this file's folder", image->text);
+        return NULL;
+    }
+    canvas.is_in_pixels = reporter->loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS;
+    if (canvas.is_in_pixels)
+        canvas.grid = (fsmbot_grid){.cell_size = 1};
+    fsmbot_radar_map *map = load_image(&canvas, path);
+    if (!map || origin.yaw == 0 || canvas.is_in_pixels)
+        return map;
+    fsmbot_radar_map *turned = fsb_turn_map(reporter, place->place, map, origin.yaw);
+    fsmbot_radar_map_free(map);
+    return turned;
 }

@@ -78,6 +78,7 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
     fsmbot_grid *grid = &map->grid;
     // Only Wheelly's learning agents use these.
     fsb_accept(&section, (const char *const[]){"gridMapSize", "robotMapSize", NULL});
+    setup->has_own_grid = fsb_lookup(root, "radarWidth") || fsb_lookup(root, "radarHeight");
     fsb_take_count(&section, "radarWidth", 1, FSB_LARGEST_SIDE, &grid->width);
     fsb_take_count(&section, "radarHeight", 1, FSB_LARGEST_SIDE, &grid->height);
     fsb_take_number(&section, "radarGrid", 0.001, 1000, &grid->cell_size);
@@ -132,11 +133,21 @@ static void use_map(fsb_setup *setup, fsmbot_radar_map *map) {
     fsmbot_radar_map_free(map);
 }
 
+static void cover_floor_plans(fsb_setup *setup) {
+    for (uint32_t i = 0; i < setup->plans.count; i++)
+        fsb_cover_floor_plan(&setup->map.grid, &setup->plans.items[i]);
+}
+
+static void read_world_plan(fsb_setup *setup, const fsb_yaml *root) {
+    fsb_read_floor_plan(setup, root);
+    cover_floor_plans(setup);
+}
+
 static void read_world_document(fsb_setup *setup, const fsb_yaml *root) {
     if (fsb_is_ros_map(root))
         use_map(setup, fsb_read_ros_map(reporter_of(setup), root));
     else
-        fsb_read_floor_plan(setup, root);
+        read_world_plan(setup, root);
 }
 
 static void read_world(fsb_setup *setup, const char *path) {
@@ -187,6 +198,8 @@ fsmbot_status fsmbot_setup_load(const fsmbot_setup_files *files, const fsmbot_lo
         fsb_setup_read_file(setup, own.robot, fsb_read_robot);
     if (own.world)
         read_world(setup, own.world);
+    else if (!setup->has_own_grid)
+        cover_floor_plans(setup);
     setup->run.start = setup->sim.start;
     setup->sim.floor_plans = setup->plans.items;
     setup->sim.floor_plan_count = setup->plans.count;

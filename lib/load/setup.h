@@ -20,10 +20,11 @@ typedef struct fsb_setup {
     fsmbot_wheelly_config wheelly;
     FSB_ARRAY(void *) link_blocks; // The texts and lists that `wheelly` points to.
 
-    fsb_loader *loader;   // Only while loading, as are the next three.
+    fsb_loader *loader;   // Only while loading, as are the next four.
     const char *executor; // Its folder is where relative paths are tried second.
     bool has_own_robot;   // The executor file's is not wanted.
     bool has_own_world;   // The robot file's floor plans are not wanted.
+    bool has_own_grid;    // The modeller gives the map's size.
     fsmbot_env env;
 } fsb_setup;
 
@@ -51,5 +52,7 @@ void fsb_add_floor_plan(fsb_setup *setup, fsb_obstacles obstacles);
 
 // map_world.c: makes a map the simulator's room, and moves the start and the robot's map to suit.
 void fsb_use_map_as_world(fsb_setup *setup, const fsmbot_radar_map *map);
+// Grows the robot's map by whole cells, until it covers every obstacle.
+void fsb_cover_floor_plan(fsmbot_grid *grid, const fsmbot_floor_plan *plan);
 
 #endif

@@ -42,18 +42,9 @@ void fsb_stand_on_dock(fsmbot_context *context) {
     fsb_meet_dock(context, seen, ON_DOCK_DEVIATION);
 }
 
-void fsb_forget_sensed_cells(fsmbot_context *context) {
-    fsmbot_radar_map *map = fsmbot_context_map(context);
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
-    for (int32_t row = 0; row < grid->height; row++)
-        for (int32_t column = 0; column < grid->width; column++)
-            if (map->stamps[fsb_map_index(map, column, row)] != FSB_PRESET)
-                fsmbot_radar_map_set_cell(map, column, row, FSMBOT_CELL_UNKNOWN);
-}
-
 void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
     if (fsb_distance(fsb_position(before), fsb_position(pose)) > TOLERABLE_SHIFT ||
         fabs(fsb_wrap(pose.yaw - before.yaw)) > TOLERABLE_TURN)
-        fsb_forget_sensed_cells(context);
+        fsb_map_forget_readings(fsmbot_context_map(context));
 }

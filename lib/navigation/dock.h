@@ -21,10 +21,8 @@ void fsb_meet_dock(fsmbot_context *context, fsmbot_point seen, double deviation)
 // The same, for a robot that stands on it.
 void fsb_stand_on_dock(fsmbot_context *context);
 
-// Forgets what the robot has sensed, but no floor plan that it was given.
-void fsb_forget_sensed_cells(fsmbot_context *context);
-
-// The same, if the pose has just been corrected so far from `before` that the map must be smeared.
+// Forgets the map's readings, if the pose has just been corrected so far from `before` that they
+// must be smeared.
 void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before);
 
 #endif

@@ -3,6 +3,7 @@
 #include "actions/follower.h"
 #include "navigation/dock_search.h"
 #include "navigation/retreat.h"
+#include "world/radar_map.h"
 
 enum { DOCK, SPEED, MAX_TIME, BEACON_REACH };
 
@@ -127,7 +128,7 @@ static void dash(fsmbot_context *context, docking_state *docking) {
 // The map may be so smeared by drift that it walls the robot in, so a new round does without it.
 static void begin_round(fsmbot_context *context, docking_state *docking) {
     docking->trip.rounds++;
-    fsb_forget_sensed_cells(context);
+    fsb_map_forget_readings(fsmbot_context_map(context));
     begin_search(context, &docking->trip, docking->trip.search.centre);
 }
 

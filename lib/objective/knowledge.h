@@ -9,6 +9,7 @@ typedef struct fsb_knowledge {
     int64_t now_ms;
     fsb_odometer odometer;
     fsb_dock dock;
+    uint32_t reported_contacts;
     fsmbot_senses senses;
     fsmbot_echo echoes[FSMBOT_MAX_RANGE_SENSORS];
 } fsb_knowledge;

@@ -37,7 +37,7 @@ typedef enum fsb_item_kind {
     FSB_ITEM_FAIL,          // The status; the text.
 
     FSB_ITEM_SET_VARIABLE, // Its slot if it is a spare one, or 0; the name and the value.
-    FSB_ITEM_MAP_CELLS,    // Of the first map: the first, how many, evidence, stamp, contact.
+    FSB_ITEM_MAP_CELLS,    // Of the first map: first, count, evidence, stamp, contact, given floor.
     FSB_ITEM_MAP_LABEL,    // Position, seen, weight, faded, misses; the name.
     FSB_ITEM_MAP_CLOCK,    // Cleaned, cleaning row.
 

@@ -136,15 +136,22 @@ static void capture_variables(fsmbot_recorder *recorder, const fsmbot_store *sto
     }
 }
 
+static fsb_item item_of_cell(const fsmbot_radar_map *map, size_t i) {
+    const size_t width = (size_t)map->config.grid.width;
+    return (fsb_item){
+        .kind = FSB_ITEM_MAP_CELLS,
+        .words = {0, 0, (uint8_t)map->evidence[i], map->stamps[i], map->contacts[i],
+                  fsb_bit(&map->given_floor, (int32_t)(i % width), (int32_t)(i / width))}};
+}
+
 static void capture_cells(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
     const size_t count = fsb_map_index(map, 0, map->config.grid.height);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && map->evidence[end] == map->evidence[first] &&
-               map->stamps[end] == map->stamps[first] && map->contacts[end] == map->contacts[first])
-            end++;
-        const fsb_item item = {.kind = FSB_ITEM_MAP_CELLS,
-                               .words = {first, end - first, (uint8_t)map->evidence[first],
-                                         map->stamps[first], map->contacts[first]}};
+        fsb_item item = item_of_cell(map, first), next = item;
+        while (memcmp(next.words, item.words, sizeof item.words) == 0 && ++end < count)
+            next = item_of_cell(map, end);
+        item.words[0] = first;
+        item.words[1] = end - first;
         if (map->evidence[first] || map->stamps[first] || map->contacts[first])
             fsb_capture(recorder, &item, NULL);
     }

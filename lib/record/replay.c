@@ -69,6 +69,7 @@ static void take_step(fsb_replay *replay, const fsb_item *opening, fsmbot_replay
     if (opening->kind == FSB_ITEM_STEP) {
         replay->now_ms = (int64_t)((uint64_t)replay->now_ms + opening->words[0]);
         status = fsmbot_run_step(run, replay->now_ms);
+        replay->has_stepped = true;
     } else {
         fsmbot_run_stop(run);
         status = run->context.status;
@@ -128,6 +129,9 @@ static fsmbot_status play(fsb_replay *replay, fsmbot_recording *recording,
     for (uint32_t i = 0; i < recording->indexed_chunks && status == FSMBOT_OK && !result->differs;
          i++)
         status = play_chunk(replay, reader, i, result, error);
+    if (status == FSMBOT_OK && !replay->has_stepped)
+        return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "empty-recording",
+                              "it has no step, so there is nothing to compare");
     // Last, as a chunk's own checksum says better where the damage is.
     return status == FSMBOT_OK ? fsb_mcap_verify(reader, error) : status;
 }

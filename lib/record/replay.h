@@ -22,7 +22,7 @@ typedef struct fsb_replay {
     // The items of the step that is being replayed; none between steps.
     FSB_ARRAY(fsb_step_item) items;
     uint32_t first_unused[FSB_ITEM_SIGNAL]; // By kind: none lies before it.
-    bool is_stepping;
+    bool is_stepping, has_stepped;
     int64_t now_ms;
     fsb_out room; // For a path.
 

@@ -50,7 +50,7 @@ static bool set_cells(fsmbot_radar_map *map, const uint64_t *words) {
         map->evidence[i] = (int8_t)words[2];
         map->stamps[i] = (uint32_t)words[3];
         map->contacts[i] = (uint16_t)words[4];
-        fsb_map_classify(map, (int32_t)(i % width), (int32_t)(i / width));
+        fsb_map_restore_cell(map, (int32_t)(i % width), (int32_t)(i / width), words[5] != 0);
     }
     return true;
 }
@@ -64,7 +64,7 @@ static bool add_label(fsmbot_radar_map *map, const fsb_item *item) {
                   .weight = fsb_number_of(words[3])},
         .faded_ms = (int64_t)words[4],
         .misses = (int32_t)words[5]};
-    if (map->label_count == map->config.max_labels || strlen(name) >= sizeof known.label.name ||
+    if (map->label_count == map->label_capacity || strlen(name) >= sizeof known.label.name ||
         !fsb_is_sane_point(known.label.position) || !fsb_is_sane(known.label.weight) ||
         !is_time(words[2]) || !is_time(words[4]) || words[5] > INT32_MAX / 2)
         return false;

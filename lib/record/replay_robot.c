@@ -121,7 +121,9 @@ static fsmbot_status read_signal(void *host, const char *name, double *value) {
         }
     }
     if (!item) {
-        fsb_differ(replay, NULL, "reads the robot's signal '%s'", name);
+        // Where the run itself looks for a cliff, the command that follows shows any difference.
+        if (replay->interposer.run->context.node)
+            fsb_differ(replay, NULL, "reads the robot's signal '%s'", name);
         return FSMBOT_NOT_FOUND;
     }
     if (item->words[1] == FSMBOT_OK)

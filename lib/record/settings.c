@@ -37,6 +37,7 @@ static const setting settings[] = {SETTING(run.start.x),
                                    SETTING(robot.contact_radius),
                                    SETTING(robot.stop_gap),
                                    SETTING(robot.odometry_drift),
+                                   SETTING(robot.flags),
                                    SETTING(map.grid.width),
                                    SETTING(map.grid.height),
                                    SETTING(map.grid.cell_size),
@@ -49,7 +50,8 @@ static const setting settings[] = {SETTING(run.start.x),
                                    SETTING(map.label_decay_ms),
                                    SETTING(map.label_clean_decay_ms),
                                    SETTING(map.label_misses),
-                                   SETTING(map.max_labels)};
+                                   SETTING(map.max_labels),
+                                   SETTING(map.flags)};
 
 static uint64_t get(const fsb_settings *from, const setting *each) {
     uint32_t narrow = 0;

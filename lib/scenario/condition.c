@@ -1,12 +1,26 @@
 #include "scenario/condition.h"
 
-#include "core/maths.h"
+#include "engine/body.h"
 
 #include <string.h>
 
-const char *const fsb_measure_names[FSB_MEASURE_COUNT] = {
-    "x",        "y",         "yawDeg",      "speed",       "distance", "contacts",
-    "dockings", "poseError", "yawErrorDeg", "uncertainty", "fallen",   "powerOff"};
+const char *const fsb_measure_names[FSB_MEASURE_COUNT] = {"x",
+                                                          "y",
+                                                          "yawDeg",
+                                                          "speed",
+                                                          "distance",
+                                                          "contacts",
+                                                          "dockings",
+                                                          "poseError",
+                                                          "yawErrorDeg",
+                                                          "uncertainty",
+                                                          "fallen",
+                                                          "powerOff",
+                                                          "commandedSpeed",
+                                                          "frontBumper",
+                                                          "rearBumper",
+                                                          "frontBlocked",
+                                                          "rearBlocked"};
 
 const char *const fsb_outcome_names[4] = {"running", "success", "failure", "skipped"};
 
@@ -42,6 +56,12 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     case FSB_OF_UNCERTAINTY: return fsmbot_number(senses->uncertainty);
     case FSB_OF_FALL: return fsmbot_bool(truth->has_fallen);
     case FSB_OF_POWER_OFF: return fsmbot_bool(truth->is_powered_off);
+    case FSB_OF_COMMANDED_SPEED:
+        return fsmbot_number(fsb_commanded_speed(fsmbot_run_report(moment->run)->command));
+    case FSB_OF_FRONT_BUMPER: return fsmbot_bool(senses->contacts & FSMBOT_FRONT_BUMPER);
+    case FSB_OF_REAR_BUMPER: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BUMPER);
+    case FSB_OF_FRONT_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_FRONT_BLOCKED);
+    case FSB_OF_REAR_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BLOCKED);
     case FSB_OF_POSITION: return fsmbot_point_value(fsb_position(truth->pose));
     case FSB_OF_OUTCOME:
         return fsmbot_text(

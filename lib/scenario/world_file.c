@@ -2,13 +2,11 @@
 #include "scenario/scenario.h"
 
 #include "core/maths.h"
+#include "load/setup.h"
 
 #include <string.h>
 
 #define WALL_THICKNESS 0.1
-
-// The robot's own map is coarsened rather than made larger than this.
-enum { LARGEST_MAP_SIDE = 2048 };
 
 typedef void shape_reader(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node);
 
@@ -76,27 +74,6 @@ static void read_shapes(fsb_scenario *scenario, fsb_section *section, const char
         read(scenario, section->reporter, fsb_item(list, i));
 }
 
-// Grows the robot's map, if need be, until it covers every obstacle.
-static void cover(fsmbot_grid *grid, const fsmbot_floor_plan *plan) {
-    const fsmbot_area before = {grid->origin,
-                                {grid->origin.x + grid->width * grid->cell_size,
-                                 grid->origin.y + grid->height * grid->cell_size}};
-    fsmbot_area all = before;
-    for (size_t i = 0; i < plan->count; i++) {
-        const fsmbot_obstacle *o = &plan->obstacles[i];
-        all.low.x = fsb_min(all.low.x, o->centre.x - o->half_width - o->radius);
-        all.low.y = fsb_min(all.low.y, o->centre.y - o->half_height - o->radius);
-        all.high.x = fsb_max(all.high.x, o->centre.x + o->half_width + o->radius);
-        all.high.y = fsb_max(all.high.y, o->centre.y + o->half_height + o->radius);
-    }
-    if (fsb_distance(all.low, before.low) + fsb_distance(all.high, before.high) == 0)
-        return;
-    const fsmbot_point size = fsb_between(all.low, all.high);
-    const double cell = fsb_max(grid->cell_size, fsb_max(size.x, size.y) / LARGEST_MAP_SIDE);
-    *grid =
-        (fsmbot_grid){(int32_t)ceil(size.x / cell), (int32_t)ceil(size.y / cell), cell, all.low};
-}
-
 void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
     fsmbot_sim_config *sim = scenario->setup->sim;
     fsb_section section = fsb_section_open(reporter, node, "world");
@@ -113,5 +90,5 @@ void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter, const
     scenario->plan = (fsmbot_floor_plan){scenario->obstacles.items, scenario->obstacles.count};
     sim->floor_plans = &scenario->plan;
     sim->floor_plan_count = 1;
-    cover(&scenario->setup->map->grid, &scenario->plan);
+    fsb_cover_floor_plan(&scenario->setup->map->grid, &scenario->plan);
 }

@@ -14,17 +14,24 @@ uint32_t fsb_sim_contacts(const fsmbot_sim *sim) {
            (sim->touching & FSMBOT_REAR_BUMPER ? FSMBOT_REAR_BLOCKED : 0);
 }
 
-static fsb_wheels wanted_speeds(const fsmbot_sim *sim, double seconds) {
-    fsb_wheels wheels = sim->wheels;
-    if (sim->has_heading)
-        wheels = fsb_steer(&sim->robot, fsb_wrap(sim->heading - sim->odometry.pose.yaw), sim->speed,
-                           fsb_max(10 * FSB_DEGREE, 3 * sim->robot.max_turn_rate * seconds));
-    // A robot with bumpers knows better than to push.
-    const double forward = (wheels.left + wheels.right) / 2;
-    if (sim->config.parts & FSMBOT_SIM_BUMPERS &&
-        fsb_sim_contacts(sim) & (forward > 0 ? FSMBOT_FRONT_BLOCKED : FSMBOT_REAR_BLOCKED))
-        wheels = (fsb_wheels){wheels.left - forward, wheels.right - forward};
-    return wheels;
+static fsb_wheels wanted_speeds(const fsmbot_sim *sim) {
+    if (!sim->has_heading)
+        return sim->wheels;
+    const double seconds = (double)sim->config.interval_ms / 1000;
+    return fsb_steer(&sim->robot, fsb_wrap(sim->heading - sim->odometry.pose.yaw), sim->speed,
+                     fsb_max(10 * FSB_DEGREE, 3 * sim->robot.max_turn_rate * seconds));
+}
+
+void fsb_sim_halt_if_blocked(fsmbot_sim *sim) {
+    const uint32_t contacts = fsb_sim_contacts(sim);
+    if (!contacts || !(sim->robot.flags & FSMBOT_ROBOT_HALTS_WHEN_BLOCKED))
+        return;
+    const fsb_wheels wheels = wanted_speeds(sim);
+    if ((contacts & FSMBOT_FRONT_BLOCKED && fsb_max(wheels.left, wheels.right) > 0) ||
+        (contacts & FSMBOT_REAR_BLOCKED && fsb_min(wheels.left, wheels.right) < 0)) {
+        sim->has_heading = false;
+        sim->wheels = (fsb_wheels){0, 0};
+    }
 }
 
 static double noisy(fsmbot_sim *sim, double value, double deviation) {
@@ -141,7 +148,7 @@ void fsb_sim_move(fsmbot_sim *sim) {
     fsmbot_truth *truth = &sim->truth;
     const double seconds = (double)sim->config.interval_ms / 1000;
     const double change = sim->config.acceleration * seconds;
-    const fsb_wheels wanted = wanted_speeds(sim, seconds);
+    const fsb_wheels wanted = wanted_speeds(sim);
     truth->left_speed =
         fsb_clamp(wanted.left, truth->left_speed - change, truth->left_speed + change);
     truth->right_speed =

@@ -168,6 +168,13 @@ fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     return FSMBOT_OK;
 }
 
+size_t fsb_room_most_labels(const fsmbot_sim *sim) {
+    size_t count = (size_t)sim->config.random_labels;
+    for (size_t i = 0; i < sim->room.plan_ends[sim->config.floor_plan_count - 1]; i++)
+        count += sim->room.plan_obstacles[i].label[0] != '\0';
+    return count;
+}
+
 void fsb_room_release(fsmbot_sim *sim) {
     fsb_release(&sim->env, sim->room.plan_obstacles);
     fsb_release(&sim->env, sim->room.plan_ends);

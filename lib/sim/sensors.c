@@ -40,6 +40,7 @@ static void measure_ranges(fsmbot_sim *sim) {
     sim->echo_blocks = sim->robot.sensor_count > 0 && sim->config.parts & FSMBOT_SIM_BUMPERS &&
                        sim->readings[0].distance > 0 &&
                        sim->readings[0].distance <= sim->config.blocking_range;
+    fsb_sim_halt_if_blocked(sim);
 }
 
 static bool is_hidden(const fsmbot_sim *sim, const fsmbot_obstacle *label, fsmbot_point eye,
@@ -61,7 +62,7 @@ static void take_frame(fsmbot_sim *sim) {
         reach = fsb_max(reach, sim->robot.sensors[i].reach);
     size_t count = 0;
     sim->sightings[0] = (fsmbot_sighting){.time_ms = sim->truth.time_ms};
-    for (size_t i = 0; i < sim->truth.label_count && count < FSB_SIM_SIGHTINGS; i++) {
+    for (size_t i = 0; i < sim->truth.label_count && count < sim->sighting_capacity; i++) {
         const fsmbot_obstacle *label = &sim->truth.obstacles[i];
         if (fsb_gap(label, eye) > reach)
             continue;

@@ -36,6 +36,7 @@ static fsmbot_status drive_wheels(void *host, double left, double right) {
         return FSMBOT_E_ARGUMENT;
     sim->has_heading = false;
     sim->wheels = fsb_limit_wheels(&sim->robot, (fsb_wheels){left, right});
+    fsb_sim_halt_if_blocked(sim);
     return FSMBOT_OK;
 }
 
@@ -46,6 +47,7 @@ static fsmbot_status drive_heading(void *host, double heading, double speed) {
     sim->has_heading = true;
     sim->heading = heading;
     sim->speed = speed;
+    fsb_sim_halt_if_blocked(sim);
     return FSMBOT_OK;
 }
 
@@ -191,7 +193,12 @@ static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     // The same number for both seeds must not make the noise a copy of the room.
     sim->random = fsb_scramble(~sim->config.robot_seed);
     sim->truth.pose = sim->odometry.pose = sim->config.start;
-    return fsb_room_init(sim, error);
+    status = fsb_room_init(sim, error);
+    if (status != FSMBOT_OK)
+        return status;
+    sim->sighting_capacity = 1 + fsb_room_most_labels(sim);
+    sim->sightings = fsb_allocate(&sim->env, sim->sighting_capacity, sizeof *sim->sightings);
+    return sim->sightings ? FSMBOT_OK : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
 }
 
 fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config, const fsmbot_env *env,
@@ -233,6 +240,7 @@ void fsmbot_sim_free(fsmbot_sim *sim) {
     fsb_floor_release(sim);
     fsb_home_release(sim);
     fsb_release(&env, sim->readings);
+    fsb_release(&env, sim->sightings);
     fsb_robot_release(&sim->robot, &env);
     fsb_release(&env, sim);
 }

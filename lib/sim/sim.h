@@ -48,8 +48,6 @@ typedef struct fsb_home {
     int64_t stay_left_ms; // Until a stay on the charger counts as a docking; 0 once it has.
 } fsb_home;
 
-enum { FSB_SIM_SIGHTINGS = 8 };
-
 struct fsmbot_sim {
     fsmbot_sim_config config;
     fsmbot_robot robot;
@@ -78,8 +76,8 @@ struct fsmbot_sim {
     bool has_report;
     fsmbot_range_reading *readings;
     size_t next_reading;
-    fsmbot_sighting sightings[FSB_SIM_SIGHTINGS];
-    size_t next_sighting, sighting_count;
+    fsmbot_sighting *sightings; // With room for every label.
+    size_t next_sighting, sighting_count, sighting_capacity;
     double reflectance;
 
     fsmbot_env env;
@@ -88,6 +86,8 @@ struct fsmbot_sim {
 // room.c
 fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
 void fsb_room_release(fsmbot_sim *sim);
+// No drawing of the room has more.
+size_t fsb_room_most_labels(const fsmbot_sim *sim);
 // Starts the clocks of the redraws.
 void fsb_room_start(fsmbot_sim *sim);
 void fsb_room_gather_near(fsmbot_sim *sim);
@@ -114,6 +114,8 @@ bool fsb_home_stops_wheels(const fsmbot_sim *sim);
 // motion.c
 void fsb_sim_move(fsmbot_sim *sim);
 uint32_t fsb_sim_contacts(const fsmbot_sim *sim);
+// As Wheelly's firmware does at each command and each range reading, but not at a bump.
+void fsb_sim_halt_if_blocked(fsmbot_sim *sim);
 
 // sensors.c
 void fsb_sim_measure(fsmbot_sim *sim);

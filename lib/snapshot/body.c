@@ -25,6 +25,7 @@ static void keep_odometer(fsmbot_archive *archive, const char *name, fsb_odomete
     FSB_ARCHIVE_INTEGER(archive, "count", odometer->count, 0, FSB_POSE_HISTORY);
     fsb_persist_odometry(archive, "last", &odometer->last);
     fsmbot_archive_pose(archive, "frame", &odometer->frame);
+    FSB_ARCHIVE_INTEGER(archive, "unreportedMs", odometer->unreported_ms, 0, INT64_MAX / 4);
     fsmbot_archive_flag(archive, "isAdrift", &odometer->is_adrift);
     for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
         keep_timed_pose(archive, "history", &odometer->history[i]);
@@ -90,6 +91,13 @@ void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
         keep_echo(archive, "echo", &body->echoes[i]);
     keep_senses(archive, "senses", &body->senses);
     fsmbot_archive_time(archive, "rangedMs", &body->ranged_ms);
+    fsmbot_archive_time(archive, "lineMs", &body->line_ms);
+    fsmbot_archive_time(archive, "bearingOnlyMs", &body->bearing_only_ms);
+    if (archive->is_restoring)
+        body->reported_contacts = body->senses.contacts;
+    FSB_ARCHIVE_INTEGER(archive, "reportedContacts", body->reported_contacts, 0, UINT32_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "cliffs", body->cliffs, 0,
+                        FSMBOT_FRONT_BLOCKED | FSMBOT_REAR_BLOCKED);
     fsmbot_archive_time(archive, "stepMs", &body->step_ms);
     fsb_archive_array(archive, "trodden", FSB_FIELD_NUMBERS, &body->trodden, 2);
     keep_odometer(archive, "odometer", &body->odometer);
@@ -101,10 +109,11 @@ void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
         fit_to_robot(&body->wanted, &body->robot);
     fsb_archive_command(archive, "sent", &body->sent);
     fsb_archive_measure(archive, "sentSpeed", &body->sent_speed);
+    fsb_archive_measure(archive, "withheldSpeed", &body->withheld_speed);
     fsb_archive_measure(archive, "previousHeadAngle", &body->previous_head_angle);
     fsmbot_archive_time(archive, "headMovedMs", &body->head_moved_ms);
     fsmbot_archive_end(archive);
-    fsb_persist_map(archive, body->map);
+    fsb_persist_map(archive, body);
 }
 
 void fsb_persist_report(fsmbot_archive *archive, fsmbot_run *run) {

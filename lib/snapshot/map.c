@@ -3,16 +3,56 @@
 
 #include "world/radar_map.h"
 
-static void keep_grid(fsmbot_archive *archive, const fsmbot_grid *own) {
-    static const char other[] = "its map has another size, cell size or origin";
+static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
+    const fsmbot_point corner = fsb_grid_to_cells(whole, part->origin);
+    return part->cell_size == whole->cell_size && corner.x > -0.5 && corner.y > -0.5 &&
+           corner.x + part->width < whole->width + 0.5 &&
+           corner.y + part->height < whole->height + 0.5;
+}
+
+// A run's map grows to cover its world, and a snapshot may have been taken on less of it. The run
+// goes on as it was, unless that would drop cells that it has been given.
+static void keep_grid(fsmbot_archive *archive, fsb_body *body) {
+    const fsmbot_grid *own = &body->map->config.grid;
     fsmbot_grid grid = *own;
-    fsb_persist_shape(archive, "width", grid.width, other);
-    fsb_persist_shape(archive, "height", grid.height, other);
+    FSB_ARCHIVE_INTEGER(archive, "width", grid.width, 1, FSB_LARGEST_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "height", grid.height, 1, FSB_LARGEST_SIDE);
     fsmbot_archive_number(archive, "cellSize", &grid.cell_size);
     fsmbot_archive_point(archive, "origin", &grid.origin);
-    if (grid.cell_size != own->cell_size || grid.origin.x != own->origin.x ||
-        grid.origin.y != own->origin.y)
-        fsmbot_archive_fail(archive, other);
+    if (archive->fault || fsb_is_same_grid(&grid, own))
+        return;
+    if (body->map->is_given || !is_within(&grid, own))
+        fsmbot_archive_fail(archive, "its map has another size, cell size or origin");
+    else if (!fsb_change_grid(body, grid))
+        fsb_archive_run_out(archive);
+}
+
+static void keep_former(fsmbot_archive *archive, fsb_former_map *former) {
+    former->exists = former->exists && !archive->is_restoring;
+    fsmbot_archive_flag(archive, "hasFormer", &former->exists);
+    if (!former->exists)
+        return;
+    fsmbot_archive_flag(archive, "formerWasGiven", &former->was_given);
+    fsb_persist_bits(archive, "formerKnown", &former->known);
+    fsb_persist_bits(archive, "formerHindered", &former->hindered);
+}
+
+static void keep_cells(fsmbot_archive *archive, fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = &map->config.grid;
+    const size_t cells = fsb_map_index(map, 0, grid->height);
+    if (archive->is_restoring && !archive->fault) {
+        fsb_bits_clear(&map->given_floor);
+        map->is_given = false;
+    }
+    fsmbot_archive_bytes(archive, "evidence", map->evidence, cells);
+    fsb_archive_array(archive, "stamps", FSB_FIELD_WORDS32, map->stamps, cells);
+    fsb_archive_array(archive, "contacts", FSB_FIELD_WORDS16, map->contacts, cells);
+    fsmbot_archive_flag(archive, "isGiven", &map->is_given);
+    if (map->is_given)
+        fsb_persist_bits(archive, "givenFloor", &map->given_floor);
+    for (int32_t y = 0; archive->is_restoring && y < grid->height; y++)
+        for (int32_t x = 0; x < grid->width; x++)
+            fsb_map_restore_cell(map, x, y, fsb_bit(&map->given_floor, x, y));
 }
 
 static void keep_label(fsmbot_archive *archive, fsb_known_label *known) {
@@ -26,22 +66,18 @@ static void keep_label(fsmbot_archive *archive, fsb_known_label *known) {
     fsmbot_archive_end(archive);
 }
 
-void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map) {
+void fsb_persist_map(fsmbot_archive *archive, fsb_body *body) {
+    fsmbot_radar_map *map = body->map;
     const fsmbot_grid *grid = &map->config.grid;
-    const size_t cells = fsb_map_index(map, 0, grid->height);
     fsmbot_archive_begin(archive, "map");
-    keep_grid(archive, grid);
-    fsmbot_archive_bytes(archive, "evidence", map->evidence, cells);
-    fsb_archive_array(archive, "stamps", FSB_FIELD_WORDS32, map->stamps, cells);
-    fsb_archive_array(archive, "contacts", FSB_FIELD_WORDS16, map->contacts, cells);
+    keep_grid(archive, body);
+    keep_cells(archive, map);
+    keep_former(archive, &map->former);
     FSB_ARCHIVE_INTEGER(archive, "contactUnitMs", map->contact_unit_ms, 1, INT64_MAX / 65536);
     fsmbot_archive_time(archive, "cleanedMs", &map->cleaned_ms);
     FSB_ARCHIVE_INTEGER(archive, "cleaningRow", map->cleaning_row, 0, grid->height);
-    FSB_ARCHIVE_INTEGER(archive, "labelCount", map->label_count, 0, map->config.max_labels);
+    FSB_ARCHIVE_INTEGER(archive, "labelCount", map->label_count, 0, map->label_capacity);
     for (int32_t i = 0; i < map->label_count; i++)
         keep_label(archive, &map->labels[i]);
     fsmbot_archive_end(archive);
-    for (int32_t y = 0; archive->is_restoring && y < grid->height; y++)
-        for (int32_t x = 0; x < grid->width; x++)
-            fsb_map_classify(map, x, y);
 }

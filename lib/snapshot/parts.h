@@ -4,6 +4,7 @@
 
 #include "engine/archive.h"
 #include "engine/run.h"
+#include "world/bits.h"
 
 #include <fsmbot/sim.h>
 
@@ -21,13 +22,18 @@ void fsb_persist_report(fsmbot_archive *archive, fsmbot_run *run);
 void fsb_persist_odometry(fsmbot_archive *archive, const char *name, fsmbot_odometry *odometry);
 
 // map.c
-void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map);
+void fsb_persist_map(fsmbot_archive *archive, fsb_body *body);
 
 // planner.c
 void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
 
 // sim.c
 void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
+
+static inline void fsb_persist_bits(fsmbot_archive *archive, const char *name, fsb_bits *bits) {
+    fsb_archive_array(archive, name, FSB_FIELD_WORDS64, bits->words,
+                      (size_t)bits->stride * (size_t)bits->height);
+}
 
 // Fails with `reason` unless a size that the configuration sets is what it was.
 static inline void fsb_persist_shape(fsmbot_archive *archive, const char *name, int64_t size,

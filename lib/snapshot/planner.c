@@ -7,11 +7,6 @@
 
 typedef enum goal_kind { TO_POINT, TO_CELLS, TO_PREDICATE } goal_kind;
 
-static void keep_bits(fsmbot_archive *archive, const char *name, fsb_bits *bits) {
-    fsb_archive_array(archive, name, FSB_FIELD_WORDS64, bits->words,
-                      (size_t)bits->stride * (size_t)bits->height);
-}
-
 static bool has_only_cells(const fsb_bits *bits) {
     for (int32_t y = 0; y < bits->height; y++)
         if (fsb_bits_row(bits, y)[bits->stride - 1] & ~fsb_bits_tail(bits))
@@ -21,7 +16,7 @@ static bool has_only_cells(const fsb_bits *bits) {
 
 // Inflates what was blocked, which gives every row that is not waiting.
 static void rebuild_space(fsmbot_archive *archive, fsb_space *space, double radius) {
-    keep_bits(archive, "blocked", &space->wanted);
+    fsb_persist_bits(archive, "blocked", &space->wanted);
     if (!fsb_archive_check(archive, "blocked", has_only_cells(&space->wanted)))
         return;
     fsb_space_set_radius(space, radius);
@@ -49,8 +44,8 @@ static void keep_space(fsmbot_archive *archive, fsb_space *space) {
     if (archive->is_restoring)
         rebuild_space(archive, space, radius);
     else
-        keep_bits(archive, "blocked", &space->blocked.rows);
-    keep_bits(archive, "wanted", &space->wanted);
+        fsb_persist_bits(archive, "blocked", &space->blocked.rows);
+    fsb_persist_bits(archive, "wanted", &space->wanted);
     fsb_archive_check(archive, "wanted", has_only_cells(&space->wanted));
     fsmbot_archive_bytes(archive, "rowFlags", space->row_flags, (size_t)height);
     FSB_ARCHIVE_INTEGER(archive, "nextRow", space->next_row, 0, 2L * height);
@@ -96,7 +91,7 @@ static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bi
     query.is_goal = kind == TO_PREDICATE ? was_goal : NULL;
     query.data = goals;
     query.goal_cells = kind == TO_CELLS ? &planner->goal : NULL;
-    keep_bits(archive, "goals", goals);
+    fsb_persist_bits(archive, "goals", goals);
     if (archive->fault ||
         !fsb_archive_check(archive, "search",
                            fsmbot_planner_start(planner, &query, NULL) == FSMBOT_OK) ||
@@ -119,7 +114,7 @@ static void keep_search(fsmbot_archive *archive, fsmbot_planner *planner) {
     FSB_ARCHIVE_INTEGER(archive, "inflatingWork", inflating, 0, work);
     if (!archive->is_restoring) {
         const goal_kind kind = keep_query(archive, &planner->query);
-        keep_bits(archive, "goals", &planner->guide.goals.rows);
+        fsb_persist_bits(archive, "goals", &planner->guide.goals.rows);
         if (kind == TO_CELLS)
             keep_goal_box(archive, planner);
         return;

@@ -128,7 +128,8 @@ static void keep_measurements(fsmbot_archive *archive, fsmbot_sim *sim) {
                         (int64_t)sim->robot.sensor_count);
     for (size_t i = sim->next_reading; i < sim->robot.sensor_count; i++)
         keep_reading(archive, "reading", &sim->readings[i]);
-    FSB_ARCHIVE_INTEGER(archive, "sightingCount", sim->sighting_count, 0, FSB_SIM_SIGHTINGS);
+    FSB_ARCHIVE_INTEGER(archive, "sightingCount", sim->sighting_count, 0,
+                        (int64_t)sim->sighting_capacity);
     FSB_ARCHIVE_INTEGER(archive, "nextSighting", sim->next_sighting, 0,
                         (int64_t)sim->sighting_count);
     for (size_t i = sim->next_sighting; i < sim->sighting_count; i++)

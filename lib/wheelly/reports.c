@@ -6,7 +6,7 @@
 
 #define ECHO_MICROSECONDS_A_METRE 5882.0
 
-enum { MOST_FIELDS = 14 };
+enum { MOST_FIELDS = 14, LEAST_LOST_MS = 400 };
 
 static bool is_in_range(char kind, double value) {
     switch (kind) {
@@ -44,19 +44,24 @@ static fsmbot_pose pose_of(const double *fields) {
     return (fsmbot_pose){fields[0] * FSB_PULSE, fields[1] * FSB_PULSE, fsb_from_compass(fields[2])};
 }
 
-// Its clock has gone back, or has run for less time than we have not heard from it.
-static bool has_rebooted(const fsmbot_wheelly *wheelly, int64_t uptime_ms) {
+// Its clock has gone back, or has run for less time than we have not heard from it. A robot that
+// had only just started shows neither, but it has lost time, and is back at its origin.
+static bool has_rebooted(const fsmbot_wheelly *wheelly, int64_t uptime_ms, fsmbot_pose pose) {
     const fsb_reports *reports = &wheelly->reports;
+    const int64_t silence_ms = wheelly->now_ms - reports->motion_heard_ms;
+    const int64_t lost_ms = silence_ms - (uptime_ms - reports->motion_uptime_ms);
+    const fsmbot_pose last = reports->odometry.pose;
+    const bool is_back = pose.x == 0 && pose.y == 0 && (last.x != 0 || last.y != 0);
     return reports->motion_uptime_ms >= 0 &&
-           (uptime_ms < reports->motion_uptime_ms ||
-            uptime_ms < wheelly->now_ms - reports->motion_heard_ms);
+           (uptime_ms < reports->motion_uptime_ms || uptime_ms < silence_ms ||
+            (is_back && lost_ms > LEAST_LOST_MS));
 }
 
 static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {
     enum { LEFT = 4, RIGHT, IMU_ERROR, HALTED };
     fsb_reports *reports = &wheelly->reports;
     const int64_t uptime_ms = (int64_t)fields[0];
-    if (has_rebooted(wheelly, uptime_ms)) {
+    if (has_rebooted(wheelly, uptime_ms, pose_of(fields + 1))) {
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "rebooted",
                         "the robot has restarted, so the map and the labels are forgotten");
         reports->odometry.epoch++;

@@ -73,6 +73,10 @@ static fsmbot_point goal_for(const fsmbot_wheelly *wheelly, double heading, doub
     return fsb_along(here, (fsmbot_point){cos(heading), sin(heading)}, copysign(lead, speed));
 }
 
+static bool starts_with(const char *command, const char *name) {
+    return strncmp(command, name, strlen(name)) == 0;
+}
+
 fsmbot_status fsb_wheelly_drive(void *host, double heading, double speed) {
     fsmbot_wheelly *wheelly = host;
     const fsb_steering *steering = &wheelly->steering;
@@ -92,9 +96,13 @@ fsmbot_status fsb_wheelly_drive(void *host, double heading, double speed) {
                  llround(goal.x / FSB_PULSE), llround(goal.y / FSB_PULSE));
     }
     const bool is_new = strcmp(command, steering->drive) != 0;
-    if (wheelly->now_ms - steering->drive_ms >=
-        (is_new ? LEAST_GAP_MS : wheelly->config.command_ms))
-        send_drive(wheelly, command);
+    if (wheelly->now_ms - steering->drive_ms < (is_new ? LEAST_GAP_MS : wheelly->config.command_ms))
+        return FSMBOT_OK;
+    // Some firmware starts a turn only from a halt, and would drive on to its old goal.
+    if (starts_with(command, "ro") &&
+        (starts_with(steering->drive, "fw") || starts_with(steering->drive, "bw")))
+        fsb_send_halt(wheelly);
+    send_drive(wheelly, command);
     return FSMBOT_OK;
 }
 

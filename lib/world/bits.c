@@ -95,11 +95,11 @@ bool fsb_bits_line_is_clear(const fsb_bits *bits, fsmbot_point a, fsmbot_point b
     // A line at exactly the radius is clear, whatever the rounding.
     capsule c = {.low = a.y < b.y ? a : b,
                  .high = a.y < b.y ? b : a,
-                 .radius = fsb_max(radius - FSB_TOUCH / 10, FSB_TOUCH)};
+                 .radius = fsb_max(radius - FSB_GRAZE / 10, FSB_GRAZE)};
     const int32_t first = fsb_imax(fsb_cell_at(c.low.y - c.radius, bits->height), 0);
     const int32_t last = fsb_cell_at(c.high.y + c.radius, bits->height - 1);
     const fsmbot_point run = fsb_between(c.low, c.high);
-    if (run.y < FSB_TOUCH / 100)
+    if (run.y < FSB_GRAZE / 100)
         return level_line_is_clear(bits, &c, first, last);
     c.slope = run.x / run.y;
     const double stretch = sqrt(1 + c.slope * c.slope);

@@ -9,7 +9,7 @@
 enum { FSB_LARGEST_SIDE = 8192 };
 
 // A line that comes this near to a square, in cells, touches it.
-#define FSB_TOUCH 1e-8
+#define FSB_GRAZE 1e-8
 
 // Rows -1 and `height` exist, and each row ends in at least one spare bit, so a scan can read a
 // cell's neighbours without asking whether it is on the border.
@@ -84,6 +84,11 @@ double fsb_bits_clearance(const fsb_bits *bits, fsmbot_point point, double limit
 
 bool fsb_grid_is_valid(const fsmbot_grid *grid);
 #define FSB_BAD_GRID "a grid needs 1 to %d cells a side, a positive cell size and a finite origin"
+
+static inline bool fsb_is_same_grid(const fsmbot_grid *a, const fsmbot_grid *b) {
+    return a->width == b->width && a->height == b->height && a->cell_size == b->cell_size &&
+           a->origin.x == b->origin.x && a->origin.y == b->origin.y;
+}
 
 static inline fsmbot_point fsb_grid_to_cells(const fsmbot_grid *grid, fsmbot_point world) {
     return (fsmbot_point){(world.x - grid->origin.x) / grid->cell_size,

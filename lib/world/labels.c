@@ -8,19 +8,34 @@
 #define LEAST_FADE 0.05
 #define MOST_FADE 0.25
 
-// An echo this much nearer than a label may come from the thing that bears it.
-#define LABEL_DEPTH 0.4
+static int32_t index_of(const fsmbot_radar_map *map, const char *name) {
+    int32_t index = 0;
+    while (index < map->label_count && strcmp(map->labels[index].label.name, name) != 0)
+        index++;
+    return index;
+}
 
-static fsb_known_label *entry_for(fsmbot_radar_map *map, const char *name) {
+const fsmbot_label *fsb_map_find_label(const fsmbot_radar_map *map, const char *name) {
+    return fsmbot_radar_map_label(map, (size_t)index_of(map, name));
+}
+
+static fsb_known_label *stalest_of(fsmbot_radar_map *map) {
     fsb_known_label *stalest = map->labels;
-    for (fsb_known_label *each = map->labels; each < map->labels + map->label_count; each++) {
-        if (strcmp(each->label.name, name) == 0)
-            return each;
+    for (fsb_known_label *each = map->labels; each < map->labels + map->label_count; each++)
         if (each->label.seen_ms < stalest->label.seen_ms)
             stalest = each;
-    }
-    fsb_known_label *fresh =
-        map->label_count < map->config.max_labels ? &map->labels[map->label_count++] : stalest;
+    return stalest;
+}
+
+// NULL if the map is full, and its host has not asked for labels to be dropped.
+static fsb_known_label *entry_for(fsmbot_radar_map *map, const char *name) {
+    const int32_t index = index_of(map, name);
+    if (index < map->label_count)
+        return &map->labels[index];
+    const bool is_full = map->label_count == map->label_capacity;
+    if (is_full && map->config.max_labels == 0)
+        return NULL;
+    fsb_known_label *fresh = is_full ? stalest_of(map) : &map->labels[map->label_count++];
     *fresh = (fsb_known_label){0};
     memcpy(fresh->label.name, name, strlen(name));
     return fresh;
@@ -31,9 +46,11 @@ fsmbot_status fsmbot_radar_map_add_label(fsmbot_radar_map *map, const char *name
     if (!map || !name || strlen(name) >= FSMBOT_LABEL_SIZE || !fsb_is_sane_point(position) ||
         time_ms < 0)
         return FSMBOT_E_ARGUMENT;
+    fsb_known_label *known = entry_for(map, name);
+    if (!known)
+        return FSMBOT_E_LIMIT;
     FSB_TELL(map->observer, FSB_ADD_LABEL, .whole = time_ms, .numbers = {position.x, position.y},
              .text = name);
-    fsb_known_label *known = entry_for(map, name);
     if (known->label.weight > 0) {
         const double elapsed = fsb_max((double)(time_ms - known->label.seen_ms), 0);
         position = fsb_mix(position, known->label.position,
@@ -48,10 +65,9 @@ fsmbot_status fsmbot_radar_map_add_label(fsmbot_radar_map *map, const char *name
 
 static bool is_in_view(const fsmbot_beam *beam, fsmbot_point position) {
     const fsmbot_point sensor = fsb_position(beam->from);
-    const double depth = fsb_beam_has_echo(beam) ? beam->distance + LABEL_DEPTH : beam->reach;
+    const double depth = fsb_beam_has_echo(beam) ? beam->distance + FSB_LABEL_DEPTH : beam->reach;
     return fsb_distance(sensor, position) < fsb_min(depth, beam->reach) &&
-           fabs(fsb_wrap(fsb_bearing(sensor, position) - beam->from.yaw)) <=
-               fsb_max(beam->half_angle, 2 * FSB_DEGREE);
+           fsb_beam_covers(beam, fsb_bearing(sensor, position));
 }
 
 static void miss(const fsmbot_radar_map *map, fsb_known_label *known, int64_t time_ms) {

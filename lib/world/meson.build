@@ -1,6 +1,7 @@
 library_sources += files(
   'beam.c',
   'bits.c',
+  'forgetting.c',
   'guide.c',
   'labels.c',
   'planner.c',

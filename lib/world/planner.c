@@ -69,6 +69,7 @@ static void abandon(fsmbot_planner *planner) {
     if (planner->phase != FSB_IDLE) {
         planner->phase = FSB_IDLE;
         planner->plan.outcome = FSMBOT_PLAN_GAVE_UP;
+        planner->plan.reason = "the map was changed during the search";
     }
 }
 
@@ -82,14 +83,9 @@ void fsmbot_planner_set_cell(fsmbot_planner *planner, int32_t column, int32_t ro
     }
 }
 
-static bool is_same_grid(const fsmbot_grid *a, const fsmbot_grid *b) {
-    return a->width == b->width && a->height == b->height && a->cell_size == b->cell_size &&
-           a->origin.x == b->origin.x && a->origin.y == b->origin.y;
-}
-
 fsmbot_status fsmbot_planner_set_map(fsmbot_planner *planner, const fsmbot_radar_map *map,
                                      bool unknown_is_blocked) {
-    if (!planner || !map || !is_same_grid(&planner->grid, &map->config.grid))
+    if (!planner || !map || !fsb_is_same_grid(&planner->grid, &map->config.grid))
         return FSMBOT_E_ARGUMENT;
     abandon(planner);
     fsb_bits *wanted = &planner->space.wanted;
@@ -114,14 +110,14 @@ fsmbot_status fsmbot_planner_set_map(fsmbot_planner *planner, const fsmbot_radar
 // A point on a cell's edge belongs to one cell, and must not touch the next.
 static double inside_cell(double coordinate, int32_t limit) {
     const double cell = fsb_imax(fsb_cell_at(coordinate, limit - 1), 0);
-    return fsb_clamp(coordinate, cell + 4 * FSB_TOUCH, cell + 1 - 4 * FSB_TOUCH);
+    return fsb_clamp(coordinate, cell + 4 * FSB_GRAZE, cell + 1 - 4 * FSB_GRAZE);
 }
 
 static bool place_on_grid(const fsmbot_grid *grid, fsmbot_point world, fsmbot_point *cells) {
     const fsmbot_point at = fsb_grid_to_cells(grid, world);
     *cells = (fsmbot_point){inside_cell(at.x, grid->width), inside_cell(at.y, grid->height)};
-    return at.x >= -FSB_TOUCH && at.y >= -FSB_TOUCH && at.x <= grid->width + FSB_TOUCH &&
-           at.y <= grid->height + FSB_TOUCH;
+    return at.x >= -FSB_GRAZE && at.y >= -FSB_GRAZE && at.x <= grid->width + FSB_GRAZE &&
+           at.y <= grid->height + FSB_GRAZE;
 }
 
 static bool complete(fsmbot_query *query) {
@@ -172,10 +168,30 @@ fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *
     return FSMBOT_OK;
 }
 
+static const char *reason_for(const fsmbot_planner *planner, int32_t outcome) {
+    fsmbot_point cell;
+    switch (outcome) {
+    case FSMBOT_PLAN_FOUND: return NULL;
+    case FSMBOT_PLAN_BAD_START:
+        return place_on_grid(&planner->grid, planner->query.start, &cell)
+                   ? "the start is in a blocked cell, or has no way out at this radius"
+                   : "the start is off the map";
+    case FSMBOT_PLAN_BAD_GOAL:
+        if (!fsb_has_goal_point(planner))
+            return "no cell that the robot fits in is a goal";
+        return place_on_grid(&planner->grid, planner->query.goal, &cell)
+                   ? "the goal is in a blocked cell, or too near one for this radius"
+                   : "the goal is off the map";
+    case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";
+    default: return "the search reached its limit";
+    }
+}
+
 void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome) {
     planner->phase = FSB_IDLE;
     planner->plan.outcome = planner->best.count > 0 ? FSMBOT_PLAN_FOUND : outcome;
     planner->plan.count = planner->best.count;
+    planner->plan.reason = reason_for(planner, planner->plan.outcome);
 }
 
 static void seek_guide(fsmbot_planner *planner) {

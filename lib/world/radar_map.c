@@ -1,16 +1,24 @@
-// The map's life, its cells and their ageing.
+// The map's life and its cells.
 #include "world/radar_map.h"
 
 #include "core/report.h"
 
 #include <string.h>
 
-enum { CELLS_CLEANED_PER_CALL = 32768, CONTACT_UNITS = 65535, MOST_LABELS = 4096 };
+enum { MOST_LABELS = 4096 };
+
+// Unless the host says how many labels to keep, their room goes with the size of the map.
+enum { CELLS_A_LABEL = 8, LEAST_LABEL_ROOM = 32 };
+#ifdef FSB_CORE_ONLY
+enum { MOST_LABEL_ROOM = LEAST_LABEL_ROOM };
+#else
+enum { MOST_LABEL_ROOM = 1024 };
+#endif
 
 static bool default_time(int64_t *field, int64_t fallback) {
     if (*field == 0)
         *field = fallback;
-    return *field > 0 && *field <= INT64_MAX / 4;
+    return *field > 0 && *field <= FSB_FOR_EVER_MS;
 }
 
 static bool complete(fsmbot_radar_map_config *config) {
@@ -19,30 +27,37 @@ static bool complete(fsmbot_radar_map_config *config) {
         config->grid = (fsmbot_grid){125, 125, 0.1, {-6.25, -6.25}};
     if (config->label_misses == 0)
         config->label_misses = 1;
-    if (config->max_labels == 0)
-        config->max_labels = 16;
     return default_time(&config->decay_ms, 120000) &&
            default_time(&config->clean_interval_ms, 3600000) &&
-           default_time(&config->echo_persistence_ms, 3600000) &&
+           default_time(&config->echo_persistence_ms, FSB_FOR_EVER_MS) &&
            default_time(&config->contact_persistence_ms, 900000) &&
            default_time(&config->label_decay_ms, 1000) &&
            default_time(&config->label_clean_decay_ms, 300000) && config->label_misses > 0 &&
-           config->max_labels > 0 && config->max_labels <= MOST_LABELS;
+           config->max_labels >= 0 && config->max_labels <= MOST_LABELS &&
+           config->flags <= FSMBOT_MAP_REVISES_GIVEN;
 }
 
 static size_t cell_count(const fsmbot_radar_map *map) {
     return fsb_map_index(map, 0, map->config.grid.height);
 }
 
+#define BIT_PLANES(map)                                                                            \
+    {                                                                                              \
+        &(map)->hindered, &(map)->known, &(map)->given_floor, &(map)->former.hindered,             \
+            &(map)->former.known                                                                   \
+    }
+
 static bool allocate_planes(fsmbot_radar_map *map) {
     const fsmbot_grid *grid = &map->config.grid;
+    fsb_bits *const planes[] = BIT_PLANES(map);
+    for (size_t i = 0; i < FSB_COUNT(planes); i++)
+        if (!fsb_bits_init(planes[i], grid->width, grid->height, &map->env))
+            return false;
     map->evidence = fsb_allocate(&map->env, cell_count(map), sizeof *map->evidence);
     map->stamps = fsb_allocate(&map->env, cell_count(map), sizeof *map->stamps);
     map->contacts = fsb_allocate(&map->env, cell_count(map), sizeof *map->contacts);
-    map->labels = fsb_allocate(&map->env, (size_t)map->config.max_labels, sizeof *map->labels);
-    return map->evidence && map->stamps && map->contacts && map->labels &&
-           fsb_bits_init(&map->hindered, grid->width, grid->height, &map->env) &&
-           fsb_bits_init(&map->known, grid->width, grid->height, &map->env);
+    map->labels = fsb_allocate(&map->env, (size_t)map->label_capacity, sizeof *map->labels);
+    return map->evidence && map->stamps && map->contacts && map->labels;
 }
 
 fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const fsmbot_env *env,
@@ -54,13 +69,16 @@ fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const 
         !fsb_adopt(&blank.config, sizeof blank.config, config))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&blank.config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a time or a count of the map is out of range");
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the map is out of range");
     if (!fsb_grid_is_valid(&blank.config.grid))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_LARGEST_SIDE);
     blank.cleaning_row = blank.config.grid.height;
+    const int32_t label_room = fsb_imin(
+        fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), LEAST_LABEL_ROOM), MOST_LABEL_ROOM);
+    blank.label_capacity = blank.config.max_labels ? blank.config.max_labels : label_room;
     // No contact lives long enough for its time to wrap.
     const int64_t lifetime = blank.config.contact_persistence_ms + blank.config.clean_interval_ms;
-    blank.contact_unit_ms = FSB_STAMP_MS + lifetime / (CONTACT_UNITS / 2);
+    blank.contact_unit_ms = FSB_STAMP_MS + lifetime / (FSB_CONTACT_UNITS / 2);
 
     fsmbot_radar_map *map = fsb_allocate(&blank.env, 1, sizeof *map);
     if (map)
@@ -82,8 +100,9 @@ void fsmbot_radar_map_free(fsmbot_radar_map *map) {
     fsb_release(&env, map->stamps);
     fsb_release(&env, map->contacts);
     fsb_release(&env, map->labels);
-    fsb_bits_release(&map->hindered, &env);
-    fsb_bits_release(&map->known, &env);
+    fsb_bits *const planes[] = BIT_PLANES(map);
+    for (size_t i = 0; i < FSB_COUNT(planes); i++)
+        fsb_bits_release(planes[i], &env);
     fsb_release(&env, map);
 }
 
@@ -100,49 +119,10 @@ void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too) {
     memset(map->contacts, 0, cell_count(map) * sizeof *map->contacts);
     fsb_bits_clear(&map->hindered);
     fsb_bits_clear(&map->known);
+    fsb_bits_clear(&map->given_floor);
+    map->is_given = map->former.exists = false;
     if (labels_too)
         map->label_count = 0;
-}
-
-static uint16_t contact_time(const fsmbot_radar_map *map, int64_t time_ms) {
-    return (uint16_t)(time_ms / map->contact_unit_ms % CONTACT_UNITS + 1);
-}
-
-static void clean_row(fsmbot_radar_map *map, int32_t y, int64_t now_ms) {
-    const uint32_t now = fsb_stamp(now_ms);
-    const int32_t contact_now = contact_time(map, now_ms);
-    for (int32_t x = 0; x < map->config.grid.width; x++) {
-        const size_t i = fsb_map_index(map, x, y);
-        const int64_t echo_age = (int64_t)(int32_t)(now - map->stamps[i]) * FSB_STAMP_MS;
-        const int64_t contact_age =
-            (contact_now - map->contacts[i] + CONTACT_UNITS) % CONTACT_UNITS * map->contact_unit_ms;
-        if (map->stamps[i] != FSB_PRESET && echo_age > map->config.echo_persistence_ms) {
-            map->stamps[i] = 0;
-            map->evidence[i] = 0;
-        }
-        if (contact_age > map->config.contact_persistence_ms)
-            map->contacts[i] = 0;
-        fsb_map_classify(map, x, y);
-    }
-}
-
-void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms) {
-    if (!map || now_ms < 0)
-        return;
-    FSB_TELL(map->observer, FSB_AGE_MAP, .whole = now_ms);
-    const fsmbot_grid *grid = &map->config.grid;
-    if (map->cleaned_ms < 0)
-        map->cleaned_ms = now_ms;
-    if (map->cleaning_row == grid->height) {
-        if (now_ms - map->cleaned_ms <= map->config.clean_interval_ms)
-            return;
-        map->cleaned_ms = now_ms;
-        map->cleaning_row = 0;
-    }
-    const int32_t end =
-        fsb_imin(map->cleaning_row + CELLS_CLEANED_PER_CALL / grid->width, grid->height);
-    while (map->cleaning_row < end)
-        clean_row(map, map->cleaning_row++, now_ms);
 }
 
 static bool is_own_cell(fsmbot_point offset) {
@@ -168,7 +148,7 @@ fsmbot_status fsmbot_radar_map_add_contact(fsmbot_radar_map *map, fsmbot_pose to
             const double squared = fsb_dot(offset, offset);
             if (squared > near * near && squared <= far * far && fsb_dot(offset, ahead) > 0 &&
                 !is_own_cell(offset)) {
-                map->contacts[fsb_map_index(map, x, y)] = contact_time(map, time_ms);
+                map->contacts[fsb_map_index(map, x, y)] = fsb_contact_time(map, time_ms);
                 fsb_map_classify(map, x, y);
             }
         }
@@ -188,8 +168,9 @@ fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_radar_map *map, fsmbot_point
     for (int32_t y = box.bottom; y <= box.top; y++)
         for (int32_t x = box.left; x <= box.right; x++) {
             const fsmbot_point offset = fsb_between(middle, fsb_centre(x, y));
-            if (fsb_dot(offset, offset) < reach * reach || is_own_cell(offset)) {
-                const size_t i = fsb_map_index(map, x, y);
+            const size_t i = fsb_map_index(map, x, y);
+            if ((fsb_dot(offset, offset) < reach * reach || is_own_cell(offset)) &&
+                !fsb_map_has_given_wall(map, i)) {
                 map->evidence[i] = -FSB_MISS;
                 map->contacts[i] = 0;
                 if (map->stamps[i] != FSB_PRESET)
@@ -198,6 +179,15 @@ fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_radar_map *map, fsmbot_point
             }
         }
     return FSMBOT_OK;
+}
+
+void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_given_floor) {
+    const size_t i = fsb_map_index(map, x, y);
+    const bool is_preset = map->stamps[i] == FSB_PRESET;
+    map->is_given = map->is_given || is_preset;
+    fsb_bit_put(&map->given_floor, x, y,
+                fsb_map_keeps_given(map) && (is_preset ? map->evidence[i] <= 0 : is_given_floor));
+    fsb_map_classify(map, x, y);
 }
 
 void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t row, int32_t state) {
@@ -209,7 +199,7 @@ void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t ro
     map->evidence[i] = (int8_t)(hindered ? FSB_MOST_EVIDENCE : empty ? -FSB_MISS : 0);
     map->stamps[i] = hindered || empty ? FSB_PRESET : 0;
     map->contacts[i] = 0;
-    fsb_map_classify(map, column, row);
+    fsb_map_restore_cell(map, column, row, false);
 }
 
 int32_t fsmbot_radar_map_cell(const fsmbot_radar_map *map, int32_t column, int32_t row) {

@@ -18,6 +18,8 @@ static const char *fault_in(const fsmbot_robot *robot) {
         !is_within(robot->contact_radius, 0, 100) || !is_within(robot->stop_gap, 0, 100) ||
         !is_within(robot->odometry_drift, 0, 1))
         return "a rate, an angle or a distance is negative, too large or not a number";
+    if (robot->flags > (FSMBOT_ROBOT_MAY_PUSH | FSMBOT_ROBOT_HALTS_WHEN_BLOCKED))
+        return "it has a flag of a later release";
     if (robot->sensor_count > FSMBOT_MAX_RANGE_SENSORS || (robot->sensor_count && !robot->sensors))
         return "its sensors are NULL, or more than 64";
     for (size_t i = 0; i < robot->sensor_count; i++)

@@ -52,7 +52,7 @@ void fsb_space_set_radius(fsb_space *space, double radius) {
 // How many columns away a blocked square `rows` rows away still closes a cell; -1 if none does.
 static int32_t half_width(const fsb_space *space, int32_t rows) {
     // It errs towards closing, so that the line test passes every move between open cells.
-    const double radius = fsb_max(space->radius - FSB_TOUCH / 20, 2 * FSB_TOUCH);
+    const double radius = fsb_max(space->radius - FSB_GRAZE / 20, 2 * FSB_GRAZE);
     const double rise = fsb_max(rows - 0.5, 0);
     if (rise >= radius)
         return -1;

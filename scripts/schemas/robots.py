@@ -48,6 +48,7 @@ def any_body() -> Keys:
         "camera": flag("It has a camera that reads labels."),
         "cameraHalfAngleDeg": number("Of the camera's view.", 1, 180, 30),
         "bumpers": flag("It has bumpers."),
+        "mayPush": flag("It may drive against a pressed bumper."),
         "steersItself": flag("It takes a heading and a speed, and reports a pose."),
     }
 

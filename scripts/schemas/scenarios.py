@@ -32,6 +32,11 @@ MEASURES = {
     "uncertainty": "The poseError that the robot expects.",
     "fallen": "It has gone over a cliff.",
     "powerOff": "The behaviour has cut the power.",
+    "commandedSpeed": "What the motors were told in this step, in m/s; negative backwards.",
+    "frontBumper": "The front bumper is pressed.",
+    "rearBumper": "The rear bumper is pressed.",
+    "frontBlocked": "A bumper, a near echo or a cliff blocks the front.",
+    "rearBlocked": "The same for the rear.",
 }
 
 SIGNALS = {

@@ -123,13 +123,16 @@ TEST(avoiding_goes_forward_from_a_rear_contact_and_ends_at_once_without_one) {
     ck_assert_str_eq(bench_step(&b), "blocked");
 }
 
-TEST(clear_map_forgets_the_cells_and_keeps_the_labels) {
+TEST(clear_map_forgets_the_readings_and_keeps_the_given_map_and_the_labels) {
     start_deaf("ClearMap");
     fill(1, 1, 1, 1, FSMBOT_CELL_HINDERED);
+    const fsmbot_beam beam = {{0, 0, 0}, 0, 3, 1};
+    ASSERT_OK(fsmbot_radar_map_add_beam(fsmbot_run_map(b.run), &beam, 0));
     add_label("A", 2, 2);
     b.contacts = FSMBOT_FRONT_BLOCKED;
     ck_assert_str_eq(bench_step(&b), "completed");
-    ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(b.run), 72, 72), FSMBOT_CELL_UNKNOWN);
+    ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(b.run), 72, 62), FSMBOT_CELL_UNKNOWN);
+    ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(b.run), 72, 72), FSMBOT_CELL_HINDERED);
     ck_assert_ptr_nonnull(fsmbot_radar_map_label(fsmbot_run_map(b.run), 0));
 }
 

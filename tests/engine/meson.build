@@ -1,7 +1,14 @@
 c_tests += [
   {
     'name': 'engine',
-    'sources': files('test_checker.c', 'test_conventions.c', 'test_machine.c', 'test_run.c'),
+    'sources': files(
+      'test_checker.c',
+      'test_conventions.c',
+      'test_interlock.c',
+      'test_machine.c',
+      'test_readings.c',
+      'test_run.c',
+    ),
   },
   {
     'name': 'memory',

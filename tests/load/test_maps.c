@@ -1,5 +1,6 @@
 #include "test.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static fsmbot_diagnostic error;
@@ -41,8 +42,52 @@ TEST(a_ros_image_is_read_by_its_thresholds) {
     ck_assert_str_eq(
         ROS("origin: [0, 0, 0], negate: true, free_thresh: 0.196", "P5 2 1 255 \x00\xfe"), ".#");
     ck_assert_str_eq(ROS("origin: [0, 0, 0], negate: 0, free_thresh: 0.25", "P5 1 1 255 \xcd"),
-                     ".");
+                     "?");
+    ck_assert_str_eq(
+        ROS("origin: [0, 0, -nan], negate: 0, free_thresh: 0.25", "P5 2 1 255 \xce\x00"), ".#");
+    ck_assert_str_eq(ROS(USUAL ", mode: Trinary", "P6 2 1 255 \xff\xff\xf0\x00\x40\x00"), ".#");
     ck_assert_str_eq(ROS(USUAL ", mode: raw", "P5 4 1 255 \x00\x64\xff\x32"), ".#??");
+}
+
+TEST(a_header_may_end_in_cr_lf_and_a_first_pixel_may_look_like_it) {
+    ck_assert_str_eq(ROS(USUAL, "P5\r\n3 1\r\n255\r\n\xfe\x00\xfe"), ".#.");
+    ck_assert_str_eq(ROS(USUAL, "P5\r\n3 1\r\n255\r\n\xfe\xfe\x0a"), "..#");
+    ck_assert_str_eq(ROS(USUAL, "P5\r3 1\r255\r\x0a\xfe\xfe"), "#..");
+}
+
+TEST(a_quarter_turn_moves_whole_cells) {
+    ck_assert_str_eq(
+        ROS("origin: [0, 0, 1.5708], negate: 0, free_thresh: 0.1", "P2 3 2 2 0 2 1 2 2 2"),
+        "?./../#.");
+    ck_assert_str_eq(
+        ROS("origin: [0, 0, -3.1416], negate: 0, free_thresh: 0.1", "P2 3 2 2 0 2 1 2 2 2"),
+        ".../?.#");
+}
+
+TEST(a_turned_map_has_every_wall_where_its_yaw_puts_it_and_no_more_than_a_cell_beyond) {
+    static const char image[] = "P2 5 4 1  1 1 1 1 1  1 1 1 0 1  1 1 1 1 1  1 1 1 1 1";
+    const fsmbot_point wall = {3.5, 2.5}; // In cells, from the origin.
+    uint64_t random = 1;
+    for (int round = 0; round < 50; round++) {
+        const double yaw = random_between(&random, -7, 7);
+        char settings[128];
+        snprintf(settings, sizeof settings, "origin: [1, 2, %.17g], negate: 0, free_thresh: 0.1",
+                 yaw);
+        ros_picture(settings, image, strlen(image));
+        fsmbot_radar_map *map;
+        ASSERT_OK(fsmbot_radar_map_load(scratch_path("m.yaml"), NULL, &map, NULL));
+        for (int i = 0; i < 200; i++) {
+            const double x = random_between(&random, 0, 5), y = random_between(&random, 0, 4);
+            const fsmbot_point at = {1 + 0.05 * (x * cos(yaw) - y * sin(yaw)),
+                                     2 + 0.05 * (x * sin(yaw) + y * cos(yaw))};
+            const double gap =
+                hypot(fmax(fabs(x - wall.x) - 0.5, 0), fmax(fabs(y - wall.y) - 0.5, 0));
+            const double found = fsmbot_radar_map_clearance(map, at, 1) / 0.05;
+            REQUIRE(found < gap + 0.05 && found > gap - 1.42, "yaw %g: %g, not %g", yaw, found,
+                    gap);
+        }
+        fsmbot_radar_map_free(map);
+    }
 }
 
 TEST(a_damaged_ros_map_gets_a_clear_error) {
@@ -53,7 +98,7 @@ TEST(a_damaged_ros_map_gets_a_clear_error) {
     ASSERT_HAS(ROS(USUAL, "P2 1 1 15 16"), "not a number from 0 to 15");
     ASSERT_HAS(ROS(USUAL, "P5 99999999999 1 255 x"), "[limit]");
     ASSERT_HAS(ROS(USUAL, "P5 3"), "header");
-    ASSERT_HAS(ROS(USUAL, "\x89PNG"), "not a PGM");
+    ASSERT_HAS(ROS(USUAL, "GIF89a"), "not a PGM");
     ASSERT_HAS(ROS("origin: [.nan, 0, 0], negate: 0, free_thresh: 0.1", "P2 1 1 1 1"),
                "m.yaml:1:66: error: 'origin' must be a number");
     ASSERT_HAS(ROS("origin: [1e999, 0, 0], negate: 0, free_thresh: 0.1", "P2 1 1 1 1"),

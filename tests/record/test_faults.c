@@ -192,8 +192,9 @@ TEST(a_file_cut_anywhere_opens_to_its_last_whole_chunk) {
     for (size_t size = 0; size < s.size; size += is_slow_build() ? 211 : 41) {
         fsmbot_replay_result result;
         const fsmbot_status status = read_bytes(s.bytes, size, &result);
-        const bool has_header = size >= end_of_record(&s, s.manifest);
-        REQUIRE(status == (has_header ? FSMBOT_OK : FSMBOT_E_INPUT) && !result.differs &&
+        // The first chunk may hold no step, and a replay that compares none fails.
+        const bool has_steps = result.steps > 0 || size >= end_of_record(&s, s.chunks[1]);
+        REQUIRE(status == (has_steps ? FSMBOT_OK : FSMBOT_E_INPUT) && !result.differs &&
                     result.steps >= steps,
                 "cut at %zu", size);
         steps = result.steps;

@@ -23,6 +23,25 @@ def read_trace(path):
 
 
 class Replay(RecordingTestCase):
+    def test_having_compared_nothing_is_a_failure(self):
+        self.record("--agent", HUNT, "-t", 5)
+        whole = self.file.read_bytes()
+        records, at = [], 8
+        while at < len(whole) - 8:
+            end = at + 9 + int.from_bytes(whole[at + 1:at + 9], "little")
+            records.append(whole[at:end])
+            at = end
+        chunk, chunk_head = 6, 49
+        # A copy with its messages out of their chunks, and one without them.
+        for body, words in [(lambda record: record[chunk_head:], "not in chunks"),
+                            (lambda record: b"", "nothing to compare")]:
+            self.file.write_bytes(whole[:8] + b"".join(
+                body(record) if record[0] == chunk else record for record in records) + whole[-8:])
+            for options in (), ("--agent", EXAMPLES / "agents" / "patrol.yml"):
+                result = self.expect(1, "replay", self.file, "--json", *options)
+                self.assertEqual(result.stdout, "")
+                self.assertIn(words, result.stderr)
+
     def test_a_long_label_hunt(self):
         summary = self.record("-c", EXAMPLES / "executor.yml", "-t", HOURS * 3600)
         self.assertEqual(summary["final_state"], "watch")

@@ -164,7 +164,8 @@ expect:
   - never: {signals: {beacon: 1}, y: {min: 0.51}}
   - then: {signals: {floor: 1}, x: {min: 0.5}}
   - then: {signals: {cliff: 1}, fallen: false}
-  - end: {fallen: true, signals: {battery: {max: 0.5}, temperature: {is: 30, within: 0.5}}}
+  - never: {fallen: true}
+  - end: {signals: {battery: {max: 0.5}, temperature: {min: 31, max: 40}}}
 """)
 
     def test_the_pass_share_and_the_seed_option(self):

@@ -44,7 +44,7 @@ class Checkpoints(TestCase):
         saved = (self.folder / "c").read_bytes()
         self.write("cut", saved[:-9])
         for words, *options in [
-            ("'c' exists; go on from it with --resume", "--checkpoint", "c"),
+            ("c: error: it exists already; go on from it with --resume", "--checkpoint", "c"),
             (
                 "c: error: cannot restore the snapshot: it was taken of another behaviour",
                 "--agent",

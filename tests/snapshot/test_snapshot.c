@@ -347,6 +347,7 @@ TEST(a_robot_whose_odometry_began_anew_stands_where_it_stood) {
             b.odometry.epoch = 3;
             bench_step(&b);
             b.odometry.pose.x = b.odometry.left = b.odometry.right = 2;
+            b.now_ms += 2000;
             bench_step(&b);
             ASSERT_OK(take(&subject));
             bench_free(&b);

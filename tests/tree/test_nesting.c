@@ -193,6 +193,13 @@ static fsmbot_status read_pose(void *host, fsmbot_odometry *odometry) {
     return FSMBOT_OK;
 }
 
+// Without bumpers, a pose that never changes would mean that the wheels have stalled.
+static fsmbot_status read_contacts(void *host, uint32_t *contacts) {
+    (void)host;
+    *contacts = 0;
+    return FSMBOT_OK;
+}
+
 static void run_steps(fsmbot_run *run, int seed) {
     for (int i = 0; i < STEPS; i++) {
         REQUIRE(fsmbot_store_set(fsmbot_run_store(run), "flag", fsmbot_number(draw(4) > 0)) ==
@@ -216,8 +223,10 @@ static void run_steps(fsmbot_run *run, int seed) {
 
 TEST(every_action_entered_is_ended_or_halted_once_and_leaves_its_successors_motors_alone) {
     const fsmbot_robot robot = {.size = sizeof robot, .radius = 0.1, .track = 0.2, .max_speed = 1};
-    const fsmbot_hal hal = {
-        .size = sizeof hal, .drive_wheels = drive_wheels, .read_pose = read_pose};
+    const fsmbot_hal hal = {.size = sizeof hal,
+                            .drive_wheels = drive_wheels,
+                            .read_pose = read_pose,
+                            .read_contacts = read_contacts};
     const fsmbot_run_config config = {.size = sizeof config, .robot = &robot, .hal = &hal};
     for (int seed = 0; seed < SEEDS; seed++) {
         generator = (uint64_t)seed;

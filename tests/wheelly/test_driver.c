@@ -245,10 +245,11 @@ TEST(a_refused_or_unanswered_command_holds_the_robot_and_is_tried_again) {
 }
 
 TEST(a_close_in_mid_line_reconnects_and_a_reboot_changes_the_epoch) {
-    // The same boot; a new one; and a new one that has run for longer than the last had.
-    static const char *const motions[] = {"mt 74210 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n",
-                                          "mt 2000 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n",
-                                          "mt 30000 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n"};
+    // The same boot; a new one; a new one that has run for longer than the last had; and one that
+    // has also run for longer than the silence, but has lost time and its place.
+    static const char *const motions[] = {
+        "mt 74210 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n", "mt 2000 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n",
+        "mt 30000 0 9 0 0 0 0 1 0 0 0 0 0 0\r\n", "mt 30100 0 0 0 0 0 0 1 0 0 0 0 0 0\r\n"};
     fsmbot_odometry odometry;
     fsmbot_range_reading range;
     make_ready();

@@ -11,6 +11,22 @@ import subprocess
 from support import BUILD, DATA, DataTestCase
 from wire import DRIVE, Lines, WireTestCase, await_true, free_port, records
 
+WALL_AHEAD = "{class: MapBuilder, shapes: [{radius: 0.1, components: [lines: [[-2, 0.7], [2, 0.7]]]}]}"
+# It backs off from one contact, and only asks for a turn at the next.
+BLOCKED = """
+flow:
+  entry: first
+  states:
+    first: {class: MoveTo, y: 3, transitions: {.*: {to: back}}}
+    back: {class: Avoiding, transitions: {.*: {to: second}}}
+    second: {class: MoveTo, y: 3, transitions: {.*: {to: turn}}}
+    turn: {class: TurnTo, yawDeg: -30, transitions: {completed: {to: leave}}}
+    leave: {class: MoveTo, x: 0.8, transitions: {completed: {to: done}, .*: {to: turn}}}
+    done: {class: Success}
+"""
+DRIVE_AND_TURN = """<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>
+<MoveTo y="0.8"/><TurnTo yawDeg="0"/></Sequence></BehaviorTree></root>"""
+
 
 class Client(Lines):
     """The least of MQTT 3.1.1. Each publication that it hears is a line: topic, space, payload."""
@@ -80,7 +96,8 @@ class Links(WireTestCase):
                        ("fw", "0,380", "err Wrong command 0,380"), ("ck", "7", r"res 7,\d+,\d+")],
                 "v1": [("fw", "0,380", "res 0,380"), ("mv", "90,30", "err Wrong command 90,30"),
                        ("cf", "{", "err Wrong json {"),
-                       ("cf", '{"maxSpeed":99}', "err Wrong maxSpeed 99")]}.items():
+                       ("cf", '{"maxSpeed":99}', "err Wrong maxSpeed 99"),
+                       ("cf", '{"maxRotPps":21}', "err Wrong maxRotPps 21")]}.items():
             self.pair(version)
             client = Client(self.port, "#")
             client.expect(rf"^sens/wheelly/emulated/{version}/rg \d+,0,0,0.0,0.0,0,0$")
@@ -169,6 +186,65 @@ class Links(WireTestCase):
             host.expect("has restarted, so the map and the labels are forgotten")
             host.expect("is ready")
             self.await_driving(emulator)
+
+    def test_a_reboot_leaves_the_users_map_whole(self):
+        emulator = self.pair("tcp")
+        image = b"P5\n4 2\n255\n" + bytes([0, 254, 0, 254, 254, 0, 0, 254])
+        self.write("home.pgm", image)
+        home = self.write("home.yaml", "{image: home.pgm, resolution: 1, origin: [-2, -1, 0], "
+                                       "negate: 0, occupied_thresh: 0.65, free_thresh: 0.196}")
+        host = self.start_host(self.robot, "--map", home, "--save-map", home)
+        await_true(lambda: any(record["y"] > 0.3 for record in emulator.trace()), emulator.trace)
+        emulator.process.send_signal(signal.SIGUSR1)
+        host.expect("has restarted")
+        host.expect("is ready")
+        self.await_driving(emulator)
+        self.assertEqual(host.end(signal.SIGINT), 130)
+        host.expect("this has what it knew before")
+        self.assertEqual((self.folder / "home.pgm").read_bytes(), image)
+
+    def test_a_link_that_never_comes_back_is_a_failure(self):
+        emulator = self.pair("tcp")
+        host = self.start_host(self.robot, "-t", 15)
+        self.await_driving(emulator)
+        emulator.process.kill()
+        self.assertEqual(host.end(), 3)
+        host.expect("the time ran out while waiting for")
+
+    def test_the_emulator_neither_turns_while_blocked_nor_from_a_drive(self):
+        self.pair("v1", "--world", self.write("wall.yml", WALL_AHEAD))
+        client = Client(self.port, "sens/#")
+        topic = "cmd/wheelly/emulated/v1"
+        client.expect("/mt ")
+        client.publish(f"{topic}/fw", "0,380")
+        while not any(re.search(r"/ct \d+,.,.,0,1$", line) for line in client.lines):
+            client.publish(f"{topic}/ro", "90")
+            client.expect("/mt ")
+        for _ in range(3):
+            client.publish(f"{topic}/ro", "90")
+            pulses, heading = client.expect(r"/mt \d+,[^,]+,([^,]+),([^,]+),").groups()
+        self.assertEqual(heading, "0")
+        self.assertGreater(float(pulses), 50)
+
+    def test_a_blocked_robot_gets_away_on_each_protocol(self):
+        wall, agent = self.write("wall.yml", WALL_AHEAD), self.write("blocked.yml", BLOCKED)
+        pairs = []
+        for protocol in "tcp", "v0", "v1":
+            emulator = self.pair(protocol, "--world", wall)
+            pairs.append((emulator, self.start_host(self.robot, "--agent", agent, "-t", 120)))
+        for emulator, host in pairs:
+            host.expect("Ended with +SUCCESS")
+            self.assertGreater(max(record["y"] for record in emulator.trace()), 0.35)
+            self.assertGreater(emulator.trace()[-1]["x"], 0.3)
+
+    def test_a_turn_that_follows_a_drive_is_made_on_the_spot(self):
+        emulator = self.pair("v1")
+        host = self.start_host(self.robot, "-t", 120, "--agent", self.write("turn.xml", DRIVE_AND_TURN))
+        host.expect("Ended with +SUCCESS")
+        names = [record["command"].split()[0] for record in emulator.trace()]
+        moves = [name for name in names if name in ("fw", "ro", "ha")]
+        self.assertIn("fw ha ro", " ".join(moves))
+        self.assertNotIn("fw ro", " ".join(moves))
 
     def test_a_refused_configuration_never_lets_the_robot_move(self):
         emulator = self.pair("v0")

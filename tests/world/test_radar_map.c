@@ -1,6 +1,8 @@
 #include "core/maths.h"
 #include "test.h"
 
+#include <stdio.h>
+
 static fsmbot_radar_map *map;
 
 // 10 m square around the origin, with a cell's centre there.
@@ -138,6 +140,19 @@ TEST(a_label_follows_its_sightings) {
     ck_assert_ptr_nonnull(fsmbot_radar_map_label(map, 1));
     fsmbot_radar_map_clear(map, true);
     ck_assert_ptr_null(fsmbot_radar_map_label(map, 0));
+}
+
+TEST(by_default_no_label_takes_the_place_of_another) {
+    make_map((fsmbot_radar_map_config){0});
+    for (int i = 0; i <= 1024; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        REQUIRE(fsmbot_radar_map_add_label(map, name, (fsmbot_point){1, 0}, i) ==
+                    (i < 1024 ? FSMBOT_OK : FSMBOT_E_LIMIT),
+                "label %d", i);
+    }
+    ck_assert_str_eq(fsmbot_radar_map_label(map, 0)->name, "0");
+    ASSERT_OK(fsmbot_radar_map_add_label(map, "0", (fsmbot_point){2, 0}, 2000));
 }
 
 static int misses_to_forget(fsmbot_beam view, int64_t from_ms) {

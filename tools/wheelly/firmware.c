@@ -86,20 +86,6 @@ void firmware_say_picture(firmware *f) {
         bottom);
 }
 
-static void halt_if_blocked(firmware *f) {
-    motion_order *order = &f->memory.order;
-    const uint32_t contacts = contacts_of(f);
-    if (((order->kind == FORWARDS || order->pps > 0) && contacts & FSMBOT_FRONT_BLOCKED) ||
-        ((order->kind == BACKWARDS || order->pps < 0) && contacts & FSMBOT_REAR_BLOCKED))
-        *order = (motion_order){.kind = HALTED};
-}
-
-void firmware_order(firmware *f, motion_order order) {
-    f->memory.order = order;
-    f->memory.order_ms = f->now_ms;
-    halt_if_blocked(f);
-}
-
 static void measure_range(firmware *f) {
     firmware_memory *m = &f->memory;
     const double front = f->ranges[0] < NEAREST_ECHO ? 0 : f->ranges[0];
@@ -152,7 +138,7 @@ static double pursue_goal(firmware_memory *m) {
     return sign * m->settings[MAX_PPS] * fmin(distance / m->settings[SLOWING_DISTANCE], 1);
 }
 
-static void steer(firmware *f) {
+static void choose_speeds(firmware *f) {
     firmware_memory *m = &f->memory;
     const double least = m->settings[MIN_TURN_ANGLE], most = fmax(m->settings[MAX_TURN_ANGLE], 1);
     const bool has_goal = m->order.kind == FORWARDS || m->order.kind == BACKWARDS;
@@ -167,7 +153,25 @@ static void steer(firmware *f) {
         m->order = (motion_order){.kind = HALTED};
     m->left_pps = m->order.kind == HALTED ? 0 : clamp(forward + turn, FASTEST_PPS);
     m->right_pps = m->order.kind == HALTED ? 0 : clamp(forward - turn, FASTEST_PPS);
-    f->body->drive_wheels(f->sim, m->left_pps * PULSE, m->right_pps * PULSE);
+}
+
+// Either wheel counts, so a blocked robot does not turn on the spot.
+static void halt_if_blocked(firmware *f) {
+    firmware_memory *m = &f->memory;
+    const uint32_t contacts = contacts_of(f);
+    choose_speeds(f);
+    if ((contacts & FSMBOT_FRONT_BLOCKED && fmax(m->left_pps, m->right_pps) > 0) ||
+        (contacts & FSMBOT_REAR_BLOCKED && fmin(m->left_pps, m->right_pps) < 0))
+        m->order = (motion_order){.kind = HALTED};
+}
+
+void firmware_order(firmware *f, motion_order order) {
+    firmware_memory *m = &f->memory;
+    // A turn starts only from a halt. On the way to a goal it just renews the timer.
+    if (order.kind != TURNING || (m->order.kind != FORWARDS && m->order.kind != BACKWARDS))
+        m->order = order;
+    m->order_ms = f->now_ms;
+    halt_if_blocked(f);
 }
 
 static void turn_head(firmware *f) {
@@ -188,7 +192,8 @@ static bool is_due(const firmware *f, int64_t *due_ms, int64_t interval_ms) {
 
 void firmware_tick(firmware *f) {
     firmware_memory *m = &f->memory;
-    steer(f);
+    choose_speeds(f);
+    f->body->drive_wheels(f->sim, m->left_pps * PULSE, m->right_pps * PULSE);
     turn_head(f);
     f->now_ms += TICK_MS;
     sense(f);
@@ -196,9 +201,10 @@ void firmware_tick(firmware *f) {
         say_motion(f);
     // A reading waits for the head.
     if (fabs(f->head_angle - m->head_target) < 0.5 &&
-        is_due(f, &m->range_due_ms, m->settings[RANGE_INTERVAL]))
+        is_due(f, &m->range_due_ms, m->settings[RANGE_INTERVAL])) {
         measure_range(f);
-    halt_if_blocked(f);
+        halt_if_blocked(f);
+    }
     if (contacts_of(f) != m->contacts)
         say_contacts(f);
     if (is_due(f, &m->supply_due_ms, SUPPLY_EVERY_MS))
@@ -225,6 +231,7 @@ fsmbot_status firmware_open(firmware *f, firmware_kind kind, const fsmbot_sim_co
                             firmware_voice *voice, void *data, fsmbot_diagnostic *error) {
     fsmbot_robot robot = *world->robot;
     robot.max_speed = FASTEST_PPS * PULSE;
+    robot.flags = 0;
     robot.camera_half_angle = robot.camera_half_angle > 0 ? robot.camera_half_angle : 30 * DEGREE;
     // Steering, blocking and the pace of messages are the firmware's, so the body is bare.
     fsmbot_sim_config config = *world;

@@ -54,7 +54,7 @@ static const struct {
 } setting_keys[SETTING_COUNT] = {
     [MIN_TURN_ANGLE] = {"minRotRange", {0, 180}},
     [MAX_TURN_ANGLE] = {"maxRotRange", {0, 180}},
-    [TURN_PPS] = {"maxRotPps", {0, 60}},
+    [TURN_PPS] = {"maxRotPps", {0, 20}},
     [MOTION_INTERVAL] = {"sendInterval", {1, 60000}},
     [RANGE_INTERVAL] = {"scanInterval", {1, 60000}},
     [MIN_HEAD_ANGLE] = {"minHeadDir", {-90, 90}},

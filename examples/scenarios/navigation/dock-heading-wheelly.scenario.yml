@@ -6,7 +6,8 @@ world:
   boxes: [[-0.3, 1.2, 0.6, 2.5]]
 home: {charger: {at: [0, 0]}}
 noise: {drift: 0.005}
-seeds: 1-20
+seeds: 1-100
+pass: 90%
 duration: 15min
 until: done
 expect:

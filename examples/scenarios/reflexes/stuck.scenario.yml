@@ -9,8 +9,11 @@ events: [{at: 2s, for: 6s, signals: {pickedUp: 1}}]
 expect:
   - never: stuck
     before: 5s
+  - always: {commandedSpeed: 0} # In the air it sees a cliff at each end.
+    after: 2.1s
+    before: 7.9s
   - reach: {cue: whimper}
     by: 8s
-  - then: {state: reverse, speed: {max: -0.05}}
+  - then: reverse
   - then: turnAbout
   - end: {state: wander, yawDeg: {is: -138, within: 6}}

@@ -1,0 +1,186 @@
+// What a saved map holds. This program is linked so that it sees each rename of a save.
+#include "bench_robot.h"
+
+#include <glob.h>
+#include <stdio.h>
+
+enum { SIDE = 125, MIDDLE = SIDE / 2, HOUR_MS = 3600000 };
+
+static fsmbot_radar_map *map;
+
+static void make_map(fsmbot_radar_map_config config) {
+    config.size = sizeof config;
+    fsmbot_radar_map_free(map);
+    ASSERT_OK(fsmbot_radar_map_new(&config, NULL, &map, NULL));
+    fsmbot_radar_map_age(map, 0);
+}
+
+// Along +x from the origin, in cells of 0.1 m.
+static int32_t cell(const fsmbot_radar_map *of, int32_t x) {
+    return fsmbot_radar_map_cell(of, MIDDLE + x, MIDDLE);
+}
+
+static int32_t saved_cell(const fsmbot_radar_map *of, int32_t x) {
+    fsmbot_radar_map *loaded;
+    ASSERT_OK(fsmbot_radar_map_save(of, scratch_path("saved.yaml"), NULL));
+    ASSERT_OK(fsmbot_radar_map_load(scratch_path("saved.yaml"), NULL, &loaded, NULL));
+    const int32_t state = cell(loaded, x);
+    fsmbot_radar_map_free(loaded);
+    return state;
+}
+
+static void ping(double distance, int times) {
+    const fsmbot_beam beam = {{0, 0, 0}, 0.2, 3, distance};
+    for (int i = 0; i < times; i++)
+        ASSERT_OK(fsmbot_radar_map_add_beam(map, &beam, 1000));
+}
+
+static void pass_a_day(void) {
+    for (int64_t hour = 1; hour <= 24; hour++)
+        fsmbot_radar_map_age(map, hour * (HOUR_MS + 1));
+}
+
+TEST(neither_readings_nor_age_nor_the_robot_itself_clears_a_given_wall) {
+    make_map((fsmbot_radar_map_config){.echo_persistence_ms = 1000});
+    fsmbot_radar_map_set_cell(map, MIDDLE + 10, MIDDLE, FSMBOT_CELL_HINDERED);
+    ping(1, 1);
+    ping(0, 20);
+    ASSERT_OK(fsmbot_radar_map_add_footprint(map, (fsmbot_point){1, 0}, 0.15, 1000));
+    ck_assert_int_eq(cell(map, 10), FSMBOT_CELL_HINDERED);
+    pass_a_day();
+    ck_assert_int_eq(cell(map, 10), FSMBOT_CELL_HINDERED);
+    ck_assert_int_eq(saved_cell(map, 10), FSMBOT_CELL_HINDERED);
+}
+
+TEST(an_obstacle_on_given_floor_is_avoided_but_is_neither_saved_nor_left_as_a_hole) {
+    make_map((fsmbot_radar_map_config){.echo_persistence_ms = 1000});
+    fsmbot_radar_map_set_cell(map, MIDDLE + 10, MIDDLE, FSMBOT_CELL_EMPTY);
+    ping(1, 3);
+    ck_assert_int_eq(cell(map, 10), FSMBOT_CELL_HINDERED);
+    ck_assert_int_eq(saved_cell(map, 10), FSMBOT_CELL_EMPTY);
+    pass_a_day();
+    ck_assert_int_eq(cell(map, 10), FSMBOT_CELL_EMPTY);
+}
+
+TEST(a_map_that_is_revised_takes_what_the_readings_say) {
+    make_map((fsmbot_radar_map_config){.flags = FSMBOT_MAP_REVISES_GIVEN});
+    fsmbot_radar_map_set_cell(map, MIDDLE + 10, MIDDLE, FSMBOT_CELL_HINDERED);
+    fsmbot_radar_map_set_cell(map, MIDDLE + 20, MIDDLE, FSMBOT_CELL_EMPTY);
+    ping(2, 3);
+    ck_assert_int_eq(saved_cell(map, 10), FSMBOT_CELL_EMPTY);
+    ck_assert_int_eq(saved_cell(map, 20), FSMBOT_CELL_HINDERED);
+}
+
+TEST(by_default_what_is_known_stays_known) {
+    make_map((fsmbot_radar_map_config){0});
+    ping(1, 1);
+    ASSERT_OK(fsmbot_radar_map_add_contact(map, (fsmbot_pose){0, 0, PI}, 0.15, 0.3, 1000));
+    pass_a_day();
+    ck_assert(cell(map, 5) == FSMBOT_CELL_EMPTY && cell(map, 10) == FSMBOT_CELL_HINDERED);
+    ck_assert_int_eq(cell(map, -2), FSMBOT_CELL_HINDERED);
+}
+
+TEST(what_has_expired_is_still_saved_and_counts_for_nothing_against_a_new_reading) {
+    make_map((fsmbot_radar_map_config){.echo_persistence_ms = 1000, .decay_ms = INT32_MAX});
+    ping(1, 9);
+    pass_a_day();
+    ck_assert(cell(map, 5) == FSMBOT_CELL_UNKNOWN && cell(map, 10) == FSMBOT_CELL_UNKNOWN);
+    ck_assert_int_eq(saved_cell(map, 5), FSMBOT_CELL_EMPTY);
+    ck_assert_int_eq(saved_cell(map, 10), FSMBOT_CELL_HINDERED);
+    ping(0.5, 1);
+    ck_assert_int_eq(cell(map, 5), FSMBOT_CELL_HINDERED);
+}
+
+// The robot sees a wall `before` metres ahead, reboots twice, and then sees one at `after`.
+static fsmbot_radar_map *reboot(bench_robot *b, bool is_given, double before, double after) {
+    bench_init(b);
+    bench_start(b, "flow: {entry: a, states: {a: {class: Halt}}}", NULL);
+    fsmbot_radar_map *own = fsmbot_run_map(b->run);
+    if (is_given)
+        fsmbot_radar_map_set_cell(own, MIDDLE - 10, MIDDLE, FSMBOT_CELL_HINDERED);
+    b->range = before;
+    bench_step(b);
+    b->range = after;
+    for (b->odometry.epoch = 1; b->odometry.epoch <= 2; b->odometry.epoch++)
+        bench_step(b);
+    ck_assert_int_eq(cell(own, -10), FSMBOT_CELL_UNKNOWN);
+    return own;
+}
+
+TEST(after_a_reboot_the_given_map_is_saved_or_else_the_larger_and_never_a_mixture) {
+    bench_robot b;
+    const fsmbot_radar_map *own = reboot(&b, true, 1, 2);
+    ck_assert(saved_cell(own, -10) == FSMBOT_CELL_HINDERED &&
+              saved_cell(own, 10) == FSMBOT_CELL_HINDERED);
+    ck_assert_int_eq(saved_cell(own, 20), FSMBOT_CELL_UNKNOWN);
+    ASSERT_HAS(b.spy.log, "what it knew before");
+    bench_free(&b);
+    for (int larger_first = 0; larger_first <= 1; larger_first++) {
+        own = reboot(&b, false, larger_first ? 2 : 1, larger_first ? 1 : 2);
+        ck_assert(saved_cell(own, 10) == FSMBOT_CELL_EMPTY &&
+                  saved_cell(own, 20) == FSMBOT_CELL_HINDERED);
+        bench_free(&b);
+    }
+}
+
+TEST(a_snapshot_keeps_the_map_from_before_a_reboot) {
+    static char bytes[1 << 18];
+    bench_robot b;
+    size_t length;
+    reboot(&b, true, 1, 2);
+    fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = b.run};
+    ASSERT_OK(fsmbot_snapshot_write(&subject, bytes, sizeof bytes, &length, NULL));
+    bench_free(&b);
+    bench_init(&b);
+    bench_start(&b, "flow: {entry: a, states: {a: {class: Halt}}}", NULL);
+    subject.run = b.run;
+    ASSERT_OK(fsmbot_snapshot_read(&subject, bytes, length, NULL));
+    ck_assert_int_eq(saved_cell(fsmbot_run_map(b.run), -10), FSMBOT_CELL_HINDERED);
+    bench_free(&b);
+}
+
+static int renames_left = -1; // Then each fails, as if the process had been killed.
+
+int __real_rename(
+    const char *from,
+    const char *to); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __wrap_rename(
+    const char *from,
+    const char *to) { // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+    if (renames_left == 0)
+        return -1;
+    renames_left -= renames_left > 0;
+    return __real_rename(from, to);
+}
+
+// Its width and its origin both tell which it is.
+static fsmbot_status save_numbered(int32_t number) {
+    make_map((fsmbot_radar_map_config){.grid = {number, 1, 1, {number, 0}}});
+    return fsmbot_radar_map_save(map, scratch_path("cut.yaml"), NULL);
+}
+
+static int32_t number_on_disk(void) {
+    fsmbot_radar_map *loaded;
+    ASSERT_OK(fsmbot_radar_map_load(scratch_path("cut.yaml"), NULL, &loaded, NULL));
+    const fsmbot_grid grid = *fsmbot_radar_map_grid(loaded);
+    fsmbot_radar_map_free(loaded);
+    ck_assert_msg(grid.width == grid.origin.x, "image %d has origin %g", grid.width, grid.origin.x);
+    return grid.width;
+}
+
+TEST(a_save_that_is_cut_short_anywhere_leaves_the_old_map_or_the_new) {
+    glob_t found;
+    ASSERT_OK(save_numbered(1));
+    ASSERT_OK(save_numbered(2));
+    ck_assert(glob(scratch_path("cut*"), 0, NULL, &found) == 0 && found.gl_pathc == 2);
+    globfree(&found);
+    // Twice over, since a save may also begin from one that was cut short.
+    for (int32_t number = 3; number < 13; number++) {
+        const int32_t before = number_on_disk();
+        renames_left = number * 3 % 5;
+        const bool is_whole = save_numbered(number) == FSMBOT_OK;
+        const int32_t after = number_on_disk();
+        ck_assert(after == number || (after == before && !is_whole));
+    }
+    renames_left = -1;
+}
