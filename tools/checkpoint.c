@@ -28,6 +28,16 @@ bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path) {
     return is_restored;
 }
 
+bool can_take_checkpoint(const checkpoint *c) {
+    const fsmbot_snapshot_subject subject = subject_of(c->run, c->sim);
+    fsmbot_diagnostic error;
+    size_t length;
+    if (!c->path || fsmbot_snapshot_write(&subject, NULL, 0, &length, &error) == FSMBOT_E_LIMIT)
+        return true;
+    print_diagnostic(&error);
+    return false;
+}
+
 // A failure is told once, until a write succeeds again.
 static bool save(void *data) {
     const checkpoint *c = data;

@@ -20,4 +20,7 @@ bool write_checkpoint(checkpoint *c);
 // Call it after each step. A failure does not stop the run, and a real robot does not wait.
 void write_checkpoint_if_due(checkpoint *c);
 
+// False, and it says why, if some part of the run cannot be saved. It writes nothing.
+bool can_take_checkpoint(const checkpoint *c);
+
 #endif

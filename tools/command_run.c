@@ -4,9 +4,24 @@
 #include "session.h"
 
 #include <errno.h>
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// The last file that a map's loader reads is its image.
+static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
+    session *s = data;
+    (void)bytes, (void)length;
+    note_input(path);
+    snprintf(s->map_image, sizeof s->map_image, "%s", path);
+}
+
+static bool load_map(session *s) {
+    fsmbot_load_options load = s->options.load;
+    load.on_file = note_map_file;
+    load.file_data = s;
+    return fsmbot_radar_map_load(s->options.map, &load, &s->starting_map, NULL) == FSMBOT_OK;
+}
 
 static bool load_files(session *s) {
     const fsmbot_load_options *load = &s->options.load;
@@ -18,8 +33,7 @@ static bool load_files(session *s) {
         return false;
     }
     return fsmbot_behaviour_load(s->setup->agent, load, &s->behaviour, NULL) == FSMBOT_OK &&
-           (!s->options.map ||
-            fsmbot_radar_map_load(s->options.map, load, &s->starting_map, NULL) == FSMBOT_OK);
+           (!s->options.map || load_map(s));
 }
 
 static bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error) {
@@ -33,6 +47,7 @@ static bool create_run(session *s) {
     fsmbot_diagnostic error;
     if (grid)
         s->setup->map->grid = *grid;
+    s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
     s->setup->run->heap_bytes = HEAP_BYTES;
     if (!succeeded(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
                    &error))
@@ -48,33 +63,30 @@ static bool exists(const char *path) {
     return path && (access(path, F_OK) == 0 || errno != ENOENT);
 }
 
-static bool claim_map(const run_options *options) {
-    const char *path = options->save_map;
-    if (!path || is_same_file(path, options->map))
+static bool claim_map(const session *s) {
+    const run_options *options = &s->options;
+    if (!options->save_map)
         return true;
+    char *path = follow_links(options->save_map), image[PATH_MAX];
     const bool has_extension = has_suffix(path, ".yaml") || has_suffix(path, ".yml");
-    char image[PATH_MAX];
     snprintf(image, sizeof image, "%.*s.pgm",
              (int)(has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path)), path);
-    return claim_output(path) && claim_output(image);
-}
-
-static bool claim_checkpoint(const run_options *options) {
-    if (is_same_file(options->checkpoint, options->resume))
-        return true;
-    if (!exists(options->checkpoint) || options->may_overwrite)
-        return claim_output(options->checkpoint);
-    input_error("'%s' exists; go on from it with --resume, or replace it with --overwrite",
-                options->checkpoint);
-    return false;
+    free(path);
+    const bool goes_on = is_same_file(options->save_map, options->map);
+    return claim_saved(options->save_map, options->map, "--map", options->may_overwrite) &&
+           claim_saved(image, goes_on ? s->map_image : NULL, NULL, options->may_overwrite);
 }
 
 // Better to learn it now than after twelve hours.
-static bool claim_outputs(const run_options *options) {
+static bool claim_outputs(const session *s) {
+    const run_options *options = &s->options;
     note_input(options->resume);
-    return claim_output(options->learning) && claim_map(options) && claim_checkpoint(options) &&
-           claim_stream(options->recording.path) && claim_report(options->plot) &&
-           claim_report(options->trace);
+    note_input(options->driver);
+    return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
+           claim_saved(options->checkpoint, options->resume, "--resume", options->may_overwrite) &&
+           claim_recording(options->recording.path, options->may_overwrite) &&
+           claim_report(options->plot, PICTURE_REPORT) &&
+           claim_report(options->trace, TRACE_REPORT);
 }
 
 // The learning is read even where a checkpoint then takes its place, since it will be replaced.
@@ -107,17 +119,20 @@ bool save_learning(void *data) {
 
 static bool write_results(session *s, const journal *j) {
     const bool has_recording = finish_recording(&s->recorder);
-    if (s->plot)
-        plot_run(j, s->setup->agent, s->plot);
-    const bool has_plot = close_output(s->options.plot, &s->plot);
+    FILE *plot;
+    const bool is_open = open_output(s->options.plot, &plot);
+    if (plot)
+        plot_run(j, s->setup->agent, plot);
+    const bool has_plot = is_open && close_output(s->options.plot, &plot);
     const bool has_trace = close_output(s->options.trace, &s->trace);
     const bool has_map = save_map(s);
     return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
            !s->checkpoint.writer.has_failed;
 }
 
-static int run_session(session *s) {
-    const int opened = load_files(s) && claim_outputs(&s->options)
+// All that may refuse the command. It touches no file.
+static int prepare(session *s) {
+    const int opened = load_files(s) && claim_outputs(s)
                            ? hardware_open(&s->hardware, &s->options, s->setup)
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
@@ -126,20 +141,25 @@ static int run_session(session *s) {
         return EXIT_BAD_INPUT;
     s->checkpoint =
         (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
+    return can_take_checkpoint(&s->checkpoint)
+               ? open_view(s->options.view, s->hardware.sim != NULL, s->options.speed)
+               : EXIT_BAD_INPUT;
+}
+
+// The recorder comes first, as it too may refuse, which it does before it opens its file. The first
+// checkpoint is written now, so that a full disk shows before the robot moves.
+static int begin_files(session *s) {
     s->options.recording.overwrite = s->options.may_overwrite;
     s->options.recording.is_simulated = s->hardware.sim != NULL;
     if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
                          &s->recorder))
         return EXIT_BAD_INPUT;
-    // The first is written now, so that a fault shows before the robot moves.
-    if (!write_checkpoint(&s->checkpoint))
-        return EXIT_BAD_INPUT;
-    const int shown = show_view(s->options.view, s->hardware.sim != NULL, s->options.speed);
-    if (shown != PROCEED)
-        return shown;
-    // Last of all, so that a command that is refused leaves earlier results alone.
-    if (!open_output(s->options.plot, &s->plot) || !open_output(s->options.trace, &s->trace))
-        return EXIT_BAD_INPUT;
+    if (!write_checkpoint(&s->checkpoint) || !open_output(s->options.trace, &s->trace))
+        return EXIT_FAULT;
+    return show_view(s->options.view);
+}
+
+static int run_session(session *s) {
     journal j = journal_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);
@@ -169,9 +189,12 @@ static int execute(int argc, char **argv) {
         status = prepare_view(s.options.view, &s.options.recording);
     }
     if (status == PROCEED)
+        status = prepare(&s);
+    if (status == PROCEED)
+        status = begin_files(&s);
+    if (status == PROCEED)
         status = run_session(&s);
     finish_recording(&s.recorder);
-    close_output(s.options.plot, &s.plot);
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);

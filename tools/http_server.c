@@ -311,6 +311,12 @@ http_server *http_open(const http_options *options, const http_route *routes,
         free(server);
         return NULL;
     }
+    return server;
+}
+
+void http_announce(const http_server *server) {
+    const http_options *options = server->options;
+    const http_file *files = server->files;
     if (!after(server->host, "127.") && strcmp(server->host, "[::1]") != 0)
         fputs("fsmbot: warning: beyond loopback, the token travels unencrypted\n", stderr);
     // A browser keeps a fragment to itself, so the token reaches only the page.
@@ -320,7 +326,6 @@ http_server *http_open(const http_options *options, const http_route *routes,
     if (!files && !options->token_file)
         printf("token: %s\n", server->token);
     fflush(stdout);
-    return server;
 }
 
 void http_serve(http_server *server, int32_t wait_ms) {

@@ -55,10 +55,13 @@ bool is_http_option(int option);
 // PROCEED, or the exit status of a fault that has been printed. `name` is the command's.
 int take_http_option(int option, const char *name, http_options *options);
 
-// Prints the URL, and the token if it made one; or else why it returns NULL. `routes` and
-// `files`, which may be NULL, are ended by one with no path. The arguments must outlive the server.
+// Says why it returns NULL. `routes` and `files`, which may be NULL, are ended by one with no path.
+// The arguments must outlive the server.
 http_server *http_open(const http_options *options, const http_route *routes,
                        const http_file *files, void *data);
+
+// Prints the URL, and the token if the server made one.
+void http_announce(const http_server *server);
 
 // Answers what has come, or waits up to `wait_ms` for something to.
 void http_serve(http_server *server, int32_t wait_ms);

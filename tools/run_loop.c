@@ -50,7 +50,6 @@ static void announce_silence(const fsmbot_report *report) {
 
 // A link says for itself what it waits for.
 static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
-    s->has_sensed = s->has_sensed || status == FSMBOT_OK;
     if (status != FSMBOT_PENDING || s->hardware.sim || hardware_waiting_for(&s->hardware)) {
         s->sensed_ms = now_ms;
         s->has_announced_silence = false;
@@ -138,7 +137,7 @@ int step_until_done(session *s, journal *j) {
     stop_and_save(s);
     if (shows_progress)
         fputs("\r\033[K", stderr);
-    if (status >= 0 && is_real && !s->has_sensed && !is_interrupted()) {
+    if (status == FSMBOT_PENDING && !is_interrupted()) {
         const char *awaited = hardware_waiting_for(&s->hardware);
         input_error("the time ran out while waiting for %s", awaited ? awaited : "the robot");
         return EXIT_FAULT;

@@ -16,6 +16,7 @@ static const char help[] =
     "      --robot FILE      the robot, in place of the executor file's\n"
     "      --resume FILE     go on from a checkpoint of the same behaviour\n"
     "      --map FILE        the map that the robot starts with (ROS or Moving AI)\n"
+    "      --revise-map      let readings change that map's walls and floor\n"
     "      --learning FILE   what plans and reflexes have learned: read if it exists, and saved\n"
     "  -t, --time SECONDS    robot time to run for (default: 43200); also --localTime\n"
     "      --strict          treat warnings as errors\n"
@@ -40,7 +41,7 @@ static const char help[] =
     "  -d, --dump FILE       record the run as MCAP, for 'fsmbot replay' and 'fsmbot view'\n"
     "      --save-map FILE   write the robot's map, as ROS YAML and PGM\n"
     "      --checkpoint FILE keep a snapshot for --resume: every 5 s, and at the end\n"
-    "      --overwrite       replace a recording or a checkpoint that exists\n"
+    "      --overwrite       let a map, a recording or a checkpoint replace a file that exists\n"
     "  -s, --silent          show no progress and no summary but --json's\n"
     "  -v, --version         print the version\n";
 
@@ -48,6 +49,7 @@ enum {
     AGENT = 256,
     ROBOT,
     MAP,
+    REVISE_MAP,
     LEARNING,
     STRICT,
     WORLD,
@@ -76,6 +78,7 @@ static const struct option long_options[] = {
     {"agent", required_argument, NULL, AGENT},
     {"robot", required_argument, NULL, ROBOT},
     {"map", required_argument, NULL, MAP},
+    {"revise-map", no_argument, NULL, REVISE_MAP},
     {"learning", required_argument, NULL, LEARNING},
     {"strict", no_argument, NULL, STRICT},
     {"world", required_argument, NULL, WORLD},
@@ -129,6 +132,7 @@ static int take_option(int option, run_options *options) {
     case ROBOT: options->files.robot = optarg; break;
     case WORLD: options->files.world = optarg; break;
     case MAP: options->map = optarg; break;
+    case REVISE_MAP: options->revises_map = true; break;
     case LEARNING: options->learning = optarg; break;
     case RESUME: options->resume = optarg; break;
     case CHECKPOINT: options->checkpoint = optarg; break;
@@ -147,8 +151,9 @@ static int take_option(int option, run_options *options) {
     case PLOT: options->plot = optarg; break;
     case SAVE_MAP:
         options->save_map = optarg;
-        return expect_option(!has_suffix(optarg, ".pgm") && !has_suffix(optarg, ".map"), "run",
-                             "--save-map", "the name of a YAML file");
+        return expect_option(!has_suffix(optarg, ".pgm") && !has_suffix(optarg, ".png") &&
+                                 !has_suffix(optarg, ".map"),
+                             "run", "--save-map", "the name of a YAML file");
     default:
         if (is_view_option(option))
             return take_view_option(option, &options->view);
@@ -174,6 +179,10 @@ int parse_run_options(int argc, char **argv, run_options *options) {
             argv[optind]);
     if (options->driver_options[0] && !options->driver)
         return usage_error("run", "--driver-option needs --driver");
+    if (options->revises_map && !options->map && !options->resume)
+        return usage_error("run", "--revise-map needs --map or --resume");
+    if (options->save_map && strchr(options->save_map, '\\'))
+        return usage_error("run", "a map's name cannot hold a backslash");
     if (options->resume && (options->has_seed || options->has_start))
         return usage_error("run", "--resume takes the seed and the pose from the checkpoint");
     if (options->files.executor || options->files.agent)

@@ -23,7 +23,7 @@ typedef struct run_options {
     uint64_t seed;
     fsmbot_pose start;
     bool has_seed, has_start;
-    bool is_silent, wants_json, may_overwrite;
+    bool is_silent, wants_json, may_overwrite, revises_map;
 } run_options;
 
 // PROCEED, or the status to exit with. Release the options either way, after the run.

@@ -6,18 +6,21 @@
 #include "hardware.h"
 #include "journal.h"
 
+#include <limits.h>
+
 typedef struct session {
     run_options options;
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *starting_map;
+    char map_image[PATH_MAX]; // The starting map's.
     hardware hardware;
     fsmbot_run *run;
     checkpoint checkpoint;
     background learning_writer;
     fsmbot_recorder *recorder;
-    FILE *trace, *plot;
-    bool has_sensed, has_announced_silence, has_stopped;
+    FILE *trace;
+    bool has_announced_silence, has_stopped;
     int64_t sensed_ms; // When the run last went on, or waited for a link.
 } session;
 

@@ -110,7 +110,8 @@ class ShippedAgents(DataTestCase):
     def test_every_mapper_knows_what_its_sensor_reaches(self):
         for release in DRIVEN:
             reach = 3 if release < "v0.26" else 2
-            run(release, "mapperAgent", 0, "-t", 600, "--save-map", self.folder / "map.yaml")
+            run(release, "mapperAgent", 0, "-t", 600, "--overwrite", "--save-map",
+                self.folder / "map.yaml")
             share = known_share(self.folder / "map.yaml", lambda x, y: math.hypot(x, y) < reach)
             report(f"mapper {release}: {share:.1%} known")
             self.assertGreaterEqual(share, 0.8, release)
@@ -118,7 +119,8 @@ class ShippedAgents(DataTestCase):
     def explore(self, robot, seed=None):
         path = self.folder / f"map{seed}.yaml"
         seeding = [] if seed is None else ["--seed", seed]
-        summary = run("v0.24.0", "explorerAgent", robot, "-t", 3600, "--save-map", path, *seeding)
+        summary = run("v0.24.0", "explorerAgent", robot, "-t", 3600, "--save-map", path,
+                      "--overwrite", *seeding)
         return known_share(path, is_in_room) if summary["rescues"] == 0 else 0
 
     def test_the_explorer_knows_half_the_room_within_an_hour(self):

@@ -149,7 +149,9 @@ class Compile(TestCase):
 
     def test_faults_leave_the_old_source_alone(self):
         patrol = EXAMPLES / "agents" / "patrol.yml"
-        old = self.write("old.c", "kept")
+        old = self.folder / "old.c"
+        self.expect(0, "compile", patrol, "-o", old)
+        source = old.read_text()
         self.write("bad.yml", "flow: {entry: a, states: {a: {class: Nothing}}}")
         for status, arguments, message in (
             (1, ["bad.yml"], "bad.yml:1:"),
@@ -162,5 +164,5 @@ class Compile(TestCase):
             (2, [], "give one behaviour"),
         ):
             self.assertIn(message, self.expect(status, "compile", *arguments, "-o", old).stderr)
-            self.assertEqual(old.read_text(), "kept")
+            self.assertEqual(old.read_text(), source)
         self.assertIn("cannot write", self.expect(1, "compile", patrol, "-o", "no/such.c").stderr)

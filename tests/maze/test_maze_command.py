@@ -62,7 +62,8 @@ class MazeCommand(TestCase):
 
     def test_either_strategy_drives_the_route_that_the_other_saved(self):
         for learner, driver in (STRATEGIES, STRATEGIES[::-1]):
-            first = self.solve(BRANCHES, "--strategy", learner, "--save-route", "r.json")
+            first = self.solve(BRANCHES, "--strategy", learner, "--save-route", "r.json",
+                               "--overwrite")
             later = self.solve(BRANCHES, "--strategy", driver, "--route", "r.json", "--seed", 5)
             self.assertEqual((later["explore_moves"], later["route"]), (0, first["route"]))
 

@@ -1,9 +1,10 @@
 """A command that is mistyped, refused or fails leaves the user's files as they were."""
 
 import os
+import socket
 
 from formats import PLANS, machine, tree
-from support import EXAMPLES, TestCase
+from support import EXAMPLES, TestCase, fsmbot
 
 RUN = ("run", "-t", 1, "--agent")
 LEARNED = '{"class": "Learning", "version": 1, "variables": {"%s": 0.5}}'
@@ -22,6 +23,11 @@ class NothingLost(TestCase):
         self.expect(0, *RUN, "a.yml", "-d", "r.mcap", "--trace", "t", "--plot", "p", "--save-map",
                     "m.yaml", "--checkpoint", "c")
         self.expect(0, *RUN, "plans.yml", "--checkpoint", "plans")
+        self.write("main.c", "int main(void) { return 0; }")
+        self.write("art.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9"></svg>')
+        self.write("photo.pgm", "P2 1 1 1 1")
+        self.write("names-photo.yaml", (self.folder / "m.yaml").read_text().replace("m.pgm", "photo.pgm"))
+        self.write("names-photo.pgm", "P2 1 1 1 0")
 
     def files(self):
         return {path.name: path.read_bytes() for path in self.folder.iterdir()}
@@ -32,7 +38,7 @@ class NothingLost(TestCase):
         for status, words, *arguments in [
                 (1, "exists already", *RUN, "a.yml", "--trace", "t", "--plot", "p", "-d", "r.mcap"),
                 (1, "exists already", *RUN, "a.yml", "--checkpoint", "new", "-d", "r.mcap"),
-                (1, twice, *RUN, "a.yml", "-d", "r.mcap", "--trace", "r.mcap"),
+                (1, twice, *RUN, "a.yml", "-d", "r.mcap", "--overwrite", "--trace", "r.mcap"),
                 (1, twice, *RUN, "a.yml", "-d", "new", "--checkpoint", "./new"),
                 (1, read, *RUN, "fails.xml", "--trace", "fails.xml"),
                 (1, read, *RUN, "a.yml", "--resume", "c", "--plot", "c"),
@@ -46,11 +52,57 @@ class NothingLost(TestCase):
                 (1, "name is empty", *RUN, "a.yml", "-d", "r.mcap", "--overwrite", "--plot", ""),
                 (1, "learns none of these", *RUN, "plans.yml", "--learning", "other.json"),
                 (1, "t:", *RUN, "plans.yml", "--resume", "plans", "--learning", "t"),
-                (3, "is left as it was", *RUN, "fails.xml", "--save-map", "m.yaml"),
-                (3, "cannot hold a backslash", *RUN, "a.yml", "--save-map", "a\\b.yaml")]:
-            with self.subTest(arguments):
-                self.assertIn(words, self.expect(status, *arguments).stderr)
-                self.assertEqual(self.files(), before)
+                (3, "is left as it was", *RUN, "fails.xml", "--save-map", "m.yaml",
+                 "--overwrite"),
+                (2, "cannot hold a backslash", *RUN, "a.yml", "--save-map", "a\\b.yaml"),
+                (1, "too long", *RUN, "a.yml", "-d", "new", "--trace", "t" * 300)]:
+            self.assert_refused(before, status, words, *arguments)
+
+    def assert_refused(self, before, status, words, *arguments):
+        with self.subTest(arguments):
+            self.assertIn(words, self.expect(status, *arguments).stderr)
+            self.assertEqual(self.files(), before)
+
+    def test_what_cannot_be_made_again_replaces_nothing_unasked(self):
+        before = self.files()
+        for arguments in [
+                (*RUN, "a.yml", "--save-map", "plans.yml"),
+                (*RUN, "a.yml", "--start", "2,0", "--save-map", "m.yaml"),
+                (*RUN, "a.yml", "--save-map", "photo.yaml"),
+                (*RUN, "a.yml", "--map", "names-photo.yaml", "--save-map", "names-photo.yaml"),
+                (*RUN, "a.yml", "--seed", 1, "--checkpoint", "c"),
+                ("maze", "own.txt", "--save-route", "other.json")]:
+            self.assert_refused(before, 1, "with --overwrite [file-exists]", *arguments)
+            self.expect(0, *arguments, "--overwrite")
+            self.assertNotEqual(self.files(), before)
+            before = self.files()
+
+    def test_a_report_replaces_only_a_report_of_its_kind(self):
+        commands = [(*RUN, "a.yml", "--overwrite", "--trace"), (*RUN, "a.yml", "--plot"),
+                    ("maze", "own.txt", "--plot"), ("compile", "a.yml", "-o"),
+                    ("plan", "m.yaml", "--from", "0,0", "--to", "0,0.1", "--plot"),
+                    ("test", "a.scenario.yml", "--junit")]
+        for command in commands:
+            before = self.files()
+            for other in "r.mcap", "main.c", "art.svg", "t" if "--plot" in command else "p":
+                self.assert_refused(before, 1, "that fsmbot wrote", *command, other)
+            self.write("own", "")
+            for _ in range(2):
+                self.expect(0, *command, "own")
+                self.assertTrue(self.files()["own"])
+
+    def test_a_viewer_that_cannot_start_touches_no_file(self):
+        if "has no viewer" in fsmbot("run", "--paused").stderr:
+            self.skipTest("this build has no viewer")
+        before = self.files()
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            for words, *option in [("not a numeric address", "--listen", "nowhere"),
+                                   ("no-token", "--token-file", "no-token"),
+                                   ("in use", "--port", taken.getsockname()[1])]:
+                for files in [("-d", "r.mcap", "--checkpoint", "c", "--overwrite"),
+                              ("-d", "new.mcap", "--checkpoint", "new")]:
+                    self.assert_refused(before, 1, words, *RUN, "a.yml", "--view", *option, *files,
+                                        "--trace", "t", "--plot", "p")
 
     def test_a_file_can_be_gone_on_from(self):
         before = self.files()

@@ -148,7 +148,7 @@ static void write_piece(void *data, const char *text, size_t length) {
 }
 
 static int compile(job *j) {
-    if (!load(j) || !claim_report(j->output) ||
+    if (!load(j) || !claim_report(j->output, SOURCE_REPORT) ||
         fsmbot_behaviour_compile(j->behaviour, &j->compile, NULL) != FSMBOT_OK || j->is_unwritable)
         return EXIT_BAD_INPUT;
     return close_output(j->output, &j->file) ? EXIT_DONE : EXIT_FAULT;

@@ -13,7 +13,6 @@ typedef struct session {
     fsmbot_value route;
     trial first, second;
     const char *failure; // NULL if the maze is solved.
-    FILE *plot;
 } session;
 
 static bool find_state(const contest *c, const char *action, const char **name) {
@@ -98,9 +97,11 @@ static void print_result(const session *s) {
 static bool write_files(session *s) {
     const maze_options *options = &s->contest.options;
     fsmbot_diagnostic error;
-    if (s->plot)
-        plot_maze(&s->contest, &s->first, &s->second, s->failure, s->plot);
-    const bool has_plot = close_output(options->plot, &s->plot);
+    FILE *plot;
+    const bool is_open = open_output(options->plot, &plot);
+    if (plot)
+        plot_maze(&s->contest, &s->first, &s->second, s->failure, plot);
+    const bool has_plot = is_open && close_output(options->plot, &plot);
     const bool has_route = !options->save_route || s->failure ||
                            fsmbot_route_save(s->route, options->save_route, &error) == FSMBOT_OK;
     if (!has_route)
@@ -110,9 +111,8 @@ static bool write_files(session *s) {
 
 static int run_session(session *s) {
     const maze_options *options = &s->contest.options;
-    if (!load_files(s) || !claim_report(options->plot) ||
-        !(is_same_file(options->save_route, options->route) || claim_output(options->save_route)) ||
-        !open_output(options->plot, &s->plot))
+    if (!load_files(s) || !claim_report(options->plot, PICTURE_REPORT) ||
+        !claim_saved(options->save_route, options->route, "--route", options->may_overwrite))
         return EXIT_BAD_INPUT;
     if (!run_both(s))
         return EXIT_FAULT;
@@ -126,7 +126,6 @@ static int execute(int argc, char **argv) {
     if (status != PROCEED)
         return status;
     status = run_session(&s);
-    close_output(s.contest.options.plot, &s.plot);
     release_trial(&s.first);
     release_trial(&s.second);
     fsmbot_behaviour_free(s.contest.agent);

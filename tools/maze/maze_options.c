@@ -9,6 +9,7 @@ static const char help[] =
     "      --strategy NAME    graph (the default), or sampling for a maze without loops\n"
     "      --agent FILE       in place of the built-in one, which is examples/maze/solver.yml\n"
     "      --save-route FILE  keep the learned route\n"
+    "      --overwrite        let that replace a file that exists\n"
     "      --route FILE       drive a saved route, and do not explore\n"
     "      --seed N           of the noise (default: 0)\n"
     "      --noise SHARE      of the line sensor, in full scales (default: 0.05)\n"
@@ -17,12 +18,25 @@ static const char help[] =
     "      --json             print the result as JSON\n"
     "      --plot FILE.svg    draw the maze and both runs\n";
 
-enum { STRATEGY = 256, AGENT, SAVE_ROUTE, ROUTE, SEED, NOISE, SLIP, WHEEL_ERROR, JSON, PLOT };
+enum {
+    STRATEGY = 256,
+    AGENT,
+    SAVE_ROUTE,
+    OVERWRITE,
+    ROUTE,
+    SEED,
+    NOISE,
+    SLIP,
+    WHEEL_ERROR,
+    JSON,
+    PLOT
+};
 
 static const struct option long_options[] = {{"help", no_argument, NULL, 'h'},
                                              {"strategy", required_argument, NULL, STRATEGY},
                                              {"agent", required_argument, NULL, AGENT},
                                              {"save-route", required_argument, NULL, SAVE_ROUTE},
+                                             {"overwrite", no_argument, NULL, OVERWRITE},
                                              {"route", required_argument, NULL, ROUTE},
                                              {"seed", required_argument, NULL, SEED},
                                              {"noise", required_argument, NULL, NOISE},
@@ -41,6 +55,7 @@ static int take_option(int option, maze_options *options) {
                              "maze", "--strategy", "graph or sampling");
     case AGENT: options->agent = optarg; break;
     case SAVE_ROUTE: options->save_route = optarg; break;
+    case OVERWRITE: options->may_overwrite = true; break;
     case ROUTE: options->route = optarg; break;
     case SEED:
         return expect_option(parse_seed(optarg, &options->seed), "maze", "--seed",

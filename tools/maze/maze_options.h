@@ -10,7 +10,7 @@ typedef struct maze_options {
     const char *route, *save_route, *plot;
     uint64_t seed;
     double line_noise, wheel_slip, wheel_error;
-    bool wants_json;
+    bool wants_json, may_overwrite;
 } maze_options;
 
 // PROCEED, or the exit status.

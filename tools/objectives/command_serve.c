@@ -46,6 +46,7 @@ static int serve(service *s) {
                               : NULL;
     if (!server)
         return EXIT_BAD_INPUT;
+    http_announce(server);
     const double period = (double)s->station.setup->sim->interval_ms / 1000 / s->speed;
     for (double due = wall_seconds(); !is_interrupted();) {
         const double wait_ms = ceil((due - wall_seconds()) * 1000);

@@ -1,7 +1,5 @@
 #include "run_recording.h"
 
-#include <string.h>
-
 enum { WATCHED_FRAME_MS = 1, WATCHED_FLUSH_MS = 40 };
 
 bool start_recording(const recording_plan *plan, fsmbot_run *run, const char *agent,
@@ -19,9 +17,6 @@ bool start_recording(const recording_plan *plan, fsmbot_run *run, const char *ag
     fsmbot_diagnostic error;
     if (fsmbot_recorder_new(run, &config, &printing_env, recorder, &error) == FSMBOT_OK)
         return true;
-    if (strcmp(error.code, "file-exists") == 0)
-        snprintf(error.text, sizeof error.text,
-                 "it exists already; give another name, or --overwrite to replace it");
     print_diagnostic(&error);
     return false;
 }

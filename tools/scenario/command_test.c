@@ -77,7 +77,7 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
     FILE *junit;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
     load_sweeps(all, options);
-    if (!claim_report(junit_path) || !open_output(junit_path, &junit))
+    if (!claim_report(junit_path, JUNIT_REPORT))
         return EXIT_BAD_INPUT;
     printf("TAP version 13\n1..%zu\n", all->count);
     fflush(stdout);
@@ -88,6 +88,8 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
         passed += sweep_has_passed(&all->items[i]);
     }
     printf("# %zu of %zu scenarios passed\n", passed, all->count);
+    if (!open_output(junit_path, &junit))
+        return EXIT_FAULT;
     if (junit)
         write_junit(junit, all);
     if (!close_output(junit_path, &junit))

@@ -25,12 +25,12 @@ static int execute(int argc, char **argv) {
     if (optind + 1 != argc)
         return usage_error("view", "give one recording");
     catch_interrupts();
-    viewer *v = viewer_open(argv[optind], &http);
-    if (!v)
-        return EXIT_BAD_INPUT;
-    viewer_serve(v);
+    viewer *v = viewer_open(&http);
+    const bool is_shown = v && viewer_show(v, argv[optind]);
+    if (is_shown)
+        viewer_serve(v);
     viewer_close(v);
-    return EXIT_INTERRUPTED;
+    return is_shown ? EXIT_INTERRUPTED : EXIT_BAD_INPUT;
 }
 
 const command view_command = {"view", execute, "show a recording in a browser"};

@@ -1,5 +1,6 @@
 #include "view/live_view.h"
 
+#include "outputs.h"
 #include "pace.h"
 #include "view/viewer.h"
 
@@ -59,14 +60,14 @@ static _Noreturn void serve(live_view *view, int link, const char *recording) {
     // A real robot's run ends at Ctrl-Z, and waits for this process.
     sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     setpriority(PRIO_PROCESS, 0, VIEWER_NICENESS);
-    viewer *v = await_controls(link, &controls) ? viewer_open(recording, &view->http) : NULL;
-    if (v) {
+    viewer *v = await_controls(link, &controls) ? viewer_open(&view->http) : NULL;
+    if (v && send_controls(link, &controls) && await_controls(link, &v->controls) &&
+        viewer_show(v, recording)) {
         v->link = link;
-        v->controls = controls;
-        send_controls(link, &controls);
+        send_controls(link, &v->controls);
         viewer_serve(v);
-        viewer_close(v);
     }
+    viewer_close(v);
     _exit(EXIT_DONE);
 }
 
@@ -90,6 +91,7 @@ int prepare_view(live_view *view, recording_plan *recording) {
                            view->folder, strerror(errno));
     recording->path = recording->path ? recording->path : view->file;
     recording->is_watched = true;
+    note_input(view->http.token_file);
     int ends[2];
     fflush(NULL);
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
@@ -102,17 +104,28 @@ int prepare_view(live_view *view, recording_plan *recording) {
     return PROCEED;
 }
 
-int show_view(live_view *view, bool is_simulated, double speed) {
+static bool exchange_controls(live_view *view, run_controls controls) {
+    return send_controls(view->link, &controls) && await_controls(view->link, &view->controls);
+}
+
+int open_view(live_view *view, bool is_simulated, double speed) {
     if (!view)
         return PROCEED;
     if (view->controls.is_paused && !is_simulated)
         return usage_error("run", "--paused is for a simulated robot");
-    run_controls opening = {.is_running = true,
-                            .is_simulated = is_simulated,
-                            .is_paused = view->controls.is_paused,
-                            .speed = speed > 0 ? speed : 1};
-    if (!send_controls(view->link, &opening) || !await_controls(view->link, &view->controls))
-        return EXIT_BAD_INPUT;
+    const run_controls opening = {.is_simulated = is_simulated,
+                                  .is_paused = view->controls.is_paused,
+                                  .speed = speed > 0 ? speed : 1};
+    return exchange_controls(view, opening) ? PROCEED : EXIT_BAD_INPUT;
+}
+
+int show_view(live_view *view) {
+    if (!view)
+        return PROCEED;
+    run_controls running = view->controls;
+    running.is_running = true;
+    if (!exchange_controls(view, running))
+        return EXIT_FAULT;
     // Both processes have it open now, and without a name it cannot be left behind.
     remove_temporary(view);
     return PROCEED;

@@ -27,15 +27,18 @@ static inline bool is_view_option(int option) {
     return option >= VIEW_OPTION && option <= ALLOW_HOST_OPTION;
 }
 
-// These three return PROCEED, or the exit status of a fault that has been printed.
+// These four return PROCEED, or the exit status of a fault that has been printed.
 int take_view_option(int option, live_view **view);
 
 // Call it before the robot is opened: the viewer forks here, and must inherit no link or thread.
 // A recording that has no path is given that of a temporary file.
 int prepare_view(live_view *view, recording_plan *recording);
 
+// Has the viewer read its token and take its port. It needs no recording yet.
+int open_view(live_view *view, bool is_simulated, double speed);
+
 // Call it once the recorder has begun. It prints the page's URL.
-int show_view(live_view *view, bool is_simulated, double speed);
+int show_view(live_view *view);
 
 // Waits until a simulated run's next step is due, as the page has ordered. False, at once, if the
 // pace is not the page's to set.

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// The run sends one as it begins and one as it ends. The viewer answers the first once it is
-// listening, and sends one for each order.
+// The run sends one to have the viewer listen, one as it begins and one as it ends. The viewer
+// answers the first two once it has done its part, and sends one for each order.
 typedef struct run_controls {
     bool is_running, is_simulated, is_paused;
     int32_t steps; // To take while paused.

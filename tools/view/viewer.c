@@ -28,21 +28,26 @@ static void read_behaviour(viewer *v) {
                            .longest_text = LONGEST_LABEL};
 }
 
-viewer *viewer_open(const char *path, const http_options *options) {
+viewer *viewer_open(const http_options *options) {
     viewer *v = allocate(1, sizeof *v);
-    fsmbot_diagnostic error;
     v->link = -1;
-    if (fsmbot_recording_load(path, NULL, &v->recording, &error) == FSMBOT_OK) {
-        v->info = fsmbot_recording_overview(v->recording);
-        read_behaviour(v);
-        v->server = http_open(options, viewer_routes, page_files, v);
-    } else {
-        print_diagnostic(&error);
-    }
+    v->server = http_open(options, viewer_routes, page_files, v);
     if (v->server)
         return v;
-    viewer_close(v);
+    free(v);
     return NULL;
+}
+
+bool viewer_show(viewer *v, const char *path) {
+    fsmbot_diagnostic error;
+    if (fsmbot_recording_load(path, NULL, &v->recording, &error) != FSMBOT_OK) {
+        print_diagnostic(&error);
+        return false;
+    }
+    v->info = fsmbot_recording_overview(v->recording);
+    read_behaviour(v);
+    http_announce(v->server);
+    return true;
 }
 
 void viewer_serve(viewer *v) {
@@ -52,6 +57,8 @@ void viewer_serve(viewer *v) {
 }
 
 void viewer_close(viewer *v) {
+    if (!v)
+        return;
     http_close(v->server);
     close_layouts(&v->layouts);
     release_folded_lists(&v->lists);

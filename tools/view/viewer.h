@@ -22,8 +22,11 @@ typedef struct viewer {
     run_controls controls;
 } viewer;
 
-// Prints the page's URL, or else why it returns NULL. `options` must outlive the viewer.
-viewer *viewer_open(const char *path, const http_options *options);
+// Takes the port, or says why it returns NULL. `options` must outlive the viewer.
+viewer *viewer_open(const http_options *options);
+
+// Loads the recording and prints the page's URL, or else why it returns false.
+bool viewer_show(viewer *v, const char *path);
 
 // Until an interrupt, or until the link closes.
 void viewer_serve(viewer *v);

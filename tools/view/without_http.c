@@ -11,8 +11,13 @@ int prepare_view(live_view *view, recording_plan *recording) {
     return PROCEED;
 }
 
-int show_view(live_view *view, bool is_simulated, double speed) {
+int open_view(live_view *view, bool is_simulated, double speed) {
     (void)view, (void)is_simulated, (void)speed;
+    return PROCEED;
+}
+
+int show_view(live_view *view) {
+    (void)view;
     return PROCEED;
 }
 

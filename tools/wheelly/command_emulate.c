@@ -181,9 +181,9 @@ static int emulate(const emulate_options *options, const fsmbot_setup *setup) {
     emulator *e = allocate(1, sizeof *e);
     e->delay_ms = llround(value_or(options, DELAY, 0));
     e->env = &printing_env;
-    const bool is_open = choose_address(options, setup, &e->address) &&
-                         claim_report(options->trace) && open_output(options->trace, &e->trace) &&
-                         emulator_open(e, furnish(options, setup));
+    const bool is_open =
+        choose_address(options, setup, &e->address) && claim_report(options->trace, TRACE_REPORT) &&
+        emulator_open(e, furnish(options, setup)) && open_output(options->trace, &e->trace);
     if (is_open)
         play(e, options);
     emulator_close(e);

@@ -85,8 +85,10 @@ static void hear_reply(const char *line, size_t length) {
 static void ask_viewer(unsigned index, const char *body, size_t size) {
     static const http_options options = {.port = "0"};
     static viewer *v;
-    v = v ? v : viewer_open(FUZZ_RECORDING, &options);
-    PROMISE(v);
+    if (!v) {
+        v = viewer_open(&options);
+        PROMISE(v && viewer_show(v, FUZZ_RECORDING));
+    }
     v->controls = (run_controls){.is_running = true, .is_simulated = true, .speed = 1};
     const http_route *route = viewer_routes;
     for (; index > 0 && route[1].path; index--)

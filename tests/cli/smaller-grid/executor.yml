@@ -1,0 +1,2 @@
+agent: agent.yml
+modeller: modeller.yml
