@@ -39,6 +39,11 @@ static int32_t step_run_once(fsmbot_context *context, void *state) {
     return once->result;
 }
 
+bool fsb_has_had_its_run(fsmbot_context *context, const fsb_node *node) {
+    return node->action->step == step_run_once &&
+           ((const run_once_state *)fsb_node_state(context, node))->has_run;
+}
+
 static void persist_run_once(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     run_once_state *once = state;
     (void)context;

@@ -92,6 +92,9 @@ int32_t fsb_need_status(fsmbot_context *context, size_t port);
 // Whether the entry in port 0 has been written since `*seen_writes`, which it updates.
 bool fsb_take_update(fsmbot_context *context, uint32_t *seen_writes);
 
+// Whether the node is a RunOnce whose child has ended.
+bool fsb_has_had_its_run(fsmbot_context *context, const fsb_node *node);
+
 // The text or number that the file gave the open node's port, if it gave no entry.
 fsmbot_value fsb_literal(const fsmbot_builder *builder, size_t port);
 // Reports unless that is absent or names a status.

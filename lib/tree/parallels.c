@@ -2,6 +2,8 @@
 // the control does, and is not ticked again.
 #include "tree/nodes.h"
 
+#include "tree/script.h"
+
 typedef struct tally {
     uint32_t successes, failures;
 } tally;
@@ -47,6 +49,37 @@ static int32_t finish(fsmbot_context *context, int32_t status) {
     return status;
 }
 
+// Whether a node that was just skipped will be for as long as the tree lasts. An entry may change
+// at any time, so a guard that reads one gives no such promise.
+static bool stays_skipped(fsmbot_context *context, const fsb_node *parent, uint32_t child) {
+    const fsb_node *node = &context->nodes[context->links[parent->detail + child]];
+    for (int hook = FSB_FAILURE_IF; hook <= FSB_WHILE && node->hooks; hook++) {
+        const uint32_t guard = context->behaviour->hooks.items[node->hooks - 1].programs[hook];
+        double value;
+        if (guard == FSB_EMPTY_PROGRAM)
+            continue;
+        if (!fsb_is_constant_script(context->store.image, guard, &value))
+            return false;
+        if (hook == FSB_SKIP_IF ? value != 0 : hook == FSB_WHILE && value == 0)
+            return true;
+    }
+    if (fsb_has_had_its_run(context, node))
+        return true;
+    for (uint32_t i = 0; i < node->child_count; i++)
+        if (!stays_skipped(context, node, i))
+            return false;
+    return node->child_count > 0 && node->action->port_count == 0 && fsb_type_of(node);
+}
+
+static uint32_t count_lost_to_skips(fsmbot_context *context) {
+    const fsb_node *node = context->node;
+    uint32_t lost = 0;
+    for (uint32_t child = 0; child < node->child_count; child++)
+        lost += !fsb_has_ended(fsb_child_status(context, node, child)) &&
+                stays_skipped(context, node, child);
+    return lost;
+}
+
 static int32_t step_parallel(fsmbot_context *context, void *state) {
     const uint32_t count = context->node->child_count;
     tally *ended = state;
@@ -64,8 +97,11 @@ static int32_t step_parallel(fsmbot_context *context, void *state) {
     }
     if (skipped == count)
         return FSB_SKIPPED_RUNNING;
-    // A whole tick of nothing but skips: they have put the count out of reach.
-    return skipped == unfinished ? finish(context, FSMBOT_FAILURE) : FSMBOT_RUNNING;
+    // BehaviorTree.CPP would wait for ever.
+    if (skipped == unfinished &&
+        count - ended->failures - count_lost_to_skips(context) < to_succeed)
+        return finish(context, FSMBOT_FAILURE);
+    return FSMBOT_RUNNING;
 }
 
 static int32_t step_parallel_all(fsmbot_context *context, void *state) {

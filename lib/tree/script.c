@@ -58,3 +58,8 @@ bool fsb_test_script(fsmbot_context *context, const fsb_node *node, uint32_t pro
     double value;
     return slot != FSB_NONE && fsb_script_number(context, slot, false, &value) && value != 0;
 }
+
+bool fsb_is_constant_script(const fsb_image *image, uint32_t program, double *value) {
+    const fsb_op *op = &image->ops.items[program];
+    return op->code == FSB_OP_END && fsb_cell_number(&image->cells.items[op->left], value);
+}
