@@ -180,18 +180,23 @@ static void persist_list(fsmbot_context *context, void *state, fsmbot_archive *a
     fsmbot_archive_flag(archive, "isInRound", &list->is_in_round);
 }
 
-static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", -1)};
-static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", -1)};
+static void check_rounds(fsmbot_builder *builder) {
+    const fsb_node *node = fsb_open_node(builder);
+    const fsmbot_value rounds = fsb_literal(builder, 0);
+    if (rounds.type == FSMBOT_NUMBER && rounds.as.number < -1)
+        FSB_WARN(&builder->reporter, node->place, "out-of-range",
+                 "the child never runs unless '%s' is at least -1, which is without end",
+                 node->action->ports[0].name);
+}
+
+static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", INT32_MIN)};
+static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", INT32_MIN)};
 
 #define REPEAT(name, step, ports, onward)                                                          \
     {                                                                                              \
-        .action = {                                                                                \
-            FSB_DECORATOR(name, step),                                                             \
-            FSB_PORTS(ports),                                                                      \
-            .state_size = sizeof(uint32_t),                                                        \
-            .persist = fsb_persist_count,                                                          \
-            .data = (void *)&(onward)                                                              \
-        }                                                                                          \
+        .action = {FSB_DECORATOR(name, step), FSB_PORTS(ports), .state_size = sizeof(uint32_t),    \
+                   .persist = fsb_persist_count, .data = (void *)&(onward)},                       \
+        .check = check_rounds                                                                      \
     }
 
 #define LOOP_PORTS(type, flags)                                                                    \

@@ -57,8 +57,17 @@ static size_t symbol_length(const char *text) {
     return strchr("=?:<>|^&+-*/~!();", text[0]) ? 1 : 0;
 }
 
+// A backslash may end a line. In an attribute, XML makes a space of the line's end.
+static const char *past_blanks(const char *text) {
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    while (text[0] == '\\' && strspn(text + 1, blanks) > 0)
+        text += 1 + strspn(text + 1, blanks);
+    return text;
+}
+
 fsb_lexeme fsb_lex(const char *text) {
-    text += strspn(text, " \t\r\n");
+    text = past_blanks(text);
     fsb_lexeme lexeme = {.kind = FSB_LEXEME_BAD, .start = text, .length = 1};
     if (*text == '\0') {
         lexeme = (fsb_lexeme){.kind = FSB_LEXEME_END, .start = text};

@@ -13,6 +13,17 @@ def document(body, others="", version="4"):
             f'<BehaviorTree ID="Main">{body}</BehaviorTree>{others}</root>')
 
 
+def counted(body):
+    """Runs `body` with the number of the tick, from 1, in `t`."""
+    return ('<ReactiveSequence><RunOnce><Script code="t:=0"/></RunOnce><Script code="t+=1"/>'
+            f'{body}</ReactiveSequence>')
+
+
+def piped(body):
+    """Keeps ticking `body` after it has succeeded, as Nav2's trees do."""
+    return f"<PipelineSequence>{body}<Sleep msec='99999'/></PipelineSequence>"
+
+
 def line_of(tick):
     """Such as "R A:S B:halt"."""
     events = [event.rsplit(":", 1) for event in tick["events"]]

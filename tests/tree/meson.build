@@ -9,5 +9,6 @@ command_tests += files(
   'test_conformance.py',
   'test_nodes.py',
   'test_other_projects.py',
+  'test_peer_ports.py',
   'test_tree_files.py',
 )

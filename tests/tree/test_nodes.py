@@ -1,17 +1,6 @@
 """Tick by tick, the nodes that the recorded cases lack."""
 
-from dry_run import DryRunCase
-
-
-def counted(body):
-    """Runs `body` with the number of the tick, from 1, in `t`."""
-    return ('<ReactiveSequence><RunOnce><Script code="t:=0"/></RunOnce><Script code="t+=1"/>'
-            f'{body}</ReactiveSequence>')
-
-
-def piped(body):
-    """Keeps ticking `body` after it has succeeded, as Nav2's trees do."""
-    return f"<PipelineSequence>{body}<Sleep msec='99999'/></PipelineSequence>"
+from dry_run import DryRunCase, counted, piped
 
 
 class Timers(DryRunCase):

@@ -1,6 +1,8 @@
 // ComputePathToPose: plans on the robot's map, a slice in each tick.
 #include "tree/nav2/actions.h"
 
+#include "world/bits.h"
+
 enum { GOAL = FSB_NAV2_PORT_COUNT, START, USE_START, VIAPOINTS, PATH, CLEARANCE };
 
 static const fsmbot_port ports[] = {
@@ -13,11 +15,26 @@ static const fsmbot_port ports[] = {
     FSB_DISTANCE("clearance", "0.15"),
     FSB_IGNORED("planner_id")};
 
-enum { NO_GOAL = 200, BAD_START = 205, BAD_GOAL = 206, GAVE_UP = 207, NO_PATH = 208 };
+enum {
+    NO_GOAL = 200,
+    START_OFF_MAP = 203,
+    GOAL_OFF_MAP = 204,
+    START_BLOCKED = 205,
+    GOAL_BLOCKED = 206,
+    GAVE_UP = 207,
+    NO_PATH = 208
+};
 
 static int32_t give_up(fsmbot_context *context, int code, const char *message) {
     fsmbot_context_set(context, PATH, fsmbot_path(NULL, 0));
     return fsb_nav2_result(context, code, message);
+}
+
+static bool is_on_map(fsmbot_context *context, fsmbot_point point) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
+    const fsmbot_point at = fsb_grid_to_cells(grid, point);
+    return at.x >= -FSB_TOUCH && at.y >= -FSB_TOUCH && at.x <= grid->width + FSB_TOUCH &&
+           at.y <= grid->height + FSB_TOUCH;
 }
 
 // Its state counts the searches, so that each draws other numbers.
@@ -43,14 +60,16 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (!plan)
         return FSMBOT_RUNNING;
     ++*searches;
+    if (!is_on_map(context, query.start))
+        return give_up(context, START_OFF_MAP, "the start is off the map");
+    if (!is_on_map(context, query.goal))
+        return give_up(context, GOAL_OFF_MAP, "the goal is off the map");
     switch (plan->outcome) {
     case FSMBOT_PLAN_FOUND:
         fsmbot_context_set(context, PATH, fsmbot_path(plan->path, plan->count));
         return fsb_nav2_result(context, 0, "");
-    case FSMBOT_PLAN_BAD_START:
-        return give_up(context, BAD_START, "the start is blocked or off the map");
-    case FSMBOT_PLAN_BAD_GOAL:
-        return give_up(context, BAD_GOAL, "the goal is blocked or off the map");
+    case FSMBOT_PLAN_BAD_START: return give_up(context, START_BLOCKED, "the start is blocked");
+    case FSMBOT_PLAN_BAD_GOAL: return give_up(context, GOAL_BLOCKED, "the goal is blocked");
     case FSMBOT_PLAN_UNREACHABLE: return give_up(context, NO_PATH, "there is no path");
     default: return give_up(context, GAVE_UP, "the planner gave up");
     }

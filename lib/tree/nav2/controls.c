@@ -1,6 +1,8 @@
 // Nav2's controls. The engine resets their children when they end.
 #include "tree/nodes.h"
 
+#include <math.h>
+
 // Its state is the furthest child that has run.
 static int32_t step_pipeline(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
@@ -25,7 +27,9 @@ typedef struct recovery_state {
 
 static int32_t step_recovery(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
-    const double most_retries = fsmbot_context_number(context, 0);
+    // Nav2 reads the count as unsigned.
+    const double given = fsmbot_context_number(context, 0),
+                 most_retries = given < 0 ? HUGE_VAL : given;
     for (recovery_state *recovery = state;; recovery->is_recovering = !recovery->is_recovering) {
         fsb_spend_work(context, recovery->is_recovering);
         const int32_t status = fsb_tick_child(context, node, recovery->is_recovering);
@@ -136,7 +140,7 @@ static int32_t step_pause_resume(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port recovery_ports[] = {
-    {"number_of_retries", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_INTEGER, "1", 0, 1e6}};
+    {"number_of_retries", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_INTEGER, "1", 0, 0}};
 static const fsmbot_port round_robin_ports[] = {FSB_INPUT("wrap_around", FSMBOT_BOOL, "false")};
 static const fsmbot_port persistent_ports[] = {
     {"current_child_idx", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER,

@@ -4,6 +4,9 @@
 
 #include "core/maths.h"
 
+// A rate of 0 has no period. This one is longer than any run, and can be added to a time.
+#define LONGEST_PERIOD_MS 1e15
+
 typedef struct gate {
     int64_t since_ms;
     fsmbot_point from;
@@ -16,7 +19,8 @@ static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *a
     (void)context;
     fsmbot_archive_time(archive, "sinceMs", &g->since_ms);
     fsmbot_archive_point(archive, "from", &g->from);
-    fsb_archive_measure(archive, "periodMs", &g->period_ms);
+    fsmbot_archive_number(archive, "periodMs", &g->period_ms);
+    fsb_archive_check(archive, "periodMs", fabs(g->period_ms) <= LONGEST_PERIOD_MS);
     fsb_archive_word(archive, "goalPrint", &g->goal_print);
 }
 
@@ -71,9 +75,13 @@ static int32_t pass_if(fsmbot_context *context, gate *g, bool is_open) {
     return status;
 }
 
+static double period_of(double hz) {
+    return hz < 0 ? 0 : hz > 1000 / LONGEST_PERIOD_MS ? 1000 / hz : LONGEST_PERIOD_MS;
+}
+
 static int32_t step_rate(fsmbot_context *context, void *state) {
     gate *g = state;
-    g->period_ms = 1000 / fsb_max(fsmbot_context_number(context, 0), 1e-6);
+    g->period_ms = period_of(fsmbot_context_number(context, 0));
     return pass_if(context, g, !context->is_fresh && period_is_over(context, g));
 }
 
@@ -88,26 +96,67 @@ static int32_t step_goal_updated(fsmbot_context *context, void *state) {
     return pass_if(context, state, goal_has_changed(context, state));
 }
 
-enum { MIN_RATE = 2, MAX_RATE, MIN_SPEED, MAX_SPEED };
+enum { MIN_RATE = 2, MAX_RATE, MIN_SPEED, MAX_SPEED, FILTER_DURATION };
+enum { SAMPLES = 8 };
 
-static double period_at(fsmbot_context *context, double speed) {
+// Its gate's `from` is where the robot was at the latest tick.
+typedef struct speed_gate {
+    gate gate;
+    double travelled;
+    double sample_ms[SAMPLES], sample_travelled[SAMPLES]; // The newest first.
+} speed_gate;
+
+static void persist_speed_gate(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    speed_gate *s = state;
+    persist_gate(context, &s->gate, archive);
+    fsmbot_archive_number(archive, "travelled", &s->travelled);
+    fsb_archive_array(archive, "sampleMs", FSB_FIELD_NUMBERS, s->sample_ms, SAMPLES);
+    fsb_archive_array(archive, "sampleTravelled", FSB_FIELD_NUMBERS, s->sample_travelled, SAMPLES);
+}
+
+// The mean over the filter's duration, or since the tick before if that is longer.
+static double measure_speed(fsmbot_context *context, speed_gate *s) {
+    const double now_ms = (double)context->now_ms,
+                 window_ms = 1000 * fsmbot_context_number(context, FILTER_DURATION);
+    if (!context->is_fresh)
+        s->travelled += fsb_distance(s->gate.from, position_of(context));
+    s->gate.from = position_of(context);
+    for (size_t i = 0; i < SAMPLES && context->is_fresh; i++) {
+        s->sample_ms[i] = now_ms;
+        s->sample_travelled[i] = s->travelled;
+    }
+    size_t oldest = 0;
+    while (oldest + 1 < SAMPLES && now_ms - s->sample_ms[oldest + 1] <= window_ms)
+        oldest++;
+    const double span_ms = now_ms - s->sample_ms[oldest];
+    const double speed =
+        span_ms > 0 ? 1000 * (s->travelled - s->sample_travelled[oldest]) / span_ms : 0;
+    if (now_ms - s->sample_ms[0] >= window_ms / SAMPLES) {
+        memmove(s->sample_ms + 1, s->sample_ms, (SAMPLES - 1) * sizeof(double));
+        memmove(s->sample_travelled + 1, s->sample_travelled, (SAMPLES - 1) * sizeof(double));
+        s->sample_ms[0] = now_ms;
+        s->sample_travelled[0] = s->travelled;
+    }
+    return speed;
+}
+
+static double rate_at(fsmbot_context *context, double speed) {
     const double min_rate = fsmbot_context_number(context, MIN_RATE),
                  max_rate = fsmbot_context_number(context, MAX_RATE);
     const double slow = fsmbot_context_number(context, MIN_SPEED),
                  fast = fsmbot_context_number(context, MAX_SPEED);
-    const double share = fast > slow ? fsb_clamp((speed - slow) / (fast - slow), 0, 1) : 1;
-    return 1000 / fsb_max(min_rate + (max_rate - min_rate) * share, 1e-6);
+    const double share = fast != slow ? (speed - slow) / (fast - slow) : speed > slow;
+    return fsb_max(fsb_min(min_rate + (max_rate - min_rate) * share, max_rate), min_rate);
 }
 
-// The speed is the mean over the period that has just ended.
 static int32_t step_speed(fsmbot_context *context, void *state) {
-    gate *g = state;
+    gate *g = &((speed_gate *)state)->gate;
+    const double speed = measure_speed(context, state);
     const bool is_new = goal_has_changed(context, g) || context->is_fresh;
     if (is_new || period_is_over(context, g)) {
-        const double seconds = (double)(context->now_ms - g->since_ms) / 1000;
-        g->period_ms = period_at(
-            context, is_new ? HUGE_VAL : fsb_distance(g->from, position_of(context)) / seconds);
-        restart(context, g);
+        g->period_ms =
+            period_of(is_new ? fsmbot_context_number(context, MAX_RATE) : rate_at(context, speed));
+        g->since_ms = context->now_ms;
     } else if (!child_is_running(context)) {
         return FSMBOT_RUNNING;
     }
@@ -180,18 +229,22 @@ static int32_t step_path_longer(fsmbot_context *context, void *state) {
     return status;
 }
 
-#define AMOUNT(name, fallback, min)                                                                \
-    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, min, 1e9 }
+#define AMOUNT(name, fallback) FSB_INPUT(name, FSMBOT_NUMBER, fallback)
+#define RATE(name, fallback)                                                                       \
+    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 1e-300, 1e300 }
 #define GOALS FSB_INPUT("goal", FSMBOT_UNSET, "{goal}"), FSB_INPUT("goals", FSMBOT_UNSET, "{goals}")
 
-static const fsmbot_port rate_ports[] = {AMOUNT("hz", "10", 1e-6)};
-static const fsmbot_port distance_ports[] = {AMOUNT("distance", "1", 0),
+static const fsmbot_port rate_ports[] = {AMOUNT("hz", "10")};
+static const fsmbot_port distance_ports[] = {AMOUNT("distance", "1"),
                                              FSB_INPUT("global_frame", FSMBOT_TEXT, NULL),
                                              FSB_INPUT("robot_base_frame", FSMBOT_TEXT, NULL)};
 static const fsmbot_port goal_ports[] = {GOALS};
-static const fsmbot_port speed_ports[] = {
-    GOALS, AMOUNT("min_rate", "0.1", 1e-6), AMOUNT("max_rate", "1", 1e-6),
-    AMOUNT("min_speed", "0", 0), AMOUNT("max_speed", "0.5", 0)};
+static const fsmbot_port speed_ports[] = {GOALS,
+                                          RATE("min_rate", "0.1"),
+                                          RATE("max_rate", "1"),
+                                          AMOUNT("min_speed", "0"),
+                                          AMOUNT("max_speed", "0.5"),
+                                          AMOUNT("filter_duration", "0.3")};
 static const fsmbot_port updater_ports[] = {
     FSB_INPUT("input_goal", FSMBOT_UNSET, NULL),
     FSB_INPUT("goal_update", FSMBOT_UNSET, "{@goal_update}"),
@@ -200,8 +253,7 @@ static const fsmbot_port updater_ports[] = {
     FSB_INPUT("goals_update", FSMBOT_UNSET, "{@goals_update}"),
     FSB_OUTPUT("output_goals", FSMBOT_UNSET)};
 static const fsmbot_port approach_ports[] = {FSB_INPUT("path", FSMBOT_PATH, NULL),
-                                             AMOUNT("prox_len", "3", 0),
-                                             AMOUNT("length_factor", "2", 0)};
+                                             AMOUNT("prox_len", "3"), AMOUNT("length_factor", "2")};
 
 #define DECORATOR(name, step) FSB_NODE(name, FSMBOT_KIND_DECORATOR, 0, step)
 
@@ -210,8 +262,8 @@ const fsb_node_type fsb_nav2_decorators[] = {
                 .persist = persist_gate}},
     {.action = {DECORATOR("DistanceController", step_distance), FSB_PORTS(distance_ports),
                 FSB_KEPT(gate), .persist = persist_gate}},
-    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports), FSB_KEPT(gate),
-                .persist = persist_gate}},
+    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports),
+                FSB_KEPT(speed_gate), .persist = persist_speed_gate}},
     {.action = {DECORATOR("GoalUpdatedController", step_goal_updated), FSB_PORTS(goal_ports),
                 FSB_KEPT(gate), .persist = persist_gate}},
     {.action = {DECORATOR("SingleTrigger", step_single_trigger), FSB_KEPT(bool),

@@ -4,18 +4,18 @@
 enum { AMOUNT = FSB_NAV2_PORT_COUNT, TIME_ALLOWANCE, IGNORES_COLLISIONS, SPEED };
 enum { SPIN_TIMEOUT = 701, SPIN_BLOCKED = 703, BACKUP_TIMEOUT = 711, BACKUP_BLOCKED = 714 };
 
-#define SIGNED(name, fallback)                                                                     \
-    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, -1e6, 1e6 }
+#define NUMBER(name, fallback)                                                                     \
+    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 0, 0 }
 #define MOVE_PORTS                                                                                 \
-    {"time_allowance", FSMBOT_NUMBER, FSMBOT_PORT_IN, "10", 0, 1e9}, {                             \
+    NUMBER("time_allowance", "10"), {                                                              \
         "disable_collision_checks", FSMBOT_BOOL, FSMBOT_PORT_IN, "false", 0, 0                     \
     }
 
-static const fsmbot_port spin_ports[] = {FSB_NAV2_PORTS, SIGNED("spin_dist", "1.57"), MOVE_PORTS,
+static const fsmbot_port spin_ports[] = {FSB_NAV2_PORTS, NUMBER("spin_dist", "1.57"), MOVE_PORTS,
                                          FSB_IGNORED("is_recovery")};
-static const fsmbot_port back_up_ports[] = {FSB_NAV2_PORTS, SIGNED("backup_dist", "0.15"),
-                                            MOVE_PORTS, SIGNED("backup_speed", "0.025")};
-static const fsmbot_port wait_ports[] = {FSB_NAV2_PORTS, SIGNED("wait_duration", "1")};
+static const fsmbot_port back_up_ports[] = {FSB_NAV2_PORTS, NUMBER("backup_dist", "0.15"),
+                                            MOVE_PORTS, NUMBER("backup_speed", "0.025")};
+static const fsmbot_port wait_ports[] = {FSB_NAV2_PORTS, NUMBER("wait_duration", "1")};
 
 #define TURNED_ENOUGH (3 * FSB_DEGREE)
 
