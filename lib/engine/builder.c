@@ -47,6 +47,7 @@ void fsmbot_builder_free(fsmbot_builder *builder) {
     fsb_names_release(&builder->file_names, &env);
     fsb_release(&env, builder->text.items);
     fsb_release(&env, builder->accesses.items);
+    fsb_release(&env, builder->key_uses.items);
     fsb_release(&env, builder);
 }
 

@@ -69,6 +69,15 @@ typedef struct fsb_variable_facts {
     const char *reading_part; // Of that node: "script", "condition" or "port".
 } fsb_variable_facts;
 
+// A node uses a key of its scope. A SubTree gives one to its tree, and its model declares one.
+typedef enum fsb_key_role { FSB_KEY_USED, FSB_KEY_GIVEN, FSB_KEY_DECLARED } fsb_key_role;
+
+typedef struct fsb_key_use {
+    uint32_t node, key; // The key is in `spellings`.
+    fsb_place place;
+    fsb_key_role role;
+} fsb_key_use;
+
 // What a builder does with the nodes of a tree. Machines reach it only through these pointers, so
 // a program that builds no tree links none of it.
 typedef struct fsb_tree_rules {
@@ -107,6 +116,7 @@ struct fsmbot_builder {
     fsb_names file_names;                        // Parallel to the behaviour's `files`.
     FSB_ARRAY(char) text;                        // Scratch.
     fsb_accesses accesses;
+    FSB_ARRAY(fsb_key_use) key_uses;
 };
 
 #define FSB_BUILD_PUSH(builder, array)                                                             \
