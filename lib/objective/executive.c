@@ -1,6 +1,7 @@
 // Starting, stepping and cancelling Objectives, each as a run of its own.
 #include "engine/run.h"
 #include "objective/knowledge.h"
+#include "objective/overrides.h"
 
 #include <fsmbot/objective.h>
 #include <string.h>
@@ -94,15 +95,6 @@ static fsmbot_status find(const fsmbot_executive *executive, const char *name,
                             s.speller.hint));
 }
 
-static fsmbot_status apply(fsmbot_run *run, const fsmbot_override *overrides, size_t count,
-                           fsmbot_diagnostic *error) {
-    fsmbot_status status = FSMBOT_OK;
-    for (size_t i = 0; i < count && status == FSMBOT_OK; i++)
-        status = fsmbot_store_parse(fsmbot_run_store(run), overrides[i].subtree, overrides[i].key,
-                                    overrides[i].text, error);
-    return status == FSMBOT_NOT_FOUND ? FSMBOT_E_INPUT : status;
-}
-
 // Inside a callback the run then fails, which stops the motors.
 static bool is_idle(const fsmbot_executive *executive) {
     if (executive->is_busy)
@@ -131,7 +123,8 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     if (status == FSMBOT_OK)
         status = fsmbot_run_new(behaviour, &executive->config, &executive->env, &run, error);
     if (status == FSMBOT_OK)
-        status = apply(run, overrides, override_count, error);
+        status = fsb_apply_overrides(fsmbot_run_store(run), overrides, override_count,
+                                     &executive->env, error);
     if (status != FSMBOT_OK) {
         fsmbot_run_free(run);
         fsmbot_behaviour_free(behaviour);

@@ -1,1 +1,1 @@
-library_sources += files('executive.c', 'knowledge.c')
+library_sources += files('executive.c', 'knowledge.c', 'overrides.c')

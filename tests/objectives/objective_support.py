@@ -36,6 +36,12 @@ class TestCase(support.TestCase):
             f'<root BTCPP_format="4"><BehaviorTree ID="{name}">{body}</BehaviorTree></root>',
         )
 
+    def add_shared_entry(self):
+        """In Twice, the subtrees `first` and `second` have one entry as `d`, and each an `e`."""
+        self.add_tree("Leg", '<Sequence><Sleep msec="{d}"/><Sleep msec="{e}"/></Sequence>')
+        self.add_tree("Twice", '<Sequence><SubTree ID="Leg" name="first" d="{far}" e="0"/>'
+                               '<SubTree ID="Leg" name="second" d="{far}" e="0"/></Sequence>')
+
     def objective(self, status, *arguments):
         """Does an Objective of the test's own library, or else of the examples'."""
         (self.folder / "library").mkdir(exist_ok=True)

@@ -59,6 +59,17 @@ class ServerTestCase(TestCase):
 
 
 class Objectives(ServerTestCase):
+    def test_two_values_for_one_entry_are_refused(self):
+        self.add_shared_entry()
+        self.serve()
+        overrides = [{"name": "d", "value": value, "behavior_namespaces": [subtree]}
+                     for subtree, value in (("first", 1), ("second", 2))]
+        reply = self.ask(422, "POST", "/do_objective", {"name": "Twice", "overrides": overrides})
+        self.assertEqual(reply["code"], "duplicate-key")
+        self.assertEqual(self.ask(200, "GET", "/status")["status"], "IDLE")
+        overrides = [{"name": "d", "value": 1, "behavior_namespaces": ["first", "second"]}]
+        self.ask(202, "POST", "/do_objective", {"name": "Twice", "overrides": overrides})
+
     def test_start_watch_and_cancel(self):
         self.add_tree("Crawl", '<Creep name="crawling" distance="{far}" speed="0.05"/>')
         self.serve("--speed=2")

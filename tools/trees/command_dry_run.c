@@ -79,6 +79,31 @@ static bool set_input(const stage *s, const char *key, const json_t *value) {
     return is_set;
 }
 
+// Keys of two subtrees may be one entry. Then the inputs give another result in reverse order.
+static bool set_inputs(const stage *s) {
+    json_t *inputs = s->play.script.inputs, *value;
+    const char **keys = allocate(json_object_size(inputs) + 1, sizeof *keys), *key;
+    size_t count = 0;
+    bool is_set = true;
+    json_object_foreach(inputs, key, value) {
+        keys[count++] = key;
+        is_set = is_set && set_input(s, key, value);
+    }
+    json_t *forwards = store_json(s->store);
+    while (is_set && count-- > 0)
+        is_set = set_input(s, keys[count], json_object_get(inputs, keys[count]));
+    json_t *backwards = store_json(s->store);
+    json_object_foreach(forwards, key, value)
+        if (is_set && !json_equal(value, json_object_get(backwards, key)))
+            is_set = refuse_at(
+                &s->play.script.input, script_place(&s->play.script, "inputs"), "duplicate-key",
+                "two inputs are one entry, '%.60s', and give it different values", key);
+    json_decref(forwards);
+    json_decref(backwards);
+    free((void *)keys);
+    return is_set;
+}
+
 static bool load(stage *s, const char *path, fsmbot_load_options options) {
     json_t *inputs = s->play.script.inputs, *value;
     const char **names = allocate(json_object_size(inputs) + 1, sizeof *names), *key;
@@ -108,12 +133,7 @@ static bool start(stage *s) {
         return false;
     }
     s->store = s->tree ? fsmbot_tree_store(s->tree) : fsmbot_fsm_store(s->fsm);
-    const char *key;
-    json_t *value;
-    json_object_foreach(s->play.script.inputs, key, value)
-        if (!set_input(s, key, value))
-            return false;
-    return names_are_known(s);
+    return set_inputs(s) && names_are_known(s);
 }
 
 static int32_t machine_status(const stage *s) {
