@@ -53,6 +53,7 @@ void fsmbot_builder_free(fsmbot_builder *builder) {
 
 void *fsb_own_block(fsmbot_builder *builder, size_t size) {
     void **entry = FSB_BUILD_PUSH(builder, builder->behaviour->blocks);
+    builder->block_bytes += size;
     if (entry)
         *entry = fsb_got(&builder->reporter, fsb_allocate(&builder->reporter.env, size, 1));
     return entry ? *entry : NULL;

@@ -117,6 +117,7 @@ struct fsmbot_builder {
     FSB_ARRAY(char) text;                        // Scratch.
     fsb_accesses accesses;
     FSB_ARRAY(fsb_key_use) key_uses;
+    uint64_t block_bytes; // In the behaviour's `blocks`.
 };
 
 #define FSB_BUILD_PUSH(builder, array)                                                             \
