@@ -42,12 +42,14 @@ void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml
 // Checks the behaviour in the reporter's file, be it a machine or a tree.
 void fsb_check_behaviour_file(fsb_loader *loader);
 
-// tree/xml/tree_file.c. The last reads the builder's file, or `text` if that is not NULL.
+// tree/xml/tree_file.c. The third reads the builder's file, or `text` if that is not NULL.
 bool fsb_is_xml(const char *path, const char *text, size_t length);
 // Whether the file holds a TreeNodesModel and nothing else.
 bool fsb_is_nodes_model(const fsmbot_env *env, const char *text, size_t length);
 void fsb_read_tree_file(fsb_loader *loader, fsmbot_builder *builder, const char *text,
                         size_t length, const char *id);
+// A file of several trees and no main one is a library, and each of its trees is checked.
+void fsb_check_tree_file(fsb_loader *loader, const char *text, size_t length);
 
 // Each returns NULL after reporting what is wrong.
 fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root);
