@@ -5,6 +5,8 @@
 
 #include "core/report.h"
 
+#include <fsmbot/behaviour.h>
+
 enum { FSB_MOST_VALUES = 1 << 23, FSB_VALUES_A_NODE = 4 };
 
 typedef struct fsb_budget {
@@ -13,6 +15,12 @@ typedef struct fsb_budget {
     uint64_t repeated_values;
     bool is_repeating;
     uint32_t slow_matches;
+
+    // A few values can compile to much, so the growth of the outermost builder is counted too. What
+    // it grows by after a payment is put down to what was paid for.
+    const fsmbot_builder *builder;
+    uint64_t built_bytes, repeated_bytes, largest_growth;
+    bool was_repeating;
 } fsb_budget;
 
 // Text counts as one value, and one more for each 8 bytes.

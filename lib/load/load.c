@@ -48,6 +48,8 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
         return fsb_got(reporter, NULL);
     builder->reporter.loader = loader;
     builder->reporter.forgives_slips = reporter->forgives_slips;
+    if (!loader->budget.builder)
+        loader->budget.builder = builder;
     if (loader->options.actions)
         fsmbot_builder_add_actions(builder, loader->options.actions);
     fsmbot_builder_add_actions(builder, fsmbot_builtin_actions());
@@ -59,6 +61,8 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
 fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder) {
     fsmbot_behaviour *behaviour;
     fsmbot_diagnostic error;
+    if (loader->budget.builder == builder)
+        loader->budget.builder = NULL;
     loader->regex = (fsb_regex){.env = loader->reporter.env, .budget = &loader->budget};
     fsb_loader_absorb(loader, fsmbot_builder_finish(builder, &behaviour, &error), &error);
     fsb_regex_release(&loader->regex);
@@ -196,7 +200,7 @@ static void check_bytes(fsb_loader *loader, fsb_bytes *bytes) {
         if (fsb_document_parse(&document, &loader->reporter, text, length))
             check_document(loader, document.root);
     } else if (!fsb_is_nodes_model(&loader->reporter.env, text, length)) {
-        fsmbot_behaviour_free(read_behaviour(loader, text, length));
+        fsb_check_tree_file(loader, text, length);
     }
     fsb_document_release(&document, &loader->reporter.env);
 }

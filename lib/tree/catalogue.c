@@ -11,7 +11,7 @@ static bool is_named(const fsmbot_action *action, const char *name) {
 }
 
 static const fsmbot_action *lookup_exactly(const fsmbot_builder *builder, const char *name) {
-    for (uint32_t i = 0; i < builder->behaviour->actions.count; i++)
+    for (uint32_t i = 0; builder && i < builder->behaviour->actions.count; i++)
         if (is_named(builder->behaviour->actions.items[i], name))
             return fsb_use_action(builder, i);
     for (const fsb_node_type *const *list = fsb_catalogue; *list; list++)

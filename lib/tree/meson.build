@@ -10,6 +10,7 @@ library_sources += files(
   'nav2/decorators.c',
   'nav2/follow_path.c',
   'nav2/recoveries.c',
+  'near_miss.c',
   'nodes.c',
   'parallels.c',
   'parameters.c',
@@ -19,6 +20,7 @@ library_sources += files(
   'script_lexer.c',
   'script_operators.c',
   'sequences.c',
+  'subtree_keys.c',
   'suspension.c',
   'tick.c',
   'timers.c',
@@ -31,10 +33,12 @@ library_sources += files(
 hosted_sources += files(
   'xml/library.c',
   'xml/markup.c',
+  'xml/own_nodes.c',
   'xml/parameter_file.c',
   'xml/reader.c',
   'xml/shelf.c',
   'xml/tree_file.c',
+  'xml/version_3.c',
   'xml/xml.c',
 )
 

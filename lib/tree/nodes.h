@@ -28,6 +28,7 @@ extern const fsb_node_type fsb_sequences[], fsb_branches[], fsb_parallels[], fsb
 // Those that BehaviorTree.CPP 4 does not have.
 extern const fsb_node_type fsb_nav2_controls[], fsb_nav2_decorators[], fsb_each_loops[],
     fsb_legacy_checks[], fsb_parameter_nodes[];
+enum { FSB_ROUND_ROBIN = 2 }; // In the first.
 // Those of priority lists.
 extern const fsb_node_type fsb_dispatchers[], fsb_wrappers[], fsb_conditions[], fsb_comparisons[];
 // Those of reflexes and plans.

@@ -2,7 +2,6 @@
 #include "tree/script.h"
 
 #include "core/convert.h"
-#include "core/scope.h"
 #include "tree/script_lexer.h"
 #include "tree/tree_builder.h"
 
@@ -155,10 +154,7 @@ static operand constant(compiler *c, fsmbot_value value, const fsb_cell *number)
 }
 
 static operand entry(compiler *c) {
-    fsmbot_builder *builder = c->builder;
-    const uint32_t slot =
-        fsb_scope_variable(c->image, &builder->reporter, builder->nodes.items[builder->open].scope,
-                           spelling_of(c, 0), builder->place);
+    const uint32_t slot = fsb_use_entry(c->builder, spelling_of(c, 0));
     advance(c);
     return (operand){checked(c, slot), ENTRY, FSMBOT_UNSET};
 }
@@ -339,7 +335,7 @@ uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, cons
         }
     } while (!c.failed && c.next.kind != FSB_LEXEME_END);
     if (!c.failed && fsb_lexeme_is(&second, "=") && is_condition(&c))
-        FSB_WARN(&builder->reporter, builder->place, "assigning-condition",
+        FSB_SLIP(&builder->reporter, builder->place, "assigning-condition",
                  "'%s' assigns with '='; to compare, write '=='", attribute);
     emit(&c, FSB_OP_END, 0, value.slot, 0);
     builder->has_unknowns = builder->has_unknowns || c.failed;

@@ -37,20 +37,29 @@ static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) 
         fsb_compile_script(builder, fsb_hook_names[hook], script.as.text);
 }
 
-// Editors keep their own notes in such attributes, so only a near miss is worth a word.
+const char *fsb_misspelt_reserved_key(const char *key) {
+    for (size_t i = 0; i <= FSB_HOOK_COUNT; i++) {
+        const char *known = i < FSB_HOOK_COUNT ? fsb_hook_names[i] : "_autoremap";
+        // `pose` and `cost` are likelier words than `_post` with two slips.
+        if (fsb_is_misspelling(key, known) &&
+            (key[0] == '_' || i != FSB_POST || strcmp(key, "post") == 0))
+            return known;
+    }
+    return NULL;
+}
+
+// Editors keep their own notes in such attributes, so only a near miss is refused.
 static void set_reserved(fsmbot_builder *builder, const char *key, fsmbot_value value) {
-    fsb_speller speller = {.word = key};
     for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++) {
         if (strcmp(key, fsb_hook_names[hook]) == 0) {
             set_hook(builder, hook, value);
             return;
         }
     }
-    for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++)
-        fsb_speller_offer(&speller, fsb_hook_names[hook]);
-    if (speller.best && speller.distance <= 2)
-        FSB_WARN(&builder->reporter, builder->place, "unknown-key", "'%s' is ignored%s", key,
-                 fsb_speller_hint(&speller));
+    const char *meant = fsb_misspelt_reserved_key(key);
+    if (meant)
+        FSB_SLIP(&builder->reporter, builder->place, "unknown-key",
+                 "there is no '%s'; did you mean '%s'?", key, meant);
 }
 
 static void set_subtree(fsmbot_builder *builder, const char *key, fsmbot_value value) {
@@ -74,9 +83,16 @@ static void set_subtree(fsmbot_builder *builder, const char *key, fsmbot_value v
     }
 }
 
+void fsb_set_subtree_default(fsmbot_builder *builder, const char *key, const char *text) {
+    fsb_note_fact(builder, 0, key, fsmbot_text(text));
+    set_subtree(builder, key, fsmbot_text(text));
+}
+
 static bool is_settable(const fsmbot_port *port) {
     return port->flags & (FSMBOT_PORT_IN | FSMBOT_PORT_OUT);
 }
+
+enum { MOST_SEARCHED_PORTS = 256 };
 
 static size_t port_named(const fsmbot_action *action, const char *key) {
     static const char *const version_3[][2] = {{"success_threshold", "success_count"},
@@ -85,11 +101,20 @@ static size_t port_named(const fsmbot_action *action, const char *key) {
     for (size_t i = 0; i < FSB_COUNT(version_3) && action == &fsb_parallels[0].action; i++)
         if (strcmp(key, version_3[i][0]) == 0)
             key = version_3[i][1];
-    size_t port = 0;
-    while (port < action->port_count &&
-           !(is_settable(&action->ports[port]) && strcmp(action->ports[port].name, key) == 0))
-        port++;
-    return port;
+    // Or a node that takes any port would cost the square of its attributes, which all differ.
+    const size_t searched =
+        action->flags & FSMBOT_ACTION_ANY_PORTS && action->port_count > MOST_SEARCHED_PORTS
+            ? MOST_SEARCHED_PORTS
+            : action->port_count;
+    for (size_t port = 0; port < searched; port++)
+        if (is_settable(&action->ports[port]) && strcmp(action->ports[port].name, key) == 0)
+            return port;
+    return action->port_count;
+}
+
+const fsmbot_port *fsb_port_named(const fsmbot_action *action, const char *key) {
+    const size_t port = port_named(action, key);
+    return port < action->port_count ? &action->ports[port] : NULL;
 }
 
 static void report_unknown_port(fsmbot_builder *builder, const fsmbot_action *action,
@@ -115,6 +140,12 @@ static void set_attribute(fsmbot_builder *builder, const char *key, fsmbot_value
     const fsb_node *node = fsb_open_node(builder);
     const size_t port = port_named(node->action, key);
     const bool is_known = port < node->action->port_count;
+    if (node->action->flags & FSB_ACTION_SUBTREE && key[0] != '_' && strcmp(key, "ID") != 0)
+        fsb_note_key(builder, FSB_KEY_GIVEN, key);
+    // The oldest Parallel fails only when its threshold is out of reach.
+    if (node->action == &fsb_parallels[0].action && strcmp(key, "threshold") == 0 &&
+        fsb_port_slot(builder->behaviour, node, port + 1) == FSB_NONE)
+        fsb_bind_port(builder, port + 1, fsmbot_number(-1));
     if (builder->nodes.items[builder->open].first_child)
         fsb_misuse(builder, "a node's attributes come before its children");
     else if (node->action->flags & FSB_ACTION_SUBTREE)
@@ -176,6 +207,8 @@ static void end_node(fsmbot_builder *builder) {
         check_child_count(builder, node, type);
     }
     fsb_bind_remaining_ports(builder);
+    if (fsb_is_machine(node))
+        fsb_note_keys_of_machine(builder);
     if (type && type->check && !fsb_is_out_of_memory(builder))
         type->check(builder);
     builder->nodes.items[builder->open].is_watcher =
@@ -192,26 +225,53 @@ static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
            builder->behaviour->image.cells.items[slot].type != FSMBOT_UNSET;
 }
 
-// A warning only: the host may write the entry, or the reader may never run.
-static void check_reads(fsmbot_builder *builder) {
+#define UNWRITTEN "a %s reads '%s', which nothing in the behaviour writes"
+
+static const char *key_of(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static bool is_misspelt_entry(const char *name, const char *known) {
+    const size_t prefix = (size_t)(key_of(name) - name);
+    return key_of(known) == known + prefix && strncmp(name, known, prefix) == 0 &&
+           fsb_is_misspelling(name + prefix, known + prefix);
+}
+
+// The host may write the entry, or the reader may never run. But a port or a condition goes on
+// without a value, where a script stops the robot, so their near misses are refused.
+static void report_unwritten(fsmbot_builder *builder, uint32_t slot) {
     const fsb_image *image = &builder->behaviour->image;
-    for (uint32_t slot = 0; slot < image->cells.count && !builder->has_unknowns; slot++) {
-        const uint32_t reader = builder->facts.items[slot].reader;
-        if (!reader || can_have_value(builder, slot))
+    const fsb_variable_facts *facts = &builder->facts.items[slot];
+    const char *meant = NULL;
+    fsb_speller speller = {.word = fsb_image_slot_name(image, slot)};
+    for (uint32_t other = 0; other < image->cells.count && fsb_wants_hints(&builder->reporter);
+         other++) {
+        if (image->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
             continue;
-        fsb_speller speller = {.word = fsb_image_slot_name(image, slot)};
-        for (uint32_t other = 0; other < image->cells.count && fsb_wants_hints(&builder->reporter);
-             other++)
-            if (image->slot_names.items[other] != FSB_NONE && can_have_value(builder, other))
-                fsb_speller_offer(&speller, fsb_image_slot_name(image, other));
-        fsb_report_in_file_of(builder, reader);
-        FSB_WARN(&builder->reporter, builder->behaviour->nodes.items[reader].place, "never-written",
-                 "a %s reads '%s', which nothing in the behaviour writes%s",
-                 builder->facts.items[slot].reading_part, speller.word, fsb_speller_hint(&speller));
+        fsb_speller_offer(&speller, fsb_image_slot_name(image, other));
+        if (is_misspelt_entry(speller.word, fsb_image_slot_name(image, other)))
+            meant = fsb_image_slot_name(image, other);
     }
+    const fsb_place place = builder->behaviour->nodes.items[facts->reader].place;
+    fsb_report_in_file_of(builder, facts->reader);
+    if (meant && strcmp(facts->reading_part, "script") != 0)
+        FSB_SLIP(&builder->reporter, place, "never-written", UNWRITTEN "; did you mean '%s'?",
+                 facts->reading_part, speller.word, meant);
+    else
+        FSB_WARN(&builder->reporter, place, "never-written", UNWRITTEN "%s", facts->reading_part,
+                 speller.word, fsb_speller_hint(&speller));
+}
+
+static void check_reads(fsmbot_builder *builder) {
+    for (uint32_t slot = 0; slot < builder->behaviour->image.cells.count && !builder->has_unknowns;
+         slot++)
+        if (builder->facts.items[slot].reader && !can_have_value(builder, slot))
+            report_unwritten(builder, slot);
 }
 
 static void finish_trees(fsmbot_builder *builder) {
+    fsb_check_subtree_keys(builder);
     check_reads(builder);
     if (builder->reporter.status != FSMBOT_OK)
         return;

@@ -30,15 +30,22 @@ bool fsb_is_reference(const char *text) {
     return key_in(text, &length) != NULL;
 }
 
-static void warn_of_lost_brace(fsmbot_builder *builder, const char *text) {
+static void refuse_lost_brace(fsmbot_builder *builder, const char *text) {
     const size_t length = strlen(text), odd = strcspn(text + (text[0] == '{'), "{}\" :,");
     if (length > 1 && odd == length - 1 && (text[0] == '{' || text[length - 1] == '}'))
-        FSB_WARN(&builder->reporter, builder->place, "stray-text",
+        FSB_SLIP(&builder->reporter, builder->place, "stray-text",
                  "'%.60s' is taken as text; an entry has a brace at each end", text);
 }
 
 static uint32_t covered(fsmbot_builder *builder, uint32_t slot) {
     return slot != FSB_NONE && fsb_cover_slots(builder) ? slot : FSB_NONE;
+}
+
+uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
+    fsb_note_key(builder, FSB_KEY_USED, key);
+    return covered(builder, fsb_scope_variable(&builder->behaviour->image, &builder->reporter,
+                                               builder->nodes.items[builder->open].scope, key,
+                                               builder->place));
 }
 
 // The entry that `text`, with or without braces, names in the open node's scope.
@@ -51,10 +58,7 @@ static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char 
     if (!key)
         return FSB_NONE;
     memcpy(key, start ? start : text, length);
-    return covered(builder,
-                   fsb_scope_variable(&builder->behaviour->image, &builder->reporter,
-                                      builder->nodes.items[builder->open].scope,
-                                      strcmp(key, "=") == 0 ? port_name : key, builder->place));
+    return fsb_use_entry(builder, strcmp(key, "=") == 0 ? port_name : key);
 }
 
 static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *port) {
@@ -145,7 +149,7 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
         builder->facts.items[slot].is_written_by_tree = true;
     }
     if (port->type == FSMBOT_TEXT || port->type == FSMBOT_UNSET)
-        warn_of_lost_brace(builder, text);
+        refuse_lost_brace(builder, text);
     if (!(port->flags & FSMBOT_PORT_IN))
         FSB_ERROR(&builder->reporter, builder->place, "bad-value",
                   "'%s' is an output, and needs an entry such as {%.60s}", port->name, text);
@@ -231,7 +235,7 @@ void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fs
     fsb_image *image = &builder->behaviour->image;
     const bool is_reference = value.type == FSMBOT_TEXT && fsb_is_reference(value.as.text);
     if (value.type == FSMBOT_TEXT)
-        warn_of_lost_brace(builder, value.as.text);
+        refuse_lost_brace(builder, value.as.text);
     const uint32_t slot = is_reference
                               ? entry_for(builder, value.as.text, key)
                               : covered(builder, fsb_scope_own(image, &builder->reporter, scope,

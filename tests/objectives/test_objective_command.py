@@ -39,6 +39,27 @@ class Library(TestCase):
             self.assertIn(words, self.objective(1, *start, override)[1])
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_two_values_for_one_entry_are_refused(self):
+        self.add_shared_entry()
+        for a, b in [("first::d", "second::d"), ("far", "first::d"), ("far", "far"),
+                     ("Leg::d", "second::d"), ("first::e", "Leg::e")]:
+            errors = self.objective(1, "Twice", "--set", f"{a}=1", "--set", f"{b}=2")[1]
+            self.assertIn(f"'{a}' and '{b}' are one entry", errors)
+
+    def test_overrides_may_agree_and_a_name_may_refine_an_id(self):
+        self.add_shared_entry()
+        sets = ["first::d=1", "second::d=1", "Leg::e=2", "second::e=3"]
+        status, _ = self.objective(0, "Twice", *(f"--set={each}" for each in sets))
+        self.assertEqual(status["blackboard"], {"far": 1, "first::e": 2, "second::e": 3})
+
+    def test_an_objective_in_two_files_does_not_start_and_the_others_do(self):
+        self.add_tree("Go", "<AlwaysSuccess/>")
+        self.add_tree("Stay", "<AlwaysSuccess/>")
+        self.write("library/Go (copy).xml", (self.folder / "library/Go.xml").read_text())
+        self.assertRegex(self.objective(1, "Go")[1], r"Go.xml:.*error: .*Go \(copy\).xml")
+        self.assertEqual(self.objective(0, "Stay")[0]["status"], "SUCCESS")
+        self.assertRegex(self.objective(0)[1], r"Go.xml:.*warning: .*Go \(copy\).xml")
+
     def test_wrong_usage(self):
         self.assertIn("--library", self.expect(2, "objective").stderr)
         self.assertIn("KEY=VALUE", self.objective(2, "Go", "--set", "far")[1])

@@ -9,6 +9,8 @@ command_tests += files(
   'test_conformance.py',
   'test_nodes.py',
   'test_other_projects.py',
+  'test_own_nodes.py',
   'test_peer_ports.py',
   'test_tree_files.py',
+  'test_tree_slips.py',
 )

@@ -110,6 +110,43 @@ class Skips(DryRunCase):
         self.ticks(body, ["R B:R", "R B:R", "S A:S B:S"], A="S", B="RRS")
 
 
+class RoundRobin(DryRunCase):
+    BODY = "<RoundRobin{}><A/><B/></RoundRobin>"
+
+    def test_it_wraps_in_version_3_unless_told_not_to(self):
+        self.ticks(self.BODY.format(""), ["S A:S", "S B:S", "S A:S"], version="3", A="S", B="S")
+        self.ticks(self.BODY.format(' wrap_around="false"'), ["S A:S", "F B:S"], version="3",
+                   A="S", B="S")
+
+    def test_check_says_once_how_it_reads_version_4(self):
+        for port, version, notes in (("", "4", 1), (' wrap_around=""', "4", 1), ("", "3", 0),
+                                     (' wrap_around="false"', "4", 0)):
+            path = self.write("tree.xml", document(
+                '<Sequence><SubTree ID="T"/><SubTree ID="T"/></Sequence>',
+                f'<BehaviorTree ID="T">{self.BODY.format(port)}</BehaviorTree>', version))
+            said = self.expect(0, "check", "--strict", "--stub-unknown", path).stderr
+            self.assertEqual(said.count("note: this RoundRobin does not wrap around"), notes)
+
+
+class Version3(DryRunCase):
+    def test_entries_are_named_in_its_ways(self):
+        board = self.ticks('<Sequence><SetBlackboard output_key="{a}" value="0"/>'
+                           '<Wait wait_duration="${a}" error_code_id="code"/></Sequence>', ["S"],
+                           version="3")
+        self.assertEqual(board, {"a": 0, "code": 0})
+
+    def test_a_threshold_fails_only_when_it_is_out_of_reach(self):
+        self.ticks('<Parallel threshold="1"><A/><B/></Parallel>', ["S A:F B:S", "F A:F B:F"],
+                   version="3", A="F", B="SF")
+
+    def test_it_has_fewer_rules(self):
+        self.ticks('<Sequence ID="s"><SubTree ID="T" name="t"/><SubTree ID="T" name="t"/>'
+                   "</Sequence>", ["S A:S A:S"],
+                   '<BehaviorTree ID="T"><A/></BehaviorTree><TreeNodesModel>'
+                   '<SubTree ID="T"><input_port name="p"/></SubTree></TreeNodesModel>',
+                   version="3", A="S")
+
+
 class Scripts(DryRunCase):
     def test_a_backslash_may_end_a_line(self):
         self.assertEqual(self.ticks('<Script code="x := 1 \\&#10;+ 2 \\\n + 3"/>', ["S"]), {"x": 6})

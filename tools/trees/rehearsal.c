@@ -51,10 +51,12 @@ static const fsmbot_signal endings[] = {
     {"SUCCESS", FSMBOT_SIGNAL_OPTIONAL},
     {"FAILURE", FSMBOT_SIGNAL_OPTIONAL | FSMBOT_SIGNAL_FAILURE}};
 
-static int32_t signal_for(fsmbot_context *context, const fsmbot_node_info *node, const char *word) {
+static int32_t signal_for(fsmbot_context *context, const fsmbot_node_info *node, const char *word,
+                          bool is_built_in) {
     const rehearsal *r = fsmbot_context_data(context);
     const fsmbot_action *stub = r->stubs;
-    while (stub->name && strcmp(stub->name, node->action) != 0)
+    // A user's own node may have the name of a built-in one, but not its signals.
+    while (stub->name && !(is_built_in && strcmp(stub->name, node->action) == 0))
         stub++;
     for (size_t i = 0; i < stub->signal_count; i++)
         if (strcmp(stub->signals[i].name, word) == 0)
@@ -68,8 +70,7 @@ static int32_t signal_for(fsmbot_context *context, const fsmbot_node_info *node,
 }
 
 // The states of the root machine are played from outside, where any signal can be sent.
-static int32_t step_stub(fsmbot_context *context, void *state) {
-    (void)state;
+static int32_t play_stub(fsmbot_context *context, bool is_built_in) {
     rehearsal *r = fsmbot_context_data(context);
     const fsmbot_node_info node = node_of(context);
     if (node.is_state && node.parent == 0)
@@ -82,7 +83,18 @@ static int32_t step_stub(fsmbot_context *context, void *state) {
                                    "it needs a robot; list it in 'leaves', or give a 'default'");
     if (word && (!node.is_state || !is_silence(word)))
         note_event(r, name, word);
-    return !word || is_silence(word) ? FSMBOT_RUNNING : signal_for(context, &node, word);
+    return !word || is_silence(word) ? FSMBOT_RUNNING
+                                     : signal_for(context, &node, word, is_built_in);
+}
+
+static int32_t step_stub(fsmbot_context *context, void *state) {
+    (void)state;
+    return play_stub(context, false);
+}
+
+static int32_t step_built_in_stub(fsmbot_context *context, void *state) {
+    (void)state;
+    return play_stub(context, true);
 }
 
 static void halt_stub(fsmbot_context *context, void *state) {
@@ -106,6 +118,7 @@ static fsmbot_action stub_named(rehearsal *r, const char *name) {
 static fsmbot_action stub_for(rehearsal *r, const fsmbot_action *action,
                               fsmbot_signal signals[MOST_SIGNALS]) {
     fsmbot_action stub = stub_named(r, action->name);
+    stub.step = step_built_in_stub;
     stub.ports = action->ports;
     stub.port_count = action->port_count;
     stub.signals = signals;

@@ -42,6 +42,8 @@ fsmbot_status fsmbot_library_list(const fsmbot_load_options *options,
     for (uint32_t i = 0; i < shelf.entries.count && loader.reporter.status == FSMBOT_OK; i++)
         if (shelf.entries.items[i].tree.source) {
             const fsmbot_tree_info info = describe(&shelf.entries.items[i]);
+            if (info.id[0])
+                fsb_report_rivals(&loader.reporter, &shelf.entries.items[i], true);
             each(data, &info);
         }
     fsb_shelf_release(&shelf);
@@ -60,7 +62,8 @@ fsmbot_status fsmbot_library_load(const char *id, const fsmbot_load_options *opt
         fsb_shelf shelf = {.reporter = &builder->reporter, .libraries = loader.options.libraries};
         const uint32_t entry = fsb_shelf_find(&shelf, id, FSB_NOWHERE);
         if (entry != FSB_NONE)
-            fsb_read_shelved_tree(&(fsb_tree_reader){&loader, builder, &shelf, false}, entry);
+            fsb_read_shelved_tree(
+                &(fsb_tree_reader){.loader = &loader, .builder = builder, .shelf = &shelf}, entry);
         fsb_shelf_release(&shelf);
         *out = fsb_loader_finish(&loader, builder);
     }

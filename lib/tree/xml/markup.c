@@ -1,5 +1,5 @@
-// Escapes the raw `<` and `&` of scripts, blanks comments, makes dots of text, and notes where tags
-// and attributes were. Whatever else is wrong is left for expat to find.
+// Escapes the raw `<` and `&` of scripts, parts attributes, blanks comments, makes dots of text,
+// and notes where tags and attributes were. Whatever else is wrong is left for expat to find.
 #include "tree/xml/xml.h"
 
 #include "load/text.h"
@@ -29,6 +29,10 @@ static void put(scanner *s, fsb_bytes *bytes, const char *text, size_t length) {
 
 static bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+static bool is_in_name(char c) {
+    return c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
 static bool sees(const scanner *s, const char *text) {
@@ -102,14 +106,27 @@ static void take_tag(scanner *s, bool is_start) {
         if (is_start && follows_blank && !is_blank(c) && !strchr("=/\"'", c))
             note_place(s);
         follows_blank = is_blank(c);
-        if (c == '"' || c == '\'')
-            take_value(s);
-        else
+        if (c != '"' && c != '\'') {
             take(s, NULL);
+            continue;
+        }
+        take_value(s);
+        follows_blank = is_start && s->at < s->end && is_in_name(*s->at);
+        if (follows_blank)
+            put(s, &s->markup->text, " ", 1);
     }
     s->depth += is_start && s->at[-1] != '/';
     if (s->at < s->end)
         take(s, NULL);
+}
+
+// A `>` stays if it ends what is left of a tag, such as `Wait/>` or `x="1">`.
+static void take_text(scanner *s) {
+    for (bool has_name = false; s->at < s->end && *s->at != '<';) {
+        has_name = has_name || is_in_name(*s->at);
+        const bool ends_tag = has_name && *s->at == '>' && strchr("/\"'", s->at[-1]);
+        take_as(s, s->depth <= 0 ? " " : ends_tag ? ">" : ".");
+    }
 }
 
 bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length) {
@@ -125,7 +142,7 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
     markup->dropped_lines = s.place.line - 1;
     for (bool is_in_root = false; s.at < s.end && !s.has_failed;) {
         if (*s.at != '<' && is_in_root)
-            take_as(&s, s.depth > 0 ? "." : " ");
+            take_text(&s);
         else if (*s.at != '<')
             take(&s, NULL);
         else if (sees(&s, "<!--"))

@@ -1,10 +1,7 @@
 #include "tree/xml/reader.h"
 
-#include "core/convert.h"
 #include "core/scope.h"
 #include "engine/machine.h"
-
-enum { MOST_COMPARED_PORTS = 64 };
 
 static bool is_one_of(const char *word, const char *const *words) {
     while (*words && strcmp(*words, word) != 0)
@@ -12,15 +9,14 @@ static bool is_one_of(const char *word, const char *const *words) {
     return *words != NULL;
 }
 
-static bool has_children(const fsb_xml *xml, const fsb_element *element) {
-    return fsb_next_sibling(xml, element) != element + 1;
+bool fsb_is_port(const fsb_xml *xml, const fsb_element *element) {
+    static const char *const tags[] = {"input_port", "output_port", "inout_port",
+                                       "bidirectional_port", NULL};
+    return is_one_of(fsb_xml_text(xml, element->tag), tags);
 }
 
 static const char *port_default(const fsb_xml *xml, const fsb_element *port) {
-    static const char *const tags[] = {"input_port", "output_port", "inout_port",
-                                       "bidirectional_port", NULL};
-    return is_one_of(fsb_xml_text(xml, port->tag), tags) ? fsb_xml_get(xml, port, "default", "")
-                                                         : NULL;
+    return fsb_is_port(xml, port) ? fsb_xml_get(xml, port, "default", "") : NULL;
 }
 
 // A subtree's elements are paid for at each use.
@@ -50,97 +46,59 @@ static void apply_root_defaults(fsb_tree_reader *r, fsb_definition model) {
     }
 }
 
-static bool declares(fsb_definition model, const char *name) {
-    FSB_EACH_CHILD(port, &model.source->xml, model.element) {
-        if (strcmp(fsb_xml_get(&model.source->xml, port, "name", ""), name) == 0)
-            return true;
-    }
-    return false;
-}
-
-// Such as x and y, or goal1 and goal2.
-static bool may_be_siblings(const char *a, const char *b) {
-    const size_t stem = strcspn(a, "0123456789");
-    return strlen(b) < 4 || (stem == strcspn(b, "0123456789") && strncmp(a, b, stem) == 0);
-}
-
-// A subtree takes entries that its model does not declare, so only a near miss is worth a word.
-static void warn_of_misspelt_port(fsb_reporter *reporter, fsb_definition model, const fsb_xml *xml,
-                                  const fsb_element *use, const char *absent) {
-    for (uint32_t i = 0; i < use->attribute_count && i < MOST_COMPARED_PORTS; i++) {
-        const fsb_attribute *given = &xml->attributes.items[use->first_attribute + i];
-        fsb_speller speller = {.word = fsb_xml_text(xml, given->name)};
-        fsb_speller_offer(&speller, absent);
-        if (speller.best && speller.distance <= 2 && !may_be_siblings(speller.word, absent) &&
-            !is_one_of(speller.word, (const char *const[]){"ID", "name", NULL}) &&
-            !declares(model, speller.word))
-            FSB_WARN(reporter, given->place, "unknown-key",
-                     "the subtree's model has no port '%.80s'%s", speller.word,
-                     fsb_speller_hint(&speller));
-    }
-}
-
-static void apply_subtree_defaults(fsb_tree_reader *r, fsb_definition model, const fsb_xml *xml,
-                                   const fsb_element *use) {
+static void apply_subtree_model(fsb_tree_reader *r, fsb_definition model, const fsb_source *source,
+                                const fsb_element *use) {
     fsmbot_builder *builder = r->builder;
-    if (!fsb_has_open_node(builder, true) ||
-        fsb_scope_at(&builder->behaviour->image, builder->nodes.items[builder->open].inner_scope)
-            ->shares)
+    if (!fsb_has_open_node(builder, true))
         return;
+    const bool shares =
+        fsb_scope_at(&builder->behaviour->image, builder->nodes.items[builder->open].inner_scope)
+            ->shares;
     FSB_EACH_CHILD(port, &model.source->xml, model.element) {
         if (!can_afford(r, &model.source->xml, port))
             return;
         const char *name = fsb_xml_get(&model.source->xml, port, "name", ""),
                    *fallback = port_default(&model.source->xml, port);
-        if (!fallback || fsb_xml_get(xml, use, name, NULL))
+        if (fallback)
+            fsb_note_key(builder, FSB_KEY_DECLARED, name);
+        if (!fallback || shares || fsb_xml_get(&source->xml, use, name, NULL))
             continue;
-        if (fsb_next_sibling(&model.source->xml, model.element) - model.element <=
-            MOST_COMPARED_PORTS)
-            warn_of_misspelt_port(&builder->reporter, model, xml, use, name);
+        // In version 3 the model is only the editor's.
         if (*fallback)
-            fsmbot_builder_set(builder, name, fsmbot_text(fallback));
-        else
+            fsb_set_subtree_default(builder, name, fallback);
+        else if (!source->is_version_3)
             FSB_ERROR(&builder->reporter, use->place, "missing-key",
                       "this SubTree needs '%.80s', for which its model has no default", name);
     }
 }
 
-// Version 3's SubTree, unlike its SubTreePlus, names the parent's entry without braces.
-static void set_version_3_port(fsb_tree_reader *r, const fsb_xml *xml, const char *key,
-                               const char *value) {
-    char reference[FSB_KEY_SIZE];
-    fsb_cell number;
-    const bool is_declared = fsb_xml_get(xml, xml->elements.items, "BTCPP_format", NULL);
-    const bool is_key = key[0] != '_' && *value && !fsb_is_reference(value) &&
-                        !fsb_parse_literal(value, &number) &&
-                        snprintf(reference, sizeof reference, "{%s}", value) < FSB_KEY_SIZE;
-    if (is_key && !is_declared)
-        FSB_WARN(&r->builder->reporter, r->builder->place, "version-3",
-                 "'%.60s' is taken as the entry %.60s, as in version 3; give <root> a BTCPP_format",
-                 value, reference);
-    fsmbot_builder_set(r->builder, key, fsmbot_text(is_key ? reference : value));
+// Nav2 wrapped until it had the port, and only its releases with format 4 have that.
+static void settle_wrapping(fsb_tree_reader *r, const fsb_source *source) {
+    const fsb_node *node = fsb_open_node(r->builder);
+    if (fsb_is_out_of_memory(r->builder) ||
+        fsb_port_slot(r->builder->behaviour, node, 0) != FSB_NONE)
+        return;
+    if (source->is_version_3)
+        fsb_bind_port(r->builder, 0, fsmbot_bool(true));
+    else if (!r->is_rereading)
+        fsb_report(&r->builder->reporter, FSMBOT_SEVERITY_NOTE, node->place, "inferred-wrap",
+                   "this RoundRobin does not wrap around: it fails once its last child ends, as in "
+                   "Nav2 after Kilted. For Jazzy's and Kilted's, give wrap_around=\"true\"");
 }
 
-// A StateMachine or a PriorityList.
-static bool names_a_file(const fsmbot_action *action) {
-    return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE);
-}
-
-static void read_attributes(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element,
-                            const fsmbot_action *action) {
-    const bool is_version_3 =
-        fsb_has_tag(xml, element, "SubTree") &&
-        strcmp(fsb_xml_get(xml, xml->elements.items, "BTCPP_format", "3"), "3") == 0;
+static void read_attributes(fsb_tree_reader *r, const fsb_source *source,
+                            const fsb_element *element, const fsmbot_action *action) {
+    const fsb_xml *xml = &source->xml;
     for (uint32_t i = 0; i < element->attribute_count; i++) {
         const fsb_attribute *attribute = &xml->attributes.items[element->first_attribute + i];
         const char *key = fsb_xml_text(xml, attribute->name),
                    *value = fsb_xml_text(xml, attribute->value);
         r->builder->place = attribute->place;
         if (strcmp(key, "name") == 0 || strcmp(key, "ID") == 0 ||
-            (names_a_file(action) && strcmp(key, "file") == 0))
+            (fsb_names_a_file(action) && strcmp(key, "file") == 0))
             continue;
-        if (is_version_3)
-            set_version_3_port(r, xml, key, value);
+        if (source->is_version_3)
+            fsb_set_version_3_attribute(r->builder, xml, element, key, value);
         else
             fsmbot_builder_set(r->builder, key, fsmbot_text(value));
     }
@@ -153,98 +111,109 @@ static void add_placeholder(fsb_tree_reader *r) {
     fsmbot_builder_end(r->builder);
 }
 
-static void read_subtree(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element) {
+static void read_subtree(fsb_tree_reader *r, const fsb_source *source, const fsb_element *element) {
+    const fsb_xml *xml = &source->xml;
     fsb_reporter *reporter = &r->builder->reporter;
     const char *id = fsb_xml_get(xml, element, "ID", "");
     const uint32_t entry = r->is_shallow ? FSB_NONE : fsb_shelf_find(r->shelf, id, element->place);
     const fsb_shelved found = entry == FSB_NONE ? (fsb_shelved){0} : r->shelf->entries.items[entry];
     fsmbot_builder_set(r->builder, "ID", fsmbot_text(id));
-    if (has_children(xml, element))
+    if (fsb_has_children(xml, element))
         FSB_ERROR(reporter, element->place, "bad-children",
                   "a SubTree names its tree, and cannot hold nodes");
     if (found.is_open)
         FSB_ERROR(reporter, element->place, "recursion", "the tree '%.100s' uses itself", id);
     if (found.model.source)
-        apply_subtree_defaults(r, found.model, xml, element);
+        apply_subtree_model(r, found.model, source, element);
     if (found.tree.source && !found.is_open)
         fsb_read_shelved_tree(r, entry);
     else
         add_placeholder(r);
 }
 
-static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_xml *xml,
+static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_source *source,
                                       const fsb_element *element) {
     static const char *const leaf_tags[] = {"Action", "Condition", NULL}, *const parent_tags[] = {
                                                                               "Control",
                                                                               "Decorator", NULL};
     fsb_reporter *reporter = &r->builder->reporter;
+    const fsb_xml *xml = &source->xml;
     const char *tag = fsb_xml_text(xml, element->tag), *id = fsb_xml_get(xml, element, "ID", NULL);
     const bool is_explicit = is_one_of(tag, leaf_tags) || is_one_of(tag, parent_tags);
     const char *name = is_explicit ? id : tag;
-    const fsmbot_action *action = name ? fsb_lookup_node(r->builder, name) : NULL;
+    const fsmbot_action *action = name ? fsb_choose_node(r, name, source, element) : NULL;
     const bool needs_id = is_explicit || (action && action->flags & FSB_ACTION_SUBTREE);
     if (needs_id && (!id || !*id))
         FSB_ERROR(reporter, element->place, "missing-key", "<%s> needs an ID", tag);
-    else if (!needs_id && id)
+    else if (!needs_id && id && !source->is_version_3)
         FSB_ERROR(reporter, element->place, "unknown-port",
                   "<%.80s> is its own ID; to label it, use 'name'", tag);
-    else if (is_one_of(tag, leaf_tags) && has_children(xml, element))
+    else if (is_one_of(tag, leaf_tags) && fsb_has_children(xml, element))
         FSB_ERROR(reporter, element->place, "bad-children",
                   "<%s> is a leaf, and cannot hold other nodes", tag);
     else if (action)
         return action;
     else if (r->loader->options.stub_unknown)
         return fsb_stand_in(r->builder, name,
-                            has_children(xml, element) || is_one_of(tag, parent_tags));
+                            fsb_has_children(xml, element) || is_one_of(tag, parent_tags));
     else
         return fsb_find_node(r->builder, name);
     return &fsb_unknown_action;
 }
 
-static void read_node(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element *element) {
+static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_element *element) {
+    const fsb_xml *xml = &source->xml;
     fsmbot_builder *builder = r->builder;
     if (fsb_is_out_of_memory(builder) || !can_afford(r, xml, element))
         return;
     builder->place = element->place;
-    const fsmbot_action *action = action_of(r, xml, element);
+    const fsmbot_action *action = action_of(r, source, element);
     const bool is_subtree = action->flags & FSB_ACTION_SUBTREE;
     const char *name = fsb_xml_get(xml, element, "name", "");
     fsb_begin_node(builder, action,
                    is_subtree && !*name ? fsb_xml_get(xml, element, "ID", "") : name);
     if (fsb_has_open_node(builder, true)) {
-        read_attributes(r, xml, element, action);
+        read_attributes(r, source, element, action);
         if (action == &fsb_parameter_nodes[0].action)
             fsb_read_parameter_file(r);
+        if (action == &fsb_nav2_controls[FSB_ROUND_ROBIN].action)
+            settle_wrapping(r, source);
         if (is_subtree) {
-            read_subtree(r, xml, element);
-        } else if (names_a_file(action)) {
-            if (has_children(xml, element))
+            read_subtree(r, source, element);
+        } else if (fsb_names_a_file(action)) {
+            if (fsb_has_children(xml, element))
                 FSB_ERROR(&builder->reporter, element->place, "bad-children",
                           "a %s names its file, and cannot hold nodes",
                           fsb_xml_text(xml, element->tag));
             fsb_read_nested_file(r->loader, builder, fsb_xml_get(xml, element, "file", ""), NULL);
         } else {
             FSB_EACH_CHILD(child, xml, element)
-            read_node(r, xml, child);
+            read_node(r, source, child);
         }
     }
     fsmbot_builder_end(builder);
 }
 
-static void warn_of_text(fsb_reporter *reporter, const fsb_xml *xml, const fsb_element *element) {
-    if (element->text_place.line > 0)
-        FSB_WARN(reporter, element->text_place, "stray-text",
-                 "this text inside <%.80s> is ignored; is a '<' missing, or a '>' too early?",
-                 fsb_xml_text(xml, element->tag));
+static void check_text(fsb_reporter *reporter, const fsb_xml *xml, const fsb_element *element) {
+    const char *tag = fsb_xml_text(xml, element->tag);
+    if (element->has_broken_tag)
+        FSB_SLIP(
+            reporter, element->text_place, "stray-text",
+            "this text inside <%.80s> is ignored, and ends as a tag does; is a '<' missing, or "
+            "a '>' too early?",
+            tag);
+    else if (element->text_place.line > 0)
+        FSB_WARN(reporter, element->text_place, "stray-text", "this text inside <%.80s> is ignored",
+                 tag);
 }
 
 static void check_tree_element(fsb_reporter *reporter, const fsb_xml *xml,
                                const fsb_element *tree) {
     for (const fsb_element *each = tree; each != fsb_next_sibling(xml, tree); each++)
-        warn_of_text(reporter, xml, each);
+        check_text(reporter, xml, each);
     for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++)
-        if (fsb_xml_get(xml, tree, fsb_hook_names[hook], NULL))
-            FSB_WARN(reporter, tree->place, "unknown-key",
+        if (*fsb_xml_get(xml, tree, fsb_hook_names[hook], ""))
+            FSB_SLIP(reporter, tree->place, "unknown-key",
                      "'%s' is ignored on a BehaviorTree; put it on the node inside",
                      fsb_hook_names[hook]);
 }
@@ -280,20 +249,26 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
         fsb_open_node(builder)->action == &fsb_tree_action)
         apply_root_defaults(r, found.model);
     if (!found.is_used) {
+        fsb_report_rivals(&builder->reporter, &found, false);
         check_tree_element(&builder->reporter, xml, tree);
-        check_subtree_names(&builder->reporter, xml, tree);
+        if (!found.tree.source->is_version_3)
+            check_subtree_names(&builder->reporter, xml, tree);
     }
     r->shelf->entries.items[entry].is_used = r->shelf->entries.items[entry].is_open = true;
-    if (!has_children(xml, tree) || fsb_next_sibling(xml, tree + 1) != fsb_next_sibling(xml, tree))
+    if (!fsb_has_children(xml, tree) ||
+        fsb_next_sibling(xml, tree + 1) != fsb_next_sibling(xml, tree))
         FSB_ERROR(&builder->reporter, tree->place, "bad-children",
                   "a BehaviorTree needs exactly 1 child");
     const bool was_repeating = r->loader->budget.is_repeating;
+    const bool was_rereading = r->is_rereading;
     r->loader->budget.is_repeating = was_repeating || found.is_used;
-    if (has_children(xml, tree))
-        read_node(r, xml, tree + 1);
+    r->is_rereading = found.is_used;
+    if (fsb_has_children(xml, tree))
+        read_node(r, found.tree.source, tree + 1);
     else
         add_placeholder(r);
     r->loader->budget.is_repeating = was_repeating;
+    r->is_rereading = was_rereading;
     r->shelf->entries.items[entry].is_open = false;
     if (is_root)
         fsmbot_builder_end(builder);

@@ -1,6 +1,7 @@
 #include "tree/xml/shelf.h"
 
 #include "load/load.h"
+#include "tree/tree_builder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,23 +19,112 @@ static fsb_shelved *entry_for(fsb_shelf *shelf, const char *id) {
 
 // A later definition replaces an earlier, but not from another file of a library.
 static bool replaces(const fsb_source *source, fsb_definition earlier) {
-    return !earlier.source || !source->is_in_library || earlier.source == source;
+    return !earlier.source || !source->library || earlier.source == source;
 }
 
-static void shelve(fsb_shelf *shelf, const fsb_source *source, const fsb_element *element,
-                   bool is_model) {
-    fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&source->xml, element, "ID", ""));
-    if (!entry || !replaces(source, is_model ? entry->model : entry->tree))
+static bool includes(const fsb_source *source, const fsb_source *other) {
+    while (other->includer && other->includer != source)
+        other = other->includer;
+    return other->includer != NULL;
+}
+
+// The loaded file ranks above what it includes, and a library above those after it.
+static void shelve_tree(fsb_shelf *shelf, fsb_definition tree) {
+    fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&tree.source->xml, tree.element, "ID", ""));
+    if (!entry)
         return;
-    if (!is_model && entry->tree.source == source && !source->is_in_library)
-        FSB_WARN(shelf->reporter, element->place, "duplicate-name",
-                 "this tree takes the place of the one with the same ID on line %d",
-                 (int)entry->tree.element->place.line);
-    // The model of a hidden tree is hidden with it.
-    if (!is_model)
-        entry->tree = (fsb_definition){source, element};
-    else if (replaces(source, entry->tree))
-        entry->model = (fsb_definition){source, element};
+    const fsb_source *source = tree.source, *earlier = entry->tree.source;
+    if (earlier && !source->library && includes(source, earlier)) {
+        entry->rivals[0].source = NULL;
+    } else if (earlier && earlier->library == source->library && !entry->rivals[0].source) {
+        entry->rivals[0] = entry->tree;
+        entry->rivals[1] = tree;
+    }
+    if (replaces(source, entry->tree))
+        entry->tree = tree;
+}
+
+// The model of a hidden tree is hidden with it. An editor leaves copies in the files that use a
+// tree, and they go stale, so in a library the one beside the tree counts.
+static void shelve_subtree_model(fsb_shelf *shelf, fsb_definition model) {
+    fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&model.source->xml, model.element, "ID", ""));
+    if (entry && replaces(model.source, entry->tree) &&
+        (replaces(model.source, entry->model) ||
+         (entry->tree.source == model.source &&
+          entry->model.source->library == model.source->library)))
+        entry->model = model;
+}
+
+// With no source, it is the key for all files.
+static const char *node_key(const fsb_source *source, const char *id, char key[FSB_KEY_SIZE]) {
+    snprintf(key, FSB_KEY_SIZE, "%u:%s", source ? (unsigned)source->number + 1 : 0, id);
+    return key;
+}
+
+static void shelve_node_model(fsb_shelf *shelf, fsb_definition model, const fsb_source *user) {
+    char key[FSB_KEY_SIZE];
+    const uint32_t index = fsb_names_add(
+        &shelf->node_keys, &shelf->reporter->env,
+        node_key(user, fsb_xml_get(&model.source->xml, model.element, "ID", ""), key));
+    if (index < shelf->node_models.count ||
+        fsb_got(shelf->reporter, index == shelf->node_models.count
+                                     ? FSB_PUSH(&shelf->reporter->env, shelf->node_models)
+                                     : NULL))
+        shelf->node_models.items[index] = model;
+}
+
+fsb_definition fsb_shelf_node_model(const fsb_shelf *shelf, const fsb_source *source,
+                                    const char *id) {
+    char key[FSB_KEY_SIZE];
+    if (shelf->node_models.count == 0)
+        return (fsb_definition){0};
+    uint32_t index = fsb_names_find(&shelf->node_keys, node_key(source, id, key));
+    if (index == FSB_NONE)
+        index = fsb_names_find(&shelf->node_keys, node_key(NULL, id, key));
+    return index < shelf->node_models.count ? shelf->node_models.items[index] : (fsb_definition){0};
+}
+
+static void shelve_model(fsb_shelf *shelf, fsb_definition model) {
+    if (fsb_has_tag(&model.source->xml, model.element, "SubTree")) {
+        shelve_subtree_model(shelf, model);
+        return;
+    }
+    shelve_node_model(shelf, model, model.source);
+    if (!model.source->library)
+        shelve_node_model(shelf, model, NULL);
+}
+
+// The end of a long path says more than its start.
+static const char *shortened(const char *path) {
+    enum { LONGEST = 160 };
+    const char *start = path + (strlen(path) > LONGEST ? strlen(path) - LONGEST : 0);
+    while (((unsigned char)*start & 0xc0) == 0x80)
+        start++;
+    return start;
+}
+
+void fsb_report_rivals(fsb_reporter *reporter, const fsb_shelved *entry, bool is_listing) {
+    const char *outer = reporter->file,
+               *id = fsb_xml_get(&entry->tree.source->xml, entry->tree.element, "ID", "");
+    const bool forgave = reporter->forgives_slips;
+    reporter->forgives_slips = forgave || is_listing;
+    if (entry->rivals[0].source) {
+        reporter->file = entry->rivals[1].source->path;
+        FSB_SLIP(
+            reporter, entry->rivals[1].element->place, "duplicate-name",
+            "there is another '%.60s', with the same ID on line %d of '%s'; keep one, or rename "
+            "one",
+            id, (int)entry->rivals[0].element->place.line,
+            shortened(entry->rivals[0].source->path));
+    } else if (entry->unreadable.source &&
+               entry->unreadable.source->library <= entry->tree.source->library) {
+        reporter->file = entry->unreadable.source->path;
+        FSB_SLIP(reporter, entry->unreadable.element->place, "duplicate-name",
+                 "this file cannot be read, and the '%.60s' of '%s' would run in place of this one",
+                 id, shortened(entry->tree.source->path));
+    }
+    reporter->forgives_slips = forgave;
+    reporter->file = outer;
 }
 
 static bool find_in_package(const fsb_reporter *reporter, char found[FSB_PATH_SIZE],
@@ -44,11 +134,10 @@ static bool find_in_package(const fsb_reporter *reporter, char found[FSB_PATH_SI
            fsb_find_from(reporter, found, name, NULL, 0);
 }
 
-static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, bool is_in_library,
+static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, uint32_t library,
                               int depth);
 
-static void include(fsb_shelf *shelf, const fsb_source *source, const fsb_element *element,
-                    int depth) {
+static void include(fsb_shelf *shelf, fsb_source *source, const fsb_element *element, int depth) {
     fsb_reporter *reporter = shelf->reporter;
     const char *path = fsb_xml_get(&source->xml, element, "path", ""),
                *package = fsb_xml_get(&source->xml, element, "ros_pkg", NULL);
@@ -60,33 +149,60 @@ static void include(fsb_shelf *shelf, const fsb_source *source, const fsb_elemen
         return;
     }
     reporter->file = found;
-    const fsb_source *included = depth < DEEPEST_INCLUDE
-                                     ? add_source(shelf, NULL, 0, source->is_in_library, depth + 1)
-                                     : source;
+    fsb_source *included =
+        depth < DEEPEST_INCLUDE ? add_source(shelf, NULL, 0, source->library, depth + 1) : source;
     reporter->file = source->path;
     if (included && included->is_being_read)
         FSB_ERROR(reporter, element->place, "recursion",
                   "'%.200s' includes itself, or includes go more than %d deep", path,
                   DEEPEST_INCLUDE);
+    else if (included)
+        included->includer = source;
 }
 
-static void read_source(fsb_shelf *shelf, const fsb_source *source, int depth) {
+static void refuse_misspelling(fsb_reporter *reporter, fsb_place place, const char *word,
+                               const char *known) {
+    if (fsb_is_misspelling(word, known))
+        FSB_SLIP(reporter, place, "unknown-key", "there is no '%s'; did you mean '%s'?", word,
+                 known);
+}
+
+static void check_root_attributes(fsb_reporter *reporter, const fsb_xml *xml) {
+    for (uint32_t i = 0; i < xml->elements.items->attribute_count; i++) {
+        const fsb_attribute *each = &xml->attributes.items[i];
+        refuse_misspelling(reporter, each->place, fsb_xml_text(xml, each->name), "BTCPP_format");
+        refuse_misspelling(reporter, each->place, fsb_xml_text(xml, each->name),
+                           "main_tree_to_execute");
+    }
+}
+
+static void report_unknown_element(fsb_reporter *reporter, const fsb_xml *xml,
+                                   const fsb_element *element) {
+    const char *tag = fsb_xml_text(xml, element->tag);
+    const uint32_t reported = reporter->count;
+    refuse_misspelling(reporter, element->place, tag, "BehaviorTree");
+    refuse_misspelling(reporter, element->place, tag, "include");
+    if (reporter->count == reported)
+        FSB_WARN(reporter, element->place, "unknown-key",
+                 "<%.80s> is ignored; <root> holds BehaviorTree, include and TreeNodesModel", tag);
+}
+
+static void read_source(fsb_shelf *shelf, fsb_source *source, int depth) {
     const fsb_xml *xml = &source->xml;
     const fsb_element *root = xml->elements.items;
+    if (!source->library)
+        check_root_attributes(shelf->reporter, xml);
     FSB_EACH_CHILD(child, xml, root)
     if (fsb_has_tag(xml, child, "include"))
         include(shelf, source, child, depth);
     FSB_EACH_CHILD(child, xml, root) {
         if (fsb_has_tag(xml, child, "BehaviorTree")) {
-            shelve(shelf, source, child, false);
+            shelve_tree(shelf, (fsb_definition){source, child});
         } else if (fsb_has_tag(xml, child, "TreeNodesModel")) {
             FSB_EACH_CHILD(model, xml, child)
-            if (fsb_has_tag(xml, model, "SubTree"))
-                shelve(shelf, source, model, true);
-        } else if (!fsb_has_tag(xml, child, "include") && !source->is_in_library) {
-            FSB_WARN(shelf->reporter, child->place, "unknown-key",
-                     "<%.80s> is ignored; <root> holds BehaviorTree, include and TreeNodesModel",
-                     fsb_xml_text(xml, child->tag));
+            shelve_model(shelf, (fsb_definition){source, model});
+        } else if (!fsb_has_tag(xml, child, "include") && !source->library) {
+            report_unknown_element(shelf->reporter, xml, child);
         }
     }
 }
@@ -102,12 +218,13 @@ static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char 
     if (!is_parsed)
         return false;
     const fsb_element *root = source->xml.elements.items;
-    const char *format = fsb_xml_get(&source->xml, root, "BTCPP_format", "4");
+    const char *format = fsb_xml_get(&source->xml, root, "BTCPP_format", "3");
+    source->is_version_3 = strcmp(format, "3") == 0;
     if (!fsb_has_tag(&source->xml, root, "root"))
         FSB_ERROR(reporter, root->place, "wrong-file",
                   "a tree's file begins with <root>, not <%.80s>",
                   fsb_xml_text(&source->xml, root->tag));
-    else if (strcmp(format, "3") != 0 && strcmp(format, "4") != 0)
+    else if (!source->is_version_3 && strcmp(format, "4") != 0)
         FSB_ERROR(reporter, root->place, "unsupported", "BTCPP_format must be 3 or 4, not '%.20s'",
                   format);
     else
@@ -115,8 +232,22 @@ static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char 
     return false;
 }
 
+// Its elements up to the fault are known, though not where they end.
+static void shelve_unreadable(fsb_shelf *shelf, const fsb_source *source) {
+    const fsb_xml *xml = &source->xml;
+    for (uint32_t i = 0; i < xml->elements.count; i++) {
+        const fsb_element *each = &xml->elements.items[i];
+        fsb_shelved *entry = fsb_has_tag(xml, each, "BehaviorTree")
+                                 ? entry_for(shelf, fsb_xml_get(xml, each, "ID", ""))
+                                 : NULL;
+        if (entry && !entry->unreadable.source)
+            entry->unreadable = (fsb_definition){source, each};
+    }
+}
+
 // One bad file must not make a whole library useless.
-static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
+static bool parse_or_pass_over(fsb_shelf *shelf, fsb_source *source) {
+    fsb_reporter *reporter = shelf->reporter;
     fsb_reporter quiet = {.env = reporter->env, .file = reporter->file, .loader = reporter->loader};
     quiet.env.log = NULL;
     if (parse_source(source, &quiet, NULL, 0))
@@ -126,13 +257,15 @@ static bool parse_or_pass_over(fsb_source *source, fsb_reporter *reporter) {
         fsb_got(reporter, NULL);
     else if (fsb_is_overspent(&reporter->loader->budget))
         FSB_ERROR(reporter, FSB_NOWHERE, cause->code, "%s", cause->text);
-    else if (strcmp(cause->code, "wrong-file") != 0)
+    else if (strcmp(cause->code, "wrong-file") != 0) {
+        shelve_unreadable(shelf, source);
         fsb_report(reporter, FSMBOT_SEVERITY_NOTE, (fsb_place){cause->line, cause->column},
                    cause->code, "this file of the library is passed over: %s", cause->text);
+    }
     return false;
 }
 
-static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, bool is_in_library,
+static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, uint32_t library,
                               int depth) {
     fsb_reporter *reporter = shelf->reporter;
     char path[FSB_PATH_SIZE];
@@ -150,9 +283,10 @@ static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length,
     *entry = source;
     *source = (fsb_source){.path = fsb_got(reporter, fsb_copy_text(&reporter->env, reporter->file,
                                                                    strlen(reporter->file))),
-                           .is_in_library = is_in_library};
-    if (!source->path || !(is_in_library ? parse_or_pass_over(source, reporter)
-                                         : parse_source(source, reporter, text, length)))
+                           .number = known,
+                           .library = library};
+    if (!source->path || !(library ? parse_or_pass_over(shelf, source)
+                                   : parse_source(source, reporter, text, length)))
         return NULL;
     const char *outer = reporter->file;
     source->is_being_read = true;
@@ -163,7 +297,7 @@ static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length,
 }
 
 const fsb_source *fsb_shelf_add(fsb_shelf *shelf, const char *text, size_t length) {
-    return add_source(shelf, text, length, false, 0);
+    return add_source(shelf, text, length, 0, 0);
 }
 
 typedef FSB_ARRAY(char *) name_list;
@@ -208,7 +342,7 @@ static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
         if (names_folder(names.items[i]) && depth < DEEPEST_FOLDER)
             add_folder(shelf, path, depth + 1);
         else if (fsb_has_extension(path, ".xml"))
-            add_source(shelf, NULL, 0, true, 0);
+            add_source(shelf, NULL, 0, shelf->libraries_read + 1, 0);
     }
     fsb_release(&reporter->env, (void *)names.items);
     fsb_release(&reporter->env, listing.items);
@@ -220,7 +354,7 @@ void fsb_shelf_add_libraries(fsb_shelf *shelf) {
     fsb_budget *budget = &shelf->reporter->loader->budget;
     const bool was_repeating = budget->is_repeating;
     budget->is_repeating = false;
-    for (; shelf->libraries && *shelf->libraries; shelf->libraries++)
+    for (; shelf->libraries && *shelf->libraries; shelf->libraries++, shelf->libraries_read++)
         add_folder(shelf, *shelf->libraries, 0);
     budget->is_repeating = was_repeating;
 }
@@ -274,4 +408,6 @@ void fsb_shelf_release(fsb_shelf *shelf) {
     fsb_names_release(&shelf->paths, env);
     fsb_names_release(&shelf->ids, env);
     fsb_release(env, shelf->entries.items);
+    fsb_names_release(&shelf->node_keys, env);
+    fsb_release(env, shelf->node_models.items);
 }

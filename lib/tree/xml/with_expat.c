@@ -80,7 +80,9 @@ static void XMLCALL note_text(void *data, const char *text, int length) {
         blanks++;
     if (blanks == length || r->has_failed)
         return;
-    fsb_place *place = &r->xml->elements.items[r->open[r->depth - 1]].text_place;
+    fsb_element *element = &r->xml->elements.items[r->open[r->depth - 1]];
+    fsb_place *place = &element->text_place;
+    element->has_broken_tag = element->has_broken_tag || memchr(text, '>', (size_t)length);
     if (place->line == 0) {
         *place = current_place(r);
         place->column += blanks;

@@ -17,6 +17,7 @@ typedef struct fsb_element {
     uint32_t first_attribute, attribute_count;
     fsb_place place;
     fsb_place text_place; // Of the first text directly inside it. Its line is 0 if there is none.
+    bool has_broken_tag;  // Some of that text ends as a tag does.
 } fsb_element;
 
 typedef struct fsb_xml {
@@ -40,6 +41,10 @@ static inline const fsb_element *fsb_next_sibling(const fsb_xml *xml, const fsb_
 #define FSB_EACH_CHILD(child, xml, parent)                                                         \
     for (const fsb_element *(child) = (parent) + 1; (child) != fsb_next_sibling(xml, parent);      \
          (child) = fsb_next_sibling(xml, child))
+
+static inline bool fsb_has_children(const fsb_xml *xml, const fsb_element *element) {
+    return fsb_next_sibling(xml, element) != element + 1;
+}
 
 bool fsb_has_tag(const fsb_xml *xml, const fsb_element *element, const char *tag);
 // The value of the attribute `name`, or `fallback`.
