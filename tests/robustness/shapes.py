@@ -56,6 +56,16 @@ def attributes(n):
                           '<BehaviorTree ID="S"><AlwaysSuccess/></BehaviorTree>')}
 
 
+def unused_attributes(n):
+    return {"a.xml": tree(joined(n // 4, '<SubTree ID="S" spare#="1"/>'),
+                          '<BehaviorTree ID="S"><Sleep msec="{pause}"/></BehaviorTree>')}
+
+
+def library_of_trees(n):
+    return {"a.xml": "<root>" + joined(n // 4, '<BehaviorTree ID="S#"><Wait/></BehaviorTree>')
+                     + "</root>"}
+
+
 def long_script(n):
     return {"a.xml": tree('<Script code="' + joined(n, "v# := # + 0.5", "; ") + '"/>')}
 
@@ -83,7 +93,8 @@ def floor_plan(n):
 
 
 GROWING = [states, nested_machines, transitions_of_one_state, long_programs, leaves, subtrees,
-           attributes, long_script, includes, priority_list, misspellings, floor_plan]
+           attributes, unused_attributes, library_of_trees, long_script, includes,
+           priority_list, misspellings, floor_plan]
 
 
 def levels(count, item):
@@ -116,6 +127,21 @@ def with_patterns(count, pattern, signal="a"):
 LONG_SCRIPT = "a := 1" + " " * 100000
 USED_AGAIN = "used again expand"
 DONE = machine("  s0: {class: Success}")
+
+
+def long_sum(terms):
+    return "a := 1" + "+1" * terms
+
+
+# Little text that compiles to much.
+DENSE = {
+    "sums": lambda: doubling_subtrees(f'<Script code="{long_sum(50000)}"/>'),
+    "huge sums": lambda: doubling_subtrees(f'<Script code="{long_sum(500000)}"/>'),
+    "entries": lambda: doubling_subtrees(f'<Script code="{joined(20000, "v#:=1", ";")}"/>'),
+    "ports": lambda: doubling_subtrees("<Sequence>" + "<FollowLine/>" * 1000 + "</Sequence>"),
+    "stubs": lambda: doubling_subtrees("<Own " + joined(20000, 'a#="{=}" ') + "/>"),
+    "a list": lambda: doubling_list(f"behaviorClass: Script, code: '{long_sum(50000)}'"),
+    "states": lambda: multiplying_files(machine(joined(1000, "  s#: {class: FollowLine}\n")))}
 
 # What is past a limit, and words of its message.
 EXCESSIVE = {

@@ -14,10 +14,10 @@ MEMORY_CAP = 512 << 20
 CPU_CAP = 20  # Ten times what the slowest case takes, so that only a runaway meets it.
 
 
-def cap():
+def cap(memory):
     # The sanitizers reserve terabytes.
     if not IS_SLOW_BUILD:
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP, CPU_CAP))
 
 
@@ -25,9 +25,9 @@ class Limits(TestCase):
     def write_all(self, folder, files):
         return [self.write(f"{folder}/{name}", content) for name, content in files.items()][0]
 
-    def capped(self, *arguments):
-        return subprocess.run([FSMBOT, *arguments], preexec_fn=cap, capture_output=True, text=True,
-                              check=False)
+    def capped(self, *arguments, memory=MEMORY_CAP):
+        return subprocess.run([FSMBOT, *arguments], preexec_fn=lambda: cap(memory),
+                              capture_output=True, text=True, check=False)
 
     def test_what_is_past_a_limit_is_refused(self):
         for name, (make, words) in shapes.EXCESSIVE.items():
@@ -37,6 +37,15 @@ class Limits(TestCase):
                 result = self.capped("check", self.write_all(name, make()))
                 self.assertEqual(result.returncode, 1, result.stderr[:300])
                 self.assertIn(words, result.stderr.partition(": error: ")[2].splitlines()[0])
+
+    @unittest.skipIf(IS_SLOW_BUILD, "too slow under the sanitizers")
+    def test_what_reuse_compiles_to_is_refused_with_memory_to_spare(self):
+        for name, make in shapes.DENSE.items():
+            with self.subTest(name):
+                result = self.capped("check", "--stub-unknown", self.write_all(name, make()),
+                                     memory=MEMORY_CAP * 3 // 4)
+                self.assertEqual(result.returncode, 1, result.stderr[:300])
+                self.assertRegex(result.stderr, f"^.*{shapes.USED_AGAIN}.* MiB .limit.\n$")
 
     def test_a_huge_file_is_refused_unread(self):
         path = self.write("a.yml", "")
@@ -48,7 +57,9 @@ class Limits(TestCase):
         reused = {"a.xml": shapes.tree('<SubTree ID="S"/>' * 1000, '<BehaviorTree ID="S"><Sequence>'
                                        + '<Sleep name="a short rest" msec="100"/>' * 100
                                        + "</Sequence></BehaviorTree>")}
-        for name, files in (("states", shapes.states(100000)), ("subtrees", reused)):
+        moves = {"a.xml": reused["a.xml"].replace('Sleep name="a short rest" msec', "MoveTo x")}
+        for name, files in (("states", shapes.states(100000)), ("subtrees", reused),
+                            ("moves", moves)):
             result = self.capped("check", self.write_all(name, files))
             self.assertEqual((result.returncode, result.stderr[:300]), (0, ""), name)
         image = b"P5 4096 4096 255 " + b"\xfe" * 4096**2
