@@ -47,11 +47,13 @@ void fsmbot_builder_free(fsmbot_builder *builder) {
     fsb_names_release(&builder->file_names, &env);
     fsb_release(&env, builder->text.items);
     fsb_release(&env, builder->accesses.items);
+    fsb_release(&env, builder->key_uses.items);
     fsb_release(&env, builder);
 }
 
 void *fsb_own_block(fsmbot_builder *builder, size_t size) {
     void **entry = FSB_BUILD_PUSH(builder, builder->behaviour->blocks);
+    builder->block_bytes += size;
     if (entry)
         *entry = fsb_got(&builder->reporter, fsb_allocate(&builder->reporter.env, size, 1));
     return entry ? *entry : NULL;

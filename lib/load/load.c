@@ -4,6 +4,7 @@
 #include "arbiter/learning_file.h"
 #include "dispatch/list_file.h"
 #include "engine/builder.h"
+#include "load/recorded.h"
 #include "load/setup.h"
 #include "world/bits.h"
 
@@ -46,6 +47,9 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
     if (fsmbot_tree_builder_new(&config, &reporter->env, &builder, NULL) != FSMBOT_OK)
         return fsb_got(reporter, NULL);
     builder->reporter.loader = loader;
+    builder->reporter.forgives_slips = reporter->forgives_slips;
+    if (!loader->budget.builder)
+        loader->budget.builder = builder;
     if (loader->options.actions)
         fsmbot_builder_add_actions(builder, loader->options.actions);
     fsmbot_builder_add_actions(builder, fsmbot_builtin_actions());
@@ -57,6 +61,8 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
 fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder) {
     fsmbot_behaviour *behaviour;
     fsmbot_diagnostic error;
+    if (loader->budget.builder == builder)
+        loader->budget.builder = NULL;
     loader->regex = (fsb_regex){.env = loader->reporter.env, .budget = &loader->budget};
     fsb_loader_absorb(loader, fsmbot_builder_finish(builder, &behaviour, &error), &error);
     fsb_regex_release(&loader->regex);
@@ -125,6 +131,16 @@ fsmbot_status fsmbot_behaviour_load_text(const char *text, size_t length, const 
     return load_behaviour(!text ? NULL : name ? name : "", text, length, options, out, error);
 }
 
+fsmbot_status fsb_load_recorded_behaviour(const char *path, const fsmbot_load_options *options,
+                                          fsmbot_behaviour **out, fsmbot_diagnostic *error) {
+    fsb_loader loader;
+    if (!fsb_loader_init(&loader, options, path))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    loader.reporter.forgives_slips = true;
+    *out = read_behaviour_file(&loader);
+    return fsb_conclude(&loader.reporter, error);
+}
+
 fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid) {
     if (!fsb_grid_is_valid(&grid)) {
         FSB_ERROR(reporter, place, "limit", FSB_BAD_GRID, FSB_LARGEST_SIDE);
@@ -184,7 +200,7 @@ static void check_bytes(fsb_loader *loader, fsb_bytes *bytes) {
         if (fsb_document_parse(&document, &loader->reporter, text, length))
             check_document(loader, document.root);
     } else if (!fsb_is_nodes_model(&loader->reporter.env, text, length)) {
-        fsmbot_behaviour_free(read_behaviour(loader, text, length));
+        fsb_check_tree_file(loader, text, length);
     }
     fsb_document_release(&document, &loader->reporter.env);
 }

@@ -28,6 +28,7 @@ extern const fsb_node_type fsb_sequences[], fsb_branches[], fsb_parallels[], fsb
 // Those that BehaviorTree.CPP 4 does not have.
 extern const fsb_node_type fsb_nav2_controls[], fsb_nav2_decorators[], fsb_each_loops[],
     fsb_legacy_checks[], fsb_parameter_nodes[];
+enum { FSB_ROUND_ROBIN = 2 }; // In the first.
 // Those of priority lists.
 extern const fsb_node_type fsb_dispatchers[], fsb_wrappers[], fsb_conditions[], fsb_comparisons[];
 // Those of reflexes and plans.
@@ -91,6 +92,9 @@ int32_t fsb_need_status(fsmbot_context *context, size_t port);
 
 // Whether the entry in port 0 has been written since `*seen_writes`, which it updates.
 bool fsb_take_update(fsmbot_context *context, uint32_t *seen_writes);
+
+// Whether the node is a RunOnce whose child has ended.
+bool fsb_has_had_its_run(fsmbot_context *context, const fsb_node *node);
 
 // The text or number that the file gave the open node's port, if it gave no entry.
 fsmbot_value fsb_literal(const fsmbot_builder *builder, size_t port);
