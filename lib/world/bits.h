@@ -99,6 +99,12 @@ static inline fsmbot_point fsb_grid_to_world(const fsmbot_grid *grid, fsmbot_poi
     return fsb_along(grid->origin, cells, grid->cell_size);
 }
 
+static inline bool fsb_grid_covers(const fsmbot_grid *grid, fsmbot_point world) {
+    const fsmbot_point at = fsb_grid_to_cells(grid, world);
+    return at.x >= -FSB_GRAZE && at.y >= -FSB_GRAZE && at.x <= grid->width + FSB_GRAZE &&
+           at.y <= grid->height + FSB_GRAZE;
+}
+
 static inline bool fsb_grid_has(const fsmbot_grid *grid, int32_t x, int32_t y) {
     return x >= 0 && y >= 0 && x < grid->width && y < grid->height;
 }

@@ -116,8 +116,7 @@ static double inside_cell(double coordinate, int32_t limit) {
 static bool place_on_grid(const fsmbot_grid *grid, fsmbot_point world, fsmbot_point *cells) {
     const fsmbot_point at = fsb_grid_to_cells(grid, world);
     *cells = (fsmbot_point){inside_cell(at.x, grid->width), inside_cell(at.y, grid->height)};
-    return at.x >= -FSB_GRAZE && at.y >= -FSB_GRAZE && at.x <= grid->width + FSB_GRAZE &&
-           at.y <= grid->height + FSB_GRAZE;
+    return fsb_grid_covers(grid, world);
 }
 
 static bool complete(fsmbot_query *query) {
@@ -169,17 +168,16 @@ fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *
 }
 
 static const char *reason_for(const fsmbot_planner *planner, int32_t outcome) {
-    fsmbot_point cell;
     switch (outcome) {
     case FSMBOT_PLAN_FOUND: return NULL;
     case FSMBOT_PLAN_BAD_START:
-        return place_on_grid(&planner->grid, planner->query.start, &cell)
+        return fsb_grid_covers(&planner->grid, planner->query.start)
                    ? "the start is in a blocked cell, or has no way out at this radius"
                    : "the start is off the map";
     case FSMBOT_PLAN_BAD_GOAL:
         if (!fsb_has_goal_point(planner))
             return "no cell that the robot fits in is a goal";
-        return place_on_grid(&planner->grid, planner->query.goal, &cell)
+        return fsb_grid_covers(&planner->grid, planner->query.goal)
                    ? "the goal is in a blocked cell, or too near one for this radius"
                    : "the goal is off the map";
     case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";

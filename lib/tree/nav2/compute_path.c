@@ -30,13 +30,6 @@ static int32_t give_up(fsmbot_context *context, int code, const char *message) {
     return fsb_nav2_result(context, code, message);
 }
 
-static bool is_on_map(fsmbot_context *context, fsmbot_point point) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
-    const fsmbot_point at = fsb_grid_to_cells(grid, point);
-    return at.x >= -FSB_TOUCH && at.y >= -FSB_TOUCH && at.x <= grid->width + FSB_TOUCH &&
-           at.y <= grid->height + FSB_TOUCH;
-}
-
 // Its state counts the searches, so that each draws other numbers.
 static int32_t step(fsmbot_context *context, void *state) {
     uint64_t *searches = state;
@@ -60,9 +53,10 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (!plan)
         return FSMBOT_RUNNING;
     ++*searches;
-    if (!is_on_map(context, query.start))
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
+    if (!fsb_grid_covers(grid, query.start))
         return give_up(context, START_OFF_MAP, "the start is off the map");
-    if (!is_on_map(context, query.goal))
+    if (!fsb_grid_covers(grid, query.goal))
         return give_up(context, GOAL_OFF_MAP, "the goal is off the map");
     switch (plan->outcome) {
     case FSMBOT_PLAN_FOUND:
