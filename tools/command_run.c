@@ -98,6 +98,33 @@ static bool recall(session *s) {
            (!options->resume || resume_run(s->run, s->hardware.sim, options->resume));
 }
 
+// An obstacle on given floor has the time of its reading, and a given wall has none.
+static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *given) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(given);
+    for (int32_t row = 0; row < grid->height; row++)
+        for (int32_t column = 0; column < grid->width; column++) {
+            const int32_t wanted = fsmbot_radar_map_cell(given, column, row);
+            if (wanted != FSMBOT_CELL_UNKNOWN &&
+                wanted != fsmbot_radar_map_cell(map, column, row) &&
+                (wanted == FSMBOT_CELL_HINDERED ||
+                 fsmbot_radar_map_cell_time(map, column, row) < 0))
+                return false;
+        }
+    return true;
+}
+
+// A resumed run has its checkpoint's map, which may be from before an edit, or another altogether.
+static bool may_save_resumed_map(const session *s) {
+    const run_options *options = &s->options;
+    if (!options->resume || options->may_overwrite || options->revises_map ||
+        !is_same_file(options->save_map, options->map) ||
+        has_cells_of(fsmbot_run_map(s->run), s->starting_map))
+        return true;
+    input_error("'%s' has another map than '%s'; save it under another name, or give --overwrite",
+                options->resume, options->map);
+    return false;
+}
+
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     fsmbot_diagnostic error;
@@ -137,7 +164,7 @@ static int prepare(session *s) {
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!create_run(s) || !recall(s))
+    if (!create_run(s) || !recall(s) || !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
     s->checkpoint =
         (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};

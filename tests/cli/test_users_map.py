@@ -61,6 +61,17 @@ class UsersMap(TestCase):
                       "--revise-map", "-t", 600, "--agent", EXPLORER)
         self.assertEqual(self.greys("home")[19 * SIDE + 20:][:20], bytes([FLOOR] * 20))
 
+    def test_a_checkpoint_does_not_undo_an_edit_of_the_map(self):
+        options = ("--agent", EXPLORER, "-t", 60, "--map", "home.yaml", "--save-map", "home.yaml")
+        for had_glass in False, True:
+            self.write_room("home", had_glass)
+            self.run_json(*options, "--checkpoint", "c", "--overwrite")
+            self.run_json(*options, "--resume", "c")
+            self.write_room("home", not had_glass)
+            edited = self.greys("home")
+            self.assertIn("has another map", self.expect(1, "run", *options, "--resume", "c").stderr)
+            self.assertEqual(self.greys("home"), edited)
+
     def test_an_explored_map_stays_known(self):
         early, late = (self.run_json("--agent", EXPLORER, "-t", seconds)["map"]["unknown"]
                        for seconds in (3500, 7300))
