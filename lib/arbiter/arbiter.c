@@ -79,6 +79,12 @@ static void take_feedback(fsmbot_context *context, const arbiter *a) {
     context->node = self;
 }
 
+static FSB_COLD void fail_for_unknown_task(fsmbot_context *context, const char *name) {
+    fsb_speller speller = {.word = name};
+    fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unknown-task", "it has no task '%.60s'%s",
+             name, fsb_nearest_task(context->behaviour, context->node, &speller));
+}
+
 // FSB_NONE if the entry names none.
 static uint32_t requested_task(fsmbot_context *context) {
     const fsmbot_value name = fsmbot_context_get(context, TASK);
@@ -86,8 +92,7 @@ static uint32_t requested_task(fsmbot_context *context) {
         return FSB_NONE;
     const uint32_t task = fsb_find_task(context->behaviour, context->node, name.as.text);
     if (task == FSB_NONE)
-        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unknown-task",
-                 "it has no task '%.60s'", name.as.text);
+        fail_for_unknown_task(context, name.as.text);
     return task;
 }
 

@@ -138,6 +138,15 @@ static uint32_t slot_named(const learner *l, const fsb_yaml *name) {
     return slot != FSB_NONE && l->lessons[slot].port ? slot : FSB_NONE;
 }
 
+static const char *nearest_lesson(const learner *l, const fsb_reporter *reporter,
+                                  fsb_speller *speller) {
+    const fsb_image *image = &l->behaviour->image;
+    for (uint32_t slot = 0; slot < image->cells.count && fsb_wants_hints(reporter); slot++)
+        if (l->lessons[slot].port)
+            fsb_speller_offer(speller, fsb_image_slot_name(image, slot));
+    return fsb_speller_hint(speller);
+}
+
 // With no learner it can only check that they are numbers.
 static void check_variables(const learner *l, fsb_reporter *reporter, const fsb_yaml *variables) {
     for (uint32_t i = 0; variables && i < variables->count; i++) {
@@ -151,7 +160,8 @@ static void check_variables(const learner *l, fsb_reporter *reporter, const fsb_
                             l->lessons[slot].port->max);
         else if (l)
             FSB_WARN(reporter, name->place, "unknown-key",
-                     "this behaviour does not learn '%.100s', so a save will drop it", name->text);
+                     "this behaviour does not learn '%.100s', so a save will drop it%s", name->text,
+                     nearest_lesson(l, reporter, &(fsb_speller){.word = name->text}));
     }
 }
 

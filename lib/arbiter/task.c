@@ -39,6 +39,16 @@ uint32_t fsb_find_task(const fsmbot_behaviour *behaviour, const fsb_node *arbite
     return FSB_NONE;
 }
 
+const char *fsb_nearest_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
+                             fsb_speller *speller) {
+    for (uint32_t child = 0; child < arbiter->child_count; child++) {
+        const fsb_node *node = child_of(behaviour, arbiter, child);
+        if (node->action == FSB_TASK)
+            fsb_speller_offer(speller, fsb_behaviour_name(behaviour, node->name));
+    }
+    return fsb_speller_hint(speller);
+}
+
 // The child of the nearest Arbiter that `node` is or lies below, or NULL.
 static const fsb_node *branch_of(const fsmbot_behaviour *behaviour, const fsb_node *node) {
     for (; node->parent != FSB_NONE; node = &behaviour->nodes.items[node->parent])
@@ -100,13 +110,9 @@ static void check_call(fsmbot_builder *builder, const fsb_node *call, const fsb_
     } else if (name.type == FSMBOT_TEXT && name.as.text[0] && !builder->has_unknowns &&
                fsb_find_task(behaviour, arbiter, name.as.text) == FSB_NONE) {
         fsb_speller speller = {.word = name.as.text};
-        for (uint32_t child = 0; child < arbiter->child_count; child++)
-            if (child_of(behaviour, arbiter, child)->action == FSB_TASK)
-                fsb_speller_offer(
-                    &speller,
-                    fsb_behaviour_name(behaviour, child_of(behaviour, arbiter, child)->name));
         FSB_ERROR(&builder->reporter, call->place, "unknown-task",
-                  "the Arbiter has no task '%.60s'%s", name.as.text, fsb_speller_hint(&speller));
+                  "the Arbiter has no task '%.60s'%s", name.as.text,
+                  fsb_nearest_task(behaviour, arbiter, &speller));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/format.h"
 
 #include "core/decimal.h"
+#include "core/utf8.h"
 
 #include <math.h>
 
@@ -23,15 +24,21 @@ static void put(output *out, char c) {
 }
 
 static void put_text(output *out, const char *text, int most) {
-    for (int i = 0; i != most && text[i]; i++)
+    size_t length = 0;
+    while (length != (size_t)most && text[length])
+        length++;
+    if (length == (size_t)most)
+        length = fsb_whole_length(text, length);
+    for (size_t i = 0; i < length; i++)
         put(out, text[i]);
 }
 
-static void put_whole(output *out, unsigned long long number, unsigned base, int least_digits) {
+static void put_whole(output *out, unsigned long long number, char kind, int least_digits) {
+    const unsigned base = kind == 'x' || kind == 'X' ? 16 : 10;
     char digits[20];
     int count = 0;
     for (; number > 0 || count == 0; number /= base)
-        digits[count++] = "0123456789abcdef"[number % base];
+        digits[count++] = (kind == 'x' ? "0123456789abcdef" : "0123456789ABCDEF")[number % base];
     for (; least_digits > count; least_digits--)
         put(out, '0');
     while (count > 0)
@@ -71,7 +78,7 @@ static void put_real(output *out, double number, const directive *d) {
     put_places(out, &decimal, is_scientific ? place : 0, place - decimal.count + 1);
     if (is_scientific) {
         put_text(out, place < 0 ? "e-" : "e+", -1);
-        put_whole(out, (unsigned)(place < 0 ? -place : place), 10, 2);
+        put_whole(out, (unsigned)(place < 0 ? -place : place), 'u', 2);
     }
 }
 
@@ -93,7 +100,7 @@ static void put_integer(output *out, const directive *d, va_list *arguments) {
     }
     if (is_negative)
         put(out, '-');
-    put_whole(out, magnitude, d->kind == 'x' ? 16 : 10, d->width - is_negative);
+    put_whole(out, magnitude, d->kind, d->width - is_negative);
 }
 
 static int read_count(const char **format, va_list *arguments) {
@@ -133,7 +140,8 @@ static bool put_argument(output *out, const directive *d, va_list *arguments) {
     }
     case 'd':
     case 'u':
-    case 'x': put_integer(out, d, arguments); return true;
+    case 'x':
+    case 'X': put_integer(out, d, arguments); return true;
     case 'f':
     case 'g': put_real(out, va_arg(*arguments, double), d); return true;
     default: put(out, '?'); return false;
@@ -156,7 +164,7 @@ size_t fsb_format_list(char *buffer, size_t capacity, const char *format, va_lis
     }
     va_end(rest);
     if (capacity > 0)
-        buffer[out.length < capacity ? out.length : capacity - 1] = '\0';
+        buffer[out.length < capacity ? out.length : fsb_whole_length(buffer, capacity - 1)] = '\0';
     return out.length;
 }
 

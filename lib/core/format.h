@@ -1,7 +1,8 @@
 // snprintf(), but alike on every target and in every locale, and a fraction of its size.
 //
-// It knows %c and %%; %s, %f and %g with a precision; and %d, %u and %x with leading zeros and the
-// sizes l, ll and z. A real has at most 24 significant digits. Anything else ends the text in "?".
+// It knows %c and %%; %s, %f and %g with a precision; and %d, %u, %x and %X with leading zeros and
+// the sizes l, ll and z. A real has at most 24 significant digits. Anything else ends the text in
+// "?". Neither a precision nor the end of the buffer splits a UTF-8 character.
 #ifndef FSB_FORMAT_H
 #define FSB_FORMAT_H
 

@@ -14,10 +14,12 @@ library_sources += files(
   'rpn.c',
   'rpn_compiler.c',
   'scope.c',
+  'speller.c',
   'spelling.c',
   'store_parse.c',
   'store.c',
+  'utf8.c',
 )
 
 # For the driver's library, since libfsmbot does not export them.
-reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c')
+reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c', 'utf8.c')

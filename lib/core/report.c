@@ -1,6 +1,7 @@
 #include "core/report.h"
 
 #include "core/format.h"
+#include "core/utf8.h"
 
 #include <string.h>
 
@@ -24,6 +25,33 @@ const char *fsmbot_status_text(fsmbot_status status) {
     }
 }
 
+// Quoted text must not break the line, steer a terminal, or hide a character from the reader.
+static void make_legible(char *text, size_t capacity) {
+    for (char *at = text; *at;) {
+        uint32_t code;
+        const size_t size = fsb_read_character(at, SIZE_MAX, &code);
+        if (size == 0 || code < ' ' || code == 0x7f) {
+            *at++ = '?';
+        } else if (!fsb_is_invisible(code)) {
+            at += size;
+        } else {
+            char name[sizeof "<U+0000>"];
+            const size_t length = fsb_format(name, sizeof name, "<U+%04X>", (unsigned)code),
+                         room = capacity - 1 - (size_t)(at - text);
+            if (length > room) {
+                *at = '\0';
+                return;
+            }
+            const size_t rest = strlen(at + size),
+                         kept = rest <= room - length ? rest
+                                                      : fsb_whole_length(at + size, room - length);
+            memmove(at + length, at + size, kept);
+            at[length + kept] = '\0';
+            memcpy(at, name, length);
+        }
+    }
+}
+
 const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *buffer,
                                      size_t capacity) {
     if (!diagnostic || !buffer || capacity == 0)
@@ -38,13 +66,17 @@ const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *
     fsb_format(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, place,
                diagnostic->file[0] || place[0] ? ": " : "", severity, diagnostic->text,
                diagnostic->code ? diagnostic->code : "");
+    // A host may have filled it in.
+    make_legible(buffer, capacity);
     return buffer;
 }
 
 void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file) {
     // The end of a long path says more than its start.
     const size_t length = strlen(file), room = sizeof diagnostic->file - 1;
-    const size_t kept = length < room ? length : room;
+    size_t kept = length < room ? length : room;
+    while (kept < length && fsb_is_continuation(file[length - kept]))
+        kept--;
     memcpy(diagnostic->file, file + length - kept, kept + 1);
 }
 
@@ -54,10 +86,7 @@ void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place pla
     if (file)
         fsb_name_file(diagnostic, file);
     fsb_format_list(diagnostic->text, sizeof diagnostic->text, format, arguments);
-    // Text quoted from a file must not break the line or steer a terminal.
-    for (char *c = diagnostic->text; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == 0x7f)
-            *c = '?';
+    make_legible(diagnostic->text, sizeof diagnostic->text);
 }
 
 fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...) {
@@ -108,49 +137,4 @@ fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *erro
     if (reporter->status != FSMBOT_OK && error)
         *error = reporter->first_error;
     return reporter->status;
-}
-
-enum { LONGEST_WORD = 48 };
-
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-// Levenshtein's distance, blind to letter case.
-static size_t edit_distance(const char *a, const char *b, size_t b_length) {
-    size_t row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= b_length; j++)
-        row[j] = j;
-    for (size_t i = 0; a[i]; i++) {
-        size_t diagonal = row[0];
-        row[0] = i + 1;
-        for (size_t j = 1; j <= b_length; j++) {
-            const size_t replace = diagonal + (lower(a[i]) != lower(b[j - 1]));
-            const size_t skip = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = replace < skip ? replace : skip;
-        }
-    }
-    return row[b_length];
-}
-
-void fsb_speller_offer(fsb_speller *speller, const char *known) {
-    const size_t length = strlen(speller->word);
-    if (length > LONGEST_WORD || strlen(known) > LONGEST_WORD)
-        return;
-    const size_t distance = edit_distance(known, speller->word, length);
-    const size_t shorter = length < strlen(known) ? length : strlen(known);
-    const bool contained = shorter >= 4 && length + strlen(known) == 2 * shorter + distance;
-    const bool near = distance <= (length < 4 ? 1 : 1 + length / 3) || contained;
-    if (near && (!speller->best || distance < speller->distance)) {
-        speller->best = known;
-        speller->distance = distance;
-    }
-}
-
-const char *fsb_speller_hint(fsb_speller *speller) {
-    if (!speller->best)
-        return "";
-    fsb_format(speller->hint, sizeof speller->hint, "; did you mean '%s'?", speller->best);
-    return speller->hint;
 }

@@ -2,7 +2,8 @@
 #ifndef FSB_REPORT_H
 #define FSB_REPORT_H
 
-#include <fsmbot/base.h>
+#include "core/speller.h"
+
 #include <stdarg.h>
 
 // To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
@@ -69,18 +70,5 @@ void *fsb_got(fsb_reporter *reporter, void *block);
 
 // The status of the whole load; copies the first error to `error`, unless that is NULL.
 fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *error);
-
-// Finds the known word that a misspelt one is nearest to.
-typedef struct fsb_speller {
-    const char *word;
-    const char *best;
-    size_t distance;
-    char hint[96];
-} fsb_speller;
-
-void fsb_speller_offer(fsb_speller *speller, const char *known);
-
-// "; did you mean 'x'?", or nothing if no known word is near.
-const char *fsb_speller_hint(fsb_speller *speller);
 
 #endif

@@ -6,11 +6,13 @@
 
 uint32_t fsb_scope_open(fsb_image *image, fsb_reporter *reporter, uint32_t parent, uint32_t name,
                         bool shares) {
-    char prefix[96];
-    const char *text = fsb_name_text(&image->names, name);
-    fsb_format(prefix, sizeof prefix, "%.64s::", text);
+    // Snapshots hold the names that begin so, and there the cut falls at a byte.
+    char text[65] = "", prefix[96];
+    const char *whole = fsb_name_text(&image->names, name);
+    memcpy(text, whole, strlen(whole) < sizeof text ? strlen(whole) : sizeof text - 1);
+    fsb_format(prefix, sizeof prefix, "%s::", text);
     if (fsb_names_find(&image->names, prefix) != FSB_NONE)
-        fsb_format(prefix, sizeof prefix, "%.64s#%u::", text, (unsigned)image->scopes.count + 1);
+        fsb_format(prefix, sizeof prefix, "%s#%u::", text, (unsigned)image->scopes.count + 1);
     const uint32_t prefix_name = fsb_image_name(image, reporter, prefix);
     fsb_scope *scope =
         prefix_name == FSB_NONE ? NULL : fsb_got(reporter, FSB_PUSH(&reporter->env, image->scopes));

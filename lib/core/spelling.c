@@ -1,16 +1,53 @@
 #include "core/spelling.h"
 
+#include "core/memory.h"
 #include "core/number.h"
 
 #include <string.h>
 
+static const char digits[] = "0123456789";
+
+static bool is_unit(const char *text) {
+    static const char *const units[] = {"m",
+                                        "cm",
+                                        "mm",
+                                        "s",
+                                        "ms",
+                                        "sec",
+                                        "min",
+                                        "h",
+                                        "deg",
+                                        "\xc2\xb0",
+                                        "\xc2\xb0"
+                                        "C",
+                                        "rad",
+                                        "%",
+                                        "pps",
+                                        "m/s",
+                                        "Hz",
+                                        "V"};
+    for (size_t i = 0; i < FSB_COUNT(units); i++)
+        if (strcmp(text, units[i]) == 0)
+            return true;
+    return false;
+}
+
+// Only where the text is plainly a number, and following the advice gives the one that was meant.
 static const char *advice_for(const char *text) {
-    const size_t numeric = strspn(text, "+-.0123456789");
-    if (numeric == 0 || text[numeric] == '\0')
-        return "";
-    if (text[numeric] == ',')
+    const char *first = text + (*text == '-' || *text == '+'),
+               *rest = first + strspn(first, digits);
+    const size_t whole = (size_t)(rest - first), group = *rest ? strspn(rest + 1, digits) : 0;
+    if (whole > 0 && *rest == ',' && group == 3 && *first != '0')
+        return "; write no comma, either between thousands or for a decimal point";
+    if (whole > 0 && *rest == ',' && group > 0 && !strpbrk(rest + 1, ",."))
         return "; write a decimal point, not a comma";
-    return text[numeric] == '_' ? "; leave out the underscores" : "; leave out the unit";
+    if (whole > 0 && *rest == '_' && !rest[strspn(rest, "_.0123456789")])
+        return "; leave out the underscores";
+    const size_t fraction = *rest == '.' ? group : 0;
+    rest += *rest == '.' ? 1 + group : 0;
+    return whole + fraction > 0 && is_unit(rest + strspn(rest, " "))
+               ? "; convert it to what this key counts, and leave out the unit"
+               : "";
 }
 
 bool fsb_read_number(fsb_reporter *reporter, fsb_place place, const char *key, const char *text,

@@ -48,6 +48,35 @@ static FSB_PRINTF(4, 5) fsmbot_status refuse(fsmbot_diagnostic *error, fsmbot_st
     return status;
 }
 
+static FSB_COLD fsmbot_status refuse_subtree(const fsb_image *image, const char *subtree,
+                                             fsmbot_diagnostic *error) {
+    fsb_speller speller = {.word = subtree};
+    for (uint32_t scope = 1; scope <= image->scopes.count; scope++) {
+        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->name));
+        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->id));
+    }
+    return refuse(error, FSMBOT_NOT_FOUND, "unknown-tree", "there is no subtree '%.80s'%s", subtree,
+                  fsb_speller_hint(&speller));
+}
+
+static FSB_COLD fsmbot_status refuse_key(const fsmbot_store *store, const char *subtree,
+                                         const char *key, fsmbot_diagnostic *error) {
+    const fsb_image *image = store->image;
+    fsb_speller speller = {.word = key};
+    uint32_t scope = 0;
+    while (!is_named(image, scope, subtree))
+        scope++;
+    for (uint32_t name = 0; name < image->name_slots.count; name++) {
+        const char *whole = fsb_name_text(&image->names, name), *colon = strrchr(whole, ':'),
+                   *known = colon ? colon + 1 : whole;
+        if (slot_in(store, scope, subtree, known) != FSB_NONE)
+            fsb_speller_offer(&speller, known);
+    }
+    return refuse(error, FSMBOT_NOT_FOUND, "unknown-key", "%s%.80s%s has no entry '%.80s'%s",
+                  subtree ? "subtree '" : "the root", subtree ? subtree : "", subtree ? "'" : "",
+                  key, fsb_speller_hint(&speller));
+}
+
 // Tries the text on each entry, so that a refusal leaves all of them as they were.
 static fsmbot_status rehearse(const fsmbot_store *store, const char *subtree, const char *key,
                               const char *text, fsmbot_diagnostic *error) {
@@ -69,12 +98,8 @@ static fsmbot_status rehearse(const fsmbot_store *store, const char *subtree, co
         has_entry = true;
     }
     if (!has_subtree)
-        return refuse(error, FSMBOT_NOT_FOUND, "unknown-tree", "there is no subtree '%.80s'",
-                      subtree);
-    return has_entry ? FSMBOT_OK
-                     : refuse(error, FSMBOT_NOT_FOUND, "unknown-key",
-                              "%s%.80s%s has no entry '%.80s'", subtree ? "subtree '" : "the root",
-                              subtree ? subtree : "", subtree ? "'" : "", key);
+        return refuse_subtree(image, subtree, error);
+    return has_entry ? FSMBOT_OK : refuse_key(store, subtree, key, error);
 }
 
 fsmbot_status fsmbot_store_parse(fsmbot_store *store, const char *subtree, const char *key,

@@ -1,6 +1,7 @@
 // The actions that a builder knows, with their types and enums.
 #include "engine/builder.h"
 
+#include "core/format.h"
 #include "engine/machine.h"
 
 #include <string.h>
@@ -137,12 +138,14 @@ static const fsmbot_action *find_class(fsmbot_builder *builder, const char *clas
     }
     for (uint32_t i = 0; known_action(builder, i); i++)
         fsb_speller_offer(&speller, known_action(builder, i)->name);
-    if (speller.best)
-        FSB_ERROR(&builder->reporter, builder->place, "unknown-class",
-                  "unknown class '%s'; did you mean '%s%s'?", name, speller.best,
-                  has_suffix ? "State" : "");
-    else
-        FSB_ERROR(&builder->reporter, builder->place, "unknown-class", "unknown class '%s'", name);
+    char meant[sizeof stem];
+    if (speller.best && has_suffix) {
+        fsb_format(meant, sizeof meant, "%sState", speller.best);
+        speller.word = name;
+        speller.best = meant;
+    }
+    FSB_ERROR(&builder->reporter, builder->place, "unknown-class", "unknown class '%.100s'%s", name,
+              fsb_speller_hint(&speller));
     return &fsb_unknown_action;
 }
 

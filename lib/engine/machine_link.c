@@ -99,7 +99,7 @@ static uint32_t find_state(fsmbot_builder *builder, uint32_t machine, const char
          child && fsb_wants_hints(&builder->reporter);
          child = builder->nodes.items[child].next_sibling)
         fsb_speller_offer(&speller, fsb_node_name(builder, child));
-    FSB_ERROR(&builder->reporter, place, "unknown-state", "there is no state '%s'%s", name,
+    FSB_ERROR(&builder->reporter, place, "unknown-state", "there is no state '%.100s'%s", name,
               fsb_speller_hint(&speller));
     builder->has_unknowns = true;
     return 0;

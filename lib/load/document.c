@@ -1,6 +1,8 @@
 #include "load/document.h"
 
+#include "core/format.h"
 #include "core/number.h"
+#include "core/spelling.h"
 #include "load/assembly.h"
 #include "load/budget.h"
 
@@ -143,20 +145,20 @@ static bool is_merge_key(const fsb_assembly *a, uint32_t index) {
 }
 
 // In flow style `{a: 0,5}` is well-formed: `a` is 0, and the key `5` has no value.
-static bool check_decimal_comma(const fsb_assembly *a, const uint32_t *before) {
+static bool check_decimal_comma(const fsb_assembly *a, const uint32_t *pairs) {
     const fsb_yaml *nodes = a->document->nodes.items;
-    const fsb_yaml *whole = &nodes[before[0]], *fraction = &nodes[before[1]],
-                   *rest = &nodes[before[2]];
+    const fsb_yaml *key = &nodes[pairs[0]], *whole = &nodes[pairs[1]], *fraction = &nodes[pairs[2]],
+                   *rest = &nodes[pairs[3]];
     double number;
     if (!whole->is_plain || !fraction->is_plain || !rest->is_plain || *text_of(a, rest) ||
         whole->place.line != fraction->place.line ||
         !fsb_parse_decimal(text_of(a, whole), &number) ||
         strspn(text_of(a, fraction), "0123456789") == 0)
         return true;
-    FSB_ERROR(a->reporter, whole->place, "bad-value",
-              "'%.30s,%.30s' is no number; write a decimal point, not a comma", text_of(a, whole),
-              text_of(a, fraction));
-    return false;
+    char spelling[64];
+    fsb_format(spelling, sizeof spelling, "%.30s,%.30s", text_of(a, whole), text_of(a, fraction));
+    return fsb_read_number(a->reporter, whole->place,
+                           key->kind == FSB_SCALAR ? text_of(a, key) : "", spelling, &number);
 }
 
 static void reverse(fsb_link *first, fsb_link *end) {
@@ -206,7 +208,7 @@ bool fsb_assemble_end(fsb_assembly *a) {
     const uint32_t *children = count ? &a->children.items[closed.first_child] : NULL;
     bool is_well = true;
     node->start = a->document->links.count;
-    for (uint32_t i = 1; node->kind == FSB_MAPPING && i + 2 < count && is_well; i += 2)
+    for (uint32_t i = 0; node->kind == FSB_MAPPING && i + 3 < count && is_well; i += 2)
         is_well = check_decimal_comma(a, &children[i]);
     for (; node->kind == FSB_LIST && node->count < count && is_well; node->count++)
         is_well = add_link(a, children[node->count]);

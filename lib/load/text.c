@@ -1,5 +1,7 @@
 #include "load/text.h"
 
+#include "core/utf8.h"
+
 #include <string.h>
 
 typedef struct encoding {
@@ -87,28 +89,15 @@ bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, 
     return true;
 }
 
-// The bytes of the character at `at`, or 0 if it is none.
-static size_t character_size(const unsigned char *at, size_t left) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t size = *at >= 0xf8 ? 0 : *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : *at >= 0xc0 ? 2 : 0;
-    if (size == 0 || size > left)
-        return 0;
-    uint32_t code = *at & (0x7fU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3fU);
-    }
-    return code >= least[size] && fsb_is_character(code) ? size : 0;
-}
-
 bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text) {
     for (const char *at = text->at; at < text->end;) {
-        const unsigned char *byte = (const unsigned char *)at;
-        const size_t size = *byte < 0x80 ? 1 : character_size(byte, (size_t)(text->end - at));
+        const unsigned char byte = (unsigned char)*at;
+        uint32_t code;
+        const size_t size =
+            byte < 0x80 ? 1 : fsb_read_character(at, (size_t)(text->end - at), &code);
         if (size == 0) {
             FSB_ERROR(reporter, fsb_place_in(text, at), "encoding",
-                      "the byte 0x%02x is not UTF-8; save the file as UTF-8", *byte);
+                      "the byte 0x%02x is not UTF-8; save the file as UTF-8", byte);
             return false;
         }
         at += size;

@@ -202,7 +202,7 @@ TEST(a_new_task_replaces_the_old_which_has_then_failed) {
     ASSERT_STEP("", "+remedy remedy");
     set_variable("task", fsmbot_text("god"));
     ck_assert_int_eq(bench_try_step(&bench), FSMBOT_E_BEHAVIOUR);
-    ASSERT_HAS(bench.spy.log, "it has no task 'god' [unknown-task]");
+    ASSERT_HAS(bench.spy.log, "it has no task 'god'; did you mean 'good'? [unknown-task]");
     bench_free(&bench);
 }
 

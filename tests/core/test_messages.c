@@ -1,0 +1,127 @@
+// Hints, advice, and the characters of a message.
+#include "core/format.h"
+#include "core/spelling.h"
+#include "test.h"
+
+#define CAFE "caf\u00e9"
+#define DECOMPOSED_CAFE "cafe\u0301"
+
+static fsb_speller spelt(const char *word, const char *known) {
+    fsb_speller speller = {.word = word};
+    fsb_speller_offer(&speller, known);
+    fsb_speller_hint(&speller);
+    return speller;
+}
+
+TEST(a_hint_is_plausible_and_a_typo_is_certain) {
+    enum { NO_HINT, HINT, TYPO };
+    static const struct {
+        const char *word, *known;
+        int verdict;
+    } cases[] = {{"ScriptCondition", "Spin", NO_HINT},
+                 {"WaitForTheDoor", "Wait", NO_HINT},
+                 {"Open", "Spin", NO_HINT},
+                 {"b", "a", NO_HINT},
+                 {"move.n", "move.x", NO_HINT},
+                 {"description", "direction", NO_HINT},
+                 {"\u53f3\u3078", "\u5de6\u3078", NO_HINT},
+                 {"speed", "maxSpeed", HINT},
+                 {"timeout_ms", "timeout", HINT},
+                 {"model", "mode", HINT},
+                 {"found", "notFound", HINT},
+                 {"mdoe", "mode", TYPO},
+                 {"X", "x", TYPO},
+                 {"timeuot", "timeout", TYPO},
+                 {"max_rot_pps", "maxRotPps", TYPO},
+                 {"move.traget", "move.target", TYPO}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const fsb_speller speller = spelt(cases[i].word, cases[i].known);
+        ck_assert_msg((speller.best != NULL) + speller.is_typo == cases[i].verdict, "%s for %s",
+                      cases[i].word, cases[i].known);
+    }
+}
+
+TEST(a_hint_names_the_difference_that_cannot_be_seen) {
+#define COMBINING "is composed in another way, with the combining character "
+    static const char *const cases[][3] = {
+        {DECOMPOSED_CAFE, CAFE, " The name here " COMBINING "U+0301"},
+        {CAFE, DECOMPOSED_CAFE, " That name " COMBINING "U+0301"},
+        {"e\u0302\u0301", "\u1ebf", " The name here " COMBINING "U+0302"},
+        {"\u304b\u3099", "\u304c", " The name here " COMBINING "U+3099"},
+        {"\u1112\u1161\u11ab", "\ud55c", " The name here " COMBINING "U+1112"},
+        {"go\u200b", "go", " The name here has the invisible character U+200B"},
+        {"go on", "go\u00a0on", " That name has the invisible character U+00A0"},
+        {"\u0445", "x", " The name here has the look-alike character U+0445"},
+        {"go\u2013on", "go-on", " The name here has the look-alike character U+2013"},
+        {"E\u0301", "e\u0301", ""},
+        {"cafe", CAFE, ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const fsb_speller speller = spelt(cases[i][0], cases[i][1]);
+        ck_assert_ptr_nonnull(speller.best);
+        ck_assert_str_eq(strchr(speller.hint, '?') + 1, cases[i][2]);
+    }
+}
+
+TEST(advice_on_a_number_is_true) {
+#define UNIT "; convert it to what this key counts, and leave out the unit"
+    static const char *const cases[][2] = {
+        {"30cm", UNIT},
+        {"-.5 s", UNIT},
+        {"25%", UNIT},
+        {"0,5", "; write a decimal point, not a comma"},
+        {"0,125", "; write a decimal point, not a comma"},
+        {"5,000", "; write no comma, either between thousands or for a decimal point"},
+        {"5_000", "; leave out the underscores"},
+        {"-nan", ""},
+        {".inf", ""},
+        {"0x10", ""},
+        {"1e999", ""},
+        {"1O", ""},
+        {"1/2", ""},
+        {"1, 2", ""},
+        {"1,2,3", ""},
+        {"2_left", ""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        fsb_reporter reporter = {0};
+        double number;
+        ck_assert(!fsb_read_number(&reporter, FSB_NOWHERE, "k", cases[i][0], &number));
+        ck_assert_str_eq(strrchr(reporter.first_error.text, '\'') + 1, cases[i][1]);
+    }
+}
+
+TEST(a_cut_splits_no_character) {
+    char text[8];
+    fsb_format(text, sizeof text, "%.4s|", CAFE);
+    ck_assert_str_eq(text, "caf|");
+    fsb_format(text, sizeof text, "%.5s|", CAFE "s");
+    ck_assert_str_eq(text, CAFE "|");
+    ck_assert_uint_eq(fsb_format(text, sizeof text, "robo%s", "\U0001f916"), 8);
+    ck_assert_str_eq(text, "robo");
+
+    char path[2 * FSMBOT_FILE_SIZE + 1] = "";
+    for (size_t i = 0; i < FSMBOT_FILE_SIZE; i++)
+        memcpy(path + 2 * i, "\u00e9", sizeof "\u00e9");
+    fsmbot_diagnostic diagnostic;
+    fsb_refuse(&diagnostic, FSMBOT_E_INPUT, "%s", path);
+    fsb_name_file(&diagnostic, path);
+    ck_assert_str_eq(diagnostic.text, path + strlen(path) - (FSMBOT_TEXT_SIZE - 2));
+    ck_assert_str_eq(diagnostic.file, path + strlen(path) - (FSMBOT_FILE_SIZE - 2));
+}
+
+TEST(a_message_shows_what_would_be_hidden_or_broken) {
+    fsmbot_diagnostic diagnostic;
+    fsb_refuse(&diagnostic, FSMBOT_E_INPUT, "'%s' '%s'", "5\u00a0\u200b", "\033caf\xe9");
+    ck_assert_str_eq(diagnostic.text, "'5<U+00A0><U+200B>' '?caf?'");
+
+    const fsmbot_diagnostic hosts = {.code = "c", .text = "\u200b\u00e9\xc3!"};
+    static const char *const lines[] = {"error: ",
+                                        "error: <U+200B>",
+                                        "error: <U+200B>",
+                                        "error: <U+200B>\u00e9",
+                                        "error: <U+200B>\u00e9",
+                                        "error: <U+200B>\u00e9?!"};
+    for (size_t i = 0; i < COUNT(lines); i++) {
+        char line[32];
+        ck_assert_str_eq(fsmbot_diagnostic_format(&hosts, line, strlen(lines[1]) + i), lines[i]);
+    }
+}
