@@ -49,6 +49,7 @@ typedef struct fsb_reporter {
     const char *file;
     struct fsb_loader *loader; // Through which files are read; NULL for the disk.
     bool strict;
+    bool forgives_slips; // The file is part of a recording, so nobody can mend it.
     fsmbot_status status;
     uint32_t count;
     fsmbot_diagnostic first_error;
@@ -59,6 +60,11 @@ void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const
 
 #define FSB_ERROR(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_ERROR, __VA_ARGS__)
 #define FSB_WARN(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_WARNING, __VA_ARGS__)
+// For a file that could run, but not as its writer meant.
+#define FSB_SLIP(reporter, ...)                                                                    \
+    fsb_report(reporter,                                                                           \
+               (reporter)->forgives_slips ? FSMBOT_SEVERITY_WARNING : FSMBOT_SEVERITY_ERROR,       \
+               __VA_ARGS__)
 
 // A hint costs a search of all names, so a file with thousands of faults gets only a few.
 static inline bool fsb_wants_hints(const fsb_reporter *reporter) {

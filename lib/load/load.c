@@ -4,6 +4,7 @@
 #include "arbiter/learning_file.h"
 #include "dispatch/list_file.h"
 #include "engine/builder.h"
+#include "load/recorded.h"
 #include "load/setup.h"
 #include "world/bits.h"
 
@@ -46,6 +47,7 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
     if (fsmbot_tree_builder_new(&config, &reporter->env, &builder, NULL) != FSMBOT_OK)
         return fsb_got(reporter, NULL);
     builder->reporter.loader = loader;
+    builder->reporter.forgives_slips = reporter->forgives_slips;
     if (loader->options.actions)
         fsmbot_builder_add_actions(builder, loader->options.actions);
     fsmbot_builder_add_actions(builder, fsmbot_builtin_actions());
@@ -123,6 +125,16 @@ fsmbot_status fsmbot_behaviour_load_text(const char *text, size_t length, const 
                                          const fsmbot_load_options *options, fsmbot_behaviour **out,
                                          fsmbot_diagnostic *error) {
     return load_behaviour(!text ? NULL : name ? name : "", text, length, options, out, error);
+}
+
+fsmbot_status fsb_load_recorded_behaviour(const char *path, const fsmbot_load_options *options,
+                                          fsmbot_behaviour **out, fsmbot_diagnostic *error) {
+    fsb_loader loader;
+    if (!fsb_loader_init(&loader, options, path))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    loader.reporter.forgives_slips = true;
+    *out = read_behaviour_file(&loader);
+    return fsb_conclude(&loader.reporter, error);
 }
 
 fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid) {
