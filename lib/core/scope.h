@@ -30,4 +30,8 @@ uint32_t fsb_scope_variable(fsb_image *image, fsb_reporter *reporter, uint32_t s
 void fsb_scope_remap(fsb_image *image, fsb_reporter *reporter, uint32_t scope, const char *key,
                      uint32_t slot, fsb_place place);
 
+// store_parse.c: the slot that fsmbot_store_parse() sets in `scope`, or FSB_NONE.
+uint32_t fsb_store_slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
+                           const char *key);
+
 #endif

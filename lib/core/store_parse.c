@@ -29,8 +29,8 @@ static bool is_named(const fsb_image *image, uint32_t scope, const char *subtree
            strcmp(fsb_name_text(&image->names, fsb_scope_at(image, scope)->id), subtree) == 0;
 }
 
-static uint32_t slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
-                        const char *key) {
+uint32_t fsb_store_slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
+                           const char *key) {
     char buffer[FSB_KEY_SIZE];
     const char *name = is_named(store->image, scope, subtree)
                            ? fsb_scope_resolve(store->image, scope, key, buffer)
@@ -83,7 +83,7 @@ static fsmbot_status rehearse(const fsmbot_store *store, const char *subtree, co
     const fsb_image *image = store->image;
     bool has_subtree = false, has_entry = false;
     for (uint32_t scope = 0; scope <= image->scopes.count; scope++) {
-        const uint32_t slot = slot_in(store, scope, subtree, key);
+        const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
         has_subtree = has_subtree || is_named(image, scope, subtree);
         if (slot == FSB_NONE)
             continue;
@@ -108,7 +108,7 @@ fsmbot_status fsmbot_store_parse(fsmbot_store *store, const char *subtree, const
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     const fsmbot_status status = rehearse(store, subtree, key, text, error);
     for (uint32_t scope = 0; status == FSMBOT_OK && scope <= store->image->scopes.count; scope++) {
-        const uint32_t slot = slot_in(store, scope, subtree, key);
+        const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
         if (slot != FSB_NONE &&
             fsb_store_write_parsed(store, slot, type_for(&store->cells[slot], text), text) !=
                 FSMBOT_OK)
