@@ -69,7 +69,7 @@ static FSB_COLD fsmbot_status refuse_key(const fsmbot_store *store, const char *
     for (uint32_t name = 0; name < image->name_slots.count; name++) {
         const char *whole = fsb_name_text(&image->names, name), *colon = strrchr(whole, ':'),
                    *known = colon ? colon + 1 : whole;
-        if (slot_in(store, scope, subtree, known) != FSB_NONE)
+        if (fsb_store_slot_in(store, scope, subtree, known) != FSB_NONE)
             fsb_speller_offer(&speller, known);
     }
     return refuse(error, FSMBOT_NOT_FOUND, "unknown-key", "%s%.80s%s has no entry '%.80s'%s",
