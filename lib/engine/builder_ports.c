@@ -75,11 +75,13 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
                   port->name, value->as.number);
         return false;
     }
+    // A small number with a fraction is in seconds or radians, and the cut would change it much.
     if (value->type == FSMBOT_NUMBER && port->flags & FSMBOT_PORT_TRUNCATED &&
         fabs(value->as.number - trunc(value->as.number)) > 0)
-        FSB_WARN(reporter, builder->place, "fraction",
-                 "'%s' counts whole units, so %g is cut to %g; is the unit right?", port->name,
-                 value->as.number, trunc(value->as.number));
+        fsb_report(reporter, fsb_severity_of_doubt(reporter, fabs(value->as.number) < 10),
+                   builder->place, "fraction",
+                   "'%s' counts whole units, so %g is cut to %g; is the unit right?", port->name,
+                   value->as.number, trunc(value->as.number));
     return value->type != FSMBOT_NUMBER || fsb_check_range(reporter, builder->place, port->name,
                                                            value->as.number, port->min, port->max);
 }
@@ -162,9 +164,14 @@ void fsb_report_unknown_key(fsmbot_builder *builder, const char *key,
             fsb_speller_offer(&speller, port_at(builder, builder->open, i)->name);
     for (; other_keys && *other_keys; other_keys++)
         fsb_speller_offer(&speller, *other_keys);
-    FSB_WARN(&builder->reporter, builder->place, "unknown-key",
-             "%s has no key '%s', so it is ignored%s", action->name, key,
-             fsb_speller_hint(&speller));
+    // A required key is there too, so one that only resembles it was not meant as it.
+    const fsmbot_port *meant = speller.best ? fsb_find_parameter(builder, speller.best) : NULL;
+    const bool is_slip =
+        speller.is_typo || (speller.best && !(meant && meant->flags & FSMBOT_PORT_REQUIRED));
+    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+               builder->place, "unknown-key", "%s has no key '%.100s'%s%s", action->name, key,
+               is_slip || builder->reporter.strict ? "" : ", so it is ignored",
+               fsb_speller_hint(&speller));
 }
 
 void fsmbot_builder_set(fsmbot_builder *builder, const char *key, fsmbot_value value) {
