@@ -240,8 +240,8 @@ static void check(fsmbot_builder *builder) {
                       "only the last child of an Arbiter may be other than a Reflex or a Task");
     }
     fsb_preset_port(builder, TASK, fsmbot_text(""));
-    fsb_preset_port(builder, FEEDBACK, fsmbot_number(0));
-    fsb_preset_port(builder, COMFORT, fsmbot_number(FSB_FIRST_COMFORT));
+    fsb_preset_feeling(builder, FEEDBACK, 0, -1);
+    fsb_preset_feeling(builder, COMFORT, FSB_FIRST_COMFORT, 0);
     fsb_check_tasks(builder);
 }
 

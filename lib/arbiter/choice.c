@@ -136,8 +136,8 @@ static void check_chooser(fsmbot_builder *builder) {
                       "each child of ChoosePlan must be a Plan; put this %s inside one",
                       node->action->name);
     }
-    fsb_preset_port(builder, COMFORT, fsmbot_number(FSB_FIRST_COMFORT));
-    fsb_preset_port(builder, MOOD, fsmbot_number(0));
+    fsb_preset_feeling(builder, COMFORT, FSB_FIRST_COMFORT, 0);
+    fsb_preset_feeling(builder, MOOD, 0, -1);
 }
 
 static int32_t step_plan(fsmbot_context *context, void *state) {

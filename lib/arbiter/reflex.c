@@ -99,6 +99,10 @@ static void check_bounds(fsmbot_builder *builder) {
          (max.type == FSMBOT_NUMBER && priority.as.number > max.as.number)))
         FSB_ERROR(&builder->reporter, builder->place, "out-of-range",
                   "'priority' must lie between 'minPriority' and 'maxPriority'");
+    else if (min.type == FSMBOT_NUMBER && max.type == FSMBOT_NUMBER &&
+             min.as.number > max.as.number)
+        FSB_SLIP(&builder->reporter, builder->place, "reversed-range",
+                 "'minPriority' is greater than 'maxPriority'");
 }
 
 static void check(fsmbot_builder *builder) {

@@ -64,8 +64,8 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 }
 
 static void check(fsmbot_builder *builder) {
-    fsb_preset_port(builder, COMFORT, fsmbot_number(FSB_FIRST_COMFORT));
-    fsb_preset_port(builder, MOOD, fsmbot_number(0));
+    fsb_preset_feeling(builder, COMFORT, FSB_FIRST_COMFORT, 0);
+    fsb_preset_feeling(builder, MOOD, 0, -1);
 }
 
 const fsb_node_type fsb_temperament_nodes[] = {

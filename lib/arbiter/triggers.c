@@ -3,6 +3,7 @@
 
 #include "engine/archive.h"
 #include "engine/body.h"
+#include "engine/draft.h"
 
 static int32_t step_bumped(fsmbot_context *context, void *state) {
     (void)state;
@@ -152,6 +153,11 @@ static void check_changed(fsmbot_builder *builder) {
                   fsb_open_node(builder)->action->name);
 }
 
+// A robot that drives freely would be found stuck.
+static void prepare_stuck(fsmbot_draft *draft) {
+    fsb_check_order(draft, RADIUS, TRAVEL);
+}
+
 const fsb_node_type fsb_trigger_nodes[] = {
     {.action = {FSB_CONDITION("Bumped", step_bumped), .needs = FSMBOT_NEEDS_ROBOT},
      .is_test = true},
@@ -159,7 +165,7 @@ const fsb_node_type fsb_trigger_nodes[] = {
                 .needs = FSMBOT_NEEDS_RANGE},
      .is_test = true},
     {.action = {FSB_CONDITION("Stuck", step_stuck), FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch),
-                .needs = FSMBOT_NEEDS_ROBOT, .persist = persist_stuck},
+                .needs = FSMBOT_NEEDS_ROBOT, .prepare = prepare_stuck, .persist = persist_stuck},
      .is_watcher = fsb_always_watches,
      .is_test = true},
     {.action = {FSB_CONDITION("SignalChanged", step_changed), FSB_PORTS(signal_ports),

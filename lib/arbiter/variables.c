@@ -39,6 +39,15 @@ void fsb_preset_port(fsmbot_builder *builder, size_t port, fsmbot_value value) {
     image->cells.items[slot].declared = declared;
 }
 
+void fsb_preset_feeling(fsmbot_builder *builder, size_t port, double first, double min) {
+    const fsmbot_value given = fsb_literal(builder, port);
+    if (given.type == FSMBOT_NUMBER && (given.as.number < min || given.as.number > 1))
+        FSB_SLIP(&builder->reporter, builder->place, "out-of-range",
+                 "'%s' is %g, and must be from %g to 1",
+                 fsb_open_node(builder)->action->ports[port].name, given.as.number, min);
+    fsb_preset_port(builder, port, fsmbot_number(first));
+}
+
 void fsb_require_parent(fsmbot_builder *builder, const fsmbot_action *parent) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_action *found = builder->behaviour->nodes.items[node->parent].action;

@@ -9,7 +9,7 @@
     {name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, min, max}
 #define FSB_CHANGING(name, fallback, min, max) \
     {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_OUT, fallback, min, max}
-#define FSB_MILLISECONDS(name, fallback) FSB_QUANTITY(name, fallback, 0, 1e15)
+#define FSB_MILLISECONDS(name, fallback) FSB_DURATION(name, 0, fallback, 0)
 
 // These two have no range: a script may overshoot, and readers clamp.
 #define FSB_COMFORT_PORT FSB_CHANGING("comfort", "{comfort}", 0, 0)
@@ -23,6 +23,9 @@ void fsb_publish_port(fsmbot_builder *builder, size_t port);
 
 // Gives the entry of the open node's port a first value, if it has none.
 void fsb_preset_port(fsmbot_builder *builder, size_t port, fsmbot_value value);
+
+// The same for a comfort, a mood or a feedback. A number in the file must be from `min` to 1.
+void fsb_preset_feeling(fsmbot_builder *builder, size_t port, double first, double min);
 
 // Reports unless the open node's parent is a `parent`.
 void fsb_require_parent(fsmbot_builder *builder, const fsmbot_action *parent);

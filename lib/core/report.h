@@ -71,6 +71,12 @@ static inline bool fsb_wants_hints(const fsb_reporter *reporter) {
     return reporter->count < 32;
 }
 
+// For a doubtful part of a file, which is a slip only where that is certain.
+static inline int32_t fsb_severity_of_doubt(const fsb_reporter *reporter, bool is_certain) {
+    return is_certain && !reporter->forgives_slips ? FSMBOT_SEVERITY_ERROR
+                                                   : FSMBOT_SEVERITY_WARNING;
+}
+
 // Passes `block` through, and reports a failed allocation if it is NULL.
 void *fsb_got(fsb_reporter *reporter, void *block);
 

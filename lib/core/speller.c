@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_LETTERS = 64, SHORT_WORD = 4, LONG_WORD = 8 };
+enum { MOST_LETTERS = 64, MOST_EDITS = 3, SHORTEST_PART = 3, SHORT_WORD = 4, LONG_WORD = 8 };
 
 // A flag of a letter that a combining accent follows.
 enum { ACCENTED = 1 << 30 };
@@ -107,7 +107,7 @@ static size_t edit_distance(const letters *a, const letters *b) {
 // As `speed` is of `maxSpeed`: its start or its end, and half of it or more.
 static bool is_main_part(const letters *part, const letters *whole) {
     const size_t size = part->count * sizeof *part->at;
-    return part->count >= SHORT_WORD && part->count <= whole->count &&
+    return part->count >= SHORTEST_PART && part->count <= whole->count &&
            2 * part->count >= whole->count &&
            (memcmp(part->at, whole->at, size) == 0 ||
             memcmp(part->at, whole->at + whole->count - part->count, size) == 0);
@@ -145,8 +145,9 @@ void fsb_speller_offer(fsb_speller *speller, const char *known) {
     if (!spell(speller->word + scope, &word) || !spell(known + scope, &name))
         return;
     const size_t distance = edit_distance(&word, &name);
-    const bool is_plausible = 3 * distance <= word.count || 3 * distance <= name.count ||
-                              is_main_part(&word, &name) || is_main_part(&name, &word);
+    const bool is_plausible =
+        (distance <= MOST_EDITS && (3 * distance <= word.count || 3 * distance <= name.count)) ||
+        is_main_part(&word, &name) || is_main_part(&name, &word);
     if (is_plausible && (!speller->best || distance < speller->distance)) {
         speller->best = known;
         speller->distance = distance;

@@ -116,6 +116,8 @@ static void check_signal(fsmbot_builder *builder) {
     if (name.type == FSMBOT_TEXT && strchr(name.as.text, ';'))
         FSB_ERROR(&builder->reporter, builder->place, "bad-value",
                   "'signal' names one signal, not a list; put a Signal for each under an Or");
+    else if (name.type == FSMBOT_TEXT && !name.as.text[0])
+        FSB_SLIP(&builder->reporter, builder->place, "bad-value", "'signal' is empty");
     check_comparison(builder);
 }
 

@@ -96,7 +96,7 @@ static uint32_t children_named(fsmbot_builder *builder, const char *word, size_t
         fsb_speller_offer(&speller, known);
     }
     if (!found)
-        FSB_WARN(&builder->reporter, builder->place, "bad-value",
+        FSB_SLIP(&builder->reporter, builder->place, "bad-value",
                  "'among' names '%.60s', which the list does not have%s", name,
                  fsb_speller_hint(&speller));
     return found;
@@ -148,12 +148,13 @@ static int32_t step_sleep_debt(fsmbot_context *context, void *state) {
     return fsb_status_for(debt >= 1);
 }
 
-static const fsmbot_port held_ports[] = {FSB_SPAN("holdTime_ms", FSMBOT_PORT_REQUIRED, NULL, 0)};
+static const fsmbot_port held_ports[] = {
+    FSB_DURATION("holdTime_ms", FSMBOT_PORT_REQUIRED, NULL, 0)};
 static const fsmbot_port decision_ports[] = {FSB_OUTPUT("output", FSMBOT_TEXT),
                                              FSB_INPUT("among", FSMBOT_TEXT, NULL), FSB_OWN_SLOT};
-static const fsmbot_port debt_ports[] = {FSB_OUTPUT("debt", FSMBOT_NUMBER),
-                                         FSB_SPAN("tiringTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1),
-                                         FSB_SPAN("restingTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1)};
+static const fsmbot_port debt_ports[] = {
+    FSB_OUTPUT("debt", FSMBOT_NUMBER), FSB_DURATION("tiringTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1),
+    FSB_DURATION("restingTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1)};
 
 #define WITH_HISTORY FSB_KEPT(history), .persist = persist_history
 

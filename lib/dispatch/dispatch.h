@@ -21,6 +21,9 @@ enum { FSB_SUBJECT, FSB_ABOVE, FSB_BELOW, FSB_EQUALS, FSB_HYSTERESIS, FSB_OPTION
 #define FSB_SPAN(name, flags, fallback, min)                                                       \
     { name, FSMBOT_NUMBER, FSMBOT_PORT_IN | (flags), fallback, min, 1e15 }
 
+#define FSB_DURATION(name, flags, fallback, min)                                                   \
+    FSB_SPAN(name, FSMBOT_PORT_TRUNCATED | (flags), fallback, min)
+
 static inline const fsb_node *fsb_child(const fsmbot_context *context, const fsb_node *parent,
                                         uint32_t child) {
     return &context->nodes[context->links[parent->detail + child]];

@@ -72,8 +72,9 @@ static void cut_power(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port animation_ports[] = {
-    FSB_NEEDED("animations", FSMBOT_TEXT, FSMBOT_PORT_CUES), FSB_SPAN("duration_ms", 0, "1000", 0)};
-static const fsmbot_port idle_ports[] = {FSB_SPAN("duration_ms", 0, NULL, 0)};
+    FSB_NEEDED("animations", FSMBOT_TEXT, FSMBOT_PORT_CUES),
+    FSB_DURATION("duration_ms", 0, "1000", 0)};
+static const fsmbot_port idle_ports[] = {FSB_DURATION("duration_ms", 0, NULL, 0)};
 static const fsmbot_signal idle_signals[] = {{"completed", FSMBOT_SIGNAL_OPTIONAL}};
 
 const fsmbot_action fsb_anim_sequence_action = {.size = sizeof(fsmbot_action),

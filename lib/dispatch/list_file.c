@@ -27,9 +27,14 @@ static void add_placeholder(fsb_list_reader *r) {
     fsmbot_builder_end(r->builder);
 }
 
+// For a key that has no default.
+static fsb_clause value_of(fsb_list_reader *r, fsb_clause mapping, const char *key) {
+    return fsb_clause_given(r, mapping, fsb_lookup(mapping.node, key), key, false);
+}
+
 // Empty unless the key has a single value.
 static const char *text_of(fsb_list_reader *r, fsb_clause mapping, const char *key) {
-    const fsb_clause value = fsb_clause_value(r, mapping, key);
+    const fsb_clause value = value_of(r, mapping, key);
     return value.node && fsb_is_kind(fsb_go_to(r, value), value.node, FSB_SCALAR, key)
                ? value.node->text
                : "";
@@ -102,14 +107,14 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
     static const char *const keys[] = {"conditionID", "conditionType", "holdTime_ms",
                                        "condition",   "conditions",    NULL};
     const char *id = text_of(r, condition, "conditionID");
-    const fsb_clause hold_time = fsb_clause_value(r, condition, "holdTime_ms");
+    const fsb_clause hold_time = value_of(r, condition, "holdTime_ms");
     const fsb_yaml *type = fsb_lookup(condition.node, "conditionType");
     // With no type it gives another condition a name, or a hold time.
     const bool is_bare =
         type ? strcmp(type->text, "Held") == 0 : fsb_lookup(condition.node, "condition") != NULL;
     if (hold_time.node) {
         begin(r, condition, &fsb_conditions[FSB_HELD].action, id);
-        fsb_read_port(r, "holdTime_ms", hold_time);
+        fsb_read_port(r, "holdTime_ms", condition, fsb_lookup(condition.node, "holdTime_ms"));
     }
     const bool has_own_node = !is_bare || !hold_time.node;
     if (!type && is_bare && has_own_node)
@@ -127,7 +132,8 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
 // Outermost first, as in fsb_wrappers.
 #define WRAPPER_KEYS                                                                               \
     "weight", "cooldown_ms", "wantsToBeActivatedCondition", "cancelCondition", "runningVariable"
-#define BEHAVIOUR_KEYS WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "$schema"
+#define BEHAVIOUR_KEYS                                                                             \
+    WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "settingRanges", "$schema"
 
 // Returns how many nodes it has opened. A port of the class wins over a wrapper's key.
 static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
@@ -135,14 +141,18 @@ static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
     static const char *const keys[] = {WRAPPER_KEYS};
     uint32_t opened = 0;
     for (size_t i = 0; i < FSB_COUNT(keys); i++) {
-        const fsb_clause value = fsb_clause_value(r, behaviour, keys[i]);
         const fsmbot_action *wrapper = &fsb_wrappers[i].action;
-        if (!value.node || fsb_port_for_key(action, keys[i]))
+        if (fsb_port_for_key(action, keys[i]))
+            continue;
+        const fsb_clause value =
+            (wrapper->port_count > 0 ? value_of : fsb_clause_value)(r, behaviour, keys[i]);
+        if (!value.node)
             continue;
         begin(r, behaviour, wrapper, "");
         opened++;
         if (wrapper->port_count > 0)
-            fsb_read_port(r, wrapper->ports[0].name, value);
+            fsb_read_port(r, wrapper->ports[0].name, behaviour,
+                          fsb_lookup(behaviour.node, keys[i]));
         else
             read_entry(r, value, CONDITION);
     }
@@ -189,6 +199,7 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
         fsb_lookup(behaviour.node, "behavior") && !fsb_lookup(behaviour.node, "behaviorClass");
     fsb_settings settings;
     fsb_open_settings(r, &behaviour, is_use, &settings);
+    fsb_check_ranges(r, behaviour);
     const fsmbot_action *action = is_use ? &fsb_dispatchers[FSB_PASS_THROUGH].action
                                          : class_named(r, behaviour, "behaviorClass");
     uint32_t opened = open_wrappers(r, behaviour, action) + 1;
@@ -199,7 +210,8 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
     begin(r, behaviour, action, animation.node ? animation.node->text : id);
     for (size_t i = 0; i < FSB_COUNT(wrapper_keys); i++)
         if (fsb_port_for_key(action, wrapper_keys[i]))
-            fsb_read_port(r, wrapper_keys[i], fsb_clause_value(r, behaviour, wrapper_keys[i]));
+            fsb_read_port(r, wrapper_keys[i], behaviour,
+                          fsb_lookup(behaviour.node, wrapper_keys[i]));
     if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE))
         read_engine(r, behaviour, action);
     else

@@ -22,10 +22,15 @@ const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key
     return NULL;
 }
 
+// Of the open node, or NULL.
+static const fsmbot_port *open_port(const fsb_list_reader *r, const char *key) {
+    return fsb_has_open_node(r->builder, true)
+               ? fsb_port_for_key(fsb_open_node(r->builder)->action, key)
+               : NULL;
+}
+
 static bool takes_path(const fsb_list_reader *r, const char *key) {
-    const fsmbot_port *port = fsb_has_open_node(r->builder, true)
-                                  ? fsb_port_for_key(fsb_open_node(r->builder)->action, key)
-                                  : NULL;
+    const fsmbot_port *port = open_port(r, key);
     return port && port->type == FSMBOT_PATH;
 }
 
@@ -40,9 +45,11 @@ static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const c
     else if (node->kind == FSB_MAPPING || !*separators)
         FSB_CLAUSE_ERROR(r, value, "bad-value", "'%.60s' must be a single value or a list of them",
                          key);
+    if (node->kind == FSB_LIST)
+        fsb_refuse_blanks(r, value);
     for (uint32_t i = 0; node->kind == FSB_LIST && *separators && i < node->count; i++) {
         append(r, text, i > 0 ? (const char[]){*separators, '\0'} : "");
-        const fsb_clause item = fsb_clause_part(r, value, fsb_item(node, i));
+        const fsb_clause item = fsb_clause_given(r, value, fsb_item(node, i), key, false);
         const bool is_point = item.node && strchr(item.node->text, ';') && takes_path(r, key);
         append(r, text, is_point ? "[" : "");
         spell(r, key, item, separators + 1, text);
@@ -50,12 +57,22 @@ static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const c
     }
 }
 
-void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause value) {
+// To a tree, empty text means that a port is left alone.
+static bool loses_empty_text(const fsmbot_port *port) {
+    return port &&
+           (port->type == FSMBOT_NUMBER || port->type == FSMBOT_BOOL || port->type == FSMBOT_POINT);
+}
+
+void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole, const fsb_yaml *given) {
+    const fsmbot_port *port = open_port(r, key);
+    const fsb_clause value = fsb_clause_given(r, whole, given, key, port && port->fallback);
     fsb_bytes text = {0};
     if (!value.node)
         return;
     spell(r, key, value, ";,", &text);
     fsb_go_to(r, value);
+    if (text.count == 0 && value.node->kind != FSB_MAPPING && loses_empty_text(port))
+        FSB_SLIP(&r->builder->reporter, value.node->place, "bad-value", "'%s' is empty", key);
     fsmbot_builder_set(r->builder, key, fsmbot_text(text.items ? text.items : ""));
     fsb_release(&r->builder->reporter.env, text.items);
 }
@@ -87,7 +104,6 @@ void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *o
     for (uint32_t i = 0; i < mapping.node->count && fsb_has_open_node(r->builder, true); i++) {
         const fsb_clause key = {.node = fsb_key(mapping.node, i), .source = mapping.source};
         if (!is_one_of(key.node->text, own_keys) && !is_unknown(r, key, own_keys))
-            fsb_read_port(r, key.node->text,
-                          fsb_clause_part(r, mapping, fsb_value(mapping.node, i)));
+            fsb_read_port(r, key.node->text, mapping, fsb_value(mapping.node, i));
     }
 }

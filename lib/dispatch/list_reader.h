@@ -71,21 +71,29 @@ fsb_clause fsb_find_definition(fsb_list_reader *r, fsb_clause id);
 void fsb_warn_of_unused(fsb_list_reader *r, const fsb_list_source *source);
 void fsb_close_sources(fsb_list_reader *r);
 
-// list_settings.c. The first two put a setting's value in the place of its `$name`. A null comes
+// list_settings.c. The first four put a setting's value in the place of its `$name`. A null comes
 // back without a node.
 fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key);
 fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part);
-// A null means that the key is absent, so a value that was forgotten must not pass for one.
+fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *name);
+// For a value of `key`, as opposed to a child. A null is a slip, unless it is that of a setting
+// which is null by default, and no default of the key's would take its place.
+fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+                            const char *key, bool has_default);
+// A null child is left out, so one that was forgotten must not pass for null.
 void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole);
 // Puts the behaviour's `settings`, if it has any, in force in `frame`.
 void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use, fsb_settings *frame);
 // Reports each that nothing beneath has.
 void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame);
 
+// list_ranges.c
+void fsb_check_ranges(fsb_list_reader *r, fsb_clause behaviour);
+
 // list_ports.c. NULL if the action has none so named.
 const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key);
 // Each of these sets ports of the open node.
-void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause value);
+void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole, const fsb_yaml *given);
 // Every key of `mapping` but those in `own_keys`, which is ended by NULL.
 void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys);
 

@@ -13,16 +13,19 @@ static uint32_t index_of(const fsb_settings *frame, const char *name) {
     return FSB_NONE;
 }
 
-// Also notes in each frame that its setting of this name is a known one.
-static fsb_clause look_up(fsb_settings *frame, const char *name) {
+// Also notes in each frame that its setting of this name is a known one. `fallback` becomes the
+// innermost value.
+static fsb_clause look_up(fsb_settings *frame, const char *name, const fsb_yaml **fallback) {
     fsb_clause found = {0};
     for (; frame; frame = frame->outer) {
         const uint32_t index = index_of(frame, name);
-        if (index != FSB_NONE) {
-            frame->known |= (uint64_t)1 << index;
-            found = (fsb_clause){fsb_value(frame->mapping, index), frame->source,
-                                 frame->is_given ? frame->outer : frame, frame->trail};
-        }
+        if (index == FSB_NONE)
+            continue;
+        frame->known |= (uint64_t)1 << index;
+        if (!found.node && fallback)
+            *fallback = fsb_value(frame->mapping, index);
+        found = (fsb_clause){fsb_value(frame->mapping, index), frame->source,
+                             frame->is_given ? frame->outer : frame, frame->trail};
     }
     return found;
 }
@@ -32,26 +35,66 @@ static void offer_keys(fsb_speller *speller, const fsb_yaml *mapping) {
         fsb_speller_offer(speller, fsb_key(mapping, i)->text);
 }
 
-fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part) {
+static bool is_reference(const fsb_yaml *node) {
+    return node && node->text[0] == '$' && node->text[1] != '$';
+}
+
+// The setting `name`, as it is where `user` stands.
+static fsb_clause find_setting(fsb_list_reader *r, fsb_clause user, const char *name,
+                               const fsb_yaml **fallback) {
+    const fsb_clause value = look_up(user.settings, name, fallback);
+    if (value.node)
+        return value;
+    fsb_speller speller = {.word = name};
+    for (const fsb_settings *frame = user.settings; frame; frame = frame->outer)
+        offer_keys(&speller, frame->mapping);
+    FSB_CLAUSE_ERROR(r, user, "unknown-setting", "there is no setting '%.100s' here%s", name,
+                     fsb_speller_hint(&speller));
+    return value;
+}
+
+// `is_optional` says whether it came through settings, none of which has a value by default.
+static fsb_clause resolve(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+                          bool *is_optional) {
     fsb_clause clause = {part, whole.source, whole.settings, whole.trail};
-    for (int hops = 0; clause.node && clause.node->text[0] == '$' && clause.node->text[1] != '$';
-         hops++) {
-        fsb_speller speller = {.word = clause.node->text + 1};
-        const fsb_clause value = look_up(clause.settings, speller.word);
+    *is_optional = is_reference(part);
+    for (int hops = 0; clause.node && is_reference(clause.node); hops++) {
         if (hops == FSB_MOST_SETTINGS) {
             FSB_CLAUSE_ERROR(r, clause, "recursion", "the setting '%.100s' is made of itself",
-                             speller.word);
+                             clause.node->text + 1);
             return (fsb_clause){0};
         }
-        if (!value.node) {
-            for (const fsb_settings *frame = clause.settings; frame; frame = frame->outer)
-                offer_keys(&speller, frame->mapping);
-            FSB_CLAUSE_ERROR(r, clause, "unknown-setting", "there is no setting '%.100s' here%s",
-                             speller.word, fsb_speller_hint(&speller));
-        }
-        clause = value;
+        const fsb_yaml *fallback = NULL;
+        clause = find_setting(r, clause, clause.node->text + 1, &fallback);
+        *is_optional =
+            *is_optional && fallback && (fsb_is_null(fallback) || is_reference(fallback));
     }
+    return clause;
+}
+
+fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part) {
+    bool is_optional;
+    const fsb_clause clause = resolve(r, whole, part, &is_optional);
     return clause.node && !fsb_is_null(clause.node) ? clause : (fsb_clause){0};
+}
+
+fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *name) {
+    whole.node = name;
+    const fsb_clause value = find_setting(r, whole, name->text, NULL);
+    return fsb_clause_part(r, value, value.node);
+}
+
+fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+                            const char *key, bool has_default) {
+    bool is_optional;
+    const fsb_clause clause = resolve(r, whole, part, &is_optional);
+    if (!clause.node || !fsb_is_null(clause.node))
+        return clause;
+    // A blank has been refused.
+    if (!fsb_is_blank(clause.node) && (has_default || !is_optional))
+        fsb_report_kind(fsb_go_to(r, clause), clause.node, FSB_SCALAR,
+                        is_reference(part) ? part->text + 1 : key);
+    return (fsb_clause){0};
 }
 
 fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key) {
@@ -64,9 +107,7 @@ void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole) {
         const fsb_clause part = {.node = (is_mapping ? fsb_key : fsb_item)(whole.node, i),
                                  .source = whole.source};
         if (is_mapping && fsb_is_blank(fsb_value(whole.node, i)))
-            FSB_CLAUSE_ERROR(r, part, "bad-value",
-                             "'%.60s' has no value; give one, or null to leave it out",
-                             part.node->text);
+            FSB_CLAUSE_ERROR(r, part, "bad-value", "'%.60s' has no value", part.node->text);
         else if (!is_mapping && fsb_is_blank(part.node))
             FSB_CLAUSE_ERROR(r, part, "bad-value", "this item is empty");
     }
@@ -87,7 +128,7 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
     }
     fsb_refuse_blanks(r, given);
     for (uint32_t i = 0; i < given.node->count; i++)
-        look_up(frame->outer, fsb_key(given.node, i)->text);
+        look_up(frame->outer, fsb_key(given.node, i)->text, NULL);
     if (frame->outer && !frame->outer->beneath)
         frame->outer->beneath = given.node;
     frame->mapping = given.node;

@@ -9,7 +9,7 @@ library_sources += files(
   'watchers.c',
   'wrappers.c',
 )
-hosted_sources += files('list_file.c', 'list_ports.c', 'list_settings.c', 'list_sources.c')
+hosted_sources += files('list_file.c', 'list_ports.c', 'list_ranges.c', 'list_settings.c', 'list_sources.c')
 
 builtin_actions += ['anim_sequence', 'idle', 'power_off']
 

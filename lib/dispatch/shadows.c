@@ -16,6 +16,16 @@ static const char *branch_name(const fsmbot_builder *builder, uint32_t branch) {
     return fsb_node_name(builder, branch);
 }
 
+// A slot of another file's list, filled with what never gives way, disables the rest of that list.
+static bool fills_slot(const fsmbot_behaviour *behaviour, const fsb_node *dispatcher,
+                       uint32_t branch) {
+    const fsb_node *node = &behaviour->nodes.items[branch];
+    while (node->file == dispatcher->file && fsb_is_wrapper(node))
+        node =
+            &behaviour->nodes.items[behaviour->links.items[node->detail + node->child_count - 1]];
+    return dispatcher->file != 0 && node->file != dispatcher->file;
+}
+
 // Tries each child of the dispatcher that comes before `rank`.
 static bool is_shadowed(fsmbot_builder *builder, fsb_prover *prover, const fsb_node *dispatcher,
                         uint32_t rank, uint32_t branch) {
@@ -26,8 +36,10 @@ static bool is_shadowed(fsmbot_builder *builder, fsb_prover *prover, const fsb_n
                          (fsb_claim){children[higher], true, false, is_child}))
             continue;
         fsb_report_in_file_of(builder, branch);
-        FSB_WARN(
-            &builder->reporter, builder->behaviour->nodes.items[branch].place, "shadowed",
+        const bool is_slip = fills_slot(builder->behaviour, dispatcher, children[higher]);
+        fsb_report(
+            &builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+            builder->behaviour->nodes.items[branch].place, "shadowed",
             "'%.80s' can never start: whenever it is willing, so is '%.80s', which outranks it",
             branch_name(builder, branch), branch_name(builder, children[higher]));
         return true;

@@ -94,7 +94,7 @@ static void check_flag(fsmbot_builder *builder) {
 
 static const fsmbot_port weighted_ports[] = {FSB_SPAN("weight", FSMBOT_PORT_REQUIRED, NULL, 1e-9)};
 static const fsmbot_port cooldown_ports[] = {
-    FSB_SPAN("cooldown_ms", FSMBOT_PORT_REQUIRED, NULL, -1)};
+    FSB_DURATION("cooldown_ms", FSMBOT_PORT_REQUIRED, NULL, -1)};
 static const fsmbot_port flag_ports[] = {FSB_NEEDED("variable", FSMBOT_UNSET, FSB_PORT_ENTRY)};
 
 const fsb_node_type fsb_wrappers[] = {

@@ -81,9 +81,13 @@ static void check_write(fsmbot_builder *builder, const fsb_access *access, surve
     if (!can_be_used(builder, access->slot) && !found.has_computed_read && !builder->has_unknowns &&
         !facts->is_reported) {
         facts->is_reported = true;
-        FSB_WARN(&builder->reporter, access->place, "never-read",
-                 "variable '%s' is written but never read%s", speller.word,
-                 nearest(builder, &speller, can_be_used));
+        const char *hint = nearest(builder, &speller, can_be_used);
+        // The host may read any variable, but hardly one that is a parameter's name misspelt.
+        const bool is_slip =
+            speller.is_typo && builder->facts.items[fsb_image_find(image, speller.best)].port;
+        fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+                   access->place, "never-read", "variable '%s' is written but never read%s",
+                   speller.word, hint);
     } else if (!port || port->type == FSMBOT_UNSET || access->type == FSMBOT_UNSET) {
         return;
     } else if (access->type != port->type) {
@@ -102,7 +106,7 @@ static void check_timeliness(fsmbot_builder *builder, const fsb_access *access) 
     const fsb_variable_facts *facts = &builder->facts.items[access->slot];
     if (facts->port && facts->port->flags & FSB_PORT_READ_ONCE && !facts->is_read &&
         (access->init_of == 0 || access->init_of > facts->node))
-        FSB_WARN(&builder->reporter, access->place, "never-read",
+        FSB_SLIP(&builder->reporter, access->place, "never-read",
                  "'%s' is read only as the run starts; write it in the flow's onInit, or write "
                  "the state's 'target'",
                  fsb_image_slot_name(&builder->behaviour->image, access->slot));

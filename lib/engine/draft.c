@@ -1,5 +1,13 @@
 // What an action's `prepare` may ask and change.
+#include "engine/draft.h"
+
+#include "core/format.h"
 #include "engine/builder.h"
+
+#include <math.h>
+
+// No robot of this kind is faster, in m/s.
+enum { FASTEST = 10 };
 
 struct fsmbot_draft {
     fsmbot_builder *builder;
@@ -87,4 +95,38 @@ void fsmbot_draft_report(fsmbot_draft *draft, int32_t severity, size_t port, con
                                 : node->place;
     fsb_report(&builder->reporter, severity, place, code, "%s '%s': %s", fsb_node_noun(node),
                fsb_node_name(builder, draft->node), text);
+}
+
+double fsb_settled_number(const fsmbot_draft *draft, size_t port) {
+    const fsmbot_value value = fsmbot_draft_get(draft, port);
+    if (value.type != FSMBOT_NUMBER)
+        return NAN;
+    const fsb_variable_facts *facts = &draft->builder->facts.items[slot_of(draft, port)];
+    return facts->is_written || facts->is_written_by_tree || facts->is_input ? (double)NAN
+                                                                             : value.as.number;
+}
+
+void fsb_refuse_port(fsmbot_draft *draft, size_t port, const char *code, const char *text) {
+    fsmbot_draft_report(draft, fsb_severity_of_doubt(&draft->builder->reporter, true), port, code,
+                        text);
+}
+
+static const char *name_of(const fsmbot_draft *draft, size_t port) {
+    return draft->builder->behaviour->nodes.items[draft->node].action->ports[port].name;
+}
+
+void fsb_check_order(fsmbot_draft *draft, size_t low, size_t high) {
+    char text[96];
+    fsb_format(text, sizeof text, "'%s' is greater than '%s'", name_of(draft, low),
+               name_of(draft, high));
+    if (fsb_settled_number(draft, low) > fsb_settled_number(draft, high))
+        fsb_refuse_port(draft, low, "reversed-range", text);
+}
+
+void fsb_check_speed(fsmbot_draft *draft, size_t port) {
+    char text[96];
+    fsb_format(text, sizeof text, "'%s' is in m/s, and must be at most %d", name_of(draft, port),
+               FASTEST);
+    if (fsb_settled_number(draft, port) > FASTEST)
+        fsb_refuse_port(draft, port, "out-of-range", text);
 }

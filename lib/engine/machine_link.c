@@ -156,7 +156,13 @@ static void visit_words(fsmbot_builder *builder, const fsb_state *state, uint32_
 // `coin` and `coin|push` spell their signals out.
 static void add_spelled_signal(fsmbot_builder *builder, const fsb_state *state, uint32_t transition,
                                const char *word) {
-    (void)transition;
+    fsb_speller speller = {.word = word};
+    fsb_speller_offer(&speller, "timeout");
+    if (speller.is_typo && strcmp(word, "timeout") != 0 &&
+        builder->facts.items[state->timeout].is_given)
+        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].place,
+                 "unmatched-pattern", "the 'timeout' of '%s' does not signal '%s'%s",
+                 fsb_node_name(builder, state->node), word, fsb_speller_hint(&speller));
     add_host_route(builder, state, name_of(builder, word));
 }
 
@@ -215,14 +221,17 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
     for (uint32_t i = 0, length = 0; i < state->route_count && length < sizeof signals; i++) {
         const char *signal =
             fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal);
+        // A host's signals, such as `button1`, may well differ from another state's by one letter.
         fsb_speller_offer(&speller, signal);
+        if (speller.best == signal && i > behaviour->nodes.items[state->node].action->signal_count)
+            speller.is_typo = speller.distance == 0;
         length += (uint32_t)fsb_format(signals + length, sizeof signals - length, "%s%s",
                                        i ? ", " : ", which are ", signal);
     }
-    FSB_WARN(&builder->reporter, draft->place, "unmatched-pattern",
-             "'%.80s' matches none of the signals of '%s'%s", pattern,
-             fsb_node_name(builder, state->node),
-             speller.best ? fsb_speller_hint(&speller) : signals);
+    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, speller.is_typo),
+               draft->place, "unmatched-pattern", "'%.80s' matches none of the signals of '%s'%s",
+               pattern, fsb_node_name(builder, state->node),
+               speller.best ? fsb_speller_hint(&speller) : signals);
 }
 
 // States of several classes share patterns, so only a near miss is worth a word.
@@ -238,8 +247,8 @@ static void report_misspelt_word(fsmbot_builder *builder, const fsb_state *state
         fsb_speller_offer(
             &speller,
             fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal));
-    if (speller.best && speller.distance <= 2)
-        FSB_WARN(&builder->reporter, builder->transitions.items[transition].place,
+    if (speller.is_typo)
+        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].place,
                  "unmatched-pattern", "'%.80s' is none of the signals of '%s'%s", word,
                  fsb_node_name(builder, state->node), fsb_speller_hint(&speller));
 }

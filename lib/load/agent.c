@@ -14,19 +14,26 @@ static void at(fsmbot_builder *builder, const fsb_yaml *node) {
     fsmbot_builder_at(builder, node->place.line, node->place.column);
 }
 
+// A program or a set of transitions with nothing in it means just what it says.
+static bool is_left_empty(const fsb_yaml *node) {
+    return !node || fsb_is_null(node);
+}
+
 static void read_program(fsmbot_builder *builder, int32_t when, const char *key,
                          const fsb_yaml *program) {
-    if (program && program->kind == FSB_SCALAR && !fsb_is_null(program)) {
+    if (is_left_empty(program))
+        return;
+    if (program->kind == FSB_SCALAR) {
         at(builder, program);
         fsmbot_builder_program(builder, when, program->text);
         return;
     }
-    if (!program || !fsb_is_kind(&builder->reporter, program, FSB_LIST, key))
+    if (!fsb_is_kind(&builder->reporter, program, FSB_LIST, key))
         return;
     for (uint32_t i = 0; i < program->count; i++) {
         const fsb_yaml *token = fsb_item(program, i);
         at(builder, token);
-        if (token->kind == FSB_SCALAR && (token->text[0] || !token->is_plain))
+        if (token->kind == FSB_SCALAR && !fsb_is_blank(token))
             fsmbot_builder_token(builder, when, token->text);
         else
             FSB_ERROR(&builder->reporter, token->place, "bad-value",
@@ -34,18 +41,26 @@ static void read_program(fsmbot_builder *builder, int32_t when, const char *key,
     }
 }
 
+// The mapping under `name`, which must have the key `needed`.
+static fsb_section open_with(fsmbot_builder *builder, const fsb_yaml *name, const fsb_yaml *value,
+                             const char *needed) {
+    fsb_section section =
+        fsb_section_open(&builder->reporter, fsb_is_null(value) ? NULL : value, name->text);
+    section.place = name->place;
+    fsb_require(&section, (const char *const[]){needed, NULL});
+    return section;
+}
+
 static void read_transitions(fsmbot_builder *builder, const fsb_yaml *transitions) {
-    if (!fsb_is_kind(&builder->reporter, transitions, FSB_MAPPING, "transitions"))
+    if (is_left_empty(transitions) ||
+        !fsb_is_kind(&builder->reporter, transitions, FSB_MAPPING, "transitions"))
         return;
     for (uint32_t i = 0; i < transitions->count; i++) {
         const fsb_yaml *pattern = fsb_key(transitions, i);
-        fsb_section section =
-            fsb_section_open(&builder->reporter, fsb_value(transitions, i), pattern->text);
-        section.place = pattern->place;
-        fsb_require(&section, (const char *const[]){"to", NULL});
+        fsb_section section = open_with(builder, pattern, fsb_value(transitions, i), "to");
         const fsb_yaml *target = fsb_take_text(&section, "to"),
                        *program = fsb_take(&section, "onTransition");
-        fsb_section_close(&section);
+        fsb_section_close_strictly(&section);
         if (!target || target->text[0] == '\0') {
             builder->has_unknowns = true;
             continue;
@@ -76,11 +91,39 @@ static void read_path(fsmbot_builder *builder, const char *key, const fsb_yaml *
     fsb_release(&reporter->env, points);
 }
 
+// Why a key that a state does not have was surely meant to do something, or NULL.
+static const char *misplacement(const fsmbot_action *action, const char *key,
+                                const fsb_yaml *value) {
+    if (strcmp(key, "to") == 0 || strcmp(key, "onTransition") == 0)
+        return "it belongs in a transition";
+    if (fsb_lookup(value, "to"))
+        return "indent a transition under 'transitions'";
+    if (fsb_lookup(value, "class") || strcmp(key, "states") == 0)
+        return "a state belongs under the 'states' of its machine";
+    for (size_t i = 0; i < action->port_count; i++)
+        if (strcmp(action->ports[i].name, key) == 0)
+            return "that is a variable of the state, which only the state or a program sets";
+    return NULL;
+}
+
+static void report_unknown_key(fsmbot_builder *builder, const fsb_yaml *key,
+                               const fsb_yaml *value) {
+    if (!fsb_has_open_node(builder, true))
+        return;
+    const fsmbot_action *action = fsb_open_node(builder)->action;
+    const char *why = misplacement(action, key->text, value);
+    at(builder, key);
+    if (why && action != &fsb_unknown_action)
+        FSB_SLIP(&builder->reporter, key->place, "unknown-key", "%s has no key '%.60s'; %s",
+                 action->name, key->text, why);
+    else
+        fsb_report_unknown_key(builder, key->text, state_keys);
+}
+
 static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const fsb_yaml *value) {
     const fsmbot_port *port = fsb_find_parameter(builder, key->text);
     if (!port) {
-        at(builder, key);
-        fsb_report_unknown_key(builder, key->text, state_keys);
+        report_unknown_key(builder, key, value);
         return;
     }
     const bool is_list = value->kind == FSB_LIST;
@@ -95,7 +138,10 @@ static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const f
     } else if (is_list && (port->type == FSMBOT_PATH || port->type == FSMBOT_UNSET)) {
         read_path(builder, key->text, value);
     } else if (value->kind == FSB_SCALAR) {
-        fsmbot_builder_set(builder, key->text, fsmbot_text(value->text));
+        // For a port of another type, the builder refuses a null.
+        if ((port->type != FSMBOT_TEXT && port->type != FSMBOT_UNSET) ||
+            fsb_is_kind(&builder->reporter, value, FSB_SCALAR, key->text))
+            fsmbot_builder_set(builder, key->text, fsmbot_text(value->text));
     } else {
         FSB_ERROR(&builder->reporter, value->place, "bad-value", "'%s' must be %s", key->text,
                   port->type == FSMBOT_UNSET ? "a single value, a point or a path"
@@ -105,9 +151,7 @@ static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const f
 
 static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_yaml *name,
                                       const fsb_yaml *state) {
-    fsb_section section = fsb_section_open(&builder->reporter, state, name->text);
-    section.place = name->place;
-    fsb_require(&section, (const char *const[]){"class", NULL});
+    fsb_section section = open_with(builder, name, state, "class");
     const fsb_yaml *class_name = fsb_take_text(&section, "class");
     if (!class_name || class_name->text[0] == '\0')
         return &fsb_unknown_action;
@@ -180,13 +224,13 @@ static void read_setting(fsmbot_builder *builder, fsb_section *flow, const char 
 
 // Wheelly's own idle agent has this slip, and the Java executor says nothing.
 static void warn_of_stray_transitions(fsb_section *flow) {
-    for (uint32_t i = 0; flow->mapping && i < flow->mapping->count; i++)
-        if (strcmp(fsb_key(flow->mapping, i)->text, "transitions") == 0) {
-            fsb_take(flow, "transitions");
-            FSB_WARN(flow->reporter, fsb_key(flow->mapping, i)->place, "unknown-key",
-                     "'flow' has no key 'transitions', so these are ignored; indent them under "
-                     "their state");
-        }
+    const fsb_yaml *key = fsb_find_key(flow->mapping, "transitions");
+    if (!key)
+        return;
+    fsb_take(flow, "transitions");
+    FSB_WARN(
+        flow->reporter, key->place, "unknown-key",
+        "'flow' has no key 'transitions', so these are ignored; indent them under their state");
 }
 
 // Fills the open machine, or with none open makes the root.
@@ -194,6 +238,8 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yam
     fsb_section agent = fsb_section_open_root(&builder->reporter, root, "the agent");
     fsb_require(&agent, (const char *const[]){"flow", NULL});
     fsb_section flow = fsb_section_open(&builder->reporter, fsb_take(&agent, "flow"), "flow");
+    fsb_refuse_keys(&agent, (const char *const[]){"entry", "exitFirst", "onInit", "states", NULL},
+                    "indent it under 'flow'");
     fsb_section_close(&agent);
     if (!flow.mapping) {
         if (builder->reporter.status == FSMBOT_OK)
@@ -211,6 +257,8 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yam
     read_program(builder, FSMBOT_ON_INIT, "onInit", fsb_take(&flow, "onInit"));
     fsb_read_states(loader, builder, fsb_take(&flow, "states"));
     warn_of_stray_transitions(&flow);
+    fsb_refuse_keys(&flow, (const char *const[]){"onEntry", "onExit", "timeout", NULL},
+                    "indent it under its state");
     fsb_section_close(&flow);
     if (is_root)
         fsmbot_builder_end(builder);

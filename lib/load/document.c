@@ -266,11 +266,21 @@ void fsb_document_release(fsb_document *document, const fsmbot_env *env) {
     fsb_release(env, document->links.items);
 }
 
-const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key) {
+static uint32_t find_pair(const fsb_yaml *mapping, const char *key) {
     for (uint32_t i = 0; mapping && mapping->kind == FSB_MAPPING && i < mapping->count; i++)
         if (strcmp(fsb_key(mapping, i)->text, key) == 0)
-            return fsb_value(mapping, i);
-    return NULL;
+            return i;
+    return FSB_NONE;
+}
+
+const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key) {
+    const uint32_t pair = find_pair(mapping, key);
+    return pair == FSB_NONE ? NULL : fsb_value(mapping, pair);
+}
+
+const fsb_yaml *fsb_find_key(const fsb_yaml *mapping, const char *key) {
+    const uint32_t pair = find_pair(mapping, key);
+    return pair == FSB_NONE ? NULL : fsb_key(mapping, pair);
 }
 
 bool fsb_is_null(const fsb_yaml *node) {

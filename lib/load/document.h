@@ -55,6 +55,8 @@ static inline const fsb_yaml *fsb_value(const fsb_yaml *mapping, uint32_t pair) 
 
 // The value of `key`, or NULL; also if `mapping` is none.
 const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key);
+// The key itself, for its place.
+const fsb_yaml *fsb_find_key(const fsb_yaml *mapping, const char *key);
 
 // Nothing after the colon or the dash.
 static inline bool fsb_is_blank(const fsb_yaml *node) {

@@ -1,5 +1,6 @@
 // The keys of a robot file that say how a real Wheelly is reached and configured.
 #include "actions/wheelly.h"
+#include "load/firmware_limits.h"
 #include "load/setup.h"
 
 #include <stdio.h>
@@ -29,12 +30,20 @@ static const char **keep_list(fsb_setup *setup, size_t count) {
 
 static const fsb_yaml *take_given(fsb_section *section, const char *key) {
     const fsb_yaml *node = fsb_take_text(section, key);
-    return node && node->text[0] && !fsb_is_null(node) ? node : NULL;
+    if (node && !node->text[0])
+        FSB_ERROR(section->reporter, node->place, "bad-value", "'%s' is empty", key);
+    return node && node->text[0] ? node : NULL;
 }
 
 static const char *take_text(fsb_setup *setup, fsb_section *section, const char *key) {
     const fsb_yaml *node = take_given(section, key);
     return node ? keep_text(setup, node->text) : NULL;
+}
+
+// Empty text is a way to write that the broker asks for none.
+static const char *take_credential(fsb_setup *setup, fsb_section *section, const char *key) {
+    const fsb_yaml *node = fsb_take_text(section, key);
+    return node && node->text[0] ? keep_text(setup, node->text) : NULL;
 }
 
 static const char *take_path(fsb_setup *setup, fsb_section *section, const char *key) {
@@ -66,6 +75,13 @@ static const char *const *take_commands(fsb_setup *setup, fsb_section *section, 
     return commands;
 }
 
+static void read_robot_commands(fsb_setup *setup, fsb_section *section) {
+    setup->wheelly.commands = take_commands(setup, section, "configCommands");
+    const fsb_yaml *list = fsb_lookup(section->mapping, "configCommands");
+    for (uint32_t i = 0; setup->wheelly.commands && i < list->count; i++)
+        fsb_check_firmware_command(section->reporter, fsb_item(list, i));
+}
+
 static void read_common_keys(fsb_setup *setup, fsb_section *section, const char *retry_key) {
     fsmbot_wheelly_config *link = &setup->wheelly;
     fsb_take_time(section, retry_key, 1, &link->retry_ms);
@@ -83,9 +99,11 @@ void fsb_read_tcp_link(fsb_setup *setup, fsb_section *section) {
         FSB_WARN(section->reporter, section->place, "missing-key",
                  "the robot cannot be reached without 'robotHost'");
     link->camera_host = take_text(setup, section, "cameraHost");
-    link->commands = take_commands(setup, section, "configCommands");
+    read_robot_commands(setup, section);
     fsb_take_count(section, "robotPort", 1, UINT16_MAX, &link->port);
     fsb_take_count(section, "cameraPort", 1, UINT16_MAX, &link->camera_port);
+    if (!fsb_lookup(section->mapping, "cameraHost"))
+        fsb_refuse_idle_key(section, "cameraPort", "without 'cameraHost'");
     fsb_take_time(section, "readTimeout", 1, &link->read_timeout_ms);
     fsb_take_time(section, "watchDogInterval", 0, &unused);
 }
@@ -127,9 +145,11 @@ static void read_broker(fsb_setup *setup, fsb_section *section) {
         FSB_ERROR(section->reporter, url->place, "bad-value",
                   "'brokerUrl' must be tcp://HOST[:PORT] or ssl://HOST[:PORT]; the user and the "
                   "password have keys of their own");
-    link->client_id = take_text(setup, section, "clientId");
-    link->user = take_text(setup, section, "user");
-    link->password = take_text(setup, section, "password");
+    link->client_id = take_credential(setup, section, "clientId");
+    link->user = take_credential(setup, section, "user");
+    link->password = take_credential(setup, section, "password");
+    if (link->password && !link->user)
+        fsb_refuse_idle_key(section, "password", "without 'user'");
     link->ca_file = take_path(setup, section, "caFile");
     link->cert_file = take_path(setup, section, "certFile");
     link->key_file = take_path(setup, section, "keyFile");
@@ -148,8 +168,7 @@ static const char *settings_command(fsb_setup *setup, const fsb_yaml *entry) {
     size_t length = strlen(command);
     for (uint32_t i = 0; settings.mapping && i < entry->count && length < LONGEST_COMMAND; i++) {
         const fsb_yaml *key = fsb_key(entry, i);
-        int32_t value = 0;
-        fsb_take_count(&settings, key->text, INT32_MIN, INT32_MAX, &value);
+        const int32_t value = fsb_take_firmware_setting(&settings, key);
         if (strpbrk(key->text, "\"\\\r\n") || strlen(key->text) > 64)
             FSB_ERROR(reporter, key->place, "bad-value", "'%.60s' cannot name a setting",
                       key->text);
@@ -177,18 +196,20 @@ static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
     const char **commands = keep_list(setup, 2 + (size_t)(entries ? entries->count : 0));
     if (!commands)
         return;
-    const double tolerance = number_or(section, "directionRange", 5);
+    const double tolerance = number_or(section, "directionRange", FSB_USUAL_DIRECTION_RANGE);
     const double head = setup->robot.head_limit / FSB_DEGREE;
     link->heading_tolerance = fsb_max(tolerance * FSB_DEGREE, FSMBOT_ZERO);
     link->halt_distance = fsb_max(number_or(section, "targetRange", 0.1), FSMBOT_ZERO);
     link->slowing_distance = fsb_max(number_or(section, "decelerateDistance", 0.4), FSMBOT_ZERO);
     char command[2 * LONGEST_COMMAND];
-    snprintf(command, sizeof command,
-             "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"
-             "\"haltDistance\":%.0f,\"decelerateDistance\":%.0f}",
-             tolerance, number_or(section, "maxRotRange", 30), number_or(section, "maxRotPps", 20),
-             setup->robot.max_speed / FSB_PULSE, link->halt_distance / FSB_PULSE,
-             link->slowing_distance / FSB_PULSE);
+    snprintf(
+        command, sizeof command,
+        "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"
+        "\"haltDistance\":%.0f,\"decelerateDistance\":%.0f}",
+        tolerance, number_or(section, "maxRotRange", FSB_USUAL_ROTATION_RANGE),
+        number_or(section, "maxRotPps", number_or(section, "maxAngularSpeed", FSB_MOST_TURN_PPS)),
+        setup->robot.max_speed / FSB_PULSE, link->halt_distance / FSB_PULSE,
+        link->slowing_distance / FSB_PULSE);
     commands[0] = keep_text(setup, command);
     snprintf(command, sizeof command,
              "cf,{\"minHeadDir\":%d,\"maxHeadDir\":%d,\"sendInterval\":%.0f,\"scanInterval\":%.0f}",
@@ -209,15 +230,21 @@ void fsb_read_mqtt_link(fsb_setup *setup, fsb_section *section) {
     link->qr_id = take_device(setup, section, "qrDeviceId");
     link->camera_id = take_device(setup, section, "cameraId");
     link->camera_commands = take_commands(setup, section, "cameraConfigCommands");
+    if (!fsb_lookup(section->mapping, "cameraId"))
+        fsb_refuse_idle_key(section, "cameraConfigCommands", "without 'cameraId'");
     fsb_take_time(section, "cameraInterval", 1, &link->camera_ms);
     fsb_take_time(section, "cameraTimeout", 1, &link->camera_timeout_ms);
 
     const char *slash = link->robot_id ? strrchr(link->robot_id, '/') : NULL;
     const char *version = slash ? slash + 1 : link->robot_id;
     if (version && strcmp(version, "v0") == 0) {
-        link->commands = take_commands(setup, section, "configCommands");
+        read_robot_commands(setup, section);
+        fsb_refuse_keys(section, (const char *const[]){"config", NULL},
+                        "v0 firmware takes 'configCommands'");
     } else if (version && strcmp(version, "v1") == 0) {
         read_v1_settings(setup, section);
+        fsb_refuse_keys(section, (const char *const[]){"configCommands", NULL},
+                        "v1 firmware takes 'config'");
     } else {
         fsb_accept(section, (const char *const[]){"configCommands", "config", NULL});
         if (version)

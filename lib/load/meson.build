@@ -4,6 +4,7 @@ library_sources += files(
   'disk.c',
   'document.c',
   'file.c',
+  'firmware_limits.c',
   'floor_plan.c',
   'json.c',
   'link_file.c',

@@ -1,5 +1,6 @@
 // Robot files: Wheelly's, simulated or real, and the description of any other robot.
 #include "actions/wheelly.h"
+#include "load/firmware_limits.h"
 #include "load/setup.h"
 
 #include <string.h>
@@ -59,8 +60,10 @@ static void read_wheelly_head(fsb_setup *setup, fsb_section *section, bool has_l
     rear->half_angle = front->half_angle;
     if (fsb_take_degrees(section, "headFOV", 0, 180, &angle))
         robot->head_limit = angle / 2;
-    if (fsb_take_degrees(section, "cameraFOV", 1, 179, &angle) ||
-        fsb_take_degrees(section, "cameraViewAngle", 1, 179, &angle))
+    fsb_check_synonyms(section, "cameraViewAngle", "cameraFOV");
+    if (fsb_take_degrees(section, "cameraViewAngle", 1, 179, &angle))
+        robot->camera_half_angle = angle / 2;
+    if (fsb_take_degrees(section, "cameraFOV", 1, 179, &angle))
         robot->camera_half_angle = angle / 2;
     // Wheelly's body frame has y ahead and x to the right.
     fsb_take_number(section, "headY", -1, 1, &robot->head.x);
@@ -70,11 +73,35 @@ static void read_wheelly_head(fsb_setup *setup, fsb_section *section, bool has_l
     if (fsb_take_number(section, "rearLidarDistance", -1, 1, &distance))
         rear->mount.x = -distance;
     fsb_take_number(section, "cameraDistance", -1, 1, &distance);
+    if (!has_lidars) {
+        fsb_refuse_idle_key(section, "lidarFOV", "on a RealRobot, which has a sonar");
+        fsb_refuse_idle_key(section, "rearLidarDistance", "on a Wheelly that has no lidars");
+    }
 }
 
 static bool schema_has(const fsb_section *section, const char *part) {
     const fsb_yaml *schema = fsb_lookup(section->mapping, "$schema");
     return schema && strstr(schema->text, part);
+}
+
+// These tune the firmware's own drive to a point, which only a real robot's link uses.
+static void check_firmware_drive(fsb_section *section) {
+    const double farthest = floor(100 * FSB_MOST_GOAL_PULSES * FSB_PULSE) / 100;
+    double distance, tolerance = FSB_USUAL_DIRECTION_RANGE, widest = FSB_USUAL_ROTATION_RANGE;
+    fsb_take_number(section, "targetRange", 0, farthest, &distance);
+    fsb_take_number(section, "decelerateDistance", 0, farthest, &distance);
+    fsb_take_number(section, "directionRange", 0, FSB_MOST_TURN_ANGLE, &tolerance);
+    fsb_take_number(section, "maxRotRange", 0, FSB_MOST_TURN_ANGLE, &widest);
+    if (tolerance > widest)
+        FSB_ERROR(section->reporter, section->place, "reversed-range",
+                  "'directionRange' is %g, which is greater than the 'maxRotRange' of %g",
+                  tolerance, widest);
+}
+
+static void read_interval(fsb_section *section, const char *key, int64_t *interval_ms) {
+    int32_t given;
+    if (fsb_take_count(section, key, 1, FSB_MOST_INTERVAL_MS, &given))
+        *interval_ms = given;
 }
 
 static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *class_name) {
@@ -84,25 +111,26 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
         (fsb_lookup(section->mapping, "lidarFOV") || schema_has(section, "sim-robot-schema-3"));
     blank_wheelly(setup, class_name, has_lidars);
     fsmbot_robot *robot = &setup->robot;
-    double pps, unused;
+    double pps;
     fsb_take_number(section, "contactRadius", 0.01, 10, &robot->contact_radius);
     read_wheelly_head(setup, section, has_lidars);
     if (schema_has(section, "sim-robot-schema-3.2"))
         robot->max_turn_rate = turn_rate_of(20);
-    fsb_warn_of_both(section, "maxAngularSpeed", "maxRotPps");
-    if (fsb_take_number(section, "maxAngularSpeed", 1, 60, &pps))
+    fsb_check_synonyms(section, "maxAngularSpeed", "maxRotPps");
+    if (fsb_take_number(section, "maxAngularSpeed", 1, FSB_MOST_TURN_PPS, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxRotPps", 1, 60, &pps))
+    if (fsb_take_number(section, "maxRotPps", 1, FSB_MOST_TURN_PPS, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxSpeed", 1, 200, &pps))
+    if (fsb_take_number(section, "maxSpeed", 1, FSB_MOST_PPS, &pps))
         robot->max_speed = pps * FSB_PULSE;
-    fsb_take_time(section, "sendInterval", 1, &setup->sim.odometry_interval_ms);
-    fsb_take_time(section, "scanInterval", 1, &setup->sim.range_interval_ms);
-    // These tune the firmware's own drive to a point, which only a real robot's link uses.
-    static const char *const firmware_keys[] = {"targetRange", "directionRange", "maxRotRange",
-                                                "decelerateDistance"};
-    for (size_t i = 0; i < FSB_COUNT(firmware_keys); i++)
-        fsb_take_number(section, firmware_keys[i], 0, 1000, &unused);
+    read_interval(section, "sendInterval", &setup->sim.odometry_interval_ms);
+    read_interval(section, "scanInterval", &setup->sim.range_interval_ms);
+    check_firmware_drive(section);
+    fsb_refuse_keys(section,
+                    (const char *const[]){"radius", "track", "maxTurnRateDeg", "stopGap", "sensors",
+                                          "head", "headLimitDeg", "camera", "cameraHalfAngleDeg",
+                                          "bumpers", "steersItself", NULL},
+                    "that is a key of the class Robot");
 }
 
 static void read_floor_plans(fsb_setup *setup, const fsb_yaml *files) {
@@ -124,8 +152,8 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     int64_t pace;
     fsb_take_seed(section, "mapSeed", &sim->world_seed);
     fsb_take_seed(section, "robotSeed", &sim->robot_seed);
-    fsb_warn_of_both(section, "numRandomObstacles", "numObstacles");
-    fsb_warn_of_both(section, "numRandomLabels", "numLabels");
+    fsb_check_synonyms(section, "numRandomObstacles", "numObstacles");
+    fsb_check_synonyms(section, "numRandomLabels", "numLabels");
     fsb_take_count(section, "numRandomObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numObstacles", 0, 10000, &sim->random_obstacles);
     fsb_take_count(section, "numRandomLabels", 0, 10000, &sim->random_labels);
@@ -140,9 +168,11 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     fsb_take_number(section, "odometryDrift", 0, 1, &sim->odometry_drift);
     fsb_take_number(section, "acceleration", 0.001, 1000, &sim->acceleration);
     fsb_take_time(section, "interval", 1, &sim->interval_ms);
-    fsb_warn_of_both(section, "sendInterval", "motionInterval");
-    fsb_warn_of_both(section, "proxyInterval", "rangeInterval");
-    fsb_warn_of_both(section, "lidarInterval", "rangeInterval");
+    fsb_check_synonyms(section, "sendInterval", "motionInterval");
+    for (size_t i = 0; i < FSB_COUNT(range_keys); i++) {
+        fsb_check_synonyms(section, "scanInterval", range_keys[i]);
+        fsb_check_synonyms(section, range_keys[i], range_keys[(i + 1) % FSB_COUNT(range_keys)]);
+    }
     fsb_take_time(section, "motionInterval", 1, &sim->odometry_interval_ms);
     for (size_t i = 0; i < FSB_COUNT(range_keys); i++)
         fsb_take_time(section, range_keys[i], 1, &sim->range_interval_ms);
@@ -158,7 +188,18 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
     setup->run.stale_ms = 3000 + slowest + sim->interval_ms;
 }
 
-static void read_sensor(fsb_reporter *reporter, const fsb_yaml *node, fsmbot_range_sensor *sensor) {
+// A part may jut out, but one that lies this far off was measured in another unit.
+static void check_on_body(const fsb_section *section, const fsmbot_robot *robot, const char *part,
+                          fsmbot_point place) {
+    const double distance = fsb_distance(place, (fsmbot_point){0, 0});
+    if (robot->radius > 0 && distance > 2 * robot->radius)
+        FSB_ERROR(section->reporter, section->place, "out-of-range",
+                  "%s is %g m from the centre of a robot whose 'radius' is %g m", part, distance,
+                  robot->radius);
+}
+
+static void read_sensor(fsb_reporter *reporter, const fsb_yaml *node, const fsmbot_robot *robot,
+                        fsmbot_range_sensor *sensor) {
     fsb_section section = fsb_section_open(reporter, node, "a sensor");
     *sensor = (fsmbot_range_sensor){.half_angle = 15 * FSB_DEGREE};
     fsb_require(&section, (const char *const[]){"reach", NULL});
@@ -167,7 +208,11 @@ static void read_sensor(fsb_reporter *reporter, const fsb_yaml *node, fsmbot_ran
     fsb_take_degrees(&section, "yawDeg", -360, 360, &sensor->mount.yaw);
     fsb_take_degrees(&section, "halfAngleDeg", 0, 85, &sensor->half_angle);
     fsb_take_number(&section, "reach", 0.01, 1000, &sensor->reach);
-    fsb_take_bool(&section, "onHead", &sensor->on_head);
+    if (fsb_take_bool(&section, "onHead", &sensor->on_head) && sensor->on_head &&
+        robot->head_limit == 0)
+        fsb_refuse_idle_key(&section, "onHead",
+                            "on a robot with no head; 'headLimitDeg' gives it one");
+    check_on_body(&section, robot, "this sensor", fsb_position(sensor->mount));
     fsb_section_close(&section);
 }
 
@@ -175,6 +220,28 @@ static void read_part(fsb_setup *setup, fsb_section *section, const char *key, u
     bool is_present = false;
     if (fsb_take_bool(section, key, &is_present) && is_present)
         setup->sim.parts |= part;
+}
+
+// A part that the file switches off may keep its settings.
+static void check_parts(const fsb_setup *setup, const fsb_section *section) {
+    const fsmbot_robot *robot = &setup->robot;
+    bool is_head_empty = !(setup->sim.parts & FSMBOT_SIM_CAMERA);
+    for (size_t i = 0; i < robot->sensor_count; i++)
+        is_head_empty = is_head_empty && !robot->sensors[i].on_head;
+    if (robot->head_limit > 0 && is_head_empty)
+        fsb_refuse_idle_key(section, "headLimitDeg",
+                            "with no camera, and no sensor that is 'onHead'");
+    if (!fsb_lookup(section->mapping, "headLimitDeg"))
+        fsb_refuse_idle_key(section, "head",
+                            "without 'headLimitDeg', which gives the robot a head");
+    if (!fsb_lookup(section->mapping, "camera"))
+        fsb_refuse_idle_key(section, "cameraHalfAngleDeg", "without 'camera: true'");
+    if (setup->sim.parts & FSMBOT_SIM_BUMPERS)
+        fsb_refuse_idle_key(section, "stopGap", "on a robot with bumpers");
+    if (robot->contact_radius > 0 && robot->contact_radius < robot->radius)
+        fsb_refuse_idle_key(section, "contactRadius", "where it is less than 'radius'");
+    check_on_body(section, robot, "each wheel, by 'track',", (fsmbot_point){0, robot->track / 2});
+    check_on_body(section, robot, "'head'", robot->head);
 }
 
 static void read_description(fsb_setup *setup, fsb_section *section) {
@@ -199,8 +266,17 @@ static void read_description(fsb_setup *setup, fsb_section *section) {
                   FSMBOT_MAX_RANGE_SENSORS);
     else if (sensors)
         for (uint32_t i = 0; i < sensors->count; i++)
-            read_sensor(section->reporter, fsb_item(sensors, i),
+            read_sensor(section->reporter, fsb_item(sensors, i), robot,
                         &setup->sensors[robot->sensor_count++]);
+    // After a fault, a part would only seem to be absent.
+    if (section->reporter->status == FSMBOT_OK)
+        check_parts(setup, section);
+    fsb_refuse_keys(section,
+                    (const char *const[]){"maxAngularSpeed", "maxRotPps", "maxRadarDistance",
+                                          "sensorReceptiveAngle", "lidarFOV", "headFOV", "headX",
+                                          "headY", "cameraFOV", "cameraViewAngle", "sendInterval",
+                                          "scanInterval", NULL},
+                    "that is a key of Wheelly's classes");
 }
 
 static const char *const robot_classes[] = {"SimRobot", "Robot", "RealRobot", "MqttRobot"};
@@ -222,9 +298,12 @@ void fsb_read_robot(fsb_setup *setup, const fsb_yaml *root) {
     const size_t kind = class_index(fsb_class_of(root));
     if (kind == FSB_COUNT(robot_classes)) {
         const fsb_yaml *given = fsb_lookup(root, "class");
+        fsb_speller speller = {.word = fsb_class_of(root)};
+        for (size_t i = 0; i < FSB_COUNT(robot_classes); i++)
+            fsb_speller_offer(&speller, robot_classes[i]);
         FSB_ERROR(reporter, given ? given->place : root->place, "unknown-class",
-                  "a robot file has class SimRobot, Robot, RealRobot or MqttRobot, not '%.60s'",
-                  fsb_class_of(root));
+                  "a robot file has class SimRobot, Robot, RealRobot or MqttRobot, not '%.60s'%s",
+                  speller.word, fsb_speller_hint(&speller));
         return;
     }
     fsb_section section = fsb_section_open_root(reporter, root, robot_classes[kind]);
@@ -235,6 +314,8 @@ void fsb_read_robot(fsb_setup *setup, const fsb_yaml *root) {
     fsb_take_number(&section, "expectedDrift", 1e-6, 1, &setup->robot.odometry_drift);
     if (kind == SIM_ROBOT || kind == ANY_ROBOT) {
         read_simulation(setup, &section);
+        fsb_refuse_keys(&section, (const char *const[]){"robotHost", "brokerUrl", "robotId", NULL},
+                        "a real robot has the class RealRobot or MqttRobot");
     } else {
         (kind == TCP_ROBOT ? fsb_read_tcp_link : fsb_read_mqtt_link)(setup, &section);
         setup->shown.wheelly = &setup->wheelly;

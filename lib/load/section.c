@@ -1,6 +1,7 @@
 #include "load/section.h"
 
 #include "core/maths.h"
+#include "core/number.h"
 #include "core/spelling.h"
 
 #include <errno.h>
@@ -10,8 +11,12 @@
 void fsb_report_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
                      const char *title) {
     static const char *const names[] = {"a single value", "a list", "a mapping of keys to values"};
-    FSB_ERROR(reporter, node->place, "bad-value", "'%.60s' must be %s, not %s", title, names[kind],
-              names[node->kind]);
+    if (fsb_is_null(node))
+        FSB_SLIP(reporter, node->place, "bad-value", "'%.60s' %s", title,
+                 fsb_is_blank(node) ? "has no value" : "is null, and needs a value");
+    else
+        FSB_ERROR(reporter, node->place, "bad-value", "'%.60s' must be %s, not %s", title,
+                  names[kind], names[node->kind]);
 }
 
 fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title) {
@@ -19,7 +24,7 @@ fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const
                          .mapping = fsb_is_kind(reporter, node, FSB_MAPPING, title) ? node : NULL,
                          .title = title,
                          .place = node ? node->place : FSB_NOWHERE,
-                         .is_misshapen = node && node->kind != FSB_MAPPING && !fsb_is_null(node)};
+                         .is_misshapen = node && node->kind != FSB_MAPPING};
 }
 
 fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title) {
@@ -35,7 +40,14 @@ static bool was_asked(const fsb_section *section, const char *key) {
     return false;
 }
 
-void fsb_section_close(const fsb_section *section) {
+// A key that only resembles another was not meant as that one if that one is there too.
+static bool is_near_miss(const fsb_section *section, const fsb_speller *speller) {
+    const bool is_absent = speller->best && !fsb_lookup(section->mapping, speller->best);
+    return section->is_foreign ? speller->is_typo && is_absent : speller->is_typo || is_absent;
+}
+
+static void report_unknown_keys(const fsb_section *section, bool are_all_slips) {
+    fsb_reporter *reporter = section->reporter;
     for (uint32_t i = 0; section->mapping && i < section->mapping->count; i++) {
         const fsb_yaml *key = fsb_key(section->mapping, i);
         if (was_asked(section, key->text))
@@ -43,10 +55,20 @@ void fsb_section_close(const fsb_section *section) {
         fsb_speller speller = {.word = key->text};
         for (size_t known = 0; known < section->asked_count; known++)
             fsb_speller_offer(&speller, section->asked[known]);
-        FSB_WARN(section->reporter, key->place, "unknown-key", "'%.60s' has no key '%.60s'%s%s",
-                 section->title, key->text, section->reporter->strict ? "" : ", so it is ignored",
-                 fsb_speller_hint(&speller));
+        const bool is_slip = are_all_slips || is_near_miss(section, &speller);
+        fsb_report(reporter, fsb_severity_of_doubt(reporter, is_slip), key->place, "unknown-key",
+                   "'%.60s' has no key '%.60s'%s%s", section->title, key->text,
+                   is_slip || reporter->strict ? "" : ", so it is ignored",
+                   fsb_speller_hint(&speller));
     }
+}
+
+void fsb_section_close(const fsb_section *section) {
+    report_unknown_keys(section, false);
+}
+
+void fsb_section_close_strictly(const fsb_section *section) {
+    report_unknown_keys(section, true);
 }
 
 const fsb_yaml *fsb_take(fsb_section *section, const char *key) {
@@ -69,12 +91,31 @@ void fsb_accept(fsb_section *section, const char *const *keys) {
         fsb_take(section, *keys);
 }
 
-void fsb_warn_of_both(const fsb_section *section, const char *ignored, const char *taken) {
-    const fsb_yaml *first = fsb_lookup(section->mapping, ignored),
-                   *second = fsb_lookup(section->mapping, taken);
-    if (first && second && strcmp(first->text, second->text) != 0)
-        FSB_WARN(section->reporter, first->place, "unused-key",
-                 "'%s' is ignored, since '%s' means the same", ignored, taken);
+void fsb_refuse_keys(fsb_section *section, const char *const *keys, const char *why) {
+    for (; *keys; keys++) {
+        const fsb_yaml *key = fsb_find_key(section->mapping, *keys);
+        if (!key)
+            continue;
+        fsb_take(section, *keys);
+        FSB_SLIP(section->reporter, key->place, "unknown-key", "'%.60s' has no key '%s'; %s",
+                 section->title, *keys, why);
+    }
+}
+
+void fsb_refuse_idle_key(const fsb_section *section, const char *key, const char *why) {
+    const fsb_yaml *given = fsb_find_key(section->mapping, key);
+    if (given)
+        FSB_SLIP(section->reporter, given->place, "unused-key", "'%s' has no effect %s", key, why);
+}
+
+void fsb_check_synonyms(const fsb_section *section, const char *first, const char *second) {
+    const fsb_yaml *one = fsb_lookup(section->mapping, first),
+                   *other = fsb_lookup(section->mapping, second);
+    double a, b;
+    if (one && other && fsb_parse_decimal(one->text, &a) && fsb_parse_decimal(other->text, &b) &&
+        a != b)
+        FSB_SLIP(section->reporter, one->place, "unused-key",
+                 "'%s' and '%s' are one setting, and differ; keep one of them", first, second);
 }
 
 const fsb_yaml *fsb_take_text(fsb_section *section, const char *key) {

@@ -1,5 +1,5 @@
 // Reads the keys of one mapping by name and type. When it is closed, each key that nobody asked
-// for gets a warning that offers the nearest one that was.
+// for is reported: as a slip if it is a near miss of one that was, and otherwise with a warning.
 #ifndef FSB_SECTION_H
 #define FSB_SECTION_H
 
@@ -13,6 +13,7 @@ typedef struct fsb_section {
     const char *title;
     fsb_place place;
     bool is_misshapen; // That has been reported.
+    bool is_foreign;   // The format is another program's, whose users add keys of their own.
     const char *asked[FSB_MOST_KEYS];
     size_t asked_count;
 } fsb_section;
@@ -20,18 +21,20 @@ typedef struct fsb_section {
 void fsb_report_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
                      const char *title);
 
-// Reports unless `node` is of that kind. An absent or null node is quietly false.
+// Reports unless `node` is of that kind, and not null. An absent node is quietly false.
 static inline bool fsb_is_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
                                const char *title) {
-    if (node && node->kind != kind && !fsb_is_null(node))
+    if (node && (node->kind != kind || fsb_is_null(node)))
         fsb_report_kind(reporter, node, kind, title);
-    return node && node->kind == kind;
+    return node && node->kind == kind && (reporter->forgives_slips || !fsb_is_null(node));
 }
 
 fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title);
 // For the top of a file, which may have the keys `$schema`, `$id` and `class`.
 fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title);
 void fsb_section_close(const fsb_section *section);
+// For a mapping in which any unknown key is a slip.
+void fsb_section_close_strictly(const fsb_section *section);
 
 // The value of `key`, or NULL.
 const fsb_yaml *fsb_take(fsb_section *section, const char *key);
@@ -39,8 +42,12 @@ const fsb_yaml *fsb_take(fsb_section *section, const char *key);
 void fsb_require(const fsb_section *section, const char *const *keys);
 // Marks `keys`, a list ended by NULL, as known.
 void fsb_accept(fsb_section *section, const char *const *keys);
-// For two releases' names of one setting.
-void fsb_warn_of_both(const fsb_section *section, const char *ignored, const char *taken);
+// Reports each of `keys`, a list ended by NULL, that is there: it is known, and belongs elsewhere.
+void fsb_refuse_keys(fsb_section *section, const char *const *keys, const char *why);
+// Reports `key` if it is there. `why` completes "it has no effect".
+void fsb_refuse_idle_key(const fsb_section *section, const char *key, const char *why);
+// For two releases' names of one setting: reports if both are there, with different numbers.
+void fsb_check_synonyms(const fsb_section *section, const char *first, const char *second);
 
 // Each leaves `*out` alone and returns false, or NULL, if the key is absent or its value is wrong.
 bool fsb_take_number(fsb_section *section, const char *key, double min, double max, double *out);

@@ -85,7 +85,7 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
         (fsmbot_point){-grid->width * grid->cell_size / 2, -grid->height * grid->cell_size / 2};
     fsb_take_time(&section, "radarDecay", 1, &map->decay_ms);
     fsb_take_time(&section, "radarCleanInterval", 1, &map->clean_interval_ms);
-    fsb_warn_of_both(&section, "echoPersistence", "obstaclePersistence");
+    fsb_check_synonyms(&section, "echoPersistence", "obstaclePersistence");
     fsb_take_time(&section, "echoPersistence", 1, &map->echo_persistence_ms);
     fsb_take_time(&section, "obstaclePersistence", 1, &map->echo_persistence_ms);
     fsb_take_time(&section, "contactPersistence", 1, &map->contact_persistence_ms);

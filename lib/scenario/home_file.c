@@ -2,6 +2,7 @@
 #include "scenario/scenario.h"
 
 #include "core/maths.h"
+#include "dispatch/dispatch.h"
 #include "sim/signals.h"
 
 #include <string.h>
@@ -87,6 +88,9 @@ static void read_battery(fsmbot_home *home, fsb_reporter *reporter, const fsb_ya
     fsb_take_duration(&section, "idleLife", 1, &home->idle_life_ms);
     fsb_take_duration(&section, "drivingLife", 1, &home->driving_life_ms);
     fsb_take_duration(&section, "chargeTime", 1, &home->charge_ms);
+    if (home->idle_life_ms > 0 && home->driving_life_ms > home->idle_life_ms)
+        FSB_ERROR(reporter, section.place, "reversed-range",
+                  "'drivingLife' is longer than 'idleLife'");
     fsb_section_close(&section);
 }
 
@@ -111,6 +115,32 @@ static void read_heat(fsmbot_home *home, fsb_reporter *reporter, const fsb_yaml 
     fsb_section_close(&section);
 }
 
+// A host's signals have scales of its own, but that of a home's battery is known.
+static void check_battery_thresholds(const fsb_scenario *scenario, fsb_reporter *reporter) {
+    const fsmbot_behaviour *behaviour = scenario->behaviour;
+    const char *file = reporter->file;
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+            continue;
+        const fsmbot_value name =
+            fsb_image_value(&behaviour->image, fsb_port_slot(behaviour, node, FSB_SUBJECT));
+        if (name.type != FSMBOT_TEXT ||
+            strcmp(name.as.text, fsb_standard_signals[FSB_BATTERY].signal) != 0)
+            continue;
+        reporter->file = fsb_node_file(behaviour, node);
+        for (size_t port = FSB_ABOVE; port <= FSB_HYSTERESIS; port++) {
+            const fsmbot_value given =
+                fsb_image_value(&behaviour->image, fsb_port_slot(behaviour, node, port));
+            if (given.type == FSMBOT_NUMBER && (given.as.number < 0 || given.as.number > 1))
+                FSB_ERROR(reporter, node->place, "out-of-range",
+                          "'%s' is %g, and the home's 'battery' is from 0 to 1",
+                          node->action->ports[port].name, given.as.number);
+        }
+    }
+    reporter->file = file;
+}
+
 void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
     fsmbot_home *home = &scenario->home;
     fsb_section section = fsb_section_open(reporter, node, "home");
@@ -130,6 +160,7 @@ void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yam
             fsb_read_area(reporter, fsb_item(cliffs, i), "cliffs", cliff);
     }
     fsb_section_close(&section);
+    check_battery_thresholds(scenario, reporter);
     home->levels = scenario->levels.items;
     home->level_count = scenario->levels.count;
     home->zones = scenario->zones.items;

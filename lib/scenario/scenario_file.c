@@ -176,7 +176,10 @@ static void read_plot(fsb_scenario *scenario, fsb_section *section) {
         fsb_read_inline_world(scenario, reporter, world);
     read_start(scenario, reporter, fsb_take(section, "start"));
     read_noise(scenario->setup->sim, reporter, fsb_take(section, "noise"));
-    fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms);
+    if (fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms) &&
+        scenario->setup->sim->interval_ms > scenario->duration_ms)
+        FSB_ERROR(reporter, fsb_lookup(section->mapping, "step")->place, "out-of-range",
+                  "'step' is longer than the scenario's 'duration'");
     fsb_read_home(scenario, reporter, fsb_take(section, "home"));
     fsb_check_needed_signals(scenario, reporter);
     fsb_read_events(scenario, reporter, fsb_take_list(section, "events"));

@@ -4,7 +4,7 @@ import re
 
 from actions import WORDS, Action, Tables, tree_port
 from machines import ENGINE_KEYS, class_names
-from vocabulary import SCALAR, Schema, by_type, mapping, ref, text, when
+from vocabulary import SCALAR, Schema, by_type, mapping, ref, table, text, when
 
 SCRIPTS = {
     "_failureIf": "A script. If it is true, the node fails without running.",
@@ -32,11 +32,20 @@ def port_of(tables: Tables, node: str, name: str) -> Schema:
     return tree_port(action, next(port for port in action["ports"] if port["name"] == name))
 
 
+def setting_range() -> Schema:
+    term = {"type": ["number", "string"]}
+    bound = {"type": ["array", "number", "string"], "items": term}
+    words = {"min": "At least", "max": "At most", "above": "More than", "below": "Less than"}
+    about = "this: a number, a $setting, or a list of those to add up."
+    return mapping("", {key: {"description": f"{words[key]} {about}", **bound} for key in words})
+
+
 def common_keys(tables: Tables) -> dict[str, Schema]:
     return {
         "$schema": {"description": "Optional."},
         "behaviorID": text("Its name, by which others use it."),
-        "settings": {"description": "What `$name` stands for, below.", "type": ["object", "null"]},
+        "settings": {"description": "What `$name` stands for, below.", "type": "object"},
+        "settingRanges": table("The numbers that each setting may be.", setting_range()),
         "behavior": ref("entry", "Its child. With no class, the behaviour that this is a use of."),
         "behaviors": entries("Its children."),
         "weight": port_of(tables, "Weighted", "weight"),
@@ -98,7 +107,7 @@ def priority_list(tables: Tables) -> Schema:
         "definitions": {
             "entry": {
                 "description": "An ID, a file, a `$setting`, or a mapping in place.",
-                "type": ["object", *SCALAR],
+                "type": ["object", "null", *SCALAR],
                 "allOf": [ref("node")],
             },
             "node": node,

@@ -10,6 +10,7 @@ from vocabulary import (
     listing,
     mapping,
     number,
+    or_null,
     ref,
     table,
     text,
@@ -35,7 +36,7 @@ COMMON_KEYS = {
     "onEntry": ref("program", "Runs as the state is entered."),
     "onExit": ref("program", "Runs as the state is left."),
     "signals": listing("Further signals that the host may send.", text("")),
-    "transitions": table("By a pattern that matches the whole signal.", ref("transition")),
+    "transitions": or_null(table("By a pattern that matches the whole signal.", ref("transition"))),
 }
 
 
@@ -84,6 +85,7 @@ def state_machine(tables: Tables) -> Schema:
         "to": text("The next state."),
         "onTransition": ref("program", "Runs as the transition is taken."),
     }
+    program = {"type": ["array", *SCALAR], "items": text("A token.", None, OPERATORS)}
     keys = heading("StateMachineAgent") | {"flow": mapping("", flow, ["entry", "states"])}
     return {
         **mapping("A state machine.", keys, ["flow"]),
@@ -91,7 +93,7 @@ def state_machine(tables: Tables) -> Schema:
             "states": table("The states, by name.", ref("state")),
             "state": state(actions),
             "transition": mapping("", transition, ["to"]),
-            "program": {"type": ["array", *SCALAR], "items": text("A token.", None, OPERATORS)},
+            "program": or_null(program),
             **{action["name"]: state_of_class(action) for action in actions},
         },
     }

@@ -53,7 +53,7 @@ def any_body() -> Keys:
 
 
 def wheelly_body() -> Keys:
-    turning = number("A wheel's speed in a turn, in pps. Default: 5; in schema 3.2, 20.", 1, 60)
+    turning = number("A wheel's speed in a turn, in pps. Default: 5; in schema 3.2, 20.", 1, 20)
     view = number("The camera's full angle, in degrees.", 1, 179, 60)
     return {
         "maxRadarDistance": number("The sensor's reach. Default: 3 m; a lidar's, 2.", 0.01, 1000),
@@ -67,14 +67,14 @@ def wheelly_body() -> Keys:
         "rearLidarDistance": number("From the pivot, in m.", -1, 1),
         "cameraDistance": number("Has no effect.", -1, 1),
         "contactRadius": number("How far from the centre a bump is mapped, in m.", 0.01, 10, 0.28),
-        "maxSpeed": number("Of a wheel, in pps.", 1, 200, 60),
+        "maxSpeed": number("Of a wheel, in pps.", 1, 60, 60),
         **alike(turning, "maxAngularSpeed", "maxRotPps"),
-        "sendInterval": milliseconds("Between two poses.", 500),
-        "scanInterval": milliseconds("Between two ranges.", 500),
-        "targetRange": number("v1 firmware stops this near its goal. In m.", 0, 1000, 0.1),
-        "decelerateDistance": number("v1 firmware slows this near its goal. In m.", 0, 1000, 0.4),
-        "directionRange": number("v1 firmware's tolerance of a heading, in degrees.", 0, 1000, 5),
-        "maxRotRange": number("v1 firmware turns fastest this many degrees off.", 0, 1000, 30),
+        "sendInterval": whole("Between two poses. In ms.", 1, 60000, 500),
+        "scanInterval": whole("Between two ranges. In ms.", 1, 60000, 500),
+        "targetRange": number("v1 firmware stops this near its goal. In m.", 0, 5.26, 0.1),
+        "decelerateDistance": number("v1 firmware slows this near its goal. In m.", 0, 5.26, 0.4),
+        "directionRange": number("v1 firmware's tolerance of a heading, in degrees.", 0, 180, 5),
+        "maxRotRange": number("v1 firmware turns fastest this many degrees off.", 0, 180, 30),
     }
 
 
@@ -103,7 +103,7 @@ def simulation() -> Keys:
 
 
 def commands(about: str) -> Schema:
-    return listing(about, {"type": ["string", "boolean", "null"], "examples": ["ci,500,500"]})
+    return listing(about, {"type": ["string", "boolean"], "examples": ["ci,500,500"]})
 
 
 def link(retry_key: str) -> Keys:

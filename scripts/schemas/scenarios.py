@@ -10,6 +10,7 @@ from vocabulary import (
     mapping,
     number,
     numbers,
+    or_null,
     point,
     ref,
     spelt,
@@ -124,6 +125,12 @@ def expectation() -> Schema:
     return mapping("One of reach, then, never, always, each and end, with its times.", keys)
 
 
+def shared(about: str, keys: dict[str, Schema], required: list[str] | None = None) -> Schema:
+    """A mapping that a case may lay its own over, in which null drops a key."""
+    nullable = {key: or_null(each) for key, each in keys.items()}
+    return mapping(about, nullable, required)
+
+
 def world() -> Schema:
     post = {
         "at": point("Its centre."),
@@ -139,7 +146,7 @@ def world() -> Schema:
         "numLabels": whole("How many labels each seed scatters.", 0, 10000, 0),
     }
     about = "The file of a floor plan or a map, or a world in place."
-    return {**mapping(about, keys), "type": ["object", *SCALAR]}
+    return {**shared(about, keys), "type": ["object", "null", *SCALAR]}
 
 
 def home() -> Schema:
@@ -164,14 +171,14 @@ def home() -> Schema:
     keys = {
         "signals": signals("Starting values.", "quantity"),
         "ownSignals": table("Further signals, with their starting values.", ref("quantity")),
-        "battery": mapping("How the battery drains and fills.", battery),
-        "charger": mapping("The dock. It needs `at`.", charger),
-        "heat": mapping("How the robot warms and cools.", heat),
+        "battery": shared("How the battery drains and fills.", battery),
+        "charger": shared("The dock. It needs `at`.", charger),
+        "heat": shared("How the robot warms and cools.", heat),
         "levelNoise": number("The standard deviation of light, sound and floor.", 0, 1000, 0),
         "zones": listing("Later ones lie on top.", mapping("", zone, ["area", "signals"])),
         "cliffs": listing("Areas without floor.", area()),
     }
-    return mapping("The robot's signals, and what moves them.", keys)
+    return or_null(shared("The robot's signals, and what moves them.", keys))
 
 
 def shared_keys() -> dict[str, Schema]:
@@ -201,8 +208,8 @@ def shared_keys() -> dict[str, Schema]:
         "robot": text("A robot file of class SimRobot or Robot."),
         "executor": text("An executor file, for its controller, modeller, agent and robot."),
         "world": ref("world"),
-        "start": mapping("Where the robot begins.", start),
-        "noise": mapping("Standard deviations, in place of the robot file's.", noise),
+        "start": shared("Where the robot begins.", start),
+        "noise": shared("Standard deviations, in place of the robot file's.", noise),
         "home": ref("home"),
         "events": listing("What happens to the robot.", mapping("", event, ["at"])),
         "seeds": {
@@ -225,7 +232,7 @@ def shared_keys() -> dict[str, Schema]:
 
 def scenario() -> Schema:
     about = "Variants, each laid over the keys above. Their events and expectations are added."
-    case = mapping("", shared_keys(), ["name"])
+    case = shared("", shared_keys(), ["name"])
     keys = {**shared_keys(), "cases": listing(about, case, minItems=1, maxItems=1000)}
     # A case may give just a part of an agent, or complete one.
     agent = when("flow", {}, {"$ref": "state-machine.schema.json"})

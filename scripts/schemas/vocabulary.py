@@ -1,7 +1,7 @@
 """The kinds of value in the files, as JSON Schema (draft 7, which editors know best).
 
 The loaders keep every scalar as text until a key says what it is. So a number may be quoted, a name
-may look like a number, and a key with nothing after it is as good as absent.
+may look like a number. Null is no value, except where a format gives it a meaning.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ Schema = dict[str, Any]
 
 DECIMAL = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 TRUTH = "true|false|True|False|TRUE|FALSE"
-SCALAR = ["string", "number", "boolean", "null"]
+SCALAR = ["string", "number", "boolean"]
 LARGEST_COUNT = 2**31 - 1
 
 
@@ -33,11 +33,11 @@ def spelt(pattern: str, wanted: str) -> Schema:
 
 def number(about: str, low: float | None, high: float | None, default: Any = None) -> Schema:
     bounds = given(description=about, default=default, minimum=low, maximum=high)
-    return {**bounds, "type": ["number", "string", "null"], **spelt(DECIMAL, "a number")}
+    return {**bounds, "type": ["number", "string"], **spelt(DECIMAL, "a number")}
 
 
 def whole(about: str, low: float | None, high: float | None, default: Any = None) -> Schema:
-    return {**number(about, low, high, default), "type": ["integer", "string", "null"]}
+    return {**number(about, low, high, default), "type": ["integer", "string"]}
 
 
 def milliseconds(about: str, default: int | None = None, least: int = 1) -> Schema:
@@ -46,7 +46,7 @@ def milliseconds(about: str, default: int | None = None, least: int = 1) -> Sche
 
 def flag(about: str, default: bool | None = False) -> Schema:
     keywords = given(description=about, default=default)
-    return {**keywords, "type": ["boolean", "string", "null"], **spelt(TRUTH, "true or false")}
+    return {**keywords, "type": ["boolean", "string"], **spelt(TRUTH, "true or false")}
 
 
 def text(about: str, default: str | None = None, examples: list[str] | None = None) -> Schema:
@@ -54,7 +54,7 @@ def text(about: str, default: str | None = None, examples: list[str] | None = No
 
 
 def listing(about: str, item: Schema, **keywords: Any) -> Schema:
-    return given(description=about, type=["array", "null"], items=item, **keywords)
+    return given(description=about, type="array", items=item, **keywords)
 
 
 def numbers(about: str, count: int) -> Schema:
@@ -68,8 +68,7 @@ def point(about: str = "") -> Schema:
 
 def mapping(about: str, keys: dict[str, Schema], required: list[str] | None = None) -> Schema:
     """With these keys and no others."""
-    kinds = "object" if required else ["object", "null"]
-    keywords = given(description=about, type=kinds, required=required)
+    keywords = given(description=about, type="object", required=required)
     # Some validators take a property named $id for the keyword.
     named = {key: value for key, value in keys.items() if key != "$id"}
     patterns = given(patternProperties={r"^\$id$": keys["$id"]} if "$id" in keys else None)
@@ -78,7 +77,14 @@ def mapping(about: str, keys: dict[str, Schema], required: list[str] | None = No
 
 def table(about: str, value: Schema) -> Schema:
     """With any keys."""
-    return given(description=about, type=["object", "null"], additionalProperties=value)
+    return given(description=about, type="object", additionalProperties=value)
+
+
+def or_null(schema: Schema) -> Schema:
+    if "type" not in schema:
+        return schema
+    kinds = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+    return {**schema, "type": [*kinds, "null"]}
 
 
 def when(key: str, value: Schema, then: Schema) -> Schema:

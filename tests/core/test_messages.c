@@ -3,6 +3,8 @@
 #include "core/spelling.h"
 #include "test.h"
 
+#include <fsmbot/tree.h>
+
 #define CAFE "caf\u00e9"
 #define DECOMPOSED_CAFE "cafe\u0301"
 
@@ -24,6 +26,7 @@ TEST(a_hint_is_plausible_and_a_typo_is_certain) {
                  {"b", "a", NO_HINT},
                  {"move.n", "move.x", NO_HINT},
                  {"description", "direction", NO_HINT},
+                 {"cameraViewAngle", "cameraDistance", NO_HINT},
                  {"\u53f3\u3078", "\u5de6\u3078", NO_HINT},
                  {"speed", "maxSpeed", HINT},
                  {"timeout_ms", "timeout", HINT},
@@ -124,4 +127,24 @@ TEST(a_message_shows_what_would_be_hidden_or_broken) {
         char line[32];
         ck_assert_str_eq(fsmbot_diagnostic_format(&hosts, line, strlen(lines[1]) + i), lines[i]);
     }
+}
+
+TEST(an_entry_that_is_not_there_gets_a_hint) {
+    static const char tree[] =
+        "<root BTCPP_format='4' main_tree_to_execute='T'>"
+        "<BehaviorTree ID='T'><SubTree ID='" CAFE "' speed='1'/></BehaviorTree>"
+        "<BehaviorTree ID='" CAFE "'><Sleep msec='{speed}'/></BehaviorTree></root>";
+    fsmbot_behaviour *behaviour;
+    fsmbot_tree *run;
+    fsmbot_diagnostic error;
+    ASSERT_OK(fsmbot_behaviour_load_text(tree, strlen(tree), "t.xml", NULL, &behaviour, NULL));
+    ASSERT_OK(fsmbot_tree_new(behaviour, NULL, NULL, &run, NULL));
+    fsmbot_store *store = fsmbot_tree_store(run);
+    ck_assert_int_eq(fsmbot_store_parse(store, DECOMPOSED_CAFE, "speed", "2", &error),
+                     FSMBOT_NOT_FOUND);
+    ASSERT_HAS(error.text, "U+0301");
+    ck_assert_int_eq(fsmbot_store_parse(store, CAFE, "sped", "2", &error), FSMBOT_NOT_FOUND);
+    ASSERT_HAS(error.text, "did you mean 'speed'?");
+    fsmbot_tree_free(run);
+    fsmbot_behaviour_free(behaviour);
 }

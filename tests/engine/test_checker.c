@@ -80,22 +80,32 @@ TEST(what_would_fail_when_run_is_an_error) {
     expect_all(findings, COUNT(findings), FSMBOT_E_INPUT);
 }
 
-TEST(what_is_only_suspect_is_a_warning) {
+TEST(a_slip_is_an_error) {
     static const finding findings[] = {
         {"    a: {class: Avoiding, safeDistanse: 1, " ANY "}",
-         "f:4:26: warning: Avoiding has no key 'safeDistanse', so it is ignored; did you mean "
-         "'safeDistance'? [unknown-key]"},
+         "f:4:26: error: Avoiding has no key 'safeDistanse'; did you mean 'safeDistance'? "
+         "[unknown-key]"},
         {"    a: {class: Passive, onentry: []}", "did you mean 'onEntry'?"},
         {"    a: {class: Passive, transitions: {x: {to: a, onTransit: []}}}",
          "did you mean 'onTransition'?"},
+        {"    a: {class: ClearMap, transitions: {Completed: {to: a}, c.*: {to: a}}}",
+         "f:4:40: error: 'Completed' matches none of the signals of 'a'; did you mean "
+         "'completed'?"},
+    };
+    expect_all(findings, COUNT(findings), FSMBOT_E_INPUT);
+}
+
+TEST(what_is_only_suspect_is_a_warning) {
+    static const finding findings[] = {
+        {"    a: {class: Avoiding, colour: red, " ANY "}",
+         "f:4:26: warning: Avoiding has no key 'colour', so it is ignored [unknown-key]"},
+        {"    a: {class: ExploringPoint, distance: 1, safeDistance: 1, maxDistance: 2, " ANY "}",
+         "has no key 'distance', so it is ignored"},
         {"    a: {class: Passive}\n    b: {class: Passive}",
          "f:5:5: warning: state 'b' is unreachable"},
         {"    a: {class: Halt, transitions: {'.*Blocked': {to: a}}}",
          "f:4:5: warning: state 'a' has no transition for 'blocked';"},
         {"    a: {class: Passive, timeout: 5}", "has no transition for 'timeout'"},
-        {"    a: {class: ClearMap, transitions: {Completed: {to: a}, c.*: {to: a}}}",
-         "f:4:40: warning: 'Completed' matches none of the signals of 'a'; did you mean "
-         "'completed'?"},
         {"    a: {class: Avoiding, transitions: {none: {to: a}, '.*': {to: a}}}",
          "which are completed, blocked, timeout"},
         {"    a: {class: Avoiding, transitions: {'.*': {to: a}, blocked: {to: a}}}",

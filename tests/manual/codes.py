@@ -8,7 +8,7 @@ TOKEN = re.compile(r'//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\])*"|\'(?:\\.|[^\'\\])*\'|
 CODE = re.compile(r'"([a-z][a-z0-9-]*)"')
 
 # These pass their arguments on, so no declaration says which is the code.
-MACROS = {"FSB_ERROR": 2, "FSB_WARN": 2, "FSB_CLAUSE_ERROR": 2}
+MACROS = {"FSB_ERROR": 2, "FSB_WARN": 2, "FSB_SLIP": 2, "FSB_CLAUSE_ERROR": 2}
 
 
 def arguments(text, start):

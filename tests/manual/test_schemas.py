@@ -55,6 +55,7 @@ RIGHT = [
     ("priority-list", "{behaviorClass: Roam, speed: '{pace}', distance: $far, _post: n := 1}"),
     ("priority-list", "{behaviorClass: MovePath, path: '0,0;1,1', cooldown_ms: '5'}"),
     ("scenario", scenario("home: {ownSignals: {jolt: 0}}, until: {signals: {jolt: true}}")),
+    ("scenario", scenario("home: {heat: {}}, cases: [{name: a, home: {heat: null}}]")),
 ]
 
 # With the place at which an editor is to show the fault.
@@ -65,6 +66,7 @@ WRONG = [
     ("state-machine", machine("{class: ExploringPoint, safeDistance: 1}"), "flow/states/a"),
     ("state-machine", machine("{class: MoveTo, maxSpeed: -1}"), "flow/states/a/maxSpeed"),
     ("state-machine", machine("{class: a.MoveToState, x: far}"), "flow/states/a/x"),
+    ("state-machine", machine("{class: MoveTo, x: null}"), "flow/states/a/x"),
     ("state-machine", machine("{class: MovePath, path: [[1]]}"), "flow/states/a/path/0"),
     ("state-machine", machine("{class: Own, transitions: {x: a}}"), "flow/states/a/transitions/x"),
     ("priority-list", "[{behaviorID: a, behaviorClass: Roam, sped: 1}]", "0"),

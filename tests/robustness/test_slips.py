@@ -44,7 +44,6 @@ SLIPS = [
      "a.yml:4:3: .*'rechargeBelow' has no value"),
     ("a.yml", "{class: MapBuilder, size: 10, gridSize: 0.2, shapes: [components: [lines: "
               "[[-2, 2], [2, 2]]]]}", r"\(-2, 2\) is off the grid.* reaches 1 m"),
-    ("a.yml", "{class: SimRobot, numRandomLabels: 1, numLabels: 2}", "'numRandomLabels' is ign"),
     ("a.xml", tree('<Sequence><Script code="a := 0"/><Sleep msec="1" _skipIf="a = 4"/></Sequence>'),
      "1:94: .*'_skipIf' assigns"),
     ("a.xml", tree('<ScriptCondition code="a := 0; a = 1"/>'), "'code' assigns"),

@@ -1,0 +1,19 @@
+// What the built-in actions' `prepare` checks of their parameters.
+#ifndef FSB_DRAFT_H
+#define FSB_DRAFT_H
+
+#include <fsmbot/action.h>
+
+// The port's number if the file or the default settles it, and NaN if the run may change it.
+double fsb_settled_number(const fsmbot_draft *draft, size_t port);
+
+// As fsmbot_draft_report(), for a slip.
+void fsb_refuse_port(fsmbot_draft *draft, size_t port, const char *code, const char *text);
+
+// Refuses a first port that is greater than the second.
+void fsb_check_order(fsmbot_draft *draft, size_t low, size_t high);
+
+// Refuses a speed in m/s that can only have been meant in Wheelly's pps or in cm/s.
+void fsb_check_speed(fsmbot_draft *draft, size_t port);
+
+#endif
