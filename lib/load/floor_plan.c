@@ -162,7 +162,7 @@ static void lay_shape(layout *l, const fsb_yaml *node) {
     if (label && strlen(label->text) >= FSMBOT_LABEL_SIZE)
         FSB_ERROR(l->reporter, label->place, "limit", "a label has at most %d bytes",
                   FSMBOT_LABEL_SIZE - 1);
-    else if (label && !fsb_is_null(label))
+    else if (label)
         memcpy(l->disc.label, label->text, strlen(label->text));
     const fsb_yaml *components = fsb_take_list(&section, "components");
     for (uint32_t i = 0; components && i < components->count; i++)

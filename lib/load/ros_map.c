@@ -99,6 +99,7 @@ fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root)
     fsb_take_number(&section, "resolution", 1e-6, 1e6, &ros.grid.cell_size);
     read_origin(&section, &ros);
     read_interpretation(&section, &ros);
+    section.is_foreign = true;
     fsb_section_close(&section);
     if (!image || reporter->status != FSMBOT_OK)
         return NULL;

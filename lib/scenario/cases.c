@@ -65,7 +65,8 @@ static const fsb_yaml *overlay(const merger *m, const fsb_yaml *shared, const fs
         else if (is_alike && value->kind == FSB_LIST && is_top &&
                  (is_key(key, "events") || is_key(key, "expect")))
             value = join_lists(m, base, value);
-        add_pair(mapping, key, value);
+        if (!base || !fsb_is_null(value))
+            add_pair(mapping, key, value);
     }
     return mapping;
 }
