@@ -28,12 +28,7 @@ typedef struct exploring_state {
 } exploring_state;
 
 static void prepare(fsmbot_draft *draft) {
-    const fsmbot_value safe = fsmbot_draft_get(draft, SAFE_DISTANCE),
-                       max = fsmbot_draft_get(draft, MAX_DISTANCE);
-    if (safe.type == FSMBOT_NUMBER && max.type == FSMBOT_NUMBER && safe.as.number > max.as.number)
-        fsmbot_draft_report(
-            draft, FSMBOT_SEVERITY_WARNING, SAFE_DISTANCE, "reversed-range",
-            "'safeDistance' is greater than 'maxDistance', so no point can be found");
+    fsb_check_order(draft, SAFE_DISTANCE, MAX_DISTANCE);
 }
 
 // Returns true when every row has been looked at.

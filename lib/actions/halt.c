@@ -21,10 +21,11 @@ typedef struct halt_state {
 } halt_state;
 
 static void prepare(fsmbot_draft *draft) {
-    if (fsmbot_draft_get(draft, MIN_SENSOR_DIR).as.number >
-        fsmbot_draft_get(draft, MAX_SENSOR_DIR).as.number)
-        fsmbot_draft_report(draft, FSMBOT_SEVERITY_WARNING, MIN_SENSOR_DIR, "reversed-range",
-                            "'minSensorDir' is greater than 'maxSensorDir'");
+    fsb_check_order(draft, MIN_SENSOR_DIR, MAX_SENSOR_DIR);
+    if (fsb_settled_number(draft, SCAN_INTERVAL) == 0 &&
+        fsb_settled_number(draft, SENSOR_DIR_NUMBER) > 1)
+        fsb_refuse_port(draft, SENSOR_DIR_NUMBER, "unused-key",
+                        "it scans only with a 'scanInterval'");
 }
 
 // The indices go up through the directions and down again, so each end is visited once.

@@ -63,9 +63,9 @@ static void prepare(fsmbot_draft *draft) {
     if (is_set(draft, MIN_DISTANCE) ||
         (!is_set(draft, DISTANCE) && (is_new_schema || is_set(draft, SEARCH_DISTANCE)))) {
         if (is_set(draft, DISTANCE))
-            fsmbot_draft_report(
-                draft, FSMBOT_SEVERITY_WARNING, DISTANCE, "unused-key",
-                "'distance' is ignored, because 'minDistance' and 'maxDistance' give the band");
+            fsb_refuse_port(
+                draft, DISTANCE, "unused-key",
+                "'distance' has no effect, because 'minDistance' and 'maxDistance' give the band");
         default_to(draft, MIN_DISTANCE, fsmbot_number(0.5));
         default_to(draft, MAX_DISTANCE, fsmbot_number(0.8));
         default_to(draft, CORRELATION_DISTANCE, fsmbot_number(0.4));
@@ -74,9 +74,12 @@ static void prepare(fsmbot_draft *draft) {
             fsmbot_draft_get(draft, MAX_DISTANCE).as.number)
             fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, MIN_DISTANCE, "reversed-range",
                                 "'minDistance' is greater than 'maxDistance'");
+        fsb_check_order(draft, MIN_DISTANCE, SEARCH_DISTANCE);
     } else {
         default_to(draft, DISTANCE, fsmbot_number(0.8));
         default_to(draft, MAX_DISTANCE, fsmbot_number(3));
+        fsb_check_order(draft, DISTANCE,
+                        is_set(draft, SEARCH_DISTANCE) ? SEARCH_DISTANCE : MAX_DISTANCE);
     }
     if (is_set(draft, PATTERN) &&
         fsb_pattern_match(fsmbot_draft_get(draft, PATTERN).as.text, "", false) < 0)

@@ -3,6 +3,7 @@
 #define FSB_WHEELLY_H
 
 #include "engine/archive.h"
+#include "engine/draft.h"
 #include "world/bits.h"
 
 #include <fsmbot/action.h>

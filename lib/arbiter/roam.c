@@ -96,13 +96,17 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "hasLevel", &roam->has_level);
 }
 
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
+}
+
 #define ROAMER(action_name, count, action_needs, action_step)                                      \
     {                                                                                              \
         .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
         .port_count = (count), .signals = signals, .signal_count = FSB_COUNT(signals),             \
         .state_size = sizeof(roam_state), .kept_size = sizeof(uint64_t), .needs = (action_needs),  \
         .step = (action_step), .init = init, .enter = set_out, .resume = resume,                   \
-        .persist = persist                                                                         \
+        .persist = persist, .prepare = prepare                                                     \
     }
 
 const fsmbot_action fsb_roam_action =

@@ -48,6 +48,7 @@ static void check_ports(fsmbot_draft *draft, size_t count) {
     fsmbot_value values[FSB_MAZE_PORT_COUNT];
     for (size_t port = 0; port < count; port++)
         values[port] = fsmbot_draft_get(draft, port);
+    fsb_check_speed(draft, FSB_SPEED_PORT);
     const fault found = fault_in(values, count);
     if (found.text)
         fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, found.port, "bad-value", found.text);

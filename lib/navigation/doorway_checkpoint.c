@@ -39,6 +39,7 @@ static void prepare(fsmbot_draft *draft) {
     const fsmbot_value doorways = fsmbot_draft_get(draft, DOORWAYS);
     if (doorways.type == FSMBOT_PATH && !fsb_are_lines(doorways))
         fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, DOORWAYS, "bad-value", odd_doorways);
+    fsb_check_order(draft, MIN_WIDTH, MAX_WIDTH);
 }
 
 static void enter(fsmbot_context *context, void *state) {

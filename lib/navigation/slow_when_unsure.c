@@ -11,6 +11,12 @@ static const fsmbot_port ports[] = {
     {"halfAt", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.25", 0.001, 1e6},
 };
 
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
+    fsb_check_speed(draft, MIN_SPEED);
+    fsb_check_order(draft, MIN_SPEED, SPEED);
+}
+
 static int32_t step(fsmbot_context *context, void *state) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const bool has_speed = fsmbot_context_get(context, SPEED).type != FSMBOT_UNSET;
@@ -30,4 +36,5 @@ const fsmbot_action fsb_slow_when_unsure_action = {.size = sizeof(fsmbot_action)
                                                    .ports = ports,
                                                    .port_count = FSB_COUNT(ports),
                                                    .needs = FSMBOT_NEEDS_ROBOT,
-                                                   .step = step};
+                                                   .step = step,
+                                                   .prepare = prepare};
