@@ -17,6 +17,6 @@ library_sources += files(
   'trail.c',
 )
 
-hosted_sources += files('maze_file.c', 'route_file.c')
+hosted_sources += files('drawing_file.c', 'maze_file.c', 'route_file.c', 'table_file.c')
 
 builtin_actions += ['follow_line', 'explore_maze', 'drive_route']

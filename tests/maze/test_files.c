@@ -50,6 +50,43 @@ TEST(maze_may_be_saved_in_other_ways) {
     }
 }
 
+TEST(each_form_of_a_maze_gives_the_same_cells) {
+    static const char *const texts[] = {
+        "+---+---+---+\n|     G |   |\n+   +---+   +\n| S   G     |\n+---+---+---+\n",
+        "+--+--+--+\n|   G |  |\n+  +--+  +\n|S   G   |\n+--+--+--+\n",
+        "+-+-+-+\n|  G| |\n+ +-+ +\n|S G  |\n+-+-+-+\n",
+        "Finals, 3 x 2\n-----\n\n  +-+-+-+\n  |   | |\n  + +-+ +\n  |     |\n  +-+-+-+\n+1 for "
+        "this\n",
+        // Nobody has seen these two walls.
+        "+---+---+---+\n|       .   |\n+   + . +   +\n|           |\n+---+---+---+\n",
+        "0 0 0 0 1 1\n0 1 1 0 0 1\n1 0 1 0 1 0\n1 1 1 1 1 0\n2 0 0 1 1 0\r\n2 1 1 1 0 1 \n\n"};
+    enum {
+        E = FSMBOT_MAZE_EAST,
+        N = FSMBOT_MAZE_NORTH,
+        W = FSMBOT_MAZE_WEST,
+        S = FSMBOT_MAZE_SOUTH
+    };
+    static const uint8_t cells[] = {E | N, E | W | FSMBOT_MAZE_GOAL, W | N,
+                                    E | S, W | FSMBOT_MAZE_GOAL,     S};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        fsmbot_maze *maze = must_read(texts[i]);
+        ck_assert(maze->width == 3 && maze->height == 2 && maze->start.x == 0 &&
+                  maze->start.y == 0);
+        ck_assert_mem_eq(maze->cells, cells, sizeof cells);
+        fsmbot_maze_free(maze);
+        // The simulator mms names its drawings as Moving AI names its maps.
+        ASSERT_OK(fsmbot_check_file(write_scratch_text("maze.map", texts[i]), NULL, NULL));
+    }
+}
+
+TEST(a_drawing_that_another_file_quotes_is_no_maze) {
+    fsmbot_diagnostic error;
+    const char *path =
+        write_scratch_text("a.yml", "class: SimRobot\n$id: |\n  +---+\nmaxSpeed: 0\n");
+    ck_assert_int_eq(fsmbot_check_file(path, NULL, &error), FSMBOT_E_INPUT);
+    ASSERT_HAS(error.text, "'maxSpeed'");
+}
+
 typedef struct bad_file {
     const char *text;
     int line, column;
@@ -64,19 +101,29 @@ static void assert_fault(const fsmbot_diagnostic *error, const bad_file *file) {
 }
 
 TEST(maze_faults_are_located) {
-    static const bad_file files[] = {{"", 1, 1, "empty-file"},
-                                     {"+---+\n|   |\n+---+\n", 1, 1, "syntax"},
-                                     {"o---o--\n", 1, 8, "wrong-size"},
-                                     {"o---o---o\n|     |\no---o---o\n", 2, 8, "wrong-size"},
-                                     {"\no---o\n|   |\no---o---o\n", 4, 6, "wrong-size"},
-                                     {"o---o\n|   |\n", 3, 1, "truncated"},
-                                     {"o---o\n", 2, 1, "truncated"},
-                                     {"o---o\n|   |\no   o\n", 3, 2, "syntax"},
-                                     {"o---o\n|   |\no- -o\n", 3, 3, "syntax"},
-                                     {"o---o---o\n|   #   |\no---o---o\n", 2, 5, "syntax"},
-                                     {"o---o---o\n|       |\no-------o\n", 3, 5, "syntax"},
-                                     {"o---o---o\n|G      |\no---o---o\n", 2, 2, "syntax"},
-                                     {"o---o---o\n| S   S |\no---o---o\n", 2, 7, "bad-value"}};
+    static const bad_file files[] = {
+        {"", 1, 1, "empty-file"},
+        {"#####\n#   #\n#####\n", 1, 1, "syntax"},
+        {"+   +---+\n|       |\n+---+---+\n|       |\n+---+---+\n", 1, 10, "wrong-size"},
+        {"  +-+\n | |\n  +-+\n", 2, 3, "syntax"},
+        {"+-+\n| |\n+-+\n\n+-+\n| |\n+-+\n", 5, 1, "syntax"},
+        {"0 0 1 1 1 1\n1 0 1 1 1 2\n", 2, 1, "syntax"},
+        {"0 0 1 1 1 1\n0 0 1 1 1 1\n", 2, 1, "duplicate-key"},
+        {"0 0 1 1 1 1\n32 0 1 1 1 1\n", 2, 1, "limit"},
+        {"0 0 1 1 1 1\n1 1 1 1 1 1\n", 3, 1, "truncated"},
+        {"0 0 1 1 1 1\n1 0 1 1 1 0\n", 2, 1, "bad-value"},
+        {"0 0 0 1 1 1\n", 1, 1, "bad-value"},
+        {"o---o--\n", 1, 8, "wrong-size"},
+        {"o---o---o\n|     |\no---o---o\n", 2, 8, "wrong-size"},
+        {"\no---o\n|   |\no---o---o\n", 4, 6, "wrong-size"},
+        {"o---o\n|   |\n", 3, 1, "truncated"},
+        {"o---o\n", 2, 1, "truncated"},
+        {"o---o\n|   |\no   o\n", 3, 2, "syntax"},
+        {"o---o\n|   |\no- -o\n", 3, 3, "syntax"},
+        {"o---o---o\n|   #   |\no---o---o\n", 2, 5, "syntax"},
+        {"o---o---o\n|       |\no-------o\n", 3, 5, "syntax"},
+        {"o---o---o\n|*      |\no---o---o\n", 2, 2, "syntax"},
+        {"o---o---o\n| S   S |\no---o---o\n", 2, 7, "bad-value"}};
     for (size_t i = 0; i < COUNT(files); i++) {
         fsmbot_maze *maze;
         fsmbot_diagnostic error;
