@@ -192,6 +192,8 @@ static void check_bytes(fsb_loader *loader, fsb_bytes *bytes) {
     fsb_document document = {0};
     if (fsb_is_maze(text, length)) {
         fsb_check_maze(&loader->reporter, bytes);
+    } else if (fsb_is_moving_ai_path(loader->reporter.file)) {
+        fsmbot_radar_map_free(fsb_load_moving_ai_map(&loader->reporter));
     } else if (!fsb_is_xml(loader->reporter.file, text, length)) {
         if (fsb_document_parse(&document, &loader->reporter, text, length))
             check_document(loader, document.root);
@@ -207,9 +209,7 @@ fsmbot_status fsmbot_check_file(const char *path, const fsmbot_load_options *opt
     if (!path || !fsb_loader_init(&loader, options, path))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_bytes bytes = {0};
-    if (fsb_is_moving_ai_path(path))
-        fsmbot_radar_map_free(fsb_load_moving_ai_map(&loader.reporter));
-    else if (fsb_read_file(&loader.reporter, &bytes))
+    if (fsb_read_file(&loader.reporter, &bytes))
         check_bytes(&loader, &bytes);
     fsb_release(&loader.reporter.env, bytes.items);
     return fsb_conclude(&loader.reporter, error);
