@@ -1,8 +1,7 @@
 // Compares a replayed step with the recorded one, by names, and puts both into words.
+#include "core/format.h"
 #include "core/number.h"
 #include "record/replay.h"
-
-#include <stdio.h>
 
 #define TRANSITION "goes from '%s' to '%s' on '%s'"
 
@@ -39,17 +38,17 @@ static void describe_item(const fsb_manifest *manifest, const fsb_item *item,
                           char text[FSB_SIDE_SIZE]) {
     if (item->kind == FSB_ITEM_ROUTE) {
         const named_route route = recorded_route(manifest, item);
-        snprintf(text, FSB_SIDE_SIZE, TRANSITION, route.from, route.to, route.signal);
+        fsb_format(text, FSB_SIDE_SIZE, TRANSITION, route.from, route.to, route.signal);
     } else if (item->kind == FSB_ITEM_CALL) {
-        snprintf(text, FSB_SIDE_SIZE, "%s '%s'", fsb_hook_verb(item->words[1]),
-                 manifest->nodes[item->words[0]].name);
+        fsb_format(text, FSB_SIDE_SIZE, "%s '%s'", fsb_hook_verb(item->words[1]),
+                   manifest->nodes[item->words[0]].name);
     } else if (item->kind == FSB_ITEM_CUE) {
-        snprintf(text, FSB_SIDE_SIZE, "plays the cue '%s'", fsb_item_text(item));
+        fsb_format(text, FSB_SIDE_SIZE, "plays the cue '%s'", fsb_item_text(item));
     } else if (item->kind == FSB_ITEM_CHILD_RETURNS) {
-        snprintf(text, FSB_SIDE_SIZE, "that child gives %s",
-                 fsb_status_word((int64_t)(item->words[0] - 2)));
+        fsb_format(text, FSB_SIDE_SIZE, "that child gives %s",
+                   fsb_status_word((int64_t)(item->words[0] - 2)));
     } else {
-        snprintf(text, FSB_SIDE_SIZE, "cuts the power");
+        fsb_format(text, FSB_SIDE_SIZE, "cuts the power");
     }
 }
 
@@ -61,7 +60,7 @@ void fsb_differ(fsb_replay *replay, const fsb_item *recorded, const char *format
         describe_item(replay->manifest, recorded, replay->recorded);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(replay->replayed, sizeof replay->replayed, format, arguments);
+    fsb_format_list(replay->replayed, sizeof replay->replayed, format, arguments);
     va_end(arguments);
 }
 
@@ -119,7 +118,7 @@ static FSB_PRINTF(2, 3) void say(char text[FSMBOT_SIDE_SIZE], const char *format
     const size_t length = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text + length, FSMBOT_SIDE_SIZE - length, format, arguments);
+    fsb_format_list(text + length, FSMBOT_SIDE_SIZE - length, format, arguments);
     va_end(arguments);
 }
 

@@ -1,11 +1,11 @@
 #include "scenario/values.h"
 
+#include "core/format.h"
 #include "core/maths.h"
 #include "core/number.h"
 #include "core/spelling.h"
 #include "sim/shapes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define LONGEST_MS 1e13
@@ -113,7 +113,7 @@ void fsb_append(fsb_line line, const char *format, ...) {
     const size_t used = strlen(line.text);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line.text + used, line.capacity - used, format, arguments);
+    fsb_format_list(line.text + used, line.capacity - used, format, arguments);
     va_end(arguments);
 }
 
