@@ -172,9 +172,11 @@ class Links(WireTestCase):
 
     def test_a_refused_configuration_never_lets_the_robot_move(self):
         emulator = self.pair("v0")
-        self.robot.write_text(self.robot.read_text().replace("cc,5,30,15", "cc,5,30,99"))
+        # Only the earlier firmware takes eight numbers, so no check of the file can tell.
+        older = "tcsl,1,2,3,4,5,6,7,8"
+        self.robot.write_text(self.robot.read_text().replace("cc,5,30,15", older))
         host = self.start_host(self.robot, "-t", 8)
-        host.expect("accept 'cc,5,30,99', which it refuses: Wrong args 5,30,99")
+        host.expect(f"accept '{older}', which it refuses: Wrong args 1,2,3,4,5,6,7,8")
         self.assertEqual(host.end(), 3)
         self.assertTrue(all(record["halted"] for record in emulator.trace()))
 
@@ -220,7 +222,7 @@ class Links(WireTestCase):
                 ("robotId: w/#/v0", "no +, # or space"),
                 ("robotId: w/1/v0\nbrokerUrl: tcp://me:secret@host", "3:12: error: 'brokerUrl'"),
                 ("robotId: w/1/v0\nconfigCommands: [ci,500]", "such as \"ci,500,500\""),
-                ("robotId: w/1/v1\nconfig: [{tau: 0.5}]", "'tau' must be a whole number")]:
+                ("robotId: w/1/v1\nconfig: [{tau: 1.5}]", "'tau' must be a whole number")]:
             said = self.expect(1, "check", self.write("r.yml", "class: MqttRobot\n" + keys)).stderr
             self.assertIn(words, said)
             self.assertNotIn("secret", said)
