@@ -9,7 +9,8 @@ uint32_t fsb_scope_open(fsb_image *image, fsb_reporter *reporter, uint32_t paren
     // Snapshots hold the names that begin so, and there the cut falls at a byte.
     char text[65] = "", prefix[96];
     const char *whole = fsb_name_text(&image->names, name);
-    memcpy(text, whole, strlen(whole) < sizeof text ? strlen(whole) : sizeof text - 1);
+    for (size_t i = 0; i + 1 < sizeof text && whole[i]; i++)
+        text[i] = whole[i];
     fsb_format(prefix, sizeof prefix, "%s::", text);
     if (fsb_names_find(&image->names, prefix) != FSB_NONE)
         fsb_format(prefix, sizeof prefix, "%s#%u::", text, (unsigned)image->scopes.count + 1);

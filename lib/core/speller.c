@@ -104,6 +104,10 @@ static size_t edit_distance(const letters *a, const letters *b) {
     return rows[a->count % 3][b->count];
 }
 
+static bool is_near(size_t distance, size_t length) {
+    return distance <= 1 ? 3 * distance <= length : distance <= MOST_EDITS && 3 * distance < length;
+}
+
 // As `speed` is of `maxSpeed`: its start or its end, and half of it or more.
 static bool is_main_part(const letters *part, const letters *whole) {
     const size_t size = part->count * sizeof *part->at;
@@ -146,7 +150,7 @@ void fsb_speller_offer(fsb_speller *speller, const char *known) {
         return;
     const size_t distance = edit_distance(&word, &name);
     const bool is_plausible =
-        (distance <= MOST_EDITS && (3 * distance <= word.count || 3 * distance <= name.count)) ||
+        is_near(distance, word.count > name.count ? word.count : name.count) ||
         is_main_part(&word, &name) || is_main_part(&name, &word);
     if (is_plausible && (!speller->best || distance < speller->distance)) {
         speller->best = known;

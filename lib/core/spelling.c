@@ -8,24 +8,10 @@
 static const char digits[] = "0123456789";
 
 static bool is_unit(const char *text) {
-    static const char *const units[] = {"m",
-                                        "cm",
-                                        "mm",
-                                        "s",
-                                        "ms",
-                                        "sec",
-                                        "min",
-                                        "h",
-                                        "deg",
-                                        "\xc2\xb0",
-                                        "\xc2\xb0"
-                                        "C",
-                                        "rad",
-                                        "%",
-                                        "pps",
-                                        "m/s",
-                                        "Hz",
-                                        "V"};
+    // \302\260 is the degree sign.
+    static const char *const units[] = {"m",   "cm",  "mm",  "s",        "ms",        "sec",
+                                        "min", "h",   "deg", "\302\260", "\302\260C", "rad",
+                                        "%",   "pps", "m/s", "Hz",       "V"};
     for (size_t i = 0; i < FSB_COUNT(units); i++)
         if (strcmp(text, units[i]) == 0)
             return true;

@@ -107,9 +107,10 @@ void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole) {
         const fsb_clause part = {.node = (is_mapping ? fsb_key : fsb_item)(whole.node, i),
                                  .source = whole.source};
         if (is_mapping && fsb_is_blank(fsb_value(whole.node, i)))
-            FSB_CLAUSE_ERROR(r, part, "bad-value", "'%.60s' has no value", part.node->text);
+            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "'%.60s' has no value",
+                     part.node->text);
         else if (!is_mapping && fsb_is_blank(part.node))
-            FSB_CLAUSE_ERROR(r, part, "bad-value", "this item is empty");
+            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "this item is empty");
     }
 }
 

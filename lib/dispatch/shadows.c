@@ -36,7 +36,8 @@ static bool is_shadowed(fsmbot_builder *builder, fsb_prover *prover, const fsb_n
                          (fsb_claim){children[higher], true, false, is_child}))
             continue;
         fsb_report_in_file_of(builder, branch);
-        const bool is_slip = fills_slot(builder->behaviour, dispatcher, children[higher]);
+        const bool is_slip =
+            is_child && fills_slot(builder->behaviour, dispatcher, children[higher]);
         fsb_report(
             &builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
             builder->behaviour->nodes.items[branch].place, "shadowed",

@@ -23,6 +23,7 @@ TEST(a_hint_is_plausible_and_a_typo_is_certain) {
     } cases[] = {{"ScriptCondition", "Spin", NO_HINT},
                  {"WaitForTheDoor", "Wait", NO_HINT},
                  {"Open", "Spin", NO_HINT},
+                 {"Replan", "Repeat", NO_HINT},
                  {"b", "a", NO_HINT},
                  {"move.n", "move.x", NO_HINT},
                  {"description", "direction", NO_HINT},

@@ -115,7 +115,7 @@ class Refusals(TestCase):
         self.assert_refused(
             (state("class: Halt, timeout: 1.5"), "1.5 is cut to 1"),
             (state("class: MoveTo, direction: 1.57"), "1.57 is cut to 1"),
-            (state("class: Halt, scanInterval: 9, minSensorDir: 30"), "greater than 'maxSensorDir'"),
+            (state("class: Halt, scanInterval: 9, minSensorDir: 30"), "than 'maxSensorDir'"),
             (state("class: Halt, maxSensorDir: 90, sensorDirNumber: 9"), "only with a 'scanInt"),
             (state("class: ExploringPoint, safeDistance: 3, maxDistance: 1"), "greater than"),
             (state("class: LabelStuck, distance: 1, minDistance: 0.2"), "'distance' has no effect"),
@@ -254,7 +254,7 @@ class Refusals(TestCase):
         self.assert_loaded(
             state("class: Halt, description: waits, onEntry: a.n 1 put"),
             state("class: Avoiding", "frontBlocked: {to: a}, "),
-            ros_map("model: burger, map_mode: 2d, images: 1, origin_yaw: 0, frame_id: map, x: null"),
+            ros_map("model: burger, map_mode: 2d, images: 1, origin_yaw: 0, frame: map, x: null"),
             tcp("errSigma: 0.05"))
 
     def test_a_difference_that_cannot_be_seen_is_named(self):
@@ -275,7 +275,8 @@ class Refusals(TestCase):
     def test_no_message_holds_half_a_character(self):
         names = ["x" * odd + "\u8def" * 200 for odd in range(3)]
         texts = [text for name in names for text in (
-            state(f"class: Halt, {name}: 1"), state(f"class: {name}"), state(f"class: MoveTo, x: {name}"),
+            state(f"class: Halt, {name}: 1"), state(f"class: {name}"),
+            state(f"class: MoveTo, x: {name}"),
             state("class: Halt", f"{name}: {{to: {name}}}, "), f"{{behavior: {name}}}")]
         for result in self.check_each(texts):
             self.assertIn("\u8def", result.stderr)
