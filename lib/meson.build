@@ -64,6 +64,7 @@ if core_only
     'core/memory.h',
     'core/names.h',
     'core/report.h',
+    'core/speller.h',
     'engine/behaviour.h',
     'tree/node_type.h',
     subdir: 'fsmbot-core',
