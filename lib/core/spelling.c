@@ -25,7 +25,7 @@ static const char *advice_for(const char *text) {
     const size_t whole = (size_t)(rest - first), group = *rest ? strspn(rest + 1, digits) : 0;
     if (whole > 0 && *rest == ',' && group == 3 && *first != '0')
         return "; write no comma, either between thousands or for a decimal point";
-    if (whole > 0 && *rest == ',' && group > 0 && !strpbrk(rest + 1, ",."))
+    if (whole > 0 && *rest == ',' && group > 0 && !rest[1 + strcspn(rest + 1, ",.")])
         return "; write a decimal point, not a comma";
     if (whole > 0 && *rest == '_' && !rest[strspn(rest, "_.0123456789")])
         return "; leave out the underscores";
