@@ -2,7 +2,8 @@
 #ifndef FSB_REPORT_H
 #define FSB_REPORT_H
 
-#include <fsmbot/base.h>
+#include "core/speller.h"
+
 #include <stdarg.h>
 
 // To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
@@ -70,23 +71,16 @@ static inline bool fsb_wants_hints(const fsb_reporter *reporter) {
     return reporter->count < 32;
 }
 
+// For a doubtful part of a file, which is a slip only where that is certain.
+static inline int32_t fsb_severity_of_doubt(const fsb_reporter *reporter, bool is_certain) {
+    return is_certain && !reporter->forgives_slips ? FSMBOT_SEVERITY_ERROR
+                                                   : FSMBOT_SEVERITY_WARNING;
+}
+
 // Passes `block` through, and reports a failed allocation if it is NULL.
 void *fsb_got(fsb_reporter *reporter, void *block);
 
 // The status of the whole load; copies the first error to `error`, unless that is NULL.
 fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *error);
-
-// Finds the known word that a misspelt one is nearest to.
-typedef struct fsb_speller {
-    const char *word;
-    const char *best;
-    size_t distance;
-    char hint[96];
-} fsb_speller;
-
-void fsb_speller_offer(fsb_speller *speller, const char *known);
-
-// "; did you mean 'x'?", or nothing if no known word is near.
-const char *fsb_speller_hint(fsb_speller *speller);
 
 #endif

@@ -76,6 +76,7 @@ fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root)
         return NULL;
     }
     fsb_section section = fsb_section_open(reporter, root, "the map");
+    section.is_foreign = true;
     fsb_canvas canvas = {.reporter = reporter};
     fsb_require(&section, (const char *const[]){"image", "resolution", "origin", "negate",
                                                 "occupied_thresh", "free_thresh", NULL});

@@ -45,7 +45,7 @@ def controller() -> Schema:
 
 
 def modeller() -> Schema:
-    persistence = milliseconds("How long a cell's last reading counts.", 3600000)
+    persistence = milliseconds("How long a cell's last reading counts. Default: for ever.")
     return mapping(
         "How readings become the robot's map.",
         {

@@ -10,3 +10,4 @@ c_tests += {
 if png.found()
   command_tests += files('test_png.py')
 endif
+command_tests += files('test_refusals.py')
