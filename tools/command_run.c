@@ -24,7 +24,7 @@ static bool load_map(session *s) {
 }
 
 static bool load_files(session *s) {
-    const fsmbot_load_options *load = &s->options.load;
+    fsmbot_load_options *load = &s->options.load;
     if (fsmbot_setup_load(&s->options.files, load, &s->setup, NULL) != FSMBOT_OK)
         return false;
     if (!s->setup->agent) {
@@ -32,6 +32,7 @@ static bool load_files(session *s) {
                     s->options.files.executor);
         return false;
     }
+    load->flags |= s->options.resume ? FSMBOT_LOAD_FORGIVE_SLIPS : 0;
     return fsmbot_behaviour_load(s->setup->agent, load, &s->behaviour, NULL) == FSMBOT_OK &&
            (!s->options.map || load_map(s));
 }

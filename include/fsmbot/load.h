@@ -13,7 +13,10 @@ FSMBOT_BEGIN_DECLS
 
 enum {
     /** A ROS map is laid out as a Moving AI map is, whatever its resolution and origin. */
-    FSMBOT_LOAD_MAP_IN_PIXELS = 1
+    FSMBOT_LOAD_MAP_IN_PIXELS = 1,
+    /** A slip in a behaviour, such as a misspelt key, is only a warning. This is for restoring a
+     *  snapshot, which belongs to the behaviour as it was written. */
+    FSMBOT_LOAD_FORGIVE_SLIPS = 2
 };
 
 /** Every loader accepts NULL for the defaults. */
@@ -39,7 +42,7 @@ typedef struct fsmbot_load_options {
      *  perhaps more than once. The bytes last for the call. */
     void (*on_file)(void *data, const char *path, const char *bytes, size_t length);
     void *file_data; /**< For those two. */
-    uint64_t flags;  /**< FSMBOT_LOAD_MAP_IN_PIXELS. Since 0.2. */
+    uint64_t flags;  /**< FSMBOT_LOAD_MAP_IN_PIXELS and its kin. Since 0.2. */
 } fsmbot_load_options;
 
 /** Reads a state machine, a tree or a priority list, and the files that it names.

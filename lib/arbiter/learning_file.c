@@ -19,7 +19,8 @@ typedef struct lesson {
 typedef struct learner {
     const fsmbot_behaviour *behaviour;
     const fsmbot_store *store;
-    lesson *lessons; // By slot; zero for one that is not learned.
+    lesson *lessons;         // By slot; zero for one that is not learned.
+    const fsb_yaml *earlier; // In a save, the variables of the file that it replaces, or NULL.
 } learner;
 
 static double number_at(const learner *l, const fsb_node *node, size_t port, double otherwise) {
@@ -46,68 +47,6 @@ static bool find_lessons(learner *l, const fsmbot_env *env) {
                 (lesson){node, &node->action->ports[port]};
     }
     return l->lessons != NULL;
-}
-
-static bool is_saved(const learner *l, uint32_t slot) {
-    return l->lessons[slot].port && l->store->cells[slot].type != FSMBOT_UNSET;
-}
-
-static void write_name(FILE *file, const char *name) {
-    fputc('"', file);
-    for (; *name; name++)
-        if (*name == '"' || *name == '\\' || (unsigned char)*name < ' ' || *name == '\x7f')
-            fprintf(file, "\\u%04x", (unsigned)*name);
-        else
-            fputc(*name, file);
-    fputc('"', file);
-}
-
-static void write_lessons(FILE *file, const void *data) {
-    const learner *l = data;
-    const char *separator = "";
-    fprintf(file,
-            "{\n  \"class\": \"" FSB_LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
-            VERSION);
-    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++) {
-        char text[FSB_NUMBER_TEXT_SIZE];
-        if (!is_saved(l, slot))
-            continue;
-        fprintf(file, "%s\n    ", separator);
-        write_name(file, fsb_image_slot_name(&l->behaviour->image, slot));
-        fprintf(file, ": %s", fsb_format_number(fsb_store_read(l->store, slot).as.number, text));
-        separator = ",";
-    }
-    fputs("\n  }\n}\n", file);
-}
-
-static bool belong_together(const fsmbot_behaviour *behaviour, const fsmbot_store *store) {
-    return behaviour && store && store->image == &behaviour->image;
-}
-
-static fsmbot_status save(const learner *l, const char *path, fsmbot_diagnostic *error) {
-    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++) {
-        const fsmbot_value value = fsb_store_read(l->store, slot);
-        const fsmbot_port *port = l->lessons[slot].port;
-        if (is_saved(l, slot) && !(value.type == FSMBOT_NUMBER && value.as.number >= port->min &&
-                                   value.as.number <= port->max))
-            return fsb_refuse(error, FSMBOT_E_INPUT,
-                              "'%.100s' must be a number from %g to %g, so nothing was saved",
-                              fsb_image_slot_name(&l->behaviour->image, slot), port->min,
-                              port->max);
-    }
-    return fsb_replace_file(path, write_lessons, l, error);
-}
-
-fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmbot_store *store,
-                                   const char *path, fsmbot_diagnostic *error) {
-    if (!path || !belong_together(behaviour, store))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    learner l = {behaviour, store, NULL};
-    const fsmbot_status status = find_lessons(&l, &behaviour->env)
-                                     ? save(&l, path, error)
-                                     : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
-    fsb_release(&behaviour->env, l.lessons);
-    return status;
 }
 
 // The mapping of the variables, or NULL after a report.
@@ -138,6 +77,91 @@ static uint32_t slot_named(const learner *l, const fsb_yaml *name) {
     return slot != FSB_NONE && l->lessons[slot].port ? slot : FSB_NONE;
 }
 
+static bool is_saved(const learner *l, uint32_t slot) {
+    return l->lessons[slot].port && l->store->cells[slot].type != FSMBOT_UNSET;
+}
+
+static void write_name(FILE *file, const char *name) {
+    fputc('"', file);
+    for (; *name; name++)
+        if (*name == '"' || *name == '\\' || (unsigned char)*name < ' ' || *name == '\x7f')
+            fprintf(file, "\\u%04x", (unsigned)*name);
+        else
+            fputc(*name, file);
+    fputc('"', file);
+}
+
+static void write_variable(FILE *file, const char *name, double number, const char **separator) {
+    char text[FSB_NUMBER_TEXT_SIZE];
+    fprintf(file, "%s\n    ", *separator);
+    write_name(file, name);
+    fprintf(file, ": %s", fsb_format_number(number, text));
+    *separator = ",";
+}
+
+static void write_lessons(FILE *file, const void *data) {
+    const learner *l = data;
+    const char *separator = "";
+    fprintf(file,
+            "{\n  \"class\": \"" FSB_LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
+            VERSION);
+    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++)
+        if (is_saved(l, slot))
+            write_variable(file, fsb_image_slot_name(&l->behaviour->image, slot),
+                           fsb_store_read(l->store, slot).as.number, &separator);
+    // A plan that has been taken out for a while finds what it had learned when it is back.
+    for (uint32_t i = 0; l->earlier && i < l->earlier->count; i++) {
+        double number;
+        if (slot_named(l, fsb_key(l->earlier, i)) == FSB_NONE &&
+            fsb_parse_decimal(fsb_value(l->earlier, i)->text, &number))
+            write_variable(file, fsb_key(l->earlier, i)->text, number, &separator);
+    }
+    fputs("\n  }\n}\n", file);
+}
+
+static bool belong_together(const fsmbot_behaviour *behaviour, const fsmbot_store *store) {
+    return behaviour && store && store->image == &behaviour->image;
+}
+
+static fsmbot_status replace(learner *l, const char *path, fsmbot_diagnostic *error) {
+    fsb_reporter quiet = {.env = l->behaviour->env, .file = path};
+    quiet.env.log = NULL;
+    fsb_document earlier = {0};
+    if (fsb_is_plain_file(path) && fsb_document_load(&earlier, &quiet))
+        l->earlier = read_variables(&quiet, earlier.root);
+    const fsmbot_status status = quiet.status == FSMBOT_E_MEMORY
+                                     ? fsb_conclude(&quiet, error)
+                                     : fsb_replace_file(path, write_lessons, l, error);
+    fsb_document_release(&earlier, &quiet.env);
+    return status;
+}
+
+static fsmbot_status save(learner *l, const char *path, fsmbot_diagnostic *error) {
+    for (uint32_t slot = 0; slot < l->behaviour->image.cells.count; slot++) {
+        const fsmbot_value value = fsb_store_read(l->store, slot);
+        const fsmbot_port *port = l->lessons[slot].port;
+        if (is_saved(l, slot) && !(value.type == FSMBOT_NUMBER && value.as.number >= port->min &&
+                                   value.as.number <= port->max))
+            return fsb_refuse(error, FSMBOT_E_INPUT,
+                              "'%.100s' must be a number from %g to %g, so nothing was saved",
+                              fsb_image_slot_name(&l->behaviour->image, slot), port->min,
+                              port->max);
+    }
+    return replace(l, path, error);
+}
+
+fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmbot_store *store,
+                                   const char *path, fsmbot_diagnostic *error) {
+    if (!path || !belong_together(behaviour, store))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    learner l = {.behaviour = behaviour, .store = store};
+    const fsmbot_status status = find_lessons(&l, &behaviour->env)
+                                     ? save(&l, path, error)
+                                     : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+    fsb_release(&behaviour->env, l.lessons);
+    return status;
+}
+
 static const char *nearest_lesson(const learner *l, const fsb_reporter *reporter,
                                   fsb_speller *speller) {
     const fsb_image *image = &l->behaviour->image;
@@ -160,8 +184,8 @@ static void check_variables(const learner *l, fsb_reporter *reporter, const fsb_
                             l->lessons[slot].port->max);
         else if (l)
             FSB_WARN(reporter, name->place, "unknown-key",
-                     "this behaviour does not learn '%.100s', so a save will drop it%s", name->text,
-                     nearest_lesson(l, reporter, &(fsb_speller){.word = name->text}));
+                     "this behaviour does not learn '%.100s', so it is kept and not used%s",
+                     name->text, nearest_lesson(l, reporter, &(fsb_speller){.word = name->text}));
     }
 }
 
@@ -197,7 +221,7 @@ fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour, fsmbot_sto
     fsb_loader loader;
     if (!path || !belong_together(behaviour, store) || !fsb_loader_init(&loader, options, path))
         return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    learner l = {behaviour, store, NULL};
+    learner l = {.behaviour = behaviour, .store = store};
     if (!find_lessons(&l, &loader.reporter.env))
         return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
     fsb_document document = {0};

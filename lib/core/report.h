@@ -49,7 +49,7 @@ typedef struct fsb_reporter {
     const char *file;
     struct fsb_loader *loader; // Through which files are read; NULL for the disk.
     bool strict;
-    bool forgives_slips; // The file is part of a recording, so nobody can mend it.
+    bool forgives_slips; // See FSMBOT_LOAD_FORGIVE_SLIPS.
     fsmbot_status status;
     uint32_t count;
     fsmbot_diagnostic first_error;

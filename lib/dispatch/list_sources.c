@@ -126,27 +126,35 @@ fsb_clause fsb_main_behaviour(fsb_list_reader *r, fsb_list_source *source, const
 }
 
 // `folder` is NULL for that of the reporter's file, which never finds itself.
-static bool find_in_folder(const fsb_reporter *reporter, char path[FSB_PATH_SIZE], const char *id,
+static bool find_in_folder(fsb_reporter *reporter, char path[FSB_PATH_SIZE], const fsb_yaml *id,
                            const char *folder) {
-    char name[FSB_PATH_SIZE];
-    for (size_t i = 0; i < FSB_COUNT(extensions); i++)
-        if (snprintf(name, sizeof name, "%s%s%s%s", folder ? folder : "", folder ? "/" : "", id,
-                     extensions[i]) < FSB_PATH_SIZE &&
-            fsb_find_from(reporter, path, name, folder ? NULL : reporter->file, 0) &&
-            strcmp(path, reporter->file) != 0)
-            return true;
-    return false;
+    char name[FSB_PATH_SIZE], found[FSB_PATH_SIZE];
+    bool is_found = false;
+    for (size_t i = 0; i < FSB_COUNT(extensions); i++) {
+        if (snprintf(name, sizeof name, "%s%s%s%s", folder ? folder : "", folder ? "/" : "",
+                     id->text, extensions[i]) >= FSB_PATH_SIZE ||
+            !fsb_find_from(reporter, found, name, folder ? NULL : reporter->file, 0) ||
+            strcmp(found, reporter->file) == 0)
+            continue;
+        if (is_found)
+            FSB_SLIP(reporter, id->place, "duplicate-name",
+                     "both '%.100s' and '%.100s' are so named; keep one", path, found);
+        else
+            memcpy(path, found, sizeof found);
+        is_found = true;
+    }
+    return is_found;
 }
 
 static FSB_OUT_OF_LINE fsb_list_source *source_for(fsb_list_reader *r, fsb_clause id) {
     char path[FSB_PATH_SIZE];
     const char *text = id.node->text;
-    const fsb_reporter *reporter = fsb_go_to(r, id);
-    bool is_found = find_in_folder(reporter, path, text, NULL);
+    fsb_reporter *reporter = fsb_go_to(r, id);
+    bool is_found = find_in_folder(reporter, path, id.node, NULL);
     for (const char *const *folder = r->loader->options.libraries; folder && *folder && !is_found;
          folder++)
-        is_found = find_in_folder(reporter, path, text, *folder);
-    if (is_found || find_in_folder(reporter, path, text, FSB_DATA_FOLDER))
+        is_found = find_in_folder(reporter, path, id.node, *folder);
+    if (is_found || find_in_folder(reporter, path, id.node, FSB_DATA_FOLDER))
         return open_path(r, path);
     fsb_speller speller = {.word = text};
     FSB_CLAUSE_ERROR(r, id, "unknown-behaviour",

@@ -39,6 +39,11 @@ bool fsb_is_on_disk(const char *path) {
     return exists(resolve(path, found));
 }
 
+bool fsb_is_plain_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool fsb_differ_on_disk(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 &&

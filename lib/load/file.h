@@ -32,6 +32,8 @@ bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes);
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error);
 
+bool fsb_is_plain_file(const char *path);
+
 // Makes `path` that of the file at the end of its links. False if it is empty or they have no end.
 bool fsb_follow_links(char path[FSB_PATH_SIZE]);
 

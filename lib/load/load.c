@@ -4,7 +4,6 @@
 #include "arbiter/learning_file.h"
 #include "dispatch/list_file.h"
 #include "engine/builder.h"
-#include "load/recorded.h"
 #include "load/setup.h"
 #include "world/bits.h"
 
@@ -16,6 +15,7 @@ bool fsb_loader_init(fsb_loader *loader, const fsmbot_load_options *options, con
     if (!fsb_adopt(&loader->options, sizeof loader->options, options))
         return false;
     loader->reporter.strict = loader->options.strict;
+    loader->reporter.forgives_slips = loader->options.flags & FSMBOT_LOAD_FORGIVE_SLIPS;
     return fsb_env_adopt(&loader->reporter.env, loader->options.env);
 }
 
@@ -129,16 +129,6 @@ fsmbot_status fsmbot_behaviour_load_text(const char *text, size_t length, const 
                                          const fsmbot_load_options *options, fsmbot_behaviour **out,
                                          fsmbot_diagnostic *error) {
     return load_behaviour(!text ? NULL : name ? name : "", text, length, options, out, error);
-}
-
-fsmbot_status fsb_load_recorded_behaviour(const char *path, const fsmbot_load_options *options,
-                                          fsmbot_behaviour **out, fsmbot_diagnostic *error) {
-    fsb_loader loader;
-    if (!fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    loader.reporter.forgives_slips = true;
-    *out = read_behaviour_file(&loader);
-    return fsb_conclude(&loader.reporter, error);
 }
 
 fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid) {

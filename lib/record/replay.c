@@ -1,8 +1,6 @@
 // Makes a run like the recorded one, and feeds it the recording's items.
 #include "record/replay.h"
 
-#include "load/recorded.h"
-
 #include <fsmbot/snapshot.h>
 
 const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
@@ -215,7 +213,8 @@ static fsmbot_status load_behaviour(fsmbot_recording *recording, const fsmbot_re
     options.env = quiet;
     options.read_file = read_attachment;
     options.file_data = &recording->reader;
-    return fsb_load_recorded_behaviour(manifest->agent, &options, out, error);
+    options.flags |= FSMBOT_LOAD_FORGIVE_SLIPS;
+    return fsmbot_behaviour_load(manifest->agent, &options, out, error);
 }
 
 fsmbot_status fsmbot_recording_replay(fsmbot_recording *recording,

@@ -1,8 +1,7 @@
-// Telling a misspelt name from another name. The result refuses a file, so it is stricter than a
-// hint.
+// Telling a misspelt name in a tree from another name, such as the next of a series.
 #include "tree/tree_builder.h"
 
-enum { LONGEST_NAME = 48, SHORT_NAME = 4, LONG_NAME = 6 };
+enum { LONGEST_NAME = 48, SHORT_NAME = 4, MOST_EDITS = 2 };
 
 // Without case or underscores. False if it is too long.
 static bool simplify(const char *name, char plain[LONGEST_NAME + 1]) {
@@ -33,20 +32,16 @@ bool fsb_is_misspelling(const char *word, const char *known) {
     if (strcmp(a, b) == 0)
         return true;
     size_t start = 0, a_end = strlen(a), b_end = strlen(b);
-    const size_t length = a_end > b_end ? a_end : b_end;
-    if (length < SHORT_NAME || a_end + 2 < length || b_end + 2 < length)
-        return false;
     fsb_speller speller = {.word = a};
-    if (length >= LONG_NAME)
-        fsb_speller_offer(&speller, b);
-    const bool has_two_faults = speller.best && speller.distance <= 2;
+    fsb_speller_offer(&speller, b);
+    const bool is_long = a_end > SHORT_NAME + 1 || b_end > SHORT_NAME + 1;
+    if (!speller.best || speller.distance > (is_long ? MOST_EDITS : 1) ||
+        (a_end < SHORT_NAME && b_end < SHORT_NAME))
+        return false;
     while (a[start] == b[start])
         start++;
     for (; a_end > start && b_end > start && a[a_end - 1] == b[b_end - 1]; b_end--)
         a_end--;
     a[a_end] = b[b_end] = '\0';
-    const bool is_one_letter = a_end <= start + 1 && b_end <= start + 1,
-               is_swap = a_end == start + 2 && b_end == start + 2 && a[start] == b[start + 1] &&
-                         a[start + 1] == b[start];
-    return (is_one_letter || is_swap || has_two_faults) && !are_siblings(a + start, b + start);
+    return !are_siblings(a + start, b + start);
 }

@@ -1,5 +1,6 @@
 """A command that is mistyped, refused or fails leaves the user's files as they were."""
 
+import json
 import os
 import socket
 
@@ -103,6 +104,15 @@ class NothingLost(TestCase):
                               ("-d", "new.mcap", "--checkpoint", "new")]:
                     self.assert_refused(before, 1, words, *RUN, "a.yml", "--view", *option, *files,
                                         "--trace", "t", "--plot", "p")
+
+    def test_what_another_plan_has_learned_is_kept(self):
+        self.expect(0, *RUN, "plans.yml", "--learning", "l.json")
+        learned = json.loads(self.files()["l.json"])
+        learned["variables"]["gone.value"] = 0.25
+        self.write("l.json", json.dumps(learned))
+        self.expect(0, *RUN, "plans.yml", "--learning", "l.json")
+        again = json.loads(self.files()["l.json"])["variables"]
+        self.assertEqual((again.keys(), again["gone.value"]), (learned["variables"].keys(), 0.25))
 
     def test_a_file_can_be_gone_on_from(self):
         before = self.files()

@@ -110,10 +110,19 @@ class Slips(TestCase):
 
     def test_a_dry_runs_script_is_not_ignored_in_silence(self):
         self.write("a.xml", tree("<MoveTo/>"))
-        for text, message in [('"leafs": {}', "1:36: warning: a script has no key 'leafs'"),
-                              ('"leaves": {"Moveto": "FAILURE"}', "1:47: warning: .*'Moveto'")]:
+        for status, text, message in [
+                (1, '"leafs": {}', "1:36: error: a script has no key 'leafs'; did you mean 'leaves'"),
+                (0, '"expect": []', "1:36: warning: a script has no key 'expect'"),
+                (0, '"leaves": {"Moveto": "FAILURE"}', "1:47: warning: .*'Moveto'")]:
             script = self.write("s.json", '{"ticks": 1, "default": "SUCCESS", %s}' % text)
-            self.assertRegex(self.expect(0, "dry-run", "a.xml", "--script", script).stderr, message)
+            result = self.expect(status, "dry-run", "a.xml", "--script", script)
+            self.assertRegex(result.stderr, message)
+
+    def test_two_files_of_one_behaviour_are_refused(self):
+        self.write("rest.json", '{"behaviorClass": "Wait"}')
+        self.expect(0, "check", self.write("a.yml", "{behavior: rest}"))
+        self.write("rest.yml", "{behaviorClass: Roam}")
+        self.assertIn("both 'rest.json' and 'rest.yml'", self.expect(1, "check", "a.yml").stderr)
 
     def test_what_only_looks_like_a_slip_passes(self):
         for name, text in [

@@ -96,6 +96,13 @@ class Checkpoints(TestCase):
         to_the_end = self.run_json(*options, "-t", 600)
         self.assertEqual((to_the_end["status"], to_the_end["steps"]), ("SUCCESS", 974))
 
+    def test_version_1_opens_though_its_behaviour_has_a_slip(self):
+        options = ("-c", SAMPLE / "executor.yml", "--agent", SAMPLE / "slip.yml", "-t", 1)
+        self.assertIn("did you mean 'timeout'", self.expect(1, "run", *options).stderr)
+        found = self.run_json(*options, "--resume", SAMPLE / "slip.snapshot", "-d", "r.mcap")
+        self.assertEqual(found["steps"], 31)
+        self.expect(0, "replay", "r.mcap")
+
     def test_version_1_of_the_installed_power_behaviours_and_a_tree_opens(self):
         def resume(status, folder):
             return self.expect(status, "run", "--json", "-t", 2, "-c", SAMPLE / "executor.yml",

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { DEFAULT_TICK_MS = 100, MOST_TICKS = 1000000, LONGEST_TICK_MS = 1000000000 };
 
@@ -67,16 +68,22 @@ static bool check_leaves(const script *s) {
     return true;
 }
 
-// Only a warning, since a test may keep its expectations in the same file.
-static void point_out_unknown_keys(const script *s) {
+// A test may keep its expectations in the same file, so a key is refused only if it begins as a
+// known one does, and that one is absent.
+static bool check_keys(const script *s) {
     static const char *const known[] = {"ticks", "tick_ms", "leaves", "default", "inputs"};
     const char *key;
     json_t *value;
     int warnings = 0;
     json_object_foreach(s->root, key, value) {
+        const char *meant = NULL;
         size_t i = 0;
-        while (i < COUNT(known) && strcmp(key, known[i]) != 0)
-            i++;
+        for (; i < COUNT(known) && strcmp(key, known[i]) != 0; i++)
+            if (!meant && strncasecmp(key, known[i], 3) == 0 && !json_object_get(s->root, known[i]))
+                meant = known[i];
+        if (i == COUNT(known) && meant)
+            return refuse_at(&s->input, script_place(s, key), "unknown-key",
+                             "a script has no key '%.60s'; did you mean '%s'?", key, meant);
         fsmbot_diagnostic warning = {.severity = FSMBOT_SEVERITY_WARNING, .code = "unknown-key"};
         snprintf(warning.text, sizeof warning.text,
                  "a script has no key '%.60s'; it has ticks, tick_ms, leaves, default and inputs",
@@ -84,6 +91,7 @@ static void point_out_unknown_keys(const script *s) {
         if (i == COUNT(known) && warnings++ < MOST_WARNINGS)
             report_at(&s->input, script_place(s, key), warning);
     }
+    return true;
 }
 
 static bool refuse_syntax(const text_input *input, const json_error_t *error) {
@@ -103,10 +111,7 @@ static bool refuse_syntax(const text_input *input, const json_error_t *error) {
 static bool parse(script *s) {
     json_error_t error;
     s->root = json_loads(s->input.text, JSON_REJECT_DUPLICATES, &error);
-    if (!s->root)
-        return refuse_syntax(&s->input, &error);
-    point_out_unknown_keys(s);
-    return true;
+    return s->root ? check_keys(s) : refuse_syntax(&s->input, &error);
 }
 
 bool script_load(script *s, const char *path) {
