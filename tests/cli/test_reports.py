@@ -12,7 +12,7 @@ NOT_YET = {"nav2-stock-nodes"}
 
 class Reports(DataTestCase):
     def test_each_comes_out_right(self):
-        reports = [each for each in sorted((DATA / "reports").iterdir()) if each.name not in NOT_YET]
+        reports = [each for each in (DATA / "reports").iterdir() if each.name not in NOT_YET]
         self.assertGreaterEqual(len(reports), 13)
         path = f"{FSMBOT.parent}{os.pathsep}{os.environ['PATH']}"
         for report in reports:

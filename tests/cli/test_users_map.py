@@ -36,7 +36,8 @@ class UsersMap(TestCase):
                                    "radarCleanInterval: 20000}")
         self.write("executor.yml", "modeller: modeller.yml")
         self.write("clear.yml", "flow: {entry: a, states: {a: {class: Mapping, transitions: "
-                                "{.*: {to: b}}}, b: {class: ClearMap, transitions: {.*: {to: a}}}}}")
+                                "{.*: {to: b}}}, b: {class: ClearMap, transitions: "
+                                "{.*: {to: a}}}}}")
         for options in [(EXPLORER,), (EXPLORER, "-c", "executor.yml"), ("clear.yml",)]:
             self.write_room("home", True)
             before = self.greys("home")
@@ -69,7 +70,8 @@ class UsersMap(TestCase):
             self.run_json(*options, "--resume", "c")
             self.write_room("home", not had_glass)
             edited = self.greys("home")
-            self.assertIn("has another map", self.expect(1, "run", *options, "--resume", "c").stderr)
+            refusal = self.expect(1, "run", *options, "--resume", "c")
+            self.assertIn("has another map", refusal.stderr)
             self.assertEqual(self.greys("home"), edited)
 
     def test_an_explored_map_stays_known(self):
@@ -121,8 +123,13 @@ class UsersMap(TestCase):
         self.assertAlmostEqual(found["length"], 2 * math.hypot(3.5, 1), delta=0.5)
         self.expect(1, "plan", "turned.yaml", "--from", "6,2.5", "--to", "6.5,2.5")
         self.write("q.scen", "version 1\n0\tturned\t60\t60\t1\t1\t11\t1\t10\n")
-        found = json.loads(self.expect(0, "plan", "turned.yaml", "--json", "--scen", "q.scen").stdout)
-        self.assertEqual(found["path"], [[1.5, 1.5], [11.5, 1.5]])
+        result = self.expect(0, "plan", "turned.yaml", "--json", "--scen", "q.scen")
+        self.assertEqual(json.loads(result.stdout)["path"], [[1.5, 1.5], [11.5, 1.5]])
+
+    def test_a_gap_of_one_pixel_stays_open_in_a_turned_map(self):
+        self.write("gap.pgm", "P2 3 3 1  1 1 1  0 1 0  1 1 1")
+        self.write("gap.yaml", (YAML % ("gap", "0, 0, 0.7854")).replace("0.1\n", "1\n"))
+        self.expect(0, "plan", "gap.yaml", "--from", "0,0.7", "--to", "0,3.5", "--radius", 0.4)
 
     def test_every_label_in_view_is_kept(self):
         ring = [(2.5 * math.cos(i * math.tau / 60), 2.5 * math.sin(i * math.tau / 60))

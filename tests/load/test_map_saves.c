@@ -141,17 +141,16 @@ TEST(a_snapshot_keeps_the_map_from_before_a_reboot) {
 
 static int renames_left = -1; // Then each fails, as if the process had been killed.
 
-int __real_rename(
-    const char *from,
-    const char *to); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-int __wrap_rename(
-    const char *from,
-    const char *to) { // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+int __real_rename(const char *from, const char *to);
+
+int __wrap_rename(const char *from, const char *to) {
     if (renames_left == 0)
         return -1;
     renames_left -= renames_left > 0;
     return __real_rename(from, to);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 // Its width and its origin both tell which it is.
 static fsmbot_status save_numbered(int32_t number) {

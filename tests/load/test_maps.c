@@ -83,7 +83,7 @@ TEST(a_turned_map_has_every_wall_where_its_yaw_puts_it_and_no_more_than_a_cell_b
             const double gap =
                 hypot(fmax(fabs(x - wall.x) - 0.5, 0), fmax(fabs(y - wall.y) - 0.5, 0));
             const double found = fsmbot_radar_map_clearance(map, at, 1) / 0.05;
-            REQUIRE(found < gap + 0.05 && found > gap - 1.42, "yaw %g: %g, not %g", yaw, found,
+            REQUIRE(found < gap + 0.05 && found > gap - 0.71, "yaw %g: %g, not %g", yaw, found,
                     gap);
         }
         fsmbot_radar_map_free(map);
@@ -106,6 +106,29 @@ TEST(a_damaged_ros_map_gets_a_clear_error) {
     ASSERT_HAS(ROS("origin: [0, 0, 0], negate: 0, free_thresh: 0.7", "P2 1 1 1 1"),
                "greater than 'occupied_thresh'");
     ASSERT_HAS(ROS("origin: [0, 0, 0], free_thresh: 0.1", "P2 1 1 1 1"), "needs 'negate'");
+}
+
+TEST(any_allocation_may_fail_while_a_png_is_read_and_turned) {
+    static const char image[] =
+        "\211\120\116\107\015\012\032\012\000\000\000\015\111\110\104\122\000\000\000\002\000\000"
+        "\000\001\010\000\000\000\000\321\111\040\126\000\000\000\013\111\104\101\124\170\234\143"
+        "\140\370\007\000\001\001\000\377\230\262\136\220\000\000\000\000\111\105\116\104\256\102"
+        "\140\202";
+    if (strstr(ROS("origin: [0, 0, 1], negate: 0, free_thresh: 0.1", image), "[unsupported]"))
+        return;
+    fsmbot_status status = FSMBOT_E_MEMORY;
+    for (long failing = 1; status != FSMBOT_OK; failing++) {
+        spy host;
+        spy_init(&host);
+        host.failing_allocation = failing;
+        const fsmbot_load_options options = {.size = sizeof options, .env = &host.env};
+        fsmbot_radar_map *map;
+        status = fsmbot_radar_map_load(scratch_path("m.yaml"), &options, &map, NULL);
+        fsmbot_radar_map_free(map);
+        REQUIRE(status == (host.allocations < failing ? FSMBOT_OK : FSMBOT_E_MEMORY) &&
+                    host.live_blocks == 0,
+                "allocation %ld: %s", failing, host.log);
+    }
 }
 
 static const char *moving_ai(const char *text) {

@@ -27,7 +27,8 @@ class NothingLost(TestCase):
         self.write("main.c", "int main(void) { return 0; }")
         self.write("art.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9"></svg>')
         self.write("photo.pgm", "P2 1 1 1 1")
-        self.write("names-photo.yaml", (self.folder / "m.yaml").read_text().replace("m.pgm", "photo.pgm"))
+        self.write("names-photo.yaml",
+                   (self.folder / "m.yaml").read_text().replace("m.pgm", "photo.pgm"))
         self.write("names-photo.pgm", "P2 1 1 1 0")
 
     def files(self):

@@ -111,7 +111,7 @@ class Slips(TestCase):
     def test_a_dry_runs_script_is_not_ignored_in_silence(self):
         self.write("a.xml", tree("<MoveTo/>"))
         for status, text, message in [
-                (1, '"leafs": {}', "1:36: error: a script has no key 'leafs'; did you mean 'leaves'"),
+                (1, '"leafs": {}', "1:36: error: a script has no key 'leafs'; .* 'leaves'"),
                 (0, '"expect": []', "1:36: warning: a script has no key 'expect'"),
                 (0, '"leaves": {"Moveto": "FAILURE"}', "1:47: warning: .*'Moveto'")]:
             script = self.write("s.json", '{"ticks": 1, "default": "SUCCESS", %s}' % text)

@@ -11,7 +11,8 @@ import subprocess
 from support import BUILD, DATA, DataTestCase
 from wire import DRIVE, Lines, WireTestCase, await_true, free_port, records
 
-WALL_AHEAD = "{class: MapBuilder, shapes: [{radius: 0.1, components: [lines: [[-2, 0.7], [2, 0.7]]]}]}"
+WALL_AHEAD = "{class: MapBuilder, shapes: [{radius: 0.1, " \
+             "components: [lines: [[-2, 0.7], [2, 0.7]]]}]}"
 # It backs off from one contact, and only asks for a turn at the next.
 BLOCKED = """
 flow:
@@ -239,7 +240,8 @@ class Links(WireTestCase):
 
     def test_a_turn_that_follows_a_drive_is_made_on_the_spot(self):
         emulator = self.pair("v1")
-        host = self.start_host(self.robot, "-t", 120, "--agent", self.write("turn.xml", DRIVE_AND_TURN))
+        agent = self.write("turn.xml", DRIVE_AND_TURN)
+        host = self.start_host(self.robot, "-t", 120, "--agent", agent)
         host.expect("Ended with +SUCCESS")
         names = [record["command"].split()[0] for record in emulator.trace()]
         moves = [name for name in names if name in ("fw", "ro", "ha")]

@@ -80,6 +80,7 @@ def written_seeds(target):
     elif target == "maps":
         yield ROS_MAP + "P2 # a\n3 2 255\n0 254 205\n254 254 0\n"
         yield ROS_MAP + "P5 2 1 9000\nab\1\1"
+        yield ROS_MAP.replace("-1, 0]", "-1, 0.7]") + "P6\r\n2 1\r\n99\r\nabc\1\1\1"
         yield "=== m.map\ntype octile\nheight 3\nwidth 4\nmap\n..@.\n.T..\n....\n"
         yield "=== m.scen\nversion 1\n0\tm.map\t4\t3\t0\t0\t3\t2\t3.8\n"
     elif target == "settings":
