@@ -26,6 +26,8 @@ test_environment = {
 # Each folder adds to these: {'name', 'sources', 'dependencies' (optional)}, and Python files.
 c_tests = []
 command_tests = []
+# Programs that the Python files run, given like `c_tests`.
+command_helpers = []
 
 subdir('core')
 subdir('world')
@@ -49,6 +51,7 @@ subdir('embed')
 subdir('robustness')
 subdir('manual')
 subdir('abi')
+subdir('compatibility')
 
 foreach each : c_tests
   program = executable(
@@ -59,12 +62,21 @@ foreach each : c_tests
   test(each['name'], program, protocol: 'tap', env: test_environment, timeout: 600)
 endforeach
 
+helper_programs = []
+foreach each : command_helpers
+  helper_programs += executable(
+    each['name'],
+    each['sources'],
+    dependencies: [fsmbot_internal_dep, each.get('dependencies', [])],
+  )
+endforeach
+
 foreach file : command_tests
   test(
     import('fs').stem(file),
     python,
     args: [files('support/support.py'), file],
-    depends: fsmbot_command,
+    depends: [fsmbot_command, helper_programs],
     protocol: 'tap',
     env: test_environment,
     timeout: 600,

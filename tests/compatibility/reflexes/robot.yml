@@ -1,0 +1,19 @@
+# The pet's body: three fixed sonars, bumpers, and a camera that reads the labels that people wear.
+class: Robot
+radius: 0.12
+track: 0.2
+maxSpeed: 0.35
+bumpers: true
+camera: true
+sensors:
+  - {x: 0.10, y: 0, yawDeg: 0, halfAngleDeg: 15, reach: 3}
+  - {x: 0.08, y: 0.06, yawDeg: 40, halfAngleDeg: 15, reach: 3}
+  - {x: 0.08, y: -0.06, yawDeg: -40, halfAngleDeg: 15, reach: 3}
+
+# The rest is for the simulator.
+interval: 50
+rangeInterval: 100
+errSensor: 0.02
+errSigma: 0.05
+numObstacles: 10
+numLabels: 3
