@@ -1,6 +1,6 @@
 #include "collision.h"
 
-#include "world/space.h"
+#include "planning/space.h"
 
 static const fsmbot_env heap = FSMBOT_INIT(fsmbot_env);
 

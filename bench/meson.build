@@ -12,7 +12,7 @@ ompl = declare_dependency(
 )
 
 # The peer gets the planner's own collision check, which the shared library hides.
-collision_sources = files('collision.c', '../lib/core/memory.c', '../lib/world/bits.c', '../lib/world/space.c')
+collision_sources = files('collision.c', '../lib/base/memory.c', '../lib/map/bits.c', '../lib/planning/space.c')
 
 executable(
   'bench',
@@ -25,9 +25,9 @@ executable(
   'simulation.cpp',
   'sonar.cpp',
   collision_sources,
-  '../tools/cli.c',
-  '../tools/scen.c',
-  '../tools/text_input.c',
+  '../tools/common/cli.c',
+  '../tools/plan/scen.c',
+  '../tools/common/text_input.c',
   include_directories: [private_include, include_directories('../tools')],
   dependencies: [
     fsmbot_dep,

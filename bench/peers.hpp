@@ -4,7 +4,7 @@
 #include "bench.hpp"
 
 extern "C" {
-#include "scen.h"
+#include "plan/scen.h"
 }
 
 struct problem_set {

@@ -1,24 +1,23 @@
 # Each folder appends to these. What is in `hosted_sources` may use files, parsers and threads, and
 # is left out of the core.
-library_sources = []
+core_sources = []
 hosted_sources = []
 library_dependencies = core_only ? [maths] : [maths, yaml, pcre2]
 library_arguments = ['-DFSMBOT_BUILDING', '-DFSB_VERSION="@0@"'.format(meson.project_version())]
-builtin_actions = []
 
-subdir('core')
-subdir('world')
+subdir('base')
+subdir('script')
+subdir('map')
+subdir('planning')
+subdir('localization')
+subdir('control')
+subdir('robot')
 subdir('engine')
+subdir('builder')
 subdir('actions')
 subdir('sim')
-subdir('tree')
-subdir('maze')
-subdir('skills')
-subdir('navigation')
-subdir('dispatch')
-subdir('arbiter')
 subdir('snapshot')
-subdir('compile')
+subdir('codegen')
 if not core_only
   subdir('load')
   subdir('objective')
@@ -28,6 +27,11 @@ endif
 if not core_only and host_machine.system() != 'windows'
   subdir('record')
 endif
+
+install_data(
+  meson.project_source_root() / 'examples/power/PowerManagement.json',
+  install_dir: get_option('datadir') / 'fsmbot',
+)
 
 builtin_list = ''
 foreach name : builtin_actions
@@ -41,7 +45,7 @@ if core_only
   # With a section for each function, the linker keeps only what a behaviour uses.
   libfsmbot_core = static_library(
     'fsmbot-core',
-    library_sources,
+    core_sources,
     c_args: library_arguments + ['-DFSB_CORE_ONLY'] + cc.get_supported_arguments(
       '-ffunction-sections',
       '-fdata-sections',
@@ -57,16 +61,16 @@ if core_only
   )
   meson.override_dependency('fsmbot-core', fsmbot_core_dep)
 
-  install_headers(release_header, subdir: 'fsmbot-core/compile')
+  install_headers(release_header, subdir: 'fsmbot-core/codegen')
   install_headers(
-    'compile/compiled.h',
-    'core/image.h',
-    'core/memory.h',
-    'core/names.h',
-    'core/report.h',
-    'core/speller.h',
+    'base/memory.h',
+    'base/names.h',
+    'base/report.h',
+    'base/suggestion.h',
+    'codegen/compiled.h',
     'engine/behaviour.h',
-    'tree/node_type.h',
+    'engine/node_type.h',
+    'script/bytecode.h',
     subdir: 'fsmbot-core',
     preserve_path: true,
   )
@@ -83,7 +87,7 @@ version_script = meson.current_source_dir() / 'fsmbot.map'
 
 libfsmbot = library(
   'fsmbot',
-  library_sources + hosted_sources,
+  core_sources + hosted_sources,
   c_args: library_arguments,
   include_directories: [public_include, private_include],
   dependencies: library_dependencies,

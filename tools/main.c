@@ -1,5 +1,5 @@
 // The `fsmbot` command.
-#include "cli.h"
+#include "common/cli.h"
 
 #include <string.h>
 

@@ -1,47 +1,25 @@
-tool_sources = files(
-  'background.c',
-  'checkpoint.c',
-  'cli.c',
-  'command_check.c',
-  'command_graph.c',
-  'command_plan.c',
-  'command_rpn.c',
-  'command_run.c',
-  'diagram.c',
-  'hardware.c',
-  'journal.c',
-  'json.c',
-  'main.c',
-  'outputs.c',
-  'pace.c',
-  'picture.c',
-  'plan_options.c',
-  'plot_run.c',
-  'run_loop.c',
-  'run_options.c',
-  'scen.c',
-  'shared_object.c',
-  'summary.c',
-  'text_input.c',
-)
-
-tool_commands = ['run', 'check', 'graph', 'plan', 'rpn']
+tool_sources = files('main.c')
+tool_commands = []
 tool_dependencies = [fsmbot_dep, jansson, maths, dependency('dl')]
 tool_arguments = []
 tool_include = include_directories('.')
 
-microhttpd = dependency('libmicrohttpd', version: '>=0.9.73', required: get_option('http'))
-if microhttpd.found()
-  tool_sources += files('http_server.c')
-  tool_dependencies += microhttpd
-endif
+subdir('common')
 
-subdir('wheelly')
-subdir('trees')
+# In the order of the help.
+subdir('run')
+subdir('check')
+subdir('graph')
+subdir('plan')
+subdir('rpn')
+subdir('emulate')
+subdir('dry_run')
+subdir('nodes')
 subdir('maze')
-subdir('objectives')
-subdir('scenario')
-subdir('record')
+subdir('objective')
+subdir('serve')
+subdir('test')
+subdir('replay')
 subdir('view')
 subdir('compile')
 

@@ -1,21 +1,16 @@
-library_sources += files(
-  'avoiding.c',
-  'builtin.c',
-  'cautious_point.c',
-  'clear_map.c',
-  'exploring_point.c',
-  'follower.c',
-  'goals.c',
-  'halt.c',
-  'label_stuck.c',
-  'mapping.c',
-  'move_path.c',
-  'move_to.c',
-  'search.c',
-  'wheelly.c',
-)
+core_sources += files('builtin.c', 'catalogue.c', 'model.c')
 
-builtin_actions += [
+subdir('standard')
+subdir('nav2')
+subdir('priority')
+subdir('reflex')
+subdir('wheelly')
+subdir('motion')
+subdir('docking')
+subdir('landmarks')
+subdir('maze')
+
+builtin_actions = [
   'halt',
   'avoiding',
   'clear_map',
@@ -31,4 +26,31 @@ builtin_actions += [
   'find_label',
   'find_unknown',
   'find_refresh',
+  'compute_path_to_pose',
+  'follow_path',
+  'spin',
+  'back_up',
+  'wait',
+  'follow_line',
+  'explore_maze',
+  'drive_route',
+  'turn_to',
+  'square_up',
+  'find_doorway',
+  'pass_doorway',
+  'measure_obstacle',
+  'go_to_dock',
+  'leave_dock',
+  'back_off',
+  'slow_when_unsure',
+  'beacon_checkpoint',
+  'level_checkpoint',
+  'doorway_checkpoint',
+  'anim_sequence',
+  'idle',
+  'power_off',
+  'run_task',
+  'turn_away',
+  'roam',
+  'seek_signal',
 ]

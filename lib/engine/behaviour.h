@@ -2,7 +2,7 @@
 #ifndef FSB_BEHAVIOUR_H
 #define FSB_BEHAVIOUR_H
 
-#include "core/image.h"
+#include "script/bytecode.h"
 
 #include <fsmbot/behaviour.h>
 

@@ -3,7 +3,7 @@
 #define FSB_BODY_H
 
 #include "engine/context.h"
-#include "world/robot.h"
+#include "robot/description.h"
 
 #include <fsmbot/run.h>
 

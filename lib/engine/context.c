@@ -1,7 +1,7 @@
 #include "engine/context.h"
 
-#include "core/convert.h"
-#include "core/format.h"
+#include "base/format.h"
+#include "script/convert.h"
 
 fsmbot_status fsb_context_init(fsmbot_context *context, const fsmbot_behaviour *behaviour,
                                size_t heap_bytes, uint32_t spare_names, const fsmbot_env *env) {

@@ -2,10 +2,10 @@
 #ifndef FSB_CONTEXT_H
 #define FSB_CONTEXT_H
 
-#include "core/evaluator.h"
-#include "core/observer.h"
+#include "base/observer.h"
 #include "engine/behaviour.h"
 #include "engine/mailbox.h"
+#include "script/evaluator.h"
 
 #include <string.h>
 

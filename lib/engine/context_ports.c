@@ -1,9 +1,9 @@
 // An action's reads and writes of its ports.
 #include "engine/context.h"
 
-#include "core/convert.h"
-#include "core/maths.h"
-#include "core/spelling.h"
+#include "base/maths.h"
+#include "base/value_parsing.h"
+#include "script/convert.h"
 
 const fsmbot_port *fsmbot_context_port(const fsmbot_context *context, size_t index) {
     if (!context)

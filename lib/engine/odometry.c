@@ -2,7 +2,7 @@
 // the two halves of a Kalman filter.
 #include "engine/body.h"
 
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 // A pose is carried forward by its speed for at most this long.
 enum { LONGEST_GUESS_MS = 1000 };

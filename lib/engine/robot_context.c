@@ -1,7 +1,7 @@
 // What an action can ask of the robot.
 #include "engine/body.h"
 
-#include "world/planner.h"
+#include "planning/planner.h"
 
 // The robot, if the calling action has declared that it needs `part`.
 static fsb_body *body_with(fsmbot_context *context, uint32_t part) {

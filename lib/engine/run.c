@@ -3,7 +3,7 @@
 
 #include "engine/activity.h"
 #include "engine/machine.h"
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
     if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&

@@ -1,7 +1,7 @@
 // Places the labels that the camera reads, with the help of the range sensors.
 #include "engine/body.h"
 
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 #include <stdlib.h>
 

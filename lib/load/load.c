@@ -1,11 +1,11 @@
 // The public loaders of single files, and telling one kind of file from another.
 #include "load/load.h"
 
-#include "arbiter/learning_file.h"
-#include "dispatch/list_file.h"
-#include "engine/builder.h"
-#include "load/setup.h"
-#include "world/bits.h"
+#include "builder/builder.h"
+#include "load/behaviour/learning_file.h"
+#include "load/behaviour/list_file.h"
+#include "load/config/setup.h"
+#include "map/bits.h"
 
 #include <fsmbot/tree.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 #ifndef FSB_LOAD_H
 #define FSB_LOAD_H
 
-#include "load/budget.h"
-#include "load/file.h"
-#include "load/regex.h"
-#include "load/section.h"
+#include "load/text/budget.h"
+#include "load/text/file.h"
+#include "load/text/regex.h"
+#include "load/text/section.h"
 
 #include <fsmbot/load.h>
 

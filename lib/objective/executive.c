@@ -1,7 +1,7 @@
 // Starting, stepping and cancelling Objectives, each as a run of its own.
 #include "engine/run.h"
-#include "objective/knowledge.h"
 #include "objective/overrides.h"
+#include "objective/robot_state.h"
 
 #include <fsmbot/objective.h>
 #include <string.h>

@@ -1,1 +1,1 @@
-library_sources += files('executive.c', 'knowledge.c', 'overrides.c')
+hosted_sources += files('executive.c', 'overrides.c', 'robot_state.c')

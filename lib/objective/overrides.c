@@ -1,6 +1,6 @@
 #include "objective/overrides.h"
 
-#include "core/scope.h"
+#include "script/scope.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Notes each step, and all that the host does to a run: between steps, and in its own actions.
+#include "planning/planner.h"
 #include "record/recorder.h"
-#include "world/planner.h"
 
 // Between steps, items are handed on when there are this many bytes of them, or a quarter of the
 // queue.

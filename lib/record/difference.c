@@ -1,6 +1,6 @@
 // Compares a replayed step with the recorded one, by names, and puts both into words.
-#include "core/format.h"
-#include "core/number.h"
+#include "base/format.h"
+#include "base/number.h"
 #include "record/replay.h"
 
 #define TRANSITION "goes from '%s' to '%s' on '%s'"

@@ -1,8 +1,8 @@
 // The parts of a frame that are found by comparing the run with what was written before.
 #include "engine/run.h"
+#include "map/radar_map.h"
 #include "record/frame_writer.h"
 #include "record/items.h"
-#include "world/radar_map.h"
 
 #include <stdio.h>
 

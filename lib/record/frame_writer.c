@@ -1,7 +1,7 @@
 #include "record/frame_writer.h"
 
 #include "engine/run.h"
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 // A seek reads no more frames than this, or than fill four times their keyframe.
 enum { BYTES_BETWEEN_KEYFRAMES = 32768 };

@@ -2,7 +2,7 @@
 #ifndef FSB_FRAME_WRITER_H
 #define FSB_FRAME_WRITER_H
 
-#include "core/observer.h"
+#include "base/observer.h"
 #include "record/frames.h"
 
 typedef struct fsb_frame_writer {

@@ -3,9 +3,9 @@
 #ifndef FSB_ITEMS_H
 #define FSB_ITEMS_H
 
-#include "core/observer.h"
-#include "core/store.h"
-#include "record/wire.h"
+#include "base/bytes.h"
+#include "base/observer.h"
+#include "script/store.h"
 
 #include <fsmbot/run.h>
 

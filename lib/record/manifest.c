@@ -1,7 +1,7 @@
 #include "record/manifest.h"
 
 #include "engine/run.h"
-#include "load/regex.h"
+#include "load/text/regex.h"
 
 static void put_nodes(fsb_out *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);

@@ -3,7 +3,7 @@
 #ifndef FSB_MANIFEST_H
 #define FSB_MANIFEST_H
 
-#include "record/wire.h"
+#include "base/bytes.h"
 
 #include <fsmbot/load.h>
 

@@ -2,9 +2,9 @@
 #ifndef FSB_MCAP_H
 #define FSB_MCAP_H
 
-#include "core/report.h"
-#include "load/file.h"
-#include "record/wire.h"
+#include "base/bytes.h"
+#include "base/report.h"
+#include "load/text/file.h"
 
 // Rises with each change that an older reader would get wrong.
 #define FSB_RECORDING_FORMAT "1"

@@ -1,6 +1,6 @@
 #include "record/mcap_reader.h"
 
-#include "snapshot/crc32.h"
+#include "base/crc32.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // What a recording holds before its first step: the behaviour's files, and how the run began.
-#include "engine/builder.h"
+#include "builder/builder.h"
+#include "map/radar_map.h"
 #include "record/recorder.h"
-#include "world/radar_map.h"
 
 #include <fsmbot/snapshot.h>
 

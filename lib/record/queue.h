@@ -2,7 +2,7 @@
 #ifndef FSB_QUEUE_H
 #define FSB_QUEUE_H
 
-#include "record/wire.h"
+#include "base/bytes.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

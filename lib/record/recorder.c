@@ -1,7 +1,7 @@
 // The recorder's life, and the handing over of entries.
 #include "record/recorder.h"
 
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 #include <stdio.h>
 

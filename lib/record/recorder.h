@@ -3,9 +3,9 @@
 #define FSB_RECORDER_H
 
 #include "record/frame_writer.h"
-#include "record/interposer.h"
 #include "record/items.h"
-#include "record/scribe.h"
+#include "record/run_hooks.h"
+#include "record/writer_thread.h"
 
 struct fsmbot_recorder {
     fsb_interposer interposer; // First, so that it leads here.

@@ -2,8 +2,8 @@
 #ifndef FSB_RECORDING_H
 #define FSB_RECORDING_H
 
+#include "record/frame_decoder.h"
 #include "record/mcap_reader.h"
-#include "record/scene.h"
 
 struct fsmbot_recording {
     fsb_mcap_reader reader;

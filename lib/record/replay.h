@@ -2,9 +2,9 @@
 #ifndef FSB_REPLAY_H
 #define FSB_REPLAY_H
 
-#include "record/interposer.h"
 #include "record/items.h"
 #include "record/recording.h"
+#include "record/run_hooks.h"
 
 typedef struct fsb_step_item {
     fsb_item item;

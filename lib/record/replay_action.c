@@ -1,6 +1,6 @@
 // Stands in for a host's action: does what the recording says that it did.
+#include "map/bits.h"
 #include "record/replay.h"
-#include "world/bits.h"
 
 #include <fsmbot/tree.h>
 

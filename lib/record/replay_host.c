@@ -1,7 +1,7 @@
 // Does again what the host did to the map and the store.
-#include "core/convert.h"
+#include "map/radar_map.h"
 #include "record/replay.h"
-#include "world/radar_map.h"
+#include "script/convert.h"
 
 // The numbers of a deed.
 #define NUMBER(index) fsb_number_of(item->words[1 + (index)])

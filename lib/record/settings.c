@@ -1,6 +1,6 @@
 // A run's settings, each under its name, so that releases can add their own.
-#include "record/interposer.h"
-#include "world/radar_map.h"
+#include "map/radar_map.h"
+#include "record/run_hooks.h"
 
 // A double is kept as its bits, like a whole number of its size.
 typedef struct setting {

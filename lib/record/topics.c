@@ -1,7 +1,7 @@
 #include "record/topics.h"
 
-#include "record/json_out.h"
-#include "world/bits.h"
+#include "base/json_writer.h"
+#include "map/bits.h"
 
 // The least robot time between two messages of a topic.
 enum { INTERVAL_MS = 1000, MAP_INTERVAL_MS = 5000, LONGEST_MAP_INTERVAL_MS = 300000 };

@@ -1,8 +1,8 @@
 // The home and the timed events of a scenario file.
 #include "scenario/scenario.h"
 
-#include "core/maths.h"
-#include "dispatch/dispatch.h"
+#include "actions/priority/dispatch.h"
+#include "base/maths.h"
 #include "sim/signals.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-library_sources += files(
+hosted_sources += files(
   'cases.c',
   'condition.c',
   'expectations_file.c',

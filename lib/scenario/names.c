@@ -1,7 +1,7 @@
 // The names that a behaviour has: of variables, states and cues, and of the signals that it needs.
 #include "scenario/scenario.h"
 
-#include "dispatch/dispatch.h"
+#include "actions/priority/dispatch.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_yaml *name) {

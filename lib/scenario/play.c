@@ -1,7 +1,7 @@
 // Runs a scenario on one seed, and judges it after each step.
 #include "scenario/scenario.h"
 
-#include "core/maths.h"
+#include "base/maths.h"
 
 #include <string.h>
 

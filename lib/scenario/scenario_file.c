@@ -1,7 +1,7 @@
 // The top level of a scenario file, and the files that it names.
 #include "scenario/scenario.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "scenario/values.h"
 
-#include "core/format.h"
-#include "core/maths.h"
-#include "core/number.h"
-#include "core/spelling.h"
+#include "base/format.h"
+#include "base/maths.h"
+#include "base/number.h"
+#include "base/value_parsing.h"
 #include "sim/shapes.h"
 
 #include <string.h>

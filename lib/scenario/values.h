@@ -2,7 +2,7 @@
 #ifndef FSB_VALUES_H
 #define FSB_VALUES_H
 
-#include "load/section.h"
+#include "load/text/section.h"
 
 #include <fsmbot/sim.h>
 #include <fsmbot/store.h>

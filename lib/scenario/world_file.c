@@ -1,8 +1,8 @@
 // A world that is written out in the scenario file.
 #include "scenario/scenario.h"
 
-#include "core/maths.h"
-#include "load/setup.h"
+#include "base/maths.h"
+#include "load/config/setup.h"
 
 #include <string.h>
 

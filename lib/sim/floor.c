@@ -1,7 +1,7 @@
 // The marks on the floor, as a line sensor sees them.
 #include "sim/sim.h"
 
-#include "core/report.h"
+#include "base/report.h"
 
 #define NEAR_MARGIN 0.15
 

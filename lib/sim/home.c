@@ -1,7 +1,7 @@
 // The physics of a home: the charger and its beacon, the battery, heat and cliffs.
 #include "sim/sim.h"
 
-#include "core/report.h"
+#include "base/report.h"
 
 // Without it, charging would stop and start in every step at the limit.
 #define CHARGING_HYSTERESIS 2.0

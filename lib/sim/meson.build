@@ -1,4 +1,4 @@
-library_sources += files(
+core_sources += files(
   'floor.c',
   'home.c',
   'motion.c',

@@ -1,7 +1,7 @@
 // The obstacles: a floor plan, and those that are scattered over it.
 #include "sim/sim.h"
 
-#include "core/report.h"
+#include "base/report.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef FSB_SHAPES_H
 #define FSB_SHAPES_H
 
-#include "core/maths.h"
+#include "base/maths.h"
 
 #include <fsmbot/sim.h>
 

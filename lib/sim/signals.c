@@ -1,7 +1,7 @@
 #include "sim/signals.h"
 
-#include "core/memory.h"
-#include "core/report.h"
+#include "base/memory.h"
+#include "base/report.h"
 #include "sim/shapes.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // The simulator's handle and its vtable.
 #include "sim/sim.h"
 
-#include "core/report.h"
+#include "base/report.h"
 
 // A host whose clock leaps does not wait while all the time between is simulated.
 enum { MOST_STEPS_A_POLL = 100000 };

@@ -2,10 +2,10 @@
 #ifndef FSB_SIM_H
 #define FSB_SIM_H
 
-#include "core/memory.h"
+#include "base/memory.h"
+#include "robot/description.h"
 #include "sim/shapes.h"
 #include "sim/signals.h"
-#include "world/robot.h"
 
 typedef struct fsb_room {
     fsmbot_obstacle *plan_obstacles; // Of all floor plans, one after another.

@@ -1,7 +1,7 @@
 #include "snapshot/encoding.h"
 
-#include "core/report.h"
-#include "snapshot/crc32.h"
+#include "base/crc32.h"
+#include "base/report.h"
 
 #include <string.h>
 

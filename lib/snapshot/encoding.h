@@ -2,7 +2,7 @@
 #ifndef FSB_ENCODING_H
 #define FSB_ENCODING_H
 
-#include "engine/archive.h"
+#include "base/archive.h"
 
 // The library's own groups take at most half.
 enum { FSB_DEEPEST_GROUP = 16 };

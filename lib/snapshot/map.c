@@ -1,7 +1,7 @@
 // The radar map, with its labels.
 #include "snapshot/parts.h"
 
-#include "world/radar_map.h"
+#include "map/radar_map.h"
 
 static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
     const fsmbot_point corner = fsb_grid_to_cells(whole, part->origin);

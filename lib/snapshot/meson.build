@@ -1,7 +1,6 @@
-library_sources += files(
+core_sources += files(
   'body.c',
   'context.c',
-  'crc32.c',
   'encoding.c',
   'map.c',
   'planner.c',

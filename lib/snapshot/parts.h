@@ -2,9 +2,9 @@
 #ifndef FSB_PARTS_H
 #define FSB_PARTS_H
 
-#include "engine/archive.h"
+#include "base/archive.h"
 #include "engine/run.h"
-#include "world/bits.h"
+#include "map/bits.h"
 
 #include <fsmbot/sim.h>
 

@@ -3,7 +3,7 @@
 // inflated are kept too.
 #include "snapshot/parts.h"
 
-#include "world/planner.h"
+#include "planning/planner.h"
 
 typedef enum goal_kind { TO_POINT, TO_CELLS, TO_PREDICATE } goal_kind;
 

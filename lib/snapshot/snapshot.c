@@ -1,12 +1,12 @@
 // What a snapshot consists of, and how its faults are told.
 #include <fsmbot/snapshot.h>
 
-#include "core/format.h"
+#include "base/format.h"
 #include "engine/fsm.h"
+#include "engine/tree.h"
 #include "snapshot/encoding.h"
 #include "snapshot/parts.h"
 #include "snapshot/subject.h"
-#include "tree/tree.h"
 
 static const char *kind_of(const fsmbot_snapshot_subject *subject) {
     return subject->run ? "run" : subject->fsm ? "machine" : "tree";

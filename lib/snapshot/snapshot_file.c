@@ -2,7 +2,7 @@
 #include "snapshot/subject.h"
 
 #include "engine/context.h"
-#include "load/file.h"
+#include "load/text/file.h"
 
 typedef struct image {
     void *bytes;

@@ -1,9 +1,9 @@
 // The store: variables by their names, and the slots that only a port reaches by node and port.
 #include "snapshot/parts.h"
 
-#include "core/convert.h"
-#include "core/format.h"
-#include "tree/nodes.h"
+#include "actions/standard/nodes.h"
+#include "base/format.h"
+#include "script/convert.h"
 
 #define NO_ROOM "its variables do not fit; raise heap_bytes or spare_names"
 

@@ -2,7 +2,7 @@
 #ifndef FSB_BROKER_H
 #define FSB_BROKER_H
 
-#include "wheelly/dialer.h"
+#include "wheelly/connector.h"
 
 #include <fsmbot/wheelly.h>
 

@@ -2,9 +2,9 @@
 #ifndef FSB_WHEELLY_DRIVER_H
 #define FSB_WHEELLY_DRIVER_H
 
-#include "actions/wheelly.h"
-#include "core/memory.h"
-#include "core/report.h"
+#include "actions/wheelly/wheelly.h"
+#include "base/memory.h"
+#include "base/report.h"
 #include "wheelly/broker.h"
 #include "wheelly/stream.h"
 

@@ -11,7 +11,7 @@ mosquitto = dependency('libmosquitto', version: '>=2.0', required: get_option('m
 has_mqtt = mosquitto.found()
 
 # The emulator moves its lines and publications with these too.
-wire_sources = files('dialer.c', 'stream.c')
+wire_sources = files('connector.c', 'stream.c')
 wire_dependencies = [dependency('threads'), mosquitto]
 wheelly_arguments = []
 wheelly_sources = files(

@@ -1,5 +1,5 @@
 // What the robot sends unasked, from its units into ours.
-#include "core/number.h"
+#include "base/number.h"
 #include "wheelly/driver.h"
 
 #include <string.h>

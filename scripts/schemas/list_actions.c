@@ -1,6 +1,6 @@
 // Prints the library's tables of actions and nodes as JSON, for the schemas and the manual's tests.
+#include "builder/tree_builder.h"
 #include "engine/machine.h"
-#include "tree/tree_builder.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 // Hints, advice, and the characters of a message.
-#include "core/format.h"
-#include "core/spelling.h"
+#include "base/format.h"
+#include "base/value_parsing.h"
 #include "test.h"
 
 #include <fsmbot/tree.h>

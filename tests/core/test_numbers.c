@@ -1,6 +1,6 @@
-#include "core/maths.h"
-#include "core/number.h"
-#include "core/pattern.h"
+#include "base/maths.h"
+#include "base/number.h"
+#include "base/pattern.h"
 #include "test.h"
 
 #include <regex.h>

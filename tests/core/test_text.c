@@ -1,8 +1,8 @@
 // The C library of the machine that tests is the reference.
-#include "core/convert.h"
-#include "core/format.h"
-#include "core/maths.h"
-#include "core/number.h"
+#include "base/format.h"
+#include "base/maths.h"
+#include "base/number.h"
+#include "script/convert.h"
 #include "test.h"
 
 #include <float.h>

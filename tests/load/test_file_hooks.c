@@ -1,4 +1,4 @@
-#include "load/file.h"
+#include "load/text/file.h"
 #include "test.h"
 
 #include <stdlib.h>

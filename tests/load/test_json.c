@@ -1,4 +1,4 @@
-#include "load/document.h"
+#include "load/text/document.h"
 #include "test.h"
 
 #include <stdio.h>

@@ -228,9 +228,9 @@ class AgainstLoaders(TestCase):
         of_script = r'(?:json_object_get\(s->root|read_\w+\(s), "(\w+)"'
         of_section = r'fsb_(?:take\w*|accept|require)\(&section, [^"]*"(\w+)"'
         for name, files, key in (
-            ("dry-run", "tools/trees/script_file.c", of_script),
-            ("route", "lib/maze/route_file.c", of_section),
-            ("learning", "lib/arbiter/learning_file.c", of_section),
+            ("dry-run", "tools/dry_run/script_file.c", of_script),
+            ("route", "lib/load/maps/route_file.c", of_section),
+            ("learning", "lib/load/behaviour/learning_file.c", of_section),
         ):
             source = "".join(path.read_text() for path in ROOT.glob(files))
             heading = {"$schema", "class"} if "fsb_section_open_root" in source else set()

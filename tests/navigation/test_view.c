@@ -1,7 +1,7 @@
 // Matching the views around a dock.
 #include "test.h"
 
-#include "navigation/view.h"
+#include "actions/docking/view.h"
 
 typedef uint16_t view[FSB_VIEW_SECTORS];
 

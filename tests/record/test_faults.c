@@ -1,7 +1,7 @@
 // Disks that stall, memory that runs out, and files that are cut short or damaged.
+#include "base/crc32.h"
 #include "record/mcap.h"
 #include "rig.h"
-#include "snapshot/crc32.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -23,7 +23,7 @@ if has_mqtt
   executable(
     'hunt',
     'hunt.c',
-    files('../../tools/cli.c', '../../tools/json.c'),
+    files('../../tools/common/cli.c', '../../tools/common/json.c'),
     dependencies: emulator_dep,
   )
   command_tests += files('test_hunt.py', 'test_links.py')

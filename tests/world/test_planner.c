@@ -1,4 +1,4 @@
-#include "core/maths.h"
+#include "base/maths.h"
 #include "floor.h"
 
 // Two rooms, joined at the top by a door three cells wide.

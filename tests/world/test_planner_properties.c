@@ -1,6 +1,6 @@
 // Seeded random maps and queries, judged by the independent checker.
 #include "floor.h"
-#include "world/bits.h"
+#include "map/bits.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/maths.h"
+#include "base/maths.h"
 #include "test.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // `fsmbot compile`: a behaviour and its settings as C source.
-#include "objectives/extensions.h"
-#include "outputs.h"
-#include "trees/tree_options.h"
+#include "common/extensions.h"
+#include "common/outputs.h"
+#include "common/tree_options.h"
 
 #include <fsmbot/compile.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // `fsmbot maze`: explores a line maze in the simulator, then drives the learned route.
-#include "json.h"
+#include "common/json.h"
+#include "common/outputs.h"
+#include "maze/plot_maze.h"
 #include "maze/solver_text.h"
-#include "outputs.h"
-#include "plot_maze.h"
 
 #include <math.h>
 #include <string.h>

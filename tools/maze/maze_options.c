@@ -1,4 +1,4 @@
-#include "maze_options.h"
+#include "maze/maze_options.h"
 
 #include <string.h>
 

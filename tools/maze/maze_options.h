@@ -2,7 +2,7 @@
 #ifndef MAZE_OPTIONS_H
 #define MAZE_OPTIONS_H
 
-#include "cli.h"
+#include "common/cli.h"
 
 typedef struct maze_options {
     const char *maze;

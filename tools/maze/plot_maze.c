@@ -1,6 +1,6 @@
-#include "plot_maze.h"
+#include "maze/plot_maze.h"
 
-#include "picture.h"
+#include "common/svg.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PLOT_MAZE_H
 #define PLOT_MAZE_H
 
-#include "trial.h"
+#include "maze/trial.h"
 
 // `failure` is NULL if the maze was solved.
 void plot_maze(const contest *c, const trial *first, const trial *second, const char *failure,

@@ -2,7 +2,7 @@
 #ifndef TRIAL_H
 #define TRIAL_H
 
-#include "maze_options.h"
+#include "maze/maze_options.h"
 
 #include <fsmbot/maze.h>
 

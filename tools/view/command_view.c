@@ -1,5 +1,5 @@
 // `fsmbot view`: serves the page for a recording.
-#include "pace.h"
+#include "common/pace.h"
 #include "view/viewer.h"
 
 static const char help[] = "usage: fsmbot view [OPTION]... FILE\n"

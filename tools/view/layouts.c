@@ -1,6 +1,6 @@
 #include "view/layouts.h"
 
-#include "cli.h"
+#include "common/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef LAYOUTS_H
 #define LAYOUTS_H
 
-#include "diagram.h"
-#include "objectives/child.h"
+#include "common/child.h"
+#include "graph/diagram.h"
 
 enum { LAYOUT_SECONDS = 20, KEPT_LAYOUTS = 4 };
 

@@ -1,7 +1,7 @@
 #include "view/live_view.h"
 
-#include "outputs.h"
-#include "pace.h"
+#include "common/outputs.h"
+#include "common/pace.h"
 #include "view/viewer.h"
 
 #include <errno.h>

@@ -3,8 +3,8 @@
 #ifndef LIVE_VIEW_H
 #define LIVE_VIEW_H
 
-#include "http_server.h"
-#include "record/run_recording.h"
+#include "common/http_server.h"
+#include "run/run_recording.h"
 
 enum { VIEW_OPTION = LISTEN_OPTION - 2, PAUSED_OPTION };
 

@@ -2,8 +2,8 @@
 #ifndef RECORDING_JSON_H
 #define RECORDING_JSON_H
 
-#include "diagram.h"
-#include "json.h"
+#include "common/json.h"
+#include "graph/diagram.h"
 
 #include <fsmbot/record.h>
 

@@ -1,6 +1,6 @@
 #include "view/viewer.h"
 
-#include "pace.h"
+#include "common/pace.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef VIEWER_H
 #define VIEWER_H
 
-#include "http_server.h"
-#include "trees/list_diagram.h"
+#include "common/http_server.h"
+#include "graph/list_diagram.h"
 #include "view/layouts.h"
 #include "view/run_link.h"
 

@@ -1,5 +1,5 @@
 // Load, then run: with no robot, and on a simulated one. An input is a bundle.
-#include "core/pattern.h"
+#include "base/pattern.h"
 #include "fuzz.h"
 
 #include <fsmbot/tree.h>

@@ -1,9 +1,9 @@
 // What only the command reads. The first byte picks the reader: a dry run's script for a tree (t)
 // or a machine (m), a leaf's reply (r), or the body of a request to one of the viewer's routes
 // (0-9).
+#include "common/port_json.h"
+#include "dry_run/script_file.h"
 #include "fuzz.h"
-#include "objectives/port_json.h"
-#include "trees/script_file.h"
 #include "view/viewer.h"
 
 #include <fsmbot/tree.h>

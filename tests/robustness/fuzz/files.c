@@ -1,6 +1,6 @@
 // Configuration files, scenarios, routes, maps and mazes. An input is a bundle.
 #include "fuzz.h"
-#include "scen.h"
+#include "plan/scen.h"
 
 #include <fsmbot/maze.h>
 #include <fsmbot/scenario.h>

@@ -1,8 +1,8 @@
 // Requests to a server of this program's own, on a free loopback port. An input is the bytes sent.
 // One that begins with `{` is the body of a well-formed POST /do_objective.
 #include "fuzz.h"
-#include "objectives/routes.h"
-#include "objectives/station.h"
+#include "objective/objective_server.h"
+#include "serve/routes.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Snapshots and recordings. An input picks a genuine one and damages it, since few random bytes
 // would get past the header: each edit is two bytes of offset, one of length, and the new bytes.
+#include "base/crc32.h"
 #include "fuzz.h"
-#include "snapshot/crc32.h"
 
 #include <fsmbot/record.h>
 #include <fsmbot/snapshot.h>

@@ -117,10 +117,10 @@ def seeds(target):
 
 def dictionary(target):
     """The words that the target's sources quote, and numbers at the edges."""
-    folders = {"settings": "lib/load lib/scenario", "maps": "lib/load",
-               "machines": "lib/core lib/engine lib/actions lib/skills lib/maze lib/navigation "
-                           "lib/dispatch lib/arbiter",
-               "trees": "lib/tree lib/actions", "wire": "lib/wheelly tools/wheelly"}
+    folders = {"settings": "lib/load/config lib/scenario", "maps": "lib/load/maps",
+               "machines": "lib/script lib/builder lib/actions lib/load/behaviour",
+               "trees": "lib/script lib/builder lib/actions lib/load/behaviour",
+               "wire": "lib/wheelly tools/emulate"}
     words = {"1e308", "-1e9", "1e-300", "NaN", "Infinity", "2147483648", "9223372036854775807"}
     for folder in folders.get(target, "tools").split():
         for source in (ROOT / folder).rglob("*.[ch]"):

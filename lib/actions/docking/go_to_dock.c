@@ -1,0 +1,268 @@
+// GoToDock: plans to where the dock should be, searches outwards from there, and homes on its
+// beacon.
+#include "actions/docking/dock_search.h"
+#include "actions/motion/retreat.h"
+#include "actions/wheelly/follower.h"
+#include "map/radar_map.h"
+
+enum { DOCK, SPEED, MAX_TIME, BEACON_REACH };
+
+static const fsmbot_port ports[] = {
+    {"dock", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
+    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.25", 0.01, 10},
+    FSB_WHOLE("maxTime", "1200000", 1, 1e15),
+    {"beaconReach", FSMBOT_NUMBER, FSMBOT_PORT_IN, "1", 0.2, 1000},
+};
+
+enum { COMPLETED, NOT_FOUND };
+
+static const fsmbot_signal signals[] = {{"completed", 0}, {"notFound", FSMBOT_SIGNAL_FAILURE}};
+
+enum {
+    RESUME_WITHIN_MS = 60000,
+    REPLAN_AFTER_MS = 1500, // A new path is given this long before the map may condemn it.
+    DASH_MS = 6000,
+    MOST_ROUNDS = 4,
+    MOST_WAYPOINTS = 8
+};
+
+#define BACK_OFF 0.12
+#define WIDE_BERTH 0.12
+#define NARROW_BERTH 0.02
+#define BEACON_GAIN 0.4
+
+// A dock stands by a wall, so the map is not asked about the last of the way to it.
+#define DOCK_SURROUNDS 0.3
+
+// A dash is a straight drive, for when the map offers no way.
+typedef enum docking_phase { PLANNING, FOLLOWING, HOMING, DASHING, RETREATING } docking_phase;
+
+// It outlasts an interruption, or a reaction to each bump would make the search endless.
+typedef struct docking_trip {
+    fsb_dock_search search;
+    int64_t began_ms, stepped_ms;
+    uint64_t random;
+    int32_t rounds; // Searches that have run out of places.
+    uint32_t epoch; // The odometry's.
+    bool is_under_way;
+} docking_trip;
+
+typedef struct docking_state {
+    docking_trip trip;
+    docking_phase phase;
+    int64_t phase_ms;
+    bool hears_beacon, is_squeezing;
+    double dash_heading;
+    fsb_retreat retreat;
+    fsb_path_follower follower;
+    uint32_t waypoint_count;
+    fsmbot_point waypoints[MOST_WAYPOINTS];
+} docking_state;
+
+static void begin_search(fsmbot_context *context, docking_trip *trip, fsmbot_point centre) {
+    fsb_search_begin(&trip->search, centre, fsmbot_context_number(context, BEACON_REACH));
+}
+
+static void enter(fsmbot_context *context, void *state) {
+    docking_trip *trip = &((docking_state *)state)->trip;
+    const int64_t now_ms = fsmbot_context_now(context);
+    const fsmbot_value told = fsmbot_context_get(context, DOCK);
+    fsb_dock *dock = fsb_dock_of(context);
+    if (told.type == FSMBOT_POINT && !fsb_is_sane_point(told.as.point)) {
+        fsmbot_context_fail(context, "'dock' is not a finite point");
+    } else if (told.type == FSMBOT_POINT) {
+        dock->has_view = dock->has_view && fsb_distance(dock->at, told.as.point) < DOCK_SURROUNDS;
+        dock->at = told.as.point;
+        dock->is_known = true;
+    }
+    const uint32_t epoch = context->body->odometer.last.epoch;
+    if (!trip->is_under_way || now_ms - trip->stepped_ms > RESUME_WITHIN_MS ||
+        trip->epoch != epoch) {
+        *trip = (docking_trip){
+            .began_ms = now_ms, .random = trip->random, .epoch = epoch, .is_under_way = true};
+        begin_search(context, trip, dock->is_known ? dock->at : fsb_here(context));
+    }
+    trip->stepped_ms = now_ms;
+}
+
+static void change_phase(fsmbot_context *context, docking_state *docking, docking_phase phase) {
+    fsb_node_release(context, context->node); // The wheels, and a plan that is half made.
+    docking->phase = phase;
+    docking->phase_ms = fsmbot_context_now(context);
+    docking->retreat = (fsb_retreat){0};
+    docking->follower = (fsb_path_follower){0};
+    docking->is_squeezing = false;
+}
+
+static void listen(fsmbot_context *context, docking_state *docking) {
+    docking_trip *trip = &docking->trip;
+    const double seconds = (double)(fsmbot_context_now(context) - trip->stepped_ms) / 1000;
+    const bool has_heard = docking->hears_beacon;
+    fsmbot_point heard;
+    docking->hears_beacon = fsb_hear_beacon(context, &heard);
+    if (docking->hears_beacon)
+        begin_search(context, trip,
+                     has_heard ? fsb_mix(trip->search.centre, heard, BEACON_GAIN) : heard);
+    else
+        fsb_search_listen(&trip->search, context, seconds * fsmbot_context_number(context, SPEED));
+    if (docking->hears_beacon && !has_heard && docking->phase != RETREATING &&
+        docking->phase != HOMING)
+        change_phase(context, docking, PLANNING);
+}
+
+static bool can_home(fsmbot_context *context, const docking_state *docking) {
+    const fsmbot_point here = fsb_here(context), dock = docking->trip.search.centre;
+    const double radius = fsmbot_context_senses(context)->robot->radius;
+    const double distance = fsb_distance(here, dock);
+    return docking->hears_beacon &&
+           (distance <= DOCK_SURROUNDS + radius ||
+            fsb_can_drive_to(context, fsb_mix(dock, here, DOCK_SURROUNDS / distance), radius));
+}
+
+static void dash(fsmbot_context *context, docking_state *docking) {
+    const double scatter = (2 * fsb_uniform(&docking->trip.random) - 1) * FSB_PI / 2;
+    docking->dash_heading = fsb_bearing(fsb_here(context), docking->trip.search.centre) + scatter;
+    change_phase(context, docking, DASHING);
+}
+
+// The map may be so smeared by drift that it walls the robot in, so a new round does without it.
+static void begin_round(fsmbot_context *context, docking_state *docking) {
+    docking->trip.rounds++;
+    fsb_map_forget_readings(fsmbot_context_map(context));
+    begin_search(context, &docking->trip, docking->trip.search.centre);
+}
+
+static void plan(fsmbot_context *context, docking_state *docking) {
+    docking_trip *trip = &docking->trip;
+    fsb_search_goals goals =
+        fsb_search_goals_of(&trip->search, context, trip->rounds == 0 && !docking->hears_beacon);
+    const fsmbot_query query = {.size = sizeof query,
+                                .start = fsb_here(context),
+                                .is_goal = fsb_search_wants,
+                                .data = &goals,
+                                .radius = fsmbot_context_senses(context)->robot->radius +
+                                          (docking->is_squeezing ? NARROW_BERTH : WIDE_BERTH),
+                                .seed = fsb_random(&trip->random)};
+    const fsmbot_plan *result = fsmbot_context_plan(context, &query);
+    if (!result)
+        return;
+    // A long way to the next place may mean that the wide berth has shut out a nearer one.
+    const bool is_detour = trip->search.is_near && result->length > 2 * trip->search.reach;
+    if (result->outcome == FSMBOT_PLAN_FOUND && (docking->is_squeezing || !is_detour)) {
+        docking->waypoint_count = result->count < MOST_WAYPOINTS ? result->count : MOST_WAYPOINTS;
+        memcpy(docking->waypoints, result->path, docking->waypoint_count * sizeof *result->path);
+        change_phase(context, docking, FOLLOWING);
+    } else if (!docking->is_squeezing) {
+        docking->is_squeezing = true;
+    } else if (docking->hears_beacon || result->outcome == FSMBOT_PLAN_BAD_START) {
+        dash(context, docking);
+    } else {
+        docking->is_squeezing = false;
+        if (!fsb_search_widen(&trip->search))
+            begin_round(context, docking);
+    }
+}
+
+// Each of these commands a move, or returns false.
+
+static bool follow(fsmbot_context *context, docking_state *docking) {
+    const fsb_pace pace = {fsmbot_context_number(context, SPEED) / FSB_PULSE, 0.2, 0.08};
+    const fsmbot_value path = fsmbot_path(docking->waypoints, docking->waypoint_count);
+    return fsb_follow_path(context, &docking->follower, path, pace) &&
+           (fsmbot_context_now(context) - docking->phase_ms < REPLAN_AFTER_MS ||
+            fsb_can_drive_to(context, docking->waypoints[docking->follower.index],
+                             fsmbot_context_senses(context)->robot->radius));
+}
+
+static bool home(fsmbot_context *context, const docking_state *docking) {
+    const fsmbot_point here = fsb_here(context), dock = docking->trip.search.centre;
+    const double distance = fsb_distance(here, dock);
+    fsmbot_context_drive(context, fsb_bearing(here, dock),
+                         fsb_min(fsmbot_context_number(context, SPEED), 0.03 + distance / 3));
+    return docking->hears_beacon || distance > 2 * FSB_ARRIVED;
+}
+
+static bool move(fsmbot_context *context, docking_state *docking) {
+    switch (docking->phase) {
+    case FOLLOWING: return follow(context, docking);
+    case HOMING: return home(context, docking);
+    case DASHING:
+        fsmbot_context_drive(context, docking->dash_heading,
+                             fsmbot_context_number(context, SPEED) / 2);
+        return fsmbot_context_now(context) - docking->phase_ms < DASH_MS;
+    default: return fsb_retreat_step(&docking->retreat, context, BACK_OFF) == FSB_RETREATING;
+    }
+}
+
+static void travel(fsmbot_context *context, docking_state *docking) {
+    if (docking->phase != RETREATING && fsb_is_barred_ahead(context))
+        change_phase(context, docking, RETREATING);
+    else if (docking->phase <= FOLLOWING && can_home(context, docking))
+        change_phase(context, docking, HOMING);
+    if (docking->phase == PLANNING)
+        plan(context, docking);
+    if (docking->phase != PLANNING && !move(context, docking))
+        change_phase(context, docking, PLANNING);
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    docking_state *docking = state;
+    docking_trip *trip = &docking->trip;
+    const int64_t now_ms = fsmbot_context_now(context);
+    const bool is_docked = fsb_signal_is_on(context, "onCharger");
+    if (is_docked)
+        fsb_stand_on_dock(context);
+    trip->is_under_way =
+        !is_docked && trip->rounds < MOST_ROUNDS &&
+        (double)(now_ms - trip->began_ms) < fsmbot_context_number(context, MAX_TIME);
+    if (!trip->is_under_way)
+        return is_docked ? COMPLETED : NOT_FOUND;
+    if (fsb_signal_is_on(context, "pickedUp")) {
+        change_phase(context, docking, PLANNING);
+    } else {
+        listen(context, docking);
+        travel(context, docking);
+    }
+    trip->stepped_ms = now_ms;
+    return FSMBOT_RUNNING;
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    docking_state *docking = state;
+    (void)away_ms;
+    docking->trip.stepped_ms = fsmbot_context_now(context);
+    docking->hears_beacon = false;
+    change_phase(context, docking, PLANNING);
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    docking_state *docking = state;
+    docking_trip *trip = &docking->trip;
+    (void)context;
+    fsb_persist_search(&trip->search, archive);
+    fsmbot_archive_time(archive, "began", &trip->began_ms);
+    fsmbot_archive_time(archive, "stepped", &trip->stepped_ms);
+    fsb_archive_word(archive, "random", &trip->random);
+    FSB_ARCHIVE_INTEGER(archive, "rounds", trip->rounds, 0, MOST_ROUNDS);
+    FSB_ARCHIVE_INTEGER(archive, "epoch", trip->epoch, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "isUnderWay", &trip->is_under_way);
+    FSB_ARCHIVE_INTEGER(archive, "phase", docking->phase, PLANNING, RETREATING);
+    fsmbot_archive_time(archive, "phaseBegan", &docking->phase_ms);
+    fsmbot_archive_flag(archive, "hearsBeacon", &docking->hears_beacon);
+    fsmbot_archive_flag(archive, "isSqueezing", &docking->is_squeezing);
+    fsb_archive_measure(archive, "dashHeading", &docking->dash_heading);
+    fsb_persist_retreat(&docking->retreat, archive);
+    fsb_persist_follower(archive, "follower", &docking->follower);
+    FSB_ARCHIVE_INTEGER(archive, "waypointCount", docking->waypoint_count, 0, MOST_WAYPOINTS);
+    for (uint32_t i = 0; i < docking->waypoint_count; i++)
+        fsmbot_archive_point(archive, "waypoint", &docking->waypoints[i]);
+}
+
+const fsmbot_action fsb_go_to_dock_action = {FSB_ACTION("GoToDock"),
+                                             .state_size = sizeof(docking_state),
+                                             .kept_size = sizeof(docking_trip),
+                                             .needs = FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
+                                             .step = step,
+                                             .enter = enter,
+                                             .persist = persist,
+                                             .resume = resume};

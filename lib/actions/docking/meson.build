@@ -1,0 +1,1 @@
+core_sources += files('dock.c', 'dock_search.c', 'go_to_dock.c', 'leave_dock.c', 'view.c')

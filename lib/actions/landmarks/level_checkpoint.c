@@ -1,0 +1,211 @@
+// LevelCheckpoint: while its child runs, watches a signal such as the floor, the light or the
+// sound, and corrects the pose where a known step in it is crossed.
+#include "actions/landmarks/landmark.h"
+
+#include <fsmbot/tree.h>
+
+enum { SIGNAL, CHANGE, LINES, MATCHES };
+
+static const fsmbot_port ports[] = {
+    {"signal", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
+    {"change", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.2", 1e-9, 1e9},
+    {"lines", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_RESULT("matches", FSMBOT_NUMBER),
+};
+
+static const char odd_lines[] = "'lines' needs two different points for each line";
+
+// A new level must last this long. The old one follows the signal with this time constant.
+enum { CONFIRM_MS = 500, FOLLOW_MS = 2000 };
+
+// A level that changes while the robot moves less than this has changed in time, not in place.
+#define LEAST_TRAVEL 0.015
+
+#define DEVIATION 0.03
+#define SLACK 0.2
+
+// The slant of a line that was learned is unknown, so it counts only if it is crossed in much the
+// same way, and the less the farther from the same spot. The first is a cosine.
+#define SAME_WAY 0.85
+#define UNKNOWN_SLANT 0.3
+
+typedef struct level_state {
+    fsb_landmarks known; // This and the next are kept.
+    double matches;
+    bool has_level;
+    double level;
+    int64_t read_ms, changed_ms;
+    double new_level, readings; // Since it changed.
+    fsmbot_pose crossing;       // In the robot's own frame, which other corrections do not move.
+} level_state;
+
+typedef struct crossing {
+    fsmbot_point at, way;
+    double change;
+} crossing;
+
+typedef struct match {
+    fsmbot_point at, across;
+    double deviation;
+    double distance; // HUGE_VAL if there is none.
+} match;
+
+static void prepare(fsmbot_draft *draft) {
+    const fsmbot_value lines = fsmbot_draft_get(draft, LINES);
+    if (lines.type == FSMBOT_PATH && !fsb_are_lines(lines))
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, LINES, "bad-value", odd_lines);
+}
+
+// Takes the line if drift could have put the crossing where it is, and none so far is nearer.
+static void consider(const fsmbot_context *context, const crossing *crossed, match line,
+                     double half_length, match *best) {
+    const fsmbot_point offset = fsb_between(crossed->at, line.at);
+    const fsmbot_point along = {-line.across.y, line.across.x};
+    const double short_by = fabs(fsb_dot(offset, line.across));
+    const double aside = fsb_max(fabs(fsb_dot(offset, along)) - half_length, 0);
+    line.distance = sqrt(short_by * short_by + aside * aside);
+    line.deviation += half_length > 0 ? 0 : UNKNOWN_SLANT * aside;
+    if (short_by <= SLACK + 3 * fsb_doubt_along(context, line.across) &&
+        aside <= SLACK + 3 * fsb_doubt_along(context, along) && line.distance < best->distance)
+        *best = line;
+}
+
+static match match_given(const fsmbot_context *context, fsmbot_value lines,
+                         const crossing *crossed) {
+    match best = {.distance = HUGE_VAL};
+    for (uint32_t i = 0; i < lines.count; i += 2) {
+        const fsmbot_point from = lines.as.path[i], to = lines.as.path[i + 1];
+        const fsmbot_point across = fsb_direction(fsb_bearing(from, to) + FSB_PI / 2);
+        consider(context, crossed, (match){fsb_mix(from, to, 0.5), across, DEVIATION, 0},
+                 fsb_distance(from, to) / 2, &best);
+    }
+    return best;
+}
+
+static match match_learned(const fsmbot_context *context, const fsb_landmarks *known,
+                           const crossing *crossed) {
+    match best = {.distance = HUGE_VAL};
+    for (uint32_t i = 0; i < known->count; i++) {
+        const fsb_landmark *mark = &known->items[i];
+        const fsmbot_point across = fsb_direction(mark->pose.yaw);
+        const double agreement = fsb_dot(across, crossed->way);
+        const double expected = agreement > 0 ? mark->size : -mark->size;
+        if (fabs(agreement) >= SAME_WAY && fabs(crossed->change - expected) <= fabs(expected) / 3)
+            consider(context, crossed,
+                     (match){fsb_position(mark->pose), across, DEVIATION + mark->doubt, 0}, 0,
+                     &best);
+    }
+    return best;
+}
+
+static void cross(fsmbot_context *context, level_state *watch, crossing crossed) {
+    const fsmbot_value lines = fsmbot_context_get(context, LINES);
+    const bool is_given = lines.type == FSMBOT_PATH;
+    if (is_given && !fsb_are_lines(lines)) {
+        fsmbot_context_fail(context, odd_lines);
+        return;
+    }
+    fsb_check_frame(&watch->known, context);
+    const match found = is_given ? match_given(context, lines, &crossed)
+                                 : match_learned(context, &watch->known, &crossed);
+    if (found.distance < HUGE_VAL) {
+        fsb_correct_along(context, &crossed.at, found.at, found.across, found.deviation);
+        fsmbot_context_set_number(context, MATCHES, ++watch->matches);
+    } else if (!is_given) {
+        const fsmbot_pose pose = {crossed.at.x, crossed.at.y,
+                                  fsb_atan2(crossed.way.y, crossed.way.x)};
+        fsb_remember(&watch->known,
+                     (fsb_landmark){pose, crossed.change, fsb_doubt_along(context, crossed.way)});
+    }
+}
+
+static void confirm(fsmbot_context *context, level_state *watch, double least_change) {
+    const fsmbot_point at = fsb_position(fsb_from_robot_frame(context->body, watch->crossing));
+    const double travel = fsb_distance(at, fsb_here(context));
+    const double change = watch->new_level - watch->level;
+    if (travel >= LEAST_TRAVEL && fabs(change) >= least_change) {
+        const fsmbot_point way = fsb_direction(fsb_bearing(at, fsb_here(context)));
+        // The line lay, on average, half a step before the first reading beyond it.
+        const double late = travel / (watch->readings - 1) / 2;
+        cross(context, watch, (crossing){fsb_along(at, way, -late), way, change});
+    }
+    watch->level = watch->new_level;
+    watch->readings = 0;
+}
+
+static void observe(fsmbot_context *context, level_state *watch, double value) {
+    const int64_t now_ms = fsmbot_context_now(context);
+    const double least_change = fsmbot_context_number(context, CHANGE);
+    const double share = fsb_min((double)(now_ms - watch->read_ms) / FOLLOW_MS, 1);
+    watch->read_ms = now_ms;
+    if (!watch->has_level || fabs(value - watch->level) < least_change / 2) {
+        watch->level += (value - watch->level) * (watch->has_level ? share : 1);
+        watch->has_level = true;
+        watch->readings = 0;
+        return;
+    }
+    if (watch->readings < 1) {
+        watch->readings = 0;
+        watch->changed_ms = now_ms;
+        watch->crossing = fsb_to_robot_frame(context->body, fsmbot_context_senses(context)->pose);
+    }
+    watch->readings++;
+    watch->new_level += (value - watch->new_level) / watch->readings;
+    if (now_ms - watch->changed_ms >= CONFIRM_MS)
+        confirm(context, watch, least_change);
+}
+
+// With a misspelt signal it would silently never correct anything.
+static void enter(fsmbot_context *context, void *state) {
+    const fsb_body *body = context->body;
+    const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
+    double value;
+    if (name.type == FSMBOT_TEXT &&
+        body->hal.read_signal(body->config.host, name.as.text, &value) == FSMBOT_NOT_FOUND)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
+                 "the robot has no signal '%.60s'", name.as.text);
+    fsmbot_context_set_number(context, MATCHES, ((level_state *)state)->matches);
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
+    double value;
+    if (name.type == FSMBOT_TEXT && fsmbot_context_read_signal(context, name.as.text, &value) &&
+        fsb_hal_check(context, fsb_is_sane(value), "read_signal"))
+        observe(context, state, value);
+    return fsmbot_context_tick_child(context, 0);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    (void)away_ms;
+    ((level_state *)state)->has_level = false; // A line may have been crossed unwatched.
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    level_state *watch = state;
+    (void)context;
+    fsb_persist_landmarks(&watch->known, archive);
+    fsb_archive_measure(archive, "matches", &watch->matches);
+    fsmbot_archive_flag(archive, "hasLevel", &watch->has_level);
+    fsb_archive_measure(archive, "level", &watch->level);
+    fsmbot_archive_time(archive, "read", &watch->read_ms);
+    fsmbot_archive_time(archive, "changed", &watch->changed_ms);
+    fsb_archive_measure(archive, "newLevel", &watch->new_level);
+    fsb_archive_measure(archive, "readings", &watch->readings);
+    fsmbot_archive_pose(archive, "crossing", &watch->crossing);
+}
+
+const fsmbot_action fsb_level_checkpoint_action = {.size = sizeof(fsmbot_action),
+                                                   .name = "LevelCheckpoint",
+                                                   .kind = FSMBOT_KIND_DECORATOR,
+                                                   .ports = ports,
+                                                   .port_count = FSB_COUNT(ports),
+                                                   .state_size = sizeof(level_state),
+                                                   .kept_size = offsetof(level_state, has_level),
+                                                   .needs = FSMBOT_NEEDS_SIGNALS,
+                                                   .step = step,
+                                                   .prepare = prepare,
+                                                   .enter = enter,
+                                                   .persist = persist,
+                                                   .resume = resume};

@@ -1,0 +1,127 @@
+// ExploreMaze: learns a route from where the robot stands to the goal marker.
+#include "actions/maze/edge_follower.h"
+#include "actions/maze/maze_graph.h"
+#include "actions/maze/navigator.h"
+#include "actions/maze/persist.h"
+#include "actions/maze/sampler.h"
+#include "actions/maze/trail.h"
+
+enum { ROUTE = FSB_MAZE_PORT_COUNT };
+
+static const fsmbot_port ports[] = {FSB_MAZE_PORTS, FSB_RESULT("route", FSMBOT_PATH)};
+
+enum { COMPLETED, NO_ROUTE, LOST_LINE };
+
+static const fsmbot_signal signals[] = {
+    {"completed", 0}, {"noRoute", FSMBOT_SIGNAL_FAILURE}, {"lostLine", FSMBOT_SIGNAL_FAILURE}};
+
+typedef struct by_graph {
+    fsb_navigator navigator;
+    fsb_chart chart;
+} by_graph;
+
+typedef struct by_sampling {
+    fsb_edge_follower follower;
+    fsb_sampler sampler;
+    fsb_trail trail;
+} by_sampling;
+
+typedef struct explore_state {
+    fsb_rig rig;
+    fsb_route_cells route;
+    union {
+        by_graph graph;
+        by_sampling sampling;
+    };
+} explore_state;
+
+static void enter(fsmbot_context *context, void *state) {
+    explore_state *explore = state;
+    fsb_rig_begin(&explore->rig, context, fsb_read_maze_ports(context));
+    fsmbot_context_set(context, ROUTE, fsmbot_unset());
+    explore->route.count = 1;
+    if (explore->rig.settings.samples_directions)
+        explore->sampling.follower = fsb_left_hand_follower();
+    else
+        fsb_navigator_begin(&explore->graph.navigator);
+}
+
+static int32_t complete(fsmbot_context *context, const fsb_route_cells *route) {
+    fsmbot_context_set(context, ROUTE, fsmbot_path(route->cells, route->count));
+    return COMPLETED;
+}
+
+static int32_t decide_by_graph(fsmbot_context *context, void *state) {
+    explore_state *explore = state;
+    fsb_navigator *navigator = &explore->graph.navigator;
+    fsb_chart *chart = &explore->graph.chart;
+    const fsb_progress progress = fsb_navigator_step(navigator, &explore->rig);
+    if (progress != FSB_THERE)
+        return progress == FSB_UNDER_WAY ? FSMBOT_RUNNING : LOST_LINE;
+    // No shortest route goes through a goal, so its other exits do not matter.
+    if (navigator->has_seen_goal)
+        fsb_chart_set_goal(chart);
+    else if (navigator->has_scanned && !fsb_chart_set_exits(chart, navigator->exits))
+        return LOST_LINE;
+    if (!fsb_chart_is_known(chart)) {
+        fsb_navigator_scan(navigator, &explore->rig);
+        return FSMBOT_RUNNING;
+    }
+    const fsb_leg leg = fsb_chart_next_leg(chart, navigator->way);
+    if (leg.cells == 0)
+        return fsb_chart_route(chart, &explore->route) ? complete(context, &explore->route)
+                                                       : NO_ROUTE;
+    fsb_chart_move(chart, leg);
+    fsb_navigator_drive(navigator, &explore->rig, leg);
+    return FSMBOT_RUNNING;
+}
+
+static int32_t decide_by_sampling(fsmbot_context *context, void *state) {
+    explore_state *explore = state;
+    fsb_sampler *sampler = &explore->sampling.sampler;
+    fsb_trail *trail = &explore->sampling.trail;
+    const fsb_progress progress = fsb_follow_edge(&explore->sampling.follower, &explore->rig);
+    if (progress == FSB_LINE_LOST)
+        return LOST_LINE;
+    if (progress == FSB_THERE) {
+        fsb_trail_close(trail, &explore->route);
+        return complete(context, &explore->route);
+    }
+    if (fsb_is_at_line(&explore->sampling.follower, &explore->rig) &&
+        fsb_sampler_read(sampler, &explore->rig))
+        fsb_trail_add(trail, &explore->route, sampler->way,
+                      fsb_dot(sampler->step, fsb_way_vector(sampler->way)) /
+                          explore->rig.settings.cell_size);
+    return trail->is_endless ? NO_ROUTE : FSMBOT_RUNNING;
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    fsb_rig *rig = state;
+    return fsb_rig_step(rig, context,
+                        rig->settings.samples_directions ? decide_by_sampling : decide_by_graph);
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    explore_state *explore = state;
+    (void)context;
+    fsb_persist_rig(archive, "rig", &explore->rig);
+    fsb_persist_route(archive, "route", &explore->route);
+    if (explore->rig.settings.samples_directions) {
+        fsb_archive_check(archive, "route", explore->route.count > 0);
+        fsb_persist_edge_follower(archive, "follower", &explore->sampling.follower);
+        fsb_persist_sampler(archive, "sampler", &explore->sampling.sampler);
+        fsb_persist_trail(archive, "trail", &explore->sampling.trail);
+    } else {
+        fsb_persist_navigator(archive, "navigator", &explore->graph.navigator);
+        fsb_persist_chart(archive, "chart", &explore->graph.chart);
+    }
+}
+
+const fsmbot_action fsb_explore_maze_action = {FSB_ACTION("ExploreMaze"),
+                                               .state_size = sizeof(explore_state),
+                                               .persist = persist,
+                                               .needs = FSMBOT_NEEDS_LINE,
+                                               .step = step,
+                                               .prepare = fsb_check_maze_ports,
+                                               .enter = enter,
+                                               .resume = fsb_rig_resume};

@@ -1,0 +1,15 @@
+core_sources += files(
+  'drive_route.c',
+  'edge_follower.c',
+  'explore_maze.c',
+  'follow_line.c',
+  'line_robot.c',
+  'maze_graph.c',
+  'navigator.c',
+  'persist.c',
+  'route.c',
+  'route_follower.c',
+  'sampler.c',
+  'settings.c',
+  'trail.c',
+)

@@ -1,0 +1,196 @@
+// FindDoorway sweeps for a doorway and faces it. PassDoorway goes on to line up in front of it,
+// measure it again from there, and drive through its middle.
+#include "actions/motion/openings.h"
+
+enum {
+    SWEEP,
+    MIN_WIDTH,
+    MAX_WIDTH,
+    MIN_HALL_WIDTH,
+    MAX_HALL_WIDTH,
+    CENTRE,
+    YAW,
+    WIDTH,
+    FINDING_PORT_COUNT,
+    SPEED = FINDING_PORT_COUNT,
+    BEYOND
+};
+
+static const fsmbot_port ports[] = {
+    FSB_SWEEP_PORT("150"),
+    FSB_DISTANCE("minWidth", "0.6"),
+    FSB_DISTANCE("maxWidth", "1.0"),
+    FSB_DISTANCE("minHallWidth", "0.9"),
+    FSB_DISTANCE("maxHallWidth", "1.5"),
+    FSB_RESULT("centre", FSMBOT_POINT),
+    FSB_RESULT("yawDeg", FSMBOT_NUMBER),
+    FSB_RESULT("width", FSMBOT_NUMBER),
+    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.15", 0.01, 10},
+    FSB_DISTANCE("beyond", "0.5"),
+};
+
+enum { COMPLETED, NOT_FOUND, HALLWAY, FINDING_SIGNAL_COUNT, BLOCKED = FINDING_SIGNAL_COUNT };
+
+static const fsmbot_signal signals[] = {{"completed", 0},
+                                        {"notFound", FSMBOT_SIGNAL_FAILURE},
+                                        {"hallway", FSMBOT_SIGNAL_FAILURE},
+                                        {"blocked", FSMBOT_SIGNAL_FAILURE}};
+
+// Measured widths may be this far out, and a doorway at the end of the range must still count.
+#define WIDTH_SLACK 0.05
+
+// The second look is from this far, plus the robot's radius.
+#define STAND_OFF 0.45
+#define SECOND_SWEEP (100 * FSB_DEGREE)
+#define ARRIVED 0.03
+
+// The robot steers for the point on the doorway's axis that is this far ahead of it.
+#define LOOKAHEAD 0.3
+
+typedef enum door_phase { LOOKING, LINING_UP, LOOKING_AGAIN, CROSSING } door_phase;
+
+typedef struct doorway_state {
+    fsb_sweep sweep;
+    fsb_opening opening;
+    door_phase phase;
+    double approach; // The heading on which the robot set out to line up.
+} doorway_state;
+
+static void prepare(fsmbot_draft *draft) {
+    for (size_t min = MIN_WIDTH; min <= MIN_HALL_WIDTH; min += 2) {
+        const fsmbot_value low = fsmbot_draft_get(draft, min),
+                           high = fsmbot_draft_get(draft, min + 1);
+        if (low.type == FSMBOT_NUMBER && high.type == FSMBOT_NUMBER &&
+            low.as.number > high.as.number)
+            fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, min, "reversed-range",
+                                "the least width is greater than the greatest");
+    }
+}
+
+static void enter(fsmbot_context *context, void *state) {
+    fsb_sweep_begin_ahead(&((doorway_state *)state)->sweep, context, SWEEP);
+    for (size_t port = CENTRE; port <= WIDTH; port++)
+        fsmbot_context_set(context, port, fsmbot_unset());
+}
+
+// Returns the signal for what a complete sweep shows.
+static int32_t classify(fsmbot_context *context, doorway_state *door) {
+    const fsb_sweep *sweep = &door->sweep;
+    fsb_opening *opening = &door->opening;
+    const double body = 2 * fsmbot_context_senses(context)->robot->radius;
+    const bool is_doorway = fsb_find_doorway(
+        sweep, fsb_max(fsmbot_context_number(context, MIN_WIDTH) - WIDTH_SLACK, body),
+        fsmbot_context_number(context, MAX_WIDTH) + WIDTH_SLACK, opening);
+    if (!is_doorway &&
+        !fsb_find_hallway(sweep, fsmbot_context_number(context, MIN_HALL_WIDTH) - WIDTH_SLACK,
+                          fsmbot_context_number(context, MAX_HALL_WIDTH) + WIDTH_SLACK, opening))
+        return NOT_FOUND;
+    fsmbot_context_set(context, CENTRE, fsmbot_point_value(opening->centre));
+    fsmbot_context_set(context, YAW, fsmbot_number(opening->yaw / FSB_DEGREE));
+    fsmbot_context_set(context, WIDTH, fsmbot_number(opening->width));
+    return is_doorway ? COMPLETED : HALLWAY;
+}
+
+static fsmbot_point on_axis(const doorway_state *door, double past_centre) {
+    return fsb_along(door->opening.centre, fsb_direction(door->opening.yaw), past_centre);
+}
+
+static fsmbot_point standing_point(const fsmbot_context *context, const doorway_state *door) {
+    return on_axis(door, -STAND_OFF - fsmbot_context_senses(context)->robot->radius);
+}
+
+static int32_t look(fsmbot_context *context, doorway_state *door) {
+    if (!fsb_sweep_step(&door->sweep, context))
+        return FSMBOT_RUNNING;
+    const int32_t seen = classify(context, door);
+    if (seen != COMPLETED)
+        return seen;
+    door->phase = door->phase == LOOKING ? LINING_UP : CROSSING;
+    door->approach = fsb_bearing(fsb_here(context), standing_point(context, door));
+    return FSMBOT_RUNNING;
+}
+
+// Turning on the spot is always possible, and may be what frees the robot.
+static int32_t drive(fsmbot_context *context, double heading, double distance_left) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    if (!fsb_turn_to(context, heading, 10 * FSB_DEGREE))
+        return FSMBOT_RUNNING;
+    if (senses->contacts & FSMBOT_FRONT_BLOCKED)
+        return BLOCKED;
+    fsmbot_context_drive(context, heading,
+                         fsb_min(fsmbot_context_number(context, SPEED), 0.04 + distance_left / 2));
+    return FSMBOT_RUNNING;
+}
+
+static int32_t line_up(fsmbot_context *context, doorway_state *door) {
+    const fsmbot_point way = fsb_between(fsb_here(context), standing_point(context, door));
+    const double left = fsb_dot(way, fsb_direction(door->approach));
+    if (left > ARRIVED)
+        return drive(context, left > LOOKAHEAD ? fsb_atan2(way.y, way.x) : door->approach, left);
+    fsmbot_context_stop(context);
+    fsb_sweep_begin(&door->sweep, fsb_bearing(fsb_here(context), door->opening.centre),
+                    SECOND_SWEEP);
+    door->phase = LOOKING_AGAIN;
+    return FSMBOT_RUNNING;
+}
+
+static int32_t cross(fsmbot_context *context, const doorway_state *door) {
+    const fsmbot_point here = fsb_here(context);
+    const double past =
+        fsb_dot(fsb_between(door->opening.centre, here), fsb_direction(door->opening.yaw));
+    const double left = fsmbot_context_number(context, BEYOND) - past;
+    return left <= 0 ? COMPLETED
+                     : drive(context, fsb_bearing(here, on_axis(door, past + LOOKAHEAD)), left);
+}
+
+static int32_t step_finding(fsmbot_context *context, void *state) {
+    doorway_state *door = state;
+    if (door->phase == LOOKING)
+        return look(context, door);
+    return fsb_turn_to(context, fsb_bearing(fsb_here(context), door->opening.centre), FSB_DEGREE)
+               ? COMPLETED
+               : FSMBOT_RUNNING;
+}
+
+static int32_t step_passing(fsmbot_context *context, void *state) {
+    doorway_state *door = state;
+    switch (door->phase) {
+    case LINING_UP: return line_up(context, door);
+    case CROSSING: return cross(context, door);
+    default: return look(context, door);
+    }
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    doorway_state *door = state;
+    (void)context;
+    fsb_persist_sweep(archive, "sweep", &door->sweep);
+    fsmbot_archive_point(archive, "centre", &door->opening.centre);
+    fsb_archive_measure(archive, "yaw", &door->opening.yaw);
+    fsb_archive_measure(archive, "width", &door->opening.width);
+    FSB_ARCHIVE_INTEGER(archive, "phase", door->phase, LOOKING, CROSSING);
+    fsb_archive_measure(archive, "approach", &door->approach);
+}
+
+const fsmbot_action fsb_find_doorway_action = {.size = sizeof(fsmbot_action),
+                                               .name = "FindDoorway",
+                                               .ports = ports,
+                                               .port_count = FINDING_PORT_COUNT,
+                                               .signals = signals,
+                                               .signal_count = FINDING_SIGNAL_COUNT,
+                                               .state_size = sizeof(doorway_state),
+                                               .persist = persist,
+                                               .needs = FSMBOT_NEEDS_RANGE,
+                                               .step = step_finding,
+                                               .prepare = prepare,
+                                               .enter = enter,
+                                               .resume = fsb_sweep_resume};
+
+const fsmbot_action fsb_pass_doorway_action = {FSB_ACTION("PassDoorway"),
+                                               .state_size = sizeof(doorway_state),
+                                               .persist = persist,
+                                               .needs = FSMBOT_NEEDS_RANGE,
+                                               .step = step_passing,
+                                               .prepare = prepare,
+                                               .enter = enter,
+                                               .resume = fsb_sweep_resume};

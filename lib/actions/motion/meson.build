@@ -1,0 +1,11 @@
+core_sources += files(
+  'doorway.c',
+  'measure_obstacle.c',
+  'openings.c',
+  'retreat.c',
+  'roam.c',
+  'square_up.c',
+  'sweep.c',
+  'turn_away.c',
+  'turn_to.c',
+)

@@ -1,0 +1,25 @@
+// Getting away from a cliff or a bump.
+#ifndef FSB_RETREAT_H
+#define FSB_RETREAT_H
+
+#include "actions/docking/dock.h"
+
+// Zeroed, it has not begun.
+typedef struct fsb_retreat {
+    fsmbot_pose from;
+    int64_t began_ms;
+    int32_t way; // -1 backwards, 1 forwards, 0 while neither end is free.
+    bool has_begun;
+} fsb_retreat;
+
+typedef enum fsb_retreat_result { FSB_RETREATING, FSB_RETREATED, FSB_TRAPPED } fsb_retreat_result;
+
+// Whether a cliff or a contact bars the way ahead.
+bool fsb_is_barred_ahead(fsmbot_context *context);
+
+// Marks a cliff on the map, and moves `distance` away from whichever end is barred.
+fsb_retreat_result fsb_retreat_step(fsb_retreat *retreat, fsmbot_context *context, double distance);
+
+void fsb_persist_retreat(fsb_retreat *retreat, fsmbot_archive *archive);
+
+#endif

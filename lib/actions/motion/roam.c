@@ -1,0 +1,115 @@
+// Roam drives on in lazy curves. SeekSignal also turns about when a level has fallen, and so finds
+// where it is high, as a bacterium finds food. Neither looks where it goes: reflexes do.
+#include "actions/reflex/variables.h"
+#include "actions/wheelly/wheelly.h"
+#include "base/archive.h"
+#include "engine/body.h"
+
+enum { SPEED, DISTANCE, CURVE, ROAMING_PORT_COUNT, SIGNAL = ROAMING_PORT_COUNT, DROP };
+
+static const fsmbot_port ports[] = {
+    FSB_QUANTITY("speed", "0.2", 0.01, 100), FSB_QUANTITY("distance", NULL, 0, 1e6),
+    FSB_QUANTITY("curveDeg", "30", 0, 720),  FSB_NEEDED("signal", FSMBOT_TEXT, 0),
+    FSB_QUANTITY("drop", "0.1", 1e-9, 1e9),
+};
+
+enum { COMPLETED };
+
+static const fsmbot_signal signals[] = {{"completed", 0}};
+
+// The length over which it keeps one curvature.
+#define LEG 1.0
+
+typedef struct roam_state {
+    uint64_t random; // Kept between entries.
+    fsmbot_point last;
+    double driven, leg_end;
+    double heading, curvature;
+    double best_level; // Since it last turned about.
+    bool has_level;
+} roam_state;
+
+static void init(fsmbot_context *context, void *state) {
+    ((roam_state *)state)->random = fsb_first_random(context);
+}
+
+static void set_out(fsmbot_context *context, void *state) {
+    roam_state *roam = state;
+    roam->last = fsb_here(context);
+    roam->heading = fsmbot_context_senses(context)->pose.yaw;
+}
+
+// If a reflex has turned the robot, it was for a reason.
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    roam_state *roam = state;
+    (void)away_ms;
+    const double turn = fsb_wrap(fsmbot_context_senses(context)->pose.yaw - roam->heading);
+    if (turn * roam->curvature < 0)
+        roam->curvature = -roam->curvature;
+    set_out(context, state);
+}
+
+static int32_t step_roaming(fsmbot_context *context, void *state) {
+    roam_state *roam = state;
+    const double stride = fsb_distance(roam->last, fsb_here(context));
+    const fsmbot_value distance = fsmbot_context_get(context, DISTANCE);
+    roam->last = fsb_here(context);
+    roam->driven += stride;
+    if (distance.type == FSMBOT_NUMBER && roam->driven >= distance.as.number)
+        return COMPLETED;
+    if (roam->driven >= roam->leg_end) {
+        roam->leg_end = roam->driven + LEG;
+        roam->curvature = (2 * fsb_uniform(&roam->random) - 1) *
+                          fsmbot_context_number(context, CURVE) * FSB_DEGREE;
+    }
+    roam->heading = fsb_wrap(roam->heading + roam->curvature * stride);
+    fsmbot_context_drive(context, roam->heading, fsmbot_context_number(context, SPEED));
+    return FSMBOT_RUNNING;
+}
+
+static int32_t step_seeking(fsmbot_context *context, void *state) {
+    roam_state *roam = state;
+    const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
+    double level;
+    if (name.type == FSMBOT_TEXT && fsb_read_signal(context, name.as.text, false, &level)) {
+        const bool has_fallen =
+            roam->has_level && level <= roam->best_level - fsmbot_context_number(context, DROP);
+        if (has_fallen)
+            roam->heading += FSB_PI * (0.75 + fsb_uniform(&roam->random) / 2);
+        if (has_fallen || !roam->has_level || level > roam->best_level)
+            roam->best_level = level;
+        roam->has_level = true;
+    }
+    return step_roaming(context, state);
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    roam_state *roam = state;
+    (void)context;
+    fsb_archive_word(archive, "random", &roam->random);
+    fsmbot_archive_point(archive, "last", &roam->last);
+    fsb_archive_measure(archive, "driven", &roam->driven);
+    fsb_archive_measure(archive, "legEnd", &roam->leg_end);
+    fsb_archive_measure(archive, "heading", &roam->heading);
+    fsb_archive_measure(archive, "curvature", &roam->curvature);
+    fsmbot_archive_number(archive, "bestLevel", &roam->best_level);
+    fsmbot_archive_flag(archive, "hasLevel", &roam->has_level);
+}
+
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
+}
+
+#define ROAMER(action_name, count, action_needs, action_step)                                      \
+    {                                                                                              \
+        .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
+        .port_count = (count), .signals = signals, .signal_count = FSB_COUNT(signals),             \
+        .state_size = sizeof(roam_state), .kept_size = sizeof(uint64_t), .needs = (action_needs),  \
+        .step = (action_step), .init = init, .enter = set_out, .resume = resume,                   \
+        .persist = persist, .prepare = prepare                                                     \
+    }
+
+const fsmbot_action fsb_roam_action =
+    ROAMER("Roam", ROAMING_PORT_COUNT, FSMBOT_NEEDS_ROBOT, step_roaming);
+const fsmbot_action fsb_seek_signal_action =
+    ROAMER("SeekSignal", FSB_COUNT(ports), FSMBOT_NEEDS_SIGNALS, step_seeking);

@@ -1,0 +1,79 @@
+// ComputePathToPose: plans on the robot's map, a slice in each tick.
+#include "actions/nav2/actions.h"
+
+#include "map/bits.h"
+
+enum { GOAL = FSB_NAV2_PORT_COUNT, START, USE_START, VIAPOINTS, PATH, CLEARANCE };
+
+static const fsmbot_port ports[] = {
+    FSB_NAV2_PORTS,
+    {"goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
+    {"start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
+    {"use_start", FSMBOT_BOOL, FSMBOT_PORT_IN, "true", 0, 0},
+    {"viapoints", FSMBOT_UNSET, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_RESULT("path", FSMBOT_PATH),
+    FSB_DISTANCE("clearance", "0.15"),
+    FSB_IGNORED("planner_id")};
+
+enum {
+    NO_GOAL = 200,
+    START_OFF_MAP = 203,
+    GOAL_OFF_MAP = 204,
+    START_BLOCKED = 205,
+    GOAL_BLOCKED = 206,
+    GAVE_UP = 207,
+    NO_PATH = 208
+};
+
+static int32_t give_up(fsmbot_context *context, int code, const char *message) {
+    fsmbot_context_set(context, PATH, fsmbot_path(NULL, 0));
+    return fsb_nav2_result(context, code, message);
+}
+
+// Its state counts the searches, so that each draws other numbers.
+static int32_t step(fsmbot_context *context, void *state) {
+    uint64_t *searches = state;
+    const fsmbot_value goal = fsmbot_context_get(context, GOAL),
+                       start = fsmbot_context_get(context, START);
+    const fsmbot_value via = fsmbot_context_get(context, VIAPOINTS),
+                       use_start = fsmbot_context_get(context, USE_START);
+    if (via.type != FSMBOT_UNSET && !(via.type == FSMBOT_TEXT && via.as.text[0] == '\0'))
+        return fsmbot_context_fail(context, "the planner takes no 'viapoints'; plan each leg");
+    if (goal.type != FSMBOT_POINT)
+        return give_up(context, NO_GOAL, "there is no goal");
+    const bool has_start =
+        start.type == FSMBOT_POINT && use_start.type == FSMBOT_BOOL && use_start.as.flag;
+    const fsmbot_query query = {.size = sizeof query,
+                                .start = has_start ? start.as.point : fsb_here(context),
+                                .goal = goal.as.point,
+                                .radius = fsmbot_context_senses(context)->robot->radius +
+                                          fsmbot_context_number(context, CLEARANCE),
+                                .seed = *searches};
+    const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
+    if (!plan)
+        return FSMBOT_RUNNING;
+    ++*searches;
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
+    if (!fsb_grid_covers(grid, query.start))
+        return give_up(context, START_OFF_MAP, "the start is off the map");
+    if (!fsb_grid_covers(grid, query.goal))
+        return give_up(context, GOAL_OFF_MAP, "the goal is off the map");
+    switch (plan->outcome) {
+    case FSMBOT_PLAN_FOUND:
+        fsmbot_context_set(context, PATH, fsmbot_path(plan->path, plan->count));
+        return fsb_nav2_result(context, 0, "");
+    case FSMBOT_PLAN_BAD_START: return give_up(context, START_BLOCKED, "the start is blocked");
+    case FSMBOT_PLAN_BAD_GOAL: return give_up(context, GOAL_BLOCKED, "the goal is blocked");
+    case FSMBOT_PLAN_UNREACHABLE: return give_up(context, NO_PATH, "there is no path");
+    default: return give_up(context, GAVE_UP, "the planner gave up");
+    }
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    fsb_archive_word(archive, "searches", state);
+}
+
+const fsmbot_action fsb_compute_path_to_pose_action = {
+    FSB_NAV2_ACTION("ComputePathToPose", ports, step), .state_size = sizeof(uint64_t),
+    .kept_size = sizeof(uint64_t), .persist = persist, .needs = FSMBOT_NEEDS_PLANNER};

@@ -1,0 +1,274 @@
+// Nav2's decorators. Most are gates that go on from one tick to the next after their child has
+// ended, so they keep their state and start afresh only when they were idle.
+#include "actions/standard/nodes.h"
+
+#include "base/maths.h"
+
+// A rate of 0 has no period. This one is longer than any run, and can be added to a time.
+#define LONGEST_PERIOD_MS 1e15
+
+typedef struct gate {
+    int64_t since_ms;
+    fsmbot_point from;
+    double period_ms;
+    uint64_t goal_print;
+} gate;
+
+static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    gate *g = state;
+    (void)context;
+    fsmbot_archive_time(archive, "sinceMs", &g->since_ms);
+    fsmbot_archive_point(archive, "from", &g->from);
+    fsmbot_archive_number(archive, "periodMs", &g->period_ms);
+    fsb_archive_check(archive, "periodMs", fabs(g->period_ms) <= LONGEST_PERIOD_MS);
+    fsb_archive_word(archive, "goalPrint", &g->goal_print);
+}
+
+// Without a robot nothing moves.
+static fsmbot_point position_of(const fsmbot_context *context) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    return senses ? fsb_position(senses->pose) : (fsmbot_point){0, 0};
+}
+
+static void restart(const fsmbot_context *context, gate *g) {
+    g->since_ms = context->now_ms;
+    g->from = position_of(context);
+}
+
+static uint64_t print_of(fsmbot_context *context, size_t port, uint64_t print) {
+    const fsmbot_value value = fsmbot_context_get(context, port);
+    size_t size = sizeof value.as.number;
+    const unsigned char *bytes = value.type == FSMBOT_NUMBER ? (const void *)&value.as.number
+                                                             : fsb_value_blob(&value, &size);
+    for (size_t i = 0; i < size; i++)
+        print = fsb_scramble(print + bytes[i] + 1);
+    return fsb_scramble(print + (uint64_t)value.type + 1);
+}
+
+// Whether the first two ports, the goal and the goals, differ from when this was last asked.
+static bool goal_has_changed(fsmbot_context *context, gate *g) {
+    const uint64_t earlier = g->goal_print;
+    g->goal_print = print_of(context, 1, print_of(context, 0, 0));
+    return g->goal_print != earlier;
+}
+
+static bool child_is_running(const fsmbot_context *context) {
+    return fsb_child_status(context, context->node, 0) == FSMBOT_RUNNING;
+}
+
+static bool period_is_over(fsmbot_context *context, const gate *g) {
+    if ((double)(context->now_ms - g->since_ms) >= g->period_ms)
+        return true;
+    fsmbot_context_wake_at(context, g->since_ms + (int64_t)ceil(g->period_ms));
+    return false;
+}
+
+// The wait starts again at each success of the child.
+static int32_t pass_if(fsmbot_context *context, gate *g, bool is_open) {
+    if (context->is_fresh)
+        restart(context, g);
+    else if (!is_open && !child_is_running(context))
+        return FSMBOT_RUNNING;
+    const int32_t status = fsb_tick_only_child(context);
+    if (status == FSMBOT_SUCCESS)
+        restart(context, g);
+    return status;
+}
+
+static double period_of(double hz) {
+    return hz < 0 ? 0 : hz > 1000 / LONGEST_PERIOD_MS ? 1000 / hz : LONGEST_PERIOD_MS;
+}
+
+static int32_t step_rate(fsmbot_context *context, void *state) {
+    gate *g = state;
+    g->period_ms = period_of(fsmbot_context_number(context, 0));
+    return pass_if(context, g, !context->is_fresh && period_is_over(context, g));
+}
+
+static int32_t step_distance(fsmbot_context *context, void *state) {
+    gate *g = state;
+    return pass_if(context, g,
+                   fsb_distance(g->from, position_of(context)) >=
+                       fsmbot_context_number(context, 0));
+}
+
+static int32_t step_goal_updated(fsmbot_context *context, void *state) {
+    return pass_if(context, state, goal_has_changed(context, state));
+}
+
+enum { MIN_RATE = 2, MAX_RATE, MIN_SPEED, MAX_SPEED, FILTER_DURATION };
+enum { SAMPLES = 8 };
+
+// Its gate's `from` is where the robot was at the latest tick.
+typedef struct speed_gate {
+    gate gate;
+    double travelled;
+    double sample_ms[SAMPLES], sample_travelled[SAMPLES]; // The newest first.
+} speed_gate;
+
+static void persist_speed_gate(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    speed_gate *s = state;
+    persist_gate(context, &s->gate, archive);
+    fsmbot_archive_number(archive, "travelled", &s->travelled);
+    fsb_archive_array(archive, "sampleMs", FSB_FIELD_NUMBERS, s->sample_ms, SAMPLES);
+    fsb_archive_array(archive, "sampleTravelled", FSB_FIELD_NUMBERS, s->sample_travelled, SAMPLES);
+}
+
+// The mean over the filter's duration, or since the tick before if that is longer.
+static double measure_speed(fsmbot_context *context, speed_gate *s) {
+    const double now_ms = (double)context->now_ms,
+                 window_ms = 1000 * fsmbot_context_number(context, FILTER_DURATION);
+    if (!context->is_fresh)
+        s->travelled += fsb_distance(s->gate.from, position_of(context));
+    s->gate.from = position_of(context);
+    for (size_t i = 0; i < SAMPLES && context->is_fresh; i++) {
+        s->sample_ms[i] = now_ms;
+        s->sample_travelled[i] = s->travelled;
+    }
+    size_t oldest = 0;
+    while (oldest + 1 < SAMPLES && now_ms - s->sample_ms[oldest + 1] <= window_ms)
+        oldest++;
+    const double span_ms = now_ms - s->sample_ms[oldest];
+    const double speed =
+        span_ms > 0 ? 1000 * (s->travelled - s->sample_travelled[oldest]) / span_ms : 0;
+    if (now_ms - s->sample_ms[0] >= window_ms / SAMPLES) {
+        memmove(s->sample_ms + 1, s->sample_ms, (SAMPLES - 1) * sizeof(double));
+        memmove(s->sample_travelled + 1, s->sample_travelled, (SAMPLES - 1) * sizeof(double));
+        s->sample_ms[0] = now_ms;
+        s->sample_travelled[0] = s->travelled;
+    }
+    return speed;
+}
+
+static double rate_at(fsmbot_context *context, double speed) {
+    const double min_rate = fsmbot_context_number(context, MIN_RATE),
+                 max_rate = fsmbot_context_number(context, MAX_RATE);
+    const double slow = fsmbot_context_number(context, MIN_SPEED),
+                 fast = fsmbot_context_number(context, MAX_SPEED);
+    const double share = fast != slow ? (speed - slow) / (fast - slow) : speed > slow;
+    return fsb_max(fsb_min(min_rate + (max_rate - min_rate) * share, max_rate), min_rate);
+}
+
+static int32_t step_speed(fsmbot_context *context, void *state) {
+    gate *g = &((speed_gate *)state)->gate;
+    const double speed = measure_speed(context, state);
+    const bool is_new = goal_has_changed(context, g) || context->is_fresh;
+    if (is_new || period_is_over(context, g)) {
+        g->period_ms =
+            period_of(is_new ? fsmbot_context_number(context, MAX_RATE) : rate_at(context, speed));
+        g->since_ms = context->now_ms;
+    } else if (!child_is_running(context)) {
+        return FSMBOT_RUNNING;
+    }
+    return fsb_tick_only_child(context);
+}
+
+static int32_t step_single_trigger(fsmbot_context *context, void *state) {
+    bool *has_run = state;
+    if (*has_run && !context->is_fresh)
+        return FSMBOT_FAILURE;
+    const int32_t status = fsb_tick_only_child(context);
+    *has_run = fsb_has_ended(status);
+    return status;
+}
+
+// Each of the two has these ports, in this order.
+enum { UPDATER_INPUT, UPDATER_UPDATE, UPDATER_OUTPUT, UPDATER_PORTS };
+
+static int32_t step_goal_updater(fsmbot_context *context, void *state) {
+    (void)state;
+    fsb_cell *cells = context->store.cells;
+    for (size_t first = 0; first < context->node->action->port_count; first += UPDATER_PORTS) {
+        const fsb_cell *update = &cells[fsb_slot(context, first + UPDATER_UPDATE)];
+        const fsb_cell *newest = update->type != FSMBOT_UNSET
+                                     ? update
+                                     : &cells[fsb_slot(context, first + UPDATER_INPUT)];
+        fsb_cell *output = &cells[fsb_slot(context, first + UPDATER_OUTPUT)];
+        if (newest->type != FSMBOT_UNSET) {
+            fsb_cell_copy(output, newest);
+            output->writes++;
+        }
+    }
+    return fsb_tick_only_child(context);
+}
+
+typedef struct approach {
+    bool has_path;
+    fsmbot_point end;
+    double length;
+} approach;
+
+static void persist_approach(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    approach *old = state;
+    (void)context;
+    fsmbot_archive_flag(archive, "hasPath", &old->has_path);
+    fsmbot_archive_point(archive, "end", &old->end);
+    fsmbot_archive_number(archive, "length", &old->length);
+}
+
+static approach measure_path(fsmbot_context *context) {
+    const fsmbot_value path = fsmbot_context_get(context, 0);
+    approach measured = {.has_path = path.type == FSMBOT_PATH && path.count > 0};
+    for (uint32_t i = 0; measured.has_path && i < path.count; i++) {
+        measured.length += i > 0 ? fsb_distance(measured.end, path.as.path[i]) : 0;
+        measured.end = path.as.path[i];
+    }
+    return measured;
+}
+
+static int32_t step_path_longer(fsmbot_context *context, void *state) {
+    approach *old = state;
+    const approach latest = measure_path(context);
+    const bool is_detour = !context->is_fresh && old->has_path && latest.has_path &&
+                           fsb_distance(old->end, latest.end) < 1e-6 &&
+                           old->length < fsmbot_context_number(context, 1) &&
+                           latest.length > fsmbot_context_number(context, 2) * old->length;
+    const int32_t status = is_detour ? fsb_tick_only_child(context) : FSMBOT_SUCCESS;
+    if (status != FSMBOT_RUNNING)
+        *old = latest;
+    return status;
+}
+
+#define AMOUNT(name, fallback) FSB_INPUT(name, FSMBOT_NUMBER, fallback)
+#define RATE(name, fallback)                                                                       \
+    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 1e-300, 1e300 }
+#define GOALS FSB_INPUT("goal", FSMBOT_UNSET, "{goal}"), FSB_INPUT("goals", FSMBOT_UNSET, "{goals}")
+
+static const fsmbot_port rate_ports[] = {AMOUNT("hz", "10")};
+static const fsmbot_port distance_ports[] = {AMOUNT("distance", "1"),
+                                             FSB_INPUT("global_frame", FSMBOT_TEXT, NULL),
+                                             FSB_INPUT("robot_base_frame", FSMBOT_TEXT, NULL)};
+static const fsmbot_port goal_ports[] = {GOALS};
+static const fsmbot_port speed_ports[] = {GOALS,
+                                          RATE("min_rate", "0.1"),
+                                          RATE("max_rate", "1"),
+                                          AMOUNT("min_speed", "0"),
+                                          AMOUNT("max_speed", "0.5"),
+                                          AMOUNT("filter_duration", "0.3")};
+static const fsmbot_port updater_ports[] = {
+    FSB_INPUT("input_goal", FSMBOT_UNSET, NULL),
+    FSB_INPUT("goal_update", FSMBOT_UNSET, "{@goal_update}"),
+    FSB_OUTPUT("output_goal", FSMBOT_UNSET),
+    FSB_INPUT("input_goals", FSMBOT_UNSET, NULL),
+    FSB_INPUT("goals_update", FSMBOT_UNSET, "{@goals_update}"),
+    FSB_OUTPUT("output_goals", FSMBOT_UNSET)};
+static const fsmbot_port approach_ports[] = {FSB_INPUT("path", FSMBOT_PATH, NULL),
+                                             AMOUNT("prox_len", "3"), AMOUNT("length_factor", "2")};
+
+#define DECORATOR(name, step) FSB_NODE(name, FSMBOT_KIND_DECORATOR, 0, step)
+
+const fsb_node_type fsb_nav2_decorators[] = {
+    {.action = {DECORATOR("RateController", step_rate), FSB_PORTS(rate_ports), FSB_KEPT(gate),
+                .persist = persist_gate}},
+    {.action = {DECORATOR("DistanceController", step_distance), FSB_PORTS(distance_ports),
+                FSB_KEPT(gate), .persist = persist_gate}},
+    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports),
+                FSB_KEPT(speed_gate), .persist = persist_speed_gate}},
+    {.action = {DECORATOR("GoalUpdatedController", step_goal_updated), FSB_PORTS(goal_ports),
+                FSB_KEPT(gate), .persist = persist_gate}},
+    {.action = {DECORATOR("SingleTrigger", step_single_trigger), FSB_KEPT(bool),
+                .persist = fsb_persist_flag}},
+    {.action = {DECORATOR("GoalUpdater", step_goal_updater), FSB_PORTS(updater_ports)}},
+    {.action = {DECORATOR("PathLongerOnApproach", step_path_longer), FSB_PORTS(approach_ports),
+                FSB_KEPT(approach), .persist = persist_approach}},
+    FSB_LAST_NODE};

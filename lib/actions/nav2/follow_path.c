@@ -1,0 +1,122 @@
+// FollowPath: drives along a path, which may be replaced while it does.
+#include "actions/nav2/actions.h"
+
+#include <string.h>
+
+enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
+
+static const fsmbot_port ports[] = {
+    FSB_NAV2_PORTS,
+    {"path", FSMBOT_PATH, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
+    FSB_RESULT("tracking_feedback", FSMBOT_UNSET),
+    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.3", 0.01, 100},
+    FSB_DISTANCE("goal_tolerance", "0.1"),
+    FSB_IGNORED("controller_id"),
+    FSB_IGNORED("goal_checker_id"),
+    FSB_IGNORED("progress_checker_id"),
+    FSB_IGNORED("path_handler_id")};
+
+enum { NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
+
+// The robot must get this far in this time.
+#define PROGRESS 0.1
+enum { PATIENCE_MS = 10000 };
+
+#define CORNER_REACH 0.2
+
+typedef struct follow_state {
+    fsb_path_follower follower;
+    uint64_t path_print;
+    fsmbot_point last_progress;
+    int64_t last_progress_ms;
+} follow_state;
+
+static uint64_t print_of(fsmbot_value path) {
+    uint64_t print = 1;
+    for (uint32_t i = 0; i < path.count; i++) {
+        uint64_t words[2];
+        memcpy(words, &path.as.path[i], sizeof words);
+        print = fsb_scramble(fsb_scramble(print ^ words[0]) ^ words[1]);
+    }
+    return print;
+}
+
+static double distance_to_leg(fsmbot_point point, fsmbot_point from, fsmbot_point to) {
+    const double squared = fsb_distance_squared(from, to);
+    const double share =
+        squared > 0 ? fsb_dot(fsb_between(from, point), fsb_between(from, to)) / squared : 0;
+    return fsb_distance(point, fsb_mix(from, to, fsb_clamp(share, 0, 1)));
+}
+
+// The robot has moved since the path was planned, so it joins at the first leg that is about as
+// near as any.
+static fsb_path_follower join_path(fsmbot_value path, fsmbot_point here) {
+    fsb_path_follower follower = {.has_begun = true, .leg_start = here};
+    double least = HUGE_VAL;
+    for (uint32_t i = 1; i < path.count; i++) {
+        const double distance = distance_to_leg(here, path.as.path[i - 1], path.as.path[i]);
+        if (distance < least - CORNER_REACH) {
+            least = distance;
+            follower.index = i;
+        }
+    }
+    // A path that begins elsewhere is driven from its start.
+    follower.index = least <= CORNER_REACH ? follower.index : 0;
+    return follower;
+}
+
+static void note_progress(fsmbot_context *context, void *state) {
+    follow_state *follow = state;
+    follow->last_progress = fsb_here(context);
+    follow->last_progress_ms = fsmbot_context_now(context);
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    follow_state *follow = state;
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    const fsmbot_value path = fsmbot_context_get(context, PATH);
+    const fsmbot_point here = fsb_here(context);
+    if (path.type != FSMBOT_PATH || path.count == 0)
+        return fsb_nav2_result(context, NO_PATH, "there is no path");
+    if (print_of(path) != follow->path_print) {
+        follow->path_print = print_of(path);
+        follow->follower = join_path(path, here);
+    }
+    const fsb_pace pace = {fsmbot_context_number(context, SPEED) / FSB_PULSE, CORNER_REACH,
+                           fsmbot_context_number(context, TOLERANCE)};
+    if (!fsb_follow_path(context, &follow->follower, path, pace))
+        return fsb_nav2_result(context, 0, "");
+    if (senses->contacts & FSMBOT_FRONT_BLOCKED ||
+        !fsb_can_drive_to(context, path.as.path[follow->follower.index], senses->robot->radius))
+        return fsb_nav2_result(context, BLOCKED, "the way is blocked");
+    if (fsb_distance(here, follow->last_progress) >= PROGRESS)
+        note_progress(context, follow);
+    if (fsmbot_context_now(context) - follow->last_progress_ms > PATIENCE_MS)
+        return fsb_nav2_result(context, NO_PROGRESS, "the robot makes no progress");
+    double left = fsb_distance(here, path.as.path[follow->follower.index]);
+    for (uint32_t i = follow->follower.index + 1; i < path.count; i++)
+        left += fsb_distance(path.as.path[i - 1], path.as.path[i]);
+    fsmbot_context_set(context, FEEDBACK, fsmbot_number(left));
+    return FSMBOT_RUNNING;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    follow_state *follow = state;
+    (void)context;
+    fsb_persist_follower(archive, "follower", &follow->follower);
+    fsb_archive_word(archive, "pathPrint", &follow->path_print);
+    fsmbot_archive_point(archive, "lastProgress", &follow->last_progress);
+    fsmbot_archive_time(archive, "lastProgressMs", &follow->last_progress_ms);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)away_ms;
+    note_progress(context, state);
+}
+
+const fsmbot_action fsb_follow_path_action = {FSB_NAV2_ACTION("FollowPath", ports, step),
+                                              .state_size = sizeof(follow_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_ROBOT,
+                                              .enter = note_progress,
+                                              .resume = resume};

@@ -1,0 +1,7 @@
+core_sources += files(
+  'compute_path.c',
+  'controls.c',
+  'decorators.c',
+  'follow_path.c',
+  'recoveries.c',
+)

@@ -1,0 +1,119 @@
+// Spin, BackUp and Wait.
+#include "actions/nav2/actions.h"
+
+enum { AMOUNT = FSB_NAV2_PORT_COUNT, TIME_ALLOWANCE, IGNORES_COLLISIONS, SPEED };
+enum { SPIN_TIMEOUT = 701, SPIN_BLOCKED = 703, BACKUP_TIMEOUT = 711, BACKUP_BLOCKED = 714 };
+
+#define NUMBER(name, fallback)                                                                     \
+    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 0, 0 }
+#define MOVE_PORTS                                                                                 \
+    NUMBER("time_allowance", "10"), {                                                              \
+        "disable_collision_checks", FSMBOT_BOOL, FSMBOT_PORT_IN, "false", 0, 0                     \
+    }
+
+static const fsmbot_port spin_ports[] = {FSB_NAV2_PORTS, NUMBER("spin_dist", "1.57"), MOVE_PORTS,
+                                         FSB_IGNORED("is_recovery")};
+static const fsmbot_port back_up_ports[] = {FSB_NAV2_PORTS, NUMBER("backup_dist", "0.15"),
+                                            MOVE_PORTS, NUMBER("backup_speed", "0.025")};
+static const fsmbot_port wait_ports[] = {FSB_NAV2_PORTS, NUMBER("wait_duration", "1")};
+
+#define TURNED_ENOUGH (3 * FSB_DEGREE)
+
+typedef struct move_state {
+    int64_t began_ms;
+    fsmbot_pose from;
+    double turned;
+    double backed; // Before the latest suspension.
+} move_state;
+
+static void enter(fsmbot_context *context, void *state) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    *(move_state *)state = (move_state){.began_ms = fsmbot_context_now(context),
+                                        .from = senses ? senses->pose : (fsmbot_pose){0, 0, 0}};
+}
+
+static double seconds_spent(const fsmbot_context *context, const move_state *move) {
+    return (double)(fsmbot_context_now(context) - move->began_ms) / 1000;
+}
+
+static bool is_out_of_time(fsmbot_context *context, const move_state *move) {
+    const double allowance = fsmbot_context_number(context, TIME_ALLOWANCE);
+    return allowance > 0 && seconds_spent(context, move) > allowance;
+}
+
+static bool is_blocked(fsmbot_context *context, uint32_t sides) {
+    const fsmbot_value ignores = fsmbot_context_get(context, IGNORES_COLLISIONS);
+    return (fsmbot_context_senses(context)->contacts & sides) == sides &&
+           !(ignores.type == FSMBOT_BOOL && ignores.as.flag);
+}
+
+static int32_t step_spin(fsmbot_context *context, void *state) {
+    move_state *move = state;
+    const double yaw = fsmbot_context_senses(context)->pose.yaw;
+    move->turned += fsb_wrap(yaw - move->from.yaw);
+    move->from.yaw = yaw;
+    const double wanted = fsmbot_context_number(context, AMOUNT), left = wanted - move->turned;
+    if ((wanted < 0 ? -left : left) <= TURNED_ENOUGH)
+        return fsb_nav2_result(context, 0, "");
+    if (is_blocked(context, FSMBOT_FRONT_BLOCKED | FSMBOT_REAR_BLOCKED))
+        return fsb_nav2_result(context, SPIN_BLOCKED, "the robot is held at both ends");
+    if (is_out_of_time(context, move))
+        return fsb_nav2_result(context, SPIN_TIMEOUT, "the time allowance is used up");
+    // A heading says nothing of the way round, so it is never more than a quarter turn ahead.
+    fsmbot_context_drive(context, yaw + fsb_clamp(left, -FSB_PI / 2, FSB_PI / 2), 0);
+    return FSMBOT_RUNNING;
+}
+
+static int32_t step_back_up(fsmbot_context *context, void *state) {
+    const move_state *move = state;
+    if (move->backed + fsb_distance(fsb_here(context), fsb_position(move->from)) >=
+        fabs(fsmbot_context_number(context, AMOUNT)))
+        return fsb_nav2_result(context, 0, "");
+    if (is_blocked(context, FSMBOT_REAR_BLOCKED))
+        return fsb_nav2_result(context, BACKUP_BLOCKED, "the way back is blocked");
+    if (is_out_of_time(context, move))
+        return fsb_nav2_result(context, BACKUP_TIMEOUT, "the time allowance is used up");
+    fsmbot_context_drive(context, move->from.yaw, -fabs(fsmbot_context_number(context, SPEED)));
+    return FSMBOT_RUNNING;
+}
+
+static int32_t step_wait(fsmbot_context *context, void *state) {
+    return seconds_spent(context, state) >= fabs(fsmbot_context_number(context, AMOUNT))
+               ? fsb_nav2_result(context, 0, "")
+               : FSMBOT_RUNNING;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    move_state *move = state;
+    (void)context;
+    fsmbot_archive_time(archive, "beganMs", &move->began_ms);
+    fsmbot_archive_pose(archive, "from", &move->from);
+    fsb_archive_measure(archive, "turned", &move->turned);
+    fsb_archive_measure(archive, "backed", &move->backed);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    ((move_state *)state)->began_ms += away_ms;
+}
+
+static void suspend_back_up(fsmbot_context *context, void *state) {
+    move_state *move = state;
+    move->backed += fsb_distance(fsb_here(context), fsb_position(move->from));
+}
+
+// What is left of the way is driven from wherever the robot has been taken.
+static void resume_back_up(fsmbot_context *context, void *state, int64_t away_ms) {
+    ((move_state *)state)->from = fsmbot_context_senses(context)->pose;
+    resume(context, state, away_ms);
+}
+
+#define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
+
+const fsmbot_action fsb_spin_action = {FSB_NAV2_ACTION("Spin", spin_ports, step_spin), MOVE,
+                                       .resume = resume, .needs = FSMBOT_NEEDS_ROBOT};
+const fsmbot_action fsb_back_up_action = {FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up),
+                                          MOVE, .needs = FSMBOT_NEEDS_ROBOT,
+                                          .suspend = suspend_back_up, .resume = resume_back_up};
+const fsmbot_action fsb_wait_action = {FSB_NAV2_ACTION("Wait", wait_ports, step_wait), MOVE,
+                                       .resume = resume};

@@ -1,0 +1,157 @@
+// Signal and Variable: a number against thresholds.
+#include "actions/priority/dispatch.h"
+
+#include "engine/body.h"
+
+#include <math.h>
+
+static inline const fsb_cell *cell_of(const fsmbot_context *context, size_t port) {
+    return &context->store.cells[fsb_slot(context, port)];
+}
+
+// False if the port is not set.
+static inline bool read_threshold(fsmbot_context *context, size_t port, double *threshold) {
+    const fsb_cell *cell = cell_of(context, port);
+    if (cell->type == FSMBOT_UNSET)
+        return false;
+    *threshold =
+        cell->type == FSMBOT_NUMBER ? cell->as.number : fsmbot_context_number(context, port);
+    return true;
+}
+
+static inline bool lacks_value(const fsmbot_context *context, size_t port) {
+    return cell_of(context, port)->type == FSMBOT_UNSET && fsb_is_named_port(context, port);
+}
+
+// With no threshold, anything but zero passes; with one that has no value yet, nothing does.
+static inline bool passes(fsmbot_context *context, double value, double slack) {
+    double least = -HUGE_VAL, most = HUGE_VAL, exact;
+    if (lacks_value(context, FSB_ABOVE) || lacks_value(context, FSB_BELOW) ||
+        lacks_value(context, FSB_EQUALS))
+        return false;
+    const bool has_least = read_threshold(context, FSB_ABOVE, &least);
+    if (read_threshold(context, FSB_BELOW, &most) || has_least)
+        return value > least - slack && value < most + slack;
+    return read_threshold(context, FSB_EQUALS, &exact) ? value == exact : value != 0;
+}
+
+typedef bool reader(fsmbot_context *context, double *value);
+
+// With a hysteresis the node is a watcher, and its state is its result.
+static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read) {
+    double value = 0, slack = 0;
+    if (read_threshold(context, FSB_HYSTERESIS, &slack) && !context->is_watching)
+        return fsb_status_for(*holds);
+    *holds = read(context, &value) && passes(context, value, *holds ? slack : 0);
+    return fsb_status_for(*holds);
+}
+
+static inline bool read_signal(fsmbot_context *context, double *value) {
+    const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
+    const fsmbot_store *store = &context->store;
+    const char *blobs = cell->in_heap ? store->heap : (const char *)store->image->constants.items;
+    const char *name = cell->type == FSMBOT_TEXT ? blobs + cell->as.blob.offset : "";
+    const fsmbot_status status =
+        context->body->hal.read_signal(context->body->config.host, name, value);
+    if (status == FSMBOT_OK && isfinite(*value))
+        return true;
+    const fsb_cell *optional = cell_of(context, FSB_OPTIONAL);
+    return fsb_signal_gave(context, name, status,
+                           optional->type == FSMBOT_BOOL && optional->as.flag, *value);
+}
+
+static inline bool read_variable(fsmbot_context *context, double *value) {
+    const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
+    fsmbot_value converted;
+    if (cell->type == FSMBOT_BOOL) {
+        *value = cell->as.flag;
+        return true;
+    }
+    if (cell->type == FSMBOT_UNSET || fsb_cell_number(cell, value))
+        return cell->type != FSMBOT_UNSET;
+    const uint32_t slot = fsb_slot(context, FSB_SUBJECT);
+    if (!fsb_context_convert(context, slot, FSMBOT_NUMBER, &converted)) {
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
+                 "'%s' must be a number, true or false",
+                 fsb_image_slot_name(context->store.image, slot));
+        return false;
+    }
+    *value = converted.as.number;
+    return true;
+}
+
+static int32_t step_signal(fsmbot_context *context, void *state) {
+    return compare(context, state, read_signal);
+}
+
+static int32_t step_variable(fsmbot_context *context, void *state) {
+    return compare(context, state, read_variable);
+}
+
+// As a literal or as an entry.
+static bool has_port(const fsmbot_builder *builder, size_t port) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
+    return builder->facts.items[slot].is_given ||
+           builder->behaviour->image.slot_names.items[slot] != FSB_NONE;
+}
+
+static void check_comparison(fsmbot_builder *builder) {
+    const fsmbot_value least = fsb_literal(builder, FSB_ABOVE),
+                       most = fsb_literal(builder, FSB_BELOW);
+    const bool is_bounded = has_port(builder, FSB_ABOVE) || has_port(builder, FSB_BELOW);
+    if (has_port(builder, FSB_EQUALS) && is_bounded)
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "'equals' goes with neither 'above' nor 'below'");
+    else if (has_port(builder, FSB_HYSTERESIS) && !is_bounded)
+        FSB_ERROR(&builder->reporter, builder->place, "missing-key",
+                  "'hysteresis' needs 'above' or 'below'");
+    else if (least.type == FSMBOT_NUMBER && most.type == FSMBOT_NUMBER &&
+             least.as.number >= most.as.number)
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "nothing is both above %g and below %g", least.as.number, most.as.number);
+}
+
+static void check_signal(fsmbot_builder *builder) {
+    const fsmbot_value name = fsb_literal(builder, FSB_SUBJECT);
+    if (name.type == FSMBOT_TEXT && strchr(name.as.text, ';'))
+        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+                  "'signal' names one signal, not a list; put a Signal for each under an Or");
+    else if (name.type == FSMBOT_TEXT && !name.as.text[0])
+        FSB_SLIP(&builder->reporter, builder->place, "bad-value", "'signal' is empty");
+    check_comparison(builder);
+}
+
+static void check_variable(fsmbot_builder *builder) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_SUBJECT);
+    if (builder->behaviour->image.slot_names.items[slot] != FSB_NONE)
+        fsb_note_reader(builder, slot, "condition");
+    check_comparison(builder);
+}
+
+static bool has_hysteresis(const fsmbot_builder *builder) {
+    return has_port(builder, FSB_HYSTERESIS);
+}
+
+#define THRESHOLDS                                                                                 \
+    FSB_INPUT("above", FSMBOT_NUMBER, NULL), FSB_INPUT("below", FSMBOT_NUMBER, NULL),              \
+        FSB_INPUT("equals", FSMBOT_NUMBER, NULL), FSB_SPAN("hysteresis", 0, NULL, 0)
+
+static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), THRESHOLDS,
+                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
+static const fsmbot_port variable_ports[] = {FSB_NEEDED("variable", FSMBOT_UNSET, FSB_PORT_ENTRY),
+                                             THRESHOLDS};
+
+const fsb_node_type fsb_comparisons[] = {
+    [FSB_SIGNAL] = {.action = {FSB_CONDITION("Signal", step_signal), FSB_PORTS(signal_ports),
+                               FSB_KEPT(bool), .persist = fsb_persist_flag,
+                               .needs = FSMBOT_NEEDS_SIGNALS},
+                    .check = check_signal,
+                    .is_watcher = has_hysteresis,
+                    .is_test = true},
+    [FSB_VARIABLE] = {.action = {FSB_CONDITION("Variable", step_variable),
+                                 FSB_PORTS(variable_ports), FSB_KEPT(bool),
+                                 .persist = fsb_persist_flag},
+                      .check = check_variable,
+                      .is_watcher = has_hysteresis,
+                      .is_test = true},
+    FSB_LAST_NODE};

@@ -1,0 +1,107 @@
+// AnimSequence, Idle and PowerOff. Each may also be a state.
+#include "actions/priority/dispatch.h"
+
+#include "engine/machine.h"
+
+enum { COMPLETED };
+
+static const fsmbot_signal signals[] = {{"completed", 0}};
+
+typedef struct progress {
+    int64_t since_ms;
+    uint32_t played;
+} progress;
+
+static void enter(fsmbot_context *context, void *state) {
+    ((progress *)state)->since_ms = fsmbot_context_now(context);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    ((progress *)state)->since_ms += away_ms;
+}
+
+static bool has_lasted(fsmbot_context *context, const progress *so_far, size_t port) {
+    const int64_t due_ms = so_far->since_ms + (int64_t)fsmbot_context_number(context, port);
+    if (context->now_ms < due_ms)
+        fsmbot_context_wake_at(context, due_ms);
+    return context->now_ms >= due_ms;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    progress *so_far = state;
+    (void)context;
+    fsmbot_archive_time(archive, "sinceMs", &so_far->since_ms);
+    FSB_ARCHIVE_INTEGER(archive, "played", so_far->played, 0, UINT32_MAX);
+}
+
+enum { ANIMATIONS, DURATION };
+enum { CUE_SIZE = 128 };
+
+static int32_t step_animations(fsmbot_context *context, void *state) {
+    progress *so_far = state;
+    if (so_far->played > 0 && !has_lasted(context, so_far, DURATION))
+        return FSMBOT_RUNNING;
+    const fsmbot_value animations = fsb_need(context, ANIMATIONS);
+    const char *list = animations.type == FSMBOT_TEXT ? animations.as.text : "", *word = list;
+    size_t length = 0;
+    for (uint64_t i = 0; i <= so_far->played; i++)
+        if (!fsb_next_word(&list, &word, &length))
+            return COMPLETED;
+    char cue[CUE_SIZE] = "";
+    if (length >= sizeof cue)
+        return fsmbot_context_fail(context, "the name of an animation has at most 127 bytes");
+    fsmbot_context_cue(context, memcpy(cue, word, length));
+    *so_far = (progress){context->now_ms, so_far->played + 1};
+    return FSMBOT_RUNNING;
+}
+
+static int32_t step_idle(fsmbot_context *context, void *state) {
+    const bool is_timed = context->store.cells[fsb_slot(context, 0)].type != FSMBOT_UNSET;
+    return is_timed && has_lasted(context, state, 0) ? COMPLETED : FSMBOT_RUNNING;
+}
+
+static void prepare_idle(fsmbot_draft *draft) {
+    if (fsmbot_draft_get(draft, 0).type != FSMBOT_UNSET)
+        fsmbot_draft_expect(draft, 1U << COMPLETED);
+}
+
+static void cut_power(fsmbot_context *context, void *state) {
+    (void)state;
+    fsmbot_context_power_off(context);
+}
+
+static const fsmbot_port animation_ports[] = {
+    FSB_NEEDED("animations", FSMBOT_TEXT, FSMBOT_PORT_CUES),
+    FSB_DURATION("duration_ms", 0, "1000", 0)};
+static const fsmbot_port idle_ports[] = {FSB_DURATION("duration_ms", 0, NULL, 0)};
+static const fsmbot_signal idle_signals[] = {{"completed", FSMBOT_SIGNAL_OPTIONAL}};
+
+const fsmbot_action fsb_anim_sequence_action = {.size = sizeof(fsmbot_action),
+                                                .name = "AnimSequence",
+                                                FSB_PORTS(animation_ports),
+                                                .signals = signals,
+                                                .signal_count = FSB_COUNT(signals),
+                                                .state_size = sizeof(progress),
+                                                .needs = FSMBOT_NEEDS_CUES,
+                                                .step = step_animations,
+                                                .resume = resume,
+                                                .persist = persist};
+
+const fsmbot_action fsb_idle_action = {.size = sizeof(fsmbot_action),
+                                       .name = "Idle",
+                                       FSB_PORTS(idle_ports),
+                                       .signals = idle_signals,
+                                       .signal_count = FSB_COUNT(idle_signals),
+                                       .state_size = sizeof(progress),
+                                       .step = step_idle,
+                                       .prepare = prepare_idle,
+                                       .enter = enter,
+                                       .resume = resume,
+                                       .persist = persist};
+
+const fsmbot_action fsb_power_off_action = {.size = sizeof(fsmbot_action),
+                                            .name = "PowerOff",
+                                            .needs = FSMBOT_NEEDS_POWER_OFF,
+                                            .step = fsb_stay,
+                                            .enter = cut_power};

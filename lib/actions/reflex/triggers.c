@@ -1,0 +1,181 @@
+// Conditions that set off reflexes.
+#include "actions/reflex/nodes.h"
+
+#include "base/archive.h"
+#include "builder/draft.h"
+#include "engine/body.h"
+
+static int32_t step_bumped(fsmbot_context *context, void *state) {
+    (void)state;
+    return fsb_status_for(context->body->senses.contacts &
+                          (FSMBOT_FRONT_BUMPER | FSMBOT_REAR_BUMPER));
+}
+
+enum { GAP, HALF_ANGLE, MIN_SPEED, BEARING };
+
+static const fsmbot_port near_ports[] = {
+    FSB_QUANTITY("distance", "0.25", 0, 1e6), FSB_QUANTITY("halfAngleDeg", "60", 0, 180),
+    FSB_QUANTITY("minSpeed", "0.02", -1e6, 1e6), FSB_OUTPUT("bearingDeg", FSMBOT_NUMBER)};
+
+static int32_t step_near(fsmbot_context *context, void *state) {
+    (void)state;
+    const fsb_body *body = context->body;
+    if (fsb_attempted_speed(body) < fsmbot_context_number(context, MIN_SPEED))
+        return FSMBOT_FAILURE;
+    const fsmbot_point centre = fsb_position(body->senses.pose);
+    const double widest = fsmbot_context_number(context, HALF_ANGLE) * FSB_DEGREE;
+    double nearest = body->robot.radius + fsmbot_context_number(context, GAP);
+    bool is_near = false;
+    for (size_t i = 0; i < body->robot.sensor_count; i++) {
+        const fsmbot_beam *beam = &body->echoes[i].beam;
+        if (body->echoes[i].time_ms < 0 || beam->distance == 0)
+            continue;
+        const fsmbot_point echo =
+            fsb_along(fsb_position(beam->from), fsb_direction(beam->from.yaw), beam->distance);
+        if (fsb_distance(centre, echo) > nearest)
+            continue;
+        const double bearing = fsb_wrap(fsb_bearing(centre, echo) - body->senses.pose.yaw);
+        if (fabs(bearing) <= widest) {
+            is_near = true;
+            nearest = fsb_distance(centre, echo);
+            fsmbot_context_set_number(context, BEARING, bearing / FSB_DEGREE);
+        }
+    }
+    return fsb_status_for(is_near);
+}
+
+enum { TRAVEL, RADIUS };
+
+static const fsmbot_port stuck_ports[] = {FSB_QUANTITY("travel", "1", 0.01, 1e6),
+                                          FSB_QUANTITY("radius", "0.3", 0.01, 1e6)};
+
+typedef struct stuck_watch {
+    fsmbot_point centre;
+    double travel; // What the wheels have been asked for since the robot was there.
+    bool has_centre, is_stuck;
+} stuck_watch;
+
+static int32_t step_stuck(fsmbot_context *context, void *state) {
+    stuck_watch *watch = state;
+    if (!context->is_watching)
+        return fsb_status_for(watch->is_stuck);
+    const fsb_body *body = context->body;
+    const fsmbot_point here = fsb_position(body->senses.pose);
+    watch->travel += fabs(fsb_attempted_speed(body)) * (double)body->step_ms / 1000;
+    if (!watch->has_centre || watch->is_stuck ||
+        fsb_distance(here, watch->centre) > fsmbot_context_number(context, RADIUS))
+        *watch = (stuck_watch){.centre = here, .has_centre = true};
+    watch->is_stuck = watch->travel >= fsmbot_context_number(context, TRAVEL);
+    return fsb_status_for(watch->is_stuck);
+}
+
+static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    stuck_watch *watch = state;
+    (void)context;
+    fsmbot_archive_point(archive, "centre", &watch->centre);
+    fsb_archive_measure(archive, "travel", &watch->travel);
+    fsmbot_archive_flag(archive, "hasCentre", &watch->has_centre);
+    fsmbot_archive_flag(archive, "isStuck", &watch->is_stuck);
+}
+
+enum { SUBJECT, RISE, FALL, WITHIN, CHANGE, IS_OPTIONAL };
+
+#define CHANGE_PORTS                                                                               \
+    FSB_QUANTITY("rise", NULL, 1e-9, 1e9), FSB_QUANTITY("fall", NULL, 1e-9, 1e9),                  \
+        FSB_MILLISECONDS("within_ms", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)
+
+static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), CHANGE_PORTS,
+                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
+static const fsmbot_port value_ports[] = {FSB_NEEDED("value", FSMBOT_NUMBER, 0), CHANGE_PORTS};
+
+typedef struct change_watch {
+    double usual;
+    int64_t read_ms;
+    bool has_usual, has_changed;
+} change_watch;
+
+static bool read_subject(fsmbot_context *context, double *level) {
+    const fsmbot_value subject = fsmbot_context_get(context, SUBJECT);
+    if (subject.type == FSMBOT_TEXT)
+        return fsb_read_signal(context, subject.as.text, fsb_need_flag(context, IS_OPTIONAL),
+                               level);
+    *level = subject.type == FSMBOT_NUMBER ? subject.as.number : 0;
+    return subject.type == FSMBOT_NUMBER && isfinite(*level);
+}
+
+static void watch_level(fsmbot_context *context, change_watch *watch, double level) {
+    const double change = level - watch->usual, within = fsmbot_context_number(context, WITHIN);
+    const fsmbot_value wanted = fsmbot_context_get(context, change > 0 ? RISE : FALL);
+    watch->has_changed =
+        watch->has_usual && wanted.type == FSMBOT_NUMBER && fabs(change) >= wanted.as.number;
+    if (watch->has_changed)
+        fsmbot_context_set_number(context, CHANGE, change);
+    // A change that is not watched for is taken as usual at once.
+    if (watch->has_changed || !watch->has_usual || wanted.type != FSMBOT_NUMBER)
+        watch->usual = level;
+    else if (within > 0)
+        watch->usual =
+            level - change * fsb_exp((double)(watch->read_ms - context->now_ms) / within);
+    watch->has_usual = true;
+    watch->read_ms = context->now_ms;
+}
+
+static int32_t step_changed(fsmbot_context *context, void *state) {
+    change_watch *watch = state;
+    double level;
+    if (context->is_watching) {
+        watch->has_changed = false;
+        if (read_subject(context, &level))
+            watch_level(context, watch, level);
+    }
+    return fsb_status_for(watch->has_changed);
+}
+
+static void persist_changed(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    change_watch *watch = state;
+    (void)context;
+    fsmbot_archive_number(archive, "usual", &watch->usual);
+    fsmbot_archive_time(archive, "readMs", &watch->read_ms);
+    fsmbot_archive_flag(archive, "hasUsual", &watch->has_usual);
+    fsmbot_archive_flag(archive, "hasChanged", &watch->has_changed);
+}
+
+static bool is_given(const fsmbot_builder *builder, size_t port) {
+    const fsb_image *image = &builder->behaviour->image;
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
+    return slot == FSB_NONE || image->slot_names.items[slot] != FSB_NONE ||
+           builder->facts.items[slot].is_given;
+}
+
+static void check_changed(fsmbot_builder *builder) {
+    if (!is_given(builder, RISE) && !is_given(builder, FALL))
+        FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'rise' or 'fall'",
+                  fsb_open_node(builder)->action->name);
+}
+
+// A robot that drives freely would be found stuck.
+static void prepare_stuck(fsmbot_draft *draft) {
+    fsb_check_order(draft, RADIUS, TRAVEL);
+}
+
+const fsb_node_type fsb_trigger_nodes[] = {
+    {.action = {FSB_CONDITION("Bumped", step_bumped), .needs = FSMBOT_NEEDS_ROBOT},
+     .is_test = true},
+    {.action = {FSB_CONDITION("ObjectNear", step_near), FSB_PORTS(near_ports),
+                .needs = FSMBOT_NEEDS_RANGE},
+     .is_test = true},
+    {.action = {FSB_CONDITION("Stuck", step_stuck), FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch),
+                .needs = FSMBOT_NEEDS_ROBOT, .prepare = prepare_stuck, .persist = persist_stuck},
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
+    {.action = {FSB_CONDITION("SignalChanged", step_changed), FSB_PORTS(signal_ports),
+                FSB_KEPT(change_watch), .needs = FSMBOT_NEEDS_SIGNALS, .persist = persist_changed},
+     .check = check_changed,
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
+    {.action = {FSB_CONDITION("ValueChanged", step_changed), FSB_PORTS(value_ports),
+                FSB_KEPT(change_watch), .persist = persist_changed},
+     .check = check_changed,
+     .is_watcher = fsb_always_watches,
+     .is_test = true},
+    FSB_LAST_NODE};

@@ -1,0 +1,86 @@
+// Halt: stands still, and may sweep the sensor to and fro.
+#include "actions/wheelly/wheelly.h"
+
+enum { SCAN_INTERVAL, MIN_SENSOR_DIR, MAX_SENSOR_DIR, SENSOR_DIR_NUMBER, SCAN_TIME, SCAN_INDEX };
+
+static const fsmbot_port ports[] = {
+    FSB_WHOLE("scanInterval", "0", 0, 1e15),
+    FSB_WHOLE("minSensorDir", "0", -90, 90),
+    FSB_WHOLE("maxSensorDir", "0", -90, 90),
+    FSB_WHOLE("sensorDirNumber", "1", 1, 1e6),
+    FSB_RESULT("scanTime", FSMBOT_NUMBER),
+    {"scanIndex", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_TRUNCATED, NULL, 0, 1e9},
+};
+
+static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0)};
+
+typedef struct halt_state {
+    double entry_heading;
+    double angle;
+    bool is_scanning;
+} halt_state;
+
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_order(draft, MIN_SENSOR_DIR, MAX_SENSOR_DIR);
+    if (fsb_settled_number(draft, SCAN_INTERVAL) == 0 &&
+        fsb_settled_number(draft, SENSOR_DIR_NUMBER) > 1)
+        fsb_refuse_port(draft, SENSOR_DIR_NUMBER, "unused-key",
+                        "it scans only with a 'scanInterval'");
+}
+
+// The indices go up through the directions and down again, so each end is visited once.
+static int64_t cycle_of(int64_t directions) {
+    return directions > 1 ? 2 * (directions - 1) : 1;
+}
+
+// Takes the next direction, in degrees.
+static double advance_scan(fsmbot_context *context, int64_t index) {
+    const int64_t directions = (int64_t)fsmbot_context_number(context, SENSOR_DIR_NUMBER);
+    const int64_t cycle = cycle_of(directions), phase = index % cycle;
+    const int64_t position = phase < directions ? phase : cycle - phase;
+    const double share = directions > 1 ? (double)position / (double)(directions - 1) : 0.5;
+    const double min = fsmbot_context_number(context, MIN_SENSOR_DIR);
+    fsmbot_context_set(context, SCAN_TIME, fsmbot_number((double)fsmbot_context_now(context)));
+    fsmbot_context_set(context, SCAN_INDEX, fsmbot_number((double)((phase + 1) % cycle)));
+    return min + (fsmbot_context_number(context, MAX_SENSOR_DIR) - min) * share;
+}
+
+static void enter(fsmbot_context *context, void *state) {
+    ((halt_state *)state)->entry_heading = fsmbot_context_senses(context)->pose.yaw;
+    advance_scan(context, 0);
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    halt_state *halt = state;
+    const int32_t contact = fsb_contact_signal(context);
+    if (contact != FSMBOT_RUNNING)
+        return contact;
+    const double interval = fsmbot_context_number(context, SCAN_INTERVAL);
+    if (interval > 0 &&
+        (double)fsmbot_context_now(context) - fsmbot_context_number(context, SCAN_TIME) >
+            interval) {
+        halt->angle = -FSB_DEGREE *
+                      advance_scan(context, (int64_t)fsmbot_context_number(context, SCAN_INDEX));
+        halt->is_scanning = true;
+    }
+    if (halt->is_scanning && fsmbot_context_senses(context)->robot->head_limit == 0) {
+        fsmbot_context_drive(context, halt->entry_heading + halt->angle, 0);
+    } else {
+        fsmbot_context_stop(context);
+        fsmbot_context_aim(context, halt->angle);
+    }
+    return FSMBOT_RUNNING;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    halt_state *halt = state;
+    (void)context;
+    fsb_archive_measure(archive, "entryHeading", &halt->entry_heading);
+    fsb_archive_measure(archive, "angle", &halt->angle);
+    fsmbot_archive_flag(archive, "isScanning", &halt->is_scanning);
+}
+
+const fsmbot_action fsb_halt_action = {FSB_ACTION("Halt"), .state_size = sizeof(halt_state),
+                                       .persist = persist, .needs = FSMBOT_NEEDS_ROBOT,
+                                       .step = step,       .prepare = prepare,
+                                       .enter = enter};

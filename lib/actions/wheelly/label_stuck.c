@@ -1,0 +1,248 @@
+// LabelStuck: keeps the robot facing the nearest label, within a band of distances.
+#include "actions/wheelly/wheelly.h"
+
+#include "base/pattern.h"
+#include "engine/body.h"
+#include "map/radar_map.h"
+
+#include <string.h>
+
+enum {
+    DISTANCE,
+    MIN_DISTANCE,
+    MAX_DISTANCE,
+    SEARCH_DISTANCE,
+    CORRELATION_DISTANCE,
+    PATTERN,
+    DIRECTION_RANGE,
+    SPEED,
+    SCHEMA
+};
+
+// With `minDistance` set, the band ends at `maxDistance`. Without, it lies around `distance`, and
+// `maxDistance` is how far to look.
+static const fsmbot_port ports[] = {
+    FSB_DISTANCE("distance", NULL),
+    FSB_DISTANCE("minDistance", NULL),
+    FSB_DISTANCE("maxDistance", NULL),
+    FSB_DISTANCE("searchDistance", NULL),
+    FSB_DISTANCE("correlationDistance", NULL),
+    {"pattern", FSMBOT_TEXT, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_WHOLE("directionRange", "10", 0, 180),
+    FSB_SPEED("speed", "30"),
+    {"$id", FSMBOT_TEXT, FSMBOT_PORT_IN, NULL, 0, 0},
+};
+
+enum { NOT_FOUND = FSB_CONTACT_COUNT };
+
+static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0),
+                                        {"notFound", FSMBOT_SIGNAL_FAILURE}};
+
+#define HALF_BAND 0.3
+
+// One wild reading is noise. This many in a row mean that the label is not where the map has it.
+enum { DOUBTS_TO_GIVE_UP = 3 };
+
+// A glance lasts for a few readings and pictures, and keeps the label this far inside the cone.
+enum { GLANCE_MS = 1500, GLANCE_PATIENCE_MS = 5000 };
+#define GLANCE_MARGIN (1 * FSB_DEGREE)
+
+typedef enum glance_phase { UNCHECKED, GLANCING_LEFT, GLANCING_RIGHT, CHECKED } glance_phase;
+
+typedef struct label_stuck_state {
+    glance_phase glance;
+    int64_t glance_until_ms;
+    fsmbot_point checked; // Where the label was when the glances began.
+    int32_t moving;       // 1 forwards, -1 backwards.
+    int32_t doubts;
+    int64_t judged_ms; // The time of the last reading that was compared with the label.
+} label_stuck_state;
+
+static bool is_set(const fsmbot_draft *draft, size_t port) {
+    return fsmbot_draft_get(draft, port).type != FSMBOT_UNSET;
+}
+
+static void default_to(fsmbot_draft *draft, size_t port, fsmbot_value value) {
+    if (!is_set(draft, port))
+        fsmbot_draft_set(draft, port, value);
+}
+
+static void prepare(fsmbot_draft *draft) {
+    const bool is_new_schema =
+        is_set(draft, SCHEMA) && strstr(fsmbot_draft_get(draft, SCHEMA).as.text, "schema-1.");
+    fsmbot_draft_set(draft, SCHEMA, fsmbot_unset());
+    if (is_set(draft, MIN_DISTANCE) ||
+        (!is_set(draft, DISTANCE) && (is_new_schema || is_set(draft, SEARCH_DISTANCE)))) {
+        if (is_set(draft, DISTANCE))
+            fsb_refuse_port(
+                draft, DISTANCE, "unused-key",
+                "'distance' has no effect, because 'minDistance' and 'maxDistance' give the band");
+        default_to(draft, MIN_DISTANCE, fsmbot_number(0.5));
+        default_to(draft, MAX_DISTANCE, fsmbot_number(0.8));
+        default_to(draft, CORRELATION_DISTANCE, fsmbot_number(0.4));
+        default_to(draft, PATTERN, fsmbot_text("[A-Z]"));
+        if (fsmbot_draft_get(draft, MIN_DISTANCE).as.number >
+            fsmbot_draft_get(draft, MAX_DISTANCE).as.number)
+            fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, MIN_DISTANCE, "reversed-range",
+                                "'minDistance' is greater than 'maxDistance'");
+        fsb_check_order(draft, MIN_DISTANCE, SEARCH_DISTANCE);
+    } else {
+        default_to(draft, DISTANCE, fsmbot_number(0.8));
+        default_to(draft, MAX_DISTANCE, fsmbot_number(3));
+        fsb_check_order(draft, DISTANCE,
+                        is_set(draft, SEARCH_DISTANCE) ? SEARCH_DISTANCE : MAX_DISTANCE);
+    }
+    if (is_set(draft, PATTERN) &&
+        fsb_pattern_match(fsmbot_draft_get(draft, PATTERN).as.text, "", false) < 0)
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, PATTERN, "bad-pattern",
+                            "bad 'pattern': " FSB_PATTERN_SUBSET);
+}
+
+typedef struct band {
+    double near, far, search;
+} band;
+
+static band band_of(fsmbot_context *context) {
+    const fsmbot_value near = fsmbot_context_get(context, MIN_DISTANCE);
+    const fsmbot_value search = fsmbot_context_get(context, SEARCH_DISTANCE);
+    const double max = fsmbot_context_number(context, MAX_DISTANCE);
+    if (near.type == FSMBOT_NUMBER)
+        return (band){near.as.number, max, search.type == FSMBOT_NUMBER ? search.as.number : 3};
+    const double middle = fsmbot_context_number(context, DISTANCE);
+    return (band){middle - HALF_BAND, middle + HALF_BAND,
+                  search.type == FSMBOT_NUMBER ? search.as.number : max};
+}
+
+static const fsmbot_label *nearest_label(fsmbot_context *context, double range) {
+    const fsmbot_radar_map *map = fsmbot_context_map(context);
+    const fsmbot_value pattern = fsmbot_context_get(context, PATTERN);
+    const fsmbot_label *nearest = NULL;
+    for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
+        const fsmbot_label *label = fsmbot_radar_map_label(map, i);
+        const double distance = fsb_distance(fsb_here(context), label->position);
+        const fsmbot_status match = pattern.type == FSMBOT_TEXT
+                                        ? fsb_pattern_match(pattern.as.text, label->name, false)
+                                        : FSMBOT_OK;
+        if (match < 0)
+            fsmbot_context_fail(context, "bad 'pattern': " FSB_PATTERN_SUBSET);
+        if (match == FSMBOT_OK && distance <= range) {
+            nearest = label;
+            range = distance;
+        }
+    }
+    return nearest;
+}
+
+// Whether the range sensor, aimed at the label, keeps finding something else there.
+static bool is_contradicted(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
+    const fsmbot_value tolerance = fsmbot_context_get(context, CORRELATION_DISTANCE);
+    const fsmbot_echo *echo = fsb_main_echo(fsmbot_context_senses(context));
+    if (tolerance.type == FSMBOT_NUMBER && echo && echo->time_ms > stuck->judged_ms) {
+        const fsmbot_beam *beam = &echo->beam;
+        const fsmbot_point sensor = fsb_position(beam->from);
+        const double range = beam->distance > 0 ? beam->distance : beam->reach;
+        stuck->judged_ms = echo->time_ms;
+        if (fsb_beam_covers(beam, fsb_bearing(sensor, label)))
+            stuck->doubts = fabs(range - fsb_distance(sensor, label)) > tolerance.as.number
+                                ? stuck->doubts + 1
+                                : 0;
+    }
+    return stuck->doubts >= DOUBTS_TO_GIVE_UP;
+}
+
+static bool places_by_echo(const fsb_body *body, int64_t now_ms) {
+    return body->bearing_only_ms >= 0 &&
+           now_ms - body->bearing_only_ms <= body->config.correlation_ms;
+}
+
+// The label was placed by an echo, which may have come from something beside the line of sight. So
+// the robot looks with each edge of the cone in turn, and the farther echo places the label.
+// Returns true while it is looking.
+static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    const fsmbot_echo *echo = fsb_main_echo(senses);
+    const int64_t now_ms = fsmbot_context_now(context);
+    const double aside =
+        echo ? fsb_min(echo->beam.half_angle, senses->robot->camera_half_angle) - GLANCE_MARGIN : 0;
+    if (stuck->glance == CHECKED && fsb_distance(stuck->checked, label) > FSB_LABEL_DEPTH)
+        stuck->glance = UNCHECKED;
+    if (stuck->glance == UNCHECKED && !stuck->moving && aside > GLANCE_MARGIN &&
+        places_by_echo(context->body, now_ms)) {
+        stuck->checked = label;
+        stuck->glance_until_ms = 0;
+    } else if (stuck->glance == UNCHECKED || stuck->glance == CHECKED) {
+        return false;
+    }
+    if (now_ms >= stuck->glance_until_ms) {
+        stuck->glance++;
+        stuck->glance_until_ms = now_ms + GLANCE_PATIENCE_MS;
+    }
+    if (!echo || stuck->glance == CHECKED)
+        return false;
+    const double axis = fsb_bearing(fsb_position(echo->beam.from), label) +
+                        (stuck->glance == GLANCING_LEFT ? aside : -aside);
+    if (fabs(fsb_wrap(axis - echo->beam.from.yaw)) < GLANCE_MARGIN &&
+        stuck->glance_until_ms > now_ms + GLANCE_MS)
+        stuck->glance_until_ms = now_ms + GLANCE_MS;
+    const double turn = fsb_wrap(axis - senses->pose.yaw);
+    fsmbot_context_aim(context, turn);
+    if (fabs(turn) > senses->robot->head_limit)
+        fsmbot_context_drive(context, axis, 0);
+    else
+        fsmbot_context_stop(context);
+    return true;
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    label_stuck_state *stuck = state;
+    const int32_t contact = fsb_contact_signal(context);
+    if (contact != FSMBOT_RUNNING)
+        return contact;
+    const band limits = band_of(context);
+    const fsmbot_label *label = nearest_label(context, limits.search);
+    if (!label)
+        return NOT_FOUND;
+    const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
+    const double distance = fsb_distance(fsb_position(pose), label->position);
+    const double heading = fsb_bearing(fsb_position(pose), label->position);
+    const double off = fsb_wrap(heading - pose.yaw);
+    fsmbot_context_aim(context, off);
+
+    // Once moving it goes on to the middle, so that noise at the band's edge does not make it
+    // twitch.
+    const double beyond_middle = distance - (limits.near + limits.far) / 2;
+    if (distance > limits.far || distance < limits.near)
+        stuck->moving = distance > limits.far ? 1 : -1;
+    else if (stuck->moving * beyond_middle <= 0)
+        stuck->moving = 0;
+    if (glance(context, stuck, label->position))
+        return FSMBOT_RUNNING;
+    if (distance <= limits.far && distance >= limits.near &&
+        is_contradicted(context, stuck, label->position))
+        return NOT_FOUND;
+
+    const double speed = fsb_ramp(fsmbot_context_number(context, SPEED), fabs(beyond_middle));
+    if (stuck->moving || fabs(off) > fsmbot_context_number(context, DIRECTION_RANGE) * FSB_DEGREE)
+        fsmbot_context_drive(context, heading, stuck->moving * speed);
+    else
+        fsmbot_context_stop(context);
+    return FSMBOT_RUNNING;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    label_stuck_state *stuck = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "glance", stuck->glance, UNCHECKED, CHECKED);
+    fsmbot_archive_time(archive, "glanceUntilMs", &stuck->glance_until_ms);
+    fsmbot_archive_point(archive, "checked", &stuck->checked);
+    FSB_ARCHIVE_INTEGER(archive, "moving", stuck->moving, -1, 1);
+    FSB_ARCHIVE_INTEGER(archive, "doubts", stuck->doubts, 0, INT16_MAX);
+    fsmbot_archive_time(archive, "judgedMs", &stuck->judged_ms);
+}
+
+const fsmbot_action fsb_label_stuck_action = {FSB_ACTION("LabelStuck"),
+                                              .state_size = sizeof(label_stuck_state),
+                                              .persist = persist,
+                                              .needs = FSMBOT_NEEDS_LABELS,
+                                              .step = step,
+                                              .prepare = prepare};

@@ -1,0 +1,145 @@
+// Mapping: looks all the way round. It sweeps the head and turns the body by turns; a robot with
+// no head just turns, a little at a time.
+#include "actions/wheelly/wheelly.h"
+
+enum { TURN_ANGLE, MIN_NUMBER_OF_SAMPLES, SCAN_INTERVAL };
+
+static const fsmbot_port ports[] = {
+    FSB_WHOLE("turnAngle", "120", 1, 180),
+    FSB_WHOLE("minNumberOfSamples", "1", 1, 1e6),
+    // Wheelly's files give it, though the readings alone set the pace.
+    FSB_WHOLE("scanInterval", NULL, 0, 1e15),
+};
+
+enum { COMPLETED = FSB_CONTACT_COUNT, FOUND };
+
+static const fsmbot_signal signals[] = {
+    FSB_CONTACT_SIGNALS(0), {"completed", 0}, {"found", FSMBOT_SIGNAL_OPTIONAL}};
+
+#define TURN_TOLERANCE (5 * FSB_DEGREE)
+#define HEAD_TOLERANCE (3 * FSB_DEGREE)
+
+// A head that never reports the angle asked for is believed after this long.
+enum { HEAD_PATIENCE_MS = 2000 };
+
+typedef enum mapping_phase { SWEEPING_RIGHT, SWEEPING_FROM_LEFT, TURNING, DONE } mapping_phase;
+
+typedef struct mapping_state {
+    mapping_phase phase;
+    double entry_heading;
+    double turned; // Clockwise, by the end of the present turn.
+    double head_angle;
+    int64_t asked_ms, counted_ms; // When the look began, and the last reading that counted.
+    int32_t samples;
+} mapping_state;
+
+static void look(fsmbot_context *context, mapping_state *mapping, mapping_phase phase,
+                 double angle) {
+    mapping->phase = phase;
+    mapping->head_angle = angle;
+    mapping->asked_ms = mapping->counted_ms = fsmbot_context_now(context);
+    mapping->samples = 0;
+}
+
+static void enter(fsmbot_context *context, void *state) {
+    mapping_state *mapping = state;
+    mapping->entry_heading = fsmbot_context_senses(context)->pose.yaw;
+    look(context, mapping, SWEEPING_RIGHT, 0);
+}
+
+// The angle that a cell's diagonal spans at the last range, in whole degrees.
+static double stride_after(const fsmbot_beam *beam, double cell_size) {
+    const double range = beam->distance > 0 ? beam->distance : beam->reach;
+    const double sine = fsb_min(cell_size / (sqrt(2) * range), 1);
+    const double degrees = floor(2 * fsb_atan2(sine, sqrt(1 - sine * sine)) / FSB_DEGREE + 0.5);
+    // Past a near obstacle the stride must not open a gap between two cones.
+    return fsb_clamp(degrees * FSB_DEGREE, 2 * FSB_DEGREE,
+                     fsb_max(2 * beam->half_angle, 10 * FSB_DEGREE));
+}
+
+static void begin_turn(mapping_state *mapping, double angle) {
+    mapping->phase = TURNING;
+    mapping->head_angle = 0;
+    mapping->turned = fsb_min(mapping->turned + angle, 2 * FSB_PI);
+}
+
+static void look_further(fsmbot_context *context, mapping_state *mapping, double stride) {
+    const double limit = fsmbot_context_senses(context)->robot->head_limit;
+    if (limit == 0)
+        begin_turn(mapping, stride);
+    else if (mapping->phase == SWEEPING_RIGHT && mapping->head_angle > -limit)
+        look(context, mapping, SWEEPING_RIGHT, fsb_max(mapping->head_angle - stride, -limit));
+    else if (mapping->phase == SWEEPING_RIGHT)
+        look(context, mapping, SWEEPING_FROM_LEFT, limit);
+    else if (mapping->head_angle > stride)
+        look(context, mapping, SWEEPING_FROM_LEFT, mapping->head_angle - stride);
+    else
+        begin_turn(mapping, fsmbot_context_number(context, TURN_ANGLE) * FSB_DEGREE);
+}
+
+static void sweep(fsmbot_context *context, mapping_state *mapping) {
+    const fsmbot_echo *echo = fsb_main_echo(fsmbot_context_senses(context));
+    if (!echo || echo->time_ms <= mapping->counted_ms ||
+        (fabs(echo->head_angle - mapping->head_angle) > HEAD_TOLERANCE &&
+         echo->time_ms - mapping->asked_ms < HEAD_PATIENCE_MS))
+        return;
+    mapping->counted_ms = echo->time_ms;
+    if (++mapping->samples >= fsmbot_context_number(context, MIN_NUMBER_OF_SAMPLES))
+        look_further(context, mapping,
+                     stride_after(&echo->beam,
+                                  fsmbot_radar_map_grid(fsmbot_context_map(context))->cell_size));
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    mapping_state *mapping = state;
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    const int32_t contact = fsb_contact_signal(context);
+    if (contact != FSMBOT_RUNNING)
+        return contact;
+    if (fsmbot_radar_map_label(fsmbot_context_map(context), 0) &&
+        fsmbot_context_is_taken(context, FOUND))
+        return FOUND;
+    if (mapping->phase < TURNING)
+        sweep(context, mapping);
+    const double heading = mapping->entry_heading - mapping->turned;
+    if (mapping->phase == TURNING && fabs(fsb_wrap(heading - senses->pose.yaw)) <= TURN_TOLERANCE)
+        look(context, mapping, mapping->turned > 2 * FSB_PI - 1e-9 ? DONE : SWEEPING_RIGHT, 0);
+    if (mapping->phase == DONE)
+        return COMPLETED;
+    if (mapping->phase == TURNING || senses->robot->head_limit == 0)
+        fsmbot_context_drive(context, heading, 0);
+    else
+        fsmbot_context_stop(context);
+    fsmbot_context_aim(context, mapping->head_angle);
+    return FSMBOT_RUNNING;
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    mapping_state *mapping = state;
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "phase", mapping->phase, SWEEPING_RIGHT, DONE);
+    fsb_archive_measure(archive, "entryHeading", &mapping->entry_heading);
+    fsb_archive_measure(archive, "turned", &mapping->turned);
+    fsb_archive_measure(archive, "headAngle", &mapping->head_angle);
+    fsmbot_archive_time(archive, "askedMs", &mapping->asked_ms);
+    fsmbot_archive_time(archive, "countedMs", &mapping->counted_ms);
+    FSB_ARCHIVE_INTEGER(archive, "samples", mapping->samples, 0, INT32_MAX / 2);
+}
+
+// If the body has been turned away, it turns back and repeats the sweep.
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)away_ms;
+    mapping_state *mapping = state;
+    const double off = fsb_wrap(mapping->entry_heading - mapping->turned -
+                                fsmbot_context_senses(context)->pose.yaw);
+    if (fabs(off) > TURN_TOLERANCE)
+        begin_turn(mapping, 0);
+    else
+        look(context, mapping, mapping->phase, mapping->head_angle);
+}
+
+const fsmbot_action fsb_mapping_action = {
+    FSB_ACTION("Mapping"), .state_size = sizeof(mapping_state),
+    .persist = persist,    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,          .enter = enter,
+    .resume = resume};

@@ -1,0 +1,21 @@
+core_sources += files(
+  'archive.c',
+  'arena.c',
+  'bytes.c',
+  'crc32.c',
+  'decimal.c',
+  'format.c',
+  'json_writer.c',
+  'maths.c',
+  'memory.c',
+  'names.c',
+  'number.c',
+  'pattern.c',
+  'report.c',
+  'suggestion.c',
+  'utf8.c',
+  'value_parsing.c',
+)
+
+# For the driver's library, since libfsmbot does not export them.
+reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c', 'utf8.c')

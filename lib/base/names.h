@@ -1,0 +1,31 @@
+// Interned strings: equal names get one number, counted from 0.
+#ifndef FSB_NAMES_H
+#define FSB_NAMES_H
+
+#include "base/memory.h"
+
+typedef struct fsb_name {
+    uint32_t offset;
+    uint32_t hash; // Alike on every CPU, so the trace hash can use it.
+} fsb_name;
+
+typedef struct fsb_names {
+    FSB_ARRAY(char) text;
+    FSB_ARRAY(fsb_name) entries;
+    uint32_t *buckets; // A name's number plus one, or 0.
+    uint32_t bucket_count;
+} fsb_names;
+
+uint32_t fsb_hash_text(const char *text);
+
+// FSB_NONE when out of memory. `text` must not point into the table.
+uint32_t fsb_names_add(fsb_names *names, const fsmbot_env *env, const char *text);
+uint32_t fsb_names_find(const fsb_names *names, const char *text);
+void fsb_names_release(fsb_names *names, const fsmbot_env *env);
+
+// It lasts until the next name is added.
+static inline const char *fsb_name_text(const fsb_names *names, uint32_t name) {
+    return names->text.items + names->entries.items[name].offset;
+}
+
+#endif

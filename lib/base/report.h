@@ -1,0 +1,86 @@
+// Making diagnostics, and collecting those of one load.
+#ifndef FSB_REPORT_H
+#define FSB_REPORT_H
+
+#include "base/suggestion.h"
+
+#include <stdarg.h>
+
+// To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FSB_PRINTF_KIND gnu_printf
+#else
+#define FSB_PRINTF_KIND printf
+#endif
+
+#ifdef __GNUC__
+#define FSB_PRINTF(format_index, first)                                                            \
+    __attribute__((format(FSB_PRINTF_KIND, format_index, first)))
+#define FSB_COLD __attribute__((cold, noinline))
+#define FSB_OUT_OF_LINE __attribute__((noinline))
+#define FSB_RARELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define FSB_PRINTF(format_index, first)
+#define FSB_COLD
+#define FSB_OUT_OF_LINE
+#define FSB_RARELY(condition) (condition)
+#endif
+
+typedef struct fsb_place {
+    int32_t line, column;
+} fsb_place;
+
+#define FSB_NOWHERE ((fsb_place){0, 0})
+
+void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file);
+void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place place,
+                  const char *code, const char *format, va_list arguments) FSB_PRINTF(5, 0);
+
+// Fills `error`, unless it is NULL, with a fault that has no place. Returns `status`.
+fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...)
+    FSB_PRINTF(3, 4);
+
+#define FSB_BAD_ARGUMENTS                                                                          \
+    "an argument is NULL, or a struct lacks its size or sets a later release's field"
+
+// Logs each diagnostic and keeps the first error.
+typedef struct fsb_reporter {
+    fsmbot_env env;
+    const char *file;
+    struct fsb_loader *loader; // Through which files are read; NULL for the disk.
+    bool strict;
+    bool forgives_slips; // See FSMBOT_LOAD_FORGIVE_SLIPS.
+    fsmbot_status status;
+    uint32_t count;
+    fsmbot_diagnostic first_error;
+} fsb_reporter;
+
+void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const char *code,
+                const char *format, ...) FSB_PRINTF(5, 6);
+
+#define FSB_ERROR(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_ERROR, __VA_ARGS__)
+#define FSB_WARN(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_WARNING, __VA_ARGS__)
+// For a file that could run, but not as its writer meant.
+#define FSB_SLIP(reporter, ...)                                                                    \
+    fsb_report(reporter,                                                                           \
+               (reporter)->forgives_slips ? FSMBOT_SEVERITY_WARNING : FSMBOT_SEVERITY_ERROR,       \
+               __VA_ARGS__)
+
+// A hint costs a search of all names, so a file with thousands of faults gets only a few.
+static inline bool fsb_wants_hints(const fsb_reporter *reporter) {
+    return reporter->count < 32;
+}
+
+// For a doubtful part of a file, which is a slip only where that is certain.
+static inline int32_t fsb_severity_of_doubt(const fsb_reporter *reporter, bool is_certain) {
+    return is_certain && !reporter->forgives_slips ? FSMBOT_SEVERITY_ERROR
+                                                   : FSMBOT_SEVERITY_WARNING;
+}
+
+// Passes `block` through, and reports a failed allocation if it is NULL.
+void *fsb_got(fsb_reporter *reporter, void *block);
+
+// The status of the whole load; copies the first error to `error`, unless that is NULL.
+fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *error);
+
+#endif

@@ -1,0 +1,20 @@
+// Finds the known name that an unknown one was meant to be.
+#ifndef FSB_SUGGESTION_H
+#define FSB_SUGGESTION_H
+
+#include <fsmbot/base.h>
+
+typedef struct fsb_speller {
+    const char *word;
+    const char *best; // NULL while no name is plausible.
+    size_t distance;  // In letters. Case, blanks and what the eye cannot tell apart count for none.
+    bool is_typo;     // The word is so near to `best` that it cannot be meant as another.
+    char hint[FSMBOT_TEXT_SIZE];
+} fsb_speller;
+
+void fsb_speller_offer(fsb_speller *speller, const char *known);
+
+// "; did you mean 'x'?" and any difference that cannot be seen, or nothing if no name is plausible.
+const char *fsb_speller_hint(fsb_speller *speller);
+
+#endif

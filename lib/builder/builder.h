@@ -1,0 +1,221 @@
+// What the builder keeps beside the behaviour while it is made: places, tokens and facts for the
+// checker. None of it outlives the build.
+#ifndef FSB_BUILDER_H
+#define FSB_BUILDER_H
+
+#include "engine/behaviour.h"
+#include "script/rpn_compiler.h"
+
+// Words chained through `next`. All these chains use an index plus one, so that 0 ends them.
+typedef struct fsb_word {
+    uint32_t text; // In `spellings`.
+    uint32_t next;
+    fsb_place place;
+} fsb_word;
+
+typedef struct fsb_chain {
+    uint32_t first, last, count;
+} fsb_chain;
+
+typedef struct fsb_program_draft {
+    fsb_chain tokens;
+    uint32_t first_access, end_access; // Once compiled.
+} fsb_program_draft;
+
+typedef struct fsb_transition_draft {
+    uint32_t target; // A name.
+    uint32_t next;   // Of the same state.
+    fsb_place place, target_place;
+    fsb_program_draft program;
+    uint32_t matches;    // The action's signals that the pattern matches, as bits...
+    bool matches_others; // ...and whether it matches `timeout` or one of the host's.
+} fsb_transition_draft;
+
+typedef struct fsb_node_draft {
+    fsb_program_draft programs[FSMBOT_ON_EXIT + 1];
+    fsb_chain signals;
+    fsb_chain transitions;
+    uint32_t first_child, last_child, next_sibling; // 0 is the root, so it is nobody's.
+    uint32_t state;                                 // In `states`, once linked.
+    uint32_t expected;                              // Optional signals that this use will give.
+    uint32_t scope, inner_scope;                    // Its own, and its children's.
+    uint32_t end_access;                            // A machine's last, plus one.
+    uint32_t spare_ports; // Room left in its own copy of an action that takes any port.
+    bool is_reachable;
+    bool is_watcher;
+    bool is_unread; // The file with its insides was at fault, so what it lacks is no news.
+} fsb_node_draft;
+
+// What a name last stood for. Nothing is cleared between machines, so each is checked before use.
+typedef struct fsb_name_use {
+    uint32_t state; // Its node.
+    uint32_t route; // Plus one.
+} fsb_name_use;
+
+typedef struct fsb_variable_facts {
+    const fsmbot_port *port; // NULL unless it is one.
+    uint32_t node;           // Whose port it is.
+    fsb_place given_at;
+    bool is_given, is_input;  // By the file, and by the host.
+    bool is_read, is_written; // By a program.
+    uint8_t written_types;    // A bit for each; that of FSMBOT_UNSET if one is not known.
+    bool is_reported;
+    uint32_t exit_user, exit_writer; // The latest state whose onExit does so.
+    bool is_written_by_tree;
+    const char *typed_by; // The first port of a tree that gave the entry a type.
+    // The first node that reads it and would not fail for the lack of a value, or whose script
+    // reads it; 0 for none.
+    uint32_t reader;
+    const char *reading_part; // Of that node: "script", "condition" or "port".
+} fsb_variable_facts;
+
+// A node uses a key of its scope. A SubTree gives one to its tree, and its model declares one.
+typedef enum fsb_key_role { FSB_KEY_USED, FSB_KEY_GIVEN, FSB_KEY_DECLARED } fsb_key_role;
+
+typedef struct fsb_key_use {
+    uint32_t node, key; // The key is in `spellings`.
+    fsb_place place;
+    fsb_key_role role;
+} fsb_key_use;
+
+// What a builder does with the nodes of a tree. Machines reach it only through these pointers, so
+// a program that builds no tree links none of it.
+typedef struct fsb_tree_rules {
+    const fsmbot_action *root;
+    const fsmbot_action *(*find)(fsmbot_builder *builder, const char *name);
+    void (*begin)(fsmbot_builder *builder);
+    void (*set)(fsmbot_builder *builder, const char *key, fsmbot_value value);
+    void (*end)(fsmbot_builder *builder);
+    void (*check)(fsmbot_builder *builder);
+} fsb_tree_rules;
+
+enum { FSB_DEEPEST_NODE = 256, FSB_MOST_NODES = 1 << 20 };
+
+struct fsmbot_builder {
+    fsmbot_behaviour *behaviour;
+    fsb_reporter reporter;
+    fsmbot_builder_config config;
+
+    const fsb_tree_rules *tree; // NULL in a builder of machines alone.
+
+    fsb_place place;
+    uint16_t file;
+    uint32_t scope; // Of the machine being linked.
+    uint32_t depth;
+    bool is_overgrown; // Too deep or too large: no more nodes are taken.
+    uint32_t open;     // The open node, or FSB_NONE.
+    uint32_t ignored;  // Open nodes, inside that one, that could not be made.
+    bool has_unknowns; // A class, a target, a pattern or a program could not be understood.
+
+    fsb_names spellings;
+    FSB_ARRAY(fsb_word) words;
+    FSB_ARRAY(fsb_node_draft) nodes;             // Parallel to the behaviour's.
+    FSB_ARRAY(fsb_transition_draft) transitions; // Likewise.
+    FSB_ARRAY(fsb_variable_facts) facts;         // By slot.
+    FSB_ARRAY(fsb_name_use) name_uses;           // By name.
+    fsb_names file_names;                        // Parallel to the behaviour's `files`.
+    FSB_ARRAY(char) text;                        // Scratch.
+    fsb_accesses accesses;
+    FSB_ARRAY(fsb_key_use) key_uses;
+    uint64_t block_bytes; // In the behaviour's `blocks`.
+};
+
+#define FSB_BUILD_PUSH(builder, array)                                                             \
+    fsb_got(&(builder)->reporter, FSB_PUSH(&(builder)->reporter.env, array))
+
+static inline bool fsb_is_out_of_memory(const fsmbot_builder *builder) {
+    return builder->reporter.status == FSMBOT_E_MEMORY;
+}
+
+static inline const char *fsb_node_name(const fsmbot_builder *builder, uint32_t node) {
+    return fsb_behaviour_name(builder->behaviour, builder->behaviour->nodes.items[node].name);
+}
+
+// Stands in for an unknown class, so that one fault does not cause a dozen more.
+extern const fsmbot_action fsb_unknown_action;
+
+static inline bool fsb_is_state(const fsmbot_builder *builder, uint32_t node) {
+    const fsb_node *each = &builder->behaviour->nodes.items[node];
+    return each->parent != FSB_NONE && !each->in_tree;
+}
+
+static inline fsb_node *fsb_open_node(const fsmbot_builder *builder) {
+    return &builder->behaviour->nodes.items[builder->open];
+}
+
+static inline void fsb_report_in_file_of(fsmbot_builder *builder, uint32_t node) {
+    builder->reporter.file =
+        fsb_node_file(builder->behaviour, &builder->behaviour->nodes.items[node]);
+}
+
+// A nested machine's states and programs may be in a file of their own.
+static inline uint16_t fsb_report_inside(fsmbot_builder *builder, uint32_t machine) {
+    const uint32_t state = builder->nodes.items[machine].first_child,
+                   node = state ? state : machine;
+    fsb_report_in_file_of(builder, node);
+    return builder->behaviour->nodes.items[node].file;
+}
+
+static inline void fsb_misuse(fsmbot_builder *builder, const char *what) {
+    FSB_ERROR(&builder->reporter, builder->place, "bad-argument", "%s", what);
+}
+
+// builder.c. A loader has a place for each part of a call, so it makes the parts apart.
+bool fsb_has_open_node(fsmbot_builder *builder, bool has_arguments);
+bool fsb_is_usable(fsmbot_builder *builder, bool has_arguments);
+// Adds a fact about the open node to the behaviour's fingerprint. Their order does not matter.
+void fsb_note_fact(fsmbot_builder *builder, uint32_t rank, const char *key, fsmbot_value value);
+// Makes `name` the file of the nodes that follow. fsb_return_to_file() takes the old `file`.
+void fsb_enter_file(fsmbot_builder *builder, const char *name);
+void fsb_return_to_file(fsmbot_builder *builder, uint16_t file);
+// Zeroed memory that lasts as long as the behaviour, or NULL.
+void *fsb_own_block(fsmbot_builder *builder, size_t size);
+const char *fsb_own_text(fsmbot_builder *builder, const char *text);
+void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const char *name);
+void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char *target,
+                        fsb_place target_place);
+
+// builder_actions.c
+const fsmbot_action *fsb_find_action(fsmbot_builder *builder, const char *class_name);
+// The added action at `index`, which the behaviour will then keep.
+const fsmbot_action *fsb_use_action(const fsmbot_builder *builder, uint32_t index);
+void fsb_drop_unused_actions(fsmbot_builder *builder);
+// Makes `copy` the action as the engines use it. False if the host's is malformed.
+bool fsb_adopt_action(fsmbot_action *copy, const fsmbot_action *action);
+
+// builder_ports.c. A state has these two after the ports of its action.
+enum { FSB_TIMEOUT_PORT, FSB_ENTRY_TIME_PORT, FSB_STATE_PORTS };
+// Makes `facts` cover every slot.
+bool fsb_cover_slots(fsmbot_builder *builder);
+// Makes `value` the type that the port has, or reports why it cannot be.
+bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_value *value);
+void fsb_declare_ports(fsmbot_builder *builder, uint32_t node);
+void fsb_require_ports(fsmbot_builder *builder, uint32_t node);
+// The open node's parameter `key`, or NULL.
+const fsmbot_port *fsb_find_parameter(const fsmbot_builder *builder, const char *key);
+// `other_keys`, ended by NULL, are those that the file's format knows.
+void fsb_report_unknown_key(fsmbot_builder *builder, const char *key,
+                            const char *const *other_keys);
+
+// machine_link.c
+void fsb_link_machine(fsmbot_builder *builder, uint32_t node);
+
+// draft.c
+void fsb_prepare_node(fsmbot_builder *builder, uint32_t node);
+
+// check_machine.c and check_variables.c
+void fsb_check_machine(fsmbot_builder *builder, uint32_t node);
+void fsb_note_accesses(fsmbot_builder *builder);
+void fsb_check_variables(fsmbot_builder *builder);
+
+// For the checker: a `part` of the open node reads the entry.
+static inline void fsb_note_reader(fsmbot_builder *builder, uint32_t slot, const char *part) {
+    fsb_variable_facts *facts = &builder->facts.items[slot];
+    facts->is_read = true;
+    if (!facts->reader) {
+        facts->reader = builder->open;
+        facts->reading_part = part;
+    }
+}
+
+#endif

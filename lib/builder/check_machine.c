@@ -1,0 +1,156 @@
+// Warnings about a machine's shape: what is never reached, never taken, or depends on the order.
+#include "builder/builder.h"
+
+#include "base/format.h"
+#include "engine/machine.h"
+
+static fsb_node_draft *draft_of(const fsmbot_builder *builder, uint32_t state) {
+    return &builder->nodes.items[builder->behaviour->states.items[state].node];
+}
+
+static void mark_reachable(fsmbot_builder *builder, const fsb_machine *machine) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const fsmbot_env *env = &builder->reporter.env;
+    uint32_t *pending =
+        fsb_got(&builder->reporter, fsb_reserve(env, machine->state_count, sizeof *pending));
+    if (!pending)
+        return;
+    pending[0] = machine->entry;
+    draft_of(builder, machine->entry)->is_reachable = true;
+    for (uint32_t count = 1; count > 0;) {
+        const fsb_state *state = &behaviour->states.items[pending[--count]];
+        for (uint32_t i = 0; i < state->route_count; i++) {
+            const uint32_t target = behaviour->routes.items[state->first_route + i].target;
+            if (target != FSB_NONE && !draft_of(builder, target)->is_reachable) {
+                draft_of(builder, target)->is_reachable = true;
+                pending[count++] = target;
+            }
+        }
+    }
+    fsb_release(env, pending);
+}
+
+static bool is_expected(const fsmbot_builder *builder, const fsb_state *state, uint32_t route) {
+    const fsmbot_action *action = builder->behaviour->nodes.items[state->node].action;
+    const fsb_variable_facts *timeout = &builder->facts.items[state->timeout];
+    if (route >= action->signal_count)
+        return route > action->signal_count || timeout->is_given || timeout->is_written;
+    return !(action->signals[route].flags & FSMBOT_SIGNAL_OPTIONAL) ||
+           builder->nodes.items[state->node].expected >> route & 1;
+}
+
+static void check_signals(fsmbot_builder *builder, const fsb_state *state) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    char list[200];
+    size_t length = 0, count = 0;
+    for (uint32_t i = 0; i < state->route_count && length < sizeof list; i++) {
+        const fsb_route *route = &behaviour->routes.items[state->first_route + i];
+        if (route->target == FSB_NONE && is_expected(builder, state, i))
+            length += fsb_format(list + length, sizeof list - length, "%s'%s'", count++ ? ", " : "",
+                                 fsb_behaviour_name(behaviour, route->signal));
+    }
+    if (count > 0)
+        FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].place, "unhandled-signal",
+                 "state '%s' has no transition for %s; the robot stands still while that lasts",
+                 fsb_node_name(builder, state->node), list);
+}
+
+static void note_exit_accesses(fsmbot_builder *builder, uint32_t node) {
+    const fsb_program_draft *on_exit = &builder->nodes.items[node].programs[FSMBOT_ON_EXIT];
+    for (uint32_t i = on_exit->first_access; i < on_exit->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        if (access->slot == FSB_NONE)
+            continue;
+        builder->facts.items[access->slot].exit_user = node;
+        if (access->writes)
+            builder->facts.items[access->slot].exit_writer = node;
+    }
+}
+
+// A variable that the program and the node's onExit both use and at least one writes, or NULL.
+static const fsb_access *conflict(const fsmbot_builder *builder, const fsb_program_draft *program,
+                                  uint32_t node) {
+    for (uint32_t i = program->first_access; i < program->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        const fsb_variable_facts *facts =
+            access->slot == FSB_NONE ? NULL : &builder->facts.items[access->slot];
+        if (facts && (access->writes ? facts->exit_user : facts->exit_writer) == node)
+            return access;
+    }
+    return NULL;
+}
+
+static void check_order(fsmbot_builder *builder, uint32_t node,
+                        const fsb_transition_draft *transition) {
+    const fsb_access *shared = conflict(builder, &transition->program, node);
+    if (shared)
+        FSB_WARN(&builder->reporter, shared->place, "order-matters",
+                 "onTransition and onExit both use '%s': onTransition runs first here, but last in "
+                 "Wheelly's Java executor; set flow.exitFirst to say which you mean",
+                 fsb_image_slot_name(&builder->behaviour->image, shared->slot));
+}
+
+static bool writes_port(const fsmbot_builder *builder, const fsb_program_draft *program,
+                        uint32_t node) {
+    for (uint32_t i = program->first_access; i < program->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        if (access->writes && access->slot != FSB_NONE && builder->facts.items[access->slot].port &&
+            builder->facts.items[access->slot].node == node)
+            return true;
+    }
+    return false;
+}
+
+// Filling the input of one state on the way to its twin is nearly always a slip of the name.
+static void check_destination(fsmbot_builder *builder, uint32_t index) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const fsb_program_draft *program = &builder->transitions.items[index].program;
+    const fsb_transition *transition = &behaviour->transitions.items[index];
+    for (uint32_t i = program->first_access; i < program->end_access; i++) {
+        const fsb_access *access = &builder->accesses.items[i];
+        if (!access->writes || access->slot == FSB_NONE)
+            continue;
+        const fsb_variable_facts *facts = &builder->facts.items[access->slot];
+        if (facts->port && facts->port->type >= FSMBOT_POINT && facts->node != transition->from &&
+            behaviour->nodes.items[facts->node].action ==
+                behaviour->nodes.items[transition->to].action &&
+            !writes_port(builder, program, transition->to)) {
+            FSB_WARN(&builder->reporter, access->place, "wrong-destination",
+                     "this transition fills '%s' but goes to '%s', which reads its own '%s'",
+                     fsb_image_slot_name(&behaviour->image, access->slot),
+                     fsb_node_name(builder, transition->to), facts->port->name);
+            return;
+        }
+    }
+}
+
+void fsb_check_machine(fsmbot_builder *builder, uint32_t node) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const fsb_node *owner = &behaviour->nodes.items[node];
+    const fsb_machine *machine = &behaviour->machines.items[owner->detail];
+    const bool order_is_chosen =
+        builder->facts.items[fsb_port_slot(behaviour, owner, FSB_EXIT_FIRST_PORT)].is_given;
+    fsb_report_inside(builder, node);
+    // Which states a faulty machine reaches is a guess.
+    const bool is_whole = machine->entry != FSB_NONE && !builder->has_unknowns;
+    if (is_whole)
+        mark_reachable(builder, machine);
+    for (uint32_t i = 0; i < machine->state_count; i++) {
+        const fsb_state *state = &behaviour->states.items[machine->first_state + i];
+        const fsb_node_draft *draft = &builder->nodes.items[state->node];
+        if (is_whole && !draft->is_reachable)
+            FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].place,
+                     "unreachable-state",
+                     "state '%s' is unreachable: no transition leads there from the entry",
+                     fsb_node_name(builder, state->node));
+        if (behaviour->nodes.items[state->node].action != &fsb_unknown_action)
+            check_signals(builder, state);
+        note_exit_accesses(builder, state->node);
+        for (uint32_t at = draft->transitions.first; at;
+             at = builder->transitions.items[at - 1].next) {
+            if (!order_is_chosen)
+                check_order(builder, state->node, &builder->transitions.items[at - 1]);
+            check_destination(builder, at - 1);
+        }
+    }
+}

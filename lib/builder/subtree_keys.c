@@ -1,0 +1,151 @@
+// A SubTree takes any attribute, so a misspelt one would leave its tree with the parent's entry or
+// the model's default. This finds those that the tree never uses, beside a like key that it does.
+#include "builder/tree_builder.h"
+
+#include "script/scope.h"
+
+// Each unused attribute is compared with each key of its tree, which must not take for ever.
+enum { MOST_COMPARISONS = 1 << 20 };
+
+static void add_use(fsmbot_builder *builder, fsb_key_role role, uint32_t key) {
+    fsb_key_use *use = key == FSB_NONE ? fsb_got(&builder->reporter, NULL)
+                                       : FSB_BUILD_PUSH(builder, builder->key_uses);
+    if (use)
+        *use = (fsb_key_use){builder->open, key, builder->place, role};
+}
+
+void fsb_note_key(fsmbot_builder *builder, fsb_key_role role, const char *key) {
+    if (role != FSB_KEY_USED || (key[0] != '@' && builder->nodes.items[builder->open].scope != 0))
+        add_use(builder, role, fsb_names_add(&builder->spellings, &builder->reporter.env, key));
+}
+
+static void note_tokens(fsmbot_builder *builder, const fsb_program_draft *program) {
+    for (uint32_t word = program->tokens.first; word; word = builder->words.items[word - 1].next)
+        add_use(builder, FSB_KEY_USED, builder->words.items[word - 1].text);
+}
+
+// Its programs are not compiled yet, so any of their tokens may be a key.
+void fsb_note_keys_of_machine(fsmbot_builder *builder) {
+    for (uint32_t node = builder->open; node < builder->nodes.count; node++) {
+        const fsb_node_draft *draft = &builder->nodes.items[node];
+        for (size_t i = 0; i < FSB_COUNT(draft->programs); i++)
+            note_tokens(builder, &draft->programs[i]);
+        for (uint32_t each = draft->transitions.first; each;
+             each = builder->transitions.items[each - 1].next)
+            note_tokens(builder, &builder->transitions.items[each - 1].program);
+    }
+}
+
+// The latest SubTree to give a key, and to declare it.
+typedef struct key_marks {
+    uint32_t given_by, declared_by;
+} key_marks;
+
+typedef struct checker {
+    fsmbot_builder *builder;
+    const fsb_image *image;
+    key_marks *marks;
+    bool *is_used; // By the whole name of an entry.
+    uint32_t comparisons;
+} checker;
+
+static const char *text_of(const checker *c, uint32_t key) {
+    return fsb_name_text(&c->builder->spellings, key);
+}
+
+// The whole name of the entry that a key means in a scope, or FSB_NONE if there is no such entry.
+static uint32_t entry_of(const checker *c, uint32_t scope, uint32_t key) {
+    char buffer[FSB_KEY_SIZE];
+    const char *name = fsb_scope_resolve(c->image, scope, text_of(c, key), buffer);
+    return name && fsb_image_find(c->image, name) != FSB_NONE
+               ? fsb_names_find(&c->image->names, name)
+               : FSB_NONE;
+}
+
+static uint32_t entry_used_by(const checker *c, const fsb_key_use *use) {
+    return entry_of(c, c->builder->nodes.items[use->node].scope, use->key);
+}
+
+// Whether the SubTree could have given the key of `other`, and does not.
+static bool is_left_out(const checker *c, const fsb_key_use *given, const fsb_key_use *other) {
+    const uint32_t subtree = given->node;
+    const key_marks *marks = &c->marks[other->key];
+    if (marks->given_by == subtree ||
+        (marks->declared_by == subtree && c->marks[given->key].declared_by == subtree))
+        return false;
+    if (other->node == subtree)
+        return other->role == FSB_KEY_DECLARED;
+    const uint32_t entry = other->role == FSB_KEY_USED ? entry_used_by(c, other) : FSB_NONE;
+    return entry != FSB_NONE &&
+           entry == entry_of(c, c->builder->nodes.items[subtree].inner_scope, other->key);
+}
+
+// The key that `given` was meant to be, or NULL. `rest` follows the SubTree's attributes.
+static const char *meant_key(checker *c, const fsb_key_use *given, const fsb_key_use *rest) {
+    const fsmbot_builder *builder = c->builder;
+    const char *word = text_of(c, given->key);
+    uint32_t last = given->node;
+    while (builder->nodes.items[last].last_child)
+        last = builder->nodes.items[last].last_child;
+    const fsb_key_use *end = builder->key_uses.items + builder->key_uses.count;
+    for (const fsb_key_use *other = rest;
+         other < end && other->node >= given->node && other->node <= last &&
+         ++c->comparisons < MOST_COMPARISONS;
+         other++) {
+        const char *key = text_of(c, other->key);
+        if (fsb_is_misspelling(word, key) && is_left_out(c, given, other))
+            return key;
+    }
+    return fsb_misspelt_reserved_key(word);
+}
+
+static void check_attribute(checker *c, const fsb_key_use *given, const fsb_key_use *rest) {
+    fsmbot_builder *builder = c->builder;
+    const uint32_t scope = builder->nodes.items[given->node].inner_scope,
+                   entry = entry_of(c, scope, given->key);
+    const char *meant = entry == FSB_NONE || c->is_used[entry] ? NULL : meant_key(c, given, rest);
+    if (!meant)
+        return;
+    fsb_report_in_file_of(builder, given->node);
+    FSB_SLIP(&builder->reporter, given->place, "unknown-port",
+             "the tree '%.80s' has no port '%s'; did you mean '%s'?",
+             fsb_name_text(&c->image->names, fsb_scope_at(c->image, scope)->id),
+             text_of(c, given->key), meant);
+}
+
+static void check_attributes(checker *c) {
+    const fsb_key_use *uses = c->builder->key_uses.items;
+    const uint32_t count = c->builder->key_uses.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t entry = uses[i].role == FSB_KEY_USED ? entry_used_by(c, &uses[i]) : FSB_NONE;
+        if (entry != FSB_NONE)
+            c->is_used[entry] = true;
+    }
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        uint32_t rest = first;
+        for (; end < count && uses[end].node == uses[first].node; end++) {
+            if (uses[end].role == FSB_KEY_GIVEN) {
+                c->marks[uses[end].key].given_by = uses[end].node;
+                rest = end + 1;
+            } else if (uses[end].role == FSB_KEY_DECLARED) {
+                c->marks[uses[end].key].declared_by = uses[end].node;
+            }
+        }
+        for (uint32_t i = first; i < rest; i++)
+            if (uses[i].role == FSB_KEY_GIVEN)
+                check_attribute(c, &uses[i], &uses[rest]);
+    }
+}
+
+void fsb_check_subtree_keys(fsmbot_builder *builder) {
+    if (builder->key_uses.count == 0)
+        return;
+    const fsmbot_env *env = &builder->reporter.env;
+    checker c = {.builder = builder, .image = &builder->behaviour->image};
+    c.marks = fsb_allocate(env, builder->spellings.entries.count, sizeof *c.marks);
+    c.is_used = fsb_allocate(env, c.image->names.entries.count, sizeof *c.is_used);
+    if (fsb_got(&builder->reporter, c.marks) && fsb_got(&builder->reporter, c.is_used))
+        check_attributes(&c);
+    fsb_release(env, c.marks);
+    fsb_release(env, c.is_used);
+}

@@ -1,0 +1,290 @@
+// What the builder does as a tree's node is opened, given its attributes and closed.
+#include "builder/tree_builder.h"
+
+#include "actions/priority/dispatch.h"
+#include "base/format.h"
+#include "script/convert.h"
+#include "script/scope.h"
+#include "script/script.h"
+
+static void begin_node(fsmbot_builder *builder) {
+    fsb_node *node = fsb_open_node(builder);
+    const size_t count = node->action->port_count;
+    node->first_port = builder->behaviour->port_slots.count;
+    uint32_t *slots =
+        fsb_got(&builder->reporter,
+                FSB_EXTEND(&builder->reporter.env, builder->behaviour->port_slots, count));
+    for (size_t i = 0; slots && i < count; i++)
+        slots[i] = FSB_NONE;
+}
+
+const char *const fsb_hook_names[FSB_HOOK_COUNT] = {"_failureIf", "_successIf", "_skipIf",
+                                                    "_while",     "_onSuccess", "_onFailure",
+                                                    "_post",      "_onHalted"};
+
+static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) {
+    fsb_node *node = fsb_open_node(builder);
+    if (script.type != FSMBOT_TEXT) {
+        fsb_misuse(builder, "a script must be text");
+        return;
+    }
+    if (script.as.text[0] == '\0' ||
+        (!node->hooks && !FSB_BUILD_PUSH(builder, builder->behaviour->hooks)))
+        return;
+    if (!node->hooks)
+        node->hooks = builder->behaviour->hooks.count;
+    builder->behaviour->hooks.items[node->hooks - 1].programs[hook] =
+        fsb_compile_script(builder, fsb_hook_names[hook], script.as.text);
+}
+
+const char *fsb_misspelt_reserved_key(const char *key) {
+    for (size_t i = 0; i <= FSB_HOOK_COUNT; i++) {
+        const char *known = i < FSB_HOOK_COUNT ? fsb_hook_names[i] : "_autoremap";
+        // `pose` and `cost` are likelier words than `_post` with two slips.
+        if (fsb_is_misspelling(key, known) &&
+            (key[0] == '_' || i != FSB_POST || strcmp(key, "post") == 0))
+            return known;
+    }
+    return NULL;
+}
+
+// Editors keep their own notes in such attributes, so only a near miss is refused.
+static void set_reserved(fsmbot_builder *builder, const char *key, fsmbot_value value) {
+    for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++) {
+        if (strcmp(key, fsb_hook_names[hook]) == 0) {
+            set_hook(builder, hook, value);
+            return;
+        }
+    }
+    const char *meant = fsb_misspelt_reserved_key(key);
+    if (meant)
+        FSB_SLIP(&builder->reporter, builder->place, "unknown-key",
+                 "there is no '%s'; did you mean '%s'?", key, meant);
+}
+
+static void set_subtree(fsmbot_builder *builder, const char *key, fsmbot_value value) {
+    fsb_image *image = &builder->behaviour->image;
+    const uint32_t scope = builder->nodes.items[builder->open].inner_scope;
+    const bool is_text = value.type == FSMBOT_TEXT;
+    if (strcmp(key, "_autoremap") == 0 || strcmp(key, "__autoremap") == 0 ||
+        strcmp(key, "__shared_blackboard") == 0) {
+        if (is_text ? fsb_parse_value(image, FSMBOT_BOOL, value.as.text, NULL, &value)
+                    : value.type == FSMBOT_BOOL)
+            fsb_scope_at(image, scope)->shares = value.as.flag;
+        else
+            FSB_ERROR(&builder->reporter, builder->place, "bad-value", "'%s' must be true or false",
+                      key);
+    } else if (key[0] == '_') {
+        set_reserved(builder, key, value);
+    } else if (is_text && strcmp(key, "ID") == 0) {
+        fsb_scope_at(image, scope)->id = fsb_image_name(image, &builder->reporter, value.as.text);
+    } else {
+        fsb_bind_entry(builder, scope, key, value);
+    }
+}
+
+void fsb_set_subtree_default(fsmbot_builder *builder, const char *key, const char *text) {
+    fsb_note_fact(builder, 0, key, fsmbot_text(text));
+    set_subtree(builder, key, fsmbot_text(text));
+}
+
+static bool is_settable(const fsmbot_port *port) {
+    return port->flags & (FSMBOT_PORT_IN | FSMBOT_PORT_OUT);
+}
+
+enum { MOST_SEARCHED_PORTS = 256 };
+
+static size_t port_named(const fsmbot_action *action, const char *key) {
+    static const char *const version_3[][2] = {{"success_threshold", "success_count"},
+                                               {"threshold", "success_count"},
+                                               {"failure_threshold", "failure_count"}};
+    for (size_t i = 0; i < FSB_COUNT(version_3) && action == &fsb_parallels[0].action; i++)
+        if (strcmp(key, version_3[i][0]) == 0)
+            key = version_3[i][1];
+    // Or a node that takes any port would cost the square of its attributes, which all differ.
+    const size_t searched =
+        action->flags & FSMBOT_ACTION_ANY_PORTS && action->port_count > MOST_SEARCHED_PORTS
+            ? MOST_SEARCHED_PORTS
+            : action->port_count;
+    for (size_t port = 0; port < searched; port++)
+        if (is_settable(&action->ports[port]) && strcmp(action->ports[port].name, key) == 0)
+            return port;
+    return action->port_count;
+}
+
+const fsmbot_port *fsb_port_named(const fsmbot_action *action, const char *key) {
+    const size_t port = port_named(action, key);
+    return port < action->port_count ? &action->ports[port] : NULL;
+}
+
+static void report_unknown_port(fsmbot_builder *builder, const fsmbot_action *action,
+                                const char *key) {
+    fsb_speller speller = {.word = key};
+    for (size_t i = 0; i < action->port_count; i++)
+        if (is_settable(&action->ports[i]))
+            fsb_speller_offer(&speller, action->ports[i].name);
+    if (action != &fsb_unknown_action)
+        FSB_ERROR(&builder->reporter, builder->place, "unknown-port", "%s has no port '%.80s'%s",
+                  action->name, key, fsb_speller_hint(&speller));
+}
+
+// Editors write an empty attribute for a port that is left alone.
+static bool is_left_blank(const fsmbot_port *port, fsmbot_value value) {
+    const bool takes_text = port->flags & FSMBOT_PORT_IN && !(port->flags & FSB_PORT_ENTRY) &&
+                            (port->type == FSMBOT_TEXT || port->type == FSMBOT_UNSET);
+    return value.type == FSMBOT_UNSET ||
+           (value.type == FSMBOT_TEXT && value.as.text[0] == '\0' && !takes_text);
+}
+
+static void set_attribute(fsmbot_builder *builder, const char *key, fsmbot_value value) {
+    const fsb_node *node = fsb_open_node(builder);
+    const size_t port = port_named(node->action, key);
+    const bool is_known = port < node->action->port_count;
+    if (node->action->flags & FSB_ACTION_SUBTREE && key[0] != '_' && strcmp(key, "ID") != 0)
+        fsb_note_key(builder, FSB_KEY_GIVEN, key);
+    // The oldest Parallel fails only when its threshold is out of reach.
+    if (node->action == &fsb_parallels[0].action && strcmp(key, "threshold") == 0 &&
+        fsb_port_slot(builder->behaviour, node, port + 1) == FSB_NONE)
+        fsb_bind_port(builder, port + 1, fsmbot_number(-1));
+    if (builder->nodes.items[builder->open].first_child)
+        fsb_misuse(builder, "a node's attributes come before its children");
+    else if (node->action->flags & FSB_ACTION_SUBTREE)
+        set_subtree(builder, key, value);
+    else if (!is_known && key[0] == '_')
+        set_reserved(builder, key, value);
+    else if (!is_known && !(node->action->flags & FSMBOT_ACTION_ANY_PORTS))
+        report_unknown_port(builder, node->action, key);
+    else if ((is_known || fsb_add_port(builder, key)) &&
+             !is_left_blank(&node->action->ports[port], value))
+        fsb_bind_port(builder, port, value);
+}
+
+static void link_children(fsmbot_builder *builder, fsb_node *node) {
+    node->detail = builder->behaviour->links.count;
+    for (uint32_t child = builder->nodes.items[builder->open].first_child; child;
+         child = builder->nodes.items[child].next_sibling) {
+        uint32_t *link = FSB_BUILD_PUSH(builder, builder->behaviour->links);
+        if (!link)
+            return;
+        *link = child;
+        node->child_count++;
+    }
+}
+
+static void check_child_count(fsmbot_builder *builder, const fsb_node *node,
+                              const fsb_node_type *type) {
+    const uint32_t least = type && type->least_children ? type->least_children : 1;
+    const uint32_t most = node->action->kind == FSMBOT_KIND_DECORATOR ? 1
+                          : type                                      ? type->most_children
+                                                                      : 0;
+    if (builder->is_overgrown || builder->nodes.items[builder->open].is_unread ||
+        (node->child_count >= least && (!most || node->child_count <= most)))
+        return;
+    char range[32];
+    if (most > least)
+        fsb_format(range, sizeof range, "%u to %u", (unsigned)least, (unsigned)most);
+    else
+        fsb_format(range, sizeof range, "%s %u", most ? "exactly" : "at least", (unsigned)least);
+    FSB_ERROR(&builder->reporter, node->place, "bad-children", "%s needs %s child%s, and has %u",
+              node->action->name, range, least > 1 || most > 1 ? "ren" : "",
+              (unsigned)node->child_count);
+}
+
+static bool is_plain(const fsb_node *node) {
+    const fsmbot_action *action = node->action;
+    return !node->hooks && !action->enter && !action->needs &&
+           action->state_size == action->kept_size && action->signals == fsb_statuses &&
+           !(action->flags & FSMBOT_ACTION_POSTED) &&
+           (node->child_count == 0 || action->flags & FSB_ACTION_TIDY);
+}
+
+static void end_node(fsmbot_builder *builder) {
+    fsb_node *node = fsb_open_node(builder);
+    const fsb_node_type *type = fsb_type_of(node);
+    builder->place = node->place;
+    if (node->action->kind >= FSMBOT_KIND_DECORATOR) {
+        link_children(builder, node);
+        check_child_count(builder, node, type);
+    }
+    fsb_bind_remaining_ports(builder);
+    if (fsb_is_machine(node))
+        fsb_note_keys_of_machine(builder);
+    if (type && type->check && !fsb_is_out_of_memory(builder))
+        type->check(builder);
+    builder->nodes.items[builder->open].is_watcher =
+        type && type->is_watcher && !fsb_is_out_of_memory(builder) && type->is_watcher(builder);
+    node->is_plain = is_plain(node);
+    // A run reports these as the root's signals.
+    for (size_t i = 0; i < FSB_COUNT(fsb_statuses) && node->parent == FSB_NONE; i++)
+        fsb_image_name(&builder->behaviour->image, &builder->reporter, fsb_statuses[i].name);
+}
+
+static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
+    const fsb_variable_facts *facts = &builder->facts.items[slot];
+    return facts->is_written_by_tree || facts->is_written || facts->is_input || facts->port ||
+           builder->behaviour->image.cells.items[slot].type != FSMBOT_UNSET;
+}
+
+#define UNWRITTEN "a %s reads '%s', which nothing in the behaviour writes"
+
+static const char *key_of(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static bool is_misspelt_entry(const char *name, const char *known) {
+    const size_t prefix = (size_t)(key_of(name) - name);
+    return key_of(known) == known + prefix && strncmp(name, known, prefix) == 0 &&
+           fsb_is_misspelling(name + prefix, known + prefix);
+}
+
+// The host may write the entry, or the reader may never run. But a port or a condition goes on
+// without a value, where a script stops the robot, so their near misses are refused.
+static void report_unwritten(fsmbot_builder *builder, uint32_t slot) {
+    const fsb_image *image = &builder->behaviour->image;
+    const fsb_variable_facts *facts = &builder->facts.items[slot];
+    const char *meant = NULL;
+    fsb_speller speller = {.word = fsb_image_slot_name(image, slot)};
+    for (uint32_t other = 0; other < image->cells.count && fsb_wants_hints(&builder->reporter);
+         other++) {
+        if (image->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
+            continue;
+        fsb_speller_offer(&speller, fsb_image_slot_name(image, other));
+        if (is_misspelt_entry(speller.word, fsb_image_slot_name(image, other)))
+            meant = fsb_image_slot_name(image, other);
+    }
+    const fsb_place place = builder->behaviour->nodes.items[facts->reader].place;
+    fsb_report_in_file_of(builder, facts->reader);
+    if (meant && strcmp(facts->reading_part, "script") != 0)
+        FSB_SLIP(&builder->reporter, place, "never-written", UNWRITTEN "; did you mean '%s'?",
+                 facts->reading_part, speller.word, meant);
+    else
+        FSB_WARN(&builder->reporter, place, "never-written", UNWRITTEN "%s", facts->reading_part,
+                 speller.word, fsb_speller_hint(&speller));
+}
+
+static void check_reads(fsmbot_builder *builder) {
+    for (uint32_t slot = 0; slot < builder->behaviour->image.cells.count && !builder->has_unknowns;
+         slot++)
+        if (builder->facts.items[slot].reader && !can_have_value(builder, slot))
+            report_unwritten(builder, slot);
+}
+
+static void finish_trees(fsmbot_builder *builder) {
+    fsb_check_subtree_keys(builder);
+    check_reads(builder);
+    if (builder->reporter.status != FSMBOT_OK)
+        return;
+    fsb_list_watchers(builder);
+    fsb_check_shadows(builder);
+}
+
+fsmbot_status fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
+                                      fsmbot_builder **out, fsmbot_diagnostic *error) {
+    static const fsb_tree_rules rules = {&fsb_tree_action, fsb_find_node, begin_node,
+                                         set_attribute,    end_node,      finish_trees};
+    const fsmbot_status status = fsmbot_builder_new(config, env, out, error);
+    if (status == FSMBOT_OK)
+        (*out)->tree = &rules;
+    return status;
+}

@@ -1,0 +1,171 @@
+#include "codegen/symbols.h"
+
+#include "actions/standard/nodes.h"
+#include "engine/machine.h"
+
+#include <stdio.h>
+
+#define FSB_BUILTIN(name) extern const fsmbot_action fsb_##name##_action;
+FSB_BUILTINS
+#undef FSB_BUILTIN
+
+static const struct {
+    const char *name;
+    const fsmbot_action *action;
+} own_actions[] = {
+#define FSB_BUILTIN(name) {"fsb_" #name "_action", &fsb_##name##_action},
+    FSB_BUILTIN(machine) FSB_BUILTIN(passive) FSB_BUILTIN(success) FSB_BUILTIN(failure)
+        FSB_BUILTIN(tree) FSB_BUILTINS};
+
+static const struct {
+    const char *name;
+    const fsb_node_type *types;
+} own_lists[] = {
+#define LIST(name) {#name, name},
+    FSB_NODE_LISTS(LIST)};
+
+// A builder's copy has the very name, not only its spelling.
+static bool is_copy_of(const fsmbot_action *used, const fsmbot_action *declared) {
+    return used->name == declared->name && used->step == declared->step &&
+           used->data == declared->data;
+}
+
+static bool take_own(fsb_symbol *symbol, const fsmbot_action *own, const char *name,
+                     uint32_t index) {
+    if (!is_copy_of(symbol->used, own))
+        return false;
+    snprintf(symbol->name, sizeof symbol->name, "%s", name);
+    symbol->index = index;
+    symbol->declared = symbol->declared ? symbol->declared : own;
+    symbol->needs_copy = symbol->used->ports != own->ports || symbol->used->signals != own->signals;
+    return true;
+}
+
+static bool find_own(fsb_symbol *symbol) {
+    for (size_t i = 0; i < FSB_COUNT(own_actions); i++)
+        if (take_own(symbol, own_actions[i].action, own_actions[i].name, FSB_NONE))
+            return true;
+    for (size_t i = 0; i < FSB_COUNT(own_lists); i++)
+        for (uint32_t at = 0; own_lists[i].types[at].action.name; at++)
+            if (take_own(symbol, &own_lists[i].types[at].action, own_lists[i].name, at))
+                return true;
+    return false;
+}
+
+static bool is_upper(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+
+static bool is_lower(char c) {
+    return c >= 'a' && c <= 'z';
+}
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+void fsb_check_symbol(fsb_reporter *reporter, const char *name) {
+    size_t length = 0;
+    while (is_upper(name[length]) || is_lower(name[length]) || name[length] == '_' ||
+           (length > 0 && is_digit(name[length])))
+        length++;
+    if (length == 0 || length >= FSB_SYMBOL_SIZE || name[length] != '\0')
+        FSB_ERROR(reporter, FSB_NOWHERE, "bad-value",
+                  "'%.80s' is not a C identifier of at most %d characters", name,
+                  FSB_SYMBOL_SIZE - 1);
+}
+
+static void derive_name(const char *action, char name[FSB_SYMBOL_SIZE]) {
+    static const char suffix[] = "_action";
+    size_t length = 0;
+    for (const char *c = action; *c && length + 2 + sizeof suffix <= FSB_SYMBOL_SIZE; c++) {
+        if (is_upper(*c) && c > action && (is_lower(c[-1]) || is_digit(c[-1])))
+            name[length++] = '_';
+        name[length++] = (char)(is_upper(*c)                   ? *c - 'A' + 'a'
+                                : is_lower(*c) || is_digit(*c) ? *c
+                                                               : '_');
+    }
+    memcpy(name + length, suffix, sizeof suffix);
+}
+
+// The symbol in "Action=symbol", or NULL if that is about another action.
+static const char *symbol_in(const char *entry, const char *action) {
+    const size_t length = strlen(action);
+    return strncmp(entry, action, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
+}
+
+static void name_hosts(fsb_symbol *symbol, const char *const *externs, fsb_reporter *reporter) {
+    const char *given = NULL;
+    for (; externs && *externs && !given; externs++)
+        given = symbol_in(*externs, symbol->used->name);
+    if (given)
+        snprintf(symbol->name, sizeof symbol->name, "%s", given);
+    else
+        derive_name(symbol->used->name, symbol->name);
+    fsb_check_symbol(reporter, given ? given : symbol->name);
+    symbol->is_hosts = symbol->needs_copy = true;
+}
+
+static void check_externs(const fsb_symbols *symbols, const char *const *externs,
+                          fsb_reporter *reporter) {
+    for (; externs && *externs; externs++) {
+        bool is_used = false;
+        for (uint32_t i = 0; i < symbols->count; i++)
+            is_used = is_used || (symbols->items[i].is_hosts &&
+                                  symbol_in(*externs, symbols->items[i].used->name));
+        if (!is_used)
+            FSB_ERROR(reporter, FSB_NOWHERE, "bad-value",
+                      "'%.80s' is not ACTION=SYMBOL for an action of the host's that the "
+                      "behaviour uses",
+                      *externs);
+    }
+}
+
+uint32_t fsb_symbol_of(const fsb_symbols *symbols, const fsmbot_action *used) {
+    uint32_t index = 0;
+    while (index < symbols->count && symbols->items[index].used != used)
+        index++;
+    return index;
+}
+
+static const fsmbot_action *added_action(const fsmbot_behaviour *behaviour,
+                                         const fsmbot_action *used) {
+    for (uint32_t i = 0; i < behaviour->actions.count; i++)
+        if (is_copy_of(used, behaviour->actions.items[i]))
+            return behaviour->actions.items[i];
+    return NULL;
+}
+
+void fsb_find_symbols(fsb_symbols *symbols, const fsmbot_behaviour *behaviour,
+                      const char *const *externs, fsb_reporter *reporter) {
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (fsb_symbol_of(symbols, node->action) < symbols->count)
+            continue;
+        fsb_symbol *symbol = fsb_got(reporter, FSB_PUSH(&reporter->env, *symbols));
+        if (!symbol)
+            return;
+        *symbol = (fsb_symbol){.used = node->action,
+                               .declared = added_action(behaviour, node->action),
+                               .index = FSB_NONE};
+        if (find_own(symbol))
+            continue;
+        if (symbol->declared) {
+            name_hosts(symbol, externs, reporter);
+            continue;
+        }
+        reporter->file = fsb_node_file(behaviour, node);
+        FSB_ERROR(reporter, node->place, "unknown-node",
+                  "'%.80s' is a stand-in, and only an action that is known can be compiled",
+                  node->action->name);
+        reporter->file = NULL;
+    }
+    check_externs(symbols, externs, reporter);
+}
+
+void fsb_put_declared(fsb_source *source, const fsb_symbol *symbol) {
+    if (symbol->index == FSB_NONE)
+        fsb_put_word(source, "&%s", symbol->name);
+    else
+        fsb_put_word(source, "&%s[%u].action", symbol->name, (unsigned)symbol->index);
+}

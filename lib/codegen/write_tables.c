@@ -1,0 +1,272 @@
+// A behaviour's arrays as constants.
+#include "codegen/symbols.h"
+
+#include <string.h>
+
+typedef struct tables {
+    fsb_source *source;
+    const fsmbot_behaviour *behaviour;
+    const fsb_symbols *symbols;
+} tables;
+
+typedef void item_writer(const tables *t, const void *item);
+
+static void put_index(const tables *t, const void *item) {
+    FSB_PUT(t->source, *(const uint32_t *)item);
+}
+
+static void put_character(const tables *t, const void *item) {
+    const unsigned char c = *(const unsigned char *)item;
+    const bool is_plain = c >= ' ' && c <= '~' && c != '\'' && c != '\\';
+    fsb_put_word(t->source, is_plain ? "'%c'" : "'\\%o'", c);
+}
+
+static void put_blob_word(const tables *t, const void *item) {
+    for (size_t i = 0; i < sizeof(double); i++)
+        FSB_PUT(t->source, ((const uint8_t *)item)[i]);
+}
+
+// The folders of the machine that compiles mean nothing on the target.
+static void put_file(const tables *t, const void *item) {
+    const char *path = *(char *const *)item, *slash = strrchr(path, '/');
+    fsb_put_text(t->source, slash ? slash + 1 : path);
+}
+
+static void put_name(const tables *t, const void *item) {
+    const fsb_name *name = item;
+    FSB_PUT(t->source, name->offset);
+    FSB_PUT(t->source, name->hash);
+}
+
+static void put_cell(const tables *t, const void *item) {
+    const fsb_cell *cell = item;
+    FSB_PUT(t->source, cell->type);
+    FSB_PUT(t->source, cell->in_heap);
+    FSB_PUT(t->source, cell->declared);
+    FSB_PUT(t->source, cell->is_spelled);
+    FSB_PUT(t->source, cell->writes);
+    fsb_open_braces(t->source);
+    if (cell->type == FSMBOT_NUMBER || cell->type == FSMBOT_UNSET) {
+        fsb_put_number(t->source, cell->type == FSMBOT_NUMBER ? cell->as.number : 0);
+    } else if (cell->type == FSB_INTEGER) {
+        fsb_write(t->source, ".integer = ");
+        FSB_PUT(t->source, cell->as.integer);
+    } else if (cell->type == FSMBOT_BOOL) {
+        fsb_write(t->source, ".flag = ");
+        FSB_PUT(t->source, cell->as.flag);
+    } else {
+        fsb_put_word(t->source, ".blob = {%u, %u}", (unsigned)cell->as.blob.offset,
+                     (unsigned)cell->as.blob.count);
+    }
+    fsb_close_braces(t->source);
+}
+
+static void put_op(const tables *t, const void *item) {
+    const fsb_op *op = item;
+    FSB_PUT(t->source, op->code);
+    FSB_PUT(t->source, op->saves);
+    FSB_PUT(t->source, op->result);
+    FSB_PUT(t->source, op->left);
+    FSB_PUT(t->source, op->right);
+}
+
+static void put_place(const tables *t, const void *item) {
+    const fsb_place *place = item;
+    FSB_PUT(t->source, place->line);
+    FSB_PUT(t->source, place->column);
+}
+
+static void put_scope(const tables *t, const void *item) {
+    const fsb_scope *scope = item;
+    FSB_PUT(t->source, scope->prefix);
+    FSB_PUT(t->source, scope->name);
+    FSB_PUT(t->source, scope->id);
+    FSB_PUT(t->source, scope->parent);
+    FSB_PUT(t->source, scope->shares);
+}
+
+static void put_enum(const tables *t, const void *item) {
+    const fsmbot_enum *each = item;
+    FSB_PUT(t->source, each->name);
+    FSB_PUT(t->source, each->value);
+}
+
+static void put_node(const tables *t, const void *item) {
+    const fsb_node *node = item;
+    const uint32_t symbol = fsb_symbol_of(t->symbols, node->action);
+    if (t->symbols->items[symbol].needs_copy)
+        fsb_put_word(t->source, "&" FSB_OWN "copy_%u", (unsigned)symbol);
+    else
+        fsb_put_declared(t->source, &t->symbols->items[symbol]);
+    FSB_PUT(t->source, node->state_offset);
+    FSB_PUT(t->source, node->first_port);
+    FSB_PUT(t->source, node->name);
+    FSB_PUT(t->source, node->parent);
+    FSB_PUT(t->source, node->detail);
+    FSB_PUT(t->source, node->child_count);
+    FSB_PUT(t->source, node->hooks);
+    fsb_open_braces(t->source);
+    put_place(t, &node->place);
+    fsb_close_braces(t->source);
+    FSB_PUT(t->source, node->file);
+    FSB_PUT(t->source, node->in_tree);
+    FSB_PUT(t->source, node->is_plain);
+}
+
+static void put_machine(const tables *t, const void *item) {
+    const fsb_machine *machine = item;
+    FSB_PUT(t->source, machine->first_state);
+    FSB_PUT(t->source, machine->state_count);
+    FSB_PUT(t->source, machine->entry);
+    FSB_PUT(t->source, machine->on_init);
+    FSB_PUT(t->source, machine->first_op);
+    FSB_PUT(t->source, machine->file);
+    FSB_PUT(t->source, machine->exit_first);
+}
+
+static void put_state(const tables *t, const void *item) {
+    const fsb_state *state = item;
+    FSB_PUT(t->source, state->node);
+    FSB_PUT(t->source, state->first_route);
+    FSB_PUT(t->source, state->route_count);
+    FSB_PUT(t->source, state->entry_time);
+    FSB_PUT(t->source, state->timeout);
+    FSB_PUT(t->source, state->on_init);
+    FSB_PUT(t->source, state->on_entry);
+    FSB_PUT(t->source, state->on_exit);
+    FSB_PUT(t->source, state->is_inert);
+    FSB_PUT(t->source, state->outcome);
+}
+
+static void put_route(const tables *t, const void *item) {
+    const fsb_route *route = item;
+    FSB_PUT(t->source, route->signal);
+    FSB_PUT(t->source, route->target);
+    FSB_PUT(t->source, route->program);
+}
+
+static void put_transition(const tables *t, const void *item) {
+    const fsb_transition *transition = item;
+    FSB_PUT(t->source, transition->from);
+    FSB_PUT(t->source, transition->to);
+    FSB_PUT(t->source, transition->pattern);
+}
+
+static void put_hooks(const tables *t, const void *item) {
+    const fsb_hooks *hooks = item;
+    fsb_open_braces(t->source);
+    for (size_t i = 0; i < FSB_COUNT(hooks->programs); i++)
+        FSB_PUT(t->source, hooks->programs[i]);
+    fsb_close_braces(t->source);
+}
+
+// Writes nothing for an empty array, which C cannot define.
+static void write_table(const tables *t, const char *type, const char *name, const void *items,
+                        uint32_t count, size_t item_size, item_writer *put, bool is_struct) {
+    if (count == 0)
+        return;
+    fsb_open_constant(t->source, type, name);
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_struct || i == 0)
+            fsb_break_line(t->source, NULL);
+        if (is_struct)
+            fsb_open_braces(t->source);
+        put(t, (const char *)items + i * item_size);
+        if (is_struct)
+            fsb_close_braces(t->source);
+    }
+    fsb_close_constant(t->source);
+}
+
+#define TABLE(t, type, owner, array, put, is_struct)                                               \
+    write_table(t, type, #array "[]", (const void *)(owner)->array.items, (owner)->array.count,    \
+                sizeof *(owner)->array.items, put, is_struct)
+#define STRUCTS(t, type, owner, array, put) TABLE(t, type, owner, array, put, true)
+#define INDICES(t, owner, array) TABLE(t, "uint32_t", owner, array, put_index, false)
+
+static void write_arrays(const tables *t) {
+    const fsmbot_behaviour *behaviour = t->behaviour;
+    const fsb_image *image = &behaviour->image;
+    const fsb_names *names = &image->names;
+    TABLE(t, "char", names, text, put_character, false);
+    STRUCTS(t, "fsb_name", names, entries, put_name);
+    write_table(t, "uint32_t", "buckets[]", names->buckets, names->bucket_count,
+                sizeof *names->buckets, put_index, false);
+    INDICES(t, image, name_slots);
+    INDICES(t, image, slot_names);
+    STRUCTS(t, "fsb_cell", image, cells, put_cell);
+    TABLE(t, "_Alignas(double) uint8_t", image, constants, put_blob_word, false);
+    STRUCTS(t, "fsb_op", image, ops, put_op);
+    STRUCTS(t, "fsb_place", image, op_places, put_place);
+    INDICES(t, image, temporaries);
+    STRUCTS(t, "fsb_scope", image, scopes, put_scope);
+    STRUCTS(t, "fsmbot_enum", image, enums, put_enum);
+    STRUCTS(t, "fsb_node", behaviour, nodes, put_node);
+    INDICES(t, behaviour, port_slots);
+    STRUCTS(t, "fsb_machine", behaviour, machines, put_machine);
+    STRUCTS(t, "fsb_state", behaviour, states, put_state);
+    STRUCTS(t, "fsb_route", behaviour, routes, put_route);
+    STRUCTS(t, "fsb_transition", behaviour, transitions, put_transition);
+    INDICES(t, behaviour, links);
+    STRUCTS(t, "fsb_hooks", behaviour, hooks, put_hooks);
+    INDICES(t, behaviour, watchers);
+    TABLE(t, "char *const", behaviour, files, put_file, false);
+}
+
+// The cast drops `const`. Only a builder writes through these pointers.
+static void put_array(fsb_source *source, const char *name, uint32_t count) {
+    fsb_break_line(source, NULL);
+    if (count > 0)
+        fsb_put_word(source, "{(void *)" FSB_OWN "%s, %u, 0}", name, (unsigned)count);
+    else
+        fsb_put_word(source, "{NULL, 0, 0}");
+}
+
+#define ARRAY(source, owner, array) put_array(source, #array, (owner)->array.count)
+
+static void put_image(fsb_source *source, const fsb_image *image, uint32_t type_count) {
+    fsb_open_braces(source);
+    fsb_open_braces(source);
+    ARRAY(source, &image->names, text);
+    ARRAY(source, &image->names, entries);
+    fsb_put_word(source, "%s", image->names.buckets ? "(void *)" FSB_OWN "buckets" : "NULL");
+    FSB_PUT(source, image->names.bucket_count);
+    fsb_close_braces(source);
+    ARRAY(source, image, name_slots);
+    ARRAY(source, image, slot_names);
+    ARRAY(source, image, cells);
+    ARRAY(source, image, constants);
+    ARRAY(source, image, ops);
+    ARRAY(source, image, op_places);
+    ARRAY(source, image, temporaries);
+    FSB_MEMBER(source, image, most_saves);
+    ARRAY(source, image, scopes);
+    put_array(source, "types", type_count);
+    ARRAY(source, image, enums);
+    FSB_MEMBER(source, image, has_tree);
+    fsb_close_braces(source);
+}
+
+void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
+                      const fsb_symbols *symbols, uint32_t type_count) {
+    write_arrays(&(tables){source, behaviour, symbols});
+    fsb_open_constant(source, "fsmbot_behaviour", "behaviour");
+    put_image(source, &behaviour->image, type_count);
+    ARRAY(source, behaviour, nodes);
+    ARRAY(source, behaviour, port_slots);
+    ARRAY(source, behaviour, machines);
+    ARRAY(source, behaviour, states);
+    ARRAY(source, behaviour, routes);
+    ARRAY(source, behaviour, transitions);
+    put_array(source, "actions", 0);
+    ARRAY(source, behaviour, links);
+    ARRAY(source, behaviour, hooks);
+    ARRAY(source, behaviour, watchers);
+    ARRAY(source, behaviour, files);
+    put_array(source, "blocks", 0);
+    FSB_MEMBER(source, behaviour, fingerprint);
+    FSB_MEMBER(source, behaviour, state_bytes);
+    FSB_MEMBER(source, behaviour, has_mailbox);
+    FSB_MEMBER_AS(source, "env", "{0}");
+    fsb_close_constant(source);
+}

@@ -1,0 +1,187 @@
+#include "engine/tick.h"
+
+#include "script/script.h"
+
+static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
+    return &context->nodes[context->links[link]];
+}
+
+static uint32_t hook_of(const fsmbot_context *context, const fsb_node *node, int hook) {
+    return node->hooks ? context->behaviour->hooks.items[node->hooks - 1].programs[hook]
+                       : FSB_EMPTY_PROGRAM;
+}
+
+static void run_hook(fsmbot_context *context, const fsb_node *node, int hook) {
+    if (hook_of(context, node, hook) != FSB_EMPTY_PROGRAM)
+        fsb_run_script(context, node, hook_of(context, node, hook));
+}
+
+static bool hook_gives(fsmbot_context *context, const fsb_node *node, int hook, bool value) {
+    return hook_of(context, node, hook) != FSB_EMPTY_PROGRAM &&
+           fsb_test_script(context, node, hook_of(context, node, hook)) == value;
+}
+
+void fsb_halt_link(fsmbot_context *context, uint32_t link) {
+    const fsb_node *caller = context->node, *node = node_at(context, link);
+    fsb_node_halt(context, node);
+    fsb_reset_children(context, node);
+    fsb_set_status(context, link, FSMBOT_IDLE);
+    run_hook(context, node, FSB_ON_HALTED);
+    context->node = caller;
+}
+
+static int32_t status_for(const fsmbot_action *action, int32_t signal) {
+    if (action->signals == fsb_statuses || action->flags & FSB_ACTION_TIDY)
+        return signal;
+    return action->signals[signal].flags & FSMBOT_SIGNAL_FAILURE ? FSMBOT_FAILURE : FSMBOT_SUCCESS;
+}
+
+static void note_running_leaf(fsmbot_context *context, uint32_t link) {
+    const fsb_node *node = node_at(context, link);
+    if (node->child_count > 0 || fsb_is_machine(context->nodes))
+        return;
+    // A tree inside a machine that is itself a leaf is noted first, and that machine last.
+    context->leaf = context->links[link];
+    context->has_entered = fsb_status_at(context, link) != FSMBOT_RUNNING;
+}
+
+int32_t fsb_settle(fsmbot_context *context, uint32_t link, int32_t result) {
+    const fsb_node *node = node_at(context, link);
+    const fsmbot_action *action = node->action;
+    if (result != FSMBOT_RUNNING && (size_t)result >= action->signal_count &&
+        !(action->flags & FSB_ACTION_TIDY)) {
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, node, "bad-signal",
+                 "its step returned %d, which is none of its signals", (int)result);
+        result = FSMBOT_RUNNING;
+    }
+    if (result == FSMBOT_RUNNING) {
+        note_running_leaf(context, link);
+        fsb_set_status(context, link, FSMBOT_RUNNING);
+        return FSMBOT_RUNNING;
+    }
+    FSB_TELL(context->observer, FSB_NODE_ENDS, .whole = result, .numbers = {context->links[link]});
+    fsb_node_release(context, node);
+    if (!(action->flags & FSB_ACTION_TIDY))
+        fsb_reset_children(context, node);
+    const int32_t status = status_for(action, result);
+    if (status != FSB_SKIPPED_UNCHANGED)
+        fsb_set_status(context, link,
+                       status == FSB_SKIPPED_RUNNING ? FSMBOT_RUNNING
+                       : status == FSMBOT_SKIPPED    ? FSMBOT_IDLE
+                                                     : status);
+    return fsb_has_ended(status) ? status : FSMBOT_SKIPPED;
+}
+
+// What the node's pre-conditions give in place of its step, or FSMBOT_RUNNING.
+static int32_t test_guards(fsmbot_context *context, uint32_t link) {
+    const fsb_node *node = node_at(context, link);
+    const bool is_running = fsb_status_at(context, link) == FSMBOT_RUNNING;
+    int32_t status = FSMBOT_SKIPPED;
+    if (!is_running && hook_gives(context, node, FSB_FAILURE_IF, true))
+        status = FSMBOT_FAILURE;
+    else if (!is_running && hook_gives(context, node, FSB_SUCCESS_IF, true))
+        status = FSMBOT_SUCCESS;
+    else if ((is_running || !hook_gives(context, node, FSB_SKIP_IF, true)) &&
+             !hook_gives(context, node, FSB_WHILE, false))
+        return FSMBOT_RUNNING;
+    if (is_running)
+        fsb_halt_link(context, link);
+    fsb_set_status(context, link, status == FSMBOT_SKIPPED ? FSMBOT_IDLE : status);
+    return status;
+}
+
+static int32_t run_body(fsmbot_context *context, uint32_t link) {
+    const fsb_node *node = node_at(context, link);
+    if (fsb_status_at(context, link) != FSMBOT_RUNNING)
+        fsb_node_enter(context, node);
+    if (context->status != FSMBOT_OK || !fsb_node_is_live(context, node))
+        return fsb_settle(context, link, FSMBOT_RUNNING);
+    context->node = node;
+    context->is_fresh = fsb_status_at(context, link) == FSMBOT_IDLE;
+    return fsb_settle(context, link, node->action->step(context, fsb_node_state(context, node)));
+}
+
+int32_t fsb_tick_in_full(fsmbot_context *context, uint32_t link) {
+    const fsb_node *node = node_at(context, link);
+    int32_t status =
+        node->hooks && context->status == FSMBOT_OK ? test_guards(context, link) : FSMBOT_RUNNING;
+    if (context->status != FSMBOT_OK)
+        return FSMBOT_RUNNING;
+    if (status == FSMBOT_RUNNING)
+        status = run_body(context, link);
+    if (node->hooks && fsb_has_ended(status)) {
+        run_hook(context, node, status == FSMBOT_SUCCESS ? FSB_ON_SUCCESS : FSB_ON_FAILURE);
+        run_hook(context, node, FSB_POST);
+    }
+    return status;
+}
+
+int32_t fsb_tick_only_child(fsmbot_context *context) {
+    const fsb_node *node = context->node;
+    const int32_t status = fsb_tick_child(context, node, 0);
+    if (fsb_has_ended(status))
+        fsb_set_status(context, node->detail, FSMBOT_IDLE);
+    return status;
+}
+
+void fsb_spend_work(fsmbot_context *context, uint32_t child) {
+    // With no loop a node is counted once for each node above it, so no such tree gets here.
+    const uint32_t limit = 65536 + 256 * context->behaviour->nodes.count;
+    const fsb_node *first = node_at(context, context->node->detail + child), *last = first;
+    while (last->child_count > 0)
+        last = node_at(context, last->detail + last->child_count - 1);
+    context->work += (uint32_t)(last - first) + 1;
+    if (context->work > limit)
+        fsb_fail(context, FSMBOT_E_LIMIT, context->node, "work-limit",
+                 "it keeps ticking its children within one step, past the limit of %lu ticks",
+                 (unsigned long)limit);
+}
+
+static void init_children(fsmbot_context *context, const fsb_node *parent) {
+    for (uint32_t child = 0; child < parent->child_count && context->status == FSMBOT_OK; child++) {
+        const fsb_node *node = node_at(context, parent->detail + child);
+        fsb_node_call(context, node, node->action->init);
+        // A tree inside a tree has just done so itself.
+        if (!(node->action->flags & FSB_ACTION_TREE))
+            init_children(context, node);
+    }
+}
+
+static void init_tree(fsmbot_context *context, void *state) {
+    (void)state;
+    init_children(context, context->node);
+}
+
+static int32_t step_tree(fsmbot_context *context, void *state) {
+    (void)state;
+    const fsb_node *node = context->node;
+    const bool is_root = node->parent == FSB_NONE;
+    const uint32_t earlier_leaf = context->leaf;
+    if (is_root)
+        context->leaf = 0;
+    const int32_t status = fsb_tick_only_child(context);
+    if (is_root) {
+        context->has_entered = context->has_entered || context->leaf != earlier_leaf;
+        if (status != FSMBOT_RUNNING)
+            context->signal =
+                fsb_names_find(&context->store.image->names, fsb_statuses[status].name);
+    } else if (status == FSMBOT_SKIPPED) {
+        fsb_reset_children(context, node);
+    }
+    return context->status == FSMBOT_OK ? status : FSMBOT_RUNNING;
+}
+
+static void halt_tree(fsmbot_context *context, void *state) {
+    (void)state;
+    fsb_reset_children(context, context->node);
+}
+
+const fsmbot_action fsb_tree_action = {.size = sizeof(fsmbot_action),
+                                       .name = "BehaviorTree",
+                                       .signals = fsb_statuses,
+                                       .signal_count = FSB_COUNT(fsb_statuses),
+                                       .step = step_tree,
+                                       .init = init_tree,
+                                       .halt = halt_tree,
+                                       .kind = FSMBOT_KIND_DECORATOR,
+                                       .flags = FSB_ACTION_TREE};

@@ -1,0 +1,98 @@
+// The tree's handle.
+#include "engine/tree.h"
+
+fsmbot_status fsmbot_tree_new(const fsmbot_behaviour *behaviour, const fsmbot_tree_config *config,
+                              const fsmbot_env *env, fsmbot_tree **out, fsmbot_diagnostic *error) {
+    fsmbot_tree_config own;
+    fsmbot_env own_env;
+    if (out)
+        *out = NULL;
+    if (!out || !behaviour || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (fsb_is_machine(behaviour->nodes.items))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
+                          "the behaviour is a state machine; use fsmbot_fsm_new()");
+    fsmbot_tree *tree = fsb_allocate(&own_env, 1, sizeof *tree);
+    const fsmbot_status status = tree ? fsb_context_init(&tree->context, behaviour, own.heap_bytes,
+                                                         own.spare_names, &own_env)
+                                      : FSMBOT_E_MEMORY;
+    if (status != FSMBOT_OK) {
+        fsmbot_tree_free(tree);
+        return fsb_refuse(error, status, "the blackboard does not fit: %s",
+                          fsmbot_status_text(status));
+    }
+    tree->status = FSMBOT_IDLE;
+    tree->context.wake_ms = INT64_MAX;
+    tree->context.seed = own.seed;
+    atomic_init(&tree->is_interrupted, false);
+    *out = tree;
+    return FSMBOT_OK;
+}
+
+static fsmbot_status advance(fsmbot_tree *tree, int64_t now_ms, bool halts) {
+    fsmbot_context *context = &tree->context;
+    tree->status = FSMBOT_IDLE;
+    context->wake_ms = INT64_MAX;
+    if (!fsb_context_open(context, now_ms))
+        return fsb_context_refuse(context);
+    context->outcome = FSMBOT_RUNNING;
+    if (halts)
+        fsb_node_halt(context, context->nodes);
+    else
+        fsb_context_step(context);
+    if (!halts && context->status == FSMBOT_OK)
+        tree->status = context->outcome;
+    return fsb_context_close(context, FSMBOT_OK);
+}
+
+fsmbot_status fsmbot_tree_tick(fsmbot_tree *tree, int64_t now_ms) {
+    if (!tree)
+        return FSMBOT_E_ARGUMENT;
+    return advance(tree, now_ms,
+                   atomic_load(&tree->is_interrupted) &&
+                       atomic_exchange(&tree->is_interrupted, false));
+}
+
+fsmbot_status fsmbot_tree_halt(fsmbot_tree *tree) {
+    return tree ? advance(tree, tree->context.now_ms, true) : FSMBOT_E_ARGUMENT;
+}
+
+void fsmbot_tree_interrupt(fsmbot_tree *tree) {
+    if (tree)
+        atomic_store(&tree->is_interrupted, true);
+}
+
+int32_t fsmbot_tree_outcome(const fsmbot_tree *tree) {
+    return tree ? tree->status : FSMBOT_IDLE;
+}
+
+int32_t fsmbot_tree_node_outcome(const fsmbot_tree *tree, size_t node) {
+    if (!tree || node == 0)
+        return fsmbot_tree_outcome(tree);
+    const fsmbot_context *context = &tree->context;
+    if (node >= context->behaviour->nodes.count || !context->nodes[node].in_tree)
+        return FSMBOT_IDLE;
+    return fsb_status_at(context, fsb_link_to(context, (uint32_t)node));
+}
+
+int64_t fsmbot_tree_wake_time(const fsmbot_tree *tree) {
+    return tree ? tree->context.wake_ms : INT64_MAX;
+}
+
+fsmbot_store *fsmbot_tree_store(fsmbot_tree *tree) {
+    return tree ? &tree->context.store : NULL;
+}
+
+const fsmbot_diagnostic *fsmbot_tree_error(const fsmbot_tree *tree) {
+    return tree && tree->context.status != FSMBOT_OK ? &tree->context.error : NULL;
+}
+
+void fsmbot_tree_free(fsmbot_tree *tree) {
+    if (!tree || !fsb_context_is_idle(&tree->context))
+        return;
+    const fsmbot_env env = tree->context.env;
+    tree->context.is_busy = true;
+    fsb_context_halt(&tree->context);
+    fsb_context_release(&tree->context);
+    fsb_release(&env, tree);
+}

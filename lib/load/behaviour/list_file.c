@@ -1,0 +1,319 @@
+// The behaviours and conditions of a priority list, read into the builder as nodes of a tree.
+#include "load/behaviour/list_reader.h"
+
+#include "actions/priority/dispatch.h"
+#include "builder/tree_builder.h"
+#include "engine/machine.h"
+
+// What a mapping that does not say is taken for, so that the message about it fits.
+typedef enum role { BEHAVIOUR, CONDITION } role;
+
+static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected);
+
+static void begin(fsb_list_reader *r, fsb_clause at, const fsmbot_action *action,
+                  const char *name) {
+    fsb_go_to(r, at);
+    fsb_begin_node(r->builder, action, name);
+}
+
+static void end(fsb_list_reader *r, fsb_clause at) {
+    fsb_go_to(r, at);
+    fsmbot_builder_end(r->builder);
+}
+
+// So that a node whose child could not be made is not also blamed for having none.
+static void add_placeholder(fsb_list_reader *r) {
+    fsb_begin_node(r->builder, &fsb_unknown_action, "");
+    fsmbot_builder_end(r->builder);
+}
+
+// For a key that has no default.
+static fsb_clause value_of(fsb_list_reader *r, fsb_clause mapping, const char *key) {
+    return fsb_clause_given(r, mapping, fsb_lookup(mapping.node, key), key, false);
+}
+
+// Empty unless the key has a single value.
+static const char *text_of(fsb_list_reader *r, fsb_clause mapping, const char *key) {
+    const fsb_clause value = value_of(r, mapping, key);
+    return value.node && fsb_is_kind(fsb_go_to(r, value), value.node, FSB_SCALAR, key)
+               ? value.node->text
+               : "";
+}
+
+// A child that is null is left out, which is how a setting leaves a slot empty.
+static void read_children(fsb_list_reader *r, fsb_clause parent, const char *one_key,
+                          const char *list_key, role expected) {
+    const fsb_clause one = fsb_clause_value(r, parent, one_key),
+                     list = fsb_clause_value(r, parent, list_key);
+    if (one.node)
+        read_entry(r, one, expected);
+    if (list.node && !fsb_is_kind(fsb_go_to(r, list), list.node, FSB_LIST, list_key)) {
+        if (fsb_has_open_node(r->builder, true))
+            r->builder->nodes.items[r->builder->open].is_unread = true;
+        return;
+    }
+    if (list.node)
+        fsb_refuse_blanks(r, list);
+    for (uint32_t i = 0; list.node && i < list.node->count && !r->builder->is_overgrown; i++) {
+        const fsb_clause child = fsb_clause_part(r, list, fsb_item(list.node, i));
+        if (child.node)
+            read_entry(r, child, expected);
+    }
+}
+
+static const fsmbot_action *class_named(fsb_list_reader *r, fsb_clause node, const char *key) {
+    // Nav2 has the name Wait, for a wait of one second.
+    const char *given = text_of(r, node, key), *name = strcmp(given, "Wait") == 0 ? "Idle" : given;
+    if (strcmp(name, fsb_tree_action.name) == 0)
+        return &fsb_tree_action;
+    if (!*name) {
+        FSB_CLAUSE_ERROR(r, node, "missing-key", "this needs a '%s'", key);
+        return &fsb_unknown_action;
+    }
+    if (r->loader->options.stub_unknown && !fsb_lookup_node(r->builder, name))
+        return fsb_stand_in(r->builder, name,
+                            fsb_lookup(node.node, "behaviors") ||
+                                fsb_lookup(node.node, "behavior"));
+    return fsb_find_node(r->builder, name);
+}
+
+// "battery below 0.2", for diagrams and messages.
+static const char *describe_comparison(fsb_list_reader *r, fsb_clause condition,
+                                       const fsmbot_action *action, char name[FSB_KEY_SIZE]) {
+    size_t length = 0;
+    for (size_t port = FSB_SUBJECT; port <= FSB_EQUALS && length < FSB_KEY_SIZE; port++) {
+        const char *key = action->ports[port].name;
+        const fsb_clause value = fsb_clause_value(r, condition, key);
+        if (value.node && port == FSB_SUBJECT)
+            length += (size_t)snprintf(name, FSB_KEY_SIZE, "%.64s", value.node->text);
+        else if (value.node)
+            length += (size_t)snprintf(name + length, FSB_KEY_SIZE - length, " %s %.40s", key,
+                                       value.node->text);
+    }
+    return length > 0 ? name : "";
+}
+
+static FSB_OUT_OF_LINE void begin_condition(fsb_list_reader *r, fsb_clause condition,
+                                            const char *id) {
+    char name[FSB_KEY_SIZE];
+    const fsmbot_action *action = class_named(r, condition, "conditionType");
+    const bool is_comparison = action == &fsb_comparisons[FSB_SIGNAL].action ||
+                               action == &fsb_comparisons[FSB_VARIABLE].action;
+    begin(r, condition, action,
+          !*id && is_comparison ? describe_comparison(r, condition, action, name) : id);
+}
+
+static void read_condition(fsb_list_reader *r, fsb_clause condition) {
+    static const char *const keys[] = {"conditionID", "conditionType", "holdTime_ms",
+                                       "condition",   "conditions",    NULL};
+    const char *id = text_of(r, condition, "conditionID");
+    const fsb_clause hold_time = value_of(r, condition, "holdTime_ms");
+    const fsb_yaml *type = fsb_lookup(condition.node, "conditionType");
+    // With no type it gives another condition a name, or a hold time.
+    const bool is_bare =
+        type ? strcmp(type->text, "Held") == 0 : fsb_lookup(condition.node, "condition") != NULL;
+    if (hold_time.node) {
+        begin(r, condition, &fsb_conditions[FSB_HELD].action, id);
+        fsb_read_port(r, "holdTime_ms", condition, fsb_lookup(condition.node, "holdTime_ms"));
+    }
+    const bool has_own_node = !is_bare || !hold_time.node;
+    if (!type && is_bare && has_own_node)
+        begin(r, condition, &fsb_conditions[FSB_AND].action, id);
+    else if (has_own_node)
+        begin_condition(r, condition, hold_time.node ? "" : id);
+    fsb_read_ports(r, condition, keys);
+    read_children(r, condition, "condition", "conditions", CONDITION);
+    if (has_own_node)
+        end(r, condition);
+    if (hold_time.node)
+        end(r, condition);
+}
+
+// Outermost first, as in fsb_wrappers.
+#define WRAPPER_KEYS                                                                               \
+    "weight", "cooldown_ms", "wantsToBeActivatedCondition", "cancelCondition", "runningVariable"
+#define BEHAVIOUR_KEYS                                                                             \
+    WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "settingRanges", "$schema"
+
+// Returns how many nodes it has opened. A port of the class wins over a wrapper's key.
+static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
+                              const fsmbot_action *action) {
+    static const char *const keys[] = {WRAPPER_KEYS};
+    uint32_t opened = 0;
+    for (size_t i = 0; i < FSB_COUNT(keys); i++) {
+        const fsmbot_action *wrapper = &fsb_wrappers[i].action;
+        if (fsb_port_for_key(action, keys[i]))
+            continue;
+        const fsb_clause value =
+            (wrapper->port_count > 0 ? value_of : fsb_clause_value)(r, behaviour, keys[i]);
+        if (!value.node)
+            continue;
+        begin(r, behaviour, wrapper, "");
+        opened++;
+        if (wrapper->port_count > 0)
+            fsb_read_port(r, wrapper->ports[0].name, behaviour,
+                          fsb_lookup(behaviour.node, keys[i]));
+        else
+            read_entry(r, value, CONDITION);
+    }
+    return opened;
+}
+
+static void read_engine(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_action *action) {
+    static const char *const machine_keys[] = {BEHAVIOUR_KEYS, "file", "states", NULL};
+    static const char *const tree_keys[] = {BEHAVIOUR_KEYS, "file", "tree", NULL};
+    const bool is_machine = action == &fsb_machine_action;
+    fsb_read_ports(r, behaviour, is_machine ? machine_keys : tree_keys);
+    const char *id = text_of(r, behaviour, "tree");
+    const fsb_clause states = fsb_clause_value(r, behaviour, "states");
+    fsb_go_to(r, behaviour);
+    const char *file = text_of(r, behaviour, "file");
+    if (!fsb_has_open_node(r->builder, true))
+        return;
+    if (!is_machine || !states.node) {
+        fsb_read_nested_file(r->loader, r->builder, file, *id ? id : NULL);
+        return;
+    }
+    if (*file)
+        FSB_CLAUSE_ERROR(r, states, "bad-value", "give 'file' or 'states', not both");
+    fsb_go_to(r, states);
+    fsb_read_states(r->loader, r->builder, states.node);
+}
+
+static void read_class(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_action *action) {
+    const fsb_node_type *type =
+        action->flags & FSB_ACTION_CATALOGUED ? (const fsb_node_type *)action : NULL;
+    const char *condition_key = type && type->condition_key ? type->condition_key : "condition";
+    const char *const keys[] = {BEHAVIOUR_KEYS, "behavior", "behaviors", condition_key, NULL};
+    const fsb_clause condition = fsb_clause_value(r, behaviour, condition_key);
+    fsb_read_ports(r, behaviour, keys);
+    if (condition.node)
+        read_entry(r, condition, CONDITION);
+    read_children(r, behaviour, "behavior", "behaviors", BEHAVIOUR);
+}
+
+static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
+    static const char *const wrapper_keys[] = {WRAPPER_KEYS};
+    // With no class it is a use of another behaviour, under its own name, conditions or settings.
+    const bool is_use =
+        fsb_lookup(behaviour.node, "behavior") && !fsb_lookup(behaviour.node, "behaviorClass");
+    fsb_settings settings;
+    fsb_open_settings(r, &behaviour, is_use, &settings);
+    fsb_check_ranges(r, behaviour);
+    const fsmbot_action *action = is_use ? &fsb_dispatchers[FSB_PASS_THROUGH].action
+                                         : class_named(r, behaviour, "behaviorClass");
+    uint32_t opened = open_wrappers(r, behaviour, action) + 1;
+    const char *id = text_of(r, behaviour, "behaviorID");
+    // Without an ID, one animation is known by its name.
+    const fsb_clause animation =
+        *id ? (fsb_clause){0} : fsb_clause_value(r, behaviour, "animations");
+    begin(r, behaviour, action, animation.node ? animation.node->text : id);
+    for (size_t i = 0; i < FSB_COUNT(wrapper_keys); i++)
+        if (fsb_port_for_key(action, wrapper_keys[i]))
+            fsb_read_port(r, wrapper_keys[i], behaviour,
+                          fsb_lookup(behaviour.node, wrapper_keys[i]));
+    if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE))
+        read_engine(r, behaviour, action);
+    else
+        read_class(r, behaviour, action);
+    for (; opened > 0; opened--)
+        end(r, behaviour);
+    if (is_use && r->builder->reporter.status == FSMBOT_OK)
+        fsb_check_settings(r, &settings);
+}
+
+static void read_definition(fsb_list_reader *r, fsb_clause use, fsb_clause found, role expected) {
+    const fsb_trail here = {use.trail, found.node}, *again = use.trail;
+    while (again && again->definition != found.node)
+        again = again->outer;
+    if (again)
+        FSB_CLAUSE_ERROR(r, use, "recursion", "'%.100s' uses itself", use.node->text);
+    else if (found.node && !fsb_spend_again(fsb_go_to(r, use), r->builder->place,
+                                            FSB_VALUES_A_NODE + found.node->weight))
+        r->builder->is_overgrown = true;
+    if (again || !found.node)
+        add_placeholder(r);
+    else
+        read_entry(r, (fsb_clause){found.node, found.source, use.settings, &here}, expected);
+}
+
+// A machine or a tree takes the name of its file, without folder or extension.
+static FSB_OUT_OF_LINE void begin_file(fsb_list_reader *r, fsb_clause file,
+                                       const fsmbot_action *action) {
+    char name[FSB_KEY_SIZE];
+    const char *start = fsb_base_name(file.node->text);
+    snprintf(name, sizeof name, "%.*s", (int)(strrchr(start, '.') - start), start);
+    begin(r, file, action, name);
+}
+
+static void read_file(fsb_list_reader *r, fsb_clause file) {
+    const bool is_document = fsb_is_document_path(file.node->text);
+    fsb_list_source *source = is_document ? fsb_open_named_source(r, file) : NULL;
+    if (is_document && !source) {
+        add_placeholder(r);
+    } else if (source && fsb_is_list(source->root)) {
+        read_definition(r, file, fsb_main_behaviour(r, source, NULL), BEHAVIOUR);
+    } else {
+        begin_file(r, file, source ? &fsb_machine_action : &fsb_tree_action);
+        if (fsb_has_open_node(r->builder, true))
+            fsb_read_nested_file(r->loader, r->builder, file.node->text, NULL);
+        end(r, file);
+    }
+}
+
+static bool is_condition(const fsb_yaml *node, role expected) {
+    if (expected == CONDITION)
+        return !fsb_lookup(node, "behaviorClass") && !fsb_lookup(node, "behavior");
+    return fsb_lookup(node, "conditionType") || fsb_lookup(node, "conditionID") ||
+           fsb_lookup(node, "holdTime_ms");
+}
+
+static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
+    const fsb_yaml *node = entry.node;
+    if (r->builder->is_overgrown || r->builder->ignored > 0 || fsb_is_out_of_memory(r->builder))
+        return;
+    if (++r->depth > 2 * FSB_DEEPEST_NODE) {
+        FSB_CLAUSE_ERROR(r, entry, "limit", "behaviours are nested too deep");
+        r->builder->is_overgrown = true;
+    } else if (node->kind == FSB_LIST || (node->kind == FSB_SCALAR && !node->text[0])) {
+        FSB_CLAUSE_ERROR(r, entry, "bad-value",
+                         "a behaviour or a condition must be an ID, a file or a mapping");
+        add_placeholder(r);
+    } else if (node->kind == FSB_MAPPING) {
+        fsb_refuse_blanks(r, entry);
+        (is_condition(node, expected) ? read_condition : read_behaviour)(r, entry);
+    } else if (fsb_is_document_path(node->text) || fsb_has_extension(node->text, ".xml")) {
+        read_file(r, entry);
+    } else {
+        read_definition(r, entry, fsb_find_definition(r, entry), expected);
+    }
+    r->depth--;
+}
+
+static void read_source(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *root,
+                        const char *id) {
+    fsb_list_reader r = {.loader = loader, .builder = builder};
+    const uint16_t file = builder->file;
+    fsb_list_source *source = fsb_open_source(&r, root);
+    const fsb_clause top = source ? fsb_main_behaviour(&r, source, id) : (fsb_clause){0};
+    read_definition(&r, top, top, BEHAVIOUR);
+    if (source && root && !id && builder->reporter.status == FSMBOT_OK)
+        fsb_warn_of_unused(&r, source);
+    fsb_close_sources(&r);
+    fsb_return_to_file(builder, file);
+}
+
+void fsb_read_list_file(fsb_loader *loader, fsmbot_builder *builder, const char *id) {
+    read_source(loader, builder, NULL, id);
+}
+
+fsmbot_behaviour *fsb_read_list(fsb_loader *loader, const fsb_yaml *root) {
+    fsmbot_builder *builder = fsb_loader_open_builder(loader);
+    if (!builder)
+        return NULL;
+    builder->place = root->place;
+    fsb_begin_node(builder, &fsb_tree_action, FSB_LIST_NODE);
+    read_source(loader, builder, root, loader->options.tree);
+    fsmbot_builder_end(builder);
+    return fsb_loader_finish(loader, builder);
+}

@@ -1,0 +1,150 @@
+// The `settings` of a priority list, which `$name` reads. The outermost of one name wins, so a file
+// has the last word over the files that it uses.
+#include "load/behaviour/list_reader.h"
+
+#include "builder/builder.h"
+
+#include <string.h>
+
+static uint32_t index_of(const fsb_settings *frame, const char *name) {
+    for (uint32_t i = 0; i < frame->mapping->count; i++)
+        if (strcmp(fsb_key(frame->mapping, i)->text, name) == 0)
+            return i;
+    return FSB_NONE;
+}
+
+// Also notes in each frame that its setting of this name is a known one. `fallback` becomes the
+// innermost value.
+static fsb_clause look_up(fsb_settings *frame, const char *name, const fsb_yaml **fallback) {
+    fsb_clause found = {0};
+    for (; frame; frame = frame->outer) {
+        const uint32_t index = index_of(frame, name);
+        if (index == FSB_NONE)
+            continue;
+        frame->known |= (uint64_t)1 << index;
+        if (!found.node && fallback)
+            *fallback = fsb_value(frame->mapping, index);
+        found = (fsb_clause){fsb_value(frame->mapping, index), frame->source,
+                             frame->is_given ? frame->outer : frame, frame->trail};
+    }
+    return found;
+}
+
+static void offer_keys(fsb_speller *speller, const fsb_yaml *mapping) {
+    for (uint32_t i = 0; mapping && i < mapping->count; i++)
+        fsb_speller_offer(speller, fsb_key(mapping, i)->text);
+}
+
+static bool is_reference(const fsb_yaml *node) {
+    return node && node->text[0] == '$' && node->text[1] != '$';
+}
+
+// The setting `name`, as it is where `user` stands.
+static fsb_clause find_setting(fsb_list_reader *r, fsb_clause user, const char *name,
+                               const fsb_yaml **fallback) {
+    const fsb_clause value = look_up(user.settings, name, fallback);
+    if (value.node)
+        return value;
+    fsb_speller speller = {.word = name};
+    for (const fsb_settings *frame = user.settings; frame; frame = frame->outer)
+        offer_keys(&speller, frame->mapping);
+    FSB_CLAUSE_ERROR(r, user, "unknown-setting", "there is no setting '%.100s' here%s", name,
+                     fsb_speller_hint(&speller));
+    return value;
+}
+
+// `is_optional` says whether it came through settings, none of which has a value by default.
+static fsb_clause resolve(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+                          bool *is_optional) {
+    fsb_clause clause = {part, whole.source, whole.settings, whole.trail};
+    *is_optional = is_reference(part);
+    for (int hops = 0; clause.node && is_reference(clause.node); hops++) {
+        if (hops == FSB_MOST_SETTINGS) {
+            FSB_CLAUSE_ERROR(r, clause, "recursion", "the setting '%.100s' is made of itself",
+                             clause.node->text + 1);
+            return (fsb_clause){0};
+        }
+        const fsb_yaml *fallback = NULL;
+        clause = find_setting(r, clause, clause.node->text + 1, &fallback);
+        *is_optional =
+            *is_optional && fallback && (fsb_is_null(fallback) || is_reference(fallback));
+    }
+    return clause;
+}
+
+fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part) {
+    bool is_optional;
+    const fsb_clause clause = resolve(r, whole, part, &is_optional);
+    return clause.node && !fsb_is_null(clause.node) ? clause : (fsb_clause){0};
+}
+
+fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *name) {
+    whole.node = name;
+    const fsb_clause value = find_setting(r, whole, name->text, NULL);
+    return fsb_clause_part(r, value, value.node);
+}
+
+fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+                            const char *key, bool has_default) {
+    bool is_optional;
+    const fsb_clause clause = resolve(r, whole, part, &is_optional);
+    if (!clause.node || !fsb_is_null(clause.node))
+        return clause;
+    // A blank has been refused.
+    if (!fsb_is_blank(clause.node) && (has_default || !is_optional))
+        fsb_report_kind(fsb_go_to(r, clause), clause.node, FSB_SCALAR,
+                        is_reference(part) ? part->text + 1 : key);
+    return (fsb_clause){0};
+}
+
+fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key) {
+    return fsb_clause_part(r, mapping, fsb_lookup(mapping.node, key));
+}
+
+void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole) {
+    const bool is_mapping = whole.node->kind == FSB_MAPPING;
+    for (uint32_t i = 0; i < whole.node->count; i++) {
+        const fsb_clause part = {.node = (is_mapping ? fsb_key : fsb_item)(whole.node, i),
+                                 .source = whole.source};
+        if (is_mapping && fsb_is_blank(fsb_value(whole.node, i)))
+            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "'%.60s' has no value",
+                     part.node->text);
+        else if (!is_mapping && fsb_is_blank(part.node))
+            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "this item is empty");
+    }
+}
+
+void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
+                       fsb_settings *frame) {
+    const fsb_clause given = {.node = fsb_lookup(behaviour->node, "settings"),
+                              .source = behaviour->source};
+    *frame = (fsb_settings){
+        .outer = behaviour->settings, .source = behaviour->source, .trail = behaviour->trail};
+    if (!given.node || !fsb_is_kind(fsb_go_to(r, given), given.node, FSB_MAPPING, "settings"))
+        return;
+    if (given.node->count > FSB_MOST_SETTINGS) {
+        FSB_CLAUSE_ERROR(r, given, "limit", "a behaviour has at most %d settings",
+                         FSB_MOST_SETTINGS);
+        return;
+    }
+    fsb_refuse_blanks(r, given);
+    for (uint32_t i = 0; i < given.node->count; i++)
+        look_up(frame->outer, fsb_key(given.node, i)->text, NULL);
+    if (frame->outer && !frame->outer->beneath)
+        frame->outer->beneath = given.node;
+    frame->mapping = given.node;
+    frame->is_given = is_use;
+    behaviour->settings = frame;
+}
+
+void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame) {
+    for (uint32_t i = 0; frame->mapping && i < frame->mapping->count; i++) {
+        const fsb_clause key = {.node = fsb_key(frame->mapping, i), .source = frame->source};
+        fsb_speller speller = {.word = key.node->text};
+        if (frame->known >> i & 1)
+            continue;
+        offer_keys(&speller, frame->beneath);
+        FSB_CLAUSE_ERROR(r, key, "unknown-setting", "the behaviour has no setting '%.100s'%s",
+                         speller.word, fsb_speller_hint(&speller));
+    }
+}

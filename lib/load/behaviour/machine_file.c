@@ -1,0 +1,338 @@
+// Wheelly's state-machine files, read into the builder.
+#include "builder/builder.h"
+#include "engine/machine.h"
+#include "load/behaviour/list_file.h"
+#include "load/load.h"
+
+#include <string.h>
+
+static const char *const state_keys[] = {"onInit",  "onEntry", "onExit", "transitions",
+                                         "signals", "class",   "$id",    NULL};
+enum { TRANSITIONS_KEY = FSMBOT_ON_EXIT + 1, SIGNALS_KEY, CLASS_KEY, ID_KEY };
+
+static void at(fsmbot_builder *builder, const fsb_yaml *node) {
+    fsmbot_builder_at(builder, node->place.line, node->place.column);
+}
+
+// A program or a set of transitions with nothing in it means just what it says.
+static bool is_left_empty(const fsb_yaml *node) {
+    return !node || fsb_is_null(node);
+}
+
+static void read_program(fsmbot_builder *builder, int32_t when, const char *key,
+                         const fsb_yaml *program) {
+    if (is_left_empty(program))
+        return;
+    if (program->kind == FSB_SCALAR) {
+        at(builder, program);
+        fsmbot_builder_program(builder, when, program->text);
+        return;
+    }
+    if (!fsb_is_kind(&builder->reporter, program, FSB_LIST, key))
+        return;
+    for (uint32_t i = 0; i < program->count; i++) {
+        const fsb_yaml *token = fsb_item(program, i);
+        at(builder, token);
+        if (token->kind == FSB_SCALAR && !fsb_is_blank(token))
+            fsmbot_builder_token(builder, when, token->text);
+        else
+            FSB_ERROR(&builder->reporter, token->place, "bad-value",
+                      "each item of '%s' must be one word or number", key);
+    }
+}
+
+// The mapping under `name`, which must have the key `needed`.
+static fsb_section open_with(fsmbot_builder *builder, const fsb_yaml *name, const fsb_yaml *value,
+                             const char *needed) {
+    fsb_section section =
+        fsb_section_open(&builder->reporter, fsb_is_null(value) ? NULL : value, name->text);
+    section.place = name->place;
+    fsb_require(&section, (const char *const[]){needed, NULL});
+    return section;
+}
+
+static void read_transitions(fsmbot_builder *builder, const fsb_yaml *transitions) {
+    if (is_left_empty(transitions) ||
+        !fsb_is_kind(&builder->reporter, transitions, FSB_MAPPING, "transitions"))
+        return;
+    for (uint32_t i = 0; i < transitions->count; i++) {
+        const fsb_yaml *pattern = fsb_key(transitions, i);
+        fsb_section section = open_with(builder, pattern, fsb_value(transitions, i), "to");
+        const fsb_yaml *target = fsb_take_text(&section, "to"),
+                       *program = fsb_take(&section, "onTransition");
+        fsb_section_close_strictly(&section);
+        if (!target || target->text[0] == '\0') {
+            builder->has_unknowns = true;
+            continue;
+        }
+        at(builder, pattern);
+        fsb_add_transition(builder, pattern->text, target->text, target->place);
+        read_program(builder, FSMBOT_ON_TRANSITION, "onTransition", program);
+    }
+}
+
+static void read_signals(fsmbot_builder *builder, const fsb_yaml *signals) {
+    if (!fsb_is_kind(&builder->reporter, signals, FSB_LIST, "signals"))
+        return;
+    for (uint32_t i = 0; i < signals->count; i++)
+        if (fsb_is_kind(&builder->reporter, fsb_item(signals, i), FSB_SCALAR, "signals"))
+            fsmbot_builder_signal(builder, fsb_item(signals, i)->text);
+}
+
+static void read_path(fsmbot_builder *builder, const char *key, const fsb_yaml *list) {
+    fsb_reporter *reporter = &builder->reporter;
+    fsmbot_point *points =
+        fsb_got(reporter, fsb_allocate(&reporter->env, list->count, sizeof *points));
+    bool is_well = points != NULL;
+    for (uint32_t i = 0; i < list->count && is_well; i++)
+        is_well = fsb_read_point(reporter, fsb_item(list, i), key, &points[i]);
+    if (is_well)
+        fsmbot_builder_set(builder, key, fsmbot_path(points, list->count));
+    fsb_release(&reporter->env, points);
+}
+
+// Why a key that a state does not have was surely meant to do something, or NULL.
+static const char *misplacement(const fsmbot_action *action, const char *key,
+                                const fsb_yaml *value) {
+    if (strcmp(key, "to") == 0 || strcmp(key, "onTransition") == 0)
+        return "it belongs in a transition";
+    if (fsb_lookup(value, "to"))
+        return "indent a transition under 'transitions'";
+    if (fsb_lookup(value, "class") || strcmp(key, "states") == 0)
+        return "a state belongs under the 'states' of its machine";
+    for (size_t i = 0; i < action->port_count; i++)
+        if (strcmp(action->ports[i].name, key) == 0)
+            return "that is a variable of the state, which only the state or a program sets";
+    return NULL;
+}
+
+static void report_unknown_key(fsmbot_builder *builder, const fsb_yaml *key,
+                               const fsb_yaml *value) {
+    if (!fsb_has_open_node(builder, true))
+        return;
+    const fsmbot_action *action = fsb_open_node(builder)->action;
+    const char *why = misplacement(action, key->text, value);
+    at(builder, key);
+    if (why && action != &fsb_unknown_action)
+        FSB_SLIP(&builder->reporter, key->place, "unknown-key", "%s has no key '%.60s'; %s",
+                 action->name, key->text, why);
+    else
+        fsb_report_unknown_key(builder, key->text, state_keys);
+}
+
+static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const fsb_yaml *value) {
+    const fsmbot_port *port = fsb_find_parameter(builder, key->text);
+    if (!port) {
+        report_unknown_key(builder, key, value);
+        return;
+    }
+    const bool is_list = value->kind == FSB_LIST;
+    const bool looks_like_point =
+        is_list && value->count > 0 && fsb_item(value, 0)->kind == FSB_SCALAR;
+    fsmbot_point point;
+    at(builder, value);
+    if (is_list &&
+        (port->type == FSMBOT_POINT || (port->type == FSMBOT_UNSET && looks_like_point))) {
+        if (fsb_read_point(&builder->reporter, value, key->text, &point))
+            fsmbot_builder_set(builder, key->text, fsmbot_point_value(point));
+    } else if (is_list && (port->type == FSMBOT_PATH || port->type == FSMBOT_UNSET)) {
+        read_path(builder, key->text, value);
+    } else if (value->kind == FSB_SCALAR) {
+        // For a port of another type, the builder refuses a null.
+        if ((port->type != FSMBOT_TEXT && port->type != FSMBOT_UNSET) ||
+            fsb_is_kind(&builder->reporter, value, FSB_SCALAR, key->text))
+            fsmbot_builder_set(builder, key->text, fsmbot_text(value->text));
+    } else {
+        FSB_ERROR(&builder->reporter, value->place, "bad-value", "'%s' must be %s", key->text,
+                  port->type == FSMBOT_UNSET ? "a single value, a point or a path"
+                                             : fsb_type_name(port->type));
+    }
+}
+
+static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_yaml *name,
+                                      const fsb_yaml *state) {
+    fsb_section section = open_with(builder, name, state, "class");
+    const fsb_yaml *class_name = fsb_take_text(&section, "class");
+    if (!class_name || class_name->text[0] == '\0')
+        return &fsb_unknown_action;
+    at(builder, class_name);
+    return fsb_find_action(builder, class_name->text);
+}
+
+// The keys that say what is inside a state that is a machine or a tree.
+static bool is_nesting_key(const fsmbot_action *action, const char *key) {
+    return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE) &&
+           (strcmp(key, "file") == 0 ||
+            strcmp(key, action == &fsb_machine_action ? "states" : "tree") == 0);
+}
+
+static void read_nested(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *name,
+                        const fsb_yaml *state) {
+    fsb_section section = fsb_section_open(&builder->reporter, state, name->text);
+    const fsb_yaml *file = fsb_take_text(&section, "file"), *id = fsb_take_text(&section, "tree");
+    const fsb_yaml *states =
+        fsb_is_machine(fsb_open_node(builder)) ? fsb_take(&section, "states") : NULL;
+    at(builder, file ? file : name);
+    if (file && states)
+        FSB_ERROR(&builder->reporter, file->place, "bad-value",
+                  "give 'file' or 'states', not both");
+    if (states)
+        fsb_read_states(loader, builder, states);
+    else
+        fsb_read_nested_file(loader, builder, file ? file->text : "", id ? id->text : NULL);
+}
+
+static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *name,
+                       const fsb_yaml *state) {
+    const fsmbot_action *action = action_of(builder, name, state);
+    at(builder, name);
+    fsb_begin_node(builder, action, name->text);
+    for (uint32_t i = 0; state->kind == FSB_MAPPING && i < state->count; i++) {
+        const fsb_yaml *key = fsb_key(state, i), *value = fsb_value(state, i);
+        if (is_nesting_key(action, key->text))
+            continue;
+        int32_t known = 0;
+        while (state_keys[known] && strcmp(state_keys[known], key->text) != 0)
+            known++;
+        if (known <= FSMBOT_ON_EXIT)
+            read_program(builder, known, key->text, value);
+        else if (known == TRANSITIONS_KEY)
+            read_transitions(builder, value);
+        else if (known == SIGNALS_KEY)
+            read_signals(builder, value);
+        else if (known > ID_KEY || (known == ID_KEY && fsb_find_parameter(builder, key->text)))
+            read_parameter(builder, key, value);
+    }
+    if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE) && fsb_has_open_node(builder, true))
+        read_nested(loader, builder, name, state);
+    fsmbot_builder_end(builder);
+}
+
+void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states) {
+    if (fsb_is_kind(&builder->reporter, states, FSB_MAPPING, "states"))
+        for (uint32_t i = 0; i < states->count && !builder->is_overgrown; i++)
+            read_state(loader, builder, fsb_key(states, i), fsb_value(states, i));
+}
+
+static void read_setting(fsmbot_builder *builder, fsb_section *flow, const char *key) {
+    const fsb_yaml *value = fsb_take_text(flow, key);
+    if (value) {
+        at(builder, value);
+        fsmbot_builder_set(builder, key, fsmbot_text(value->text));
+    }
+}
+
+// Wheelly's own idle agent has this slip, and the Java executor says nothing.
+static void warn_of_stray_transitions(fsb_section *flow) {
+    const fsb_yaml *key = fsb_find_key(flow->mapping, "transitions");
+    if (!key)
+        return;
+    fsb_take(flow, "transitions");
+    FSB_WARN(
+        flow->reporter, key->place, "unknown-key",
+        "'flow' has no key 'transitions', so these are ignored; indent them under their state");
+}
+
+// Fills the open machine, or with none open makes the root.
+static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *root) {
+    fsb_section agent = fsb_section_open_root(&builder->reporter, root, "the agent");
+    fsb_require(&agent, (const char *const[]){"flow", NULL});
+    fsb_section flow = fsb_section_open(&builder->reporter, fsb_take(&agent, "flow"), "flow");
+    fsb_refuse_keys(&agent, (const char *const[]){"entry", "exitFirst", "onInit", "states", NULL},
+                    "indent it under 'flow'");
+    fsb_section_close(&agent);
+    if (!flow.mapping) {
+        if (builder->reporter.status == FSMBOT_OK)
+            FSB_ERROR(&builder->reporter, flow.place, "missing-key",
+                      "'flow' needs 'entry' and 'states'");
+        return;
+    }
+    fsb_require(&flow, (const char *const[]){"states", NULL});
+    at(builder, flow.mapping);
+    const bool is_root = builder->open == FSB_NONE;
+    if (is_root)
+        fsb_begin_node(builder, &fsb_machine_action, "");
+    read_setting(builder, &flow, "entry");
+    read_setting(builder, &flow, "exitFirst");
+    read_program(builder, FSMBOT_ON_INIT, "onInit", fsb_take(&flow, "onInit"));
+    fsb_read_states(loader, builder, fsb_take(&flow, "states"));
+    warn_of_stray_transitions(&flow);
+    fsb_refuse_keys(&flow, (const char *const[]){"onEntry", "onExit", "timeout", NULL},
+                    "indent it under its state");
+    fsb_section_close(&flow);
+    if (is_root)
+        fsmbot_builder_end(builder);
+}
+
+static bool is_agent(fsb_reporter *reporter, const fsb_yaml *root) {
+    return fsb_expect_class(reporter, root, "StateMachineAgent", "an agent");
+}
+
+static void read_machine_file(fsb_loader *loader, fsmbot_builder *builder) {
+    fsb_document document;
+    if (fsb_document_load(&document, &builder->reporter) &&
+        is_agent(&builder->reporter, document.root))
+        read_flow(loader, builder, document.root);
+    fsb_document_release(&document, &builder->reporter.env);
+}
+
+// The file's own would take their place.
+static void refuse_settings_beside_file(fsmbot_builder *builder) {
+    const fsb_node *machine = fsb_open_node(builder);
+    for (size_t port = FSB_ENTRY_PORT; port <= FSB_EXIT_FIRST_PORT; port++) {
+        const uint32_t slot = fsb_port_slot(builder->behaviour, machine, port);
+        if (slot != FSB_NONE && builder->facts.items[slot].is_given)
+            FSB_ERROR(&builder->reporter, builder->facts.items[slot].given_at, "bad-value",
+                      "'%s' does not go with 'file', whose flow has its own",
+                      machine->action->ports[port].name);
+    }
+}
+
+void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const char *name,
+                          const char *id) {
+    enum { DEEPEST_FILE = 16 };
+    char path[FSB_PATH_SIZE];
+    const uint16_t outer = builder->file;
+    const uint32_t node = builder->open;
+    if (!*name) {
+        FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'file'",
+                  fsb_open_node(builder)->action->name);
+    } else if (!fsb_find_beside(&builder->reporter, path, name)) {
+        FSB_ERROR(&builder->reporter, builder->place, "file",
+                  "cannot find '%.200s' from this file's folder", name);
+    } else if (loader->nested_files == DEEPEST_FILE) {
+        FSB_ERROR(&builder->reporter, builder->place, "recursion",
+                  "'%.200s' uses itself, or files are nested more than %d deep", name,
+                  DEEPEST_FILE);
+        builder->is_overgrown = true;
+    } else {
+        const bool was_repeating = loader->budget.is_repeating;
+        const uint32_t known_files = builder->behaviour->files.count;
+        if (fsb_is_machine(fsb_open_node(builder)))
+            refuse_settings_beside_file(builder);
+        loader->nested_files++;
+        fsb_enter_file(builder, path);
+        loader->budget.is_repeating = was_repeating || builder->file < known_files;
+        if (fsb_is_machine(fsb_open_node(builder)))
+            read_machine_file(loader, builder);
+        else if (fsb_is_document_path(path))
+            fsb_read_list_file(loader, builder, id);
+        else
+            fsb_read_tree_file(loader, builder, NULL, 0, id);
+        fsb_return_to_file(builder, outer);
+        loader->nested_files--;
+        loader->budget.is_repeating = was_repeating;
+        builder->is_overgrown = builder->is_overgrown || fsb_is_overspent(&loader->budget);
+    }
+    builder->nodes.items[node].is_unread =
+        builder->reporter.status != FSMBOT_OK && !builder->nodes.items[node].first_child;
+}
+
+fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_yaml *root) {
+    fsmbot_builder *builder =
+        is_agent(&loader->reporter, root) ? fsb_loader_open_builder(loader) : NULL;
+    if (!builder)
+        return NULL;
+    read_flow(loader, builder, root);
+    return fsb_loader_finish(loader, builder);
+}

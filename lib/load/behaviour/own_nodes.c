@@ -1,0 +1,138 @@
+// A user's node may have the name of a built-in one. Editors also put the built-in nodes in a
+// file's model, as one release or another had them, so a declaration alone does not tell the two
+// apart.
+#include "load/behaviour/tree_reader.h"
+
+#include "script/convert.h"
+
+enum { MOST_COMPARED_PORTS = 64 };
+
+static const fsmbot_action *built_in_node(const char *name) {
+    for (const fsmbot_action *const *action = fsmbot_builtin_actions(); *action; action++)
+        if ((*action)->name[0] == name[0] && strcmp((*action)->name, name) == 0)
+            return *action;
+    return fsb_lookup_node(NULL, name);
+}
+
+// No editor knows the others, unless `fsmbot nodes` has told it exactly.
+static bool is_from_another_project(const fsmbot_action *built_in) {
+    for (const fsb_node_type *const *list = fsb_catalogue; *list != fsb_dispatchers; list++)
+        for (const fsb_node_type *type = *list; type->action.name; type++)
+            if (built_in == &type->action)
+                return true;
+    return fsb_port_named(built_in, "error_code_id") != NULL;
+}
+
+static bool is_parent(const fsmbot_action *action) {
+    return action->kind >= FSMBOT_KIND_DECORATOR && !(action->flags & FSB_ACTION_TREE);
+}
+
+static bool lacks_required_port(const fsmbot_action *built_in, const fsb_xml *xml,
+                                const fsb_element *use) {
+    for (size_t i = 0; i < built_in->port_count; i++)
+        if (built_in->ports[i].flags & FSMBOT_PORT_REQUIRED &&
+            !fsb_xml_get(xml, use, built_in->ports[i].name, NULL))
+            return true;
+    return false;
+}
+
+static bool could_take(const fsmbot_builder *builder, const fsmbot_port *port, const char *text) {
+    fsmbot_value value;
+    return !*text || fsb_is_reference(text) ||
+           (port->flags & FSMBOT_PORT_IN &&
+            (port->type == FSMBOT_PATH ||
+             fsb_parse_value(&builder->behaviour->image, port->type, text, NULL, &value)));
+}
+
+static bool declares_another(const fsmbot_builder *builder, const fsmbot_action *built_in,
+                             fsb_definition model, const fsb_xml *xml, const fsb_element *use) {
+    const fsb_xml *models = &model.source->xml;
+    size_t shared = 0, foreign = 0, required = 0;
+    bool uses_foreign = false, misuses_shared = false;
+    FSB_EACH_CHILD(declared, models, model.element) {
+        if (declared - model.element > MOST_COMPARED_PORTS)
+            break;
+        if (!fsb_is_port(models, declared))
+            continue;
+        const char *name = fsb_xml_get(models, declared, "name", ""),
+                   *given = fsb_xml_get(xml, use, name, "");
+        const fsmbot_port *port = fsb_port_named(built_in, name);
+        shared += port != NULL;
+        foreign += !port;
+        required += port && port->flags & FSMBOT_PORT_REQUIRED;
+        uses_foreign = uses_foreign || (!port && fsb_xml_get(xml, use, name, NULL));
+        misuses_shared = misuses_shared || (port && !could_take(builder, port, given));
+    }
+    const bool declares_parent = fsb_has_tag(models, model.element, "Control") ||
+                                 fsb_has_tag(models, model.element, "Decorator");
+    if ((declares_parent != is_parent(built_in) && declares_parent == fsb_has_children(xml, use)) ||
+        (required == 0 && lacks_required_port(built_in, xml, use)))
+        return true;
+    if (is_from_another_project(built_in))
+        return uses_foreign || (foreign > 0 && shared == 0);
+    return foreign > 0 || (misuses_shared && shared < built_in->port_count);
+}
+
+static bool is_misspelt_port(const fsmbot_action *action, const char *key) {
+    for (size_t i = 0; i < action->port_count; i++)
+        if (fsb_is_misspelling(key, action->ports[i].name))
+            return true;
+    return false;
+}
+
+// Whether the use is too unlike the built-in node to be a slip.
+static bool is_used_as_another(const fsmbot_action *built_in, const fsb_xml *xml,
+                               const fsb_element *use) {
+    int foreign_over_shared = 0;
+    for (uint32_t i = 0; i < use->attribute_count; i++) {
+        const char *key = fsb_xml_text(xml, xml->attributes.items[use->first_attribute + i].name);
+        if (key[0] != '_' && strcmp(key, "name") != 0 && strcmp(key, "ID") != 0)
+            foreign_over_shared +=
+                fsb_port_named(built_in, key) || is_misspelt_port(built_in, key) ? -1 : 1;
+    }
+    return foreign_over_shared > 0 || is_parent(built_in) != fsb_has_children(xml, use);
+}
+
+static bool is_users_own(const fsb_tree_reader *r, const fsmbot_action *built_in, const char *name,
+                         const fsb_source *source, const fsb_element *use) {
+    const fsb_xml *xml = &source->xml;
+    const fsb_definition model = fsb_shelf_node_model(r->shelf, source, name);
+    if (built_in->flags & FSB_ACTION_SUBTREE ||
+        (fsb_names_a_file(built_in) && fsb_xml_get(xml, use, "file", NULL)))
+        return false;
+    if (model.source)
+        return declares_another(r->builder, built_in, model, xml, use);
+    // Only MoveIt Pro's loops are known by the start of their names.
+    if (strcmp(name, built_in->name) != 0 && lacks_required_port(built_in, xml, use) &&
+        built_in == &fsb_each_loops[0].action)
+        return true;
+    return r->loader->options.stub_unknown && !is_from_another_project(built_in) &&
+           is_used_as_another(built_in, xml, use);
+}
+
+// A dry run's stand-in for a built-in action has that action's ports, and is not the user's either.
+static const fsmbot_action *hosts_action(const fsmbot_builder *builder,
+                                         const fsmbot_action *built_in, const char *name) {
+    for (uint32_t i = 0; i < builder->behaviour->actions.count; i++) {
+        const fsmbot_action *action = builder->behaviour->actions.items[i];
+        if (strcmp(action->name, name) == 0 &&
+            (action->ports != built_in->ports || action->flags & FSMBOT_ACTION_ANY_PORTS))
+            return fsb_use_action(builder, i);
+    }
+    return NULL;
+}
+
+const fsmbot_action *fsb_choose_node(fsb_tree_reader *r, const char *name, const fsb_source *source,
+                                     const fsb_element *use) {
+    const fsmbot_action *built_in = built_in_node(name);
+    if (!built_in || !is_users_own(r, built_in, name, source, use))
+        return fsb_lookup_node(r->builder, name);
+    const fsmbot_action *action = hosts_action(r->builder, built_in, name);
+    if (action || r->loader->options.stub_unknown)
+        return action;
+    FSB_SLIP(&r->builder->reporter, use->place, "unknown-node",
+             "unknown node '%.80s': the file's is not the built-in %s, and the host has none", name,
+             built_in->name);
+    return r->builder->reporter.forgives_slips ? fsb_lookup_node(r->builder, name)
+                                               : &fsb_unknown_action;
+}

@@ -1,0 +1,63 @@
+// The trees that one load can use: those of a file and its includes, then those of the libraries.
+#ifndef FSB_TREE_INDEX_H
+#define FSB_TREE_INDEX_H
+
+#include "base/names.h"
+#include "load/text/xml.h"
+
+typedef struct fsb_source {
+    fsb_xml xml;
+    char *path;
+    const struct fsb_source *includer; // The latest, or NULL.
+    uint32_t number;                   // In the shelf's `sources`.
+    uint32_t library;                  // Counted from 1; 0 for the loaded file and its includes.
+    bool is_being_read;
+    bool is_version_3;
+} fsb_source;
+
+typedef struct fsb_definition {
+    const fsb_source *source; // NULL if there is none.
+    const fsb_element *element;
+} fsb_definition;
+
+// What is known about one ID.
+typedef struct fsb_shelved {
+    fsb_definition tree;      // A <BehaviorTree>.
+    fsb_definition model;     // A <SubTree> of a <TreeNodesModel>.
+    fsb_definition rivals[2]; // Two trees with the ID and no rank between them, as they were found.
+    fsb_definition unreadable; // A tree in a library's file that was passed over.
+    bool is_open, is_used;
+} fsb_shelved;
+
+typedef struct fsb_shelf {
+    fsb_reporter *reporter;
+    const char *const *libraries; // Those not yet read.
+    uint32_t libraries_read;
+    fsb_names paths;
+    FSB_ARRAY(fsb_source *) sources; // By tidied path.
+    fsb_names ids;
+    FSB_ARRAY(fsb_shelved) entries; // By ID.
+    fsb_names node_keys;
+    FSB_ARRAY(fsb_definition) node_models; // By key.
+} fsb_shelf;
+
+// Adds the reporter's file, or `text` in its place if that is not NULL. NULL after an error.
+const fsb_source *fsb_shelf_add(fsb_shelf *shelf, const char *text, size_t length);
+void fsb_shelf_add_libraries(fsb_shelf *shelf);
+
+// The entry of a tree, or FSB_NONE after a report. The libraries are read when first needed.
+uint32_t fsb_shelf_find(fsb_shelf *shelf, const char *id, fsb_place place);
+
+// Reports if another tree might be the one that was meant. That stops no listing.
+void fsb_report_rivals(fsb_reporter *reporter, const fsb_shelved *entry, bool is_listing);
+
+// How a model declares a node: that of `source`, or else of the loaded file or its includes.
+fsb_definition fsb_shelf_node_model(const fsb_shelf *shelf, const fsb_source *source,
+                                    const char *id);
+
+// The ID of a file's main or only tree, or NULL.
+const char *fsb_main_tree(const fsb_source *source);
+
+void fsb_shelf_release(fsb_shelf *shelf);
+
+#endif

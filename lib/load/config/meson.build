@@ -1,0 +1,7 @@
+hosted_sources += files(
+  'firmware_limits.c',
+  'link_file.c',
+  'map_world.c',
+  'robot_file.c',
+  'setup.c',
+)

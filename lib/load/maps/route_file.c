@@ -1,0 +1,84 @@
+// Saved routes: a JSON object with a class, a version and the cells.
+#include "actions/maze/route.h"
+#include "load/load.h"
+
+enum { VERSION = 1, POINTS_A_LINE = 8 };
+
+static void write_route(FILE *file, const void *data) {
+    const fsmbot_value *route = data;
+    fprintf(file, "{\n  \"class\": \"" FSB_ROUTE_CLASS "\",\n  \"version\": %d,\n  \"cells\": [",
+            VERSION);
+    for (uint32_t i = 0; i < route->count; i++)
+        fprintf(file, "%s%s[%d, %d]", i ? "," : "", i % POINTS_A_LINE ? " " : "\n    ",
+                (int)route->as.path[i].x, (int)route->as.path[i].y);
+    fputs("\n  ]\n}\n", file);
+}
+
+fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_diagnostic *error) {
+    uint32_t index;
+    const char *fault = fsb_route_fault(route, &index);
+    if (!path || fault)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "%s", fault ? fault : FSB_BAD_ARGUMENTS);
+    return fsb_replace_file(path, write_route, &route, error);
+}
+
+static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_yaml *list, fsmbot_point *points) {
+    if (list->count > FSMBOT_MAX_ROUTE_CELLS) {
+        FSB_ERROR(reporter, list->place, "limit", "a route has at most %d cells",
+                  FSMBOT_MAX_ROUTE_CELLS);
+        return fsmbot_unset();
+    }
+    for (uint32_t i = 0; i < list->count; i++) {
+        // An empty item is passed over without a word, and must not pass for a cell.
+        points[i] = (fsmbot_point){NAN, NAN};
+        if (!fsb_read_point(reporter, fsb_item(list, i), "a cell", &points[i]) &&
+            reporter->status != FSMBOT_OK)
+            return fsmbot_unset();
+    }
+    uint32_t index;
+    const char *fault = fsb_route_fault(fsmbot_path(points, list->count), &index);
+    if (fault)
+        FSB_ERROR(reporter, index < list->count ? fsb_item(list, index)->place : list->place,
+                  "bad-value", "%s", fault);
+    return fsmbot_path(points, list->count);
+}
+
+static fsmbot_value read_route(fsb_reporter *reporter, const fsb_yaml *root, fsmbot_point *points) {
+    if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
+        return fsmbot_unset();
+    fsb_section section = fsb_section_open_root(reporter, root, "a route");
+    int32_t version = 0;
+    if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
+        FSB_ERROR(reporter, fsb_lookup(root, "version")->place, "version",
+                  "the route has version %d, and this release reads up to %d", (int)version,
+                  VERSION);
+        return fsmbot_unset();
+    }
+    fsb_require(&section, (const char *const[]){"version", "cells", NULL});
+    const fsb_yaml *cells = fsb_take_list(&section, "cells");
+    fsb_section_close(&section);
+    if (!cells && reporter->status == FSMBOT_OK)
+        FSB_ERROR(reporter, root->place, "missing-key", "a route needs 'cells'");
+    return cells ? read_cells(reporter, cells, points) : fsmbot_unset();
+}
+
+void fsb_check_route(fsb_reporter *reporter, const fsb_yaml *root) {
+    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
+    read_route(reporter, root, points);
+}
+
+fsmbot_status fsmbot_route_load(const char *path, const fsmbot_load_options *options,
+                                fsmbot_point *points, fsmbot_value *out, fsmbot_diagnostic *error) {
+    fsb_loader loader;
+    if (out)
+        *out = fsmbot_unset();
+    if (!out || !points || !path || !fsb_loader_init(&loader, options, path))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsb_document document = {0};
+    if (fsb_document_load(&document, &loader.reporter))
+        *out = read_route(&loader.reporter, document.root, points);
+    fsb_document_release(&document, &loader.reporter.env);
+    if (loader.reporter.status != FSMBOT_OK)
+        *out = fsmbot_unset();
+    return fsb_conclude(&loader.reporter, error);
+}

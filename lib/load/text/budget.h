@@ -1,0 +1,38 @@
+// What one load may use in all. Aliases, subtrees and files that name one another can make a small
+// input ask for any amount, so every reader draws on the same account.
+#ifndef FSB_BUDGET_H
+#define FSB_BUDGET_H
+
+#include "base/report.h"
+
+#include <fsmbot/behaviour.h>
+
+enum { FSB_MOST_VALUES = 1 << 23, FSB_VALUES_A_NODE = 4 };
+
+typedef struct fsb_budget {
+    uint64_t bytes, values;
+    // What is used again has a lower limit, so that a file which doubles itself is soon refused.
+    uint64_t repeated_values;
+    bool is_repeating;
+    uint32_t slow_matches;
+
+    // A few values can compile to much, so the growth of the outermost builder is counted too. What
+    // it grows by after a payment is put down to what was paid for.
+    const fsmbot_builder *builder;
+    uint64_t built_bytes, repeated_bytes, largest_growth;
+    bool was_repeating;
+} fsb_budget;
+
+// Text counts as one value, and one more for each 8 bytes.
+static inline uint32_t fsb_values_in_text(size_t length) {
+    return 1 + (uint32_t)(length / 8);
+}
+
+// Each reports if the reporter's load is now past a limit.
+bool fsb_spend_on_file(fsb_reporter *reporter, size_t length);
+bool fsb_spend_values(fsb_reporter *reporter, fsb_place place, uint64_t values);
+bool fsb_spend_again(fsb_reporter *reporter, fsb_place place, uint64_t values);
+
+bool fsb_is_overspent(const fsb_budget *budget);
+
+#endif

@@ -1,0 +1,69 @@
+// A YAML (or JSON) document as a tree, with aliases and merge keys resolved and a place for every
+// node. Scalars stay text: the reader of each key knows what type it wants, so a state may be
+// named `on`, and a number may be quoted.
+#ifndef FSB_DOCUMENT_H
+#define FSB_DOCUMENT_H
+
+#include "base/names.h"
+#include "base/report.h"
+
+typedef enum fsb_kind { FSB_SCALAR, FSB_LIST, FSB_MAPPING } fsb_kind;
+
+typedef struct fsb_yaml fsb_yaml;
+
+// An index while the document grows, and a pointer once it is whole.
+typedef union fsb_link {
+    uint32_t index;
+    const fsb_yaml *node;
+} fsb_link;
+
+struct fsb_yaml {
+    fsb_kind kind;
+    bool is_plain; // A scalar without quotes.
+    fsb_place place;
+    const char *text;      // Empty unless it is a scalar.
+    const fsb_link *links; // A list's items, or a mapping's keys and values by turns.
+    uint32_t count;        // Items or pairs.
+    uint32_t start;        // The text's name, or the first link.
+    uint32_t weight;       // Nodes in it once every alias is written out.
+};
+
+typedef struct fsb_document {
+    const fsb_yaml *root;
+    fsb_names texts;
+    FSB_ARRAY(fsb_yaml) nodes;
+    FSB_ARRAY(fsb_link) links;
+} fsb_document;
+
+// Each reports what is wrong and returns false. The caller releases the document either way.
+bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const char *text,
+                        size_t length);
+bool fsb_document_load(fsb_document *document, fsb_reporter *reporter);
+void fsb_document_release(fsb_document *document, const fsmbot_env *env);
+
+static inline const fsb_yaml *fsb_item(const fsb_yaml *list, uint32_t index) {
+    return list->links[index].node;
+}
+
+static inline const fsb_yaml *fsb_key(const fsb_yaml *mapping, uint32_t pair) {
+    return mapping->links[2 * (size_t)pair].node;
+}
+
+static inline const fsb_yaml *fsb_value(const fsb_yaml *mapping, uint32_t pair) {
+    return mapping->links[2 * (size_t)pair + 1].node;
+}
+
+// The value of `key`, or NULL; also if `mapping` is none.
+const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key);
+// The key itself, for its place.
+const fsb_yaml *fsb_find_key(const fsb_yaml *mapping, const char *key);
+
+// Nothing after the colon or the dash.
+static inline bool fsb_is_blank(const fsb_yaml *node) {
+    return node->kind == FSB_SCALAR && node->is_plain && node->text[0] == '\0';
+}
+
+// That, or `~` or `null`.
+bool fsb_is_null(const fsb_yaml *node);
+
+#endif

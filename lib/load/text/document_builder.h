@@ -1,0 +1,39 @@
+// Puts a document together from what the YAML or the JSON reader finds, in file order.
+#ifndef FSB_DOCUMENT_BUILDER_H
+#define FSB_DOCUMENT_BUILDER_H
+
+#include "load/text/document.h"
+#include "load/text/text.h"
+
+enum { FSB_DEEPEST_VALUE = 128 };
+
+typedef struct fsb_open_value {
+    uint32_t node;
+    uint32_t first_child; // In `children`.
+    uint32_t anchor;
+} fsb_open_value;
+
+typedef struct fsb_assembly {
+    fsb_document *document;
+    fsb_reporter *reporter;
+    fsb_open_value open[FSB_DEEPEST_VALUE];
+    int depth;
+    FSB_ARRAY(uint32_t) children;  // Of all the open nodes, and then the root.
+    FSB_ARRAY(uint32_t) anchors;   // By name: the node plus one.
+    FSB_ARRAY(uint32_t) key_links; // By name: the link plus one where it was last a key.
+} fsb_assembly;
+
+// Each reports what is wrong and returns false. `anchor` may be NULL; `text` has a terminator.
+bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, size_t length,
+                         bool is_plain, const char *anchor);
+bool fsb_assemble_alias(fsb_assembly *a, fsb_place place, const char *anchor);
+bool fsb_assemble_start(fsb_assembly *a, fsb_place place, fsb_kind kind, const char *anchor);
+bool fsb_assemble_end(fsb_assembly *a);
+
+bool fsb_assemble_yaml(fsb_assembly *a, const fsb_text *text);
+bool fsb_assemble_json(fsb_assembly *a, const fsb_text *text);
+
+// Whether the text is well-formed JSON, or begins with a comment as only JSON can.
+bool fsb_is_json(const fsb_text *text);
+
+#endif

@@ -1,0 +1,226 @@
+#include "load/text/section.h"
+
+#include "base/maths.h"
+#include "base/number.h"
+#include "base/value_parsing.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fsb_report_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
+                     const char *title) {
+    static const char *const names[] = {"a single value", "a list", "a mapping of keys to values"};
+    if (fsb_is_null(node))
+        FSB_SLIP(reporter, node->place, "bad-value", "'%.60s' %s", title,
+                 fsb_is_blank(node) ? "has no value" : "is null, and needs a value");
+    else
+        FSB_ERROR(reporter, node->place, "bad-value", "'%.60s' must be %s, not %s", title,
+                  names[kind], names[node->kind]);
+}
+
+fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title) {
+    return (fsb_section){.reporter = reporter,
+                         .mapping = fsb_is_kind(reporter, node, FSB_MAPPING, title) ? node : NULL,
+                         .title = title,
+                         .place = node ? node->place : FSB_NOWHERE,
+                         .is_misshapen = node && node->kind != FSB_MAPPING};
+}
+
+fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title) {
+    fsb_section section = fsb_section_open(reporter, root, title);
+    fsb_accept(&section, (const char *const[]){"$schema", "$id", "class", NULL});
+    return section;
+}
+
+static bool was_asked(const fsb_section *section, const char *key) {
+    for (size_t i = 0; i < section->asked_count; i++)
+        if (strcmp(section->asked[i], key) == 0)
+            return true;
+    return false;
+}
+
+// A key that only resembles another was not meant as that one if that one is there too.
+static bool is_near_miss(const fsb_section *section, const fsb_speller *speller) {
+    const bool is_absent = speller->best && !fsb_lookup(section->mapping, speller->best);
+    return section->is_foreign ? speller->is_typo && is_absent : speller->is_typo || is_absent;
+}
+
+static void report_unknown_keys(const fsb_section *section, bool are_all_slips) {
+    fsb_reporter *reporter = section->reporter;
+    for (uint32_t i = 0; section->mapping && i < section->mapping->count; i++) {
+        const fsb_yaml *key = fsb_key(section->mapping, i);
+        if (was_asked(section, key->text))
+            continue;
+        fsb_speller speller = {.word = key->text};
+        for (size_t known = 0; known < section->asked_count; known++)
+            fsb_speller_offer(&speller, section->asked[known]);
+        const bool is_slip = are_all_slips || is_near_miss(section, &speller);
+        fsb_report(reporter, fsb_severity_of_doubt(reporter, is_slip), key->place, "unknown-key",
+                   "'%.60s' has no key '%.60s'%s%s", section->title, key->text,
+                   is_slip || reporter->strict ? "" : ", so it is ignored",
+                   fsb_speller_hint(&speller));
+    }
+}
+
+void fsb_section_close(const fsb_section *section) {
+    report_unknown_keys(section, false);
+}
+
+void fsb_section_close_strictly(const fsb_section *section) {
+    report_unknown_keys(section, true);
+}
+
+const fsb_yaml *fsb_take(fsb_section *section, const char *key) {
+    if (section->asked_count < FSB_MOST_KEYS)
+        section->asked[section->asked_count++] = key;
+    return fsb_lookup(section->mapping, key);
+}
+
+void fsb_require(const fsb_section *section, const char *const *keys) {
+    for (; *keys && !section->is_misshapen; keys++) {
+        const fsb_yaml *value = fsb_lookup(section->mapping, *keys);
+        if (!value || (value->kind == FSB_SCALAR && value->text[0] == '\0'))
+            FSB_ERROR(section->reporter, value ? value->place : section->place, "missing-key",
+                      "'%.60s' needs '%s'", section->title, *keys);
+    }
+}
+
+void fsb_accept(fsb_section *section, const char *const *keys) {
+    for (; *keys; keys++)
+        fsb_take(section, *keys);
+}
+
+void fsb_refuse_keys(fsb_section *section, const char *const *keys, const char *why) {
+    for (; *keys; keys++) {
+        const fsb_yaml *key = fsb_find_key(section->mapping, *keys);
+        if (!key)
+            continue;
+        fsb_take(section, *keys);
+        FSB_SLIP(section->reporter, key->place, "unknown-key", "'%.60s' has no key '%s'; %s",
+                 section->title, *keys, why);
+    }
+}
+
+void fsb_refuse_idle_key(const fsb_section *section, const char *key, const char *why) {
+    const fsb_yaml *given = fsb_find_key(section->mapping, key);
+    if (given)
+        FSB_SLIP(section->reporter, given->place, "unused-key", "'%s' has no effect %s", key, why);
+}
+
+void fsb_check_synonyms(const fsb_section *section, const char *first, const char *second) {
+    const fsb_yaml *one = fsb_lookup(section->mapping, first),
+                   *other = fsb_lookup(section->mapping, second);
+    double a, b;
+    if (one && other && fsb_parse_decimal(one->text, &a) && fsb_parse_decimal(other->text, &b) &&
+        a != b)
+        FSB_SLIP(section->reporter, one->place, "unused-key",
+                 "'%s' and '%s' are one setting, and differ; keep one of them", first, second);
+}
+
+const fsb_yaml *fsb_take_text(fsb_section *section, const char *key) {
+    const fsb_yaml *node = fsb_take(section, key);
+    return fsb_is_kind(section->reporter, node, FSB_SCALAR, key) ? node : NULL;
+}
+
+const fsb_yaml *fsb_take_list(fsb_section *section, const char *key) {
+    const fsb_yaml *node = fsb_take(section, key);
+    return fsb_is_kind(section->reporter, node, FSB_LIST, key) ? node : NULL;
+}
+
+static bool read_number(fsb_reporter *reporter, const fsb_yaml *node, const char *key, double min,
+                        double max, double *out) {
+    double number;
+    if (!fsb_is_kind(reporter, node, FSB_SCALAR, key) ||
+        !fsb_read_number(reporter, node->place, key, node->text, &number) ||
+        !fsb_check_range(reporter, node->place, key, number, min, max))
+        return false;
+    *out = number;
+    return true;
+}
+
+bool fsb_take_number(fsb_section *section, const char *key, double min, double max, double *out) {
+    return read_number(section->reporter, fsb_take(section, key), key, min, max, out);
+}
+
+bool fsb_take_degrees(fsb_section *section, const char *key, double min, double max,
+                      double *radians) {
+    if (!fsb_take_number(section, key, min, max, radians))
+        return false;
+    *radians *= FSB_DEGREE;
+    return true;
+}
+
+static bool take_whole(fsb_section *section, const char *key, double min, double max, double *out) {
+    if (!fsb_take_number(section, key, min, max, out))
+        return false;
+    if (*out != floor(*out))
+        FSB_ERROR(section->reporter, fsb_lookup(section->mapping, key)->place, "bad-value",
+                  "'%s' must be a whole number", key);
+    return *out == floor(*out);
+}
+
+bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t max, int32_t *out) {
+    double number;
+    if (!take_whole(section, key, min, max, &number))
+        return false;
+    *out = (int32_t)number;
+    return true;
+}
+
+bool fsb_take_time(fsb_section *section, const char *key, int64_t min, int64_t *out) {
+    double number;
+    if (!take_whole(section, key, (double)min, 1e13, &number))
+        return false;
+    *out = (int64_t)number;
+    return true;
+}
+
+bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out) {
+    // A double would lose the low digits of a long seed.
+    const fsb_yaml *node = fsb_lookup(section->mapping, key);
+    char *end = NULL;
+    errno = 0;
+    const uint64_t exact = node ? strtoull(node->text, &end, 10) : 0;
+    const bool is_exact = node && end != node->text && *end == '\0' && errno == 0;
+    double number;
+    if (!take_whole(section, key, -9223372036854775808.0, is_exact ? 2e19 : 9e18, &number))
+        return false;
+    *out = is_exact ? exact : (uint64_t)(int64_t)number;
+    return true;
+}
+
+bool fsb_take_bool(fsb_section *section, const char *key, bool *out) {
+    const fsb_yaml *node = fsb_take_text(section, key);
+    return node && fsb_read_bool(section->reporter, node->place, key, node->text, out);
+}
+
+bool fsb_read_numbers(fsb_reporter *reporter, const fsb_yaml *node, const char *title, double *out,
+                      uint32_t count) {
+    if (!node)
+        return false;
+    if (node->kind != FSB_LIST || node->count != count) {
+        FSB_ERROR(reporter, node->place, "bad-value", "'%s' needs a list of %u numbers here", title,
+                  (unsigned)count);
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!read_number(reporter, fsb_item(node, i), title, -1e9, 1e9, &out[i]))
+            return false;
+    return true;
+}
+
+bool fsb_read_point(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+                    fsmbot_point *out) {
+    double xy[2];
+    if (!fsb_read_numbers(reporter, node, title, xy, 2))
+        return false;
+    *out = (fsmbot_point){xy[0], xy[1]};
+    return true;
+}
+
+const char *fsb_class_of(const fsb_yaml *root) {
+    const fsb_yaml *class_name = fsb_lookup(root, "class");
+    const char *dot = class_name ? strrchr(class_name->text, '.') : NULL;
+    return dot && dot[1] ? dot + 1 : class_name ? class_name->text : "";
+}

@@ -1,0 +1,55 @@
+// Text in the encodings that editors save.
+#ifndef FSB_TEXT_H
+#define FSB_TEXT_H
+
+#include "load/text/file.h"
+
+// UTF-8 without a byte-order mark. It is not terminated.
+typedef struct fsb_text {
+    const char *at, *end;
+    bool is_marked;    // The bytes told their encoding, whatever the text may declare.
+    fsb_bytes decoded; // Holds the text unless the bytes did.
+} fsb_text;
+
+// Reads UTF-8, UTF-16 or UTF-32. The caller releases `decoded`, also after a failure.
+bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, size_t length);
+
+// For formats made of lines: each leaves terminated UTF-8 in `bytes`, and refuses a file that is
+// blank or holds a zero byte. The first reads the reporter's file.
+bool fsb_read_text(fsb_reporter *reporter, fsb_bytes *bytes);
+bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes);
+
+// Returns false.
+bool fsb_report_empty(fsb_reporter *reporter);
+
+// Reports the first byte that is not UTF-8.
+bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text);
+
+bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code);
+
+// The place after the byte at `at`, which is at `place`.
+static inline fsb_place fsb_place_after(fsb_place place, const char *at, const char *end) {
+    if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n')))
+        return (fsb_place){place.line + 1, 1};
+    return (fsb_place){place.line, place.column + (((unsigned char)*at & 0xc0) != 0x80)};
+}
+
+fsb_place fsb_place_in(const fsb_text *text, const char *at);
+
+static inline bool fsb_is_high_surrogate(uint32_t unit) {
+    return unit >> 10 == 0xd800 >> 10;
+}
+
+static inline bool fsb_is_low_surrogate(uint32_t unit) {
+    return unit >> 10 == 0xdc00 >> 10;
+}
+
+static inline uint32_t fsb_join_surrogates(uint32_t high, uint32_t low) {
+    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+static inline bool fsb_is_character(uint32_t code) {
+    return code <= 0x10ffff && !fsb_is_high_surrogate(code) && !fsb_is_low_surrogate(code);
+}
+
+#endif

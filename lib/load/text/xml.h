@@ -1,0 +1,64 @@
+// An XML document as flat arrays, with a place for every element and attribute. Text between the
+// elements is dropped, but for its place.
+#ifndef FSB_XML_H
+#define FSB_XML_H
+
+#include "load/text/file.h"
+
+typedef struct fsb_attribute {
+    uint32_t name, value; // Offsets in `text`.
+    fsb_place place;
+} fsb_attribute;
+
+// Element 0 is the root. Each is followed by its descendants, up to `end`.
+typedef struct fsb_element {
+    uint32_t tag;
+    uint32_t end;
+    uint32_t first_attribute, attribute_count;
+    fsb_place place;
+    fsb_place text_place; // Of the first text directly inside it. Its line is 0 if there is none.
+    bool has_broken_tag;  // Some of that text ends as a tag does.
+} fsb_element;
+
+typedef struct fsb_xml {
+    fsb_bytes text;
+    FSB_ARRAY(fsb_element) elements;
+    FSB_ARRAY(fsb_attribute) attributes;
+} fsb_xml;
+
+// Reports what is wrong and returns false. The caller releases the document either way.
+bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const char *text, size_t length);
+void fsb_xml_release(fsb_xml *xml, const fsmbot_env *env);
+
+static inline const char *fsb_xml_text(const fsb_xml *xml, uint32_t offset) {
+    return xml->text.items + offset;
+}
+
+static inline const fsb_element *fsb_next_sibling(const fsb_xml *xml, const fsb_element *element) {
+    return xml->elements.items + element->end;
+}
+
+#define FSB_EACH_CHILD(child, xml, parent)                                                         \
+    for (const fsb_element *(child) = (parent) + 1; (child) != fsb_next_sibling(xml, parent);      \
+         (child) = fsb_next_sibling(xml, child))
+
+static inline bool fsb_has_children(const fsb_xml *xml, const fsb_element *element) {
+    return fsb_next_sibling(xml, element) != element + 1;
+}
+
+bool fsb_has_tag(const fsb_xml *xml, const fsb_element *element, const char *tag);
+// The value of the attribute `name`, or `fallback`.
+const char *fsb_xml_get(const fsb_xml *xml, const fsb_element *element, const char *name,
+                        const char *fallback);
+
+// markup.c. People write trees that are not quite XML; this makes them so.
+typedef struct fsb_markup {
+    fsb_bytes text;              // With the lines of the original.
+    FSB_ARRAY(fsb_place) places; // Of each start tag and each attribute, in order.
+    bool is_utf8;                // Whatever its declaration says.
+    int32_t dropped_lines;       // Blank ones at the start.
+} fsb_markup;
+
+bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,136 @@
+// A cell takes seven bytes and five bits, each field in a plane of its own so that a span of a row
+// is written at once. Its stamp says what its evidence is:
+//
+//   a time      what readings have found, the last of them at that time;
+//   FSB_PRESET  the given map's state, which no reading has covered;
+//   0           nothing that counts. Its sign keeps what the cell last was, for a save.
+#ifndef FSB_RADAR_MAP_H
+#define FSB_RADAR_MAP_H
+
+#include "base/observer.h"
+#include "map/bits.h"
+
+#include <fsmbot/radar_map.h>
+
+// Evidence above 0 is an obstacle. An echo could come from anywhere on its arc, but a beam that
+// passes through a cell is sure of it, so a miss weighs more. Three hits turn any cell, and two
+// misses.
+enum { FSB_HIT = 16, FSB_MISS = 40, FSB_MOST_EVIDENCE = 72 };
+
+// The stamp of a cell that was given its state, and so does not age.
+#define FSB_PRESET UINT32_MAX
+
+// An echo this much nearer than a label may come from the thing that bears it.
+#define FSB_LABEL_DEPTH 0.4
+
+typedef struct fsb_known_label {
+    fsmbot_label label;
+    int64_t faded_ms; // When it was last seen or missed.
+    int32_t misses;   // In a row.
+} fsb_known_label;
+
+// What a save would have written when the robot lost the frame that the cells were drawn in.
+typedef struct fsb_former_map {
+    fsb_bits hindered, known;
+    bool exists, was_given;
+} fsb_former_map;
+
+struct fsmbot_radar_map {
+    fsmbot_radar_map_config config;
+    int8_t *evidence;
+    uint32_t *stamps;   // Of the last reading; 0 if there was none.
+    uint16_t *contacts; // When it was touched, in units that wrap; 0 if it was not.
+    fsb_bits hindered, known;
+    fsb_bits given_floor; // Beneath any readings. Given walls need no bit: nothing covers them.
+    bool is_given;        // Some cell was.
+    fsb_former_map former;
+
+    int64_t contact_unit_ms;
+    int64_t cleaned_ms;   // When the latest cleaning began; -1 before the first call.
+    int32_t cleaning_row; // The height, unless a cleaning is under way.
+
+    fsb_known_label *labels;
+    int32_t label_count, label_capacity;
+    fsb_observer *observer; // Hears of each call that changes the map. Mostly NULL.
+    fsmbot_env env;
+};
+
+enum { FSB_STAMP_MS = 128, FSB_CONTACT_UNITS = 65535 };
+
+#define FSB_FOR_EVER_MS (INT64_MAX / 4)
+
+// Stamps wrap after 17 years; only their differences are compared.
+static inline uint32_t fsb_stamp(int64_t time_ms) {
+    return (uint32_t)((uint64_t)time_ms / FSB_STAMP_MS % (FSB_PRESET - 1)) + 1;
+}
+
+static inline uint16_t fsb_contact_time(const fsmbot_radar_map *map, int64_t time_ms) {
+    return (uint16_t)(time_ms / map->contact_unit_ms % FSB_CONTACT_UNITS + 1);
+}
+
+static inline size_t fsb_map_index(const fsmbot_radar_map *map, int32_t x, int32_t y) {
+    return (size_t)y * (size_t)map->config.grid.width + (size_t)x;
+}
+
+// Brings `hindered` and `known` up to date with a cell's fields.
+static inline void fsb_map_classify(fsmbot_radar_map *map, int32_t x, int32_t y) {
+    const size_t i = fsb_map_index(map, x, y);
+    const bool counts = map->stamps[i] != 0, is_touched = map->contacts[i] != 0;
+    fsb_bit_put(&map->hindered, x, y, (counts && map->evidence[i] > 0) || is_touched);
+    fsb_bit_put(&map->known, x, y, counts || is_touched);
+}
+
+static inline bool fsb_map_keeps_given(const fsmbot_radar_map *map) {
+    return !(map->config.flags & FSMBOT_MAP_REVISES_GIVEN);
+}
+
+static inline bool fsb_map_has_given_wall(const fsmbot_radar_map *map, size_t i) {
+    return map->stamps[i] == FSB_PRESET && map->evidence[i] > 0 && fsb_map_keeps_given(map);
+}
+
+// Works out all the bits of a cell whose fields have been written, as from a snapshot.
+void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_given_floor);
+
+// Leaves the given map and the labels. A save still writes what the cells last were.
+void fsb_map_forget_readings(fsmbot_radar_map *map);
+
+// For a clock that begins again: all that is known counts as seen at time 0.
+void fsb_map_reset_times(fsmbot_radar_map *map);
+
+// Empties the map for a robot that has lost its frame, and keeps the cells for a save.
+void fsb_map_lose_frame(fsmbot_radar_map *map);
+
+// Maps of two frames cannot be joined, so a save takes the given one, or else the larger.
+bool fsb_map_prefers_former(const fsmbot_radar_map *map);
+
+// A cell as a save writes it: as it was given, or else as it was last known.
+int32_t fsb_map_lasting_cell(const fsmbot_radar_map *map, int32_t x, int32_t y);
+
+static inline void fsb_swap_maps(fsmbot_radar_map *a, fsmbot_radar_map *b) {
+    const fsmbot_radar_map held = *a;
+    *a = *b;
+    *b = held;
+}
+
+// The label so named, or NULL.
+const fsmbot_label *fsb_map_find_label(const fsmbot_radar_map *map, const char *name);
+
+bool fsb_beam_is_valid(const fsmbot_beam *beam);
+
+// A beam as the numbers of a deed.
+#define FSB_BEAM_NUMBERS(beam)                                                                     \
+    {                                                                                              \
+        (beam)->from.x, (beam)->from.y, (beam)->from.yaw, (beam)->half_angle, (beam)->reach,       \
+            (beam)->distance                                                                       \
+    }
+
+// Even a ray covers a bearing that is as near as a camera can tell.
+static inline bool fsb_beam_covers(const fsmbot_beam *beam, double bearing) {
+    return fabs(fsb_wrap(bearing - beam->from.yaw)) <= fsb_max(beam->half_angle, 2 * FSB_DEGREE);
+}
+
+static inline bool fsb_beam_has_echo(const fsmbot_beam *beam) {
+    return beam->distance > 0 && beam->distance < beam->reach;
+}
+
+#endif

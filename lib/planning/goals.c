@@ -1,0 +1,109 @@
+#include "planning/goals.h"
+
+#include "map/radar_map.h"
+
+enum { CELLS_A_STEP = 16384 };
+
+// The cells that a label's own echoes make hindered lie within this of it.
+#define LABEL_BULK 0.35
+
+// A gap in the map is worth a drive if it is about this deep.
+#define WORTHWHILE_DEPTH 0.5
+
+static bool sees_label(const fsmbot_radar_map *map, fsmbot_point from, fsmbot_point label) {
+    const double distance = fsb_distance(from, label);
+    return distance <= LABEL_BULK ||
+           fsmbot_radar_map_line_is_free(map, from, fsb_mix(label, from, LABEL_BULK / distance),
+                                         0.1);
+}
+
+static bool is_near_label(const fsb_goals *goals, fsmbot_point point) {
+    for (size_t i = 0; fsmbot_radar_map_label(goals->map, i); i++) {
+        const fsmbot_point label = fsmbot_radar_map_label(goals->map, i)->position;
+        if (fsb_distance_squared(point, label) <= goals->distance * goals->distance &&
+            (!goals->is_choosy || sees_label(goals->map, point, label)))
+            return true;
+    }
+    return false;
+}
+
+// How many of the eight cells `step` cells away, in each direction, are unknown and on the map.
+static int32_t unknown_around(const fsmbot_radar_map *map, int32_t column, int32_t row,
+                              int32_t step) {
+    int32_t count = 0;
+    for (int32_t y = row - step; y <= row + step; y += step)
+        for (int32_t x = column - step; x <= column + step; x += step)
+            count += (x != column || y != row) && fsb_grid_has(fsmbot_radar_map_grid(map), x, y) &&
+                     fsmbot_radar_map_cell(map, x, y) == FSMBOT_CELL_UNKNOWN;
+    return count;
+}
+
+// Whether all the cells from `column` - 1 to `column` + 1, in three rows, are unknown and on the
+// map. Most cells are so, and this is the quick way to learn it.
+static bool is_deep_in_unknown(const fsmbot_radar_map *map, int32_t column, int32_t row) {
+    const fsmbot_grid *grid = &map->config.grid;
+    if (column < 1 || column > grid->width - 2 || row < 1 || row > grid->height - 2)
+        return false;
+    uint64_t known = 0;
+    for (int32_t word = (column - 1) >> 6; word <= (column + 1) >> 6; word++)
+        known |= (fsb_bits_row(&map->known, row - 1)[word] | fsb_bits_row(&map->known, row)[word] |
+                  fsb_bits_row(&map->known, row + 1)[word]) &
+                 fsb_span_mask(word, column - 1, column + 1);
+    return known == 0;
+}
+
+// For an unknown cell that has a known neighbour.
+static bool is_frontier(const fsb_goals *goals, int32_t column, int32_t row) {
+    const fsmbot_radar_map *map = goals->map;
+    const double cells =
+        fsb_clamp(WORTHWHILE_DEPTH / fsmbot_radar_map_grid(map)->cell_size, 2, 1000);
+    return !goals->is_choosy || unknown_around(map, column, row, (int32_t)cells) >= 3;
+}
+
+static bool is_stale(const fsb_goals *goals, fsmbot_point point) {
+    if (goals->is_choosy)
+        return point.x == goals->oldest.x && point.y == goals->oldest.y;
+    // It cannot be reached, but it may be seen from a cell that is nearer to it than the robot.
+    const double distance = fsb_distance(point, goals->oldest);
+    return distance <= fsb_min(goals->distance, fsb_distance(goals->robot, goals->oldest)) / 2;
+}
+
+bool fsb_is_goal(void *goals, int32_t column, int32_t row) {
+    const fsb_goals *g = goals;
+    if (g->quarry == FSB_SEEK_UNKNOWN &&
+        (fsb_bit(&g->map->known, column, row) || is_deep_in_unknown(g->map, column, row)))
+        return false;
+    const fsmbot_point point = fsb_grid_to_world(&g->map->config.grid, fsb_centre(column, row));
+    if (fsb_distance_squared(point, g->robot) < FSB_NEAREST_GOAL * FSB_NEAREST_GOAL)
+        return false;
+    if (g->quarry == FSB_SEEK_LABEL)
+        return is_near_label(g, point);
+    return g->quarry == FSB_SEEK_UNKNOWN ? is_frontier(g, column, row) : is_stale(g, point);
+}
+
+bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,
+                     double beyond, double clearance) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
+    const int32_t end = fsb_imin(search->rows_done + CELLS_A_STEP / grid->width, grid->height);
+    for (; search->rows_done < end; search->rows_done++)
+        for (int32_t column = 0, row = search->rows_done; column < grid->width; column++) {
+            const int64_t time_ms = fsmbot_radar_map_cell_time(map, column, row);
+            if (fsmbot_radar_map_cell(map, column, row) != FSMBOT_CELL_EMPTY ||
+                (search->is_found && time_ms >= search->time_ms))
+                continue;
+            const fsmbot_point point = fsb_cell_centre(map, column, row);
+            if (fsb_distance(point, robot) > beyond &&
+                fsmbot_radar_map_line_is_free(map, point, point, clearance))
+                *search = (fsb_oldest_search){row, true, time_ms, point};
+        }
+    return search->rows_done >= grid->height;
+}
+
+void fsb_persist_oldest(fsmbot_archive *archive, const char *name, fsb_oldest_search *search) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "rowsDone", search->rows_done, 0, FSB_LARGEST_SIDE);
+    fsmbot_archive_flag(archive, "isFound", &search->is_found);
+    fsmbot_archive_time(archive, "timeMs", &search->time_ms);
+    fsmbot_archive_point(archive, "cell", &search->cell);
+    fsmbot_archive_end(archive);
+}

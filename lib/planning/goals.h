@@ -1,0 +1,40 @@
+// Which cells the search states plan to.
+#ifndef FSB_GOALS_H
+#define FSB_GOALS_H
+
+#include "actions/wheelly/wheelly.h"
+
+typedef enum fsb_quarry { FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH } fsb_quarry;
+
+// The planner is first offered the goals most worth a drive, and only then all that qualify.
+typedef struct fsb_goals {
+    const fsmbot_radar_map *map;
+    fsb_quarry quarry;
+    bool is_choosy;
+    fsmbot_point robot;
+    double distance;     // From a label; or the sensor's reach, for the other two.
+    fsmbot_point oldest; // For a refresh.
+} fsb_goals;
+
+// A predicate for the planner; `goals` is an fsb_goals.
+bool fsb_is_goal(void *goals, int32_t column, int32_t row);
+
+// Looks for the empty cell with the oldest reading, some rows in each call.
+typedef struct fsb_oldest_search {
+    int32_t rows_done;
+    bool is_found;
+    int64_t time_ms;
+    fsmbot_point cell;
+} fsb_oldest_search;
+
+// Returns true when it has seen the whole map. The cell is further than `beyond` from the robot,
+// and has `clearance` around it.
+bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,
+                     double beyond, double clearance);
+
+// A goal nearer than this is where the robot already stands.
+#define FSB_NEAREST_GOAL 0.15
+
+void fsb_persist_oldest(fsmbot_archive *archive, const char *name, fsb_oldest_search *search);
+
+#endif

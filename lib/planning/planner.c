@@ -1,0 +1,300 @@
+// The planner's handle, and the order of its phases.
+#include "planning/planner.h"
+
+#include "base/report.h"
+#include "map/radar_map.h"
+
+// An unguided search has no proof that there is no path, so it must end somewhere.
+enum { MOST_UNGUIDED_ITERATIONS = 1 << 22 };
+
+static bool allocate_workspace(fsmbot_planner *planner, uint32_t max_nodes) {
+    const int32_t width = planner->grid.width, height = planner->grid.height;
+    const uint32_t cells = (uint32_t)width * (uint32_t)height;
+    const uint32_t guide_nodes = max_nodes && max_nodes < cells ? max_nodes : cells;
+    // The most winding maze turns once in four cells.
+    const uint32_t corners = cells / 4 + (cells < (1U << 16) ? cells : 1U << 16);
+    const uint32_t points = (max_nodes ? max_nodes : corners) + 16;
+    const fsmbot_env *env = &planner->env;
+    planner->tree = (fsb_search_tree){.capacity = points, .extent = {width, height}};
+    planner->tree.nodes = fsb_reserve(env, points, sizeof *planner->tree.nodes);
+    planner->tightener.capacity = points;
+    planner->tightener.path.points = fsb_reserve(env, points, sizeof(fsmbot_point));
+    planner->tightener.spare.points = fsb_reserve(env, points, sizeof(fsmbot_point));
+    planner->best.points = fsb_reserve(env, points + 1, sizeof(fsmbot_point));
+    return planner->tree.nodes && planner->tightener.path.points &&
+           planner->tightener.spare.points && planner->best.points &&
+           fsb_space_init(&planner->space, width, height, env) &&
+           fsb_guide_init(&planner->guide, width, height, guide_nodes, env);
+}
+
+fsmbot_status fsmbot_planner_new(const fsmbot_planner_config *config, const fsmbot_env *env,
+                                 fsmbot_planner **out, fsmbot_diagnostic *error) {
+    fsmbot_planner_config own;
+    fsmbot_env own_env;
+    if (out)
+        *out = NULL;
+    if (!out || !config || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config) ||
+        own.max_nodes > INT32_MAX)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!fsb_grid_is_valid(&own.grid))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_LARGEST_SIDE);
+    fsmbot_planner *planner = fsb_allocate(&own_env, 1, sizeof *planner);
+    if (planner) {
+        planner->grid = own.grid;
+        planner->env = own_env;
+    }
+    if (!planner || !allocate_workspace(planner, own.max_nodes)) {
+        fsmbot_planner_free(planner);
+        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for a planner of %d x %d cells",
+                          (int)own.grid.width, (int)own.grid.height);
+    }
+    *out = planner;
+    return FSMBOT_OK;
+}
+
+void fsmbot_planner_free(fsmbot_planner *planner) {
+    if (!planner)
+        return;
+    const fsmbot_env env = planner->env;
+    fsb_release(&env, planner->tree.nodes);
+    fsb_release(&env, planner->tightener.path.points);
+    fsb_release(&env, planner->tightener.spare.points);
+    fsb_release(&env, planner->best.points);
+    fsb_space_release(&planner->space, &env);
+    fsb_guide_release(&planner->guide, &env);
+    fsb_release(&env, planner);
+}
+
+static void abandon(fsmbot_planner *planner) {
+    if (planner->phase != FSB_IDLE) {
+        planner->phase = FSB_IDLE;
+        planner->plan.outcome = FSMBOT_PLAN_GAVE_UP;
+        planner->plan.reason = "the map was changed during the search";
+    }
+}
+
+void fsmbot_planner_set_cell(fsmbot_planner *planner, int32_t column, int32_t row, bool blocked) {
+    if (!planner || !fsb_grid_has(&planner->grid, column, row))
+        return;
+    abandon(planner);
+    if (fsb_bit(&planner->space.wanted, column, row) != blocked) {
+        fsb_bit_flip(&planner->space.wanted, column, row);
+        fsb_space_touch_row(&planner->space, row);
+    }
+}
+
+fsmbot_status fsmbot_planner_set_map(fsmbot_planner *planner, const fsmbot_radar_map *map,
+                                     bool unknown_is_blocked) {
+    if (!planner || !map || !fsb_is_same_grid(&planner->grid, &map->config.grid))
+        return FSMBOT_E_ARGUMENT;
+    abandon(planner);
+    fsb_bits *wanted = &planner->space.wanted;
+    const uint64_t unknown_mask = unknown_is_blocked ? ~UINT64_C(0) : 0;
+    for (int32_t y = 0; y < wanted->height; y++) {
+        const uint64_t *hindered = fsb_bits_row(&map->hindered, y);
+        const uint64_t *known = fsb_bits_row(&map->known, y);
+        uint64_t *row = fsb_bits_row(wanted, y), changes = 0;
+        for (int32_t word = 0; word < wanted->stride; word++) {
+            const uint64_t cells =
+                word == wanted->stride - 1 ? fsb_bits_tail(wanted) : ~UINT64_C(0);
+            const uint64_t blocked = (hindered[word] | (~known[word] & unknown_mask)) & cells;
+            changes |= row[word] ^ blocked;
+            row[word] = blocked;
+        }
+        if (changes)
+            fsb_space_touch_row(&planner->space, y);
+    }
+    return FSMBOT_OK;
+}
+
+// A point on a cell's edge belongs to one cell, and must not touch the next.
+static double inside_cell(double coordinate, int32_t limit) {
+    const double cell = fsb_imax(fsb_cell_at(coordinate, limit - 1), 0);
+    return fsb_clamp(coordinate, cell + 4 * FSB_GRAZE, cell + 1 - 4 * FSB_GRAZE);
+}
+
+static bool place_on_grid(const fsmbot_grid *grid, fsmbot_point world, fsmbot_point *cells) {
+    const fsmbot_point at = fsb_grid_to_cells(grid, world);
+    *cells = (fsmbot_point){inside_cell(at.x, grid->width), inside_cell(at.y, grid->height)};
+    return fsb_grid_covers(grid, world);
+}
+
+static bool complete(fsmbot_query *query) {
+    if (query->growth_distance == 0)
+        query->growth_distance = 0.5;
+    if (query->min_goals == 0)
+        query->min_goals = 1;
+    if (query->max_iterations == 0)
+        query->max_iterations = query->unguided ? MOST_UNGUIDED_ITERATIONS : INT64_MAX;
+    if (query->max_search_ms == 0 || query->max_search_ms > INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS)
+        query->max_search_ms = INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS;
+    return fsb_is_sane_point(query->start) && fsb_is_sane_point(query->goal) &&
+           query->radius >= 0 && fsb_is_sane(query->radius) && query->growth_distance > 0 &&
+           query->min_goals > 0 && query->max_iterations > 0 && query->max_search_ms > 0;
+}
+
+fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *query,
+                                   fsmbot_diagnostic *error) {
+    fsmbot_query own;
+    if (!planner || !query || !fsb_adopt(&own, sizeof own, query))
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!complete(&own))
+        return fsb_refuse(
+            error, FSMBOT_E_ARGUMENT,
+            "the query has a point that is not finite, or a length or a limit that is negative");
+    const fsmbot_grid *grid = &planner->grid;
+    planner->query = own;
+    planner->plan = (fsmbot_plan){.path = planner->best.points};
+    planner->growth = own.growth_distance / grid->cell_size;
+    planner->random = own.seed;
+    planner->work_limit = own.max_search_ms * FSMBOT_PLANNER_WORK_PER_MS;
+    planner->best.count = planner->tree.count = planner->tree.indexed = 0;
+    planner->unfit_goals = 0;
+    planner->follower = (fsb_follower){0};
+    planner->phase = FSB_INFLATING;
+    fsb_guide_reset(&planner->guide);
+    fsb_space_set_radius(&planner->space,
+                         fsb_min(own.radius / grid->cell_size, 2 * FSB_LARGEST_SIDE));
+
+    fsmbot_point cell;
+    for (size_t i = 0; !own.is_goal && own.goal_cells && i < own.goal_cell_count; i++)
+        if (place_on_grid(grid, own.goal_cells[i], &cell))
+            fsb_guide_add_goal(&planner->guide, (int32_t)cell.x, (int32_t)cell.y);
+    if (!place_on_grid(grid, own.start, &planner->start))
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);
+    else if (fsb_has_goal_point(planner) && !place_on_grid(grid, own.goal, &planner->goal))
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
+    return FSMBOT_OK;
+}
+
+static const char *reason_for(const fsmbot_planner *planner, int32_t outcome) {
+    switch (outcome) {
+    case FSMBOT_PLAN_FOUND: return NULL;
+    case FSMBOT_PLAN_BAD_START:
+        return fsb_grid_covers(&planner->grid, planner->query.start)
+                   ? "the start is in a blocked cell, or has no way out at this radius"
+                   : "the start is off the map";
+    case FSMBOT_PLAN_BAD_GOAL:
+        if (!fsb_has_goal_point(planner))
+            return "no cell that the robot fits in is a goal";
+        return fsb_grid_covers(&planner->grid, planner->query.goal)
+                   ? "the goal is in a blocked cell, or too near one for this radius"
+                   : "the goal is off the map";
+    case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";
+    default: return "the search reached its limit";
+    }
+}
+
+void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome) {
+    planner->phase = FSB_IDLE;
+    planner->plan.outcome = planner->best.count > 0 ? FSMBOT_PLAN_FOUND : outcome;
+    planner->plan.count = planner->best.count;
+    planner->plan.reason = reason_for(planner, planner->plan.outcome);
+}
+
+static void seek_guide(fsmbot_planner *planner) {
+    fsb_guide *guide = &planner->guide;
+    if (guide->open_count == 0) {
+        fsb_planner_finish(planner,
+                           guide->overflowed ? FSMBOT_PLAN_GAVE_UP : FSMBOT_PLAN_UNREACHABLE);
+        return;
+    }
+    const uint32_t goal = fsb_guide_expand(guide, &planner->space, &planner->plan.work);
+    if (goal == FSB_NONE)
+        return;
+    fsmbot_point *points = planner->tightener.spare.points;
+    uint32_t count = 0;
+    if (fsb_has_goal_point(planner))
+        points[count++] = planner->goal;
+    const uint32_t corners =
+        fsb_guide_trace(guide, goal, points + count, planner->tightener.capacity - 2);
+    count += corners;
+    if (!fsb_needs_way_out(planner))
+        points[count++] = planner->start;
+    planner->plan.work += count;
+    if (corners == 0)
+        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
+    else
+        fsb_planner_follow(planner, count, false);
+}
+
+// Keeps the tightener's path, in the world's units, if it is the shortest so far.
+static void keep_if_best(fsmbot_planner *planner) {
+    const fsb_polyline *path = &planner->tightener.path;
+    double length = fsb_distance(planner->start, path->points[0]);
+    for (uint32_t i = 1; i < path->count; i++)
+        length += fsb_distance(path->points[i - 1], path->points[i]);
+    length *= planner->grid.cell_size;
+    if (planner->best.count > 0 && length >= planner->plan.length)
+        return;
+    fsb_polyline *best = &planner->best;
+    best->count = 0;
+    best->points[best->count++] = planner->query.start;
+    for (uint32_t i = fsb_needs_way_out(planner) ? 0 : 1; i < path->count; i++)
+        best->points[best->count++] = fsb_grid_to_world(&planner->grid, path->points[i]);
+    if (fsb_has_goal_point(planner))
+        best->points[best->count - 1] = planner->query.goal;
+    planner->plan.length = length;
+}
+
+static void tighten(fsmbot_planner *planner) {
+    if (!fsb_tighten_step(&planner->tightener, &planner->space, &planner->plan.work))
+        return;
+    keep_if_best(planner);
+    const int64_t goals_left =
+        planner->guide.goal_count - planner->unfit_goals - planner->plan.goals;
+    if (fsb_has_goal_point(planner) || planner->plan.goals == planner->query.min_goals ||
+        goals_left == 0)
+        fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
+    else
+        planner->phase = planner->query.unguided ? FSB_GROWING : FSB_GUIDING;
+}
+
+static void advance(fsmbot_planner *planner) {
+    switch (planner->phase) {
+    case FSB_INFLATING: fsb_planner_inflate(planner); break;
+    case FSB_MARKING_GOALS: fsb_planner_mark_goals(planner); break;
+    case FSB_LEAVING_START: fsb_planner_leave_start(planner); break;
+    case FSB_GUIDING: seek_guide(planner); break;
+    case FSB_GROWING: fsb_planner_grow(planner); break;
+    case FSB_TIGHTENING: tighten(planner); break;
+    case FSB_IDLE: break;
+    }
+}
+
+fsmbot_status fsmbot_planner_step(fsmbot_planner *planner, int64_t work) {
+    if (!planner || work < 0 ||
+        (planner->phase == FSB_IDLE && planner->plan.outcome == FSMBOT_PLAN_SEARCHING))
+        return FSMBOT_E_ARGUMENT;
+    fsmbot_plan *plan = &planner->plan;
+    const int64_t began = plan->work;
+    while (planner->phase != FSB_IDLE && plan->work - began < work) {
+        if (plan->work < planner->work_limit) {
+            advance(planner);
+            continue;
+        }
+        if (planner->phase == FSB_TIGHTENING)
+            keep_if_best(planner);
+        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
+    }
+    plan->tree_size = planner->tree.count;
+    if (planner->phase != FSB_IDLE)
+        return FSMBOT_PENDING;
+    return plan->outcome == FSMBOT_PLAN_FOUND ? FSMBOT_OK : FSMBOT_NOT_FOUND;
+}
+
+const fsmbot_plan *fsmbot_planner_plan(const fsmbot_planner *planner) {
+    return planner ? &planner->plan : NULL;
+}
+
+bool fsmbot_planner_tree_edge(const fsmbot_planner *planner, uint32_t index, fsmbot_point *from,
+                              fsmbot_point *to) {
+    if (!planner || !from || !to || index >= planner->tree.count)
+        return false;
+    const fsb_tree_node *node = &planner->tree.nodes[index];
+    *to = fsb_grid_to_world(&planner->grid, node->at);
+    *from = node->parent == FSB_NONE
+                ? *to
+                : fsb_grid_to_world(&planner->grid, planner->tree.nodes[node->parent].at);
+    return true;
+}

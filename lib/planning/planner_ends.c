@@ -1,0 +1,138 @@
+// Joins the start and the goals, which may lie anywhere, to the open cells.
+#include "planning/planner.h"
+
+#include <stdlib.h>
+
+static bool is_open(const fsmbot_planner *planner, int32_t x, int32_t y) {
+    return fsb_grid_has(&planner->grid, x, y) && !fsb_bit(&planner->space.closed.rows, x, y);
+}
+
+// Adds, as sources or goals, the open cells `ring` cells from `end` that it has a clear line to.
+static bool link_ring(fsmbot_planner *planner, fsmbot_point end, int32_t ring, bool is_start) {
+    const double clearance = is_start ? planner->start_clearance : planner->space.radius;
+    bool linked = false;
+    for (int32_t dy = -ring; dy <= ring; dy++)
+        for (int32_t dx = -ring; dx <= ring; dx += abs(dy) == ring ? 1 : 2 * ring) {
+            const int32_t x = (int32_t)end.x + dx, y = (int32_t)end.y + dy;
+            planner->plan.work++;
+            if (!is_open(planner, x, y) ||
+                !fsb_space_is_clear(&planner->space, end, fsb_centre(x, y), clearance,
+                                    &planner->plan.work))
+                continue;
+            linked = true;
+            if (is_start)
+                fsb_guide_add_source(&planner->guide, x, y, fsb_distance(end, fsb_centre(x, y)));
+            else
+                fsb_guide_add_goal(&planner->guide, x, y);
+        }
+    return linked;
+}
+
+static int32_t furthest_ring(const fsmbot_planner *planner) {
+    return (int32_t)fsb_min(3 * planner->space.radius + 3, FSB_LARGEST_SIDE);
+}
+
+static double clearance_at(fsmbot_planner *planner, fsmbot_point point) {
+    const fsb_space *space = &planner->space;
+    if (fsb_space_sees(space, point, point, &planner->plan.work))
+        return space->radius;
+    return fsb_bits_clearance(&space->blocked.rows, point, space->radius);
+}
+
+void fsb_planner_inflate(fsmbot_planner *planner) {
+    if (!fsb_space_is_ready(&planner->space)) {
+        planner->plan.work += fsb_space_update(&planner->space);
+        return;
+    }
+    planner->inflating_work = planner->plan.work;
+    const fsmbot_point start = planner->start;
+    if (fsb_bit(&planner->space.blocked.rows, (int32_t)start.x, (int32_t)start.y)) {
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);
+        return;
+    }
+    planner->start_clearance = clearance_at(planner, start);
+    planner->phase = FSB_MARKING_GOALS;
+    planner->cursor = 0;
+    if (!fsb_has_goal_point(planner))
+        return;
+    const bool is_there = start.x == planner->goal.x && start.y == planner->goal.y;
+    if (is_there || (!planner->query.unguided &&
+                     fsb_space_sees(&planner->space, start, planner->goal, &planner->plan.work))) {
+        planner->tightener.spare.points[0] = planner->goal;
+        planner->tightener.spare.points[1] = start;
+        planner->start_clearance = planner->space.radius;
+        fsb_planner_follow(planner, 2, true);
+    } else if (!fsb_space_sees(&planner->space, planner->goal, planner->goal,
+                               &planner->plan.work)) {
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
+    }
+}
+
+static void ask_about_row(fsmbot_planner *planner, int32_t y) {
+    const uint64_t *closed = fsb_bits_row(&planner->space.closed.rows, y);
+    for (int32_t word = 0; word < planner->space.closed.rows.stride; word++)
+        for (uint64_t open = ~closed[word]; open; open &= open - 1) {
+            const int32_t x = word * 64 + fsb_lowest_bit(open);
+            if (planner->query.is_goal(planner->query.data, x, y))
+                fsb_guide_add_goal(&planner->guide, x, y);
+        }
+    planner->plan.work += 3 * (int64_t)planner->grid.width;
+}
+
+// The cells were marked when the search began, before it was known which of them are open.
+static void drop_closed_goals(fsmbot_planner *planner, int32_t y) {
+    fsb_guide *guide = &planner->guide;
+    const uint64_t *closed = fsb_bits_row(&planner->space.closed.rows, y);
+    const uint64_t *goals = fsb_bits_row(&guide->goals.rows, y);
+    for (int32_t word = 0; word < guide->goals.rows.stride; word++)
+        for (uint64_t unfit = goals[word] & closed[word]; unfit; unfit &= unfit - 1) {
+            fsb_layer_put(&guide->goals, word * 64 + fsb_lowest_bit(unfit), y, false);
+            planner->unfit_goals++;
+        }
+    planner->plan.work += guide->goals.rows.stride;
+}
+
+void fsb_planner_mark_goals(fsmbot_planner *planner) {
+    const int32_t at = planner->cursor++;
+    bool is_done;
+    if (fsb_has_goal_point(planner)) {
+        // A goal's own cell is enough. Failing that, any of those around it may be the way in.
+        const bool linked = link_ring(planner, planner->goal, at, false);
+        is_done = linked || at == furthest_ring(planner);
+    } else {
+        if (planner->query.is_goal)
+            ask_about_row(planner, at);
+        else
+            drop_closed_goals(planner, at);
+        is_done = planner->cursor == planner->grid.height;
+    }
+    if (!is_done)
+        return;
+    if (planner->guide.goal_count == planner->unfit_goals) {
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
+        return;
+    }
+    planner->phase = FSB_LEAVING_START;
+    planner->cursor = 0;
+    planner->last_ring = furthest_ring(planner);
+}
+
+void fsb_planner_leave_start(fsmbot_planner *planner) {
+    const int32_t ring = planner->cursor++;
+    // The nearest open cell may be a pocket that leads nowhere, so the next ring is tried too.
+    if (link_ring(planner, planner->start, ring, true))
+        planner->last_ring = ring == 0 ? 0 : fsb_imin(planner->last_ring, ring + 1);
+    if (ring < planner->last_ring)
+        return;
+    if (planner->guide.open_count == 0) {
+        fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);
+    } else if (planner->query.unguided) {
+        const fsb_guide_node *exit = &planner->guide.nodes[planner->guide.open[0].node];
+        fsb_tree_add(&planner->tree,
+                     fsb_needs_way_out(planner) ? fsb_centre(exit->x, exit->y) : planner->start,
+                     FSB_NONE);
+        planner->phase = FSB_GROWING;
+    } else {
+        planner->phase = FSB_GUIDING;
+    }
+}

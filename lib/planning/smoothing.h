@@ -1,0 +1,27 @@
+// Pulls a path tight around its corners, a vertex at a time. Everything is in cells.
+#ifndef FSB_SMOOTHING_H
+#define FSB_SMOOTHING_H
+
+#include "planning/space.h"
+
+typedef struct fsb_polyline {
+    fsmbot_point *points;
+    uint32_t count;
+} fsb_polyline;
+
+// Each pass reads `path` and writes `spare`, then swaps them, so `path` is always whole.
+typedef struct fsb_tightener {
+    fsb_polyline path, spare;
+    uint32_t capacity;
+    uint32_t pass;
+    uint32_t next; // The vertex of `path` that the pass has come to; 0 as it begins.
+} fsb_tightener;
+
+static inline void fsb_tighten_begin(fsb_tightener *t) {
+    t->pass = t->next = 0;
+}
+
+// Returns true when the path is finished.
+bool fsb_tighten_step(fsb_tightener *t, const fsb_space *space, int64_t *work);
+
+#endif

@@ -1,0 +1,148 @@
+#include "record/run_hooks.h"
+
+#include "map/radar_map.h"
+#include "record/items.h"
+
+// clang-format off
+// Each callback of fsmbot_hal. Its place here is its bit in a set of them.
+#define FSB_HAL_CALLBACKS(X)                                                                       \
+    X(poll) X(drive_wheels) X(drive_heading) X(stop) X(aim_head) X(read_pose) X(read_wheels)       \
+    X(read_range) X(read_contacts) X(read_label) X(read_line) X(read_signal) X(cue) X(power_off)
+// clang-format on
+
+static int32_t call(fsmbot_context *context, fsb_hook hook, int64_t away_ms) {
+    fsb_interposer *interposer = (fsb_interposer *)context->observer;
+    return interposer->call(interposer, hook, away_ms);
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    (void)state;
+    return call(context, FSB_HOOK_STEP, 0);
+}
+
+static void init(fsmbot_context *context, void *state) {
+    (void)state;
+    call(context, FSB_HOOK_INIT, 0);
+}
+
+static void enter(fsmbot_context *context, void *state) {
+    (void)state;
+    call(context, FSB_HOOK_ENTER, 0);
+}
+
+static void halt(fsmbot_context *context, void *state) {
+    (void)state;
+    call(context, FSB_HOOK_HALT, 0);
+}
+
+static void suspend(fsmbot_context *context, void *state) {
+    (void)state;
+    call(context, FSB_HOOK_SUSPEND, 0);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)state;
+    call(context, FSB_HOOK_RESUME, away_ms);
+}
+
+static fsmbot_action wrapped(fsmbot_action action) {
+    action.step = step;
+    action.init = action.init ? init : NULL;
+    action.enter = action.enter ? enter : NULL;
+    action.halt = action.halt ? halt : NULL;
+    action.suspend = action.suspend ? suspend : NULL;
+    action.resume = action.resume ? resume : NULL;
+    return action;
+}
+
+static void change_behaviour(fsmbot_context *context, const fsmbot_behaviour *behaviour) {
+    const fsb_node **pointers[] = {&context->node, &context->wheel_owner, &context->head_owner,
+                                   &context->planner_owner};
+    for (size_t i = 0; i < FSB_COUNT(pointers); i++)
+        if (*pointers[i])
+            *pointers[i] = behaviour->nodes.items + (*pointers[i] - context->nodes);
+    context->behaviour = behaviour;
+    context->nodes = behaviour->nodes.items;
+    context->store.image = &behaviour->image;
+}
+
+bool fsb_interpose(fsb_interposer *interposer, fsmbot_run *run, const fsmbot_env *env) {
+    const fsmbot_behaviour *original = run->context.behaviour;
+    fsb_node *nodes = fsb_reserve(env, original->nodes.count, sizeof *nodes);
+    fsmbot_action *wrappers = fsb_reserve(env, original->nodes.count, sizeof *wrappers);
+    if (!nodes || !wrappers) {
+        fsb_release(env, nodes);
+        fsb_release(env, wrappers);
+        return false;
+    }
+    for (uint32_t i = 0; i < original->nodes.count; i++) {
+        nodes[i] = original->nodes.items[i];
+        if (fsb_is_hosts(nodes[i].action)) {
+            wrappers[i] = wrapped(*nodes[i].action);
+            nodes[i].action = &wrappers[i];
+        }
+    }
+    interposer->run = run;
+    interposer->original = original;
+    interposer->wrappers = wrappers;
+    interposer->copy = *original;
+    interposer->copy.nodes.items = nodes;
+    change_behaviour(&run->context, &interposer->copy);
+    run->context.observer = run->body.map->observer = &interposer->observer;
+    return true;
+}
+
+void fsb_withdraw(fsb_interposer *interposer, const fsmbot_env *env) {
+    fsmbot_run *run = interposer->run;
+    if (!run)
+        return;
+    change_behaviour(&run->context, interposer->original);
+    run->context.observer = run->body.map->observer = NULL;
+    fsb_interposer_release(interposer, env);
+}
+
+void fsb_interposer_release(fsb_interposer *interposer, const fsmbot_env *env) {
+    if (!interposer->run)
+        return;
+    fsb_release(env, interposer->copy.nodes.items);
+    fsb_release(env, interposer->wrappers);
+    interposer->run = NULL;
+}
+
+const fsmbot_action *fsb_hosts_action(const fsb_interposer *interposer) {
+    const fsmbot_context *context = &interposer->run->context;
+    return context->node->action->step == step
+               ? interposer->original->nodes.items[fsmbot_context_node(context)].action
+               : NULL;
+}
+
+uint32_t fsb_hash_inputs(const fsmbot_context *context) {
+    const fsmbot_action *action = context->node->action;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < action->port_count; i++) {
+        const uint32_t slot = fsb_port_slot(context->behaviour, context->node, i);
+        // A replay has only zeros for some values of the host's types.
+        if (action->ports[i].flags & FSMBOT_PORT_IN &&
+            context->store.cells[slot].type < FSMBOT_FIRST_HOST_TYPE)
+            hash = fsb_hash_value(&context->store, slot, hash);
+    }
+    // 28 bits fill four bytes of a varint.
+    return (uint32_t)(hash >> 36) | 1;
+}
+
+uint32_t fsb_callbacks_of(const fsmbot_hal *hal) {
+    uint32_t callbacks = 0, bit = 0;
+#define NOTE(name) callbacks |= (uint32_t)(hal->name != NULL) << bit++;
+    FSB_HAL_CALLBACKS(NOTE)
+#undef NOTE
+    return callbacks;
+}
+
+fsmbot_hal fsb_some_callbacks(const fsmbot_hal *all, uint32_t callbacks) {
+    fsmbot_hal some = FSMBOT_INIT(fsmbot_hal);
+    uint32_t bit = 0;
+#define KEEP(name) some.name = callbacks >> bit++ & 1 ? all->name : NULL;
+    FSB_HAL_CALLBACKS(KEEP)
+#undef KEEP
+    return some;
+}

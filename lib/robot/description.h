@@ -1,0 +1,34 @@
+// A robot's description, and the geometry that the run and the simulator must agree on.
+#ifndef FSB_DESCRIPTION_H
+#define FSB_DESCRIPTION_H
+
+#include "base/maths.h"
+
+#include <fsmbot/hal.h>
+
+// Copies and checks a description and fills in its defaults. The copy owns its sensors.
+fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, const fsmbot_env *env,
+                              fsmbot_diagnostic *error);
+void fsb_robot_release(fsmbot_robot *robot, const fsmbot_env *env);
+
+// Where the head is and which way it looks.
+static inline fsmbot_pose fsb_head_pose(const fsmbot_robot *robot, fsmbot_pose body, double angle) {
+    return fsb_compose(body, (fsmbot_pose){robot->head.x, robot->head.y, angle});
+}
+
+// A sensor's beam, with no echo yet.
+fsmbot_beam fsb_sensor_beam(const fsmbot_robot *robot, uint32_t sensor, fsmbot_pose body,
+                            double head_angle);
+
+typedef struct fsb_wheels {
+    double left, right;
+} fsb_wheels;
+
+// Wheel speeds that close a heading error. The turn is at its fastest from `full_turn_error` on,
+// and the robot does not advance while it is more than 30 degrees off.
+fsb_wheels fsb_steer(const fsmbot_robot *robot, double error, double speed, double full_turn_error);
+
+// Slows both wheels alike until neither is too fast, which keeps the curve.
+fsb_wheels fsb_limit_wheels(const fsmbot_robot *robot, fsb_wheels wheels);
+
+#endif

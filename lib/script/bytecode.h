@@ -1,0 +1,133 @@
+// The constant half of a store: its slots, their names and first values, and the compiled
+// programs. Variables, constants and temporaries are all slots, so an instruction is
+// "slot = slot op slot".
+#ifndef FSB_BYTECODE_H
+#define FSB_BYTECODE_H
+
+#include "base/names.h"
+#include "base/report.h"
+
+#include <fsmbot/action.h>
+
+// Types that only cells have. Outside a script an integer is a number like any other.
+// Snapshots hold these numbers, so they leave room for public types to come.
+enum { FSB_INTEGER = FSMBOT_FIRST_HOST_TYPE - 2, FSB_ANY_TYPE };
+
+// What a slot holds. Text, points, paths and the host's values are blobs: immutable, so cells may
+// share one.
+typedef struct fsb_cell {
+    uint8_t type;
+    bool in_heap; // The blob is in the store's heap, not among the image's constants.
+    // These three belong to a tree's entry, and stay when its value changes.
+    uint8_t declared; // The type that text is read as, FSB_ANY_TYPE, or FSMBOT_UNSET for no entry.
+    bool is_spelled;  // Its first value is a number, and the next slot has the file's text for it.
+    uint32_t writes;
+    union {
+        double number;
+        int64_t integer;
+        bool flag;
+        struct {
+            uint32_t offset, count;
+        } blob;
+    } as;
+} fsb_cell;
+
+typedef enum fsb_opcode {
+    FSB_OP_END,
+    FSB_OP_COPY,
+    FSB_OP_ADD,
+    FSB_OP_SUB,
+    FSB_OP_MUL,
+    FSB_OP_DIV,
+    FSB_OP_NEG,
+    FSB_OP_TIME,
+    FSB_OP_GET, // result = the variable that `left` names
+    FSB_OP_PUT, // the variable that `left` names = right
+    FSB_OP_FIRST_OF_SCRIPTS
+} fsb_opcode;
+
+typedef struct fsb_op {
+    uint8_t code;
+    bool saves; // It writes a variable, and a later instruction may yet fail.
+    uint32_t result, left, right;
+} fsb_op;
+
+// A program is the index of its first instruction.
+enum { FSB_EMPTY_PROGRAM = 0 };
+
+// The variables of a SubTree or of a nested machine. Their names begin with its prefix.
+typedef struct fsb_scope {
+    uint32_t prefix, name, id; // Names.
+    uint32_t parent;
+    bool shares; // What is not its own, and does not begin with '_', is its parent's.
+} fsb_scope;
+
+typedef struct fsb_image {
+    fsb_names names;                // Of variables, and of whatever else the owner names.
+    FSB_ARRAY(uint32_t) name_slots; // Slot plus one, or 0; may be shorter than `names`.
+    FSB_ARRAY(uint32_t) slot_names; // FSB_NONE for constants and temporaries.
+    FSB_ARRAY(fsb_cell) cells;      // Each slot's first value.
+    FSB_ARRAY(double) constants;    // Blobs, in words for their alignment.
+    FSB_ARRAY(fsb_op) ops;
+    FSB_ARRAY(fsb_place) op_places;
+    FSB_ARRAY(uint32_t) temporaries; // Shared by all programs.
+    uint32_t most_saves;             // The longest undo log of any program.
+    FSB_ARRAY(fsb_scope) scopes;     // Scope 0, the root, has no record.
+    FSB_ARRAY(const fsmbot_type *) types;
+    FSB_ARRAY(fsmbot_enum) enums;
+    bool has_tree; // Writes are counted, and reading a port may convert.
+} fsb_image;
+
+// These report a failed allocation and return FSB_NONE, or false.
+uint32_t fsb_image_name(fsb_image *image, fsb_reporter *reporter, const char *text);
+uint32_t fsb_image_variable(fsb_image *image, fsb_reporter *reporter, const char *name);
+// Gives a slot a second name.
+bool fsb_image_alias(fsb_image *image, fsb_reporter *reporter, const char *name, uint32_t slot);
+uint32_t fsb_image_constant(fsb_image *image, fsb_reporter *reporter, fsmbot_value value);
+bool fsb_image_preset(fsb_image *image, fsb_reporter *reporter, uint32_t slot, fsmbot_value value);
+// Appends an instruction. The first in an image is preceded by the empty program.
+bool fsb_image_emit(fsb_image *image, fsb_reporter *reporter, fsb_op op, fsb_place place);
+// The slot for a program's intermediate result number `index`, counted up from 0.
+uint32_t fsb_image_temporary(fsb_image *image, fsb_reporter *reporter, uint32_t index);
+
+uint32_t fsb_image_find(const fsb_image *image, const char *variable);
+// Empty for a constant or a temporary.
+const char *fsb_image_slot_name(const fsb_image *image, uint32_t slot);
+// A slot's first value. It lasts until the image next changes.
+fsmbot_value fsb_image_value(const fsb_image *image, uint32_t slot);
+void fsb_image_release(fsb_image *image, const fsmbot_env *env);
+
+// "a number", "a path"...
+const char *fsb_type_name(int32_t type);
+bool fsb_value_is_valid(fsmbot_value value);
+// The host's type so numbered, or NULL.
+const fsmbot_type *fsb_image_type(const fsb_image *image, int32_t id);
+// As the two above, with the host's types.
+const char *fsb_image_type_name(const fsb_image *image, int32_t type);
+bool fsb_image_accepts(const fsb_image *image, fsmbot_value value);
+
+// The bytes of a value's blob, if it has one.
+const void *fsb_value_blob(const fsmbot_value *value, size_t *size);
+// A cell for `value`, whose blob, if any, the caller has put at `offset`.
+fsb_cell fsb_cell_of(fsmbot_value value, uint32_t offset, bool in_heap);
+// The reverse, given the memory that the cell's blob lies in.
+fsmbot_value fsb_cell_value(const fsb_cell *cell, const void *blobs);
+
+static inline uint32_t fsb_image_next_program(const fsb_image *image) {
+    return image->ops.count > 0 ? image->ops.count : 1;
+}
+
+// Gives `to` the value of `from`.
+static inline void fsb_cell_copy(fsb_cell *to, const fsb_cell *from) {
+    to->type = from->type;
+    to->in_heap = from->in_heap;
+    to->as = from->as;
+}
+
+// False unless it holds a number or an integer.
+static inline bool fsb_cell_number(const fsb_cell *cell, double *number) {
+    *number = cell->type == FSB_INTEGER ? (double)cell->as.integer : cell->as.number;
+    return cell->type == FSMBOT_NUMBER || cell->type == FSB_INTEGER;
+}
+
+#endif

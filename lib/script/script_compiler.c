@@ -1,0 +1,343 @@
+// A parser by precedence, which emits instructions as it goes.
+#include "script/script.h"
+
+#include "builder/tree_builder.h"
+#include "script/convert.h"
+#include "script/script_lexer.h"
+
+enum { DEEPEST_EXPRESSION = 200 };
+
+typedef struct operand {
+    uint32_t slot;
+    enum { CONSTANT, ENTRY, TEMPORARY } kind;
+    int32_t type; // FSMBOT_NUMBER or FSMBOT_TEXT, where it is known.
+} operand;
+
+typedef struct compiler {
+    fsmbot_builder *builder;
+    fsb_image *image;
+    const char *attribute, *text;
+    fsb_lexeme next;
+    uint32_t temporaries, depth;
+    bool copies_reads; // An assignment inside an expression may change an entry after its read.
+    bool failed;
+} compiler;
+
+typedef struct symbol {
+    const char *spelling;
+    uint8_t code, level;
+} symbol;
+
+enum { EITHER = 1, BOTH, COMPARISON, BIT_UNION, BIT_PRODUCT, SUM, PRODUCT, PREFIX, ASSIGNMENT };
+
+// clang-format off
+static const symbol symbols[] = {
+    {"||", FSB_OP_OR, EITHER},           {"&&", FSB_OP_AND, BOTH},
+    {"==", FSB_OP_EQUAL, COMPARISON},    {"!=", FSB_OP_UNEQUAL, COMPARISON},
+    {"<", FSB_OP_LESS, COMPARISON},      {">", FSB_OP_GREATER, COMPARISON},
+    {"<=", FSB_OP_AT_MOST, COMPARISON},  {">=", FSB_OP_AT_LEAST, COMPARISON},
+    {"|", FSB_OP_BIT_OR, BIT_UNION},     {"^", FSB_OP_BIT_XOR, BIT_UNION},
+    {"&", FSB_OP_BIT_AND, BIT_PRODUCT},
+    {"+", FSB_OP_ADD, SUM},              {"-", FSB_OP_SUB, SUM},        {"..", FSB_OP_JOIN, SUM},
+    {"*", FSB_OP_MUL, PRODUCT},          {"/", FSB_OP_DIV, PRODUCT},
+    {"-", FSB_OP_NEG, PREFIX},           {"!", FSB_OP_NOT, PREFIX},
+    {"~", FSB_OP_COMPLEMENT, PREFIX},
+    {":=", FSB_OP_DEFINE, ASSIGNMENT},   {"=", FSB_OP_ASSIGN, ASSIGNMENT},
+    {"+=", FSB_OP_ADD, ASSIGNMENT},      {"-=", FSB_OP_SUB, ASSIGNMENT},
+    {"*=", FSB_OP_MUL, ASSIGNMENT},      {"/=", FSB_OP_DIV, ASSIGNMENT}};
+// clang-format on
+
+static const symbol *symbol_of(const fsb_lexeme *lexeme, int lowest, int highest) {
+    for (size_t i = 0; i < FSB_COUNT(symbols) && lexeme->kind == FSB_LEXEME_SYMBOL; i++)
+        if (symbols[i].level >= lowest && symbols[i].level <= highest &&
+            fsb_lexeme_is(lexeme, symbols[i].spelling))
+            return &symbols[i];
+    return NULL;
+}
+
+static void advance(compiler *c) {
+    c->next = fsb_lex_after(&c->next);
+}
+
+static bool accept(compiler *c, const char *spelling) {
+    if (c->failed || !fsb_lexeme_is(&c->next, spelling))
+        return false;
+    advance(c);
+    return true;
+}
+
+static operand refuse(compiler *c, const char *wanted) {
+    const int shown = c->next.length < 24 ? (int)c->next.length : 24;
+    if (!c->failed && c->next.kind == FSB_LEXEME_END)
+        FSB_ERROR(&c->builder->reporter, c->builder->place, "script-syntax",
+                  "the script of '%s' ends where %s should follow", c->attribute, wanted);
+    else if (!c->failed)
+        FSB_ERROR(&c->builder->reporter, c->builder->place, "script-syntax",
+                  "the script of '%s' has '%.*s' at character %d, where %s should be", c->attribute,
+                  shown, c->next.start, (int)(c->next.start - c->text) + 1, wanted);
+    c->failed = true;
+    return (operand){0};
+}
+
+static uint32_t checked(compiler *c, uint32_t slot) {
+    c->failed = c->failed || slot == FSB_NONE || !fsb_cover_slots(c->builder);
+    return c->failed ? 0 : slot;
+}
+
+// Returns the instruction's index.
+static uint32_t emit(compiler *c, uint8_t code, uint32_t result, uint32_t left, uint32_t right) {
+    const fsb_op op = {.code = code, .result = result, .left = left, .right = right};
+    c->failed =
+        c->failed || !fsb_image_emit(c->image, &c->builder->reporter, op, c->builder->place);
+    return c->image->ops.count - 1;
+}
+
+static void land_jump(compiler *c, uint32_t jump) {
+    if (!c->failed)
+        c->image->ops.items[jump].result = c->image->ops.count - 1 - jump;
+}
+
+static operand temporary(compiler *c, int32_t type) {
+    const uint32_t slot =
+        c->failed ? FSB_NONE
+                  : fsb_image_temporary(c->image, &c->builder->reporter, c->temporaries++);
+    return (operand){checked(c, slot), TEMPORARY, type};
+}
+
+static operand copy_of(compiler *c, operand value) {
+    const operand copy = temporary(c, value.type);
+    emit(c, FSB_OP_COPY, copy.slot, value.slot, value.slot);
+    return copy;
+}
+
+static bool clashes(uint8_t code, operand left, operand right) {
+    if (code == FSB_OP_JOIN)
+        return left.type == FSMBOT_NUMBER && right.type == FSMBOT_NUMBER;
+    if (code == FSB_OP_ADD)
+        return left.type != FSMBOT_UNSET && right.type != FSMBOT_UNSET && left.type != right.type;
+    return left.type == FSMBOT_TEXT || right.type == FSMBOT_TEXT;
+}
+
+static operand operate(compiler *c, const symbol *operation, operand left, operand right) {
+    const uint8_t code = operation->code;
+    if (!c->failed && clashes(code, left, right))
+        FSB_WARN(&c->builder->reporter, c->builder->place, "script-type",
+                 "in the script of '%s', '%s' will fail: it is given %s", c->attribute,
+                 operation->spelling,
+                 code == FSB_OP_JOIN  ? "no text"
+                 : code == FSB_OP_ADD ? "text and a number"
+                                      : "text");
+    const operand result = temporary(c, code == FSB_OP_JOIN         ? FSMBOT_TEXT
+                                        : code != FSB_OP_ADD        ? FSMBOT_NUMBER
+                                        : left.type != FSMBOT_UNSET ? left.type
+                                                                    : right.type);
+    emit(c, code, result.slot, left.slot, right.slot);
+    return result;
+}
+
+// The token without `trimmed` characters at each end. It lasts until the next call.
+static const char *spelling_of(compiler *c, size_t trimmed) {
+    const size_t length = c->next.length - 2 * trimmed;
+    c->builder->text.count = 0;
+    char *text = fsb_got(&c->builder->reporter,
+                         FSB_EXTEND(&c->builder->reporter.env, c->builder->text, length + 1));
+    c->failed = c->failed || !text;
+    return text ? memcpy(text, c->next.start + trimmed, length) : "";
+}
+
+static operand constant(compiler *c, fsmbot_value value, const fsb_cell *number) {
+    const uint32_t slot = checked(c, fsb_image_constant(c->image, &c->builder->reporter, value));
+    if (number && !c->failed)
+        c->image->cells.items[slot] = *number;
+    advance(c);
+    return (operand){slot, CONSTANT, value.type};
+}
+
+static operand entry(compiler *c) {
+    const uint32_t slot = fsb_use_entry(c->builder, spelling_of(c, 0));
+    advance(c);
+    return (operand){checked(c, slot), ENTRY, FSMBOT_UNSET};
+}
+
+static operand read_entry(compiler *c, operand value) {
+    if (c->failed)
+        return value;
+    fsb_note_reader(c->builder, value.slot, "script");
+    return c->copies_reads ? copy_of(c, value) : value;
+}
+
+static operand parse_name(compiler *c) {
+    int64_t named;
+    fsb_cell number = {0};
+    if (fsb_lexeme_is(&c->next, "true") || fsb_lexeme_is(&c->next, "false"))
+        return constant(c, fsmbot_number(c->next.start[0] == 't'), NULL);
+    if (!fsb_find_enum(c->image, spelling_of(c, 0), &named))
+        return read_entry(c, entry(c));
+    fsb_cell_set_integer(&number, named);
+    return constant(c, fsmbot_number(0), &number);
+}
+
+static operand parse_expression(compiler *c);
+
+static bool descend(compiler *c) {
+    if (++c->depth > DEEPEST_EXPRESSION && !c->failed) {
+        FSB_ERROR(&c->builder->reporter, c->builder->place, "limit",
+                  "the script of '%s' is nested more than %d deep", c->attribute,
+                  DEEPEST_EXPRESSION);
+        c->failed = true;
+    }
+    return !c->failed;
+}
+
+static operand parse_operand(compiler *c) {
+    const symbol *prefix = symbol_of(&c->next, PREFIX, PREFIX);
+    if (prefix) {
+        advance(c);
+        const operand value = descend(c) ? parse_operand(c) : (operand){0};
+        c->depth--;
+        return operate(c, prefix, value, value);
+    }
+    if (accept(c, "(")) {
+        const operand value = parse_expression(c);
+        return accept(c, ")") ? value : refuse(c, "')'");
+    }
+    switch (c->next.kind) {
+    case FSB_LEXEME_NUMBER: return constant(c, fsmbot_number(0), &c->next.number);
+    case FSB_LEXEME_TEXT: return constant(c, fsmbot_text(spelling_of(c, 1)), NULL);
+    case FSB_LEXEME_NAME: return parse_name(c);
+    default: return refuse(c, "a value");
+    }
+}
+
+static operand parse_binary(compiler *c, int lowest);
+
+// In a < b < c each false link jumps to the end. Until that is known, the jumps form a list.
+static operand parse_comparisons(compiler *c, operand left) {
+    const operand result = temporary(c, FSMBOT_NUMBER);
+    uint32_t last_jump = 0;
+    for (const symbol *test = symbol_of(&c->next, COMPARISON, COMPARISON); test && !c->failed;) {
+        advance(c);
+        const operand right = parse_binary(c, COMPARISON + 1);
+        emit(c, test->code, result.slot, left.slot, right.slot);
+        left = right;
+        test = symbol_of(&c->next, COMPARISON, COMPARISON);
+        if (test)
+            last_jump = emit(c, FSB_OP_JUMP_UNLESS, last_jump, result.slot, result.slot);
+    }
+    while (last_jump && !c->failed) {
+        const uint32_t earlier = c->image->ops.items[last_jump].result;
+        land_jump(c, last_jump);
+        last_jump = earlier;
+    }
+    return result;
+}
+
+static operand parse_binary(compiler *c, int lowest) {
+    operand left = parse_operand(c);
+    for (const symbol *infix; !c->failed && (infix = symbol_of(&c->next, lowest, PRODUCT));) {
+        if (infix->level == COMPARISON) {
+            left = parse_comparisons(c, left);
+        } else {
+            advance(c);
+            left = operate(c, infix, left, parse_binary(c, infix->level + 1));
+        }
+    }
+    return left;
+}
+
+static operand parse_choice(compiler *c) {
+    const operand condition = parse_binary(c, EITHER);
+    if (!accept(c, "?"))
+        return condition;
+    const operand result = temporary(c, FSMBOT_UNSET);
+    const uint32_t to_second = emit(c, FSB_OP_JUMP_UNLESS, 0, condition.slot, condition.slot);
+    const operand first = parse_expression(c);
+    emit(c, FSB_OP_COPY, result.slot, first.slot, first.slot);
+    const uint32_t to_end = emit(c, FSB_OP_JUMP, 0, 0, 0);
+    if (!accept(c, ":"))
+        return refuse(c, "':'");
+    land_jump(c, to_second);
+    const operand second = parse_expression(c);
+    emit(c, FSB_OP_COPY, result.slot, second.slot, second.slot);
+    land_jump(c, to_end);
+    return result;
+}
+
+static operand parse_assignment(compiler *c, const symbol *assignment) {
+    int64_t named;
+    if (fsb_lexeme_is(&c->next, "true") || fsb_lexeme_is(&c->next, "false") ||
+        fsb_find_enum(c->image, spelling_of(c, 0), &named))
+        return refuse(c, "the name of an entry");
+    const operand target = entry(c);
+    advance(c);
+    operand value = parse_expression(c);
+    const bool is_update = assignment->code < FSB_OP_FIRST_OF_SCRIPTS;
+    if (is_update)
+        value = operate(c, assignment, read_entry(c, target), value);
+    emit(c, is_update ? FSB_OP_ASSIGN : assignment->code, target.slot, value.slot, value.slot);
+    if (!c->failed && !is_update)
+        c->builder->facts.items[target.slot].is_written_by_tree = true;
+    return c->copies_reads ? copy_of(c, target) : (operand){target.slot, TEMPORARY, FSMBOT_UNSET};
+}
+
+static operand parse_expression(compiler *c) {
+    const fsb_lexeme second = fsb_lex_after(&c->next);
+    const symbol *assignment =
+        c->next.kind == FSB_LEXEME_NAME ? symbol_of(&second, ASSIGNMENT, ASSIGNMENT) : NULL;
+    const operand value = !descend(c)  ? (operand){0}
+                          : assignment ? parse_assignment(c, assignment)
+                                       : parse_choice(c);
+    c->depth--;
+    return value;
+}
+
+static bool assigns_in_brackets(const char *text) {
+    int depth = 0;
+    for (fsb_lexeme each = fsb_lex(text); each.kind != FSB_LEXEME_END;
+         each = fsb_lex_after(&each)) {
+        depth += fsb_lexeme_is(&each, "(") - fsb_lexeme_is(&each, ")");
+        if (depth > 0 && symbol_of(&each, ASSIGNMENT, ASSIGNMENT))
+            return true;
+    }
+    return false;
+}
+
+static bool is_condition(const compiler *c) {
+    for (size_t hook = FSB_FAILURE_IF; hook <= FSB_WHILE; hook++)
+        if (strcmp(c->attribute, fsb_hook_names[hook]) == 0)
+            return true;
+    if (strcmp(c->attribute, "if") == 0)
+        return true;
+    return c->attribute[0] != '_' &&
+           fsb_open_node(c->builder)->action->kind == FSMBOT_KIND_CONDITION;
+}
+
+uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, const char *text) {
+    compiler c = {.builder = builder,
+                  .image = &builder->behaviour->image,
+                  .attribute = attribute,
+                  .text = text,
+                  .next = fsb_lex(text),
+                  .copies_reads = assigns_in_brackets(text)};
+    const uint32_t program = fsb_image_next_program(c.image);
+    operand value;
+    fsb_lexeme second; // Of the last statement, whose value is the script's.
+    while (accept(&c, ";")) {
+    }
+    do {
+        c.temporaries = 0;
+        second = fsb_lex_after(&c.next);
+        value = parse_expression(&c);
+        // A name on its own must still have a value.
+        if (value.kind == ENTRY)
+            value = copy_of(&c, value);
+        while (accept(&c, ";")) {
+        }
+    } while (!c.failed && c.next.kind != FSB_LEXEME_END);
+    if (!c.failed && fsb_lexeme_is(&second, "=") && is_condition(&c))
+        FSB_SLIP(&builder->reporter, builder->place, "assigning-condition",
+                 "'%s' assigns with '='; to compare, write '=='", attribute);
+    emit(&c, FSB_OP_END, 0, value.slot, 0);
+    builder->has_unknowns = builder->has_unknowns || c.failed;
+    return c.failed ? FSB_EMPTY_PROGRAM : program;
+}

@@ -1,0 +1,119 @@
+// Setting a tree's entries from text, as a request's overrides do.
+#include "base/number.h"
+#include "script/convert.h"
+#include "script/scope.h"
+
+#include <string.h>
+
+// What its ports say; else, for an entry that holds text, text; else what the text looks like.
+static int32_t type_for(const fsb_cell *cell, const char *text) {
+    fsb_cell number;
+    bool flag;
+    if (cell->declared != FSMBOT_UNSET && cell->declared != FSB_ANY_TYPE)
+        return cell->declared;
+    if (cell->type == FSMBOT_TEXT)
+        return FSMBOT_TEXT;
+    if (fsb_parse_literal(text, &number))
+        return number.type;
+    if (fsb_parse_bool(text, &flag))
+        return FSMBOT_BOOL;
+    return cell->type == FSMBOT_UNSET  ? FSMBOT_TEXT
+           : cell->type == FSB_INTEGER ? FSMBOT_NUMBER
+                                       : cell->type;
+}
+
+static bool is_named(const fsb_image *image, uint32_t scope, const char *subtree) {
+    if (scope == 0 || !subtree)
+        return scope == 0 && !subtree;
+    return strcmp(fsb_name_text(&image->names, fsb_scope_at(image, scope)->name), subtree) == 0 ||
+           strcmp(fsb_name_text(&image->names, fsb_scope_at(image, scope)->id), subtree) == 0;
+}
+
+uint32_t fsb_store_slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
+                           const char *key) {
+    char buffer[FSB_KEY_SIZE];
+    const char *name = is_named(store->image, scope, subtree)
+                           ? fsb_scope_resolve(store->image, scope, key, buffer)
+                           : NULL;
+    return name ? fsb_store_find(store, name) : FSB_NONE;
+}
+
+static FSB_PRINTF(4, 5) fsmbot_status refuse(fsmbot_diagnostic *error, fsmbot_status status,
+                                             const char *code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (error)
+        fsb_describe(error, NULL, FSB_NOWHERE, code, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+static FSB_COLD fsmbot_status refuse_subtree(const fsb_image *image, const char *subtree,
+                                             fsmbot_diagnostic *error) {
+    fsb_speller speller = {.word = subtree};
+    for (uint32_t scope = 1; scope <= image->scopes.count; scope++) {
+        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->name));
+        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->id));
+    }
+    return refuse(error, FSMBOT_NOT_FOUND, "unknown-tree", "there is no subtree '%.80s'%s", subtree,
+                  fsb_speller_hint(&speller));
+}
+
+static FSB_COLD fsmbot_status refuse_key(const fsmbot_store *store, const char *subtree,
+                                         const char *key, fsmbot_diagnostic *error) {
+    const fsb_image *image = store->image;
+    fsb_speller speller = {.word = key};
+    uint32_t scope = 0;
+    while (!is_named(image, scope, subtree))
+        scope++;
+    for (uint32_t name = 0; name < image->name_slots.count; name++) {
+        const char *whole = fsb_name_text(&image->names, name), *colon = strrchr(whole, ':'),
+                   *known = colon ? colon + 1 : whole;
+        if (fsb_store_slot_in(store, scope, subtree, known) != FSB_NONE)
+            fsb_speller_offer(&speller, known);
+    }
+    return refuse(error, FSMBOT_NOT_FOUND, "unknown-key", "%s%.80s%s has no entry '%.80s'%s",
+                  subtree ? "subtree '" : "the root", subtree ? subtree : "", subtree ? "'" : "",
+                  key, fsb_speller_hint(&speller));
+}
+
+// Tries the text on each entry, so that a refusal leaves all of them as they were.
+static fsmbot_status rehearse(const fsmbot_store *store, const char *subtree, const char *key,
+                              const char *text, fsmbot_diagnostic *error) {
+    const fsb_image *image = store->image;
+    bool has_subtree = false, has_entry = false;
+    for (uint32_t scope = 0; scope <= image->scopes.count; scope++) {
+        const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
+        has_subtree = has_subtree || is_named(image, scope, subtree);
+        if (slot == FSB_NONE)
+            continue;
+        double room[FSB_CONVERSION_SIZE / sizeof(double)];
+        fsmbot_value value;
+        const int32_t type = type_for(&store->cells[slot], text);
+        if (fsb_parsed_size(image, type, text) > sizeof room)
+            return fsb_refuse(error, FSMBOT_E_LIMIT, "the value for '%.80s' is too long", key);
+        if (!fsb_parse_value(image, type, text, room, &value))
+            return refuse(error, FSMBOT_E_INPUT, "bad-value", "'%.80s' must be %s, not '%.60s'",
+                          key, fsb_image_type_name(image, type), text);
+        has_entry = true;
+    }
+    if (!has_subtree)
+        return refuse_subtree(image, subtree, error);
+    return has_entry ? FSMBOT_OK : refuse_key(store, subtree, key, error);
+}
+
+fsmbot_status fsmbot_store_parse(fsmbot_store *store, const char *subtree, const char *key,
+                                 const char *text, fsmbot_diagnostic *error) {
+    if (!store || !key || !text)
+        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    const fsmbot_status status = rehearse(store, subtree, key, text, error);
+    for (uint32_t scope = 0; status == FSMBOT_OK && scope <= store->image->scopes.count; scope++) {
+        const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
+        if (slot != FSB_NONE &&
+            fsb_store_write_parsed(store, slot, type_for(&store->cells[slot], text), text) !=
+                FSMBOT_OK)
+            return fsb_refuse(error, FSMBOT_E_LIMIT,
+                              "there is no room for '%.80s' in the store's heap", key);
+    }
+    return status;
+}

@@ -1,0 +1,49 @@
+// Makes a connection, again and again, on a thread of its own: looking a name up, connecting and
+// a TLS handshake all block.
+#ifndef FSB_CONNECTOR_H
+#define FSB_CONNECTOR_H
+
+#include <fsmbot/base.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { FSB_FAILURE_SIZE = 160, FSB_DIAL_SECONDS = 5 };
+
+// The first member of a block from malloc(), which the thread may outlive its owner with.
+typedef struct fsb_call fsb_call;
+struct fsb_call {
+    // Leaves a connection in the block, or fills `failure` and returns false.
+    bool (*dial)(fsb_call *call);
+    // Releases what the block holds, with a connection that nobody took.
+    void (*discard)(fsb_call *call);
+    char failure[FSB_FAILURE_SIZE];
+    atomic_bool is_abandoned;
+    int socket; // The thread's end of the pair.
+};
+
+typedef struct fsb_dialer {
+    fsb_call *call; // NULL unless the thread runs.
+    pthread_t thread;
+    int socket;
+    bool is_dialling;
+    int64_t retry_ms, next_ms;
+} fsb_dialer;
+
+// Takes over `call`, also when it fails.
+bool fsb_dialer_start(fsb_dialer *dialer, fsb_call *call, int64_t retry_ms);
+
+// Call it while there is no connection. FSMBOT_OK: take one from the call. FSMBOT_E_ROBOT: an
+// attempt has failed, and the call says why. Else FSMBOT_PENDING.
+fsmbot_status fsb_dialer_poll(fsb_dialer *dialer, int64_t now_ms);
+
+void fsb_dialer_stop(fsb_dialer *dialer);
+
+// Says why with the words for an errno, and returns false.
+bool fsb_call_fail(fsb_call *call, int error);
+
+// Closes a socket once the peer has, or after a moment: closing at once may reset the connection
+// and lose what was sent last. False if the peer did not close.
+bool fsb_hang_up(int socket);
+
+#endif

@@ -1,0 +1,2 @@
+tool_sources += files('command_check.c')
+tool_commands += 'check'

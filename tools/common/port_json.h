@@ -1,0 +1,22 @@
+// The ports of a node, to and from JSON.
+#ifndef PORT_JSON_H
+#define PORT_JSON_H
+
+#include "common/json.h"
+
+#include <fsmbot/action.h>
+
+// An object of the ports that hold a value.
+json_t *ports_json(fsmbot_context *context);
+
+// Sets each port that `values` names. What no type of the store fits is kept as its JSON text.
+void set_ports(fsmbot_context *context, const json_t *values);
+
+enum { REPLY_FAULT_SIZE = 192 };
+
+// Reads a line from a leaf's process, and adds its outputs to `outputs`. If it returns false, `why`
+// has words to follow "the process".
+bool read_reply(const char *line, size_t length, int32_t *status, json_t *outputs,
+                char why[REPLY_FAULT_SIZE]);
+
+#endif

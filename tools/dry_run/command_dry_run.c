@@ -1,0 +1,242 @@
+// `fsmbot dry-run`: a behaviour with scripted leaves or signals, and no robot.
+#include "dry_run/dry_run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "usage: fsmbot dry-run [OPTION]... FILE --script FILE\n"
+    "Runs a tree or a state machine with no robot, and prints each tick as JSON.\n\n"
+    "  --script FILE   a JSON object, or - for standard input, with these keys:\n"
+    "                    ticks    how many\n"
+    "                    leaves   for a leaf's ID its statuses, or for a state its signals, in a "
+    "cycle\n"
+    "                    default  the status of leaves that are not listed\n"
+    "                    tick_ms  the time between ticks (100)\n"
+    "                    inputs   entries or variables, and their first values\n" TREE_OPTIONS_HELP
+    "\nExample: echo '{\"ticks\": 3, \"default\": \"SUCCESS\"}' | fsmbot dry-run tree.xml --script "
+    "-\n";
+
+// One of the two handles is NULL.
+typedef struct stage {
+    rehearsal play;
+    fsmbot_behaviour *behaviour;
+    fsmbot_tree *tree;
+    fsmbot_fsm *fsm;
+    fsmbot_store *store;
+} stage;
+
+static fsmbot_node_info node_at(const stage *s, size_t index) {
+    fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
+    fsmbot_behaviour_node(s->behaviour, index, &node);
+    return node;
+}
+
+static bool is_tree(const stage *s) {
+    return node_at(s, 0).kind == FSMBOT_KIND_DECORATOR;
+}
+
+static bool has_node(const stage *s, const char *name) {
+    for (size_t i = 1; i < fsmbot_behaviour_node_count(s->behaviour); i++)
+        if (strcmp(node_at(s, i).is_state ? node_at(s, i).name : node_at(s, i).action, name) == 0)
+            return true;
+    return false;
+}
+
+// A script may serve several trees, but a machine's is written for its states.
+static bool names_are_known(const stage *s) {
+    const script *given = &s->play.script;
+    const char *name;
+    json_t *words;
+    json_object_foreach(given->leaves, name, words) {
+        if (has_node(s, name))
+            continue;
+        fsmbot_diagnostic finding = {.severity =
+                                         s->fsm ? FSMBOT_SEVERITY_ERROR : FSMBOT_SEVERITY_WARNING,
+                                     .code = s->fsm ? "unknown-state" : "unused-key"};
+        snprintf(finding.text, sizeof finding.text, "the behaviour has no state or leaf '%.60s'",
+                 name);
+        report_at(&given->input, script_place(given, name), finding);
+        if (s->fsm)
+            return false;
+    }
+    return true;
+}
+
+// `key` may be `subtree::key`. A value that is not text is read from its JSON.
+static bool set_input(const stage *s, const char *key, const json_t *value) {
+    const char *mark = strstr(key, "::");
+    char *subtree = mark ? strndup(key, (size_t)(mark - key)) : NULL;
+    char *json = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    fsmbot_diagnostic error;
+    const bool is_set = fsmbot_store_parse(s->store, subtree, mark ? mark + 2 : key,
+                                           json_is_string(value) ? json_string_value(value) : json,
+                                           &error) == FSMBOT_OK;
+    if (!is_set)
+        report_at(&s->play.script.input, script_place(&s->play.script, key), error);
+    free(subtree);
+    free(json);
+    return is_set;
+}
+
+// Keys of two subtrees may be one entry. Then the inputs give another result in reverse order.
+static bool set_inputs(const stage *s) {
+    json_t *inputs = s->play.script.inputs, *value;
+    const char **keys = allocate(json_object_size(inputs) + 1, sizeof *keys), *key;
+    size_t count = 0;
+    bool is_set = true;
+    json_object_foreach(inputs, key, value) {
+        keys[count++] = key;
+        is_set = is_set && set_input(s, key, value);
+    }
+    json_t *forwards = store_json(s->store);
+    while (is_set && count-- > 0)
+        is_set = set_input(s, keys[count], json_object_get(inputs, keys[count]));
+    json_t *backwards = store_json(s->store);
+    json_object_foreach(forwards, key, value)
+        if (is_set && !json_equal(value, json_object_get(backwards, key)))
+            is_set = refuse_at(
+                &s->play.script.input, script_place(&s->play.script, "inputs"), "duplicate-key",
+                "two inputs are one entry, '%.60s', and give it different values", key);
+    json_decref(forwards);
+    json_decref(backwards);
+    free((void *)keys);
+    return is_set;
+}
+
+static bool load(stage *s, const char *path, fsmbot_load_options options) {
+    json_t *inputs = s->play.script.inputs, *value;
+    const char **names = allocate(json_object_size(inputs) + 1, sizeof *names), *key;
+    size_t count = 0;
+    json_object_foreach(inputs, key, value)
+        if (!strstr(key, "::"))
+            names[count++] = key;
+    rehearsal_cast(&s->play);
+    options.env = &printing_env;
+    options.actions = s->play.actions;
+    options.inputs = names;
+    options.stub_unknown = options.stub_unknown || s->play.script.fallback;
+    const bool is_loaded = fsmbot_behaviour_load(path, &options, &s->behaviour, NULL) == FSMBOT_OK;
+    s->play.behaviour = s->behaviour;
+    free((void *)names);
+    return is_loaded;
+}
+
+static bool start(stage *s) {
+    const fsmbot_tree_config tree = {.size = sizeof tree, .heap_bytes = HEAP_BYTES};
+    const fsmbot_fsm_config fsm = {.size = sizeof fsm, .heap_bytes = HEAP_BYTES};
+    fsmbot_diagnostic error;
+    if ((is_tree(s)
+             ? fsmbot_tree_new(s->behaviour, &tree, &printing_env, &s->tree, &error)
+             : fsmbot_fsm_new(s->behaviour, &fsm, &printing_env, &s->fsm, &error)) != FSMBOT_OK) {
+        print_diagnostic(&error);
+        return false;
+    }
+    s->store = s->tree ? fsmbot_tree_store(s->tree) : fsmbot_fsm_store(s->fsm);
+    return set_inputs(s) && names_are_known(s);
+}
+
+static int32_t machine_status(const stage *s) {
+    for (size_t i = 1; i < fsmbot_behaviour_node_count(s->behaviour); i++) {
+        const fsmbot_node_info node = node_at(s, i);
+        if (node.parent == 0 && strcmp(node.name, fsmbot_fsm_state(s->fsm)) == 0)
+            return strcmp(node.action, "Success") == 0   ? FSMBOT_SUCCESS
+                   : strcmp(node.action, "Failure") == 0 ? FSMBOT_FAILURE
+                                                         : FSMBOT_RUNNING;
+    }
+    return FSMBOT_RUNNING;
+}
+
+static bool step_machine(stage *s, int64_t now_ms) {
+    const char *state = fsmbot_fsm_state(s->fsm), *signal = rehearsal_next(&s->play, state);
+    fsmbot_status status;
+    if (!signal || is_silence(signal)) {
+        status = fsmbot_fsm_step(s->fsm, now_ms);
+        signal = fsmbot_fsm_last_signal(s->fsm);
+    } else if (fsmbot_fsm_signal(s->fsm, signal) >= 0) {
+        status = fsmbot_fsm_send(s->fsm, fsmbot_fsm_signal(s->fsm, signal), now_ms);
+    } else {
+        return refuse_at(&s->play.script.input, script_place(&s->play.script, signal), "bad-signal",
+                         "no state has the signal '%.60s'", signal);
+    }
+    if (signal)
+        note_event(&s->play, state, signal);
+    return status >= 0;
+}
+
+// NULL if the tick failed.
+static json_t *play_tick(stage *s, int64_t now_ms) {
+    s->play.events = json_array();
+    const bool is_well =
+        s->tree ? fsmbot_tree_tick(s->tree, now_ms) == FSMBOT_OK : step_machine(s, now_ms);
+    json_t *tick =
+        is_well ? json_pack("{sssO}", "status",
+                            status_name(s->tree ? fsmbot_tree_outcome(s->tree) : machine_status(s)),
+                            "events", s->play.events)
+                : NULL;
+    if (tick && s->fsm)
+        json_object_set_new(tick, "state", text_json(fsmbot_fsm_state(s->fsm)));
+    json_decref(s->play.events);
+    s->play.events = NULL;
+    return tick;
+}
+
+static int play(stage *s) {
+    json_t *ticks = json_array(), *roots = json_object(), *others = json_object();
+    for (int64_t i = 0; i < s->play.script.ticks; i++)
+        if (json_array_append_new(ticks, play_tick(s, i * s->play.script.tick_ms)) != 0)
+            break;
+    const bool is_whole = (int64_t)json_array_size(ticks) == s->play.script.ticks;
+    json_t *all = store_json(s->store), *value;
+    const char *key;
+    json_object_foreach(all, key, value)
+        json_object_set(strstr(key, "::") ? others : roots, key, value);
+    json_t *result = json_pack("{soso}", "ticks", ticks, "blackboard", roots);
+    if (json_object_size(others) > 0)
+        json_object_set(result, "subtrees", others);
+    print_json(result);
+    json_decref(others);
+    json_decref(all);
+    return is_whole ? EXIT_DONE : EXIT_FAULT;
+}
+
+static int parse_options(int argc, char **argv, fsmbot_load_options *load_options,
+                         const char **script_path) {
+    enum { SCRIPT = 256 };
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
+                                            {"script", required_argument, NULL, SCRIPT},
+                                            TREE_OPTIONS,
+                                            {0}};
+    for (int option; (option = next_option(argc, argv, "h", options)) != -1;)
+        switch (option) {
+        case 'h': fputs(help, stdout); return EXIT_DONE;
+        case SCRIPT: *script_path = optarg; break;
+        default:
+            if (!take_tree_option(option, load_options))
+                return EXIT_USAGE;
+        }
+    if (optind + 1 != argc)
+        return usage_error(argv[0], "give one behaviour file");
+    return *script_path ? PROCEED : usage_error(argv[0], "give a script with --script FILE");
+}
+
+static int execute(int argc, char **argv) {
+    fsmbot_load_options options = FSMBOT_INIT(fsmbot_load_options);
+    const char *script_path = NULL;
+    stage s = {0};
+    int status = parse_options(argc, argv, &options, &script_path);
+    if (status == PROCEED)
+        status =
+            rehearsal_load(&s.play, script_path) && load(&s, argv[optind], options) && start(&s)
+                ? play(&s)
+                : EXIT_BAD_INPUT;
+    fsmbot_tree_free(s.tree);
+    fsmbot_fsm_free(s.fsm);
+    fsmbot_behaviour_free(s.behaviour);
+    rehearsal_release(&s.play);
+    release_tree_options(&options);
+    return status;
+}
+
+const command dry_run_command = {"dry-run", execute,
+                                 "run a behaviour with scripted leaves and no robot"};

@@ -1,0 +1,69 @@
+// The firmware on a link: a TCP server, or a client of an MQTT broker.
+#ifndef EMULATOR_H
+#define EMULATOR_H
+
+#include "emulate/firmware.h"
+#include "wheelly/broker.h"
+#include "wheelly/stream.h"
+
+#include <fsmbot/wheelly.h>
+
+typedef enum parcel_kind { COMMAND, CAMERA_COMMAND, REPORT, ANSWER, CAMERA_ANSWER } parcel_kind;
+
+// A message on its way in or out, which the link's delay holds back.
+typedef struct parcel {
+    parcel_kind kind;
+    int64_t due_ms;
+    char name[40]; // For an answer on MQTT, with "/res" or "/err".
+    char text[LONGEST_TEXT];
+} parcel;
+
+typedef struct emulator emulator;
+
+typedef struct emulator_link {
+    bool (*open)(emulator *e); // Says what went wrong.
+    void (*poll)(emulator *e);
+    void (*deliver)(emulator *e, const parcel *p);
+    void (*reboot)(emulator *e);
+    void (*close)(emulator *e);
+} emulator_link;
+
+extern const emulator_link tcp_server, mqtt_client;
+
+typedef struct line_server {
+    int listener;
+    fsb_stream client;
+} line_server;
+
+enum { MOST_PARCELS = 1024 };
+
+struct emulator {
+    // The address to serve or the broker's, and the devices' ids. A port of 0 becomes a free one.
+    fsmbot_wheelly_config address;
+    int64_t delay_ms; // Each way.
+    FILE *trace;      // May be NULL.
+    const fsmbot_env *env;
+
+    const emulator_link *link;
+    firmware firmware;
+    line_server robot_server, camera_server;
+    fsb_broker broker;
+    bool has_warned;
+    int64_t picture_due_ms;
+    parcel parcels[MOST_PARCELS]; // A ring.
+    size_t first_parcel, parcel_count;
+};
+
+// Fill the first four fields of a zeroed emulator first. Says what went wrong. Close it either way.
+bool emulator_open(emulator *e, const fsmbot_sim_config *world);
+// Moves the robot on to `now_ms`, and exchanges what is due.
+void emulator_step(emulator *e, int64_t now_ms);
+void emulator_reboot(emulator *e);
+void emulator_close(emulator *e);
+
+// For the links.
+void emulator_post(emulator *e, parcel_kind kind, const char *name, const char *text);
+void emulator_note(const emulator *e, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,100 @@
+// Wheelly's firmware, with the simulator for a body.
+#ifndef FIRMWARE_H
+#define FIRMWARE_H
+
+#include "common/cli.h"
+
+#define PULSE 0.00526217
+#define DEGREE (PI / 180)
+
+enum { LONGEST_TEXT = 640 };
+
+typedef enum firmware_kind { TCP_FIRMWARE, V0_FIRMWARE, V1_FIRMWARE } firmware_kind;
+
+// What commands set, in the firmware's units: degrees, pulses and milliseconds.
+enum {
+    MIN_TURN_ANGLE,
+    MAX_TURN_ANGLE,
+    TURN_PPS,
+    MOTION_INTERVAL,
+    RANGE_INTERVAL,
+    MIN_HEAD_ANGLE,
+    MAX_HEAD_ANGLE,
+    MAX_PPS,
+    HALT_DISTANCE,
+    SLOWING_DISTANCE,
+    SETTING_COUNT
+};
+
+typedef enum motion_kind { HALTED, MOVING, TURNING, FORWARDS, BACKWARDS } motion_kind;
+
+typedef struct motion_order {
+    motion_kind kind;
+    int heading, pps;
+    fsmbot_point goal; // In pulses.
+} motion_order;
+
+// A message's fields have commas between them, whatever the link.
+typedef void firmware_voice(void *data, const char *name, const char *fields);
+
+// All that a reboot loses.
+typedef struct firmware_memory {
+    int64_t boot_ms;
+    int settings[SETTING_COUNT];
+    char tuning[2][128]; // As `tcsl` and `tcsr` gave it.
+    motion_order order;
+    int64_t order_ms;
+    double left_pps, right_pps; // Asked of the wheels.
+    fsmbot_point position;      // In pulses.
+    double heading;             // In degrees, clockwise from +y.
+    int head_target;
+    int64_t head_ms;
+    char range[96]; // The fields of the latest reading.
+    bool is_range_near;
+    uint32_t contacts; // As last sent.
+    int64_t motion_due_ms, range_due_ms, supply_due_ms, rate_due_ms;
+} firmware_memory;
+
+typedef struct firmware {
+    firmware_kind kind;
+    bool has_lidars;
+    double track, camera_half_angle;
+    int64_t tick_ms;
+    fsmbot_sim *sim;
+    const fsmbot_hal *body;
+    fsmbot_odometry wheels;
+    double head_angle;       // In degrees clockwise.
+    double ranges[2];        // What the sensors would measure now, in metres.
+    fsmbot_sighting in_view; // The same for the camera.
+    int64_t now_ms;
+    firmware_memory memory;
+    firmware_voice *say;
+    void *data;
+} firmware;
+
+// firmware.c
+fsmbot_status firmware_open(firmware *f, firmware_kind kind, const fsmbot_sim_config *world,
+                            firmware_voice *voice, void *data, fsmbot_diagnostic *error);
+void firmware_close(firmware *f);
+// Moves on by `tick_ms`.
+void firmware_tick(firmware *f);
+void firmware_reboot(firmware *f);
+void firmware_order(firmware *f, motion_order order);
+void firmware_say_status(firmware *f);
+// What the QR service would make of a picture taken now.
+void firmware_say_picture(firmware *f);
+
+static inline int64_t firmware_uptime(const firmware *f) {
+    return f->now_ms - f->memory.boot_ms;
+}
+
+// firmware_commands.c
+typedef struct firmware_answer {
+    bool is_refusal;
+    char text[LONGEST_TEXT]; // On TCP the whole line, or empty for none; else the payload.
+} firmware_answer;
+
+firmware_answer firmware_hear_line(firmware *f, const char *line);
+firmware_answer firmware_hear_topic(firmware *f, const char *name, const char *payload);
+
+#endif

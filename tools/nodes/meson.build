@@ -1,0 +1,2 @@
+tool_sources += files('command_nodes.c')
+tool_commands += 'nodes'

@@ -1,0 +1,2 @@
+tool_sources += files('command_objective.c', 'objective_server.c')
+tool_commands += 'objective'

@@ -1,2 +1,0 @@
-tool_sources += files('command_replay.c', 'run_recording.c')
-tool_commands += 'replay'

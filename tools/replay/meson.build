@@ -1,0 +1,2 @@
+tool_sources += files('command_replay.c')
+tool_commands += 'replay'

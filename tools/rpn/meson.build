@@ -1,0 +1,2 @@
+tool_sources += files('command_rpn.c')
+tool_commands += 'rpn'

@@ -1,0 +1,236 @@
+// `fsmbot run`: loads everything, has it stepped, and writes the results.
+#include "common/outputs.h"
+#include "common/pace.h"
+#include "run/session.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The last file that a map's loader reads is its image.
+static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
+    session *s = data;
+    (void)bytes, (void)length;
+    note_input(path);
+    snprintf(s->map_image, sizeof s->map_image, "%s", path);
+}
+
+static bool load_map(session *s) {
+    fsmbot_load_options load = s->options.load;
+    load.on_file = note_map_file;
+    load.file_data = s;
+    return fsmbot_radar_map_load(s->options.map, &load, &s->starting_map, NULL) == FSMBOT_OK;
+}
+
+static bool load_files(session *s) {
+    fsmbot_load_options *load = &s->options.load;
+    if (fsmbot_setup_load(&s->options.files, load, &s->setup, NULL) != FSMBOT_OK)
+        return false;
+    if (!s->setup->agent) {
+        input_error("'%s' names no agent; add the key 'agent', or give --agent FILE",
+                    s->options.files.executor);
+        return false;
+    }
+    load->flags |= s->options.resume ? FSMBOT_LOAD_FORGIVE_SLIPS : 0;
+    return fsmbot_behaviour_load(s->setup->agent, load, &s->behaviour, NULL) == FSMBOT_OK &&
+           (!s->options.map || load_map(s));
+}
+
+static bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error) {
+    if (status != FSMBOT_OK)
+        print_diagnostic(error);
+    return status == FSMBOT_OK;
+}
+
+static bool create_run(session *s) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(s->starting_map);
+    fsmbot_diagnostic error;
+    if (grid)
+        s->setup->map->grid = *grid;
+    s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
+    s->setup->run->heap_bytes = HEAP_BYTES;
+    if (!succeeded(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
+                   &error))
+        return false;
+    for (int32_t row = 0; grid && row < grid->height; row++)
+        for (int32_t column = 0; column < grid->width; column++)
+            fsmbot_radar_map_set_cell(fsmbot_run_map(s->run), column, row,
+                                      fsmbot_radar_map_cell(s->starting_map, column, row));
+    return true;
+}
+
+static bool exists(const char *path) {
+    return path && (access(path, F_OK) == 0 || errno != ENOENT);
+}
+
+static bool claim_map(const session *s) {
+    const run_options *options = &s->options;
+    if (!options->save_map)
+        return true;
+    char *path = follow_links(options->save_map), image[PATH_MAX];
+    const bool has_extension = has_suffix(path, ".yaml") || has_suffix(path, ".yml");
+    snprintf(image, sizeof image, "%.*s.pgm",
+             (int)(has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path)), path);
+    free(path);
+    const bool goes_on = is_same_file(options->save_map, options->map);
+    return claim_saved(options->save_map, options->map, "--map", options->may_overwrite) &&
+           claim_saved(image, goes_on ? s->map_image : NULL, NULL, options->may_overwrite);
+}
+
+// Better to learn it now than after twelve hours.
+static bool claim_outputs(const session *s) {
+    const run_options *options = &s->options;
+    note_input(options->resume);
+    note_input(options->driver);
+    return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
+           claim_saved(options->checkpoint, options->resume, "--resume", options->may_overwrite) &&
+           claim_recording(options->recording.path, options->may_overwrite) &&
+           claim_report(options->plot, PICTURE_REPORT) &&
+           claim_report(options->trace, TRACE_REPORT);
+}
+
+// The learning is read even where a checkpoint then takes its place, since it will be replaced.
+static bool recall(session *s) {
+    const run_options *options = &s->options;
+    return (!exists(options->learning) ||
+            fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), options->learning,
+                                 &options->load, NULL) == FSMBOT_OK) &&
+           (!options->resume || resume_run(s->run, s->hardware.sim, options->resume));
+}
+
+// An obstacle on given floor has the time of its reading, and a given wall has none.
+static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *given) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(given);
+    for (int32_t row = 0; row < grid->height; row++)
+        for (int32_t column = 0; column < grid->width; column++) {
+            const int32_t wanted = fsmbot_radar_map_cell(given, column, row);
+            if (wanted != FSMBOT_CELL_UNKNOWN &&
+                wanted != fsmbot_radar_map_cell(map, column, row) &&
+                (wanted == FSMBOT_CELL_HINDERED ||
+                 fsmbot_radar_map_cell_time(map, column, row) < 0))
+                return false;
+        }
+    return true;
+}
+
+// A resumed run has its checkpoint's map, which may be from before an edit, or another altogether.
+static bool may_save_resumed_map(const session *s) {
+    const run_options *options = &s->options;
+    if (!options->resume || options->may_overwrite || options->revises_map ||
+        !is_same_file(options->save_map, options->map) ||
+        has_cells_of(fsmbot_run_map(s->run), s->starting_map))
+        return true;
+    input_error("'%s' has another map than '%s'; save it under another name, or give --overwrite",
+                options->resume, options->map);
+    return false;
+}
+
+static bool save_map(const session *s) {
+    const char *path = s->options.save_map;
+    fsmbot_diagnostic error;
+    if (fsmbot_run_error(s->run) && exists(path)) {
+        fprintf(stderr, "fsmbot: '%s' is left as it was, since the run failed\n", path);
+        return true;
+    }
+    return !path || succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+}
+
+bool save_learning(void *data) {
+    session *s = data;
+    fsmbot_diagnostic error;
+    return !s->options.learning ||
+           succeeded(fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run),
+                                          s->options.learning, &error),
+                     &error);
+}
+
+static bool write_results(session *s, const journal *j) {
+    const bool has_recording = finish_recording(&s->recorder);
+    FILE *plot;
+    const bool is_open = open_output(s->options.plot, &plot);
+    if (plot)
+        plot_run(j, s->setup->agent, plot);
+    const bool has_plot = is_open && close_output(s->options.plot, &plot);
+    const bool has_trace = close_output(s->options.trace, &s->trace);
+    const bool has_map = save_map(s);
+    return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
+           !s->checkpoint.writer.has_failed;
+}
+
+// All that may refuse the command. It touches no file.
+static int prepare(session *s) {
+    const int opened = load_files(s) && claim_outputs(s)
+                           ? hardware_open(&s->hardware, &s->options, s->setup)
+                           : EXIT_BAD_INPUT;
+    if (opened != PROCEED)
+        return opened;
+    if (!create_run(s) || !recall(s) || !may_save_resumed_map(s))
+        return EXIT_BAD_INPUT;
+    s->checkpoint =
+        (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
+    return can_take_checkpoint(&s->checkpoint)
+               ? open_view(s->options.view, s->hardware.sim != NULL, s->options.speed)
+               : EXIT_BAD_INPUT;
+}
+
+// The recorder comes first, as it too may refuse, which it does before it opens its file. The first
+// checkpoint is written now, so that a full disk shows before the robot moves.
+static int begin_files(session *s) {
+    s->options.recording.overwrite = s->options.may_overwrite;
+    s->options.recording.is_simulated = s->hardware.sim != NULL;
+    if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
+                         &s->recorder))
+        return EXIT_BAD_INPUT;
+    if (!write_checkpoint(&s->checkpoint) || !open_output(s->options.trace, &s->trace))
+        return EXIT_FAULT;
+    return show_view(s->options.view);
+}
+
+static int run_session(session *s) {
+    journal j = journal_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
+    const double began = wall_seconds();
+    const int status = step_until_done(s, &j);
+    const double wall_time = wall_seconds() - began;
+    if (!s->has_stopped)
+        input_error("the robot refused to stop, and may still be moving");
+    else if (status != EXIT_DONE && !s->options.is_silent)
+        fprintf(stderr, "fsmbot: %s; the motors are stopped\n",
+                status == EXIT_FAULT ? "the run failed" : "interrupted");
+    const bool is_written = write_results(s, &j);
+    if (s->options.wants_json)
+        print_json_summary(&j);
+    else if (!s->options.is_silent)
+        print_summary(&j, wall_time);
+    const bool has_failed = j.report->outcome == FSMBOT_FAILURE;
+    journal_close(&j);
+    if (status != EXIT_DONE)
+        return status;
+    return !is_written ? EXIT_FAULT : has_failed ? EXIT_BAD_INPUT : EXIT_DONE;
+}
+
+static int execute(int argc, char **argv) {
+    session s = {0};
+    int status = parse_run_options(argc, argv, &s.options);
+    if (status == PROCEED) {
+        catch_interrupts();
+        status = prepare_view(s.options.view, &s.options.recording);
+    }
+    if (status == PROCEED)
+        status = prepare(&s);
+    if (status == PROCEED)
+        status = begin_files(&s);
+    if (status == PROCEED)
+        status = run_session(&s);
+    finish_recording(&s.recorder);
+    close_output(s.options.trace, &s.trace);
+    fsmbot_run_free(s.run);
+    hardware_close(&s.hardware);
+    fsmbot_radar_map_free(s.starting_map);
+    fsmbot_behaviour_free(s.behaviour);
+    fsmbot_setup_free(s.setup);
+    release_run_options(&s.options);
+    return status;
+}
+
+const command run_command = {"run", execute, "run a behaviour on a robot"};

@@ -1,0 +1,150 @@
+#include "run/hardware.h"
+
+#include "common/pace.h"
+#include "common/shared_object.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, LONGEST_STEP_MS = 1000 };
+
+static int refuse(const fsmbot_diagnostic *error) {
+    print_diagnostic(error);
+    return EXIT_BAD_INPUT;
+}
+
+static int open_simulator(hardware *h, const run_options *options, fsmbot_setup *setup) {
+    fsmbot_diagnostic error;
+    if (options->has_seed)
+        setup->run->seed = setup->sim->world_seed = setup->sim->robot_seed = options->seed;
+    setup->sim->start = setup->run->start;
+    // A home in which nothing happens, for behaviours that read signals or play cues.
+    static const fsmbot_home quiet_home = FSMBOT_INIT(fsmbot_home);
+    setup->sim->home = &quiet_home;
+    if (fsmbot_sim_new(setup->sim, NULL, &h->sim, &error) != FSMBOT_OK)
+        return refuse(&error);
+    h->step_ms = setup->sim->interval_ms;
+    setup->run->hal = fsmbot_sim_hal(h->sim);
+    setup->run->host = h->sim;
+    return PROCEED;
+}
+
+static int open_wheelly(hardware *h, fsmbot_setup *setup) {
+    h->step_ms = WHEELLY_STEP_MS;
+#ifdef HAS_WHEELLY
+    fsmbot_diagnostic error;
+    if (fsmbot_wheelly_new(setup->wheelly, &printing_env, &h->wheelly, &error) != FSMBOT_OK)
+        return refuse(&error);
+    setup->run->hal = fsmbot_wheelly_hal(h->wheelly);
+    setup->run->host = h->wheelly;
+    return PROCEED;
+#else
+    return input_error("this build has no driver for a %s; build it with -Dwheelly=enabled",
+                       setup->robot_class);
+#endif
+}
+
+static int read_entry(void *library, const char *path, fsmbot_driver *driver) {
+    const fsmbot_driver *entry = dlsym(library, "fsmbot_driver_entry");
+    if (!entry)
+        return input_error("'%s' is no driver: it does not define fsmbot_driver_entry", path);
+    if (entry->version != FSMBOT_DRIVER_VERSION)
+        return input_error("'%s' is a driver of version %u, and this fsmbot takes version %d; "
+                           "build it again with this release's headers",
+                           path, (unsigned)entry->version, FSMBOT_DRIVER_VERSION);
+    const int status = check_entry(entry, sizeof *entry, path);
+    if (status != PROCEED)
+        return status;
+    if (!entry->hal || entry->step_ms < 0 || entry->step_ms > LONGEST_STEP_MS)
+        return input_error("'%s' needs a hal and a step_ms of at most %d in its entry", path,
+                           LONGEST_STEP_MS);
+    *driver = *entry;
+    return PROCEED;
+}
+
+static int open_driver(hardware *h, const run_options *options, fsmbot_setup *setup) {
+    if (!options->files.robot && strcmp(setup->robot_class, "Robot") != 0)
+        return usage_error("run", "--driver needs the robot's description: --robot FILE");
+    h->library = open_shared_object(options->driver);
+    if (!h->library)
+        return input_error("cannot load the driver: %s", dlerror());
+    fsmbot_driver driver = {0};
+    const int status = read_entry(h->library, options->driver, &driver);
+    if (status != PROCEED)
+        return status;
+    fsmbot_diagnostic error = {.code = ""};
+    const fsmbot_status opened =
+        driver.open ? driver.open(setup->run->robot, options->driver_options, &h->host, &error)
+                    : FSMBOT_OK;
+    if (opened != FSMBOT_OK)
+        return input_error("'%s' cannot open the robot: %.*s", options->driver,
+                           (int)sizeof error.text,
+                           error.text[0] ? error.text : fsmbot_status_text(opened));
+    h->driver = driver;
+    h->step_ms = driver.step_ms ? driver.step_ms : DRIVER_STEP_MS;
+    setup->run->hal = driver.hal;
+    setup->run->host = h->host;
+    return PROCEED;
+}
+
+static const fsmbot_run_config *driven; // A real robot, while it is open.
+
+// A plugin may call exit(), and so does the command when it has no memory.
+static void stop_at_exit(void) {
+    if (driven && driven->hal->stop)
+        driven->hal->stop(driven->host);
+    else if (driven && driven->hal->drive_wheels)
+        driven->hal->drive_wheels(driven->host, 0, 0);
+}
+
+int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) {
+    if (options->has_start)
+        setup->run->start = options->start;
+    if (setup->sim && !options->driver)
+        return open_simulator(h, options, setup);
+    // Whoever gives these believes that nothing real will move.
+    if (options->has_seed || options->files.world || (options->has_start && !options->driver))
+        return usage_error("run", "--seed, --world and --start are for the simulator, and this "
+                                  "robot is real; give a simulated one with --robot FILE");
+    if (options->speed > 0 && options->speed < 1)
+        return usage_error("run", "a real robot would miss its commands at a --speed below 1");
+    // A Wheelly may be the emulator, which can go faster.
+    if (options->driver && options->speed > 1)
+        return usage_error("run", "a driver needs the true time, so --speed is not for it");
+    refuse_to_be_suspended();
+    const int status = options->driver ? open_driver(h, options, setup) : open_wheelly(h, setup);
+    if (status == PROCEED && atexit(stop_at_exit) == 0)
+        driven = setup->run;
+    return status;
+}
+
+const char *hardware_waiting_for(const hardware *h) {
+#ifdef HAS_WHEELLY
+    return fsmbot_wheelly_waiting_for(h->wheelly);
+#else
+    (void)h;
+    return NULL;
+#endif
+}
+
+void hardware_keep_link(const hardware *h, int64_t now_ms) {
+#ifdef HAS_WHEELLY
+    if (h->wheelly)
+        fsmbot_wheelly_hal(h->wheelly)->poll(h->wheelly, now_ms);
+#else
+    (void)h, (void)now_ms;
+#endif
+}
+
+void hardware_close(hardware *h) {
+    driven = NULL;
+    fsmbot_sim_free(h->sim);
+#ifdef HAS_WHEELLY
+    fsmbot_wheelly_free(h->wheelly);
+#endif
+    if (h->driver.close)
+        h->driver.close(h->host);
+    if (h->library)
+        dlclose(h->library);
+}

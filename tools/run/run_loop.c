@@ -1,0 +1,148 @@
+// Steps a run, at its pace, until the time is up or the behaviour ends.
+#include "common/pace.h"
+#include "run/session.h"
+
+#include <math.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum { ANNOUNCED_SILENCE_MS = 2000 };
+
+// Of real time. A robot that loses power forgets no more than this.
+enum { LEARNING_SAVE_SECONDS = 300 };
+
+static void show_progress(const journal *j, double total_seconds) {
+    char time[48], state[25];
+    snprintf(state, sizeof state, "%s", j->report->state_name);
+    for (char *c = state; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    fprintf(stderr, "\r\033[K%3.0f%%  %s  %s  %.1f m",
+            100 * journal_seconds(j) / fmax(total_seconds, 1e-3),
+            format_duration(journal_seconds(j), time), state, j->distance);
+}
+
+// The sensor that is silent while others are not, or -1.
+static int lone_silent_sensor(const fsmbot_report *report) {
+    int silent = -1;
+    bool has_live_one = false;
+    for (size_t i = 0; i < report->senses->robot->sensor_count; i++) {
+        const int64_t heard_ms = report->senses->echoes[i].time_ms;
+        if (heard_ms >= 0 && report->time_ms - heard_ms < ANNOUNCED_SILENCE_MS)
+            has_live_one = true;
+        else
+            silent = (int)i;
+    }
+    return has_live_one ? silent : -1;
+}
+
+static void announce_silence(const fsmbot_report *report) {
+    fsmbot_diagnostic note = {
+        .severity = FSMBOT_SEVERITY_NOTE,
+        .code = "waiting",
+        .text = "waiting for the robot's odometry and ranges; the motors are stopped"};
+    const int sensor = lone_silent_sensor(report);
+    if (sensor >= 0)
+        snprintf(note.text, sizeof note.text,
+                 "waiting for range sensor %d, counted from 0; the motors are stopped", sensor);
+    print_diagnostic(&note);
+}
+
+// A link says for itself what it waits for.
+static void note_sensing(session *s, fsmbot_status status, int64_t now_ms) {
+    if (status != FSMBOT_PENDING || s->hardware.sim || hardware_waiting_for(&s->hardware)) {
+        s->sensed_ms = now_ms;
+        s->has_announced_silence = false;
+    } else if (now_ms - s->sensed_ms >= ANNOUNCED_SILENCE_MS && !s->has_announced_silence) {
+        s->has_announced_silence = true;
+        announce_silence(fsmbot_run_report(s->run));
+    }
+}
+
+// A real robot's.
+typedef struct robot_clock {
+    double began, speed;
+    int64_t origin_ms, end_ms;
+} robot_clock;
+
+static int64_t elapsed_ms(const robot_clock *clock) {
+    return llround(
+        fmin((wall_seconds() - clock->began) * clock->speed * 1000, (double)clock->end_ms));
+}
+
+static bool is_blocked(FILE *output) {
+    return output && poll(&(struct pollfd){.fd = fileno(output), .events = POLLOUT}, 1, 0) == 0;
+}
+
+// After Ctrl-S, or into a pipe that nobody reads, a write would wait with the wheels turning.
+static void hold_while_output_is_blocked(session *s, const robot_clock *clock) {
+    while (!is_interrupted() && (is_blocked(stderr) || is_blocked(s->trace))) {
+        fsmbot_run_stop(s->run);
+        hardware_keep_link(&s->hardware, clock->origin_ms + elapsed_ms(clock));
+        sleep_until(wall_seconds() + (double)s->hardware.step_ms / 1000);
+    }
+}
+
+// A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
+static void stop_and_save(session *s) {
+    if (s->hardware.sim)
+        write_checkpoint(&s->checkpoint);
+    s->has_stopped = fsmbot_run_stop(s->run) == FSMBOT_OK;
+    if (!s->hardware.sim)
+        write_checkpoint(&s->checkpoint);
+    background_abandon(&s->learning_writer);
+}
+
+int step_until_done(session *s, journal *j) {
+    const run_options *options = &s->options;
+    const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
+    const bool is_real = !s->hardware.sim;
+    const double speed = (is_real || options->view) && options->speed == 0 ? 1 : options->speed;
+    // A resumed run's clock goes on from its last step, and that step is not taken again.
+    const int64_t origin_ms = j->report->time_ms;
+    const int64_t first_ms = j->report->steps > 0 ? s->hardware.step_ms : 0;
+    const int64_t end_ms = llround(options->seconds * 1000);
+    const double began = wall_seconds();
+    const robot_clock clock = {began, speed, origin_ms, end_ms};
+    double next_progress = began, next_save = began + LEARNING_SAVE_SECONDS;
+    fsmbot_status status = FSMBOT_OK;
+    for (int64_t now_ms = first_ms; now_ms <= end_ms && status >= 0;
+         now_ms += s->hardware.step_ms) {
+        pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
+        if (speed > 0 && !pace_by_view(options->view, s->hardware.step_ms))
+            sleep_until(began + (double)now_ms / 1000 / speed);
+        if (is_real) {
+            hold_while_output_is_blocked(s, &clock);
+            now_ms = elapsed_ms(&clock); // It does not wait for a late step.
+        }
+        if (is_interrupted() || (s->trace && ferror(s->trace)))
+            break;
+        status = fsmbot_run_step(s->run, origin_ms + now_ms);
+        write_checkpoint_if_due(&s->checkpoint);
+        journal_note_step(j);
+        note_sensing(s, status, now_ms);
+        if (j->report->outcome != FSMBOT_RUNNING)
+            break;
+        if (speed > 0 && options->learning && !background_is_busy(&s->learning_writer) &&
+            wall_seconds() >= next_save) {
+            background_start(&s->learning_writer, save_learning, s);
+            next_save += LEARNING_SAVE_SECONDS;
+        }
+        if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
+            wall_seconds() >= next_progress && !is_blocked(stderr)) {
+            show_progress(j, options->seconds);
+            next_progress = wall_seconds() + 0.1;
+        }
+    }
+    stop_and_save(s);
+    if (shows_progress)
+        fputs("\r\033[K", stderr);
+    if (status == FSMBOT_PENDING && !is_interrupted()) {
+        const char *awaited = hardware_waiting_for(&s->hardware);
+        input_error("the time ran out while waiting for %s", awaited ? awaited : "the robot");
+        return EXIT_FAULT;
+    }
+    return status < 0 || !s->has_stopped ? EXIT_FAULT
+           : is_interrupted()            ? EXIT_INTERRUPTED
+                                         : EXIT_DONE;
+}

@@ -1,0 +1,33 @@
+// The command line of `fsmbot run`.
+#ifndef RUN_OPTIONS_H
+#define RUN_OPTIONS_H
+
+#include "common/extensions.h"
+#include "run/run_recording.h"
+#include "view/live_view.h"
+
+enum { MOST_DRIVER_OPTIONS = 64 };
+
+typedef struct run_options {
+    fsmbot_setup_files files;
+    fsmbot_load_options load;
+    extensions *extensions;
+    const char *map, *save_map, *trace, *plot, *learning;
+    const char *resume, *checkpoint;
+    recording_plan recording;
+    live_view *view;
+    const char *driver;
+    const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
+    double seconds;
+    double speed; // 0 is flat out, or real time on a real robot.
+    uint64_t seed;
+    fsmbot_pose start;
+    bool has_seed, has_start;
+    bool is_silent, wants_json, may_overwrite, revises_map;
+} run_options;
+
+// PROCEED, or the status to exit with. Release the options either way, after the run.
+int parse_run_options(int argc, char **argv, run_options *options);
+void release_run_options(run_options *options);
+
+#endif

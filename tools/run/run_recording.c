@@ -1,0 +1,28 @@
+#include "run/run_recording.h"
+
+enum { WATCHED_FRAME_MS = 1, WATCHED_FLUSH_MS = 40 };
+
+bool start_recording(const recording_plan *plan, fsmbot_run *run, const char *agent,
+                     const fsmbot_load_options *load, fsmbot_recorder **recorder) {
+    if (!plan->path)
+        return true;
+    const fsmbot_recorder_config config = {.size = sizeof config,
+                                           .path = plan->path,
+                                           .agent = agent,
+                                           .load = load,
+                                           .overwrite = plan->overwrite,
+                                           .may_wait = plan->is_simulated,
+                                           .frame_ms = plan->is_watched ? WATCHED_FRAME_MS : 0,
+                                           .flush_ms = plan->is_watched ? WATCHED_FLUSH_MS : 0};
+    fsmbot_diagnostic error;
+    if (fsmbot_recorder_new(run, &config, &printing_env, recorder, &error) == FSMBOT_OK)
+        return true;
+    print_diagnostic(&error);
+    return false;
+}
+
+bool finish_recording(fsmbot_recorder **recorder) {
+    const bool is_whole = fsmbot_recorder_close(*recorder, NULL) == FSMBOT_OK;
+    *recorder = NULL;
+    return is_whole;
+}

@@ -1,0 +1,60 @@
+// What a run has done, gathered step by step for its summary, its trace and its picture.
+#ifndef STATISTICS_H
+#define STATISTICS_H
+
+#include "common/cli.h"
+
+typedef struct state_record {
+    const char *name;
+    char *json_name;
+    int64_t entries, time_ms;
+    size_t counted_in; // Leaves of one name share the first one's record.
+} state_record;
+
+typedef struct journal {
+    fsmbot_run *run;
+    const fsmbot_report *report;
+    const fsmbot_truth *truth; // NULL for a real robot.
+    fsmbot_truth first_truth;  // Not zero in a run that was resumed.
+    FILE *trace;               // May be NULL.
+
+    state_record *states; // By node; those with no name are no states.
+    size_t state_count;
+    int64_t first_ms, last_ms;
+    double distance;
+    int64_t contacts;
+    bool was_bumping;
+    uint32_t epoch;
+
+    // Thinned as it fills, so that its size is bounded.
+    fsmbot_point *track;
+    size_t track_count;
+    double track_spacing;
+    fsmbot_point last_position;
+} journal;
+
+journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const fsmbot_truth *truth,
+                     FILE *trace);
+// Call it after each step.
+void journal_note_step(journal *j);
+void journal_close(journal *j);
+
+// The true pose where it is known, else the robot's belief.
+static inline fsmbot_pose journal_pose(const journal *j) {
+    return j->truth ? j->truth->pose : j->report->senses->pose;
+}
+
+static inline double journal_seconds(const journal *j) {
+    return (double)(j->last_ms - j->first_ms) / 1000;
+}
+
+// summary.c
+void print_summary(const journal *j, double wall_time);
+void print_json_summary(const journal *j);
+// Such as "1 h 05 min 30 s".
+const char *format_duration(double seconds, char text[static 48]);
+
+// plot_run.c
+void plot_run(const journal *j, const char *agent, FILE *file);
+
+#endif

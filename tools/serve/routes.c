@@ -1,0 +1,104 @@
+#include "serve/routes.h"
+
+#include "objective/objective_server.h"
+
+#include <stdlib.h>
+
+typedef struct override_list {
+    fsmbot_override *items;
+    size_t count;
+    json_t *texts; // Keeps alive the text of each value that was not a string.
+} override_list;
+
+static const char *text_of(override_list *list, json_t *value) {
+    if (json_is_string(value))
+        return json_string_value(value);
+    char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_t *text = json_string(dump);
+    free(dump);
+    json_array_append_new(list->texts, text);
+    return json_string_value(text);
+}
+
+static void append(override_list *list, fsmbot_override item) {
+    list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = item;
+}
+
+// NULL, or what is wrong with it.
+static const char *read_override(override_list *list, json_t *json, json_error_t *error) {
+    fsmbot_override item = {0};
+    json_t *value, *subtrees = NULL;
+    if (json_unpack_ex(json, error, JSON_STRICT, "{ss so s?o}", "name", &item.key, "value", &value,
+                       "behavior_namespaces", &subtrees) != 0)
+        return error->text;
+    if (json_is_null(value))
+        return "an override's 'value' cannot be null";
+    if (subtrees && !json_is_array(subtrees))
+        return "'behavior_namespaces' must be an array";
+    item.text = text_of(list, value);
+    if (json_array_size(subtrees) == 0)
+        append(list, item);
+    for (size_t i = 0; i < json_array_size(subtrees); i++) {
+        item.subtree = json_string_value(json_array_get(subtrees, i));
+        if (!item.subtree)
+            return "'behavior_namespaces' must hold strings";
+        append(list, item);
+    }
+    return NULL;
+}
+
+static http_reply start(station *s, const char *name, const override_list *list) {
+    fsmbot_diagnostic error;
+    switch (fsmbot_executive_load(s->executive, name, list->items, list->count, &error)) {
+    case FSMBOT_OK: return http_json(202, status_json(s));
+    case FSMBOT_NOT_FOUND: return http_json(404, diagnostic_json(&error));
+    case FSMBOT_PENDING: return http_json(409, diagnostic_json(&error));
+    case FSMBOT_E_MEMORY: return http_json(500, diagnostic_json(&error));
+    default: return http_json(422, diagnostic_json(&error));
+    }
+}
+
+static http_reply do_objective(void *data, const char *body, size_t size) {
+    json_error_t error;
+    json_t *request = json_loadb(body, size, JSON_REJECT_DUPLICATES, &error), *overrides = NULL;
+    override_list list = {.texts = json_array()};
+    const char *name = NULL, *fault = NULL;
+    if (!request || json_unpack_ex(request, &error, JSON_STRICT, "{ss s?o}", "name", &name,
+                                   "overrides", &overrides) != 0)
+        fault = error.text;
+    else if (overrides && !json_is_array(overrides))
+        fault = "'overrides' must be an array";
+    for (size_t i = 0; !fault && i < json_array_size(overrides); i++)
+        fault = read_override(&list, json_array_get(overrides, i), &error);
+    const http_reply reply =
+        fault ? http_error(400, "bad-request", fault) : start(data, name, &list);
+    free(list.items);
+    json_decref(list.texts);
+    json_decref(request);
+    return reply;
+}
+
+static http_reply list_objectives(void *data, const char *body, size_t size) {
+    fsmbot_diagnostic error;
+    json_t *objectives = objectives_json(data, &error);
+    (void)body, (void)size;
+    return objectives ? http_json(200, objectives) : http_json(500, diagnostic_json(&error));
+}
+
+static http_reply tell_status(void *data, const char *body, size_t size) {
+    (void)body, (void)size;
+    return http_json(200, status_json(data));
+}
+
+// Whatever its body, and whatever is running: a request to stop is never refused.
+static http_reply cancel(void *data, const char *body, size_t size) {
+    fsmbot_executive_cancel(((station *)data)->executive);
+    return tell_status(data, body, size);
+}
+
+const http_route objective_routes[] = {{"GET", "/objectives", list_objectives},
+                                       {"POST", "/do_objective", do_objective},
+                                       {"GET", "/status", tell_status},
+                                       {"POST", "/cancel", cancel},
+                                       {0}};

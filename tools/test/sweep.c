@@ -1,0 +1,106 @@
+// Shares a scenario's seeds among threads. The result does not depend on their number or pace.
+#include "test/sweep.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct crew {
+    sweep *result;
+    const fsmbot_scenario *scenario;
+    uint64_t first_seed, taken;
+    uint64_t error_seed;
+    pthread_mutex_t lock;
+} crew;
+
+static void keep_failure(sweep *s, const failure *found) {
+    size_t slot = s->failure_count;
+    for (; slot > 0 && s->failures[slot - 1].seed > found->seed; slot--)
+        if (slot < SHOWN_FAILURES)
+            s->failures[slot] = s->failures[slot - 1];
+    if (slot < SHOWN_FAILURES)
+        s->failures[slot] = *found;
+    s->failure_count += s->failure_count < SHOWN_FAILURES;
+}
+
+static void keep_error(crew *c, uint64_t seed, const fsmbot_diagnostic *error) {
+    if (c->result->error[0] && c->error_seed < seed)
+        return;
+    c->error_seed = seed;
+    snprintf(c->result->error, sizeof c->result->error, "seed %" PRIu64 ": %s", seed, error->text);
+}
+
+static void *work(void *data) {
+    crew *c = data;
+    pthread_mutex_lock(&c->lock);
+    while (c->taken < c->result->seeds && !c->result->error[0]) {
+        failure attempt = {c->first_seed + c->taken++, FSMBOT_INIT(fsmbot_verdict)};
+        fsmbot_diagnostic error;
+        pthread_mutex_unlock(&c->lock);
+        const fsmbot_status status =
+            fsmbot_scenario_run(c->scenario, attempt.seed, &attempt.verdict, &error);
+        pthread_mutex_lock(&c->lock);
+        if (status != FSMBOT_OK)
+            keep_error(c, attempt.seed, &error);
+        else if (attempt.verdict.has_passed)
+            c->result->passes++;
+        else
+            keep_failure(c->result, &attempt);
+    }
+    pthread_mutex_unlock(&c->lock);
+    return NULL;
+}
+
+static void run_seeds(sweep *s, const fsmbot_scenario *scenario, const sweep_options *options) {
+    const uint64_t first = options->has_seeds ? options->first_seed : scenario->first_seed;
+    s->seeds = (options->has_seeds ? options->last_seed : scenario->last_seed) - first + 1;
+    // Rounding must not turn 95% of 100 into 96.
+    s->needed = (uint64_t)ceil(scenario->pass_share * (double)s->seeds * (1 - 1e-12));
+    crew c = {s, scenario, first, 0, 0, PTHREAD_MUTEX_INITIALIZER};
+    pthread_t *threads = allocate(options->jobs, sizeof *threads);
+    size_t started = 0;
+    while (started + 1 < options->jobs && started + 1 < s->seeds &&
+           pthread_create(&threads[started], NULL, work, &c) == 0)
+        started++;
+    work(&c);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+    pthread_mutex_destroy(&c.lock);
+    free(threads);
+}
+
+void run_sweep(sweep *s, const sweep_options *options) {
+    const double began = wall_seconds();
+    if (s->scenario)
+        run_seeds(s, s->scenario, options);
+    s->seconds = wall_seconds() - began;
+}
+
+static sweep *add_sweep(sweeps *all, const char *path, const fsmbot_scenario *scenario) {
+    all->items = reallocate(all->items, all->count + 1, sizeof *all->items);
+    all->items[all->count] =
+        (sweep){.path = path, .name = scenario ? scenario->name : "", .scenario = scenario};
+    return &all->items[all->count++];
+}
+
+void load_sweeps(sweeps *all, const sweep_options *options) {
+    for (scenario_file *file = all->files; file < all->files + all->file_count; file++) {
+        fsmbot_diagnostic error;
+        if (fsmbot_scenario_load(file->path, &options->load, &file->first, &error) != FSMBOT_OK) {
+            sweep *faulty = add_sweep(all, file->path, NULL);
+            fsmbot_diagnostic_format(&error, faulty->error, sizeof faulty->error);
+        }
+        for (const fsmbot_scenario *each = file->first; each; each = each->next)
+            add_sweep(all, file->path, each);
+    }
+}
+
+void free_sweeps(sweeps *all) {
+    for (size_t i = 0; i < all->file_count; i++) {
+        free(all->files[i].path);
+        fsmbot_scenario_free(all->files[i].first);
+    }
+    free(all->files);
+    free(all->items);
+}

@@ -1,0 +1,58 @@
+// Results in the Test Anything Protocol, version 13.
+#include "test/sweep.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// A line break would end the line, and each of `special` has a meaning in it.
+static void print_escaped(const char *text, const char *special) {
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            putchar('\\');
+        putchar((unsigned char)*text < ' ' ? ' ' : *text);
+    }
+}
+
+static void print_field(const char *key, const char *text) {
+    printf("%s: \"", key);
+    print_escaped(text, "\\\"");
+    puts("\"");
+}
+
+static void print_failures(const sweep *s) {
+    puts("  failures:");
+    for (size_t i = 0; i < s->failure_count; i++) {
+        const fsmbot_verdict *verdict = &s->failures[i].verdict;
+        printf("    - seed: %" PRIu64 "\n      time: %.15gs\n", s->failures[i].seed,
+               (double)verdict->time_ms / 1000);
+        if (verdict->line > 0)
+            printf("      line: %d\n", (int)verdict->line);
+        print_field("      expected", verdict->expected);
+        print_field("      seen", verdict->seen);
+    }
+    if (s->seeds - s->passes > s->failure_count)
+        printf("  not_shown: %" PRIu64 "\n", s->seeds - s->passes - s->failure_count);
+}
+
+void print_tap_result(const sweep *s, size_t number) {
+    printf("%s %zu - ", sweep_has_passed(s) ? "ok" : "not ok", number);
+    print_escaped(s->path, "\\#");
+    fputs(s->name[0] ? ": " : "", stdout);
+    print_escaped(s->name, "\\#");
+    if (!s->error[0]) {
+        printf(" (%" PRIu64 " of %" PRIu64 " seeds", s->passes, s->seeds);
+        if (s->needed < s->seeds)
+            printf(", %" PRIu64 " needed", s->needed);
+        putchar(')');
+    }
+    putchar('\n');
+    if (s->error[0] || s->failure_count > 0) {
+        puts("  ---");
+        if (s->error[0])
+            print_field("  error", s->error);
+        else
+            print_failures(s);
+        puts("  ...");
+    }
+    fflush(stdout);
+}
