@@ -9,7 +9,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { ROUNDS = 25, TICKS = 1000, CALLS = 1000, LOAD_ROUNDS = 7, MOST_BYTES = 128 };
+enum { ROUNDS = 25, TICKS = 1000, CALLS = 1000, LOAD_ROUNDS = 7, MAX_BYTES = 128 };
 
 static double cpu_ns(void) {
     struct timespec now;
@@ -146,7 +146,7 @@ static void measure(const char *data, const workload *work) {
            visit / call, work->target, verdict(visit / call <= work->target), work->peer,
            allocations - allocations_before, (double)live_bytes / nodes);
     if (work->leaf_visits == 1000 && !work->counter)
-        printf(" (at most %d, %s)", MOST_BYTES, verdict((double)live_bytes / nodes <= MOST_BYTES));
+        printf(" (at most %d, %s)", MAX_BYTES, verdict((double)live_bytes / nodes <= MAX_BYTES));
     puts(" |");
     fsmbot_tree_free(tree);
     fsmbot_behaviour_free(behaviour);

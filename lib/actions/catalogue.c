@@ -41,16 +41,16 @@ const fsmbot_action *fsb_find_node(fsmbot_builder *builder, const char *name) {
     const fsmbot_action *action = fsb_lookup_node(builder, name);
     if (action)
         return action;
-    fsb_speller speller = {.word = name};
+    fsb_suggestion suggestion = {.word = name};
     for (uint32_t i = 0;
          i < builder->behaviour->actions.count && fsb_wants_hints(&builder->reporter); i++)
-        fsb_speller_offer(&speller, builder->behaviour->actions.items[i]->name);
+        fsb_suggestion_offer(&suggestion, builder->behaviour->actions.items[i]->name);
     for (const fsb_node_type *const *list = fsb_catalogue;
          *list && fsb_wants_hints(&builder->reporter); list++)
         for (const fsb_node_type *type = *list; type->action.name; type++)
-            fsb_speller_offer(&speller, type->action.name);
-    FSB_ERROR(&builder->reporter, builder->place, "unknown-node", "unknown node '%.80s'%s", name,
-              fsb_speller_hint(&speller));
+            fsb_suggestion_offer(&suggestion, type->action.name);
+    FSB_ERROR(&builder->reporter, builder->location, "unknown-node", "unknown node '%.80s'%s", name,
+              fsb_suggestion_hint(&suggestion));
     return &fsb_unknown_action;
 }
 
@@ -60,7 +60,7 @@ static int32_t step_absent(fsmbot_context *context, void *state) {
                                "it was taken as the host's own, but the host has no such action");
 }
 
-const fsmbot_action *fsb_stand_in(fsmbot_builder *builder, const char *name, bool has_children) {
+const fsmbot_action *fsb_stub(fsmbot_builder *builder, const char *name, bool has_children) {
     const fsmbot_action *wildcard = lookup_exactly(builder, "*");
     fsmbot_action *action = fsb_own_block(builder, sizeof *action);
     if (!action)

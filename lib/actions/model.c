@@ -77,7 +77,7 @@ static void put_actions(page *p, const fsmbot_action *const *actions,
                         const fsmbot_action *const *hosts) {
     fsmbot_action action;
     for (; actions && *actions; actions++)
-        if (fsb_adopt_action(&action, *actions) && strcmp(action.name, "*") != 0 &&
+        if (fsb_copy_action(&action, *actions) && strcmp(action.name, "*") != 0 &&
             !is_hidden(action.name, hosts, actions))
             put_node(p, &action);
 }

@@ -14,7 +14,7 @@ enum {
     // Beyond these powers of ten all is infinite, or zero.
     HIGHEST_PLACE = 310,
     LOWEST_PLACE = -326,
-    READING_WORDS = (FSB_MOST_DIGITS - LOWEST_PLACE) * 10 / 3 / 32 + 3
+    READING_WORDS = (FSB_MAX_DIGITS - LOWEST_PLACE) * 10 / 3 / 32 + 3
 };
 
 // Least significant word first, with no leading zeros.

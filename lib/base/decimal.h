@@ -5,7 +5,7 @@
 
 #include <fsmbot/base.h>
 
-enum { FSB_SHORTEST_DIGITS = 17, FSB_MOST_DIGITS = 400 };
+enum { FSB_SHORTEST_DIGITS = 17, FSB_MAX_DIGITS = 400 };
 
 // A magnitude. Digits past `count` are zeros.
 typedef struct fsb_decimal {
@@ -26,7 +26,7 @@ static inline char fsb_digit_at(const fsb_decimal *decimal, int place) {
     return (char)(index >= 0 && index < decimal->count ? decimal->digits[index] : '0');
 }
 
-// The double nearest to `length` characters, which are at most FSB_MOST_DIGITS digits and perhaps
+// The double nearest to `length` characters, which are at most FSB_MAX_DIGITS digits and perhaps
 // a point, times ten to the `exponent`; or if `is_hexadecimal`, times two to it.
 double fsb_nearest_double(const char *digits, size_t length, bool is_hexadecimal, long exponent);
 

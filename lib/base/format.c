@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_DIGITS = 24, NO_PLACE = -1000, DEFAULT_PRECISION = 6 };
+enum { MAX_DIGITS = 24, NO_PLACE = -1000, DEFAULT_PRECISION = 6 };
 
 typedef struct output {
     char *buffer;
@@ -57,7 +57,7 @@ static void put_places(output *out, const fsb_decimal *decimal, int units, int l
 }
 
 static void put_real(output *out, double number, const directive *d) {
-    char digits[MOST_DIGITS];
+    char digits[MAX_DIGITS];
     fsb_decimal decimal = {.digits = digits};
     const int precision = d->precision < 0 ? DEFAULT_PRECISION : d->precision;
     if (signbit(number) && !isnan(number))
@@ -67,11 +67,11 @@ static void put_real(output *out, double number, const directive *d) {
         return;
     }
     if (d->kind == 'f') {
-        fsb_round_decimal(&decimal, number, MOST_DIGITS, -precision);
+        fsb_round_decimal(&decimal, number, MAX_DIGITS, -precision);
         put_places(out, &decimal, 0, -precision);
         return;
     }
-    const int most = precision < 1 ? 1 : precision < MOST_DIGITS ? precision : MOST_DIGITS;
+    const int most = precision < 1 ? 1 : precision < MAX_DIGITS ? precision : MAX_DIGITS;
     fsb_round_decimal(&decimal, number, most, NO_PLACE);
     const int place = decimal.first_place;
     const bool is_scientific = place < -4 || place >= most;

@@ -6,24 +6,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void fsb_json_raw(fsb_out *out, const char *before) {
+void fsb_json_raw(fsb_byte_writer *out, const char *before) {
     fsb_pack_bytes(out, before, strlen(before));
 }
 
-void fsb_json_integer(fsb_out *out, const char *before, int64_t value) {
+void fsb_json_integer(fsb_byte_writer *out, const char *before, int64_t value) {
     char text[FSB_NUMBER_TEXT_SIZE];
     snprintf(text, sizeof text, "%lld", (long long)value);
     fsb_json_raw(out, before);
     fsb_json_raw(out, text);
 }
 
-void fsb_json_number(fsb_out *out, const char *before, double value) {
+void fsb_json_number(fsb_byte_writer *out, const char *before, double value) {
     char text[FSB_NUMBER_TEXT_SIZE];
     fsb_json_raw(out, before);
     fsb_json_raw(out, fsb_format_number(value, text));
 }
 
-void fsb_json_rounded(fsb_out *out, const char *before, double value) {
+void fsb_json_rounded(fsb_byte_writer *out, const char *before, double value) {
     const long long thousandths = llround(value * 1000);
     fsb_json_raw(out, before);
     fsb_json_integer(out, thousandths < 0 ? "-" : "", llabs(thousandths) / 1000);
@@ -47,7 +47,7 @@ static size_t character_size(const uint8_t *text) {
     return size;
 }
 
-void fsb_json_text(fsb_out *out, const char *before, const char *text) {
+void fsb_json_text(fsb_byte_writer *out, const char *before, const char *text) {
     fsb_json_raw(out, before);
     fsb_json_raw(out, "\"");
     for (const uint8_t *at = (const uint8_t *)text; *at;) {
@@ -64,7 +64,7 @@ void fsb_json_text(fsb_out *out, const char *before, const char *text) {
     fsb_json_raw(out, "\"");
 }
 
-void fsb_json_base64(fsb_out *out, const char *before, const uint8_t *bytes, size_t size) {
+void fsb_json_base64(fsb_byte_writer *out, const char *before, const uint8_t *bytes, size_t size) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     fsb_json_raw(out, before);
     fsb_json_raw(out, "\"");

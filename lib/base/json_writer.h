@@ -5,14 +5,14 @@
 #include "base/bytes.h"
 
 // Each writes `before` as it is, and then a value.
-void fsb_json_raw(fsb_out *out, const char *before);
-void fsb_json_integer(fsb_out *out, const char *before, int64_t value);
+void fsb_json_raw(fsb_byte_writer *out, const char *before);
+void fsb_json_integer(fsb_byte_writer *out, const char *before, int64_t value);
 // A finite number.
-void fsb_json_number(fsb_out *out, const char *before, double value);
+void fsb_json_number(fsb_byte_writer *out, const char *before, double value);
 // The same rounded to three places, which is quicker.
-void fsb_json_rounded(fsb_out *out, const char *before, double value);
+void fsb_json_rounded(fsb_byte_writer *out, const char *before, double value);
 // Bytes that are not UTF-8 become '?'.
-void fsb_json_text(fsb_out *out, const char *before, const char *text);
-void fsb_json_base64(fsb_out *out, const char *before, const uint8_t *bytes, size_t size);
+void fsb_json_text(fsb_byte_writer *out, const char *before, const char *text);
+void fsb_json_base64(fsb_byte_writer *out, const char *before, const uint8_t *bytes, size_t size);
 
 #endif

@@ -79,7 +79,7 @@ fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local) {
     return (fsmbot_pose){frame.x + offset.x, frame.y + offset.y, fsb_wrap(frame.yaw + local.yaw)};
 }
 
-fsmbot_pose fsb_roll(fsmbot_pose pose, double left, double right, double track) {
+fsmbot_pose fsb_integrate_wheels(fsmbot_pose pose, double left, double right, double track) {
     const double turn = (right - left) / track;
     // The chord of the arc, by the series of sin(turn / 2) / (turn / 2).
     const double square = fsb_min(turn * turn, 10);

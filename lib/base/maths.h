@@ -34,8 +34,8 @@ static inline double fsb_wrap(double angle) {
     return angle - 2 * FSB_PI * floor(angle / (2 * FSB_PI) + 0.5);
 }
 
-static inline fsmbot_point fsb_between(fsmbot_point from, fsmbot_point to) {
-    return (fsmbot_point){to.x - from.x, to.y - from.y};
+static inline fsmbot_point fsb_sub(fsmbot_point a, fsmbot_point b) {
+    return (fsmbot_point){a.x - b.x, a.y - b.y};
 }
 
 static inline double fsb_dot(fsmbot_point a, fsmbot_point b) {
@@ -47,7 +47,7 @@ static inline double fsb_cross(fsmbot_point a, fsmbot_point b) {
 }
 
 static inline double fsb_distance_squared(fsmbot_point a, fsmbot_point b) {
-    return fsb_dot(fsb_between(a, b), fsb_between(a, b));
+    return fsb_dot(fsb_sub(b, a), fsb_sub(b, a));
 }
 
 static inline double fsb_distance(fsmbot_point a, fsmbot_point b) {
@@ -58,8 +58,8 @@ static inline fsmbot_point fsb_along(fsmbot_point from, fsmbot_point direction, 
     return (fsmbot_point){from.x + direction.x * length, from.y + direction.y * length};
 }
 
-static inline fsmbot_point fsb_mix(fsmbot_point from, fsmbot_point to, double share) {
-    return fsb_along(from, fsb_between(from, to), share);
+static inline fsmbot_point fsb_lerp(fsmbot_point from, fsmbot_point to, double share) {
+    return fsb_along(from, fsb_sub(to, from), share);
 }
 
 static inline double fsb_bearing(fsmbot_point from, fsmbot_point to) {
@@ -79,7 +79,7 @@ static inline fsmbot_point fsb_rotate(fsmbot_point vector, fsmbot_point by) {
 fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local);
 
 // A differential drive's pose after its wheels have rolled so far.
-fsmbot_pose fsb_roll(fsmbot_pose pose, double left, double right, double track);
+fsmbot_pose fsb_integrate_wheels(fsmbot_pose pose, double left, double right, double track);
 
 // Finite, and small enough that no sum or product of a few such overflows or loses a millimetre.
 static inline bool fsb_is_sane(double value) {
@@ -95,7 +95,7 @@ static inline bool fsb_is_sane_pose(fsmbot_pose pose) {
 }
 
 // SplitMix64's finaliser.
-static inline uint64_t fsb_scramble(uint64_t bits) {
+static inline uint64_t fsb_mix64(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31);
@@ -104,7 +104,7 @@ static inline uint64_t fsb_scramble(uint64_t bits) {
 // A generator's whole state is one word, and any seed is good.
 static inline uint64_t fsb_random(uint64_t *state) {
     *state += 0x9e3779b97f4a7c15U;
-    return fsb_scramble(*state);
+    return fsb_mix64(*state);
 }
 
 // In [0, 1).

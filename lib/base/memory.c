@@ -18,7 +18,7 @@ static size_t size_of(const void *sized) {
     return size;
 }
 
-bool fsb_adopt(void *ours, size_t our_size, const void *theirs) {
+bool fsb_copy_sized(void *ours, size_t our_size, const void *theirs) {
     memset(ours, 0, our_size);
     if (theirs) {
         const size_t their_size = size_of(theirs);
@@ -42,8 +42,8 @@ bool fsb_hand_over(void *theirs, const void *ours, size_t our_size) {
     return true;
 }
 
-bool fsb_env_adopt(fsmbot_env *ours, const fsmbot_env *theirs) {
-    if (!fsb_adopt(ours, sizeof *ours, theirs))
+bool fsb_copy_env(fsmbot_env *ours, const fsmbot_env *theirs) {
+    if (!fsb_copy_sized(ours, sizeof *ours, theirs))
         return false;
     ours->log_data = ours->log_data ? ours->log_data : ours->data;
     return !ours->allocate == !ours->release;

@@ -11,12 +11,12 @@
 
 // Copies a caller's struct over ours. Fields that an older caller lacks read as zero. False if
 // the size is not set, or if a newer caller uses fields that this release does not know.
-bool fsb_adopt(void *ours, size_t our_size, const void *theirs);
+bool fsb_copy_sized(void *ours, size_t our_size, const void *theirs);
 
 // The reverse: fills as much of a caller's struct as it has room for.
 bool fsb_hand_over(void *theirs, const void *ours, size_t our_size);
 
-bool fsb_env_adopt(fsmbot_env *ours, const fsmbot_env *theirs);
+bool fsb_copy_env(fsmbot_env *ours, const fsmbot_env *theirs);
 
 // Leaves the bytes untouched, so that the pages of a large workspace cost nothing until used.
 void *fsb_reserve(const fsmbot_env *env, size_t count, size_t item_size);

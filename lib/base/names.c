@@ -9,7 +9,7 @@ uint32_t fsb_hash_text(const char *text) {
     uint64_t hash = 0xcbf29ce484222325U;
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return (uint32_t)fsb_scramble(hash);
+    return (uint32_t)fsb_mix64(hash);
 }
 
 // The bucket that holds `text`, or the empty one where it belongs.

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_EXPONENT = 100000 };
+enum { MAX_EXPONENT = 100000 };
 
 static bool is_digit(char c, bool hexadecimal) {
     return (c >= '0' && c <= '9') ||
@@ -20,7 +20,7 @@ static const char *scan_exponent(const char *text, long *exponent) {
         return NULL;
     long value = 0;
     for (; is_digit(*text, false); text++)
-        if (value < LARGEST_EXPONENT)
+        if (value < MAX_EXPONENT)
             value = value * 10 + (*text - '0');
     *exponent += negative ? -value : value;
     return text;
@@ -38,7 +38,7 @@ static const char *scan_number(const char *text, bool allow_hexadecimal, double 
         has_point = has_point || *text == '.';
     const size_t length = (size_t)(text - digits), count = length - has_point;
     const bool has_exponent = (*text | 0x20) == (hexadecimal ? 'p' : 'e');
-    if (count == 0 || count > FSB_MOST_DIGITS || (hexadecimal && !has_exponent))
+    if (count == 0 || count > FSB_MAX_DIGITS || (hexadecimal && !has_exponent))
         return NULL;
     long exponent = 0;
     if (has_exponent)

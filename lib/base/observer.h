@@ -5,7 +5,7 @@
 #include "base/report.h"
 
 // Recordings hold these numbers, so a new kind goes at the end of its group.
-typedef enum fsb_deed_kind {
+typedef enum fsb_event_kind {
     // Calls that change the map. The time, or a cell's state, is in `whole`.
     FSB_ADD_BEAM = 1,
     FSB_ADD_CONTACT,
@@ -37,28 +37,28 @@ typedef enum fsb_deed_kind {
     FSB_STOP_BEGINS,        // Of fsmbot_run_stop().
     FSB_STOP_ENDS,
     FSB_RUN_ENDS
-} fsb_deed_kind;
+} fsb_event_kind;
 
-enum { FSB_DEED_NUMBERS = 6 };
+enum { FSB_EVENT_NUMBERS = 6 };
 
-typedef struct fsb_deed {
-    fsb_deed_kind kind;
+typedef struct fsb_event {
+    fsb_event_kind kind;
     int64_t whole;
-    double numbers[FSB_DEED_NUMBERS]; // The call's other arguments, in order.
+    double numbers[FSB_EVENT_NUMBERS]; // The call's other arguments, in order.
     const char *text;
-} fsb_deed;
+} fsb_event;
 
 typedef struct fsb_observer {
-    void (*notice)(struct fsb_observer *observer, const fsb_deed *deed);
+    void (*notice)(struct fsb_observer *observer, const fsb_event *event);
 } fsb_observer;
 
 // `observer` may be NULL. A build without recordings has no such calls at all.
 #ifdef FSB_OBSERVED
-#define FSB_TELL(observer, ...)                                                                    \
-    (FSB_RARELY(observer) ? (observer)->notice(observer, &(fsb_deed){.kind = __VA_ARGS__})         \
+#define FSB_NOTIFY(observer, ...)                                                                  \
+    (FSB_RARELY(observer) ? (observer)->notice(observer, &(fsb_event){.kind = __VA_ARGS__})        \
                           : (void)0)
 #else
-#define FSB_TELL(observer, ...) ((void)0)
+#define FSB_NOTIFY(observer, ...) ((void)0)
 #endif
 
 #endif

@@ -56,15 +56,15 @@ const char *fsmbot_diagnostic_format(const fsmbot_diagnostic *diagnostic, char *
                                      size_t capacity) {
     if (!diagnostic || !buffer || capacity == 0)
         return "";
-    char place[32] = "";
+    char location[32] = "";
     if (diagnostic->line > 0)
-        fsb_format(place, sizeof place, "%s%d:%d", diagnostic->file[0] ? ":" : "",
+        fsb_format(location, sizeof location, "%s%d:%d", diagnostic->file[0] ? ":" : "",
                    (int)diagnostic->line, (int)diagnostic->column);
     const char *severity = diagnostic->severity == FSMBOT_SEVERITY_ERROR     ? "error"
                            : diagnostic->severity == FSMBOT_SEVERITY_WARNING ? "warning"
                                                                              : "note";
-    fsb_format(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, place,
-               diagnostic->file[0] || place[0] ? ": " : "", severity, diagnostic->text,
+    fsb_format(buffer, capacity, "%s%s%s%s: %s [%s]", diagnostic->file, location,
+               diagnostic->file[0] || location[0] ? ": " : "", severity, diagnostic->text,
                diagnostic->code ? diagnostic->code : "");
     // A host may have filled it in.
     make_legible(buffer, capacity);
@@ -80,16 +80,18 @@ void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file) {
     memcpy(diagnostic->file, file + length - kept, kept + 1);
 }
 
-void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place place,
+void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_location location,
                   const char *code, const char *format, va_list arguments) {
-    *diagnostic = (fsmbot_diagnostic){.line = place.line, .column = place.column, .code = code};
+    *diagnostic =
+        (fsmbot_diagnostic){.line = location.line, .column = location.column, .code = code};
     if (file)
         fsb_name_file(diagnostic, file);
     fsb_format_list(diagnostic->text, sizeof diagnostic->text, format, arguments);
     make_legible(diagnostic->text, sizeof diagnostic->text);
 }
 
-fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...) {
+fsmbot_status fsb_set_error(fsmbot_diagnostic *error, fsmbot_status status, const char *format,
+                            ...) {
     if (error) {
         const char *code = status == FSMBOT_E_MEMORY  ? "out-of-memory"
                            : status == FSMBOT_E_FILE  ? "file"
@@ -103,7 +105,7 @@ fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const c
     return status;
 }
 
-void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const char *code,
+void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_location location, const char *code,
                 const char *format, ...) {
     // Whatever follows a failed allocation is its echo.
     if (reporter->status == FSMBOT_E_MEMORY)
@@ -111,7 +113,7 @@ void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const
     fsmbot_diagnostic diagnostic;
     va_list arguments;
     va_start(arguments, format);
-    fsb_describe(&diagnostic, reporter->file, place, code, format, arguments);
+    fsb_describe(&diagnostic, reporter->file, location, code, format, arguments);
     va_end(arguments);
     diagnostic.severity =
         severity == FSMBOT_SEVERITY_WARNING && reporter->strict ? FSMBOT_SEVERITY_ERROR : severity;
@@ -124,7 +126,7 @@ void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const
         reporter->env.log(reporter->env.log_data, &diagnostic);
 }
 
-void *fsb_got(fsb_reporter *reporter, void *block) {
+void *fsb_check_alloc(fsb_reporter *reporter, void *block) {
     if (!block && reporter->status != FSMBOT_E_MEMORY) {
         reporter->status = FSMBOT_OK;
         FSB_ERROR(reporter, FSB_NOWHERE, "out-of-memory", "out of memory");
@@ -133,7 +135,7 @@ void *fsb_got(fsb_reporter *reporter, void *block) {
     return block;
 }
 
-fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *error) {
+fsmbot_status fsb_load_status(const fsb_reporter *reporter, fsmbot_diagnostic *error) {
     if (reporter->status != FSMBOT_OK && error)
         *error = reporter->first_error;
     return reporter->status;

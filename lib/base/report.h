@@ -26,18 +26,18 @@
 #define FSB_RARELY(condition) (condition)
 #endif
 
-typedef struct fsb_place {
+typedef struct fsb_location {
     int32_t line, column;
-} fsb_place;
+} fsb_location;
 
-#define FSB_NOWHERE ((fsb_place){0, 0})
+#define FSB_NOWHERE ((fsb_location){0, 0})
 
 void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file);
-void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_place place,
+void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_location location,
                   const char *code, const char *format, va_list arguments) FSB_PRINTF(5, 0);
 
 // Fills `error`, unless it is NULL, with a fault that has no place. Returns `status`.
-fsmbot_status fsb_refuse(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...)
+fsmbot_status fsb_set_error(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...)
     FSB_PRINTF(3, 4);
 
 #define FSB_BAD_ARGUMENTS                                                                          \
@@ -55,7 +55,7 @@ typedef struct fsb_reporter {
     fsmbot_diagnostic first_error;
 } fsb_reporter;
 
-void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_place place, const char *code,
+void fsb_report(fsb_reporter *reporter, int32_t severity, fsb_location location, const char *code,
                 const char *format, ...) FSB_PRINTF(5, 6);
 
 #define FSB_ERROR(reporter, ...) fsb_report(reporter, FSMBOT_SEVERITY_ERROR, __VA_ARGS__)
@@ -78,9 +78,9 @@ static inline int32_t fsb_severity_of_doubt(const fsb_reporter *reporter, bool i
 }
 
 // Passes `block` through, and reports a failed allocation if it is NULL.
-void *fsb_got(fsb_reporter *reporter, void *block);
+void *fsb_check_alloc(fsb_reporter *reporter, void *block);
 
 // The status of the whole load; copies the first error to `error`, unless that is NULL.
-fsmbot_status fsb_conclude(const fsb_reporter *reporter, fsmbot_diagnostic *error);
+fsmbot_status fsb_load_status(const fsb_reporter *reporter, fsmbot_diagnostic *error);
 
 #endif

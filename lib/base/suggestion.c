@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-enum { MOST_LETTERS = 64, MOST_EDITS = 3, SHORTEST_PART = 3, SHORT_WORD = 4, LONG_WORD = 8 };
+enum { MAX_LETTERS = 64, MAX_EDITS = 3, SHORTEST_PART = 3, SHORT_WORD = 4, LONG_WORD = 8 };
 
 // A flag of a letter that a combining accent follows.
 enum { ACCENTED = 1 << 30 };
 
 // A name as the eye takes it.
 typedef struct letters {
-    uint32_t at[MOST_LETTERS];
+    uint32_t at[MAX_LETTERS];
     size_t count;
 } letters;
 
@@ -69,7 +69,7 @@ static bool spell(const char *text, letters *name) {
         if (code <= ' ' || fsb_is_invisible(code) ||
             (name->count > 0 && join(&name->at[name->count - 1], code)))
             continue;
-        if (name->count == MOST_LETTERS)
+        if (name->count == MAX_LETTERS)
             return false;
         name->at[name->count++] = code >= 'A' && code <= 'Z' ? code - 'A' + 'a' : code;
     }
@@ -87,7 +87,7 @@ static size_t least(size_t a, size_t b) {
 
 // Levenshtein's distance, in which a swap of two neighbours is one edit.
 static size_t edit_distance(const letters *a, const letters *b) {
-    uint8_t rows[3][MOST_LETTERS + 1] = {{0}};
+    uint8_t rows[3][MAX_LETTERS + 1] = {{0}};
     for (size_t i = 0; i <= a->count; i++) {
         uint8_t *row = rows[i % 3];
         const uint8_t *last = rows[(i + 2) % 3], *before_last = rows[(i + 1) % 3];
@@ -105,7 +105,7 @@ static size_t edit_distance(const letters *a, const letters *b) {
 }
 
 static bool is_near(size_t distance, size_t length) {
-    return distance <= 1 ? 3 * distance <= length : distance <= MOST_EDITS && 3 * distance < length;
+    return distance <= 1 ? 3 * distance <= length : distance <= MAX_EDITS && 3 * distance < length;
 }
 
 // As `speed` is of `maxSpeed`: its start or its end, and half of it or more.
@@ -143,19 +143,19 @@ static size_t shared_scope(const char *a, const char *b) {
     return length;
 }
 
-void fsb_speller_offer(fsb_speller *speller, const char *known) {
-    const size_t scope = shared_scope(speller->word, known);
+void fsb_suggestion_offer(fsb_suggestion *suggestion, const char *known) {
+    const size_t scope = shared_scope(suggestion->word, known);
     letters word, name;
-    if (!spell(speller->word + scope, &word) || !spell(known + scope, &name))
+    if (!spell(suggestion->word + scope, &word) || !spell(known + scope, &name))
         return;
     const size_t distance = edit_distance(&word, &name);
     const bool is_plausible =
         is_near(distance, word.count > name.count ? word.count : name.count) ||
         is_main_part(&word, &name) || is_main_part(&name, &word);
-    if (is_plausible && (!speller->best || distance < speller->distance)) {
-        speller->best = known;
-        speller->distance = distance;
-        speller->is_typo = is_typo(&word, &name, distance);
+    if (is_plausible && (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = known;
+        suggestion->distance = distance;
+        suggestion->is_typo = is_typo(&word, &name, distance);
     }
 }
 
@@ -169,7 +169,8 @@ static const char *disguise_of(uint32_t code) {
 }
 
 // Says what `name` has where it first parts from `other`, unless that is plain to see.
-static bool explain(fsb_speller *speller, const char *whose, const char *name, const char *other) {
+static bool explain(fsb_suggestion *suggestion, const char *whose, const char *name,
+                    const char *other) {
     size_t same = 0;
     while (name[same] && name[same] == other[same])
         same++;
@@ -181,18 +182,20 @@ static bool explain(fsb_speller *speller, const char *whose, const char *name, c
     const uint32_t next = *at ? take_character(&at) : 0;
     if (is_combining(next) && (unsigned char)other[same] >= 0x80)
         code = next;
-    const size_t length = strlen(speller->hint);
+    const size_t length = strlen(suggestion->hint);
     if (disguise_of(code))
-        fsb_format(speller->hint + length, sizeof speller->hint - length, " %s %s U+%04X", whose,
-                   disguise_of(code), (unsigned)code);
+        fsb_format(suggestion->hint + length, sizeof suggestion->hint - length, " %s %s U+%04X",
+                   whose, disguise_of(code), (unsigned)code);
     return disguise_of(code) != NULL;
 }
 
-const char *fsb_speller_hint(fsb_speller *speller) {
-    if (!speller->best)
+const char *fsb_suggestion_hint(fsb_suggestion *suggestion) {
+    if (!suggestion->best)
         return "";
-    fsb_format(speller->hint, sizeof speller->hint, "; did you mean '%.100s'?", speller->best);
-    if (speller->distance == 0 && !explain(speller, "The name here", speller->word, speller->best))
-        explain(speller, "That name", speller->best, speller->word);
-    return speller->hint;
+    fsb_format(suggestion->hint, sizeof suggestion->hint, "; did you mean '%.100s'?",
+               suggestion->best);
+    if (suggestion->distance == 0 &&
+        !explain(suggestion, "The name here", suggestion->word, suggestion->best))
+        explain(suggestion, "That name", suggestion->best, suggestion->word);
+    return suggestion->hint;
 }

@@ -4,17 +4,17 @@
 
 #include <fsmbot/base.h>
 
-typedef struct fsb_speller {
+typedef struct fsb_suggestion {
     const char *word;
     const char *best; // NULL while no name is plausible.
     size_t distance;  // In letters. Case, blanks and what the eye cannot tell apart count for none.
     bool is_typo;     // The word is so near to `best` that it cannot be meant as another.
     char hint[FSMBOT_TEXT_SIZE];
-} fsb_speller;
+} fsb_suggestion;
 
-void fsb_speller_offer(fsb_speller *speller, const char *known);
+void fsb_suggestion_offer(fsb_suggestion *suggestion, const char *known);
 
 // "; did you mean 'x'?" and any difference that cannot be seen, or nothing if no name is plausible.
-const char *fsb_speller_hint(fsb_speller *speller);
+const char *fsb_suggestion_hint(fsb_suggestion *suggestion);
 
 #endif

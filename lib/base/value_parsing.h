@@ -5,12 +5,12 @@
 #include "base/report.h"
 
 // Each reports at `place` and returns false. `key` names the setting in the message.
-bool fsb_read_number(fsb_reporter *reporter, fsb_place place, const char *key, const char *text,
-                     double *out);
-bool fsb_read_bool(fsb_reporter *reporter, fsb_place place, const char *key, const char *text,
+bool fsb_read_number(fsb_reporter *reporter, fsb_location location, const char *key,
+                     const char *text, double *out);
+bool fsb_read_bool(fsb_reporter *reporter, fsb_location location, const char *key, const char *text,
                    bool *out);
 // Equal limits mean any finite number.
-bool fsb_check_range(fsb_reporter *reporter, fsb_place place, const char *key, double number,
+bool fsb_check_range(fsb_reporter *reporter, fsb_location location, const char *key, double number,
                      double min, double max);
 
 static inline bool fsb_in_range(double number, double min, double max) {

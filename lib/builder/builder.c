@@ -11,13 +11,13 @@ fsmbot_status fsmbot_builder_new(const fsmbot_builder_config *config, const fsmb
     fsmbot_builder blank = {.open = FSB_NONE};
     if (out)
         *out = NULL;
-    if (!out || !fsb_env_adopt(&blank.reporter.env, env) ||
-        !fsb_adopt(&blank.config, sizeof blank.config, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !fsb_copy_env(&blank.reporter.env, env) ||
+        !fsb_copy_sized(&blank.config, sizeof blank.config, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     const fsmbot_env *own = &blank.reporter.env;
     fsmbot_builder *builder = fsb_allocate(own, 1, sizeof *builder);
     if (!builder)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     *builder = blank;
     builder->behaviour = fsb_allocate(own, 1, sizeof *builder->behaviour);
     if (builder->behaviour) {
@@ -26,7 +26,7 @@ fsmbot_status fsmbot_builder_new(const fsmbot_builder_config *config, const fsmb
     }
     if (!builder->reporter.file) {
         fsmbot_builder_free(builder);
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     }
     builder->reporter.strict = blank.config.strict;
     *out = builder;
@@ -55,7 +55,7 @@ void *fsb_own_block(fsmbot_builder *builder, size_t size) {
     void **entry = FSB_BUILD_PUSH(builder, builder->behaviour->blocks);
     builder->block_bytes += size;
     if (entry)
-        *entry = fsb_got(&builder->reporter, fsb_allocate(&builder->reporter.env, size, 1));
+        *entry = fsb_check_alloc(&builder->reporter, fsb_allocate(&builder->reporter.env, size, 1));
     return entry ? *entry : NULL;
 }
 
@@ -76,8 +76,9 @@ void fsb_enter_file(fsmbot_builder *builder, const char *name) {
         char *copy = file == behaviour->files.count && file < UINT16_MAX
                          ? fsb_copy_text(&behaviour->env, name, strlen(name))
                          : NULL;
-        char **entry =
-            fsb_got(&builder->reporter, copy) ? FSB_BUILD_PUSH(builder, behaviour->files) : NULL;
+        char **entry = fsb_check_alloc(&builder->reporter, copy)
+                           ? FSB_BUILD_PUSH(builder, behaviour->files)
+                           : NULL;
         if (!entry) {
             fsb_release(&behaviour->env, copy);
             return;
@@ -112,14 +113,15 @@ static bool has_open_state(fsmbot_builder *builder, bool has_arguments) {
 void fsmbot_builder_add_input(fsmbot_builder *builder, const char *name) {
     if (!fsb_is_usable(builder, name != NULL))
         return;
-    const uint32_t slot = fsb_image_variable(&builder->behaviour->image, &builder->reporter, name);
+    const uint32_t slot =
+        fsb_bytecode_variable(&builder->behaviour->bytecode, &builder->reporter, name);
     if (slot != FSB_NONE && fsb_cover_slots(builder))
         builder->facts.items[slot].is_input = true;
 }
 
 void fsmbot_builder_at(fsmbot_builder *builder, int32_t line, int32_t column) {
     if (builder)
-        builder->place = (fsb_place){line, column};
+        builder->location = (fsb_location){line, column};
 }
 
 static bool may_nest(fsmbot_builder *builder, const fsmbot_action *action) {
@@ -132,14 +134,14 @@ static bool may_nest(fsmbot_builder *builder, const fsmbot_action *action) {
         fsb_misuse(builder, builder->tree ? "the root must be a BehaviorTree or a StateMachine"
                                           : "the root must be a StateMachine");
     else if (is_in_machine && !is_engine && action->kind >= FSMBOT_KIND_DECORATOR)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-children",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-children",
                   "%s needs children, so it cannot be a state", action->name);
     else if (!parent || is_in_machine || parent->action->kind >= FSMBOT_KIND_DECORATOR)
         return true;
     else if (!parent->in_tree)
         fsb_misuse(builder, "a state cannot hold other states");
     else if (parent->action != &fsb_unknown_action)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-children",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-children",
                   "%s is a leaf, and cannot hold other nodes", parent->action->name);
     return false;
 }
@@ -148,12 +150,12 @@ static bool may_nest(fsmbot_builder *builder, const fsmbot_action *action) {
 static bool has_room(fsmbot_builder *builder) {
     if (builder->is_overgrown)
         return false;
-    if (builder->depth > FSB_DEEPEST_NODE)
-        FSB_ERROR(&builder->reporter, builder->place, "limit", "nodes are nested more than %d deep",
-                  FSB_DEEPEST_NODE);
-    else if (builder->nodes.count == FSB_MOST_NODES)
-        FSB_ERROR(&builder->reporter, builder->place, "limit", "a behaviour has at most %d nodes",
-                  FSB_MOST_NODES);
+    if (builder->depth > FSB_MAX_NODE_DEPTH)
+        FSB_ERROR(&builder->reporter, builder->location, "limit",
+                  "nodes are nested more than %d deep", FSB_MAX_NODE_DEPTH);
+    else if (builder->nodes.count == FSB_MAX_NODES)
+        FSB_ERROR(&builder->reporter, builder->location, "limit",
+                  "a behaviour has at most %d nodes", FSB_MAX_NODES);
     else
         return true;
     builder->is_overgrown = true;
@@ -177,28 +179,28 @@ void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const 
         return;
     }
     const size_t unit = alignof(max_align_t), bytes = (action->state_size + unit - 1) / unit * unit;
-    const uint32_t name_id =
-        fsb_image_name(&behaviour->image, &builder->reporter,
-                       *name || builder->open == FSB_NONE || fsb_is_machine(fsb_open_node(builder))
-                           ? name
-                           : action->name);
+    const uint32_t name_id = fsb_bytecode_name(&behaviour->bytecode, &builder->reporter,
+                                               *name || builder->open == FSB_NONE ||
+                                                       fsb_is_machine(fsb_open_node(builder))
+                                                   ? name
+                                                   : action->name);
     const bool is_root = builder->open == FSB_NONE;
     const bool in_tree = !is_root && !fsb_is_machine(fsb_open_node(builder));
     const uint32_t scope = is_root ? 0 : builder->nodes.items[builder->open].inner_scope;
     fsb_node *node = FSB_BUILD_PUSH(builder, behaviour->nodes);
     if (!node || !FSB_BUILD_PUSH(builder, builder->nodes) || name_id == FSB_NONE ||
-        !fsb_got(&builder->reporter, behaviour->state_bytes < INT32_MAX ? node : NULL))
+        !fsb_check_alloc(&builder->reporter, behaviour->state_bytes < INT32_MAX ? node : NULL))
         return;
     *node = (fsb_node){.action = action,
                        .state_offset = behaviour->state_bytes,
                        .name = name_id,
                        .parent = builder->open,
                        .detail = FSB_NONE,
-                       .place = builder->place,
+                       .location = builder->location,
                        .file = builder->file,
                        .in_tree = in_tree};
     behaviour->has_mailbox = behaviour->has_mailbox || action->flags & FSMBOT_ACTION_POSTED;
-    behaviour->image.has_tree = behaviour->image.has_tree || in_tree;
+    behaviour->bytecode.has_tree = behaviour->bytecode.has_tree || in_tree;
     behaviour->state_bytes += (uint32_t)bytes;
     builder->has_unknowns = builder->has_unknowns || action == &fsb_unknown_action;
     const uint32_t index = behaviour->nodes.count - 1;
@@ -210,8 +212,8 @@ void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const 
     fsb_node_draft *draft = &builder->nodes.items[index];
     draft->scope = draft->inner_scope = scope;
     if (!is_root && action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_SUBTREE))
-        draft->inner_scope = fsb_scope_open(&behaviour->image, &builder->reporter, scope, name_id,
-                                            fsb_is_machine(node));
+        draft->inner_scope = fsb_scope_open(&behaviour->bytecode, &builder->reporter, scope,
+                                            name_id, fsb_is_machine(node));
     if (in_tree)
         builder->tree->begin(builder);
     else
@@ -240,11 +242,11 @@ void fsmbot_builder_end(fsmbot_builder *builder) {
 static void append_word(fsmbot_builder *builder, fsb_chain *chain, const char *role,
                         const char *text) {
     const uint32_t spelling = fsb_names_add(&builder->spellings, &builder->reporter.env, text);
-    fsb_word *word = spelling == FSB_NONE ? fsb_got(&builder->reporter, NULL)
+    fsb_word *word = spelling == FSB_NONE ? fsb_check_alloc(&builder->reporter, NULL)
                                           : FSB_BUILD_PUSH(builder, builder->words);
     if (!word)
         return;
-    *word = (fsb_word){.text = spelling, .place = builder->place};
+    *word = (fsb_word){.text = spelling, .location = builder->location};
     *(chain->last ? &builder->words.items[chain->last - 1].next : &chain->first) =
         builder->words.count;
     chain->last = builder->words.count;
@@ -258,19 +260,20 @@ void fsmbot_builder_signal(fsmbot_builder *builder, const char *name) {
 }
 
 void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char *target,
-                        fsb_place target_place) {
+                        fsb_location target_place) {
     if (!has_open_state(builder, pattern && target))
         return;
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     fsb_transition *transition = FSB_BUILD_PUSH(builder, builder->behaviour->transitions);
     fsb_transition_draft *draft = FSB_BUILD_PUSH(builder, builder->transitions);
     if (!transition || !draft)
         return;
     *transition = (fsb_transition){builder->open, FSB_NONE,
-                                   fsb_image_name(image, &builder->reporter, pattern)};
-    *draft = (fsb_transition_draft){.target = fsb_image_name(image, &builder->reporter, target),
-                                    .place = builder->place,
-                                    .target_place = target_place};
+                                   fsb_bytecode_name(bytecode, &builder->reporter, pattern)};
+    *draft =
+        (fsb_transition_draft){.target = fsb_bytecode_name(bytecode, &builder->reporter, target),
+                               .location = builder->location,
+                               .target_place = target_place};
     fsb_chain *chain = &builder->nodes.items[builder->open].transitions;
     *(chain->last ? &builder->transitions.items[chain->last - 1].next : &chain->first) =
         builder->transitions.count;
@@ -280,7 +283,7 @@ void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char
 
 void fsmbot_builder_transition(fsmbot_builder *builder, const char *pattern, const char *target) {
     if (builder)
-        fsb_add_transition(builder, pattern, target, builder->place);
+        fsb_add_transition(builder, pattern, target, builder->location);
 }
 
 void fsmbot_builder_token(fsmbot_builder *builder, int32_t when, const char *token) {
@@ -310,8 +313,8 @@ void fsmbot_builder_program(fsmbot_builder *builder, int32_t when, const char *p
         return;
     for (program += strspn(program, blanks); *program; program += strspn(program, blanks)) {
         const size_t length = strcspn(program, blanks);
-        char *word =
-            fsb_got(&builder->reporter, fsb_copy_text(&builder->reporter.env, program, length));
+        char *word = fsb_check_alloc(&builder->reporter,
+                                     fsb_copy_text(&builder->reporter.env, program, length));
         if (word)
             fsmbot_builder_token(builder, when, word);
         fsb_release(&builder->reporter.env, word);
@@ -342,7 +345,7 @@ static void link_and_check(fsmbot_builder *builder) {
         if (fsb_is_machine(&nodes[node]))
             fsb_check_machine(builder, node);
     fsb_check_variables(builder);
-    if (builder->behaviour->image.has_tree)
+    if (builder->behaviour->bytecode.has_tree)
         builder->tree->check(builder);
 }
 
@@ -352,11 +355,11 @@ fsmbot_status fsmbot_builder_finish(fsmbot_builder *builder, fsmbot_behaviour **
         *out = NULL;
     if (!builder || !out) {
         fsmbot_builder_free(builder);
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     }
     if (!fsb_is_out_of_memory(builder))
         link_and_check(builder);
-    const fsmbot_status status = fsb_conclude(&builder->reporter, error);
+    const fsmbot_status status = fsb_load_status(&builder->reporter, error);
     if (status == FSMBOT_OK) {
         FSB_TRIM(&builder->reporter.env, builder->behaviour->nodes);
         FSB_TRIM(&builder->reporter.env, builder->behaviour->links);

@@ -10,7 +10,7 @@
 typedef struct fsb_word {
     uint32_t text; // In `spellings`.
     uint32_t next;
-    fsb_place place;
+    fsb_location location;
 } fsb_word;
 
 typedef struct fsb_chain {
@@ -25,7 +25,7 @@ typedef struct fsb_program_draft {
 typedef struct fsb_transition_draft {
     uint32_t target; // A name.
     uint32_t next;   // Of the same state.
-    fsb_place place, target_place;
+    fsb_location location, target_place;
     fsb_program_draft program;
     uint32_t matches;    // The action's signals that the pattern matches, as bits...
     bool matches_others; // ...and whether it matches `timeout` or one of the host's.
@@ -55,7 +55,7 @@ typedef struct fsb_name_use {
 typedef struct fsb_variable_facts {
     const fsmbot_port *port; // NULL unless it is one.
     uint32_t node;           // Whose port it is.
-    fsb_place given_at;
+    fsb_location given_at;
     bool is_given, is_input;  // By the file, and by the host.
     bool is_read, is_written; // By a program.
     uint8_t written_types;    // A bit for each; that of FSMBOT_UNSET if one is not known.
@@ -74,7 +74,7 @@ typedef enum fsb_key_role { FSB_KEY_USED, FSB_KEY_GIVEN, FSB_KEY_DECLARED } fsb_
 
 typedef struct fsb_key_use {
     uint32_t node, key; // The key is in `spellings`.
-    fsb_place place;
+    fsb_location location;
     fsb_key_role role;
 } fsb_key_use;
 
@@ -89,7 +89,7 @@ typedef struct fsb_tree_rules {
     void (*check)(fsmbot_builder *builder);
 } fsb_tree_rules;
 
-enum { FSB_DEEPEST_NODE = 256, FSB_MOST_NODES = 1 << 20 };
+enum { FSB_MAX_NODE_DEPTH = 256, FSB_MAX_NODES = 1 << 20 };
 
 struct fsmbot_builder {
     fsmbot_behaviour *behaviour;
@@ -98,7 +98,7 @@ struct fsmbot_builder {
 
     const fsb_tree_rules *tree; // NULL in a builder of machines alone.
 
-    fsb_place place;
+    fsb_location location;
     uint16_t file;
     uint32_t scope; // Of the machine being linked.
     uint32_t depth;
@@ -121,7 +121,7 @@ struct fsmbot_builder {
 };
 
 #define FSB_BUILD_PUSH(builder, array)                                                             \
-    fsb_got(&(builder)->reporter, FSB_PUSH(&(builder)->reporter.env, array))
+    fsb_check_alloc(&(builder)->reporter, FSB_PUSH(&(builder)->reporter.env, array))
 
 static inline bool fsb_is_out_of_memory(const fsmbot_builder *builder) {
     return builder->reporter.status == FSMBOT_E_MEMORY;
@@ -157,7 +157,7 @@ static inline uint16_t fsb_report_inside(fsmbot_builder *builder, uint32_t machi
 }
 
 static inline void fsb_misuse(fsmbot_builder *builder, const char *what) {
-    FSB_ERROR(&builder->reporter, builder->place, "bad-argument", "%s", what);
+    FSB_ERROR(&builder->reporter, builder->location, "bad-argument", "%s", what);
 }
 
 // builder.c. A loader has a place for each part of a call, so it makes the parts apart.
@@ -173,7 +173,7 @@ void *fsb_own_block(fsmbot_builder *builder, size_t size);
 const char *fsb_own_text(fsmbot_builder *builder, const char *text);
 void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const char *name);
 void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char *target,
-                        fsb_place target_place);
+                        fsb_location target_place);
 
 // builder_actions.c
 const fsmbot_action *fsb_find_action(fsmbot_builder *builder, const char *class_name);
@@ -181,7 +181,7 @@ const fsmbot_action *fsb_find_action(fsmbot_builder *builder, const char *class_
 const fsmbot_action *fsb_use_action(const fsmbot_builder *builder, uint32_t index);
 void fsb_drop_unused_actions(fsmbot_builder *builder);
 // Makes `copy` the action as the engines use it. False if the host's is malformed.
-bool fsb_adopt_action(fsmbot_action *copy, const fsmbot_action *action);
+bool fsb_copy_action(fsmbot_action *copy, const fsmbot_action *action);
 
 // builder_ports.c. A state has these two after the ports of its action.
 enum { FSB_TIMEOUT_PORT, FSB_ENTRY_TIME_PORT, FSB_STATE_PORTS };

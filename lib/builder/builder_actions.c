@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_SIGNALS = 32, LARGEST_STATE = 1 << 24, HOST_FLAGS = 0xff, IS_USED = 1 << 30 };
+enum { MAX_SIGNALS = 32, MAX_STATE_SIZE = 1 << 24, HOST_FLAGS = 0xff, IS_USED = 1 << 30 };
 
 const fsmbot_action fsb_unknown_action = {
     .size = sizeof(fsmbot_action), .name = "?", .step = fsb_stay};
@@ -27,8 +27,8 @@ static bool has_type(const fsmbot_action *action, int32_t id) {
 static bool is_well_formed(const fsmbot_action *action) {
     bool valid = action->name && action->step && (action->ports || action->port_count == 0) &&
                  (action->signals || action->signal_count == 0) &&
-                 action->signal_count <= MOST_SIGNALS && action->kept_size <= action->state_size &&
-                 action->state_size <= LARGEST_STATE && action->flags <= HOST_FLAGS &&
+                 action->signal_count <= MAX_SIGNALS && action->kept_size <= action->state_size &&
+                 action->state_size <= MAX_STATE_SIZE && action->flags <= HOST_FLAGS &&
                  action->kind >= FSMBOT_KIND_STATE && action->kind <= FSMBOT_KIND_CONTROL;
     for (const fsmbot_type *const *type = action->types; valid && type && *type; type++)
         valid = is_valid_type(*type);
@@ -40,8 +40,8 @@ static bool is_well_formed(const fsmbot_action *action) {
     return valid;
 }
 
-bool fsb_adopt_action(fsmbot_action *copy, const fsmbot_action *action) {
-    if (!fsb_adopt(copy, sizeof *copy, action) || !is_well_formed(copy))
+bool fsb_copy_action(fsmbot_action *copy, const fsmbot_action *action) {
+    if (!fsb_copy_sized(copy, sizeof *copy, action) || !is_well_formed(copy))
         return false;
     if (copy->kind != FSMBOT_KIND_STATE && copy->signal_count == 0) {
         copy->signals = fsb_statuses;
@@ -51,20 +51,20 @@ bool fsb_adopt_action(fsmbot_action *copy, const fsmbot_action *action) {
 }
 
 static void add_type(fsmbot_builder *builder, const fsmbot_type *type) {
-    fsb_image *image = &builder->behaviour->image;
-    const fsmbot_type *known = fsb_image_type(image, type->id);
-    const fsmbot_type **entry = known ? NULL : FSB_BUILD_PUSH(builder, image->types);
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    const fsmbot_type *known = fsb_bytecode_type(bytecode, type->id);
+    const fsmbot_type **entry = known ? NULL : FSB_BUILD_PUSH(builder, bytecode->types);
     if (entry)
         *entry = type;
     else if (known && (strcmp(known->name, type->name) != 0 || known->item_size != type->item_size))
-        FSB_ERROR(&builder->reporter, builder->place, "bad-argument",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-argument",
                   "the types '%s' and '%s' have one id, %d", known->name, type->name,
                   (int)type->id);
 }
 
 static void add_action(fsmbot_builder *builder, const fsmbot_action *action) {
     fsmbot_action *copy =
-        fsb_got(&builder->reporter, fsb_reserve(&builder->reporter.env, 1, sizeof *copy));
+        fsb_check_alloc(&builder->reporter, fsb_reserve(&builder->reporter.env, 1, sizeof *copy));
     fsmbot_action **entry = copy ? FSB_BUILD_PUSH(builder, builder->behaviour->actions) : NULL;
     if (!entry) {
         fsb_release(&builder->reporter.env, copy);
@@ -75,7 +75,7 @@ static void add_action(fsmbot_builder *builder, const fsmbot_action *action) {
     for (const fsmbot_type *const *type = action->types; type && *type; type++)
         add_type(builder, *type);
     for (const fsmbot_enum *each = action->enums; each && each->name; each++) {
-        fsmbot_enum *added = FSB_BUILD_PUSH(builder, builder->behaviour->image.enums);
+        fsmbot_enum *added = FSB_BUILD_PUSH(builder, builder->behaviour->bytecode.enums);
         if (added)
             *added = *each;
     }
@@ -84,7 +84,7 @@ static void add_action(fsmbot_builder *builder, const fsmbot_action *action) {
 void fsmbot_builder_add_actions(fsmbot_builder *builder, const fsmbot_action *const *actions) {
     for (; fsb_is_usable(builder, actions != NULL) && actions && *actions; actions++) {
         fsmbot_action own;
-        if (fsb_adopt_action(&own, *actions))
+        if (fsb_copy_action(&own, *actions))
             add_action(builder, &own);
         else
             fsb_misuse(builder,
@@ -129,7 +129,7 @@ static const fsmbot_action *find_class(fsmbot_builder *builder, const char *clas
     char stem[64] = "";
     if (length < sizeof stem)
         memcpy(stem, name, has_suffix ? length - suffix : length);
-    fsb_speller speller = {.word = stem};
+    fsb_suggestion suggestion = {.word = stem};
     for (uint32_t i = 0; known_action(builder, i); i++) {
         const char *known = known_action(builder, i)->name;
         if (strcmp(known, class_name) == 0 || strcmp(known, name) == 0 || strcmp(known, stem) == 0)
@@ -137,15 +137,15 @@ static const fsmbot_action *find_class(fsmbot_builder *builder, const char *clas
                                                          : known_action(builder, i);
     }
     for (uint32_t i = 0; known_action(builder, i); i++)
-        fsb_speller_offer(&speller, known_action(builder, i)->name);
+        fsb_suggestion_offer(&suggestion, known_action(builder, i)->name);
     char meant[sizeof stem];
-    if (speller.best && has_suffix) {
-        fsb_format(meant, sizeof meant, "%sState", speller.best);
-        speller.word = name;
-        speller.best = meant;
+    if (suggestion.best && has_suffix) {
+        fsb_format(meant, sizeof meant, "%sState", suggestion.best);
+        suggestion.word = name;
+        suggestion.best = meant;
     }
-    FSB_ERROR(&builder->reporter, builder->place, "unknown-class", "unknown class '%.100s'%s", name,
-              fsb_speller_hint(&speller));
+    FSB_ERROR(&builder->reporter, builder->location, "unknown-class", "unknown class '%.100s'%s",
+              name, fsb_suggestion_hint(&suggestion));
     return &fsb_unknown_action;
 }
 

@@ -30,8 +30,9 @@ static uint32_t slot_at(const fsmbot_builder *builder, uint32_t node, size_t ind
 }
 
 bool fsb_cover_slots(fsmbot_builder *builder) {
-    const uint32_t missing = builder->behaviour->image.cells.count - builder->facts.count;
-    return fsb_got(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->facts, missing));
+    const uint32_t missing = builder->behaviour->bytecode.cells.count - builder->facts.count;
+    return fsb_check_alloc(&builder->reporter,
+                           FSB_EXTEND(&builder->reporter.env, builder->facts, missing));
 }
 
 static bool has_sane_points(fsmbot_value value) {
@@ -47,16 +48,16 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
     double number;
     if (text && port->type == FSMBOT_NUMBER) {
         *value = fsmbot_number(0);
-        if (!fsb_read_number(reporter, builder->place, port->name, text, &value->as.number))
+        if (!fsb_read_number(reporter, builder->location, port->name, text, &value->as.number))
             return false;
     } else if (text && port->type == FSMBOT_BOOL) {
         *value = fsmbot_bool(false);
-        return fsb_read_bool(reporter, builder->place, port->name, text, &value->as.flag);
+        return fsb_read_bool(reporter, builder->location, port->name, text, &value->as.flag);
     } else if (text && port->type == FSMBOT_UNSET && fsb_parse_decimal(text, &number)) {
         *value = fsmbot_number(number);
     }
     if (port->type != FSMBOT_UNSET && value->type != port->type) {
-        FSB_ERROR(reporter, builder->place, "bad-value", "'%s' must be %s%s, not %s", port->name,
+        FSB_ERROR(reporter, builder->location, "bad-value", "'%s' must be %s%s, not %s", port->name,
                   fsb_type_name(port->type),
                   port->type == FSMBOT_PATH    ? " such as [[0, 0], [0, 2]]"
                   : port->type == FSMBOT_POINT ? " such as [0, 2]"
@@ -65,13 +66,13 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
         return false;
     }
     if (!has_sane_points(*value)) {
-        FSB_ERROR(reporter, builder->place, "out-of-range",
+        FSB_ERROR(reporter, builder->location, "out-of-range",
                   "'%s' has a coordinate that is not within 1e9 m", port->name);
         return false;
     }
     if (value->type == FSMBOT_NUMBER && port->flags & FSMBOT_PORT_INTEGER &&
         value->as.number != trunc(value->as.number)) {
-        FSB_ERROR(reporter, builder->place, "bad-value", "'%s' must be a whole number, not %g",
+        FSB_ERROR(reporter, builder->location, "bad-value", "'%s' must be a whole number, not %g",
                   port->name, value->as.number);
         return false;
     }
@@ -79,23 +80,23 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
     if (value->type == FSMBOT_NUMBER && port->flags & FSMBOT_PORT_TRUNCATED &&
         fabs(value->as.number - trunc(value->as.number)) > 0)
         fsb_report(reporter, fsb_severity_of_doubt(reporter, fabs(value->as.number) < 10),
-                   builder->place, "fraction",
+                   builder->location, "fraction",
                    "'%s' counts whole units, so %g is cut to %g; is the unit right?", port->name,
                    value->as.number, trunc(value->as.number));
-    return value->type != FSMBOT_NUMBER || fsb_check_range(reporter, builder->place, port->name,
+    return value->type != FSMBOT_NUMBER || fsb_check_range(reporter, builder->location, port->name,
                                                            value->as.number, port->min, port->max);
 }
 
 static uint32_t state_variable(fsmbot_builder *builder, uint32_t node, const char *key) {
     const size_t size = strlen(fsb_node_name(builder, node)) + strlen(key) + 2;
     builder->text.count = 0;
-    char *name =
-        fsb_got(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->text, size));
+    char *name = fsb_check_alloc(&builder->reporter,
+                                 FSB_EXTEND(&builder->reporter.env, builder->text, size));
     if (!name)
         return FSB_NONE;
     fsb_format(name, size, "%s.%s", fsb_node_name(builder, node), key);
-    return fsb_scope_own(&builder->behaviour->image, &builder->reporter,
-                         builder->nodes.items[node].scope, name, builder->place);
+    return fsb_scope_own(&builder->behaviour->bytecode, &builder->reporter,
+                         builder->nodes.items[node].scope, name, builder->location);
 }
 
 void fsb_declare_ports(fsmbot_builder *builder, uint32_t node) {
@@ -106,7 +107,7 @@ void fsb_declare_ports(fsmbot_builder *builder, uint32_t node) {
         const uint32_t slot =
             fsb_is_state(builder, node)
                 ? state_variable(builder, node, port->name)
-                : fsb_image_constant(&behaviour->image, &builder->reporter, fsmbot_unset());
+                : fsb_bytecode_constant(&behaviour->bytecode, &builder->reporter, fsmbot_unset());
         uint32_t *entry = FSB_BUILD_PUSH(builder, behaviour->port_slots);
         if (slot == FSB_NONE || !entry || !fsb_cover_slots(builder))
             return;
@@ -115,7 +116,7 @@ void fsb_declare_ports(fsmbot_builder *builder, uint32_t node) {
         builder->facts.items[slot].node = node;
         fsmbot_value fallback = fsmbot_text(port->fallback);
         if (port->fallback && fsb_fit_to_port(builder, port, &fallback))
-            fsb_image_preset(&behaviour->image, &builder->reporter, slot, fallback);
+            fsb_bytecode_preset(&behaviour->bytecode, &builder->reporter, slot, fallback);
     }
 }
 
@@ -127,10 +128,10 @@ void fsb_require_ports(fsmbot_builder *builder, uint32_t node) {
             builder->facts.items[slot_at(builder, node, i)].is_given)
             continue;
         if (fsb_is_state(builder, node))
-            FSB_ERROR(&builder->reporter, owner->place, "missing-key", "state '%s' needs '%s'",
+            FSB_ERROR(&builder->reporter, owner->location, "missing-key", "state '%s' needs '%s'",
                       fsb_node_name(builder, node), port->name);
         else
-            FSB_ERROR(&builder->reporter, owner->place, "missing-key", "the machine needs '%s'",
+            FSB_ERROR(&builder->reporter, owner->location, "missing-key", "the machine needs '%s'",
                       port->name);
     }
 }
@@ -158,20 +159,21 @@ void fsb_report_unknown_key(fsmbot_builder *builder, const char *key,
     const fsmbot_action *action = builder->behaviour->nodes.items[builder->open].action;
     if (action == &fsb_unknown_action)
         return;
-    fsb_speller speller = {.word = key};
+    fsb_suggestion suggestion = {.word = key};
     for (size_t i = 0; i < port_count(builder, builder->open); i++)
         if (port_at(builder, builder->open, i)->flags & FSMBOT_PORT_IN)
-            fsb_speller_offer(&speller, port_at(builder, builder->open, i)->name);
+            fsb_suggestion_offer(&suggestion, port_at(builder, builder->open, i)->name);
     for (; other_keys && *other_keys; other_keys++)
-        fsb_speller_offer(&speller, *other_keys);
+        fsb_suggestion_offer(&suggestion, *other_keys);
     // A required key is there too, so one that only resembles it was not meant as it.
-    const fsmbot_port *meant = speller.best ? fsb_find_parameter(builder, speller.best) : NULL;
+    const fsmbot_port *meant =
+        suggestion.best ? fsb_find_parameter(builder, suggestion.best) : NULL;
     const bool is_slip =
-        speller.is_typo || (speller.best && !(meant && meant->flags & FSMBOT_PORT_REQUIRED));
+        suggestion.is_typo || (suggestion.best && !(meant && meant->flags & FSMBOT_PORT_REQUIRED));
     fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
-               builder->place, "unknown-key", "%s has no key '%.100s'%s%s", action->name, key,
+               builder->location, "unknown-key", "%s has no key '%.100s'%s%s", action->name, key,
                is_slip || builder->reporter.strict ? "" : ", so it is ignored",
-               fsb_speller_hint(&speller));
+               fsb_suggestion_hint(&suggestion));
 }
 
 void fsmbot_builder_set(fsmbot_builder *builder, const char *key, fsmbot_value value) {
@@ -189,7 +191,7 @@ void fsmbot_builder_set(fsmbot_builder *builder, const char *key, fsmbot_value v
     }
     const uint32_t slot = slot_at(builder, builder->open, index);
     builder->facts.items[slot].is_given = true;
-    builder->facts.items[slot].given_at = builder->place;
+    builder->facts.items[slot].given_at = builder->location;
     if (fsb_fit_to_port(builder, port_at(builder, builder->open, index), &value))
-        fsb_image_preset(&builder->behaviour->image, &builder->reporter, slot, value);
+        fsb_bytecode_preset(&builder->behaviour->bytecode, &builder->reporter, slot, value);
 }

@@ -11,8 +11,8 @@ static fsb_node_draft *draft_of(const fsmbot_builder *builder, uint32_t state) {
 static void mark_reachable(fsmbot_builder *builder, const fsb_machine *machine) {
     const fsmbot_behaviour *behaviour = builder->behaviour;
     const fsmbot_env *env = &builder->reporter.env;
-    uint32_t *pending =
-        fsb_got(&builder->reporter, fsb_reserve(env, machine->state_count, sizeof *pending));
+    uint32_t *pending = fsb_check_alloc(&builder->reporter,
+                                        fsb_reserve(env, machine->state_count, sizeof *pending));
     if (!pending)
         return;
     pending[0] = machine->entry;
@@ -44,13 +44,14 @@ static void check_signals(fsmbot_builder *builder, const fsb_state *state) {
     char list[200];
     size_t length = 0, count = 0;
     for (uint32_t i = 0; i < state->route_count && length < sizeof list; i++) {
-        const fsb_route *route = &behaviour->routes.items[state->first_route + i];
+        const fsb_compiled_transition *route = &behaviour->routes.items[state->first_route + i];
         if (route->target == FSB_NONE && is_expected(builder, state, i))
             length += fsb_format(list + length, sizeof list - length, "%s'%s'", count++ ? ", " : "",
                                  fsb_behaviour_name(behaviour, route->signal));
     }
     if (count > 0)
-        FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].place, "unhandled-signal",
+        FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].location,
+                 "unhandled-signal",
                  "state '%s' has no transition for %s; the robot stands still while that lasts",
                  fsb_node_name(builder, state->node), list);
 }
@@ -84,10 +85,10 @@ static void check_order(fsmbot_builder *builder, uint32_t node,
                         const fsb_transition_draft *transition) {
     const fsb_access *shared = conflict(builder, &transition->program, node);
     if (shared)
-        FSB_WARN(&builder->reporter, shared->place, "order-matters",
+        FSB_WARN(&builder->reporter, shared->location, "order-matters",
                  "onTransition and onExit both use '%s': onTransition runs first here, but last in "
                  "Wheelly's Java executor; set flow.exitFirst to say which you mean",
-                 fsb_image_slot_name(&builder->behaviour->image, shared->slot));
+                 fsb_bytecode_slot_name(&builder->behaviour->bytecode, shared->slot));
 }
 
 static bool writes_port(const fsmbot_builder *builder, const fsb_program_draft *program,
@@ -115,9 +116,9 @@ static void check_destination(fsmbot_builder *builder, uint32_t index) {
             behaviour->nodes.items[facts->node].action ==
                 behaviour->nodes.items[transition->to].action &&
             !writes_port(builder, program, transition->to)) {
-            FSB_WARN(&builder->reporter, access->place, "wrong-destination",
+            FSB_WARN(&builder->reporter, access->location, "wrong-destination",
                      "this transition fills '%s' but goes to '%s', which reads its own '%s'",
-                     fsb_image_slot_name(&behaviour->image, access->slot),
+                     fsb_bytecode_slot_name(&behaviour->bytecode, access->slot),
                      fsb_node_name(builder, transition->to), facts->port->name);
             return;
         }
@@ -139,7 +140,7 @@ void fsb_check_machine(fsmbot_builder *builder, uint32_t node) {
         const fsb_state *state = &behaviour->states.items[machine->first_state + i];
         const fsb_node_draft *draft = &builder->nodes.items[state->node];
         if (is_whole && !draft->is_reachable)
-            FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].place,
+            FSB_WARN(&builder->reporter, behaviour->nodes.items[state->node].location,
                      "unreachable-state",
                      "state '%s' is unreachable: no transition leads there from the entry",
                      fsb_node_name(builder, state->node));

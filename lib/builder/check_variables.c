@@ -32,21 +32,21 @@ static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
     const fsb_variable_facts *facts = &builder->facts.items[slot];
     return facts->is_written || facts->is_given || facts->is_input || facts->is_written_by_tree ||
            (facts->port && facts->port->flags & FSMBOT_PORT_OUT) ||
-           builder->behaviour->image.cells.items[slot].type != FSMBOT_UNSET;
+           builder->behaviour->bytecode.cells.items[slot].type != FSMBOT_UNSET;
 }
 
 static bool can_be_used(const fsmbot_builder *builder, uint32_t slot) {
     return builder->facts.items[slot].is_read || builder->facts.items[slot].port;
 }
 
-static const char *nearest(const fsmbot_builder *builder, fsb_speller *speller,
+static const char *nearest(const fsmbot_builder *builder, fsb_suggestion *suggestion,
                            bool (*qualifies)(const fsmbot_builder *, uint32_t)) {
-    const fsb_image *image = &builder->behaviour->image;
-    for (uint32_t slot = 0; slot < image->cells.count && fsb_wants_hints(&builder->reporter);
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    for (uint32_t slot = 0; slot < bytecode->cells.count && fsb_wants_hints(&builder->reporter);
          slot++)
-        if (image->slot_names.items[slot] != FSB_NONE && qualifies(builder, slot))
-            fsb_speller_offer(speller, fsb_image_slot_name(image, slot));
-    return fsb_speller_hint(speller);
+        if (bytecode->slot_names.items[slot] != FSB_NONE && qualifies(builder, slot))
+            fsb_suggestion_offer(suggestion, fsb_bytecode_slot_name(bytecode, slot));
+    return fsb_suggestion_hint(suggestion);
 }
 
 // The one type that a variable can ever have, or FSMBOT_UNSET.
@@ -61,43 +61,46 @@ static int32_t sure_type(const fsb_variable_facts *facts, survey found) {
 }
 
 static void check_read(fsmbot_builder *builder, const fsb_access *access, survey found) {
-    fsb_speller speller = {.word = fsb_image_slot_name(&builder->behaviour->image, access->slot)};
+    fsb_suggestion suggestion = {
+        .word = fsb_bytecode_slot_name(&builder->behaviour->bytecode, access->slot)};
     const int32_t type = sure_type(&builder->facts.items[access->slot], found);
     if (!can_have_value(builder, access->slot) && !builder->has_unknowns)
         fsb_report(&builder->reporter,
                    found.has_computed_write ? FSMBOT_SEVERITY_WARNING : FSMBOT_SEVERITY_ERROR,
-                   access->place, "never-written", "variable '%s' is read but never written%s",
-                   speller.word, nearest(builder, &speller, can_have_value));
+                   access->location, "never-written", "variable '%s' is read but never written%s",
+                   suggestion.word, nearest(builder, &suggestion, can_have_value));
     else if (access->type != FSMBOT_UNSET && type != FSMBOT_UNSET && type != access->type)
-        FSB_ERROR(&builder->reporter, access->place, "rpn-type", "'%s' is %s, and is used as %s",
-                  speller.word, fsb_type_name(type), fsb_type_name(access->type));
+        FSB_ERROR(&builder->reporter, access->location, "rpn-type", "'%s' is %s, and is used as %s",
+                  suggestion.word, fsb_type_name(type), fsb_type_name(access->type));
 }
 
 static void check_write(fsmbot_builder *builder, const fsb_access *access, survey found) {
-    const fsb_image *image = &builder->behaviour->image;
-    fsb_speller speller = {.word = fsb_image_slot_name(image, access->slot)};
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    fsb_suggestion suggestion = {.word = fsb_bytecode_slot_name(bytecode, access->slot)};
     fsb_variable_facts *facts = &builder->facts.items[access->slot];
     const fsmbot_port *port = facts->port;
     if (!can_be_used(builder, access->slot) && !found.has_computed_read && !builder->has_unknowns &&
         !facts->is_reported) {
         facts->is_reported = true;
-        const char *hint = nearest(builder, &speller, can_be_used);
+        const char *hint = nearest(builder, &suggestion, can_be_used);
         // The host may read any variable, but hardly one that is a parameter's name misspelt.
         const bool is_slip =
-            speller.is_typo && builder->facts.items[fsb_image_find(image, speller.best)].port;
+            suggestion.is_typo &&
+            builder->facts.items[fsb_bytecode_find(bytecode, suggestion.best)].port;
         fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
-                   access->place, "never-read", "variable '%s' is written but never read%s",
-                   speller.word, hint);
+                   access->location, "never-read", "variable '%s' is written but never read%s",
+                   suggestion.word, hint);
     } else if (!port || port->type == FSMBOT_UNSET || access->type == FSMBOT_UNSET) {
         return;
     } else if (access->type != port->type) {
-        FSB_ERROR(&builder->reporter, access->place, "rpn-type",
-                  "'%s' must be %s, and is given %s%s", speller.word, fsb_type_name(port->type),
+        FSB_ERROR(&builder->reporter, access->location, "rpn-type",
+                  "'%s' must be %s, and is given %s%s", suggestion.word, fsb_type_name(port->type),
                   fsb_type_name(access->type),
                   access->type == FSMBOT_TEXT ? "; is a 'get' missing?" : "");
     } else if (access->constant != FSB_NONE && port->type == FSMBOT_NUMBER) {
-        fsb_check_range(&builder->reporter, access->place, speller.word,
-                        fsb_image_value(image, access->constant).as.number, port->min, port->max);
+        fsb_check_range(&builder->reporter, access->location, suggestion.word,
+                        fsb_bytecode_value(bytecode, access->constant).as.number, port->min,
+                        port->max);
     }
 }
 
@@ -106,10 +109,10 @@ static void check_timeliness(fsmbot_builder *builder, const fsb_access *access) 
     const fsb_variable_facts *facts = &builder->facts.items[access->slot];
     if (facts->port && facts->port->flags & FSB_PORT_READ_ONCE && !facts->is_read &&
         (access->init_of == 0 || access->init_of > facts->node))
-        FSB_SLIP(&builder->reporter, access->place, "never-read",
+        FSB_SLIP(&builder->reporter, access->location, "never-read",
                  "'%s' is read only as the run starts; write it in the flow's onInit, or write "
                  "the state's 'target'",
-                 fsb_image_slot_name(&builder->behaviour->image, access->slot));
+                 fsb_bytecode_slot_name(&builder->behaviour->bytecode, access->slot));
 }
 
 void fsb_check_variables(fsmbot_builder *builder) {

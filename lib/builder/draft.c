@@ -36,7 +36,7 @@ fsmbot_value fsmbot_draft_get(const fsmbot_draft *draft, size_t port) {
         return fsmbot_unset();
     // A tree's entry may hold what only a run converts.
     const fsmbot_behaviour *behaviour = draft->builder->behaviour;
-    const fsmbot_value value = fsb_image_value(&behaviour->image, slot);
+    const fsmbot_value value = fsb_bytecode_value(&behaviour->bytecode, slot);
     const int32_t type = behaviour->nodes.items[draft->node].action->ports[port].type;
     return type == FSMBOT_UNSET || type == value.type ? value : fsmbot_unset();
 }
@@ -49,14 +49,14 @@ void fsmbot_draft_set(fsmbot_draft *draft, size_t port, fsmbot_value value) {
     fsb_reporter *reporter = &draft->builder->reporter;
     size_t size;
     const void *blob = fsb_value_blob(&value, &size);
-    char *copy = fsb_got(reporter, fsb_copy_text(&reporter->env, size ? blob : "", size));
+    char *copy = fsb_check_alloc(reporter, fsb_copy_text(&reporter->env, size ? blob : "", size));
     if (!copy)
         return;
     if (value.type == FSMBOT_TEXT)
         value.as.text = copy;
     else if (value.type == FSMBOT_PATH)
         value.as.path = (const fsmbot_point *)(void *)copy;
-    fsb_image_preset(&draft->builder->behaviour->image, reporter, slot, value);
+    fsb_bytecode_preset(&draft->builder->behaviour->bytecode, reporter, slot, value);
     fsb_release(&reporter->env, copy);
 }
 
@@ -90,10 +90,10 @@ void fsmbot_draft_report(fsmbot_draft *draft, int32_t severity, size_t port, con
     fsmbot_builder *builder = draft->builder;
     const uint32_t slot = slot_of(draft, port);
     const fsb_node *node = &builder->behaviour->nodes.items[draft->node];
-    const fsb_place place = slot != FSB_NONE && builder->facts.items[slot].is_given
-                                ? builder->facts.items[slot].given_at
-                                : node->place;
-    fsb_report(&builder->reporter, severity, place, code, "%s '%s': %s", fsb_node_noun(node),
+    const fsb_location location = slot != FSB_NONE && builder->facts.items[slot].is_given
+                                      ? builder->facts.items[slot].given_at
+                                      : node->location;
+    fsb_report(&builder->reporter, severity, location, code, "%s '%s': %s", fsb_node_noun(node),
                fsb_node_name(builder, draft->node), text);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static uint64_t absorb(uint64_t hash, uint64_t word) {
-    return fsb_scramble(hash ^ word) + 1;
+    return fsb_mix64(hash ^ word) + 1;
 }
 
 static uint64_t absorb_text(uint64_t hash, const char *text) {
@@ -37,6 +37,6 @@ static uint64_t absorb_value(uint64_t hash, fsmbot_value value) {
 }
 
 void fsb_note_fact(fsmbot_builder *builder, uint32_t rank, const char *key, fsmbot_value value) {
-    const uint64_t place = absorb(absorb(0, builder->open), rank);
-    builder->behaviour->fingerprint += absorb_value(absorb_text(place, key), value);
+    const uint64_t location = absorb(absorb(0, builder->open), rank);
+    builder->behaviour->fingerprint += absorb_value(absorb_text(location, key), value);
 }

@@ -15,16 +15,17 @@ static uint32_t compile(fsmbot_builder *builder, fsb_program_draft *draft) {
         return FSB_EMPTY_PROGRAM;
     fsb_reporter *reporter = &builder->reporter;
     fsb_token *tokens =
-        fsb_got(reporter, fsb_reserve(&reporter->env, draft->tokens.count, sizeof *tokens));
+        fsb_check_alloc(reporter, fsb_reserve(&reporter->env, draft->tokens.count, sizeof *tokens));
     if (!tokens)
         return FSB_EMPTY_PROGRAM;
     size_t count = 0;
     for (uint32_t at = draft->tokens.first; at; at = builder->words.items[at - 1].next) {
         const fsb_word *word = &builder->words.items[at - 1];
-        tokens[count++] = (fsb_token){fsb_name_text(&builder->spellings, word->text), word->place};
+        tokens[count++] =
+            (fsb_token){fsb_name_text(&builder->spellings, word->text), word->location};
     }
-    const uint32_t program = fsb_compile_rpn(&builder->behaviour->image, reporter, builder->scope,
-                                             tokens, count, &builder->accesses);
+    const uint32_t program = fsb_compile_rpn(&builder->behaviour->bytecode, reporter,
+                                             builder->scope, tokens, count, &builder->accesses);
     draft->end_access = builder->accesses.count;
     builder->has_unknowns = builder->has_unknowns || program == FSB_EMPTY_PROGRAM;
     fsb_release(&reporter->env, tokens);
@@ -36,8 +37,8 @@ static fsb_name_use *use_of(fsmbot_builder *builder, uint32_t name) {
     const uint32_t count = builder->name_uses.count;
     if (name >= count &&
         (name == FSB_NONE ||
-         !fsb_got(&builder->reporter,
-                  FSB_EXTEND(&builder->reporter.env, builder->name_uses, name + 1 - count))))
+         !fsb_check_alloc(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->name_uses,
+                                                         name + 1 - count))))
         return NULL;
     return &builder->name_uses.items[name];
 }
@@ -76,12 +77,12 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
         if (state->outcome != FSMBOT_RUNNING)
             builder->nodes.items[machine].expected |= 1U << state->outcome;
         // The quick ways past an inert state do not count writes, which a tree may watch.
-        state->is_inert = !behaviour->image.has_tree && !behaviour->has_mailbox &&
+        state->is_inert = !behaviour->bytecode.has_tree && !behaviour->has_mailbox &&
                           !node->action->enter && !node->action->halt && !node->action->needs &&
                           node->action->state_size == node->action->kept_size;
         builder->nodes.items[child].state = behaviour->states.count - 1;
         if (state_named(builder, machine, node->name))
-            FSB_ERROR(&builder->reporter, node->place, "duplicate-state",
+            FSB_ERROR(&builder->reporter, node->location, "duplicate-state",
                       "there is already a state named '%s'", fsb_node_name(builder, child));
         else
             use->state = child;
@@ -90,17 +91,17 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
 
 // The node of the state so named, or 0 after reporting that there is none.
 static uint32_t find_state(fsmbot_builder *builder, uint32_t machine, const char *name,
-                           fsb_place place) {
-    const uint32_t id = fsb_names_find(&builder->behaviour->image.names, name);
+                           fsb_location location) {
+    const uint32_t id = fsb_names_find(&builder->behaviour->bytecode.names, name);
     if (state_named(builder, machine, id))
         return state_named(builder, machine, id);
-    fsb_speller speller = {.word = name};
+    fsb_suggestion suggestion = {.word = name};
     for (uint32_t child = builder->nodes.items[machine].first_child;
          child && fsb_wants_hints(&builder->reporter);
          child = builder->nodes.items[child].next_sibling)
-        fsb_speller_offer(&speller, fsb_node_name(builder, child));
-    FSB_ERROR(&builder->reporter, place, "unknown-state", "there is no state '%.100s'%s", name,
-              fsb_speller_hint(&speller));
+        fsb_suggestion_offer(&suggestion, fsb_node_name(builder, child));
+    FSB_ERROR(&builder->reporter, location, "unknown-state", "there is no state '%.100s'%s", name,
+              fsb_suggestion_hint(&suggestion));
     builder->has_unknowns = true;
     return 0;
 }
@@ -112,16 +113,16 @@ static bool is_plain_word(const char *pattern) {
 }
 
 static void add_route(fsmbot_builder *builder, uint32_t signal) {
-    fsb_route *route = FSB_BUILD_PUSH(builder, builder->behaviour->routes);
+    fsb_compiled_transition *route = FSB_BUILD_PUSH(builder, builder->behaviour->routes);
     fsb_name_use *use = use_of(builder, signal);
     if (route)
-        *route = (fsb_route){signal, FSB_NONE, FSB_EMPTY_PROGRAM};
+        *route = (fsb_compiled_transition){signal, FSB_NONE, FSB_EMPTY_PROGRAM};
     if (route && use)
         use->route = builder->behaviour->routes.count;
 }
 
 static uint32_t name_of(fsmbot_builder *builder, const char *text) {
-    return fsb_image_name(&builder->behaviour->image, &builder->reporter, text);
+    return fsb_bytecode_name(&builder->behaviour->bytecode, &builder->reporter, text);
 }
 
 static void add_host_route(fsmbot_builder *builder, const fsb_state *state, uint32_t signal) {
@@ -141,8 +142,8 @@ static void visit_words(fsmbot_builder *builder, const fsb_state *state, uint32_
     if (text[strcspn(text, marks)] != '\0')
         return;
     // A new name moves the pattern's text.
-    char *words =
-        fsb_got(&builder->reporter, fsb_copy_text(&builder->reporter.env, text, strlen(text)));
+    char *words = fsb_check_alloc(&builder->reporter,
+                                  fsb_copy_text(&builder->reporter.env, text, strlen(text)));
     for (char *word = words, *bar; word; word = bar ? bar + 1 : NULL) {
         bar = strchr(word, '|');
         if (bar)
@@ -156,13 +157,13 @@ static void visit_words(fsmbot_builder *builder, const fsb_state *state, uint32_
 // `coin` and `coin|push` spell their signals out.
 static void add_spelled_signal(fsmbot_builder *builder, const fsb_state *state, uint32_t transition,
                                const char *word) {
-    fsb_speller speller = {.word = word};
-    fsb_speller_offer(&speller, "timeout");
-    if (speller.is_typo && strcmp(word, "timeout") != 0 &&
+    fsb_suggestion suggestion = {.word = word};
+    fsb_suggestion_offer(&suggestion, "timeout");
+    if (suggestion.is_typo && strcmp(word, "timeout") != 0 &&
         builder->facts.items[state->timeout].is_given)
-        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].place,
+        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].location,
                  "unmatched-pattern", "the 'timeout' of '%s' does not signal '%s'%s",
-                 fsb_node_name(builder, state->node), word, fsb_speller_hint(&speller));
+                 fsb_node_name(builder, state->node), word, fsb_suggestion_hint(&suggestion));
     add_host_route(builder, state, name_of(builder, word));
 }
 
@@ -197,10 +198,10 @@ static fsmbot_status match(fsmbot_builder *builder, uint32_t transition, uint32_
             : fsb_pattern_match(pattern, text, true);
     builder->has_unknowns = builder->has_unknowns || status < 0;
     if (status == FSMBOT_E_MEMORY)
-        fsb_got(&builder->reporter, NULL);
+        fsb_check_alloc(&builder->reporter, NULL);
     else if (status < 0)
-        FSB_ERROR(&builder->reporter, builder->transitions.items[transition].place, "bad-pattern",
-                  "bad pattern '%.80s': %s", pattern, why);
+        FSB_ERROR(&builder->reporter, builder->transitions.items[transition].location,
+                  "bad-pattern", "bad pattern '%.80s': %s", pattern, why);
     return status;
 }
 
@@ -211,46 +212,48 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
     const char *pattern =
         fsb_behaviour_name(behaviour, behaviour->transitions.items[transition].pattern);
     if (draft->matches || draft->matches_others) {
-        FSB_WARN(&builder->reporter, draft->place, "shadowed-pattern",
+        FSB_WARN(&builder->reporter, draft->location, "shadowed-pattern",
                  "'%.80s' never fires: earlier transitions take every signal that it matches",
                  pattern);
         return;
     }
-    fsb_speller speller = {.word = pattern};
+    fsb_suggestion suggestion = {.word = pattern};
     char signals[160] = "";
     for (uint32_t i = 0, length = 0; i < state->route_count && length < sizeof signals; i++) {
         const char *signal =
             fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal);
         // A host's signals, such as `button1`, may well differ from another state's by one letter.
-        fsb_speller_offer(&speller, signal);
-        if (speller.best == signal && i > behaviour->nodes.items[state->node].action->signal_count)
-            speller.is_typo = speller.distance == 0;
+        fsb_suggestion_offer(&suggestion, signal);
+        if (suggestion.best == signal &&
+            i > behaviour->nodes.items[state->node].action->signal_count)
+            suggestion.is_typo = suggestion.distance == 0;
         length += (uint32_t)fsb_format(signals + length, sizeof signals - length, "%s%s",
                                        i ? ", " : ", which are ", signal);
     }
-    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, speller.is_typo),
-               draft->place, "unmatched-pattern", "'%.80s' matches none of the signals of '%s'%s",
-               pattern, fsb_node_name(builder, state->node),
-               speller.best ? fsb_speller_hint(&speller) : signals);
+    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, suggestion.is_typo),
+               draft->location, "unmatched-pattern",
+               "'%.80s' matches none of the signals of '%s'%s", pattern,
+               fsb_node_name(builder, state->node),
+               suggestion.best ? fsb_suggestion_hint(&suggestion) : signals);
 }
 
 // States of several classes share patterns, so only a near miss is worth a word.
 static void report_misspelt_word(fsmbot_builder *builder, const fsb_state *state,
                                  uint32_t transition, const char *word) {
     const fsmbot_behaviour *behaviour = builder->behaviour;
-    const uint32_t name = fsb_names_find(&behaviour->image.names, word);
+    const uint32_t name = fsb_names_find(&behaviour->bytecode.names, word);
     if (name != FSB_NONE && route_named(builder, state, name) != FSB_NONE)
         return;
-    fsb_speller speller = {.word = word};
+    fsb_suggestion suggestion = {.word = word};
     const size_t own_count = behaviour->nodes.items[state->node].action->signal_count + 1;
     for (uint32_t i = 0; i < own_count && i < state->route_count; i++)
-        fsb_speller_offer(
-            &speller,
+        fsb_suggestion_offer(
+            &suggestion,
             fsb_behaviour_name(behaviour, behaviour->routes.items[state->first_route + i].signal));
-    if (speller.is_typo)
-        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].place,
+    if (suggestion.is_typo)
+        FSB_SLIP(&builder->reporter, builder->transitions.items[transition].location,
                  "unmatched-pattern", "'%.80s' is none of the signals of '%s'%s", word,
-                 fsb_node_name(builder, state->node), fsb_speller_hint(&speller));
+                 fsb_node_name(builder, state->node), fsb_suggestion_hint(&suggestion));
 }
 
 // The next route after `index` that the pattern may match. The host's signals may be thousands,
@@ -279,7 +282,7 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
     bool fires = node->action == &fsb_unknown_action;
     const uint32_t pattern = behaviour->transitions.items[transition].pattern;
     for (uint32_t i = 0; i < state->route_count; i = next_candidate(builder, state, pattern, i)) {
-        fsb_route *route = &behaviour->routes.items[state->first_route + i];
+        fsb_compiled_transition *route = &behaviour->routes.items[state->first_route + i];
         const fsmbot_status status = match(builder, transition, route->signal);
         if (status < 0)
             return;
@@ -290,7 +293,8 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
         else
             draft->matches_others = true;
         if (route->target == FSB_NONE) {
-            *route = (fsb_route){route->signal, builder->nodes.items[target].state, program};
+            *route = (fsb_compiled_transition){route->signal, builder->nodes.items[target].state,
+                                               program};
             fires = true;
         }
     }
@@ -322,9 +326,9 @@ static void link_state(fsmbot_builder *builder, fsb_state *state) {
          at = builder->transitions.items[at - 1].next)
         link_transition(builder, state, at - 1);
     if (!fsb_is_out_of_memory(builder) && fsb_timeout_route(behaviour, state)->target != FSB_NONE &&
-        behaviour->image.cells.items[state->timeout].type == FSMBOT_UNSET)
-        fsb_image_preset(&behaviour->image, &builder->reporter, state->timeout,
-                         fsmbot_number(DEFAULT_TIMEOUT_MS));
+        behaviour->bytecode.cells.items[state->timeout].type == FSMBOT_UNSET)
+        fsb_bytecode_preset(&behaviour->bytecode, &builder->reporter, state->timeout,
+                            fsmbot_number(DEFAULT_TIMEOUT_MS));
 }
 
 void fsb_link_machine(fsmbot_builder *builder, uint32_t node) {
@@ -332,18 +336,18 @@ void fsb_link_machine(fsmbot_builder *builder, uint32_t node) {
     fsb_node *owner = &behaviour->nodes.items[node];
     fsb_machine machine = {.first_state = behaviour->states.count,
                            .entry = FSB_NONE,
-                           .first_op = behaviour->image.ops.count,
+                           .first_op = behaviour->bytecode.ops.count,
                            .file = fsb_report_inside(builder, node)};
     builder->scope = builder->nodes.items[node].inner_scope;
     add_states(builder, node);
     if (fsb_is_out_of_memory(builder))
         return;
     machine.state_count = behaviour->states.count - machine.first_state;
-    machine.exit_first =
-        fsb_image_value(&behaviour->image, fsb_port_slot(behaviour, owner, FSB_EXIT_FIRST_PORT))
-            .as.flag;
+    machine.exit_first = fsb_bytecode_value(&behaviour->bytecode,
+                                            fsb_port_slot(behaviour, owner, FSB_EXIT_FIRST_PORT))
+                             .as.flag;
     const uint32_t entry_slot = fsb_port_slot(behaviour, owner, FSB_ENTRY_PORT);
-    const fsmbot_value entry = fsb_image_value(&behaviour->image, entry_slot);
+    const fsmbot_value entry = fsb_bytecode_value(&behaviour->bytecode, entry_slot);
     const uint32_t first =
         entry.type == FSMBOT_TEXT
             ? find_state(builder, node, entry.as.text, builder->facts.items[entry_slot].given_at)

@@ -1,12 +1,12 @@
 // Telling a misspelt name in a tree from another name, such as the next of a series.
 #include "builder/tree_builder.h"
 
-enum { LONGEST_NAME = 48, SHORT_NAME = 4, MOST_EDITS = 2 };
+enum { MAX_NAME_LENGTH = 48, SHORT_NAME = 4, MAX_EDITS = 2 };
 
 // Without case or underscores. False if it is too long.
-static bool simplify(const char *name, char plain[LONGEST_NAME + 1]) {
+static bool simplify(const char *name, char plain[MAX_NAME_LENGTH + 1]) {
     size_t length = 0;
-    for (; *name && length < LONGEST_NAME; name++)
+    for (; *name && length < MAX_NAME_LENGTH; name++)
         if (*name != '_')
             plain[length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
     plain[length] = '\0';
@@ -26,16 +26,16 @@ static bool are_siblings(const char *a, const char *b) {
 }
 
 bool fsb_is_misspelling(const char *word, const char *known) {
-    char a[LONGEST_NAME + 1] = "", b[LONGEST_NAME + 1] = "";
+    char a[MAX_NAME_LENGTH + 1] = "", b[MAX_NAME_LENGTH + 1] = "";
     if (strcmp(word, known) == 0 || !simplify(word, a) || !simplify(known, b))
         return false;
     if (strcmp(a, b) == 0)
         return true;
     size_t start = 0, a_end = strlen(a), b_end = strlen(b);
-    fsb_speller speller = {.word = a};
-    fsb_speller_offer(&speller, b);
+    fsb_suggestion suggestion = {.word = a};
+    fsb_suggestion_offer(&suggestion, b);
     const bool is_long = a_end > SHORT_NAME + 1 || b_end > SHORT_NAME + 1;
-    if (!speller.best || speller.distance > (is_long ? MOST_EDITS : 1) ||
+    if (!suggestion.best || suggestion.distance > (is_long ? MAX_EDITS : 1) ||
         (a_end < SHORT_NAME && b_end < SHORT_NAME))
         return false;
     while (a[start] == b[start])

@@ -5,13 +5,13 @@
 #include "script/scope.h"
 
 // Each unused attribute is compared with each key of its tree, which must not take for ever.
-enum { MOST_COMPARISONS = 1 << 20 };
+enum { MAX_COMPARISONS = 1 << 20 };
 
 static void add_use(fsmbot_builder *builder, fsb_key_role role, uint32_t key) {
-    fsb_key_use *use = key == FSB_NONE ? fsb_got(&builder->reporter, NULL)
+    fsb_key_use *use = key == FSB_NONE ? fsb_check_alloc(&builder->reporter, NULL)
                                        : FSB_BUILD_PUSH(builder, builder->key_uses);
     if (use)
-        *use = (fsb_key_use){builder->open, key, builder->place, role};
+        *use = (fsb_key_use){builder->open, key, builder->location, role};
 }
 
 void fsb_note_key(fsmbot_builder *builder, fsb_key_role role, const char *key) {
@@ -43,7 +43,7 @@ typedef struct key_marks {
 
 typedef struct checker {
     fsmbot_builder *builder;
-    const fsb_image *image;
+    const fsb_bytecode *bytecode;
     key_marks *marks;
     bool *is_used; // By the whole name of an entry.
     uint32_t comparisons;
@@ -56,9 +56,9 @@ static const char *text_of(const checker *c, uint32_t key) {
 // The whole name of the entry that a key means in a scope, or FSB_NONE if there is no such entry.
 static uint32_t entry_of(const checker *c, uint32_t scope, uint32_t key) {
     char buffer[FSB_KEY_SIZE];
-    const char *name = fsb_scope_resolve(c->image, scope, text_of(c, key), buffer);
-    return name && fsb_image_find(c->image, name) != FSB_NONE
-               ? fsb_names_find(&c->image->names, name)
+    const char *name = fsb_scope_resolve(c->bytecode, scope, text_of(c, key), buffer);
+    return name && fsb_bytecode_find(c->bytecode, name) != FSB_NONE
+               ? fsb_names_find(&c->bytecode->names, name)
                : FSB_NONE;
 }
 
@@ -88,9 +88,8 @@ static const char *meant_key(checker *c, const fsb_key_use *given, const fsb_key
     while (builder->nodes.items[last].last_child)
         last = builder->nodes.items[last].last_child;
     const fsb_key_use *end = builder->key_uses.items + builder->key_uses.count;
-    for (const fsb_key_use *other = rest;
-         other < end && other->node >= given->node && other->node <= last &&
-         ++c->comparisons < MOST_COMPARISONS;
+    for (const fsb_key_use *other = rest; other < end && other->node >= given->node &&
+                                          other->node <= last && ++c->comparisons < MAX_COMPARISONS;
          other++) {
         const char *key = text_of(c, other->key);
         if (fsb_is_misspelling(word, key) && is_left_out(c, given, other))
@@ -107,9 +106,9 @@ static void check_attribute(checker *c, const fsb_key_use *given, const fsb_key_
     if (!meant)
         return;
     fsb_report_in_file_of(builder, given->node);
-    FSB_SLIP(&builder->reporter, given->place, "unknown-port",
+    FSB_SLIP(&builder->reporter, given->location, "unknown-port",
              "the tree '%.80s' has no port '%s'; did you mean '%s'?",
-             fsb_name_text(&c->image->names, fsb_scope_at(c->image, scope)->id),
+             fsb_name_text(&c->bytecode->names, fsb_scope_at(c->bytecode, scope)->id),
              text_of(c, given->key), meant);
 }
 
@@ -141,10 +140,11 @@ void fsb_check_subtree_keys(fsmbot_builder *builder) {
     if (builder->key_uses.count == 0)
         return;
     const fsmbot_env *env = &builder->reporter.env;
-    checker c = {.builder = builder, .image = &builder->behaviour->image};
+    checker c = {.builder = builder, .bytecode = &builder->behaviour->bytecode};
     c.marks = fsb_allocate(env, builder->spellings.entries.count, sizeof *c.marks);
-    c.is_used = fsb_allocate(env, c.image->names.entries.count, sizeof *c.is_used);
-    if (fsb_got(&builder->reporter, c.marks) && fsb_got(&builder->reporter, c.is_used))
+    c.is_used = fsb_allocate(env, c.bytecode->names.entries.count, sizeof *c.is_used);
+    if (fsb_check_alloc(&builder->reporter, c.marks) &&
+        fsb_check_alloc(&builder->reporter, c.is_used))
         check_attributes(&c);
     fsb_release(env, c.marks);
     fsb_release(env, c.is_used);

@@ -12,8 +12,8 @@ static void begin_node(fsmbot_builder *builder) {
     const size_t count = node->action->port_count;
     node->first_port = builder->behaviour->port_slots.count;
     uint32_t *slots =
-        fsb_got(&builder->reporter,
-                FSB_EXTEND(&builder->reporter.env, builder->behaviour->port_slots, count));
+        fsb_check_alloc(&builder->reporter,
+                        FSB_EXTEND(&builder->reporter.env, builder->behaviour->port_slots, count));
     for (size_t i = 0; slots && i < count; i++)
         slots[i] = FSB_NONE;
 }
@@ -58,26 +58,27 @@ static void set_reserved(fsmbot_builder *builder, const char *key, fsmbot_value 
     }
     const char *meant = fsb_misspelt_reserved_key(key);
     if (meant)
-        FSB_SLIP(&builder->reporter, builder->place, "unknown-key",
+        FSB_SLIP(&builder->reporter, builder->location, "unknown-key",
                  "there is no '%s'; did you mean '%s'?", key, meant);
 }
 
 static void set_subtree(fsmbot_builder *builder, const char *key, fsmbot_value value) {
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const uint32_t scope = builder->nodes.items[builder->open].inner_scope;
     const bool is_text = value.type == FSMBOT_TEXT;
     if (strcmp(key, "_autoremap") == 0 || strcmp(key, "__autoremap") == 0 ||
         strcmp(key, "__shared_blackboard") == 0) {
-        if (is_text ? fsb_parse_value(image, FSMBOT_BOOL, value.as.text, NULL, &value)
+        if (is_text ? fsb_parse_value(bytecode, FSMBOT_BOOL, value.as.text, NULL, &value)
                     : value.type == FSMBOT_BOOL)
-            fsb_scope_at(image, scope)->shares = value.as.flag;
+            fsb_scope_at(bytecode, scope)->shares = value.as.flag;
         else
-            FSB_ERROR(&builder->reporter, builder->place, "bad-value", "'%s' must be true or false",
-                      key);
+            FSB_ERROR(&builder->reporter, builder->location, "bad-value",
+                      "'%s' must be true or false", key);
     } else if (key[0] == '_') {
         set_reserved(builder, key, value);
     } else if (is_text && strcmp(key, "ID") == 0) {
-        fsb_scope_at(image, scope)->id = fsb_image_name(image, &builder->reporter, value.as.text);
+        fsb_scope_at(bytecode, scope)->id =
+            fsb_bytecode_name(bytecode, &builder->reporter, value.as.text);
     } else {
         fsb_bind_entry(builder, scope, key, value);
     }
@@ -92,7 +93,7 @@ static bool is_settable(const fsmbot_port *port) {
     return port->flags & (FSMBOT_PORT_IN | FSMBOT_PORT_OUT);
 }
 
-enum { MOST_SEARCHED_PORTS = 256 };
+enum { MAX_SEARCHED_PORTS = 256 };
 
 static size_t port_named(const fsmbot_action *action, const char *key) {
     static const char *const version_3[][2] = {{"success_threshold", "success_count"},
@@ -103,8 +104,8 @@ static size_t port_named(const fsmbot_action *action, const char *key) {
             key = version_3[i][1];
     // Or a node that takes any port would cost the square of its attributes, which all differ.
     const size_t searched =
-        action->flags & FSMBOT_ACTION_ANY_PORTS && action->port_count > MOST_SEARCHED_PORTS
-            ? MOST_SEARCHED_PORTS
+        action->flags & FSMBOT_ACTION_ANY_PORTS && action->port_count > MAX_SEARCHED_PORTS
+            ? MAX_SEARCHED_PORTS
             : action->port_count;
     for (size_t port = 0; port < searched; port++)
         if (is_settable(&action->ports[port]) && strcmp(action->ports[port].name, key) == 0)
@@ -119,13 +120,13 @@ const fsmbot_port *fsb_port_named(const fsmbot_action *action, const char *key) 
 
 static void report_unknown_port(fsmbot_builder *builder, const fsmbot_action *action,
                                 const char *key) {
-    fsb_speller speller = {.word = key};
+    fsb_suggestion suggestion = {.word = key};
     for (size_t i = 0; i < action->port_count; i++)
         if (is_settable(&action->ports[i]))
-            fsb_speller_offer(&speller, action->ports[i].name);
+            fsb_suggestion_offer(&suggestion, action->ports[i].name);
     if (action != &fsb_unknown_action)
-        FSB_ERROR(&builder->reporter, builder->place, "unknown-port", "%s has no port '%.80s'%s",
-                  action->name, key, fsb_speller_hint(&speller));
+        FSB_ERROR(&builder->reporter, builder->location, "unknown-port", "%s has no port '%.80s'%s",
+                  action->name, key, fsb_suggestion_hint(&suggestion));
 }
 
 // Editors write an empty attribute for a port that is left alone.
@@ -175,7 +176,7 @@ static void check_child_count(fsmbot_builder *builder, const fsb_node *node,
                               const fsb_node_type *type) {
     const uint32_t least = type && type->least_children ? type->least_children : 1;
     const uint32_t most = node->action->kind == FSMBOT_KIND_DECORATOR ? 1
-                          : type                                      ? type->most_children
+                          : type                                      ? type->max_children
                                                                       : 0;
     if (builder->is_overgrown || builder->nodes.items[builder->open].is_unread ||
         (node->child_count >= least && (!most || node->child_count <= most)))
@@ -185,7 +186,7 @@ static void check_child_count(fsmbot_builder *builder, const fsb_node *node,
         fsb_format(range, sizeof range, "%u to %u", (unsigned)least, (unsigned)most);
     else
         fsb_format(range, sizeof range, "%s %u", most ? "exactly" : "at least", (unsigned)least);
-    FSB_ERROR(&builder->reporter, node->place, "bad-children", "%s needs %s child%s, and has %u",
+    FSB_ERROR(&builder->reporter, node->location, "bad-children", "%s needs %s child%s, and has %u",
               node->action->name, range, least > 1 || most > 1 ? "ren" : "",
               (unsigned)node->child_count);
 }
@@ -201,7 +202,7 @@ static bool is_plain(const fsb_node *node) {
 static void end_node(fsmbot_builder *builder) {
     fsb_node *node = fsb_open_node(builder);
     const fsb_node_type *type = fsb_type_of(node);
-    builder->place = node->place;
+    builder->location = node->location;
     if (node->action->kind >= FSMBOT_KIND_DECORATOR) {
         link_children(builder, node);
         check_child_count(builder, node, type);
@@ -216,13 +217,13 @@ static void end_node(fsmbot_builder *builder) {
     node->is_plain = is_plain(node);
     // A run reports these as the root's signals.
     for (size_t i = 0; i < FSB_COUNT(fsb_statuses) && node->parent == FSB_NONE; i++)
-        fsb_image_name(&builder->behaviour->image, &builder->reporter, fsb_statuses[i].name);
+        fsb_bytecode_name(&builder->behaviour->bytecode, &builder->reporter, fsb_statuses[i].name);
 }
 
 static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
     const fsb_variable_facts *facts = &builder->facts.items[slot];
     return facts->is_written_by_tree || facts->is_written || facts->is_input || facts->port ||
-           builder->behaviour->image.cells.items[slot].type != FSMBOT_UNSET;
+           builder->behaviour->bytecode.cells.items[slot].type != FSMBOT_UNSET;
 }
 
 #define UNWRITTEN "a %s reads '%s', which nothing in the behaviour writes"
@@ -241,31 +242,31 @@ static bool is_misspelt_entry(const char *name, const char *known) {
 // The host may write the entry, or the reader may never run. But a port or a condition goes on
 // without a value, where a script stops the robot, so their near misses are refused.
 static void report_unwritten(fsmbot_builder *builder, uint32_t slot) {
-    const fsb_image *image = &builder->behaviour->image;
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const fsb_variable_facts *facts = &builder->facts.items[slot];
     const char *meant = NULL;
-    fsb_speller speller = {.word = fsb_image_slot_name(image, slot)};
-    for (uint32_t other = 0; other < image->cells.count && fsb_wants_hints(&builder->reporter);
+    fsb_suggestion suggestion = {.word = fsb_bytecode_slot_name(bytecode, slot)};
+    for (uint32_t other = 0; other < bytecode->cells.count && fsb_wants_hints(&builder->reporter);
          other++) {
-        if (image->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
+        if (bytecode->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
             continue;
-        fsb_speller_offer(&speller, fsb_image_slot_name(image, other));
-        if (is_misspelt_entry(speller.word, fsb_image_slot_name(image, other)))
-            meant = fsb_image_slot_name(image, other);
+        fsb_suggestion_offer(&suggestion, fsb_bytecode_slot_name(bytecode, other));
+        if (is_misspelt_entry(suggestion.word, fsb_bytecode_slot_name(bytecode, other)))
+            meant = fsb_bytecode_slot_name(bytecode, other);
     }
-    const fsb_place place = builder->behaviour->nodes.items[facts->reader].place;
+    const fsb_location location = builder->behaviour->nodes.items[facts->reader].location;
     fsb_report_in_file_of(builder, facts->reader);
     if (meant && strcmp(facts->reading_part, "script") != 0)
-        FSB_SLIP(&builder->reporter, place, "never-written", UNWRITTEN "; did you mean '%s'?",
-                 facts->reading_part, speller.word, meant);
+        FSB_SLIP(&builder->reporter, location, "never-written", UNWRITTEN "; did you mean '%s'?",
+                 facts->reading_part, suggestion.word, meant);
     else
-        FSB_WARN(&builder->reporter, place, "never-written", UNWRITTEN "%s", facts->reading_part,
-                 speller.word, fsb_speller_hint(&speller));
+        FSB_WARN(&builder->reporter, location, "never-written", UNWRITTEN "%s", facts->reading_part,
+                 suggestion.word, fsb_suggestion_hint(&suggestion));
 }
 
 static void check_reads(fsmbot_builder *builder) {
-    for (uint32_t slot = 0; slot < builder->behaviour->image.cells.count && !builder->has_unknowns;
-         slot++)
+    for (uint32_t slot = 0;
+         slot < builder->behaviour->bytecode.cells.count && !builder->has_unknowns; slot++)
         if (builder->facts.items[slot].reader && !can_have_value(builder, slot))
             report_unwritten(builder, slot);
 }

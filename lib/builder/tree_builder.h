@@ -14,7 +14,7 @@ const fsmbot_action *fsb_lookup_node(const fsmbot_builder *builder, const char *
 // The same, or fsb_unknown_action after a report.
 const fsmbot_action *fsb_find_node(fsmbot_builder *builder, const char *name);
 // Stands in for a node of the host's that the builder does not know.
-const fsmbot_action *fsb_stand_in(fsmbot_builder *builder, const char *name, bool has_children);
+const fsmbot_action *fsb_stub(fsmbot_builder *builder, const char *name, bool has_children);
 
 // The attributes that hold a node's conditions, such as `_skipIf`.
 extern const char *const fsb_hook_names[FSB_HOOK_COUNT];

@@ -33,7 +33,7 @@ bool fsb_is_reference(const char *text) {
 static void refuse_lost_brace(fsmbot_builder *builder, const char *text) {
     const size_t length = strlen(text), odd = strcspn(text + (text[0] == '{'), "{}\" :,");
     if (length > 1 && odd == length - 1 && (text[0] == '{' || text[length - 1] == '}'))
-        FSB_SLIP(&builder->reporter, builder->place, "stray-text",
+        FSB_SLIP(&builder->reporter, builder->location, "stray-text",
                  "'%.60s' is taken as text; an entry has a brace at each end", text);
 }
 
@@ -43,9 +43,9 @@ static uint32_t covered(fsmbot_builder *builder, uint32_t slot) {
 
 uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
     fsb_note_key(builder, FSB_KEY_USED, key);
-    return covered(builder, fsb_scope_variable(&builder->behaviour->image, &builder->reporter,
+    return covered(builder, fsb_scope_variable(&builder->behaviour->bytecode, &builder->reporter,
                                                builder->nodes.items[builder->open].scope, key,
-                                               builder->place));
+                                               builder->location));
 }
 
 // The entry that `text`, with or without braces, names in the open node's scope.
@@ -53,8 +53,8 @@ static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char 
     size_t length = strlen(text);
     const char *start = key_in(text, &length);
     builder->text.count = 0;
-    char *key =
-        fsb_got(&builder->reporter, FSB_EXTEND(&builder->reporter.env, builder->text, length + 1));
+    char *key = fsb_check_alloc(&builder->reporter,
+                                FSB_EXTEND(&builder->reporter.env, builder->text, length + 1));
     if (!key)
         return FSB_NONE;
     memcpy(key, start ? start : text, length);
@@ -62,8 +62,8 @@ static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char 
 }
 
 static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *port) {
-    fsb_image *image = &builder->behaviour->image;
-    fsb_cell *cell = &image->cells.items[slot];
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    fsb_cell *cell = &bytecode->cells.items[slot];
     fsb_variable_facts *facts = &builder->facts.items[slot];
     const int32_t type = fsb_declared_type(port);
     facts->is_read = true;
@@ -77,31 +77,33 @@ static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *p
         facts->typed_by = port->name;
         cell->declared = (uint8_t)type;
     } else if (cell->declared != type && cell->declared != FSMBOT_TEXT) {
-        FSB_ERROR(&builder->reporter, builder->place, "type-conflict",
+        FSB_ERROR(&builder->reporter, builder->location, "type-conflict",
                   "the entry '%s' is %s for the port '%s', but %s for '%s'",
-                  fsb_image_slot_name(image, slot), fsb_image_type_name(image, cell->declared),
-                  facts->typed_by, fsb_image_type_name(image, type), port->name);
+                  fsb_bytecode_slot_name(bytecode, slot),
+                  fsb_bytecode_type_name(bytecode, cell->declared), facts->typed_by,
+                  fsb_bytecode_type_name(bytecode, type), port->name);
     }
 }
 
 // Reads text as a type that only trees spell as text, or in a way that only they allow.
 static bool parse_literal(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_value *value,
                           void **room) {
-    const fsb_image *image = &builder->behaviour->image;
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const char *text = value->as.text;
     fsmbot_value parsed;
     if (port->type >= FSMBOT_PATH) {
-        *room =
-            fsb_got(&builder->reporter, fsb_reserve(&builder->reporter.env,
-                                                    fsb_parsed_size(image, port->type, text), 1));
+        *room = fsb_check_alloc(
+            &builder->reporter,
+            fsb_reserve(&builder->reporter.env, fsb_parsed_size(bytecode, port->type, text), 1));
         if (!*room)
             return false;
     }
-    if (fsb_parse_value(image, port->type, text, *room, &parsed))
+    if (fsb_parse_value(bytecode, port->type, text, *room, &parsed))
         *value = parsed;
     else if (port->type >= FSMBOT_POINT)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value", "'%s' must be %s%s, not '%.60s'",
-                  port->name, fsb_image_type_name(image, port->type),
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
+                  "'%s' must be %s%s, not '%.60s'", port->name,
+                  fsb_bytecode_type_name(bytecode, port->type),
                   port->type == FSMBOT_POINT  ? " such as 0;2"
                   : port->type == FSMBOT_PATH ? " such as 0,0;0,2"
                                               : "",
@@ -116,12 +118,12 @@ static uint32_t literal_slot(fsmbot_builder *builder, const fsmbot_port *port, f
         ((value.type != FSMBOT_TEXT || parse_literal(builder, port, &value, &room)) &&
          fsb_fit_to_port(builder, port, &value));
     const uint32_t slot =
-        covered(builder, fsb_image_constant(&builder->behaviour->image, &builder->reporter,
-                                            is_good ? value : fsmbot_unset()));
+        covered(builder, fsb_bytecode_constant(&builder->behaviour->bytecode, &builder->reporter,
+                                               is_good ? value : fsmbot_unset()));
     fsb_release(&builder->reporter.env, room);
     if (slot != FSB_NONE) {
         builder->facts.items[slot].is_given = value.type != FSMBOT_UNSET;
-        builder->facts.items[slot].given_at = builder->place;
+        builder->facts.items[slot].given_at = builder->location;
     }
     return slot;
 }
@@ -129,7 +131,7 @@ static uint32_t literal_slot(fsmbot_builder *builder, const fsmbot_port *port, f
 static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, const char *text) {
     const bool is_reference = fsb_is_reference(text);
     if (is_reference && (port->flags & FSB_PORT_SCRIPT || fsb_is_machine(fsb_open_node(builder)))) {
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'%s' is read at load, so it cannot be an entry", port->name);
         return literal_slot(builder, port, fsmbot_unset());
     }
@@ -151,7 +153,7 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
     if (port->type == FSMBOT_TEXT || port->type == FSMBOT_UNSET)
         refuse_lost_brace(builder, text);
     if (!(port->flags & FSMBOT_PORT_IN))
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'%s' is an output, and needs an entry such as {%.60s}", port->name, text);
     return literal_slot(builder, port,
                         port->flags & FSMBOT_PORT_IN ? fsmbot_text(text) : fsmbot_unset());
@@ -177,7 +179,7 @@ void fsb_bind_remaining_ports(fsmbot_builder *builder) {
             continue;
         if (port->flags & FSMBOT_PORT_REQUIRED && !builder->is_overgrown &&
             !builder->nodes.items[builder->open].is_unread)
-            FSB_ERROR(&builder->reporter, node->place, "missing-key", "%s needs '%s'",
+            FSB_ERROR(&builder->reporter, node->location, "missing-key", "%s needs '%s'",
                       node->action->name, port->name);
         if (port->flags & FSB_PORT_SCOPE)
             builder->behaviour->port_slots.items[node->first_port + i] =
@@ -217,31 +219,31 @@ bool fsb_add_port(fsmbot_builder *builder, const char *name) {
 }
 
 static void preset_entry(fsmbot_builder *builder, uint32_t slot, fsmbot_value value) {
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     fsb_cell number = {0};
-    image->cells.items[slot].writes = 1;
+    bytecode->cells.items[slot].writes = 1;
     if (value.type != FSMBOT_TEXT || !fsb_parse_literal(value.as.text, &number)) {
-        fsb_image_preset(image, &builder->reporter, slot, value);
+        fsb_bytecode_preset(bytecode, &builder->reporter, slot, value);
         return;
     }
     // A port that wants text gets "007" as it was written.
-    number.is_spelled = fsb_image_constant(image, &builder->reporter, value) == slot + 1;
+    number.is_spelled = fsb_bytecode_constant(bytecode, &builder->reporter, value) == slot + 1;
     number.declared = number.type;
     number.writes = 1;
-    image->cells.items[slot] = number;
+    bytecode->cells.items[slot] = number;
 }
 
 void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fsmbot_value value) {
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const bool is_reference = value.type == FSMBOT_TEXT && fsb_is_reference(value.as.text);
     if (value.type == FSMBOT_TEXT)
         refuse_lost_brace(builder, value.as.text);
     const uint32_t slot = is_reference
                               ? entry_for(builder, value.as.text, key)
-                              : covered(builder, fsb_scope_own(image, &builder->reporter, scope,
-                                                               key, builder->place));
+                              : covered(builder, fsb_scope_own(bytecode, &builder->reporter, scope,
+                                                               key, builder->location));
     if (slot != FSB_NONE && is_reference)
-        fsb_scope_remap(image, &builder->reporter, scope, key, slot, builder->place);
+        fsb_scope_remap(bytecode, &builder->reporter, scope, key, slot, builder->location);
     else if (slot != FSB_NONE)
         preset_entry(builder, slot, value);
 }

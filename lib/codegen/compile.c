@@ -125,9 +125,9 @@ fsmbot_status fsmbot_behaviour_compile(const fsmbot_behaviour *behaviour,
                                        fsmbot_diagnostic *error) {
     fsmbot_compile_options own;
     fsb_reporter reporter = {0};
-    if (!behaviour || !fsb_adopt(&own, sizeof own, options) || !own.write ||
-        !fsb_env_adopt(&reporter.env, own.env) || (own.with_simulator && !own.setup))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!behaviour || !fsb_copy_sized(&own, sizeof own, options) || !own.write ||
+        !fsb_copy_env(&reporter.env, own.env) || (own.with_simulator && !own.setup))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     own.symbol = own.symbol ? own.symbol : "behaviour";
     fsb_symbols symbols = {0};
     fsb_check_symbol(&reporter, own.symbol);
@@ -135,5 +135,5 @@ fsmbot_status fsmbot_behaviour_compile(const fsmbot_behaviour *behaviour,
     if (reporter.status == FSMBOT_OK)
         write_source(behaviour, &own, &symbols);
     fsb_release(&reporter.env, symbols.items);
-    return fsb_conclude(&reporter, error);
+    return fsb_load_status(&reporter, error);
 }

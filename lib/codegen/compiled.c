@@ -38,19 +38,20 @@ uint32_t fsb_action_fingerprint(const fsmbot_action *action) {
 }
 
 // The list has a place for each type of the actions, in the order of their first mention.
-static void list_types(const fsb_image *image, const fsmbot_action *action, uint32_t *listed) {
+static void list_types(const fsb_bytecode *bytecode, const fsmbot_action *action,
+                       uint32_t *listed) {
     for (const fsmbot_type *const *type = action->types; type && *type; type++) {
         uint32_t at = 0;
-        while (at < *listed && image->types.items[at]->id != (*type)->id)
+        while (at < *listed && bytecode->types.items[at]->id != (*type)->id)
             at++;
-        if (at == *listed && at < image->types.count)
-            image->types.items[(*listed)++] = *type;
+        if (at == *listed && at < bytecode->types.count)
+            bytecode->types.items[(*listed)++] = *type;
     }
 }
 
 static bool bind(const fsb_binding *binding) {
     const fsmbot_action *action = binding->copy ? binding->copy : binding->declared;
-    if (binding->copy && !fsb_adopt_action(binding->copy, binding->declared))
+    if (binding->copy && !fsb_copy_action(binding->copy, binding->declared))
         return false;
     if (action->state_size > binding->state_room ||
         fsb_action_fingerprint(action) != binding->fingerprint)
@@ -67,20 +68,20 @@ fsmbot_status fsmbot_compiled_open(const fsmbot_compiled *compiled, const fsmbot
     if (out)
         *out = NULL;
     if (!out || !compiled || !compiled->tables)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     const struct fsmbot_compiled_tables *tables = compiled->tables;
     // Reading it also keeps a linker from dropping the reference to the release's symbol.
     if (strcmp(tables->release, FSB_VERSION) != 0)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the behaviour was compiled for libfsmbot %s",
-                          tables->release);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "the behaviour was compiled for libfsmbot %s", tables->release);
     uint32_t listed = 0;
     for (uint32_t i = 0; i < tables->binding_count; i++) {
         const fsb_binding *binding = &tables->bindings[i];
         if (!bind(binding))
-            return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                              "the action '%s' is not as it was when the behaviour was compiled",
-                              binding->declared->name ? binding->declared->name : "");
-        list_types(&tables->behaviour->image, binding->copy ? binding->copy : binding->declared,
+            return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                                 "the action '%s' is not as it was when the behaviour was compiled",
+                                 binding->declared->name ? binding->declared->name : "");
+        list_types(&tables->behaviour->bytecode, binding->copy ? binding->copy : binding->declared,
                    &listed);
     }
     *out = tables->behaviour;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_PIECE = 512, WRAP_COLUMN = 84 };
+enum { MAX_PIECE_LENGTH = 512, WRAP_COLUMN = 84 };
 
 static void emit(fsb_source *source, const char *text) {
     const char *line = strrchr(text, '\n');
@@ -16,7 +16,7 @@ static void emit(fsb_source *source, const char *text) {
 
 static FSB_PRINTF(2, 0) void emit_format(fsb_source *source, const char *format,
                                          va_list arguments) {
-    char piece[LONGEST_PIECE];
+    char piece[MAX_PIECE_LENGTH];
     vsnprintf(piece, sizeof piece, format, arguments);
     emit(source, piece);
 }

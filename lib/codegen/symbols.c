@@ -142,7 +142,7 @@ void fsb_find_symbols(fsb_symbols *symbols, const fsmbot_behaviour *behaviour,
         const fsb_node *node = &behaviour->nodes.items[i];
         if (fsb_symbol_of(symbols, node->action) < symbols->count)
             continue;
-        fsb_symbol *symbol = fsb_got(reporter, FSB_PUSH(&reporter->env, *symbols));
+        fsb_symbol *symbol = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, *symbols));
         if (!symbol)
             return;
         *symbol = (fsb_symbol){.used = node->action,
@@ -155,8 +155,8 @@ void fsb_find_symbols(fsb_symbols *symbols, const fsmbot_behaviour *behaviour,
             continue;
         }
         reporter->file = fsb_node_file(behaviour, node);
-        FSB_ERROR(reporter, node->place, "unknown-node",
-                  "'%.80s' is a stand-in, and only an action that is known can be compiled",
+        FSB_ERROR(reporter, node->location, "unknown-node",
+                  "'%.80s' is a stub, and only an action that is known can be compiled",
                   node->action->name);
         reporter->file = NULL;
     }

@@ -70,10 +70,10 @@ static void put_op(const tables *t, const void *item) {
     FSB_PUT(t->source, op->right);
 }
 
-static void put_place(const tables *t, const void *item) {
-    const fsb_place *place = item;
-    FSB_PUT(t->source, place->line);
-    FSB_PUT(t->source, place->column);
+static void put_location(const tables *t, const void *item) {
+    const fsb_location *location = item;
+    FSB_PUT(t->source, location->line);
+    FSB_PUT(t->source, location->column);
 }
 
 static void put_scope(const tables *t, const void *item) {
@@ -106,7 +106,7 @@ static void put_node(const tables *t, const void *item) {
     FSB_PUT(t->source, node->child_count);
     FSB_PUT(t->source, node->hooks);
     fsb_open_braces(t->source);
-    put_place(t, &node->place);
+    put_location(t, &node->location);
     fsb_close_braces(t->source);
     FSB_PUT(t->source, node->file);
     FSB_PUT(t->source, node->in_tree);
@@ -139,7 +139,7 @@ static void put_state(const tables *t, const void *item) {
 }
 
 static void put_route(const tables *t, const void *item) {
-    const fsb_route *route = item;
+    const fsb_compiled_transition *route = item;
     FSB_PUT(t->source, route->signal);
     FSB_PUT(t->source, route->target);
     FSB_PUT(t->source, route->program);
@@ -186,26 +186,26 @@ static void write_table(const tables *t, const char *type, const char *name, con
 
 static void write_arrays(const tables *t) {
     const fsmbot_behaviour *behaviour = t->behaviour;
-    const fsb_image *image = &behaviour->image;
-    const fsb_names *names = &image->names;
+    const fsb_bytecode *bytecode = &behaviour->bytecode;
+    const fsb_names *names = &bytecode->names;
     TABLE(t, "char", names, text, put_character, false);
     STRUCTS(t, "fsb_name", names, entries, put_name);
     write_table(t, "uint32_t", "buckets[]", names->buckets, names->bucket_count,
                 sizeof *names->buckets, put_index, false);
-    INDICES(t, image, name_slots);
-    INDICES(t, image, slot_names);
-    STRUCTS(t, "fsb_cell", image, cells, put_cell);
-    TABLE(t, "_Alignas(double) uint8_t", image, constants, put_blob_word, false);
-    STRUCTS(t, "fsb_op", image, ops, put_op);
-    STRUCTS(t, "fsb_place", image, op_places, put_place);
-    INDICES(t, image, temporaries);
-    STRUCTS(t, "fsb_scope", image, scopes, put_scope);
-    STRUCTS(t, "fsmbot_enum", image, enums, put_enum);
+    INDICES(t, bytecode, name_slots);
+    INDICES(t, bytecode, slot_names);
+    STRUCTS(t, "fsb_cell", bytecode, cells, put_cell);
+    TABLE(t, "_Alignas(double) uint8_t", bytecode, constants, put_blob_word, false);
+    STRUCTS(t, "fsb_op", bytecode, ops, put_op);
+    STRUCTS(t, "fsb_location", bytecode, op_locations, put_location);
+    INDICES(t, bytecode, temporaries);
+    STRUCTS(t, "fsb_scope", bytecode, scopes, put_scope);
+    STRUCTS(t, "fsmbot_enum", bytecode, enums, put_enum);
     STRUCTS(t, "fsb_node", behaviour, nodes, put_node);
     INDICES(t, behaviour, port_slots);
     STRUCTS(t, "fsb_machine", behaviour, machines, put_machine);
     STRUCTS(t, "fsb_state", behaviour, states, put_state);
-    STRUCTS(t, "fsb_route", behaviour, routes, put_route);
+    STRUCTS(t, "fsb_compiled_transition", behaviour, routes, put_route);
     STRUCTS(t, "fsb_transition", behaviour, transitions, put_transition);
     INDICES(t, behaviour, links);
     STRUCTS(t, "fsb_hooks", behaviour, hooks, put_hooks);
@@ -224,26 +224,26 @@ static void put_array(fsb_source *source, const char *name, uint32_t count) {
 
 #define ARRAY(source, owner, array) put_array(source, #array, (owner)->array.count)
 
-static void put_image(fsb_source *source, const fsb_image *image, uint32_t type_count) {
+static void put_image(fsb_source *source, const fsb_bytecode *bytecode, uint32_t type_count) {
     fsb_open_braces(source);
     fsb_open_braces(source);
-    ARRAY(source, &image->names, text);
-    ARRAY(source, &image->names, entries);
-    fsb_put_word(source, "%s", image->names.buckets ? "(void *)" FSB_OWN "buckets" : "NULL");
-    FSB_PUT(source, image->names.bucket_count);
+    ARRAY(source, &bytecode->names, text);
+    ARRAY(source, &bytecode->names, entries);
+    fsb_put_word(source, "%s", bytecode->names.buckets ? "(void *)" FSB_OWN "buckets" : "NULL");
+    FSB_PUT(source, bytecode->names.bucket_count);
     fsb_close_braces(source);
-    ARRAY(source, image, name_slots);
-    ARRAY(source, image, slot_names);
-    ARRAY(source, image, cells);
-    ARRAY(source, image, constants);
-    ARRAY(source, image, ops);
-    ARRAY(source, image, op_places);
-    ARRAY(source, image, temporaries);
-    FSB_MEMBER(source, image, most_saves);
-    ARRAY(source, image, scopes);
+    ARRAY(source, bytecode, name_slots);
+    ARRAY(source, bytecode, slot_names);
+    ARRAY(source, bytecode, cells);
+    ARRAY(source, bytecode, constants);
+    ARRAY(source, bytecode, ops);
+    ARRAY(source, bytecode, op_locations);
+    ARRAY(source, bytecode, temporaries);
+    FSB_MEMBER(source, bytecode, max_saves);
+    ARRAY(source, bytecode, scopes);
     put_array(source, "types", type_count);
-    ARRAY(source, image, enums);
-    FSB_MEMBER(source, image, has_tree);
+    ARRAY(source, bytecode, enums);
+    FSB_MEMBER(source, bytecode, has_tree);
     fsb_close_braces(source);
 }
 
@@ -251,7 +251,7 @@ void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
                       const fsb_symbols *symbols, uint32_t type_count) {
     write_arrays(&(tables){source, behaviour, symbols});
     fsb_open_constant(source, "fsmbot_behaviour", "behaviour");
-    put_image(source, &behaviour->image, type_count);
+    put_image(source, &behaviour->bytecode, type_count);
     ARRAY(source, behaviour, nodes);
     ARRAY(source, behaviour, port_slots);
     ARRAY(source, behaviour, machines);

@@ -85,7 +85,7 @@ fsmbot_status fsmbot_pilot_steer(fsmbot_pilot *pilot, double turn_rate) {
 fsmbot_status fsmbot_pilot_update(fsmbot_pilot *pilot, double left, double right) {
     if (!stop_unless_usable(pilot, left, right))
         return FSMBOT_E_ARGUMENT;
-    pilot->pose = fsb_roll(pilot->pose, left, right, pilot->track);
+    pilot->pose = fsb_integrate_wheels(pilot->pose, left, right, pilot->track);
     if (pilot->left_goal != 0 || pilot->right_goal != 0) {
         pilot->left_done += left;
         pilot->right_done += right;

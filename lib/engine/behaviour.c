@@ -51,7 +51,7 @@ void fsmbot_behaviour_free(fsmbot_behaviour *behaviour) {
         fsb_release(&env, behaviour->files.items[i]);
     for (uint32_t i = 0; i < behaviour->blocks.count; i++)
         fsb_release(&env, behaviour->blocks.items[i]);
-    fsb_image_release(&behaviour->image, &env);
+    fsb_bytecode_release(&behaviour->bytecode, &env);
     fsb_release(&env, behaviour->nodes.items);
     fsb_release(&env, behaviour->port_slots.items);
     fsb_release(&env, behaviour->machines.items);

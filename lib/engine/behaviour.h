@@ -17,7 +17,7 @@ typedef struct fsb_node {
                      // node, the first of its `links`.
     uint32_t child_count; // In `links`.
     uint32_t hooks;       // In `hooks`, plus one.
-    fsb_place place;
+    fsb_location location;
     uint16_t file; // In `files`.
     bool in_tree;  // Its parent is a tree's node.
     bool is_plain; // In a tree, a tick of it is a call of its step and no more.
@@ -53,11 +53,11 @@ enum {
 enum { FSB_PORT_READ_ONCE = 1 << 7 };
 
 // What a state does with one of its signals.
-typedef struct fsb_route {
+typedef struct fsb_compiled_transition {
     uint32_t signal; // A name.
     uint32_t target; // In `states`; FSB_NONE if no transition takes the signal.
     uint32_t program;
-} fsb_route;
+} fsb_compiled_transition;
 
 // A node as the child of a machine. Its routes are the action's signals, then `timeout`, then
 // those that only the host sends.
@@ -86,12 +86,12 @@ typedef struct fsb_transition {
 } fsb_transition;
 
 struct fsmbot_behaviour {
-    fsb_image image;
+    fsb_bytecode bytecode;
     FSB_ARRAY(fsb_node) nodes;
     FSB_ARRAY(uint32_t) port_slots;
     FSB_ARRAY(fsb_machine) machines;
     FSB_ARRAY(fsb_state) states;
-    FSB_ARRAY(fsb_route) routes;
+    FSB_ARRAY(fsb_compiled_transition) routes;
     FSB_ARRAY(fsb_transition) transitions;
     FSB_ARRAY(fsmbot_action *) actions; // Copies of those that the builder knew.
     FSB_ARRAY(uint32_t) links;          // The children of each tree node, side by side.
@@ -108,7 +108,7 @@ struct fsmbot_behaviour {
 };
 
 static inline const char *fsb_behaviour_name(const fsmbot_behaviour *behaviour, uint32_t name) {
-    return fsb_name_text(&behaviour->image.names, name);
+    return fsb_name_text(&behaviour->bytecode.names, name);
 }
 
 static inline const char *fsb_node_file(const fsmbot_behaviour *behaviour, const fsb_node *node) {

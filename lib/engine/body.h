@@ -94,7 +94,7 @@ bool fsb_signal_gave(fsmbot_context *context, const char *name, fsmbot_status st
                      bool is_optional, double value);
 
 // The most that a step takes from a queue of readings.
-enum { FSB_MOST_QUEUED = 4096 };
+enum { FSB_MAX_QUEUED = 4096 };
 
 // odometry.c
 void fsb_read_odometry(fsmbot_context *context);

@@ -21,8 +21,7 @@ static uint32_t near_echoes(const fsb_body *body) {
         const fsmbot_point echo =
             fsb_along(fsb_position(beam->from), fsb_direction(beam->from.yaw), beam->distance);
         const double distance = fsb_distance(centre, echo);
-        const double ahead =
-            fsb_dot(fsb_between(centre, echo), fsb_direction(body->senses.pose.yaw));
+        const double ahead = fsb_dot(fsb_sub(echo, centre), fsb_direction(body->senses.pose.yaw));
         if (distance <= limit && fabs(ahead) >= IN_THE_WAY * distance)
             contacts |= ahead > 0 ? FSMBOT_FRONT_BLOCKED : FSMBOT_REAR_BLOCKED;
     }

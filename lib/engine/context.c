@@ -13,7 +13,7 @@ fsmbot_status fsb_context_init(fsmbot_context *context, const fsmbot_behaviour *
                                 .env = *env};
     // The scratch ring and the statuses follow the states, whose sizes keep the alignment.
     const size_t scratch =
-        behaviour->image.has_tree && behaviour->port_slots.count > 0 ? FSB_CONVERSION_SIZE : 0;
+        behaviour->bytecode.has_tree && behaviour->port_slots.count > 0 ? FSB_CONVERSION_SIZE : 0;
     context->states =
         fsb_allocate(env, behaviour->state_bytes + scratch + behaviour->links.count, 1);
     if (behaviour->has_mailbox)
@@ -22,7 +22,7 @@ fsmbot_status fsb_context_init(fsmbot_context *context, const fsmbot_behaviour *
         return FSMBOT_E_MEMORY;
     context->scratch = (char *)context->states + behaviour->state_bytes;
     context->statuses = context->states + behaviour->state_bytes + scratch;
-    return fsb_store_init(&context->store, &behaviour->image, heap_bytes, spare_names, env);
+    return fsb_store_init(&context->store, &behaviour->bytecode, heap_bytes, spare_names, env);
 }
 
 void fsb_context_release(fsmbot_context *context) {
@@ -43,11 +43,12 @@ static void announce(fsmbot_context *context, fsmbot_status status) {
     context->is_busy = was_busy;
 }
 
-static FSB_PRINTF(5, 6) void describe(fsmbot_diagnostic *error, const char *file, fsb_place place,
-                                      const char *code, const char *format, ...) {
+static FSB_PRINTF(5, 6) void describe(fsmbot_diagnostic *error, const char *file,
+                                      fsb_location location, const char *code, const char *format,
+                                      ...) {
     va_list arguments;
     va_start(arguments, format);
-    fsb_describe(error, file, place, code, format, arguments);
+    fsb_describe(error, file, location, code, format, arguments);
     va_end(arguments);
 }
 
@@ -61,7 +62,7 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
     fsb_format_list(reason, sizeof reason, format, arguments);
     va_end(arguments);
     if (node)
-        describe(&context->error, fsb_node_file(context->behaviour, node), node->place, code,
+        describe(&context->error, fsb_node_file(context->behaviour, node), node->location, code,
                  "%s '%s': %s", fsb_node_noun(node),
                  fsb_behaviour_name(context->behaviour, node->name), reason);
     else
@@ -71,7 +72,7 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
 
 static const char *file_of(const fsmbot_behaviour *behaviour, const fsb_op *op) {
     const fsb_machine *machine = &behaviour->machines.items[behaviour->machines.count - 1];
-    while (machine->first_op > (uint32_t)(op - behaviour->image.ops.items))
+    while (machine->first_op > (uint32_t)(op - behaviour->bytecode.ops.items))
         machine--;
     return behaviour->files.items[machine->file];
 }

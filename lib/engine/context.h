@@ -100,7 +100,7 @@ fsmbot_value fsb_need(fsmbot_context *context, size_t port);
 // Whether the current node's port stands for a variable or an entry, and not for a literal.
 static inline bool fsb_is_named_port(const fsmbot_context *context, size_t port) {
     const uint32_t slot = fsb_port_slot(context->behaviour, context->node, port);
-    return context->store.image->slot_names.items[slot] != FSB_NONE;
+    return context->store.bytecode->slot_names.items[slot] != FSB_NONE;
 }
 
 // A slot's value as `type`, which may be FSB_INTEGER. False if it has none or does not convert.

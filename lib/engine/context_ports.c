@@ -38,9 +38,9 @@ void *fsb_context_scratch(fsmbot_context *context, size_t size) {
 }
 
 bool fsb_context_parse(fsmbot_context *context, const char *text, int32_t type, fsmbot_value *out) {
-    const fsb_image *image = context->store.image;
-    void *room = fsb_context_scratch(context, fsb_parsed_size(image, type, text));
-    return room && fsb_parse_value(image, type, text, room, out);
+    const fsb_bytecode *bytecode = context->store.bytecode;
+    void *room = fsb_context_scratch(context, fsb_parsed_size(bytecode, type, text));
+    return room && fsb_parse_value(bytecode, type, text, room, out);
 }
 
 static bool number_as_text(fsmbot_context *context, uint32_t slot, fsmbot_value *out) {
@@ -72,17 +72,18 @@ bool fsb_context_convert(fsmbot_context *context, uint32_t slot, int32_t type, f
 }
 
 static bool fits(fsmbot_context *context, const fsmbot_port *port, const fsmbot_value *value) {
-    const fsb_image *image = context->store.image;
+    const fsb_bytecode *bytecode = context->store.bytecode;
     if (value->type == FSMBOT_UNSET || port->type == FSMBOT_UNSET)
         return true;
     if (value->type == FSMBOT_TEXT && port->type != FSMBOT_TEXT && context->node->in_tree)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                  "'%s' must be %s, and is '%.60s'", port->name,
-                 fsb_image_type_name(image, fsb_declared_type(port)), value->as.text);
+                 fsb_bytecode_type_name(bytecode, fsb_declared_type(port)), value->as.text);
     else if (value->type != port->type)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
-                 "'%s' must be %s, and is %s", port->name, fsb_image_type_name(image, port->type),
-                 fsb_image_type_name(image, value->type));
+                 "'%s' must be %s, and is %s", port->name,
+                 fsb_bytecode_type_name(bytecode, port->type),
+                 fsb_bytecode_type_name(bytecode, value->type));
     else if (value->type == FSMBOT_NUMBER && !fsb_in_range(value->as.number, port->min, port->max))
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "out-of-range",
                  "'%s' is %g, which is out of its range", port->name, value->as.number);
@@ -149,7 +150,7 @@ void fsmbot_context_set(fsmbot_context *context, size_t port, fsmbot_value value
     if (!context)
         return;
     const fsmbot_port *declared = port_at(context, port);
-    if (!fsb_image_accepts(context->store.image, value)) {
+    if (!fsb_bytecode_accepts(context->store.bytecode, value)) {
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
                  "it set a malformed value");
         return;
@@ -182,7 +183,7 @@ fsmbot_value fsb_need(fsmbot_context *context, size_t port) {
     if (value.type == FSMBOT_UNSET)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unset-variable",
                  "'%s' reads '%s', which has no value", context->node->action->ports[port].name,
-                 fsb_image_slot_name(context->store.image,
-                                     fsb_port_slot(context->behaviour, context->node, port)));
+                 fsb_bytecode_slot_name(context->store.bytecode,
+                                        fsb_port_slot(context->behaviour, context->node, port)));
     return value;
 }

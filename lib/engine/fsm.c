@@ -6,11 +6,12 @@ fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !behaviour || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !behaviour || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!fsb_is_machine(behaviour->nodes.items))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "the behaviour is a tree; use fsmbot_tree_new()");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "the behaviour is a tree; use fsmbot_tree_new()");
     fsmbot_fsm *fsm = fsb_allocate(&own_env, 1, sizeof *fsm);
     fsmbot_status status =
         fsm ? fsb_context_init(&fsm->context, behaviour, own.heap_bytes, own.spare_names, &own_env)
@@ -19,8 +20,8 @@ fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm
         status = FSMBOT_E_MEMORY;
     if (status != FSMBOT_OK) {
         fsmbot_fsm_free(fsm);
-        return fsb_refuse(error, status, "the variables do not fit: %s",
-                          fsmbot_status_text(status));
+        return fsb_set_error(error, status, "the variables do not fit: %s",
+                             fsmbot_status_text(status));
     }
     fsm->context.seed = own.seed;
     *out = fsm;
@@ -46,7 +47,7 @@ int32_t fsmbot_fsm_signal(const fsmbot_fsm *fsm, const char *name) {
     if (!fsm || !name)
         return -1;
     const fsmbot_behaviour *behaviour = fsm->context.behaviour;
-    const uint32_t signal = fsb_names_find(&behaviour->image.names, name);
+    const uint32_t signal = fsb_names_find(&behaviour->bytecode.names, name);
     for (uint32_t i = 0; i < behaviour->routes.count && signal != FSB_NONE; i++)
         if (behaviour->routes.items[i].signal == signal)
             return (int32_t)signal;

@@ -53,7 +53,7 @@ static FSB_OUT_OF_LINE bool leave(fsmbot_context *context, const fsb_node *node,
 }
 
 static inline void take(fsmbot_context *context, const fsb_node *node, fsb_machine_state *m,
-                        const fsb_state *from, const fsb_route *route) {
+                        const fsb_state *from, const fsb_compiled_transition *route) {
     if ((from->on_exit == FSB_EMPTY_PROGRAM && route->program == FSB_EMPTY_PROGRAM) ||
         leave(context, node, from->on_exit, route->program))
         enter_state(context, m, route->target);
@@ -91,7 +91,7 @@ static bool has_timed_out(fsmbot_context *context, const fsb_state *state) {
 }
 
 // The route of the current state's signal in this step, or NULL if it gives none.
-static const fsb_route *step_current(fsmbot_context *context, fsb_machine_state *m) {
+static const fsb_compiled_transition *step_current(fsmbot_context *context, fsb_machine_state *m) {
     const fsb_state *state = current_state(context, m);
     if (has_timed_out(context, state)) {
         halt_current(context, m, state);
@@ -106,8 +106,9 @@ static const fsb_route *step_current(fsmbot_context *context, fsb_machine_state 
 }
 
 static void decide(fsmbot_context *context, const fsb_node *node, fsb_machine_state *m) {
-    const fsb_route *routes = context->behaviour->routes.items;
-    const fsb_route *route = m->held == FSB_NONE ? step_current(context, m) : &routes[m->held];
+    const fsb_compiled_transition *routes = context->behaviour->routes.items;
+    const fsb_compiled_transition *route =
+        m->held == FSB_NONE ? step_current(context, m) : &routes[m->held];
     if (!route || context->status != FSMBOT_OK)
         return;
     if (route->target != FSB_NONE && context->now_ms < m->next_decision_ms) {
@@ -119,7 +120,7 @@ static void decide(fsmbot_context *context, const fsb_node *node, fsb_machine_st
         context->signal = route->signal;
     if (route->target != FSB_NONE) {
         m->next_decision_ms = context->now_ms + context->reaction_ms;
-        FSB_TELL(context->observer, FSB_TAKE_ROUTE, .whole = route - routes);
+        FSB_NOTIFY(context->observer, FSB_TAKE_ROUTE, .whole = route - routes);
         take(context, node, m, current_state(context, m), route);
         if (is_root)
             context->has_entered = context->status == FSMBOT_OK;
@@ -170,8 +171,8 @@ fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t
     fsb_machine_state *m = (fsb_machine_state *)(void *)context->states;
     const fsb_state *state = current_state(context, m);
     // Those that only the host sends come last, and are the likeliest.
-    const fsb_route *first = &behaviour->routes.items[state->first_route];
-    for (const fsb_route *route = first + state->route_count; route != first;) {
+    const fsb_compiled_transition *first = &behaviour->routes.items[state->first_route];
+    for (const fsb_compiled_transition *route = first + state->route_count; route != first;) {
         route--;
         if (route->signal != signal || route->target == FSB_NONE)
             continue;

@@ -21,8 +21,8 @@ typedef struct fsb_machine_state {
     bool is_running; // The current state has been entered, and has not ended or been halted.
 } fsb_machine_state;
 
-static inline const fsb_route *fsb_timeout_route(const fsmbot_behaviour *behaviour,
-                                                 const fsb_state *state) {
+static inline const fsb_compiled_transition *fsb_timeout_route(const fsmbot_behaviour *behaviour,
+                                                               const fsb_state *state) {
     return &behaviour->routes.items[state->first_route +
                                     behaviour->nodes.items[state->node].action->signal_count];
 }

@@ -6,7 +6,7 @@
 
 typedef struct fsb_node_type {
     fsmbot_action action;
-    uint32_t least_children, most_children; // Of a control; 0 for any number.
+    uint32_t least_children, max_children;  // Of a control; 0 for any number.
     void (*check)(fsmbot_builder *builder); // Of the open node's literals.
 
     // For priority lists. See fsb_is_child_willing().

@@ -5,7 +5,7 @@
 #include "map/radar_map.h"
 
 // A pose is carried forward by its speed for at most this long.
-enum { LONGEST_GUESS_MS = 1000 };
+enum { MAX_GUESS_MS = 1000 };
 
 // An error of more standard deviations than this is no drift: the robot has slipped or been moved.
 #define SURPRISE 4.0
@@ -27,7 +27,7 @@ fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms) {
     if (time_ms >= later->time_ms) {
         const double travel =
             fsb_clamp(odometer->last.speed, -body->robot.max_speed, body->robot.max_speed) *
-            fsb_min((double)(time_ms - later->time_ms), LONGEST_GUESS_MS) / 1000;
+            fsb_min((double)(time_ms - later->time_ms), MAX_GUESS_MS) / 1000;
         return travel == 0 ? later->pose : fsb_compose(later->pose, (fsmbot_pose){travel, 0, 0});
     }
     for (uint32_t back = 1; back < odometer->count; back++) {
@@ -36,7 +36,7 @@ fsmbot_pose fsb_pose_at(const fsb_body *body, int64_t time_ms) {
             const double share =
                 (double)(time_ms - earlier->time_ms) / (double)(later->time_ms - earlier->time_ms);
             const fsmbot_point at =
-                fsb_mix(fsb_position(earlier->pose), fsb_position(later->pose), share);
+                fsb_lerp(fsb_position(earlier->pose), fsb_position(later->pose), share);
             const double turn = fsb_wrap(later->pose.yaw - earlier->pose.yaw);
             return (fsmbot_pose){at.x, at.y, fsb_wrap(earlier->pose.yaw + share * turn)};
         }
@@ -62,7 +62,7 @@ static void sum_up_uncertainty(fsmbot_senses *senses) {
 
 // Each wheel's error is a random walk over its travel.
 static void grow_uncertainty(fsb_body *body, fsmbot_pose from, fsmbot_pose to) {
-    const fsmbot_point move = fsb_between(fsb_position(from), fsb_position(to));
+    const fsmbot_point move = fsb_sub(fsb_position(to), fsb_position(from));
     const double track = body->robot.track, drift = body->robot.odometry_drift;
     const double travel_of_both =
         fsb_max(2 * sqrt(fsb_dot(move, move)), fabs(fsb_wrap(to.yaw - from.yaw)) * track);
@@ -147,8 +147,8 @@ static fsmbot_pose pose_from(const fsb_body *body, const fsmbot_odometry *readin
             body, (fsmbot_pose){reading->pose.x, reading->pose.y, fsb_wrap(reading->pose.yaw)});
     if (odometer->count == 0)
         return body->config.start;
-    return fsb_roll(steps_back(odometer, 0)->pose, reading->left - odometer->last.left,
-                    reading->right - odometer->last.right, body->robot.track);
+    return fsb_integrate_wheels(steps_back(odometer, 0)->pose, reading->left - odometer->last.left,
+                                reading->right - odometer->last.right, body->robot.track);
 }
 
 // Makes `reading` mean the newest pose.

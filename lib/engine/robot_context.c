@@ -47,7 +47,7 @@ static void take_wheels(fsmbot_context *context, fsmbot_command command) {
 void fsmbot_context_drive(fsmbot_context *context, double heading, double speed) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_DRIVE, .numbers = {heading, speed});
+    FSB_NOTIFY(context->observer, FSB_DRIVE, .numbers = {heading, speed});
     const fsb_body *body = body_for_command(context, heading, speed);
     if (body)
         take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_HEADING,
@@ -59,7 +59,7 @@ void fsmbot_context_drive(fsmbot_context *context, double heading, double speed)
 void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_DRIVE_WHEELS, .numbers = {left, right});
+    FSB_NOTIFY(context->observer, FSB_DRIVE_WHEELS, .numbers = {left, right});
     const fsb_body *body = body_for_command(context, left, right);
     if (!body)
         return;
@@ -72,7 +72,7 @@ void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double ri
 void fsmbot_context_stop(fsmbot_context *context) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_STOP);
+    FSB_NOTIFY(context->observer, FSB_STOP);
     if (body_with(context, FSMBOT_NEEDS_ROBOT))
         take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_STOP});
 }
@@ -80,7 +80,7 @@ void fsmbot_context_stop(fsmbot_context *context) {
 void fsmbot_context_limit_speed(fsmbot_context *context, double speed) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_LIMIT_SPEED, .numbers = {speed});
+    FSB_NOTIFY(context->observer, FSB_LIMIT_SPEED, .numbers = {speed});
     fsb_body *body = body_for_command(context, speed, 0);
     if (body)
         body->speed_limit = fsb_clamp(speed, 0, body->speed_limit);
@@ -90,8 +90,8 @@ void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, doub
                                  double deviation) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_CORRECT_POSE,
-             .numbers = {axis.x, axis.y, axis.yaw, error, deviation});
+    FSB_NOTIFY(context->observer, FSB_CORRECT_POSE,
+               .numbers = {axis.x, axis.y, axis.yaw, error, deviation});
     const double length = sqrt(axis.x * axis.x + axis.y * axis.y + axis.yaw * axis.yaw);
     if (!(fabs(length - 1) < 1e-3) || !fsb_is_sane(error) || !fsb_is_sane(deviation) ||
         deviation < 0)
@@ -105,7 +105,7 @@ void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, doub
 void fsmbot_context_aim(fsmbot_context *context, double angle) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_AIM, .numbers = {angle});
+    FSB_NOTIFY(context->observer, FSB_AIM, .numbers = {angle});
     fsb_body *body = body_for_command(context, angle, 0);
     if (!body || !may_take(context, context->head_owner))
         return;
@@ -133,8 +133,8 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
     const bool is_pending =
         fsmbot_planner_step(body->planner, body->config.plan_slice) == FSMBOT_PENDING;
     context->planner_owner = is_pending ? context->node : NULL;
-    FSB_TELL(context->observer, FSB_PLAN_SLICE, .whole = is_pending,
-             .numbers = {body->planner->query.radius});
+    FSB_NOTIFY(context->observer, FSB_PLAN_SLICE, .whole = is_pending,
+               .numbers = {body->planner->query.radius});
     return is_pending ? NULL : fsmbot_planner_plan(body->planner);
 }
 
@@ -176,7 +176,7 @@ void fsmbot_context_cue(fsmbot_context *context, const char *name) {
 void fsmbot_context_power_off(fsmbot_context *context) {
     if (!context)
         return;
-    FSB_TELL(context->observer, FSB_POWER_OFF);
+    FSB_NOTIFY(context->observer, FSB_POWER_OFF);
     if (body_with(context, FSMBOT_NEEDS_POWER_OFF))
         context->body->wants_power_off = true;
 }

@@ -9,9 +9,9 @@ fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
     if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
         (hal->read_pose || hal->read_wheels))
         return FSMBOT_OK;
-    return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                      "the hardware needs drive_wheels, or drive_heading and stop; and "
-                      "read_pose or read_wheels");
+    return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                         "the hardware needs drive_wheels, or drive_heading and stop; and "
+                         "read_pose or read_wheels");
 }
 
 static bool complete(fsmbot_run_config *config) {
@@ -53,12 +53,12 @@ static fsmbot_status survey_needs(fsmbot_run *run, fsmbot_diagnostic *error) {
         const char *part = missing_part(&run->body, node->action->needs);
         reporter.file = fsb_node_file(behaviour, node);
         if (part)
-            FSB_ERROR(&reporter, node->place, "missing-part",
+            FSB_ERROR(&reporter, node->location, "missing-part",
                       "%s '%s' needs %s, and this robot has none", fsb_node_noun(node),
                       fsb_behaviour_name(behaviour, node->name), part);
         run->body.needs |= node->action->needs;
     }
-    return fsb_conclude(&reporter, error);
+    return fsb_load_status(&reporter, error);
 }
 
 static fsmbot_status new_planner(const fsb_body *body, const fsmbot_radar_map *map,
@@ -87,7 +87,7 @@ bool fsb_change_grid(fsb_body *body, fsmbot_grid grid) {
 static fsmbot_status build_body(fsmbot_run *run, fsmbot_diagnostic *error) {
     fsb_body *body = &run->body;
     const fsmbot_env *env = &run->context.env;
-    fsmbot_status status = fsb_robot_adopt(&body->robot, body->config.robot, env, error);
+    fsmbot_status status = fsb_copy_description(&body->robot, body->config.robot, env, error);
     if (status == FSMBOT_OK)
         status = survey_needs(run, error);
     if (status == FSMBOT_OK)
@@ -98,7 +98,7 @@ static fsmbot_status build_body(fsmbot_run *run, fsmbot_diagnostic *error) {
         return status;
     body->echoes = fsb_allocate(env, body->robot.sensor_count, sizeof *body->echoes);
     if (!body->echoes)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     fsb_forget_echoes(body);
     if (!body->hal.aim_head)
         body->robot.head_limit = 0;
@@ -115,7 +115,7 @@ static void release(fsmbot_run *run) {
     fsb_release(&env, run->body.echoes);
     fsmbot_planner_free(run->body.planner);
     fsmbot_radar_map_free(run->body.map);
-    fsb_robot_release(&run->body.robot, &env);
+    fsb_release_description(&run->body.robot, &env);
     fsb_context_release(&run->context);
     fsb_release(&env, run);
 }
@@ -142,23 +142,24 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !behaviour || !config || !fsb_env_adopt(&own_env, env) ||
-        !fsb_adopt(&own, sizeof own, config) || !own.hal || !fsb_adopt(&hal, sizeof hal, own.hal))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !behaviour || !config || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config) || !own.hal ||
+        !fsb_copy_sized(&hal, sizeof hal, own.hal))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (fsb_check_hal(&hal, error) != FSMBOT_OK)
         return FSMBOT_E_ARGUMENT;
     if (!complete(&own))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
     fsmbot_run *run = fsb_allocate(&own_env, 1, sizeof *run);
     if (!run)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     run->body.config = own;
     run->body.hal = hal;
     fsmbot_status status =
         fsb_context_init(&run->context, behaviour, own.heap_bytes, own.spare_names, &own_env);
     status = status == FSMBOT_OK ? build_body(run, error)
-                                 : fsb_refuse(error, status, "the variables do not fit: %s",
-                                              fsmbot_status_text(status));
+                                 : fsb_set_error(error, status, "the variables do not fit: %s",
+                                                 fsmbot_status_text(status));
     if (status != FSMBOT_OK) {
         release(run);
         return status;
@@ -173,7 +174,7 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
 }
 
 static uint64_t absorb(uint64_t hash, uint64_t word) {
-    return fsb_scramble(hash + 0x9e3779b97f4a7c15U) ^ word;
+    return fsb_mix64(hash + 0x9e3779b97f4a7c15U) ^ word;
 }
 
 static uint64_t absorb_number(uint64_t hash, double number) {
@@ -185,7 +186,7 @@ static uint64_t absorb_number(uint64_t hash, double number) {
 
 static void hash_step(fsmbot_run *run) {
     const fsmbot_context *context = &run->context;
-    const fsb_name *names = context->behaviour->image.names.entries.items;
+    const fsb_name *names = context->behaviour->bytecode.names.entries.items;
     const fsmbot_command *command = &run->body.sent;
     const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
     const uint64_t state = names[context->behaviour->nodes.items[run->report.state].name].hash;
@@ -195,7 +196,7 @@ static void hash_step(fsmbot_run *run) {
     hash = absorb(hash, state << 32 | signal);
     hash = absorb_number(hash, by_wheels ? command->left : command->heading);
     hash = absorb_number(hash, by_wheels ? command->right : command->speed);
-    run->report.trace_hash = fsb_scramble(absorb_number(hash, command->head_angle));
+    run->report.trace_hash = fsb_mix64(absorb_number(hash, command->head_angle));
 }
 
 static void shut_down(fsmbot_run *run) {
@@ -237,20 +238,20 @@ static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
 fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
     if (!run)
         return FSMBOT_E_ARGUMENT;
-    FSB_TELL(run->context.observer, FSB_STEP_BEGINS, .whole = now_ms);
+    FSB_NOTIFY(run->context.observer, FSB_STEP_BEGINS, .whole = now_ms);
     const fsmbot_status status = step(run, now_ms);
-    FSB_TELL(run->context.observer, FSB_STEP_ENDS, .whole = status);
+    FSB_NOTIFY(run->context.observer, FSB_STEP_ENDS, .whole = status);
     return status;
 }
 
 fsmbot_status fsmbot_run_stop(fsmbot_run *run) {
     if (!run || !fsb_context_is_idle(&run->context))
         return FSMBOT_E_ARGUMENT;
-    FSB_TELL(run->context.observer, FSB_STOP_BEGINS);
+    FSB_NOTIFY(run->context.observer, FSB_STOP_BEGINS);
     run->context.is_busy = true;
     const bool has_stopped = fsb_command_motors(&run->context, false);
     run->context.is_busy = false;
-    FSB_TELL(run->context.observer, FSB_STOP_ENDS);
+    FSB_NOTIFY(run->context.observer, FSB_STOP_ENDS);
     return has_stopped ? FSMBOT_OK : FSMBOT_E_ROBOT;
 }
 
@@ -278,7 +279,7 @@ const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run) {
 void fsmbot_run_free(fsmbot_run *run) {
     if (!run || !fsb_context_is_idle(&run->context))
         return;
-    FSB_TELL(run->context.observer, FSB_RUN_ENDS);
+    FSB_NOTIFY(run->context.observer, FSB_RUN_ENDS);
     shut_down(run);
     run->context.is_busy = true;
     release(run);

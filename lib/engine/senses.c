@@ -46,7 +46,7 @@ static void add_reading(fsmbot_context *context, const fsmbot_range_reading *rea
 static bool read_ranges(fsmbot_context *context) {
     fsb_body *body = context->body;
     for (int i = 0; body->hal.read_range; i++) {
-        if (i == FSB_MOST_QUEUED)
+        if (i == FSB_MAX_QUEUED)
             return false;
         fsmbot_range_reading reading = {.time_ms = context->now_ms,
                                         .head_angle = body->sent.head_angle};

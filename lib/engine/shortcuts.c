@@ -12,21 +12,21 @@ static const fsb_machine *root_machine(const fsmbot_behaviour *behaviour) {
 }
 
 static bool is_short(const fsmbot_behaviour *behaviour, const fsb_state *from,
-                     const fsb_route *route) {
+                     const fsb_compiled_transition *route) {
     if (!ARE_WANTED || route->target == FSB_NONE || route->program != FSB_EMPTY_PROGRAM ||
         from->on_exit != FSB_EMPTY_PROGRAM || !from->is_inert)
         return false;
     const fsb_state *to = &behaviour->states.items[route->target];
     if (!to->is_inert || to->on_entry == FSB_EMPTY_PROGRAM)
         return to->is_inert;
-    const fsb_op *op = &behaviour->image.ops.items[to->on_entry];
+    const fsb_op *op = &behaviour->bytecode.ops.items[to->on_entry];
     return op->code == FSB_OP_ADD && op[1].code == FSB_OP_END && op->result == op->left &&
-           behaviour->image.slot_names.items[op->right] == FSB_NONE &&
-           behaviour->image.cells.items[op->right].type == FSMBOT_NUMBER;
+           behaviour->bytecode.slot_names.items[op->right] == FSB_NONE &&
+           behaviour->bytecode.cells.items[op->right].type == FSMBOT_NUMBER;
 }
 
 static fsb_shortcut shortcut_for(const fsb_shortcuts *shortcuts, fsmbot_context *context,
-                                 const fsb_route *route) {
+                                 const fsb_compiled_transition *route) {
     const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_state *to = &behaviour->states.items[route->target];
     fsb_cell *cells = context->store.cells;
@@ -37,7 +37,7 @@ static fsb_shortcut shortcut_for(const fsb_shortcuts *shortcuts, fsmbot_context 
             &shortcuts->all[shortcuts->first[route->target - root_machine(behaviour)->first_state]],
         .entry_time = &cells[to->entry_time]};
     if (to->on_entry != FSB_EMPTY_PROGRAM) {
-        const fsb_op *op = &behaviour->image.ops.items[to->on_entry];
+        const fsb_op *op = &behaviour->bytecode.ops.items[to->on_entry];
         way.counter = &cells[op->result];
         way.increment = cells[op->right].as.number;
     }
@@ -53,7 +53,7 @@ static uint32_t lay_out(fsb_shortcuts *shortcuts, fsmbot_context *context) {
         const fsb_state *state = &behaviour->states.items[machine->first_state + i];
         const uint32_t first = count;
         for (uint32_t r = 0; r < state->route_count; r++) {
-            const fsb_route *route = &behaviour->routes.items[state->first_route + r];
+            const fsb_compiled_transition *route = &behaviour->routes.items[state->first_route + r];
             if (!is_short(behaviour, state, route))
                 continue;
             if (shortcuts->all)

@@ -36,7 +36,7 @@ static bool is_beyond_echo(const fsb_body *body, const fsmbot_sighting *sighting
     const fsmbot_label *known = fsb_map_find_label(body->map, sighting->name);
     if (!known || sighting->time_ms - known->seen_ms > PLACED_TRUST_MS)
         return false;
-    const fsmbot_point offset = fsb_between(fsb_position(sight), known->position);
+    const fsmbot_point offset = fsb_sub(known->position, fsb_position(sight));
     const fsmbot_point along = fsb_direction(sight.yaw);
     return fsb_dot(offset, along) > 0 && fabs(fsb_cross(offset, along)) < body->config.label_size &&
            fsb_distance(fsb_position(beam->from), known->position) >
@@ -84,7 +84,7 @@ bool fsb_read_sightings(fsmbot_context *context) {
     fsb_body *body = context->body;
     int64_t frame_ms = -1;
     for (int i = 0; body->hal.read_label; i++) {
-        if (i == FSB_MOST_QUEUED)
+        if (i == FSB_MAX_QUEUED)
             return false;
         fsmbot_sighting sighting = {.time_ms = context->now_ms};
         if (!fsb_hal_gave(context, body->hal.read_label(body->config.host, &sighting),

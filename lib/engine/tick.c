@@ -59,7 +59,8 @@ int32_t fsb_settle(fsmbot_context *context, uint32_t link, int32_t result) {
         fsb_set_status(context, link, FSMBOT_RUNNING);
         return FSMBOT_RUNNING;
     }
-    FSB_TELL(context->observer, FSB_NODE_ENDS, .whole = result, .numbers = {context->links[link]});
+    FSB_NOTIFY(context->observer, FSB_NODE_ENDS, .whole = result,
+               .numbers = {context->links[link]});
     fsb_node_release(context, node);
     if (!(action->flags & FSB_ACTION_TIDY))
         fsb_reset_children(context, node);
@@ -164,7 +165,7 @@ static int32_t step_tree(fsmbot_context *context, void *state) {
         context->has_entered = context->has_entered || context->leaf != earlier_leaf;
         if (status != FSMBOT_RUNNING)
             context->signal =
-                fsb_names_find(&context->store.image->names, fsb_statuses[status].name);
+                fsb_names_find(&context->store.bytecode->names, fsb_statuses[status].name);
     } else if (status == FSMBOT_SKIPPED) {
         fsb_reset_children(context, node);
     }

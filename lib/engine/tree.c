@@ -7,19 +7,20 @@ fsmbot_status fsmbot_tree_new(const fsmbot_behaviour *behaviour, const fsmbot_tr
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !behaviour || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !behaviour || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (fsb_is_machine(behaviour->nodes.items))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "the behaviour is a state machine; use fsmbot_fsm_new()");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "the behaviour is a state machine; use fsmbot_fsm_new()");
     fsmbot_tree *tree = fsb_allocate(&own_env, 1, sizeof *tree);
     const fsmbot_status status = tree ? fsb_context_init(&tree->context, behaviour, own.heap_bytes,
                                                          own.spare_names, &own_env)
                                       : FSMBOT_E_MEMORY;
     if (status != FSMBOT_OK) {
         fsmbot_tree_free(tree);
-        return fsb_refuse(error, status, "the blackboard does not fit: %s",
-                          fsmbot_status_text(status));
+        return fsb_set_error(error, status, "the blackboard does not fit: %s",
+                             fsmbot_status_text(status));
     }
     tree->status = FSMBOT_IDLE;
     tree->context.wake_ms = INT64_MAX;

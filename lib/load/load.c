@@ -12,11 +12,11 @@
 
 bool fsb_loader_init(fsb_loader *loader, const fsmbot_load_options *options, const char *file) {
     *loader = (fsb_loader){.reporter = {.file = file, .loader = loader}};
-    if (!fsb_adopt(&loader->options, sizeof loader->options, options))
+    if (!fsb_copy_sized(&loader->options, sizeof loader->options, options))
         return false;
     loader->reporter.strict = loader->options.strict;
     loader->reporter.forgives_slips = loader->options.flags & FSMBOT_LOAD_FORGIVE_SLIPS;
-    return fsb_env_adopt(&loader->reporter.env, loader->options.env);
+    return fsb_copy_env(&loader->reporter.env, loader->options.env);
 }
 
 void fsb_loader_absorb(fsb_loader *loader, fsmbot_status status, const fsmbot_diagnostic *error) {
@@ -26,13 +26,14 @@ void fsb_loader_absorb(fsb_loader *loader, fsmbot_status status, const fsmbot_di
     }
 }
 
-bool fsb_expect_class(fsb_reporter *reporter, const fsb_yaml *root, const char *expected,
+bool fsb_expect_class(fsb_reporter *reporter, const fsb_doc_node *root, const char *expected,
                       const char *role) {
-    const fsb_yaml *given = fsb_lookup(root, "class");
+    const fsb_doc_node *given = fsb_lookup(root, "class");
     if (root->kind != FSB_MAPPING)
-        FSB_ERROR(reporter, root->place, "wrong-file", "this is not %s file: it has no keys", role);
+        FSB_ERROR(reporter, root->location, "wrong-file", "this is not %s file: it has no keys",
+                  role);
     else if (given && strcmp(fsb_class_of(root), expected) != 0)
-        FSB_ERROR(reporter, given->place, "unknown-class", "%s file has class '%s', not '%.60s'",
+        FSB_ERROR(reporter, given->location, "unknown-class", "%s file has class '%s', not '%.60s'",
                   role, expected, fsb_class_of(root));
     else
         return true;
@@ -45,7 +46,7 @@ fsmbot_builder *fsb_loader_open_builder(fsb_loader *loader) {
                                           fsb_regex_match, &loader->regex};
     fsmbot_builder *builder;
     if (fsmbot_tree_builder_new(&config, &reporter->env, &builder, NULL) != FSMBOT_OK)
-        return fsb_got(reporter, NULL);
+        return fsb_check_alloc(reporter, NULL);
     builder->reporter.loader = loader;
     builder->reporter.forgives_slips = reporter->forgives_slips;
     if (!loader->budget.builder)
@@ -72,9 +73,9 @@ fsmbot_behaviour *fsb_loader_finish(fsb_loader *loader, fsmbot_builder *builder)
     return NULL;
 }
 
-fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root) {
+fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_doc_node *root) {
     if (loader->options.tree && !fsb_is_list(root))
-        FSB_ERROR(&loader->reporter, root->place, "unknown-tree",
+        FSB_ERROR(&loader->reporter, root->location, "unknown-tree",
                   "there is no tree '%.100s' in a state machine's file", loader->options.tree);
     return (fsb_is_list(root) ? fsb_read_list : fsb_read_agent)(loader, root);
 }
@@ -114,10 +115,10 @@ static fsmbot_status load_behaviour(const char *name, const char *text, size_t l
     fsb_loader loader;
     if (out)
         *out = NULL;
-    if (!out || !name || length > FSB_LARGEST_FILE || !fsb_loader_init(&loader, options, name))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !name || length > FSB_MAX_FILE_SIZE || !fsb_loader_init(&loader, options, name))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     *out = text ? read_behaviour(&loader, text, length) : read_behaviour_file(&loader);
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }
 
 fsmbot_status fsmbot_behaviour_load(const char *path, const fsmbot_load_options *options,
@@ -131,16 +132,16 @@ fsmbot_status fsmbot_behaviour_load_text(const char *text, size_t length, const 
     return load_behaviour(!text ? NULL : name ? name : "", text, length, options, out, error);
 }
 
-fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid) {
+fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_location location, fsmbot_grid grid) {
     if (!fsb_grid_is_valid(&grid)) {
-        FSB_ERROR(reporter, place, "limit", FSB_BAD_GRID, FSB_LARGEST_SIDE);
+        FSB_ERROR(reporter, location, "limit", FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
         return NULL;
     }
     const fsmbot_radar_map_config config = {.size = sizeof config, .grid = grid};
     fsmbot_radar_map *map;
-    return fsb_got(reporter, fsmbot_radar_map_new(&config, &reporter->env, &map, NULL) == FSMBOT_OK
-                                 ? map
-                                 : NULL);
+    return fsb_check_alloc(
+        reporter,
+        fsmbot_radar_map_new(&config, &reporter->env, &map, NULL) == FSMBOT_OK ? map : NULL);
 }
 
 fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options *options,
@@ -149,7 +150,7 @@ fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options 
     if (out)
         *out = NULL;
     if (!out || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_document document = {0};
     if (fsb_is_moving_ai_path(path))
         *out = fsb_load_moving_ai_map(&loader.reporter);
@@ -163,10 +164,10 @@ fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options 
         fsmbot_radar_map_free(*out);
         *out = NULL;
     }
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }
 
-static void check_document(fsb_loader *loader, const fsb_yaml *root) {
+static void check_document(fsb_loader *loader, const fsb_doc_node *root) {
     if (fsb_is_list(root) || fsb_lookup(root, "flow") ||
         strcmp(fsb_class_of(root), "StateMachineAgent") == 0)
         fsmbot_behaviour_free(fsb_read_behaviour_document(loader, root));
@@ -201,10 +202,10 @@ fsmbot_status fsmbot_check_file(const char *path, const fsmbot_load_options *opt
                                 fsmbot_diagnostic *error) {
     fsb_loader loader;
     if (!path || !fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_bytes bytes = {0};
     if (fsb_read_file(&loader.reporter, &bytes))
         check_bytes(&loader, &bytes);
     fsb_release(&loader.reporter.env, bytes.items);
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }

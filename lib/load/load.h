@@ -25,7 +25,7 @@ bool fsb_loader_init(fsb_loader *loader, const fsmbot_load_options *options, con
 void fsb_loader_absorb(fsb_loader *loader, fsmbot_status status, const fsmbot_diagnostic *error);
 
 // Reports unless the document's class is `expected` or is not given. `role` is "an agent"...
-bool fsb_expect_class(fsb_reporter *reporter, const fsb_yaml *root, const char *expected,
+bool fsb_expect_class(fsb_reporter *reporter, const fsb_doc_node *root, const char *expected,
                       const char *role);
 
 // A builder with the options' actions and inputs, or NULL; and the behaviour that it comes to.
@@ -37,7 +37,7 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
                           const char *id);
 
 // Fills the open machine from the value of its key `states`.
-void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states);
+void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *states);
 
 // Checks the behaviour in the reporter's file, be it a machine or a tree.
 void fsb_check_behaviour_file(fsb_loader *loader);
@@ -52,25 +52,25 @@ void fsb_read_tree_file(fsb_loader *loader, fsmbot_builder *builder, const char 
 void fsb_check_tree_file(fsb_loader *loader, const char *text, size_t length);
 
 // Each returns NULL after reporting what is wrong.
-fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_yaml *root);
-fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_yaml *root);
-fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_yaml *root);
+fsmbot_behaviour *fsb_read_behaviour_document(fsb_loader *loader, const fsb_doc_node *root);
+fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_doc_node *root);
+fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_doc_node *root);
 fsmbot_radar_map *fsb_load_moving_ai_map(fsb_reporter *reporter);
 
 // maze/maze_file.c and maze/route_file.c. A maze's bytes become text.
 #define FSB_ROUTE_CLASS "MazeRoute"
 bool fsb_is_maze(const char *text, size_t length);
 void fsb_check_maze(fsb_reporter *reporter, fsb_bytes *bytes);
-void fsb_check_route(fsb_reporter *reporter, const fsb_yaml *root);
+void fsb_check_route(fsb_reporter *reporter, const fsb_doc_node *root);
 
 // A map whose cells are yet to be set.
-fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_place place, fsmbot_grid grid);
+fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_location location, fsmbot_grid grid);
 
 static inline bool fsb_is_moving_ai_path(const char *path) {
     return fsb_has_extension(path, ".map");
 }
 
-static inline bool fsb_is_ros_map(const fsb_yaml *root) {
+static inline bool fsb_is_ros_map(const fsb_doc_node *root) {
     return fsb_lookup(root, "image") || fsb_lookup(root, "resolution");
 }
 

@@ -59,7 +59,7 @@ void fsb_locator_move(fsb_locator *locator, double advance, double turn) {
 // The variance of the place of `point` along `axis`, and each term's covariance with it.
 static double project(const fsb_locator *locator, fsmbot_point point, fsmbot_point axis,
                       double shared[TERMS]) {
-    const double lever = fsb_cross(fsb_between(fsb_position(locator->pose), point), axis);
+    const double lever = fsb_cross(fsb_sub(point, fsb_position(locator->pose)), axis);
     for (int i = 0; i < TERMS; i++) {
         const double *row = locator->covariance[i];
         shared[i] = row[X] * axis.x + row[Y] * axis.y + row[YAW] * lever;

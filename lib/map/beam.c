@@ -126,7 +126,7 @@ static void add_evidence(fsmbot_radar_map *map, int32_t x, int32_t y, int32_t we
     if (fsb_map_has_given_wall(map, i))
         return;
     const int32_t sum = aged_evidence(map, i, at) + weight;
-    map->evidence[i] = (int8_t)fsb_imin(fsb_imax(sum, -FSB_MISS), FSB_MOST_EVIDENCE);
+    map->evidence[i] = (int8_t)fsb_imin(fsb_imax(sum, -FSB_MISS), FSB_MAX_EVIDENCE);
     map->stamps[i] = at->now;
     fsb_map_classify(map, x, y);
 }
@@ -203,7 +203,7 @@ fsmbot_status fsmbot_radar_map_add_beam(fsmbot_radar_map *map, const fsmbot_beam
                                         int64_t time_ms) {
     if (!map || !fsb_beam_is_valid(beam) || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
-    FSB_TELL(map->observer, FSB_ADD_BEAM, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
+    FSB_NOTIFY(map->observer, FSB_ADD_BEAM, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
     const cone c = cone_of(&map->config.grid, beam);
     const span rows = rows_of(&c, map->config.grid.height);
     moment at = {.now = fsb_stamp(time_ms)};

@@ -98,7 +98,7 @@ bool fsb_bits_line_is_clear(const fsb_bits *bits, fsmbot_point a, fsmbot_point b
                  .radius = fsb_max(radius - FSB_GRAZE / 10, FSB_GRAZE)};
     const int32_t first = fsb_imax(fsb_cell_at(c.low.y - c.radius, bits->height), 0);
     const int32_t last = fsb_cell_at(c.high.y + c.radius, bits->height - 1);
-    const fsmbot_point run = fsb_between(c.low, c.high);
+    const fsmbot_point run = fsb_sub(c.high, c.low);
     if (run.y < FSB_GRAZE / 100)
         return level_line_is_clear(bits, &c, first, last);
     c.slope = run.x / run.y;
@@ -148,7 +148,7 @@ double fsb_bits_clearance(const fsb_bits *bits, fsmbot_point point, double limit
 }
 
 bool fsb_grid_is_valid(const fsmbot_grid *grid) {
-    return grid->width > 0 && grid->width <= FSB_LARGEST_SIDE && grid->height > 0 &&
-           grid->height <= FSB_LARGEST_SIDE && grid->cell_size >= 1e-6 &&
+    return grid->width > 0 && grid->width <= FSB_MAX_GRID_SIDE && grid->height > 0 &&
+           grid->height <= FSB_MAX_GRID_SIDE && grid->cell_size >= 1e-6 &&
            fsb_is_sane(grid->cell_size) && fsb_is_sane_point(grid->origin);
 }

@@ -6,7 +6,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 
-enum { FSB_LARGEST_SIDE = 8192 };
+enum { FSB_MAX_GRID_SIDE = 8192 };
 
 // A line that comes this near to a square, in cells, touches it.
 #define FSB_GRAZE 1e-8

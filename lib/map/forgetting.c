@@ -42,7 +42,7 @@ static void clean_row(fsmbot_radar_map *map, int32_t y, int64_t now_ms) {
 void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms) {
     if (!map || now_ms < 0)
         return;
-    FSB_TELL(map->observer, FSB_AGE_MAP, .whole = now_ms);
+    FSB_NOTIFY(map->observer, FSB_AGE_MAP, .whole = now_ms);
     const fsmbot_grid *grid = &map->config.grid;
     if (map->cleaned_ms < 0)
         map->cleaned_ms = now_ms;

@@ -6,7 +6,7 @@
 // However long since it was last looked at, a label outlives two misses; and however often it is
 // looked at, not many more than a dozen.
 #define LEAST_FADE 0.05
-#define MOST_FADE 0.25
+#define MAX_FADE 0.25
 
 static int32_t index_of(const fsmbot_radar_map *map, const char *name) {
     int32_t index = 0;
@@ -49,12 +49,12 @@ fsmbot_status fsmbot_radar_map_add_label(fsmbot_radar_map *map, const char *name
     fsb_known_label *known = entry_for(map, name);
     if (!known)
         return FSMBOT_E_LIMIT;
-    FSB_TELL(map->observer, FSB_ADD_LABEL, .whole = time_ms, .numbers = {position.x, position.y},
-             .text = name);
+    FSB_NOTIFY(map->observer, FSB_ADD_LABEL, .whole = time_ms, .numbers = {position.x, position.y},
+               .text = name);
     if (known->label.weight > 0) {
         const double elapsed = fsb_max((double)(time_ms - known->label.seen_ms), 0);
-        position = fsb_mix(position, known->label.position,
-                           fsb_exp(-elapsed / (double)map->config.label_decay_ms));
+        position = fsb_lerp(position, known->label.position,
+                            fsb_exp(-elapsed / (double)map->config.label_decay_ms));
     }
     known->label.position = position;
     known->label.weight = 1;
@@ -75,14 +75,14 @@ static void miss(const fsmbot_radar_map *map, fsb_known_label *known, int64_t ti
         (double)(time_ms - known->faded_ms) / (double)map->config.label_clean_decay_ms;
     if (++known->misses < map->config.label_misses)
         return;
-    known->label.weight += (-1 - known->label.weight) * fsb_clamp(share, LEAST_FADE, MOST_FADE);
+    known->label.weight += (-1 - known->label.weight) * fsb_clamp(share, LEAST_FADE, MAX_FADE);
     known->faded_ms = time_ms;
 }
 
 void fsmbot_radar_map_miss_labels(fsmbot_radar_map *map, const fsmbot_beam *beam, int64_t time_ms) {
     if (!map || !fsb_beam_is_valid(beam) || time_ms < 0)
         return;
-    FSB_TELL(map->observer, FSB_MISS_LABELS, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
+    FSB_NOTIFY(map->observer, FSB_MISS_LABELS, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
     int32_t kept = 0;
     for (int32_t i = 0; i < map->label_count; i++) {
         fsb_known_label *known = &map->labels[i];

@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-enum { MOST_LABELS = 4096 };
+enum { MAX_LABELS = 4096 };
 
 // Unless the host says how many labels to keep, their room goes with the size of the map.
 enum { CELLS_A_LABEL = 8, LEAST_LABEL_ROOM = 32 };
 #ifdef FSB_CORE_ONLY
-enum { MOST_LABEL_ROOM = LEAST_LABEL_ROOM };
+enum { MAX_LABEL_ROOM = LEAST_LABEL_ROOM };
 #else
-enum { MOST_LABEL_ROOM = 1024 };
+enum { MAX_LABEL_ROOM = 1024 };
 #endif
 
 static bool default_time(int64_t *field, int64_t fallback) {
@@ -33,7 +33,7 @@ static bool complete(fsmbot_radar_map_config *config) {
            default_time(&config->contact_persistence_ms, 900000) &&
            default_time(&config->label_decay_ms, 1000) &&
            default_time(&config->label_clean_decay_ms, 300000) && config->label_misses > 0 &&
-           config->max_labels >= 0 && config->max_labels <= MOST_LABELS &&
+           config->max_labels >= 0 && config->max_labels <= MAX_LABELS &&
            config->flags <= FSMBOT_MAP_REVISES_GIVEN;
 }
 
@@ -65,16 +65,16 @@ fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const 
     fsmbot_radar_map blank = {.cleaned_ms = -1};
     if (out)
         *out = NULL;
-    if (!out || !fsb_env_adopt(&blank.env, env) ||
-        !fsb_adopt(&blank.config, sizeof blank.config, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !fsb_copy_env(&blank.env, env) ||
+        !fsb_copy_sized(&blank.config, sizeof blank.config, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&blank.config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the map is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the map is out of range");
     if (!fsb_grid_is_valid(&blank.config.grid))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_LARGEST_SIDE);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
     blank.cleaning_row = blank.config.grid.height;
     const int32_t label_room = fsb_imin(
-        fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), LEAST_LABEL_ROOM), MOST_LABEL_ROOM);
+        fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), LEAST_LABEL_ROOM), MAX_LABEL_ROOM);
     blank.label_capacity = blank.config.max_labels ? blank.config.max_labels : label_room;
     // No contact lives long enough for its time to wrap.
     const int64_t lifetime = blank.config.contact_persistence_ms + blank.config.clean_interval_ms;
@@ -85,8 +85,8 @@ fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const 
         *map = blank;
     if (!map || !allocate_planes(map)) {
         fsmbot_radar_map_free(map);
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for a map of %d x %d cells",
-                          (int)blank.config.grid.width, (int)blank.config.grid.height);
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for a map of %d x %d cells",
+                             (int)blank.config.grid.width, (int)blank.config.grid.height);
     }
     *out = map;
     return FSMBOT_OK;
@@ -113,7 +113,7 @@ const fsmbot_grid *fsmbot_radar_map_grid(const fsmbot_radar_map *map) {
 void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too) {
     if (!map)
         return;
-    FSB_TELL(map->observer, FSB_CLEAR_MAP, .whole = labels_too);
+    FSB_NOTIFY(map->observer, FSB_CLEAR_MAP, .whole = labels_too);
     memset(map->evidence, 0, cell_count(map) * sizeof *map->evidence);
     memset(map->stamps, 0, cell_count(map) * sizeof *map->stamps);
     memset(map->contacts, 0, cell_count(map) * sizeof *map->contacts);
@@ -134,8 +134,8 @@ fsmbot_status fsmbot_radar_map_add_contact(fsmbot_radar_map *map, fsmbot_pose to
     if (!map || !fsb_is_sane_pose(towards) || !(inner >= 0 && outer >= inner) ||
         !fsb_is_sane(outer) || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
-    FSB_TELL(map->observer, FSB_ADD_CONTACT, .whole = time_ms,
-             .numbers = {towards.x, towards.y, towards.yaw, inner, outer});
+    FSB_NOTIFY(map->observer, FSB_ADD_CONTACT, .whole = time_ms,
+               .numbers = {towards.x, towards.y, towards.yaw, inner, outer});
     const fsmbot_grid *grid = &map->config.grid;
     const fsmbot_point centre = fsb_grid_to_cells(grid, fsb_position(towards));
     const fsmbot_point ahead = fsb_direction(towards.yaw);
@@ -144,7 +144,7 @@ fsmbot_status fsmbot_radar_map_add_contact(fsmbot_radar_map *map, fsmbot_pose to
     const fsb_window box = fsb_window_of(grid, centre, far);
     for (int32_t y = box.bottom; y <= box.top; y++)
         for (int32_t x = box.left; x <= box.right; x++) {
-            const fsmbot_point offset = fsb_between(centre, fsb_centre(x, y));
+            const fsmbot_point offset = fsb_sub(fsb_centre(x, y), centre);
             const double squared = fsb_dot(offset, offset);
             if (squared > near * near && squared <= far * far && fsb_dot(offset, ahead) > 0 &&
                 !is_own_cell(offset)) {
@@ -159,15 +159,15 @@ fsmbot_status fsmbot_radar_map_add_footprint(fsmbot_radar_map *map, fsmbot_point
                                              double radius, int64_t time_ms) {
     if (!map || !fsb_is_sane_point(centre) || !fsb_is_sane(radius) || radius < 0 || time_ms < 0)
         return FSMBOT_E_ARGUMENT;
-    FSB_TELL(map->observer, FSB_ADD_FOOTPRINT, .whole = time_ms,
-             .numbers = {centre.x, centre.y, radius});
+    FSB_NOTIFY(map->observer, FSB_ADD_FOOTPRINT, .whole = time_ms,
+               .numbers = {centre.x, centre.y, radius});
     const fsmbot_grid *grid = &map->config.grid;
     const fsmbot_point middle = fsb_grid_to_cells(grid, centre);
     const double reach = radius / grid->cell_size;
     const fsb_window box = fsb_window_of(grid, middle, reach);
     for (int32_t y = box.bottom; y <= box.top; y++)
         for (int32_t x = box.left; x <= box.right; x++) {
-            const fsmbot_point offset = fsb_between(middle, fsb_centre(x, y));
+            const fsmbot_point offset = fsb_sub(fsb_centre(x, y), middle);
             const size_t i = fsb_map_index(map, x, y);
             if ((fsb_dot(offset, offset) < reach * reach || is_own_cell(offset)) &&
                 !fsb_map_has_given_wall(map, i)) {
@@ -193,10 +193,10 @@ void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_g
 void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t row, int32_t state) {
     if (!map || !fsb_grid_has(&map->config.grid, column, row))
         return;
-    FSB_TELL(map->observer, FSB_SET_CELL, .whole = state, .numbers = {column, row});
+    FSB_NOTIFY(map->observer, FSB_SET_CELL, .whole = state, .numbers = {column, row});
     const size_t i = fsb_map_index(map, column, row);
     const bool hindered = state == FSMBOT_CELL_HINDERED, empty = state == FSMBOT_CELL_EMPTY;
-    map->evidence[i] = (int8_t)(hindered ? FSB_MOST_EVIDENCE : empty ? -FSB_MISS : 0);
+    map->evidence[i] = (int8_t)(hindered ? FSB_MAX_EVIDENCE : empty ? -FSB_MISS : 0);
     map->stamps[i] = hindered || empty ? FSB_PRESET : 0;
     map->contacts[i] = 0;
     fsb_map_restore_cell(map, column, row, false);

@@ -15,7 +15,7 @@
 // Evidence above 0 is an obstacle. An echo could come from anywhere on its arc, but a beam that
 // passes through a cell is sure of it, so a miss weighs more. Three hits turn any cell, and two
 // misses.
-enum { FSB_HIT = 16, FSB_MISS = 40, FSB_MOST_EVIDENCE = 72 };
+enum { FSB_HIT = 16, FSB_MISS = 40, FSB_MAX_EVIDENCE = 72 };
 
 // The stamp of a cell that was given its state, and so does not age.
 #define FSB_PRESET UINT32_MAX
@@ -117,7 +117,7 @@ const fsmbot_label *fsb_map_find_label(const fsmbot_radar_map *map, const char *
 
 bool fsb_beam_is_valid(const fsmbot_beam *beam);
 
-// A beam as the numbers of a deed.
+// A beam as the numbers of an event.
 #define FSB_BEAM_NUMBERS(beam)                                                                     \
     {                                                                                              \
         (beam)->from.x, (beam)->from.y, (beam)->from.yaw, (beam)->half_angle, (beam)->reach,       \

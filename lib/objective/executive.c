@@ -25,11 +25,11 @@ fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
     fsmbot_executive own = {.objective = {.name = "", .outcome = FSMBOT_IDLE}};
     if (out)
         *out = NULL;
-    if (!out || !options || !fsb_adopt(&own.options, sizeof own.options, options) ||
-        !fsb_env_adopt(&own.env, own.options.env) ||
-        !fsb_adopt(&own.config, sizeof own.config, config) || !own.config.hal ||
-        !fsb_adopt(&own.hal, sizeof own.hal, own.config.hal))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !options || !fsb_copy_sized(&own.options, sizeof own.options, options) ||
+        !fsb_copy_env(&own.env, own.options.env) ||
+        !fsb_copy_sized(&own.config, sizeof own.config, config) || !own.config.hal ||
+        !fsb_copy_sized(&own.hal, sizeof own.hal, own.config.hal))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_status status = fsb_check_hal(&own.hal, error);
     if (status == FSMBOT_OK)
         status = fsmbot_radar_map_new(own.config.map, &own.env, &own.knowledge.map, error);
@@ -38,7 +38,7 @@ fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
     *out = fsb_allocate(&own.env, 1, sizeof **out);
     if (!*out) {
         fsmbot_radar_map_free(own.knowledge.map);
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     }
     **out = own;
     return FSMBOT_OK;
@@ -64,35 +64,35 @@ static fsmbot_status coded(fsmbot_diagnostic *error, const char *code, fsmbot_st
 }
 
 typedef struct search {
-    fsb_speller speller;
+    fsb_suggestion suggestion;
     bool is_listed, is_runnable;
 } search;
 
 static void consider(void *data, const fsmbot_tree_info *info) {
     search *s = data;
-    if (strcmp(info->id, s->speller.word) == 0) {
+    if (strcmp(info->id, s->suggestion.word) == 0) {
         s->is_listed = true;
         s->is_runnable = info->is_runnable;
     } else if (info->is_runnable) {
-        fsb_speller_offer(&s->speller, info->id);
+        fsb_suggestion_offer(&s->suggestion, info->id);
         // The names end with the listing, but the hint is a copy.
-        fsb_speller_hint(&s->speller);
+        fsb_suggestion_hint(&s->suggestion);
     }
 }
 
 static fsmbot_status find(const fsmbot_executive *executive, const char *name,
                           fsmbot_diagnostic *error) {
-    search s = {.speller = {.word = name}};
+    search s = {.suggestion = {.word = name}};
     const fsmbot_status status = fsmbot_library_list(&executive->options, consider, &s, error);
     if (status != FSMBOT_OK || s.is_runnable)
         return status;
     if (s.is_listed)
         return coded(error, "not-runnable",
-                     fsb_refuse(error, FSMBOT_NOT_FOUND,
-                                "'%.80s' is only a subtree, not an Objective", name));
+                     fsb_set_error(error, FSMBOT_NOT_FOUND,
+                                   "'%.80s' is only a subtree, not an Objective", name));
     return coded(error, "unknown-tree",
-                 fsb_refuse(error, FSMBOT_NOT_FOUND, "there is no Objective '%.80s'%s", name,
-                            s.speller.hint));
+                 fsb_set_error(error, FSMBOT_NOT_FOUND, "there is no Objective '%.80s'%s", name,
+                               s.suggestion.hint));
 }
 
 // Inside a callback the run then fails, which stops the motors.
@@ -106,18 +106,18 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
                                     const fsmbot_override *overrides, size_t override_count,
                                     fsmbot_diagnostic *error) {
     if (!executive || !name || (!overrides && override_count > 0))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!is_idle(executive))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a callback cannot load an Objective");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a callback cannot load an Objective");
     if (executive->objective.outcome == FSMBOT_RUNNING)
         return coded(
             error, "busy",
-            fsb_refuse(error, FSMBOT_PENDING, "'%.80s' is still running", executive->name));
+            fsb_set_error(error, FSMBOT_PENDING, "'%.80s' is still running", executive->name));
     fsmbot_behaviour *behaviour = NULL;
     fsmbot_run *run = NULL;
     char *own_name = fsb_copy_text(&executive->env, name, strlen(name));
     fsmbot_status status = own_name ? find(executive, name, error)
-                                    : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+                                    : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     if (status == FSMBOT_OK)
         status = fsmbot_library_load(name, &executive->options, &behaviour, error);
     if (status == FSMBOT_OK)

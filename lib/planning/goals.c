@@ -13,7 +13,7 @@ enum { CELLS_A_STEP = 16384 };
 static bool sees_label(const fsmbot_radar_map *map, fsmbot_point from, fsmbot_point label) {
     const double distance = fsb_distance(from, label);
     return distance <= LABEL_BULK ||
-           fsmbot_radar_map_line_is_free(map, from, fsb_mix(label, from, LABEL_BULK / distance),
+           fsmbot_radar_map_line_is_free(map, from, fsb_lerp(label, from, LABEL_BULK / distance),
                                          0.1);
 }
 
@@ -101,7 +101,7 @@ bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsm
 
 void fsb_persist_oldest(fsmbot_archive *archive, const char *name, fsb_oldest_search *search) {
     fsmbot_archive_begin(archive, name);
-    FSB_ARCHIVE_INTEGER(archive, "rowsDone", search->rows_done, 0, FSB_LARGEST_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "rowsDone", search->rows_done, 0, FSB_MAX_GRID_SIDE);
     fsmbot_archive_flag(archive, "isFound", &search->is_found);
     fsmbot_archive_time(archive, "timeMs", &search->time_ms);
     fsmbot_archive_point(archive, "cell", &search->cell);

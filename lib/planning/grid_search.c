@@ -7,59 +7,59 @@ enum { STRAIGHT = 70, DIAGONAL = 99 };
 
 // A diagonal pauses after this many cells, so that one expansion stays short and a diagonal that
 // leads away from the goal is not scanned to its end.
-enum { LONGEST_DIAGONAL = 12 };
+enum { MAX_DIAGONAL = 12 };
 
-bool fsb_guide_init(fsb_guide *guide, int32_t width, int32_t height, uint32_t capacity,
-                    const fsmbot_env *env) {
-    *guide = (fsb_guide){.capacity = capacity};
-    guide->node_at = fsb_reserve(env, (size_t)width * (size_t)height, sizeof *guide->node_at);
-    guide->nodes = fsb_reserve(env, capacity, sizeof *guide->nodes);
-    guide->open = fsb_reserve(env, capacity, sizeof *guide->open);
-    return guide->node_at && guide->nodes && guide->open &&
-           fsb_bits_init(&guide->visited, width, height, env) &&
-           fsb_layer_init(&guide->goals, width, height, env);
+bool fsb_grid_search_init(fsb_grid_search *search, int32_t width, int32_t height, uint32_t capacity,
+                          const fsmbot_env *env) {
+    *search = (fsb_grid_search){.capacity = capacity};
+    search->node_at = fsb_reserve(env, (size_t)width * (size_t)height, sizeof *search->node_at);
+    search->nodes = fsb_reserve(env, capacity, sizeof *search->nodes);
+    search->open = fsb_reserve(env, capacity, sizeof *search->open);
+    return search->node_at && search->nodes && search->open &&
+           fsb_bits_init(&search->visited, width, height, env) &&
+           fsb_layer_init(&search->goals, width, height, env);
 }
 
-void fsb_guide_release(fsb_guide *guide, const fsmbot_env *env) {
-    fsb_release(env, guide->node_at);
-    fsb_release(env, guide->nodes);
-    fsb_release(env, guide->open);
-    fsb_bits_release(&guide->visited, env);
-    fsb_layer_release(&guide->goals, env);
+void fsb_grid_search_release(fsb_grid_search *search, const fsmbot_env *env) {
+    fsb_release(env, search->node_at);
+    fsb_release(env, search->nodes);
+    fsb_release(env, search->open);
+    fsb_bits_release(&search->visited, env);
+    fsb_layer_release(&search->goals, env);
 }
 
-void fsb_guide_reset(fsb_guide *guide) {
-    if (guide->node_count > (uint32_t)(guide->visited.stride * guide->visited.height) / 8)
-        fsb_bits_clear(&guide->visited);
+void fsb_grid_search_reset(fsb_grid_search *search) {
+    if (search->node_count > (uint32_t)(search->visited.stride * search->visited.height) / 8)
+        fsb_bits_clear(&search->visited);
     else
-        for (uint32_t i = 0; i < guide->node_count; i++)
-            fsb_bit_flip(&guide->visited, guide->nodes[i].x, guide->nodes[i].y);
-    if (guide->goal_count == 1) {
-        fsb_layer_put(&guide->goals, guide->goal_left, guide->goal_bottom, false);
-    } else if (guide->goal_count > 1) {
-        fsb_bits_clear(&guide->goals.rows);
-        fsb_bits_clear(&guide->goals.columns);
+        for (uint32_t i = 0; i < search->node_count; i++)
+            fsb_bit_flip(&search->visited, search->nodes[i].x, search->nodes[i].y);
+    if (search->goal_count == 1) {
+        fsb_layer_put(&search->goals, search->goal_left, search->goal_bottom, false);
+    } else if (search->goal_count > 1) {
+        fsb_bits_clear(&search->goals.rows);
+        fsb_bits_clear(&search->goals.columns);
     }
-    guide->goal_count = 0;
-    guide->node_count = guide->open_count = 0;
-    guide->overflowed = false;
+    search->goal_count = 0;
+    search->node_count = search->open_count = 0;
+    search->overflowed = false;
 }
 
-void fsb_guide_add_goal(fsb_guide *guide, int32_t x, int32_t y) {
-    if (fsb_bit(&guide->goals.rows, x, y))
+void fsb_grid_search_add_goal(fsb_grid_search *search, int32_t x, int32_t y) {
+    if (fsb_bit(&search->goals.rows, x, y))
         return;
-    fsb_layer_put(&guide->goals, x, y, true);
-    const bool first = guide->goal_count++ == 0;
-    guide->goal_left = first ? x : fsb_imin(guide->goal_left, x);
-    guide->goal_right = first ? x : fsb_imax(guide->goal_right, x);
-    guide->goal_bottom = first ? y : fsb_imin(guide->goal_bottom, y);
-    guide->goal_top = first ? y : fsb_imax(guide->goal_top, y);
+    fsb_layer_put(&search->goals, x, y, true);
+    const bool first = search->goal_count++ == 0;
+    search->goal_left = first ? x : fsb_imin(search->goal_left, x);
+    search->goal_right = first ? x : fsb_imax(search->goal_right, x);
+    search->goal_bottom = first ? y : fsb_imin(search->goal_bottom, y);
+    search->goal_top = first ? y : fsb_imax(search->goal_top, y);
 }
 
 // The octile distance to the box around the goals.
-static inline uint32_t remaining(const fsb_guide *guide, int32_t x, int32_t y) {
-    const int32_t dx = fsb_imax(fsb_imax(guide->goal_left - x, x - guide->goal_right), 0);
-    const int32_t dy = fsb_imax(fsb_imax(guide->goal_bottom - y, y - guide->goal_top), 0);
+static inline uint32_t remaining(const fsb_grid_search *search, int32_t x, int32_t y) {
+    const int32_t dx = fsb_imax(fsb_imax(search->goal_left - x, x - search->goal_right), 0);
+    const int32_t dy = fsb_imax(fsb_imax(search->goal_bottom - y, y - search->goal_top), 0);
     return (uint32_t)(STRAIGHT * fsb_imax(dx, dy) + (DIAGONAL - STRAIGHT) * fsb_imin(dx, dy));
 }
 
@@ -68,54 +68,54 @@ static inline uint64_t rank(fsb_open_entry entry) {
     return (uint64_t)entry.estimate << 32 | ~entry.node;
 }
 
-static inline void place(fsb_guide *guide, uint32_t at, fsb_open_entry entry) {
-    guide->open[at] = entry;
-    guide->nodes[entry.node].heap_at = at;
+static inline void place(fsb_grid_search *search, uint32_t at, fsb_open_entry entry) {
+    search->open[at] = entry;
+    search->nodes[entry.node].heap_at = at;
 }
 
-static inline void sift_up(fsb_guide *guide, uint32_t at, fsb_open_entry entry) {
-    for (; at > 0 && rank(entry) < rank(guide->open[(at - 1) / 2]); at = (at - 1) / 2)
-        place(guide, at, guide->open[(at - 1) / 2]);
-    place(guide, at, entry);
+static inline void sift_up(fsb_grid_search *search, uint32_t at, fsb_open_entry entry) {
+    for (; at > 0 && rank(entry) < rank(search->open[(at - 1) / 2]); at = (at - 1) / 2)
+        place(search, at, search->open[(at - 1) / 2]);
+    place(search, at, entry);
 }
 
-static inline uint32_t pop(fsb_guide *guide) {
-    const uint32_t best = guide->open[0].node;
-    const uint32_t count = --guide->open_count;
+static inline uint32_t pop(fsb_grid_search *search) {
+    const uint32_t best = search->open[0].node;
+    const uint32_t count = --search->open_count;
     // The hole sinks to a leaf without a branch that could be mispredicted.
     uint32_t at = 0;
     for (uint32_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += rank(guide->open[child + 1]) < rank(guide->open[child]) && child + 1 < count;
-        place(guide, at, guide->open[child]);
+        child += rank(search->open[child + 1]) < rank(search->open[child]) && child + 1 < count;
+        place(search, at, search->open[child]);
     }
-    sift_up(guide, at, guide->open[count]);
-    guide->nodes[best].heap_at = FSB_NONE;
+    sift_up(search, at, search->open[count]);
+    search->nodes[best].heap_at = FSB_NONE;
     return best;
 }
 
-static inline void reach(fsb_guide *guide, fsb_guide_node node) {
-    uint32_t *index = &guide->node_at[(size_t)node.y * (size_t)guide->visited.width + node.x];
-    if (fsb_bit(&guide->visited, node.x, node.y)) {
-        const fsb_guide_node *known = &guide->nodes[*index];
+static inline void reach(fsb_grid_search *search, fsb_grid_search_node node) {
+    uint32_t *index = &search->node_at[(size_t)node.y * (size_t)search->visited.width + node.x];
+    if (fsb_bit(&search->visited, node.x, node.y)) {
+        const fsb_grid_search_node *known = &search->nodes[*index];
         if (known->cost <= node.cost || known->heap_at == FSB_NONE)
             return;
         node.heap_at = known->heap_at;
-    } else if (guide->node_count == guide->capacity) {
-        guide->overflowed = true;
+    } else if (search->node_count == search->capacity) {
+        search->overflowed = true;
         return;
     } else {
-        fsb_bit_flip(&guide->visited, node.x, node.y);
-        *index = guide->node_count++;
-        node.heap_at = guide->open_count++;
+        fsb_bit_flip(&search->visited, node.x, node.y);
+        *index = search->node_count++;
+        node.heap_at = search->open_count++;
     }
-    guide->nodes[*index] = node;
-    sift_up(guide, node.heap_at,
-            (fsb_open_entry){node.cost + remaining(guide, node.x, node.y), *index});
+    search->nodes[*index] = node;
+    sift_up(search, node.heap_at,
+            (fsb_open_entry){node.cost + remaining(search, node.x, node.y), *index});
 }
 
-void fsb_guide_add_source(fsb_guide *guide, int32_t x, int32_t y, double cost) {
-    reach(guide, (fsb_guide_node){(uint16_t)x, (uint16_t)y, 0, 0, (uint32_t)(cost * STRAIGHT),
-                                  FSB_NONE, 0});
+void fsb_grid_search_add_source(fsb_grid_search *search, int32_t x, int32_t y, double cost) {
+    reach(search, (fsb_grid_search_node){(uint16_t)x, (uint16_t)y, 0, 0,
+                                         (uint32_t)(cost * STRAIGHT), FSB_NONE, 0});
 }
 
 // Looks along row y from x for a goal, or for a cell where a wall at the side has just ended.
@@ -153,20 +153,21 @@ static inline int32_t scan_down(const fsb_bits *closed, const fsb_bits *goals, i
 
 // Where a jump begins: a cell on the way out of the node `parent`.
 typedef struct jump {
-    fsb_guide *guide;
+    fsb_grid_search *search;
     const fsb_layer *closed;
     int32_t x, y;
     uint32_t cost, parent;
 } jump;
 
 static inline void land(const jump *from, int32_t dx, int32_t dy, int32_t cells) {
-    reach(from->guide, (fsb_guide_node){(uint16_t)(from->x + dx * cells),
-                                        (uint16_t)(from->y + dy * cells), (int8_t)dx, (int8_t)dy,
-                                        from->cost + (uint32_t)cells * STRAIGHT, from->parent, 0});
+    reach(from->search,
+          (fsb_grid_search_node){(uint16_t)(from->x + dx * cells), (uint16_t)(from->y + dy * cells),
+                                 (int8_t)dx, (int8_t)dy, from->cost + (uint32_t)cells * STRAIGHT,
+                                 from->parent, 0});
 }
 
 static inline void jump_across(const jump *from, int32_t dx) {
-    const fsb_bits *closed = &from->closed->rows, *goals = &from->guide->goals.rows;
+    const fsb_bits *closed = &from->closed->rows, *goals = &from->search->goals.rows;
     const int32_t cells = dx > 0 ? scan_up(closed, goals, from->x, from->y)
                                  : scan_down(closed, goals, from->x, from->y);
     if (cells)
@@ -174,7 +175,7 @@ static inline void jump_across(const jump *from, int32_t dx) {
 }
 
 static inline void jump_upright(const jump *from, int32_t dy) {
-    const fsb_bits *closed = &from->closed->columns, *goals = &from->guide->goals.columns;
+    const fsb_bits *closed = &from->closed->columns, *goals = &from->search->goals.columns;
     const int32_t cells = dy > 0 ? scan_up(closed, goals, from->y, from->x)
                                  : scan_down(closed, goals, from->y, from->x);
     if (cells)
@@ -192,7 +193,7 @@ static int32_t jump_diagonal(jump at, int32_t dx, int32_t dy) {
         at.x += dx;
         at.y += dy;
         at.cost += DIAGONAL;
-        if (cells == LONGEST_DIAGONAL || fsb_bit(&at.guide->goals.rows, at.x, at.y)) {
+        if (cells == MAX_DIAGONAL || fsb_bit(&at.search->goals.rows, at.x, at.y)) {
             land(&at, dx, dy, 0);
             return cells;
         }
@@ -229,12 +230,12 @@ static int32_t expand_sides(const jump *from, int32_t dx, int32_t dy) {
     return walked;
 }
 
-uint32_t fsb_guide_expand(fsb_guide *guide, const fsb_space *space, int64_t *work) {
-    const uint32_t index = pop(guide);
-    const fsb_guide_node node = guide->nodes[index];
-    const jump from = {guide, &space->closed, node.x, node.y, node.cost, index};
-    const bool is_goal = fsb_bit(&guide->goals.rows, node.x, node.y);
-    if (is_goal && guide->goal_count == 1)
+uint32_t fsb_grid_search_expand(fsb_grid_search *search, const fsb_space *space, int64_t *work) {
+    const uint32_t index = pop(search);
+    const fsb_grid_search_node node = search->nodes[index];
+    const jump from = {search, &space->closed, node.x, node.y, node.cost, index};
+    const bool is_goal = fsb_bit(&search->goals.rows, node.x, node.y);
+    if (is_goal && search->goal_count == 1)
         return index;
     if (node.dx)
         jump_across(&from, node.dx);
@@ -247,14 +248,14 @@ uint32_t fsb_guide_expand(fsb_guide *guide, const fsb_space *space, int64_t *wor
     return is_goal ? index : FSB_NONE;
 }
 
-uint32_t fsb_guide_trace(const fsb_guide *guide, uint32_t node, fsmbot_point *corners,
-                         uint32_t room) {
+uint32_t fsb_grid_search_trace(const fsb_grid_search *search, uint32_t node, fsmbot_point *corners,
+                               uint32_t room) {
     uint32_t count = 0;
-    for (const fsb_guide_node *at = &guide->nodes[node]; count + 2 <= room;) {
+    for (const fsb_grid_search_node *at = &search->nodes[node]; count + 2 <= room;) {
         corners[count++] = fsb_centre(at->x, at->y);
         if (at->parent == FSB_NONE)
             return count;
-        const fsb_guide_node *parent = &guide->nodes[at->parent];
+        const fsb_grid_search_node *parent = &search->nodes[at->parent];
         const int32_t dx = at->x - parent->x, dy = at->y - parent->y;
         const int32_t diagonal = fsb_imin(abs(dx), abs(dy));
         if (diagonal > 0 && abs(dx) != abs(dy))

@@ -5,7 +5,7 @@
 #include "map/radar_map.h"
 
 // An unguided search has no proof that there is no path, so it must end somewhere.
-enum { MOST_UNGUIDED_ITERATIONS = 1 << 22 };
+enum { MAX_UNGUIDED_ITERATIONS = 1 << 22 };
 
 static bool allocate_workspace(fsmbot_planner *planner, uint32_t max_nodes) {
     const int32_t width = planner->grid.width, height = planner->grid.height;
@@ -17,14 +17,13 @@ static bool allocate_workspace(fsmbot_planner *planner, uint32_t max_nodes) {
     const fsmbot_env *env = &planner->env;
     planner->tree = (fsb_search_tree){.capacity = points, .extent = {width, height}};
     planner->tree.nodes = fsb_reserve(env, points, sizeof *planner->tree.nodes);
-    planner->tightener.capacity = points;
-    planner->tightener.path.points = fsb_reserve(env, points, sizeof(fsmbot_point));
-    planner->tightener.spare.points = fsb_reserve(env, points, sizeof(fsmbot_point));
+    planner->smoother.capacity = points;
+    planner->smoother.path.points = fsb_reserve(env, points, sizeof(fsmbot_point));
+    planner->smoother.spare.points = fsb_reserve(env, points, sizeof(fsmbot_point));
     planner->best.points = fsb_reserve(env, points + 1, sizeof(fsmbot_point));
-    return planner->tree.nodes && planner->tightener.path.points &&
-           planner->tightener.spare.points && planner->best.points &&
-           fsb_space_init(&planner->space, width, height, env) &&
-           fsb_guide_init(&planner->guide, width, height, guide_nodes, env);
+    return planner->tree.nodes && planner->smoother.path.points && planner->smoother.spare.points &&
+           planner->best.points && fsb_space_init(&planner->space, width, height, env) &&
+           fsb_grid_search_init(&planner->grid_search, width, height, guide_nodes, env);
 }
 
 fsmbot_status fsmbot_planner_new(const fsmbot_planner_config *config, const fsmbot_env *env,
@@ -33,11 +32,11 @@ fsmbot_status fsmbot_planner_new(const fsmbot_planner_config *config, const fsmb
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !config || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config) ||
-        own.max_nodes > INT32_MAX)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !config || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config) || own.max_nodes > INT32_MAX)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!fsb_grid_is_valid(&own.grid))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_LARGEST_SIDE);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
     fsmbot_planner *planner = fsb_allocate(&own_env, 1, sizeof *planner);
     if (planner) {
         planner->grid = own.grid;
@@ -45,8 +44,8 @@ fsmbot_status fsmbot_planner_new(const fsmbot_planner_config *config, const fsmb
     }
     if (!planner || !allocate_workspace(planner, own.max_nodes)) {
         fsmbot_planner_free(planner);
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for a planner of %d x %d cells",
-                          (int)own.grid.width, (int)own.grid.height);
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for a planner of %d x %d cells",
+                             (int)own.grid.width, (int)own.grid.height);
     }
     *out = planner;
     return FSMBOT_OK;
@@ -57,11 +56,11 @@ void fsmbot_planner_free(fsmbot_planner *planner) {
         return;
     const fsmbot_env env = planner->env;
     fsb_release(&env, planner->tree.nodes);
-    fsb_release(&env, planner->tightener.path.points);
-    fsb_release(&env, planner->tightener.spare.points);
+    fsb_release(&env, planner->smoother.path.points);
+    fsb_release(&env, planner->smoother.spare.points);
     fsb_release(&env, planner->best.points);
     fsb_space_release(&planner->space, &env);
-    fsb_guide_release(&planner->guide, &env);
+    fsb_grid_search_release(&planner->grid_search, &env);
     fsb_release(&env, planner);
 }
 
@@ -125,7 +124,7 @@ static bool complete(fsmbot_query *query) {
     if (query->min_goals == 0)
         query->min_goals = 1;
     if (query->max_iterations == 0)
-        query->max_iterations = query->unguided ? MOST_UNGUIDED_ITERATIONS : INT64_MAX;
+        query->max_iterations = query->unguided ? MAX_UNGUIDED_ITERATIONS : INT64_MAX;
     if (query->max_search_ms == 0 || query->max_search_ms > INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS)
         query->max_search_ms = INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS;
     return fsb_is_sane_point(query->start) && fsb_is_sane_point(query->goal) &&
@@ -136,10 +135,10 @@ static bool complete(fsmbot_query *query) {
 fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *query,
                                    fsmbot_diagnostic *error) {
     fsmbot_query own;
-    if (!planner || !query || !fsb_adopt(&own, sizeof own, query))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!planner || !query || !fsb_copy_sized(&own, sizeof own, query))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&own))
-        return fsb_refuse(
+        return fsb_set_error(
             error, FSMBOT_E_ARGUMENT,
             "the query has a point that is not finite, or a length or a limit that is negative");
     const fsmbot_grid *grid = &planner->grid;
@@ -152,14 +151,14 @@ fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *
     planner->unfit_goals = 0;
     planner->follower = (fsb_follower){0};
     planner->phase = FSB_INFLATING;
-    fsb_guide_reset(&planner->guide);
+    fsb_grid_search_reset(&planner->grid_search);
     fsb_space_set_radius(&planner->space,
-                         fsb_min(own.radius / grid->cell_size, 2 * FSB_LARGEST_SIDE));
+                         fsb_min(own.radius / grid->cell_size, 2 * FSB_MAX_GRID_SIDE));
 
     fsmbot_point cell;
     for (size_t i = 0; !own.is_goal && own.goal_cells && i < own.goal_cell_count; i++)
         if (place_on_grid(grid, own.goal_cells[i], &cell))
-            fsb_guide_add_goal(&planner->guide, (int32_t)cell.x, (int32_t)cell.y);
+            fsb_grid_search_add_goal(&planner->grid_search, (int32_t)cell.x, (int32_t)cell.y);
     if (!place_on_grid(grid, own.start, &planner->start))
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);
     else if (fsb_has_goal_point(planner) && !place_on_grid(grid, own.goal, &planner->goal))
@@ -193,21 +192,21 @@ void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome) {
 }
 
 static void seek_guide(fsmbot_planner *planner) {
-    fsb_guide *guide = &planner->guide;
-    if (guide->open_count == 0) {
+    fsb_grid_search *grid_search = &planner->grid_search;
+    if (grid_search->open_count == 0) {
         fsb_planner_finish(planner,
-                           guide->overflowed ? FSMBOT_PLAN_GAVE_UP : FSMBOT_PLAN_UNREACHABLE);
+                           grid_search->overflowed ? FSMBOT_PLAN_GAVE_UP : FSMBOT_PLAN_UNREACHABLE);
         return;
     }
-    const uint32_t goal = fsb_guide_expand(guide, &planner->space, &planner->plan.work);
+    const uint32_t goal = fsb_grid_search_expand(grid_search, &planner->space, &planner->plan.work);
     if (goal == FSB_NONE)
         return;
-    fsmbot_point *points = planner->tightener.spare.points;
+    fsmbot_point *points = planner->smoother.spare.points;
     uint32_t count = 0;
     if (fsb_has_goal_point(planner))
         points[count++] = planner->goal;
     const uint32_t corners =
-        fsb_guide_trace(guide, goal, points + count, planner->tightener.capacity - 2);
+        fsb_grid_search_trace(grid_search, goal, points + count, planner->smoother.capacity - 2);
     count += corners;
     if (!fsb_needs_way_out(planner))
         points[count++] = planner->start;
@@ -218,9 +217,9 @@ static void seek_guide(fsmbot_planner *planner) {
         fsb_planner_follow(planner, count, false);
 }
 
-// Keeps the tightener's path, in the world's units, if it is the shortest so far.
+// Keeps the smoother's path, in the world's units, if it is the shortest so far.
 static void keep_if_best(fsmbot_planner *planner) {
-    const fsb_polyline *path = &planner->tightener.path;
+    const fsb_polyline *path = &planner->smoother.path;
     double length = fsb_distance(planner->start, path->points[0]);
     for (uint32_t i = 1; i < path->count; i++)
         length += fsb_distance(path->points[i - 1], path->points[i]);
@@ -237,12 +236,12 @@ static void keep_if_best(fsmbot_planner *planner) {
     planner->plan.length = length;
 }
 
-static void tighten(fsmbot_planner *planner) {
-    if (!fsb_tighten_step(&planner->tightener, &planner->space, &planner->plan.work))
+static void smooth(fsmbot_planner *planner) {
+    if (!fsb_smooth_step(&planner->smoother, &planner->space, &planner->plan.work))
         return;
     keep_if_best(planner);
     const int64_t goals_left =
-        planner->guide.goal_count - planner->unfit_goals - planner->plan.goals;
+        planner->grid_search.goal_count - planner->unfit_goals - planner->plan.goals;
     if (fsb_has_goal_point(planner) || planner->plan.goals == planner->query.min_goals ||
         goals_left == 0)
         fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
@@ -257,7 +256,7 @@ static void advance(fsmbot_planner *planner) {
     case FSB_LEAVING_START: fsb_planner_leave_start(planner); break;
     case FSB_GUIDING: seek_guide(planner); break;
     case FSB_GROWING: fsb_planner_grow(planner); break;
-    case FSB_TIGHTENING: tighten(planner); break;
+    case FSB_SMOOTHING: smooth(planner); break;
     case FSB_IDLE: break;
     }
 }
@@ -273,7 +272,7 @@ fsmbot_status fsmbot_planner_step(fsmbot_planner *planner, int64_t work) {
             advance(planner);
             continue;
         }
-        if (planner->phase == FSB_TIGHTENING)
+        if (planner->phase == FSB_SMOOTHING)
             keep_if_best(planner);
         fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
     }

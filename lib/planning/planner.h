@@ -16,7 +16,7 @@ typedef enum fsb_phase {
     FSB_LEAVING_START,
     FSB_GUIDING,
     FSB_GROWING,
-    FSB_TIGHTENING
+    FSB_SMOOTHING
 } fsb_phase;
 
 // The tree's progress along the guide, which runs from its last point to its first.
@@ -30,9 +30,9 @@ typedef struct fsb_follower {
 struct fsmbot_planner {
     fsmbot_grid grid;
     fsb_space space;
-    fsb_guide guide;
+    fsb_grid_search grid_search;
     fsb_search_tree tree;
-    fsb_tightener tightener; // Its spare buffer holds the guide while the tree grows.
+    fsb_smoother smoother; // Its spare buffer holds the guide while the tree grows.
     fsb_polyline best;
 
     fsmbot_query query;

@@ -21,15 +21,16 @@ static bool link_ring(fsmbot_planner *planner, fsmbot_point end, int32_t ring, b
                 continue;
             linked = true;
             if (is_start)
-                fsb_guide_add_source(&planner->guide, x, y, fsb_distance(end, fsb_centre(x, y)));
+                fsb_grid_search_add_source(&planner->grid_search, x, y,
+                                           fsb_distance(end, fsb_centre(x, y)));
             else
-                fsb_guide_add_goal(&planner->guide, x, y);
+                fsb_grid_search_add_goal(&planner->grid_search, x, y);
         }
     return linked;
 }
 
 static int32_t furthest_ring(const fsmbot_planner *planner) {
-    return (int32_t)fsb_min(3 * planner->space.radius + 3, FSB_LARGEST_SIDE);
+    return (int32_t)fsb_min(3 * planner->space.radius + 3, FSB_MAX_GRID_SIDE);
 }
 
 static double clearance_at(fsmbot_planner *planner, fsmbot_point point) {
@@ -58,8 +59,8 @@ void fsb_planner_inflate(fsmbot_planner *planner) {
     const bool is_there = start.x == planner->goal.x && start.y == planner->goal.y;
     if (is_there || (!planner->query.unguided &&
                      fsb_space_sees(&planner->space, start, planner->goal, &planner->plan.work))) {
-        planner->tightener.spare.points[0] = planner->goal;
-        planner->tightener.spare.points[1] = start;
+        planner->smoother.spare.points[0] = planner->goal;
+        planner->smoother.spare.points[1] = start;
         planner->start_clearance = planner->space.radius;
         fsb_planner_follow(planner, 2, true);
     } else if (!fsb_space_sees(&planner->space, planner->goal, planner->goal,
@@ -74,22 +75,22 @@ static void ask_about_row(fsmbot_planner *planner, int32_t y) {
         for (uint64_t open = ~closed[word]; open; open &= open - 1) {
             const int32_t x = word * 64 + fsb_lowest_bit(open);
             if (planner->query.is_goal(planner->query.data, x, y))
-                fsb_guide_add_goal(&planner->guide, x, y);
+                fsb_grid_search_add_goal(&planner->grid_search, x, y);
         }
     planner->plan.work += 3 * (int64_t)planner->grid.width;
 }
 
 // The cells were marked when the search began, before it was known which of them are open.
 static void drop_closed_goals(fsmbot_planner *planner, int32_t y) {
-    fsb_guide *guide = &planner->guide;
+    fsb_grid_search *grid_search = &planner->grid_search;
     const uint64_t *closed = fsb_bits_row(&planner->space.closed.rows, y);
-    const uint64_t *goals = fsb_bits_row(&guide->goals.rows, y);
-    for (int32_t word = 0; word < guide->goals.rows.stride; word++)
+    const uint64_t *goals = fsb_bits_row(&grid_search->goals.rows, y);
+    for (int32_t word = 0; word < grid_search->goals.rows.stride; word++)
         for (uint64_t unfit = goals[word] & closed[word]; unfit; unfit &= unfit - 1) {
-            fsb_layer_put(&guide->goals, word * 64 + fsb_lowest_bit(unfit), y, false);
+            fsb_layer_put(&grid_search->goals, word * 64 + fsb_lowest_bit(unfit), y, false);
             planner->unfit_goals++;
         }
-    planner->plan.work += guide->goals.rows.stride;
+    planner->plan.work += grid_search->goals.rows.stride;
 }
 
 void fsb_planner_mark_goals(fsmbot_planner *planner) {
@@ -108,7 +109,7 @@ void fsb_planner_mark_goals(fsmbot_planner *planner) {
     }
     if (!is_done)
         return;
-    if (planner->guide.goal_count == planner->unfit_goals) {
+    if (planner->grid_search.goal_count == planner->unfit_goals) {
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
         return;
     }
@@ -124,10 +125,11 @@ void fsb_planner_leave_start(fsmbot_planner *planner) {
         planner->last_ring = ring == 0 ? 0 : fsb_imin(planner->last_ring, ring + 1);
     if (ring < planner->last_ring)
         return;
-    if (planner->guide.open_count == 0) {
+    if (planner->grid_search.open_count == 0) {
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_START);
     } else if (planner->query.unguided) {
-        const fsb_guide_node *exit = &planner->guide.nodes[planner->guide.open[0].node];
+        const fsb_grid_search_node *exit =
+            &planner->grid_search.nodes[planner->grid_search.open[0].node];
         fsb_tree_add(&planner->tree,
                      fsb_needs_way_out(planner) ? fsb_centre(exit->x, exit->y) : planner->start,
                      FSB_NONE);

@@ -20,7 +20,7 @@ static bool can_join(fsmbot_planner *planner, uint32_t node, fsmbot_point to) {
 
 static fsmbot_point towards(fsmbot_point from, fsmbot_point to, double longest) {
     const double squared = fsb_distance_squared(from, to);
-    return squared <= longest * longest ? to : fsb_mix(from, to, longest / sqrt(squared));
+    return squared <= longest * longest ? to : fsb_lerp(from, to, longest / sqrt(squared));
 }
 
 static fsmbot_point anywhere(fsmbot_planner *planner) {
@@ -36,33 +36,33 @@ static uint32_t extend(fsmbot_planner *planner, fsmbot_point sample) {
     return sees(planner, from, to) ? fsb_tree_add(&planner->tree, to, nearest) : FSB_NONE;
 }
 
-static void begin_tightening(fsmbot_planner *planner) {
+static void begin_smoothing(fsmbot_planner *planner) {
     planner->plan.goals++;
-    planner->plan.work += planner->tightener.path.count;
-    fsb_tighten_begin(&planner->tightener);
-    planner->phase = FSB_TIGHTENING;
+    planner->plan.work += planner->smoother.path.count;
+    fsb_smooth_begin(&planner->smoother);
+    planner->phase = FSB_SMOOTHING;
 }
 
 static void arrive(fsmbot_planner *planner, uint32_t node) {
-    fsb_polyline *path = &planner->tightener.path;
+    fsb_polyline *path = &planner->smoother.path;
     path->count = fsb_tree_branch(&planner->tree, node, path->points);
-    begin_tightening(planner);
+    begin_smoothing(planner);
 }
 
 // Where the tree has no room to get there, or no need, the guide stands in for the branch.
 static void arrive_by_guide(fsmbot_planner *planner) {
-    const fsb_polyline *guide = &planner->tightener.spare;
-    fsb_polyline *path = &planner->tightener.path;
-    path->count = guide->count;
-    for (uint32_t i = 0; i < guide->count; i++)
-        path->points[i] = guide->points[guide->count - 1 - i];
-    begin_tightening(planner);
+    const fsb_polyline *grid_search = &planner->smoother.spare;
+    fsb_polyline *path = &planner->smoother.path;
+    path->count = grid_search->count;
+    for (uint32_t i = 0; i < grid_search->count; i++)
+        path->points[i] = grid_search->points[grid_search->count - 1 - i];
+    begin_smoothing(planner);
 }
 
 void fsb_planner_follow(fsmbot_planner *planner, uint32_t guide_points, bool is_direct) {
     fsb_search_tree *tree = &planner->tree;
-    const fsmbot_point root = planner->tightener.spare.points[guide_points - 1];
-    planner->tightener.spare.count = guide_points;
+    const fsmbot_point root = planner->smoother.spare.points[guide_points - 1];
+    planner->smoother.spare.count = guide_points;
     if (guide_points == 1 || tree->count == tree->capacity) {
         arrive_by_guide(planner);
         return;
@@ -98,7 +98,7 @@ static bool join(fsmbot_planner *planner, fsmbot_point point, bool tip_sees_it) 
 // Every node near the guide sees its point on it, so the tree can always get back and go on.
 static void follow_guide(fsmbot_planner *planner) {
     fsb_follower *follower = &planner->follower;
-    const fsmbot_point corner = planner->tightener.spare.points[follower->corner];
+    const fsmbot_point corner = planner->smoother.spare.points[follower->corner];
     const fsmbot_point next = towards(follower->reached, corner, STRIDE * planner->growth);
     const fsmbot_point tip = planner->tree.nodes[follower->tip].at;
     const bool is_on_guide = tip.x == follower->reached.x && tip.y == follower->reached.y;
@@ -123,7 +123,7 @@ static void follow_guide(fsmbot_planner *planner) {
 }
 
 static void explore(fsmbot_planner *planner) {
-    fsb_layer *goals = &planner->guide.goals;
+    fsb_layer *goals = &planner->grid_search.goals;
     const bool to_point = fsb_has_goal_point(planner);
     const bool biased = to_point && fsb_uniform(&planner->random) < GOAL_BIAS;
     const uint32_t node = extend(planner, biased ? planner->goal : anywhere(planner));

@@ -9,12 +9,12 @@ static const pass_kind passes[] = {SKIP, CUT, SKIP, SLIDE};
 // A corner is cut, at the price of one more vertex, only to save this much.
 #define WORTH_A_VERTEX 0.05
 
-static void append(fsb_tightener *t, fsmbot_point point) {
+static void append(fsb_smoother *t, fsmbot_point point) {
     t->spare.points[t->spare.count++] = point;
 }
 
 // Finds a far vertex that `from` sees, by doubling the stride and then halving it.
-static void skip_vertices(fsb_tightener *t, const fsb_space *space, fsmbot_point from,
+static void skip_vertices(fsb_smoother *t, const fsb_space *space, fsmbot_point from,
                           int64_t *work) {
     const uint32_t last = t->path.count - 1;
     uint32_t seen = t->next, hidden = last + 1;
@@ -41,7 +41,7 @@ static double furthest_chord(const fsb_space *space, fsmbot_point p, fsmbot_poin
     double share = 0;
     for (uint32_t parts = 2; parts <= 256 && travel > FINEST * parts; parts *= 2) {
         const double further = share + 1.0 / parts;
-        if (fsb_space_sees(space, fsb_mix(p, p_end, further), fsb_mix(q, q_end, further), work))
+        if (fsb_space_sees(space, fsb_lerp(p, p_end, further), fsb_lerp(q, q_end, further), work))
             share = further;
     }
     return share;
@@ -51,32 +51,32 @@ static double detour(fsmbot_point from, fsmbot_point corner, fsmbot_point to) {
     return fsb_distance(from, corner) + fsb_distance(corner, to) - fsb_distance(from, to);
 }
 
-static void cut_corner(fsb_tightener *t, const fsb_space *space, fsmbot_point from,
+static void cut_corner(fsb_smoother *t, const fsb_space *space, fsmbot_point from,
                        fsmbot_point corner, fsmbot_point to, int64_t *work) {
-    const double most_saved = detour(from, corner, to);
+    const double max_saved = detour(from, corner, to);
     const bool has_room = t->spare.count + (t->path.count - t->next) + 2 <= t->capacity;
-    const double share = has_room && most_saved > WORTH_A_VERTEX
+    const double share = has_room && max_saved > WORTH_A_VERTEX
                              ? furthest_chord(space, corner, from, corner, to, work)
                              : 0;
-    if (share * most_saved > WORTH_A_VERTEX) {
-        append(t, fsb_mix(corner, from, share));
-        append(t, fsb_mix(corner, to, share));
+    if (share * max_saved > WORTH_A_VERTEX) {
+        append(t, fsb_lerp(corner, from, share));
+        append(t, fsb_lerp(corner, to, share));
     } else {
         append(t, corner);
     }
 }
 
 // Moves the corner back along the first leg, then on along the second, until both graze.
-static void slide_corner(fsb_tightener *t, const fsb_space *space, fsmbot_point from,
+static void slide_corner(fsb_smoother *t, const fsb_space *space, fsmbot_point from,
                          fsmbot_point corner, fsmbot_point to, int64_t *work) {
     if (detour(from, corner, to) > WORTH_A_VERTEX) {
-        corner = fsb_mix(corner, from, furthest_chord(space, corner, from, to, to, work));
-        corner = fsb_mix(corner, to, furthest_chord(space, from, from, corner, to, work));
+        corner = fsb_lerp(corner, from, furthest_chord(space, corner, from, to, to, work));
+        corner = fsb_lerp(corner, to, furthest_chord(space, from, from, corner, to, work));
     }
     append(t, corner);
 }
 
-bool fsb_tighten_step(fsb_tightener *t, const fsb_space *space, int64_t *work) {
+bool fsb_smooth_step(fsb_smoother *t, const fsb_space *space, int64_t *work) {
     *work += 4;
     if (t->pass == FSB_COUNT(passes) || t->path.count <= 2)
         return true;

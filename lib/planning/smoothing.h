@@ -10,18 +10,18 @@ typedef struct fsb_polyline {
 } fsb_polyline;
 
 // Each pass reads `path` and writes `spare`, then swaps them, so `path` is always whole.
-typedef struct fsb_tightener {
+typedef struct fsb_smoother {
     fsb_polyline path, spare;
     uint32_t capacity;
     uint32_t pass;
     uint32_t next; // The vertex of `path` that the pass has come to; 0 as it begins.
-} fsb_tightener;
+} fsb_smoother;
 
-static inline void fsb_tighten_begin(fsb_tightener *t) {
+static inline void fsb_smooth_begin(fsb_smoother *t) {
     t->pass = t->next = 0;
 }
 
 // Returns true when the path is finished.
-bool fsb_tighten_step(fsb_tightener *t, const fsb_space *space, int64_t *work);
+bool fsb_smooth_step(fsb_smoother *t, const fsb_space *space, int64_t *work);
 
 #endif

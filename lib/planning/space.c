@@ -56,7 +56,7 @@ static int32_t half_width(const fsb_space *space, int32_t rows) {
     const double rise = fsb_max(rows - 0.5, 0);
     if (rise >= radius)
         return -1;
-    return (int32_t)fsb_min(sqrt(radius * radius - rise * rise) + 0.5, FSB_LARGEST_SIDE);
+    return (int32_t)fsb_min(sqrt(radius * radius - rise * rise) + 0.5, FSB_MAX_GRID_SIDE);
 }
 
 static int64_t replace_row(fsb_layer *layer, int32_t y, const uint64_t *words) {

@@ -12,7 +12,7 @@ static size_t open_item(fsmbot_recorder *recorder, const fsb_item *item, bool ha
 }
 
 static void end_item(fsmbot_recorder *recorder) {
-    const fsb_out *entry = &recorder->entry;
+    const fsb_byte_writer *entry = &recorder->entry;
     if (recorder->depth == 0 &&
         (entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4))
         fsb_recorder_commit(recorder, false);
@@ -39,28 +39,28 @@ static void capture_value(fsmbot_recorder *recorder, const fsb_item *item, const
         return;
     const size_t span = open_item(recorder, item, true);
     fsb_pack_text(&recorder->entry, name);
-    fsb_pack_value(&recorder->entry, &recorder->interposer.run->context.store, slot);
+    fsb_pack_value(&recorder->entry, &recorder->hooks.run->context.store, slot);
     fsb_close_span(&recorder->entry, span);
     end_item(recorder);
 }
 
 void fsb_capture_variable(fsmbot_recorder *recorder, uint32_t slot) {
-    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    const fsmbot_store *store = &recorder->hooks.run->context.store;
     const char *name = fsb_variable_name(store, slot);
     const fsb_item item = {.kind = FSB_ITEM_SET_VARIABLE,
-                           .words = {slot < store->image->cells.count ? 0 : slot}};
+                           .words = {slot < store->bytecode->cells.count ? 0 : slot}};
     if (name)
         capture_value(recorder, &item, name, slot);
 }
 
 void fsb_note_writes(fsmbot_recorder *recorder) {
-    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    const fsmbot_store *store = &recorder->hooks.run->context.store;
     for (uint32_t slot = 0; slot < store->cell_count; slot++)
         recorder->writes[slot] = store->cells[slot].writes;
 }
 
 static void capture_writes(fsmbot_recorder *recorder) {
-    const fsmbot_store *store = &recorder->interposer.run->context.store;
+    const fsmbot_store *store = &recorder->hooks.run->context.store;
     for (uint32_t slot = 0; slot < store->cell_count; slot++)
         if (store->cells[slot].writes != recorder->writes[slot])
             fsb_capture_variable(recorder, slot);
@@ -68,7 +68,7 @@ static void capture_writes(fsmbot_recorder *recorder) {
 
 // The code of the host's action is about to run, or to go on after a child's.
 static void begin_hosts_turn(fsmbot_recorder *recorder) {
-    const fsmbot_context *context = &recorder->interposer.run->context;
+    const fsmbot_context *context = &recorder->hooks.run->context;
     for (size_t i = 0; i < context->node->action->port_count; i++) {
         const uint32_t slot = fsb_port_slot(context->behaviour, context->node, i);
         recorder->writes[slot] = context->store.cells[slot].writes;
@@ -78,7 +78,7 @@ static void begin_hosts_turn(fsmbot_recorder *recorder) {
 }
 
 static void end_hosts_turn(fsmbot_recorder *recorder) {
-    const fsmbot_context *context = &recorder->interposer.run->context;
+    const fsmbot_context *context = &recorder->hooks.run->context;
     const fsmbot_action *action = context->node->action;
     recorder->is_hosts_turn = false;
     for (size_t i = 0; i < action->port_count; i++) {
@@ -108,10 +108,10 @@ static int32_t call_hook(const fsmbot_action *action, fsmbot_context *context, f
     return FSMBOT_RUNNING;
 }
 
-int32_t fsb_capture_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms) {
-    fsmbot_recorder *recorder = (fsmbot_recorder *)interposer;
-    fsmbot_context *context = &interposer->run->context;
-    const fsmbot_action *action = fsb_hosts_action(interposer);
+int32_t fsb_capture_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms) {
+    fsmbot_recorder *recorder = (fsmbot_recorder *)hooks;
+    fsmbot_context *context = &hooks->run->context;
+    const fsmbot_action *action = fsb_hosts_action(hooks);
     // Only the restoring of a snapshot calls an action between steps.
     if (recorder->depth == 0 || recorder->status != FSMBOT_OK)
         return call_hook(action, context, hook, away_ms);
@@ -129,41 +129,41 @@ int32_t fsb_capture_call(fsb_interposer *interposer, fsb_hook hook, int64_t away
     return signal;
 }
 
-static void capture_hosts_deed(fsmbot_recorder *recorder, const fsb_deed *deed) {
-    fsb_item item = {.kind = deed->kind, .words = {(uint64_t)deed->whole}};
-    for (int i = 0; i < FSB_DEED_NUMBERS; i++)
-        item.words[1 + i] = fsb_bits_of(deed->numbers[i]);
-    if (deed->kind == FSB_PLAN_SLICE)
-        item.words[2] = fsb_bits_of(recorder->interposer.run->body.planner->plan.work > 0);
-    if (deed->kind == FSB_TICK_CHILD || deed->kind == FSB_RESET_CHILD)
+static void capture_hosts_event(fsmbot_recorder *recorder, const fsb_event *event) {
+    fsb_item item = {.kind = event->kind, .words = {(uint64_t)event->whole}};
+    for (int i = 0; i < FSB_EVENT_NUMBERS; i++)
+        item.words[1 + i] = fsb_bits_of(event->numbers[i]);
+    if (event->kind == FSB_PLAN_SLICE)
+        item.words[2] = fsb_bits_of(recorder->hooks.run->body.planner->plan.work > 0);
+    if (event->kind == FSB_TICK_CHILD || event->kind == FSB_RESET_CHILD)
         end_hosts_turn(recorder);
-    fsb_capture(recorder, &item, deed->text);
+    fsb_capture(recorder, &item, event->text);
 }
 
-static void begin_step(fsmbot_recorder *recorder, const fsb_deed *deed) {
+static void begin_step(fsmbot_recorder *recorder, const fsb_event *event) {
     if (recorder->depth > 0) {
         recorder->depth++;
         return;
     }
-    if (recorder->interposer.run->report.steps != recorder->steps)
+    if (recorder->hooks.run->report.steps != recorder->steps)
         fsb_recorder_give_up(recorder, FSMBOT_E_ARGUMENT,
                              "a snapshot was restored into its run; restore first, then record");
     capture_writes(recorder);
     recorder->depth = 1;
     recorder->is_hosts_turn = false;
-    if (deed->kind == FSB_STOP_BEGINS) {
+    if (event->kind == FSB_STOP_BEGINS) {
         capture_word(recorder, FSB_ITEM_STOP, 0);
         return;
     }
-    capture_word(recorder, FSB_ITEM_STEP, (uint64_t)deed->whole - (uint64_t)recorder->asked_ms);
-    recorder->asked_ms = deed->whole;
+    capture_word(recorder, FSB_ITEM_STEP, (uint64_t)event->whole - (uint64_t)recorder->asked_ms);
+    recorder->asked_ms = event->whole;
 }
 
-static void end_step(fsmbot_recorder *recorder, const fsb_deed *deed) {
-    const fsmbot_run *run = recorder->interposer.run;
+static void end_step(fsmbot_recorder *recorder, const fsb_event *event) {
+    const fsmbot_run *run = recorder->hooks.run;
     if (recorder->depth == 1 && recorder->status == FSMBOT_OK) {
-        const bool is_step = deed->kind == FSB_STEP_ENDS;
-        const fsmbot_status status = is_step ? (fsmbot_status)deed->whole : run->context.status;
+        const bool is_step = event->kind == FSB_STEP_ENDS;
+        const fsmbot_status status = is_step ? (fsmbot_status)event->whole : run->context.status;
         fsb_item outcome = {.kind = FSB_ITEM_OUTCOME};
         fsb_describe_outcome(run, status, outcome.words);
         fsb_capture(recorder, &outcome, NULL);
@@ -175,26 +175,26 @@ static void end_step(fsmbot_recorder *recorder, const fsb_deed *deed) {
         recorder->is_hosts_turn = true;
 }
 
-void fsb_capture_deed(fsb_observer *observer, const fsb_deed *deed) {
+void fsb_capture_event(fsb_observer *observer, const fsb_event *event) {
     fsmbot_recorder *recorder = (fsmbot_recorder *)observer;
-    switch (deed->kind) {
+    switch (event->kind) {
     case FSB_STEP_BEGINS:
-    case FSB_STOP_BEGINS: begin_step(recorder, deed); return;
+    case FSB_STOP_BEGINS: begin_step(recorder, event); return;
     case FSB_STEP_ENDS:
-    case FSB_STOP_ENDS: end_step(recorder, deed); return;
+    case FSB_STOP_ENDS: end_step(recorder, event); return;
     case FSB_RUN_ENDS: fsb_recorder_leave(recorder); return;
-    case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)deed->whole); break;
+    case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)event->whole); break;
     case FSB_NODE_ENDS: break;
     case FSB_CHILD_RETURNS:
-        if (fsb_hosts_action(&recorder->interposer)) {
-            capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)deed->whole + 2);
+        if (fsb_hosts_action(&recorder->hooks)) {
+            capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)event->whole + 2);
             begin_hosts_turn(recorder);
         }
         return;
     default:
         if (recorder->is_hosts_turn)
-            capture_hosts_deed(recorder, deed);
+            capture_hosts_event(recorder, event);
     }
     if (recorder->status == FSMBOT_OK)
-        fsb_frame_writer_notice(&recorder->frames, deed);
+        fsb_frame_writer_notice(&recorder->frames, event);
 }

@@ -79,18 +79,18 @@ static named_route replayed_route(const fsmbot_behaviour *behaviour, uint32_t in
         else
             high = middle - 1;
     }
-    const fsb_route *route = &behaviour->routes.items[index];
+    const fsb_compiled_transition *route = &behaviour->routes.items[index];
     return (named_route){name_of(behaviour, states[low].node),
                          name_of(behaviour, states[route->target].node),
                          fsb_behaviour_name(behaviour, route->signal)};
 }
 
-void fsb_compare_deed(fsb_observer *observer, const fsb_deed *deed) {
+void fsb_compare_event(fsb_observer *observer, const fsb_event *event) {
     fsb_replay *replay = (fsb_replay *)observer;
-    if (deed->kind != FSB_TAKE_ROUTE)
+    if (event->kind != FSB_TAKE_ROUTE)
         return;
     const fsb_item *item = fsb_use_item(replay, FSB_ITEM_ROUTE, NULL, NULL);
-    const named_route now = replayed_route(&replay->interposer.copy, (uint32_t)deed->whole);
+    const named_route now = replayed_route(&replay->hooks.copy, (uint32_t)event->whole);
     const named_route then = item ? recorded_route(replay->manifest, item) : now;
     if (!item || strcmp(now.from, then.from) != 0 || strcmp(now.to, then.to) != 0 ||
         strcmp(now.signal, then.signal) != 0)
@@ -170,7 +170,7 @@ static void look_for_leftovers(fsb_replay *replay) {
 void fsb_compare_step(fsb_replay *replay, const fsb_item *outcome, fsmbot_status status,
                       fsmbot_replay_result *result) {
     const fsb_manifest *manifest = replay->manifest;
-    const fsmbot_run *run = replay->interposer.run;
+    const fsmbot_run *run = replay->hooks.run;
     const fsmbot_behaviour *behaviour = run->context.behaviour;
     look_for_leftovers(replay);
     const uint64_t signal = outcome->words[FSB_OUTCOME_SIGNAL];

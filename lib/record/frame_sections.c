@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-void fsb_pack_activity(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_activity(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_context *context = &writer->run->context;
     for (uint32_t node = 0, last = 0; node < context->behaviour->nodes.count; node++) {
         const uint32_t parent = context->nodes[node].parent;
@@ -20,7 +20,7 @@ void fsb_pack_activity(fsb_out *out, fsb_frame_writer *writer) {
     }
 }
 
-void fsb_pack_echoes(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_echoes(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_senses *senses = writer->run->report.senses;
     const size_t start = out->count;
     for (size_t i = 0; i < senses->robot->sensor_count; i++) {
@@ -45,7 +45,7 @@ typedef struct cell_run {
     int32_t state;
 } cell_run;
 
-static void end_run(fsb_out *out, cell_run *run) {
+static void end_run(fsb_byte_writer *out, cell_run *run) {
     if (run->length == 0)
         return;
     fsb_pack_varint(out, run->first - run->written);
@@ -53,7 +53,7 @@ static void end_run(fsb_out *out, cell_run *run) {
     run->written = run->first + run->length;
 }
 
-static void add_cell(fsb_out *out, cell_run *run, size_t index, int32_t state) {
+static void add_cell(fsb_byte_writer *out, cell_run *run, size_t index, int32_t state) {
     if (index != run->first + run->length || state != run->state) {
         end_run(out, run);
         *run = (cell_run){run->written, index, 0, state};
@@ -61,7 +61,7 @@ static void add_cell(fsb_out *out, cell_run *run, size_t index, int32_t state) {
     run->length++;
 }
 
-void fsb_pack_cells(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_radar_map *map = writer->run->body.map;
     const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
     cell_run run = {0};
@@ -81,7 +81,7 @@ void fsb_pack_cells(fsb_out *out, fsb_frame_writer *writer) {
     end_run(out, &run);
 }
 
-void fsb_pack_labels(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_labels(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_radar_map *map = writer->run->body.map;
     const size_t start = out->count;
     fsb_pack_varint(out, (uint64_t)map->label_count);
@@ -100,7 +100,7 @@ void fsb_pack_labels(fsb_out *out, fsb_frame_writer *writer) {
 }
 
 // The host's code may not be there when the recording is read.
-static void put_as_text(fsb_out *out, const fsmbot_type *type, fsmbot_value value) {
+static void put_as_text(fsb_byte_writer *out, const fsmbot_type *type, fsmbot_value value) {
     char text[128] = "";
     const size_t count = value.count / type->item_size;
     if (count == 1 && type->format)
@@ -113,25 +113,26 @@ static void put_as_text(fsb_out *out, const fsmbot_type *type, fsmbot_value valu
     fsb_pack_text(out, text);
 }
 
-static void put_variable(fsb_out *out, const fsmbot_store *store, uint32_t slot, const char *name) {
+static void put_variable(fsb_byte_writer *out, const fsmbot_store *store, uint32_t slot,
+                         const char *name) {
     const fsmbot_value value = fsb_store_read(store, slot);
     fsb_pack_varint(out, slot);
     fsb_pack_text(out, name);
     const size_t span = out->count;
     if (value.type >= FSMBOT_FIRST_HOST_TYPE)
-        put_as_text(out, fsb_image_type(store->image, value.type), value);
+        put_as_text(out, fsb_bytecode_type(store->bytecode, value.type), value);
     else if (value.type != FSMBOT_UNSET)
         fsb_pack_value(out, store, slot);
     fsb_close_span(out, span);
 }
 
-void fsb_pack_variables(fsb_out *out, fsb_frame_writer *writer) {
+void fsb_pack_variables(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_store *store = &writer->run->context.store;
     for (uint32_t slot = 0; slot < store->cell_count; slot++) {
         const bool is_set = store->cells[slot].type != FSMBOT_UNSET;
         const char *name = is_set ? fsb_variable_name(store, slot) : NULL;
         // A spare slot may come to hold another variable.
-        const bool is_spare = slot >= store->image->cells.count;
+        const bool is_spare = slot >= store->bytecode->cells.count;
         const uint64_t hash =
             !name ? 0
                   : fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) |

@@ -7,10 +7,10 @@
 enum { BYTES_BETWEEN_KEYFRAMES = 32768 };
 
 // A plan is shown with at most so many points of its path, and so many ends of edges.
-enum { MOST_POINTS = 4096, MOST_POINT_BYTES = 14 };
+enum { MAX_POINTS = 4096, MAX_POINT_BYTES = 14 };
 
 // Room for the events of one step, beside eight bytes for each node, and the most that one takes.
-enum { EVENT_BYTES = 4096, LONGEST_EVENT = 96, LONGEST_ENDING = 63 };
+enum { EVENT_BYTES = 4096, MAX_EVENT_LENGTH = 96, MAX_ENDING_LENGTH = 63 };
 
 int64_t fsb_thousandths(double number) {
     return isnan(number) ? 0 : llround(fsb_clamp(number, -1e9, 1e9) * 1000);
@@ -20,8 +20,8 @@ static size_t word_count(const fsmbot_radar_map *map) {
     return (size_t)map->known.stride * (size_t)map->known.height;
 }
 
-static fsb_out fixed_room(const fsmbot_env *env, size_t size) {
-    return (fsb_out){.bytes = fsb_reserve(env, size, 1), .capacity = size};
+static fsb_byte_writer fixed_room(const fsmbot_env *env, size_t size) {
+    return (fsb_byte_writer){.bytes = fsb_reserve(env, size, 1), .capacity = size};
 }
 
 bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int64_t interval_ms,
@@ -36,7 +36,7 @@ bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int6
         .hindered = fsb_reserve(env, word_count(run->body.map), sizeof(uint64_t)),
         .variables = fsb_reserve(env, run->context.store.cell_count, sizeof(uint64_t)),
         .events = fixed_room(env, EVENT_BYTES + 8 * nodes),
-        .plan = fixed_room(env, (size_t)2 * (MOST_POINTS + 1) * MOST_POINT_BYTES),
+        .plan = fixed_room(env, (size_t)2 * (MAX_POINTS + 1) * MAX_POINT_BYTES),
         .state = -1};
     return writer->is_active && writer->known && writer->hindered && writer->variables &&
            writer->events.bytes && writer->plan.bytes;
@@ -49,7 +49,7 @@ void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env) {
         fsb_release(env, blocks[i]);
 }
 
-static void put_point(fsb_out *out, int64_t last[2], fsmbot_point point) {
+static void put_point(fsb_byte_writer *out, int64_t last[2], fsmbot_point point) {
     const int64_t rounded[] = {fsb_thousandths(point.x), fsb_thousandths(point.y)};
     for (int i = 0; i < 2; i++) {
         fsb_pack_signed(out, rounded[i] - last[i]);
@@ -61,14 +61,14 @@ static void put_point(fsb_out *out, int64_t last[2], fsmbot_point point) {
 static void keep_plan(fsb_frame_writer *writer) {
     const fsmbot_planner *planner = writer->run->body.planner;
     const fsmbot_plan *plan = fsmbot_planner_plan(planner);
-    fsb_out *out = &writer->plan;
+    fsb_byte_writer *out = &writer->plan;
     out->count = 0;
-    const uint32_t points = plan->count < MOST_POINTS ? plan->count : MOST_POINTS;
+    const uint32_t points = plan->count < MAX_POINTS ? plan->count : MAX_POINTS;
     int64_t last[2] = {0};
     fsb_pack_varint(out, points);
     for (uint32_t i = 0; i < points; i++)
         put_point(out, last, plan->path[i]);
-    const uint32_t edges = plan->tree_size < MOST_POINTS / 2 ? plan->tree_size : MOST_POINTS / 2;
+    const uint32_t edges = plan->tree_size < MAX_POINTS / 2 ? plan->tree_size : MAX_POINTS / 2;
     last[0] = last[1] = 0;
     fsb_pack_varint(out, (uint64_t)edges * 2);
     for (uint32_t i = 0; i < edges; i++) {
@@ -83,7 +83,7 @@ static void keep_plan(fsb_frame_writer *writer) {
 static void note_route(fsb_frame_writer *writer, uint32_t route) {
     const fsmbot_behaviour *behaviour = writer->run->context.behaviour;
     const uint32_t target = behaviour->states.items[behaviour->routes.items[route].target].node;
-    if (writer->events.capacity - writer->events.count < (size_t)2 * LONGEST_EVENT)
+    if (writer->events.capacity - writer->events.count < (size_t)2 * MAX_EVENT_LENGTH)
         return;
     if (behaviour->nodes.items[target].parent == 0) {
         // The start comes before a transition in the first step.
@@ -97,16 +97,16 @@ static void note_route(fsb_frame_writer *writer, uint32_t route) {
     fsb_pack_varint(&writer->events, (uint64_t)route + 1);
 }
 
-void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_deed *deed) {
-    if (deed->kind == FSB_TAKE_ROUTE) {
-        note_route(writer, (uint32_t)deed->whole);
-    } else if (deed->kind == FSB_PLAN_SLICE && !deed->whole) {
+void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_event *event) {
+    if (event->kind == FSB_TAKE_ROUTE) {
+        note_route(writer, (uint32_t)event->whole);
+    } else if (event->kind == FSB_PLAN_SLICE && !event->whole) {
         keep_plan(writer);
-    } else if (deed->kind == FSB_NODE_ENDS && deed->numbers[0] == writer->state) {
+    } else if (event->kind == FSB_NODE_ENDS && event->numbers[0] == writer->state) {
         const fsmbot_action *action = writer->run->context.nodes[writer->state].action;
-        if ((uint64_t)deed->whole < action->signal_count &&
-            strlen(action->signals[deed->whole].name) <= LONGEST_ENDING)
-            writer->ending = action->signals[deed->whole].name;
+        if ((uint64_t)event->whole < action->signal_count &&
+            strlen(action->signals[event->whole].name) <= MAX_ENDING_LENGTH)
+            writer->ending = action->signals[event->whole].name;
     }
 }
 
@@ -144,7 +144,7 @@ static void forget(fsb_frame_writer *writer) {
     writer->has_new_plan = true;
 }
 
-static void put_head(fsb_out *out, fsb_frame_writer *writer, int64_t before_keyframe_ms) {
+static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t before_keyframe_ms) {
     const fsmbot_report *report = &writer->run->report;
     const fsmbot_command *command = report->command;
     const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
@@ -166,18 +166,18 @@ static void put_head(fsb_out *out, fsb_frame_writer *writer, int64_t before_keyf
     fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
-static void put_events(fsb_out *out, fsb_frame_writer *writer) {
+static void put_events(fsb_byte_writer *out, fsb_frame_writer *writer) {
     fsb_pack_bytes(out, writer->events.bytes, writer->events.count);
     writer->events.count = 0;
 }
 
-static void put_plan(fsb_out *out, fsb_frame_writer *writer) {
+static void put_plan(fsb_byte_writer *out, fsb_frame_writer *writer) {
     if (writer->has_new_plan)
         fsb_pack_bytes(out, writer->plan.bytes, writer->plan.count);
     writer->has_new_plan = false;
 }
 
-static void put_fault(fsb_out *out, fsb_frame_writer *writer) {
+static void put_fault(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_diagnostic *error = fsmbot_run_error(writer->run);
     char text[sizeof *error + 64];
     if (error && !writer->has_fault)
@@ -185,8 +185,8 @@ static void put_fault(fsb_out *out, fsb_frame_writer *writer) {
     writer->has_fault = error != NULL;
 }
 
-bool fsb_pack_frame(fsb_out *out, fsb_frame_writer *writer) {
-    static void (*const sections[FSB_SECTION_END])(fsb_out *, fsb_frame_writer *) = {
+bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    static void (*const sections[FSB_SECTION_END])(fsb_byte_writer *, fsb_frame_writer *) = {
         [FSB_EVENTS] = put_events,
         [FSB_ACTIVITY] = fsb_pack_activity,
         [FSB_ECHOES] = fsb_pack_echoes,

@@ -20,7 +20,7 @@ typedef struct fsb_frame_writer {
     uint64_t *variables;        // A hash for each slot, or 0 for no value.
 
     // What has happened since.
-    fsb_out events, plan;
+    fsb_byte_writer events, plan;
     bool has_new_plan;
     int32_t state;      // As the events have it; -1 at first.
     const char *ending; // The signal that this node has just given, in a tree.
@@ -32,8 +32,8 @@ bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int6
                            const fsmbot_env *env);
 void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env);
 
-// Takes note of a deed within a step.
-void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_deed *deed);
+// Takes note of an event within a step.
+void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_event *event);
 
 // After a step that returned `status`: whether a frame is due.
 bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);
@@ -41,14 +41,14 @@ bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);
 bool fsb_frame_is_behind(const fsb_frame_writer *writer);
 
 // Returns whether it is a keyframe.
-bool fsb_pack_frame(fsb_out *out, fsb_frame_writer *writer);
+bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer);
 
 // frame_sections.c. Each writes what has changed, which may be nothing.
-void fsb_pack_activity(fsb_out *out, fsb_frame_writer *writer);
-void fsb_pack_echoes(fsb_out *out, fsb_frame_writer *writer);
-void fsb_pack_cells(fsb_out *out, fsb_frame_writer *writer);
-void fsb_pack_labels(fsb_out *out, fsb_frame_writer *writer);
-void fsb_pack_variables(fsb_out *out, fsb_frame_writer *writer);
+void fsb_pack_activity(fsb_byte_writer *out, fsb_frame_writer *writer);
+void fsb_pack_echoes(fsb_byte_writer *out, fsb_frame_writer *writer);
+void fsb_pack_cells(fsb_byte_writer *out, fsb_frame_writer *writer);
+void fsb_pack_labels(fsb_byte_writer *out, fsb_frame_writer *writer);
+void fsb_pack_variables(fsb_byte_writer *out, fsb_frame_writer *writer);
 
 int64_t fsb_thousandths(double number);
 

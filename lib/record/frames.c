@@ -1,6 +1,6 @@
 #include "record/frames.h"
 
-void fsb_pack_fields(fsb_out *out, int64_t *last, const int64_t *fields, int count) {
+void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count) {
     uint32_t changed = 0;
     for (int i = 0; i < count; i++)
         changed |= (uint32_t)(fields[i] != last[i]) << i;
@@ -12,11 +12,11 @@ void fsb_pack_fields(fsb_out *out, int64_t *last, const int64_t *fields, int cou
     }
 }
 
-static int64_t take_change(fsb_in *in, int64_t last) {
+static int64_t take_change(fsb_byte_reader *in, int64_t last) {
     return (int64_t)((uint64_t)last + (uint64_t)fsb_unpack_signed(in));
 }
 
-void fsb_unpack_fields(fsb_in *in, int64_t *fields, int count) {
+void fsb_unpack_fields(fsb_byte_reader *in, int64_t *fields, int count) {
     const uint32_t changed = fsb_unpack_index(in, (size_t)1 << count);
     for (int i = 0; changed >> i; i++)
         if (changed >> i & 1)
@@ -27,7 +27,7 @@ static bool is_within(int64_t value, int64_t least, int64_t most) {
     return value >= least && value <= most;
 }
 
-void fsb_unpack_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *frame) {
+void fsb_unpack_frame(fsb_byte_reader *in, const fsb_manifest *manifest, fsb_raw_frame *frame) {
     const int64_t *fields = frame->fields, earlier_ms = fields[FSB_FRAME_TIME];
     fsb_unpack_fields(in, frame->fields, FSB_FRAME_FIELDS);
     fsb_expect(in, is_within(fields[FSB_FRAME_TIME], earlier_ms, INT64_MAX / 4) &&
@@ -37,7 +37,7 @@ void fsb_unpack_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *f
                        is_within(fields[FSB_FRAME_OUTCOME], FSMBOT_RUNNING, FSMBOT_SKIPPED));
     memset(frame->sections, 0, sizeof frame->sections);
     for (uint64_t section; (section = fsb_unpack_varint(in)) != 0;) {
-        const fsb_in span = fsb_unpack_span(in);
+        const fsb_byte_reader span = fsb_unpack_span(in);
         if (section < FSB_SECTION_END)
             frame->sections[section] = span;
     }
@@ -57,7 +57,7 @@ fsmbot_command fsb_frame_command(const fsb_raw_frame *frame) {
     return command;
 }
 
-bool fsb_unpack_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
+bool fsb_unpack_event(fsb_byte_reader *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
                       fsmbot_event *event) {
     if (in->left == 0)
         return false;
@@ -79,7 +79,7 @@ bool fsb_unpack_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_fr
     return !in->has_failed;
 }
 
-void fsb_unpack_cells(fsb_in *in, uint8_t *cells, size_t count) {
+void fsb_unpack_cells(fsb_byte_reader *in, uint8_t *cells, size_t count) {
     for (size_t at = 0; in->left > 0;) {
         at += fsb_unpack_index(in, count - at);
         const uint64_t run = fsb_unpack_varint(in), length = run / 4, state = run % 4;
@@ -90,7 +90,7 @@ void fsb_unpack_cells(fsb_in *in, uint8_t *cells, size_t count) {
     }
 }
 
-uint32_t fsb_unpack_points(fsb_in *in, fsb_out *room) {
+uint32_t fsb_unpack_points(fsb_byte_reader *in, fsb_byte_writer *room) {
     const uint32_t count = fsb_unpack_count(in);
     fsmbot_point *points = (void *)fsb_pack_room(room, count * sizeof *points);
     int64_t x = 0, y = 0;

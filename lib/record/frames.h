@@ -51,16 +51,16 @@ enum {
 };
 
 // Writes which of the fields differ from `last`, and by how much; and updates `last`.
-void fsb_pack_fields(fsb_out *out, int64_t *last, const int64_t *fields, int count);
-void fsb_unpack_fields(fsb_in *in, int64_t *fields, int count);
+void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count);
+void fsb_unpack_fields(fsb_byte_reader *in, int64_t *fields, int count);
 
 typedef struct fsb_raw_frame {
-    int64_t fields[FSB_FRAME_FIELDS]; // Zero before a keyframe.
-    fsb_in sections[FSB_SECTION_END]; // Empty where it has none.
+    int64_t fields[FSB_FRAME_FIELDS];          // Zero before a keyframe.
+    fsb_byte_reader sections[FSB_SECTION_END]; // Empty where it has none.
 } fsb_raw_frame;
 
 // Turns `frame` into the next.
-void fsb_unpack_frame(fsb_in *in, const fsb_manifest *manifest, fsb_raw_frame *frame);
+void fsb_unpack_frame(fsb_byte_reader *in, const fsb_manifest *manifest, fsb_raw_frame *frame);
 
 static inline double fsb_frame_number(const fsb_raw_frame *frame, int field) {
     return (double)frame->fields[field] / 1000;
@@ -70,10 +70,10 @@ fsmbot_pose fsb_frame_pose(const fsb_raw_frame *frame);
 fsmbot_command fsb_frame_command(const fsb_raw_frame *frame);
 
 // These read from a section. The first is false at its end.
-bool fsb_unpack_event(fsb_in *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
+bool fsb_unpack_event(fsb_byte_reader *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
                       fsmbot_event *event);
-void fsb_unpack_cells(fsb_in *in, uint8_t *cells, size_t count);
+void fsb_unpack_cells(fsb_byte_reader *in, uint8_t *cells, size_t count);
 // Appends a list of points to `room`, and returns their count.
-uint32_t fsb_unpack_points(fsb_in *in, fsb_out *room);
+uint32_t fsb_unpack_points(fsb_byte_reader *in, fsb_byte_writer *room);
 
 #endif

@@ -11,7 +11,8 @@ static uint64_t *expected_words(fsb_item_memory *memory, uint32_t kind) {
     return memory->words[kind];
 }
 
-void fsb_pack_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span) {
+void fsb_pack_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
+                   bool has_span) {
     uint64_t *last = expected_words(memory, item->kind);
     uint32_t changed = 0;
     for (int i = 0; i < FSB_ITEM_WORDS; i++)
@@ -25,7 +26,7 @@ void fsb_pack_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, 
     }
 }
 
-void fsb_unpack_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item) {
+void fsb_unpack_item(fsb_byte_reader *in, fsb_item_memory *memory, fsb_item *item) {
     const uint32_t tag = (uint32_t)fsb_unpack_fixed(in, 1);
     item->kind = tag & ~(uint32_t)HAS_SPAN;
     uint64_t *last = expected_words(memory, item->kind);
@@ -34,7 +35,7 @@ void fsb_unpack_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item) {
         if (changed >> i & 1)
             last[i] ^= fsb_unpack_varint(in);
     memcpy(item->words, last, sizeof item->words);
-    item->span = tag & HAS_SPAN ? fsb_unpack_span(in) : (fsb_in){0};
+    item->span = tag & HAS_SPAN ? fsb_unpack_span(in) : (fsb_byte_reader){0};
 }
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
@@ -54,24 +55,24 @@ void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
 }
 
 const char *fsb_variable_name(const fsmbot_store *store, uint32_t slot) {
-    const uint32_t known = store->image->cells.count;
+    const uint32_t known = store->bytecode->cells.count;
     if (slot < known)
-        return store->image->slot_names.items[slot] == FSB_NONE
+        return store->bytecode->slot_names.items[slot] == FSB_NONE
                    ? NULL
-                   : fsb_image_slot_name(store->image, slot);
+                   : fsb_bytecode_slot_name(store->bytecode, slot);
     return (slot - known) % 2 && store->cells[slot - 1].type == FSMBOT_TEXT
                ? fsb_store_read(store, slot - 1).as.text
                : NULL;
 }
 
-static void put_points(fsb_out *out, const fsmbot_point *points, uint32_t count) {
+static void put_points(fsb_byte_writer *out, const fsmbot_point *points, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         fsb_pack_fixed(out, fsb_bits_of(points[i].x), 8);
         fsb_pack_fixed(out, fsb_bits_of(points[i].y), 8);
     }
 }
 
-static void put_host_value(fsb_out *out, const fsmbot_type *type, fsmbot_value value) {
+static void put_host_value(fsb_byte_writer *out, const fsmbot_type *type, fsmbot_value value) {
     fsb_pack_varint(out, value.count);
     uint8_t *room = value.count > 0 ? fsb_pack_room(out, value.count) : NULL;
     if (room && type->retain)
@@ -80,7 +81,7 @@ static void put_host_value(fsb_out *out, const fsmbot_type *type, fsmbot_value v
         memcpy(room, value.as.bytes, value.count);
 }
 
-void fsb_pack_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
+void fsb_pack_value(fsb_byte_writer *out, const fsmbot_store *store, uint32_t slot) {
     const fsb_cell *cell = &store->cells[slot];
     const fsmbot_value value = fsb_store_read(store, slot);
     fsb_pack_fixed(out, cell->type, 1);
@@ -95,16 +96,16 @@ void fsb_pack_value(fsb_out *out, const fsmbot_store *store, uint32_t slot) {
         fsb_pack_varint(out, value.count);
         put_points(out, value.as.path, value.count);
         break;
-    default: put_host_value(out, fsb_image_type(store->image, value.type), value);
+    default: put_host_value(out, fsb_bytecode_type(store->bytecode, value.type), value);
     }
 }
 
-static fsmbot_point take_point(fsb_in *in) {
+static fsmbot_point take_point(fsb_byte_reader *in) {
     const double x = fsb_number_of(fsb_unpack_fixed(in, 8));
     return (fsmbot_point){x, fsb_number_of(fsb_unpack_fixed(in, 8))};
 }
 
-static fsmbot_value take_path(fsb_in *in, fsb_out *room) {
+static fsmbot_value take_path(fsb_byte_reader *in, fsb_byte_writer *room) {
     const uint32_t count = fsb_unpack_index(in, in->left / 16 + 1);
     fsmbot_point *points = (void *)fsb_pack_room(room, count * sizeof *points);
     for (uint32_t i = 0; points && i < count; i++)
@@ -112,7 +113,7 @@ static fsmbot_value take_path(fsb_in *in, fsb_out *room) {
     return points ? fsmbot_path(points, count) : fsmbot_unset();
 }
 
-fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room) {
+fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room) {
     const int32_t type = (int32_t)fsb_unpack_fixed(in, 1);
     fsb_unpacked_value taken = {.is_integer = type == FSB_INTEGER};
     switch (type) {
@@ -127,7 +128,7 @@ fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room) {
     case FSMBOT_POINT: taken.value = fsmbot_point_value(take_point(in)); break;
     case FSMBOT_PATH: taken.value = take_path(in, room); break;
     default: {
-        const fsb_in bytes = fsb_unpack_span(in);
+        const fsb_byte_reader bytes = fsb_unpack_span(in);
         if (fsb_expect(in, type >= FSMBOT_FIRST_HOST_TYPE && bytes.left <= UINT32_MAX))
             taken.value = fsmbot_host_value(type, bytes.at, bytes.left);
     }
@@ -136,11 +137,11 @@ fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room) {
 }
 
 static uint64_t absorb(uint64_t hash, uint64_t word) {
-    return fsb_scramble((hash ^ word) + 0x9e3779b97f4a7c15U);
+    return fsb_mix64((hash ^ word) + 0x9e3779b97f4a7c15U);
 }
 
 uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash) {
-    for (fsb_in in = {bytes, size, false}; in.left > 0;)
+    for (fsb_byte_reader in = {bytes, size, false}; in.left > 0;)
         hash = absorb(hash, fsb_unpack_fixed(&in, in.left < 8 ? in.left : 8));
     return hash;
 }

@@ -9,7 +9,7 @@
 
 #include <fsmbot/run.h>
 
-// The kinds below 64 are deeds, with the words `whole` and `numbers`. Times are given as how long
+// The kinds below 64 are events, with the words `whole` and `numbers`. Times are given as how long
 // before the step they were. A callback that gave what it mostly does has no item: FSMBOT_PENDING
 // for a reader, FSMBOT_OK for the others.
 typedef enum fsb_item_kind {
@@ -65,7 +65,7 @@ enum { FSB_SIGNAL_NAME_SIZE = 64 };
 typedef struct fsb_item {
     uint32_t kind;
     uint64_t words[FSB_ITEM_WORDS];
-    fsb_in span; // Only as it is read.
+    fsb_byte_reader span; // Only as it is read.
 } fsb_item;
 
 // What the writer and the reader both remember. It begins zeroed.
@@ -75,8 +75,9 @@ typedef struct fsb_item_memory {
 } fsb_item_memory;
 
 // If `has_span`, the caller then writes that and closes it.
-void fsb_pack_item(fsb_out *out, fsb_item_memory *memory, const fsb_item *item, bool has_span);
-void fsb_unpack_item(fsb_in *in, fsb_item_memory *memory, fsb_item *item);
+void fsb_pack_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
+                   bool has_span);
+void fsb_unpack_item(fsb_byte_reader *in, fsb_item_memory *memory, fsb_item *item);
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
                           uint64_t words[FSB_ITEM_WORDS]);
@@ -85,7 +86,7 @@ void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
 const char *fsb_variable_name(const fsmbot_store *store, uint32_t slot);
 
 // A slot's value, to the last bit. Handles of the host's mean nothing later, and become zeros.
-void fsb_pack_value(fsb_out *out, const fsmbot_store *store, uint32_t slot);
+void fsb_pack_value(fsb_byte_writer *out, const fsmbot_store *store, uint32_t slot);
 
 // A value as it was read. For an integer `value` has the nearest number.
 typedef struct fsb_unpacked_value {
@@ -95,7 +96,7 @@ typedef struct fsb_unpacked_value {
 } fsb_unpacked_value;
 
 // A path's points are appended to `room`, which is aligned for them.
-fsb_unpacked_value fsb_unpack_value(fsb_in *in, fsb_out *room);
+fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room);
 
 // Differs, all but surely, for values that differ; alike on all CPUs but for the host's types.
 uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash);

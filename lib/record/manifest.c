@@ -3,7 +3,7 @@
 #include "engine/run.h"
 #include "load/text/regex.h"
 
-static void put_nodes(fsb_out *out, const fsmbot_behaviour *behaviour) {
+static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     for (uint32_t i = 0; fsmbot_behaviour_node(behaviour, i, &node); i++) {
@@ -19,7 +19,8 @@ static void put_nodes(fsb_out *out, const fsmbot_behaviour *behaviour) {
 // A route does not say which transition made it. It is the first of its state's that leads where
 // the route does and matches; the last that leads there need not be asked.
 static uint32_t transition_of(const fsmbot_behaviour *behaviour, const uint32_t *following,
-                              uint32_t first, const fsb_route *route, fsb_regex *regex) {
+                              uint32_t first, const fsb_compiled_transition *route,
+                              fsb_regex *regex) {
     uint32_t found = FSB_NONE;
     for (uint32_t i = first; i != FSB_NONE && route->target != FSB_NONE; i = following[i]) {
         if (behaviour->transitions.items[i].to != behaviour->states.items[route->target].node)
@@ -35,7 +36,7 @@ static uint32_t transition_of(const fsmbot_behaviour *behaviour, const uint32_t 
     return found;
 }
 
-static void put_routes(fsb_out *out, const fsmbot_behaviour *behaviour) {
+static void put_routes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     // Chains of the transitions from each node.
     const uint32_t count = behaviour->transitions.count;
     uint32_t *following = fsb_reserve(out->env, count + behaviour->nodes.count, sizeof *following);
@@ -53,7 +54,7 @@ static void put_routes(fsb_out *out, const fsmbot_behaviour *behaviour) {
     for (uint32_t i = 0; i < behaviour->states.count; i++) {
         const fsb_state *state = &behaviour->states.items[i];
         for (uint32_t j = 0; j < state->route_count; j++) {
-            const fsb_route *route = &behaviour->routes.items[state->first_route + j];
+            const fsb_compiled_transition *route = &behaviour->routes.items[state->first_route + j];
             fsb_pack_varint(out, route->signal);
             fsb_pack_varint(out, (uint32_t)(transition_of(behaviour, following, first[state->node],
                                                           route, &regex) +
@@ -64,7 +65,7 @@ static void put_routes(fsb_out *out, const fsmbot_behaviour *behaviour) {
     fsb_release(out->env, following);
 }
 
-static void put_texts(fsb_out *out, const char *const *texts) {
+static void put_texts(fsb_byte_writer *out, const char *const *texts) {
     size_t count = 0;
     while (texts && texts[count])
         count++;
@@ -73,11 +74,11 @@ static void put_texts(fsb_out *out, const char *const *texts) {
         fsb_pack_text(out, texts[i]);
 }
 
-void fsb_pack_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
+void fsb_pack_manifest(fsb_byte_writer *out, const fsmbot_run *run, const char *agent,
                        const fsmbot_load_options *load) {
     const fsmbot_behaviour *behaviour = run->context.behaviour;
-    fsb_pack_varint(out, behaviour->image.names.entries.count);
-    for (uint32_t i = 0; i < behaviour->image.names.entries.count; i++)
+    fsb_pack_varint(out, behaviour->bytecode.names.entries.count);
+    for (uint32_t i = 0; i < behaviour->bytecode.names.entries.count; i++)
         fsb_pack_text(out, fsb_behaviour_name(behaviour, i));
     put_nodes(out, behaviour);
     fsb_pack_varint(out, behaviour->transitions.count);
@@ -96,7 +97,8 @@ void fsb_pack_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
     fsb_pack_host_actions(out, behaviour, load->actions);
 }
 
-void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size_t item_size) {
+void *fsb_manifest_list(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t count,
+                        size_t item_size) {
     void **block = in->has_failed ? NULL : FSB_PUSH(manifest->env, manifest->blocks);
     if (block)
         *block = fsb_allocate(manifest->env, (size_t)count + 1, item_size);
@@ -107,7 +109,7 @@ void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size
     return NULL;
 }
 
-static const char **take_texts(fsb_manifest *manifest, fsb_in *in, uint32_t *count) {
+static const char **take_texts(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t *count) {
     *count = fsb_unpack_count(in);
     const char **texts = fsb_manifest_list(manifest, in, *count, sizeof *texts);
     for (uint32_t i = 0; i < *count && !in->has_failed; i++)
@@ -115,12 +117,12 @@ static const char **take_texts(fsb_manifest *manifest, fsb_in *in, uint32_t *cou
     return texts;
 }
 
-static const char *take_name(const fsb_manifest *manifest, fsb_in *in) {
+static const char *take_name(const fsb_manifest *manifest, fsb_byte_reader *in) {
     const uint32_t name = fsb_unpack_index(in, manifest->name_count);
     return in->has_failed ? "" : manifest->names[name];
 }
 
-static void take_nodes(fsb_manifest *manifest, fsb_in *in) {
+static void take_nodes(fsb_manifest *manifest, fsb_byte_reader *in) {
     manifest->node_count = fsb_unpack_count(in);
     fsb_expect(in, manifest->node_count > 0);
     manifest->nodes =
@@ -138,7 +140,7 @@ static void take_nodes(fsb_manifest *manifest, fsb_in *in) {
     }
 }
 
-static void take_transitions(fsb_manifest *manifest, fsb_in *in) {
+static void take_transitions(fsb_manifest *manifest, fsb_byte_reader *in) {
     manifest->transition_count = fsb_unpack_count(in);
     manifest->transitions =
         fsb_manifest_list(manifest, in, manifest->transition_count, sizeof *manifest->transitions);
@@ -159,7 +161,8 @@ static void take_transitions(fsb_manifest *manifest, fsb_in *in) {
     }
 }
 
-fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_in in, const fsmbot_env *env) {
+fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_byte_reader in,
+                                  const fsmbot_env *env) {
     *manifest = (fsb_manifest){.env = env, .load = {.size = sizeof manifest->load, .env = env}};
     manifest->names = take_texts(manifest, &in, &manifest->name_count);
     take_nodes(manifest, &in);
@@ -172,7 +175,7 @@ fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_in in, const fsmbo
     uint32_t count;
     manifest->load.libraries = take_texts(manifest, &in, &count);
     manifest->load.inputs = take_texts(manifest, &in, &count);
-    fsb_unpack_stand_ins(manifest, &in);
+    fsb_unpack_stubs(manifest, &in);
     return manifest->is_out_of_memory ? FSMBOT_E_MEMORY
            : in.has_failed            ? FSMBOT_E_INPUT
                                       : FSMBOT_OK;

@@ -41,32 +41,34 @@ typedef struct fsb_manifest {
     uint32_t hal_callbacks;
 
     const char *agent;        // Empty if the behaviour came from no file.
-    fsmbot_load_options load; // Its actions are stand-ins.
+    fsmbot_load_options load; // Its actions are stubs.
 
     const fsmbot_env *env;
     FSB_ARRAY(void *) blocks;
     bool is_out_of_memory;
 } fsb_manifest;
 
-void fsb_pack_manifest(fsb_out *out, const fsmbot_run *run, const char *agent,
+void fsb_pack_manifest(fsb_byte_writer *out, const fsmbot_run *run, const char *agent,
                        const fsmbot_load_options *load);
 
 // FSMBOT_OK, FSMBOT_E_INPUT or FSMBOT_E_MEMORY. Release it whatever the result, and do not move it.
-fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_in in, const fsmbot_env *env);
+fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_byte_reader in,
+                                  const fsmbot_env *env);
 void fsb_manifest_release(fsb_manifest *manifest);
 
 // Zeroed items that the manifest owns, with one more to end a list. Without memory it fails `in`.
-void *fsb_manifest_list(fsb_manifest *manifest, fsb_in *in, uint32_t count, size_t item_size);
+void *fsb_manifest_list(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t count,
+                        size_t item_size);
 
 // settings.c
-void fsb_pack_settings(fsb_out *out, const fsmbot_run *run);
-void fsb_unpack_settings(fsb_manifest *manifest, fsb_in *in);
+void fsb_pack_settings(fsb_byte_writer *out, const fsmbot_run *run);
+void fsb_unpack_settings(fsb_manifest *manifest, fsb_byte_reader *in);
 
 // stand_ins.c
 bool fsb_is_hosts(const fsmbot_action *action);
-void fsb_pack_host_actions(fsb_out *out, const fsmbot_behaviour *behaviour,
+void fsb_pack_host_actions(fsb_byte_writer *out, const fsmbot_behaviour *behaviour,
                            const fsmbot_action *const *actions);
-void fsb_unpack_stand_ins(fsb_manifest *manifest, fsb_in *in);
+void fsb_unpack_stubs(fsb_manifest *manifest, fsb_byte_reader *in);
 // Takes from an action or a type all of the host's code that a replay would still call.
 void fsb_disarm_action(fsmbot_action *action);
 void fsb_disarm_type(fsmbot_type *type);

@@ -27,5 +27,5 @@ fsmbot_status fsb_system_fault(fsmbot_diagnostic *error, const char *path, const
 }
 
 fsmbot_status fsb_no_memory(fsmbot_diagnostic *error) {
-    return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+    return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
 }

@@ -35,14 +35,14 @@ static fsmbot_status unreadable(const fsb_mcap_reader *reader, fsmbot_diagnostic
 
 // It has room at once, so that a look at the magic cannot fail for want of memory.
 static fsmbot_status make_buffer(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
-    reader->buffer = (fsb_out){.env = &reader->env};
+    reader->buffer = (fsb_byte_writer){.env = &reader->env};
     return fsb_pack_room(&reader->buffer, FSB_MAGIC_SIZE) ? FSMBOT_OK : fsb_no_memory(error);
 }
 
 // Reads into the reader's buffer. The caller has seen that the file is long enough.
-static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t size, fsb_in *in,
-                             fsmbot_diagnostic *error) {
-    *in = (fsb_in){.has_failed = true};
+static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t size,
+                             fsb_byte_reader *in, fsmbot_diagnostic *error) {
+    *in = (fsb_byte_reader){.has_failed = true};
     reader->buffer.count = 0;
     reader->buffer.has_failed = false;
     uint8_t *room = size < SIZE_MAX ? fsb_pack_room(&reader->buffer, (size_t)size) : NULL;
@@ -57,32 +57,33 @@ static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t 
             return unreadable(reader, error);
         done += got > 0 ? (size_t)got : 0;
     }
-    *in = (fsb_in){room, (size_t)size, false};
+    *in = (fsb_byte_reader){room, (size_t)size, false};
     return FSMBOT_OK;
 }
 
-static fsb_in take_string(fsb_in *in) {
+static fsb_byte_reader take_string(fsb_byte_reader *in) {
     return fsb_unpack_bytes(in, fsb_unpack_fixed(in, 4));
 }
 
-static bool spells(fsb_in string, const char *text) {
+static bool spells(fsb_byte_reader string, const char *text) {
     return string.left == strlen(text) &&
            (string.left == 0 || !memcmp(string.at, text, string.left));
 }
 
 // It is shown in messages, so it is kept to printable ASCII.
-static void copy_version(char *text, size_t capacity, fsb_in string) {
+static void copy_version(char *text, size_t capacity, fsb_byte_reader string) {
     size_t i = 0;
     for (; i < string.left && i + 1 < capacity; i++)
         text[i] = (char)(string.at[i] >= ' ' && string.at[i] <= '~' ? string.at[i] : '?');
     text[i] = '\0';
 }
 
-static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_in body, fsmbot_diagnostic *error) {
+static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_byte_reader body,
+                                   fsmbot_diagnostic *error) {
     if (!spells(take_string(&body), "fsmbot") || reader->format[0])
         return FSMBOT_OK;
-    for (fsb_in pairs = take_string(&body); pairs.left > 0;) {
-        const fsb_in key = take_string(&pairs), value = take_string(&pairs);
+    for (fsb_byte_reader pairs = take_string(&body); pairs.left > 0;) {
+        const fsb_byte_reader key = take_string(&pairs), value = take_string(&pairs);
         if (spells(key, "format"))
             copy_version(reader->format, sizeof reader->format, value);
         else if (spells(key, "engine"))
@@ -98,7 +99,7 @@ static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_in body, fsmbot_
                           reader->engine, reader->format, fsmbot_version());
 }
 
-static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
+static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_byte_reader body,
                                      fsmbot_diagnostic *error) {
     fsb_attachment found = {.record = reader->buffer.bytes};
     fsb_unpack_bytes(&body, 16);
@@ -116,7 +117,7 @@ static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_in body,
 }
 
 // `head` has the start of its body.
-static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_in head, uint64_t size,
+static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_byte_reader head, uint64_t size,
                                 fsmbot_diagnostic *error) {
     fsb_chunk_entry *added = FSB_PUSH(&reader->env, reader->chunks);
     if (!added)
@@ -132,7 +133,7 @@ static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_in head, uint64_t s
 // FSMBOT_PENDING where no whole record follows, and FSMBOT_NOT_FOUND at the end of the data.
 static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
     const uint64_t left = reader->size - reader->walked, most = FSB_RECORD_HEAD + KEYFRAME_MARK + 1;
-    fsb_in in;
+    fsb_byte_reader in;
     fsmbot_status status = read_at(reader, reader->walked, left < most ? left : most, &in, error);
     const uint64_t opcode = fsb_unpack_fixed(&in, 1), size = fsb_unpack_fixed(&in, 8);
     if (status != FSMBOT_OK)
@@ -160,7 +161,7 @@ static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *err
 }
 
 static bool has_magic_at(fsb_mcap_reader *reader, uint64_t offset) {
-    fsb_in in;
+    fsb_byte_reader in;
     return read_at(reader, offset, FSB_MAGIC_SIZE, &in, NULL) == FSMBOT_OK &&
            spells(in, FSB_MCAP_MAGIC);
 }
@@ -232,7 +233,7 @@ fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_di
 fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_steps *steps,
                                   fsmbot_diagnostic *error) {
     const fsb_chunk_entry *entry = &reader->chunks.items[chunk];
-    fsb_in body;
+    fsb_byte_reader body;
     *steps = (fsb_steps){0};
     const fsmbot_status status = read_at(reader, entry->offset, entry->size, &body, error);
     if (status != FSMBOT_OK)
@@ -242,12 +243,12 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
     if (take_string(&body).left > 0)
         return fsb_damaged(reader, error, entry->offset,
                            "a chunk is marked as compressed, and fsmbot compresses none");
-    fsb_in records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
+    fsb_byte_reader records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
     if (!checks_out(crc, fsb_crc32(0, records.at, records.left)))
         return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
     fsb_expect(&records, fsb_unpack_fixed(&records, 1) == FSB_MCAP_MESSAGE);
-    fsb_in message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));
-    fsb_in head = fsb_unpack_bytes(&message, FSB_MESSAGE_HEAD + 1);
+    fsb_byte_reader message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));
+    fsb_byte_reader head = fsb_unpack_bytes(&message, FSB_MESSAGE_HEAD + 1);
     steps->frames = fsb_unpack_span(&message);
     steps->items = message;
     return fsb_unpack_fixed(&head, 2) == FSB_STEPS_CHANNEL && !message.has_failed
@@ -258,7 +259,7 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
 // Compares the CRC of the bytes from `start` to `end` with the one kept at `kept`.
 static fsmbot_status verify(fsb_mcap_reader *reader, uint64_t start, uint64_t end, uint64_t kept,
                             const char *fault, fsmbot_diagnostic *error) {
-    fsb_in in;
+    fsb_byte_reader in;
     fsmbot_status status = read_at(reader, kept, 4, &in, error);
     const uint64_t expected = fsb_unpack_fixed(&in, 4);
     uint32_t crc = 0;
@@ -284,8 +285,8 @@ fsmbot_status fsb_mcap_verify(fsb_mcap_reader *reader, fsmbot_diagnostic *error)
                : verify(reader, summary, last_crc, last_crc, "its index fails its checksum", error);
 }
 
-const fsb_in *fsb_mcap_attachment(const fsb_mcap_reader *reader, const char *media_type,
-                                  const char *name) {
+const fsb_byte_reader *fsb_mcap_attachment(const fsb_mcap_reader *reader, const char *media_type,
+                                           const char *name) {
     for (uint32_t i = 0; i < reader->attachments.count; i++) {
         const fsb_attachment *each = &reader->attachments.items[i];
         if (spells(each->media_type, media_type) && (!name || spells(each->name, name)))
@@ -301,5 +302,5 @@ void fsb_mcap_reader_release(fsb_mcap_reader *reader) {
         fsb_release(&reader->env, reader->attachments.items[i].record);
     fsb_release(&reader->env, reader->attachments.items);
     fsb_release(&reader->env, reader->chunks.items);
-    fsb_out_release(&reader->buffer);
+    fsb_byte_writer_release(&reader->buffer);
 }

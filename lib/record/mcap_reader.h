@@ -13,7 +13,7 @@ typedef struct fsb_chunk_entry {
 
 typedef struct fsb_attachment {
     uint8_t *record;
-    fsb_in name, media_type, data; // These point into it.
+    fsb_byte_reader name, media_type, data; // These point into it.
 } fsb_attachment;
 
 typedef struct fsb_mcap_reader {
@@ -26,12 +26,12 @@ typedef struct fsb_mcap_reader {
     char format[16], engine[64];
     FSB_ARRAY(fsb_chunk_entry) chunks;
     FSB_ARRAY(fsb_attachment) attachments;
-    fsb_out buffer;
+    fsb_byte_writer buffer;
 } fsb_mcap_reader;
 
 // What a chunk's first message holds. It lasts until the reader's next call.
 typedef struct fsb_steps {
-    fsb_in frames, items;
+    fsb_byte_reader frames, items;
 } fsb_steps;
 
 // `reader` is zeroed but for its `env`. Release it whatever the result.
@@ -44,8 +44,8 @@ fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_s
 fsmbot_status fsb_mcap_verify(fsb_mcap_reader *reader, fsmbot_diagnostic *error);
 
 // NULL if there is none. A NULL `name` matches any.
-const fsb_in *fsb_mcap_attachment(const fsb_mcap_reader *reader, const char *media_type,
-                                  const char *name);
+const fsb_byte_reader *fsb_mcap_attachment(const fsb_mcap_reader *reader, const char *media_type,
+                                           const char *name);
 
 fsmbot_status fsb_damaged(const fsb_mcap_reader *reader, fsmbot_diagnostic *error, uint64_t offset,
                           const char *what);

@@ -6,33 +6,33 @@
 #include <unistd.h>
 
 // Makes room for a length of `size` bytes, which close_length() fills in.
-static size_t open_length(fsb_out *out, size_t size) {
+static size_t open_length(fsb_byte_writer *out, size_t size) {
     fsb_pack_fixed(out, 0, size);
     return out->count;
 }
 
-static void close_length(fsb_out *out, size_t start, size_t size) {
+static void close_length(fsb_byte_writer *out, size_t start, size_t size) {
     if (out->has_failed)
         return;
-    fsb_out field = {.bytes = out->bytes + start - size, .capacity = size};
+    fsb_byte_writer field = {.bytes = out->bytes + start - size, .capacity = size};
     fsb_pack_fixed(&field, out->count - start, size);
 }
 
-static size_t open_record(fsb_out *out, uint8_t opcode) {
+static size_t open_record(fsb_byte_writer *out, uint8_t opcode) {
     fsb_pack_fixed(out, opcode, 1);
     return open_length(out, 8);
 }
 
-static void close_record(fsb_out *out, size_t start) {
+static void close_record(fsb_byte_writer *out, size_t start) {
     close_length(out, start, 8);
 }
 
-static void put_string(fsb_out *out, const char *text) {
+static void put_string(fsb_byte_writer *out, const char *text) {
     fsb_pack_fixed(out, strlen(text), 4);
     fsb_pack_bytes(out, text, strlen(text));
 }
 
-static void put_time(fsb_out *out, int64_t time_ms) {
+static void put_time(fsb_byte_writer *out, int64_t time_ms) {
     const uint64_t latest = UINT64_MAX / FSB_NS_PER_MS;
     fsb_pack_fixed(out, ((uint64_t)time_ms < latest ? (uint64_t)time_ms : latest) * FSB_NS_PER_MS,
                    8);
@@ -49,7 +49,7 @@ static size_t open_summary(fsb_mcap_writer *writer, uint8_t opcode) {
 }
 
 static void add_topic(fsb_mcap_writer *writer, fsb_channel id, const fsb_topic *topic) {
-    fsb_out *out = &writer->groups[FSB_MCAP_SCHEMA];
+    fsb_byte_writer *out = &writer->groups[FSB_MCAP_SCHEMA];
     if (topic->schema) {
         const size_t schema = open_summary(writer, FSB_MCAP_SCHEMA);
         fsb_pack_fixed(out, id, 2);
@@ -69,7 +69,7 @@ static void add_topic(fsb_mcap_writer *writer, fsb_channel id, const fsb_topic *
 }
 
 static void add_versions(fsb_mcap_writer *writer) {
-    fsb_out *out = &writer->pending, *index = &writer->groups[FSB_MCAP_METADATA_INDEX];
+    fsb_byte_writer *out = &writer->pending, *index = &writer->groups[FSB_MCAP_METADATA_INDEX];
     const uint64_t offset = position(writer);
     const size_t metadata = open_record(out, FSB_MCAP_METADATA);
     put_string(out, "fsmbot");
@@ -92,7 +92,7 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
     *writer = (fsb_mcap_writer){.file = -1, .pending.env = env};
     for (size_t i = 0; i < FSB_COUNT(writer->groups); i++)
         writer->groups[i].env = env;
-    fsb_out *out = &writer->pending;
+    fsb_byte_writer *out = &writer->pending;
     fsb_pack_bytes(out, FSB_MCAP_MAGIC, FSB_MAGIC_SIZE);
     const size_t header = open_record(out, FSB_MCAP_HEADER);
     put_string(out, "");
@@ -107,14 +107,14 @@ void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmb
 
 // The CRC of the pending bytes from `start` on.
 static void put_crc(fsb_mcap_writer *writer, size_t start) {
-    fsb_out *out = &writer->pending;
+    fsb_byte_writer *out = &writer->pending;
     if (!out->has_failed)
         fsb_pack_fixed(out, fsb_crc32(0, out->bytes + start, out->count - start), 4);
 }
 
 void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *media_type,
                      const void *bytes, size_t size) {
-    fsb_out *out = &writer->pending, *index = &writer->groups[FSB_MCAP_ATTACHMENT_INDEX];
+    fsb_byte_writer *out = &writer->pending, *index = &writer->groups[FSB_MCAP_ATTACHMENT_INDEX];
     const uint64_t offset = position(writer);
     const size_t attachment = open_record(out, FSB_MCAP_ATTACHMENT);
     put_time(out, 0);
@@ -137,7 +137,7 @@ void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *medi
     close_record(index, entry);
 }
 
-size_t fsb_mcap_open_message(fsb_out *records, fsb_channel channel, int64_t time_ms) {
+size_t fsb_mcap_open_message(fsb_byte_writer *records, fsb_channel channel, int64_t time_ms) {
     const size_t start = open_record(records, FSB_MCAP_MESSAGE);
     fsb_pack_fixed(records, channel, 2);
     fsb_pack_fixed(records, 0, 4);
@@ -146,12 +146,12 @@ size_t fsb_mcap_open_message(fsb_out *records, fsb_channel channel, int64_t time
     return start;
 }
 
-void fsb_mcap_close_message(fsb_out *records, size_t start) {
+void fsb_mcap_close_message(fsb_byte_writer *records, size_t start) {
     close_record(records, start);
 }
 
 void fsb_mcap_flush(fsb_mcap_writer *writer) {
-    fsb_out *out = &writer->pending;
+    fsb_byte_writer *out = &writer->pending;
     if (out->has_failed && !writer->failure)
         writer->failure = ENOMEM;
     for (size_t done = 0; done < out->count && !writer->failure;) {
@@ -168,16 +168,16 @@ void fsb_mcap_flush(fsb_mcap_writer *writer) {
 }
 
 // False if the channel has no message among the records, and so no index.
-static bool put_message_index(fsb_mcap_writer *writer, const fsb_out *records,
+static bool put_message_index(fsb_mcap_writer *writer, const fsb_byte_writer *records,
                               fsb_channel channel) {
-    fsb_out *out = &writer->pending;
+    fsb_byte_writer *out = &writer->pending;
     const size_t before = out->count, index = open_record(out, FSB_MCAP_MESSAGE_INDEX);
     fsb_pack_fixed(out, channel, 2);
     const size_t entries = open_length(out, 4);
-    for (fsb_in in = {records->bytes, records->count, false}; in.left > 0;) {
+    for (fsb_byte_reader in = {records->bytes, records->count, false}; in.left > 0;) {
         const size_t offset = records->count - in.left;
         fsb_unpack_bytes(&in, 1);
-        fsb_in message = fsb_unpack_bytes(&in, fsb_unpack_fixed(&in, 8));
+        fsb_byte_reader message = fsb_unpack_bytes(&in, fsb_unpack_fixed(&in, 8));
         if (fsb_unpack_fixed(&message, 2) != channel)
             continue;
         fsb_unpack_bytes(&message, 4);
@@ -192,9 +192,9 @@ static bool put_message_index(fsb_mcap_writer *writer, const fsb_out *records,
     return out->count > before;
 }
 
-void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64_t first_ms,
+void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_byte_writer *records, int64_t first_ms,
                           int64_t last_ms) {
-    fsb_out *out = &writer->pending, *index = &writer->groups[FSB_MCAP_CHUNK_INDEX];
+    fsb_byte_writer *out = &writer->pending, *index = &writer->groups[FSB_MCAP_CHUNK_INDEX];
     out->has_failed = out->has_failed || records->has_failed;
     if (writer->record_counts[FSB_MCAP_CHUNK_INDEX] == 0)
         writer->first_ms = first_ms;
@@ -244,7 +244,7 @@ void fsb_mcap_sync(fsb_mcap_writer *writer) {
 static void add_statistics(fsb_mcap_writer *writer) {
     static const uint8_t counted[] = {FSB_MCAP_CHANNEL, FSB_MCAP_ATTACHMENT_INDEX,
                                       FSB_MCAP_METADATA_INDEX, FSB_MCAP_CHUNK_INDEX};
-    fsb_out *out = &writer->groups[FSB_MCAP_STATISTICS];
+    fsb_byte_writer *out = &writer->groups[FSB_MCAP_STATISTICS];
     const size_t statistics = open_summary(writer, FSB_MCAP_STATISTICS);
     uint64_t messages = 0;
     for (fsb_channel channel = FSB_STEPS_CHANNEL; channel < FSB_CHANNEL_END; channel++)
@@ -265,13 +265,13 @@ static void add_statistics(fsb_mcap_writer *writer) {
 }
 
 // A record whose length is known, so that a CRC can cover it.
-static void put_head(fsb_out *out, uint8_t opcode, size_t length) {
+static void put_head(fsb_byte_writer *out, uint8_t opcode, size_t length) {
     fsb_pack_fixed(out, opcode, 1);
     fsb_pack_fixed(out, length, 8);
 }
 
 void fsb_mcap_write_summary(fsb_mcap_writer *writer) {
-    fsb_out *out = &writer->pending;
+    fsb_byte_writer *out = &writer->pending;
     fsb_mcap_flush(writer);
     put_head(out, FSB_MCAP_DATA_END, 4);
     fsb_pack_fixed(out, writer->crc, 4);
@@ -302,7 +302,7 @@ void fsb_mcap_write_summary(fsb_mcap_writer *writer) {
 }
 
 void fsb_mcap_writer_release(fsb_mcap_writer *writer) {
-    fsb_out_release(&writer->pending);
+    fsb_byte_writer_release(&writer->pending);
     for (size_t i = 0; i < FSB_COUNT(writer->groups); i++)
-        fsb_out_release(&writer->groups[i]);
+        fsb_byte_writer_release(&writer->groups[i]);
 }

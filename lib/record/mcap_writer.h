@@ -15,10 +15,10 @@ typedef struct fsb_mcap_writer {
     bool is_synced; // All that was written is on the disk.
     uint64_t offset;
     uint32_t crc;
-    fsb_out pending; // Records that will follow `offset`.
+    fsb_byte_writer pending; // Records that will follow `offset`.
 
     // For the summary: its records of each kind, and its statistics.
-    fsb_out groups[FSB_MCAP_DATA_END];
+    fsb_byte_writer groups[FSB_MCAP_DATA_END];
     uint64_t message_counts[FSB_CHANNEL_END];
     uint32_t record_counts[FSB_MCAP_DATA_END];
     int64_t first_ms, last_ms;
@@ -30,12 +30,12 @@ void fsb_mcap_attach(fsb_mcap_writer *writer, const char *name, const char *medi
                      const void *bytes, size_t size);
 
 // A message among a chunk's records: its payload goes between these two.
-size_t fsb_mcap_open_message(fsb_out *records, fsb_channel channel, int64_t time_ms);
-void fsb_mcap_close_message(fsb_out *records, size_t start);
+size_t fsb_mcap_open_message(fsb_byte_writer *records, fsb_channel channel, int64_t time_ms);
+void fsb_mcap_close_message(fsb_byte_writer *records, size_t start);
 
 // These four write. Each sets `failure` if it cannot.
 void fsb_mcap_flush(fsb_mcap_writer *writer);
-void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_out *records, int64_t first_ms,
+void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_byte_writer *records, int64_t first_ms,
                           int64_t last_ms);
 void fsb_mcap_sync(fsb_mcap_writer *writer);
 void fsb_mcap_write_summary(fsb_mcap_writer *writer);

@@ -19,7 +19,7 @@ static fsmbot_status read_as_the_host_does(void *data, const char *path, const c
 
 static void attach_once(void *data, const char *path, const char *bytes, size_t length) {
     embedding *e = data;
-    fsb_mcap_writer *writer = &e->recorder->scribe.writer;
+    fsb_mcap_writer *writer = &e->recorder->writer_thread.writer;
     if (fsb_names_find(&e->paths, path) != FSB_NONE)
         return;
     if (fsb_names_add(&e->paths, &e->recorder->env, path) == FSB_NONE)
@@ -28,7 +28,7 @@ static void attach_once(void *data, const char *path, const char *bytes, size_t 
     fsb_mcap_attach(writer, fsb_attachment_name(path, name), FSB_SOURCE_TYPE, bytes, length);
 }
 
-// A list of copies that lack `prepare`, as the stand-ins will. The copies follow it in one block.
+// A list of copies that lack `prepare`, as the stubs will. The copies follow it in one block.
 static const fsmbot_action **unprepared(const fsmbot_action *const *actions,
                                         const fsmbot_env *env) {
     size_t count = 0;
@@ -37,7 +37,7 @@ static const fsmbot_action **unprepared(const fsmbot_action *const *actions,
     const fsmbot_action **list = fsb_allocate(env, count + 1, sizeof(void *) + sizeof **list);
     fsmbot_action *copies = list ? (void *)(list + count + 1) : NULL;
     for (size_t i = 0; list && i < count; i++) {
-        list[i] = fsb_adopt(&copies[i], sizeof *copies, actions[i]) ? &copies[i] : actions[i];
+        list[i] = fsb_copy_sized(&copies[i], sizeof *copies, actions[i]) ? &copies[i] : actions[i];
         if (copies[i].name && fsb_is_hosts(&copies[i]))
             copies[i].prepare = NULL;
     }
@@ -57,8 +57,8 @@ static size_t list_inputs(const fsmbot_behaviour *behaviour, const char *const *
             continue;
         for (size_t port = 0; port < node->action->port_count; port++, count++)
             if (names)
-                names[count] =
-                    fsb_image_slot_name(&behaviour->image, fsb_port_slot(behaviour, node, port));
+                names[count] = fsb_bytecode_slot_name(&behaviour->bytecode,
+                                                      fsb_port_slot(behaviour, node, port));
     }
     return count;
 }
@@ -110,24 +110,25 @@ fsmbot_status fsb_embed_snapshot(fsmbot_recorder *recorder, fsmbot_run *run,
     status = bytes ? fsmbot_snapshot_write(&subject, bytes, length, &length, error)
                    : fsb_no_memory(error);
     if (status == FSMBOT_OK)
-        fsb_mcap_attach(&recorder->scribe.writer, "snapshot", FSB_SNAPSHOT_TYPE, bytes, length);
+        fsb_mcap_attach(&recorder->writer_thread.writer, "snapshot", FSB_SNAPSHOT_TYPE, bytes,
+                        length);
     fsb_release(&recorder->env, bytes);
     return status;
 }
 
-// The first values of an image, for reading alone.
-static fsmbot_store as_store(const fsb_image *image) {
+// The first values of the bytecode, for reading alone.
+static fsmbot_store as_store(const fsb_bytecode *bytecode) {
     return (fsmbot_store){
-        .image = image, .cells = image->cells.items, .cell_count = image->cells.count};
+        .bytecode = bytecode, .cells = bytecode->cells.items, .cell_count = bytecode->cells.count};
 }
 
-// Notes each variable that is not in `store` what `image` makes it.
+// Notes each variable that is not in `store` what `bytecode` makes it.
 static void capture_variables(fsmbot_recorder *recorder, const fsmbot_store *store,
-                              const fsb_image *image) {
-    const fsmbot_store first = as_store(image);
+                              const fsb_bytecode *bytecode) {
+    const fsmbot_store first = as_store(bytecode);
     for (uint32_t slot = 0; slot < store->cell_count; slot++) {
         const char *name = fsb_variable_name(store, slot);
-        const uint32_t built = name ? fsb_image_find(image, name) : FSB_NONE;
+        const uint32_t built = name ? fsb_bytecode_find(bytecode, name) : FSB_NONE;
         if (built == FSB_NONE
                 ? name && store->cells[slot].type != FSMBOT_UNSET
                 : store->cells[slot].writes != first.cells[built].writes ||
@@ -175,13 +176,13 @@ static void capture_map(fsmbot_recorder *recorder, const fsmbot_radar_map *map) 
 }
 
 void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour) {
-    const fsmbot_run *run = recorder->interposer.run;
+    const fsmbot_run *run = recorder->hooks.run;
     if (!fsb_has_past(run)) {
-        capture_variables(recorder, &run->context.store, &behaviour->image);
+        capture_variables(recorder, &run->context.store, &behaviour->bytecode);
         capture_map(recorder, run->body.map);
     } else {
         // The snapshot has all but what `prepare` did.
-        const fsmbot_store prepared = as_store(run->context.store.image);
-        capture_variables(recorder, &prepared, &behaviour->image);
+        const fsmbot_store prepared = as_store(run->context.store.bytecode);
+        capture_variables(recorder, &prepared, &behaviour->bytecode);
     }
 }

@@ -126,7 +126,7 @@ bool fsb_queue_wait(fsb_queue *queue, int64_t until_ms) {
     return is_open;
 }
 
-bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_out *bytes) {
+bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_byte_writer *bytes) {
     if (used(queue) == 0)
         return false;
     const size_t position = atomic_load(&queue->taken);

@@ -38,7 +38,7 @@ void fsb_queue_close(fsb_queue *queue);
 // the queue is closed, though entries may be left.
 bool fsb_queue_wait(fsb_queue *queue, int64_t until_ms);
 // False if it is empty. The bytes replace those of `bytes`, which may fail.
-bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_out *bytes);
+bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_byte_writer *bytes);
 
 int64_t fsb_real_ms(void);
 

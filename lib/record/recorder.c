@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { FRAME_MS = 200, FLUSH_MS = 750, LONGEST_FLUSH_MS = 3600000, QUEUE_BYTES = 3 << 20 };
+enum { FRAME_MS = 200, FLUSH_MS = 750, MAX_FLUSH_MS = 3600000, QUEUE_BYTES = 3 << 20 };
 
 #define ENDED "the recording ends early"
 
@@ -21,20 +21,19 @@ void fsb_recorder_give_up(fsmbot_recorder *recorder, fsmbot_status status, const
                                           "recording-failed", ENDED ": %s", reason));
 }
 
-static void heed_scribe(fsmbot_recorder *recorder) {
-    const int failure = atomic_load(&recorder->scribe.failure);
+static void heed_writer_thread(fsmbot_recorder *recorder) {
+    const int failure = atomic_load(&recorder->writer_thread.failure);
     if (failure && recorder->status == FSMBOT_OK)
         announce(recorder, fsb_system_fault(&recorder->error, recorder->path, "recording-failed",
                                             ENDED ": cannot write it", failure));
 }
 
 void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
-    fsb_out *bytes = &recorder->entry;
-    heed_scribe(recorder);
+    fsb_byte_writer *bytes = &recorder->entry;
+    heed_writer_thread(recorder);
     if (recorder->status != FSMBOT_OK)
         return;
-    fsb_entry entry = {.time_ms = recorder->interposer.run->report.time_ms,
-                       .item_bytes = bytes->count};
+    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms, .item_bytes = bytes->count};
     entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
     entry.frame_bytes = bytes->count - entry.item_bytes;
     if (bytes->has_failed)
@@ -46,14 +45,14 @@ void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
 }
 
 void fsb_recorder_leave(fsmbot_recorder *recorder) {
-    fsmbot_run *run = recorder->interposer.run;
+    fsmbot_run *run = recorder->hooks.run;
     if (!run)
         return;
     recorder->may_wait = true;
     fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
     run->body.hal = recorder->hal;
     run->body.config.host = recorder->host;
-    fsb_withdraw(&recorder->interposer, &recorder->env);
+    fsb_withdraw(&recorder->hooks, &recorder->env);
 }
 
 static bool complete(fsmbot_recorder_config *config, const fsmbot_run *run) {
@@ -64,7 +63,7 @@ static bool complete(fsmbot_recorder_config *config, const fsmbot_run *run) {
     if (config->queue_bytes == 0)
         config->queue_bytes = QUEUE_BYTES + (size_t)run->context.store.heap_size +
                               (size_t)2 * (size_t)grid->width * (size_t)grid->height;
-    return config->frame_ms > 0 && config->flush_ms > 0 && config->flush_ms <= LONGEST_FLUSH_MS;
+    return config->frame_ms > 0 && config->flush_ms > 0 && config->flush_ms <= MAX_FLUSH_MS;
 }
 
 static bool allocate_parts(fsmbot_recorder *recorder, const fsmbot_run *run,
@@ -81,8 +80,8 @@ static bool allocate_parts(fsmbot_recorder *recorder, const fsmbot_run *run,
 
 static void release(fsmbot_recorder *recorder) {
     const fsmbot_env env = recorder->env;
-    fsb_withdraw(&recorder->interposer, &env);
-    fsb_scribe_release(&recorder->scribe);
+    fsb_withdraw(&recorder->hooks, &env);
+    fsb_writer_thread_release(&recorder->writer_thread);
     fsb_queue_release(&recorder->queue, &env);
     fsb_frame_writer_release(&recorder->frames, &env);
     fsb_release(&env, recorder->entry.bytes);
@@ -93,13 +92,14 @@ static void release(fsmbot_recorder *recorder) {
 static fsmbot_status open_file(fsmbot_recorder *recorder, fsmbot_run *run,
                                const fsmbot_recorder_config *config,
                                const fsmbot_load_options *load, fsmbot_diagnostic *error) {
-    fsb_pack_manifest(&recorder->scribe.manifest_bytes, run, config->agent, load);
+    fsb_pack_manifest(&recorder->writer_thread.manifest_bytes, run, config->agent, load);
     if (!allocate_parts(recorder, run, config) ||
-        !fsb_interpose(&recorder->interposer, run, &recorder->env))
+        !fsb_install_hooks(&recorder->hooks, run, &recorder->env))
         return fsb_no_memory(error);
-    recorder->scribe.queue = &recorder->queue;
-    recorder->scribe.flush_ms = config->flush_ms;
-    return fsb_scribe_start(&recorder->scribe, config->path, config->overwrite, error);
+    recorder->writer_thread.queue = &recorder->queue;
+    recorder->writer_thread.flush_ms = config->flush_ms;
+    return fsb_writer_thread_start(&recorder->writer_thread, config->path, config->overwrite,
+                                   error);
 }
 
 static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
@@ -133,28 +133,27 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !run || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config) ||
-        !own.path || !fsb_adopt(&load, sizeof load, own.load))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !run || !fsb_copy_env(&own_env, env) || !fsb_copy_sized(&own, sizeof own, config) ||
+        !own.path || !fsb_copy_sized(&load, sizeof load, own.load))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&own, run))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a time of the recorder is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a time of the recorder is out of range");
     if (run->context.observer || run->context.is_busy || run->context.status != FSMBOT_OK)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the run %s",
-                          run->context.observer  ? "has a recorder already"
-                          : run->context.is_busy ? "is in a step"
-                                                 : "has failed");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the run %s",
+                             run->context.observer  ? "has a recorder already"
+                             : run->context.is_busy ? "is in a step"
+                                                    : "has failed");
     fsmbot_recorder *recorder = fsb_allocate(&own_env, 1, sizeof *recorder);
     if (!recorder)
         return fsb_no_memory(error);
-    recorder->interposer =
-        (fsb_interposer){.observer = {fsb_capture_deed}, .call = fsb_capture_call};
+    recorder->hooks = (fsb_run_hooks){.observer = {fsb_capture_event}, .call = fsb_capture_call};
     recorder->env = own_env;
     snprintf(recorder->path, sizeof recorder->path, "%s", own.path);
     recorder->may_wait = recorder->is_hosts_turn = true;
     recorder->hal = run->body.hal;
     recorder->host = run->body.config.host;
     recorder->steps = run->report.steps;
-    fsb_scribe_init(&recorder->scribe);
+    fsb_writer_thread_init(&recorder->writer_thread);
     const char **inputs = fsb_inputs_of_replay(run->context.behaviour, load.inputs, &own_env);
     load.inputs = inputs;
     const fsmbot_status status =
@@ -174,11 +173,11 @@ const fsmbot_diagnostic *fsmbot_recorder_error(const fsmbot_recorder *recorder) 
 fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic *error) {
     if (!recorder)
         return FSMBOT_OK;
-    if (recorder->interposer.run && !fsb_context_is_idle(&recorder->interposer.run->context))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a callback cannot close the recorder");
+    if (recorder->hooks.run && !fsb_context_is_idle(&recorder->hooks.run->context))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a callback cannot close the recorder");
     fsb_recorder_leave(recorder);
-    fsb_scribe_finish(&recorder->scribe);
-    heed_scribe(recorder);
+    fsb_writer_thread_finish(&recorder->writer_thread);
+    heed_writer_thread(recorder);
     const fsmbot_status status = recorder->status;
     if (status != FSMBOT_OK && error)
         *error = recorder->error;

@@ -1,4 +1,4 @@
-// What a recorder's handle holds. All of it but the scribe belongs to the run's thread.
+// What a recorder's handle holds. All of it but the writer thread belongs to the run's thread.
 #ifndef FSB_RECORDER_H
 #define FSB_RECORDER_H
 
@@ -8,7 +8,7 @@
 #include "record/writer_thread.h"
 
 struct fsmbot_recorder {
-    fsb_interposer interposer; // First, so that it leads here.
+    fsb_run_hooks hooks; // First, so that it leads here.
     fsmbot_env env;
     char path[256];
     bool may_wait;
@@ -24,18 +24,18 @@ struct fsmbot_recorder {
     uint32_t *writes;     // Each slot's count, when the host's turn began.
     uint32_t next_signal; // Whose kind the next new name takes.
 
-    fsb_out entry; // Of fixed size.
+    fsb_byte_writer entry; // Of fixed size.
     fsb_item_memory memory;
     fsb_frame_writer frames;
     fsb_queue queue;
-    fsb_scribe scribe;
+    fsb_writer_thread writer_thread;
 
     fsmbot_status status; // Once it is a failure, nothing more is recorded.
     fsmbot_diagnostic error;
 };
 
 // recorder.c
-// Hands the items so far to the scribe, with a frame if `has_frame`.
+// Hands the items so far to the writer thread, with a frame if `has_frame`.
 void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame);
 // Ends the recording early, and says so.
 void fsb_recorder_give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason);
@@ -46,8 +46,8 @@ void fsb_recorder_leave(fsmbot_recorder *recorder);
 // `text` may be NULL.
 void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *text);
 void fsb_capture_variable(fsmbot_recorder *recorder, uint32_t slot);
-void fsb_capture_deed(fsb_observer *observer, const fsb_deed *deed);
-int32_t fsb_capture_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms);
+void fsb_capture_event(fsb_observer *observer, const fsb_event *event);
+int32_t fsb_capture_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms);
 // From now on, any write to the store is the host's.
 void fsb_note_writes(fsmbot_recorder *recorder);
 

@@ -29,7 +29,7 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
     fsmbot_status status = fsb_mcap_open(reader, path, error);
     if (status != FSMBOT_OK)
         return status;
-    const fsb_in *bytes = fsb_mcap_attachment(reader, FSB_MANIFEST_TYPE, NULL);
+    const fsb_byte_reader *bytes = fsb_mcap_attachment(reader, FSB_MANIFEST_TYPE, NULL);
     if (!bytes)
         return fsb_damaged(reader, error, reader->walked, "it ends within its header");
     status = fsb_unpack_manifest(&recording->manifest, *bytes, &reader->env);
@@ -37,7 +37,7 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
         return status == FSMBOT_E_MEMORY
                    ? fsb_no_memory(error)
                    : fsb_damaged(reader, error, 0, "its manifest makes no sense");
-    recording->scene.manifest = manifest;
+    recording->decoder.manifest = manifest;
     recording->frames.env = &reader->env;
     recording->overview = (fsmbot_overview){.engine = reader->engine,
                                             .agent = manifest->agent,
@@ -57,8 +57,8 @@ fsmbot_status fsmbot_recording_load(const char *path, const fsmbot_env *env, fsm
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !path || !fsb_env_adopt(&own_env, env))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !path || !fsb_copy_env(&own_env, env))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_recording *recording = fsb_allocate(&own_env, 1, sizeof *recording);
     if (!recording)
         return fsb_no_memory(error);
@@ -73,7 +73,7 @@ fsmbot_status fsmbot_recording_load(const char *path, const fsmbot_env *env, fsm
 
 fsmbot_status fsmbot_recording_refresh(fsmbot_recording *recording, fsmbot_diagnostic *error) {
     if (!recording)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (recording->overview.is_closed)
         return FSMBOT_PENDING;
     const uint32_t known = recording->indexed_chunks;
@@ -124,7 +124,7 @@ static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyfram
     const uint32_t end = keyframe + 1 < recording->keyframes.count
                              ? recording->keyframes.items[keyframe + 1]
                              : recording->indexed_chunks;
-    fsb_out *frames = &recording->frames;
+    fsb_byte_writer *frames = &recording->frames;
     if (recording->first_chunk != recording->keyframes.items[keyframe] || frames->has_failed) {
         recording->first_chunk = recording->end_chunk = recording->keyframes.items[keyframe];
         recording->applied = frames->count = 0;
@@ -138,7 +138,7 @@ static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyfram
             return status;
         const size_t capacity = frames->capacity;
         fsb_pack_bytes(frames, steps.frames.at, steps.frames.left);
-        // The scene points into bytes that have moved.
+        // The decoder points into bytes that have moved.
         if (frames->capacity != capacity)
             recording->applied = 0;
     }
@@ -147,15 +147,15 @@ static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyfram
 
 // Applies the frames up to the time, and at least one. `next_ms` is left alone if none follows.
 static fsmbot_status advance(fsmbot_recording *recording, int64_t time_ms, int64_t *next_ms) {
-    fsb_scene *scene = &recording->scene;
+    fsb_frame_decoder *decoder = &recording->decoder;
     fsmbot_status status = FSMBOT_OK;
-    if (recording->applied == 0 || scene->raw.fields[FSB_FRAME_TIME] > time_ms) {
+    if (recording->applied == 0 || decoder->raw.fields[FSB_FRAME_TIME] > time_ms) {
         recording->applied = 0;
-        status = fsb_scene_reset(scene);
+        status = fsb_frame_decoder_reset(decoder);
     }
-    fsb_in in = {recording->frames.bytes, recording->frames.count, false};
+    fsb_byte_reader in = {recording->frames.bytes, recording->frames.count, false};
     fsb_unpack_bytes(&in, recording->applied);
-    for (fsb_raw_frame frame = scene->raw;
+    for (fsb_raw_frame frame = decoder->raw;
          status == FSMBOT_OK && (in.left > 0 || recording->applied == 0);) {
         fsb_unpack_frame(&in, &recording->manifest, &frame);
         if (in.has_failed)
@@ -164,7 +164,7 @@ static fsmbot_status advance(fsmbot_recording *recording, int64_t time_ms, int64
             *next_ms = frame.fields[FSB_FRAME_TIME];
             break;
         }
-        status = fsb_scene_apply(scene, &frame);
+        status = fsb_frame_decoder_apply(decoder, &frame);
         recording->applied = recording->frames.count - in.left;
     }
     return status;
@@ -175,7 +175,7 @@ fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms
     if (out)
         *out = NULL;
     if (!recording || !out)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (recording->keyframes.count == 0)
         return fsb_file_fault(error, FSMBOT_NOT_FOUND, recording->reader.path, "empty-recording",
                               "the recording has no step");
@@ -188,7 +188,7 @@ fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms
                           : -1;
     status = advance(recording, time_ms, &next_ms);
     if (status == FSMBOT_OK)
-        status = fsb_scene_show(&recording->scene);
+        status = fsb_frame_decoder_show(&recording->decoder);
     if (status != FSMBOT_OK) {
         recording->applied = 0;
         return status == FSMBOT_E_MEMORY ? fsb_no_memory(error)
@@ -196,8 +196,8 @@ fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms
                                                        keyframe_chunk(recording, keyframe)->offset,
                                                        "a frame makes no sense");
     }
-    recording->scene.frame.next_ms = next_ms;
-    *out = &recording->scene.frame;
+    recording->decoder.frame.next_ms = next_ms;
+    *out = &recording->decoder.frame;
     return FSMBOT_OK;
 }
 
@@ -210,12 +210,12 @@ typedef struct event_search {
 } event_search;
 
 // False if the frames make no sense.
-static bool search_frames(event_search *search, const fsb_manifest *manifest, fsb_in in) {
+static bool search_frames(event_search *search, const fsb_manifest *manifest, fsb_byte_reader in) {
     while (in.left > 0 && !search->is_done) {
         fsb_unpack_frame(&in, manifest, &search->frame);
         const int64_t time_ms = search->frame.fields[FSB_FRAME_TIME];
         search->is_done = in.has_failed || time_ms > search->to_ms;
-        fsb_in events = search->frame.sections[FSB_EVENTS];
+        fsb_byte_reader events = search->frame.sections[FSB_EVENTS];
         for (fsmbot_event event; !search->is_done && time_ms >= search->from_ms &&
                                  fsb_unpack_event(&events, manifest, &search->frame, &event);)
             search->is_done = !search->each(search->data, &event);
@@ -228,7 +228,7 @@ fsmbot_status fsmbot_recording_events(fsmbot_recording *recording, int64_t from_
                                       bool (*each)(void *data, const fsmbot_event *event),
                                       void *data, fsmbot_diagnostic *error) {
     if (!recording || !each)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (recording->keyframes.count == 0)
         return FSMBOT_OK;
     fsb_mcap_reader *reader = &recording->reader;
@@ -254,8 +254,8 @@ void fsmbot_recording_free(fsmbot_recording *recording) {
     if (!recording)
         return;
     const fsmbot_env env = recording->reader.env;
-    fsb_scene_release(&recording->scene);
-    fsb_out_release(&recording->frames);
+    fsb_frame_decoder_release(&recording->decoder);
+    fsb_byte_writer_release(&recording->frames);
     fsb_release(&env, recording->keyframes.items);
     fsb_manifest_release(&recording->manifest);
     fsb_mcap_reader_release(&recording->reader);

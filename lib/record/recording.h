@@ -13,10 +13,10 @@ struct fsmbot_recording {
     uint32_t indexed_chunks;
 
     // The frames from one keyframe to the next, out of the chunks from `first` up to `end`.
-    fsb_out frames;
+    fsb_byte_writer frames;
     uint32_t first_chunk, end_chunk;
-    size_t applied; // How many of their bytes the scene has taken in.
-    fsb_scene scene;
+    size_t applied; // How many of their bytes the decoder has taken in.
+    fsb_frame_decoder decoder;
 };
 
 #endif

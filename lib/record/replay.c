@@ -47,7 +47,7 @@ static bool makes_sense(const fsb_manifest *manifest, const fsb_item *item) {
 }
 
 // Reads up to the step's outcome, which is then the last item. False if there is no memory.
-static bool gather_step(fsb_replay *replay, fsb_in *in) {
+static bool gather_step(fsb_replay *replay, fsb_byte_reader *in) {
     for (;;) {
         fsb_step_item *added = FSB_PUSH(replay->manifest->env, replay->items);
         if (!added)
@@ -62,7 +62,7 @@ static bool gather_step(fsb_replay *replay, fsb_in *in) {
 }
 
 static void take_step(fsb_replay *replay, const fsb_item *opening, fsmbot_replay_result *result) {
-    fsmbot_run *run = replay->interposer.run;
+    fsmbot_run *run = replay->hooks.run;
     fsmbot_status status;
     memset(replay->first_unused, 0, sizeof replay->first_unused);
     replay->is_stepping = true;
@@ -87,7 +87,7 @@ static fsmbot_status play_chunk(fsb_replay *replay, fsb_mcap_reader *reader, uin
     const fsmbot_status status = fsb_mcap_read_steps(reader, chunk, &steps, error);
     if (status != FSMBOT_OK)
         return status;
-    fsb_in *in = &steps.items;
+    fsb_byte_reader *in = &steps.items;
     while (in->left > 0 && !result->differs) {
         fsb_item item;
         fsb_unpack_item(in, &replay->memory, &item);
@@ -112,8 +112,8 @@ static fsmbot_status play_chunk(fsb_replay *replay, fsb_mcap_reader *reader, uin
 
 static fsmbot_status restore_snapshot(fsb_replay *replay, const fsb_mcap_reader *reader,
                                       fsmbot_diagnostic *error) {
-    const fsb_in *snapshot = fsb_mcap_attachment(reader, FSB_SNAPSHOT_TYPE, NULL);
-    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = replay->interposer.run};
+    const fsb_byte_reader *snapshot = fsb_mcap_attachment(reader, FSB_SNAPSHOT_TYPE, NULL);
+    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = replay->hooks.run};
     fsmbot_diagnostic cause;
     const fsmbot_status status =
         snapshot ? fsmbot_snapshot_read(&subject, snapshot->at, snapshot->left, &cause) : FSMBOT_OK;
@@ -137,22 +137,22 @@ static fsmbot_status play(fsb_replay *replay, fsmbot_recording *recording,
 }
 
 // A behaviour that the host gave has the host's own code in it, none of which may run.
-static bool disarm(fsb_interposer *interposer, const fsmbot_env *env, void **block) {
-    fsmbot_behaviour *copy = &interposer->copy;
+static bool disarm(fsb_run_hooks *hooks, const fsmbot_env *env, void **block) {
+    fsmbot_behaviour *copy = &hooks->copy;
     for (uint32_t i = 0; i < copy->nodes.count; i++)
-        if (copy->nodes.items[i].action == &interposer->wrappers[i])
-            fsb_disarm_action(&interposer->wrappers[i]);
-    const uint32_t count = copy->image.types.count;
+        if (copy->nodes.items[i].action == &hooks->wrappers[i])
+            fsb_disarm_action(&hooks->wrappers[i]);
+    const uint32_t count = copy->bytecode.types.count;
     const fsmbot_type **list = fsb_allocate(env, count + 1, sizeof(void *) + sizeof **list);
     if (!list)
         return false;
     fsmbot_type *types = (void *)(list + count);
     for (uint32_t i = 0; i < count; i++) {
-        types[i] = *copy->image.types.items[i];
+        types[i] = *copy->bytecode.types.items[i];
         fsb_disarm_type(&types[i]);
         list[i] = &types[i];
     }
-    copy->image.types.items = list;
+    copy->bytecode.types.items = list;
     *block = (void *)list;
     return true;
 }
@@ -171,13 +171,12 @@ static fsmbot_status replay_with(fsb_replay *replay, fsmbot_recording *recording
         return fsb_damaged(&recording->reader, error, 0, "its settings make no sense");
     if (status != FSMBOT_OK)
         return status;
-    status =
-        fsb_interpose(&replay->interposer, run, env) && disarm(&replay->interposer, env, &types)
-            ? play(replay, recording, result, error)
-            : fsb_no_memory(error);
+    status = fsb_install_hooks(&replay->hooks, run, env) && disarm(&replay->hooks, env, &types)
+                 ? play(replay, recording, result, error)
+                 : fsb_no_memory(error);
     replay->items.count = 0;
     fsmbot_run_free(run);
-    fsb_interposer_release(&replay->interposer, env);
+    fsb_run_hooks_release(&replay->hooks, env);
     fsb_release(env, types);
     return status;
 }
@@ -185,7 +184,7 @@ static fsmbot_status replay_with(fsb_replay *replay, fsmbot_recording *recording
 static fsmbot_status read_attachment(void *reader, const char *path, const char **bytes,
                                      size_t *length) {
     char name[FSB_PATH_SIZE];
-    const fsb_in *found =
+    const fsb_byte_reader *found =
         fsb_mcap_attachment(reader, FSB_SOURCE_TYPE, fsb_attachment_name(path, name));
     *bytes = found ? (const char *)found->at : NULL;
     *length = found ? found->left : 0;
@@ -198,8 +197,8 @@ static fsmbot_status load_behaviour(fsmbot_recording *recording, const fsmbot_re
     const fsb_manifest *manifest = &recording->manifest;
     fsmbot_load_options options = manifest->load;
     if (config->agent) {
-        if (!fsb_adopt(&options, sizeof options, config->load))
-            return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        if (!fsb_copy_sized(&options, sizeof options, config->load))
+            return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
         options.size = sizeof options;
         options.env = options.env ? options.env : manifest->env;
         options.actions = options.actions ? options.actions : manifest->load.actions;
@@ -222,18 +221,18 @@ fsmbot_status fsmbot_recording_replay(fsmbot_recording *recording,
                                       fsmbot_replay_result *result, fsmbot_diagnostic *error) {
     fsmbot_replay_config own;
     fsmbot_replay_result whole = {0};
-    if (!recording || !fsb_adopt(&own, sizeof own, config) ||
+    if (!recording || !fsb_copy_sized(&own, sizeof own, config) ||
         !fsb_hand_over(result, &whole, sizeof whole))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (own.agent && own.behaviour)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "give `agent` or `behaviour`, not both");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "give `agent` or `behaviour`, not both");
     // The run's faults are part of what is replayed, and no news to the host.
     fsmbot_env quiet = recording->reader.env;
     quiet.log = NULL;
     fsb_replay *replay = fsb_allocate(&quiet, 1, sizeof *replay);
     if (!replay)
         return fsb_no_memory(error);
-    replay->interposer = (fsb_interposer){.observer = {fsb_compare_deed}, .call = fsb_replay_call};
+    replay->hooks = (fsb_run_hooks){.observer = {fsb_compare_event}, .call = fsb_replay_call};
     replay->manifest = &recording->manifest;
     replay->is_edited = own.agent || own.behaviour;
     replay->room.env = &quiet;
@@ -244,7 +243,7 @@ fsmbot_status fsmbot_recording_replay(fsmbot_recording *recording,
         status =
             replay_with(replay, recording, loaded ? loaded : own.behaviour, &quiet, &whole, error);
     fsmbot_behaviour_free(loaded);
-    fsb_out_release(&replay->room);
+    fsb_byte_writer_release(&replay->room);
     fsb_release(&quiet, replay->items.items);
     fsb_release(&quiet, replay);
     fsb_hand_over(result, &whole, sizeof whole);

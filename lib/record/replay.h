@@ -15,7 +15,7 @@ typedef struct fsb_step_item {
 enum { FSB_SIDE_SIZE = 200 };
 
 typedef struct fsb_replay {
-    fsb_interposer interposer; // First, so that it leads here.
+    fsb_run_hooks hooks; // First, so that it leads here.
     const fsb_manifest *manifest;
     bool is_edited; // The behaviour is not the file's own.
 
@@ -24,7 +24,7 @@ typedef struct fsb_replay {
     uint32_t first_unused[FSB_ITEM_SIGNAL]; // By kind: none lies before it.
     bool is_stepping, has_stepped;
     int64_t now_ms;
-    fsb_out room; // For a path.
+    fsb_byte_writer room; // For a path.
 
     bool is_senseless; // The recording is: an item cannot be true.
     bool differs;
@@ -40,7 +40,7 @@ const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
 
 // An item's text; empty if it has none.
 static inline const char *fsb_item_text(const fsb_item *item) {
-    fsb_in span = item->span;
+    fsb_byte_reader span = item->span;
     return fsb_unpack_text(&span);
 }
 
@@ -53,7 +53,7 @@ void fsb_replay_change(fsb_replay *replay, const fsb_item *item);
 const char *fsb_named_value(fsb_replay *replay, const fsb_item *item, fsb_unpacked_value *value);
 
 // replay_action.c
-int32_t fsb_replay_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms);
+int32_t fsb_replay_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms);
 
 // difference.c
 // Notes the first difference. `recorded` is an item that the replay lacks, or NULL if the
@@ -61,7 +61,7 @@ int32_t fsb_replay_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_
 void fsb_differ(fsb_replay *replay, const fsb_item *recorded, const char *format, ...)
     FSB_PRINTF(3, 4);
 // An observer that compares transitions.
-void fsb_compare_deed(fsb_observer *observer, const fsb_deed *deed);
+void fsb_compare_event(fsb_observer *observer, const fsb_event *event);
 // After a step that returned `status`. Fills both sides of `result` if anything has differed.
 void fsb_compare_step(fsb_replay *replay, const fsb_item *outcome, fsmbot_status status,
                       fsmbot_replay_result *result);

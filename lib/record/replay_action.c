@@ -4,7 +4,7 @@
 
 #include <fsmbot/tree.h>
 
-// The numbers of a deed.
+// The numbers of an event.
 #define NUMBER(index) fsb_number_of(item->words[1 + (index)])
 
 static void set_port(fsb_replay *replay, fsmbot_context *context, const fsb_item *item) {
@@ -22,9 +22,9 @@ static void set_port(fsb_replay *replay, fsmbot_context *context, const fsb_item
 static void plan_slice(fsmbot_context *context, const fsb_item *item) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(context->body->map);
     const bool did_work = NUMBER(1) != 0;
-    const fsmbot_point place = fsb_grid_to_world(grid, fsb_centre(did_work ? 0 : -2, 0));
+    const fsmbot_point location = fsb_grid_to_world(grid, fsb_centre(did_work ? 0 : -2, 0));
     const fsmbot_query query = {
-        .size = sizeof query, .start = place, .goal = place, .radius = NUMBER(0)};
+        .size = sizeof query, .start = location, .goal = location, .radius = NUMBER(0)};
     if (context->planner_owner && context->planner_owner != context->node)
         return;
     fsmbot_context_plan(context, &query);
@@ -98,17 +98,17 @@ static uint32_t call_child(fsb_replay *replay, fsmbot_context *context, uint32_t
 
 // By names, so that an edit may move a node.
 static bool is_this_call(const fsb_replay *replay, const fsb_item *item, const void *hook) {
-    const fsmbot_context *context = &replay->interposer.run->context;
+    const fsmbot_context *context = &replay->hooks.run->context;
     const fsmbot_node_info *node = &replay->manifest->nodes[item->words[0]];
     return item->words[1] == *(const fsb_hook *)hook &&
            strcmp(node->name, node_name(context)) == 0 &&
            strcmp(node->action, context->node->action->name) == 0;
 }
 
-int32_t fsb_replay_call(fsb_interposer *interposer, fsb_hook hook, int64_t away_ms) {
+int32_t fsb_replay_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms) {
     (void)away_ms;
-    fsb_replay *replay = (fsb_replay *)interposer;
-    fsmbot_context *context = &interposer->run->context;
+    fsb_replay *replay = (fsb_replay *)hooks;
+    fsmbot_context *context = &hooks->run->context;
     const fsb_item *call = fsb_use_item(replay, FSB_ITEM_CALL, is_this_call, &hook);
     if (!call) {
         if (hook != FSB_HOOK_INIT)

@@ -3,7 +3,7 @@
 #include "record/replay.h"
 #include "script/convert.h"
 
-// The numbers of a deed.
+// The numbers of an event.
 #define NUMBER(index) fsb_number_of(item->words[1 + (index)])
 
 static bool is_time(uint64_t word) {
@@ -11,7 +11,7 @@ static bool is_time(uint64_t word) {
 }
 
 static bool is_index(double number) {
-    return number >= 0 && number <= FSB_LARGEST_SIDE;
+    return number >= 0 && number <= FSB_MAX_GRID_SIDE;
 }
 
 // Only calls that the map accepted were recorded, so it is false if it refuses one.
@@ -82,7 +82,7 @@ static bool set_clock(fsmbot_radar_map *map, const uint64_t *words) {
 }
 
 const char *fsb_named_value(fsb_replay *replay, const fsb_item *item, fsb_unpacked_value *value) {
-    fsb_in span = item->span;
+    fsb_byte_reader span = item->span;
     const char *name = fsb_unpack_text(&span);
     replay->room.count = 0;
     *value = fsb_unpack_value(&span, &replay->room);
@@ -95,12 +95,12 @@ static void keep_exact(fsmbot_store *store, uint32_t slot, const fsb_unpacked_va
 }
 
 static bool set_variable(fsb_replay *replay, const fsb_item *item) {
-    fsmbot_store *store = &replay->interposer.run->context.store;
+    fsmbot_store *store = &replay->hooks.run->context.store;
     fsb_unpacked_value value;
     const char *name = fsb_named_value(replay, item, &value);
-    if (!name || !fsb_image_accepts(store->image, value.value))
+    if (!name || !fsb_bytecode_accepts(store->bytecode, value.value))
         return name && replay->is_edited;
-    const uint32_t known = store->image->cells.count;
+    const uint32_t known = store->bytecode->cells.count;
     const uint64_t spare = item->words[0];
     // In the very slot, since the variable that was there may have been removed for it.
     if (!replay->is_edited && spare > known && spare < store->cell_count && (spare - known) % 2 &&
@@ -115,7 +115,7 @@ static bool set_variable(fsb_replay *replay, const fsb_item *item) {
 }
 
 void fsb_replay_change(fsb_replay *replay, const fsb_item *item) {
-    fsmbot_radar_map *map = replay->interposer.run->body.map;
+    fsmbot_radar_map *map = replay->hooks.run->body.map;
     const bool makes_sense = item->kind == FSB_ITEM_SET_VARIABLE ? set_variable(replay, item)
                              : item->kind == FSB_ITEM_MAP_CELLS  ? set_cells(map, item->words)
                              : item->kind == FSB_ITEM_MAP_LABEL  ? add_label(map, item)

@@ -122,7 +122,7 @@ static fsmbot_status read_signal(void *host, const char *name, double *value) {
     }
     if (!item) {
         // Where the run itself looks for a cliff, the command that follows shows any difference.
-        if (replay->interposer.run->context.node)
+        if (replay->hooks.run->context.node)
             fsb_differ(replay, NULL, "reads the robot's signal '%s'", name);
         return FSMBOT_NOT_FOUND;
     }

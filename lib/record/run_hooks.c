@@ -11,8 +11,8 @@
 // clang-format on
 
 static int32_t call(fsmbot_context *context, fsb_hook hook, int64_t away_ms) {
-    fsb_interposer *interposer = (fsb_interposer *)context->observer;
-    return interposer->call(interposer, hook, away_ms);
+    fsb_run_hooks *hooks = (fsb_run_hooks *)context->observer;
+    return hooks->call(hooks, hook, away_ms);
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
@@ -63,10 +63,10 @@ static void change_behaviour(fsmbot_context *context, const fsmbot_behaviour *be
             *pointers[i] = behaviour->nodes.items + (*pointers[i] - context->nodes);
     context->behaviour = behaviour;
     context->nodes = behaviour->nodes.items;
-    context->store.image = &behaviour->image;
+    context->store.bytecode = &behaviour->bytecode;
 }
 
-bool fsb_interpose(fsb_interposer *interposer, fsmbot_run *run, const fsmbot_env *env) {
+bool fsb_install_hooks(fsb_run_hooks *hooks, fsmbot_run *run, const fsmbot_env *env) {
     const fsmbot_behaviour *original = run->context.behaviour;
     fsb_node *nodes = fsb_reserve(env, original->nodes.count, sizeof *nodes);
     fsmbot_action *wrappers = fsb_reserve(env, original->nodes.count, sizeof *wrappers);
@@ -82,37 +82,37 @@ bool fsb_interpose(fsb_interposer *interposer, fsmbot_run *run, const fsmbot_env
             nodes[i].action = &wrappers[i];
         }
     }
-    interposer->run = run;
-    interposer->original = original;
-    interposer->wrappers = wrappers;
-    interposer->copy = *original;
-    interposer->copy.nodes.items = nodes;
-    change_behaviour(&run->context, &interposer->copy);
-    run->context.observer = run->body.map->observer = &interposer->observer;
+    hooks->run = run;
+    hooks->original = original;
+    hooks->wrappers = wrappers;
+    hooks->copy = *original;
+    hooks->copy.nodes.items = nodes;
+    change_behaviour(&run->context, &hooks->copy);
+    run->context.observer = run->body.map->observer = &hooks->observer;
     return true;
 }
 
-void fsb_withdraw(fsb_interposer *interposer, const fsmbot_env *env) {
-    fsmbot_run *run = interposer->run;
+void fsb_withdraw(fsb_run_hooks *hooks, const fsmbot_env *env) {
+    fsmbot_run *run = hooks->run;
     if (!run)
         return;
-    change_behaviour(&run->context, interposer->original);
+    change_behaviour(&run->context, hooks->original);
     run->context.observer = run->body.map->observer = NULL;
-    fsb_interposer_release(interposer, env);
+    fsb_run_hooks_release(hooks, env);
 }
 
-void fsb_interposer_release(fsb_interposer *interposer, const fsmbot_env *env) {
-    if (!interposer->run)
+void fsb_run_hooks_release(fsb_run_hooks *hooks, const fsmbot_env *env) {
+    if (!hooks->run)
         return;
-    fsb_release(env, interposer->copy.nodes.items);
-    fsb_release(env, interposer->wrappers);
-    interposer->run = NULL;
+    fsb_release(env, hooks->copy.nodes.items);
+    fsb_release(env, hooks->wrappers);
+    hooks->run = NULL;
 }
 
-const fsmbot_action *fsb_hosts_action(const fsb_interposer *interposer) {
-    const fsmbot_context *context = &interposer->run->context;
+const fsmbot_action *fsb_hosts_action(const fsb_run_hooks *hooks) {
+    const fsmbot_context *context = &hooks->run->context;
     return context->node->action->step == step
-               ? interposer->original->nodes.items[fsmbot_context_node(context)].action
+               ? hooks->original->nodes.items[fsmbot_context_node(context)].action
                : NULL;
 }
 

@@ -67,7 +67,7 @@ static void set(fsb_settings *to, const setting *each, uint64_t wide) {
            each->size);
 }
 
-void fsb_pack_settings(fsb_out *out, const fsmbot_run *run) {
+void fsb_pack_settings(fsb_byte_writer *out, const fsmbot_run *run) {
     const fsb_body *body = &run->body;
     const fsb_settings all = {body->config, body->robot, body->map->config};
     fsb_pack_varint(out, FSB_COUNT(settings));
@@ -87,7 +87,7 @@ void fsb_pack_settings(fsb_out *out, const fsmbot_run *run) {
     fsb_pack_varint(out, fsb_callbacks_of(&body->hal));
 }
 
-static void take_sensors(fsb_manifest *manifest, fsb_in *in) {
+static void take_sensors(fsb_manifest *manifest, fsb_byte_reader *in) {
     const uint32_t count = fsb_unpack_index(in, FSMBOT_MAX_RANGE_SENSORS + 1);
     fsmbot_range_sensor *sensors = fsb_manifest_list(manifest, in, count, sizeof *sensors);
     for (uint32_t i = 0; i < count && !in->has_failed; i++) {
@@ -102,18 +102,18 @@ static void take_sensors(fsb_manifest *manifest, fsb_in *in) {
 }
 
 // Those who draw the robot and the map rely on this.
-static void check_shapes(fsb_manifest *manifest, fsb_in *in) {
+static void check_shapes(fsb_manifest *manifest, fsb_byte_reader *in) {
     if (!fsb_expect(in, fsb_grid_is_valid(&manifest->settings.map.grid)))
         return;
     fsmbot_robot copy = {0};
     const fsmbot_status status =
-        fsb_robot_adopt(&copy, &manifest->settings.robot, manifest->env, NULL);
-    fsb_robot_release(&copy, manifest->env);
+        fsb_copy_description(&copy, &manifest->settings.robot, manifest->env, NULL);
+    fsb_release_description(&copy, manifest->env);
     manifest->is_out_of_memory = status == FSMBOT_E_MEMORY;
     fsb_expect(in, status == FSMBOT_OK);
 }
 
-void fsb_unpack_settings(fsb_manifest *manifest, fsb_in *in) {
+void fsb_unpack_settings(fsb_manifest *manifest, fsb_byte_reader *in) {
     fsb_settings *all = &manifest->settings;
     *all = (fsb_settings){{.size = sizeof all->run, .robot = &all->robot, .map = &all->map},
                           FSMBOT_INIT(fsmbot_robot),

@@ -6,7 +6,7 @@
 enum { STATE_NONE, STATE_KEPT, STATE_ZEROED, STATE_SORTS };
 
 // The largest item of a host's type that a file may ask for.
-enum { LARGEST_ITEM = 1 << 24 };
+enum { MAX_ITEM_SIZE = 1 << 24 };
 
 bool fsb_is_hosts(const fsmbot_action *action) {
     const uint32_t engines =
@@ -19,7 +19,7 @@ bool fsb_is_hosts(const fsmbot_action *action) {
     return true;
 }
 
-static void put_ports(fsb_out *out, const fsmbot_action *action) {
+static void put_ports(fsb_byte_writer *out, const fsmbot_action *action) {
     fsb_pack_varint(out, action->port_count);
     for (size_t i = 0; i < action->port_count; i++) {
         const fsmbot_port *port = &action->ports[i];
@@ -33,7 +33,7 @@ static void put_ports(fsb_out *out, const fsmbot_action *action) {
     }
 }
 
-static void put_action(fsb_out *out, const fsmbot_action *action) {
+static void put_action(fsb_byte_writer *out, const fsmbot_action *action) {
     fsb_pack_text(out, action->name);
     fsb_pack_varint(out, (uint64_t)action->kind);
     fsb_pack_varint(out, action->flags);
@@ -55,29 +55,29 @@ static void put_action(fsb_out *out, const fsmbot_action *action) {
     }
 }
 
-void fsb_pack_host_actions(fsb_out *out, const fsmbot_behaviour *behaviour,
+void fsb_pack_host_actions(fsb_byte_writer *out, const fsmbot_behaviour *behaviour,
                            const fsmbot_action *const *actions) {
-    const fsb_image *image = &behaviour->image;
-    fsb_pack_varint(out, image->types.count);
-    for (uint32_t i = 0; i < image->types.count; i++) {
-        const fsmbot_type *type = image->types.items[i];
+    const fsb_bytecode *bytecode = &behaviour->bytecode;
+    fsb_pack_varint(out, bytecode->types.count);
+    for (uint32_t i = 0; i < bytecode->types.count; i++) {
+        const fsmbot_type *type = bytecode->types.items[i];
         fsb_pack_varint(out, (uint64_t)type->id);
         fsb_pack_text(out, type->name);
         fsb_pack_varint(out, type->item_size);
         fsb_pack_varint(out, type->parse != NULL);
     }
-    fsb_pack_varint(out, image->enums.count);
-    for (uint32_t i = 0; i < image->enums.count; i++) {
-        fsb_pack_text(out, image->enums.items[i].name);
-        fsb_pack_signed(out, image->enums.items[i].value);
+    fsb_pack_varint(out, bytecode->enums.count);
+    for (uint32_t i = 0; i < bytecode->enums.count; i++) {
+        fsb_pack_text(out, bytecode->enums.items[i].name);
+        fsb_pack_signed(out, bytecode->enums.items[i].value);
     }
     fsmbot_action action;
     size_t count = 0;
     for (size_t i = 0; actions && actions[i]; i++)
-        count += fsb_adopt_action(&action, actions[i]) && fsb_is_hosts(&action);
+        count += fsb_copy_action(&action, actions[i]) && fsb_is_hosts(&action);
     fsb_pack_varint(out, count);
     for (size_t i = 0; actions && actions[i]; i++)
-        if (fsb_adopt_action(&action, actions[i]) && fsb_is_hosts(&action))
+        if (fsb_copy_action(&action, actions[i]) && fsb_is_hosts(&action))
             put_action(out, &action);
 }
 
@@ -127,7 +127,7 @@ void fsb_disarm_type(fsmbot_type *type) {
     type->persist = persist_no_item;
 }
 
-static const fsmbot_type **take_types(fsb_manifest *manifest, fsb_in *in) {
+static const fsmbot_type **take_types(fsb_manifest *manifest, fsb_byte_reader *in) {
     const uint32_t count = fsb_unpack_index(in, FSMBOT_LAST_HOST_TYPE);
     const fsmbot_type **list = fsb_manifest_list(manifest, in, count, sizeof(void *));
     fsmbot_type *types = fsb_manifest_list(manifest, in, count, sizeof *types);
@@ -135,7 +135,7 @@ static const fsmbot_type **take_types(fsb_manifest *manifest, fsb_in *in) {
         types[i].size = sizeof *types;
         types[i].id = (int32_t)fsb_unpack_index(in, FSMBOT_LAST_HOST_TYPE + 1);
         types[i].name = fsb_unpack_text(in);
-        types[i].item_size = fsb_unpack_index(in, LARGEST_ITEM);
+        types[i].item_size = fsb_unpack_index(in, MAX_ITEM_SIZE);
         types[i].parse = fsb_unpack_varint(in) ? parse_anything : NULL;
         fsb_disarm_type(&types[i]);
         list[i] = &types[i];
@@ -143,7 +143,7 @@ static const fsmbot_type **take_types(fsb_manifest *manifest, fsb_in *in) {
     return list;
 }
 
-static const fsmbot_enum *take_enums(fsb_manifest *manifest, fsb_in *in) {
+static const fsmbot_enum *take_enums(fsb_manifest *manifest, fsb_byte_reader *in) {
     const uint32_t count = fsb_unpack_count(in);
     fsmbot_enum *enums = fsb_manifest_list(manifest, in, count, sizeof *enums);
     for (uint32_t i = 0; i < count && !in->has_failed; i++) {
@@ -153,7 +153,7 @@ static const fsmbot_enum *take_enums(fsb_manifest *manifest, fsb_in *in) {
     return enums;
 }
 
-static void take_ports(fsb_manifest *manifest, fsb_in *in, fsmbot_action *action) {
+static void take_ports(fsb_manifest *manifest, fsb_byte_reader *in, fsmbot_action *action) {
     const uint32_t count = fsb_unpack_count(in);
     fsmbot_port *ports = fsb_manifest_list(manifest, in, count, sizeof *ports);
     for (uint32_t i = 0; i < count && !in->has_failed; i++) {
@@ -170,7 +170,7 @@ static void take_ports(fsb_manifest *manifest, fsb_in *in, fsmbot_action *action
     action->port_count = count;
 }
 
-static void take_action(fsb_manifest *manifest, fsb_in *in, fsmbot_action *action) {
+static void take_action(fsb_manifest *manifest, fsb_byte_reader *in, fsmbot_action *action) {
     action->name = fsb_unpack_text(in);
     action->kind = (int32_t)fsb_unpack_index(in, FSMBOT_KIND_CONTROL + 1);
     action->flags = (uint32_t)fsb_unpack_varint(in);
@@ -195,7 +195,7 @@ static void take_action(fsb_manifest *manifest, fsb_in *in, fsmbot_action *actio
     action->signal_count = count;
 }
 
-void fsb_unpack_stand_ins(fsb_manifest *manifest, fsb_in *in) {
+void fsb_unpack_stubs(fsb_manifest *manifest, fsb_byte_reader *in) {
     const fsmbot_type **types = take_types(manifest, in);
     const fsmbot_enum *enums = take_enums(manifest, in);
     const uint32_t count = fsb_unpack_count(in);

@@ -4,7 +4,7 @@
 #include "map/bits.h"
 
 // The least robot time between two messages of a topic.
-enum { INTERVAL_MS = 1000, MAP_INTERVAL_MS = 5000, LONGEST_MAP_INTERVAL_MS = 300000 };
+enum { INTERVAL_MS = 1000, MAP_INTERVAL_MS = 5000, MAX_MAP_INTERVAL_MS = 300000 };
 
 // Past that, a map waits for this share of the time so far, and a large one for its size.
 enum { MAP_AGE_SHARE = 20, MAP_BYTES_PER_MS = 4 };
@@ -26,20 +26,20 @@ bool fsb_publisher_init(fsb_publisher *publisher, const fsb_manifest *manifest) 
 void fsb_publisher_release(fsb_publisher *publisher) {
     if (publisher->manifest)
         fsb_release(publisher->manifest->env, publisher->cells);
-    fsb_out_release(&publisher->path);
+    fsb_byte_writer_release(&publisher->path);
 }
 
 static int64_t now_ms(const fsb_publisher *publisher) {
     return publisher->frame.fields[FSB_FRAME_TIME];
 }
 
-static void open_stamped(fsb_out *out, const fsb_publisher *publisher, const char *then) {
+static void open_stamped(fsb_byte_writer *out, const fsb_publisher *publisher, const char *then) {
     fsb_json_integer(out, "{\"timestamp\":{\"sec\":", now_ms(publisher) / 1000);
     fsb_json_integer(out, ",\"nsec\":", now_ms(publisher) % 1000 * FSB_NS_PER_MS);
     fsb_json_raw(out, then);
 }
 
-static void put_pose(fsb_out *out, const char *before, fsmbot_pose pose) {
+static void put_pose(fsb_byte_writer *out, const char *before, fsmbot_pose pose) {
     const fsmbot_point half_turn = fsb_direction(pose.yaw / 2);
     fsb_json_raw(out, before);
     fsb_json_rounded(out, "{\"position\":{\"x\":", pose.x);
@@ -51,13 +51,13 @@ static void put_pose(fsb_out *out, const char *before, fsmbot_pose pose) {
 
 #define IN_MAP_FRAME "},\"frame_id\":\"map\""
 
-static void put_robot(fsb_out *out, const fsb_publisher *publisher) {
+static void put_robot(fsb_byte_writer *out, const fsb_publisher *publisher) {
     open_stamped(out, publisher, IN_MAP_FRAME);
     put_pose(out, ",\"pose\":", fsb_frame_pose(&publisher->frame));
 }
 
 // Each point faces along its leg.
-static void put_path(fsb_out *out, const fsb_publisher *publisher) {
+static void put_path(fsb_byte_writer *out, const fsb_publisher *publisher) {
     const fsmbot_point *points = (const void *)publisher->path.bytes;
     const size_t count = publisher->path.count / sizeof *points;
     open_stamped(out, publisher, IN_MAP_FRAME ",\"poses\":[");
@@ -82,7 +82,7 @@ static fsb_window known_window(const fsb_publisher *publisher) {
     return box.left < grid->width ? box : (fsb_window){0};
 }
 
-static void put_map(fsb_out *out, const fsb_publisher *publisher) {
+static void put_map(fsb_byte_writer *out, const fsb_publisher *publisher) {
     const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
     const fsb_window box = known_window(publisher);
     const fsmbot_point corner = fsb_grid_to_world(grid, (fsmbot_point){box.left, box.bottom});
@@ -95,16 +95,16 @@ static void put_map(fsb_out *out, const fsb_publisher *publisher) {
     fsb_json_integer(out, "},\"row_stride\":", width);
     fsb_json_raw(out,
                  ",\"cell_stride\":1,\"fields\":[{\"name\":\"state\",\"offset\":0,\"type\":1}]");
-    fsb_out rows = {.env = out->env};
+    fsb_byte_writer rows = {.env = out->env};
     for (int32_t y = box.bottom; y <= box.top; y++)
         fsb_pack_bytes(&rows, publisher->cells + (ptrdiff_t)y * grid->width + box.left,
                        (size_t)width);
     fsb_json_base64(out, ",\"data\":", rows.bytes, rows.count);
     out->has_failed = out->has_failed || rows.has_failed;
-    fsb_out_release(&rows);
+    fsb_byte_writer_release(&rows);
 }
 
-static void put_command(fsb_out *out, const fsb_publisher *publisher) {
+static void put_command(fsb_byte_writer *out, const fsb_publisher *publisher) {
     const fsmbot_command command = fsb_frame_command(&publisher->frame);
     if (command.drive == FSMBOT_DRIVE_HEADING) {
         fsb_json_rounded(out, "{\"drive\":\"heading\",\"heading\":", command.heading);
@@ -118,7 +118,7 @@ static void put_command(fsb_out *out, const fsb_publisher *publisher) {
     fsb_json_rounded(out, ",\"head\":", command.head_angle);
 }
 
-static void close_message(fsb_out *records, size_t start) {
+static void close_message(fsb_byte_writer *records, size_t start) {
     fsb_json_raw(records, "}");
     fsb_mcap_close_message(records, start);
 }
@@ -126,12 +126,12 @@ static void close_message(fsb_out *records, size_t start) {
 static int64_t map_interval(const fsb_publisher *publisher, size_t bytes) {
     const double by_age =
         fsb_clamp((double)(now_ms(publisher) - publisher->first_ms) / MAP_AGE_SHARE,
-                  MAP_INTERVAL_MS, LONGEST_MAP_INTERVAL_MS);
+                  MAP_INTERVAL_MS, MAX_MAP_INTERVAL_MS);
     return (int64_t)(by_age * fsb_max(1, (double)bytes / (MAP_BYTES_PER_MS * MAP_INTERVAL_MS)));
 }
 
-static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_out *records) {
-    static void (*const writers[])(fsb_out *,
+static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_byte_writer *records) {
+    static void (*const writers[])(fsb_byte_writer *,
                                    const fsb_publisher *) = {[FSB_POSE_CHANNEL] = put_robot,
                                                              [FSB_PATH_CHANNEL] = put_path,
                                                              [FSB_MAP_CHANNEL] = put_map,
@@ -150,9 +150,9 @@ static void publish_news(fsb_publisher *publisher, int64_t due_ms, fsb_out *reco
     }
 }
 
-static void publish_events(const fsb_publisher *publisher, fsb_out *records) {
+static void publish_events(const fsb_publisher *publisher, fsb_byte_writer *records) {
     const fsb_manifest *manifest = publisher->manifest;
-    fsb_in in = publisher->frame.sections[FSB_EVENTS];
+    fsb_byte_reader in = publisher->frame.sections[FSB_EVENTS];
     for (fsmbot_event event; fsb_unpack_event(&in, manifest, &publisher->frame, &event);) {
         const size_t start = fsb_mcap_open_message(records, FSB_TRANSITION_CHANNEL, event.time_ms);
         fsb_json_text(records, "{\"to\":", manifest->nodes[event.to].name);
@@ -168,8 +168,8 @@ static void publish_events(const fsb_publisher *publisher, fsb_out *records) {
 }
 
 // A keyframe says it again, and a run fails only once.
-static void publish_fault(fsb_publisher *publisher, fsb_out *records) {
-    fsb_in in = publisher->frame.sections[FSB_FAULT];
+static void publish_fault(fsb_publisher *publisher, fsb_byte_writer *records) {
+    fsb_byte_reader in = publisher->frame.sections[FSB_FAULT];
     if (in.left == 0 || publisher->due_ms[FSB_LOG_CHANNEL] > 0)
         return;
     publisher->due_ms[FSB_LOG_CHANNEL] = INT64_MAX;
@@ -187,8 +187,8 @@ static bool has_changed(const fsb_raw_frame *before, const fsb_raw_frame *after,
 }
 
 // A keyframe gives the same path again, and so may a search.
-static void take_path(fsb_publisher *publisher, fsb_in plan) {
-    fsb_out *path = &publisher->path;
+static void take_path(fsb_publisher *publisher, fsb_byte_reader plan) {
+    fsb_byte_writer *path = &publisher->path;
     const size_t before = path->count;
     const size_t size = fsb_unpack_points(&plan, path) * sizeof(fsmbot_point);
     if (path->has_failed)
@@ -199,7 +199,8 @@ static void take_path(fsb_publisher *publisher, fsb_in plan) {
     path->count = size;
 }
 
-void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe, fsb_out *records) {
+void fsb_publish_frame(fsb_publisher *publisher, fsb_byte_reader frame, bool is_keyframe,
+                       fsb_byte_writer *records) {
     const fsb_raw_frame before = publisher->frame;
     fsb_raw_frame *after = &publisher->frame;
     if (is_keyframe) {
@@ -221,7 +222,7 @@ void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe,
     publish_news(publisher, now_ms(publisher), records);
 }
 
-void fsb_publish_rest(fsb_publisher *publisher, fsb_out *records) {
+void fsb_publish_rest(fsb_publisher *publisher, fsb_byte_writer *records) {
     if (publisher->first_ms >= 0)
         publish_news(publisher, INT64_MAX, records);
 }

@@ -13,7 +13,7 @@ typedef struct fsb_publisher {
     fsb_raw_frame frame;
     int64_t first_ms;
     uint8_t *cells;
-    fsb_out path; // Points.
+    fsb_byte_writer path; // Points.
 
     // By channel.
     bool has_news[FSB_CHANNEL_END];
@@ -25,8 +25,9 @@ bool fsb_publisher_init(fsb_publisher *publisher, const fsb_manifest *manifest);
 void fsb_publisher_release(fsb_publisher *publisher);
 
 // Appends to `records` the messages that are due after one more frame.
-void fsb_publish_frame(fsb_publisher *publisher, fsb_in frame, bool is_keyframe, fsb_out *records);
+void fsb_publish_frame(fsb_publisher *publisher, fsb_byte_reader frame, bool is_keyframe,
+                       fsb_byte_writer *records);
 // Those that have news but are not yet due.
-void fsb_publish_rest(fsb_publisher *publisher, fsb_out *records);
+void fsb_publish_rest(fsb_publisher *publisher, fsb_byte_writer *records);
 
 #endif

@@ -7,17 +7,17 @@
 
 #include <semaphore.h>
 
-typedef struct fsb_scribe {
+typedef struct fsb_writer_thread {
     fsmbot_env heap; // The C heap: the host's allocator may not serve a second thread.
     fsb_queue *queue;
     int64_t flush_ms;
     fsb_mcap_writer writer;
-    fsb_out manifest_bytes;
+    fsb_byte_writer manifest_bytes;
     fsb_manifest manifest;
     fsb_publisher publisher;
 
     // The chunk that is gathering.
-    fsb_out entry, frames, items, messages, records;
+    fsb_byte_writer entry, frames, items, messages, records;
     bool has_entries, has_keyframe;
     int64_t first_ms, last_ms;
 
@@ -25,17 +25,17 @@ typedef struct fsb_scribe {
     pthread_t thread;
     sem_t has_begun;
     atomic_int failure; // The writer's errno, for the run's thread.
-} fsb_scribe;
+} fsb_writer_thread;
 
 // After this the caller attaches files to `writer`, and fills `manifest_bytes`.
-void fsb_scribe_init(fsb_scribe *scribe);
+void fsb_writer_thread_init(fsb_writer_thread *writer_thread);
 
 // Creates the file and writes its header. A full disk is no failure of this call, but `failure`.
-fsmbot_status fsb_scribe_start(fsb_scribe *scribe, const char *path, bool overwrite,
-                               fsmbot_diagnostic *error);
+fsmbot_status fsb_writer_thread_start(fsb_writer_thread *writer_thread, const char *path,
+                                      bool overwrite, fsmbot_diagnostic *error);
 // Only after a start that worked: closes the queue, and waits for the end of the file.
-void fsb_scribe_finish(fsb_scribe *scribe);
+void fsb_writer_thread_finish(fsb_writer_thread *writer_thread);
 
-void fsb_scribe_release(fsb_scribe *scribe);
+void fsb_writer_thread_release(fsb_writer_thread *writer_thread);
 
 #endif

@@ -35,14 +35,15 @@ static void default_to(double *field, double fallback) {
         *field = fallback;
 }
 
-fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, const fsmbot_env *env,
-                              fsmbot_diagnostic *error) {
+fsmbot_status fsb_copy_description(fsmbot_robot *ours, const fsmbot_robot *theirs,
+                                   const fsmbot_env *env, fsmbot_diagnostic *error) {
     fsmbot_robot robot;
-    if (!theirs || !fsb_adopt(&robot, sizeof robot, theirs))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "the robot's description is NULL or has no size");
+    if (!theirs || !fsb_copy_sized(&robot, sizeof robot, theirs))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "the robot's description is NULL or has no size");
     if (fault_in(&robot))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "bad robot description: %s", fault_in(&robot));
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "bad robot description: %s",
+                             fault_in(&robot));
     default_to(&robot.max_turn_rate, fsb_min(robot.max_speed / robot.track, 1.5));
     default_to(&robot.camera_half_angle, 30 * FSB_DEGREE);
     default_to(&robot.contact_radius, robot.radius + 0.1);
@@ -50,7 +51,7 @@ fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, co
     default_to(&robot.odometry_drift, 0.005);
     fsmbot_range_sensor *sensors = fsb_reserve(env, robot.sensor_count, sizeof *sensors);
     if (!sensors)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     if (robot.sensor_count > 0)
         memcpy(sensors, robot.sensors, robot.sensor_count * sizeof *sensors);
     robot.sensors = sensors;
@@ -58,7 +59,7 @@ fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, co
     return FSMBOT_OK;
 }
 
-void fsb_robot_release(fsmbot_robot *robot, const fsmbot_env *env) {
+void fsb_release_description(fsmbot_robot *robot, const fsmbot_env *env) {
     fsb_release(env, (void *)robot->sensors);
 }
 

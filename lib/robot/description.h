@@ -7,9 +7,9 @@
 #include <fsmbot/hal.h>
 
 // Copies and checks a description and fills in its defaults. The copy owns its sensors.
-fsmbot_status fsb_robot_adopt(fsmbot_robot *ours, const fsmbot_robot *theirs, const fsmbot_env *env,
-                              fsmbot_diagnostic *error);
-void fsb_robot_release(fsmbot_robot *robot, const fsmbot_env *env);
+fsmbot_status fsb_copy_description(fsmbot_robot *ours, const fsmbot_robot *theirs,
+                                   const fsmbot_env *env, fsmbot_diagnostic *error);
+void fsb_release_description(fsmbot_robot *robot, const fsmbot_env *env);
 
 // Where the head is and which way it looks.
 static inline fsmbot_pose fsb_head_pose(const fsmbot_robot *robot, fsmbot_pose body, double angle) {

@@ -148,15 +148,15 @@ static void append_point(fsb_line line, fsmbot_point point, const fsb_term *term
 
 // The innermost active node, after the few above it that the file has named.
 static void append_states(fsb_line line, const fsb_moment *moment) {
-    enum { MOST_SHOWN = 3 };
-    const char *names[MOST_SHOWN];
+    enum { MAX_SHOWN = 3 };
+    const char *names[MAX_SHOWN];
     size_t count = 0;
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     // Parents come first, so the last active node is an innermost one.
     size_t at = fsmbot_behaviour_node_count(moment->behaviour) - 1;
     while (at > 0 && !fsmbot_run_is_active(moment->run, at))
         at--;
-    for (; at > 0 && count < MOST_SHOWN && fsmbot_behaviour_node(moment->behaviour, at, &node);
+    for (; at > 0 && count < MAX_SHOWN && fsmbot_behaviour_node(moment->behaviour, at, &node);
          at = (size_t)node.parent)
         if (count == 0 || strcmp(node.name, node.action) != 0)
             names[count++] = node.name;

@@ -10,19 +10,19 @@ typedef struct reader {
 } reader;
 
 static void add_term(const reader *r, fsb_term term) {
-    fsb_term *added = fsb_got(r->reporter, FSB_PUSH(&r->scenario->env, r->scenario->terms));
+    fsb_term *added = fsb_check_alloc(r->reporter, FSB_PUSH(&r->scenario->env, r->scenario->terms));
     if (added)
         *added = term;
 }
 
-static void read_state(const reader *r, const fsb_yaml *name) {
+static void read_state(const reader *r, const fsb_doc_node *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "state"))
         return;
     add_term(r, (fsb_term){FSB_OF_STATE, "state", fsmbot_text(name->text),
                            .node = fsb_find_state(r->scenario, r->reporter, name)});
 }
 
-static void read_outcome(const reader *r, const fsb_yaml *name) {
+static void read_outcome(const reader *r, const fsb_doc_node *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "outcome"))
         return;
     for (size_t i = 0; i < FSB_COUNT(fsb_outcome_names); i++)
@@ -30,18 +30,18 @@ static void read_outcome(const reader *r, const fsb_yaml *name) {
             add_term(r, (fsb_term){FSB_OF_OUTCOME, "outcome", fsmbot_text(name->text), 0, 0, 0});
             return;
         }
-    FSB_ERROR(r->reporter, name->place, "bad-value",
+    FSB_ERROR(r->reporter, name->location, "bad-value",
               "'outcome' must be running, success, failure or skipped, not '%.60s'", name->text);
 }
 
-static void read_cue(const reader *r, const fsb_yaml *name) {
+static void read_cue(const reader *r, const fsb_doc_node *name) {
     if (!fsb_is_kind(r->reporter, name, FSB_SCALAR, "cue"))
         return;
     fsb_check_cue(r->scenario, r->reporter, name);
     add_term(r, (fsb_term){FSB_OF_CUE, "last cue", fsmbot_text(name->text), 0, 0, 0});
 }
 
-static void read_exact(const reader *r, const fsb_yaml *node, fsb_term *term) {
+static void read_exact(const reader *r, const fsb_doc_node *node, fsb_term *term) {
     if (term->subject == FSB_OF_VARIABLE)
         fsb_read_value(r->reporter, node, term->name, &term->wanted);
     else
@@ -52,15 +52,15 @@ static void read_exact(const reader *r, const fsb_yaml *node, fsb_term *term) {
 }
 
 static bool take_bound(fsb_section *section, const char *key, double *out) {
-    const fsb_yaml *node = fsb_take_given(section, key);
+    const fsb_doc_node *node = fsb_take_given(section, key);
     return node && fsb_read_quantity(section->reporter, node, key, out);
 }
 
 // Either `is`, with `within` if it is a number or a point, or one or both of `min` and `max`.
-static void read_bounds(const reader *r, const fsb_yaml *node, fsb_term *term) {
+static void read_bounds(const reader *r, const fsb_doc_node *node, fsb_term *term) {
     fsb_section section = fsb_section_open(r->reporter, node, term->name);
     const uint32_t faults = r->reporter->count;
-    const fsb_yaml *exact = fsb_take_given(&section, "is");
+    const fsb_doc_node *exact = fsb_take_given(&section, "is");
     double within = 0;
     const bool has_within = take_bound(&section, "within", &within);
     const bool has_min = take_bound(&section, "min", &term->min);
@@ -74,27 +74,27 @@ static void read_bounds(const reader *r, const fsb_yaml *node, fsb_term *term) {
     if (r->reporter->count != faults)
         return;
     if (exact ? has_range : !has_range || has_within)
-        FSB_ERROR(r->reporter, node->place, "bad-value",
+        FSB_ERROR(r->reporter, node->location, "bad-value",
                   "'%.60s' needs either 'is' and 'within', or 'min' and 'max'", term->name);
     else if (term->min > term->max)
-        FSB_ERROR(r->reporter, node->place, "reversed-range",
+        FSB_ERROR(r->reporter, node->location, "reversed-range",
                   "no value of '%.60s' is in this range", term->name);
 }
 
 // A bound that no value can pass would make a `never` that cannot fail.
-static void check_reach(const reader *r, const fsb_yaml *node, const fsb_term *term) {
+static void check_reach(const reader *r, const fsb_doc_node *node, const fsb_term *term) {
     const double lone = isfinite(term->min) ? term->min : term->max;
     if (term->subject == FSB_OF_YAW && isfinite(term->min) != isfinite(term->max) &&
         fabs(lone) > 180)
-        FSB_ERROR(r->reporter, node->place, "out-of-range",
+        FSB_ERROR(r->reporter, node->location, "out-of-range",
                   "a lone bound of 'yawDeg' must be from -180 to 180; or give 'min' and 'max'");
     if (term->subject == FSB_OF_SIGNAL && strcmp(term->name, "battery") == 0 &&
         (term->min > 1 || term->max < 0 || (isfinite(term->max) && term->max > 2)))
-        FSB_ERROR(r->reporter, node->place, "out-of-range", "'battery' is from 0 to 1");
+        FSB_ERROR(r->reporter, node->location, "out-of-range", "'battery' is from 0 to 1");
 }
 
 static void read_comparison(const reader *r, fsb_subject subject, const char *name,
-                            const fsb_yaml *node) {
+                            const fsb_doc_node *node) {
     fsb_term term = {subject, name, fsmbot_number(0), -HUGE_VAL, HUGE_VAL, 0};
     if (node->kind == FSB_MAPPING)
         read_bounds(r, node, &term);
@@ -105,12 +105,13 @@ static void read_comparison(const reader *r, fsb_subject subject, const char *na
 }
 
 static void read_named(const reader *r, fsb_section *outer, const char *key, fsb_subject subject) {
-    const fsb_yaml *mapping = fsb_take_given(outer, key);
+    const fsb_doc_node *mapping = fsb_take_given(outer, key);
     if (!fsb_is_kind(r->reporter, mapping, FSB_MAPPING, key))
         return;
     fsb_section section = fsb_section_open(r->reporter, mapping, key);
     for (uint32_t i = 0; i < mapping->count; i++) {
-        const fsb_yaml *name = fsb_key(mapping, i), *wanted = fsb_take_given(&section, name->text);
+        const fsb_doc_node *name = fsb_key(mapping, i),
+                           *wanted = fsb_take_given(&section, name->text);
         if (wanted && (subject == FSB_OF_SIGNAL ? fsb_check_signal : fsb_check_variable)(
                           r->scenario, r->reporter, name))
             read_comparison(r, subject, name->text, wanted);
@@ -122,7 +123,7 @@ static void read_position(const reader *r, fsb_section *section) {
         FSB_OF_POSITION, "position", fsmbot_point_value((fsmbot_point){0, 0}), 0, 0, 0};
     if (fsb_lookup(section->mapping, "near") || fsb_lookup(section->mapping, "within"))
         fsb_require(section, (const char *const[]){"near", "within", NULL});
-    const fsb_yaml *within = fsb_take_given(section, "within");
+    const fsb_doc_node *within = fsb_take_given(section, "within");
     if (within && !fsb_take_number(section, "within", 0, 1e9, &term.max))
         within = NULL;
     if (fsb_read_point(r->reporter, fsb_take(section, "near"), "near", &term.wanted.as.point) &&
@@ -130,14 +131,14 @@ static void read_position(const reader *r, fsb_section *section) {
         add_term(r, term);
 }
 
-static void read_terms(const reader *r, const fsb_yaml *node) {
+static void read_terms(const reader *r, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(r->reporter, node, "a condition");
     read_state(r, fsb_take_given(&section, "state"));
     read_outcome(r, fsb_take_given(&section, "outcome"));
     read_cue(r, fsb_take_given(&section, "cue"));
     read_position(r, &section);
     for (int measure = 0; measure < FSB_MEASURE_COUNT; measure++) {
-        const fsb_yaml *wanted = fsb_take_given(&section, fsb_measure_names[measure]);
+        const fsb_doc_node *wanted = fsb_take_given(&section, fsb_measure_names[measure]);
         if (wanted)
             read_comparison(r, (fsb_subject)measure, fsb_measure_names[measure], wanted);
     }
@@ -147,7 +148,7 @@ static void read_terms(const reader *r, const fsb_yaml *node) {
 }
 
 fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,
-                                 const fsb_yaml *node) {
+                                 const fsb_doc_node *node) {
     const reader r = {scenario, reporter};
     const uint32_t first = scenario->terms.count;
     if (node)
@@ -160,12 +161,12 @@ static void read_period(const reader *r, fsb_section *section, fsb_expectation *
     fsb_require(section, (const char *const[]){"per", NULL});
     if (fsb_take_duration(section, "per", 1, &expectation->period_ms) &&
         expectation->period_ms > r->scenario->duration_ms)
-        FSB_ERROR(r->reporter, section->place, "out-of-range",
+        FSB_ERROR(r->reporter, section->location, "out-of-range",
                   "'per' is longer than the scenario's 'duration'");
     for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
         const fsb_term *term = &r->scenario->terms.items[i];
         if (term->subject < FSB_OF_DISTANCE || term->subject > FSB_OF_DOCKINGS)
-            FSB_ERROR(r->reporter, section->place, "bad-value",
+            FSB_ERROR(r->reporter, section->location, "bad-value",
                       "'each' counts 'distance', 'contacts' and 'dockings', not '%.60s'",
                       term->name);
     }
@@ -184,31 +185,31 @@ static void read_window(const reader *r, fsb_section *section, fsb_expectation *
     expectation->has_end =
         fsb_take_duration(section, is_goal ? "by" : "before", 0, &expectation->to_ms);
     if (expectation->from_ms > duration_ms || expectation->to_ms > duration_ms)
-        FSB_ERROR(r->reporter, section->place, "out-of-range",
+        FSB_ERROR(r->reporter, section->location, "out-of-range",
                   "this expectation's time lies beyond the scenario's 'duration'");
     else if (expectation->from_ms > expectation->to_ms)
-        FSB_ERROR(r->reporter, section->place, "reversed-range",
+        FSB_ERROR(r->reporter, section->location, "reversed-range",
                   "this expectation's time ends before it begins");
 }
 
 // A robot passes a coordinate between two steps.
-static void check_never(const reader *r, const fsb_yaml *node, fsb_condition condition) {
+static void check_never(const reader *r, const fsb_doc_node *node, fsb_condition condition) {
     for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
         const fsb_term *term = &r->scenario->terms.items[i];
         if (term->subject <= FSB_OF_YAW && term->min == term->max)
-            FSB_ERROR(r->reporter, node->place, "bad-value",
+            FSB_ERROR(r->reporter, node->location, "bad-value",
                       "no step may find '%s' at exactly that; give 'within', 'min' or 'max'",
                       term->name);
     }
 }
 
-static void read_expectation(const reader *r, const fsb_yaml *node, bool *follows_goal) {
+static void read_expectation(const reader *r, const fsb_doc_node *node, bool *follows_goal) {
     static const char *const quantifiers[] = {"reach", "then", "never", "always", "each", "end"};
     fsb_section section = fsb_section_open(r->reporter, node, "an expectation");
     fsb_expectation expectation = {.source = node};
     int given = 0;
     for (int i = FSB_REACH; i <= FSB_END; i++) {
-        const fsb_yaml *condition = fsb_take_given(&section, quantifiers[i]);
+        const fsb_doc_node *condition = fsb_take_given(&section, quantifiers[i]);
         if (!fsb_lookup(section.mapping, quantifiers[i]))
             continue;
         given++;
@@ -220,19 +221,20 @@ static void read_expectation(const reader *r, const fsb_yaml *node, bool *follow
         check_never(r, node, expectation.condition);
     fsb_section_close(&section);
     if (given != 1 && !section.is_misshapen)
-        FSB_ERROR(r->reporter, node->place, "missing-key",
+        FSB_ERROR(r->reporter, node->location, "missing-key",
                   "an expectation has exactly one of 'reach', 'then', 'never', 'always', 'each' "
                   "and 'end'");
     if (expectation.quantifier == FSB_THEN && !*follows_goal)
-        FSB_ERROR(r->reporter, node->place, "bad-value", "'then' needs a 'reach' before it");
+        FSB_ERROR(r->reporter, node->location, "bad-value", "'then' needs a 'reach' before it");
     *follows_goal = *follows_goal || expectation.quantifier == FSB_REACH;
     fsb_expectation *added =
-        fsb_got(r->reporter, FSB_PUSH(&r->scenario->env, r->scenario->expectations));
+        fsb_check_alloc(r->reporter, FSB_PUSH(&r->scenario->env, r->scenario->expectations));
     if (added)
         *added = expectation;
 }
 
-void fsb_read_expectations(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *list) {
+void fsb_read_expectations(fsb_scenario *scenario, fsb_reporter *reporter,
+                           const fsb_doc_node *list) {
     const reader r = {scenario, reporter};
     bool follows_goal = false;
     if (fsb_is_kind(reporter, list, FSB_LIST, "expect"))

@@ -4,22 +4,23 @@
 #include "actions/priority/dispatch.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
-                        const fsb_yaml *name) {
-    const fsb_image *image = &scenario->behaviour->image;
-    if (fsb_image_find(image, name->text) != FSB_NONE)
+                        const fsb_doc_node *name) {
+    const fsb_bytecode *bytecode = &scenario->behaviour->bytecode;
+    if (fsb_bytecode_find(bytecode, name->text) != FSB_NONE)
         return true;
-    fsb_speller speller = {.word = name->text};
-    for (uint32_t slot = 0; slot < image->cells.count && fsb_wants_hints(reporter); slot++)
-        if (fsb_image_slot_name(image, slot)[0])
-            fsb_speller_offer(&speller, fsb_image_slot_name(image, slot));
-    FSB_ERROR(reporter, name->place, "unknown-variable", "the behaviour has no variable '%.60s'%s",
-              name->text, fsb_speller_hint(&speller));
+    fsb_suggestion suggestion = {.word = name->text};
+    for (uint32_t slot = 0; slot < bytecode->cells.count && fsb_wants_hints(reporter); slot++)
+        if (fsb_bytecode_slot_name(bytecode, slot)[0])
+            fsb_suggestion_offer(&suggestion, fsb_bytecode_slot_name(bytecode, slot));
+    FSB_ERROR(reporter, name->location, "unknown-variable",
+              "the behaviour has no variable '%.60s'%s", name->text,
+              fsb_suggestion_hint(&suggestion));
     return false;
 }
 
 bool fsb_holds_text(const fsb_scenario *scenario, const char *variable) {
-    const fsb_image *image = &scenario->behaviour->image;
-    const fsb_cell *cell = &image->cells.items[fsb_image_find(image, variable)];
+    const fsb_bytecode *bytecode = &scenario->behaviour->bytecode;
+    const fsb_cell *cell = &bytecode->cells.items[fsb_bytecode_find(bytecode, variable)];
     return cell->type == FSMBOT_TEXT || cell->declared == FSMBOT_TEXT;
 }
 
@@ -30,13 +31,14 @@ static bool can_be_active(const fsb_node *node) {
            !(node->action->kind == FSMBOT_KIND_CONDITION || (type && type->is_test));
 }
 
-uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name) {
+uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name) {
     const fsmbot_behaviour *behaviour = scenario->behaviour;
-    fsb_speller speller = {.word = name->text};
+    fsb_suggestion suggestion = {.word = name->text};
     uint32_t first = 0;
     if (!scenario->namesakes)
-        scenario->namesakes = fsb_got(reporter, fsb_allocate(&scenario->env, behaviour->nodes.count,
-                                                             sizeof *scenario->namesakes));
+        scenario->namesakes =
+            fsb_check_alloc(reporter, fsb_allocate(&scenario->env, behaviour->nodes.count,
+                                                   sizeof *scenario->namesakes));
     for (uint32_t i = behaviour->nodes.count - 1; i > 0 && scenario->namesakes; i--) {
         const fsb_node *node = &behaviour->nodes.items[i];
         if (can_be_active(node) &&
@@ -49,24 +51,24 @@ uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fs
         return first;
     for (uint32_t i = 1; i < behaviour->nodes.count && fsb_wants_hints(reporter); i++)
         if (can_be_active(&behaviour->nodes.items[i]))
-            fsb_speller_offer(&speller,
-                              fsb_behaviour_name(behaviour, behaviour->nodes.items[i].name));
-    FSB_ERROR(reporter, name->place, "unknown-state", "the behaviour has no state '%.60s'%s",
-              name->text, fsb_speller_hint(&speller));
+            fsb_suggestion_offer(&suggestion,
+                                 fsb_behaviour_name(behaviour, behaviour->nodes.items[i].name));
+    FSB_ERROR(reporter, name->location, "unknown-state", "the behaviour has no state '%.60s'%s",
+              name->text, fsb_suggestion_hint(&suggestion));
     return 0;
 }
 
 static const char *literal_text(const fsmbot_behaviour *behaviour, uint32_t slot) {
-    const fsmbot_value value = fsb_image_value(&behaviour->image, slot);
+    const fsmbot_value value = fsb_bytecode_value(&behaviour->bytecode, slot);
     return value.type == FSMBOT_TEXT ? value.as.text : NULL;
 }
 
 // A state's parameter is a variable, which a program may change.
 static bool can_change(const fsmbot_behaviour *behaviour, const fsb_node *node, uint32_t slot) {
     if (node->in_tree)
-        return behaviour->image.slot_names.items[slot] != FSB_NONE;
-    for (uint32_t i = 0; i < behaviour->image.ops.count; i++) {
-        const fsb_op *op = &behaviour->image.ops.items[i];
+        return behaviour->bytecode.slot_names.items[slot] != FSB_NONE;
+    for (uint32_t i = 0; i < behaviour->bytecode.ops.count; i++) {
+        const fsb_op *op = &behaviour->bytecode.ops.items[i];
         if (op->code == FSB_OP_PUT || (op->code != FSB_OP_END && op->result == slot))
             return true;
     }
@@ -74,7 +76,7 @@ static bool can_change(const fsmbot_behaviour *behaviour, const fsb_node *node, 
 }
 
 typedef struct cue_search {
-    fsb_speller speller;
+    fsb_suggestion suggestion;
     char nearest[FSB_KEY_SIZE];
 } cue_search;
 
@@ -84,11 +86,11 @@ static bool is_listed(cue_search *search, const char *list) {
     while (fsb_next_word(&list, &word, &length)) {
         char cue[FSB_KEY_SIZE];
         snprintf(cue, sizeof cue, "%.*s", (int)length, word);
-        if (strcmp(cue, search->speller.word) == 0)
+        if (strcmp(cue, search->suggestion.word) == 0)
             return true;
-        fsb_speller_offer(&search->speller, cue);
-        if (search->speller.best == cue)
-            search->speller.best = memcpy(search->nearest, cue, sizeof cue);
+        fsb_suggestion_offer(&search->suggestion, cue);
+        if (search->suggestion.best == cue)
+            search->suggestion.best = memcpy(search->nearest, cue, sizeof cue);
     }
     return false;
 }
@@ -107,9 +109,9 @@ static bool may_play(const fsmbot_behaviour *behaviour, const fsb_node *node, cu
     return !names_its_cues;
 }
 
-void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name) {
+void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name) {
     const fsmbot_behaviour *behaviour = scenario->behaviour;
-    cue_search search = {.speller.word = name->text};
+    cue_search search = {.suggestion.word = name->text};
     bool plays_any = false;
     for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
@@ -120,10 +122,10 @@ void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const f
         plays_any = true;
     }
     if (plays_any)
-        FSB_ERROR(reporter, name->place, "unknown-cue", "the behaviour plays no cue '%.60s'%s",
-                  name->text, fsb_speller_hint(&search.speller));
+        FSB_ERROR(reporter, name->location, "unknown-cue", "the behaviour plays no cue '%.60s'%s",
+                  name->text, fsb_suggestion_hint(&search.suggestion));
     else
-        FSB_ERROR(reporter, name->place, "unknown-cue", "the behaviour plays no cues");
+        FSB_ERROR(reporter, name->location, "unknown-cue", "the behaviour plays no cues");
 }
 
 void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter) {
@@ -133,11 +135,11 @@ void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *report
         const fsb_node *node = &behaviour->nodes.items[i];
         if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
             continue;
-        const fsb_yaml name = {
-            .place = node->place,
+        const fsb_doc_node name = {
+            .location = node->location,
             .text = literal_text(behaviour, fsb_port_slot(behaviour, node, FSB_SUBJECT))};
         const fsmbot_value optional =
-            fsb_image_value(&behaviour->image, fsb_port_slot(behaviour, node, FSB_OPTIONAL));
+            fsb_bytecode_value(&behaviour->bytecode, fsb_port_slot(behaviour, node, FSB_OPTIONAL));
         reporter->file = fsb_node_file(behaviour, node);
         if (name.text && optional.type == FSMBOT_BOOL && !optional.as.flag)
             fsb_check_signal(scenario, reporter, &name);

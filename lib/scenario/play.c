@@ -29,7 +29,7 @@ static void hear_cue(void *data, const char *name) {
 
 static fsmbot_pose start_for(const fsb_scenario *scenario, uint64_t seed) {
     fsmbot_pose start = scenario->setup->sim->start;
-    uint64_t random = fsb_scramble(seed + 1);
+    uint64_t random = fsb_mix64(seed + 1);
     start.x += scenario->spread * (2 * fsb_uniform(&random) - 1);
     start.y += scenario->spread * (2 * fsb_uniform(&random) - 1);
     start.yaw += scenario->yaw_spread * (2 * fsb_uniform(&random) - 1);
@@ -51,7 +51,7 @@ static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
     p->moment.is_cued = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.is_cued);
     p->moment.counted = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.counted);
     if (!p->is_met || !p->moment.is_cued || !p->moment.counted)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     fsmbot_home home = scenario->home;
     home.on_cue = hear_cue;
     home.data = p;
@@ -105,8 +105,8 @@ static void fail_run(play *p, const char *reason) {
 static void fail(play *p, const fsb_expectation *expectation, const char *remark) {
     if (!begin_failure(p))
         return;
-    p->verdict.line = expectation->source->place.line;
-    fsb_append_yaml(expected_line(p), expectation->source);
+    p->verdict.line = expectation->source->location.line;
+    fsb_append_doc_node(expected_line(p), expectation->source);
     fsb_append(seen_line(p), "%s", remark);
     fsb_append_seen(seen_line(p), &p->moment, expectation->condition);
 }
@@ -190,7 +190,7 @@ static void play_out(play *p) {
     }
 }
 
-fsmbot_status fsb_rehearse(const fsb_scenario *scenario, fsmbot_diagnostic *error) {
+fsmbot_status fsb_try_setup(const fsb_scenario *scenario, fsmbot_diagnostic *error) {
     play p;
     const fsmbot_status status = begin(&p, scenario, scenario->shown.first_seed, error);
     finish(&p);
@@ -200,14 +200,14 @@ fsmbot_status fsb_rehearse(const fsb_scenario *scenario, fsmbot_diagnostic *erro
 fsmbot_status fsmbot_scenario_run(const fsmbot_scenario *scenario, uint64_t seed,
                                   fsmbot_verdict *verdict, fsmbot_diagnostic *error) {
     if (!scenario || !verdict)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     play p;
     fsmbot_status status = begin(&p, (const fsb_scenario *)scenario, seed, error);
     if (status == FSMBOT_OK)
         play_out(&p);
     p.verdict.has_passed = p.verdict.has_passed && status == FSMBOT_OK;
     if (!fsb_hand_over(verdict, &p.verdict, sizeof p.verdict))
-        status = fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        status = fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     finish(&p);
     return status;
 }

@@ -22,7 +22,7 @@ typedef struct fsb_expectation {
     int64_t from_ms, to_ms;
     bool has_end;      // The file gave `to_ms`.
     int64_t period_ms; // Of FSB_EACH.
-    const fsb_yaml *source;
+    const fsb_doc_node *source;
 } fsb_expectation;
 
 // An event that writes a variable.
@@ -60,39 +60,43 @@ typedef struct fsb_scenario {
 } fsb_scenario;
 
 // scenario_file.c
-void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_yaml *root);
+void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root);
 
 // cases.c. The keys of the scenario for the case `own`, or NULL after a report.
-const fsb_yaml *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
-                               const fsb_yaml *shared, const fsb_yaml *own);
+const fsb_doc_node *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
+                                   const fsb_doc_node *shared, const fsb_doc_node *own);
 
 // names.c
 // Reports unless the behaviour has a variable so named.
-bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
+                        const fsb_doc_node *name);
 // Whether one of the behaviour's variables is meant for text, such as a label named 7.
 bool fsb_holds_text(const fsb_scenario *scenario, const char *variable);
 // The first node so named, from which `namesakes` leads to the others; or 0 after a report.
-uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name);
 // Reports a cue that the behaviour is known never to play.
-void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name);
 // Reports a signal that a condition needs and the home lacks.
 void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter);
 
 // world_file.c
-void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node);
+void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter,
+                           const fsb_doc_node *node);
 
 // home_file.c
-void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node);
-void fsb_read_events(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *list);
+void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node);
+void fsb_read_events(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *list);
 // Reports unless the home has a signal so named.
-bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *name);
+bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter,
+                      const fsb_doc_node *name);
 
 // expectations_file.c
 fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,
-                                 const fsb_yaml *node);
-void fsb_read_expectations(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *list);
+                                 const fsb_doc_node *node);
+void fsb_read_expectations(fsb_scenario *scenario, fsb_reporter *reporter,
+                           const fsb_doc_node *list);
 
 // play.c: whether the simulator and the run accept the scenario.
-fsmbot_status fsb_rehearse(const fsb_scenario *scenario, fsmbot_diagnostic *error);
+fsmbot_status fsb_try_setup(const fsb_scenario *scenario, fsmbot_diagnostic *error);
 
 #endif

@@ -7,22 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SEEDS = 10000000 };
+enum { MAX_SEEDS = 10000000 };
 
 // The path that `key` gives, from the scenario's folder. NULL if there is none.
 static const char *take_path(fsb_section *section, const char *key, char found[FSB_PATH_SIZE]) {
-    const fsb_yaml *name = fsb_take_given(section, key);
+    const fsb_doc_node *name = fsb_take_given(section, key);
     if (!fsb_is_kind(section->reporter, name, FSB_SCALAR, key))
         return NULL;
     if (fsb_find_beside(section->reporter, found, name->text))
         return found;
-    FSB_ERROR(section->reporter, name->place, "file",
+    FSB_ERROR(section->reporter, name->location, "file",
               "cannot find '%.200s' from this file's folder", name->text);
     return NULL;
 }
 
-static const fsb_yaml *take_inline(fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take(section, key);
+static const fsb_doc_node *take_inline(fsb_section *section, const char *key) {
+    const fsb_doc_node *node = fsb_take(section, key);
     return node && node->kind == FSB_MAPPING ? node : NULL;
 }
 
@@ -39,33 +39,33 @@ static void load_setup(fsb_scenario *scenario, fsb_loader *loader, fsb_section *
             loader, fsmbot_setup_load(&files, &loader->options, &scenario->setup, &error), &error);
     if (scenario->setup && !scenario->setup->sim)
         FSB_ERROR(&loader->reporter,
-                  fsb_lookup(section->mapping, files.robot ? "robot" : "executor")->place,
+                  fsb_lookup(section->mapping, files.robot ? "robot" : "executor")->location,
                   "real-robot", "a %s is real hardware; a scenario needs a SimRobot or a Robot",
                   scenario->setup->robot_class);
 }
 
 // The scenario's own folders, then the caller's, ended by NULL. They are one block.
 static const char **take_libraries(const fsb_loader *loader, fsb_section *section) {
-    enum { MOST_LIBRARIES = 64 };
+    enum { MAX_LIBRARIES = 64 };
     fsb_reporter *reporter = section->reporter;
-    const fsb_yaml *own = fsb_lookup(section->mapping, "libraries");
+    const fsb_doc_node *own = fsb_lookup(section->mapping, "libraries");
     const char *const *given = loader->options.libraries;
     size_t count = fsb_is_kind(reporter, own, FSB_LIST, "libraries") ? own->count : 0, more = 0;
-    if (own && count > MOST_LIBRARIES) {
-        FSB_ERROR(reporter, own->place, "limit", "there are at most %d 'libraries'",
-                  MOST_LIBRARIES);
+    if (own && count > MAX_LIBRARIES) {
+        FSB_ERROR(reporter, own->location, "limit", "there are at most %d 'libraries'",
+                  MAX_LIBRARIES);
         count = 0;
     }
     while (given && given[more])
         more++;
-    const char **folders = fsb_got(
+    const char **folders = fsb_check_alloc(
         reporter, fsb_allocate(&reporter->env, 1,
                                (count + more + 1) * sizeof *folders + count * FSB_PATH_SIZE));
     for (size_t i = 0; folders && i < count; i++) {
-        const fsb_yaml *name = fsb_item(own, (uint32_t)i);
+        const fsb_doc_node *name = fsb_item(own, (uint32_t)i);
         char *path = (char *)(folders + count + more + 1) + i * FSB_PATH_SIZE;
         if (name->kind != FSB_SCALAR || !fsb_find_beside(reporter, path, name->text))
-            FSB_ERROR(reporter, name->place, "file",
+            FSB_ERROR(reporter, name->location, "file",
                       "cannot find the folder '%.200s' from this file's folder", name->text);
         folders[i] = path;
     }
@@ -75,7 +75,7 @@ static const char **take_libraries(const fsb_loader *loader, fsb_section *sectio
 }
 
 static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
-    const fsb_yaml *written = take_inline(section, "agent");
+    const fsb_doc_node *written = take_inline(section, "agent");
     const fsmbot_load_options options = loader->options;
     const char **libraries = take_libraries(loader, section);
     fsmbot_diagnostic error;
@@ -105,7 +105,7 @@ static bool parse_seed(const char **text, uint64_t *out) {
     return errno == 0;
 }
 
-static void read_seeds(fsmbot_scenario *shown, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_seeds(fsmbot_scenario *shown, fsb_reporter *reporter, const fsb_doc_node *node) {
     const char *text = node->text;
     bool is_good = parse_seed(&text, &shown->first_seed);
     shown->last_seed = shown->first_seed;
@@ -114,12 +114,13 @@ static void read_seeds(fsmbot_scenario *shown, fsb_reporter *reporter, const fsb
         is_good = parse_seed(&text, &shown->last_seed);
     }
     if (!is_good || *text || shown->last_seed < shown->first_seed ||
-        shown->last_seed - shown->first_seed >= MOST_SEEDS)
-        FSB_ERROR(reporter, node->place, "bad-value",
-                  "'seeds' must be one seed, or a range of at most %d such as 1-100", MOST_SEEDS);
+        shown->last_seed - shown->first_seed >= MAX_SEEDS)
+        FSB_ERROR(reporter, node->location, "bad-value",
+                  "'seeds' must be one seed, or a range of at most %d such as 1-100", MAX_SEEDS);
 }
 
-static void read_pass_share(fsmbot_scenario *shown, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_pass_share(fsmbot_scenario *shown, fsb_reporter *reporter,
+                            const fsb_doc_node *node) {
     char digits[FSB_NUMBER_TEXT_SIZE] = "";
     const size_t length = strcspn(node->text, " %");
     const char *unit = node->text + length + strspn(node->text + length, " ");
@@ -129,14 +130,14 @@ static void read_pass_share(fsmbot_scenario *shown, fsb_reporter *reporter, cons
         percent <= 100)
         shown->pass_share = percent / 100;
     else
-        FSB_ERROR(reporter, node->place, "bad-value",
+        FSB_ERROR(reporter, node->location, "bad-value",
                   "'pass' must be a share of the seeds above 0%% and up to 100%%, such as 95%%");
 }
 
 static void read_sweep(fsb_scenario *scenario, fsb_section *section) {
-    const fsb_yaml *name = fsb_take_text(section, "name");
-    const fsb_yaml *seeds = fsb_take_given(section, "seeds"),
-                   *pass = fsb_take_given(section, "pass");
+    const fsb_doc_node *name = fsb_take_text(section, "name");
+    const fsb_doc_node *seeds = fsb_take_given(section, "seeds"),
+                       *pass = fsb_take_given(section, "pass");
     scenario->shown = (fsmbot_scenario){.name = name ? name->text : "", .pass_share = 1};
     if (seeds)
         read_seeds(&scenario->shown, section->reporter, seeds);
@@ -147,7 +148,7 @@ static void read_sweep(fsb_scenario *scenario, fsb_section *section) {
     fsb_take_duration(section, "duration", 1, &scenario->duration_ms);
 }
 
-static void read_start(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_start(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(reporter, node, "start");
     fsmbot_pose *start = &scenario->setup->sim->start;
     fsmbot_point at;
@@ -159,7 +160,7 @@ static void read_start(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
     fsb_section_close(&section);
 }
 
-static void read_noise(fsmbot_sim_config *sim, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_noise(fsmbot_sim_config *sim, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(reporter, node, "noise");
     fsb_take_number(&section, "range", 0, 10, &sim->range_noise);
     fsb_take_number(&section, "motor", 0, 1, &sim->motor_noise);
@@ -171,14 +172,14 @@ static void read_noise(fsmbot_sim_config *sim, fsb_reporter *reporter, const fsb
 // All that can be read only once the robot and the behaviour are known.
 static void read_plot(fsb_scenario *scenario, fsb_section *section) {
     fsb_reporter *reporter = section->reporter;
-    const fsb_yaml *world = take_inline(section, "world");
+    const fsb_doc_node *world = take_inline(section, "world");
     if (world)
         fsb_read_inline_world(scenario, reporter, world);
     read_start(scenario, reporter, fsb_take(section, "start"));
     read_noise(scenario->setup->sim, reporter, fsb_take(section, "noise"));
     if (fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms) &&
         scenario->setup->sim->interval_ms > scenario->duration_ms)
-        FSB_ERROR(reporter, fsb_lookup(section->mapping, "step")->place, "out-of-range",
+        FSB_ERROR(reporter, fsb_lookup(section->mapping, "step")->location, "out-of-range",
                   "'step' is longer than the scenario's 'duration'");
     fsb_read_home(scenario, reporter, fsb_take(section, "home"));
     fsb_check_needed_signals(scenario, reporter);
@@ -187,7 +188,7 @@ static void read_plot(fsb_scenario *scenario, fsb_section *section) {
     fsb_read_expectations(scenario, reporter, fsb_take_given(section, "expect"));
 }
 
-void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_yaml *root) {
+void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root) {
     fsb_reporter *reporter = &loader->reporter;
     fsb_section section = fsb_section_open(reporter, root, "the scenario");
     fsb_accept(&section, (const char *const[]){"$schema", "start", "noise", "home", "events",
@@ -206,9 +207,9 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_yam
     if (reporter->status != FSMBOT_OK)
         return;
     fsmbot_diagnostic error;
-    const fsmbot_status status = fsb_rehearse(scenario, &error);
+    const fsmbot_status status = fsb_try_setup(scenario, &error);
     if (status == FSMBOT_E_MEMORY)
-        fsb_got(reporter, NULL);
+        fsb_check_alloc(reporter, NULL);
     else if (status != FSMBOT_OK)
-        FSB_ERROR(reporter, section.place, error.code, "%s", error.text);
+        FSB_ERROR(reporter, section.location, error.code, "%s", error.text);
 }

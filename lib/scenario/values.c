@@ -8,17 +8,17 @@
 
 #include <string.h>
 
-#define LONGEST_MS 1e13
+#define MAX_MS 1e13
 
-static bool is_empty(const fsb_yaml *node) {
+static bool is_empty(const fsb_doc_node *node) {
     return node->kind == FSB_SCALAR ? fsb_is_null(node) : node->count == 0;
 }
 
-const fsb_yaml *fsb_take_given(fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take(section, key);
+const fsb_doc_node *fsb_take_given(fsb_section *section, const char *key) {
+    const fsb_doc_node *node = fsb_take(section, key);
     if (!node || !is_empty(node))
         return node;
-    FSB_ERROR(section->reporter, node->place, "bad-value", "'%s' is empty", key);
+    FSB_ERROR(section->reporter, node->location, "bad-value", "'%s' is empty", key);
     return NULL;
 }
 
@@ -41,27 +41,27 @@ static bool parse_duration(const char *text, double *ms) {
 }
 
 bool fsb_take_duration(fsb_section *section, const char *key, int64_t min_ms, int64_t *out) {
-    const fsb_yaml *node = fsb_take_given(section, key);
+    const fsb_doc_node *node = fsb_take_given(section, key);
     double ms;
     if (!fsb_is_kind(section->reporter, node, FSB_SCALAR, key))
         return false;
     if (!parse_duration(node->text, &ms)) {
         FSB_ERROR(
-            section->reporter, node->place, "bad-value",
+            section->reporter, node->location, "bad-value",
             "'%s' must be a time with a unit, such as 200ms, 1.5s, 5min, 2h or 7d, not '%.60s'",
             key, node->text);
         return false;
     }
-    if (ms < (double)min_ms || ms > LONGEST_MS) {
-        FSB_ERROR(section->reporter, node->place, "out-of-range", "'%s' is too %s", key,
-                  ms > LONGEST_MS ? "long" : "short");
+    if (ms < (double)min_ms || ms > MAX_MS) {
+        FSB_ERROR(section->reporter, node->location, "out-of-range", "'%s' is too %s", key,
+                  ms > MAX_MS ? "long" : "short");
         return false;
     }
     *out = (int64_t)ms;
     return true;
 }
 
-bool fsb_read_area(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_area(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                    fsmbot_area *out) {
     double c[4];
     if (!fsb_read_numbers(reporter, node, title, c, 4))
@@ -69,7 +69,7 @@ bool fsb_read_area(fsb_reporter *reporter, const fsb_yaml *node, const char *tit
     *out = (fsmbot_area){{fsb_min(c[0], c[2]), fsb_min(c[1], c[3])},
                          {fsb_max(c[0], c[2]), fsb_max(c[1], c[3])}};
     if (!fsb_is_valid_area(out))
-        FSB_ERROR(reporter, node->place, "bad-value",
+        FSB_ERROR(reporter, node->location, "bad-value",
                   "'%s' needs two opposite corners of a rectangle, as [x1, y1, x2, y2]", title);
     return fsb_is_valid_area(out);
 }
@@ -82,14 +82,14 @@ fsmbot_value fsb_value_spelled(const char *text) {
                                             : fsmbot_text(text);
 }
 
-bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_value(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                     fsmbot_value *out) {
     if (node->kind == FSB_LIST) {
         *out = fsmbot_point_value((fsmbot_point){0, 0});
         return fsb_read_point(reporter, node, title, &out->as.point);
     }
     if (node->kind == FSB_MAPPING || fsb_is_null(node)) {
-        FSB_ERROR(reporter, node->place, "bad-value",
+        FSB_ERROR(reporter, node->location, "bad-value",
                   "'%.60s' needs a number, true or false, text or a point", title);
         return false;
     }
@@ -97,7 +97,7 @@ bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *ti
     return true;
 }
 
-bool fsb_read_quantity(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_quantity(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                        double *out) {
     bool flag;
     if (fsb_parse_bool(node->text, &flag)) {
@@ -105,8 +105,8 @@ bool fsb_read_quantity(fsb_reporter *reporter, const fsb_yaml *node, const char 
         return true;
     }
     return fsb_is_kind(reporter, node, FSB_SCALAR, title) &&
-           fsb_read_number(reporter, node->place, title, node->text, out) &&
-           fsb_check_range(reporter, node->place, title, *out, -1e9, 1e9);
+           fsb_read_number(reporter, node->location, title, node->text, out) &&
+           fsb_check_range(reporter, node->location, title, *out, -1e9, 1e9);
 }
 
 void fsb_append(fsb_line line, const char *format, ...) {
@@ -125,13 +125,13 @@ void fsb_append_number(fsb_line line, double number) {
         fsb_append(line, "%s", fsb_format_number(floor(number * 1e3 + 0.5) / 1e3, text));
 }
 
-static void append_nested(fsb_line line, const fsb_yaml *node) {
+static void append_nested(fsb_line line, const fsb_doc_node *node) {
     fsb_append(line, "%s", node->kind == FSB_MAPPING ? "{" : node->kind == FSB_LIST ? "[" : "");
-    fsb_append_yaml(line, node);
+    fsb_append_doc_node(line, node);
     fsb_append(line, "%s", node->kind == FSB_MAPPING ? "}" : node->kind == FSB_LIST ? "]" : "");
 }
 
-void fsb_append_yaml(fsb_line line, const fsb_yaml *node) {
+void fsb_append_doc_node(fsb_line line, const fsb_doc_node *node) {
     fsb_append(line, "%s", node->text);
     for (uint32_t i = 0; node->kind != FSB_SCALAR && i < node->count; i++) {
         fsb_append(line, "%s", i ? ", " : "");

@@ -8,21 +8,21 @@
 #include <fsmbot/store.h>
 
 // As fsb_take(), but a key without a value is reported: in a test it would check nothing.
-const fsb_yaml *fsb_take_given(fsb_section *section, const char *key);
+const fsb_doc_node *fsb_take_given(fsb_section *section, const char *key);
 
 // A number with a unit: 200ms, 1.5s, 5min, 2h, 7d.
 bool fsb_take_duration(fsb_section *section, const char *key, int64_t min_ms, int64_t *out);
 
 // Two opposite corners, as [x1, y1, x2, y2].
-bool fsb_read_area(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_area(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                    fsmbot_area *out);
 
 // A number, true or false, text, or a point.
-bool fsb_read_value(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_value(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                     fsmbot_value *out);
 
 // A number, or true or false for 1 or 0.
-bool fsb_read_quantity(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_quantity(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                        double *out);
 
 // Text in a fixed buffer, cut to fit.
@@ -34,7 +34,7 @@ typedef struct fsb_line {
 void fsb_append(fsb_line line, const char *format, ...) FSB_PRINTF(2, 3);
 void fsb_append_number(fsb_line line, double number);
 // In YAML's flow style, without the outermost braces.
-void fsb_append_yaml(fsb_line line, const fsb_yaml *node);
+void fsb_append_doc_node(fsb_line line, const fsb_doc_node *node);
 
 // A number or a flag if `text` spells one, be it quoted or not; or else the text.
 fsmbot_value fsb_value_spelled(const char *text);

@@ -8,10 +8,11 @@
 
 #define WALL_THICKNESS 0.1
 
-typedef void shape_reader(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node);
+typedef void shape_reader(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node);
 
 static void add(fsb_scenario *scenario, fsb_reporter *reporter, fsmbot_obstacle obstacle) {
-    fsmbot_obstacle *added = fsb_got(reporter, FSB_PUSH(&scenario->env, scenario->obstacles));
+    fsmbot_obstacle *added =
+        fsb_check_alloc(reporter, FSB_PUSH(&scenario->env, scenario->obstacles));
     if (added)
         *added = obstacle;
 }
@@ -22,7 +23,7 @@ static fsmbot_obstacle box_between(double x1, double y1, double x2, double y2) {
                              .half_height = fabs(y2 - y1) / 2};
 }
 
-static void read_room(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_room(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsmbot_area a;
     if (!fsb_read_area(reporter, node, "room", &a))
         return;
@@ -33,33 +34,33 @@ static void read_room(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_
     add(scenario, reporter, box_between(a.high.x, a.low.y, a.high.x + t, a.high.y));
 }
 
-static void read_wall(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_wall(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     double ends[4];
     if (!fsb_read_numbers(reporter, node, "walls", ends, 4))
         return;
     fsmbot_obstacle wall = box_between(ends[0], ends[1], ends[2], ends[3]);
     if ((wall.half_width == 0) == (wall.half_height == 0))
-        FSB_ERROR(reporter, node->place, "bad-value",
+        FSB_ERROR(reporter, node->location, "bad-value",
                   "a wall is [x1, y1, x2, y2], and runs along the x axis or the y axis");
     *(wall.half_width == 0 ? &wall.half_width : &wall.half_height) = WALL_THICKNESS / 2;
     add(scenario, reporter, wall);
 }
 
-static void read_box(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_box(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsmbot_area a;
     if (fsb_read_area(reporter, node, "boxes", &a))
         add(scenario, reporter, box_between(a.low.x, a.low.y, a.high.x, a.high.y));
 }
 
-static void read_post(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+static void read_post(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(reporter, node, "a post");
     fsmbot_obstacle post = {.radius = 0.1};
     fsb_require(&section, (const char *const[]){"at", NULL});
     fsb_read_point(reporter, fsb_take(&section, "at"), "at", &post.centre);
     fsb_take_number(&section, "radius", 0.001, 1000, &post.radius);
-    const fsb_yaml *label = fsb_take_text(&section, "label");
+    const fsb_doc_node *label = fsb_take_text(&section, "label");
     if (label && strlen(label->text) >= sizeof post.label)
-        FSB_ERROR(reporter, label->place, "limit", "a label has at most %d bytes",
+        FSB_ERROR(reporter, label->location, "limit", "a label has at most %d bytes",
                   FSMBOT_LABEL_SIZE - 1);
     else if (label)
         memcpy(post.label, label->text, strlen(label->text));
@@ -69,12 +70,13 @@ static void read_post(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_
 
 static void read_shapes(fsb_scenario *scenario, fsb_section *section, const char *key,
                         shape_reader *read) {
-    const fsb_yaml *list = fsb_take_list(section, key);
+    const fsb_doc_node *list = fsb_take_list(section, key);
     for (uint32_t i = 0; list && i < list->count; i++)
         read(scenario, section->reporter, fsb_item(list, i));
 }
 
-void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_yaml *node) {
+void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter,
+                           const fsb_doc_node *node) {
     fsmbot_sim_config *sim = scenario->setup->sim;
     fsb_section section = fsb_section_open(reporter, node, "world");
     read_room(scenario, reporter, fsb_take(&section, "room"));

@@ -10,20 +10,20 @@ const char *fsb_type_name(int32_t type) {
                                  : "a value of the host's";
 }
 
-const fsmbot_type *fsb_image_type(const fsb_image *image, int32_t id) {
-    for (uint32_t i = 0; i < image->types.count; i++)
-        if (image->types.items[i]->id == id)
-            return image->types.items[i];
+const fsmbot_type *fsb_bytecode_type(const fsb_bytecode *bytecode, int32_t id) {
+    for (uint32_t i = 0; i < bytecode->types.count; i++)
+        if (bytecode->types.items[i]->id == id)
+            return bytecode->types.items[i];
     return NULL;
 }
 
-const char *fsb_image_type_name(const fsb_image *image, int32_t type) {
-    const fsmbot_type *own = fsb_image_type(image, type);
+const char *fsb_bytecode_type_name(const fsb_bytecode *bytecode, int32_t type) {
+    const fsmbot_type *own = fsb_bytecode_type(bytecode, type);
     return own ? own->name : fsb_type_name(type);
 }
 
-bool fsb_image_accepts(const fsb_image *image, fsmbot_value value) {
-    const fsmbot_type *own = fsb_image_type(image, value.type);
+bool fsb_bytecode_accepts(const fsb_bytecode *bytecode, fsmbot_value value) {
+    const fsmbot_type *own = fsb_bytecode_type(bytecode, value.type);
     return own ? value.count % own->item_size == 0 && (value.as.bytes || value.count == 0)
                : fsb_value_is_valid(value);
 }
@@ -79,125 +79,134 @@ fsmbot_value fsb_cell_value(const fsb_cell *cell, const void *blobs) {
                                      : fsmbot_host_value(cell->type, blob, cell->as.blob.count);
 }
 
-uint32_t fsb_image_name(fsb_image *image, fsb_reporter *reporter, const char *text) {
-    const uint32_t name = fsb_names_add(&image->names, &reporter->env, text);
+uint32_t fsb_bytecode_name(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *text) {
+    const uint32_t name = fsb_names_add(&bytecode->names, &reporter->env, text);
     if (name == FSB_NONE)
-        fsb_got(reporter, NULL);
+        fsb_check_alloc(reporter, NULL);
     return name;
 }
 
-static uint32_t add_slot(fsb_image *image, fsb_reporter *reporter, uint32_t name) {
-    uint32_t *slot_name = fsb_got(reporter, FSB_PUSH(&reporter->env, image->slot_names));
+static uint32_t add_slot(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t name) {
+    uint32_t *slot_name = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, bytecode->slot_names));
     if (!slot_name)
         return FSB_NONE;
     *slot_name = name;
-    if (!fsb_got(reporter, FSB_PUSH(&reporter->env, image->cells))) {
-        image->slot_names.count--;
+    if (!fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, bytecode->cells))) {
+        bytecode->slot_names.count--;
         return FSB_NONE;
     }
-    return image->cells.count - 1;
+    return bytecode->cells.count - 1;
 }
 
 // The name, for which `name_slots` then has a place.
-static uint32_t variable_name(fsb_image *image, fsb_reporter *reporter, const char *name) {
-    const uint32_t id = fsb_image_name(image, reporter, name), known = image->name_slots.count;
+static uint32_t variable_name(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *name) {
+    const uint32_t id = fsb_bytecode_name(bytecode, reporter, name),
+                   known = bytecode->name_slots.count;
     if (id == FSB_NONE || id < known)
         return id;
-    return fsb_got(reporter, FSB_EXTEND(&reporter->env, image->name_slots, id + 1 - known))
+    return fsb_check_alloc(reporter,
+                           FSB_EXTEND(&reporter->env, bytecode->name_slots, id + 1 - known))
                ? id
                : FSB_NONE;
 }
 
-uint32_t fsb_image_variable(fsb_image *image, fsb_reporter *reporter, const char *name) {
-    const uint32_t id = variable_name(image, reporter, name);
+uint32_t fsb_bytecode_variable(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *name) {
+    const uint32_t id = variable_name(bytecode, reporter, name);
     if (id == FSB_NONE)
         return FSB_NONE;
-    if (image->name_slots.items[id] == 0)
-        image->name_slots.items[id] = add_slot(image, reporter, id) + 1;
-    return image->name_slots.items[id] - 1;
+    if (bytecode->name_slots.items[id] == 0)
+        bytecode->name_slots.items[id] = add_slot(bytecode, reporter, id) + 1;
+    return bytecode->name_slots.items[id] - 1;
 }
 
-bool fsb_image_alias(fsb_image *image, fsb_reporter *reporter, const char *name, uint32_t slot) {
-    const uint32_t id = variable_name(image, reporter, name);
+bool fsb_bytecode_alias(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *name,
+                        uint32_t slot) {
+    const uint32_t id = variable_name(bytecode, reporter, name);
     if (id != FSB_NONE)
-        image->name_slots.items[id] = slot + 1;
+        bytecode->name_slots.items[id] = slot + 1;
     return id != FSB_NONE;
 }
 
-bool fsb_image_preset(fsb_image *image, fsb_reporter *reporter, uint32_t slot, fsmbot_value value) {
+bool fsb_bytecode_preset(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t slot,
+                         fsmbot_value value) {
     size_t size;
     const void *blob = fsb_value_blob(&value, &size);
-    const uint32_t offset = image->constants.count * (uint32_t)sizeof(double);
+    const uint32_t offset = bytecode->constants.count * (uint32_t)sizeof(double);
     if (size > 0) {
         const size_t words = (size + sizeof(double) - 1) / sizeof(double);
         const bool fits = size < UINT32_MAX - offset - sizeof(double);
-        void *copy = fits ? FSB_EXTEND(&reporter->env, image->constants, words) : NULL;
+        void *copy = fits ? FSB_EXTEND(&reporter->env, bytecode->constants, words) : NULL;
         if (!copy)
-            return fsb_got(reporter, NULL);
+            return fsb_check_alloc(reporter, NULL);
         memcpy(copy, blob, size);
     }
     const fsb_cell cell = fsb_cell_of(value, offset, false);
-    fsb_cell_copy(&image->cells.items[slot], &cell);
+    fsb_cell_copy(&bytecode->cells.items[slot], &cell);
     return true;
 }
 
-uint32_t fsb_image_constant(fsb_image *image, fsb_reporter *reporter, fsmbot_value value) {
-    const uint32_t slot = add_slot(image, reporter, FSB_NONE);
-    return slot != FSB_NONE && fsb_image_preset(image, reporter, slot, value) ? slot : FSB_NONE;
+uint32_t fsb_bytecode_constant(fsb_bytecode *bytecode, fsb_reporter *reporter, fsmbot_value value) {
+    const uint32_t slot = add_slot(bytecode, reporter, FSB_NONE);
+    return slot != FSB_NONE && fsb_bytecode_preset(bytecode, reporter, slot, value) ? slot
+                                                                                    : FSB_NONE;
 }
 
-static bool append_op(fsb_image *image, fsb_reporter *reporter, fsb_op op, fsb_place place) {
-    fsb_place *at = fsb_got(reporter, FSB_PUSH(&reporter->env, image->op_places));
-    fsb_op *added = at ? fsb_got(reporter, FSB_PUSH(&reporter->env, image->ops)) : NULL;
+static bool append_op(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_op op,
+                      fsb_location location) {
+    fsb_location *at = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, bytecode->op_locations));
+    fsb_op *added = at ? fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, bytecode->ops)) : NULL;
     if (!added)
         return false;
-    *at = place;
+    *at = location;
     *added = op;
     return true;
 }
 
-bool fsb_image_emit(fsb_image *image, fsb_reporter *reporter, fsb_op op, fsb_place place) {
-    return (image->ops.count > 0 ||
-            append_op(image, reporter, (fsb_op){.code = FSB_OP_END}, FSB_NOWHERE)) &&
-           append_op(image, reporter, op, place);
+bool fsb_bytecode_emit(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_op op,
+                       fsb_location location) {
+    return (bytecode->ops.count > 0 ||
+            append_op(bytecode, reporter, (fsb_op){.code = FSB_OP_END}, FSB_NOWHERE)) &&
+           append_op(bytecode, reporter, op, location);
 }
 
-uint32_t fsb_image_temporary(fsb_image *image, fsb_reporter *reporter, uint32_t index) {
-    if (index < image->temporaries.count)
-        return image->temporaries.items[index];
-    const uint32_t slot = add_slot(image, reporter, FSB_NONE);
+uint32_t fsb_bytecode_temporary(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t index) {
+    if (index < bytecode->temporaries.count)
+        return bytecode->temporaries.items[index];
+    const uint32_t slot = add_slot(bytecode, reporter, FSB_NONE);
     uint32_t *added =
-        slot == FSB_NONE ? NULL : fsb_got(reporter, FSB_PUSH(&reporter->env, image->temporaries));
+        slot == FSB_NONE
+            ? NULL
+            : fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, bytecode->temporaries));
     if (!added)
         return FSB_NONE;
     *added = slot;
     return slot;
 }
 
-uint32_t fsb_image_find(const fsb_image *image, const char *variable) {
-    const uint32_t id = fsb_names_find(&image->names, variable);
-    return id < image->name_slots.count ? image->name_slots.items[id] - 1 : FSB_NONE;
+uint32_t fsb_bytecode_find(const fsb_bytecode *bytecode, const char *variable) {
+    const uint32_t id = fsb_names_find(&bytecode->names, variable);
+    return id < bytecode->name_slots.count ? bytecode->name_slots.items[id] - 1 : FSB_NONE;
 }
 
-const char *fsb_image_slot_name(const fsb_image *image, uint32_t slot) {
-    const uint32_t name = image->slot_names.items[slot];
-    return name == FSB_NONE ? "" : fsb_name_text(&image->names, name);
+const char *fsb_bytecode_slot_name(const fsb_bytecode *bytecode, uint32_t slot) {
+    const uint32_t name = bytecode->slot_names.items[slot];
+    return name == FSB_NONE ? "" : fsb_name_text(&bytecode->names, name);
 }
 
-fsmbot_value fsb_image_value(const fsb_image *image, uint32_t slot) {
-    return fsb_cell_value(&image->cells.items[slot], image->constants.items);
+fsmbot_value fsb_bytecode_value(const fsb_bytecode *bytecode, uint32_t slot) {
+    return fsb_cell_value(&bytecode->cells.items[slot], bytecode->constants.items);
 }
 
-void fsb_image_release(fsb_image *image, const fsmbot_env *env) {
-    fsb_names_release(&image->names, env);
-    fsb_release(env, image->name_slots.items);
-    fsb_release(env, image->slot_names.items);
-    fsb_release(env, image->cells.items);
-    fsb_release(env, image->constants.items);
-    fsb_release(env, image->ops.items);
-    fsb_release(env, image->op_places.items);
-    fsb_release(env, image->temporaries.items);
-    fsb_release(env, image->scopes.items);
-    fsb_release(env, (void *)image->types.items);
-    fsb_release(env, image->enums.items);
+void fsb_bytecode_release(fsb_bytecode *bytecode, const fsmbot_env *env) {
+    fsb_names_release(&bytecode->names, env);
+    fsb_release(env, bytecode->name_slots.items);
+    fsb_release(env, bytecode->slot_names.items);
+    fsb_release(env, bytecode->cells.items);
+    fsb_release(env, bytecode->constants.items);
+    fsb_release(env, bytecode->ops.items);
+    fsb_release(env, bytecode->op_locations.items);
+    fsb_release(env, bytecode->temporaries.items);
+    fsb_release(env, bytecode->scopes.items);
+    fsb_release(env, (void *)bytecode->types.items);
+    fsb_release(env, bytecode->enums.items);
 }

@@ -17,7 +17,7 @@ enum { FSB_INTEGER = FSMBOT_FIRST_HOST_TYPE - 2, FSB_ANY_TYPE };
 // share one.
 typedef struct fsb_cell {
     uint8_t type;
-    bool in_heap; // The blob is in the store's heap, not among the image's constants.
+    bool in_heap; // The blob is in the store's heap, not among the bytecode's constants.
     // These three belong to a tree's entry, and stay when its value changes.
     uint8_t declared; // The type that text is read as, FSB_ANY_TYPE, or FSMBOT_UNSET for no entry.
     bool is_spelled;  // Its first value is a number, and the next slot has the file's text for it.
@@ -62,49 +62,52 @@ typedef struct fsb_scope {
     bool shares; // What is not its own, and does not begin with '_', is its parent's.
 } fsb_scope;
 
-typedef struct fsb_image {
+typedef struct fsb_bytecode {
     fsb_names names;                // Of variables, and of whatever else the owner names.
     FSB_ARRAY(uint32_t) name_slots; // Slot plus one, or 0; may be shorter than `names`.
     FSB_ARRAY(uint32_t) slot_names; // FSB_NONE for constants and temporaries.
     FSB_ARRAY(fsb_cell) cells;      // Each slot's first value.
     FSB_ARRAY(double) constants;    // Blobs, in words for their alignment.
     FSB_ARRAY(fsb_op) ops;
-    FSB_ARRAY(fsb_place) op_places;
+    FSB_ARRAY(fsb_location) op_locations;
     FSB_ARRAY(uint32_t) temporaries; // Shared by all programs.
-    uint32_t most_saves;             // The longest undo log of any program.
+    uint32_t max_saves;              // The longest undo log of any program.
     FSB_ARRAY(fsb_scope) scopes;     // Scope 0, the root, has no record.
     FSB_ARRAY(const fsmbot_type *) types;
     FSB_ARRAY(fsmbot_enum) enums;
     bool has_tree; // Writes are counted, and reading a port may convert.
-} fsb_image;
+} fsb_bytecode;
 
 // These report a failed allocation and return FSB_NONE, or false.
-uint32_t fsb_image_name(fsb_image *image, fsb_reporter *reporter, const char *text);
-uint32_t fsb_image_variable(fsb_image *image, fsb_reporter *reporter, const char *name);
+uint32_t fsb_bytecode_name(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *text);
+uint32_t fsb_bytecode_variable(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *name);
 // Gives a slot a second name.
-bool fsb_image_alias(fsb_image *image, fsb_reporter *reporter, const char *name, uint32_t slot);
-uint32_t fsb_image_constant(fsb_image *image, fsb_reporter *reporter, fsmbot_value value);
-bool fsb_image_preset(fsb_image *image, fsb_reporter *reporter, uint32_t slot, fsmbot_value value);
-// Appends an instruction. The first in an image is preceded by the empty program.
-bool fsb_image_emit(fsb_image *image, fsb_reporter *reporter, fsb_op op, fsb_place place);
+bool fsb_bytecode_alias(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *name,
+                        uint32_t slot);
+uint32_t fsb_bytecode_constant(fsb_bytecode *bytecode, fsb_reporter *reporter, fsmbot_value value);
+bool fsb_bytecode_preset(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t slot,
+                         fsmbot_value value);
+// Appends an instruction. The first in the bytecode is preceded by the empty program.
+bool fsb_bytecode_emit(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_op op,
+                       fsb_location location);
 // The slot for a program's intermediate result number `index`, counted up from 0.
-uint32_t fsb_image_temporary(fsb_image *image, fsb_reporter *reporter, uint32_t index);
+uint32_t fsb_bytecode_temporary(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t index);
 
-uint32_t fsb_image_find(const fsb_image *image, const char *variable);
+uint32_t fsb_bytecode_find(const fsb_bytecode *bytecode, const char *variable);
 // Empty for a constant or a temporary.
-const char *fsb_image_slot_name(const fsb_image *image, uint32_t slot);
-// A slot's first value. It lasts until the image next changes.
-fsmbot_value fsb_image_value(const fsb_image *image, uint32_t slot);
-void fsb_image_release(fsb_image *image, const fsmbot_env *env);
+const char *fsb_bytecode_slot_name(const fsb_bytecode *bytecode, uint32_t slot);
+// A slot's first value. It lasts until the bytecode next changes.
+fsmbot_value fsb_bytecode_value(const fsb_bytecode *bytecode, uint32_t slot);
+void fsb_bytecode_release(fsb_bytecode *bytecode, const fsmbot_env *env);
 
 // "a number", "a path"...
 const char *fsb_type_name(int32_t type);
 bool fsb_value_is_valid(fsmbot_value value);
 // The host's type so numbered, or NULL.
-const fsmbot_type *fsb_image_type(const fsb_image *image, int32_t id);
+const fsmbot_type *fsb_bytecode_type(const fsb_bytecode *bytecode, int32_t id);
 // As the two above, with the host's types.
-const char *fsb_image_type_name(const fsb_image *image, int32_t type);
-bool fsb_image_accepts(const fsb_image *image, fsmbot_value value);
+const char *fsb_bytecode_type_name(const fsb_bytecode *bytecode, int32_t type);
+bool fsb_bytecode_accepts(const fsb_bytecode *bytecode, fsmbot_value value);
 
 // The bytes of a value's blob, if it has one.
 const void *fsb_value_blob(const fsmbot_value *value, size_t *size);
@@ -113,8 +116,8 @@ fsb_cell fsb_cell_of(fsmbot_value value, uint32_t offset, bool in_heap);
 // The reverse, given the memory that the cell's blob lies in.
 fsmbot_value fsb_cell_value(const fsb_cell *cell, const void *blobs);
 
-static inline uint32_t fsb_image_next_program(const fsb_image *image) {
-    return image->ops.count > 0 ? image->ops.count : 1;
+static inline uint32_t fsb_bytecode_next_program(const fsb_bytecode *bytecode) {
+    return bytecode->ops.count > 0 ? bytecode->ops.count : 1;
 }
 
 // Gives `to` the value of `from`.

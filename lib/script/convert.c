@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LONGEST_WORD = FSB_FIXED_TEXT_SIZE };
+enum { MAX_WORD_LENGTH = FSB_FIXED_TEXT_SIZE };
 
 static const char blanks[] = " \t\r\n";
 static const char between_coordinates[] = " \t\r\n,;[]";
@@ -27,18 +27,18 @@ bool fsb_parse_integer(const char *text, int64_t *out) {
     return true;
 }
 
-bool fsb_find_enum(const fsb_image *image, const char *name, int64_t *out) {
-    for (uint32_t i = 0; i < image->enums.count; i++)
-        if (strcmp(image->enums.items[i].name, name) == 0) {
-            *out = image->enums.items[i].value;
+bool fsb_find_enum(const fsb_bytecode *bytecode, const char *name, int64_t *out) {
+    for (uint32_t i = 0; i < bytecode->enums.count; i++)
+        if (strcmp(bytecode->enums.items[i].name, name) == 0) {
+            *out = bytecode->enums.items[i].value;
             return true;
         }
     return false;
 }
 
-bool fsb_parse_number(const fsb_image *image, const char *text, double *out) {
+bool fsb_parse_number(const fsb_bytecode *bytecode, const char *text, double *out) {
     int64_t named;
-    if (!fsb_find_enum(image, text, &named))
+    if (!fsb_find_enum(bytecode, text, &named))
         return fsb_parse_decimal(text, out);
     *out = (double)named;
     return true;
@@ -57,10 +57,10 @@ bool fsb_parse_literal(const char *text, fsb_cell *cell) {
 }
 
 // Copies the next word and moves past it. False at the end, or if the word is too long.
-static bool take_word(const char **text, const char *separators, char word[LONGEST_WORD]) {
+static bool take_word(const char **text, const char *separators, char word[MAX_WORD_LENGTH]) {
     *text += strspn(*text, separators);
     const size_t length = strcspn(*text, separators);
-    if (length == 0 || length >= LONGEST_WORD)
+    if (length == 0 || length >= MAX_WORD_LENGTH)
         return false;
     memcpy(word, *text, length);
     word[length] = '\0';
@@ -84,11 +84,11 @@ static int take_gap(const char **text) {
 }
 
 static bool take_coordinate(const char **text, double *out) {
-    char word[LONGEST_WORD] = "";
+    char word[MAX_WORD_LENGTH] = "";
     const size_t length = strcspn(*text, between_coordinates);
     *text += length;
-    return length < LONGEST_WORD && fsb_parse_decimal(memcpy(word, *text - length, length), out) &&
-           fsb_is_sane(*out);
+    return length < MAX_WORD_LENGTH &&
+           fsb_parse_decimal(memcpy(word, *text - length, length), out) && fsb_is_sane(*out);
 }
 
 // `gap` is that between its coordinates.
@@ -97,9 +97,9 @@ static bool take_point(const char **text, fsmbot_point *point, int *gap) {
            take_coordinate(text, &point->y);
 }
 
-size_t fsb_parsed_size(const fsb_image *image, int32_t type, const char *text) {
-    const fsmbot_type *own = fsb_image_type(image, type);
-    char word[LONGEST_WORD];
+size_t fsb_parsed_size(const fsb_bytecode *bytecode, int32_t type, const char *text) {
+    const fsmbot_type *own = fsb_bytecode_type(bytecode, type);
+    char word[MAX_WORD_LENGTH];
     size_t words = 0;
     while (type == FSMBOT_PATH && take_word(&text, between_coordinates, word))
         words++;
@@ -130,8 +130,9 @@ static bool parse_point(const char *text, fsmbot_value *out) {
     return take_point(&text, &out->as.point, &gap) && !text[strspn(text, between_coordinates)];
 }
 
-static bool parse_word(const fsb_image *image, int32_t type, const char *text, fsmbot_value *out) {
-    char word[LONGEST_WORD];
+static bool parse_word(const fsb_bytecode *bytecode, int32_t type, const char *text,
+                       fsmbot_value *out) {
+    char word[MAX_WORD_LENGTH];
     if (!take_word(&text, blanks, word) || *text)
         return false;
     if (type == FSMBOT_BOOL) {
@@ -139,13 +140,13 @@ static bool parse_word(const fsb_image *image, int32_t type, const char *text, f
         return out->as.flag || strcmp(word, "0") == 0 || fsb_parse_bool(word, &out->as.flag);
     }
     *out = fsmbot_number(0);
-    return fsb_parse_number(image, word, &out->as.number) &&
+    return fsb_parse_number(bytecode, word, &out->as.number) &&
            (type == FSMBOT_NUMBER || fsb_is_whole(out->as.number));
 }
 
-bool fsb_parse_value(const fsb_image *image, int32_t type, const char *text, void *room,
+bool fsb_parse_value(const fsb_bytecode *bytecode, int32_t type, const char *text, void *room,
                      fsmbot_value *out) {
-    const fsmbot_type *own = fsb_image_type(image, type);
+    const fsmbot_type *own = fsb_bytecode_type(bytecode, type);
     if (own) {
         *out = fsmbot_host_value(type, memset(room, 0, own->item_size), own->item_size);
         return own->parse && own->parse(own->data, text, room);
@@ -153,7 +154,7 @@ bool fsb_parse_value(const fsb_image *image, int32_t type, const char *text, voi
     switch (type) {
     case FSMBOT_NUMBER:
     case FSB_INTEGER:
-    case FSMBOT_BOOL: return parse_word(image, type, text, out);
+    case FSMBOT_BOOL: return parse_word(bytecode, type, text, out);
     case FSMBOT_PATH: return parse_path(text, room, out);
     case FSMBOT_POINT: return parse_point(text, out);
     default: *out = fsmbot_text(text); return true;
@@ -164,9 +165,9 @@ fsmbot_status fsb_store_write_parsed(fsmbot_store *store, uint32_t slot, int32_t
                                      const char *text) {
     double room[FSB_CONVERSION_SIZE / sizeof(double)];
     fsmbot_value value;
-    if (fsb_parsed_size(store->image, type, text) > sizeof room)
+    if (fsb_parsed_size(store->bytecode, type, text) > sizeof room)
         return FSMBOT_E_LIMIT;
-    if (!fsb_parse_value(store->image, type, text, room, &value))
+    if (!fsb_parse_value(store->bytecode, type, text, room, &value))
         return FSMBOT_E_INPUT;
     // A double does not hold every integer.
     int64_t integer = 0;
@@ -188,11 +189,11 @@ static const char *format_fixed(double number, char buffer[FSB_FIXED_TEXT_SIZE])
     fsb_round_decimal(&decimal, number, sizeof digits, -DECIMALS);
     if (signbit(number))
         *end++ = '-';
-    for (int place = decimal.first_place > 0 ? decimal.first_place : 0; place >= -DECIMALS;
-         place--) {
-        if (place == -1)
+    for (int location = decimal.first_place > 0 ? decimal.first_place : 0; location >= -DECIMALS;
+         location--) {
+        if (location == -1)
             *end++ = '.';
-        *end++ = fsb_digit_at(&decimal, place);
+        *end++ = fsb_digit_at(&decimal, location);
     }
     *end = '\0';
     return buffer;

@@ -30,18 +30,18 @@ static inline int32_t fsb_declared_type(const fsmbot_port *port) {
 bool fsb_parse_integer(const char *text, int64_t *out);
 
 // Reads a number, or a name that the host has given one.
-bool fsb_parse_number(const fsb_image *image, const char *text, double *out);
-bool fsb_find_enum(const fsb_image *image, const char *name, int64_t *out);
+bool fsb_parse_number(const fsb_bytecode *bytecode, const char *text, double *out);
+bool fsb_find_enum(const fsb_bytecode *bytecode, const char *name, int64_t *out);
 
 // Makes `cell` the integer or the number that all of `text` spells. False if it is neither.
 bool fsb_parse_literal(const char *text, fsb_cell *cell);
 
 // The bytes that fsb_parse_value() may need for `text`.
-size_t fsb_parsed_size(const fsb_image *image, int32_t type, const char *text);
+size_t fsb_parsed_size(const fsb_bytecode *bytecode, int32_t type, const char *text);
 
 // Reads `text` as `type`; FSB_INTEGER gives a whole number. A path or the host's value is put in
 // `room`, which has fsb_parsed_size() bytes and is aligned for a double.
-bool fsb_parse_value(const fsb_image *image, int32_t type, const char *text, void *room,
+bool fsb_parse_value(const fsb_bytecode *bytecode, int32_t type, const char *text, void *room,
                      fsmbot_value *out);
 
 // Writes `text`, read as `type`, into a slot: FSMBOT_OK, FSMBOT_E_INPUT or FSMBOT_E_LIMIT.

@@ -66,10 +66,11 @@ static FSB_COLD fault use_computed(fsmbot_store *store, const fsb_op *op, fsb_un
 
 static FSB_PRINTF(5, 6) void say(fsmbot_diagnostic *error, const fsmbot_store *store,
                                  const fsb_op *op, const char *code, const char *format, ...) {
-    const fsb_place place = store->image->op_places.items[op - store->image->ops.items];
+    const fsb_location location =
+        store->bytecode->op_locations.items[op - store->bytecode->ops.items];
     va_list arguments;
     va_start(arguments, format);
-    fsb_describe(error, NULL, place, code, format, arguments);
+    fsb_describe(error, NULL, location, code, format, arguments);
     va_end(arguments);
 }
 
@@ -80,7 +81,7 @@ static FSB_COLD void explain(const fsmbot_store *store, const fsb_op *op, fault 
         why == BAD_OPERAND &&
         (op->code == FSB_OP_PUT || fsb_cell_number(&store->cells[op->left], &number));
     const uint32_t slot = blame_right ? op->right : op->left;
-    const char *name = fsb_image_slot_name(store->image, slot);
+    const char *name = fsb_bytecode_slot_name(store->bytecode, slot);
     const int32_t type = store->cells[slot].type;
     if (why == NO_ROOM)
         say(error, store, op, "store-full", "there is no room for another variable");

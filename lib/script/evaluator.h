@@ -25,7 +25,7 @@ fsmbot_status fsb_evaluate_from(fsmbot_store *store, const fsb_op *op, int64_t n
 // are to their end. Returns NULL then, else the instruction to go on from.
 static inline const fsb_op *fsb_evaluate_arithmetic(fsmbot_store *store, uint32_t program) {
     fsb_cell *const cells = store->cells;
-    const fsb_op *op = &store->image->ops.items[program];
+    const fsb_op *op = &store->bytecode->ops.items[program];
     do {
         const fsb_cell *left = &cells[op->left], *right = &cells[op->right];
         if (op->code < FSB_OP_ADD || op->code > FSB_OP_NEG || op->saves ||

@@ -6,14 +6,15 @@
 struct fsmbot_rpn {
     fsmbot_store store;
     uint32_t program;
-    fsb_image image;
+    fsb_bytecode bytecode;
     fsmbot_rpn_config config;
     fsmbot_env env;
 };
 
 static fsmbot_status make_store(const fsmbot_rpn *rpn, fsmbot_store *store,
-                                const fsb_image *image) {
-    return fsb_store_init(store, image, rpn->config.heap_bytes, rpn->config.spare_names, &rpn->env);
+                                const fsb_bytecode *bytecode) {
+    return fsb_store_init(store, bytecode, rpn->config.heap_bytes, rpn->config.spare_names,
+                          &rpn->env);
 }
 
 fsmbot_status fsmbot_rpn_new(const fsmbot_rpn_config *config, const fsmbot_env *env,
@@ -21,43 +22,45 @@ fsmbot_status fsmbot_rpn_new(const fsmbot_rpn_config *config, const fsmbot_env *
     fsmbot_rpn blank = {0};
     if (out)
         *out = NULL;
-    if (!out || !fsb_env_adopt(&blank.env, env) ||
-        !fsb_adopt(&blank.config, sizeof blank.config, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !fsb_copy_env(&blank.env, env) ||
+        !fsb_copy_sized(&blank.config, sizeof blank.config, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_rpn *rpn = fsb_allocate(&blank.env, 1, sizeof *rpn);
     if (rpn)
         *rpn = blank;
-    const fsmbot_status status = rpn ? make_store(rpn, &rpn->store, &rpn->image) : FSMBOT_E_MEMORY;
+    const fsmbot_status status =
+        rpn ? make_store(rpn, &rpn->store, &rpn->bytecode) : FSMBOT_E_MEMORY;
     if (status != FSMBOT_OK) {
         fsmbot_rpn_free(rpn);
-        return fsb_refuse(error, status, "the variables do not fit: %s",
-                          fsmbot_status_text(status));
+        return fsb_set_error(error, status, "the variables do not fit: %s",
+                             fsmbot_status_text(status));
     }
     *out = rpn;
     return FSMBOT_OK;
 }
 
-static uint32_t compile(fsb_image *image, fsb_reporter *reporter, const char *const *words,
+static uint32_t compile(fsb_bytecode *bytecode, fsb_reporter *reporter, const char *const *words,
                         size_t count) {
-    fsb_token *tokens = fsb_got(reporter, fsb_allocate(&reporter->env, count, sizeof *tokens));
+    fsb_token *tokens =
+        fsb_check_alloc(reporter, fsb_allocate(&reporter->env, count, sizeof *tokens));
     if (!tokens)
         return FSB_EMPTY_PROGRAM;
     for (size_t i = 0; i < count; i++)
         tokens[i] = (fsb_token){words[i], {1, (int32_t)i + 1}};
     fsb_accesses accesses = {0};
-    const uint32_t program = fsb_compile_rpn(image, reporter, 0, tokens, count, &accesses);
+    const uint32_t program = fsb_compile_rpn(bytecode, reporter, 0, tokens, count, &accesses);
     fsb_release(&reporter->env, accesses.items);
     fsb_release(&reporter->env, tokens);
     return program;
 }
 
-// The old values become the first values of the new image.
-static void carry_variables(const fsmbot_store *from, fsb_image *to, fsb_reporter *reporter) {
+// The old values become the first values of the new bytecode.
+static void carry_variables(const fsmbot_store *from, fsb_bytecode *to, fsb_reporter *reporter) {
     const char *name;
     fsmbot_value value;
     for (size_t cursor = 0; fsmbot_store_next(from, &cursor, &name, &value);) {
-        const uint32_t slot = fsb_image_variable(to, reporter, name);
-        if (slot == FSB_NONE || !fsb_image_preset(to, reporter, slot, value))
+        const uint32_t slot = fsb_bytecode_variable(to, reporter, name);
+        if (slot == FSB_NONE || !fsb_bytecode_preset(to, reporter, slot, value))
             return;
     }
 }
@@ -68,30 +71,30 @@ fsmbot_status fsmbot_rpn_compile(fsmbot_rpn *rpn, const char *const *tokens, siz
     for (size_t i = 0; valid && i < count; i++)
         valid = tokens[i] != NULL;
     if (!valid)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the evaluator or a token is NULL");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the evaluator or a token is NULL");
 
     fsb_reporter reporter = {.env = rpn->env};
-    fsb_image image = {0};
+    fsb_bytecode bytecode = {0};
     fsmbot_store store = {0};
-    carry_variables(&rpn->store, &image, &reporter);
-    const uint32_t program = compile(&image, &reporter, tokens, count);
-    if (reporter.status == FSMBOT_OK && make_store(rpn, &store, &image) != FSMBOT_OK)
-        fsb_got(&reporter, NULL);
+    carry_variables(&rpn->store, &bytecode, &reporter);
+    const uint32_t program = compile(&bytecode, &reporter, tokens, count);
+    if (reporter.status == FSMBOT_OK && make_store(rpn, &store, &bytecode) != FSMBOT_OK)
+        fsb_check_alloc(&reporter, NULL);
     const bool compiled = reporter.status == FSMBOT_OK;
     fsb_store_release(compiled ? &rpn->store : &store, &rpn->env);
-    fsb_image_release(compiled ? &rpn->image : &image, &rpn->env);
+    fsb_bytecode_release(compiled ? &rpn->bytecode : &bytecode, &rpn->env);
     if (compiled) {
-        rpn->image = image;
+        rpn->bytecode = bytecode;
         rpn->store = store;
-        rpn->store.image = &rpn->image;
+        rpn->store.bytecode = &rpn->bytecode;
         rpn->program = program;
     }
-    return fsb_conclude(&reporter, error);
+    return fsb_load_status(&reporter, error);
 }
 
 fsmbot_status fsmbot_rpn_run(fsmbot_rpn *rpn, int64_t now_ms, fsmbot_diagnostic *error) {
     if (!rpn)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the evaluator is NULL");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the evaluator is NULL");
     if (rpn->program == FSB_EMPTY_PROGRAM)
         return FSMBOT_OK;
     return fsb_evaluate(&rpn->store, rpn->program, now_ms, error);
@@ -106,6 +109,6 @@ void fsmbot_rpn_free(fsmbot_rpn *rpn) {
         return;
     const fsmbot_env env = rpn->env;
     fsb_store_release(&rpn->store, &env);
-    fsb_image_release(&rpn->image, &env);
+    fsb_bytecode_release(&rpn->bytecode, &env);
     fsb_release(&env, rpn);
 }

@@ -6,7 +6,7 @@
 
 typedef struct fsb_token {
     const char *text;
-    fsb_place place;
+    fsb_location location;
 } fsb_token;
 
 // A program's use of a variable, for the checker.
@@ -16,14 +16,14 @@ typedef struct fsb_access {
     int32_t type;      // What is written, or what a read must give; FSMBOT_UNSET if not known.
     uint32_t constant; // The slot of the constant that is written, or FSB_NONE.
     uint32_t source;   // The variable that is copied, or FSB_NONE.
-    fsb_place place;
+    fsb_location location;
     uint32_t init_of; // The node in whose onInit it is, plus one; else 0.
 } fsb_access;
 
 typedef FSB_ARRAY(fsb_access) fsb_accesses;
 
 // Returns the program, which is empty after an error. Appends to `accesses`.
-uint32_t fsb_compile_rpn(fsb_image *image, fsb_reporter *reporter, uint32_t scope,
+uint32_t fsb_compile_rpn(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t scope,
                          const fsb_token *tokens, size_t count, fsb_accesses *accesses);
 
 #endif

@@ -43,7 +43,7 @@ uint32_t fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t 
         return FSB_NONE;
     context->node = node;
     fsb_cell *const cells = context->store.cells;
-    const fsb_op *op = &context->store.image->ops.items[program];
+    const fsb_op *op = &context->store.bytecode->ops.items[program];
     for (; op->code != FSB_OP_END; op++) {
         const fsb_op *done = take_short_way(cells, op);
         op = done ? done : take_long_way(context, op);
@@ -59,7 +59,7 @@ bool fsb_test_script(fsmbot_context *context, const fsb_node *node, uint32_t pro
     return slot != FSB_NONE && fsb_script_number(context, slot, false, &value) && value != 0;
 }
 
-bool fsb_is_constant_script(const fsb_image *image, uint32_t program, double *value) {
-    const fsb_op *op = &image->ops.items[program];
-    return op->code == FSB_OP_END && fsb_cell_number(&image->cells.items[op->left], value);
+bool fsb_is_constant_script(const fsb_bytecode *bytecode, uint32_t program, double *value) {
+    const fsb_op *op = &bytecode->ops.items[program];
+    return op->code == FSB_OP_END && fsb_cell_number(&bytecode->cells.items[op->left], value);
 }

@@ -38,7 +38,7 @@ uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, cons
 uint32_t fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t program);
 bool fsb_test_script(fsmbot_context *context, const fsb_node *node, uint32_t program);
 // Whether the script is a lone number, such as `true`.
-bool fsb_is_constant_script(const fsb_image *image, uint32_t program, double *value);
+bool fsb_is_constant_script(const fsb_bytecode *bytecode, uint32_t program, double *value);
 
 // script_operators.c: any instruction but a jump or the end. False after a failure.
 bool fsb_operate(fsmbot_context *context, const fsb_op *op);

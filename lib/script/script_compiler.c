@@ -5,7 +5,7 @@
 #include "script/convert.h"
 #include "script/script_lexer.h"
 
-enum { DEEPEST_EXPRESSION = 200 };
+enum { MAX_EXPRESSION_DEPTH = 200 };
 
 typedef struct operand {
     uint32_t slot;
@@ -15,7 +15,7 @@ typedef struct operand {
 
 typedef struct compiler {
     fsmbot_builder *builder;
-    fsb_image *image;
+    fsb_bytecode *bytecode;
     const char *attribute, *text;
     fsb_lexeme next;
     uint32_t temporaries, depth;
@@ -69,10 +69,10 @@ static bool accept(compiler *c, const char *spelling) {
 static operand refuse(compiler *c, const char *wanted) {
     const int shown = c->next.length < 24 ? (int)c->next.length : 24;
     if (!c->failed && c->next.kind == FSB_LEXEME_END)
-        FSB_ERROR(&c->builder->reporter, c->builder->place, "script-syntax",
+        FSB_ERROR(&c->builder->reporter, c->builder->location, "script-syntax",
                   "the script of '%s' ends where %s should follow", c->attribute, wanted);
     else if (!c->failed)
-        FSB_ERROR(&c->builder->reporter, c->builder->place, "script-syntax",
+        FSB_ERROR(&c->builder->reporter, c->builder->location, "script-syntax",
                   "the script of '%s' has '%.*s' at character %d, where %s should be", c->attribute,
                   shown, c->next.start, (int)(c->next.start - c->text) + 1, wanted);
     c->failed = true;
@@ -87,20 +87,20 @@ static uint32_t checked(compiler *c, uint32_t slot) {
 // Returns the instruction's index.
 static uint32_t emit(compiler *c, uint8_t code, uint32_t result, uint32_t left, uint32_t right) {
     const fsb_op op = {.code = code, .result = result, .left = left, .right = right};
-    c->failed =
-        c->failed || !fsb_image_emit(c->image, &c->builder->reporter, op, c->builder->place);
-    return c->image->ops.count - 1;
+    c->failed = c->failed ||
+                !fsb_bytecode_emit(c->bytecode, &c->builder->reporter, op, c->builder->location);
+    return c->bytecode->ops.count - 1;
 }
 
 static void land_jump(compiler *c, uint32_t jump) {
     if (!c->failed)
-        c->image->ops.items[jump].result = c->image->ops.count - 1 - jump;
+        c->bytecode->ops.items[jump].result = c->bytecode->ops.count - 1 - jump;
 }
 
 static operand temporary(compiler *c, int32_t type) {
     const uint32_t slot =
         c->failed ? FSB_NONE
-                  : fsb_image_temporary(c->image, &c->builder->reporter, c->temporaries++);
+                  : fsb_bytecode_temporary(c->bytecode, &c->builder->reporter, c->temporaries++);
     return (operand){checked(c, slot), TEMPORARY, type};
 }
 
@@ -121,7 +121,7 @@ static bool clashes(uint8_t code, operand left, operand right) {
 static operand operate(compiler *c, const symbol *operation, operand left, operand right) {
     const uint8_t code = operation->code;
     if (!c->failed && clashes(code, left, right))
-        FSB_WARN(&c->builder->reporter, c->builder->place, "script-type",
+        FSB_WARN(&c->builder->reporter, c->builder->location, "script-type",
                  "in the script of '%s', '%s' will fail: it is given %s", c->attribute,
                  operation->spelling,
                  code == FSB_OP_JOIN  ? "no text"
@@ -139,16 +139,17 @@ static operand operate(compiler *c, const symbol *operation, operand left, opera
 static const char *spelling_of(compiler *c, size_t trimmed) {
     const size_t length = c->next.length - 2 * trimmed;
     c->builder->text.count = 0;
-    char *text = fsb_got(&c->builder->reporter,
-                         FSB_EXTEND(&c->builder->reporter.env, c->builder->text, length + 1));
+    char *text = fsb_check_alloc(
+        &c->builder->reporter, FSB_EXTEND(&c->builder->reporter.env, c->builder->text, length + 1));
     c->failed = c->failed || !text;
     return text ? memcpy(text, c->next.start + trimmed, length) : "";
 }
 
 static operand constant(compiler *c, fsmbot_value value, const fsb_cell *number) {
-    const uint32_t slot = checked(c, fsb_image_constant(c->image, &c->builder->reporter, value));
+    const uint32_t slot =
+        checked(c, fsb_bytecode_constant(c->bytecode, &c->builder->reporter, value));
     if (number && !c->failed)
-        c->image->cells.items[slot] = *number;
+        c->bytecode->cells.items[slot] = *number;
     advance(c);
     return (operand){slot, CONSTANT, value.type};
 }
@@ -171,7 +172,7 @@ static operand parse_name(compiler *c) {
     fsb_cell number = {0};
     if (fsb_lexeme_is(&c->next, "true") || fsb_lexeme_is(&c->next, "false"))
         return constant(c, fsmbot_number(c->next.start[0] == 't'), NULL);
-    if (!fsb_find_enum(c->image, spelling_of(c, 0), &named))
+    if (!fsb_find_enum(c->bytecode, spelling_of(c, 0), &named))
         return read_entry(c, entry(c));
     fsb_cell_set_integer(&number, named);
     return constant(c, fsmbot_number(0), &number);
@@ -180,10 +181,10 @@ static operand parse_name(compiler *c) {
 static operand parse_expression(compiler *c);
 
 static bool descend(compiler *c) {
-    if (++c->depth > DEEPEST_EXPRESSION && !c->failed) {
-        FSB_ERROR(&c->builder->reporter, c->builder->place, "limit",
+    if (++c->depth > MAX_EXPRESSION_DEPTH && !c->failed) {
+        FSB_ERROR(&c->builder->reporter, c->builder->location, "limit",
                   "the script of '%s' is nested more than %d deep", c->attribute,
-                  DEEPEST_EXPRESSION);
+                  MAX_EXPRESSION_DEPTH);
         c->failed = true;
     }
     return !c->failed;
@@ -225,7 +226,7 @@ static operand parse_comparisons(compiler *c, operand left) {
             last_jump = emit(c, FSB_OP_JUMP_UNLESS, last_jump, result.slot, result.slot);
     }
     while (last_jump && !c->failed) {
-        const uint32_t earlier = c->image->ops.items[last_jump].result;
+        const uint32_t earlier = c->bytecode->ops.items[last_jump].result;
         land_jump(c, last_jump);
         last_jump = earlier;
     }
@@ -266,7 +267,7 @@ static operand parse_choice(compiler *c) {
 static operand parse_assignment(compiler *c, const symbol *assignment) {
     int64_t named;
     if (fsb_lexeme_is(&c->next, "true") || fsb_lexeme_is(&c->next, "false") ||
-        fsb_find_enum(c->image, spelling_of(c, 0), &named))
+        fsb_find_enum(c->bytecode, spelling_of(c, 0), &named))
         return refuse(c, "the name of an entry");
     const operand target = entry(c);
     advance(c);
@@ -314,12 +315,12 @@ static bool is_condition(const compiler *c) {
 
 uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, const char *text) {
     compiler c = {.builder = builder,
-                  .image = &builder->behaviour->image,
+                  .bytecode = &builder->behaviour->bytecode,
                   .attribute = attribute,
                   .text = text,
                   .next = fsb_lex(text),
                   .copies_reads = assigns_in_brackets(text)};
-    const uint32_t program = fsb_image_next_program(c.image);
+    const uint32_t program = fsb_bytecode_next_program(c.bytecode);
     operand value;
     fsb_lexeme second; // Of the last statement, whose value is the script's.
     while (accept(&c, ";")) {
@@ -335,7 +336,7 @@ uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, cons
         }
     } while (!c.failed && c.next.kind != FSB_LEXEME_END);
     if (!c.failed && fsb_lexeme_is(&second, "=") && is_condition(&c))
-        FSB_SLIP(&builder->reporter, builder->place, "assigning-condition",
+        FSB_SLIP(&builder->reporter, builder->location, "assigning-condition",
                  "'%s' assigns with '='; to compare, write '=='", attribute);
     emit(&c, FSB_OP_END, 0, value.slot, 0);
     builder->has_unknowns = builder->has_unknowns || c.failed;

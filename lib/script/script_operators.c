@@ -11,7 +11,7 @@ static fsb_cell *cell_at(fsmbot_context *context, uint32_t slot) {
 
 // Fails the context because a slot does not hold what is `wanted`.
 static FSB_COLD bool refuse(fsmbot_context *context, uint32_t slot, const char *wanted) {
-    const char *name = fsb_image_slot_name(context->store.image, slot);
+    const char *name = fsb_bytecode_slot_name(context->store.bytecode, slot);
     const int32_t type = cell_at(context, slot)->type;
     char buffer[FSB_FIXED_TEXT_SIZE];
     const char *text = fsb_store_text(&context->store, slot, buffer);
@@ -21,7 +21,7 @@ static FSB_COLD bool refuse(fsmbot_context *context, uint32_t slot, const char *
     else
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "script-type",
                  "its script needs %s, but %s%s%s is %s%s%.60s%s", wanted, *name ? "'" : "a value",
-                 name, *name ? "'" : "", fsb_image_type_name(context->store.image, type),
+                 name, *name ? "'" : "", fsb_bytecode_type_name(context->store.bytecode, type),
                  text ? " (" : "", text ? text : "", text ? ")" : "");
     return false;
 }
@@ -37,7 +37,8 @@ bool fsb_script_number(fsmbot_context *context, uint32_t slot, bool may_parse, d
     const char *text = fsb_store_read(&context->store, slot).as.text;
     *out = strcmp(text, "true") == 0;
     return *out != 0 || strcmp(text, "false") == 0 ||
-           fsb_parse_number(context->store.image, text, out) || refuse(context, slot, "a number");
+           fsb_parse_number(context->store.bytecode, text, out) ||
+           refuse(context, slot, "a number");
 }
 
 static bool whole_number(fsmbot_context *context, uint32_t slot, int64_t *out) {
@@ -155,9 +156,9 @@ static bool assign_parsed(fsmbot_context *context, const fsb_op *op) {
     const fsmbot_status status = fsb_store_write_parsed(
         &context->store, op->result, type, fsb_store_read(&context->store, op->left).as.text);
     if (status == FSMBOT_E_LIMIT)
-        fsb_fail_full(context, fsb_image_slot_name(context->store.image, op->result));
+        fsb_fail_full(context, fsb_bytecode_slot_name(context->store.bytecode, op->result));
     return status == FSMBOT_OK ||
-           refuse(context, op->left, fsb_image_type_name(context->store.image, type));
+           refuse(context, op->left, fsb_bytecode_type_name(context->store.bytecode, type));
 }
 
 static bool assign(fsmbot_context *context, const fsb_op *op) {
@@ -171,7 +172,7 @@ static bool assign(fsmbot_context *context, const fsb_op *op) {
         target->declared == FSMBOT_UNSET) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unset-variable",
                  "its script assigns to '%s', which does not exist; ':=' would create it",
-                 fsb_image_slot_name(context->store.image, op->result));
+                 fsb_bytecode_slot_name(context->store.bytecode, op->result));
         return false;
     }
     if (value->type == FSMBOT_TEXT && target->type != FSMBOT_TEXT && is_typed)
@@ -182,7 +183,8 @@ static bool assign(fsmbot_context *context, const fsb_op *op) {
     if (holds_number(target))
         return assign_number(context, op);
     if (target->type != FSMBOT_UNSET && target->type != value->type)
-        return refuse(context, op->left, fsb_image_type_name(context->store.image, target->type));
+        return refuse(context, op->left,
+                      fsb_bytecode_type_name(context->store.bytecode, target->type));
     fsb_cell_copy(target, value);
     return true;
 }

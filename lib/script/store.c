@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_HEAP = 64 * 1024, DEFAULT_SPARES = 64, MOST_SPARES = 1 << 20 };
+enum { DEFAULT_HEAP = 64 * 1024, DEFAULT_SPARES = 64, MAX_SPARES = 1 << 20 };
 
 // Precedes each blob in the heap.
 typedef struct block {
@@ -16,20 +16,20 @@ typedef struct ownership {
     uint32_t bytes;
 } ownership;
 
-fsmbot_status fsb_store_init(fsmbot_store *store, const fsb_image *image, size_t heap_bytes,
+fsmbot_status fsb_store_init(fsmbot_store *store, const fsb_bytecode *bytecode, size_t heap_bytes,
                              uint32_t spare_names, const fsmbot_env *env) {
-    *store = (fsmbot_store){.image = image};
-    if (heap_bytes > INT32_MAX || spare_names > MOST_SPARES)
+    *store = (fsmbot_store){.bytecode = bytecode};
+    if (heap_bytes > INT32_MAX || spare_names > MAX_SPARES)
         return FSMBOT_E_ARGUMENT;
-    store->cell_count = image->cells.count + 2 * (spare_names ? spare_names : DEFAULT_SPARES);
+    store->cell_count = bytecode->cells.count + 2 * (spare_names ? spare_names : DEFAULT_SPARES);
     store->heap_size = heap_bytes ? (uint32_t)heap_bytes : DEFAULT_HEAP;
     store->cells = fsb_allocate(env, store->cell_count, sizeof *store->cells);
     store->heap = fsb_reserve(env, store->heap_size, 1);
-    store->undo = fsb_reserve(env, image->most_saves, sizeof *store->undo);
+    store->undo = fsb_reserve(env, bytecode->max_saves, sizeof *store->undo);
     if (!store->cells || !store->heap || !store->undo)
         return FSMBOT_E_MEMORY;
-    if (image->cells.count > 0)
-        memcpy(store->cells, image->cells.items, image->cells.count * sizeof *store->cells);
+    if (bytecode->cells.count > 0)
+        memcpy(store->cells, bytecode->cells.items, bytecode->cells.count * sizeof *store->cells);
     return FSMBOT_OK;
 }
 
@@ -45,7 +45,7 @@ static void release_items(const fsmbot_store *store, uint32_t offset) {
     if (!block_at(store, offset)->is_owner)
         return;
     const ownership owned = *ownership_at(store, offset);
-    const fsmbot_type *type = fsb_image_type(store->image, owned.type);
+    const fsmbot_type *type = fsb_bytecode_type(store->bytecode, owned.type);
     for (size_t at = 0; at < owned.bytes; at += type->item_size)
         type->release(type->data, store->heap + offset + sizeof(block) + at);
 }
@@ -63,8 +63,8 @@ static block *block_of(const fsmbot_store *store, const fsb_cell *cell) {
 }
 
 static void mark_live_blocks(fsmbot_store *store) {
-    for (uint32_t i = 0; i < store->image->temporaries.count && !store->is_in_script; i++)
-        store->cells[store->image->temporaries.items[i]] = (fsb_cell){0};
+    for (uint32_t i = 0; i < store->bytecode->temporaries.count && !store->is_in_script; i++)
+        store->cells[store->bytecode->temporaries.items[i]] = (fsb_cell){0};
     for (uint32_t slot = 0; slot < store->cell_count; slot++)
         if (store->cells[slot].in_heap)
             block_of(store, &store->cells[slot])->moved = 1;
@@ -119,7 +119,7 @@ static uint32_t add_block(fsmbot_store *store, size_t bytes) {
 // The host's type, if the store must retain and release its items.
 static const fsmbot_type *owned_type(const fsmbot_store *store, int32_t id) {
     const fsmbot_type *type =
-        id >= FSMBOT_FIRST_HOST_TYPE ? fsb_image_type(store->image, id) : NULL;
+        id >= FSMBOT_FIRST_HOST_TYPE ? fsb_bytecode_type(store->bytecode, id) : NULL;
     return type && type->retain ? type : NULL;
 }
 
@@ -183,10 +183,10 @@ bool fsb_store_append(fsmbot_store *store, uint32_t slot, fsmbot_value value) {
 }
 
 uint32_t fsb_store_find(const fsmbot_store *store, const char *name) {
-    const uint32_t known = fsb_image_find(store->image, name);
+    const uint32_t known = fsb_bytecode_find(store->bytecode, name);
     if (known != FSB_NONE)
         return known;
-    for (uint32_t key = store->image->cells.count; key < store->cell_count; key += 2)
+    for (uint32_t key = store->bytecode->cells.count; key < store->cell_count; key += 2)
         if (store->cells[key].type == FSMBOT_TEXT &&
             strcmp(fsb_store_read(store, key).as.text, name) == 0)
             return key + 1;
@@ -194,7 +194,7 @@ uint32_t fsb_store_find(const fsmbot_store *store, const char *name) {
 }
 
 uint32_t fsb_store_spare(const fsmbot_store *store) {
-    for (uint32_t key = store->image->cells.count; key < store->cell_count; key += 2)
+    for (uint32_t key = store->bytecode->cells.count; key < store->cell_count; key += 2)
         if (store->cells[key + 1].type == FSMBOT_UNSET)
             return key + 1;
     return FSB_NONE;
@@ -220,7 +220,7 @@ static fsmbot_status add_variable(fsmbot_store *store, const char *name, fsmbot_
 }
 
 fsmbot_status fsmbot_store_set(fsmbot_store *store, const char *name, fsmbot_value value) {
-    if (!store || !name || !fsb_image_accepts(store->image, value))
+    if (!store || !name || !fsb_bytecode_accepts(store->bytecode, value))
         return FSMBOT_E_ARGUMENT;
     const uint32_t slot = fsb_store_find(store, name);
     if (slot != FSB_NONE)
@@ -229,20 +229,20 @@ fsmbot_status fsmbot_store_set(fsmbot_store *store, const char *name, fsmbot_val
 }
 
 const fsmbot_type *fsmbot_store_type(const fsmbot_store *store, int32_t id) {
-    return store ? fsb_image_type(store->image, id) : NULL;
+    return store ? fsb_bytecode_type(store->bytecode, id) : NULL;
 }
 
 bool fsmbot_store_next(const fsmbot_store *store, size_t *cursor, const char **name,
                        fsmbot_value *value) {
     if (!store || !cursor || !name || !value)
         return false;
-    const uint32_t known = store->image->cells.count;
+    const uint32_t known = store->bytecode->cells.count;
     while (*cursor < store->cell_count) {
         const uint32_t slot = (uint32_t)(*cursor)++;
         const bool is_variable =
-            slot < known ? store->image->slot_names.items[slot] != FSB_NONE : (slot - known) % 2;
+            slot < known ? store->bytecode->slot_names.items[slot] != FSB_NONE : (slot - known) % 2;
         if (is_variable && store->cells[slot].type != FSMBOT_UNSET) {
-            *name = slot < known ? fsb_image_slot_name(store->image, slot)
+            *name = slot < known ? fsb_bytecode_slot_name(store->bytecode, slot)
                                  : fsb_store_read(store, slot - 1).as.text;
             *value = fsb_store_read(store, slot);
             return true;

@@ -4,7 +4,7 @@
 
 #include "script/bytecode.h"
 
-// The longest name, with its terminator, of a variable that the image does not know.
+// The longest name, with its terminator, of a variable that the bytecode does not know.
 enum { FSB_KEY_SIZE = 256 };
 
 typedef struct fsb_undo {
@@ -13,8 +13,8 @@ typedef struct fsb_undo {
 } fsb_undo;
 
 struct fsmbot_store {
-    const fsb_image *image;
-    // The image's slots, then a pair of name and value for each spare variable.
+    const fsb_bytecode *bytecode;
+    // The bytecode's slots, then a pair of name and value for each spare variable.
     fsb_cell *cells;
     uint32_t cell_count;
     char *heap;
@@ -24,14 +24,14 @@ struct fsmbot_store {
 };
 
 // Zero for `heap_bytes` or `spare_names` selects the default.
-fsmbot_status fsb_store_init(fsmbot_store *store, const fsb_image *image, size_t heap_bytes,
+fsmbot_status fsb_store_init(fsmbot_store *store, const fsb_bytecode *bytecode, size_t heap_bytes,
                              uint32_t spare_names, const fsmbot_env *env);
 void fsb_store_release(fsmbot_store *store, const fsmbot_env *env);
 
 static inline fsmbot_value fsb_store_read(const fsmbot_store *store, uint32_t slot) {
     const fsb_cell *cell = &store->cells[slot];
     return fsb_cell_value(cell, cell->in_heap ? (const void *)store->heap
-                                              : (const void *)store->image->constants.items);
+                                              : (const void *)store->bytecode->constants.items);
 }
 
 static inline void fsb_cell_set_number(fsb_cell *cell, double number) {

@@ -22,18 +22,19 @@ static int32_t type_for(const fsb_cell *cell, const char *text) {
                                        : cell->type;
 }
 
-static bool is_named(const fsb_image *image, uint32_t scope, const char *subtree) {
+static bool is_named(const fsb_bytecode *bytecode, uint32_t scope, const char *subtree) {
     if (scope == 0 || !subtree)
         return scope == 0 && !subtree;
-    return strcmp(fsb_name_text(&image->names, fsb_scope_at(image, scope)->name), subtree) == 0 ||
-           strcmp(fsb_name_text(&image->names, fsb_scope_at(image, scope)->id), subtree) == 0;
+    return strcmp(fsb_name_text(&bytecode->names, fsb_scope_at(bytecode, scope)->name), subtree) ==
+               0 ||
+           strcmp(fsb_name_text(&bytecode->names, fsb_scope_at(bytecode, scope)->id), subtree) == 0;
 }
 
 uint32_t fsb_store_slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
                            const char *key) {
     char buffer[FSB_KEY_SIZE];
-    const char *name = is_named(store->image, scope, subtree)
-                           ? fsb_scope_resolve(store->image, scope, key, buffer)
+    const char *name = is_named(store->bytecode, scope, subtree)
+                           ? fsb_scope_resolve(store->bytecode, scope, key, buffer)
                            : NULL;
     return name ? fsb_store_find(store, name) : FSB_NONE;
 }
@@ -48,72 +49,75 @@ static FSB_PRINTF(4, 5) fsmbot_status refuse(fsmbot_diagnostic *error, fsmbot_st
     return status;
 }
 
-static FSB_COLD fsmbot_status refuse_subtree(const fsb_image *image, const char *subtree,
+static FSB_COLD fsmbot_status refuse_subtree(const fsb_bytecode *bytecode, const char *subtree,
                                              fsmbot_diagnostic *error) {
-    fsb_speller speller = {.word = subtree};
-    for (uint32_t scope = 1; scope <= image->scopes.count; scope++) {
-        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->name));
-        fsb_speller_offer(&speller, fsb_name_text(&image->names, fsb_scope_at(image, scope)->id));
+    fsb_suggestion suggestion = {.word = subtree};
+    for (uint32_t scope = 1; scope <= bytecode->scopes.count; scope++) {
+        fsb_suggestion_offer(&suggestion,
+                             fsb_name_text(&bytecode->names, fsb_scope_at(bytecode, scope)->name));
+        fsb_suggestion_offer(&suggestion,
+                             fsb_name_text(&bytecode->names, fsb_scope_at(bytecode, scope)->id));
     }
     return refuse(error, FSMBOT_NOT_FOUND, "unknown-tree", "there is no subtree '%.80s'%s", subtree,
-                  fsb_speller_hint(&speller));
+                  fsb_suggestion_hint(&suggestion));
 }
 
 static FSB_COLD fsmbot_status refuse_key(const fsmbot_store *store, const char *subtree,
                                          const char *key, fsmbot_diagnostic *error) {
-    const fsb_image *image = store->image;
-    fsb_speller speller = {.word = key};
+    const fsb_bytecode *bytecode = store->bytecode;
+    fsb_suggestion suggestion = {.word = key};
     uint32_t scope = 0;
-    while (!is_named(image, scope, subtree))
+    while (!is_named(bytecode, scope, subtree))
         scope++;
-    for (uint32_t name = 0; name < image->name_slots.count; name++) {
-        const char *whole = fsb_name_text(&image->names, name), *colon = strrchr(whole, ':'),
+    for (uint32_t name = 0; name < bytecode->name_slots.count; name++) {
+        const char *whole = fsb_name_text(&bytecode->names, name), *colon = strrchr(whole, ':'),
                    *known = colon ? colon + 1 : whole;
         if (fsb_store_slot_in(store, scope, subtree, known) != FSB_NONE)
-            fsb_speller_offer(&speller, known);
+            fsb_suggestion_offer(&suggestion, known);
     }
     return refuse(error, FSMBOT_NOT_FOUND, "unknown-key", "%s%.80s%s has no entry '%.80s'%s",
                   subtree ? "subtree '" : "the root", subtree ? subtree : "", subtree ? "'" : "",
-                  key, fsb_speller_hint(&speller));
+                  key, fsb_suggestion_hint(&suggestion));
 }
 
 // Tries the text on each entry, so that a refusal leaves all of them as they were.
 static fsmbot_status rehearse(const fsmbot_store *store, const char *subtree, const char *key,
                               const char *text, fsmbot_diagnostic *error) {
-    const fsb_image *image = store->image;
+    const fsb_bytecode *bytecode = store->bytecode;
     bool has_subtree = false, has_entry = false;
-    for (uint32_t scope = 0; scope <= image->scopes.count; scope++) {
+    for (uint32_t scope = 0; scope <= bytecode->scopes.count; scope++) {
         const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
-        has_subtree = has_subtree || is_named(image, scope, subtree);
+        has_subtree = has_subtree || is_named(bytecode, scope, subtree);
         if (slot == FSB_NONE)
             continue;
         double room[FSB_CONVERSION_SIZE / sizeof(double)];
         fsmbot_value value;
         const int32_t type = type_for(&store->cells[slot], text);
-        if (fsb_parsed_size(image, type, text) > sizeof room)
-            return fsb_refuse(error, FSMBOT_E_LIMIT, "the value for '%.80s' is too long", key);
-        if (!fsb_parse_value(image, type, text, room, &value))
+        if (fsb_parsed_size(bytecode, type, text) > sizeof room)
+            return fsb_set_error(error, FSMBOT_E_LIMIT, "the value for '%.80s' is too long", key);
+        if (!fsb_parse_value(bytecode, type, text, room, &value))
             return refuse(error, FSMBOT_E_INPUT, "bad-value", "'%.80s' must be %s, not '%.60s'",
-                          key, fsb_image_type_name(image, type), text);
+                          key, fsb_bytecode_type_name(bytecode, type), text);
         has_entry = true;
     }
     if (!has_subtree)
-        return refuse_subtree(image, subtree, error);
+        return refuse_subtree(bytecode, subtree, error);
     return has_entry ? FSMBOT_OK : refuse_key(store, subtree, key, error);
 }
 
 fsmbot_status fsmbot_store_parse(fsmbot_store *store, const char *subtree, const char *key,
                                  const char *text, fsmbot_diagnostic *error) {
     if (!store || !key || !text)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     const fsmbot_status status = rehearse(store, subtree, key, text, error);
-    for (uint32_t scope = 0; status == FSMBOT_OK && scope <= store->image->scopes.count; scope++) {
+    for (uint32_t scope = 0; status == FSMBOT_OK && scope <= store->bytecode->scopes.count;
+         scope++) {
         const uint32_t slot = fsb_store_slot_in(store, scope, subtree, key);
         if (slot != FSB_NONE &&
             fsb_store_write_parsed(store, slot, type_for(&store->cells[slot], text), text) !=
                 FSMBOT_OK)
-            return fsb_refuse(error, FSMBOT_E_LIMIT,
-                              "there is no room for '%.80s' in the store's heap", key);
+            return fsb_set_error(error, FSMBOT_E_LIMIT,
+                                 "there is no room for '%.80s' in the store's heap", key);
     }
     return status;
 }

@@ -21,10 +21,10 @@ fsmbot_status fsb_floor_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     floor->marks = fsb_reserve(&sim->env, count, sizeof *floor->marks);
     floor->near = fsb_reserve(&sim->env, count, sizeof(const fsmbot_floor_mark *));
     if (!floor->marks || !floor->near)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for the simulated floor");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated floor");
     for (size_t i = 0; i < count; i++) {
         if (!marks || !is_valid_mark(&marks[i]))
-            return fsb_refuse(
+            return fsb_set_error(
                 error, FSMBOT_E_ARGUMENT,
                 "floor mark %u needs finite ends, a width, and a reflectance from 0 to 1",
                 (unsigned)i);
@@ -40,9 +40,8 @@ void fsb_floor_release(fsmbot_sim *sim) {
 
 // Negative on the mark.
 static double gap_to(const fsmbot_floor_mark *mark, fsmbot_point point) {
-    const fsmbot_point span = fsb_between(mark->from, mark->to);
-    const double squared = fsb_dot(span, span),
-                 ahead = fsb_dot(span, fsb_between(mark->from, point));
+    const fsmbot_point span = fsb_sub(mark->to, mark->from);
+    const double squared = fsb_dot(span, span), ahead = fsb_dot(span, fsb_sub(point, mark->from));
     const double share = ahead <= 0 ? 0 : ahead >= squared ? 1 : ahead / squared;
     return fsb_distance(point, fsb_along(mark->from, span, share)) - mark->width / 2;
 }

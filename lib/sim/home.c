@@ -33,19 +33,19 @@ fsmbot_status fsb_home_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     sim->config.home = NULL;
     if (!given)
         return FSMBOT_OK;
-    if (!fsb_adopt(&home->config, sizeof home->config, given))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!fsb_copy_sized(&home->config, sizeof home->config, given))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&home->config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the home is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the home is out of range");
     home->exists = true;
-    home->random = fsb_scramble(fsb_scramble(~sim->config.robot_seed));
+    home->random = fsb_mix64(fsb_mix64(~sim->config.robot_seed));
     home->cliffs = fsb_reserve(&sim->env, home->config.cliff_count, sizeof *home->cliffs);
     if (!home->cliffs)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for the simulated home");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated home");
     for (size_t i = 0; i < home->config.cliff_count; i++) {
         if (!home->config.cliffs || !fsb_is_valid_area(&home->config.cliffs[i]))
-            return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                              "cliff %u needs finite corners, the low one first", (unsigned)i);
+            return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                                 "cliff %u needs finite corners, the low one first", (unsigned)i);
         home->cliffs[i] = home->config.cliffs[i];
     }
     return fsb_signals_init(&home->signals, &home->config, &sim->env, error);

@@ -39,7 +39,7 @@ static double noisy(fsmbot_sim *sim, double value, double deviation) {
 }
 
 static fsmbot_pose rolled(const fsmbot_sim *sim, double forward, double turn) {
-    return fsb_roll(sim->truth.pose, forward - turn, forward + turn, sim->robot.track);
+    return fsb_integrate_wheels(sim->truth.pose, forward - turn, forward + turn, sim->robot.track);
 }
 
 // How far the body at `point` is from touching, or some distance that is certainly not.
@@ -88,9 +88,10 @@ static void count_travel(fsmbot_sim *sim, double left, double right) {
     right = noisy(sim, right, drift * sqrt(fabs(right)));
     sim->odometry.left += left;
     sim->odometry.right += right;
-    sim->odometry.pose = drift == 0 && has_true_wheels(&sim->config)
-                             ? sim->truth.pose
-                             : fsb_roll(sim->odometry.pose, left, right, sim->robot.track);
+    sim->odometry.pose =
+        drift == 0 && has_true_wheels(&sim->config)
+            ? sim->truth.pose
+            : fsb_integrate_wheels(sim->odometry.pose, left, right, sim->robot.track);
 }
 
 // Returns false if the robot ran into something.
@@ -136,7 +137,7 @@ static void feel(fsmbot_sim *sim) {
         const fsmbot_obstacle *obstacle = sim->room.near[i];
         if (fsb_gap(obstacle, centre) - sim->robot.radius > SKIN)
             continue;
-        const fsmbot_point towards = fsb_between(centre, fsb_core_point(obstacle, centre));
+        const fsmbot_point towards = fsb_sub(fsb_core_point(obstacle, centre), centre);
         touching |= fsb_dot(towards, fsb_direction(sim->truth.pose.yaw)) >= 0 ? FSMBOT_FRONT_BUMPER
                                                                               : FSMBOT_REAR_BUMPER;
     }

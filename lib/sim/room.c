@@ -9,7 +9,7 @@
 #define OBSTACLE_SIZE 0.2
 #define KEPT_FREE 1.0 // Around the robot.
 #define NEAR_MARGIN 1.0
-enum { PLACING_ATTEMPTS = 200, MISSES_OF_A_FULL_FLOOR = 8, MOST_SCATTERED = 10000 };
+enum { PLACING_ATTEMPTS = 200, MISSES_OF_A_FULL_FLOOR = 8, MAX_SCATTERED = 10000 };
 
 static const fsmbot_obstacle square_room[] = {{{0, 5}, 0, 5.1, 0.1, ""},
                                               {{0, -5}, 0, 5.1, 0.1, ""},
@@ -138,9 +138,9 @@ fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     fsb_room *room = &sim->room;
     const fsmbot_floor_plan *plans = config->floor_plan_count ? config->floor_plans : &default_plan;
     if (!plans || config->random_labels < 0 || config->random_obstacles < 0 ||
-        config->random_labels > MOST_SCATTERED || config->random_obstacles > MOST_SCATTERED)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "the floor plans are NULL, or a count is out of range");
+        config->random_labels > MAX_SCATTERED || config->random_obstacles > MAX_SCATTERED)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "the floor plans are NULL, or a count is out of range");
     config->floor_plans = NULL;
     config->floor_plan_count += config->floor_plan_count == 0;
     size_t total = 0, largest = 0;
@@ -155,20 +155,20 @@ fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
         fsb_reserve(&sim->env, largest, sizeof *room->obstacles);
     room->near = fsb_reserve(&sim->env, largest, sizeof(const fsmbot_obstacle *));
     if (!room->plan_obstacles || !room->plan_ends || !room->obstacles || !room->near)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for the simulated room");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated room");
     if (!copy_plans(sim, plans))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "an obstacle has a negative size or is not finite");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "an obstacle has a negative size or is not finite");
     room->random = config->world_seed;
     draw(sim, true);
     if (!robot_fits(sim))
-        return fsb_refuse(error, FSMBOT_E_INPUT,
-                          "the simulated robot would start inside an obstacle, at (%g, %g)",
-                          config->start.x, config->start.y);
+        return fsb_set_error(error, FSMBOT_E_INPUT,
+                             "the simulated robot would start inside an obstacle, at (%g, %g)",
+                             config->start.x, config->start.y);
     return FSMBOT_OK;
 }
 
-size_t fsb_room_most_labels(const fsmbot_sim *sim) {
+size_t fsb_room_max_labels(const fsmbot_sim *sim) {
     size_t count = (size_t)sim->config.random_labels;
     for (size_t i = 0; i < sim->room.plan_ends[sim->config.floor_plan_count - 1]; i++)
         count += sim->room.plan_obstacles[i].label[0] != '\0';

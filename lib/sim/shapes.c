@@ -1,7 +1,7 @@
 #include "sim/shapes.h"
 
 static double ray_to_disc(const fsmbot_obstacle *disc, fsmbot_point from, fsmbot_point direction) {
-    const fsmbot_point offset = fsb_between(from, disc->centre);
+    const fsmbot_point offset = fsb_sub(disc->centre, from);
     const double ahead = fsb_dot(offset, direction), aside = fsb_cross(offset, direction);
     const double squared = disc->radius * disc->radius - aside * aside;
     return squared < 0 || ahead < 0 ? HUGE_VAL : fsb_max(ahead - sqrt(squared), 0);
@@ -39,7 +39,7 @@ fsb_cone fsb_cone_of(const fsmbot_beam *beam) {
 // An obstacle is convex, so if its nearest point is outside the cone, the nearest inside is on an
 // edge.
 double fsb_cone_distance(const fsmbot_obstacle *obstacle, const fsb_cone *cone, double limit) {
-    const fsmbot_point offset = fsb_between(cone->apex, fsb_core_point(obstacle, cone->apex));
+    const fsmbot_point offset = fsb_sub(fsb_core_point(obstacle, cone->apex), cone->apex);
     const double squared = fsb_dot(offset, offset), within = limit + obstacle->radius;
     if (squared >= within * within)
         return limit;

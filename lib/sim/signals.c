@@ -26,7 +26,7 @@ const fsmbot_level fsb_standard_signals[FSB_STANDARD_SIGNAL_COUNT] = {
     [FSB_PICKED_UP] = {"pickedUp", 0},
     [FSB_VOICE] = {"voice", 0}};
 
-enum { MOST_LEVELS = 1000 };
+enum { MAX_LEVELS = 1000 };
 
 uint32_t fsb_signal_index(const fsb_signals *signals, const char *name) {
     for (uint32_t i = 0; i < signals->count; i++) {
@@ -81,33 +81,33 @@ static bool add_event(fsb_signals *signals, const fsmbot_sim_event *event) {
 
 fsmbot_status fsb_signals_init(fsb_signals *signals, const fsmbot_home *home, const fsmbot_env *env,
                                fsmbot_diagnostic *error) {
-    if (home->level_count > MOST_LEVELS)
-        return fsb_refuse(error, FSMBOT_E_LIMIT, "a home has at most %d levels", MOST_LEVELS);
+    if (home->level_count > MAX_LEVELS)
+        return fsb_set_error(error, FSMBOT_E_LIMIT, "a home has at most %d levels", MAX_LEVELS);
     signals->items =
         fsb_reserve(env, FSB_STANDARD_SIGNAL_COUNT + home->level_count, sizeof *signals->items);
     signals->zones = fsb_reserve(env, home->zone_count, sizeof *signals->zones);
     signals->events = fsb_reserve(env, home->event_count, sizeof *signals->events);
     if (!signals->items || !signals->zones || !signals->events)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory for the simulated home");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated home");
     for (size_t i = 0; i < FSB_STANDARD_SIGNAL_COUNT; i++)
         add_level(signals, &fsb_standard_signals[i]);
     for (size_t i = 0; i < home->level_count; i++)
         if (!home->levels || !add_level(signals, &home->levels[i]) ||
             fsb_is_measured_signal(home->levels[i].signal))
-            return fsb_refuse(
+            return fsb_set_error(
                 error, FSMBOT_E_ARGUMENT,
                 "level %u needs a finite value, and a name that is not a measured signal's",
                 (unsigned)i);
     for (size_t i = 0; i < home->zone_count; i++)
         if (!home->zones || !add_zone(signals, &home->zones[i]))
-            return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                              "zone %u needs an area, a known signal and a finite value",
-                              (unsigned)i);
+            return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                                 "zone %u needs an area, a known signal and a finite value",
+                                 (unsigned)i);
     for (size_t i = 0; i < home->event_count; i++)
         if (!home->events || !add_event(signals, &home->events[i]))
-            return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                              "event %u needs a known signal, a finite value and no negative time",
-                              (unsigned)i);
+            return fsb_set_error(
+                error, FSMBOT_E_ARGUMENT,
+                "event %u needs a known signal, a finite value and no negative time", (unsigned)i);
     return FSMBOT_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "base/report.h"
 
 // A host whose clock leaps does not wait while all the time between is simulated.
-enum { MOST_STEPS_A_POLL = 100000 };
+enum { MAX_STEPS_A_POLL = 100000 };
 
 static fsmbot_status poll_world(void *host, int64_t now_ms) {
     fsmbot_sim *sim = host;
@@ -19,8 +19,8 @@ static fsmbot_status poll_world(void *host, int64_t now_ms) {
         fsb_home_update(sim, 0);
         fsb_sim_measure(sim);
     }
-    if (now_ms - sim->truth.time_ms > MOST_STEPS_A_POLL * interval)
-        sim->truth.time_ms = now_ms - MOST_STEPS_A_POLL * interval;
+    if (now_ms - sim->truth.time_ms > MAX_STEPS_A_POLL * interval)
+        sim->truth.time_ms = now_ms - MAX_STEPS_A_POLL * interval;
     while (sim->truth.time_ms + interval <= now_ms) {
         sim->truth.time_ms += interval;
         fsb_sim_move(sim);
@@ -140,7 +140,7 @@ static fsmbot_hal hal_for(const fsmbot_sim *sim) {
 static bool default_period(int64_t *field, int64_t fallback) {
     if (*field == 0)
         *field = fallback;
-    return *field >= 0 && *field <= INT64_MAX / 4 / MOST_STEPS_A_POLL;
+    return *field >= 0 && *field <= INT64_MAX / 4 / MAX_STEPS_A_POLL;
 }
 
 static bool is_amount(double value) {
@@ -178,7 +178,7 @@ static bool complete(fsmbot_sim_config *config) {
 }
 
 static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
-    fsmbot_status status = fsb_robot_adopt(&sim->robot, sim->config.robot, &sim->env, error);
+    fsmbot_status status = fsb_copy_description(&sim->robot, sim->config.robot, &sim->env, error);
     if (status == FSMBOT_OK)
         status = fsb_floor_init(sim, error);
     if (status == FSMBOT_OK)
@@ -187,18 +187,18 @@ static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
         return status;
     sim->readings = fsb_allocate(&sim->env, sim->robot.sensor_count, sizeof *sim->readings);
     if (!sim->readings)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     sim->next_reading = sim->robot.sensor_count;
     sim->hal = hal_for(sim);
     // The same number for both seeds must not make the noise a copy of the room.
-    sim->random = fsb_scramble(~sim->config.robot_seed);
+    sim->random = fsb_mix64(~sim->config.robot_seed);
     sim->truth.pose = sim->odometry.pose = sim->config.start;
     status = fsb_room_init(sim, error);
     if (status != FSMBOT_OK)
         return status;
-    sim->sighting_capacity = 1 + fsb_room_most_labels(sim);
+    sim->sighting_capacity = 1 + fsb_room_max_labels(sim);
     sim->sightings = fsb_allocate(&sim->env, sim->sighting_capacity, sizeof *sim->sightings);
-    return sim->sightings ? FSMBOT_OK : fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+    return sim->sightings ? FSMBOT_OK : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
 }
 
 fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config, const fsmbot_env *env,
@@ -207,13 +207,15 @@ fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config, const fsmbot_env *
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !config || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !config || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (!complete(&own))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the simulator is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "a setting of the simulator is out of range");
     fsmbot_sim *sim = fsb_allocate(&own_env, 1, sizeof *sim);
     if (!sim)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     sim->config = own;
     sim->env = own_env;
     const fsmbot_status status = build(sim, error);
@@ -241,6 +243,6 @@ void fsmbot_sim_free(fsmbot_sim *sim) {
     fsb_home_release(sim);
     fsb_release(&env, sim->readings);
     fsb_release(&env, sim->sightings);
-    fsb_robot_release(&sim->robot, &env);
+    fsb_release_description(&sim->robot, &env);
     fsb_release(&env, sim);
 }

@@ -87,7 +87,7 @@ struct fsmbot_sim {
 fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
 void fsb_room_release(fsmbot_sim *sim);
 // No drawing of the room has more.
-size_t fsb_room_most_labels(const fsmbot_sim *sim);
+size_t fsb_room_max_labels(const fsmbot_sim *sim);
 // Starts the clocks of the redraws.
 void fsb_room_start(fsmbot_sim *sim);
 void fsb_room_gather_near(fsmbot_sim *sim);

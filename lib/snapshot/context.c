@@ -14,7 +14,7 @@ static void keep_held_signal(fsmbot_context *context, fsb_machine_state *m,
                              fsmbot_archive *archive) {
     const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_state *state = &behaviour->states.items[m->current];
-    const fsb_route *routes = behaviour->routes.items;
+    const fsb_compiled_transition *routes = behaviour->routes.items;
     if (!archive->is_restoring) {
         // A machine that was never entered has a `held` of zero.
         const bool holds = m->held - state->first_route < state->route_count;

@@ -52,7 +52,7 @@ static size_t encode(fsmbot_archive *archive, const char *name, fsb_field_kind k
         fsmbot_archive_fail(archive, "a name is longer than 255 bytes");
     if (count > INT32_MAX / width_of(kind) || encoder->length > INT32_MAX)
         fsmbot_archive_fail(archive, "it is larger than 2 GiB");
-    if (kind == FSB_FIELD_GROUP && encoder->depth == FSB_DEEPEST_GROUP)
+    if (kind == FSB_FIELD_GROUP && encoder->depth == FSB_MAX_GROUP_DEPTH)
         fsmbot_archive_fail(archive, UNBALANCED);
     if (archive->fault)
         return SIZE_MAX;
@@ -134,7 +134,7 @@ static size_t decode(fsmbot_archive *archive, const char *name, fsb_field_kind k
                   *end = decoder->groups[decoder->depth].next;
     if (kind == FSB_FIELD_GROUP) {
         const uint8_t *begin = contents ? contents : end;
-        if (decoder->depth == FSB_DEEPEST_GROUP)
+        if (decoder->depth == FSB_MAX_GROUP_DEPTH)
             fsmbot_archive_fail(archive, UNBALANCED);
         else
             decoder->groups[++decoder->depth] = (fsb_open_group){begin, end, begin};
@@ -176,5 +176,5 @@ fsmbot_status fsb_decoder_open(fsb_decoder *decoder, const void *bytes, size_t l
             .archive = {.transfer = decode, .close_group = end_decoded_group, .is_restoring = true},
             .groups = {{begin + HEADER_SIZE, begin + length, begin + HEADER_SIZE}},
             .fields_left = 32 * (uint64_t)length + (1 << 20)};
-    return fsb_conclude(&reporter, error);
+    return fsb_load_status(&reporter, error);
 }

@@ -5,14 +5,14 @@
 #include "base/archive.h"
 
 // The library's own groups take at most half.
-enum { FSB_DEEPEST_GROUP = 16 };
+enum { FSB_MAX_GROUP_DEPTH = 16 };
 
 // Past the capacity it only counts.
 typedef struct fsb_encoder {
     fsmbot_archive archive;
     uint8_t *bytes;
     size_t capacity, length;
-    size_t group_starts[FSB_DEEPEST_GROUP];
+    size_t group_starts[FSB_MAX_GROUP_DEPTH];
     uint32_t depth;
 } fsb_encoder;
 
@@ -26,7 +26,7 @@ typedef struct fsb_open_group {
 
 typedef struct fsb_decoder {
     fsmbot_archive archive;
-    fsb_open_group groups[FSB_DEEPEST_GROUP + 1];
+    fsb_open_group groups[FSB_MAX_GROUP_DEPTH + 1];
     uint32_t depth;
     uint64_t fields_left; // That searches may yet pass over, so that none takes quadratic time.
 } fsb_decoder;

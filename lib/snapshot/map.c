@@ -15,8 +15,8 @@ static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
 static void keep_grid(fsmbot_archive *archive, fsb_body *body) {
     const fsmbot_grid *own = &body->map->config.grid;
     fsmbot_grid grid = *own;
-    FSB_ARCHIVE_INTEGER(archive, "width", grid.width, 1, FSB_LARGEST_SIDE);
-    FSB_ARCHIVE_INTEGER(archive, "height", grid.height, 1, FSB_LARGEST_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "width", grid.width, 1, FSB_MAX_GRID_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "height", grid.height, 1, FSB_MAX_GRID_SIDE);
     fsmbot_archive_number(archive, "cellSize", &grid.cell_size);
     fsmbot_archive_point(archive, "origin", &grid.origin);
     if (archive->fault || fsb_is_same_grid(&grid, own))

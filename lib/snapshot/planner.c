@@ -39,7 +39,7 @@ static void keep_space(fsmbot_archive *archive, fsb_space *space) {
     const int32_t height = space->wanted.height;
     double radius = space->radius;
     fsb_archive_measure(archive, "radius", &radius);
-    if (!fsb_archive_check(archive, "radius", radius >= 0 && radius <= 2 * FSB_LARGEST_SIDE))
+    if (!fsb_archive_check(archive, "radius", radius >= 0 && radius <= 2 * FSB_MAX_GRID_SIDE))
         return;
     if (archive->is_restoring)
         rebuild_space(archive, space, radius);
@@ -78,11 +78,12 @@ static bool was_goal(void *goals, int32_t column, int32_t row) {
 
 // Goals that were dropped have left their mark on the box, which steers the guide.
 static void keep_goal_box(fsmbot_archive *archive, fsmbot_planner *planner) {
-    fsb_guide *guide = &planner->guide;
-    FSB_ARCHIVE_INTEGER(archive, "goalLeft", guide->goal_left, 0, planner->grid.width - 1);
-    FSB_ARCHIVE_INTEGER(archive, "goalRight", guide->goal_right, 0, planner->grid.width - 1);
-    FSB_ARCHIVE_INTEGER(archive, "goalBottom", guide->goal_bottom, 0, planner->grid.height - 1);
-    FSB_ARCHIVE_INTEGER(archive, "goalTop", guide->goal_top, 0, planner->grid.height - 1);
+    fsb_grid_search *grid_search = &planner->grid_search;
+    FSB_ARCHIVE_INTEGER(archive, "goalLeft", grid_search->goal_left, 0, planner->grid.width - 1);
+    FSB_ARCHIVE_INTEGER(archive, "goalRight", grid_search->goal_right, 0, planner->grid.width - 1);
+    FSB_ARCHIVE_INTEGER(archive, "goalBottom", grid_search->goal_bottom, 0,
+                        planner->grid.height - 1);
+    FSB_ARCHIVE_INTEGER(archive, "goalTop", grid_search->goal_top, 0, planner->grid.height - 1);
 }
 
 static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bits *goals) {
@@ -100,10 +101,10 @@ static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bi
     for (int32_t y = 0; y < goals->height; y++)
         for (int32_t x = 0; x < goals->width; x++)
             if (fsb_bit(goals, x, y))
-                fsb_guide_add_goal(&planner->guide, x, y);
+                fsb_grid_search_add_goal(&planner->grid_search, x, y);
     keep_goal_box(archive, planner);
     // The guide takes a box with one goal for that goal's cell.
-    planner->guide.goal_count += 2;
+    planner->grid_search.goal_count += 2;
     planner->unfit_goals += 2;
 }
 
@@ -114,7 +115,7 @@ static void keep_search(fsmbot_archive *archive, fsmbot_planner *planner) {
     FSB_ARCHIVE_INTEGER(archive, "inflatingWork", inflating, 0, work);
     if (!archive->is_restoring) {
         const goal_kind kind = keep_query(archive, &planner->query);
-        fsb_persist_bits(archive, "goals", &planner->guide.goals.rows);
+        fsb_persist_bits(archive, "goals", &planner->grid_search.goals.rows);
         if (kind == TO_CELLS)
             keep_goal_box(archive, planner);
         return;

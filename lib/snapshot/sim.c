@@ -13,7 +13,7 @@ static void keep_obstacle(fsmbot_archive *archive, const char *name, fsmbot_obst
     fsmbot_archive_end(archive);
 }
 
-static size_t most_obstacles(const fsmbot_sim *sim) {
+static size_t max_obstacles(const fsmbot_sim *sim) {
     const size_t *ends = sim->room.plan_ends;
     size_t largest = 0;
     for (size_t plan = 0, begin = 0; plan < sim->config.floor_plan_count; begin = ends[plan++])
@@ -25,14 +25,14 @@ static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsb_room *room = &sim->room;
     fsmbot_truth *truth = &sim->truth;
     fsmbot_archive_begin(archive, "room");
-    fsb_persist_shape(archive, "mostObstacles", (int64_t)most_obstacles(sim),
+    fsb_persist_shape(archive, "mostObstacles", (int64_t)max_obstacles(sim),
                       "it was taken in another simulated world");
     FSB_ARCHIVE_INTEGER(archive, "plan", room->plan, 0, (int64_t)sim->config.floor_plan_count - 1);
     fsb_archive_word(archive, "random", &room->random);
     fsmbot_archive_time(archive, "nextPlanMs", &room->next_plan_ms);
     fsmbot_archive_time(archive, "nextObstaclesMs", &room->next_obstacles_ms);
     FSB_ARCHIVE_INTEGER(archive, "obstacleCount", truth->obstacle_count, 0,
-                        (int64_t)most_obstacles(sim));
+                        (int64_t)max_obstacles(sim));
     FSB_ARCHIVE_INTEGER(archive, "labelCount", truth->label_count, 0,
                         (int64_t)truth->obstacle_count);
     for (size_t i = 0; i < truth->obstacle_count && !archive->fault; i++)

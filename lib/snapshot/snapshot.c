@@ -12,9 +12,9 @@ static const char *kind_of(const fsmbot_snapshot_subject *subject) {
     return subject->run ? "run" : subject->fsm ? "machine" : "tree";
 }
 
-fsmbot_context *fsb_adopt_subject(fsmbot_snapshot_subject *own,
-                                  const fsmbot_snapshot_subject *subject) {
-    if (!subject || !fsb_adopt(own, sizeof *own, subject) ||
+fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
+                                 const fsmbot_snapshot_subject *subject) {
+    if (!subject || !fsb_copy_sized(own, sizeof *own, subject) ||
         !!own->run + !!own->fsm + !!own->tree != 1)
         return NULL;
     return own->run ? &own->run->context : own->fsm ? &own->fsm->context : &own->tree->context;
@@ -72,7 +72,7 @@ static void keep_subject(fsmbot_archive *archive, const fsmbot_snapshot_subject 
 static fsmbot_status tell(const fsmbot_archive *archive, const fsmbot_context *context,
                           fsmbot_diagnostic *error) {
     if (archive->is_out_of_memory)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     const fsb_node *node = context ? context->node : NULL;
     fsb_reporter reporter = {0};
     char where[160] = "", field[96] = "";
@@ -84,25 +84,25 @@ static fsmbot_status tell(const fsmbot_archive *archive, const fsmbot_context *c
     if (archive->is_restoring) {
         FSB_ERROR(&reporter, FSB_NOWHERE, "bad-snapshot", "cannot restore the snapshot: %s%s%s",
                   where, field, archive->fault);
-        return fsb_conclude(&reporter, error);
+        return fsb_load_status(&reporter, error);
     }
     reporter.file = node ? fsb_node_file(context->behaviour, node) : NULL;
-    FSB_ERROR(&reporter, node ? node->place : FSB_NOWHERE, "unsaveable",
+    FSB_ERROR(&reporter, node ? node->location : FSB_NOWHERE, "unsaveable",
               "cannot take a snapshot: %s%s%s", where, field, archive->fault);
-    fsb_conclude(&reporter, error);
+    fsb_load_status(&reporter, error);
     return FSMBOT_E_BEHAVIOUR;
 }
 
 fsmbot_status fsmbot_snapshot_write(const fsmbot_snapshot_subject *subject, void *buffer,
                                     size_t capacity, size_t *length, fsmbot_diagnostic *error) {
     fsmbot_snapshot_subject own;
-    fsmbot_context *context = fsb_adopt_subject(&own, subject);
+    fsmbot_context *context = fsb_copy_subject(&own, subject);
     if (length)
         *length = 0;
     if (!context || !length)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
     if (context->is_busy)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a callback cannot take a snapshot");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a callback cannot take a snapshot");
     fsb_encoder encoder;
     fsb_encoder_open(&encoder, buffer, capacity);
     if (context->status != FSMBOT_OK) {
@@ -117,20 +117,20 @@ fsmbot_status fsmbot_snapshot_write(const fsmbot_snapshot_subject *subject, void
     *length = encoder.length;
     return encoder.length <= encoder.capacity
                ? FSMBOT_OK
-               : fsb_refuse(error, FSMBOT_E_LIMIT, "the snapshot needs %lu bytes",
-                            (unsigned long)encoder.length);
+               : fsb_set_error(error, FSMBOT_E_LIMIT, "the snapshot needs %lu bytes",
+                               (unsigned long)encoder.length);
 }
 
 fsmbot_status fsmbot_snapshot_read(const fsmbot_snapshot_subject *subject, const void *bytes,
                                    size_t length, fsmbot_diagnostic *error) {
     fsmbot_snapshot_subject own;
-    fsmbot_context *context = fsb_adopt_subject(&own, subject);
+    fsmbot_context *context = fsb_copy_subject(&own, subject);
     if (!context || !bytes)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
     if (context->is_busy || context->is_started || context->status != FSMBOT_OK ||
         (own.run && own.run->report.steps > 0))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "a snapshot can only be restored before the first step");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "a snapshot can only be restored before the first step");
     fsb_decoder decoder;
     fsmbot_status status = fsb_decoder_open(&decoder, bytes, length, error);
     if (status != FSMBOT_OK)

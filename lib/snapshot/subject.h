@@ -9,7 +9,7 @@
     "tree"
 
 // Copies it into `own`, and returns the context of its handle. NULL if it is malformed.
-fsmbot_context *fsb_adopt_subject(fsmbot_snapshot_subject *own,
-                                  const fsmbot_snapshot_subject *subject);
+fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
+                                 const fsmbot_snapshot_subject *subject);
 
 #endif

@@ -35,7 +35,7 @@ static void keep_blob(keeper *k, int32_t type, void *blob, size_t size) {
     else if (type == FSMBOT_POINT || type == FSMBOT_PATH)
         fsb_archive_array(k->archive, "value", FSB_FIELD_NUMBERS, blob, size / sizeof(double));
     else
-        keep_items(k, fsb_image_type(k->store->image, type), blob, size);
+        keep_items(k, fsb_bytecode_type(k->store->bytecode, type), blob, size);
 }
 
 static void save_blob(keeper *k, uint32_t slot) {
@@ -71,7 +71,7 @@ static bool share_blob(keeper *k, uint32_t slot, int32_t type) {
 static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
     if (share_blob(k, slot, type))
         return;
-    const fsmbot_type *own = fsb_image_type(k->store->image, type);
+    const fsmbot_type *own = fsb_bytecode_type(k->store->bytecode, type);
     const size_t size = (size_t)fsmbot_archive_integer(k->archive, "size", 0, 0, INT32_MAX);
     const size_t unit = own ? own->item_size : type == FSMBOT_TEXT ? 1 : sizeof(fsmbot_point);
     if (size > k->store->heap_size)
@@ -86,7 +86,7 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
                                : type == FSMBOT_POINT ? fsmbot_point_value(*points)
                                : type == FSMBOT_PATH  ? fsmbot_path(points, (uint32_t)(size / unit))
                                                       : fsmbot_host_value(type, k->scratch, size);
-    if (fsb_archive_check(k->archive, "value", fsb_image_accepts(k->store->image, value)) &&
+    if (fsb_archive_check(k->archive, "value", fsb_bytecode_accepts(k->store->bytecode, value)) &&
         !fsb_store_write(k->store, slot, value))
         fsmbot_archive_fail(k->archive, NO_ROOM);
     for (size_t at = 0; own && own->release && own->persist && at < size; at += unit)
@@ -94,7 +94,8 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
 }
 
 static bool is_type(const keeper *k, int32_t type) {
-    return type <= FSMBOT_PATH || type == FSB_INTEGER || fsb_image_type(k->store->image, type);
+    return type <= FSMBOT_PATH || type == FSB_INTEGER ||
+           fsb_bytecode_type(k->store->bytecode, type);
 }
 
 static void keep_cell(keeper *k, uint32_t slot) {
@@ -131,7 +132,7 @@ static void keep_cell(keeper *k, uint32_t slot) {
 }
 
 static bool has_changed(const fsmbot_store *store, uint32_t slot) {
-    const fsb_cell *now = &store->cells[slot], *first = &store->image->cells.items[slot];
+    const fsb_cell *now = &store->cells[slot], *first = &store->bytecode->cells.items[slot];
     return now->type != first->type || now->in_heap || now->declared != first->declared ||
            now->writes != first->writes || now->as.integer != first->as.integer;
 }
@@ -141,8 +142,8 @@ static uint32_t private_slot(const fsmbot_behaviour *behaviour, const fsb_node *
     if (node->action->ports[port].flags & (FSB_PORT_SCRIPT | FSB_PORT_SCOPE))
         return FSB_NONE;
     const uint32_t slot = fsb_port_slot(behaviour, node, port);
-    return slot != FSB_NONE && behaviour->image.slot_names.items[slot] == FSB_NONE ? slot
-                                                                                   : FSB_NONE;
+    return slot != FSB_NONE && behaviour->bytecode.slot_names.items[slot] == FSB_NONE ? slot
+                                                                                      : FSB_NONE;
 }
 
 static void save_entry(keeper *k, uint32_t slot, uint32_t node, const char *name) {
@@ -157,19 +158,19 @@ static void save_entry(keeper *k, uint32_t slot, uint32_t node, const char *name
 // Only what differs from its first value. Returns how many that is; with `only_counts`, no more.
 static uint32_t save_entries(keeper *k, bool only_counts) {
     const fsmbot_behaviour *behaviour = k->context->behaviour;
-    const fsb_image *image = &behaviour->image;
+    const fsb_bytecode *bytecode = &behaviour->bytecode;
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < k->store->cell_count; slot++) {
-        const bool is_spare = slot >= image->cells.count;
-        if (is_spare ? (slot - image->cells.count) % 2 == 0 ||
+        const bool is_spare = slot >= bytecode->cells.count;
+        if (is_spare ? (slot - bytecode->cells.count) % 2 == 0 ||
                            k->store->cells[slot - 1].type != FSMBOT_TEXT
-                     : image->slot_names.items[slot] == FSB_NONE || !has_changed(k->store, slot))
+                     : bytecode->slot_names.items[slot] == FSB_NONE || !has_changed(k->store, slot))
             continue;
         count++;
         if (!only_counts)
             save_entry(k, slot, FSB_NONE,
                        is_spare ? fsb_store_read(k->store, slot - 1).as.text
-                                : fsb_image_slot_name(image, slot));
+                                : fsb_bytecode_slot_name(bytecode, slot));
     }
     for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
@@ -196,7 +197,7 @@ static uint32_t slot_of_port(const keeper *k, const fsb_node *node, const char *
 
 // Spare slots are filled in the order in which they were saved, so each is where it was.
 static uint32_t slot_of_variable(keeper *k, const char *name, uint32_t *spare) {
-    const uint32_t known = fsb_image_find(k->store->image, name);
+    const uint32_t known = fsb_bytecode_find(k->store->bytecode, name);
     if (known != FSB_NONE)
         return known;
     if (*spare == k->store->cell_count || strlen(name) >= FSB_KEY_SIZE ||
@@ -210,15 +211,17 @@ static uint32_t slot_of_variable(keeper *k, const char *name, uint32_t *spare) {
 
 static void restore_entries(keeper *k, uint32_t count) {
     fsmbot_store *store = k->store;
-    const fsb_image *image = store->image;
+    const fsb_bytecode *bytecode = store->bytecode;
     for (uint32_t slot = 0; slot < store->cell_count; slot++)
-        store->cells[slot] = slot < image->cells.count ? image->cells.items[slot] : (fsb_cell){0};
-    const size_t name_size = image->names.text.count + FSB_KEY_SIZE;
+        store->cells[slot] =
+            slot < bytecode->cells.count ? bytecode->cells.items[slot] : (fsb_cell){0};
+    const size_t name_size = bytecode->names.text.count + FSB_KEY_SIZE;
     char *name = fsb_reserve(&k->context->env, name_size, 1);
     k->scratch = fsb_reserve(&k->context->env, store->heap_size, 1);
     if (!name || !k->scratch)
         fsb_archive_run_out(k->archive);
-    for (uint32_t i = 0, spare = image->cells.count; i < count && name && !k->archive->fault; i++) {
+    for (uint32_t i = 0, spare = bytecode->cells.count; i < count && name && !k->archive->fault;
+         i++) {
         fsmbot_archive_begin(k->archive, "variable");
         const int64_t node = fsmbot_archive_integer(k->archive, "node", -1, -1,
                                                     k->context->behaviour->nodes.count - 1);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEEP_ALIVE_SECONDS = 5, HANDSHAKE_WAIT_MS = 100, MOST_PACKETS_A_POLL = 256 };
+enum { KEEP_ALIVE_SECONDS = 5, HANDSHAKE_WAIT_MS = 100, MAX_PACKETS_A_POLL = 256 };
 enum { TOPIC_SIZE = 512, NO_ANSWER = -1 };
 enum { HOST, CLIENT_ID, USER, PASSWORD, CA_FILE, CERT_FILE, KEY_FILE, WILL_TOPIC, TEXT_COUNT };
 
@@ -138,13 +138,13 @@ bool fsb_broker_open(fsb_broker *broker, const fsmbot_wheelly_config *config, bo
             return false;
         }
     }
-    return fsb_dialer_start(&broker->dialer, &call->call, config->retry_ms);
+    return fsb_connector_start(&broker->connector, &call->call, config->retry_ms);
 }
 
 static void receive(struct mosquitto *client, void *data, const struct mosquitto_message *message) {
     fsb_broker *broker = data;
     const char *payload = message->payloadlen > 0 ? message->payload : "";
-    const bool is_text = message->payloadlen <= FSB_LONGEST_PAYLOAD &&
+    const bool is_text = message->payloadlen <= FSB_MAX_PAYLOAD_LENGTH &&
                          !memchr(payload, '\0', (size_t)message->payloadlen);
     (void)client;
     broker->has_received = true;
@@ -154,8 +154,8 @@ static void receive(struct mosquitto *client, void *data, const struct mosquitto
 }
 
 static void await_connection(fsb_broker *broker, int64_t now_ms) {
-    broker_call *call = (broker_call *)broker->dialer.call;
-    const fsmbot_status status = fsb_dialer_poll(&broker->dialer, now_ms);
+    broker_call *call = (broker_call *)broker->connector.call;
+    const fsmbot_status status = fsb_connector_poll(&broker->connector, now_ms);
     if (status < 0)
         broker->events->failed(broker->data, call->call.failure);
     if (status != FSMBOT_OK)
@@ -172,7 +172,7 @@ static void await_connection(fsb_broker *broker, int64_t now_ms) {
 static bool exchange(fsb_broker *broker) {
     struct mosquitto *client = broker->client;
     // TLS may hold a packet that the socket no longer shows, so a message earns another try.
-    for (int packets = 0; packets < MOST_PACKETS_A_POLL; packets++) {
+    for (int packets = 0; packets < MAX_PACKETS_A_POLL; packets++) {
         broker->has_received = false;
         if (mosquitto_socket(client) < 0 || mosquitto_loop_read(client, 1) != MOSQ_ERR_SUCCESS)
             return false;
@@ -221,7 +221,7 @@ const char *fsb_topic_rest(const char *topic, const char *root, const char *devi
 
 struct pollfd fsb_broker_fd(const fsb_broker *broker) {
     if (!broker->client)
-        return (struct pollfd){broker->dialer.socket, POLLIN, 0};
+        return (struct pollfd){broker->connector.socket, POLLIN, 0};
     return (struct pollfd){mosquitto_socket(broker->client),
                            mosquitto_want_write(broker->client) ? POLLIN | POLLOUT : POLLIN, 0};
 }
@@ -236,5 +236,5 @@ void fsb_broker_close(fsb_broker *broker) {
         mosquitto_destroy(broker->client);
         broker->client = NULL;
     }
-    fsb_dialer_stop(&broker->dialer);
+    fsb_connector_stop(&broker->connector);
 }

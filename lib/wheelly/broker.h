@@ -6,7 +6,7 @@
 
 #include <fsmbot/wheelly.h>
 
-enum { FSB_LONGEST_DEVICE_ID = 128, FSB_LONGEST_PAYLOAD = 511 };
+enum { FSB_MAX_DEVICE_ID_LENGTH = 128, FSB_MAX_PAYLOAD_LENGTH = 511 };
 
 #define FSB_NO_MQTT "this build has no MQTT; install libmosquitto-dev and build again"
 
@@ -26,7 +26,7 @@ typedef struct fsb_broker_events {
 } fsb_broker_events;
 
 typedef struct fsb_broker {
-    fsb_dialer dialer;
+    fsb_connector connector;
     struct mosquitto *client; // NULL while there is no connection.
     bool has_received;
     const fsb_broker_events *events;

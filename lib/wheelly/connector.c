@@ -34,22 +34,22 @@ static void *dial_on_request(void *data) {
     return NULL;
 }
 
-bool fsb_dialer_start(fsb_dialer *dialer, fsb_call *call, int64_t retry_ms) {
+bool fsb_connector_start(fsb_connector *connector, fsb_call *call, int64_t retry_ms) {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0) {
         discard(call);
         return false;
     }
-    *dialer = (fsb_dialer){.socket = pair[0], .retry_ms = retry_ms};
+    *connector = (fsb_connector){.socket = pair[0], .retry_ms = retry_ms};
     call->socket = pair[1];
     // Signals are for the host's threads.
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool has_thread = pthread_create(&dialer->thread, NULL, dial_on_request, call) == 0;
+    const bool has_thread = pthread_create(&connector->thread, NULL, dial_on_request, call) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (has_thread) {
-        dialer->call = call;
+        connector->call = call;
     } else {
         close(pair[0]);
         close(pair[1]);
@@ -58,30 +58,31 @@ bool fsb_dialer_start(fsb_dialer *dialer, fsb_call *call, int64_t retry_ms) {
     return has_thread;
 }
 
-fsmbot_status fsb_dialer_poll(fsb_dialer *dialer, int64_t now_ms) {
+fsmbot_status fsb_connector_poll(fsb_connector *connector, int64_t now_ms) {
     char byte = 0;
-    if (!dialer->is_dialling) {
-        dialer->is_dialling = now_ms >= dialer->next_ms &&
-                              send(dialer->socket, &byte, 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
+    if (!connector->is_dialling) {
+        connector->is_dialling =
+            now_ms >= connector->next_ms &&
+            send(connector->socket, &byte, 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
         return FSMBOT_PENDING;
     }
-    if (recv(dialer->socket, &byte, 1, MSG_DONTWAIT) != 1)
+    if (recv(connector->socket, &byte, 1, MSG_DONTWAIT) != 1)
         return FSMBOT_PENDING;
-    dialer->is_dialling = false;
-    dialer->next_ms = now_ms + (byte ? LEAST_REDIAL_MS : dialer->retry_ms);
+    connector->is_dialling = false;
+    connector->next_ms = now_ms + (byte ? LEAST_REDIAL_MS : connector->retry_ms);
     return byte ? FSMBOT_OK : FSMBOT_E_ROBOT;
 }
 
-void fsb_dialer_stop(fsb_dialer *dialer) {
-    if (!dialer->call)
+void fsb_connector_stop(fsb_connector *connector) {
+    if (!connector->call)
         return;
-    dialer->call->is_abandoned = true;
-    dialer->call = NULL;
+    connector->call->is_abandoned = true;
+    connector->call = NULL;
     // A name server may keep the thread for long; it then cleans up alone.
-    if (fsb_hang_up(dialer->socket) || !dialer->is_dialling)
-        pthread_join(dialer->thread, NULL);
+    if (fsb_hang_up(connector->socket) || !connector->is_dialling)
+        pthread_join(connector->thread, NULL);
     else
-        pthread_detach(dialer->thread);
+        pthread_detach(connector->thread);
 }
 
 bool fsb_call_fail(fsb_call *call, int error) {

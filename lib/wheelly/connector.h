@@ -22,22 +22,22 @@ struct fsb_call {
     int socket; // The thread's end of the pair.
 };
 
-typedef struct fsb_dialer {
+typedef struct fsb_connector {
     fsb_call *call; // NULL unless the thread runs.
     pthread_t thread;
     int socket;
     bool is_dialling;
     int64_t retry_ms, next_ms;
-} fsb_dialer;
+} fsb_connector;
 
 // Takes over `call`, also when it fails.
-bool fsb_dialer_start(fsb_dialer *dialer, fsb_call *call, int64_t retry_ms);
+bool fsb_connector_start(fsb_connector *connector, fsb_call *call, int64_t retry_ms);
 
 // Call it while there is no connection. FSMBOT_OK: take one from the call. FSMBOT_E_ROBOT: an
 // attempt has failed, and the call says why. Else FSMBOT_PENDING.
-fsmbot_status fsb_dialer_poll(fsb_dialer *dialer, int64_t now_ms);
+fsmbot_status fsb_connector_poll(fsb_connector *connector, int64_t now_ms);
 
-void fsb_dialer_stop(fsb_dialer *dialer);
+void fsb_connector_stop(fsb_connector *connector);
 
 // Says why with the words for an errno, and returns false.
 bool fsb_call_fail(fsb_call *call, int error);

@@ -37,7 +37,7 @@ extern const fsb_transport fsb_tcp_transport, fsb_mqtt_transport;
 typedef struct fsb_tcp_peer {
     fsmbot_wheelly *wheelly;
     fsb_device device;
-    fsb_dialer dialer;
+    fsb_connector connector;
     fsb_stream stream;
     bool is_up, has_failed; // As last announced.
     int64_t heard_ms;

@@ -41,7 +41,7 @@ static void on_received(void *data, const char *topic, const char *payload) {
             fsb_session_hear(wheelly, &(fsb_message){device, FSB_DATA, name, payload});
         if (!outcome || (strcmp(outcome, "/res") != 0 && strcmp(outcome, "/err") != 0))
             continue;
-        char command[FSB_LONGEST_LINE + 1];
+        char command[FSB_MAX_LINE_LENGTH + 1];
         snprintf(command, sizeof command, "%.*s", (int)(outcome - answer), answer);
         const fsb_message_kind kind = strcmp(outcome, "/res") == 0 ? FSB_REPLY : FSB_REFUSAL;
         fsb_session_hear(wheelly, &(fsb_message){device, kind, command, payload});
@@ -58,7 +58,7 @@ static void poll_link(fsmbot_wheelly *wheelly) {
 }
 
 static void send_command(fsmbot_wheelly *wheelly, fsb_device device, const char *command) {
-    char name[FSB_LONGEST_LINE + 1];
+    char name[FSB_MAX_LINE_LENGTH + 1];
     snprintf(name, sizeof name, "%s", command);
     char *payload = name + strcspn(name, ", ");
     if (*payload)

@@ -6,7 +6,7 @@
 
 #define ECHO_MICROSECONDS_A_METRE 5882.0
 
-enum { MOST_FIELDS = 14, LEAST_LOST_MS = 400 };
+enum { MAX_FIELDS = 14, LEAST_LOST_MS = 400 };
 
 static bool is_in_range(char kind, double value) {
     switch (kind) {
@@ -135,7 +135,7 @@ bool fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message) {
                    {"rg", "t++nnaa", read_lidars},
                    {"ct", "tffff", read_contacts},
                    {"sv", "t+", read_supply}};
-    double fields[MOST_FIELDS];
+    double fields[MAX_FIELDS];
     for (size_t i = 0; i < FSB_COUNT(readers); i++)
         if (strcmp(message->name, readers[i].name) == 0 &&
             fsb_parse_fields(message->text, wheelly->transport->separator, readers[i].kinds,

@@ -11,7 +11,7 @@ enum { FASTEST_PPS = 60, WIDEST_HEAD_DEGREES = 90 };
 enum { LEAST_GAP_MS = 150 };
 
 // A pose is carried forward by its speed for at most this long.
-#define LONGEST_GUESS_SECONDS 1.0
+#define MAX_GUESS_SECONDS 1.0
 
 // A goal lies at least this far beyond where the firmware would halt.
 #define LEAST_LEAD 0.06
@@ -66,7 +66,7 @@ static fsmbot_point goal_for(const fsmbot_wheelly *wheelly, double heading, doub
     const fsmbot_point here =
         fsb_along(fsb_position(odometry->pose),
                   (fsmbot_point){cos(odometry->pose.yaw), sin(odometry->pose.yaw)},
-                  odometry->speed * fsb_clamp(seconds, 0, LONGEST_GUESS_SECONDS));
+                  odometry->speed * fsb_clamp(seconds, 0, MAX_GUESS_SECONDS));
     const double share = fsb_min(fabs(speed) / wheelly->robot.max_speed, 1);
     const double lead = fsb_max(share * wheelly->config.slowing_distance,
                                 wheelly->config.halt_distance + LEAST_LEAD);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 // A peer that floods the socket must not hold a step.
-enum { MOST_READS_A_POLL = 16 };
+enum { MAX_READS_A_POLL = 16 };
 
 void fsb_stream_open(fsb_stream *stream, int socket) {
     // A halt must not wait for the command before it to be acknowledged.
@@ -55,7 +55,7 @@ void fsb_stream_send(fsb_stream *stream, const char *line) {
 
 static void take_byte(fsb_stream *stream, char byte, fsb_line_reader *read, void *data) {
     if (byte != '\n') {
-        if (byte != '\0' && stream->line_length <= FSB_LONGEST_LINE)
+        if (byte != '\0' && stream->line_length <= FSB_MAX_LINE_LENGTH)
             stream->line[stream->line_length++] = byte;
         else
             stream->is_damaged = true;
@@ -63,8 +63,8 @@ static void take_byte(fsb_stream *stream, char byte, fsb_line_reader *read, void
     }
     size_t length = stream->line_length;
     length -= length > 0 && stream->line[length - 1] == '\r';
-    const bool is_whole = !stream->is_damaged && length <= FSB_LONGEST_LINE;
-    stream->line[length < FSB_LONGEST_LINE ? length : FSB_LONGEST_LINE] = '\0';
+    const bool is_whole = !stream->is_damaged && length <= FSB_MAX_LINE_LENGTH;
+    stream->line[length < FSB_MAX_LINE_LENGTH ? length : FSB_MAX_LINE_LENGTH] = '\0';
     stream->line_length = 0;
     stream->is_damaged = false;
     if (length > 0)
@@ -73,7 +73,7 @@ static void take_byte(fsb_stream *stream, char byte, fsb_line_reader *read, void
 
 void fsb_stream_poll(fsb_stream *stream, fsb_line_reader *read, void *data) {
     flush(stream);
-    for (int reads = 0; reads < MOST_READS_A_POLL && stream->is_open; reads++) {
+    for (int reads = 0; reads < MAX_READS_A_POLL && stream->is_open; reads++) {
         char bytes[2048];
         const ssize_t count = recv(stream->socket, bytes, sizeof bytes, MSG_DONTWAIT);
         if (count < 0 && may_try_again())

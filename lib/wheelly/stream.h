@@ -5,12 +5,12 @@
 #include <fsmbot/base.h>
 #include <poll.h>
 
-enum { FSB_LONGEST_LINE = 255 };
+enum { FSB_MAX_LINE_LENGTH = 255 };
 
 typedef struct fsb_stream {
     bool is_open;
     int socket;
-    char line[FSB_LONGEST_LINE + 2]; // With room for a carriage return.
+    char line[FSB_MAX_LINE_LENGTH + 2]; // With room for a carriage return.
     size_t line_length;
     bool is_damaged;
     char unsent[4096];

@@ -67,7 +67,7 @@ static bool open_peer(fsmbot_wheelly *wheelly, fsb_device device, const char *ho
     memcpy(call->host, host, host_size);
     peer->wheelly = wheelly;
     peer->device = device;
-    return fsb_dialer_start(&peer->dialer, &call->call, wheelly->config.retry_ms);
+    return fsb_connector_start(&peer->connector, &call->call, wheelly->config.retry_ms);
 }
 
 static bool open_link(fsmbot_wheelly *wheelly) {
@@ -87,7 +87,7 @@ static char *split_name(char *line) {
 
 static void read_line(void *data, char *line, bool is_whole) {
     fsb_tcp_peer *peer = data;
-    char refused[FSB_LONGEST_LINE + 1];
+    char refused[FSB_MAX_LINE_LENGTH + 1];
     fsb_message message = {.device = peer->device, .name = line};
     peer->heard_ms = peer->wheelly->now_ms;
     if (!is_whole) {
@@ -122,8 +122,8 @@ static void announce_failure(fsb_tcp_peer *peer, const char *why) {
 }
 
 static void await_connection(fsb_tcp_peer *peer) {
-    tcp_call *call = (tcp_call *)peer->dialer.call;
-    const fsmbot_status status = fsb_dialer_poll(&peer->dialer, peer->wheelly->now_ms);
+    tcp_call *call = (tcp_call *)peer->connector.call;
+    const fsmbot_status status = fsb_connector_poll(&peer->connector, peer->wheelly->now_ms);
     if (status < 0)
         announce_failure(peer, call->call.failure);
     if (status != FSMBOT_OK)
@@ -164,7 +164,7 @@ static void poll_link(fsmbot_wheelly *wheelly) {
 }
 
 static void send_command(fsmbot_wheelly *wheelly, fsb_device device, const char *command) {
-    char line[FSB_LONGEST_LINE + 1];
+    char line[FSB_MAX_LINE_LENGTH + 1];
     (void)device; // The QR service takes no commands.
     snprintf(line, sizeof line, "%s", command);
     for (char *comma = line; (comma = strchr(comma, ',')) != NULL;)
@@ -176,7 +176,7 @@ static size_t list_fds(const fsmbot_wheelly *wheelly, struct pollfd *fds) {
     for (size_t i = 0; i < peer_count(wheelly); i++) {
         const fsb_tcp_peer *peer = &wheelly->peers[i];
         fds[i] = peer->stream.is_open ? fsb_stream_fd(&peer->stream)
-                                      : (struct pollfd){peer->dialer.socket, POLLIN, 0};
+                                      : (struct pollfd){peer->connector.socket, POLLIN, 0};
     }
     return peer_count(wheelly);
 }
@@ -186,7 +186,7 @@ static void close_link(fsmbot_wheelly *wheelly) {
         fsb_hang_up(wheelly->peers[0].stream.socket);
     fsb_stream_close(&wheelly->peers[1].stream);
     for (size_t i = 0; i < peer_count(wheelly); i++)
-        fsb_dialer_stop(&wheelly->peers[i].dialer);
+        fsb_connector_stop(&wheelly->peers[i].connector);
 }
 
 const fsb_transport fsb_tcp_transport = {' ',          open_link, poll_link,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // The firmware stops the motors after 2 s, and one repeat may be late.
-enum { LONGEST_COMMAND_MS = 1000 };
+enum { MAX_COMMAND_MS = 1000 };
 
 enum { LOG_AGAIN_MS = 10000 };
 
@@ -116,8 +116,8 @@ static bool default_port(int32_t *port, int32_t fallback) {
 }
 
 static bool complete(fsmbot_wheelly_config *config) {
-    if (config->command_ms > LONGEST_COMMAND_MS)
-        config->command_ms = LONGEST_COMMAND_MS;
+    if (config->command_ms > MAX_COMMAND_MS)
+        config->command_ms = MAX_COMMAND_MS;
     return default_port(&config->port, fsb_default_port(config)) &&
            default_port(&config->camera_port, FSB_CAMERA_PORT) &&
            default_time(&config->retry_ms, 500) && default_time(&config->reply_ms, 1000) &&
@@ -134,12 +134,12 @@ static bool complete(fsmbot_wheelly_config *config) {
 }
 
 static bool is_device_id(const char *id) {
-    return !id || (id[0] && strlen(id) <= FSB_LONGEST_DEVICE_ID && !strpbrk(id, "+#"));
+    return !id || (id[0] && strlen(id) <= FSB_MAX_DEVICE_ID_LENGTH && !strpbrk(id, "+#"));
 }
 
 static bool are_commands(const char *const *commands) {
     for (; commands && *commands; commands++)
-        if (strcspn(*commands, ", ") == 0 || strlen(*commands) > FSB_LONGEST_LINE ||
+        if (strcspn(*commands, ", ") == 0 || strlen(*commands) > FSB_MAX_LINE_LENGTH ||
             strpbrk(*commands, "\r\n"))
             return false;
     return true;
@@ -153,33 +153,33 @@ static fsmbot_status choose_protocol(fsmbot_wheelly *wheelly, fsmbot_diagnostic 
     const char *slash = strrchr(id, '/'), *version = slash ? slash + 1 : id;
     wheelly->drives_to_points = strcmp(version, "v1") == 0;
     if (!wheelly->drives_to_points && strcmp(version, "v0") != 0)
-        return fsb_refuse(error, FSMBOT_E_INPUT,
-                          "unknown protocol version '%.60s'; the robot's id must end in /v0 or /v1",
-                          version);
+        return fsb_set_error(
+            error, FSMBOT_E_INPUT,
+            "unknown protocol version '%.60s'; the robot's id must end in /v0 or /v1", version);
 #ifdef FSB_HAS_MQTT
     wheelly->transport = &fsb_mqtt_transport;
     return FSMBOT_OK;
 #else
-    return fsb_refuse(error, FSMBOT_E_INPUT, FSB_NO_MQTT);
+    return fsb_set_error(error, FSMBOT_E_INPUT, FSB_NO_MQTT);
 #endif
 }
 
 static fsmbot_status check(fsmbot_wheelly *wheelly, fsmbot_diagnostic *error) {
     fsmbot_wheelly_config *config = &wheelly->config;
     if (!config->host || !config->robot ||
-        !fsb_adopt(&wheelly->robot, sizeof wheelly->robot, config->robot))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "the driver needs a host and a robot");
+        !fsb_copy_sized(&wheelly->robot, sizeof wheelly->robot, config->robot))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the driver needs a host and a robot");
     if (!complete(config) || !(wheelly->robot.max_speed > 0) ||
         !default_amount(&wheelly->robot.camera_half_angle, 30 * FSB_DEGREE))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a setting of the driver is out of range");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the driver is out of range");
     if (!is_device_id(config->robot_id) || !is_device_id(config->qr_id) ||
         !is_device_id(config->camera_id))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "a device's id is empty, too long, or holds + or #");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "a device's id is empty, too long, or holds + or #");
     if (!are_commands(config->commands) || !are_commands(config->camera_commands))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "a command has no name, or is not one line of at most %d characters",
-                          FSB_LONGEST_LINE);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "a command has no name, or is not one line of at most %d characters",
+                             FSB_MAX_LINE_LENGTH);
     return choose_protocol(wheelly, error);
 }
 
@@ -189,11 +189,12 @@ fsmbot_status fsmbot_wheelly_new(const fsmbot_wheelly_config *config, const fsmb
     fsmbot_env own_env;
     if (out)
         *out = NULL;
-    if (!out || !config || !fsb_env_adopt(&own_env, env) || !fsb_adopt(&own, sizeof own, config))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!out || !config || !fsb_copy_env(&own_env, env) ||
+        !fsb_copy_sized(&own, sizeof own, config))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_wheelly *wheelly = fsb_allocate(&own_env, 1, sizeof *wheelly);
     if (!wheelly)
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     wheelly->config = own;
     wheelly->env = own_env;
     wheelly->hal = hal_for(&own);
@@ -206,7 +207,7 @@ fsmbot_status fsmbot_wheelly_new(const fsmbot_wheelly_config *config, const fsmb
     }
     if (!wheelly->transport->open(wheelly)) {
         fsmbot_wheelly_free(wheelly);
-        return fsb_refuse(error, FSMBOT_E_MEMORY, "out of memory, threads or descriptors");
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory, threads or descriptors");
     }
     fsb_session_link_down(wheelly, NULL);
     *out = wheelly;

@@ -1,45 +1,21 @@
-"""The includes of lib/ and tools/ against the table of layers in doc/architecture.md."""
+"""The shape of lib/ and tools/. Each check is also shown a fault, which it must find."""
 
-import fnmatch
-import re
+import layers
+from support import TestCase
 
-from support import ROOT, TestCase
-
-LIB = ROOT / "lib"
-TABLE = (ROOT / "doc" / "architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
-ROWS = [re.findall(r"`lib/([^`]+)`", row) for row in re.findall(r"^\| (`lib/.*?) \|", TABLE, re.M)]
-
-
-def layer_of(path):
-    """The last row that names the file or its folder."""
-    rows = [n for n, row in enumerate(ROWS) if any(fnmatch.fnmatch(path, p + "*") for p in row)]
-    return rows[-1] if rows else None
-
-
-def includes_in(folder):
-    for file in sorted(folder.rglob("*.[ch]")):
-        for included in re.findall(r'^#include "(.*)"', file.read_text(), re.M):
-            yield str(file.relative_to(folder)), included
-
-
-def climbs(includes):
-    return [(file, other) for file, other in includes if layer_of(other) > layer_of(file)]
+LAYERS = layers.read_layers()
+USES = layers.read_uses()
 
 
 class Layers(TestCase):
-    def test_every_file_has_a_layer_and_includes_from_none_below(self):
-        files = [str(file.relative_to(LIB)) for file in LIB.rglob("*.[ch]")]
-        self.assertGreater(len(files), 200)
-        self.assertEqual([file for file in files if layer_of(file) is None], [])
-        self.assertEqual(climbs(includes_in(LIB)), [])
+    def test_every_folder_of_the_library_is_a_layer(self):
+        folders = {layers.layer_of(file) for file in layers.sources() if file.startswith("lib/")}
+        self.assertEqual(folders, set(LAYERS))
 
-    def test_an_include_from_below_is_found(self):
-        wrong = [("engine/run.c", "tree/tick.h"), ("maze/chart.c", "load/load.h")]
-        self.assertEqual(climbs(wrong + [("maze/maze_file.c", "load/load.h")]), wrong)
+    def test_calls_are_seen_as_well_as_includes(self):
+        self.assertIn(("lib/base/names.c", "lib/base/names.h", "#include"), USES)
+        self.assertIn(("lib/base/names.c", "lib/base/memory.c", "fsb_allocate"), USES)
 
-    def test_only_the_emulator_reaches_past_the_public_api(self):
-        private = {
-            (file, other) for file, other in includes_in(ROOT / "tools") if (LIB / other).exists()
-        }
-        emulator = "wheelly/emulator.h"
-        self.assertEqual(private, {(emulator, "wheelly/broker.h"), (emulator, "wheelly/stream.h")})
+    def test_the_command_keeps_to_the_public_api(self):
+        wrong = [("tools/run/summary.c", "lib/engine/run.c", "fsb_run_describe")]
+        self.assertEqual(layers.private_uses_by_the_command(USES + wrong), wrong)

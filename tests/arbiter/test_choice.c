@@ -62,21 +62,21 @@ TEST(a_plan_whose_behaviour_would_not_start_is_not_chosen) {
     bench_free(&bench);
 }
 
-enum { LESSONS = 50, TRIALS = 100 };
+enum { LEARNED_VALUES = 50, TRIALS = 100 };
 
-static void choose_among_equals(uint64_t seed, char choices[LESSONS + TRIALS + 1]) {
+static void choose_among_equals(uint64_t seed, char choices[LEARNED_VALUES + TRIALS + 1]) {
     bench_init(&bench);
     bench.config.seed = seed;
     start_tree("<ChoosePlan>" PLAN("idle", "", "")
                    PLAN("soothe", "", "comfort += 0.1") "</ChoosePlan>");
-    for (int i = 0; i < LESSONS + TRIALS; i++)
+    for (int i = 0; i < LEARNED_VALUES + TRIALS; i++)
         choices[i] = next_plan(0.2);
-    choices[LESSONS + TRIALS] = '\0';
+    choices[LEARNED_VALUES + TRIALS] = '\0';
     bench_free(&bench);
 }
 
 TEST(the_plan_that_raises_comfort_comes_to_win_and_the_seed_decides) {
-    char choices[LESSONS + TRIALS + 1], again[sizeof choices], before[sizeof choices] = "";
+    char choices[LEARNED_VALUES + TRIALS + 1], again[sizeof choices], before[sizeof choices] = "";
     int first_wins = 0;
     for (uint64_t seed = 0; seed < 100; seed++) {
         choose_among_equals(seed, choices);
@@ -85,7 +85,7 @@ TEST(the_plan_that_raises_comfort_comes_to_win_and_the_seed_decides) {
         ck_assert_str_ne(choices, before);
         memcpy(before, choices, sizeof before);
         int wins = 0;
-        for (int i = LESSONS; i < LESSONS + TRIALS; i++)
+        for (int i = LEARNED_VALUES; i < LEARNED_VALUES + TRIALS; i++)
             wins += choices[i] == 's';
         ck_assert_int_gt(wins, 80);
         first_wins += choices[0] == 's';

@@ -3,11 +3,11 @@
 
 #include <stdio.h>
 
-enum { SEEDS = 400, STEPS = 80, DEEPEST = 4, MOST_NODES = 4096 };
+enum { SEEDS = 400, STEPS = 80, DEEPEST = 4, MAX_NODES = 4096 };
 enum { CLOSED, RUNNING, SUSPENDED };
 
 static uint64_t generator;
-static int books[MOST_NODES], names;
+static int books[MAX_NODES], names;
 static long resumptions, suspended_halts;
 
 static int draw(int count) {
@@ -149,7 +149,7 @@ static void build(bench_robot *b) {
     add_node(0);
     fsmbot_builder_end(builder);
     REQUIRE(fsmbot_builder_finish(builder, &b->behaviour, &error) == FSMBOT_OK, "%s", error.text);
-    REQUIRE(fsmbot_behaviour_node_count(b->behaviour) < MOST_NODES, "too many nodes");
+    REQUIRE(fsmbot_behaviour_node_count(b->behaviour) < MAX_NODES, "too many nodes");
     REQUIRE(fsmbot_run_new(b->behaviour, &b->config, &b->spy.env, &b->run, &error) == FSMBOT_OK,
             "%s", error.text);
 }
@@ -178,7 +178,7 @@ TEST(every_leaf_is_told_everything_once_and_only_the_running_one_drives) {
             check_the_driver(&b);
         REQUIRE(b.spy.allocations == allocations, "a step allocated");
         bench_free(&b);
-        for (size_t node = 0; node < MOST_NODES; node++)
+        for (size_t node = 0; node < MAX_NODES; node++)
             REQUIRE(books[node] == CLOSED, "seed %d leaves node %zu open", seed, node);
     }
     ck_assert(resumptions > 500 && suspended_halts > 200);

@@ -8,11 +8,11 @@
 #define CAFE "caf\u00e9"
 #define DECOMPOSED_CAFE "cafe\u0301"
 
-static fsb_speller spelt(const char *word, const char *known) {
-    fsb_speller speller = {.word = word};
-    fsb_speller_offer(&speller, known);
-    fsb_speller_hint(&speller);
-    return speller;
+static fsb_suggestion spelt(const char *word, const char *known) {
+    fsb_suggestion suggestion = {.word = word};
+    fsb_suggestion_offer(&suggestion, known);
+    fsb_suggestion_hint(&suggestion);
+    return suggestion;
 }
 
 TEST(a_hint_is_plausible_and_a_typo_is_certain) {
@@ -39,9 +39,9 @@ TEST(a_hint_is_plausible_and_a_typo_is_certain) {
                  {"max_rot_pps", "maxRotPps", TYPO},
                  {"move.traget", "move.target", TYPO}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const fsb_speller speller = spelt(cases[i].word, cases[i].known);
-        ck_assert_msg((speller.best != NULL) + speller.is_typo == cases[i].verdict, "%s for %s",
-                      cases[i].word, cases[i].known);
+        const fsb_suggestion suggestion = spelt(cases[i].word, cases[i].known);
+        ck_assert_msg((suggestion.best != NULL) + suggestion.is_typo == cases[i].verdict,
+                      "%s for %s", cases[i].word, cases[i].known);
     }
 }
 
@@ -60,9 +60,9 @@ TEST(a_hint_names_the_difference_that_cannot_be_seen) {
         {"E\u0301", "e\u0301", ""},
         {"cafe", CAFE, ""}};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const fsb_speller speller = spelt(cases[i][0], cases[i][1]);
-        ck_assert_ptr_nonnull(speller.best);
-        ck_assert_str_eq(strchr(speller.hint, '?') + 1, cases[i][2]);
+        const fsb_suggestion suggestion = spelt(cases[i][0], cases[i][1]);
+        ck_assert_ptr_nonnull(suggestion.best);
+        ck_assert_str_eq(strchr(suggestion.hint, '?') + 1, cases[i][2]);
     }
 }
 
@@ -106,7 +106,7 @@ TEST(a_cut_splits_no_character) {
     for (size_t i = 0; i < FSMBOT_FILE_SIZE; i++)
         memcpy(path + 2 * i, "\u00e9", sizeof "\u00e9");
     fsmbot_diagnostic diagnostic;
-    fsb_refuse(&diagnostic, FSMBOT_E_INPUT, "%s", path);
+    fsb_set_error(&diagnostic, FSMBOT_E_INPUT, "%s", path);
     fsb_name_file(&diagnostic, path);
     ck_assert_str_eq(diagnostic.text, path + strlen(path) - (FSMBOT_TEXT_SIZE - 2));
     ck_assert_str_eq(diagnostic.file, path + strlen(path) - (FSMBOT_FILE_SIZE - 2));
@@ -114,7 +114,7 @@ TEST(a_cut_splits_no_character) {
 
 TEST(a_message_shows_what_would_be_hidden_or_broken) {
     fsmbot_diagnostic diagnostic;
-    fsb_refuse(&diagnostic, FSMBOT_E_INPUT, "'%s' '%s'", "5\u00a0\u200b", "\033caf\xe9");
+    fsb_set_error(&diagnostic, FSMBOT_E_INPUT, "'%s' '%s'", "5\u00a0\u200b", "\033caf\xe9");
     ck_assert_str_eq(diagnostic.text, "'5<U+00A0><U+200B>' '?caf?'");
 
     const fsmbot_diagnostic hosts = {.code = "c", .text = "\u200b\u00e9\xc3!"};

@@ -38,7 +38,7 @@ TEST(rolling_follows_an_arc) {
     fsmbot_pose pose = {0, 0, 0};
     // A quarter of a circle of radius 1, with a track of 0.2.
     for (int i = 0; i < 5; i++)
-        pose = fsb_roll(pose, 0.9 * PI / 10, 1.1 * PI / 10, 0.2);
+        pose = fsb_integrate_wheels(pose, 0.9 * PI / 10, 1.1 * PI / 10, 0.2);
     ASSERT_NEAR(pose.x, 1, 1e-7);
     ASSERT_NEAR(pose.y, 1, 1e-7);
     ASSERT_NEAR(pose.yaw, PI / 2, 1e-12);

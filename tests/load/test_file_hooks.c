@@ -50,14 +50,14 @@ TEST(what_one_load_saw_serves_another_with_no_disk) {
     for (size_t i = 0; i < COUNT(files); i++)
         write_scratch_text(files[i][0], files[i][1]);
     setenv("AMENT_PREFIX_PATH", scratch_path(""), 1);
-    char shelf[600], top[600];
-    snprintf(shelf, sizeof shelf, "%s", scratch_path("shelf"));
+    char tree_index[600], top[600];
+    snprintf(tree_index, sizeof tree_index, "%s", scratch_path("shelf"));
     snprintf(top, sizeof top, "%s", scratch_path("top.yml"));
 
     static archive seen;
     fsmbot_diagnostic error;
     fsmbot_load_options options = {.size = sizeof options,
-                                   .libraries = (const char *const[]){shelf, NULL},
+                                   .libraries = (const char *const[]){tree_index, NULL},
                                    .on_file = capture,
                                    .file_data = &seen};
     REQUIRE(fsmbot_check_file(top, &options, &error) == FSMBOT_OK, "%s", error.text);

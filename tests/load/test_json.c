@@ -6,7 +6,7 @@
 static char fault[768];
 
 // The document lives on, so that a test can hold its nodes.
-static const fsb_yaml *parsed(const char *name, const char *text) {
+static const fsb_doc_node *parsed(const char *name, const char *text) {
     static fsb_document document;
     fsb_reporter reporter = {.file = name};
     fsb_document_release(&document, &reporter.env);
@@ -18,12 +18,12 @@ static const fsb_yaml *parsed(const char *name, const char *text) {
 TEST(json_has_comments_tabs_and_every_escape) {
     static const char *const names[] = {"a.json", "a.yml", ""};
     for (size_t i = 0; i < COUNT(names); i++) {
-        const fsb_yaml *root =
+        const fsb_doc_node *root =
             parsed(names[i], "// top\r\n{\r\n\t\"é\"/* c */:\t[-1.5e+3, null, \"null\",], // d\r\n"
                              "\t\"url\":\"a//b\\\"\\\\\\/\\b\\f\\n\\r\\t\\u00e9\\uD83D\\ude00\"}");
         REQUIRE(root, "%s", fault);
-        const fsb_yaml *list = fsb_lookup(root, "é");
-        ck_assert(list->count == 3 && list->place.line == 3 && list->place.column == 14);
+        const fsb_doc_node *list = fsb_lookup(root, "é");
+        ck_assert(list->count == 3 && list->location.line == 3 && list->location.column == 14);
         ck_assert_str_eq(fsb_item(list, 0)->text, "-1.5e+3");
         ck_assert(fsb_is_null(fsb_item(list, 1)) && !fsb_is_null(fsb_item(list, 2)));
         ck_assert_str_eq(fsb_lookup(root, "url")->text, "a//b\"\\/\b\f\n\r\té\xf0\x9f\x98\x80");
@@ -31,7 +31,7 @@ TEST(json_has_comments_tabs_and_every_escape) {
 }
 
 TEST(yaml_in_flow_style_is_not_taken_for_json) {
-    const fsb_yaml *root = parsed("a.yml", "{\"a\": b // c}");
+    const fsb_doc_node *root = parsed("a.yml", "{\"a\": b // c}");
     ck_assert_str_eq(fsb_lookup(root, "a")->text, "b // c");
 }
 

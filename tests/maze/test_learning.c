@@ -10,7 +10,7 @@ static void assert_route(const fsb_route_cells *route, const char *ways, unsigne
     ck_assert_uint_eq(route->count, strlen(ways) + 1);
     for (uint32_t i = 1; i < route->count; i++) {
         const fsb_way way = (fsb_way)(strchr(letters, ways[i - 1]) - letters);
-        const fsmbot_point step = fsb_between(route->cells[i - 1], route->cells[i]);
+        const fsmbot_point step = fsb_sub(route->cells[i], route->cells[i - 1]);
         ck_assert_double_eq(fsb_distance(step, fsb_way_vector(fsb_turned(way, quarters))), 0);
     }
 }
@@ -67,35 +67,35 @@ enum { N = 1 << FSB_NORTH, W = 1 << FSB_WEST, S = 1 << FSB_SOUTH, E = 1 << FSB_E
 TEST(chart_looks_on_after_the_first_goal) {
     // By x, then y. Straight on leads round to the goal; the short way begins to the left.
     static const unsigned cells[4][2] = {{N | W, N | E}, {N | S, GOAL}, {N | S | W, S | E}, {S, 0}};
-    fsb_chart chart = {0};
+    fsb_maze_graph graph = {0};
     fsb_leg leg = {FSB_NORTH, 0};
     int goals_seen = 0;
     do {
-        fsb_chart_move(&chart, leg);
-        const unsigned cell = cells[chart.x][chart.y];
-        goals_seen += cell == GOAL && !fsb_chart_is_known(&chart);
+        fsb_maze_graph_move(&graph, leg);
+        const unsigned cell = cells[graph.x][graph.y];
+        goals_seen += cell == GOAL && !fsb_maze_graph_is_known(&graph);
         if (cell == GOAL)
-            fsb_chart_set_goal(&chart);
+            fsb_maze_graph_set_goal(&graph);
         else
-            ck_assert(fsb_chart_set_exits(&chart, cell));
-        leg = fsb_chart_next_leg(&chart, leg.way);
+            ck_assert(fsb_maze_graph_set_exits(&graph, cell));
+        leg = fsb_maze_graph_next_leg(&graph, leg.way);
     } while (leg.cells > 0);
     fsb_route_cells route;
     ck_assert_int_eq(goals_seen, 1);
-    ck_assert(fsb_chart_route(&chart, &route));
+    ck_assert(fsb_maze_graph_route(&graph, &route));
     assert_route(&route, "WN", 0);
 }
 
 TEST(chart_refuses_exits_that_contradict_it) {
-    fsb_chart chart = {0};
+    fsb_maze_graph graph = {0};
     fsb_route_cells route;
-    ck_assert(fsb_chart_set_exits(&chart, N));
-    ck_assert(!fsb_chart_route(&chart, &route));
+    ck_assert(fsb_maze_graph_set_exits(&graph, N));
+    ck_assert(!fsb_maze_graph_route(&graph, &route));
     for (int x = 1; x < 31; x++) {
-        fsb_chart_move(&chart, (fsb_leg){FSB_NORTH, 1});
-        ck_assert(!fsb_chart_set_exits(&chart, N));
-        ck_assert(fsb_chart_set_exits(&chart, N | S));
+        fsb_maze_graph_move(&graph, (fsb_leg){FSB_NORTH, 1});
+        ck_assert(!fsb_maze_graph_set_exits(&graph, N));
+        ck_assert(fsb_maze_graph_set_exits(&graph, N | S));
     }
-    fsb_chart_move(&chart, (fsb_leg){FSB_NORTH, 1});
-    ck_assert(!fsb_chart_set_exits(&chart, N | S));
+    fsb_maze_graph_move(&graph, (fsb_leg){FSB_NORTH, 1});
+    ck_assert(!fsb_maze_graph_set_exits(&graph, N | S));
 }

@@ -143,7 +143,7 @@ typedef struct sample {
 } sample;
 
 static uint64_t number_at(const uint8_t *bytes, size_t size) {
-    return fsb_unpack_fixed(&(fsb_in){bytes, size, false}, size);
+    return fsb_unpack_fixed(&(fsb_byte_reader){bytes, size, false}, size);
 }
 
 static size_t end_of_record(const sample *s, size_t at) {
@@ -257,8 +257,9 @@ TEST(nonsense_with_a_good_checksum_is_refused_or_replayed) {
         const size_t last = is_chunk ? end_of_record(&s, first) : end;
         changed.bytes[(size_t)random_between(&random, (double)first, (double)last)] =
             (uint8_t)random_between(&random, 0, 256);
-        fsb_out crc = {.bytes = changed.bytes + (is_chunk ? record + FSB_RECORD_HEAD + 24 : end),
-                       .capacity = 4};
+        fsb_byte_writer crc = {.bytes =
+                                   changed.bytes + (is_chunk ? record + FSB_RECORD_HEAD + 24 : end),
+                               .capacity = 4};
         fsb_pack_fixed(&crc, fsb_crc32(0, changed.bytes + first, end - first), 4);
         fsmbot_replay_result result;
         refused +=

@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 4, MOST_ERRANDS = 16 };
+enum { THREADS = 4, MAX_ERRANDS = 16 };
 
 typedef struct worker {
     char prefix[1100];
     const fsmbot_behaviour *shared;
-    errand_result results[MOST_ERRANDS];
+    errand_result results[MAX_ERRANDS];
     double count;
 } worker;
 
@@ -37,7 +37,7 @@ static worker new_worker(int number) {
 
 static worker work_alone(void) {
     worker w = new_worker(THREADS);
-    ck_assert_uint_le(errand_count, MOST_ERRANDS);
+    ck_assert_uint_le(errand_count, MAX_ERRANDS);
     work(&w);
     return w;
 }

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_POLLS = 50000, MQTT_CONNACK = 0x20, MQTT_PUBLISH = 0x30 };
+enum { MAX_POLLS = 50000, MQTT_CONNACK = 0x20, MQTT_PUBLISH = 0x30 };
 
 typedef struct peer {
     int listener, link;
@@ -63,7 +63,7 @@ errand_result meet_wheelly(bool is_over_mqtt) {
     const fsmbot_hal *hal = fsmbot_wheelly_hal(wheelly);
     for (int64_t polls = 0; hal && hal->poll(wheelly, polls * 20) != FSMBOT_OK; polls++) {
         struct pollfd fds[FSMBOT_WHEELLY_MAX_FDS];
-        REQUIRE(polls < MOST_POLLS, "it waits for %s", fsmbot_wheelly_waiting_for(wheelly));
+        REQUIRE(polls < MAX_POLLS, "it waits for %s", fsmbot_wheelly_waiting_for(wheelly));
         play(&p);
         poll(fds, fsmbot_wheelly_fds(wheelly, fds), 1);
     }

@@ -151,7 +151,7 @@ TEST(a_maze_run_goes_on_from_any_step) {
 // They hold the skills, the reflexes and the power behaviours, each in a world that puts it to
 // work.
 TEST(the_behaviour_of_each_scenario_goes_on_from_a_snapshot) {
-    enum { MOST_STEPS = 1500, RESTORES = 14 };
+    enum { MAX_STEPS = 1500, RESTORES = 14 };
     glob_t found;
     ck_assert_int_eq(glob(example_path("scenarios/*/*.scenario.yml"), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -163,7 +163,7 @@ TEST(the_behaviour_of_each_scenario_goes_on_from_a_snapshot) {
         world w = {scenario->behaviour, *scenario->setup->sim, *scenario->setup->run};
         w.sim.home = &scenario->home;
         const int64_t all = scenario->duration_ms / w.sim.interval_ms;
-        const int64_t steps = all < MOST_STEPS ? all : MOST_STEPS;
+        const int64_t steps = all < MAX_STEPS ? all : MAX_STEPS;
         compare(&w, found.gl_pathv[i], steps, steps / RESTORES + 1);
         fsmbot_scenario_free(loaded);
     }

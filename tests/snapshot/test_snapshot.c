@@ -11,12 +11,12 @@
 #define WITH_OWN                                                                                   \
     "flow: {entry: a, states: {a: {class: Own, transitions: {.*: {to: b}}}, b: {class: Passive}}}"
 
-typedef struct image {
+typedef struct bytecode {
     unsigned char bytes[1 << 18];
     size_t length;
-} image;
+} bytecode;
 
-static image taken;
+static bytecode taken;
 static fsmbot_diagnostic error;
 
 static fsmbot_snapshot_subject machine_of(const fsmbot_behaviour *behaviour,

@@ -7,14 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_TESTS = 512, TIMEOUT_SECONDS = 300, PATH_SIZE = 1024 };
+enum { MAX_TESTS = 512, TIMEOUT_SECONDS = 300, PATH_SIZE = 1024 };
 
-static const TTest *tests[MOST_TESTS];
+static const TTest *tests[MAX_TESTS];
 static size_t test_count;
 static char scratch_folder[PATH_SIZE / 2];
 
 void register_test(const TTest *test) {
-    if (test_count == MOST_TESTS)
+    if (test_count == MAX_TESTS)
         abort();
     tests[test_count++] = test;
 }

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-enum { SEEDS = 1500, STEPS = 60, DEEPEST = 5, MOST_NODES = 4096 };
+enum { SEEDS = 1500, STEPS = 60, DEEPEST = 5, MAX_NODES = 4096 };
 
 static uint64_t generator;
-static bool is_open[MOST_NODES];
+static bool is_open[MAX_NODES];
 static long entries, halts;
 static size_t driver; // The leaf that gave the latest command, while it runs; else 0.
 static double wheel_speed;
@@ -16,7 +16,7 @@ static int draw(int count) {
 }
 
 static double speed_of(size_t node) {
-    return (double)node / MOST_NODES;
+    return (double)node / MAX_NODES;
 }
 
 // It commands only as it is entered, so a stop that is not its own would never be made good.
@@ -177,7 +177,7 @@ static fsmbot_behaviour *random_behaviour(void) {
     (is_tree ? add_node : add_states)(builder, 0);
     fsmbot_builder_end(builder);
     REQUIRE(fsmbot_builder_finish(builder, &behaviour, &error) == FSMBOT_OK, "%s", error.text);
-    REQUIRE(fsmbot_behaviour_node_count(behaviour) < MOST_NODES, "too many nodes");
+    REQUIRE(fsmbot_behaviour_node_count(behaviour) < MAX_NODES, "too many nodes");
     return behaviour;
 }
 
@@ -213,7 +213,7 @@ static void run_steps(fsmbot_run *run, int seed) {
         REQUIRE(wheel_speed == speed_of(driver),
                 "seed %d, step %d: the wheels do not obey node %zu", seed, i, driver);
         for (size_t node = 0;
-             node < MOST_NODES && (has_failed || fsmbot_run_report(run)->outcome != FSMBOT_RUNNING);
+             node < MAX_NODES && (has_failed || fsmbot_run_report(run)->outcome != FSMBOT_RUNNING);
              node++)
             REQUIRE(!is_open[node], "seed %d: node %zu outlives the root", seed, node);
         if (has_failed || fsmbot_run_report(run)->outcome != FSMBOT_RUNNING)
@@ -236,7 +236,7 @@ TEST(every_action_entered_is_ended_or_halted_once_and_leaves_its_successors_moto
         run_steps(run, seed);
         fsmbot_run_free(run);
         fsmbot_behaviour_free(behaviour);
-        for (size_t node = 0; node < MOST_NODES; node++)
+        for (size_t node = 0; node < MAX_NODES; node++)
             REQUIRE(!is_open[node], "seed %d: node %zu is never left", seed, node);
     }
     ck_assert_int_gt(entries, 5 * SEEDS);

@@ -87,7 +87,7 @@ bool child_exchange(child *c) {
     memmove(c->received, c->received + c->taken_count, c->received_count);
     c->taken_count = 0;
     const ssize_t count =
-        read(c->output, c->received + c->received_count, LONGEST_LINE - c->received_count);
+        read(c->output, c->received + c->received_count, MAX_LINE_LENGTH - c->received_count);
     if (count > 0)
         c->received_count += (size_t)count;
     return count > 0 || (count < 0 && !has_exited && (errno == EAGAIN || errno == EINTR));
@@ -104,7 +104,7 @@ const char *child_next_line(child *c, size_t *length) {
 }
 
 bool child_is_overlong(const child *c) {
-    return c->received_count - c->taken_count == LONGEST_LINE;
+    return c->received_count - c->taken_count == MAX_LINE_LENGTH;
 }
 
 void child_hang_up(child *c) {

@@ -6,14 +6,14 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-enum { LONGEST_LINE = 64 * 1024 };
+enum { MAX_LINE_LENGTH = 64 * 1024 };
 
 typedef struct child {
     pid_t pid; // 0 before the start, and once it is reaped.
     int input, output;
     char *unsent;
     size_t unsent_count;
-    char received[LONGEST_LINE];
+    char received[MAX_LINE_LENGTH];
     size_t received_count, taken_count;
 } child;
 

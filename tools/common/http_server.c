@@ -13,12 +13,12 @@
 #include <unistd.h>
 
 enum {
-    LARGEST_BODY = 64 * 1024,
+    MAX_BODY_SIZE = 64 * 1024,
     CONNECTION_BYTES = 32 * 1024, // Which bounds the headers.
-    MOST_CONNECTIONS = 64,
+    MAX_CONNECTIONS = 64,
     IDLE_SECONDS = 10,
     SHORTEST_TOKEN = 16,
-    LONGEST_TOKEN = 256,
+    MAX_TOKEN_LENGTH = 256,
     RANDOM_TOKEN_BYTES = 24
 };
 
@@ -36,13 +36,13 @@ struct http_server {
     struct MHD_Daemon *daemon;
     char host[80]; // The bound address, as a URL spells it.
     char port[8];
-    char token[LONGEST_TOKEN + 2];
+    char token[MAX_TOKEN_LENGTH + 2];
 };
 
 typedef struct upload {
     size_t size;
     bool is_too_large;
-    char bytes[LARGEST_BODY];
+    char bytes[MAX_BODY_SIZE];
 } upload;
 
 bool is_http_option(int option) {
@@ -146,7 +146,7 @@ static http_reply screen(const http_server *server, struct MHD_Connection *conne
         return http_error(403, "bad-origin", "pages of another origin may not call this server");
     if (needs_token && !is_our_token(server, after(header(connection, "Authorization"), "Bearer ")))
         return http_error(401, "bad-token", "send the header 'Authorization: Bearer TOKEN'");
-    return length && strtoull(length, NULL, 10) > LARGEST_BODY ? too_large() : (http_reply){0};
+    return length && strtoull(length, NULL, 10) > MAX_BODY_SIZE ? too_large() : (http_reply){0};
 }
 
 static enum MHD_Result send_reply(struct MHD_Connection *connection, http_reply reply,
@@ -206,7 +206,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         return body->is_too_large ? send_reply(connection, too_large(), NULL)
                                   : dispatch(server, connection, method, path, body);
     // No reply can be sent in the middle of a chunked body, so its excess is dropped.
-    body->is_too_large = body->is_too_large || *piece_size > LARGEST_BODY - body->size;
+    body->is_too_large = body->is_too_large || *piece_size > MAX_BODY_SIZE - body->size;
     if (!body->is_too_large) {
         memcpy(body->bytes + body->size, piece, *piece_size);
         body->size += *piece_size;
@@ -229,12 +229,12 @@ static bool read_token(http_server *server, const char *path) {
     const size_t length = strcspn(input.text, " \t\n");
     const char *rest = input.text + length + strspn(input.text + length, " \t");
     const bool is_good =
-        length >= SHORTEST_TOKEN && length <= LONGEST_TOKEN && (*rest == '\n' || *rest == '\0');
+        length >= SHORTEST_TOKEN && length <= MAX_TOKEN_LENGTH && (*rest == '\n' || *rest == '\0');
     if (is_good)
         memcpy(server->token, input.text, length);
     else
         input_error("the token in '%s' must be one word of %d to %d characters", path,
-                    SHORTEST_TOKEN, LONGEST_TOKEN);
+                    SHORTEST_TOKEN, MAX_TOKEN_LENGTH);
     close_text(&input);
     return is_good;
 }
@@ -284,7 +284,7 @@ static int open_listener(http_server *server) {
     if (listener < 0 || fcntl(listener, F_SETFD, FD_CLOEXEC) != 0 ||
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
         bind(listener, found->ai_addr, found->ai_addrlen) != 0 ||
-        listen(listener, MOST_CONNECTIONS) != 0 || !name_listener(server, listener)) {
+        listen(listener, MAX_CONNECTIONS) != 0 || !name_listener(server, listener)) {
         input_error("cannot listen on %s, port %s: %s", address, port, strerror(errno));
         if (listener >= 0)
             close(listener);
@@ -303,7 +303,7 @@ http_server *http_open(const http_options *options, const http_route *routes,
         server->daemon = MHD_start_daemon(
             MHD_USE_AUTO, 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, listener,
             MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_CONNECTION_LIMIT,
-            (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+            (unsigned)MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
             MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES, MHD_OPTION_END);
     if (!server->daemon) {
         if (listener >= 0)

@@ -63,10 +63,10 @@ static char *beside(const char *path, const char *name) {
 }
 
 char *follow_links(const char *path) {
-    enum { MOST_LINKS = 40 };
+    enum { MAX_LINKS = 40 };
     char *real = beside("", path), target[PATH_MAX];
     ssize_t length;
-    for (int i = 0; i < MOST_LINKS && (length = readlink(real, target, sizeof target - 1)) > 0;
+    for (int i = 0; i < MAX_LINKS && (length = readlink(real, target, sizeof target - 1)) > 0;
          i++) {
         target[length] = '\0';
         char *next = beside(real, target);
@@ -157,7 +157,7 @@ static const struct {
     const char *noun, *opening; // A pattern for fnmatch().
 } reports[] = {
     [TRACE_REPORT] = {"a trace", "{\"t_ms\":*"},
-    [PICTURE_REPORT] = {"a picture", "<svg *font-family=\"sans-serif\">\n<rect width=\"100%\" *"},
+    [SVG_REPORT] = {"a picture", "<svg *font-family=\"sans-serif\">\n<rect width=\"100%\" *"},
     [SOURCE_REPORT] = {"a source", "// A behaviour, compiled by libfsmbot *"},
     [JUNIT_REPORT] = {"a JUnit report", "<?xml *<testsuite name=\"fsmbot\" *"}};
 

@@ -17,9 +17,9 @@ void *open_shared_object(const char *path) {
 }
 
 int check_entry(const void *entry, size_t known_size, const char *path) {
-    enum { LARGEST_ENTRY = 4096 };
+    enum { MAX_ENTRY_SIZE = 4096 };
     const size_t size = *(const size_t *)entry;
-    if (size < known_size || size > LARGEST_ENTRY)
+    if (size < known_size || size > MAX_ENTRY_SIZE)
         return input_error("'%s' needs a size in its entry", path);
     for (size_t i = known_size; i < size; i++)
         if (((const char *)entry)[i] != 0)

@@ -5,15 +5,15 @@
 
 enum { SIDE = 860, MARGIN = 20, TITLE_HEIGHT = 44, FOOTER_HEIGHT = 74 };
 
-static double x_of(const picture *p, double x) {
+static double x_of(const svg *p, double x) {
     return MARGIN + (x - p->low.x) * p->scale;
 }
 
-static double y_of(const picture *p, double y) {
+static double y_of(const svg *p, double y) {
     return TITLE_HEIGHT + (p->is_y_down ? y - p->low.y : p->high.y - y) * p->scale;
 }
 
-static double floor_height(const picture *p) {
+static double floor_height(const svg *p) {
     return (p->high.y - p->low.y) * p->scale;
 }
 
@@ -46,10 +46,8 @@ static void write_text(FILE *file, double x, double y, int size, const char *col
     fputs("</text>\n", file);
 }
 
-picture picture_begin(FILE *file, fsmbot_point low, fsmbot_point high, bool is_y_down,
-                      const char *title) {
-    picture p = {file,   low, high, is_y_down, SIDE / fmax(high.x - low.x, high.y - low.y),
-                 MARGIN, 0};
+svg svg_begin(FILE *file, fsmbot_point low, fsmbot_point high, bool is_y_down, const char *title) {
+    svg p = {file, low, high, is_y_down, SIDE / fmax(high.x - low.x, high.y - low.y), MARGIN, 0};
     const int width = SIDE + 2 * MARGIN,
               height = (int)ceil(floor_height(&p)) + TITLE_HEIGHT + FOOTER_HEIGHT;
     p.legend_y = height - 18;
@@ -65,7 +63,7 @@ picture picture_begin(FILE *file, fsmbot_point low, fsmbot_point high, bool is_y
     return p;
 }
 
-void picture_end(const picture *p, const char *unit) {
+void svg_end(const svg *p, const char *unit) {
     const double length = pow(10, floor(log10(SIDE / 4.0 / p->scale)));
     const double y = TITLE_HEIGHT + floor_height(p) + 20;
     char caption[64];
@@ -76,7 +74,7 @@ void picture_end(const picture *p, const char *unit) {
     fputs("</svg>\n", p->file);
 }
 
-void draw_cells(const picture *p, const fsmbot_radar_map *map, int32_t state, const char *colour) {
+void draw_cells(const svg *p, const fsmbot_radar_map *map, int32_t state, const char *colour) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
     const double side = grid->cell_size * p->scale;
     fprintf(p->file, "<path transform=\"matrix(%.6f 0 0 %.6f %.2f %.2f)\" fill=\"%s\" d=\"", side,
@@ -92,7 +90,7 @@ void draw_cells(const picture *p, const fsmbot_radar_map *map, int32_t state, co
     fputs("\"/>\n", p->file);
 }
 
-void draw_obstacle(const picture *p, const fsmbot_obstacle *obstacle, const char *colour) {
+void draw_obstacle(const svg *p, const fsmbot_obstacle *obstacle, const char *colour) {
     const double width = obstacle->half_width * p->scale, height = obstacle->half_height * p->scale;
     if (obstacle->radius > 0)
         draw_dot(p, obstacle->centre, obstacle->radius * p->scale, colour);
@@ -103,7 +101,7 @@ void draw_obstacle(const picture *p, const fsmbot_obstacle *obstacle, const char
                 2 * width, 2 * height, colour);
 }
 
-void draw_line(const picture *p, const fsmbot_point *points, size_t count, const char *colour,
+void draw_line(const svg *p, const fsmbot_point *points, size_t count, const char *colour,
                double pixels) {
     fprintf(p->file,
             "<polyline fill=\"none\" stroke=\"%s\" stroke-width=\"%g\" stroke-linejoin=\"round\" "
@@ -115,23 +113,23 @@ void draw_line(const picture *p, const fsmbot_point *points, size_t count, const
     fputs("\"/>\n", p->file);
 }
 
-void draw_dot(const picture *p, fsmbot_point at, double radius, const char *colour) {
+void draw_dot(const svg *p, fsmbot_point at, double radius, const char *colour) {
     fprintf(p->file, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"%s\"/>\n", x_of(p, at.x),
             y_of(p, at.y), radius, colour);
 }
 
-void draw_ring(const picture *p, fsmbot_point at, double radius, const char *colour) {
+void draw_ring(const svg *p, fsmbot_point at, double radius, const char *colour) {
     fprintf(p->file,
             "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\" fill=\"none\" stroke=\"%s\" "
             "stroke-width=\"2\"/>\n",
             x_of(p, at.x), y_of(p, at.y), radius, colour);
 }
 
-void draw_text(const picture *p, fsmbot_point at, const char *text, const char *colour) {
+void draw_text(const svg *p, fsmbot_point at, const char *text, const char *colour) {
     write_text(p->file, x_of(p, at.x) + 16, y_of(p, at.y) - 12, 15, colour, text);
 }
 
-void add_legend(picture *p, const char *colour, const char *meaning) {
+void add_legend(svg *p, const char *colour, const char *meaning) {
     fprintf(
         p->file,
         "<rect x=\"%.1f\" y=\"%.1f\" width=\"12\" height=\"12\" fill=\"%s\" stroke=\"#9aa3ad\"/>\n",

@@ -13,27 +13,26 @@
 #define START_COLOUR "#1f9d55"
 #define LABEL_COLOUR "#d6336c"
 
-typedef struct picture {
+typedef struct svg {
     FILE *file;
     fsmbot_point low, high; // The corners of what is shown.
     bool is_y_down;
     double scale; // Pixels to a unit.
     double legend_x, legend_y;
-} picture;
+} svg;
 
-picture picture_begin(FILE *file, fsmbot_point low, fsmbot_point high, bool is_y_down,
-                      const char *title);
-void picture_end(const picture *p, const char *unit);
+svg svg_begin(FILE *file, fsmbot_point low, fsmbot_point high, bool is_y_down, const char *title);
+void svg_end(const svg *p, const char *unit);
 
 // The cells of `map` in the state given.
-void draw_cells(const picture *p, const fsmbot_radar_map *map, int32_t state, const char *colour);
-void draw_obstacle(const picture *p, const fsmbot_obstacle *obstacle, const char *colour);
-void draw_line(const picture *p, const fsmbot_point *points, size_t count, const char *colour,
+void draw_cells(const svg *p, const fsmbot_radar_map *map, int32_t state, const char *colour);
+void draw_obstacle(const svg *p, const fsmbot_obstacle *obstacle, const char *colour);
+void draw_line(const svg *p, const fsmbot_point *points, size_t count, const char *colour,
                double pixels);
 // Radii are in pixels.
-void draw_dot(const picture *p, fsmbot_point at, double radius, const char *colour);
-void draw_ring(const picture *p, fsmbot_point at, double radius, const char *colour);
-void draw_text(const picture *p, fsmbot_point at, const char *text, const char *colour);
-void add_legend(picture *p, const char *colour, const char *meaning);
+void draw_dot(const svg *p, fsmbot_point at, double radius, const char *colour);
+void draw_ring(const svg *p, fsmbot_point at, double radius, const char *colour);
+void draw_text(const svg *p, fsmbot_point at, const char *text, const char *colour);
+void add_legend(svg *p, const char *colour, const char *meaning);
 
 #endif

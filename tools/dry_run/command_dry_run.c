@@ -19,7 +19,7 @@ static const char help[] =
 
 // One of the two handles is NULL.
 typedef struct stage {
-    rehearsal play;
+    dry_run play;
     fsmbot_behaviour *behaviour;
     fsmbot_tree *tree;
     fsmbot_fsm *fsm;
@@ -111,7 +111,7 @@ static bool load(stage *s, const char *path, fsmbot_load_options options) {
     json_object_foreach(inputs, key, value)
         if (!strstr(key, "::"))
             names[count++] = key;
-    rehearsal_cast(&s->play);
+    dry_run_cast(&s->play);
     options.env = &printing_env;
     options.actions = s->play.actions;
     options.inputs = names;
@@ -148,7 +148,7 @@ static int32_t machine_status(const stage *s) {
 }
 
 static bool step_machine(stage *s, int64_t now_ms) {
-    const char *state = fsmbot_fsm_state(s->fsm), *signal = rehearsal_next(&s->play, state);
+    const char *state = fsmbot_fsm_state(s->fsm), *signal = dry_run_next(&s->play, state);
     fsmbot_status status;
     if (!signal || is_silence(signal)) {
         status = fsmbot_fsm_step(s->fsm, now_ms);
@@ -226,14 +226,13 @@ static int execute(int argc, char **argv) {
     stage s = {0};
     int status = parse_options(argc, argv, &options, &script_path);
     if (status == PROCEED)
-        status =
-            rehearsal_load(&s.play, script_path) && load(&s, argv[optind], options) && start(&s)
-                ? play(&s)
-                : EXIT_BAD_INPUT;
+        status = dry_run_load(&s.play, script_path) && load(&s, argv[optind], options) && start(&s)
+                     ? play(&s)
+                     : EXIT_BAD_INPUT;
     fsmbot_tree_free(s.tree);
     fsmbot_fsm_free(s.fsm);
     fsmbot_behaviour_free(s.behaviour);
-    rehearsal_release(&s.play);
+    dry_run_release(&s.play);
     release_tree_options(&options);
     return status;
 }

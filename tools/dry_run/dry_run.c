@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SIGNALS = 32 };
+enum { MAX_SIGNALS = 32 };
 
 bool is_silence(const char *word) {
     return !*word || strcmp(word, "none") == 0 || strcmp(word, "RUNNING") == 0;
 }
 
-bool rehearsal_load(rehearsal *r, const char *path) {
-    *r = (rehearsal){.turns = json_object()};
+bool dry_run_load(dry_run *r, const char *path) {
+    *r = (dry_run){.turns = json_object()};
     return script_load(&r->script, path);
 }
 
-void rehearsal_release(rehearsal *r) {
+void dry_run_release(dry_run *r) {
     script_release(&r->script);
     json_decref(r->turns);
     json_decref(r->events);
@@ -23,7 +23,7 @@ void rehearsal_release(rehearsal *r) {
     free((void *)r->actions);
 }
 
-const char *rehearsal_next(rehearsal *r, const char *name) {
+const char *dry_run_next(dry_run *r, const char *name) {
     const json_t *words = json_object_get(r->script.leaves, name);
     if (!json_is_array(words))
         return json_string_value(words);
@@ -34,26 +34,26 @@ const char *rehearsal_next(rehearsal *r, const char *name) {
     return word ? word : "RUNNING";
 }
 
-void note_event(rehearsal *r, const char *name, const char *what) {
+void note_event(dry_run *r, const char *name, const char *what) {
     if (r->events)
         json_array_append_new(r->events, json_sprintf("%s:%s", name, what));
 }
 
 static fsmbot_node_info node_of(const fsmbot_context *context) {
-    const rehearsal *r = fsmbot_context_data(context);
+    const dry_run *r = fsmbot_context_data(context);
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     fsmbot_behaviour_node(r->behaviour, fsmbot_context_node(context), &node);
     return node;
 }
 
-// A stand-in for a built-in action has that action's signals, then one for each of these.
+// A stub for a built-in action has that action's signals, then one for each of these.
 static const fsmbot_signal endings[] = {
     {"SUCCESS", FSMBOT_SIGNAL_OPTIONAL},
     {"FAILURE", FSMBOT_SIGNAL_OPTIONAL | FSMBOT_SIGNAL_FAILURE}};
 
 static int32_t signal_for(fsmbot_context *context, const fsmbot_node_info *node, const char *word,
                           bool is_built_in) {
-    const rehearsal *r = fsmbot_context_data(context);
+    const dry_run *r = fsmbot_context_data(context);
     const fsmbot_action *stub = r->stubs;
     // A user's own node may have the name of a built-in one, but not its signals.
     while (stub->name && !(is_built_in && strcmp(stub->name, node->action) == 0))
@@ -71,11 +71,11 @@ static int32_t signal_for(fsmbot_context *context, const fsmbot_node_info *node,
 
 // The states of the root machine are played from outside, where any signal can be sent.
 static int32_t play_stub(fsmbot_context *context, bool is_built_in) {
-    rehearsal *r = fsmbot_context_data(context);
+    dry_run *r = fsmbot_context_data(context);
     const fsmbot_node_info node = node_of(context);
     if (node.is_state && node.parent == 0)
         return FSMBOT_RUNNING;
-    const char *name = node.is_state ? node.name : node.action, *word = rehearsal_next(r, name);
+    const char *name = node.is_state ? node.name : node.action, *word = dry_run_next(r, name);
     if (!word && !node.is_state)
         word = r->script.fallback;
     if (!word && !node.is_state)
@@ -104,7 +104,7 @@ static void halt_stub(fsmbot_context *context, void *state) {
         note_event(fsmbot_context_data(context), node.is_state ? node.name : node.action, "halt");
 }
 
-static fsmbot_action stub_named(rehearsal *r, const char *name) {
+static fsmbot_action stub_named(dry_run *r, const char *name) {
     return (fsmbot_action){.size = sizeof(fsmbot_action),
                            .name = name,
                            .data = r,
@@ -115,8 +115,8 @@ static fsmbot_action stub_named(rehearsal *r, const char *name) {
 }
 
 // It has the action's ports, so that a file's parameters are still checked.
-static fsmbot_action stub_for(rehearsal *r, const fsmbot_action *action,
-                              fsmbot_signal signals[MOST_SIGNALS]) {
+static fsmbot_action stub_for(dry_run *r, const fsmbot_action *action,
+                              fsmbot_signal signals[MAX_SIGNALS]) {
     fsmbot_action stub = stub_named(r, action->name);
     stub.step = step_built_in_stub;
     stub.ports = action->ports;
@@ -125,26 +125,26 @@ static fsmbot_action stub_for(rehearsal *r, const fsmbot_action *action,
     for (; stub.signal_count < action->signal_count; stub.signal_count++)
         signals[stub.signal_count] = action->signals[stub.signal_count];
     for (size_t i = 0;
-         i < COUNT(endings) && action->signal_count > 0 && stub.signal_count < MOST_SIGNALS; i++)
+         i < COUNT(endings) && action->signal_count > 0 && stub.signal_count < MAX_SIGNALS; i++)
         signals[stub.signal_count++] = endings[i];
     stub.prepare = action->prepare;
     stub.flags = 0;
     return stub;
 }
 
-void rehearsal_cast(rehearsal *r) {
+void dry_run_cast(dry_run *r) {
     const fsmbot_action *const *builtins = fsmbot_builtin_actions();
     size_t builtin_count = 0, count = 0;
     while (builtins[builtin_count])
         builtin_count++;
     const size_t room = builtin_count + json_object_size(r->script.leaves) + 2;
     r->stubs = allocate(room, sizeof *r->stubs);
-    r->signals = allocate(builtin_count * MOST_SIGNALS, sizeof *r->signals);
+    r->signals = allocate(builtin_count * MAX_SIGNALS, sizeof *r->signals);
     r->actions = allocate(room, sizeof *r->actions);
     for (size_t i = 0; i < builtin_count; i++)
         if (builtins[i]->needs || r->script.fallback ||
             json_object_get(r->script.leaves, builtins[i]->name))
-            r->stubs[count++] = stub_for(r, builtins[i], r->signals + i * MOST_SIGNALS);
+            r->stubs[count++] = stub_for(r, builtins[i], r->signals + i * MAX_SIGNALS);
     const char *name;
     json_t *words;
     json_object_foreach(r->script.leaves, name, words)

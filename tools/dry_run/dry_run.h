@@ -6,7 +6,7 @@
 #include "common/tree_options.h"
 #include "dry_run/script_file.h"
 
-typedef struct rehearsal {
+typedef struct dry_run {
     script script;
     const fsmbot_behaviour *behaviour;
     json_t *turns;  // How often each of the script's leaves has been played.
@@ -14,19 +14,19 @@ typedef struct rehearsal {
     fsmbot_action *stubs;
     fsmbot_signal *signals; // Theirs.
     const fsmbot_action **actions;
-} rehearsal;
+} dry_run;
 
 // Says what is wrong and returns false. The caller releases it either way.
-bool rehearsal_load(rehearsal *r, const char *path);
-void rehearsal_release(rehearsal *r);
+bool dry_run_load(dry_run *r, const char *path);
+void dry_run_release(dry_run *r);
 
-// Makes the stand-ins, which `actions` then lists. They point to `r`.
-void rehearsal_cast(rehearsal *r);
+// Makes the stubs, which `actions` then lists. They point to `r`.
+void dry_run_cast(dry_run *r);
 
 // The next word that the script has for a leaf or a state, or NULL if it lists none.
-const char *rehearsal_next(rehearsal *r, const char *name);
+const char *dry_run_next(dry_run *r, const char *name);
 // Whether a word stands for no signal.
 bool is_silence(const char *word);
-void note_event(rehearsal *r, const char *name, const char *what);
+void note_event(dry_run *r, const char *name, const char *what);
 
 #endif

@@ -7,10 +7,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { DEFAULT_TICK_MS = 100, MOST_TICKS = 1000000, LONGEST_TICK_MS = 1000000000 };
+enum { DEFAULT_TICK_MS = 100, MAX_TICKS = 1000000, MAX_TICK_MS = 1000000000 };
 
 // Finding the place of each takes a pass over the file.
-enum { MOST_WARNINGS = 20 };
+enum { MAX_WARNINGS = 20 };
 
 const char *script_place(const script *s, const char *word) {
     const size_t length = strlen(word);
@@ -88,7 +88,7 @@ static bool check_keys(const script *s) {
         snprintf(warning.text, sizeof warning.text,
                  "a script has no key '%.60s'; it has ticks, tick_ms, leaves, default and inputs",
                  key);
-        if (i == COUNT(known) && warnings++ < MOST_WARNINGS)
+        if (i == COUNT(known) && warnings++ < MAX_WARNINGS)
             report_at(&s->input, script_place(s, key), warning);
     }
     return true;
@@ -116,9 +116,8 @@ static bool parse(script *s) {
 
 bool script_load(script *s, const char *path) {
     *s = (script){.ticks = -1, .tick_ms = DEFAULT_TICK_MS};
-    return open_text(&s->input, path) && parse(s) &&
-           read_count(s, "ticks", MOST_TICKS, &s->ticks) &&
-           read_count(s, "tick_ms", LONGEST_TICK_MS, &s->tick_ms) && read_fallback(s) &&
+    return open_text(&s->input, path) && parse(s) && read_count(s, "ticks", MAX_TICKS, &s->ticks) &&
+           read_count(s, "tick_ms", MAX_TICK_MS, &s->tick_ms) && read_fallback(s) &&
            read_object(s, "leaves", &s->leaves) && read_object(s, "inputs", &s->inputs) &&
            check_leaves(s);
 }

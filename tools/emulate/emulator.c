@@ -19,9 +19,9 @@ void emulator_note(const emulator *e, const char *format, ...) {
 
 void emulator_post(emulator *e, parcel_kind kind, const char *name, const char *text) {
     // A flooded link loses messages.
-    if (e->parcel_count == MOST_PARCELS)
+    if (e->parcel_count == MAX_PARCELS)
         return;
-    parcel *p = &e->parcels[(e->first_parcel + e->parcel_count++) % MOST_PARCELS];
+    parcel *p = &e->parcels[(e->first_parcel + e->parcel_count++) % MAX_PARCELS];
     p->kind = kind;
     p->due_ms = e->firmware.now_ms + e->delay_ms;
     snprintf(p->name, sizeof p->name, "%s", name);
@@ -57,7 +57,7 @@ static void deliver_due(emulator *e) {
         e->link->deliver(e, p);
         if (e->trace && p->kind == COMMAND)
             write_trace(e, p);
-        e->first_parcel = (e->first_parcel + 1) % MOST_PARCELS;
+        e->first_parcel = (e->first_parcel + 1) % MAX_PARCELS;
         e->parcel_count--;
     }
 }

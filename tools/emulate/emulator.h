@@ -15,7 +15,7 @@ typedef struct parcel {
     parcel_kind kind;
     int64_t due_ms;
     char name[40]; // For an answer on MQTT, with "/res" or "/err".
-    char text[LONGEST_TEXT];
+    char text[MAX_TEXT_LENGTH];
 } parcel;
 
 typedef struct emulator emulator;
@@ -35,7 +35,7 @@ typedef struct line_server {
     fsb_stream client;
 } line_server;
 
-enum { MOST_PARCELS = 1024 };
+enum { MAX_PARCELS = 1024 };
 
 struct emulator {
     // The address to serve or the broker's, and the devices' ids. A port of 0 becomes a free one.
@@ -50,7 +50,7 @@ struct emulator {
     fsb_broker broker;
     bool has_warned;
     int64_t picture_due_ms;
-    parcel parcels[MOST_PARCELS]; // A ring.
+    parcel parcels[MAX_PARCELS]; // A ring.
     size_t first_parcel, parcel_count;
 };
 

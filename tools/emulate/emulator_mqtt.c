@@ -53,7 +53,7 @@ static void poll_link(emulator *e) {
 }
 
 static firmware_answer hear_camera_command(emulator *e, const parcel *p) {
-    enum { BRIGHTEST = 255, LARGEST_FRAME = 12 };
+    enum { BRIGHTEST = 255, MAX_FRAME_SIZE = 12 };
     const char *fault = "";
     double values[2];
     if (strcmp(p->name, "ca") == 0)
@@ -61,7 +61,7 @@ static firmware_answer hear_camera_command(emulator *e, const parcel *p) {
     else if (strcmp(p->name, "cf") != 0)
         fault = "Wrong command ";
     else if (!parse_numbers(p->text, values, 2) || values[0] < 0 || values[0] > BRIGHTEST ||
-             values[1] < 0 || values[1] > LARGEST_FRAME)
+             values[1] < 0 || values[1] > MAX_FRAME_SIZE)
         fault = "Wrong args ";
     firmware_answer answer = {.is_refusal = fault[0]};
     snprintf(answer.text, sizeof answer.text, "%s%.600s", fault, p->text);

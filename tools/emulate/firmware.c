@@ -15,7 +15,7 @@ enum { FASTEST_PPS = 60, PICTURE_WIDTH = 640, PICTURE_HEIGHT = 480, LABEL_HALF_P
 
 __attribute__((format(printf, 3, 4))) static void say(firmware *f, const char *name,
                                                       const char *format, ...) {
-    char fields[LONGEST_TEXT];
+    char fields[MAX_TEXT_LENGTH];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fields, sizeof fields, format, arguments);

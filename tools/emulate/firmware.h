@@ -7,7 +7,7 @@
 #define PULSE 0.00526217
 #define DEGREE (PI / 180)
 
-enum { LONGEST_TEXT = 640 };
+enum { MAX_TEXT_LENGTH = 640 };
 
 typedef enum firmware_kind { TCP_FIRMWARE, V0_FIRMWARE, V1_FIRMWARE } firmware_kind;
 
@@ -91,7 +91,7 @@ static inline int64_t firmware_uptime(const firmware *f) {
 // firmware_commands.c
 typedef struct firmware_answer {
     bool is_refusal;
-    char text[LONGEST_TEXT]; // On TCP the whole line, or empty for none; else the payload.
+    char text[MAX_TEXT_LENGTH]; // On TCP the whole line, or empty for none; else the payload.
 } firmware_answer;
 
 firmware_answer firmware_hear_line(firmware *f, const char *line);

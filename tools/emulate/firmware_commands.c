@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 12, FAR = 1000000000 };
+enum { MAX_ARGUMENTS = 12, FAR = 1000000000 };
 
 // Bits for the releases.
 enum { SONAR = 1, LIDAR_V0 = 2, V1 = 4, BEFORE_V1 = SONAR | LIDAR_V0, ALL = BEFORE_V1 | V1 };
@@ -67,7 +67,7 @@ static const struct {
 typedef struct request {
     const rule *rule; // NULL if the firmware has no such command.
     const char *arguments;
-    long values[MOST_ARGUMENTS];
+    long values[MAX_ARGUMENTS];
     int count;
     int wrong; // The first argument that is out of range, or -1.
     limits wrong_limits;
@@ -91,7 +91,7 @@ static limits limits_of(const firmware *f, const rule *r, int argument) {
 static request parse(const firmware *f, const char *name, const char *arguments, char separator) {
     request r = {.rule = rule_for(f, name), .arguments = arguments, .wrong = -1};
     for (const char *next = *arguments ? arguments : NULL; next; r.count++) {
-        if (r.count < MOST_ARGUMENTS)
+        if (r.count < MAX_ARGUMENTS)
             r.values[r.count] = *next == separator ? 0 : strtol(next, NULL, 10);
         next = strchr(next, separator);
         next = next ? next + 1 : NULL;
@@ -133,44 +133,45 @@ static void obey(firmware *f, const request *r) {
 }
 
 // The data that a query is answered with. False if the request is no query.
-static bool describe(const firmware *f, const request *r, char separator, char text[LONGEST_TEXT]) {
+static bool describe(const firmware *f, const request *r, char separator,
+                     char text[MAX_TEXT_LENGTH]) {
     static const char *const versions[] = {"0.8.1", "0.9.0", "0.10.0"};
     const firmware_memory *m = &f->memory;
     if (is(r, "vr"))
-        snprintf(text, LONGEST_TEXT, "%s",
+        snprintf(text, MAX_TEXT_LENGTH, "%s",
                  f->kind == V1_FIRMWARE ? "emulated" : versions[f->kind + f->has_lidars]);
     else if (is(r, "qc"))
-        snprintf(text, LONGEST_TEXT, "%s%c%s", m->tuning[0], separator, m->tuning[1]);
+        snprintf(text, MAX_TEXT_LENGTH, "%s%c%s", m->tuning[0], separator, m->tuning[1]);
     return is(r, "vr") || is(r, "qc");
 }
 
 firmware_answer firmware_hear_line(firmware *f, const char *line) {
     firmware_answer answer = {0};
-    char name[16], data[LONGEST_TEXT];
+    char name[16], data[MAX_TEXT_LENGTH];
     const size_t length = strcspn(line, " ");
     snprintf(name, sizeof name, "%.*s", (int)length, line);
     if (strncmp(line, "//", 2) == 0 || strncmp(line, "!!", 2) == 0)
         return answer;
     if (strcmp(name, "ck") == 0) {
-        snprintf(answer.text, LONGEST_TEXT, "%s %" PRId64 " %" PRId64, line, firmware_uptime(f),
+        snprintf(answer.text, MAX_TEXT_LENGTH, "%s %" PRId64 " %" PRId64, line, firmware_uptime(f),
                  firmware_uptime(f));
         return answer;
     }
     const request r = parse(f, name, line + length + (line[length] != '\0'), ' ');
     answer.is_refusal = !r.rule || r.count != r.rule->count || r.wrong >= 0;
     if (!r.rule)
-        snprintf(answer.text, LONGEST_TEXT, "!! Wrong command: %s", line);
+        snprintf(answer.text, MAX_TEXT_LENGTH, "!! Wrong command: %s", line);
     else if (r.count != r.rule->count)
-        snprintf(answer.text, LONGEST_TEXT, "!! Found %d arguments, expected %d: %s", r.count,
+        snprintf(answer.text, MAX_TEXT_LENGTH, "!! Found %d arguments, expected %d: %s", r.count,
                  r.rule->count, line);
     else if (r.wrong >= 0)
-        snprintf(answer.text, LONGEST_TEXT,
+        snprintf(answer.text, MAX_TEXT_LENGTH,
                  "!! Wrong arg[%d]: value %ld must be between %ld, %ld range: %s", r.wrong + 1,
                  r.values[r.wrong], r.wrong_limits.min, r.wrong_limits.max, line);
     else if (describe(f, &r, ' ', data))
-        snprintf(answer.text, LONGEST_TEXT, "// %s %.300s", name, data);
+        snprintf(answer.text, MAX_TEXT_LENGTH, "// %s %.300s", name, data);
     else if (r.count > 0 && !is(&r, "mv") && !is(&r, "sc"))
-        snprintf(answer.text, LONGEST_TEXT, "// %s", line);
+        snprintf(answer.text, MAX_TEXT_LENGTH, "// %s", line);
     if (!answer.is_refusal)
         obey(f, &r);
     return answer;
@@ -194,12 +195,12 @@ static firmware_answer configure(firmware *f, const char *payload) {
     int settings[SETTING_COUNT];
     const char *key;
     memcpy(settings, f->memory.settings, sizeof settings);
-    snprintf(answer.text, LONGEST_TEXT, "%s%s", answer.is_refusal ? "Wrong json " : "", payload);
+    snprintf(answer.text, MAX_TEXT_LENGTH, "%s%s", answer.is_refusal ? "Wrong json " : "", payload);
     json_object_foreach(object, key, value) {
         if (answer.is_refusal || take_setting(settings, key, value))
             continue;
         char *text = json_dumps(value, JSON_ENCODE_ANY);
-        snprintf(answer.text, LONGEST_TEXT, "Wrong %s %s", key, text ? text : "");
+        snprintf(answer.text, MAX_TEXT_LENGTH, "Wrong %s %s", key, text ? text : "");
         answer.is_refusal = true;
         free(text);
     }
@@ -214,17 +215,17 @@ firmware_answer firmware_hear_topic(firmware *f, const char *name, const char *p
     if (f->kind == V1_FIRMWARE && strcmp(name, "cf") == 0)
         return configure(f, payload);
     if (strcmp(name, "ck") == 0) {
-        snprintf(answer.text, LONGEST_TEXT, "%s,%" PRId64 ",%" PRId64, payload, firmware_uptime(f),
-                 firmware_uptime(f));
+        snprintf(answer.text, MAX_TEXT_LENGTH, "%s,%" PRId64 ",%" PRId64, payload,
+                 firmware_uptime(f), firmware_uptime(f));
         return answer;
     }
     const request r = parse(f, name, payload, ',');
     // A command without arguments takes any payload.
     answer.is_refusal = !r.rule || (r.rule->count > 0 && r.count != r.rule->count) || r.wrong >= 0;
     if (answer.is_refusal)
-        snprintf(answer.text, LONGEST_TEXT, "Wrong %s %s", r.rule ? "args" : "command", payload);
+        snprintf(answer.text, MAX_TEXT_LENGTH, "Wrong %s %s", r.rule ? "args" : "command", payload);
     else if (!describe(f, &r, ',', answer.text))
-        snprintf(answer.text, LONGEST_TEXT, "%s", payload);
+        snprintf(answer.text, MAX_TEXT_LENGTH, "%s", payload);
     if (!answer.is_refusal)
         obey(f, &r);
     return answer;

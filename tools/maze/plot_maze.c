@@ -8,7 +8,7 @@
 #define TAPE_COLOUR SOLID_COLOUR
 #define FIRST_RUN_COLOUR HINDERED_COLOUR
 
-static void draw_floor(const picture *p, const fsmbot_maze *maze) {
+static void draw_floor(const svg *p, const fsmbot_maze *maze) {
     for (size_t i = 0; i < maze->mark_count; i++) {
         const fsmbot_floor_mark *mark = &maze->marks[i];
         const double half = mark->width / 2;
@@ -34,9 +34,9 @@ void plot_maze(const contest *c, const trial *first, const trial *second, const 
         snprintf(title, sizeof title, "%.60s: %s", name, failure);
     else
         snprintf(title, sizeof title, "%.60s: solved", name);
-    picture p = picture_begin(
-        file, (fsmbot_point){-cell / 2, -cell / 2},
-        (fsmbot_point){(maze->width - 0.5) * cell, (maze->height - 0.5) * cell}, false, title);
+    svg p = svg_begin(file, (fsmbot_point){-cell / 2, -cell / 2},
+                      (fsmbot_point){(maze->width - 0.5) * cell, (maze->height - 0.5) * cell},
+                      false, title);
     const double pixels = fmin(fmax(cell * p.scale / 30, 1), 3);
     draw_floor(&p, maze);
     draw_dot(&p, (fsmbot_point){maze->start.x, maze->start.y}, 0.15 * cell * p.scale, START_COLOUR);
@@ -53,5 +53,5 @@ void plot_maze(const contest *c, const trial *first, const trial *second, const 
         snprintf(legend, sizeof legend, "driving the route: %zu moves", moves_of(second));
         add_legend(&p, PATH_COLOUR, legend);
     }
-    picture_end(&p, "m");
+    svg_end(&p, "m");
 }

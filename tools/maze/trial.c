@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEP_MS = 10, MOST_MS_A_CELL = 120000 };
+enum { STEP_MS = 10, MAX_MS_A_CELL = 120000 };
 
 #define TRACK_SPACING 0.008
 
@@ -81,7 +81,7 @@ static const char *failure_for(const char *signal) {
 static bool step_until_done(const contest *c, fsmbot_run *run, const fsmbot_sim *sim,
                             const char *awaited, trial *t) {
     const fsmbot_report *report = fsmbot_run_report(run);
-    const int64_t end_ms = (int64_t)MOST_MS_A_CELL * c->maze->width * c->maze->height;
+    const int64_t end_ms = (int64_t)MAX_MS_A_CELL * c->maze->width * c->maze->height;
     for (int64_t now_ms = 0; !t->failure; now_ms += STEP_MS) {
         if (fsmbot_run_step(run, now_ms) < 0)
             return false;

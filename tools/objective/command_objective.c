@@ -10,9 +10,9 @@ static const char help[] =
     "the Objectives. The exit status is 0 only if it succeeds.\n\n"
     "  --set [SUBTREE::]KEY=VALUE  override an entry (repeatable; all apply, or nothing runs)\n"
     "  -t, --time SECONDS      robot time after which it is cancelled (default: "
-    "3600)\n" STATION_OPTIONS_HELP;
+    "3600)\n" OBJECTIVE_SERVER_OPTIONS_HELP;
 
-enum { SET = STATION_OPTION_END };
+enum { SET = OBJECTIVE_SERVER_OPTION_END };
 
 typedef struct request {
     const char *name;
@@ -35,18 +35,18 @@ static int take_override(request *r) {
     return PROCEED;
 }
 
-static int take_option(int option, request *r, station *s) {
+static int take_option(int option, request *r, objective_server *s) {
     switch (option) {
     case 'h': fputs(help, stdout); return EXIT_DONE;
     case 't':
         return expect_option(parse_number(optarg, 0, 1e12, &r->seconds), "objective", "--time",
                              "a number of seconds");
     case SET: return take_override(r);
-    default: return take_station_option(option, "objective", s);
+    default: return take_objective_server_option(option, "objective", s);
     }
 }
 
-static int list(const station *s) {
+static int list(const objective_server *s) {
     fsmbot_diagnostic error;
     json_t *objectives = objectives_json(s, &error);
     if (!objectives) {
@@ -57,7 +57,7 @@ static int list(const station *s) {
     return EXIT_DONE;
 }
 
-static int perform(station *s, const request *r) {
+static int perform(objective_server *s, const request *r) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     fsmbot_diagnostic error;
     if (fsmbot_executive_load(s->executive, r->name, r->overrides, r->override_count, &error) !=
@@ -67,7 +67,7 @@ static int perform(station *s, const request *r) {
     }
     while (objective->outcome == FSMBOT_RUNNING && (double)s->now_ms <= r->seconds * 1000 &&
            !is_interrupted())
-        step_station(s, s->setup->sim->interval_ms);
+        step_objective_server(s, s->setup->sim->interval_ms);
     fsmbot_executive_cancel(s->executive);
     print_json(status_json(s));
     return objective->outcome == FSMBOT_SUCCESS ? EXIT_DONE
@@ -79,10 +79,10 @@ static int execute(int argc, char **argv) {
     static const struct option options[] = {{"help", no_argument, NULL, 'h'},
                                             {"time", required_argument, NULL, 't'},
                                             {"set", required_argument, NULL, SET},
-                                            STATION_OPTIONS,
+                                            OBJECTIVE_SERVER_OPTIONS,
                                             {0}};
     request r = {.seconds = 3600};
-    station s = {0};
+    objective_server s = {0};
     int status = PROCEED;
     for (int option;
          status == PROCEED && (option = next_option(argc, argv, "hc:t:", options)) != -1;)
@@ -92,10 +92,10 @@ static int execute(int argc, char **argv) {
         status = usage_error("objective", "unexpected '%s'; quote a name that has spaces",
                              argv[optind + 1]);
     if (status == PROCEED)
-        status = open_station("objective", &s);
+        status = open_objective_server("objective", &s);
     if (status == PROCEED)
         status = r.name ? perform(&s, &r) : list(&s);
-    close_station(&s);
+    close_objective_server(&s);
     free(r.overrides);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "objective/objective_server.h"
 
-int take_station_option(int option, const char *name, station *s) {
+int take_objective_server_option(int option, const char *name, objective_server *s) {
     switch (option) {
     case 'c': s->files.executor = optarg; return PROCEED;
     case ROBOT_OPTION: s->files.robot = optarg; return PROCEED;
@@ -22,7 +22,7 @@ static void log_all_but_errors(void *data, const fsmbot_diagnostic *diagnostic) 
         print_diagnostic(diagnostic);
 }
 
-static bool create_executive(station *s, fsmbot_diagnostic *error) {
+static bool create_executive(objective_server *s, fsmbot_diagnostic *error) {
     static const fsmbot_env env = {.size = sizeof env, .log = log_all_but_errors};
     fsmbot_run_config *run = s->setup->run;
     if (s->has_seed)
@@ -37,7 +37,7 @@ static bool create_executive(station *s, fsmbot_diagnostic *error) {
     return fsmbot_executive_new(&s->load, run, &s->executive, error) == FSMBOT_OK;
 }
 
-int open_station(const char *name, station *s) {
+int open_objective_server(const char *name, objective_server *s) {
     fsmbot_diagnostic error;
     if (!s->load.libraries)
         return usage_error(name, "give a folder of Objectives with --library DIR");
@@ -57,7 +57,7 @@ int open_station(const char *name, station *s) {
     return PROCEED;
 }
 
-void step_station(station *s, int64_t patience_ms) {
+void step_objective_server(objective_server *s, int64_t patience_ms) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     const bool has_run = objective->run;
     pump_extensions(s->extensions, patience_ms);
@@ -74,7 +74,7 @@ static void list_objective(void *list, const fsmbot_tree_info *info) {
                                               "favorite", info->is_favorite));
 }
 
-json_t *objectives_json(const station *s, fsmbot_diagnostic *error) {
+json_t *objectives_json(const objective_server *s, fsmbot_diagnostic *error) {
     json_t *list = json_array();
     if (fsmbot_library_list(&s->load, list_objective, list, error) == FSMBOT_OK)
         return list;
@@ -89,7 +89,7 @@ json_t *diagnostic_json(const fsmbot_diagnostic *diagnostic) {
     return json_pack("{ss so}", "code", diagnostic->code, "error", text_json(text));
 }
 
-json_t *status_json(const station *s) {
+json_t *status_json(const objective_server *s) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     const fsmbot_truth *truth = fsmbot_sim_truth(s->sim);
     const char *status = objective->outcome == FSMBOT_CANCELLED ? "CANCELLED"
@@ -113,7 +113,7 @@ json_t *status_json(const station *s) {
     return json;
 }
 
-void close_station(station *s) {
+void close_objective_server(objective_server *s) {
     fsmbot_executive_free(s->executive);
     close_extensions(s->extensions);
     fsmbot_sim_free(s->sim);

@@ -17,7 +17,7 @@ typedef struct planning {
     fsmbot_planner *planner;
     scen queries;
     FILE *plot;
-    picture picture;
+    svg svg;
 } planning;
 
 static bool counts_cells(const planning *p) {
@@ -54,7 +54,7 @@ static bool prepare(planning *p) {
     return fsmbot_planner_set_map(p->planner, p->map, !p->options.unknown_is_free) == FSMBOT_OK &&
            fsmbot_planner_start(p->planner, &nowhere, NULL) == FSMBOT_OK &&
            fsmbot_planner_step(p->planner, INT64_MAX) >= 0 &&
-           claim_report(p->options.plot, PICTURE_REPORT) && open_output(p->options.plot, &p->plot);
+           claim_report(p->options.plot, SVG_REPORT) && open_output(p->options.plot, &p->plot);
 }
 
 static double cpu_microseconds(void) {
@@ -86,7 +86,7 @@ static void print_result(const planning *p, const fsmbot_query *query, double cp
         printf("  %.4f, %.4f\n", plan->path[i].x, plan->path[i].y);
 }
 
-static void begin_picture(planning *p) {
+static void begin_svg(planning *p) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(p->map);
     const fsmbot_point far = {grid->origin.x + grid->width * grid->cell_size,
                               grid->origin.y + grid->height * grid->cell_size};
@@ -94,30 +94,30 @@ static void begin_picture(planning *p) {
     char title[160];
     snprintf(title, sizeof title, "%.100s, radius %g %s", slash ? slash + 1 : p->options.map,
              p->options.query.radius, unit_of(p));
-    p->picture = picture_begin(p->plot, grid->origin, far, counts_cells(p), title);
-    draw_cells(&p->picture, p->map, FSMBOT_CELL_EMPTY, EMPTY_COLOUR);
-    draw_cells(&p->picture, p->map, FSMBOT_CELL_HINDERED, SOLID_COLOUR);
-    add_legend(&p->picture, UNKNOWN_COLOUR, "unknown");
-    add_legend(&p->picture, SOLID_COLOUR, "blocked");
+    p->svg = svg_begin(p->plot, grid->origin, far, counts_cells(p), title);
+    draw_cells(&p->svg, p->map, FSMBOT_CELL_EMPTY, EMPTY_COLOUR);
+    draw_cells(&p->svg, p->map, FSMBOT_CELL_HINDERED, SOLID_COLOUR);
+    add_legend(&p->svg, UNKNOWN_COLOUR, "unknown");
+    add_legend(&p->svg, SOLID_COLOUR, "blocked");
     if (!p->options.scen)
-        add_legend(&p->picture, TREE_COLOUR, "search tree");
-    add_legend(&p->picture, PATH_COLOUR, "path");
-    add_legend(&p->picture, START_COLOUR, "start");
-    add_legend(&p->picture, LABEL_COLOUR, "goal");
+        add_legend(&p->svg, TREE_COLOUR, "search tree");
+    add_legend(&p->svg, PATH_COLOUR, "path");
+    add_legend(&p->svg, START_COLOUR, "start");
+    add_legend(&p->svg, LABEL_COLOUR, "goal");
 }
 
 static void draw_result(const planning *p, const fsmbot_query *query) {
-    enum { MOST_EDGES = 50000 };
+    enum { MAX_EDGES = 50000 };
     const fsmbot_plan *plan = fsmbot_planner_plan(p->planner);
     const double weight = p->options.scen ? 1 : 2;
     fsmbot_point edge[2];
-    for (uint32_t i = 0; !p->options.scen && i < MOST_EDGES &&
+    for (uint32_t i = 0; !p->options.scen && i < MAX_EDGES &&
                          fsmbot_planner_tree_edge(p->planner, i, &edge[0], &edge[1]);
          i++)
-        draw_line(&p->picture, edge, 2, TREE_COLOUR, 1.2);
-    draw_line(&p->picture, plan->path, plan->count, PATH_COLOUR, weight);
-    draw_dot(&p->picture, query->start, 2.5 * weight, START_COLOUR);
-    draw_dot(&p->picture, query->goal, 2.5 * weight, LABEL_COLOUR);
+        draw_line(&p->svg, edge, 2, TREE_COLOUR, 1.2);
+    draw_line(&p->svg, plan->path, plan->count, PATH_COLOUR, weight);
+    draw_dot(&p->svg, query->start, 2.5 * weight, START_COLOUR);
+    draw_dot(&p->svg, query->goal, 2.5 * weight, LABEL_COLOUR);
 }
 
 static bool answer(planning *p, const fsmbot_query *query) {
@@ -138,7 +138,7 @@ static int answer_all(planning *p) {
     const size_t count = p->options.scen ? p->queries.count : 1;
     size_t solved = 0;
     if (p->plot)
-        begin_picture(p);
+        begin_svg(p);
     for (size_t i = 0; i < count; i++) {
         if (p->options.scen) {
             query.start = p->queries.queries[i].start;
@@ -149,7 +149,7 @@ static int answer_all(planning *p) {
     if (p->options.scen && !p->options.wants_json)
         printf("%zu of %zu solved\n", solved, count);
     if (p->plot)
-        picture_end(&p->picture, unit_of(p));
+        svg_end(&p->svg, unit_of(p));
     if (!close_output(p->options.plot, &p->plot))
         return EXIT_FAULT;
     return solved == count ? EXIT_DONE : EXIT_BAD_INPUT;

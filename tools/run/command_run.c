@@ -68,14 +68,14 @@ static bool claim_map(const session *s) {
     const run_options *options = &s->options;
     if (!options->save_map)
         return true;
-    char *path = follow_links(options->save_map), image[PATH_MAX];
+    char *path = follow_links(options->save_map), bytecode[PATH_MAX];
     const bool has_extension = has_suffix(path, ".yaml") || has_suffix(path, ".yml");
-    snprintf(image, sizeof image, "%.*s.pgm",
+    snprintf(bytecode, sizeof bytecode, "%.*s.pgm",
              (int)(has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path)), path);
     free(path);
     const bool goes_on = is_same_file(options->save_map, options->map);
     return claim_saved(options->save_map, options->map, "--map", options->may_overwrite) &&
-           claim_saved(image, goes_on ? s->map_image : NULL, NULL, options->may_overwrite);
+           claim_saved(bytecode, goes_on ? s->map_image : NULL, NULL, options->may_overwrite);
 }
 
 // Better to learn it now than after twelve hours.
@@ -86,8 +86,7 @@ static bool claim_outputs(const session *s) {
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
            claim_saved(options->checkpoint, options->resume, "--resume", options->may_overwrite) &&
            claim_recording(options->recording.path, options->may_overwrite) &&
-           claim_report(options->plot, PICTURE_REPORT) &&
-           claim_report(options->trace, TRACE_REPORT);
+           claim_report(options->plot, SVG_REPORT) && claim_report(options->trace, TRACE_REPORT);
 }
 
 // The learning is read even where a checkpoint then takes its place, since it will be replaced.
@@ -145,7 +144,7 @@ bool save_learning(void *data) {
                      &error);
 }
 
-static bool write_results(session *s, const journal *j) {
+static bool write_results(session *s, const statistics *j) {
     const bool has_recording = finish_recording(&s->recorder);
     FILE *plot;
     const bool is_open = open_output(s->options.plot, &plot);
@@ -188,7 +187,8 @@ static int begin_files(session *s) {
 }
 
 static int run_session(session *s) {
-    journal j = journal_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
+    statistics j =
+        statistics_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     const int status = step_until_done(s, &j);
     const double wall_time = wall_seconds() - began;
@@ -203,7 +203,7 @@ static int run_session(session *s) {
     else if (!s->options.is_silent)
         print_summary(&j, wall_time);
     const bool has_failed = j.report->outcome == FSMBOT_FAILURE;
-    journal_close(&j);
+    statistics_close(&j);
     if (status != EXIT_DONE)
         return status;
     return !is_written ? EXIT_FAULT : has_failed ? EXIT_BAD_INPUT : EXIT_DONE;

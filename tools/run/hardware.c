@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, LONGEST_STEP_MS = 1000 };
+enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, MAX_STEP_MS = 1000 };
 
 static int refuse(const fsmbot_diagnostic *error) {
     print_diagnostic(error);
@@ -56,9 +56,9 @@ static int read_entry(void *library, const char *path, fsmbot_driver *driver) {
     const int status = check_entry(entry, sizeof *entry, path);
     if (status != PROCEED)
         return status;
-    if (!entry->hal || entry->step_ms < 0 || entry->step_ms > LONGEST_STEP_MS)
+    if (!entry->hal || entry->step_ms < 0 || entry->step_ms > MAX_STEP_MS)
         return input_error("'%s' needs a hal and a step_ms of at most %d in its entry", path,
-                           LONGEST_STEP_MS);
+                           MAX_STEP_MS);
     *driver = *entry;
     return PROCEED;
 }

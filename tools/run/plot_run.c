@@ -15,10 +15,10 @@ static void include(bounds *b, fsmbot_point point, double x_margin, double y_mar
         (fsmbot_point){fmax(b->high.x, point.x + x_margin), fmax(b->high.y, point.y + y_margin)};
 }
 
-static bounds bounds_of(const journal *j) {
+static bounds bounds_of(const statistics *j) {
     const fsmbot_radar_map *map = fsmbot_run_map(j->run);
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
-    const fsmbot_pose pose = journal_pose(j);
+    const fsmbot_pose pose = statistics_pose(j);
     bounds b = {{pose.x - 1, pose.y - 1}, {pose.x + 1, pose.y + 1}};
     for (size_t i = 0; i < j->track_count; i++)
         include(&b, j->track[i], 0.3, 0.3);
@@ -36,7 +36,7 @@ static bounds bounds_of(const journal *j) {
     return b;
 }
 
-static void draw_robot(const picture *p, fsmbot_pose pose, double radius) {
+static void draw_robot(const svg *p, fsmbot_pose pose, double radius) {
     const double shown = fmax(radius, 5 / p->scale);
     const fsmbot_point nose[] = {{pose.x, pose.y},
                                  {pose.x + shown * cos(pose.yaw), pose.y + shown * sin(pose.yaw)}};
@@ -44,15 +44,15 @@ static void draw_robot(const picture *p, fsmbot_pose pose, double radius) {
     draw_line(p, nose, 2, "#fff", 2.5);
 }
 
-void plot_run(const journal *j, const char *agent, FILE *file) {
+void plot_run(const statistics *j, const char *agent, FILE *file) {
     const fsmbot_radar_map *map = fsmbot_run_map(j->run);
     const bounds b = bounds_of(j);
     const char *slash = strrchr(agent, '/');
     char title[256], time[48];
     snprintf(title, sizeof title, "%.80s after %s: %.1f m driven, in state %.60s",
-             slash ? slash + 1 : agent, format_duration(journal_seconds(j), time), j->distance,
+             slash ? slash + 1 : agent, format_duration(statistics_seconds(j), time), j->distance,
              j->report->state_name);
-    picture p = picture_begin(file, b.low, b.high, false, title);
+    svg p = svg_begin(file, b.low, b.high, false, title);
     draw_cells(&p, map, FSMBOT_CELL_EMPTY, EMPTY_COLOUR);
     draw_cells(&p, map, FSMBOT_CELL_HINDERED, HINDERED_COLOUR);
     for (size_t i = 0; j->truth && i < j->truth->obstacle_count; i++)
@@ -61,7 +61,7 @@ void plot_run(const journal *j, const char *agent, FILE *file) {
     draw_line(&p, j->track, j->track_count, PATH_COLOUR, 1.5);
     if (j->track_count > 0)
         draw_dot(&p, j->track[0], 5, START_COLOUR);
-    draw_robot(&p, journal_pose(j), j->report->senses->robot->radius);
+    draw_robot(&p, statistics_pose(j), j->report->senses->robot->radius);
     for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
         const fsmbot_label *label = fsmbot_radar_map_label(map, i);
         draw_ring(&p, label->position, 16, LABEL_COLOUR);
@@ -75,5 +75,5 @@ void plot_run(const journal *j, const char *agent, FILE *file) {
     add_legend(&p, LABEL_COLOUR, "label (ring: as seen)");
     add_legend(&p, START_COLOUR, "start");
     add_legend(&p, PATH_COLOUR, "track");
-    picture_end(&p, "m");
+    svg_end(&p, "m");
 }

@@ -11,15 +11,15 @@ enum { ANNOUNCED_SILENCE_MS = 2000 };
 // Of real time. A robot that loses power forgets no more than this.
 enum { LEARNING_SAVE_SECONDS = 300 };
 
-static void show_progress(const journal *j, double total_seconds) {
+static void show_progress(const statistics *j, double total_seconds) {
     char time[48], state[25];
     snprintf(state, sizeof state, "%s", j->report->state_name);
     for (char *c = state; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
     fprintf(stderr, "\r\033[K%3.0f%%  %s  %s  %.1f m",
-            100 * journal_seconds(j) / fmax(total_seconds, 1e-3),
-            format_duration(journal_seconds(j), time), state, j->distance);
+            100 * statistics_seconds(j) / fmax(total_seconds, 1e-3),
+            format_duration(statistics_seconds(j), time), state, j->distance);
 }
 
 // The sensor that is silent while others are not, or -1.
@@ -93,7 +93,7 @@ static void stop_and_save(session *s) {
     background_abandon(&s->learning_writer);
 }
 
-int step_until_done(session *s, journal *j) {
+int step_until_done(session *s, statistics *j) {
     const run_options *options = &s->options;
     const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
     const bool is_real = !s->hardware.sim;
@@ -119,7 +119,7 @@ int step_until_done(session *s, journal *j) {
             break;
         status = fsmbot_run_step(s->run, origin_ms + now_ms);
         write_checkpoint_if_due(&s->checkpoint);
-        journal_note_step(j);
+        statistics_note_step(j);
         note_sensing(s, status, now_ms);
         if (j->report->outcome != FSMBOT_RUNNING)
             break;

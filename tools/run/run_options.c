@@ -111,8 +111,8 @@ static int take_driver_option(run_options *options) {
     size_t count = 0;
     while (options->driver_options[count])
         count++;
-    if (count == MOST_DRIVER_OPTIONS)
-        return usage_error("run", "a driver takes at most %d options", MOST_DRIVER_OPTIONS);
+    if (count == MAX_DRIVER_OPTIONS)
+        return usage_error("run", "a driver takes at most %d options", MAX_DRIVER_OPTIONS);
     options->driver_options[count] = optarg;
     return expect_option(strchr(optarg, '='), "run", "--driver-option", "KEY=VALUE");
 }

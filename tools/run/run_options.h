@@ -6,7 +6,7 @@
 #include "run/run_recording.h"
 #include "view/live_view.h"
 
-enum { MOST_DRIVER_OPTIONS = 64 };
+enum { MAX_DRIVER_OPTIONS = 64 };
 
 typedef struct run_options {
     fsmbot_setup_files files;
@@ -17,7 +17,7 @@ typedef struct run_options {
     recording_plan recording;
     live_view *view;
     const char *driver;
-    const char *driver_options[MOST_DRIVER_OPTIONS + 1]; // Ended by NULL.
+    const char *driver_options[MAX_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;
     double speed; // 0 is flat out, or real time on a real robot.
     uint64_t seed;

@@ -28,6 +28,6 @@ typedef struct session {
 bool save_learning(void *data);
 
 // run_loop.c. Returns the status to exit with, and stops the motors.
-int step_until_done(session *s, journal *j);
+int step_until_done(session *s, statistics *j);
 
 #endif

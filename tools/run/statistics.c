@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_TRACK = 1 << 16 };
+enum { MAX_TRACK_LENGTH = 1 << 16 };
 
 static char *quoted(const char *text) {
     json_t *string = text_json(text);
@@ -16,7 +16,7 @@ static char *quoted(const char *text) {
 }
 
 // The states of a machine; or the leaves of a tree, and its root for when none of them runs.
-static void name_states(journal *j, const fsmbot_behaviour *behaviour) {
+static void name_states(statistics *j, const fsmbot_behaviour *behaviour) {
     fsmbot_node_info node = FSMBOT_INIT(fsmbot_node_info);
     fsmbot_behaviour_node(behaviour, 0, &node);
     const bool is_tree = node.kind == FSMBOT_KIND_DECORATOR;
@@ -37,16 +37,16 @@ static void name_states(journal *j, const fsmbot_behaviour *behaviour) {
     json_decref(first_uses);
 }
 
-journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const fsmbot_truth *truth,
-                     FILE *trace) {
-    journal j = {.run = run,
-                 .report = fsmbot_run_report(run),
-                 .truth = truth,
-                 .trace = trace,
-                 .state_count = fsmbot_behaviour_node_count(behaviour),
-                 .track_spacing = 0.03};
+statistics statistics_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
+                           const fsmbot_truth *truth, FILE *trace) {
+    statistics j = {.run = run,
+                    .report = fsmbot_run_report(run),
+                    .truth = truth,
+                    .trace = trace,
+                    .state_count = fsmbot_behaviour_node_count(behaviour),
+                    .track_spacing = 0.03};
     j.states = allocate(j.state_count, sizeof *j.states);
-    j.track = allocate(LONGEST_TRACK, sizeof *j.track);
+    j.track = allocate(MAX_TRACK_LENGTH, sizeof *j.track);
     name_states(&j, behaviour);
     j.states[j.states[j.report->next_state].counted_in].entries = 1;
     j.first_ms = j.last_ms = j.report->time_ms;
@@ -55,7 +55,7 @@ journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const f
     return j;
 }
 
-void journal_close(journal *j) {
+void statistics_close(statistics *j) {
     for (size_t i = 0; i < j->state_count; i++)
         free(j->states[i].json_name);
     free(j->states);
@@ -66,11 +66,11 @@ static double distance_between(fsmbot_point a, fsmbot_point b) {
     return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
-static void extend_track(journal *j, fsmbot_point position) {
+static void extend_track(statistics *j, fsmbot_point position) {
     if (j->track_count > 0 &&
         distance_between(j->track[j->track_count - 1], position) < j->track_spacing)
         return;
-    if (j->track_count == LONGEST_TRACK) {
+    if (j->track_count == MAX_TRACK_LENGTH) {
         j->track_count /= 2;
         j->track_spacing *= 2;
         for (size_t i = 0; i < j->track_count; i++)
@@ -79,7 +79,7 @@ static void extend_track(journal *j, fsmbot_point position) {
     j->track[j->track_count++] = position;
 }
 
-static void write_trace(journal *j, fsmbot_pose pose) {
+static void write_trace(statistics *j, fsmbot_pose pose) {
     state_record *state = &j->states[j->report->state];
     if (!state->json_name)
         state->json_name = quoted(j->report->state_name);
@@ -100,9 +100,9 @@ static void write_trace(journal *j, fsmbot_pose pose) {
     fputs("}\n", j->trace);
 }
 
-void journal_note_step(journal *j) {
+void statistics_note_step(statistics *j) {
     const fsmbot_report *report = j->report;
-    const fsmbot_pose pose = journal_pose(j);
+    const fsmbot_pose pose = statistics_pose(j);
     const fsmbot_point position = {pose.x, pose.y};
     if (j->track_count == 0) {
         if (report->steps == 1)

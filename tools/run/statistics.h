@@ -11,7 +11,7 @@ typedef struct state_record {
     size_t counted_in; // Leaves of one name share the first one's record.
 } state_record;
 
-typedef struct journal {
+typedef struct statistics {
     fsmbot_run *run;
     const fsmbot_report *report;
     const fsmbot_truth *truth; // NULL for a real robot.
@@ -31,30 +31,30 @@ typedef struct journal {
     size_t track_count;
     double track_spacing;
     fsmbot_point last_position;
-} journal;
+} statistics;
 
-journal journal_open(const fsmbot_behaviour *behaviour, fsmbot_run *run, const fsmbot_truth *truth,
-                     FILE *trace);
+statistics statistics_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
+                           const fsmbot_truth *truth, FILE *trace);
 // Call it after each step.
-void journal_note_step(journal *j);
-void journal_close(journal *j);
+void statistics_note_step(statistics *j);
+void statistics_close(statistics *j);
 
 // The true pose where it is known, else the robot's belief.
-static inline fsmbot_pose journal_pose(const journal *j) {
+static inline fsmbot_pose statistics_pose(const statistics *j) {
     return j->truth ? j->truth->pose : j->report->senses->pose;
 }
 
-static inline double journal_seconds(const journal *j) {
+static inline double statistics_seconds(const statistics *j) {
     return (double)(j->last_ms - j->first_ms) / 1000;
 }
 
 // summary.c
-void print_summary(const journal *j, double wall_time);
-void print_json_summary(const journal *j);
+void print_summary(const statistics *j, double wall_time);
+void print_json_summary(const statistics *j);
 // Such as "1 h 05 min 30 s".
 const char *format_duration(double seconds, char text[static 48]);
 
 // plot_run.c
-void plot_run(const journal *j, const char *agent, FILE *file);
+void plot_run(const statistics *j, const char *agent, FILE *file);
 
 #endif

@@ -33,12 +33,12 @@ static census count_cells(const fsmbot_radar_map *map) {
     return counted;
 }
 
-static const char *final_state(const journal *j) {
+static const char *final_state(const statistics *j) {
     const char *name = j->states[j->states[j->report->next_state].counted_in].name;
     return name ? name : j->report->state_name;
 }
 
-static const char *plan_failure(const journal *j) {
+static const char *plan_failure(const statistics *j) {
     return j->report->plan ? j->report->plan->reason : NULL;
 }
 
@@ -51,7 +51,7 @@ static void print_name(const char *name, int width) {
     printf("%*s", width > 0 ? width : 0, "");
 }
 
-static void print_states(const journal *j) {
+static void print_states(const statistics *j) {
     int width = (int)strlen("state");
     size_t unvisited = 0;
     for (size_t i = 0; i < j->state_count; i++)
@@ -68,21 +68,21 @@ static void print_states(const journal *j) {
         fputs("  ", stdout);
         print_name(state->name, width);
         printf("  %8" PRId64 "  %18s  %4.0f%%\n", state->entries, format_duration(seconds, time),
-               seconds > 0 ? 100 * seconds / journal_seconds(j) : 0);
+               seconds > 0 ? 100 * seconds / statistics_seconds(j) : 0);
     }
     if (unvisited > 0)
         printf("  (%zu more never entered)\n", unvisited);
     putchar('\n');
 }
 
-void print_summary(const journal *j, double wall_time) {
+void print_summary(const statistics *j, double wall_time) {
     const fsmbot_radar_map *map = fsmbot_run_map(j->run);
-    const fsmbot_pose pose = journal_pose(j);
+    const fsmbot_pose pose = statistics_pose(j);
     const census counted = count_cells(map);
     char robot_time[48], real_time[48];
     printf("Ran %s of robot time in %s, %" PRId64 " steps.\n",
-           format_duration(journal_seconds(j), robot_time), format_duration(wall_time, real_time),
-           j->report->steps);
+           format_duration(statistics_seconds(j), robot_time),
+           format_duration(wall_time, real_time), j->report->steps);
     print_states(j);
     fputs("Final state  ", stdout);
     print_name(final_state(j), 0);
@@ -108,7 +108,7 @@ void print_summary(const journal *j, double wall_time) {
     printf("Trace hash   %016" PRIx64 "\n", j->report->trace_hash);
 }
 
-static json_t *states_json(const journal *j) {
+static json_t *states_json(const statistics *j) {
     json_t *states = json_object();
     for (size_t i = 0; i < j->state_count; i++)
         if (j->states[i].name)
@@ -132,9 +132,9 @@ static json_t *map_json(const fsmbot_radar_map *map) {
                      (json_int_t)counted.cells[FSMBOT_CELL_HINDERED], "labels", labels);
 }
 
-void print_json_summary(const journal *j) {
+void print_json_summary(const statistics *j) {
     json_t *summary = json_object();
-    json_object_set_new(summary, "robot_time_s", number_json(journal_seconds(j)));
+    json_object_set_new(summary, "robot_time_s", number_json(statistics_seconds(j)));
     json_object_set_new(summary, "steps", json_integer(j->report->steps));
     json_object_set_new(summary, "final_state", text_json(final_state(j)));
     json_object_set_new(summary, "status", json_string(status_name(j->report->outcome)));

@@ -48,7 +48,7 @@ static const char *read_override(override_list *list, json_t *json, json_error_t
     return NULL;
 }
 
-static http_reply start(station *s, const char *name, const override_list *list) {
+static http_reply start(objective_server *s, const char *name, const override_list *list) {
     fsmbot_diagnostic error;
     switch (fsmbot_executive_load(s->executive, name, list->items, list->count, &error)) {
     case FSMBOT_OK: return http_json(202, status_json(s));
@@ -93,7 +93,7 @@ static http_reply tell_status(void *data, const char *body, size_t size) {
 
 // Whatever its body, and whatever is running: a request to stop is never refused.
 static http_reply cancel(void *data, const char *body, size_t size) {
-    fsmbot_executive_cancel(((station *)data)->executive);
+    fsmbot_executive_cancel(((objective_server *)data)->executive);
     return tell_status(data, body, size);
 }
 

@@ -4,7 +4,7 @@
 
 #include "common/http_server.h"
 
-// Their `data` is a station.
+// Their `data` is an objective_server.
 extern const http_route objective_routes[];
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_SEEDS = 10000000, MOST_JOBS = 1024 };
+enum { MAX_SEEDS = 10000000, MAX_JOBS = 1024 };
 
 static const char help[] =
     "usage: fsmbot test [OPTION]... PATH...\n"
@@ -29,7 +29,7 @@ static bool parse_seeds(const char *text, sweep_options *options) {
     return length < sizeof first && last[strspn(last, "0123456789")] == '\0' &&
            parse_seed(memcpy(first, text, length), &options->first_seed) &&
            parse_seed(last, &options->last_seed) && options->first_seed <= options->last_seed &&
-           options->last_seed - options->first_seed < MOST_SEEDS;
+           options->last_seed - options->first_seed < MAX_SEEDS;
 }
 
 static int parse_options(int argc, char **argv, sweep_options *options, const char **libraries,
@@ -52,7 +52,7 @@ static int parse_options(int argc, char **argv, sweep_options *options, const ch
                                    "a seed, or a range such as 1-100");
             break;
         case 'j':
-            status = expect_option(parse_number(optarg, 1, MOST_JOBS, &jobs), argv[0], "--jobs",
+            status = expect_option(parse_number(optarg, 1, MAX_JOBS, &jobs), argv[0], "--jobs",
                                    "a number from 1 to 1024");
             break;
         case LIBRARY: *libraries++ = optarg; break;

@@ -12,7 +12,7 @@ static const char dot_command[] =
     "command -v dot >/dev/null || { echo " ABSENT "; exit; }; "
     "exec dot -Tjson0 -Gnodesep=0.16 -Granksep=0.35 -Nmargin=0.14,0.05 2>/dev/null";
 
-enum { LARGEST_LAYOUT = 64 << 20 };
+enum { MAX_LAYOUT_SIZE = 64 << 20 };
 
 static void end_process(layout *l) {
     while (!child_end(&l->dot))
@@ -81,7 +81,7 @@ static void advance(layout *l) {
     if (l->dot.unsent_count == 0)
         child_hang_up(&l->dot);
     take_lines(l);
-    if (l->phase == LAYING_OUT && (!may_say_more || l->size > LARGEST_LAYOUT))
+    if (l->phase == LAYING_OUT && (!may_say_more || l->size > MAX_LAYOUT_SIZE))
         l->phase = l->json && strcmp(l->json, ABSENT) == 0 ? NO_GRAPHVIZ : LAYOUT_FAILED;
     if (l->phase == LAYING_OUT && wall_seconds() > l->began + LAYOUT_SECONDS)
         l->phase = TOO_SLOW;

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_WAIT_MS = 100, VIEWER_NICENESS = 10, PATH_BYTES = 4096 };
+enum { MAX_WAIT_MS = 100, VIEWER_NICENESS = 10, PATH_BYTES = 4096 };
 
 struct live_view {
     http_options http;
@@ -157,15 +157,15 @@ bool pace_by_view(live_view *view, int64_t step_ms) {
             break;
         }
         const double due = view->due + (double)step_ms / 1000 / c->speed;
-        const double left_ms = c->is_paused ? LONGEST_WAIT_MS : (due - wall_seconds()) * 1000;
-        if (left_ms < 1 && left_ms > -LONGEST_WAIT_MS) {
+        const double left_ms = c->is_paused ? MAX_WAIT_MS : (due - wall_seconds()) * 1000;
+        if (left_ms < 1 && left_ms > -MAX_WAIT_MS) {
             view->due = due;
             return true;
         }
         // Time lost to a pause or a stall is not made up in a rush.
         if (left_ms < 1)
             break;
-        wait_ms = (int)fmin(left_ms, LONGEST_WAIT_MS);
+        wait_ms = (int)fmin(left_ms, MAX_WAIT_MS);
     }
     view->due = wall_seconds();
     return true;
@@ -176,8 +176,7 @@ static void linger(live_view *view) {
     fflush(stdout);
     send_controls(view->link, &(run_controls){.is_running = false});
     fputs("fsmbot: the run has ended; its page is served until you press Ctrl-C\n", stderr);
-    while (!is_interrupted() &&
-           receive_controls(view->link, LONGEST_WAIT_MS, &ignored) != LINK_CLOSED)
+    while (!is_interrupted() && receive_controls(view->link, MAX_WAIT_MS, &ignored) != LINK_CLOSED)
         continue;
 }
 

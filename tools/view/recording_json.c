@@ -1,7 +1,7 @@
 #include "view/recording_json.h"
 
 // More than a screen can tell apart. The tree's oldest edges are kept, so it stays connected.
-enum { MOST_SEARCH_EDGES = 10000 };
+enum { MAX_SEARCH_EDGES = 10000 };
 
 static json_t *optional_text_json(const char *text) {
     return text ? text_json(text) : json_null();
@@ -100,7 +100,7 @@ static json_t *variables_json(const fsmbot_frame *frame) {
 
 json_t *frame_json(const fsmbot_overview *info, const fsmbot_frame *frame) {
     const size_t edges =
-        frame->search_edge_count < MOST_SEARCH_EDGES ? frame->search_edge_count : MOST_SEARCH_EDGES;
+        frame->search_edge_count < MAX_SEARCH_EDGES ? frame->search_edge_count : MAX_SEARCH_EDGES;
     json_t *json = json_pack("{sI sI sI sI si si si sb}", "time_ms", (json_int_t)frame->time_ms,
                              "steps", (json_int_t)frame->steps, "previous_ms",
                              (json_int_t)frame->previous_ms, "next_ms", (json_int_t)frame->next_ms,

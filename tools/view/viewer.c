@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { IDLE_WAIT_MS = 100, BUSY_WAIT_MS = 5, LONGEST_LABEL = 32 };
+enum { IDLE_WAIT_MS = 100, BUSY_WAIT_MS = 5, MAX_LABEL_LENGTH = 32 };
 
 static void read_behaviour(viewer *v) {
     const size_t node_count = v->info->node_count, transition_count = v->info->transition_count;
@@ -25,7 +25,7 @@ static void read_behaviour(viewer *v) {
                            .transition_count = transition_count,
                            .is_shown = v->lists.is_shown,
                            .arrows = v->lists.arrows,
-                           .longest_text = LONGEST_LABEL};
+                           .longest_text = MAX_LABEL_LENGTH};
 }
 
 viewer *viewer_open(const http_options *options) {

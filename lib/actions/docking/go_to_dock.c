@@ -22,8 +22,8 @@ enum {
     RESUME_WITHIN_MS = 60000,
     REPLAN_AFTER_MS = 1500, // A new path is given this long before the map may condemn it.
     DASH_MS = 6000,
-    MOST_ROUNDS = 4,
-    MOST_WAYPOINTS = 8
+    MAX_ROUNDS = 4,
+    MAX_WAYPOINTS = 8
 };
 
 #define BACK_OFF 0.12
@@ -56,7 +56,7 @@ typedef struct docking_state {
     fsb_retreat retreat;
     fsb_path_follower follower;
     uint32_t waypoint_count;
-    fsmbot_point waypoints[MOST_WAYPOINTS];
+    fsmbot_point waypoints[MAX_WAYPOINTS];
 } docking_state;
 
 static void begin_search(fsmbot_context *context, docking_trip *trip, fsmbot_point centre) {
@@ -102,7 +102,7 @@ static void listen(fsmbot_context *context, docking_state *docking) {
     docking->hears_beacon = fsb_hear_beacon(context, &heard);
     if (docking->hears_beacon)
         begin_search(context, trip,
-                     has_heard ? fsb_mix(trip->search.centre, heard, BEACON_GAIN) : heard);
+                     has_heard ? fsb_lerp(trip->search.centre, heard, BEACON_GAIN) : heard);
     else
         fsb_search_listen(&trip->search, context, seconds * fsmbot_context_number(context, SPEED));
     if (docking->hears_beacon && !has_heard && docking->phase != RETREATING &&
@@ -116,7 +116,7 @@ static bool can_home(fsmbot_context *context, const docking_state *docking) {
     const double distance = fsb_distance(here, dock);
     return docking->hears_beacon &&
            (distance <= DOCK_SURROUNDS + radius ||
-            fsb_can_drive_to(context, fsb_mix(dock, here, DOCK_SURROUNDS / distance), radius));
+            fsb_can_drive_to(context, fsb_lerp(dock, here, DOCK_SURROUNDS / distance), radius));
 }
 
 static void dash(fsmbot_context *context, docking_state *docking) {
@@ -149,7 +149,7 @@ static void plan(fsmbot_context *context, docking_state *docking) {
     // A long way to the next place may mean that the wide berth has shut out a nearer one.
     const bool is_detour = trip->search.is_near && result->length > 2 * trip->search.reach;
     if (result->outcome == FSMBOT_PLAN_FOUND && (docking->is_squeezing || !is_detour)) {
-        docking->waypoint_count = result->count < MOST_WAYPOINTS ? result->count : MOST_WAYPOINTS;
+        docking->waypoint_count = result->count < MAX_WAYPOINTS ? result->count : MAX_WAYPOINTS;
         memcpy(docking->waypoints, result->path, docking->waypoint_count * sizeof *result->path);
         change_phase(context, docking, FOLLOWING);
     } else if (!docking->is_squeezing) {
@@ -213,7 +213,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (is_docked)
         fsb_stand_on_dock(context);
     trip->is_under_way =
-        !is_docked && trip->rounds < MOST_ROUNDS &&
+        !is_docked && trip->rounds < MAX_ROUNDS &&
         (double)(now_ms - trip->began_ms) < fsmbot_context_number(context, MAX_TIME);
     if (!trip->is_under_way)
         return is_docked ? COMPLETED : NOT_FOUND;
@@ -243,7 +243,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "began", &trip->began_ms);
     fsmbot_archive_time(archive, "stepped", &trip->stepped_ms);
     fsb_archive_word(archive, "random", &trip->random);
-    FSB_ARCHIVE_INTEGER(archive, "rounds", trip->rounds, 0, MOST_ROUNDS);
+    FSB_ARCHIVE_INTEGER(archive, "rounds", trip->rounds, 0, MAX_ROUNDS);
     FSB_ARCHIVE_INTEGER(archive, "epoch", trip->epoch, 0, UINT32_MAX);
     fsmbot_archive_flag(archive, "isUnderWay", &trip->is_under_way);
     FSB_ARCHIVE_INTEGER(archive, "phase", docking->phase, PLANNING, RETREATING);
@@ -253,7 +253,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "dashHeading", &docking->dash_heading);
     fsb_persist_retreat(&docking->retreat, archive);
     fsb_persist_follower(archive, "follower", &docking->follower);
-    FSB_ARCHIVE_INTEGER(archive, "waypointCount", docking->waypoint_count, 0, MOST_WAYPOINTS);
+    FSB_ARCHIVE_INTEGER(archive, "waypointCount", docking->waypoint_count, 0, MAX_WAYPOINTS);
     for (uint32_t i = 0; i < docking->waypoint_count; i++)
         fsmbot_archive_point(archive, "waypoint", &docking->waypoints[i]);
 }

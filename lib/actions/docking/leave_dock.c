@@ -18,7 +18,7 @@ static const fsmbot_signal signals[] = {{"completed", 0}, {"blocked", FSMBOT_SIG
 #define AIMED (10 * FSB_DEGREE)
 
 // For each phase, so that wheels that are held cannot keep the robot here.
-enum { CENTRING_MS = 20000, LOOKING_MS = 180000, TURNING_MS = 30000, MOST_TRIES = 4 };
+enum { CENTRING_MS = 20000, LOOKING_MS = 180000, TURNING_MS = 30000, MAX_TRIES = 4 };
 
 typedef enum leaving_phase { CENTRING, LOOKING, DRIVING, RETREATING } leaving_phase;
 
@@ -112,7 +112,7 @@ static int32_t drive(fsmbot_context *context, leaving_state *leaving, int64_t el
 static int32_t retreat(fsmbot_context *context, leaving_state *leaving) {
     if (fsb_retreat_step(&leaving->retreat, context, 0.1) == FSB_RETREATING)
         return FSMBOT_RUNNING;
-    if (leaving->tries + 1 == MOST_TRIES)
+    if (leaving->tries + 1 == MAX_TRIES)
         return BLOCKED;
     leaving->tries++;
     leaving->way_out.yaw += FSB_PI / 2;
@@ -146,7 +146,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     FSB_ARCHIVE_INTEGER(archive, "phase", leaving->phase, CENTRING, RETREATING);
     fsmbot_archive_time(archive, "phaseBegan", &leaving->phase_ms);
     fsmbot_archive_flag(archive, "wasDocked", &leaving->was_docked);
-    FSB_ARCHIVE_INTEGER(archive, "tries", leaving->tries, 0, MOST_TRIES - 1);
+    FSB_ARCHIVE_INTEGER(archive, "tries", leaving->tries, 0, MAX_TRIES - 1);
     fsmbot_archive_pose(archive, "wayOut", &leaving->way_out);
     fsb_persist_view(&leaving->view, archive);
     fsb_persist_retreat(&leaving->retreat, archive);

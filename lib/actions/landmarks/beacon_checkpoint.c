@@ -33,7 +33,7 @@ static void listen(fsmbot_context *context, beacon_state *beacon) {
     if (beacon->readings < 1 || fabs(fsb_wrap(yaw - beacon->yaw)) > STEADY_YAW)
         *beacon = (beacon_state){.yaw = yaw, .since_ms = now_ms};
     beacon->readings++;
-    beacon->mean = fsb_mix(beacon->mean, heard, 1 / beacon->readings);
+    beacon->mean = fsb_lerp(beacon->mean, heard, 1 / beacon->readings);
     if (now_ms - beacon->since_ms >= LISTEN_MS) {
         fsb_meet_dock(context, beacon->mean, DEVIATION);
         beacon->readings = 0;

@@ -57,7 +57,7 @@ static double turn_between(double seen_yaw, double known_yaw) {
 }
 
 static fsb_landmark between_jambs(fsmbot_point one, fsmbot_point other) {
-    const fsmbot_point centre = fsb_mix(one, other, 0.5);
+    const fsmbot_point centre = fsb_lerp(one, other, 0.5);
     return (fsb_landmark){
         {centre.x, centre.y, fsb_bearing(one, other) + FSB_PI / 2}, fsb_distance(one, other), 0};
 }

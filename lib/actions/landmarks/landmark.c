@@ -15,12 +15,12 @@ double fsb_doubt_of_yaw(const fsmbot_context *context) {
 void fsb_correct_along(fsmbot_context *context, fsmbot_point *seen, fsmbot_point known,
                        fsmbot_point direction, double deviation) {
     const fsmbot_pose *pose = &fsmbot_context_senses(context)->pose, before = *pose;
-    const fsmbot_point offset = fsb_between(fsb_position(before), *seen);
+    const fsmbot_point offset = fsb_sub(*seen, fsb_position(before));
     // An error in the yaw misplaces it too, the more the farther off it is.
     const double lever = fsb_cross(offset, direction), scale = 1 / sqrt(1 + lever * lever);
     fsmbot_context_correct_pose(
         context, (fsmbot_pose){direction.x * scale, direction.y * scale, lever * scale},
-        fsb_dot(fsb_between(*seen, known), direction) * scale, deviation * scale);
+        fsb_dot(fsb_sub(known, *seen), direction) * scale, deviation * scale);
     *seen = fsb_along(fsb_position(*pose),
                       fsb_rotate(offset, fsb_direction(pose->yaw - before.yaw)), 1);
 }
@@ -46,13 +46,13 @@ void fsb_check_frame(fsb_landmarks *landmarks, const fsmbot_context *context) {
 }
 
 void fsb_remember(fsb_landmarks *landmarks, fsb_landmark landmark) {
-    landmarks->count += landmarks->count < FSB_MOST_LANDMARKS;
+    landmarks->count += landmarks->count < FSB_MAX_LANDMARKS;
     landmarks->items[landmarks->count - 1] = landmark;
 }
 
 void fsb_persist_landmarks(fsb_landmarks *landmarks, fsmbot_archive *archive) {
     FSB_ARCHIVE_INTEGER(archive, "epoch", landmarks->epoch, 0, UINT32_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "landmarkCount", landmarks->count, 0, FSB_MOST_LANDMARKS);
+    FSB_ARCHIVE_INTEGER(archive, "landmarkCount", landmarks->count, 0, FSB_MAX_LANDMARKS);
     for (uint32_t i = 0; i < landmarks->count; i++) {
         fsmbot_archive_begin(archive, "landmark");
         fsmbot_archive_pose(archive, "pose", &landmarks->items[i].pose);

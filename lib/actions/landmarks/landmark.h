@@ -22,7 +22,7 @@ void fsb_correct_to(fsmbot_context *context, fsmbot_point seen, fsmbot_point kno
 // Whether the path is pairs of different points.
 bool fsb_are_lines(fsmbot_value lines);
 
-enum { FSB_MOST_LANDMARKS = 16 };
+enum { FSB_MAX_LANDMARKS = 16 };
 
 typedef struct fsb_landmark {
     fsmbot_pose pose; // Its yaw is the way across it.
@@ -32,7 +32,7 @@ typedef struct fsb_landmark {
 
 // Those that one action has met. Zeroed, it is empty.
 typedef struct fsb_landmarks {
-    fsb_landmark items[FSB_MOST_LANDMARKS];
+    fsb_landmark items[FSB_MAX_LANDMARKS];
     uint32_t count, epoch;
 } fsb_landmarks;
 

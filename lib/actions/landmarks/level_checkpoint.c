@@ -59,7 +59,7 @@ static void prepare(fsmbot_draft *draft) {
 // Takes the line if drift could have put the crossing where it is, and none so far is nearer.
 static void consider(const fsmbot_context *context, const crossing *crossed, match line,
                      double half_length, match *best) {
-    const fsmbot_point offset = fsb_between(crossed->at, line.at);
+    const fsmbot_point offset = fsb_sub(line.at, crossed->at);
     const fsmbot_point along = {-line.across.y, line.across.x};
     const double short_by = fabs(fsb_dot(offset, line.across));
     const double aside = fsb_max(fabs(fsb_dot(offset, along)) - half_length, 0);
@@ -76,7 +76,7 @@ static match match_given(const fsmbot_context *context, fsmbot_value lines,
     for (uint32_t i = 0; i < lines.count; i += 2) {
         const fsmbot_point from = lines.as.path[i], to = lines.as.path[i + 1];
         const fsmbot_point across = fsb_direction(fsb_bearing(from, to) + FSB_PI / 2);
-        consider(context, crossed, (match){fsb_mix(from, to, 0.5), across, DEVIATION, 0},
+        consider(context, crossed, (match){fsb_lerp(from, to, 0.5), across, DEVIATION, 0},
                  fsb_distance(from, to) / 2, &best);
     }
     return best;

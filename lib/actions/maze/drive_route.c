@@ -20,7 +20,7 @@ static const fsmbot_signal signals[] = {{"completed", 0},
                                         {"missedGoal", FSMBOT_SIGNAL_FAILURE}};
 
 typedef struct drive_route_state {
-    fsb_rig rig;
+    fsb_line_robot robot;
     fsb_legs legs;
     uint32_t legs_begun; // By the navigator.
     union {
@@ -43,18 +43,18 @@ static void prepare(fsmbot_draft *draft) {
 
 static void enter(fsmbot_context *context, void *state) {
     drive_route_state *drive = state;
-    fsb_rig_begin(&drive->rig, context, fsb_read_maze_ports(context));
+    fsb_line_robot_begin(&drive->robot, context, fsb_read_maze_ports(context));
     const fsmbot_value route = fsmbot_context_get(context, ROUTE);
     if (fault_in(route)) {
         fsmbot_context_fail(context, fault_in(route));
         return;
     }
     if (route.type != FSMBOT_PATH || route.count == 1) {
-        drive->rig.signal = route.type == FSMBOT_PATH ? COMPLETED : NO_ROUTE;
+        drive->robot.signal = route.type == FSMBOT_PATH ? COMPLETED : NO_ROUTE;
         return;
     }
     fsb_route_to_legs(route, &drive->legs);
-    if (drive->rig.settings.samples_directions)
+    if (drive->robot.settings.samples_directions)
         fsb_replay_begin(&drive->replay, &drive->legs,
                          (uint32_t)fsmbot_context_number(context, AGREEING_SAMPLES),
                          (uint32_t)fsmbot_context_number(context, SETTLING_SAMPLES));
@@ -63,12 +63,12 @@ static void enter(fsmbot_context *context, void *state) {
 }
 
 static fsb_progress navigate(drive_route_state *drive) {
-    const fsb_progress progress = fsb_navigator_step(&drive->navigator, &drive->rig);
+    const fsb_progress progress = fsb_navigator_step(&drive->navigator, &drive->robot);
     if (progress != FSB_THERE)
         return progress;
     if (drive->legs_begun == drive->legs.count)
         return drive->navigator.has_seen_goal ? FSB_THERE : FSB_NO_GOAL;
-    fsb_navigator_drive(&drive->navigator, &drive->rig, drive->legs.items[drive->legs_begun++]);
+    fsb_navigator_drive(&drive->navigator, &drive->robot, drive->legs.items[drive->legs_begun++]);
     return FSB_UNDER_WAY;
 }
 
@@ -79,22 +79,22 @@ static int32_t decide(fsmbot_context *context, void *state) {
                                           [FSB_NO_GOAL] = MISSED_GOAL};
     drive_route_state *drive = state;
     (void)context;
-    return by_progress[drive->rig.settings.samples_directions
-                           ? fsb_replay_step(&drive->replay, &drive->rig, &drive->legs)
+    return by_progress[drive->robot.settings.samples_directions
+                           ? fsb_replay_step(&drive->replay, &drive->robot, &drive->legs)
                            : navigate(drive)];
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
-    return fsb_rig_step(state, context, decide);
+    return fsb_line_robot_step(state, context, decide);
 }
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     drive_route_state *drive = state;
     (void)context;
-    fsb_persist_rig(archive, "rig", &drive->rig);
+    fsb_persist_line_robot(archive, "rig", &drive->robot);
     fsb_persist_legs(archive, "legs", &drive->legs);
     FSB_ARCHIVE_INTEGER(archive, "legsBegun", drive->legs_begun, 0, drive->legs.count);
-    if (drive->rig.settings.samples_directions)
+    if (drive->robot.settings.samples_directions)
         fsb_persist_replay(archive, "replay", &drive->replay);
     else
         fsb_persist_navigator(archive, "navigator", &drive->navigator);
@@ -107,4 +107,4 @@ const fsmbot_action fsb_drive_route_action = {FSB_ACTION("DriveRoute"),
                                               .step = step,
                                               .prepare = prepare,
                                               .enter = enter,
-                                              .resume = fsb_rig_resume};
+                                              .resume = fsb_line_robot_resume};

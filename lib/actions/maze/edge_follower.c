@@ -7,49 +7,49 @@
 // enough of it, so at first it turns gently.
 #define WARY_TURN 50
 
-bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_rig *rig) {
-    return !follower->has_seen_goal && rig->calm_bareness < 1 - BLIND_MARGIN;
+bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_line_robot *robot) {
+    return !follower->has_seen_goal && robot->calm_bareness < 1 - BLIND_MARGIN;
 }
 
-static void watch_edge(fsb_edge_follower *follower, const fsb_rig *rig) {
-    const bool is_on_floor = rig->bareness > 0.5;
+static void watch_edge(fsb_edge_follower *follower, const fsb_line_robot *robot) {
+    const bool is_on_floor = robot->bareness > 0.5;
     const bool has_crossed = is_on_floor != follower->was_on_floor;
     follower->was_on_floor = is_on_floor;
-    follower->blind_travel += fabs(rig->advance);
-    follower->blind_turn -= follower->side * rig->turn;
-    if (has_crossed || fabs(rig->calm_bareness - 0.5) < 0.5 - BLIND_MARGIN) {
+    follower->blind_travel += fabs(robot->advance);
+    follower->blind_turn -= follower->side * robot->turn;
+    if (has_crossed || fabs(robot->calm_bareness - 0.5) < 0.5 - BLIND_MARGIN) {
         follower->blind_travel = follower->blind_turn = 0;
         follower->is_looking_back = false;
     }
 }
 
-static void steer(const fsb_edge_follower *follower, fsb_rig *rig) {
+static void steer(const fsb_edge_follower *follower, fsb_line_robot *robot) {
     const double side = follower->side;
     if (follower->is_looking_back) {
-        fsmbot_pilot_steer(&rig->pilot, side * FSB_SPIN);
-    } else if (follower->blind_travel > rig->settings.line_width / 2) {
-        fsmbot_pilot_steer(&rig->pilot, (follower->was_on_floor ? -side : side) * FSB_SPIN);
+        fsmbot_pilot_steer(&robot->pilot, side * FSB_SPIN);
+    } else if (follower->blind_travel > robot->settings.line_width / 2) {
+        fsmbot_pilot_steer(&robot->pilot, (follower->was_on_floor ? -side : side) * FSB_SPIN);
     } else {
-        rig->steering.min_output = side > 0 ? -WARY_TURN : -FSB_SPIN;
-        rig->steering.max_output = side > 0 ? FSB_SPIN : WARY_TURN;
-        fsb_rig_steer(rig, side * (2 * rig->bareness - 1), rig->settings.speed);
+        robot->steering.min_output = side > 0 ? -WARY_TURN : -FSB_SPIN;
+        robot->steering.max_output = side > 0 ? FSB_SPIN : WARY_TURN;
+        fsb_line_robot_steer(robot, side * (2 * robot->bareness - 1), robot->settings.speed);
     }
 }
 
-fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_rig *rig) {
-    const fsb_line_settings *settings = &rig->settings;
-    if (!follower->has_seen_goal && fsb_rig_sees_goal(rig)) {
+fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot) {
+    const fsb_line_settings *settings = &robot->settings;
+    if (!follower->has_seen_goal && fsb_line_robot_sees_goal(robot)) {
         follower->has_seen_goal = true;
-        fsmbot_pilot_travel(&rig->pilot, settings->sensor_offset + settings->line_width);
+        fsmbot_pilot_travel(&robot->pilot, settings->sensor_offset + settings->line_width);
     }
     if (follower->has_seen_goal)
-        return rig->pilot.is_moving ? FSB_UNDER_WAY : FSB_THERE;
+        return robot->pilot.is_moving ? FSB_UNDER_WAY : FSB_THERE;
 
-    watch_edge(follower, rig);
+    watch_edge(follower, robot);
     // After a full turn there is nowhere left to look.
     if (follower->blind_turn <= -follower->search_angle || follower->blind_turn >= 2 * FSB_PI)
         return FSB_LINE_LOST;
     follower->is_looking_back |= follower->blind_turn >= follower->search_angle;
-    steer(follower, rig);
+    steer(follower, robot);
     return FSB_UNDER_WAY;
 }

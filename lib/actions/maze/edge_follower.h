@@ -21,9 +21,9 @@ static inline fsb_edge_follower fsb_left_hand_follower(void) {
 }
 
 // FSB_THERE once the robot has seen the goal marker and rolled on to it.
-fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_rig *rig);
+fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot);
 
 // Whether the sensor's place says where the line is.
-bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_rig *rig);
+bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_line_robot *robot);
 
 #endif

@@ -17,7 +17,7 @@ static const fsmbot_signal signals[] = {
 
 typedef struct by_graph {
     fsb_navigator navigator;
-    fsb_chart chart;
+    fsb_maze_graph graph;
 } by_graph;
 
 typedef struct by_sampling {
@@ -27,7 +27,7 @@ typedef struct by_sampling {
 } by_sampling;
 
 typedef struct explore_state {
-    fsb_rig rig;
+    fsb_line_robot robot;
     fsb_route_cells route;
     union {
         by_graph graph;
@@ -37,10 +37,10 @@ typedef struct explore_state {
 
 static void enter(fsmbot_context *context, void *state) {
     explore_state *explore = state;
-    fsb_rig_begin(&explore->rig, context, fsb_read_maze_ports(context));
+    fsb_line_robot_begin(&explore->robot, context, fsb_read_maze_ports(context));
     fsmbot_context_set(context, ROUTE, fsmbot_unset());
     explore->route.count = 1;
-    if (explore->rig.settings.samples_directions)
+    if (explore->robot.settings.samples_directions)
         explore->sampling.follower = fsb_left_hand_follower();
     else
         fsb_navigator_begin(&explore->graph.navigator);
@@ -54,25 +54,25 @@ static int32_t complete(fsmbot_context *context, const fsb_route_cells *route) {
 static int32_t decide_by_graph(fsmbot_context *context, void *state) {
     explore_state *explore = state;
     fsb_navigator *navigator = &explore->graph.navigator;
-    fsb_chart *chart = &explore->graph.chart;
-    const fsb_progress progress = fsb_navigator_step(navigator, &explore->rig);
+    fsb_maze_graph *graph = &explore->graph.graph;
+    const fsb_progress progress = fsb_navigator_step(navigator, &explore->robot);
     if (progress != FSB_THERE)
         return progress == FSB_UNDER_WAY ? FSMBOT_RUNNING : LOST_LINE;
     // No shortest route goes through a goal, so its other exits do not matter.
     if (navigator->has_seen_goal)
-        fsb_chart_set_goal(chart);
-    else if (navigator->has_scanned && !fsb_chart_set_exits(chart, navigator->exits))
+        fsb_maze_graph_set_goal(graph);
+    else if (navigator->has_scanned && !fsb_maze_graph_set_exits(graph, navigator->exits))
         return LOST_LINE;
-    if (!fsb_chart_is_known(chart)) {
-        fsb_navigator_scan(navigator, &explore->rig);
+    if (!fsb_maze_graph_is_known(graph)) {
+        fsb_navigator_scan(navigator, &explore->robot);
         return FSMBOT_RUNNING;
     }
-    const fsb_leg leg = fsb_chart_next_leg(chart, navigator->way);
+    const fsb_leg leg = fsb_maze_graph_next_leg(graph, navigator->way);
     if (leg.cells == 0)
-        return fsb_chart_route(chart, &explore->route) ? complete(context, &explore->route)
-                                                       : NO_ROUTE;
-    fsb_chart_move(chart, leg);
-    fsb_navigator_drive(navigator, &explore->rig, leg);
+        return fsb_maze_graph_route(graph, &explore->route) ? complete(context, &explore->route)
+                                                            : NO_ROUTE;
+    fsb_maze_graph_move(graph, leg);
+    fsb_navigator_drive(navigator, &explore->robot, leg);
     return FSMBOT_RUNNING;
 }
 
@@ -80,40 +80,40 @@ static int32_t decide_by_sampling(fsmbot_context *context, void *state) {
     explore_state *explore = state;
     fsb_sampler *sampler = &explore->sampling.sampler;
     fsb_trail *trail = &explore->sampling.trail;
-    const fsb_progress progress = fsb_follow_edge(&explore->sampling.follower, &explore->rig);
+    const fsb_progress progress = fsb_follow_edge(&explore->sampling.follower, &explore->robot);
     if (progress == FSB_LINE_LOST)
         return LOST_LINE;
     if (progress == FSB_THERE) {
         fsb_trail_close(trail, &explore->route);
         return complete(context, &explore->route);
     }
-    if (fsb_is_at_line(&explore->sampling.follower, &explore->rig) &&
-        fsb_sampler_read(sampler, &explore->rig))
+    if (fsb_is_at_line(&explore->sampling.follower, &explore->robot) &&
+        fsb_sampler_read(sampler, &explore->robot))
         fsb_trail_add(trail, &explore->route, sampler->way,
                       fsb_dot(sampler->step, fsb_way_vector(sampler->way)) /
-                          explore->rig.settings.cell_size);
+                          explore->robot.settings.cell_size);
     return trail->is_endless ? NO_ROUTE : FSMBOT_RUNNING;
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
-    fsb_rig *rig = state;
-    return fsb_rig_step(rig, context,
-                        rig->settings.samples_directions ? decide_by_sampling : decide_by_graph);
+    fsb_line_robot *robot = state;
+    return fsb_line_robot_step(
+        robot, context, robot->settings.samples_directions ? decide_by_sampling : decide_by_graph);
 }
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     explore_state *explore = state;
     (void)context;
-    fsb_persist_rig(archive, "rig", &explore->rig);
+    fsb_persist_line_robot(archive, "rig", &explore->robot);
     fsb_persist_route(archive, "route", &explore->route);
-    if (explore->rig.settings.samples_directions) {
+    if (explore->robot.settings.samples_directions) {
         fsb_archive_check(archive, "route", explore->route.count > 0);
         fsb_persist_edge_follower(archive, "follower", &explore->sampling.follower);
         fsb_persist_sampler(archive, "sampler", &explore->sampling.sampler);
         fsb_persist_trail(archive, "trail", &explore->sampling.trail);
     } else {
         fsb_persist_navigator(archive, "navigator", &explore->graph.navigator);
-        fsb_persist_chart(archive, "chart", &explore->graph.chart);
+        fsb_persist_maze_graph(archive, "chart", &explore->graph.graph);
     }
 }
 
@@ -124,4 +124,4 @@ const fsmbot_action fsb_explore_maze_action = {FSB_ACTION("ExploreMaze"),
                                                .step = step,
                                                .prepare = fsb_check_maze_ports,
                                                .enter = enter,
-                                               .resume = fsb_rig_resume};
+                                               .resume = fsb_line_robot_resume};

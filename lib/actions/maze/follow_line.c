@@ -16,7 +16,7 @@ enum { COMPLETED, LOST_LINE };
 static const fsmbot_signal signals[] = {{"completed", 0}, {"lostLine", FSMBOT_SIGNAL_FAILURE}};
 
 typedef struct follow_line_state {
-    fsb_rig rig;
+    fsb_line_robot robot;
     fsb_edge_follower follower;
     double distance_left;
 } follow_line_state;
@@ -42,27 +42,27 @@ static void enter(fsmbot_context *context, void *state) {
     follow->follower.side = fsb_is_word(edge, "right") ? -1 : 1;
     follow->follower.search_angle = fsmbot_context_number(context, SEARCH_ANGLE) * FSB_DEGREE;
     follow->distance_left = distance.type == FSMBOT_NUMBER ? distance.as.number : HUGE_VAL;
-    fsb_rig_begin(&follow->rig, context, fsb_read_line_ports(context));
+    fsb_line_robot_begin(&follow->robot, context, fsb_read_line_ports(context));
 }
 
 static int32_t decide(fsmbot_context *context, void *state) {
     follow_line_state *follow = state;
     (void)context;
-    follow->distance_left -= follow->rig.advance;
-    const fsb_progress progress = fsb_follow_edge(&follow->follower, &follow->rig);
+    follow->distance_left -= follow->robot.advance;
+    const fsb_progress progress = fsb_follow_edge(&follow->follower, &follow->robot);
     if (progress == FSB_THERE || follow->distance_left <= 0)
         return COMPLETED;
     return progress == FSB_UNDER_WAY ? FSMBOT_RUNNING : LOST_LINE;
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
-    return fsb_rig_step(state, context, decide);
+    return fsb_line_robot_step(state, context, decide);
 }
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     follow_line_state *follow = state;
     (void)context;
-    fsb_persist_rig(archive, "rig", &follow->rig);
+    fsb_persist_line_robot(archive, "rig", &follow->robot);
     fsb_persist_edge_follower(archive, "follower", &follow->follower);
     fsmbot_archive_number(archive, "distanceLeft", &follow->distance_left);
 }
@@ -74,4 +74,4 @@ const fsmbot_action fsb_follow_line_action = {FSB_ACTION("FollowLine"),
                                               .step = step,
                                               .prepare = prepare,
                                               .enter = enter,
-                                              .resume = fsb_rig_resume};
+                                              .resume = fsb_line_robot_resume};

@@ -4,33 +4,34 @@
 
 #include "actions/maze/route.h"
 
-enum { FSB_CHART_CELLS = FSMBOT_MAX_MAZE_SIDE * FSMBOT_MAX_MAZE_SIDE };
+enum { FSB_MAZE_GRAPH_CELLS = FSMBOT_MAX_MAZE_SIDE * FSMBOT_MAX_MAZE_SIDE };
 
-// All zeros is an empty chart with the robot at the start. The start may be anywhere in the maze,
-// so the chart wraps round at its sides.
-typedef struct fsb_chart {
-    uint8_t cells[FSB_CHART_CELLS];
+// All zeros is an empty graph with the robot at the start. The start may be anywhere in the maze,
+// so the graph wraps round at its sides.
+typedef struct fsb_maze_graph {
+    uint8_t cells[FSB_MAZE_GRAPH_CELLS];
     int32_t x, y; // The robot's cell.
-    int32_t least_x, most_x, least_y, most_y;
+    int32_t least_x, max_x, least_y, max_y;
 
     // Room for the searches.
-    uint16_t from_start[FSB_CHART_CELLS], from_robot[FSB_CHART_CELLS], queue[FSB_CHART_CELLS];
-} fsb_chart;
+    uint16_t from_start[FSB_MAZE_GRAPH_CELLS], from_robot[FSB_MAZE_GRAPH_CELLS],
+        queue[FSB_MAZE_GRAPH_CELLS];
+} fsb_maze_graph;
 
-void fsb_chart_move(fsb_chart *chart, fsb_leg leg);
+void fsb_maze_graph_move(fsb_maze_graph *graph, fsb_leg leg);
 
 // These concern the robot's cell.
-bool fsb_chart_is_known(const fsb_chart *chart);
-void fsb_chart_set_goal(fsb_chart *chart);
-// False if they do not fit the chart: a line that is known to lead here is not among them, or one
-// leads beyond the largest maze. The chart is then of no more use.
-bool fsb_chart_set_exits(fsb_chart *chart, unsigned exits);
+bool fsb_maze_graph_is_known(const fsb_maze_graph *graph);
+void fsb_maze_graph_set_goal(fsb_maze_graph *graph);
+// False if they do not fit the graph: a line that is known to lead here is not among them, or one
+// leads beyond the largest maze. The graph is then of no more use.
+bool fsb_maze_graph_set_exits(fsb_maze_graph *graph, unsigned exits);
 
 // The first leg to the nearest unknown cell that is nearer to the start than any known goal. Such a
 // cell could be a goal, or lead to one. When there is none, the leg has no cells.
-fsb_leg fsb_chart_next_leg(fsb_chart *chart, fsb_way facing);
+fsb_leg fsb_maze_graph_next_leg(fsb_maze_graph *graph, fsb_way facing);
 
 // The shortest known route to a goal. False if there is none.
-bool fsb_chart_route(fsb_chart *chart, fsb_route_cells *route);
+bool fsb_maze_graph_route(fsb_maze_graph *graph, fsb_route_cells *route);
 
 #endif

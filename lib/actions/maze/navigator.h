@@ -44,10 +44,10 @@ typedef struct fsb_navigator {
 void fsb_navigator_begin(fsb_navigator *navigator);
 
 // Each order is for a navigator that stands.
-void fsb_navigator_scan(fsb_navigator *navigator, fsb_rig *rig);
-void fsb_navigator_drive(fsb_navigator *navigator, fsb_rig *rig, fsb_leg leg);
+void fsb_navigator_scan(fsb_navigator *navigator, fsb_line_robot *robot);
+void fsb_navigator_drive(fsb_navigator *navigator, fsb_line_robot *robot, fsb_leg leg);
 
 // FSB_THERE while it stands.
-fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_rig *rig);
+fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot);
 
 #endif

@@ -56,19 +56,19 @@ static void persist_pid(fsmbot_archive *archive, const char *name, fsmbot_pid *p
     fsmbot_archive_end(archive);
 }
 
-void fsb_persist_rig(fsmbot_archive *archive, const char *name, fsb_rig *rig) {
+void fsb_persist_line_robot(fsmbot_archive *archive, const char *name, fsb_line_robot *robot) {
     fsmbot_archive_begin(archive, name);
-    persist_settings(archive, "settings", &rig->settings);
-    persist_pilot(archive, "pilot", &rig->pilot);
-    persist_pid(archive, "steering", &rig->steering);
-    FSB_ARCHIVE_INTEGER(archive, "signal", rig->signal, FSMBOT_RUNNING, INT8_MAX);
-    fsmbot_archive_time(archive, "nowMs", &rig->now_ms);
-    fsmbot_archive_time(archive, "stepMs", &rig->step_ms);
-    fsmbot_archive_pose(archive, "odometry", &rig->odometry);
-    fsb_archive_measure(archive, "advance", &rig->advance);
-    fsb_archive_measure(archive, "turn", &rig->turn);
-    fsb_archive_measure(archive, "bareness", &rig->bareness);
-    fsb_archive_measure(archive, "calmBareness", &rig->calm_bareness);
+    persist_settings(archive, "settings", &robot->settings);
+    persist_pilot(archive, "pilot", &robot->pilot);
+    persist_pid(archive, "steering", &robot->steering);
+    FSB_ARCHIVE_INTEGER(archive, "signal", robot->signal, FSMBOT_RUNNING, INT8_MAX);
+    fsmbot_archive_time(archive, "nowMs", &robot->now_ms);
+    fsmbot_archive_time(archive, "stepMs", &robot->step_ms);
+    fsmbot_archive_pose(archive, "odometry", &robot->odometry);
+    fsb_archive_measure(archive, "advance", &robot->advance);
+    fsb_archive_measure(archive, "turn", &robot->turn);
+    fsb_archive_measure(archive, "bareness", &robot->bareness);
+    fsb_archive_measure(archive, "calmBareness", &robot->calm_bareness);
     fsmbot_archive_end(archive);
 }
 
@@ -129,15 +129,15 @@ void fsb_persist_navigator(fsmbot_archive *archive, const char *name, fsb_naviga
     fsmbot_archive_end(archive);
 }
 
-void fsb_persist_chart(fsmbot_archive *archive, const char *name, fsb_chart *chart) {
+void fsb_persist_maze_graph(fsmbot_archive *archive, const char *name, fsb_maze_graph *graph) {
     fsmbot_archive_begin(archive, name);
-    fsmbot_archive_bytes(archive, "cells", chart->cells, sizeof chart->cells);
-    FSB_ARCHIVE_INTEGER(archive, "x", chart->x, INT16_MIN, INT16_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "y", chart->y, INT16_MIN, INT16_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "leastX", chart->least_x, INT16_MIN, INT16_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "mostX", chart->most_x, INT16_MIN, INT16_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "leastY", chart->least_y, INT16_MIN, INT16_MAX);
-    FSB_ARCHIVE_INTEGER(archive, "mostY", chart->most_y, INT16_MIN, INT16_MAX);
+    fsmbot_archive_bytes(archive, "cells", graph->cells, sizeof graph->cells);
+    FSB_ARCHIVE_INTEGER(archive, "x", graph->x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "y", graph->y, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "leastX", graph->least_x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "mostX", graph->max_x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "leastY", graph->least_y, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "mostY", graph->max_y, INT16_MIN, INT16_MAX);
     fsmbot_archive_end(archive);
 }
 

@@ -8,11 +8,11 @@
 #include "actions/maze/trail.h"
 #include "base/archive.h"
 
-void fsb_persist_rig(fsmbot_archive *archive, const char *name, fsb_rig *rig);
+void fsb_persist_line_robot(fsmbot_archive *archive, const char *name, fsb_line_robot *robot);
 void fsb_persist_edge_follower(fsmbot_archive *archive, const char *name,
                                fsb_edge_follower *follower);
 void fsb_persist_navigator(fsmbot_archive *archive, const char *name, fsb_navigator *navigator);
-void fsb_persist_chart(fsmbot_archive *archive, const char *name, fsb_chart *chart);
+void fsb_persist_maze_graph(fsmbot_archive *archive, const char *name, fsb_maze_graph *graph);
 void fsb_persist_sampler(fsmbot_archive *archive, const char *name, fsb_sampler *sampler);
 void fsb_persist_trail(fsmbot_archive *archive, const char *name, fsb_trail *trail);
 void fsb_persist_replay(fsmbot_archive *archive, const char *name, fsb_replay *replay);

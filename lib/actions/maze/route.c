@@ -16,7 +16,7 @@ const char *fsb_route_fault(fsmbot_value route, uint32_t *index) {
     double cells = 1;
     fsb_way before = FSB_NO_WAY;
     for (*index = 1; *index < route.count; ++*index) {
-        const fsmbot_point step = fsb_between(route.as.path[*index - 1], route.as.path[*index]);
+        const fsmbot_point step = fsb_sub(route.as.path[*index], route.as.path[*index - 1]);
         const double length = fabs(step.x + step.y);
         if ((step.x == 0) == (step.y == 0) || length != floor(length))
             return "each point of a route lies a whole number of cells along x or y from the last";
@@ -33,7 +33,7 @@ const char *fsb_route_fault(fsmbot_value route, uint32_t *index) {
 void fsb_route_to_legs(fsmbot_value route, fsb_legs *legs) {
     legs->count = 0;
     for (uint32_t i = 1; i < route.count; i++) {
-        const fsmbot_point step = fsb_between(route.as.path[i - 1], route.as.path[i]);
+        const fsmbot_point step = fsb_sub(route.as.path[i], route.as.path[i - 1]);
         const fsb_leg leg = {(uint16_t)fsb_way_of(step), (uint16_t)fabs(step.x + step.y)};
         if (legs->count > 0 && legs->items[legs->count - 1].way == leg.way)
             legs->items[legs->count - 1].cells += leg.cells;

@@ -8,47 +8,47 @@ void fsb_replay_begin(fsb_replay *replay, const fsb_legs *legs, uint32_t agreein
                            .wanted = legs->items[0].way};
 }
 
-static void rotate_to(const fsb_replay *replay, fsb_rig *rig, double heading) {
-    fsmbot_pilot_rotate(&rig->pilot,
-                        fsb_wrap(heading + replay->sampler.north - rig->pilot.pose.yaw));
+static void rotate_to(const fsb_replay *replay, fsb_line_robot *robot, double heading) {
+    fsmbot_pilot_rotate(&robot->pilot,
+                        fsb_wrap(heading + replay->sampler.north - robot->pilot.pose.yaw));
 }
 
-static void go_on_turning(fsb_replay *replay, fsb_rig *rig) {
+static void go_on_turning(fsb_replay *replay, fsb_line_robot *robot) {
     if (replay->phase == FSB_AIMING_AT_JUNCTION) {
         replay->phase = FSB_NEARING_JUNCTION;
-        fsmbot_pilot_travel(&rig->pilot, replay->approach);
+        fsmbot_pilot_travel(&robot->pilot, replay->approach);
     } else if (replay->phase == FSB_NEARING_JUNCTION) {
         // From between this line and the next, the follower swings right and meets its left edge.
         replay->phase = FSB_TURNING_TO_LINE;
-        rotate_to(replay, rig, fsb_way_angle(replay->wanted) + FSB_PI / 4);
+        rotate_to(replay, robot, fsb_way_angle(replay->wanted) + FSB_PI / 4);
     } else {
         replay->phase = FSB_FOLLOWING;
         replay->follower = fsb_left_hand_follower();
         replay->settling = replay->settling_samples;
         fsb_sampler_interrupt(&replay->sampler);
-        fsmbot_pid_reset(&rig->steering);
+        fsmbot_pid_reset(&robot->steering);
     }
 }
 
 // Turns at the leg's cell `cell`. To be back there a second time means that the line is missing.
-static fsb_progress begin_turn(fsb_replay *replay, fsb_rig *rig, fsb_way way, double cell,
+static fsb_progress begin_turn(fsb_replay *replay, fsb_line_robot *robot, fsb_way way, double cell,
                                fsb_way wanted) {
     if (cell <= replay->turned_at)
         return FSB_LINE_LOST;
     replay->turned_at = cell;
     replay->wanted = wanted;
     const fsmbot_point axle = fsb_along(
-        replay->place, fsb_sampler_step_to(&replay->sampler, fsb_position(rig->pilot.pose)), 1);
+        replay->place, fsb_sampler_step_to(&replay->sampler, fsb_position(robot->pilot.pose)), 1);
     const fsmbot_point junction =
-        fsb_along((fsmbot_point){0, 0}, fsb_way_vector(way), cell * rig->settings.cell_size);
-    replay->approach = fsb_dot(fsb_between(axle, junction), fsb_way_vector(way));
+        fsb_along((fsmbot_point){0, 0}, fsb_way_vector(way), cell * robot->settings.cell_size);
+    replay->approach = fsb_dot(fsb_sub(junction, axle), fsb_way_vector(way));
     double heading = fsb_way_angle(way);
-    if (replay->approach > rig->settings.line_width) {
+    if (replay->approach > robot->settings.line_width) {
         heading = fsb_bearing(axle, junction);
         replay->approach = fsb_distance(axle, junction);
     }
     replay->phase = FSB_AIMING_AT_JUNCTION;
-    rotate_to(replay, rig, heading);
+    rotate_to(replay, robot, heading);
     return FSB_UNDER_WAY;
 }
 
@@ -59,8 +59,8 @@ static void pin(fsmbot_point *place, fsb_way way, double distance) {
 }
 
 // Enough samples agree on a way.
-static fsb_progress judge(fsb_replay *replay, fsb_rig *rig, const fsb_legs *legs) {
-    const fsb_line_settings *settings = &rig->settings;
+static fsb_progress judge(fsb_replay *replay, fsb_line_robot *robot, const fsb_legs *legs) {
+    const fsb_line_settings *settings = &robot->settings;
     const fsb_leg leg = legs->items[replay->leg];
     const fsb_way seen = replay->sampler.way, left = fsb_turned(leg.way, 1);
     const fsb_way next =
@@ -73,7 +73,8 @@ static fsb_progress judge(fsb_replay *replay, fsb_rig *rig, const fsb_legs *legs
         // From the left edge a branch to the right cannot be seen; only the distance tells.
         if (along < leg.cells * settings->cell_size + settings->sensor_offset)
             return FSB_UNDER_WAY;
-        return next == FSB_NO_WAY ? FSB_NO_GOAL : begin_turn(replay, rig, leg.way, leg.cells, next);
+        return next == FSB_NO_WAY ? FSB_NO_GOAL
+                                  : begin_turn(replay, robot, leg.way, leg.cells, next);
     }
     if (is_at_end && next == FSB_NO_WAY)
         return FSB_NO_GOAL;
@@ -87,18 +88,18 @@ static fsb_progress judge(fsb_replay *replay, fsb_rig *rig, const fsb_legs *legs
     if (seen != left)
         return FSB_LINE_LOST;
     pin(&replay->place, leg.way, cell * settings->cell_size - settings->line_width / 2);
-    return begin_turn(replay, rig, leg.way, cell, is_at_end ? next : leg.way);
+    return begin_turn(replay, robot, leg.way, cell, is_at_end ? next : leg.way);
 }
 
-fsb_progress fsb_replay_step(fsb_replay *replay, fsb_rig *rig, const fsb_legs *legs) {
+fsb_progress fsb_replay_step(fsb_replay *replay, fsb_line_robot *robot, const fsb_legs *legs) {
     if (replay->phase != FSB_FOLLOWING) {
-        if (!rig->pilot.is_moving)
-            go_on_turning(replay, rig);
+        if (!robot->pilot.is_moving)
+            go_on_turning(replay, robot);
         return FSB_UNDER_WAY;
     }
-    const fsb_progress progress = fsb_follow_edge(&replay->follower, rig);
-    if (progress != FSB_UNDER_WAY || !fsb_is_at_line(&replay->follower, rig) ||
-        !fsb_sampler_read(&replay->sampler, rig))
+    const fsb_progress progress = fsb_follow_edge(&replay->follower, robot);
+    if (progress != FSB_UNDER_WAY || !fsb_is_at_line(&replay->follower, robot) ||
+        !fsb_sampler_read(&replay->sampler, robot))
         return progress;
     replay->place = fsb_along(replay->place, replay->sampler.step, 1);
     if (replay->settling > 0) {
@@ -107,5 +108,5 @@ fsb_progress fsb_replay_step(fsb_replay *replay, fsb_rig *rig, const fsb_legs *l
     }
     if (replay->sampler.agreeing < replay->agreeing_samples || replay->sampler.way == FSB_NO_WAY)
         return FSB_UNDER_WAY;
-    return judge(replay, rig, legs);
+    return judge(replay, robot, legs);
 }

@@ -32,6 +32,6 @@ typedef struct fsb_replay {
 // `legs` is not empty.
 void fsb_replay_begin(fsb_replay *replay, const fsb_legs *legs, uint32_t agreeing_samples,
                       uint32_t settling_samples);
-fsb_progress fsb_replay_step(fsb_replay *replay, fsb_rig *rig, const fsb_legs *legs);
+fsb_progress fsb_replay_step(fsb_replay *replay, fsb_line_robot *robot, const fsb_legs *legs);
 
 #endif

@@ -6,7 +6,7 @@
 
 fsmbot_point fsb_sampler_step_to(const fsb_sampler *sampler, fsmbot_point point) {
     const fsmbot_point step =
-        fsb_rotate(fsb_between(sampler->latest, point), fsb_direction(-sampler->north));
+        fsb_rotate(fsb_sub(point, sampler->latest), fsb_direction(-sampler->north));
     return (fsmbot_point){step.x * FSB_USUAL_YIELD, step.y * FSB_USUAL_YIELD};
 }
 
@@ -21,17 +21,17 @@ static void add_sample(fsb_sampler *sampler, const fsb_line_settings *settings, 
                           (STRAIGHTENING_CELLS * settings->cell_size);
 }
 
-bool fsb_sampler_read(fsb_sampler *sampler, const fsb_rig *rig) {
-    if (rig->now_ms < sampler->next_reading_ms)
+bool fsb_sampler_read(fsb_sampler *sampler, const fsb_line_robot *robot) {
+    if (robot->now_ms < sampler->next_reading_ms)
         return false;
     // A step that comes a little late must not make the next one too early to count.
-    const int64_t interval = rig->settings.reading_interval_ms;
-    sampler->next_reading_ms = rig->now_ms + interval - (interval ? rig->now_ms % interval : 0);
-    sampler->sum = fsb_along(sampler->sum, fsb_rig_sensor_at(rig, rig->pilot.pose), 1);
-    if (++sampler->readings < rig->settings.readings_per_sample)
+    const int64_t interval = robot->settings.reading_interval_ms;
+    sampler->next_reading_ms = robot->now_ms + interval - (interval ? robot->now_ms % interval : 0);
+    sampler->sum = fsb_along(sampler->sum, fsb_line_robot_sensor_at(robot, robot->pilot.pose), 1);
+    if (++sampler->readings < robot->settings.readings_per_sample)
         return false;
     add_sample(
-        sampler, &rig->settings,
+        sampler, &robot->settings,
         (fsmbot_point){sampler->sum.x / sampler->readings, sampler->sum.y / sampler->readings});
     sampler->readings = 0;
     sampler->sum = (fsmbot_point){0, 0};

@@ -20,7 +20,7 @@ typedef struct fsb_sampler {
 } fsb_sampler;
 
 // Takes a reading if one is due. True if that completes a sample.
-bool fsb_sampler_read(fsb_sampler *sampler, const fsb_rig *rig);
+bool fsb_sampler_read(fsb_sampler *sampler, const fsb_line_robot *robot);
 
 // From the latest sample to `point` of the pilot's frame, in the maze's frame.
 fsmbot_point fsb_sampler_step_to(const fsb_sampler *sampler, fsmbot_point point);

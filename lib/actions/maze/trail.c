@@ -1,14 +1,14 @@
 #include "actions/maze/trail.h"
 
 // A follower goes along each line of the largest maze at most once each way.
-enum { MOST_MOVES = 4 * FSMBOT_MAX_ROUTE_CELLS };
+enum { MAX_MOVES = 4 * FSMBOT_MAX_ROUTE_CELLS };
 
 // A move to a cell of the route undoes all that came after that cell. This removes a U-turn
 // whichever way it points and however deep it is, and leaves a real bend of that shape alone.
 static void add_move(fsb_trail *trail, fsb_route_cells *route, fsb_way way) {
     if (trail->moves == 0)
         trail->first_move = way;
-    else if ((route->count == 1 && way == trail->first_move) || trail->moves == MOST_MOVES)
+    else if ((route->count == 1 && way == trail->first_move) || trail->moves == MAX_MOVES)
         trail->is_endless = true;
     trail->moves++;
     const fsmbot_point cell = fsb_along(route->cells[route->count - 1], fsb_way_vector(way), 1);

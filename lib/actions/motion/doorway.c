@@ -123,7 +123,7 @@ static int32_t drive(fsmbot_context *context, double heading, double distance_le
 }
 
 static int32_t line_up(fsmbot_context *context, doorway_state *door) {
-    const fsmbot_point way = fsb_between(fsb_here(context), standing_point(context, door));
+    const fsmbot_point way = fsb_sub(standing_point(context, door), fsb_here(context));
     const double left = fsb_dot(way, fsb_direction(door->approach));
     if (left > ARRIVED)
         return drive(context, left > LOOKAHEAD ? fsb_atan2(way.y, way.x) : door->approach, left);
@@ -137,7 +137,7 @@ static int32_t line_up(fsmbot_context *context, doorway_state *door) {
 static int32_t cross(fsmbot_context *context, const doorway_state *door) {
     const fsmbot_point here = fsb_here(context);
     const double past =
-        fsb_dot(fsb_between(door->opening.centre, here), fsb_direction(door->opening.yaw));
+        fsb_dot(fsb_sub(here, door->opening.centre), fsb_direction(door->opening.yaw));
     const double left = fsmbot_context_number(context, BEYOND) - past;
     return left <= 0 ? COMPLETED
                      : drive(context, fsb_bearing(here, on_axis(door, past + LOOKAHEAD)), left);

@@ -52,7 +52,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         fsmbot_point right, left;
         if (!find_edge(sweep, nearest, -1, &right) || !find_edge(sweep, nearest, 1, &left))
             return NOT_FOUND;
-        const fsmbot_point centre = fsb_mix(right, left, 0.5);
+        const fsmbot_point centre = fsb_lerp(right, left, 0.5);
         measure->is_measured = true;
         measure->bearing = fsb_bearing(fsb_here(context), centre);
         fsmbot_context_set(context, WIDTH, fsmbot_number(fsb_distance(right, left)));

@@ -44,7 +44,7 @@ static void offer_doorways_from(search *s, int right_jamb) {
             nearest_beyond < jambs + FSB_EDGE_JUMP / 2)
             continue;
         const fsmbot_point left = fsb_sweep_edge(sweep, i, -1);
-        offer(s, (fsb_opening){fsb_mix(right, left, 0.5),
+        offer(s, (fsb_opening){fsb_lerp(right, left, 0.5),
                                fsb_wrap(fsb_bearing(right, left) - FSB_PI / 2),
                                fsb_distance(right, left)});
     }
@@ -72,7 +72,7 @@ static bool fit_side(const fsb_sweep *sweep, int first, int last, int way, side 
     const double count = (last - first) * way + 1;
     double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (int i = first; i != last; i += way) {
-        const fsmbot_point p = fsb_between(origin, grazed_point(sweep, i, way));
+        const fsmbot_point p = fsb_sub(grazed_point(sweep, i, way), origin);
         x += p.x / count;
         y += p.y / count;
         xx += p.x * p.x / count;
@@ -107,8 +107,8 @@ static void offer_hallway_at(search *s, int peak) {
         return;
     const double yaw =
         fsb_atan2(right.direction.y + left.direction.y, right.direction.x + left.direction.x);
-    offer(s, (fsb_opening){fsb_mix(right.centre, left.centre, 0.5), yaw,
-                           fsb_cross(fsb_direction(yaw), fsb_between(right.centre, left.centre))});
+    offer(s, (fsb_opening){fsb_lerp(right.centre, left.centre, 0.5), yaw,
+                           fsb_cross(fsb_direction(yaw), fsb_sub(left.centre, right.centre))});
 }
 
 bool fsb_find_hallway(const fsb_sweep *sweep, double min_width, double max_width,

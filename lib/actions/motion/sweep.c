@@ -1,7 +1,7 @@
 #include "actions/motion/sweep.h"
 
 // A slow turn must catch up before it is asked for more.
-#define LONGEST_LEAD (4 * FSB_SWEEP_STEP)
+#define MAX_LEAD (4 * FSB_SWEEP_STEP)
 
 // Readings from places farther apart than this make no one picture.
 #define SAME_PLACE 0.05
@@ -27,12 +27,12 @@ static void hear(fsb_sweep *sweep, const fsmbot_beam *beam) {
     const double turned = yaw - (sweep->middle - sweep->arc / 2);
     sweep->half_angle = beam->half_angle;
     sweep->reach = beam->reach;
-    sweep->aim = fsb_min(sweep->aim + FSB_SWEEP_STEP, yaw + LONGEST_LEAD);
+    sweep->aim = fsb_min(sweep->aim + FSB_SWEEP_STEP, yaw + MAX_LEAD);
     // A fast sensor gives more readings than there is room for.
     if (sweep->count == 0 || turned >= (sweep->count - 1) * FSB_SWEEP_STEP)
         sweep->samples[sweep->count++] = (fsb_sample){
             fsb_position(beam->from), yaw, beam->distance > 0 ? beam->distance : beam->reach};
-    sweep->is_complete = turned >= sweep->arc || sweep->count == FSB_MOST_SAMPLES;
+    sweep->is_complete = turned >= sweep->arc || sweep->count == FSB_MAX_SAMPLES;
 }
 
 bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context) {
@@ -111,7 +111,7 @@ void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *swe
     fsmbot_archive_flag(archive, "isComplete", &sweep->is_complete);
     fsmbot_archive_time(archive, "heardMs", &sweep->heard_ms);
     FSB_ARCHIVE_INTEGER(archive, "count", sweep->count, sweep->is_complete,
-                        FSB_MOST_SAMPLES - !sweep->is_complete);
+                        FSB_MAX_SAMPLES - !sweep->is_complete);
     for (int i = 0; i < sweep->count; i++)
         persist_sample(archive, "sample", &sweep->samples[i]);
     fsmbot_archive_end(archive);

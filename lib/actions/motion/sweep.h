@@ -9,7 +9,7 @@
 // A step in range this large, from one reading to the next, is the edge of something.
 #define FSB_EDGE_JUMP 0.3
 
-enum { FSB_MOST_SAMPLES = 242 }; // A whole turn.
+enum { FSB_MAX_SAMPLES = 242 }; // A whole turn.
 
 // clang-format off
 #define FSB_SWEEP_PORT(fallback) {"sweepDeg", FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 30, 360}
@@ -29,7 +29,7 @@ typedef struct fsb_sweep {
     bool is_under_way, is_complete;
     int64_t heard_ms;
     int count;
-    fsb_sample samples[FSB_MOST_SAMPLES];
+    fsb_sample samples[FSB_MAX_SAMPLES];
 } fsb_sweep;
 
 // Turns on the spot. True once the robot is within `tolerance` of `yaw`.

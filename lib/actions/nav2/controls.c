@@ -29,7 +29,7 @@ static int32_t step_recovery(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
     // Nav2 reads the count as unsigned.
     const double given = fsmbot_context_number(context, 0),
-                 most_retries = given < 0 ? HUGE_VAL : given;
+                 max_retries = given < 0 ? HUGE_VAL : given;
     for (recovery_state *recovery = state;; recovery->is_recovering = !recovery->is_recovering) {
         fsb_spend_work(context, recovery->is_recovering);
         const int32_t status = fsb_tick_child(context, node, recovery->is_recovering);
@@ -38,7 +38,7 @@ static int32_t step_recovery(fsmbot_context *context, void *state) {
         if (recovery->is_recovering && status != FSMBOT_SUCCESS)
             return FSMBOT_FAILURE;
         if (!recovery->is_recovering &&
-            (status != FSMBOT_FAILURE || recovery->retries >= most_retries))
+            (status != FSMBOT_FAILURE || recovery->retries >= max_retries))
             return status;
         fsb_reset_child(context, node, recovery->is_recovering);
         recovery->retries += recovery->is_recovering;
@@ -157,7 +157,7 @@ const fsb_node_type fsb_nav2_controls[] = {
     {.action = {CONTROL("RecoveryNode", step_recovery), FSB_PORTS(recovery_ports),
                 .state_size = sizeof(recovery_state), .persist = persist_recovery},
      .least_children = 2,
-     .most_children = 2},
+     .max_children = 2},
     [FSB_ROUND_ROBIN] = {.action = {CONTROL("RoundRobin", step_round_robin),
                                     FSB_PORTS(round_robin_ports),
                                     .state_size = sizeof(round_robin_state),
@@ -168,5 +168,5 @@ const fsb_node_type fsb_nav2_controls[] = {
                 .state_size = sizeof(fsb_cursor), .persist = fsb_persist_cursor}},
     {.action = {CONTROL("PauseResumeController", step_pause_resume), FSB_PORTS(pause_ports),
                 .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
-     .most_children = 4},
+     .max_children = 4},
     FSB_LAST_NODE};

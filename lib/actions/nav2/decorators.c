@@ -5,7 +5,7 @@
 #include "base/maths.h"
 
 // A rate of 0 has no period. This one is longer than any run, and can be added to a time.
-#define LONGEST_PERIOD_MS 1e15
+#define MAX_PERIOD_MS 1e15
 
 typedef struct gate {
     int64_t since_ms;
@@ -20,7 +20,7 @@ static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *a
     fsmbot_archive_time(archive, "sinceMs", &g->since_ms);
     fsmbot_archive_point(archive, "from", &g->from);
     fsmbot_archive_number(archive, "periodMs", &g->period_ms);
-    fsb_archive_check(archive, "periodMs", fabs(g->period_ms) <= LONGEST_PERIOD_MS);
+    fsb_archive_check(archive, "periodMs", fabs(g->period_ms) <= MAX_PERIOD_MS);
     fsb_archive_word(archive, "goalPrint", &g->goal_print);
 }
 
@@ -41,8 +41,8 @@ static uint64_t print_of(fsmbot_context *context, size_t port, uint64_t print) {
     const unsigned char *bytes = value.type == FSMBOT_NUMBER ? (const void *)&value.as.number
                                                              : fsb_value_blob(&value, &size);
     for (size_t i = 0; i < size; i++)
-        print = fsb_scramble(print + bytes[i] + 1);
-    return fsb_scramble(print + (uint64_t)value.type + 1);
+        print = fsb_mix64(print + bytes[i] + 1);
+    return fsb_mix64(print + (uint64_t)value.type + 1);
 }
 
 // Whether the first two ports, the goal and the goals, differ from when this was last asked.
@@ -76,7 +76,7 @@ static int32_t pass_if(fsmbot_context *context, gate *g, bool is_open) {
 }
 
 static double period_of(double hz) {
-    return hz < 0 ? 0 : hz > 1000 / LONGEST_PERIOD_MS ? 1000 / hz : LONGEST_PERIOD_MS;
+    return hz < 0 ? 0 : hz > 1000 / MAX_PERIOD_MS ? 1000 / hz : MAX_PERIOD_MS;
 }
 
 static int32_t step_rate(fsmbot_context *context, void *state) {

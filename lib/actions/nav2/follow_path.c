@@ -36,7 +36,7 @@ static uint64_t print_of(fsmbot_value path) {
     for (uint32_t i = 0; i < path.count; i++) {
         uint64_t words[2];
         memcpy(words, &path.as.path[i], sizeof words);
-        print = fsb_scramble(fsb_scramble(print ^ words[0]) ^ words[1]);
+        print = fsb_mix64(fsb_mix64(print ^ words[0]) ^ words[1]);
     }
     return print;
 }
@@ -44,8 +44,8 @@ static uint64_t print_of(fsmbot_value path) {
 static double distance_to_leg(fsmbot_point point, fsmbot_point from, fsmbot_point to) {
     const double squared = fsb_distance_squared(from, to);
     const double share =
-        squared > 0 ? fsb_dot(fsb_between(from, point), fsb_between(from, to)) / squared : 0;
-    return fsb_distance(point, fsb_mix(from, to, fsb_clamp(share, 0, 1)));
+        squared > 0 ? fsb_dot(fsb_sub(point, from), fsb_sub(to, from)) / squared : 0;
+    return fsb_distance(point, fsb_lerp(from, to, fsb_clamp(share, 0, 1)));
 }
 
 // The robot has moved since the path was planned, so it joins at the first leg that is about as

@@ -49,7 +49,8 @@ static inline int32_t compare(fsmbot_context *context, bool *holds, reader *read
 static inline bool read_signal(fsmbot_context *context, double *value) {
     const fsb_cell *cell = cell_of(context, FSB_SUBJECT);
     const fsmbot_store *store = &context->store;
-    const char *blobs = cell->in_heap ? store->heap : (const char *)store->image->constants.items;
+    const char *blobs =
+        cell->in_heap ? store->heap : (const char *)store->bytecode->constants.items;
     const char *name = cell->type == FSMBOT_TEXT ? blobs + cell->as.blob.offset : "";
     const fsmbot_status status =
         context->body->hal.read_signal(context->body->config.host, name, value);
@@ -73,7 +74,7 @@ static inline bool read_variable(fsmbot_context *context, double *value) {
     if (!fsb_context_convert(context, slot, FSMBOT_NUMBER, &converted)) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                  "'%s' must be a number, true or false",
-                 fsb_image_slot_name(context->store.image, slot));
+                 fsb_bytecode_slot_name(context->store.bytecode, slot));
         return false;
     }
     *value = converted.as.number;
@@ -92,7 +93,7 @@ static int32_t step_variable(fsmbot_context *context, void *state) {
 static bool has_port(const fsmbot_builder *builder, size_t port) {
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
     return builder->facts.items[slot].is_given ||
-           builder->behaviour->image.slot_names.items[slot] != FSB_NONE;
+           builder->behaviour->bytecode.slot_names.items[slot] != FSB_NONE;
 }
 
 static void check_comparison(fsmbot_builder *builder) {
@@ -100,30 +101,30 @@ static void check_comparison(fsmbot_builder *builder) {
                        most = fsb_literal(builder, FSB_BELOW);
     const bool is_bounded = has_port(builder, FSB_ABOVE) || has_port(builder, FSB_BELOW);
     if (has_port(builder, FSB_EQUALS) && is_bounded)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'equals' goes with neither 'above' nor 'below'");
     else if (has_port(builder, FSB_HYSTERESIS) && !is_bounded)
-        FSB_ERROR(&builder->reporter, builder->place, "missing-key",
+        FSB_ERROR(&builder->reporter, builder->location, "missing-key",
                   "'hysteresis' needs 'above' or 'below'");
     else if (least.type == FSMBOT_NUMBER && most.type == FSMBOT_NUMBER &&
              least.as.number >= most.as.number)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "nothing is both above %g and below %g", least.as.number, most.as.number);
 }
 
 static void check_signal(fsmbot_builder *builder) {
     const fsmbot_value name = fsb_literal(builder, FSB_SUBJECT);
     if (name.type == FSMBOT_TEXT && strchr(name.as.text, ';'))
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'signal' names one signal, not a list; put a Signal for each under an Or");
     else if (name.type == FSMBOT_TEXT && !name.as.text[0])
-        FSB_SLIP(&builder->reporter, builder->place, "bad-value", "'signal' is empty");
+        FSB_SLIP(&builder->reporter, builder->location, "bad-value", "'signal' is empty");
     check_comparison(builder);
 }
 
 static void check_variable(fsmbot_builder *builder) {
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_SUBJECT);
-    if (builder->behaviour->image.slot_names.items[slot] != FSB_NONE)
+    if (builder->behaviour->bytecode.slot_names.items[slot] != FSB_NONE)
         fsb_note_reader(builder, slot, "condition");
     check_comparison(builder);
 }

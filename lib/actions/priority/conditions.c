@@ -63,7 +63,7 @@ static void persist_history(fsmbot_context *context, void *state, fsmbot_archive
 }
 
 enum { OUTPUT, AMONG, PASSED_OVER };
-enum { MOST_DECISIONS = 32 };
+enum { MAX_DECISIONS = 32 };
 
 static int32_t step_decision_list(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
@@ -88,37 +88,37 @@ static uint32_t open_child(const fsmbot_builder *builder, uint32_t child) {
 // A bit for each child of the open node that has this name.
 static uint32_t children_named(fsmbot_builder *builder, const char *word, size_t length) {
     char name[FSB_KEY_SIZE] = "";
-    fsb_speller speller = {.word = memcpy(name, word, length < sizeof name ? length : 0)};
+    fsb_suggestion suggestion = {.word = memcpy(name, word, length < sizeof name ? length : 0)};
     uint32_t found = 0;
     for (uint32_t child = 0; child < fsb_open_node(builder)->child_count; child++) {
         const char *known = fsb_node_name(builder, open_child(builder, child));
         found |= (uint32_t)(strcmp(known, name) == 0) << child;
-        fsb_speller_offer(&speller, known);
+        fsb_suggestion_offer(&suggestion, known);
     }
     if (!found)
-        FSB_SLIP(&builder->reporter, builder->place, "bad-value",
+        FSB_SLIP(&builder->reporter, builder->location, "bad-value",
                  "'among' names '%.60s', which the list does not have%s", name,
-                 fsb_speller_hint(&speller));
+                 fsb_suggestion_hint(&suggestion));
     return found;
 }
 
 static void check_decision_list(fsmbot_builder *builder) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_value among = fsb_literal(builder, AMONG);
-    fsb_image *image = &builder->behaviour->image;
-    if (image->slot_names.items[fsb_port_slot(builder->behaviour, node, AMONG)] != FSB_NONE)
-        FSB_ERROR(&builder->reporter, builder->place, "bad-value",
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    if (bytecode->slot_names.items[fsb_port_slot(builder->behaviour, node, AMONG)] != FSB_NONE)
+        FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'among' is read at load, so it cannot be an entry");
-    if (node->child_count > MOST_DECISIONS)
+    if (node->child_count > MAX_DECISIONS)
         return;
     uint32_t passed_over = among.type == FSMBOT_TEXT ? UINT32_MAX : 0;
     const char *word;
     size_t length;
     for (const char *list = passed_over ? among.as.text : ""; fsb_next_word(&list, &word, &length);)
         passed_over &= ~children_named(builder, word, length);
-    fsb_image_preset(image, &builder->reporter,
-                     fsb_port_slot(builder->behaviour, node, PASSED_OVER),
-                     fsmbot_number(passed_over));
+    fsb_bytecode_preset(bytecode, &builder->reporter,
+                        fsb_port_slot(builder->behaviour, node, PASSED_OVER),
+                        fsmbot_number(passed_over));
     // What is never asked need not be watched. A child's nodes lie together.
     for (uint32_t child = 0; child < node->child_count; child++) {
         const uint32_t end =
@@ -172,7 +172,7 @@ const fsb_node_type fsb_conditions[] = {
                      .is_test = true},
     [FSB_DECISION_LIST] = {.action = {FSB_CONTROL("DecisionList", step_decision_list),
                                       FSB_PORTS(decision_ports)},
-                           .most_children = MOST_DECISIONS,
+                           .max_children = MAX_DECISIONS,
                            .check = check_decision_list,
                            .is_test = true},
     [FSB_SLEEP_DEBT] = {.action = {FSB_DECORATOR("SleepDebt", step_sleep_debt),

@@ -87,8 +87,8 @@ static double weight_of(fsmbot_context *context, uint32_t child) {
 
 static void seed_random(fsmbot_context *context, void *state) {
     *(uint64_t *)state =
-        fsb_scramble(fsb_scramble(fsb_scramble(context->seed) + fsmbot_context_node(context)) ^
-                     (uint64_t)fsmbot_context_number(context, 0));
+        fsb_mix64(fsb_mix64(fsb_mix64(context->seed) + fsmbot_context_node(context)) ^
+                  (uint64_t)fsmbot_context_number(context, 0));
 }
 
 // In one pass: each willing child takes the place of the choice so far with its share of the

@@ -9,11 +9,11 @@ static const fsb_node *node_of(const fsb_prover *prover, fsb_claim claim) {
 // False for an entry. A port that is not set leaves `*number` alone.
 static bool read_literal(const fsb_prover *prover, const fsb_node *node, size_t port,
                          double *number) {
-    const fsb_image *image = &prover->behaviour->image;
+    const fsb_bytecode *bytecode = &prover->behaviour->bytecode;
     const uint32_t slot = fsb_port_slot(prover->behaviour, node, port);
-    if (image->cells.items[slot].type == FSMBOT_NUMBER)
-        *number = image->cells.items[slot].as.number;
-    return image->slot_names.items[slot] == FSB_NONE;
+    if (bytecode->cells.items[slot].type == FSMBOT_NUMBER)
+        *number = bytecode->cells.items[slot].as.number;
+    return bytecode->slot_names.items[slot] == FSB_NONE;
 }
 
 typedef struct span {
@@ -53,12 +53,12 @@ static bool read_region(const fsb_prover *prover, fsb_claim claim, region *out) 
 }
 
 static bool has_same_subject(const fsb_prover *prover, const fsb_node *a, const fsb_node *b) {
-    const fsb_image *image = &prover->behaviour->image;
+    const fsb_bytecode *bytecode = &prover->behaviour->bytecode;
     const uint32_t first = fsb_port_slot(prover->behaviour, a, FSB_SUBJECT),
                    second = fsb_port_slot(prover->behaviour, b, FSB_SUBJECT);
     if (a->action != b->action || FSB_IS(a, fsb_comparisons, FSB_VARIABLE))
         return a->action == b->action && first == second;
-    return image->slot_names.items[first] == FSB_NONE &&
+    return bytecode->slot_names.items[first] == FSB_NONE &&
            fsb_is_same_operand(prover->behaviour, first, second);
 }
 

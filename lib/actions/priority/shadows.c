@@ -2,7 +2,7 @@
 #include "actions/priority/implication.h"
 
 // Enough for lists of hundreds of branches. What lies beyond it goes unreported.
-enum { MOST_EFFORT = 1 << 20 };
+enum { MAX_EFFORT = 1 << 20 };
 
 // Of the behaviour inside the wrappers.
 static const char *branch_name(const fsmbot_builder *builder, uint32_t branch) {
@@ -40,7 +40,7 @@ static bool is_shadowed(fsmbot_builder *builder, fsb_prover *prover, const fsb_n
             is_child && fills_slot(builder->behaviour, dispatcher, children[higher]);
         fsb_report(
             &builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
-            builder->behaviour->nodes.items[branch].place, "shadowed",
+            builder->behaviour->nodes.items[branch].location, "shadowed",
             "'%.80s' can never start: whenever it is willing, so is '%.80s', which outranks it",
             branch_name(builder, branch), branch_name(builder, children[higher]));
         return true;
@@ -72,7 +72,7 @@ static void check_dispatcher(fsmbot_builder *builder, fsb_prover *prover,
 }
 
 void fsb_check_shadows(fsmbot_builder *builder) {
-    fsb_prover prover = {builder->behaviour, MOST_EFFORT};
+    fsb_prover prover = {builder->behaviour, MAX_EFFORT};
     for (uint32_t i = 0; i < builder->behaviour->nodes.count; i++) {
         const fsb_node *node = &builder->behaviour->nodes.items[i];
         if (FSB_IS(node, fsb_dispatchers, FSB_STRICT) ||

@@ -3,13 +3,15 @@
 #include "actions/priority/dispatch.h"
 
 // Bounds the search for a twin.
-enum { MOST_CANDIDATES = 64 };
+enum { MAX_CANDIDATES = 64 };
 
 bool fsb_is_same_operand(const fsmbot_behaviour *behaviour, uint32_t first, uint32_t second) {
-    const fsb_image *image = &behaviour->image;
-    if (image->slot_names.items[first] != FSB_NONE || image->slot_names.items[second] != FSB_NONE)
+    const fsb_bytecode *bytecode = &behaviour->bytecode;
+    if (bytecode->slot_names.items[first] != FSB_NONE ||
+        bytecode->slot_names.items[second] != FSB_NONE)
         return first == second;
-    const fsmbot_value a = fsb_image_value(image, first), b = fsb_image_value(image, second);
+    const fsmbot_value a = fsb_bytecode_value(bytecode, first),
+                       b = fsb_bytecode_value(bytecode, second);
     if (a.type != b.type)
         return false;
     switch (a.type) {
@@ -41,7 +43,7 @@ static bool are_twins(const fsmbot_behaviour *behaviour, const fsb_node *a, cons
 }
 
 static const fsb_node *listed_twin(const fsmbot_behaviour *behaviour, const fsb_node *node) {
-    for (uint32_t i = 0; i < behaviour->watchers.count && i < MOST_CANDIDATES; i++) {
+    for (uint32_t i = 0; i < behaviour->watchers.count && i < MAX_CANDIDATES; i++) {
         const fsb_node *each = &behaviour->nodes.items[behaviour->watchers.items[i]];
         if (are_twins(behaviour, each, node))
             return each;
@@ -62,7 +64,7 @@ void fsb_list_watchers(fsmbot_builder *builder) {
             continue;
         }
         uint32_t *added =
-            fsb_got(&builder->reporter, FSB_PUSH(&behaviour->env, behaviour->watchers));
+            fsb_check_alloc(&builder->reporter, FSB_PUSH(&behaviour->env, behaviour->watchers));
         if (!added)
             return;
         *added = index;

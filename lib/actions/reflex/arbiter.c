@@ -80,9 +80,9 @@ static void take_feedback(fsmbot_context *context, const arbiter *a) {
 }
 
 static FSB_COLD void fail_for_unknown_task(fsmbot_context *context, const char *name) {
-    fsb_speller speller = {.word = name};
+    fsb_suggestion suggestion = {.word = name};
     fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unknown-task", "it has no task '%.60s'%s",
-             name, fsb_nearest_task(context->behaviour, context->node, &speller));
+             name, fsb_nearest_task(context->behaviour, context->node, &suggestion));
 }
 
 // FSB_NONE if the entry names none.
@@ -236,7 +236,7 @@ static void check(fsmbot_builder *builder) {
         const fsb_node *node =
             &behaviour->nodes.items[behaviour->links.items[self->detail + child]];
         if (is_plan(node) && node->action != &fsb_unknown_action)
-            FSB_ERROR(&builder->reporter, node->place, "bad-children",
+            FSB_ERROR(&builder->reporter, node->location, "bad-children",
                       "only the last child of an Arbiter may be other than a Reflex or a Task");
     }
     fsb_preset_port(builder, TASK, fsmbot_text(""));

@@ -132,7 +132,7 @@ static void check_chooser(fsmbot_builder *builder) {
         const fsb_node *node =
             &behaviour->nodes.items[behaviour->links.items[self->detail + child]];
         if (node->action != FSB_PLAN && node->action != &fsb_unknown_action)
-            FSB_ERROR(&builder->reporter, node->place, "bad-children",
+            FSB_ERROR(&builder->reporter, node->location, "bad-children",
                       "each child of ChoosePlan must be a Plan; put this %s inside one",
                       node->action->name);
     }
@@ -165,6 +165,6 @@ const fsb_node_type fsb_choice_nodes[] = {
      .check = check_chooser},
     {.action = {FSB_NODE("Plan", FSMBOT_KIND_CONTROL, 0, step_plan), FSB_PORTS(plan_ports),
                 FSB_KEPT(int64_t), .persist = persist_plan},
-     .most_children = 2,
+     .max_children = 2,
      .check = check_plan},
     FSB_LAST_NODE};

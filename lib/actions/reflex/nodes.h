@@ -35,9 +35,9 @@ void fsb_check_tasks(fsmbot_builder *builder);
 // The arbiter's child that is the Task so named, or FSB_NONE.
 uint32_t fsb_find_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
                        const char *name);
-// The speller's hint, from among the arbiter's tasks.
+// A suggestion, from among the arbiter's tasks.
 const char *fsb_nearest_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
-                             fsb_speller *speller);
+                             fsb_suggestion *suggestion);
 
 // choice.c
 enum { FSB_PLAN_VALUE_PORT, FSB_PLAN_RUNS_PORT };

@@ -97,11 +97,11 @@ static void check_bounds(fsmbot_builder *builder) {
     if (priority.type == FSMBOT_NUMBER &&
         ((min.type == FSMBOT_NUMBER && priority.as.number < min.as.number) ||
          (max.type == FSMBOT_NUMBER && priority.as.number > max.as.number)))
-        FSB_ERROR(&builder->reporter, builder->place, "out-of-range",
+        FSB_ERROR(&builder->reporter, builder->location, "out-of-range",
                   "'priority' must lie between 'minPriority' and 'maxPriority'");
     else if (min.type == FSMBOT_NUMBER && max.type == FSMBOT_NUMBER &&
              min.as.number > max.as.number)
-        FSB_SLIP(&builder->reporter, builder->place, "reversed-range",
+        FSB_SLIP(&builder->reporter, builder->location, "reversed-range",
                  "'minPriority' is greater than 'maxPriority'");
 }
 
@@ -117,7 +117,7 @@ const fsb_node_type fsb_reflex_nodes[] = {
     {.action = {FSB_NODE("Reflex", FSMBOT_KIND_CONTROL, 0, step), FSB_PORTS(ports),
                 FSB_KEPT(fsb_reflex), .persist = persist},
      .least_children = 2,
-     .most_children = 2,
+     .max_children = 2,
      .check = check,
      .condition_key = "trigger"},
     FSB_LAST_NODE};

@@ -19,7 +19,7 @@ static int32_t step_task(fsmbot_context *context, void *state) {
 
 const fsb_node_type fsb_task_nodes[] = {
     {.action = {FSB_NODE("Task", FSMBOT_KIND_CONTROL, 0, step_task)},
-     .most_children = 2,
+     .max_children = 2,
      .condition_key = "until"},
     FSB_LAST_NODE};
 
@@ -40,13 +40,13 @@ uint32_t fsb_find_task(const fsmbot_behaviour *behaviour, const fsb_node *arbite
 }
 
 const char *fsb_nearest_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
-                             fsb_speller *speller) {
+                             fsb_suggestion *suggestion) {
     for (uint32_t child = 0; child < arbiter->child_count; child++) {
         const fsb_node *node = child_of(behaviour, arbiter, child);
         if (node->action == FSB_TASK)
-            fsb_speller_offer(speller, fsb_behaviour_name(behaviour, node->name));
+            fsb_suggestion_offer(suggestion, fsb_behaviour_name(behaviour, node->name));
     }
-    return fsb_speller_hint(speller);
+    return fsb_suggestion_hint(suggestion);
 }
 
 // The child of the nearest Arbiter that `node` is or lies below, or NULL.
@@ -102,17 +102,17 @@ static void check_call(fsmbot_builder *builder, const fsb_node *call, const fsb_
     const fsb_node *arbiter = fsb_open_node(builder);
     const uint32_t slot = fsb_port_slot(behaviour, call, TASK_NAME);
     const fsmbot_value name =
-        slot == FSB_NONE ? fsmbot_unset() : fsb_image_value(&behaviour->image, slot);
+        slot == FSB_NONE ? fsmbot_unset() : fsb_bytecode_value(&behaviour->bytecode, slot);
     if (branch->action == FSB_REFLEX || branch->action == FSB_TASK) {
-        FSB_ERROR(&builder->reporter, call->place, "bad-parent",
+        FSB_ERROR(&builder->reporter, call->location, "bad-parent",
                   "only a plan can wait for a task; a %s starts one by setting 'task'",
                   branch->action->name);
     } else if (name.type == FSMBOT_TEXT && name.as.text[0] && !builder->has_unknowns &&
                fsb_find_task(behaviour, arbiter, name.as.text) == FSB_NONE) {
-        fsb_speller speller = {.word = name.as.text};
-        FSB_ERROR(&builder->reporter, call->place, "unknown-task",
+        fsb_suggestion suggestion = {.word = name.as.text};
+        FSB_ERROR(&builder->reporter, call->location, "unknown-task",
                   "the Arbiter has no task '%.60s'%s", name.as.text,
-                  fsb_nearest_task(behaviour, arbiter, &speller));
+                  fsb_nearest_task(behaviour, arbiter, &suggestion));
     }
 }
 
@@ -130,7 +130,7 @@ void fsb_check_tasks(fsmbot_builder *builder) {
         else if (node->action == FSB_TASK && node->parent == builder->open &&
                  !fsb_is_out_of_memory(builder) &&
                  child_of(behaviour, arbiter, fsb_find_task(behaviour, arbiter, name)) != node)
-            FSB_ERROR(&builder->reporter, node->place, "duplicate-name",
+            FSB_ERROR(&builder->reporter, node->location, "duplicate-name",
                       "the Arbiter has another task named '%.60s'", name);
     }
     builder->reporter.file = file;

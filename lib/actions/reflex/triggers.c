@@ -141,15 +141,15 @@ static void persist_changed(fsmbot_context *context, void *state, fsmbot_archive
 }
 
 static bool is_given(const fsmbot_builder *builder, size_t port) {
-    const fsb_image *image = &builder->behaviour->image;
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
-    return slot == FSB_NONE || image->slot_names.items[slot] != FSB_NONE ||
+    return slot == FSB_NONE || bytecode->slot_names.items[slot] != FSB_NONE ||
            builder->facts.items[slot].is_given;
 }
 
 static void check_changed(fsmbot_builder *builder) {
     if (!is_given(builder, RISE) && !is_given(builder, FALL))
-        FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'rise' or 'fall'",
+        FSB_ERROR(&builder->reporter, builder->location, "missing-key", "%s needs 'rise' or 'fall'",
                   fsb_open_node(builder)->action->name);
 }
 

@@ -5,44 +5,45 @@
 #include "script/scope.h"
 
 void fsb_publish_port(fsmbot_builder *builder, size_t port) {
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_port *declared = &node->action->ports[port];
     uint32_t *slot = &builder->behaviour->port_slots.items[node->first_port + port];
-    if (*slot == FSB_NONE || image->slot_names.items[*slot] != FSB_NONE)
+    if (*slot == FSB_NONE || bytecode->slot_names.items[*slot] != FSB_NONE)
         return;
     char key[FSB_KEY_SIZE];
     fsb_format(key, sizeof key, "%.200s.%s", fsb_node_name(builder, builder->open), declared->name);
-    const uint32_t variable = fsb_scope_variable(
-        image, &builder->reporter, builder->nodes.items[builder->open].scope, key, node->place);
+    const uint32_t variable =
+        fsb_scope_variable(bytecode, &builder->reporter, builder->nodes.items[builder->open].scope,
+                           key, node->location);
     if (variable == FSB_NONE || !fsb_cover_slots(builder))
         return;
     fsb_variable_facts *facts = &builder->facts.items[variable];
     if (facts->port && port == 0)
-        FSB_ERROR(&builder->reporter, node->place, "duplicate-name",
+        FSB_ERROR(&builder->reporter, node->location, "duplicate-name",
                   "'%s' belongs to another node; give this %s a name of its own", key,
                   node->action->name);
     facts->port = declared;
     facts->node = builder->open;
     facts->is_written_by_tree = true;
-    fsb_cell_copy(&image->cells.items[variable], &image->cells.items[*slot]);
+    fsb_cell_copy(&bytecode->cells.items[variable], &bytecode->cells.items[*slot]);
     *slot = variable;
 }
 
 void fsb_preset_port(fsmbot_builder *builder, size_t port, fsmbot_value value) {
-    fsb_image *image = &builder->behaviour->image;
+    fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
-    if (slot == FSB_NONE || image->cells.items[slot].type != FSMBOT_UNSET)
+    if (slot == FSB_NONE || bytecode->cells.items[slot].type != FSMBOT_UNSET)
         return;
-    const uint8_t declared = image->cells.items[slot].declared;
-    fsb_image_preset(image, &builder->reporter, slot, value);
-    image->cells.items[slot].declared = declared;
+    const uint8_t declared = bytecode->cells.items[slot].declared;
+    fsb_bytecode_preset(bytecode, &builder->reporter, slot, value);
+    bytecode->cells.items[slot].declared = declared;
 }
 
 void fsb_preset_feeling(fsmbot_builder *builder, size_t port, double first, double min) {
     const fsmbot_value given = fsb_literal(builder, port);
     if (given.type == FSMBOT_NUMBER && (given.as.number < min || given.as.number > 1))
-        FSB_SLIP(&builder->reporter, builder->place, "out-of-range",
+        FSB_SLIP(&builder->reporter, builder->location, "out-of-range",
                  "'%s' is %g, and must be from %g to 1",
                  fsb_open_node(builder)->action->ports[port].name, given.as.number, min);
     fsb_preset_port(builder, port, fsmbot_number(first));
@@ -52,7 +53,7 @@ void fsb_require_parent(fsmbot_builder *builder, const fsmbot_action *parent) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_action *found = builder->behaviour->nodes.items[node->parent].action;
     if (found != parent && found != &fsb_unknown_action)
-        FSB_ERROR(&builder->reporter, node->place, "bad-parent",
+        FSB_ERROR(&builder->reporter, node->location, "bad-parent",
                   "a %s must be a child of %s, not of %s", node->action->name, parent->name,
                   found->name);
 }
@@ -67,6 +68,6 @@ double fsb_bounded(fsmbot_context *context, size_t port, double min, double max)
 
 uint64_t fsb_first_random(const fsmbot_context *context) {
     // By name, so that wrapping a behaviour in another does not change its choices.
-    return fsb_scramble(context->seed) ^
-           context->behaviour->image.names.entries.items[context->node->name].hash;
+    return fsb_mix64(context->seed) ^
+           context->behaviour->bytecode.names.entries.items[context->node->name].hash;
 }

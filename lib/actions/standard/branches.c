@@ -59,8 +59,8 @@ static bool are_equal(fsmbot_context *context, size_t first, size_t second) {
     double x, y;
     return a && b &&
            (strcmp(a, b) == 0 ||
-            (fsb_parse_number(context->store.image, a, &x) &&
-             fsb_parse_number(context->store.image, b, &y) && fabs(x - y) <= FSB_EPSILON));
+            (fsb_parse_number(context->store.bytecode, a, &x) &&
+             fsb_parse_number(context->store.bytecode, b, &y) && fabs(x - y) <= FSB_EPSILON));
 }
 
 // Its state is the running branch plus one.
@@ -93,15 +93,15 @@ static const fsmbot_port switch_ports[] = {
         .action = {FSB_CONTROL("Switch" #cases, step_switch), .ports = switch_ports,               \
                    .port_count = (cases) + 1, .state_size = sizeof(uint32_t),                      \
                    .persist = persist_switch},                                                     \
-        .least_children = (cases) + 1, .most_children = (cases) + 1                                \
+        .least_children = (cases) + 1, .max_children = (cases) + 1                                 \
     }
 
 const fsb_node_type fsb_branches[] = {
     {.action = {FSB_CONTROL("IfThenElse", step_if), .state_size = sizeof(uint32_t),
                 .persist = fsb_persist_count},
      .least_children = 2,
-     .most_children = 3},
-    {.action = {FSB_CONTROL("WhileDoElse", step_while)}, .least_children = 2, .most_children = 3},
+     .max_children = 3},
+    {.action = {FSB_CONTROL("WhileDoElse", step_while)}, .least_children = 2, .max_children = 3},
     SWITCH(2),
     SWITCH(3),
     SWITCH(4),

@@ -55,7 +55,7 @@ static void store_value(fsmbot_context *context, uint32_t slot, const char *name
         else if (status != FSMBOT_OK && is_typed)
             fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                      "'%s' must be %s, not '%.60s'", name,
-                     fsb_image_type_name(context->store.image, type), value.as.text);
+                     fsb_bytecode_type_name(context->store.bytecode, type), value.as.text);
         if (status != FSMBOT_E_INPUT || is_typed)
             return;
     }
@@ -71,10 +71,10 @@ static int32_t step_set(fsmbot_context *context, void *state) {
         return FSMBOT_FAILURE;
     char buffer[FSB_KEY_SIZE];
     const char *name =
-        fsb_scope_resolve(store->image, fsb_slot(context, SCOPE), key.as.text, buffer);
+        fsb_scope_resolve(store->bytecode, fsb_slot(context, SCOPE), key.as.text, buffer);
     const uint32_t slot = name ? fsb_store_find(store, name) : FSB_NONE;
-    if (slot < store->image->cells.count)
-        store_value(context, slot, fsb_image_slot_name(store->image, slot));
+    if (slot < store->bytecode->cells.count)
+        store_value(context, slot, fsb_bytecode_slot_name(store->bytecode, slot));
     else if (!name || fsmbot_store_set(store, name, value) != FSMBOT_OK)
         fsb_fail(context, FSMBOT_E_LIMIT, context->node, "store-full",
                  "there is no room for another entry");
@@ -88,13 +88,13 @@ static int32_t step_unset(fsmbot_context *context, void *state) {
     char buffer[FSB_KEY_SIZE];
     const char *name =
         key.type == FSMBOT_TEXT
-            ? fsb_scope_own_name(store->image, fsb_slot(context, SCOPE), key.as.text, buffer)
+            ? fsb_scope_own_name(store->bytecode, fsb_slot(context, SCOPE), key.as.text, buffer)
             : NULL;
     const uint32_t slot = name ? fsb_store_find(store, name) : FSB_NONE;
     // A remapped key is only a second name of its slot.
     if (slot != FSB_NONE &&
-        (slot >= store->image->cells.count ||
-         strcmp(fsb_image_slot_name(store->image, slot), name) == 0) &&
+        (slot >= store->bytecode->cells.count ||
+         strcmp(fsb_bytecode_slot_name(store->bytecode, slot), name) == 0) &&
         fsb_store_write(store, slot, fsmbot_unset()))
         store->cells[slot] = (fsb_cell){0};
     return FSMBOT_SUCCESS;

@@ -88,7 +88,7 @@ static bool pop_word(fsmbot_context *context, list_state *list, const char *text
 // A value that is no list is one item.
 static bool has_more(const fsmbot_context *context, const list_state *list) {
     const fsmbot_value whole = fsb_store_read(&context->store, fsb_slot(context, COPY));
-    const fsmbot_type *own = fsb_image_type(context->store.image, whole.type);
+    const fsmbot_type *own = fsb_bytecode_type(context->store.bytecode, whole.type);
     if (whole.type == FSMBOT_TEXT)
         return whole.as.text[list->offset] != '\0';
     return list->offset < (own                         ? whole.count / own->item_size
@@ -99,7 +99,7 @@ static bool has_more(const fsmbot_context *context, const list_state *list) {
 // Writes the next item to its port. False if there is none.
 static bool pop(fsmbot_context *context, list_state *list) {
     const fsmbot_value whole = fsb_store_read(&context->store, fsb_slot(context, COPY));
-    const fsmbot_type *own = fsb_image_type(context->store.image, whole.type);
+    const fsmbot_type *own = fsb_bytecode_type(context->store.bytecode, whole.type);
     if (whole.type == FSMBOT_TEXT)
         return pop_word(context, list, whole.as.text);
     if (!has_more(context, list))
@@ -140,8 +140,8 @@ static void check_queue(fsmbot_builder *builder) {
     fsmbot_value item;
     fsb_check_status_literal(builder, EXTRA);
     for (uint32_t offset = 0; queue.type == FSMBOT_TEXT && next_word(queue.as.text, &offset, word);)
-        if (!fsb_parse_value(&builder->behaviour->image, type, word, NULL, &item)) {
-            FSB_ERROR(&builder->reporter, node->place, "bad-value",
+        if (!fsb_parse_value(&builder->behaviour->bytecode, type, word, NULL, &item)) {
+            FSB_ERROR(&builder->reporter, node->location, "bad-value",
                       "each item of 'queue' must be %s, not '%.60s'", fsb_type_name(type), word);
             return;
         }
@@ -184,7 +184,7 @@ static void check_rounds(fsmbot_builder *builder) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_value rounds = fsb_literal(builder, 0);
     if (rounds.type == FSMBOT_NUMBER && rounds.as.number < -1)
-        FSB_WARN(&builder->reporter, node->place, "out-of-range",
+        FSB_WARN(&builder->reporter, node->location, "out-of-range",
                  "the child never runs unless '%s' is at least -1, which is without end",
                  node->action->ports[0].name);
 }

@@ -29,10 +29,10 @@ int32_t fsb_need_status(fsmbot_context *context, size_t port) {
 }
 
 fsmbot_value fsb_literal(const fsmbot_builder *builder, size_t port) {
-    const fsb_image *image = &builder->behaviour->image;
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
     const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
-    return image->slot_names.items[slot] == FSB_NONE ? fsb_image_value(image, slot)
-                                                     : fsmbot_unset();
+    return bytecode->slot_names.items[slot] == FSB_NONE ? fsb_bytecode_value(bytecode, slot)
+                                                        : fsmbot_unset();
 }
 
 bool fsb_always_watches(const fsmbot_builder *builder) {
@@ -49,7 +49,7 @@ void fsb_check_status_literal(fsmbot_builder *builder, size_t port) {
     const fsmbot_value value = fsb_literal(builder, port);
     const fsb_node *node = fsb_open_node(builder);
     if (value.type == FSMBOT_TEXT && status_named(value.as.text) == FSMBOT_IDLE)
-        FSB_ERROR(&builder->reporter, node->place, "bad-value",
+        FSB_ERROR(&builder->reporter, node->location, "bad-value",
                   "'%s' must be " STATUS_NAMES ", not '%.60s'", node->action->ports[port].name,
                   value.as.text);
 }

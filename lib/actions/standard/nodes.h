@@ -103,7 +103,7 @@ void fsb_check_status_literal(fsmbot_builder *builder, size_t port);
 // Tells the checker that the open node writes the entry of a port that is no output.
 void fsb_note_entry_written(fsmbot_builder *builder, size_t port);
 
-// The step of a Sequence, for stand-ins too. Its state is zero at the start.
+// The step of a Sequence, for stubs too. Its state is zero at the start.
 typedef struct fsb_cursor {
     uint32_t child, skipped;
 } fsb_cursor;

@@ -29,7 +29,7 @@ static void check_counts(fsmbot_builder *builder) {
         const fsmbot_value count = fsb_literal(builder, port);
         if (count.type == FSMBOT_NUMBER && count.as.number > node->child_count &&
             node->child_count > 0)
-            FSB_ERROR(&builder->reporter, node->place, "out-of-range", TOO_MANY,
+            FSB_ERROR(&builder->reporter, node->location, "out-of-range", TOO_MANY,
                       node->action->ports[port].name, count.as.number, (unsigned)node->child_count);
     }
 }
@@ -58,7 +58,7 @@ static bool stays_skipped(fsmbot_context *context, const fsb_node *parent, uint3
         double value;
         if (guard == FSB_EMPTY_PROGRAM)
             continue;
-        if (!fsb_is_constant_script(context->store.image, guard, &value))
+        if (!fsb_is_constant_script(context->store.bytecode, guard, &value))
             return false;
         if (hook == FSB_SKIP_IF ? value != 0 : hook == FSB_WHILE && value == 0)
             return true;

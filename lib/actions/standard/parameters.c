@@ -64,7 +64,7 @@ fsmbot_value fsmbot_context_parameter(fsmbot_context *context, size_t port, cons
         return fsmbot_unset();
     const fsb_node *node = context->node;
     const fsmbot_value all = fsmbot_context_get(context, port);
-    if (all.type != FSMBOT_TEXT || !key || !context->store.image->has_tree)
+    if (all.type != FSMBOT_TEXT || !key || !context->store.bytecode->has_tree)
         return fsmbot_unset();
     const char *found =
         find_setting(all.as.text, fsb_behaviour_name(context->behaviour, node->name), key);
@@ -77,6 +77,6 @@ fsmbot_value fsmbot_context_parameter(fsmbot_context *context, size_t port, cons
     if (found)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, node, "bad-value",
                  "the parameter '%s' is too long or not %s", key,
-                 fsb_image_type_name(context->store.image, type));
+                 fsb_bytecode_type_name(context->store.bytecode, type));
     return fsmbot_unset();
 }

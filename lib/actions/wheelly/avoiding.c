@@ -36,7 +36,7 @@ enum { SAMPLES_ACROSS = 24 };
 
 // Once it has met something at the other end too, the robot creeps, and leaves by the side. If it
 // keeps meeting the two by turns, there is no way out.
-enum { CREEPING_PPS = 10, MOST_REVERSALS = 6 };
+enum { CREEPING_PPS = 10, MAX_REVERSALS = 6 };
 
 typedef struct avoiding_state {
     fsmbot_pose contact;
@@ -80,22 +80,22 @@ static void find_safe_point(fsmbot_context *context, avoiding_state *avoiding, d
     const fsb_window window = fsb_window_around(map, here, farthest);
     const int32_t stride = 1 + (window.right - window.left) / SAMPLES_ACROSS;
     const bool is_wedged = avoiding->reversals > 0;
-    double most_room = 0, least_cost = HUGE_VAL;
+    double max_room = 0, least_cost = HUGE_VAL;
     for (int32_t row = window.bottom; row <= window.top; row += stride)
         for (int32_t column = window.left; column <= window.right; column += stride) {
             const fsmbot_point point = fsb_cell_centre(map, column, row);
             const double distance = fsb_distance(here, point);
             // A point straight behind needs no turn, so it wins unless the robot has come from
             // there.
-            const double behind = fsb_dot(fsb_between(here, point), away);
+            const double behind = fsb_dot(fsb_sub(point, here), away);
             const double cost = 2 * distance + (is_wedged ? fabs(behind) : -behind);
             if (distance < wanted || distance > farthest || (behind <= 0 && !is_wedged) ||
-                (most_room == wanted && cost >= least_cost))
+                (max_room == wanted && cost >= least_cost))
                 continue;
             const double room = fsmbot_radar_map_clearance(map, point, wanted);
-            if ((room > most_room || (room == most_room && cost < least_cost)) &&
+            if ((room > max_room || (room == max_room && cost < least_cost)) &&
                 fsb_way_is_free(map, here, point, body, room_here)) {
-                most_room = room;
+                max_room = room;
                 least_cost = cost;
                 avoiding->safe_point = point;
                 avoiding->has_safe_point = true;
@@ -120,7 +120,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         return COMPLETED;
     else if (!avoiding->has_searched)
         find_safe_point(context, avoiding, safe_distance + SAFE_MARGIN);
-    if (avoiding->reversals > MOST_REVERSALS) {
+    if (avoiding->reversals > MAX_REVERSALS) {
         avoiding->reversals = 0;
         return BLOCKED;
     }
@@ -144,7 +144,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "isFront", &avoiding->is_front);
     fsmbot_archive_flag(archive, "hasSearched", &avoiding->has_searched);
     fsmbot_archive_flag(archive, "hasSafePoint", &avoiding->has_safe_point);
-    FSB_ARCHIVE_INTEGER(archive, "reversals", avoiding->reversals, 0, MOST_REVERSALS);
+    FSB_ARCHIVE_INTEGER(archive, "reversals", avoiding->reversals, 0, MAX_REVERSALS);
 }
 
 const fsmbot_action fsb_avoiding_action = {

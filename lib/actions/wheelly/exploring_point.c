@@ -76,7 +76,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     exploring_state *exploring = state;
     (void)context;
     fsb_archive_word(archive, "random", &exploring->random);
-    FSB_ARCHIVE_INTEGER(archive, "rowsDone", exploring->rows_done, 0, FSB_LARGEST_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "rowsDone", exploring->rows_done, 0, FSB_MAX_GRID_SIDE);
     fsmbot_archive_number(archive, "bestScore", &exploring->best_score);
     fsmbot_archive_point(archive, "best", &exploring->best);
 }

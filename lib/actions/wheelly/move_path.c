@@ -34,7 +34,7 @@ static uint64_t fingerprint(fsmbot_value path) {
     for (uint32_t i = 0; path.type == FSMBOT_PATH && i < path.count; i++) {
         uint64_t words[2];
         memcpy(words, &path.as.path[i], sizeof words);
-        print = fsb_scramble(fsb_scramble(print + words[0]) + words[1]);
+        print = fsb_mix64(fsb_mix64(print + words[0]) + words[1]);
     }
     return print;
 }

@@ -93,7 +93,7 @@ static const fsmbot_plan *plan_slice(fsmbot_context *context, const search_state
         .data = goals,
         .radius = planning_radius(context),
         .growth_distance = fsmbot_context_number(context, GROWTH_DISTANCE),
-        .seed = fsb_scramble(seed) + search->searches,
+        .seed = fsb_mix64(seed) + search->searches,
         .max_iterations = (int64_t)fsmbot_context_number(context, MAX_ITERATIONS),
         .max_search_ms = (int64_t)fsmbot_context_number(context, MAX_SEARCH_TIME),
         .min_goals = (int32_t)fsmbot_context_number(context, MIN_GOALS)};

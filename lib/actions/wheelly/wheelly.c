@@ -58,7 +58,7 @@ bool fsb_way_is_free(const fsmbot_radar_map *map, fsmbot_point from, fsmbot_poin
         return fsmbot_radar_map_line_is_free(map, from, to, clearance);
     const double length = fsb_distance(from, to);
     const fsmbot_point away =
-        length > 2 * clearance ? fsb_mix(from, to, 2 * clearance / length) : to;
+        length > 2 * clearance ? fsb_lerp(from, to, 2 * clearance / length) : to;
     return fsmbot_radar_map_line_is_free(map, away, to, clearance) &&
            fsmbot_radar_map_line_is_free(map, from, away, 0.9 * start_clearance);
 }

@@ -7,6 +7,6 @@
 #define FSB_LEARNING_CLASS "Learning"
 
 // Reports what is wrong with it, whatever the behaviour.
-void fsb_check_learning(fsb_reporter *reporter, const fsb_yaml *root);
+void fsb_check_learning(fsb_reporter *reporter, const fsb_doc_node *root);
 
 #endif

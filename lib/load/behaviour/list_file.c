@@ -71,9 +71,8 @@ static const fsmbot_action *class_named(fsb_list_reader *r, fsb_clause node, con
         return &fsb_unknown_action;
     }
     if (r->loader->options.stub_unknown && !fsb_lookup_node(r->builder, name))
-        return fsb_stand_in(r->builder, name,
-                            fsb_lookup(node.node, "behaviors") ||
-                                fsb_lookup(node.node, "behavior"));
+        return fsb_stub(r->builder, name,
+                        fsb_lookup(node.node, "behaviors") || fsb_lookup(node.node, "behavior"));
     return fsb_find_node(r->builder, name);
 }
 
@@ -108,7 +107,7 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
                                        "condition",   "conditions",    NULL};
     const char *id = text_of(r, condition, "conditionID");
     const fsb_clause hold_time = value_of(r, condition, "holdTime_ms");
-    const fsb_yaml *type = fsb_lookup(condition.node, "conditionType");
+    const fsb_doc_node *type = fsb_lookup(condition.node, "conditionType");
     // With no type it gives another condition a name, or a hold time.
     const bool is_bare =
         type ? strcmp(type->text, "Held") == 0 : fsb_lookup(condition.node, "condition") != NULL;
@@ -228,7 +227,7 @@ static void read_definition(fsb_list_reader *r, fsb_clause use, fsb_clause found
         again = again->outer;
     if (again)
         FSB_CLAUSE_ERROR(r, use, "recursion", "'%.100s' uses itself", use.node->text);
-    else if (found.node && !fsb_spend_again(fsb_go_to(r, use), r->builder->place,
+    else if (found.node && !fsb_spend_again(fsb_go_to(r, use), r->builder->location,
                                             FSB_VALUES_A_NODE + found.node->weight))
         r->builder->is_overgrown = true;
     if (again || !found.node)
@@ -261,7 +260,7 @@ static void read_file(fsb_list_reader *r, fsb_clause file) {
     }
 }
 
-static bool is_condition(const fsb_yaml *node, role expected) {
+static bool is_condition(const fsb_doc_node *node, role expected) {
     if (expected == CONDITION)
         return !fsb_lookup(node, "behaviorClass") && !fsb_lookup(node, "behavior");
     return fsb_lookup(node, "conditionType") || fsb_lookup(node, "conditionID") ||
@@ -269,10 +268,10 @@ static bool is_condition(const fsb_yaml *node, role expected) {
 }
 
 static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
-    const fsb_yaml *node = entry.node;
+    const fsb_doc_node *node = entry.node;
     if (r->builder->is_overgrown || r->builder->ignored > 0 || fsb_is_out_of_memory(r->builder))
         return;
-    if (++r->depth > 2 * FSB_DEEPEST_NODE) {
+    if (++r->depth > 2 * FSB_MAX_NODE_DEPTH) {
         FSB_CLAUSE_ERROR(r, entry, "limit", "behaviours are nested too deep");
         r->builder->is_overgrown = true;
     } else if (node->kind == FSB_LIST || (node->kind == FSB_SCALAR && !node->text[0])) {
@@ -290,7 +289,7 @@ static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
     r->depth--;
 }
 
-static void read_source(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *root,
+static void read_source(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *root,
                         const char *id) {
     fsb_list_reader r = {.loader = loader, .builder = builder};
     const uint16_t file = builder->file;
@@ -307,11 +306,11 @@ void fsb_read_list_file(fsb_loader *loader, fsmbot_builder *builder, const char 
     read_source(loader, builder, NULL, id);
 }
 
-fsmbot_behaviour *fsb_read_list(fsb_loader *loader, const fsb_yaml *root) {
+fsmbot_behaviour *fsb_read_list(fsb_loader *loader, const fsb_doc_node *root) {
     fsmbot_builder *builder = fsb_loader_open_builder(loader);
     if (!builder)
         return NULL;
-    builder->place = root->place;
+    builder->location = root->location;
     fsb_begin_node(builder, &fsb_tree_action, FSB_LIST_NODE);
     read_source(loader, builder, root, loader->options.tree);
     fsmbot_builder_end(builder);

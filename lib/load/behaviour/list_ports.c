@@ -8,7 +8,7 @@
 static void append(fsb_list_reader *r, fsb_bytes *text, const char *more) {
     fsb_reporter *reporter = &r->builder->reporter;
     const size_t length = strlen(more);
-    char *room = fsb_got(reporter, FSB_EXTEND(&reporter->env, *text, length + 1));
+    char *room = fsb_check_alloc(reporter, FSB_EXTEND(&reporter->env, *text, length + 1));
     if (room) {
         memcpy(room, more, length + 1);
         text->count--;
@@ -37,7 +37,7 @@ static bool takes_path(const fsb_list_reader *r, const char *key) {
 // `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
 static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const char *separators,
                   fsb_bytes *text) {
-    const fsb_yaml *node = value.node;
+    const fsb_doc_node *node = value.node;
     if (!node)
         return;
     if (node->kind == FSB_SCALAR)
@@ -63,7 +63,8 @@ static bool loses_empty_text(const fsmbot_port *port) {
            (port->type == FSMBOT_NUMBER || port->type == FSMBOT_BOOL || port->type == FSMBOT_POINT);
 }
 
-void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole, const fsb_yaml *given) {
+void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole,
+                   const fsb_doc_node *given) {
     const fsmbot_port *port = open_port(r, key);
     const fsb_clause value = fsb_clause_given(r, whole, given, key, port && port->fallback);
     fsb_bytes text = {0};
@@ -72,7 +73,7 @@ void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole, const 
     spell(r, key, value, ";,", &text);
     fsb_go_to(r, value);
     if (text.count == 0 && value.node->kind != FSB_MAPPING && loses_empty_text(port))
-        FSB_SLIP(&r->builder->reporter, value.node->place, "bad-value", "'%s' is empty", key);
+        FSB_SLIP(&r->builder->reporter, value.node->location, "bad-value", "'%s' is empty", key);
     fsmbot_builder_set(r->builder, key, fsmbot_text(text.items ? text.items : ""));
     fsb_release(&r->builder->reporter.env, text.items);
 }
@@ -86,17 +87,17 @@ static bool is_one_of(const char *key, const char *const *keys) {
 // The builder would say so too, but knows nothing of the format's own keys.
 static bool is_unknown(fsb_list_reader *r, fsb_clause key, const char *const *own_keys) {
     const fsmbot_action *action = fsb_open_node(r->builder)->action;
-    fsb_speller speller = {.word = key.node->text};
-    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) || speller.word[0] == '_' ||
-        fsb_port_for_key(action, speller.word))
+    fsb_suggestion suggestion = {.word = key.node->text};
+    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) ||
+        suggestion.word[0] == '_' || fsb_port_for_key(action, suggestion.word))
         return false;
     for (size_t i = 0; i < action->port_count; i++)
-        fsb_speller_offer(&speller, action->ports[i].name);
+        fsb_suggestion_offer(&suggestion, action->ports[i].name);
     for (; *own_keys; own_keys++)
-        fsb_speller_offer(&speller, *own_keys);
+        fsb_suggestion_offer(&suggestion, *own_keys);
     if (action != &fsb_unknown_action)
         FSB_CLAUSE_ERROR(r, key, "unknown-port", "%s has no key '%.80s'%s", action->name,
-                         speller.word, fsb_speller_hint(&speller));
+                         suggestion.word, fsb_suggestion_hint(&suggestion));
     return true;
 }
 

@@ -34,7 +34,7 @@ static double number_in(fsb_clause clause) {
 }
 
 static void add_term(fsb_list_reader *r, fsb_clause behaviour, const char *key,
-                     const fsb_yaml *term, bound *b) {
+                     const fsb_doc_node *term, bound *b) {
     double number = NAN;
     if (term->text[0] == '$') {
         const fsb_clause value = fsb_clause_part(r, behaviour, term);
@@ -45,13 +45,13 @@ static void add_term(fsb_list_reader *r, fsb_clause behaviour, const char *key,
         if (value.node && value.source != behaviour.source)
             b->others = value;
     } else if (fsb_is_kind(fsb_go_to(r, behaviour), term, FSB_SCALAR, key)) {
-        fsb_read_number(fsb_go_to(r, behaviour), term->place, key, term->text, &number);
+        fsb_read_number(fsb_go_to(r, behaviour), term->location, key, term->text, &number);
     }
     b->sum += number;
 }
 
 static bool keeps_limit(fsb_list_reader *r, fsb_clause behaviour, const char *name,
-                        fsb_clause value, const limit *kind, const fsb_yaml *terms) {
+                        fsb_clause value, const limit *kind, const fsb_doc_node *terms) {
     bound b = {0};
     for (uint32_t i = 0; i < (terms->kind == FSB_LIST ? terms->count : 1); i++)
         add_term(r, behaviour, kind->key, terms->kind == FSB_LIST ? fsb_item(terms, i) : terms, &b);
@@ -60,16 +60,16 @@ static bool keeps_limit(fsb_list_reader *r, fsb_clause behaviour, const char *na
         return true;
     // The fault lies with what was changed.
     const fsb_clause blamed = value.source == behaviour.source && b.others.node ? b.others : value;
-    FSB_SLIP(fsb_go_to(r, blamed), blamed.node->place, "out-of-range",
+    FSB_SLIP(fsb_go_to(r, blamed), blamed.node->location, "out-of-range",
              "'%.60s' is %g, and must be %s %g%s", name, number_in(value), kind->words, b.sum,
              b.terms);
     return false;
 }
 
-static bool keeps_range(fsb_list_reader *r, fsb_clause behaviour, const fsb_yaml *name,
-                        const fsb_yaml *range) {
+static bool keeps_range(fsb_list_reader *r, fsb_clause behaviour, const fsb_doc_node *name,
+                        const fsb_doc_node *range) {
     fsb_section section = fsb_section_open(fsb_go_to(r, behaviour), range, name->text);
-    const fsb_yaml *terms[FSB_COUNT(limits)];
+    const fsb_doc_node *terms[FSB_COUNT(limits)];
     for (size_t i = 0; i < FSB_COUNT(limits); i++)
         terms[i] = fsb_take(&section, limits[i].key);
     fsb_section_close_strictly(&section);
@@ -82,7 +82,7 @@ static bool keeps_range(fsb_list_reader *r, fsb_clause behaviour, const fsb_yaml
 
 // One wrong setting may put others out of range, so it stops at the first.
 void fsb_check_ranges(fsb_list_reader *r, fsb_clause behaviour) {
-    const fsb_yaml *ranges = fsb_lookup(behaviour.node, "settingRanges");
+    const fsb_doc_node *ranges = fsb_lookup(behaviour.node, "settingRanges");
     bool is_well = fsb_is_kind(fsb_go_to(r, behaviour), ranges, FSB_MAPPING, "settingRanges");
     for (uint32_t i = 0; is_well && i < ranges->count; i++)
         is_well = keeps_range(r, behaviour, fsb_key(ranges, i), fsb_value(ranges, i));

@@ -7,40 +7,40 @@
 // A file, with its top-level behaviours and conditions by their IDs.
 typedef struct fsb_list_source {
     struct fsb_list_source *next;
-    uint16_t file;         // In the behaviour's `files`.
-    fsb_document document; // Empty if the root is the caller's.
-    const fsb_yaml *root;  // NULL if the file was at fault.
+    uint16_t file;            // In the behaviour's `files`.
+    fsb_document document;    // Empty if the root is the caller's.
+    const fsb_doc_node *root; // NULL if the file was at fault.
     fsb_names ids;
     FSB_ARRAY(struct fsb_list_definition) definitions; // Parallel to `ids`.
 } fsb_list_source;
 
 typedef struct fsb_list_definition {
-    const fsb_yaml *node;
+    const fsb_doc_node *node;
     bool is_used;
 } fsb_list_definition;
 
 // The definitions that a part of a file lies in, innermost first.
 typedef struct fsb_trail {
     const struct fsb_trail *outer;
-    const fsb_yaml *definition;
+    const fsb_doc_node *definition;
 } fsb_trail;
 
-enum { FSB_MOST_SETTINGS = 64 };
+enum { FSB_MAX_SETTINGS = 64 };
 
 // One `settings` mapping, inside those of the behaviours above.
 typedef struct fsb_settings {
     struct fsb_settings *outer;
-    const fsb_yaml *mapping;
+    const fsb_doc_node *mapping;
     fsb_list_source *source;
     const fsb_trail *trail;
-    uint64_t known;          // A bit for each that is read, or that a behaviour beneath has.
-    const fsb_yaml *beneath; // The first `settings` beneath, for hints.
+    uint64_t known;              // A bit for each that is read, or that a behaviour beneath has.
+    const fsb_doc_node *beneath; // The first `settings` beneath, for hints.
     bool is_given; // To another behaviour, so the values themselves lie outside these settings.
 } fsb_settings;
 
 // A part of a file, with what its IDs, paths and settings mean there.
 typedef struct fsb_clause {
-    const fsb_yaml *node; // NULL: absent, or at fault.
+    const fsb_doc_node *node; // NULL: absent, or at fault.
     fsb_list_source *source;
     fsb_settings *settings;
     const fsb_trail *trail;
@@ -57,11 +57,11 @@ typedef struct fsb_list_reader {
 fsb_reporter *fsb_go_to(fsb_list_reader *r, fsb_clause clause);
 
 #define FSB_CLAUSE_ERROR(r, clause, ...)                                                           \
-    FSB_ERROR(fsb_go_to(r, clause), (clause).node->place, __VA_ARGS__)
+    FSB_ERROR(fsb_go_to(r, clause), (clause).node->location, __VA_ARGS__)
 
 // list_sources.c. Each reports a fault, and returns NULL or a clause without a node.
 // The builder's file. With a `root` it is not read again.
-fsb_list_source *fsb_open_source(fsb_list_reader *r, const fsb_yaml *root);
+fsb_list_source *fsb_open_source(fsb_list_reader *r, const fsb_doc_node *root);
 // The file that `name` names from its own file's folder.
 fsb_list_source *fsb_open_named_source(fsb_list_reader *r, fsb_clause name);
 // The file's behaviour `id`, or with NULL its first.
@@ -74,11 +74,11 @@ void fsb_close_sources(fsb_list_reader *r);
 // list_settings.c. The first four put a setting's value in the place of its `$name`. A null comes
 // back without a node.
 fsb_clause fsb_clause_value(fsb_list_reader *r, fsb_clause mapping, const char *key);
-fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part);
-fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *name);
+fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *part);
+fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *name);
 // For a value of `key`, as opposed to a child. A null is a slip, unless it is that of a setting
 // which is null by default, and no default of the key's would take its place.
-fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *part,
                             const char *key, bool has_default);
 // A null child is left out, so one that was forgotten must not pass for null.
 void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole);
@@ -93,7 +93,8 @@ void fsb_check_ranges(fsb_list_reader *r, fsb_clause behaviour);
 // list_ports.c. NULL if the action has none so named.
 const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key);
 // Each of these sets ports of the open node.
-void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole, const fsb_yaml *given);
+void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole,
+                   const fsb_doc_node *given);
 // Every key of `mapping` but those in `own_keys`, which is ended by NULL.
 void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys);
 

@@ -15,7 +15,7 @@ static uint32_t index_of(const fsb_settings *frame, const char *name) {
 
 // Also notes in each frame that its setting of this name is a known one. `fallback` becomes the
 // innermost value.
-static fsb_clause look_up(fsb_settings *frame, const char *name, const fsb_yaml **fallback) {
+static fsb_clause look_up(fsb_settings *frame, const char *name, const fsb_doc_node **fallback) {
     fsb_clause found = {0};
     for (; frame; frame = frame->outer) {
         const uint32_t index = index_of(frame, name);
@@ -30,41 +30,41 @@ static fsb_clause look_up(fsb_settings *frame, const char *name, const fsb_yaml 
     return found;
 }
 
-static void offer_keys(fsb_speller *speller, const fsb_yaml *mapping) {
+static void offer_keys(fsb_suggestion *suggestion, const fsb_doc_node *mapping) {
     for (uint32_t i = 0; mapping && i < mapping->count; i++)
-        fsb_speller_offer(speller, fsb_key(mapping, i)->text);
+        fsb_suggestion_offer(suggestion, fsb_key(mapping, i)->text);
 }
 
-static bool is_reference(const fsb_yaml *node) {
+static bool is_reference(const fsb_doc_node *node) {
     return node && node->text[0] == '$' && node->text[1] != '$';
 }
 
 // The setting `name`, as it is where `user` stands.
 static fsb_clause find_setting(fsb_list_reader *r, fsb_clause user, const char *name,
-                               const fsb_yaml **fallback) {
+                               const fsb_doc_node **fallback) {
     const fsb_clause value = look_up(user.settings, name, fallback);
     if (value.node)
         return value;
-    fsb_speller speller = {.word = name};
+    fsb_suggestion suggestion = {.word = name};
     for (const fsb_settings *frame = user.settings; frame; frame = frame->outer)
-        offer_keys(&speller, frame->mapping);
+        offer_keys(&suggestion, frame->mapping);
     FSB_CLAUSE_ERROR(r, user, "unknown-setting", "there is no setting '%.100s' here%s", name,
-                     fsb_speller_hint(&speller));
+                     fsb_suggestion_hint(&suggestion));
     return value;
 }
 
 // `is_optional` says whether it came through settings, none of which has a value by default.
-static fsb_clause resolve(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+static fsb_clause resolve(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *part,
                           bool *is_optional) {
     fsb_clause clause = {part, whole.source, whole.settings, whole.trail};
     *is_optional = is_reference(part);
     for (int hops = 0; clause.node && is_reference(clause.node); hops++) {
-        if (hops == FSB_MOST_SETTINGS) {
+        if (hops == FSB_MAX_SETTINGS) {
             FSB_CLAUSE_ERROR(r, clause, "recursion", "the setting '%.100s' is made of itself",
                              clause.node->text + 1);
             return (fsb_clause){0};
         }
-        const fsb_yaml *fallback = NULL;
+        const fsb_doc_node *fallback = NULL;
         clause = find_setting(r, clause, clause.node->text + 1, &fallback);
         *is_optional =
             *is_optional && fallback && (fsb_is_null(fallback) || is_reference(fallback));
@@ -72,19 +72,19 @@ static fsb_clause resolve(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *
     return clause;
 }
 
-fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part) {
+fsb_clause fsb_clause_part(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *part) {
     bool is_optional;
     const fsb_clause clause = resolve(r, whole, part, &is_optional);
     return clause.node && !fsb_is_null(clause.node) ? clause : (fsb_clause){0};
 }
 
-fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *name) {
+fsb_clause fsb_setting_named(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *name) {
     whole.node = name;
     const fsb_clause value = find_setting(r, whole, name->text, NULL);
     return fsb_clause_part(r, value, value.node);
 }
 
-fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_yaml *part,
+fsb_clause fsb_clause_given(fsb_list_reader *r, fsb_clause whole, const fsb_doc_node *part,
                             const char *key, bool has_default) {
     bool is_optional;
     const fsb_clause clause = resolve(r, whole, part, &is_optional);
@@ -107,10 +107,10 @@ void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole) {
         const fsb_clause part = {.node = (is_mapping ? fsb_key : fsb_item)(whole.node, i),
                                  .source = whole.source};
         if (is_mapping && fsb_is_blank(fsb_value(whole.node, i)))
-            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "'%.60s' has no value",
+            FSB_SLIP(fsb_go_to(r, part), part.node->location, "bad-value", "'%.60s' has no value",
                      part.node->text);
         else if (!is_mapping && fsb_is_blank(part.node))
-            FSB_SLIP(fsb_go_to(r, part), part.node->place, "bad-value", "this item is empty");
+            FSB_SLIP(fsb_go_to(r, part), part.node->location, "bad-value", "this item is empty");
     }
 }
 
@@ -122,9 +122,9 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
         .outer = behaviour->settings, .source = behaviour->source, .trail = behaviour->trail};
     if (!given.node || !fsb_is_kind(fsb_go_to(r, given), given.node, FSB_MAPPING, "settings"))
         return;
-    if (given.node->count > FSB_MOST_SETTINGS) {
+    if (given.node->count > FSB_MAX_SETTINGS) {
         FSB_CLAUSE_ERROR(r, given, "limit", "a behaviour has at most %d settings",
-                         FSB_MOST_SETTINGS);
+                         FSB_MAX_SETTINGS);
         return;
     }
     fsb_refuse_blanks(r, given);
@@ -140,11 +140,11 @@ void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use,
 void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame) {
     for (uint32_t i = 0; frame->mapping && i < frame->mapping->count; i++) {
         const fsb_clause key = {.node = fsb_key(frame->mapping, i), .source = frame->source};
-        fsb_speller speller = {.word = key.node->text};
+        fsb_suggestion suggestion = {.word = key.node->text};
         if (frame->known >> i & 1)
             continue;
-        offer_keys(&speller, frame->beneath);
+        offer_keys(&suggestion, frame->beneath);
         FSB_CLAUSE_ERROR(r, key, "unknown-setting", "the behaviour has no setting '%.100s'%s",
-                         speller.word, fsb_speller_hint(&speller));
+                         suggestion.word, fsb_suggestion_hint(&suggestion));
     }
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool fsb_is_list(const fsb_yaml *root) {
+bool fsb_is_list(const fsb_doc_node *root) {
     if (root->kind == FSB_LIST && root->count > 0)
         root = fsb_item(root, 0);
     return fsb_lookup(root, "behaviorID") || fsb_lookup(root, "behaviorClass") ||
@@ -24,36 +24,37 @@ bool fsb_is_document_path(const char *path) {
 
 fsb_reporter *fsb_go_to(fsb_list_reader *r, fsb_clause clause) {
     fsb_return_to_file(r->builder, clause.source->file);
-    r->builder->place = clause.node->place;
+    r->builder->location = clause.node->location;
     return &r->builder->reporter;
 }
 
-static void define(fsb_reporter *reporter, fsb_list_source *source, const fsb_yaml *node) {
-    const fsb_yaml *id =
+static void define(fsb_reporter *reporter, fsb_list_source *source, const fsb_doc_node *node) {
+    const fsb_doc_node *id =
         fsb_lookup(node, fsb_lookup(node, "conditionID") ? "conditionID" : "behaviorID");
     if (!id || id->text[0] == '\0') {
         if (node != source->root)
-            FSB_ERROR(reporter, node->place, "missing-key",
+            FSB_ERROR(reporter, node->location, "missing-key",
                       "each item of the file needs a 'behaviorID' or a 'conditionID'");
     } else if (fsb_names_find(&source->ids, id->text) != FSB_NONE) {
-        FSB_ERROR(reporter, id->place, "duplicate-name", "this file already has a '%.100s'",
+        FSB_ERROR(reporter, id->location, "duplicate-name", "this file already has a '%.100s'",
                   id->text);
     } else {
         fsb_list_definition *added =
-            fsb_got(reporter, FSB_PUSH(&reporter->env, source->definitions));
+            fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, source->definitions));
         if (added && fsb_names_add(&source->ids, &reporter->env, id->text) != FSB_NONE)
             added->node = node;
-        else if (added && !fsb_got(reporter, NULL))
+        else if (added && !fsb_check_alloc(reporter, NULL))
             source->definitions.count--;
     }
 }
 
-fsb_list_source *fsb_open_source(fsb_list_reader *r, const fsb_yaml *root) {
+fsb_list_source *fsb_open_source(fsb_list_reader *r, const fsb_doc_node *root) {
     fsb_reporter *reporter = &r->builder->reporter;
     for (fsb_list_source *known = r->sources; known; known = known->next)
         if (known->file == r->builder->file)
             return known->root ? known : NULL;
-    fsb_list_source *source = fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *source));
+    fsb_list_source *source =
+        fsb_check_alloc(reporter, fsb_allocate(&reporter->env, 1, sizeof *source));
     if (!source)
         return NULL;
     *source = (fsb_list_source){.next = r->sources, .file = r->builder->file};
@@ -97,11 +98,11 @@ static fsb_clause definition_in(fsb_list_source *source, const char *id) {
 }
 
 static const char *nearest_id(const fsb_list_reader *r, const fsb_list_source *source,
-                              fsb_speller *speller) {
+                              fsb_suggestion *suggestion) {
     for (uint32_t i = 0; i < source->definitions.count && fsb_wants_hints(&r->builder->reporter);
          i++)
-        fsb_speller_offer(speller, fsb_name_text(&source->ids, i));
-    return fsb_speller_hint(speller);
+        fsb_suggestion_offer(suggestion, fsb_name_text(&source->ids, i));
+    return fsb_suggestion_hint(suggestion);
 }
 
 fsb_clause fsb_main_behaviour(fsb_list_reader *r, fsb_list_source *source, const char *id) {
@@ -114,7 +115,7 @@ fsb_clause fsb_main_behaviour(fsb_list_reader *r, fsb_list_source *source, const
         const fsb_clause found = definition_in(source, id);
         if (!found.node)
             FSB_CLAUSE_ERROR(r, root, "unknown-behaviour", "the file has no behaviour '%.100s'%s",
-                             id, nearest_id(r, source, &(fsb_speller){.word = id}));
+                             id, nearest_id(r, source, &(fsb_suggestion){.word = id}));
         return found;
     }
     for (uint32_t i = 0; i < source->definitions.count; i++)
@@ -126,7 +127,7 @@ fsb_clause fsb_main_behaviour(fsb_list_reader *r, fsb_list_source *source, const
 }
 
 // `folder` is NULL for that of the reporter's file, which never finds itself.
-static bool find_in_folder(fsb_reporter *reporter, char path[FSB_PATH_SIZE], const fsb_yaml *id,
+static bool find_in_folder(fsb_reporter *reporter, char path[FSB_PATH_SIZE], const fsb_doc_node *id,
                            const char *folder) {
     char name[FSB_PATH_SIZE], found[FSB_PATH_SIZE];
     bool is_found = false;
@@ -137,7 +138,7 @@ static bool find_in_folder(fsb_reporter *reporter, char path[FSB_PATH_SIZE], con
             strcmp(found, reporter->file) == 0)
             continue;
         if (is_found)
-            FSB_SLIP(reporter, id->place, "duplicate-name",
+            FSB_SLIP(reporter, id->location, "duplicate-name",
                      "both '%.100s' and '%.100s' are so named; keep one", path, found);
         else
             memcpy(path, found, sizeof found);
@@ -156,11 +157,11 @@ static FSB_OUT_OF_LINE fsb_list_source *source_for(fsb_list_reader *r, fsb_claus
         is_found = find_in_folder(reporter, path, id.node, *folder);
     if (is_found || find_in_folder(reporter, path, id.node, FSB_DATA_FOLDER))
         return open_path(r, path);
-    fsb_speller speller = {.word = text};
+    fsb_suggestion suggestion = {.word = text};
     FSB_CLAUSE_ERROR(r, id, "unknown-behaviour",
                      "'%.60s' is not in this file, and there is no %.60s.json or .yml beside it or "
                      "in a library folder%s",
-                     text, text, nearest_id(r, id.source, &speller));
+                     text, text, nearest_id(r, id.source, &suggestion));
     return NULL;
 }
 
@@ -184,7 +185,8 @@ void fsb_warn_of_unused(fsb_list_reader *r, const fsb_list_source *source) {
     fsb_return_to_file(r->builder, source->file);
     for (uint32_t i = 0; i < source->definitions.count; i++)
         if (!source->definitions.items[i].is_used)
-            FSB_WARN(&r->builder->reporter, source->definitions.items[i].node->place, "unreachable",
+            FSB_WARN(&r->builder->reporter, source->definitions.items[i].node->location,
+                     "unreachable",
                      "nothing names '%.100s'; the file's first behaviour is the one that runs",
                      fsb_name_text(&source->ids, i));
 }

@@ -10,17 +10,17 @@ static const char *const state_keys[] = {"onInit",  "onEntry", "onExit", "transi
                                          "signals", "class",   "$id",    NULL};
 enum { TRANSITIONS_KEY = FSMBOT_ON_EXIT + 1, SIGNALS_KEY, CLASS_KEY, ID_KEY };
 
-static void at(fsmbot_builder *builder, const fsb_yaml *node) {
-    fsmbot_builder_at(builder, node->place.line, node->place.column);
+static void at(fsmbot_builder *builder, const fsb_doc_node *node) {
+    fsmbot_builder_at(builder, node->location.line, node->location.column);
 }
 
 // A program or a set of transitions with nothing in it means just what it says.
-static bool is_left_empty(const fsb_yaml *node) {
+static bool is_left_empty(const fsb_doc_node *node) {
     return !node || fsb_is_null(node);
 }
 
 static void read_program(fsmbot_builder *builder, int32_t when, const char *key,
-                         const fsb_yaml *program) {
+                         const fsb_doc_node *program) {
     if (is_left_empty(program))
         return;
     if (program->kind == FSB_SCALAR) {
@@ -31,47 +31,47 @@ static void read_program(fsmbot_builder *builder, int32_t when, const char *key,
     if (!fsb_is_kind(&builder->reporter, program, FSB_LIST, key))
         return;
     for (uint32_t i = 0; i < program->count; i++) {
-        const fsb_yaml *token = fsb_item(program, i);
+        const fsb_doc_node *token = fsb_item(program, i);
         at(builder, token);
         if (token->kind == FSB_SCALAR && !fsb_is_blank(token))
             fsmbot_builder_token(builder, when, token->text);
         else
-            FSB_ERROR(&builder->reporter, token->place, "bad-value",
+            FSB_ERROR(&builder->reporter, token->location, "bad-value",
                       "each item of '%s' must be one word or number", key);
     }
 }
 
 // The mapping under `name`, which must have the key `needed`.
-static fsb_section open_with(fsmbot_builder *builder, const fsb_yaml *name, const fsb_yaml *value,
-                             const char *needed) {
+static fsb_section open_with(fsmbot_builder *builder, const fsb_doc_node *name,
+                             const fsb_doc_node *value, const char *needed) {
     fsb_section section =
         fsb_section_open(&builder->reporter, fsb_is_null(value) ? NULL : value, name->text);
-    section.place = name->place;
+    section.location = name->location;
     fsb_require(&section, (const char *const[]){needed, NULL});
     return section;
 }
 
-static void read_transitions(fsmbot_builder *builder, const fsb_yaml *transitions) {
+static void read_transitions(fsmbot_builder *builder, const fsb_doc_node *transitions) {
     if (is_left_empty(transitions) ||
         !fsb_is_kind(&builder->reporter, transitions, FSB_MAPPING, "transitions"))
         return;
     for (uint32_t i = 0; i < transitions->count; i++) {
-        const fsb_yaml *pattern = fsb_key(transitions, i);
+        const fsb_doc_node *pattern = fsb_key(transitions, i);
         fsb_section section = open_with(builder, pattern, fsb_value(transitions, i), "to");
-        const fsb_yaml *target = fsb_take_text(&section, "to"),
-                       *program = fsb_take(&section, "onTransition");
+        const fsb_doc_node *target = fsb_take_text(&section, "to"),
+                           *program = fsb_take(&section, "onTransition");
         fsb_section_close_strictly(&section);
         if (!target || target->text[0] == '\0') {
             builder->has_unknowns = true;
             continue;
         }
         at(builder, pattern);
-        fsb_add_transition(builder, pattern->text, target->text, target->place);
+        fsb_add_transition(builder, pattern->text, target->text, target->location);
         read_program(builder, FSMBOT_ON_TRANSITION, "onTransition", program);
     }
 }
 
-static void read_signals(fsmbot_builder *builder, const fsb_yaml *signals) {
+static void read_signals(fsmbot_builder *builder, const fsb_doc_node *signals) {
     if (!fsb_is_kind(&builder->reporter, signals, FSB_LIST, "signals"))
         return;
     for (uint32_t i = 0; i < signals->count; i++)
@@ -79,10 +79,10 @@ static void read_signals(fsmbot_builder *builder, const fsb_yaml *signals) {
             fsmbot_builder_signal(builder, fsb_item(signals, i)->text);
 }
 
-static void read_path(fsmbot_builder *builder, const char *key, const fsb_yaml *list) {
+static void read_path(fsmbot_builder *builder, const char *key, const fsb_doc_node *list) {
     fsb_reporter *reporter = &builder->reporter;
     fsmbot_point *points =
-        fsb_got(reporter, fsb_allocate(&reporter->env, list->count, sizeof *points));
+        fsb_check_alloc(reporter, fsb_allocate(&reporter->env, list->count, sizeof *points));
     bool is_well = points != NULL;
     for (uint32_t i = 0; i < list->count && is_well; i++)
         is_well = fsb_read_point(reporter, fsb_item(list, i), key, &points[i]);
@@ -93,7 +93,7 @@ static void read_path(fsmbot_builder *builder, const char *key, const fsb_yaml *
 
 // Why a key that a state does not have was surely meant to do something, or NULL.
 static const char *misplacement(const fsmbot_action *action, const char *key,
-                                const fsb_yaml *value) {
+                                const fsb_doc_node *value) {
     if (strcmp(key, "to") == 0 || strcmp(key, "onTransition") == 0)
         return "it belongs in a transition";
     if (fsb_lookup(value, "to"))
@@ -106,21 +106,22 @@ static const char *misplacement(const fsmbot_action *action, const char *key,
     return NULL;
 }
 
-static void report_unknown_key(fsmbot_builder *builder, const fsb_yaml *key,
-                               const fsb_yaml *value) {
+static void report_unknown_key(fsmbot_builder *builder, const fsb_doc_node *key,
+                               const fsb_doc_node *value) {
     if (!fsb_has_open_node(builder, true))
         return;
     const fsmbot_action *action = fsb_open_node(builder)->action;
     const char *why = misplacement(action, key->text, value);
     at(builder, key);
     if (why && action != &fsb_unknown_action)
-        FSB_SLIP(&builder->reporter, key->place, "unknown-key", "%s has no key '%.60s'; %s",
+        FSB_SLIP(&builder->reporter, key->location, "unknown-key", "%s has no key '%.60s'; %s",
                  action->name, key->text, why);
     else
         fsb_report_unknown_key(builder, key->text, state_keys);
 }
 
-static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const fsb_yaml *value) {
+static void read_parameter(fsmbot_builder *builder, const fsb_doc_node *key,
+                           const fsb_doc_node *value) {
     const fsmbot_port *port = fsb_find_parameter(builder, key->text);
     if (!port) {
         report_unknown_key(builder, key, value);
@@ -143,16 +144,16 @@ static void read_parameter(fsmbot_builder *builder, const fsb_yaml *key, const f
             fsb_is_kind(&builder->reporter, value, FSB_SCALAR, key->text))
             fsmbot_builder_set(builder, key->text, fsmbot_text(value->text));
     } else {
-        FSB_ERROR(&builder->reporter, value->place, "bad-value", "'%s' must be %s", key->text,
+        FSB_ERROR(&builder->reporter, value->location, "bad-value", "'%s' must be %s", key->text,
                   port->type == FSMBOT_UNSET ? "a single value, a point or a path"
                                              : fsb_type_name(port->type));
     }
 }
 
-static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_yaml *name,
-                                      const fsb_yaml *state) {
+static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_doc_node *name,
+                                      const fsb_doc_node *state) {
     fsb_section section = open_with(builder, name, state, "class");
-    const fsb_yaml *class_name = fsb_take_text(&section, "class");
+    const fsb_doc_node *class_name = fsb_take_text(&section, "class");
     if (!class_name || class_name->text[0] == '\0')
         return &fsb_unknown_action;
     at(builder, class_name);
@@ -166,15 +167,16 @@ static bool is_nesting_key(const fsmbot_action *action, const char *key) {
             strcmp(key, action == &fsb_machine_action ? "states" : "tree") == 0);
 }
 
-static void read_nested(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *name,
-                        const fsb_yaml *state) {
+static void read_nested(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *name,
+                        const fsb_doc_node *state) {
     fsb_section section = fsb_section_open(&builder->reporter, state, name->text);
-    const fsb_yaml *file = fsb_take_text(&section, "file"), *id = fsb_take_text(&section, "tree");
-    const fsb_yaml *states =
+    const fsb_doc_node *file = fsb_take_text(&section, "file"),
+                       *id = fsb_take_text(&section, "tree");
+    const fsb_doc_node *states =
         fsb_is_machine(fsb_open_node(builder)) ? fsb_take(&section, "states") : NULL;
     at(builder, file ? file : name);
     if (file && states)
-        FSB_ERROR(&builder->reporter, file->place, "bad-value",
+        FSB_ERROR(&builder->reporter, file->location, "bad-value",
                   "give 'file' or 'states', not both");
     if (states)
         fsb_read_states(loader, builder, states);
@@ -182,13 +184,13 @@ static void read_nested(fsb_loader *loader, fsmbot_builder *builder, const fsb_y
         fsb_read_nested_file(loader, builder, file ? file->text : "", id ? id->text : NULL);
 }
 
-static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *name,
-                       const fsb_yaml *state) {
+static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *name,
+                       const fsb_doc_node *state) {
     const fsmbot_action *action = action_of(builder, name, state);
     at(builder, name);
     fsb_begin_node(builder, action, name->text);
     for (uint32_t i = 0; state->kind == FSB_MAPPING && i < state->count; i++) {
-        const fsb_yaml *key = fsb_key(state, i), *value = fsb_value(state, i);
+        const fsb_doc_node *key = fsb_key(state, i), *value = fsb_value(state, i);
         if (is_nesting_key(action, key->text))
             continue;
         int32_t known = 0;
@@ -208,14 +210,14 @@ static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_ya
     fsmbot_builder_end(builder);
 }
 
-void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *states) {
+void fsb_read_states(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *states) {
     if (fsb_is_kind(&builder->reporter, states, FSB_MAPPING, "states"))
         for (uint32_t i = 0; i < states->count && !builder->is_overgrown; i++)
             read_state(loader, builder, fsb_key(states, i), fsb_value(states, i));
 }
 
 static void read_setting(fsmbot_builder *builder, fsb_section *flow, const char *key) {
-    const fsb_yaml *value = fsb_take_text(flow, key);
+    const fsb_doc_node *value = fsb_take_text(flow, key);
     if (value) {
         at(builder, value);
         fsmbot_builder_set(builder, key, fsmbot_text(value->text));
@@ -224,17 +226,17 @@ static void read_setting(fsmbot_builder *builder, fsb_section *flow, const char 
 
 // Wheelly's own idle agent has this slip, and the Java executor says nothing.
 static void warn_of_stray_transitions(fsb_section *flow) {
-    const fsb_yaml *key = fsb_find_key(flow->mapping, "transitions");
+    const fsb_doc_node *key = fsb_find_key(flow->mapping, "transitions");
     if (!key)
         return;
     fsb_take(flow, "transitions");
     FSB_WARN(
-        flow->reporter, key->place, "unknown-key",
+        flow->reporter, key->location, "unknown-key",
         "'flow' has no key 'transitions', so these are ignored; indent them under their state");
 }
 
 // Fills the open machine, or with none open makes the root.
-static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yaml *root) {
+static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc_node *root) {
     fsb_section agent = fsb_section_open_root(&builder->reporter, root, "the agent");
     fsb_require(&agent, (const char *const[]){"flow", NULL});
     fsb_section flow = fsb_section_open(&builder->reporter, fsb_take(&agent, "flow"), "flow");
@@ -243,7 +245,7 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yam
     fsb_section_close(&agent);
     if (!flow.mapping) {
         if (builder->reporter.status == FSMBOT_OK)
-            FSB_ERROR(&builder->reporter, flow.place, "missing-key",
+            FSB_ERROR(&builder->reporter, flow.location, "missing-key",
                       "'flow' needs 'entry' and 'states'");
         return;
     }
@@ -264,7 +266,7 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_yam
         fsmbot_builder_end(builder);
 }
 
-static bool is_agent(fsb_reporter *reporter, const fsb_yaml *root) {
+static bool is_agent(fsb_reporter *reporter, const fsb_doc_node *root) {
     return fsb_expect_class(reporter, root, "StateMachineAgent", "an agent");
 }
 
@@ -290,20 +292,20 @@ static void refuse_settings_beside_file(fsmbot_builder *builder) {
 
 void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const char *name,
                           const char *id) {
-    enum { DEEPEST_FILE = 16 };
+    enum { MAX_FILE_DEPTH = 16 };
     char path[FSB_PATH_SIZE];
     const uint16_t outer = builder->file;
     const uint32_t node = builder->open;
     if (!*name) {
-        FSB_ERROR(&builder->reporter, builder->place, "missing-key", "%s needs 'file'",
+        FSB_ERROR(&builder->reporter, builder->location, "missing-key", "%s needs 'file'",
                   fsb_open_node(builder)->action->name);
     } else if (!fsb_find_beside(&builder->reporter, path, name)) {
-        FSB_ERROR(&builder->reporter, builder->place, "file",
+        FSB_ERROR(&builder->reporter, builder->location, "file",
                   "cannot find '%.200s' from this file's folder", name);
-    } else if (loader->nested_files == DEEPEST_FILE) {
-        FSB_ERROR(&builder->reporter, builder->place, "recursion",
+    } else if (loader->nested_files == MAX_FILE_DEPTH) {
+        FSB_ERROR(&builder->reporter, builder->location, "recursion",
                   "'%.200s' uses itself, or files are nested more than %d deep", name,
-                  DEEPEST_FILE);
+                  MAX_FILE_DEPTH);
         builder->is_overgrown = true;
     } else {
         const bool was_repeating = loader->budget.is_repeating;
@@ -328,7 +330,7 @@ void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const cha
         builder->reporter.status != FSMBOT_OK && !builder->nodes.items[node].first_child;
 }
 
-fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_yaml *root) {
+fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_doc_node *root) {
     fsmbot_builder *builder =
         is_agent(&loader->reporter, root) ? fsb_loader_open_builder(loader) : NULL;
     if (!builder)

@@ -5,7 +5,7 @@
 
 #include "script/convert.h"
 
-enum { MOST_COMPARED_PORTS = 64 };
+enum { MAX_COMPARED_PORTS = 64 };
 
 static const fsmbot_action *built_in_node(const char *name) {
     for (const fsmbot_action *const *action = fsmbot_builtin_actions(); *action; action++)
@@ -41,7 +41,7 @@ static bool could_take(const fsmbot_builder *builder, const fsmbot_port *port, c
     return !*text || fsb_is_reference(text) ||
            (port->flags & FSMBOT_PORT_IN &&
             (port->type == FSMBOT_PATH ||
-             fsb_parse_value(&builder->behaviour->image, port->type, text, NULL, &value)));
+             fsb_parse_value(&builder->behaviour->bytecode, port->type, text, NULL, &value)));
 }
 
 static bool declares_another(const fsmbot_builder *builder, const fsmbot_action *built_in,
@@ -50,7 +50,7 @@ static bool declares_another(const fsmbot_builder *builder, const fsmbot_action 
     size_t shared = 0, foreign = 0, required = 0;
     bool uses_foreign = false, misuses_shared = false;
     FSB_EACH_CHILD(declared, models, model.element) {
-        if (declared - model.element > MOST_COMPARED_PORTS)
+        if (declared - model.element > MAX_COMPARED_PORTS)
             break;
         if (!fsb_is_port(models, declared))
             continue;
@@ -96,7 +96,7 @@ static bool is_used_as_another(const fsmbot_action *built_in, const fsb_xml *xml
 static bool is_users_own(const fsb_tree_reader *r, const fsmbot_action *built_in, const char *name,
                          const fsb_source *source, const fsb_element *use) {
     const fsb_xml *xml = &source->xml;
-    const fsb_definition model = fsb_shelf_node_model(r->shelf, source, name);
+    const fsb_definition model = fsb_tree_index_node_model(r->tree_index, source, name);
     if (built_in->flags & FSB_ACTION_SUBTREE ||
         (fsb_names_a_file(built_in) && fsb_xml_get(xml, use, "file", NULL)))
         return false;
@@ -110,7 +110,7 @@ static bool is_users_own(const fsb_tree_reader *r, const fsmbot_action *built_in
            is_used_as_another(built_in, xml, use);
 }
 
-// A dry run's stand-in for a built-in action has that action's ports, and is not the user's either.
+// A dry run's stub for a built-in action has that action's ports, and is not the user's either.
 static const fsmbot_action *hosts_action(const fsmbot_builder *builder,
                                          const fsmbot_action *built_in, const char *name) {
     for (uint32_t i = 0; i < builder->behaviour->actions.count; i++) {
@@ -130,7 +130,7 @@ const fsmbot_action *fsb_choose_node(fsb_tree_reader *r, const char *name, const
     const fsmbot_action *action = hosts_action(r->builder, built_in, name);
     if (action || r->loader->options.stub_unknown)
         return action;
-    FSB_SLIP(&r->builder->reporter, use->place, "unknown-node",
+    FSB_SLIP(&r->builder->reporter, use->location, "unknown-node",
              "unknown node '%.80s': the file's is not the built-in %s, and the host has none", name,
              built_in->name);
     return r->builder->reporter.forgives_slips ? fsb_lookup_node(r->builder, name)

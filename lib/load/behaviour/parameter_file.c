@@ -19,18 +19,18 @@ static void append_escaped(flattener *f, fsb_bytes *bytes, const char *text) {
             append(f, bytes, text, 1);
 }
 
-static bool is_list_of_scalars(const fsb_yaml *node) {
+static bool is_list_of_scalars(const fsb_doc_node *node) {
     for (uint32_t i = 0; node->kind == FSB_LIST && i < node->count; i++)
         if (fsb_item(node, i)->kind != FSB_SCALAR)
             return false;
     return node->kind == FSB_LIST;
 }
 
-static void flatten(flattener *f, const fsb_yaml *node) {
+static void flatten(flattener *f, const fsb_doc_node *node) {
     if (node->kind == FSB_SCALAR || is_list_of_scalars(node)) {
         // Each line repeats the keys above it.
         f->has_failed =
-            !fsb_spend_values(f->reporter, node->place, fsb_values_in_text(f->key.count));
+            !fsb_spend_values(f->reporter, node->location, fsb_values_in_text(f->key.count));
         append(f, &f->lines, f->key.items, f->key.count);
         append(f, &f->lines, "=", 1);
         append_escaped(f, &f->lines, node->text);
@@ -92,15 +92,15 @@ void fsb_read_parameter_file(fsb_tree_reader *r) {
             : fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_CONFIG_NAME_PORT);
     if (slot == FSB_NONE || r->is_shallow)
         return;
-    const fsmbot_value given = fsb_image_value(&builder->behaviour->image, slot);
+    const fsmbot_value given = fsb_bytecode_value(&builder->behaviour->bytecode, slot);
     char name[FSB_PATH_SIZE], path[FSB_PATH_SIZE];
     snprintf(name, sizeof name, "%s", given.type == FSMBOT_TEXT ? given.as.text : "");
     if (!name[0])
         FSB_WARN(
-            &builder->reporter, builder->place, "missing-file",
+            &builder->reporter, builder->location, "missing-file",
             "'config_file_name' is not known at load, when files are read, so this node will fail");
     else if (!find_file(r, name, path))
-        FSB_WARN(&builder->reporter, builder->place, "missing-file",
+        FSB_WARN(&builder->reporter, builder->location, "missing-file",
                  "cannot find '%.200s' in a library or beside this file, so this node will fail",
                  name);
     else

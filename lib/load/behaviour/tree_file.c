@@ -10,91 +10,93 @@ bool fsb_is_xml(const char *path, const char *text, size_t length) {
            (at + 1 < length && text[at] == '<' && text[at + 1] != '<');
 }
 
-static void check_unused_trees(fsb_loader *loader, fsb_shelf *shelf, bool is_shallow) {
-    for (uint32_t entry = 0; entry < shelf->entries.count && !fsb_is_overspent(&loader->budget);
-         entry++) {
-        const fsb_shelved each = shelf->entries.items[entry];
+static void check_unused_trees(fsb_loader *loader, fsb_tree_index *tree_index, bool is_shallow) {
+    for (uint32_t entry = 0;
+         entry < tree_index->entries.count && !fsb_is_overspent(&loader->budget); entry++) {
+        const fsb_shelved each = tree_index->entries.items[entry];
         if (each.is_used || !each.tree.source || each.tree.source->library)
             continue;
         fsb_tree_reader reader = {.loader = loader,
                                   .builder = fsb_loader_open_builder(loader),
-                                  .shelf = shelf,
+                                  .tree_index = tree_index,
                                   .is_shallow = is_shallow};
         if (!reader.builder)
             return;
         // Its entries may be its caller's.
         reader.builder->has_unknowns = true;
-        fsb_reporter *outer = shelf->reporter;
-        shelf->reporter = &reader.builder->reporter;
+        fsb_reporter *outer = tree_index->reporter;
+        tree_index->reporter = &reader.builder->reporter;
         fsb_read_shelved_tree(&reader, entry);
-        shelf->reporter = outer;
+        tree_index->reporter = outer;
         fsmbot_behaviour_free(fsb_loader_finish(loader, reader.builder));
     }
 }
 
 // `last` gets the entry of the last of them.
-static uint32_t count_trees(const fsb_shelf *shelf, uint32_t *last) {
+static uint32_t count_trees(const fsb_tree_index *tree_index, uint32_t *last) {
     uint32_t count = 0;
-    for (uint32_t entry = 0; entry < shelf->entries.count; entry++)
-        if (shelf->entries.items[entry].tree.source) {
+    for (uint32_t entry = 0; entry < tree_index->entries.count; entry++)
+        if (tree_index->entries.items[entry].tree.source) {
             *last = entry;
             count++;
         }
     return count;
 }
 
-static uint32_t choose_tree(fsb_shelf *shelf, const fsb_source *source, const char *id) {
-    const fsb_place place = source->xml.elements.items->place;
+static uint32_t choose_tree(fsb_tree_index *tree_index, const fsb_source *source, const char *id) {
+    const fsb_location location = source->xml.elements.items->location;
     if (!id)
         id = fsb_main_tree(source);
     if (id)
-        return fsb_shelf_find(shelf, id, place);
+        return fsb_tree_index_find(tree_index, id, location);
     uint32_t only = FSB_NONE;
-    const uint32_t count = count_trees(shelf, &only);
+    const uint32_t count = count_trees(tree_index, &only);
     if (count != 1)
-        FSB_ERROR(shelf->reporter, place, "no-main-tree", "%s",
+        FSB_ERROR(tree_index->reporter, location, "no-main-tree", "%s",
                   count == 0 ? "the file has no BehaviorTree"
                              : "the file has several trees; name one in 'main_tree_to_execute'");
     return count == 1 ? only : FSB_NONE;
 }
 
-static void read_main_tree(fsb_loader *loader, fsmbot_builder *builder, fsb_shelf *shelf,
+static void read_main_tree(fsb_loader *loader, fsmbot_builder *builder, fsb_tree_index *tree_index,
                            const fsb_source *source, const char *id) {
-    const uint32_t entry = choose_tree(shelf, source, id);
+    const uint32_t entry = choose_tree(tree_index, source, id);
     if (entry == FSB_NONE)
         return;
-    fsb_read_shelved_tree(&(fsb_tree_reader){.loader = loader, .builder = builder, .shelf = shelf},
-                          entry);
+    fsb_read_shelved_tree(
+        &(fsb_tree_reader){.loader = loader, .builder = builder, .tree_index = tree_index}, entry);
     if (!builder->is_overgrown)
-        check_unused_trees(loader, shelf, true);
+        check_unused_trees(loader, tree_index, true);
 }
 
 void fsb_read_tree_file(fsb_loader *loader, fsmbot_builder *builder, const char *text,
                         size_t length, const char *id) {
-    fsb_shelf shelf = {.reporter = &builder->reporter, .libraries = loader->options.libraries};
-    const fsb_source *source = fsb_shelf_add(&shelf, text, length);
+    fsb_tree_index tree_index = {.reporter = &builder->reporter,
+                                 .libraries = loader->options.libraries};
+    const fsb_source *source = fsb_tree_index_add(&tree_index, text, length);
     if (source)
-        read_main_tree(loader, builder, &shelf, source, id);
-    fsb_shelf_release(&shelf);
+        read_main_tree(loader, builder, &tree_index, source, id);
+    fsb_tree_index_release(&tree_index);
 }
 
 void fsb_check_tree_file(fsb_loader *loader, const char *text, size_t length) {
     const char *id = loader->options.tree;
-    fsb_shelf shelf = {.reporter = &loader->reporter, .libraries = loader->options.libraries};
-    const fsb_source *source = fsb_shelf_add(&shelf, text, length);
+    fsb_tree_index tree_index = {.reporter = &loader->reporter,
+                                 .libraries = loader->options.libraries};
+    const fsb_source *source = fsb_tree_index_add(&tree_index, text, length);
     uint32_t last;
-    if (source && !id && !fsb_main_tree(source) && count_trees(&shelf, &last) > 1) {
-        check_unused_trees(loader, &shelf, false);
+    if (source && !id && !fsb_main_tree(source) && count_trees(&tree_index, &last) > 1) {
+        check_unused_trees(loader, &tree_index, false);
     } else if (source) {
         fsmbot_builder *builder = fsb_loader_open_builder(loader);
         if (builder) {
-            shelf.reporter = &builder->reporter;
-            read_main_tree(loader, builder, &shelf, source, id);
-            shelf.reporter = &loader->reporter;
+            tree_index.reporter = &builder->reporter;
+            read_main_tree(loader, builder, &tree_index, source, id);
+            tree_index.reporter = &loader->reporter;
             fsmbot_behaviour_free(fsb_loader_finish(loader, builder));
         }
     }
-    fsb_shelf_release(&shelf);
+    fsb_tree_index_release(&tree_index);
 }
 
 bool fsb_is_nodes_model(const fsmbot_env *env, const char *text, size_t length) {

@@ -6,15 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_INCLUDE = 32, DEEPEST_FOLDER = 8 };
+enum { MAX_INCLUDE_DEPTH = 32, MAX_FOLDER_DEPTH = 8 };
 
-static fsb_shelved *entry_for(fsb_shelf *shelf, const char *id) {
-    const uint32_t index = fsb_names_add(&shelf->ids, &shelf->reporter->env, id);
-    if (index == FSB_NONE ||
-        (index >= shelf->entries.count &&
-         !FSB_EXTEND(&shelf->reporter->env, shelf->entries, index + 1 - shelf->entries.count)))
-        return fsb_got(shelf->reporter, NULL);
-    return &shelf->entries.items[index];
+static fsb_shelved *entry_for(fsb_tree_index *tree_index, const char *id) {
+    const uint32_t index = fsb_names_add(&tree_index->ids, &tree_index->reporter->env, id);
+    if (index == FSB_NONE || (index >= tree_index->entries.count &&
+                              !FSB_EXTEND(&tree_index->reporter->env, tree_index->entries,
+                                          index + 1 - tree_index->entries.count)))
+        return fsb_check_alloc(tree_index->reporter, NULL);
+    return &tree_index->entries.items[index];
 }
 
 // A later definition replaces an earlier, but not from another file of a library.
@@ -29,8 +29,9 @@ static bool includes(const fsb_source *source, const fsb_source *other) {
 }
 
 // The loaded file ranks above what it includes, and a library above those after it.
-static void shelve_tree(fsb_shelf *shelf, fsb_definition tree) {
-    fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&tree.source->xml, tree.element, "ID", ""));
+static void shelve_tree(fsb_tree_index *tree_index, fsb_definition tree) {
+    fsb_shelved *entry =
+        entry_for(tree_index, fsb_xml_get(&tree.source->xml, tree.element, "ID", ""));
     if (!entry)
         return;
     const fsb_source *source = tree.source, *earlier = entry->tree.source;
@@ -46,8 +47,9 @@ static void shelve_tree(fsb_shelf *shelf, fsb_definition tree) {
 
 // The model of a hidden tree is hidden with it. An editor leaves copies in the files that use a
 // tree, and they go stale, so in a library the one beside the tree counts.
-static void shelve_subtree_model(fsb_shelf *shelf, fsb_definition model) {
-    fsb_shelved *entry = entry_for(shelf, fsb_xml_get(&model.source->xml, model.element, "ID", ""));
+static void shelve_subtree_model(fsb_tree_index *tree_index, fsb_definition model) {
+    fsb_shelved *entry =
+        entry_for(tree_index, fsb_xml_get(&model.source->xml, model.element, "ID", ""));
     if (entry && replaces(model.source, entry->tree) &&
         (replaces(model.source, entry->model) ||
          (entry->tree.source == model.source &&
@@ -61,37 +63,40 @@ static const char *node_key(const fsb_source *source, const char *id, char key[F
     return key;
 }
 
-static void shelve_node_model(fsb_shelf *shelf, fsb_definition model, const fsb_source *user) {
+static void shelve_node_model(fsb_tree_index *tree_index, fsb_definition model,
+                              const fsb_source *user) {
     char key[FSB_KEY_SIZE];
     const uint32_t index = fsb_names_add(
-        &shelf->node_keys, &shelf->reporter->env,
+        &tree_index->node_keys, &tree_index->reporter->env,
         node_key(user, fsb_xml_get(&model.source->xml, model.element, "ID", ""), key));
-    if (index < shelf->node_models.count ||
-        fsb_got(shelf->reporter, index == shelf->node_models.count
-                                     ? FSB_PUSH(&shelf->reporter->env, shelf->node_models)
-                                     : NULL))
-        shelf->node_models.items[index] = model;
+    if (index < tree_index->node_models.count ||
+        fsb_check_alloc(tree_index->reporter,
+                        index == tree_index->node_models.count
+                            ? FSB_PUSH(&tree_index->reporter->env, tree_index->node_models)
+                            : NULL))
+        tree_index->node_models.items[index] = model;
 }
 
-fsb_definition fsb_shelf_node_model(const fsb_shelf *shelf, const fsb_source *source,
-                                    const char *id) {
+fsb_definition fsb_tree_index_node_model(const fsb_tree_index *tree_index, const fsb_source *source,
+                                         const char *id) {
     char key[FSB_KEY_SIZE];
-    if (shelf->node_models.count == 0)
+    if (tree_index->node_models.count == 0)
         return (fsb_definition){0};
-    uint32_t index = fsb_names_find(&shelf->node_keys, node_key(source, id, key));
+    uint32_t index = fsb_names_find(&tree_index->node_keys, node_key(source, id, key));
     if (index == FSB_NONE)
-        index = fsb_names_find(&shelf->node_keys, node_key(NULL, id, key));
-    return index < shelf->node_models.count ? shelf->node_models.items[index] : (fsb_definition){0};
+        index = fsb_names_find(&tree_index->node_keys, node_key(NULL, id, key));
+    return index < tree_index->node_models.count ? tree_index->node_models.items[index]
+                                                 : (fsb_definition){0};
 }
 
-static void shelve_model(fsb_shelf *shelf, fsb_definition model) {
+static void shelve_model(fsb_tree_index *tree_index, fsb_definition model) {
     if (fsb_has_tag(&model.source->xml, model.element, "SubTree")) {
-        shelve_subtree_model(shelf, model);
+        shelve_subtree_model(tree_index, model);
         return;
     }
-    shelve_node_model(shelf, model, model.source);
+    shelve_node_model(tree_index, model, model.source);
     if (!model.source->library)
-        shelve_node_model(shelf, model, NULL);
+        shelve_node_model(tree_index, model, NULL);
 }
 
 // The end of a long path says more than its start.
@@ -111,15 +116,15 @@ void fsb_report_rivals(fsb_reporter *reporter, const fsb_shelved *entry, bool is
     if (entry->rivals[0].source) {
         reporter->file = entry->rivals[1].source->path;
         FSB_SLIP(
-            reporter, entry->rivals[1].element->place, "duplicate-name",
+            reporter, entry->rivals[1].element->location, "duplicate-name",
             "there is another '%.60s', with the same ID on line %d of '%s'; keep one, or rename "
             "one",
-            id, (int)entry->rivals[0].element->place.line,
+            id, (int)entry->rivals[0].element->location.line,
             shortened(entry->rivals[0].source->path));
     } else if (entry->unreadable.source &&
                entry->unreadable.source->library <= entry->tree.source->library) {
         reporter->file = entry->unreadable.source->path;
-        FSB_SLIP(reporter, entry->unreadable.element->place, "duplicate-name",
+        FSB_SLIP(reporter, entry->unreadable.element->location, "duplicate-name",
                  "this file cannot be read, and the '%.60s' of '%s' would run in place of this one",
                  id, shortened(entry->tree.source->path));
     }
@@ -134,44 +139,46 @@ static bool find_in_package(const fsb_reporter *reporter, char found[FSB_PATH_SI
            fsb_find_from(reporter, found, name, NULL, 0);
 }
 
-static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, uint32_t library,
-                              int depth);
+static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size_t length,
+                              uint32_t library, int depth);
 
-static void include(fsb_shelf *shelf, fsb_source *source, const fsb_element *element, int depth) {
-    fsb_reporter *reporter = shelf->reporter;
+static void include(fsb_tree_index *tree_index, fsb_source *source, const fsb_element *element,
+                    int depth) {
+    fsb_reporter *reporter = tree_index->reporter;
     const char *path = fsb_xml_get(&source->xml, element, "path", ""),
                *package = fsb_xml_get(&source->xml, element, "ros_pkg", NULL);
     char found[FSB_PATH_SIZE];
     if (!*path || !(package ? find_in_package(reporter, found, package, path)
                             : fsb_find_from(reporter, found, path, source->path, 0))) {
-        FSB_ERROR(reporter, element->place, "file", "cannot find the path '%.200s' %s", path,
+        FSB_ERROR(reporter, element->location, "file", "cannot find the path '%.200s' %s", path,
                   package ? "in that package, under AMENT_PREFIX_PATH" : "from this file's folder");
         return;
     }
     reporter->file = found;
-    fsb_source *included =
-        depth < DEEPEST_INCLUDE ? add_source(shelf, NULL, 0, source->library, depth + 1) : source;
+    fsb_source *included = depth < MAX_INCLUDE_DEPTH
+                               ? add_source(tree_index, NULL, 0, source->library, depth + 1)
+                               : source;
     reporter->file = source->path;
     if (included && included->is_being_read)
-        FSB_ERROR(reporter, element->place, "recursion",
+        FSB_ERROR(reporter, element->location, "recursion",
                   "'%.200s' includes itself, or includes go more than %d deep", path,
-                  DEEPEST_INCLUDE);
+                  MAX_INCLUDE_DEPTH);
     else if (included)
         included->includer = source;
 }
 
-static void refuse_misspelling(fsb_reporter *reporter, fsb_place place, const char *word,
+static void refuse_misspelling(fsb_reporter *reporter, fsb_location location, const char *word,
                                const char *known) {
     if (fsb_is_misspelling(word, known))
-        FSB_SLIP(reporter, place, "unknown-key", "there is no '%s'; did you mean '%s'?", word,
+        FSB_SLIP(reporter, location, "unknown-key", "there is no '%s'; did you mean '%s'?", word,
                  known);
 }
 
 static void check_root_attributes(fsb_reporter *reporter, const fsb_xml *xml) {
     for (uint32_t i = 0; i < xml->elements.items->attribute_count; i++) {
         const fsb_attribute *each = &xml->attributes.items[i];
-        refuse_misspelling(reporter, each->place, fsb_xml_text(xml, each->name), "BTCPP_format");
-        refuse_misspelling(reporter, each->place, fsb_xml_text(xml, each->name),
+        refuse_misspelling(reporter, each->location, fsb_xml_text(xml, each->name), "BTCPP_format");
+        refuse_misspelling(reporter, each->location, fsb_xml_text(xml, each->name),
                            "main_tree_to_execute");
     }
 }
@@ -180,29 +187,29 @@ static void report_unknown_element(fsb_reporter *reporter, const fsb_xml *xml,
                                    const fsb_element *element) {
     const char *tag = fsb_xml_text(xml, element->tag);
     const uint32_t reported = reporter->count;
-    refuse_misspelling(reporter, element->place, tag, "BehaviorTree");
-    refuse_misspelling(reporter, element->place, tag, "include");
+    refuse_misspelling(reporter, element->location, tag, "BehaviorTree");
+    refuse_misspelling(reporter, element->location, tag, "include");
     if (reporter->count == reported)
-        FSB_WARN(reporter, element->place, "unknown-key",
+        FSB_WARN(reporter, element->location, "unknown-key",
                  "<%.80s> is ignored; <root> holds BehaviorTree, include and TreeNodesModel", tag);
 }
 
-static void read_source(fsb_shelf *shelf, fsb_source *source, int depth) {
+static void read_source(fsb_tree_index *tree_index, fsb_source *source, int depth) {
     const fsb_xml *xml = &source->xml;
     const fsb_element *root = xml->elements.items;
     if (!source->library)
-        check_root_attributes(shelf->reporter, xml);
+        check_root_attributes(tree_index->reporter, xml);
     FSB_EACH_CHILD(child, xml, root)
     if (fsb_has_tag(xml, child, "include"))
-        include(shelf, source, child, depth);
+        include(tree_index, source, child, depth);
     FSB_EACH_CHILD(child, xml, root) {
         if (fsb_has_tag(xml, child, "BehaviorTree")) {
-            shelve_tree(shelf, (fsb_definition){source, child});
+            shelve_tree(tree_index, (fsb_definition){source, child});
         } else if (fsb_has_tag(xml, child, "TreeNodesModel")) {
             FSB_EACH_CHILD(model, xml, child)
-            shelve_model(shelf, (fsb_definition){source, model});
+            shelve_model(tree_index, (fsb_definition){source, model});
         } else if (!fsb_has_tag(xml, child, "include") && !source->library) {
-            report_unknown_element(shelf->reporter, xml, child);
+            report_unknown_element(tree_index->reporter, xml, child);
         }
     }
 }
@@ -221,24 +228,24 @@ static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char 
     const char *format = fsb_xml_get(&source->xml, root, "BTCPP_format", "3");
     source->is_version_3 = strcmp(format, "3") == 0;
     if (!fsb_has_tag(&source->xml, root, "root"))
-        FSB_ERROR(reporter, root->place, "wrong-file",
+        FSB_ERROR(reporter, root->location, "wrong-file",
                   "a tree's file begins with <root>, not <%.80s>",
                   fsb_xml_text(&source->xml, root->tag));
     else if (!source->is_version_3 && strcmp(format, "4") != 0)
-        FSB_ERROR(reporter, root->place, "unsupported", "BTCPP_format must be 3 or 4, not '%.20s'",
-                  format);
+        FSB_ERROR(reporter, root->location, "unsupported",
+                  "BTCPP_format must be 3 or 4, not '%.20s'", format);
     else
         return true;
     return false;
 }
 
 // Its elements up to the fault are known, though not where they end.
-static void shelve_unreadable(fsb_shelf *shelf, const fsb_source *source) {
+static void shelve_unreadable(fsb_tree_index *tree_index, const fsb_source *source) {
     const fsb_xml *xml = &source->xml;
     for (uint32_t i = 0; i < xml->elements.count; i++) {
         const fsb_element *each = &xml->elements.items[i];
         fsb_shelved *entry = fsb_has_tag(xml, each, "BehaviorTree")
-                                 ? entry_for(shelf, fsb_xml_get(xml, each, "ID", ""))
+                                 ? entry_for(tree_index, fsb_xml_get(xml, each, "ID", ""))
                                  : NULL;
         if (entry && !entry->unreadable.source)
             entry->unreadable = (fsb_definition){source, each};
@@ -246,58 +253,60 @@ static void shelve_unreadable(fsb_shelf *shelf, const fsb_source *source) {
 }
 
 // One bad file must not make a whole library useless.
-static bool parse_or_pass_over(fsb_shelf *shelf, fsb_source *source) {
-    fsb_reporter *reporter = shelf->reporter;
+static bool parse_or_pass_over(fsb_tree_index *tree_index, fsb_source *source) {
+    fsb_reporter *reporter = tree_index->reporter;
     fsb_reporter quiet = {.env = reporter->env, .file = reporter->file, .loader = reporter->loader};
     quiet.env.log = NULL;
     if (parse_source(source, &quiet, NULL, 0))
         return true;
     const fsmbot_diagnostic *cause = &quiet.first_error;
     if (quiet.status == FSMBOT_E_MEMORY)
-        fsb_got(reporter, NULL);
+        fsb_check_alloc(reporter, NULL);
     else if (fsb_is_overspent(&reporter->loader->budget))
         FSB_ERROR(reporter, FSB_NOWHERE, cause->code, "%s", cause->text);
     else if (strcmp(cause->code, "wrong-file") != 0) {
-        shelve_unreadable(shelf, source);
-        fsb_report(reporter, FSMBOT_SEVERITY_NOTE, (fsb_place){cause->line, cause->column},
+        shelve_unreadable(tree_index, source);
+        fsb_report(reporter, FSMBOT_SEVERITY_NOTE, (fsb_location){cause->line, cause->column},
                    cause->code, "this file of the library is passed over: %s", cause->text);
     }
     return false;
 }
 
-static fsb_source *add_source(fsb_shelf *shelf, const char *text, size_t length, uint32_t library,
-                              int depth) {
-    fsb_reporter *reporter = shelf->reporter;
+static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size_t length,
+                              uint32_t library, int depth) {
+    fsb_reporter *reporter = tree_index->reporter;
     char path[FSB_PATH_SIZE];
     snprintf(path, sizeof path, "%s", reporter->file);
     fsb_tidy_path(path);
-    const uint32_t known = fsb_names_add(&shelf->paths, &reporter->env, path);
-    if (known < shelf->sources.count)
-        return shelf->sources.items[known];
-    fsb_source **entry = fsb_got(
-        reporter, known == shelf->sources.count ? FSB_PUSH(&reporter->env, shelf->sources) : NULL);
+    const uint32_t known = fsb_names_add(&tree_index->paths, &reporter->env, path);
+    if (known < tree_index->sources.count)
+        return tree_index->sources.items[known];
+    fsb_source **entry = fsb_check_alloc(
+        reporter,
+        known == tree_index->sources.count ? FSB_PUSH(&reporter->env, tree_index->sources) : NULL);
     fsb_source *source =
-        entry ? fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *source)) : NULL;
+        entry ? fsb_check_alloc(reporter, fsb_allocate(&reporter->env, 1, sizeof *source)) : NULL;
     if (!source)
         return NULL;
     *entry = source;
-    *source = (fsb_source){.path = fsb_got(reporter, fsb_copy_text(&reporter->env, reporter->file,
-                                                                   strlen(reporter->file))),
-                           .number = known,
-                           .library = library};
-    if (!source->path || !(library ? parse_or_pass_over(shelf, source)
+    *source =
+        (fsb_source){.path = fsb_check_alloc(reporter, fsb_copy_text(&reporter->env, reporter->file,
+                                                                     strlen(reporter->file))),
+                     .number = known,
+                     .library = library};
+    if (!source->path || !(library ? parse_or_pass_over(tree_index, source)
                                    : parse_source(source, reporter, text, length)))
         return NULL;
     const char *outer = reporter->file;
     source->is_being_read = true;
-    read_source(shelf, source, depth);
+    read_source(tree_index, source, depth);
     source->is_being_read = false;
     reporter->file = outer;
     return source;
 }
 
-const fsb_source *fsb_shelf_add(fsb_shelf *shelf, const char *text, size_t length) {
-    return add_source(shelf, text, length, 0, 0);
+const fsb_source *fsb_tree_index_add(fsb_tree_index *tree_index, const char *text, size_t length) {
+    return add_source(tree_index, text, length, 0, 0);
 }
 
 typedef FSB_ARRAY(char *) name_list;
@@ -309,7 +318,7 @@ static int compare_names(const void *a, const void *b) {
 // Cuts `listing` into its lines, and sorts them.
 static void list_names(fsb_reporter *reporter, char *listing, name_list *names) {
     while (*listing) {
-        char **entry = fsb_got(reporter, FSB_PUSH(&reporter->env, *names));
+        char **entry = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, *names));
         if (!entry)
             return;
         *entry = listing;
@@ -325,8 +334,8 @@ static bool names_folder(const char *path) {
     return *path && path[strlen(path) - 1] == '/';
 }
 
-static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
-    fsb_reporter *reporter = shelf->reporter;
+static void add_folder(fsb_tree_index *tree_index, const char *given, int depth) {
+    fsb_reporter *reporter = tree_index->reporter;
     const char *outer = reporter->file;
     fsb_bytes listing = {0};
     name_list names = {0};
@@ -339,44 +348,45 @@ static void add_folder(fsb_shelf *shelf, const char *given, int depth) {
     for (uint32_t i = 0; i < names.count && !fsb_is_overspent(&reporter->loader->budget); i++) {
         if ((size_t)snprintf(path + length, room, "%s", names.items[i]) >= room)
             continue;
-        if (names_folder(names.items[i]) && depth < DEEPEST_FOLDER)
-            add_folder(shelf, path, depth + 1);
+        if (names_folder(names.items[i]) && depth < MAX_FOLDER_DEPTH)
+            add_folder(tree_index, path, depth + 1);
         else if (fsb_has_extension(path, ".xml"))
-            add_source(shelf, NULL, 0, shelf->libraries_read + 1, 0);
+            add_source(tree_index, NULL, 0, tree_index->libraries_read + 1, 0);
     }
     fsb_release(&reporter->env, (void *)names.items);
     fsb_release(&reporter->env, listing.items);
     reporter->file = outer;
 }
 
-void fsb_shelf_add_libraries(fsb_shelf *shelf) {
+void fsb_tree_index_add_libraries(fsb_tree_index *tree_index) {
     // A library is read for each tree file of a load, and little of it is built.
-    fsb_budget *budget = &shelf->reporter->loader->budget;
+    fsb_budget *budget = &tree_index->reporter->loader->budget;
     const bool was_repeating = budget->is_repeating;
     budget->is_repeating = false;
-    for (; shelf->libraries && *shelf->libraries; shelf->libraries++, shelf->libraries_read++)
-        add_folder(shelf, *shelf->libraries, 0);
+    for (; tree_index->libraries && *tree_index->libraries;
+         tree_index->libraries++, tree_index->libraries_read++)
+        add_folder(tree_index, *tree_index->libraries, 0);
     budget->is_repeating = was_repeating;
 }
 
-static bool has_tree(const fsb_shelf *shelf, uint32_t index) {
-    return index < shelf->entries.count && shelf->entries.items[index].tree.source;
+static bool has_tree(const fsb_tree_index *tree_index, uint32_t index) {
+    return index < tree_index->entries.count && tree_index->entries.items[index].tree.source;
 }
 
-uint32_t fsb_shelf_find(fsb_shelf *shelf, const char *id, fsb_place place) {
-    if (!has_tree(shelf, fsb_names_find(&shelf->ids, id)))
-        fsb_shelf_add_libraries(shelf);
-    const uint32_t index = fsb_names_find(&shelf->ids, id);
-    if (has_tree(shelf, index))
+uint32_t fsb_tree_index_find(fsb_tree_index *tree_index, const char *id, fsb_location location) {
+    if (!has_tree(tree_index, fsb_names_find(&tree_index->ids, id)))
+        fsb_tree_index_add_libraries(tree_index);
+    const uint32_t index = fsb_names_find(&tree_index->ids, id);
+    if (has_tree(tree_index, index))
         return index;
-    fsb_speller speller = {.word = id};
-    for (uint32_t other = 0; other < shelf->entries.count && fsb_wants_hints(shelf->reporter);
-         other++)
-        if (has_tree(shelf, other))
-            fsb_speller_offer(&speller, fsb_name_text(&shelf->ids, other));
-    FSB_ERROR(shelf->reporter, place, "unknown-tree", "there is no tree '%.100s'%s", id,
-              speller.best ? fsb_speller_hint(&speller)
-                           : "; is its library or an include missing?");
+    fsb_suggestion suggestion = {.word = id};
+    for (uint32_t other = 0;
+         other < tree_index->entries.count && fsb_wants_hints(tree_index->reporter); other++)
+        if (has_tree(tree_index, other))
+            fsb_suggestion_offer(&suggestion, fsb_name_text(&tree_index->ids, other));
+    FSB_ERROR(tree_index->reporter, location, "unknown-tree", "there is no tree '%.100s'%s", id,
+              suggestion.best ? fsb_suggestion_hint(&suggestion)
+                              : "; is its library or an include missing?");
     return FSB_NONE;
 }
 
@@ -394,20 +404,20 @@ const char *fsb_main_tree(const fsb_source *source) {
     return fsb_xml_get(xml, xml->elements.items, "main_tree_to_execute", has_several ? NULL : only);
 }
 
-void fsb_shelf_release(fsb_shelf *shelf) {
-    const fsmbot_env *env = &shelf->reporter->env;
-    for (uint32_t i = 0; i < shelf->sources.count; i++) {
-        fsb_source *source = shelf->sources.items[i];
+void fsb_tree_index_release(fsb_tree_index *tree_index) {
+    const fsmbot_env *env = &tree_index->reporter->env;
+    for (uint32_t i = 0; i < tree_index->sources.count; i++) {
+        fsb_source *source = tree_index->sources.items[i];
         if (!source)
             continue;
         fsb_xml_release(&source->xml, env);
         fsb_release(env, source->path);
         fsb_release(env, source);
     }
-    fsb_release(env, (void *)shelf->sources.items);
-    fsb_names_release(&shelf->paths, env);
-    fsb_names_release(&shelf->ids, env);
-    fsb_release(env, shelf->entries.items);
-    fsb_names_release(&shelf->node_keys, env);
-    fsb_release(env, shelf->node_models.items);
+    fsb_release(env, (void *)tree_index->sources.items);
+    fsb_names_release(&tree_index->paths, env);
+    fsb_names_release(&tree_index->ids, env);
+    fsb_release(env, tree_index->entries.items);
+    fsb_names_release(&tree_index->node_keys, env);
+    fsb_release(env, tree_index->node_models.items);
 }

@@ -9,7 +9,7 @@ typedef struct fsb_source {
     fsb_xml xml;
     char *path;
     const struct fsb_source *includer; // The latest, or NULL.
-    uint32_t number;                   // In the shelf's `sources`.
+    uint32_t number;                   // In the index's `sources`.
     uint32_t library;                  // Counted from 1; 0 for the loaded file and its includes.
     bool is_being_read;
     bool is_version_3;
@@ -29,7 +29,7 @@ typedef struct fsb_shelved {
     bool is_open, is_used;
 } fsb_shelved;
 
-typedef struct fsb_shelf {
+typedef struct fsb_tree_index {
     fsb_reporter *reporter;
     const char *const *libraries; // Those not yet read.
     uint32_t libraries_read;
@@ -39,25 +39,25 @@ typedef struct fsb_shelf {
     FSB_ARRAY(fsb_shelved) entries; // By ID.
     fsb_names node_keys;
     FSB_ARRAY(fsb_definition) node_models; // By key.
-} fsb_shelf;
+} fsb_tree_index;
 
 // Adds the reporter's file, or `text` in its place if that is not NULL. NULL after an error.
-const fsb_source *fsb_shelf_add(fsb_shelf *shelf, const char *text, size_t length);
-void fsb_shelf_add_libraries(fsb_shelf *shelf);
+const fsb_source *fsb_tree_index_add(fsb_tree_index *tree_index, const char *text, size_t length);
+void fsb_tree_index_add_libraries(fsb_tree_index *tree_index);
 
 // The entry of a tree, or FSB_NONE after a report. The libraries are read when first needed.
-uint32_t fsb_shelf_find(fsb_shelf *shelf, const char *id, fsb_place place);
+uint32_t fsb_tree_index_find(fsb_tree_index *tree_index, const char *id, fsb_location location);
 
 // Reports if another tree might be the one that was meant. That stops no listing.
 void fsb_report_rivals(fsb_reporter *reporter, const fsb_shelved *entry, bool is_listing);
 
 // How a model declares a node: that of `source`, or else of the loaded file or its includes.
-fsb_definition fsb_shelf_node_model(const fsb_shelf *shelf, const fsb_source *source,
-                                    const char *id);
+fsb_definition fsb_tree_index_node_model(const fsb_tree_index *tree_index, const fsb_source *source,
+                                         const char *id);
 
 // The ID of a file's main or only tree, or NULL.
 const char *fsb_main_tree(const fsb_source *source);
 
-void fsb_shelf_release(fsb_shelf *shelf);
+void fsb_tree_index_release(fsb_tree_index *tree_index);
 
 #endif

@@ -36,18 +36,19 @@ fsmbot_status fsmbot_library_list(const fsmbot_load_options *options,
                                   void *data, fsmbot_diagnostic *error) {
     fsb_loader loader;
     if (!each || !fsb_loader_init(&loader, options, ""))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsb_shelf shelf = {.reporter = &loader.reporter, .libraries = loader.options.libraries};
-    fsb_shelf_add_libraries(&shelf);
-    for (uint32_t i = 0; i < shelf.entries.count && loader.reporter.status == FSMBOT_OK; i++)
-        if (shelf.entries.items[i].tree.source) {
-            const fsmbot_tree_info info = describe(&shelf.entries.items[i]);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsb_tree_index tree_index = {.reporter = &loader.reporter,
+                                 .libraries = loader.options.libraries};
+    fsb_tree_index_add_libraries(&tree_index);
+    for (uint32_t i = 0; i < tree_index.entries.count && loader.reporter.status == FSMBOT_OK; i++)
+        if (tree_index.entries.items[i].tree.source) {
+            const fsmbot_tree_info info = describe(&tree_index.entries.items[i]);
             if (info.id[0])
-                fsb_report_rivals(&loader.reporter, &shelf.entries.items[i], true);
+                fsb_report_rivals(&loader.reporter, &tree_index.entries.items[i], true);
             each(data, &info);
         }
-    fsb_shelf_release(&shelf);
-    return fsb_conclude(&loader.reporter, error);
+    fsb_tree_index_release(&tree_index);
+    return fsb_load_status(&loader.reporter, error);
 }
 
 fsmbot_status fsmbot_library_load(const char *id, const fsmbot_load_options *options,
@@ -56,16 +57,19 @@ fsmbot_status fsmbot_library_load(const char *id, const fsmbot_load_options *opt
     if (out)
         *out = NULL;
     if (!out || !id || !fsb_loader_init(&loader, options, ""))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_builder *builder = fsb_loader_open_builder(&loader);
     if (builder) {
-        fsb_shelf shelf = {.reporter = &builder->reporter, .libraries = loader.options.libraries};
-        const uint32_t entry = fsb_shelf_find(&shelf, id, FSB_NOWHERE);
+        fsb_tree_index tree_index = {.reporter = &builder->reporter,
+                                     .libraries = loader.options.libraries};
+        const uint32_t entry = fsb_tree_index_find(&tree_index, id, FSB_NOWHERE);
         if (entry != FSB_NONE)
-            fsb_read_shelved_tree(
-                &(fsb_tree_reader){.loader = &loader, .builder = builder, .shelf = &shelf}, entry);
-        fsb_shelf_release(&shelf);
+            fsb_read_shelved_tree(&(fsb_tree_reader){.loader = &loader,
+                                                     .builder = builder,
+                                                     .tree_index = &tree_index},
+                                  entry);
+        fsb_tree_index_release(&tree_index);
         *out = fsb_loader_finish(&loader, builder);
     }
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }

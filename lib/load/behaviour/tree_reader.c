@@ -28,7 +28,7 @@ static bool can_afford(fsb_tree_reader *r, const fsb_xml *xml, const fsb_element
         FSB_VALUES_A_NODE + element->attribute_count + fsb_values_in_text(end - element->tag);
     fsmbot_builder *builder = r->builder;
     builder->is_overgrown =
-        builder->is_overgrown || !fsb_spend_values(&builder->reporter, builder->place, values);
+        builder->is_overgrown || !fsb_spend_values(&builder->reporter, builder->location, values);
     return !builder->is_overgrown;
 }
 
@@ -52,7 +52,7 @@ static void apply_subtree_model(fsb_tree_reader *r, fsb_definition model, const 
     if (!fsb_has_open_node(builder, true))
         return;
     const bool shares =
-        fsb_scope_at(&builder->behaviour->image, builder->nodes.items[builder->open].inner_scope)
+        fsb_scope_at(&builder->behaviour->bytecode, builder->nodes.items[builder->open].inner_scope)
             ->shares;
     FSB_EACH_CHILD(port, &model.source->xml, model.element) {
         if (!can_afford(r, &model.source->xml, port))
@@ -67,7 +67,7 @@ static void apply_subtree_model(fsb_tree_reader *r, fsb_definition model, const 
         if (*fallback)
             fsb_set_subtree_default(builder, name, fallback);
         else if (!source->is_version_3)
-            FSB_ERROR(&builder->reporter, use->place, "missing-key",
+            FSB_ERROR(&builder->reporter, use->location, "missing-key",
                       "this SubTree needs '%.80s', for which its model has no default", name);
     }
 }
@@ -81,7 +81,7 @@ static void settle_wrapping(fsb_tree_reader *r, const fsb_source *source) {
     if (source->is_version_3)
         fsb_bind_port(r->builder, 0, fsmbot_bool(true));
     else if (!r->is_rereading)
-        fsb_report(&r->builder->reporter, FSMBOT_SEVERITY_NOTE, node->place, "inferred-wrap",
+        fsb_report(&r->builder->reporter, FSMBOT_SEVERITY_NOTE, node->location, "inferred-wrap",
                    "this RoundRobin does not wrap around: it fails once its last child ends, as in "
                    "Nav2 after Kilted. For Jazzy's and Kilted's, give wrap_around=\"true\"");
 }
@@ -93,7 +93,7 @@ static void read_attributes(fsb_tree_reader *r, const fsb_source *source,
         const fsb_attribute *attribute = &xml->attributes.items[element->first_attribute + i];
         const char *key = fsb_xml_text(xml, attribute->name),
                    *value = fsb_xml_text(xml, attribute->value);
-        r->builder->place = attribute->place;
+        r->builder->location = attribute->location;
         if (strcmp(key, "name") == 0 || strcmp(key, "ID") == 0 ||
             (fsb_names_a_file(action) && strcmp(key, "file") == 0))
             continue;
@@ -102,7 +102,7 @@ static void read_attributes(fsb_tree_reader *r, const fsb_source *source,
         else
             fsmbot_builder_set(r->builder, key, fsmbot_text(value));
     }
-    r->builder->place = element->place;
+    r->builder->location = element->location;
 }
 
 // So that a node whose child could not be made is not also blamed for having none.
@@ -115,14 +115,16 @@ static void read_subtree(fsb_tree_reader *r, const fsb_source *source, const fsb
     const fsb_xml *xml = &source->xml;
     fsb_reporter *reporter = &r->builder->reporter;
     const char *id = fsb_xml_get(xml, element, "ID", "");
-    const uint32_t entry = r->is_shallow ? FSB_NONE : fsb_shelf_find(r->shelf, id, element->place);
-    const fsb_shelved found = entry == FSB_NONE ? (fsb_shelved){0} : r->shelf->entries.items[entry];
+    const uint32_t entry =
+        r->is_shallow ? FSB_NONE : fsb_tree_index_find(r->tree_index, id, element->location);
+    const fsb_shelved found =
+        entry == FSB_NONE ? (fsb_shelved){0} : r->tree_index->entries.items[entry];
     fsmbot_builder_set(r->builder, "ID", fsmbot_text(id));
     if (fsb_has_children(xml, element))
-        FSB_ERROR(reporter, element->place, "bad-children",
+        FSB_ERROR(reporter, element->location, "bad-children",
                   "a SubTree names its tree, and cannot hold nodes");
     if (found.is_open)
-        FSB_ERROR(reporter, element->place, "recursion", "the tree '%.100s' uses itself", id);
+        FSB_ERROR(reporter, element->location, "recursion", "the tree '%.100s' uses itself", id);
     if (found.model.source)
         apply_subtree_model(r, found.model, source, element);
     if (found.tree.source && !found.is_open)
@@ -144,18 +146,18 @@ static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_source *sour
     const fsmbot_action *action = name ? fsb_choose_node(r, name, source, element) : NULL;
     const bool needs_id = is_explicit || (action && action->flags & FSB_ACTION_SUBTREE);
     if (needs_id && (!id || !*id))
-        FSB_ERROR(reporter, element->place, "missing-key", "<%s> needs an ID", tag);
+        FSB_ERROR(reporter, element->location, "missing-key", "<%s> needs an ID", tag);
     else if (!needs_id && id && !source->is_version_3)
-        FSB_ERROR(reporter, element->place, "unknown-port",
+        FSB_ERROR(reporter, element->location, "unknown-port",
                   "<%.80s> is its own ID; to label it, use 'name'", tag);
     else if (is_one_of(tag, leaf_tags) && fsb_has_children(xml, element))
-        FSB_ERROR(reporter, element->place, "bad-children",
+        FSB_ERROR(reporter, element->location, "bad-children",
                   "<%s> is a leaf, and cannot hold other nodes", tag);
     else if (action)
         return action;
     else if (r->loader->options.stub_unknown)
-        return fsb_stand_in(r->builder, name,
-                            fsb_has_children(xml, element) || is_one_of(tag, parent_tags));
+        return fsb_stub(r->builder, name,
+                        fsb_has_children(xml, element) || is_one_of(tag, parent_tags));
     else
         return fsb_find_node(r->builder, name);
     return &fsb_unknown_action;
@@ -166,7 +168,7 @@ static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_el
     fsmbot_builder *builder = r->builder;
     if (fsb_is_out_of_memory(builder) || !can_afford(r, xml, element))
         return;
-    builder->place = element->place;
+    builder->location = element->location;
     const fsmbot_action *action = action_of(r, source, element);
     const bool is_subtree = action->flags & FSB_ACTION_SUBTREE;
     const char *name = fsb_xml_get(xml, element, "name", "");
@@ -182,7 +184,7 @@ static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_el
             read_subtree(r, source, element);
         } else if (fsb_names_a_file(action)) {
             if (fsb_has_children(xml, element))
-                FSB_ERROR(&builder->reporter, element->place, "bad-children",
+                FSB_ERROR(&builder->reporter, element->location, "bad-children",
                           "a %s names its file, and cannot hold nodes",
                           fsb_xml_text(xml, element->tag));
             fsb_read_nested_file(r->loader, builder, fsb_xml_get(xml, element, "file", ""), NULL);
@@ -213,7 +215,7 @@ static void check_tree_element(fsb_reporter *reporter, const fsb_xml *xml,
         check_text(reporter, xml, each);
     for (size_t hook = 0; hook < FSB_HOOK_COUNT; hook++)
         if (*fsb_xml_get(xml, tree, fsb_hook_names[hook], ""))
-            FSB_SLIP(reporter, tree->place, "unknown-key",
+            FSB_SLIP(reporter, tree->location, "unknown-key",
                      "'%s' is ignored on a BehaviorTree; put it on the node inside",
                      fsb_hook_names[hook]);
 }
@@ -226,23 +228,23 @@ static void check_subtree_names(fsb_reporter *reporter, const fsb_xml *xml,
         const char *name =
             fsb_has_tag(xml, each, "SubTree") ? fsb_xml_get(xml, each, "name", "") : "";
         if (*name && fsb_names_find(&seen, name) != FSB_NONE)
-            FSB_ERROR(reporter, each->place, "duplicate-name",
+            FSB_ERROR(reporter, each->location, "duplicate-name",
                       "this tree already has a SubTree named '%.100s'", name);
         else if (*name && fsb_names_add(&seen, &reporter->env, name) == FSB_NONE)
-            fsb_got(reporter, NULL);
+            fsb_check_alloc(reporter, NULL);
     }
     fsb_names_release(&seen, &reporter->env);
 }
 
 void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
     fsmbot_builder *builder = r->builder;
-    const fsb_shelved found = r->shelf->entries.items[entry];
+    const fsb_shelved found = r->tree_index->entries.items[entry];
     const fsb_xml *xml = &found.tree.source->xml;
     const fsb_element *tree = found.tree.element;
     const uint16_t outer = builder->file;
     const bool is_root = builder->open == FSB_NONE;
     fsb_enter_file(builder, found.tree.source->path);
-    builder->place = tree->place;
+    builder->location = tree->location;
     if (is_root)
         fsb_begin_node(builder, &fsb_tree_action, fsb_xml_get(xml, tree, "ID", ""));
     if (found.model.source && fsb_has_open_node(builder, true) &&
@@ -254,10 +256,11 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
         if (!found.tree.source->is_version_3)
             check_subtree_names(&builder->reporter, xml, tree);
     }
-    r->shelf->entries.items[entry].is_used = r->shelf->entries.items[entry].is_open = true;
+    r->tree_index->entries.items[entry].is_used = r->tree_index->entries.items[entry].is_open =
+        true;
     if (!fsb_has_children(xml, tree) ||
         fsb_next_sibling(xml, tree + 1) != fsb_next_sibling(xml, tree))
-        FSB_ERROR(&builder->reporter, tree->place, "bad-children",
+        FSB_ERROR(&builder->reporter, tree->location, "bad-children",
                   "a BehaviorTree needs exactly 1 child");
     const bool was_repeating = r->loader->budget.is_repeating;
     const bool was_rereading = r->is_rereading;
@@ -269,7 +272,7 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
         add_placeholder(r);
     r->loader->budget.is_repeating = was_repeating;
     r->is_rereading = was_rereading;
-    r->shelf->entries.items[entry].is_open = false;
+    r->tree_index->entries.items[entry].is_open = false;
     if (is_root)
         fsmbot_builder_end(builder);
     fsb_return_to_file(builder, outer);

@@ -1,4 +1,4 @@
-// Reads the trees on a shelf into a builder.
+// Reads the trees of an index into a builder.
 #ifndef FSB_TREE_READER_H
 #define FSB_TREE_READER_H
 
@@ -9,7 +9,7 @@
 typedef struct fsb_tree_reader {
     fsb_loader *loader;
     fsmbot_builder *builder;
-    fsb_shelf *shelf;
+    fsb_tree_index *tree_index;
     bool is_shallow;   // It checks one tree, and leaves out its subtrees.
     bool is_rereading; // The tree has been read before, so its notes have been given.
 } fsb_tree_reader;

@@ -16,7 +16,7 @@ static void set_remapping(fsmbot_builder *builder, const fsb_xml *xml, const cha
     const bool is_key =
         key[0] != '_' && !fsb_parse_literal(value, &number) && put_in_braces(value, reference);
     if (is_key && !fsb_xml_get(xml, xml->elements.items, "BTCPP_format", NULL))
-        FSB_WARN(&builder->reporter, builder->place, "version-3",
+        FSB_WARN(&builder->reporter, builder->location, "version-3",
                  "'%.60s' is taken as the entry %.60s, as in version 3; give <root> a BTCPP_format",
                  value, reference);
     fsmbot_builder_set(builder, key, fsmbot_text(is_key ? reference : value));

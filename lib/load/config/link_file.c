@@ -8,7 +8,7 @@
 #include <string.h>
 
 // The firmware keeps this much of a line.
-enum { LONGEST_COMMAND = 255 };
+enum { MAX_COMMAND_LENGTH = 255 };
 
 // Gives `block`, which may be NULL for want of memory, the setup's lifetime.
 static void *keep(fsb_setup *setup, void *block) {
@@ -17,7 +17,7 @@ static void *keep(fsb_setup *setup, void *block) {
         *slot = block;
     else
         fsb_release(&setup->env, block);
-    return fsb_got(&setup->loader->reporter, slot ? block : NULL);
+    return fsb_check_alloc(&setup->loader->reporter, slot ? block : NULL);
 }
 
 static const char *keep_text(fsb_setup *setup, const char *text) {
@@ -28,21 +28,21 @@ static const char **keep_list(fsb_setup *setup, size_t count) {
     return keep(setup, fsb_allocate(&setup->env, count + 1, sizeof(char *)));
 }
 
-static const fsb_yaml *take_given(fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take_text(section, key);
+static const fsb_doc_node *take_given(fsb_section *section, const char *key) {
+    const fsb_doc_node *node = fsb_take_text(section, key);
     if (node && !node->text[0])
-        FSB_ERROR(section->reporter, node->place, "bad-value", "'%s' is empty", key);
+        FSB_ERROR(section->reporter, node->location, "bad-value", "'%s' is empty", key);
     return node && node->text[0] ? node : NULL;
 }
 
 static const char *take_text(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_yaml *node = take_given(section, key);
+    const fsb_doc_node *node = take_given(section, key);
     return node ? keep_text(setup, node->text) : NULL;
 }
 
 // Empty text is a way to write that the broker asks for none.
 static const char *take_credential(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take_text(section, key);
+    const fsb_doc_node *node = fsb_take_text(section, key);
     return node && node->text[0] ? keep_text(setup, node->text) : NULL;
 }
 
@@ -52,24 +52,24 @@ static const char *take_path(fsb_setup *setup, fsb_section *section, const char 
 }
 
 static const char *take_device(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_yaml *node = take_given(section, key);
+    const fsb_doc_node *node = take_given(section, key);
     if (node && (strpbrk(node->text, "+# ") || strlen(node->text) > 128))
-        FSB_ERROR(section->reporter, node->place, "bad-value",
+        FSB_ERROR(section->reporter, node->location, "bad-value",
                   "'%s' must be like wheelly/e05a1b66f89c/v0, with no +, # or space", key);
     return node ? keep_text(setup, node->text) : NULL;
 }
 
 static const char *const *take_commands(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_yaml *list = fsb_take_list(section, key);
+    const fsb_doc_node *list = fsb_take_list(section, key);
     const char **commands = list ? keep_list(setup, list->count) : NULL;
     for (uint32_t i = 0; commands && i < list->count; i++) {
-        const fsb_yaml *item = fsb_item(list, i);
+        const fsb_doc_node *item = fsb_item(list, i);
         const size_t name = strspn(item->text, "abcdefghijklmnopqrstuvwxyz");
         if (name == 0 || !strchr(", ", item->text[name]) || strpbrk(item->text, "\r\n") ||
-            strlen(item->text) > LONGEST_COMMAND)
-            FSB_ERROR(section->reporter, item->place, "bad-value",
+            strlen(item->text) > MAX_COMMAND_LENGTH)
+            FSB_ERROR(section->reporter, item->location, "bad-value",
                       "each of '%s' is one line of at most %d characters, such as \"ci,500,500\"",
-                      key, LONGEST_COMMAND);
+                      key, MAX_COMMAND_LENGTH);
         commands[i] = keep_text(setup, item->text);
     }
     return commands;
@@ -77,7 +77,7 @@ static const char *const *take_commands(fsb_setup *setup, fsb_section *section, 
 
 static void read_robot_commands(fsb_setup *setup, fsb_section *section) {
     setup->wheelly.commands = take_commands(setup, section, "configCommands");
-    const fsb_yaml *list = fsb_lookup(section->mapping, "configCommands");
+    const fsb_doc_node *list = fsb_lookup(section->mapping, "configCommands");
     for (uint32_t i = 0; setup->wheelly.commands && i < list->count; i++)
         fsb_check_firmware_command(section->reporter, fsb_item(list, i));
 }
@@ -96,7 +96,7 @@ void fsb_read_tcp_link(fsb_setup *setup, fsb_section *section) {
     link->host = take_text(setup, section, "robotHost");
     // The file still describes a body, which is all that the emulator needs.
     if (!link->host)
-        FSB_WARN(section->reporter, section->place, "missing-key",
+        FSB_WARN(section->reporter, section->location, "missing-key",
                  "the robot cannot be reached without 'robotHost'");
     link->camera_host = take_text(setup, section, "cameraHost");
     read_robot_commands(setup, section);
@@ -138,11 +138,11 @@ static bool parse_broker_url(fsb_setup *setup, const char *url) {
 
 static void read_broker(fsb_setup *setup, fsb_section *section) {
     fsmbot_wheelly_config *link = &setup->wheelly;
-    const fsb_yaml *url = take_given(section, "brokerUrl");
+    const fsb_doc_node *url = take_given(section, "brokerUrl");
     link->host = "localhost";
     // The value is not quoted, since it may hold a password.
     if (url && !parse_broker_url(setup, url->text))
-        FSB_ERROR(section->reporter, url->place, "bad-value",
+        FSB_ERROR(section->reporter, url->location, "bad-value",
                   "'brokerUrl' must be tcp://HOST[:PORT] or ssl://HOST[:PORT]; the user and the "
                   "password have keys of their own");
     link->client_id = take_credential(setup, section, "clientId");
@@ -154,29 +154,29 @@ static void read_broker(fsb_setup *setup, fsb_section *section) {
     link->cert_file = take_path(setup, section, "certFile");
     link->key_file = take_path(setup, section, "keyFile");
     if (!link->use_tls && (link->ca_file || link->cert_file))
-        FSB_ERROR(section->reporter, url ? url->place : section->place, "bad-value",
+        FSB_ERROR(section->reporter, url ? url->location : section->location, "bad-value",
                   "a certificate is given, so 'brokerUrl' must begin with ssl://");
     if (link->cert_file || link->key_file)
         fsb_require(section, (const char *const[]){"certFile", "keyFile", NULL});
 }
 
 // One entry of `config` as a `cf` command.
-static const char *settings_command(fsb_setup *setup, const fsb_yaml *entry) {
+static const char *settings_command(fsb_setup *setup, const fsb_doc_node *entry) {
     fsb_reporter *reporter = &setup->loader->reporter;
     fsb_section settings = fsb_section_open(reporter, entry, "config");
-    char command[2 * LONGEST_COMMAND] = "cf,{";
+    char command[2 * MAX_COMMAND_LENGTH] = "cf,{";
     size_t length = strlen(command);
-    for (uint32_t i = 0; settings.mapping && i < entry->count && length < LONGEST_COMMAND; i++) {
-        const fsb_yaml *key = fsb_key(entry, i);
+    for (uint32_t i = 0; settings.mapping && i < entry->count && length < MAX_COMMAND_LENGTH; i++) {
+        const fsb_doc_node *key = fsb_key(entry, i);
         const int32_t value = fsb_take_firmware_setting(&settings, key);
         if (strpbrk(key->text, "\"\\\r\n") || strlen(key->text) > 64)
-            FSB_ERROR(reporter, key->place, "bad-value", "'%.60s' cannot name a setting",
+            FSB_ERROR(reporter, key->location, "bad-value", "'%.60s' cannot name a setting",
                       key->text);
         length += (size_t)snprintf(command + length, sizeof command - length, "%s\"%.64s\":%d",
                                    i ? "," : "", key->text, (int)value);
     }
-    if (length >= LONGEST_COMMAND)
-        FSB_ERROR(reporter, entry->place, "limit",
+    if (length >= MAX_COMMAND_LENGTH)
+        FSB_ERROR(reporter, entry->location, "limit",
                   "this entry of 'config' is too long for one message; split it in two");
     command[length] = '}';
     return keep_text(setup, command);
@@ -192,7 +192,7 @@ static double number_or(const fsb_section *section, const char *key, double fall
 
 static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
     fsmbot_wheelly_config *link = &setup->wheelly;
-    const fsb_yaml *entries = fsb_take_list(section, "config");
+    const fsb_doc_node *entries = fsb_take_list(section, "config");
     const char **commands = keep_list(setup, 2 + (size_t)(entries ? entries->count : 0));
     if (!commands)
         return;
@@ -201,13 +201,13 @@ static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
     link->heading_tolerance = fsb_max(tolerance * FSB_DEGREE, FSMBOT_ZERO);
     link->halt_distance = fsb_max(number_or(section, "targetRange", 0.1), FSMBOT_ZERO);
     link->slowing_distance = fsb_max(number_or(section, "decelerateDistance", 0.4), FSMBOT_ZERO);
-    char command[2 * LONGEST_COMMAND];
+    char command[2 * MAX_COMMAND_LENGTH];
     snprintf(
         command, sizeof command,
         "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"
         "\"haltDistance\":%.0f,\"decelerateDistance\":%.0f}",
         tolerance, number_or(section, "maxRotRange", FSB_USUAL_ROTATION_RANGE),
-        number_or(section, "maxRotPps", number_or(section, "maxAngularSpeed", FSB_MOST_TURN_PPS)),
+        number_or(section, "maxRotPps", number_or(section, "maxAngularSpeed", FSB_MAX_TURN_PPS)),
         setup->robot.max_speed / FSB_PULSE, link->halt_distance / FSB_PULSE,
         link->slowing_distance / FSB_PULSE);
     commands[0] = keep_text(setup, command);
@@ -248,7 +248,7 @@ void fsb_read_mqtt_link(fsb_setup *setup, fsb_section *section) {
     } else {
         fsb_accept(section, (const char *const[]){"configCommands", "config", NULL});
         if (version)
-            FSB_ERROR(section->reporter, fsb_lookup(section->mapping, "robotId")->place,
+            FSB_ERROR(section->reporter, fsb_lookup(section->mapping, "robotId")->location,
                       "unknown-protocol",
                       "unknown protocol version '%.60s'; 'robotId' must end in /v0 or /v1",
                       version);

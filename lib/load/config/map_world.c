@@ -5,7 +5,7 @@
 #include "map/bits.h"
 
 // The robot's own map is coarsened rather than made larger than this.
-enum { LARGEST_OWN_SIDE = 2048 };
+enum { MAX_OWN_SIDE = 2048 };
 
 #define ROOM_TO_START 0.4
 
@@ -31,7 +31,7 @@ static fsb_obstacles outline_of(fsb_reporter *reporter, const fsmbot_radar_map *
                 x++;
             if (x == first)
                 continue;
-            fsmbot_obstacle *box = fsb_got(reporter, FSB_PUSH(&reporter->env, boxes));
+            fsmbot_obstacle *box = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, boxes));
             if (!box)
                 return boxes;
             box->centre = fsb_grid_to_world(grid, (fsmbot_point){(first + x) / 2.0, y + 0.5});
@@ -63,7 +63,7 @@ static bool find_start(const fsmbot_radar_map *map, double room, int32_t *height
     if (has_room(map, fsb_position(*start), room))
         return true;
     const fsmbot_point middle = {grid->width / 2.0, grid->height / 2.0};
-    const int32_t margin = (int32_t)fsb_min(room / grid->cell_size + 0.5, FSB_LARGEST_SIDE);
+    const int32_t margin = (int32_t)fsb_min(room / grid->cell_size + 0.5, FSB_MAX_GRID_SIDE);
     double least = HUGE_VAL;
     for (int32_t y = 0; y < grid->height; y++)
         for (int32_t x = 0, run = 0; x < grid->width; x++) {
@@ -82,8 +82,8 @@ static bool find_start(const fsmbot_radar_map *map, double room, int32_t *height
 void fsb_use_map_as_world(fsb_setup *setup, const fsmbot_radar_map *map) {
     fsb_reporter *reporter = &setup->loader->reporter;
     const fsmbot_grid *world = fsmbot_radar_map_grid(map);
-    int32_t *heights =
-        fsb_got(reporter, fsb_allocate(&reporter->env, (size_t)world->width, sizeof *heights));
+    int32_t *heights = fsb_check_alloc(
+        reporter, fsb_allocate(&reporter->env, (size_t)world->width, sizeof *heights));
     if (heights &&
         !find_start(map, setup->robot.radius + ROOM_TO_START, heights, &setup->sim.start) &&
         !find_start(map, setup->robot.radius, heights, &setup->sim.start))
@@ -94,8 +94,7 @@ void fsb_use_map_as_world(fsb_setup *setup, const fsmbot_radar_map *map) {
 
     const double width = (world->width + 2) * world->cell_size,
                  height = (world->height + 2) * world->cell_size;
-    const double cell =
-        fsb_max(setup->map.grid.cell_size, fsb_max(width, height) / LARGEST_OWN_SIDE);
+    const double cell = fsb_max(setup->map.grid.cell_size, fsb_max(width, height) / MAX_OWN_SIDE);
     setup->map.grid = (fsmbot_grid){(int32_t)ceil(width / cell), (int32_t)ceil(height / cell), cell,
                                     fsb_grid_to_world(world, (fsmbot_point){-1, -1})};
 }
@@ -110,8 +109,8 @@ void fsb_cover_floor_plan(fsmbot_grid *grid, const fsmbot_floor_plan *plan) {
         low = (fsmbot_point){fsb_min(low.x, floor(from.x)), fsb_min(low.y, floor(from.y))};
         high = (fsmbot_point){fsb_max(high.x, ceil(to.x)), fsb_max(high.y, ceil(to.y))};
     }
-    const fsmbot_point size = fsb_between(low, high);
-    const int32_t largest = fsb_imax(LARGEST_OWN_SIDE, fsb_imax(grid->width, grid->height));
+    const fsmbot_point size = fsb_sub(high, low);
+    const int32_t largest = fsb_imax(MAX_OWN_SIDE, fsb_imax(grid->width, grid->height));
     const double scale = ceil(fsb_max(size.x, size.y) / largest);
     *grid = (fsmbot_grid){(int32_t)ceil(size.x / scale), (int32_t)ceil(size.y / scale),
                           grid->cell_size * scale, fsb_grid_to_world(grid, low)};

@@ -81,27 +81,27 @@ static void read_wheelly_head(fsb_setup *setup, fsb_section *section, bool has_l
 }
 
 static bool schema_has(const fsb_section *section, const char *part) {
-    const fsb_yaml *schema = fsb_lookup(section->mapping, "$schema");
+    const fsb_doc_node *schema = fsb_lookup(section->mapping, "$schema");
     return schema && strstr(schema->text, part);
 }
 
 // These tune the firmware's own drive to a point, which only a real robot's link uses.
 static void check_firmware_drive(fsb_section *section) {
-    const double farthest = floor(100 * FSB_MOST_GOAL_PULSES * FSB_PULSE) / 100;
+    const double farthest = floor(100 * FSB_MAX_GOAL_PULSES * FSB_PULSE) / 100;
     double distance, tolerance = FSB_USUAL_DIRECTION_RANGE, widest = FSB_USUAL_ROTATION_RANGE;
     fsb_take_number(section, "targetRange", 0, farthest, &distance);
     fsb_take_number(section, "decelerateDistance", 0, farthest, &distance);
-    fsb_take_number(section, "directionRange", 0, FSB_MOST_TURN_ANGLE, &tolerance);
-    fsb_take_number(section, "maxRotRange", 0, FSB_MOST_TURN_ANGLE, &widest);
+    fsb_take_number(section, "directionRange", 0, FSB_MAX_TURN_ANGLE, &tolerance);
+    fsb_take_number(section, "maxRotRange", 0, FSB_MAX_TURN_ANGLE, &widest);
     if (tolerance > widest)
-        FSB_ERROR(section->reporter, section->place, "reversed-range",
+        FSB_ERROR(section->reporter, section->location, "reversed-range",
                   "'directionRange' is %g, which is greater than the 'maxRotRange' of %g",
                   tolerance, widest);
 }
 
 static void read_interval(fsb_section *section, const char *key, int64_t *interval_ms) {
     int32_t given;
-    if (fsb_take_count(section, key, 1, FSB_MOST_INTERVAL_MS, &given))
+    if (fsb_take_count(section, key, 1, FSB_MAX_INTERVAL_MS, &given))
         *interval_ms = given;
 }
 
@@ -118,11 +118,11 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
     if (schema_has(section, "sim-robot-schema-3.2"))
         robot->max_turn_rate = turn_rate_of(20);
     fsb_check_synonyms(section, "maxAngularSpeed", "maxRotPps");
-    if (fsb_take_number(section, "maxAngularSpeed", 1, FSB_MOST_TURN_PPS, &pps))
+    if (fsb_take_number(section, "maxAngularSpeed", 1, FSB_MAX_TURN_PPS, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxRotPps", 1, FSB_MOST_TURN_PPS, &pps))
+    if (fsb_take_number(section, "maxRotPps", 1, FSB_MAX_TURN_PPS, &pps))
         robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxSpeed", 1, FSB_MOST_PPS, &pps))
+    if (fsb_take_number(section, "maxSpeed", 1, FSB_MAX_PPS, &pps))
         robot->max_speed = pps * FSB_PULSE;
     read_interval(section, "sendInterval", &setup->sim.odometry_interval_ms);
     read_interval(section, "scanInterval", &setup->sim.range_interval_ms);
@@ -134,7 +134,7 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *cla
                     "that is a key of the class Robot");
 }
 
-static void read_floor_plans(fsb_setup *setup, const fsb_yaml *files) {
+static void read_floor_plans(fsb_setup *setup, const fsb_doc_node *files) {
     char path[FSB_PATH_SIZE];
     for (uint32_t i = 0; files && i < files->count && !setup->has_own_world &&
                          !fsb_is_overspent(&setup->loader->budget);
@@ -191,15 +191,15 @@ static void read_simulation(fsb_setup *setup, fsb_section *section) {
 
 // A part may jut out, but one that lies this far off was measured in another unit.
 static void check_on_body(const fsb_section *section, const fsmbot_robot *robot, const char *part,
-                          fsmbot_point place) {
-    const double distance = fsb_distance(place, (fsmbot_point){0, 0});
+                          fsmbot_point location) {
+    const double distance = fsb_distance(location, (fsmbot_point){0, 0});
     if (robot->radius > 0 && distance > 2 * robot->radius)
-        FSB_ERROR(section->reporter, section->place, "out-of-range",
+        FSB_ERROR(section->reporter, section->location, "out-of-range",
                   "%s is %g m from the centre of a robot whose 'radius' is %g m", part, distance,
                   robot->radius);
 }
 
-static void read_sensor(fsb_reporter *reporter, const fsb_yaml *node, const fsmbot_robot *robot,
+static void read_sensor(fsb_reporter *reporter, const fsb_doc_node *node, const fsmbot_robot *robot,
                         fsmbot_range_sensor *sensor) {
     fsb_section section = fsb_section_open(reporter, node, "a sensor");
     *sensor = (fsmbot_range_sensor){.half_angle = 15 * FSB_DEGREE};
@@ -264,9 +264,9 @@ static void read_description(fsb_setup *setup, fsb_section *section) {
     read_part(setup, section, "steersItself", FSMBOT_SIM_STEERS_ITSELF);
     read_part(setup, section, "bumpers", FSMBOT_SIM_BUMPERS);
     read_part(setup, section, "camera", FSMBOT_SIM_CAMERA);
-    const fsb_yaml *sensors = fsb_take_list(section, "sensors");
+    const fsb_doc_node *sensors = fsb_take_list(section, "sensors");
     if (sensors && sensors->count > FSMBOT_MAX_RANGE_SENSORS)
-        FSB_ERROR(section->reporter, sensors->place, "limit", "a robot has at most %d sensors",
+        FSB_ERROR(section->reporter, sensors->location, "limit", "a robot has at most %d sensors",
                   FSMBOT_MAX_RANGE_SENSORS);
     else if (sensors)
         for (uint32_t i = 0; i < sensors->count; i++)
@@ -297,17 +297,17 @@ bool fsb_is_robot_class(const char *class_name) {
     return class_index(class_name) < FSB_COUNT(robot_classes);
 }
 
-void fsb_read_robot(fsb_setup *setup, const fsb_yaml *root) {
+void fsb_read_robot(fsb_setup *setup, const fsb_doc_node *root) {
     fsb_reporter *reporter = &setup->loader->reporter;
     const size_t kind = class_index(fsb_class_of(root));
     if (kind == FSB_COUNT(robot_classes)) {
-        const fsb_yaml *given = fsb_lookup(root, "class");
-        fsb_speller speller = {.word = fsb_class_of(root)};
+        const fsb_doc_node *given = fsb_lookup(root, "class");
+        fsb_suggestion suggestion = {.word = fsb_class_of(root)};
         for (size_t i = 0; i < FSB_COUNT(robot_classes); i++)
-            fsb_speller_offer(&speller, robot_classes[i]);
-        FSB_ERROR(reporter, given ? given->place : root->place, "unknown-class",
+            fsb_suggestion_offer(&suggestion, robot_classes[i]);
+        FSB_ERROR(reporter, given ? given->location : root->location, "unknown-class",
                   "a robot file has class SimRobot, Robot, RealRobot or MqttRobot, not '%.60s'%s",
-                  speller.word, fsb_speller_hint(&speller));
+                  suggestion.word, fsb_suggestion_hint(&suggestion));
         return;
     }
     fsb_section section = fsb_section_open_root(reporter, root, robot_classes[kind]);

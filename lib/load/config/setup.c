@@ -21,17 +21,17 @@ void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *r
     reporter->file = outer;
 }
 
-static void warn_of_namesake(fsb_setup *setup, const fsb_yaml *name, const char *found) {
+static void warn_of_namesake(fsb_setup *setup, const fsb_doc_node *name, const char *found) {
     char beside[FSB_PATH_SIZE];
     if (setup->executor && !setup->loader->options.read_file &&
         fsb_find_from(reporter_of(setup), beside, name->text, setup->executor, 0) &&
         fsb_differ_on_disk(found, beside))
-        FSB_WARN(reporter_of(setup), name->place, "two-files",
+        FSB_WARN(reporter_of(setup), name->location, "two-files",
                  "'%.100s' is taken from the working directory, though there is '%.100s' too",
                  name->text, beside);
 }
 
-bool fsb_setup_find(fsb_setup *setup, const fsb_yaml *name, char found[FSB_PATH_SIZE]) {
+bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]) {
     fsb_reporter *reporter = reporter_of(setup);
     if (!name)
         return false;
@@ -46,13 +46,13 @@ bool fsb_setup_find(fsb_setup *setup, const fsb_yaml *name, char found[FSB_PATH_
          levels++)
         if (fsb_find_from(reporter, found, name->text, reporter->file, levels))
             return true;
-    FSB_ERROR(reporter, name->place, "file",
+    FSB_ERROR(reporter, name->location, "file",
               "cannot find '%.200s', from the working directory or from this file's folder",
               name->text);
     return false;
 }
 
-static void read_controller(fsb_setup *setup, const fsb_yaml *root) {
+static void read_controller(fsb_setup *setup, const fsb_doc_node *root) {
     fsb_reporter *reporter = reporter_of(setup);
     if (!fsb_expect_class(reporter, root, "RobotController", "a controller"))
         return;
@@ -63,14 +63,14 @@ static void read_controller(fsb_setup *setup, const fsb_yaml *root) {
     fsmbot_wheelly_config *link = &setup->wheelly;
     fsb_take_time(&section, "commandInterval", 1, &link->command_ms);
     fsb_read_numbers(reporter, fsb_take(&section, "voltages"), "voltages", link->supply_volts, 2);
-    const fsb_yaml *readings = fsb_take(&section, "supplyValues");
+    const fsb_doc_node *readings = fsb_take(&section, "supplyValues");
     if (fsb_read_numbers(reporter, readings, "supplyValues", link->supply_readings, 2) &&
         link->supply_readings[0] == link->supply_readings[1])
-        FSB_ERROR(reporter, readings->place, "bad-value", "the two 'supplyValues' must differ");
+        FSB_ERROR(reporter, readings->location, "bad-value", "the two 'supplyValues' must differ");
     fsb_section_close(&section);
 }
 
-static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
+static void read_modeller(fsb_setup *setup, const fsb_doc_node *root) {
     if (!fsb_expect_class(reporter_of(setup), root, "WorldModeller", "a modeller"))
         return;
     fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the modeller");
@@ -79,8 +79,8 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
     // Only Wheelly's learning agents use these.
     fsb_accept(&section, (const char *const[]){"gridMapSize", "robotMapSize", NULL});
     setup->has_own_grid = fsb_lookup(root, "radarWidth") || fsb_lookup(root, "radarHeight");
-    fsb_take_count(&section, "radarWidth", 1, FSB_LARGEST_SIDE, &grid->width);
-    fsb_take_count(&section, "radarHeight", 1, FSB_LARGEST_SIDE, &grid->height);
+    fsb_take_count(&section, "radarWidth", 1, FSB_MAX_GRID_SIDE, &grid->width);
+    fsb_take_count(&section, "radarHeight", 1, FSB_MAX_GRID_SIDE, &grid->height);
     fsb_take_number(&section, "radarGrid", 0.001, 1000, &grid->cell_size);
     grid->origin =
         (fsmbot_point){-grid->width * grid->cell_size / 2, -grid->height * grid->cell_size / 2};
@@ -102,22 +102,22 @@ static void read_modeller(fsb_setup *setup, const fsb_yaml *root) {
     fsb_section_close(&section);
 }
 
-static void read_named_file(fsb_setup *setup, const fsb_yaml *name, fsb_setup_reader *read) {
+static void read_named_file(fsb_setup *setup, const fsb_doc_node *name, fsb_setup_reader *read) {
     char path[FSB_PATH_SIZE];
     if (fsb_setup_find(setup, name, path))
         fsb_setup_read_file(setup, path, read);
 }
 
-static void read_executor(fsb_setup *setup, const fsb_yaml *root) {
+static void read_executor(fsb_setup *setup, const fsb_doc_node *root) {
     if (root->kind != FSB_MAPPING || fsb_lookup(root, "class") || fsb_lookup(root, "flow")) {
-        FSB_ERROR(reporter_of(setup), root->place, "wrong-file",
+        FSB_ERROR(reporter_of(setup), root->location, "wrong-file",
                   "this is not an executor file, which has the keys robot, controller, modeller "
                   "and agent");
         return;
     }
     fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the executor");
-    const fsb_yaml *robot = fsb_take_text(&section, "robot"),
-                   *agent = fsb_take_text(&section, "agent");
+    const fsb_doc_node *robot = fsb_take_text(&section, "robot"),
+                       *agent = fsb_take_text(&section, "agent");
     if (!setup->has_own_robot)
         read_named_file(setup, robot, fsb_read_robot);
     read_named_file(setup, fsb_take_text(&section, "controller"), read_controller);
@@ -138,12 +138,12 @@ static void cover_floor_plans(fsb_setup *setup) {
         fsb_cover_floor_plan(&setup->map.grid, &setup->plans.items[i]);
 }
 
-static void read_world_plan(fsb_setup *setup, const fsb_yaml *root) {
+static void read_world_plan(fsb_setup *setup, const fsb_doc_node *root) {
     fsb_read_floor_plan(setup, root);
     cover_floor_plans(setup);
 }
 
-static void read_world_document(fsb_setup *setup, const fsb_yaml *root) {
+static void read_world_document(fsb_setup *setup, const fsb_doc_node *root) {
     if (fsb_is_ros_map(root))
         use_map(setup, fsb_read_ros_map(reporter_of(setup), root));
     else
@@ -160,7 +160,7 @@ static void read_world(fsb_setup *setup, const char *path) {
 
 static fsb_setup *default_setup(fsb_loader *loader) {
     fsb_setup *setup =
-        fsb_got(&loader->reporter, fsb_allocate(&loader->reporter.env, 1, sizeof *setup));
+        fsb_check_alloc(&loader->reporter, fsb_allocate(&loader->reporter.env, 1, sizeof *setup));
     if (!setup)
         return NULL;
     setup->loader = loader;
@@ -181,12 +181,13 @@ fsmbot_status fsmbot_setup_load(const fsmbot_setup_files *files, const fsmbot_lo
     fsb_loader loader;
     if (out)
         *out = NULL;
-    if (!out || !fsb_adopt(&own, sizeof own, files) || !fsb_loader_init(&loader, options, NULL) ||
+    if (!out || !fsb_copy_sized(&own, sizeof own, files) ||
+        !fsb_loader_init(&loader, options, NULL) ||
         (own.agent && strlen(own.agent) >= FSB_PATH_SIZE))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_setup *setup = default_setup(&loader);
     if (!setup)
-        return fsb_conclude(&loader.reporter, error);
+        return fsb_load_status(&loader.reporter, error);
     setup->executor = own.executor;
     setup->has_own_robot = own.robot != NULL;
     setup->has_own_world = own.world != NULL;
@@ -208,7 +209,7 @@ fsmbot_status fsmbot_setup_load(const fsmbot_setup_files *files, const fsmbot_lo
         *out = &setup->shown;
     else
         fsmbot_setup_free(&setup->shown);
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }
 
 void fsmbot_setup_free(fsmbot_setup *setup) {
@@ -225,7 +226,7 @@ void fsmbot_setup_free(fsmbot_setup *setup) {
     fsb_release(&env, whole);
 }
 
-static void check_executor(fsb_setup *setup, const fsb_yaml *root) {
+static void check_executor(fsb_setup *setup, const fsb_doc_node *root) {
     setup->executor = reporter_of(setup)->file;
     read_executor(setup, root);
     if (setup->shown.agent) {
@@ -235,23 +236,23 @@ static void check_executor(fsb_setup *setup, const fsb_yaml *root) {
     }
 }
 
-static void report_unknown_kind(fsb_setup *setup, const fsb_yaml *root) {
+static void report_unknown_kind(fsb_setup *setup, const fsb_doc_node *root) {
     static const char *const classes[] = {"StateMachineAgent", "RobotController", "WorldModeller",
                                           "MapBuilder",        "SimRobot",        "RealRobot",
                                           "MqttRobot",         "Robot",           FSB_ROUTE_CLASS};
-    fsb_speller speller = {.word = fsb_class_of(root)};
+    fsb_suggestion suggestion = {.word = fsb_class_of(root)};
     for (size_t i = 0; i < FSB_COUNT(classes); i++)
-        fsb_speller_offer(&speller, classes[i]);
-    if (speller.word[0])
-        FSB_ERROR(reporter_of(setup), fsb_lookup(root, "class")->place, "unknown-class",
-                  "unknown class '%.60s'%s", speller.word, fsb_speller_hint(&speller));
+        fsb_suggestion_offer(&suggestion, classes[i]);
+    if (suggestion.word[0])
+        FSB_ERROR(reporter_of(setup), fsb_lookup(root, "class")->location, "unknown-class",
+                  "unknown class '%.60s'%s", suggestion.word, fsb_suggestion_hint(&suggestion));
     else
-        FSB_ERROR(reporter_of(setup), root->place, "wrong-file",
+        FSB_ERROR(reporter_of(setup), root->location, "wrong-file",
                   "this is no behaviour, configuration or map: it has none of the keys flow, "
                   "class, agent or image");
 }
 
-static fsb_setup_reader *reader_for(const fsb_yaml *root) {
+static fsb_setup_reader *reader_for(const fsb_doc_node *root) {
     const char *class_name = fsb_class_of(root);
     if (fsb_is_robot_class(class_name))
         return fsb_read_robot;
@@ -265,7 +266,7 @@ static fsb_setup_reader *reader_for(const fsb_yaml *root) {
     return !class_name[0] && names_files ? check_executor : report_unknown_kind;
 }
 
-void fsb_check_setup_document(fsb_loader *loader, const fsb_yaml *root) {
+void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root) {
     fsb_setup *setup = default_setup(loader);
     if (setup) {
         reader_for(root)(setup, root);

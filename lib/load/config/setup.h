@@ -28,13 +28,13 @@ typedef struct fsb_setup {
     fsmbot_env env;
 } fsb_setup;
 
-typedef void fsb_setup_reader(fsb_setup *setup, const fsb_yaml *root);
+typedef void fsb_setup_reader(fsb_setup *setup, const fsb_doc_node *root);
 
 // Reads the file at `path`; diagnostics name it meanwhile.
 void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *read);
 // Finds the file that the scalar `name` of the current file names, or reports that it cannot.
-bool fsb_setup_find(fsb_setup *setup, const fsb_yaml *name, char found[FSB_PATH_SIZE]);
-void fsb_check_setup_document(fsb_loader *loader, const fsb_yaml *root);
+bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]);
+void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root);
 
 // robot_file.c
 void fsb_default_robot(fsb_setup *setup);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_OBSTACLES = 20000, MOST_ATTEMPTS = 100000, BUCKETS = 4096, COMPARISONS_A_VALUE = 32 };
+enum { MAX_OBSTACLES = 20000, MAX_ATTEMPTS = 100000, BUCKETS = 4096, COMPARISONS_A_VALUE = 32 };
 
 typedef struct layout {
     fsb_reporter *reporter;
@@ -17,7 +17,7 @@ typedef struct layout {
     FSB_ARRAY(uint16_t) earlier; // By obstacle: the one before it in its bucket, plus one.
     fsmbot_grid grid;            // Of no width where the shapes are discs.
     fsmbot_obstacle disc;        // The radius and label of the shape being read.
-    fsb_place place;
+    fsb_location location;
     int32_t attempts;
     bool is_full, has_left_grid;
 } layout;
@@ -25,7 +25,7 @@ typedef struct layout {
 static uint16_t *bucket_at(layout *l, fsmbot_point point, int dx, int dy) {
     const uint64_t x = (uint64_t)((int64_t)floor(point.x / l->square) + dx),
                    y = (uint64_t)((int64_t)floor(point.y / l->square) + dy);
-    return &l->buckets[fsb_scramble(x << 32 ^ y) % BUCKETS];
+    return &l->buckets[fsb_mix64(x << 32 ^ y) % BUCKETS];
 }
 
 static bool is_covered(layout *l, fsmbot_obstacle added, uint32_t *comparisons) {
@@ -42,10 +42,10 @@ static bool is_covered(layout *l, fsmbot_obstacle added, uint32_t *comparisons) 
 }
 
 static bool has_room(layout *l) {
-    if (!l->is_full && (l->obstacles.count == MOST_OBSTACLES || ++l->attempts > MOST_ATTEMPTS)) {
-        FSB_ERROR(l->reporter, l->place, "limit",
+    if (!l->is_full && (l->obstacles.count == MAX_OBSTACLES || ++l->attempts > MAX_ATTEMPTS)) {
+        FSB_ERROR(l->reporter, l->location, "limit",
                   "the shapes come to more than %d obstacles; use a ROS map for a world this large",
-                  MOST_OBSTACLES);
+                  MAX_OBSTACLES);
         l->is_full = true;
     }
     return !l->is_full;
@@ -56,12 +56,12 @@ static void add_unless_covered(layout *l, fsmbot_obstacle added) {
         return;
     uint32_t comparisons = 0;
     const bool is_needless = is_covered(l, added, &comparisons);
-    l->is_full = !fsb_spend_values(l->reporter, l->place, 1 + comparisons / COMPARISONS_A_VALUE);
+    l->is_full = !fsb_spend_values(l->reporter, l->location, 1 + comparisons / COMPARISONS_A_VALUE);
     if (is_needless || l->is_full)
         return;
-    uint16_t *earlier = fsb_got(l->reporter, FSB_PUSH(&l->reporter->env, l->earlier));
+    uint16_t *earlier = fsb_check_alloc(l->reporter, FSB_PUSH(&l->reporter->env, l->earlier));
     fsmbot_obstacle *slot =
-        earlier ? fsb_got(l->reporter, FSB_PUSH(&l->reporter->env, l->obstacles)) : NULL;
+        earlier ? fsb_check_alloc(l->reporter, FSB_PUSH(&l->reporter->env, l->obstacles)) : NULL;
     l->is_full = !slot;
     if (!slot)
         return;
@@ -86,12 +86,12 @@ static void lay_point(layout *l, fsmbot_point point) {
     // A point off the grid lays nothing, but is still work.
     if (window.left > window.right || window.bottom > window.top) {
         if (!l->has_left_grid)
-            FSB_WARN(l->reporter, l->place, "off-grid",
+            FSB_WARN(l->reporter, l->location, "off-grid",
                      "(%g, %g) is off the grid, so nothing stands there: a 'size' of %d cells "
                      "reaches %g m each way",
                      point.x, point.y, (int)l->grid.width, -l->grid.origin.x);
         l->has_left_grid = true;
-        l->is_full = l->is_full || !fsb_spend_values(l->reporter, l->place, 1);
+        l->is_full = l->is_full || !fsb_spend_values(l->reporter, l->location, 1);
         return;
     }
     for (int32_t y = window.bottom; y <= window.top && !l->is_full; y++)
@@ -106,12 +106,12 @@ static void lay_point(layout *l, fsmbot_point point) {
 static void lay_segment(layout *l, fsmbot_point from, fsmbot_point to) {
     const double length = fsb_distance(from, to);
     const double spacing = l->grid.width ? l->grid.cell_size / 2 : 2 * (l->disc.radius + 0.0001);
-    for (int32_t i = 0; i * spacing <= length && i <= MOST_ATTEMPTS && !l->is_full; i++)
-        lay_point(l, i ? fsb_mix(from, to, i * spacing / length) : from);
+    for (int32_t i = 0; i * spacing <= length && i <= MAX_ATTEMPTS && !l->is_full; i++)
+        lay_point(l, i ? fsb_lerp(from, to, i * spacing / length) : from);
     lay_point(l, to);
 }
 
-static void lay_points(layout *l, const fsb_yaml *list, const char *key, bool is_line) {
+static void lay_points(layout *l, const fsb_doc_node *list, const char *key, bool is_line) {
     fsmbot_point previous = {0, 0}, point;
     for (uint32_t i = 0;
          list && i < list->count && fsb_read_point(l->reporter, fsb_item(list, i), key, &point);
@@ -124,7 +124,7 @@ static void lay_points(layout *l, const fsb_yaml *list, const char *key, bool is
     }
 }
 
-static void lay_rectangle(layout *l, const fsb_yaml *node) {
+static void lay_rectangle(layout *l, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(l->reporter, node, "rect");
     fsmbot_point low, size;
     fsb_require(&section, (const char *const[]){"corner", "size", NULL});
@@ -141,40 +141,40 @@ static void lay_rectangle(layout *l, const fsb_yaml *node) {
     fsb_section_close(&section);
 }
 
-static void lay_component(layout *l, const fsb_yaml *node) {
+static void lay_component(layout *l, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(l->reporter, node, "a component");
-    l->place = node->place;
+    l->location = node->location;
     lay_points(l, fsb_take_list(&section, "singles"), "singles", false);
     lay_points(l, fsb_take_list(&section, "lines"), "lines", true);
-    const fsb_yaml *rectangle = fsb_take(&section, "rect");
+    const fsb_doc_node *rectangle = fsb_take(&section, "rect");
     if (rectangle)
         lay_rectangle(l, rectangle);
     fsb_section_close(&section);
 }
 
-static void lay_shape(layout *l, const fsb_yaml *node) {
+static void lay_shape(layout *l, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(l->reporter, node, "a shape");
     fsb_require(&section,
                 (const char *const[]){"components", l->grid.width ? NULL : "radius", NULL});
     l->disc = (fsmbot_obstacle){.radius = l->grid.width ? l->grid.cell_size / 2 : 0.1};
     fsb_take_number(&section, "radius", 0.001, 1000, &l->disc.radius);
-    const fsb_yaml *label = fsb_take_text(&section, "label");
+    const fsb_doc_node *label = fsb_take_text(&section, "label");
     if (label && strlen(label->text) >= FSMBOT_LABEL_SIZE)
-        FSB_ERROR(l->reporter, label->place, "limit", "a label has at most %d bytes",
+        FSB_ERROR(l->reporter, label->location, "limit", "a label has at most %d bytes",
                   FSMBOT_LABEL_SIZE - 1);
     else if (label)
         memcpy(l->disc.label, label->text, strlen(label->text));
-    const fsb_yaml *components = fsb_take_list(&section, "components");
+    const fsb_doc_node *components = fsb_take_list(&section, "components");
     for (uint32_t i = 0; components && i < components->count; i++)
         lay_component(l, fsb_item(components, i));
     fsb_section_close(&section);
 }
 
 // A radius that is wrong is reported when its shape is laid.
-static double widest_disc(const fsb_yaml *shapes) {
+static double widest_disc(const fsb_doc_node *shapes) {
     double widest = 0;
     for (uint32_t i = 0; shapes && i < shapes->count; i++) {
-        const fsb_yaml *given = fsb_lookup(fsb_item(shapes, i), "radius");
+        const fsb_doc_node *given = fsb_lookup(fsb_item(shapes, i), "radius");
         double radius = 0;
         if (given && fsb_parse_decimal(given->text, &radius))
             widest = fsb_max(widest, 2 * radius);
@@ -184,14 +184,14 @@ static double widest_disc(const fsb_yaml *shapes) {
 
 void fsb_add_floor_plan(fsb_setup *setup, fsb_obstacles obstacles) {
     fsmbot_floor_plan *plan =
-        fsb_got(&setup->loader->reporter, FSB_PUSH(&setup->env, setup->plans));
+        fsb_check_alloc(&setup->loader->reporter, FSB_PUSH(&setup->env, setup->plans));
     if (plan)
         *plan = (fsmbot_floor_plan){obstacles.items, obstacles.count};
     else
         fsb_release(&setup->env, obstacles.items);
 }
 
-void fsb_read_floor_plan(fsb_setup *setup, const fsb_yaml *root) {
+void fsb_read_floor_plan(fsb_setup *setup, const fsb_doc_node *root) {
     layout l = {.reporter = &setup->loader->reporter, .grid.cell_size = 0.2};
     if (!fsb_expect_class(l.reporter, root, "MapBuilder", "a floor plan"))
         return;
@@ -199,11 +199,11 @@ void fsb_read_floor_plan(fsb_setup *setup, const fsb_yaml *root) {
     fsb_require(&section, (const char *const[]){"shapes", NULL});
     if (fsb_lookup(root, "size") || fsb_lookup(root, "gridSize"))
         fsb_require(&section, (const char *const[]){"size", "gridSize", NULL});
-    fsb_take_count(&section, "size", 1, FSB_LARGEST_SIDE, &l.grid.width);
+    fsb_take_count(&section, "size", 1, FSB_MAX_GRID_SIDE, &l.grid.width);
     fsb_take_number(&section, "gridSize", 0.001, 1000, &l.grid.cell_size);
     l.grid.height = l.grid.width;
     l.grid.origin.x = l.grid.origin.y = -l.grid.width * l.grid.cell_size / 2;
-    const fsb_yaml *shapes = fsb_take_list(&section, "shapes");
+    const fsb_doc_node *shapes = fsb_take_list(&section, "shapes");
     l.square = l.grid.width ? l.grid.cell_size : widest_disc(shapes);
     for (uint32_t i = 0; shapes && i < shapes->count; i++)
         lay_shape(&l, fsb_item(shapes, i));

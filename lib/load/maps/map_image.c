@@ -4,9 +4,9 @@
 #include "map/bits.h"
 
 bool fsb_canvas_open(fsb_canvas *canvas, int64_t width, int64_t height) {
-    if (width > FSB_LARGEST_SIDE || height > FSB_LARGEST_SIDE) {
+    if (width > FSB_MAX_GRID_SIDE || height > FSB_MAX_GRID_SIDE) {
         FSB_ERROR(canvas->reporter, FSB_NOWHERE, "limit", "the image is more than %d pixels a side",
-                  FSB_LARGEST_SIDE);
+                  FSB_MAX_GRID_SIDE);
         return false;
     }
     canvas->grid.width = (int32_t)width;

@@ -29,8 +29,8 @@ bool fsb_read_netpbm(fsb_canvas *canvas, const fsb_bytes *bytes);
 bool fsb_read_png(fsb_canvas *canvas, const fsb_bytes *bytes);
 
 // turned_map.c: the map after a turn about its origin, in cells that lie along the axes.
-fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_place place, const fsmbot_radar_map *map,
-                               double yaw);
+fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_location location,
+                               const fsmbot_radar_map *map, double yaw);
 
 // The grey that ROS's map savers give to unknown cells, out of 255.
 enum { FSB_UNKNOWN_GREY = 205 };

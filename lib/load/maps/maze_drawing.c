@@ -1,11 +1,11 @@
 // A maze as a drawing: rows of posts and rows of cells by turns, with north at the top.
 #include "load/maps/maze_file.h"
 
-enum { SIDE = FSMBOT_MAX_MAZE_SIDE, MOST_ROWS = 2 * SIDE + 1, WIDEST_CELL = 8 };
+enum { SIDE = FSMBOT_MAX_MAZE_SIDE, MAX_ROWS = 2 * SIDE + 1, WIDEST_CELL = 8 };
 
 typedef struct drawing {
     fsb_reporter *reporter;
-    const char *rows[MOST_ROWS]; // Past their indent.
+    const char *rows[MAX_ROWS]; // Past their indent.
     int32_t row_count, column_count;
     int32_t first_line, indent;
     int32_t pitch; // Columns from one post to the next.
@@ -32,8 +32,8 @@ static bool is_row(const char *line) {
             (line[1] == '-' || (line[1] == ' ' && line[1 + strspn(line + 1, " .")] == line[0])));
 }
 
-static fsb_place place_of(const drawing *d, int32_t row, int32_t column) {
-    return (fsb_place){d->first_line + row, d->indent + column + 1};
+static fsb_location place_of(const drawing *d, int32_t row, int32_t column) {
+    return (fsb_location){d->first_line + row, d->indent + column + 1};
 }
 
 static bool refuse_at(const drawing *d, int32_t row, int32_t column, const char *code,
@@ -62,7 +62,7 @@ static bool measure_top_row(drawing *d, const char *line) {
 }
 
 static bool add_row(drawing *d, const char *line) {
-    if (d->row_count == MOST_ROWS)
+    if (d->row_count == MAX_ROWS)
         return refuse_at(d, d->row_count, 0, "limit", FSB_MAZE_TOO_LARGE);
     if (past_indent(line) < line + d->indent)
         return refuse_at(d, d->row_count, 0, "syntax",

@@ -64,7 +64,7 @@ static fsmbot_maze *parse(fsb_reporter *reporter, fsb_bytes bytes, double cell_s
                                          : fsb_read_maze_drawing)(reporter, bytes.items, &plan))
         return NULL;
     default_to_central_goal(&plan);
-    owned_maze *maze = fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *maze));
+    owned_maze *maze = fsb_check_alloc(reporter, fsb_allocate(&reporter->env, 1, sizeof *maze));
     if (!maze)
         return NULL;
     maze->env = reporter->env;
@@ -78,7 +78,7 @@ static fsmbot_maze *parse(fsb_reporter *reporter, fsb_bytes bytes, double cell_s
     if (lay_floor(maze))
         return &maze->shown;
     fsmbot_maze_free(&maze->shown);
-    return fsb_got(reporter, NULL);
+    return fsb_check_alloc(reporter, NULL);
 }
 
 bool fsb_is_maze(const char *text, size_t length) {
@@ -107,14 +107,14 @@ fsmbot_status fsmbot_maze_load(const char *path, double cell_size,
     if (out)
         *out = NULL;
     if (!out || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (cell_size != 0 && !(cell_size >= 0.05 && cell_size <= 10))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a maze's cells measure from 0.05 to 10 m");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a maze's cells measure from 0.05 to 10 m");
     fsb_bytes bytes = {0};
     if (fsb_read_text(&loader.reporter, &bytes))
         *out = parse(&loader.reporter, bytes, cell_size != 0 ? cell_size : USUAL_CELL_SIZE);
     fsb_release(&loader.reporter.env, bytes.items);
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }
 
 void fsmbot_maze_free(fsmbot_maze *maze) {

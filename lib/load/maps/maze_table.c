@@ -43,25 +43,25 @@ bool fsb_is_maze_table(const char *text) {
 }
 
 static bool add_cell(fsb_reporter *reporter, table *t, fsb_maze_plan *plan, const char *line,
-                     fsb_place place) {
+                     fsb_location location) {
     unsigned long fields[FIELD_COUNT];
     if (!parse_line(line, fields)) {
-        FSB_ERROR(reporter, place, "syntax",
+        FSB_ERROR(reporter, location, "syntax",
                   "each line is 'x y north east south west', with 1 for a wall and 0 for none");
         return false;
     }
     if (fields[X] >= SIDE || fields[Y] >= SIDE) {
-        FSB_ERROR(reporter, place, "limit", FSB_MAZE_TOO_LARGE);
+        FSB_ERROR(reporter, location, "limit", FSB_MAZE_TOO_LARGE);
         return false;
     }
     const int32_t x = (int32_t)fields[X], y = (int32_t)fields[Y];
     if (t->lines[y][x]) {
-        FSB_ERROR(reporter, place, "duplicate-key",
+        FSB_ERROR(reporter, location, "duplicate-key",
                   "this cell is given twice, first on line %d; a file holds one maze",
                   (int)t->lines[y][x]);
         return false;
     }
-    t->lines[y][x] = place.line;
+    t->lines[y][x] = location.line;
     for (size_t way = 0; way < FSB_COUNT(ways); way++)
         t->exits[y][x] |= fields[FIRST_WALL + way] ? 0 : ways[way].exit;
     plan->width = x < plan->width ? plan->width : x + 1;
@@ -77,7 +77,7 @@ static bool check_exits(fsb_reporter *reporter, const table *t, const fsb_maze_p
         if (!(t->exits[y][x] & ways[way].exit) ||
             (is_inside && t->exits[to_y][to_x] & ways[way ^ 2].exit))
             continue;
-        FSB_ERROR(reporter, ((fsb_place){t->lines[y][x], 1}), "bad-value",
+        FSB_ERROR(reporter, ((fsb_location){t->lines[y][x], 1}), "bad-value",
                   "this cell is open to the %s, where %s", ways[way].name,
                   is_inside ? "its neighbour has a wall" : "the outer wall belongs");
         return false;
@@ -87,15 +87,15 @@ static bool check_exits(fsb_reporter *reporter, const table *t, const fsb_maze_p
 
 bool fsb_read_maze_table(fsb_reporter *reporter, const char *text, fsb_maze_plan *plan) {
     table t = {0};
-    fsb_place place = {1, 1};
-    for (; *text; text = fsb_next_line(text), place.line++)
-        if (!fsb_is_blank_line(text) && !add_cell(reporter, &t, plan, text, place))
+    fsb_location location = {1, 1};
+    for (; *text; text = fsb_next_line(text), location.line++)
+        if (!fsb_is_blank_line(text) && !add_cell(reporter, &t, plan, text, location))
             return false;
     for (int32_t i = 0; i < plan->width * plan->height; i++) {
         const int32_t x = i % plan->width, y = i / plan->width;
         if (!t.lines[y][x]) {
-            FSB_ERROR(reporter, place, "truncated", "there is no line for the cell %d %d", (int)x,
-                      (int)y);
+            FSB_ERROR(reporter, location, "truncated", "there is no line for the cell %d %d",
+                      (int)x, (int)y);
             return false;
         }
         plan->cells[i] = t.exits[y][x];

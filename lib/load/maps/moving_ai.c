@@ -26,18 +26,18 @@ static char *next_line(lines *text) {
     return line;
 }
 
-static fsb_place place_in(const lines *text, size_t offset) {
-    return (fsb_place){text->number, (int32_t)offset + 1};
+static fsb_location place_in(const lines *text, size_t offset) {
+    return (fsb_location){text->number, (int32_t)offset + 1};
 }
 
 static bool read_side(fsb_reporter *reporter, const lines *text, const char *line,
                       size_t name_length, int32_t *side) {
     char *end;
     const long value = strtol(line + name_length, &end, 10);
-    if (*end != '\0' || value < 1 || value > FSB_LARGEST_SIDE || *side != 0) {
+    if (*end != '\0' || value < 1 || value > FSB_MAX_GRID_SIDE || *side != 0) {
         FSB_ERROR(reporter, place_in(text, name_length + 1), "bad-value",
                   "'%.*s' must be given once, as a whole number from 1 to %d", (int)name_length,
-                  line, FSB_LARGEST_SIDE);
+                  line, FSB_MAX_GRID_SIDE);
         return false;
     }
     *side = (int32_t)value;
@@ -59,7 +59,7 @@ static bool read_header(fsb_reporter *reporter, lines *text, fsmbot_grid *grid) 
     if (line && strcmp(line, "map") == 0 && grid->width && grid->height)
         return true;
     FSB_ERROR(
-        reporter, ((fsb_place){fsb_imax(text->number, 1), 1}), "syntax",
+        reporter, ((fsb_location){fsb_imax(text->number, 1), 1}), "syntax",
         "a Moving AI map begins with the lines 'type octile', 'height H', 'width W' and 'map'");
     return false;
 }

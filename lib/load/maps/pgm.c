@@ -68,7 +68,7 @@ static bool read_header(netpbm *image, fsb_reporter *reporter, const fsb_bytes *
         *image->next == '\n')
         image->next++;
     // An image that is too large is refused as that, whatever its length.
-    return fsb_imax(image->width, image->height) > FSB_LARGEST_SIDE || check_size(image, reporter);
+    return fsb_imax(image->width, image->height) > FSB_MAX_GRID_SIDE || check_size(image, reporter);
 }
 
 static bool read_sample(netpbm *image, fsb_reporter *reporter, int32_t *sample) {

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_SPARE_NAMES = 1000 };
+enum { MAX_SPARE_NAMES = 1000 };
 
 typedef struct saved_map {
     const fsmbot_radar_map *map;
@@ -59,7 +59,7 @@ static fsmbot_status write_both(saved_map saved, const char *path, const char *i
 
 // One that exists may be the image of a save that was cut short.
 static bool find_spare_name(char spare[FSB_PATH_SIZE], const char *path, int stem) {
-    for (int number = 1; number <= MOST_SPARE_NAMES; number++) {
+    for (int number = 1; number <= MAX_SPARE_NAMES; number++) {
         if (snprintf(spare, FSB_PATH_SIZE, "%.*s.saving-%d.pgm", stem, path, number) >=
             FSB_PATH_SIZE)
             return false;
@@ -90,24 +90,24 @@ static void tell_of_lost_frame(const saved_map *saved, const char *path) {
 fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *path,
                                     fsmbot_diagnostic *error) {
     if (!map || !path)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (fsb_has_extension(path, ".pgm") || fsb_has_extension(path, ".png") ||
         fsb_is_moving_ai_path(path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT,
-                          "a map is saved under the name of its YAML file, not '%s'", path);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                             "a map is saved under the name of its YAML file, not '%s'", path);
     // The image must lie beside the file that names it, and not beside a link to that.
     char real[FSB_PATH_SIZE], image[FSB_PATH_SIZE], spare[FSB_PATH_SIZE];
     if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !fsb_follow_links(real))
-        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
+        return fsb_set_error(error, FSMBOT_E_FILE, FSB_BAD_PATH);
     const bool has_extension = fsb_has_extension(real, ".yaml") || fsb_has_extension(real, ".yml");
     const int stem = (int)(has_extension ? (size_t)(strrchr(real, '.') - real) : strlen(real));
     if (!find_spare_name(spare, real, stem) ||
         snprintf(image, sizeof image, "%.*s.pgm", stem, real) >= FSB_PATH_SIZE)
-        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
+        return fsb_set_error(error, FSMBOT_E_FILE, FSB_BAD_PATH);
 #ifndef _WIN32
     // A reader would take it for a slash.
     if (fsb_base_name(image) > image && fsb_base_name(image)[-1] == '\\')
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "a map's name cannot hold a backslash");
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a map's name cannot hold a backslash");
 #endif
     const saved_map saved = {.map = map, .takes_former = fsb_map_prefers_former(map)};
     const fsmbot_status status = fsb_is_on_disk(real)

@@ -18,13 +18,14 @@ fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_dia
     uint32_t index;
     const char *fault = fsb_route_fault(route, &index);
     if (!path || fault)
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, "%s", fault ? fault : FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "%s", fault ? fault : FSB_BAD_ARGUMENTS);
     return fsb_replace_file(path, write_route, &route, error);
 }
 
-static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_yaml *list, fsmbot_point *points) {
+static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_doc_node *list,
+                               fsmbot_point *points) {
     if (list->count > FSMBOT_MAX_ROUTE_CELLS) {
-        FSB_ERROR(reporter, list->place, "limit", "a route has at most %d cells",
+        FSB_ERROR(reporter, list->location, "limit", "a route has at most %d cells",
                   FSMBOT_MAX_ROUTE_CELLS);
         return fsmbot_unset();
     }
@@ -38,31 +39,32 @@ static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_yaml *list, fsm
     uint32_t index;
     const char *fault = fsb_route_fault(fsmbot_path(points, list->count), &index);
     if (fault)
-        FSB_ERROR(reporter, index < list->count ? fsb_item(list, index)->place : list->place,
+        FSB_ERROR(reporter, index < list->count ? fsb_item(list, index)->location : list->location,
                   "bad-value", "%s", fault);
     return fsmbot_path(points, list->count);
 }
 
-static fsmbot_value read_route(fsb_reporter *reporter, const fsb_yaml *root, fsmbot_point *points) {
+static fsmbot_value read_route(fsb_reporter *reporter, const fsb_doc_node *root,
+                               fsmbot_point *points) {
     if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
         return fsmbot_unset();
     fsb_section section = fsb_section_open_root(reporter, root, "a route");
     int32_t version = 0;
     if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
-        FSB_ERROR(reporter, fsb_lookup(root, "version")->place, "version",
+        FSB_ERROR(reporter, fsb_lookup(root, "version")->location, "version",
                   "the route has version %d, and this release reads up to %d", (int)version,
                   VERSION);
         return fsmbot_unset();
     }
     fsb_require(&section, (const char *const[]){"version", "cells", NULL});
-    const fsb_yaml *cells = fsb_take_list(&section, "cells");
+    const fsb_doc_node *cells = fsb_take_list(&section, "cells");
     fsb_section_close(&section);
     if (!cells && reporter->status == FSMBOT_OK)
-        FSB_ERROR(reporter, root->place, "missing-key", "a route needs 'cells'");
+        FSB_ERROR(reporter, root->location, "missing-key", "a route needs 'cells'");
     return cells ? read_cells(reporter, cells, points) : fsmbot_unset();
 }
 
-void fsb_check_route(fsb_reporter *reporter, const fsb_yaml *root) {
+void fsb_check_route(fsb_reporter *reporter, const fsb_doc_node *root) {
     fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
     read_route(reporter, root, points);
 }
@@ -73,12 +75,12 @@ fsmbot_status fsmbot_route_load(const char *path, const fsmbot_load_options *opt
     if (out)
         *out = fsmbot_unset();
     if (!out || !points || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_document document = {0};
     if (fsb_document_load(&document, &loader.reporter))
         *out = read_route(&loader.reporter, document.root, points);
     fsb_document_release(&document, &loader.reporter.env);
     if (loader.reporter.status != FSMBOT_OK)
         *out = fsmbot_unset();
-    return fsb_conclude(&loader.reporter, error);
+    return fsb_load_status(&loader.reporter, error);
 }

@@ -9,14 +9,14 @@
 #define SLIVER 0.02
 
 #define FINE_CELL 0.025
-enum { LARGEST_REFINED_SIDE = 2048 };
+enum { MAX_REFINED_SIDE = 2048 };
 
 // How many new cells go along an old one.
 static double refinement(const fsmbot_grid *grid, fsmbot_point turn) {
     const double longest = fsb_imax(grid->width, grid->height);
     if (fabs(turn.x * turn.y) * longest < SLIVER)
         return 1;
-    const double room = LARGEST_REFINED_SIDE / (longest * (fabs(turn.x) + fabs(turn.y)));
+    const double room = MAX_REFINED_SIDE / (longest * (fabs(turn.x) + fabs(turn.y)));
     return fsb_max(fsb_min(ceil(grid->cell_size / FINE_CELL - SLIVER), floor(room)), 1);
 }
 
@@ -35,15 +35,15 @@ static int32_t state_around(const fsmbot_radar_map *map, fsmbot_point centre, do
                                           fsb_cell_at(centre.y, grid->height));
     for (int32_t y = window.bottom; y <= window.top; y++)
         for (int32_t x = window.left; x <= window.right; x++) {
-            const fsmbot_point offset = fsb_between(centre, fsb_centre(x, y));
+            const fsmbot_point offset = fsb_sub(fsb_centre(x, y), centre);
             if (fabs(fsb_dot(offset, axis)) < reach && fabs(fsb_cross(offset, axis)) < reach)
                 state = worse(state, fsmbot_radar_map_cell(map, x, y));
         }
     return state;
 }
 
-fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_place place, const fsmbot_radar_map *map,
-                               double yaw) {
+fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_location location,
+                               const fsmbot_radar_map *map, double yaw) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
     const fsmbot_point turn = fsb_direction(yaw), back = {turn.x, -turn.y};
     const double parts = refinement(grid, turn);
@@ -56,7 +56,7 @@ fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_place place, const fs
     const fsmbot_grid upright = {(int32_t)(high.x - low.x), (int32_t)(high.y - low.y),
                                  grid->cell_size / parts,
                                  fsb_along(grid->origin, low, grid->cell_size / parts)};
-    fsmbot_radar_map *turned = fsb_blank_map(reporter, place, upright);
+    fsmbot_radar_map *turned = fsb_blank_map(reporter, location, upright);
     for (int32_t y = 0; turned && y < upright.height; y++)
         for (int32_t x = 0; x < upright.width; x++) {
             const fsmbot_point offset = {(low.x + x + 0.5) / parts, (low.y + y + 0.5) / parts};

@@ -16,7 +16,7 @@ typedef struct png_reader {
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size) {
     fsb_reporter *reporter = png_get_mem_ptr(png);
-    return fsb_got(reporter, fsb_reserve(&reporter->env, size, 1));
+    return fsb_check_alloc(reporter, fsb_reserve(&reporter->env, size, 1));
 }
 
 static void release(png_structp png, png_voidp block) {
@@ -80,7 +80,8 @@ static bool read_image(png_structp png, png_infop info, png_reader *reader) {
     png_set_gray_to_rgb(png);
     png_set_add_alpha(png, WHITE, PNG_FILLER_AFTER);
     png_read_update_info(png, info);
-    reader->row = fsb_got(reporter, fsb_reserve(&reporter->env, png_get_rowbytes(png, info), 1));
+    reader->row =
+        fsb_check_alloc(reporter, fsb_reserve(&reporter->env, png_get_rowbytes(png, info), 1));
     if (!reader->row)
         return false;
     if (png_get_interlace_type(png, info) == PNG_INTERLACE_NONE)
@@ -106,7 +107,7 @@ bool fsb_read_png(fsb_canvas *canvas, const fsb_bytes *bytes) {
     png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, reporter, on_error,
                                                on_warning, reporter, allocate, release);
     png_infop info = png_create_info_struct(png);
-    const bool is_read = fsb_got(reporter, info) && try_to_read(png, info, &reader);
+    const bool is_read = fsb_check_alloc(reporter, info) && try_to_read(png, info, &reader);
     png_destroy_read_struct(&png, &info, NULL);
     fsb_release(&reporter->env, reader.row);
     return is_read;

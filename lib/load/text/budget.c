@@ -4,10 +4,10 @@
 #include "load/load.h"
 
 // Opening a file costs about as much as reading LEAST_FILE bytes of it.
-enum { LEAST_FILE = 4096, MOST_BYTES = 2 * FSB_LARGEST_FILE };
-enum { MOST_REPEATED_VALUES = 1 << 21, REPEATED_BYTES_A_VALUE = 32 };
+enum { LEAST_FILE = 4096, MAX_BYTES = 2 * FSB_MAX_FILE_SIZE };
+enum { MAX_REPEATED_VALUES = 1 << 21, REPEATED_BYTES_A_VALUE = 32 };
 // Arrays keep room to grow, and are copied when they do, so the peak is over twice this.
-enum { MOST_REPEATED_BYTES = 128 << 20 };
+enum { MAX_REPEATED_BYTES = 128 << 20 };
 
 #define BYTES(array) ((uint64_t)(array).count * sizeof *(array).items)
 
@@ -17,14 +17,14 @@ static uint64_t bytes_of_names(const fsb_names *names) {
 
 static uint64_t bytes_built(const fsmbot_builder *builder) {
     const fsmbot_behaviour *behaviour = builder->behaviour;
-    const fsb_image *image = &behaviour->image;
-    return bytes_of_names(&image->names) + BYTES(image->name_slots) + BYTES(image->slot_names) +
-           BYTES(image->cells) + BYTES(image->constants) + BYTES(image->ops) +
-           BYTES(image->op_places) + BYTES(image->scopes) + BYTES(behaviour->nodes) +
-           BYTES(behaviour->port_slots) + BYTES(behaviour->transitions) + BYTES(behaviour->hooks) +
-           behaviour->state_bytes + builder->block_bytes + BYTES(builder->nodes) +
-           BYTES(builder->transitions) + BYTES(builder->words) + BYTES(builder->facts) +
-           BYTES(builder->key_uses);
+    const fsb_bytecode *bytecode = &behaviour->bytecode;
+    return bytes_of_names(&bytecode->names) + BYTES(bytecode->name_slots) +
+           BYTES(bytecode->slot_names) + BYTES(bytecode->cells) + BYTES(bytecode->constants) +
+           BYTES(bytecode->ops) + BYTES(bytecode->op_locations) + BYTES(bytecode->scopes) +
+           BYTES(behaviour->nodes) + BYTES(behaviour->port_slots) + BYTES(behaviour->transitions) +
+           BYTES(behaviour->hooks) + behaviour->state_bytes + builder->block_bytes +
+           BYTES(builder->nodes) + BYTES(builder->transitions) + BYTES(builder->words) +
+           BYTES(builder->facts) + BYTES(builder->key_uses);
 }
 
 static void count_growth(fsb_budget *budget, bool is_repeating) {
@@ -39,17 +39,17 @@ static void count_growth(fsb_budget *budget, bool is_repeating) {
 // A node is built whole, and may be the largest again, so there must be room for that.
 static bool repeats_too_much(const fsb_budget *budget) {
     return budget->repeated_values > 0 &&
-           budget->repeated_bytes + budget->largest_growth > MOST_REPEATED_BYTES;
+           budget->repeated_bytes + budget->largest_growth > MAX_REPEATED_BYTES;
 }
 
 bool fsb_is_overspent(const fsb_budget *budget) {
-    return budget->bytes > MOST_BYTES || budget->values > FSB_MOST_VALUES ||
-           budget->repeated_values > MOST_REPEATED_VALUES || repeats_too_much(budget);
+    return budget->bytes > MAX_BYTES || budget->values > FSB_MAX_VALUES ||
+           budget->repeated_values > MAX_REPEATED_VALUES || repeats_too_much(budget);
 }
 
 #define USED_AGAIN "the subtrees, behaviours and files that are used again expand to more than "
 
-static bool spend(fsb_reporter *reporter, fsb_place place, uint64_t bytes, uint64_t values,
+static bool spend(fsb_reporter *reporter, fsb_location location, uint64_t bytes, uint64_t values,
                   uint64_t repeated) {
     if (!reporter->loader)
         return true;
@@ -59,15 +59,15 @@ static bool spend(fsb_reporter *reporter, fsb_place place, uint64_t bytes, uint6
     budget->repeated_values +=
         budget->is_repeating ? repeated + values + bytes / REPEATED_BYTES_A_VALUE : repeated;
     count_growth(budget, budget->is_repeating || repeated > 0);
-    if (budget->repeated_values > MOST_REPEATED_VALUES)
-        FSB_ERROR(reporter, place, "limit", USED_AGAIN "%d values", MOST_REPEATED_VALUES);
+    if (budget->repeated_values > MAX_REPEATED_VALUES)
+        FSB_ERROR(reporter, location, "limit", USED_AGAIN "%d values", MAX_REPEATED_VALUES);
     else if (repeats_too_much(budget))
-        FSB_ERROR(reporter, place, "limit", USED_AGAIN "%d MiB", MOST_REPEATED_BYTES >> 20);
-    else if (budget->bytes > MOST_BYTES)
-        FSB_ERROR(reporter, place, "limit", "this load reads more than %d MiB or %d files",
-                  MOST_BYTES >> 20, MOST_BYTES / LEAST_FILE);
-    else if (budget->values > FSB_MOST_VALUES)
-        FSB_ERROR(reporter, place, "limit", "this load has more than %d values", FSB_MOST_VALUES);
+        FSB_ERROR(reporter, location, "limit", USED_AGAIN "%d MiB", MAX_REPEATED_BYTES >> 20);
+    else if (budget->bytes > MAX_BYTES)
+        FSB_ERROR(reporter, location, "limit", "this load reads more than %d MiB or %d files",
+                  MAX_BYTES >> 20, MAX_BYTES / LEAST_FILE);
+    else if (budget->values > FSB_MAX_VALUES)
+        FSB_ERROR(reporter, location, "limit", "this load has more than %d values", FSB_MAX_VALUES);
     return !fsb_is_overspent(budget);
 }
 
@@ -75,10 +75,10 @@ bool fsb_spend_on_file(fsb_reporter *reporter, size_t length) {
     return spend(reporter, FSB_NOWHERE, length > LEAST_FILE ? length : LEAST_FILE, 0, 0);
 }
 
-bool fsb_spend_values(fsb_reporter *reporter, fsb_place place, uint64_t values) {
-    return spend(reporter, place, 0, values, 0);
+bool fsb_spend_values(fsb_reporter *reporter, fsb_location location, uint64_t values) {
+    return spend(reporter, location, 0, values, 0);
 }
 
-bool fsb_spend_again(fsb_reporter *reporter, fsb_place place, uint64_t values) {
-    return spend(reporter, place, 0, 0, values);
+bool fsb_spend_again(fsb_reporter *reporter, fsb_location location, uint64_t values) {
+    return spend(reporter, location, 0, 0, values);
 }

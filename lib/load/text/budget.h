@@ -7,7 +7,7 @@
 
 #include <fsmbot/behaviour.h>
 
-enum { FSB_MOST_VALUES = 1 << 23, FSB_VALUES_A_NODE = 4 };
+enum { FSB_MAX_VALUES = 1 << 23, FSB_VALUES_A_NODE = 4 };
 
 typedef struct fsb_budget {
     uint64_t bytes, values;
@@ -30,8 +30,8 @@ static inline uint32_t fsb_values_in_text(size_t length) {
 
 // Each reports if the reporter's load is now past a limit.
 bool fsb_spend_on_file(fsb_reporter *reporter, size_t length);
-bool fsb_spend_values(fsb_reporter *reporter, fsb_place place, uint64_t values);
-bool fsb_spend_again(fsb_reporter *reporter, fsb_place place, uint64_t values);
+bool fsb_spend_values(fsb_reporter *reporter, fsb_location location, uint64_t values);
+bool fsb_spend_again(fsb_reporter *reporter, fsb_location location, uint64_t values);
 
 bool fsb_is_overspent(const fsb_budget *budget);
 

@@ -74,7 +74,7 @@ static bool read_file(fsb_reporter *reporter, const char *path, fsb_bytes *bytes
     FILE *file = fopen(path, "rb");
     if (!file) {
         if (errno == ENOMEM)
-            return fsb_got(reporter, NULL);
+            return fsb_check_alloc(reporter, NULL);
         FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot open it: %s", strerror(errno));
         return false;
     }
@@ -99,7 +99,7 @@ bool fsb_list_on_disk(fsb_reporter *reporter, fsb_bytes *bytes) {
     DIR *folder = opendir(reporter->file);
     if (!folder) {
         if (errno == ENOMEM)
-            return fsb_got(reporter, NULL);
+            return fsb_check_alloc(reporter, NULL);
         FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot read this library: %s", strerror(errno));
         return false;
     }
@@ -146,13 +146,13 @@ static bool move_over(const char *from, const char *to) {
 
 bool fsb_follow_links(char path[FSB_PATH_SIZE]) {
 #ifndef _WIN32
-    enum { MOST_LINKS = 32 };
+    enum { MAX_LINKS = 32 };
     char target[FSB_PATH_SIZE];
     ssize_t length;
     for (int links = 0; (length = readlink(path, target, sizeof target - 1)) > 0; links++) {
         const char *slash = target[0] == '/' ? NULL : strrchr(path, '/');
         const size_t kept = slash ? (size_t)(slash + 1 - path) : 0;
-        if (links == MOST_LINKS || kept + (size_t)length >= FSB_PATH_SIZE)
+        if (links == MAX_LINKS || kept + (size_t)length >= FSB_PATH_SIZE)
             return false;
         memcpy(path + kept, target, (size_t)length);
         path[kept + (size_t)length] = '\0';
@@ -167,13 +167,14 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
     struct stat old;
     if (snprintf(real, sizeof real, "%s", path) >= FSB_PATH_SIZE || !fsb_follow_links(real) ||
         snprintf(draft, sizeof draft, "%s.part", real) >= FSB_PATH_SIZE)
-        return fsb_refuse(error, FSMBOT_E_FILE, FSB_BAD_PATH);
+        return fsb_set_error(error, FSMBOT_E_FILE, FSB_BAD_PATH);
     const bool is_there = stat(real, &old) == 0;
     if (is_there && !S_ISREG(old.st_mode))
-        return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': it is not a plain file", path);
+        return fsb_set_error(error, FSMBOT_E_FILE, "cannot write '%s': it is not a plain file",
+                             path);
     FILE *file = fopen(draft, "wb");
     if (!file)
-        return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(errno));
+        return fsb_set_error(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(errno));
     if (is_there)
         chmod(draft, old.st_mode & 0777);
     write(file, data);
@@ -182,5 +183,5 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
         return FSMBOT_OK;
     const int cause = errno;
     remove(draft);
-    return fsb_refuse(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(cause));
+    return fsb_set_error(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(cause));
 }

@@ -8,31 +8,32 @@
 
 #include <string.h>
 
-static uint32_t intern(fsb_assembly *a, const char *text) {
+static uint32_t intern(fsb_document_builder *a, const char *text) {
     const fsmbot_env *env = &a->reporter->env;
     const uint32_t name = fsb_names_add(&a->document->texts, env, text);
     const bool is_new = name == a->anchors.count;
     if (name == FSB_NONE ||
         (is_new && (!FSB_PUSH(env, a->anchors) || !FSB_PUSH(env, a->key_links)))) {
-        fsb_got(a->reporter, NULL);
+        fsb_check_alloc(a->reporter, NULL);
         return FSB_NONE;
     }
     return name;
 }
 
-static const char *text_of(const fsb_assembly *a, const fsb_yaml *scalar) {
+static const char *text_of(const fsb_document_builder *a, const fsb_doc_node *scalar) {
     return fsb_name_text(&a->document->texts, scalar->start);
 }
 
-static bool add_node(fsb_assembly *a, fsb_yaml node) {
-    fsb_yaml *added = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->document->nodes));
+static bool add_node(fsb_document_builder *a, fsb_doc_node node) {
+    fsb_doc_node *added =
+        fsb_check_alloc(a->reporter, FSB_PUSH(&a->reporter->env, a->document->nodes));
     if (added)
         *added = node;
     return added != NULL;
 }
 
-static bool adopt(fsb_assembly *a, uint32_t node, uint32_t anchor) {
-    uint32_t *child = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->children));
+static bool adopt(fsb_document_builder *a, uint32_t node, uint32_t anchor) {
+    uint32_t *child = fsb_check_alloc(a->reporter, FSB_PUSH(&a->reporter->env, a->children));
     if (!child)
         return false;
     *child = node;
@@ -40,35 +41,35 @@ static bool adopt(fsb_assembly *a, uint32_t node, uint32_t anchor) {
         a->anchors.items[anchor] = node + 1;
     if (a->depth == 0)
         return true;
-    fsb_yaml *parent = &a->document->nodes.items[a->open[a->depth - 1].node];
+    fsb_doc_node *parent = &a->document->nodes.items[a->open[a->depth - 1].node];
     parent->weight += a->document->nodes.items[node].weight;
-    if (parent->weight > FSB_MOST_VALUES)
-        FSB_ERROR(a->reporter, parent->place, "limit", "this expands to more than %d values",
-                  FSB_MOST_VALUES);
-    return parent->weight <= FSB_MOST_VALUES;
+    if (parent->weight > FSB_MAX_VALUES)
+        FSB_ERROR(a->reporter, parent->location, "limit", "this expands to more than %d values",
+                  FSB_MAX_VALUES);
+    return parent->weight <= FSB_MAX_VALUES;
 }
 
-bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, size_t length,
-                         bool is_plain, const char *anchor) {
+bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, const char *text,
+                             size_t length, bool is_plain, const char *anchor) {
     if (strlen(text) != length) {
-        FSB_ERROR(a->reporter, place, "syntax", "text may not hold a zero byte");
+        FSB_ERROR(a->reporter, location, "syntax", "text may not hold a zero byte");
         return false;
     }
-    const fsb_yaml node = {.is_plain = is_plain,
-                           .place = place,
-                           .start = intern(a, text),
-                           .weight = fsb_values_in_text(length)};
+    const fsb_doc_node node = {.is_plain = is_plain,
+                               .location = location,
+                               .start = intern(a, text),
+                               .weight = fsb_values_in_text(length)};
     return node.start != FSB_NONE && add_node(a, node) &&
            adopt(a, a->document->nodes.count - 1, anchor ? intern(a, anchor) : FSB_NONE);
 }
 
-bool fsb_assemble_alias(fsb_assembly *a, fsb_place place, const char *anchor) {
+bool fsb_document_add_alias(fsb_document_builder *a, fsb_location location, const char *anchor) {
     const uint32_t name = intern(a, anchor);
     if (name == FSB_NONE)
         return false;
     if (a->anchors.items[name] == 0) {
         FSB_ERROR(
-            a->reporter, place, "syntax",
+            a->reporter, location, "syntax",
             "'*%.60s' is an alias, and no finished anchor has that name; quote it if it is text",
             anchor);
         return false;
@@ -76,39 +77,40 @@ bool fsb_assemble_alias(fsb_assembly *a, fsb_place place, const char *anchor) {
     return adopt(a, a->anchors.items[name] - 1, FSB_NONE);
 }
 
-bool fsb_assemble_start(fsb_assembly *a, fsb_place place, fsb_kind kind, const char *anchor) {
-    if (a->depth == FSB_DEEPEST_VALUE) {
-        FSB_ERROR(a->reporter, place, "limit", "this is nested more than %d deep",
-                  FSB_DEEPEST_VALUE);
+bool fsb_document_start_collection(fsb_document_builder *a, fsb_location location, fsb_kind kind,
+                                   const char *anchor) {
+    if (a->depth == FSB_MAX_VALUE_DEPTH) {
+        FSB_ERROR(a->reporter, location, "limit", "this is nested more than %d deep",
+                  FSB_MAX_VALUE_DEPTH);
         return false;
     }
     a->open[a->depth++] = (fsb_open_value){a->document->nodes.count, a->children.count,
                                            anchor ? intern(a, anchor) : FSB_NONE};
-    return add_node(a, (fsb_yaml){.kind = kind, .place = place, .weight = 1});
+    return add_node(a, (fsb_doc_node){.kind = kind, .location = location, .weight = 1});
 }
 
-static bool add_link(fsb_assembly *a, uint32_t node) {
-    fsb_link *link = fsb_got(a->reporter, FSB_PUSH(&a->reporter->env, a->document->links));
+static bool add_link(fsb_document_builder *a, uint32_t node) {
+    fsb_link *link = fsb_check_alloc(a->reporter, FSB_PUSH(&a->reporter->env, a->document->links));
     if (link)
         link->index = node;
     return link != NULL;
 }
 
 // A merged key gives way to one that is there already.
-static bool add_pair(fsb_assembly *a, fsb_yaml *mapping, uint32_t key, uint32_t value,
+static bool add_pair(fsb_document_builder *a, fsb_doc_node *mapping, uint32_t key, uint32_t value,
                      bool is_merged) {
-    const fsb_yaml *nodes = a->document->nodes.items;
+    const fsb_doc_node *nodes = a->document->nodes.items;
     if (nodes[key].kind != FSB_SCALAR) {
-        FSB_ERROR(a->reporter, nodes[key].place, "syntax",
+        FSB_ERROR(a->reporter, nodes[key].location, "syntax",
                   "a key must be text; quote it if it begins with [ or {");
         return false;
     }
     uint32_t *link = &a->key_links.items[nodes[key].start];
     if (*link > mapping->start) {
         if (!is_merged)
-            FSB_ERROR(a->reporter, nodes[key].place, "duplicate-key",
+            FSB_ERROR(a->reporter, nodes[key].location, "duplicate-key",
                       "'%.60s' is given twice; the first is on line %d", text_of(a, &nodes[key]),
-                      (int)nodes[a->document->links.items[*link - 1].index].place.line);
+                      (int)nodes[a->document->links.items[*link - 1].index].location.line);
         return is_merged;
     }
     *link = a->document->links.count + 1;
@@ -116,9 +118,11 @@ static bool add_pair(fsb_assembly *a, fsb_yaml *mapping, uint32_t key, uint32_t 
     return add_link(a, key) && add_link(a, value);
 }
 
-static bool merge_mapping(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *source) {
+static bool merge_mapping(fsb_document_builder *a, fsb_doc_node *mapping,
+                          const fsb_doc_node *source) {
     if (source->kind != FSB_MAPPING) {
-        FSB_ERROR(a->reporter, source->place, "syntax", "'<<' merges a mapping, or a list of them");
+        FSB_ERROR(a->reporter, source->location, "syntax",
+                  "'<<' merges a mapping, or a list of them");
         return false;
     }
     for (uint32_t link = source->start; link < source->start + 2 * source->count; link += 2)
@@ -128,7 +132,7 @@ static bool merge_mapping(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *so
     return true;
 }
 
-static bool merge(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *source) {
+static bool merge(fsb_document_builder *a, fsb_doc_node *mapping, const fsb_doc_node *source) {
     if (source->kind != FSB_LIST)
         return merge_mapping(a, mapping, source);
     for (uint32_t i = 0; i < source->count; i++)
@@ -139,25 +143,25 @@ static bool merge(fsb_assembly *a, fsb_yaml *mapping, const fsb_yaml *source) {
     return true;
 }
 
-static bool is_merge_key(const fsb_assembly *a, uint32_t index) {
-    const fsb_yaml *key = &a->document->nodes.items[index];
+static bool is_merge_key(const fsb_document_builder *a, uint32_t index) {
+    const fsb_doc_node *key = &a->document->nodes.items[index];
     return key->kind == FSB_SCALAR && key->is_plain && strcmp(text_of(a, key), "<<") == 0;
 }
 
 // In flow style `{a: 0,5}` is well-formed: `a` is 0, and the key `5` has no value.
-static bool check_decimal_comma(const fsb_assembly *a, const uint32_t *pairs) {
-    const fsb_yaml *nodes = a->document->nodes.items;
-    const fsb_yaml *key = &nodes[pairs[0]], *whole = &nodes[pairs[1]], *fraction = &nodes[pairs[2]],
-                   *rest = &nodes[pairs[3]];
+static bool check_decimal_comma(const fsb_document_builder *a, const uint32_t *pairs) {
+    const fsb_doc_node *nodes = a->document->nodes.items;
+    const fsb_doc_node *key = &nodes[pairs[0]], *whole = &nodes[pairs[1]],
+                       *fraction = &nodes[pairs[2]], *rest = &nodes[pairs[3]];
     double number;
     if (!whole->is_plain || !fraction->is_plain || !rest->is_plain || *text_of(a, rest) ||
-        whole->place.line != fraction->place.line ||
+        whole->location.line != fraction->location.line ||
         !fsb_parse_decimal(text_of(a, whole), &number) ||
         strspn(text_of(a, fraction), "0123456789") == 0)
         return true;
     char spelling[64];
     fsb_format(spelling, sizeof spelling, "%.30s,%.30s", text_of(a, whole), text_of(a, fraction));
-    return fsb_read_number(a->reporter, whole->place,
+    return fsb_read_number(a->reporter, whole->location,
                            key->kind == FSB_SCALAR ? text_of(a, key) : "", spelling, &number);
 }
 
@@ -171,9 +175,9 @@ static void reverse(fsb_link *first, fsb_link *end) {
 
 // Merged pairs take the place of their `<<`, since the order of transitions matters. They are
 // added last, so that they give way to the mapping's own.
-static bool add_pairs(fsb_assembly *a, fsb_yaml *mapping, const uint32_t *children,
+static bool add_pairs(fsb_document_builder *a, fsb_doc_node *mapping, const uint32_t *children,
                       uint32_t count) {
-    const fsb_yaml *nodes = a->document->nodes.items;
+    const fsb_doc_node *nodes = a->document->nodes.items;
     uint32_t merger = FSB_NONE;
     for (uint32_t i = 0; i + 1 < count; i += 2) {
         if (!is_merge_key(a, children[i])) {
@@ -182,7 +186,7 @@ static bool add_pairs(fsb_assembly *a, fsb_yaml *mapping, const uint32_t *childr
         } else if (merger == FSB_NONE) {
             merger = i;
         } else {
-            FSB_ERROR(a->reporter, nodes[children[i]].place, "duplicate-key",
+            FSB_ERROR(a->reporter, nodes[children[i]].location, "duplicate-key",
                       "'<<' is given twice; merge a list, as in <<: [*a, *b]");
             return false;
         }
@@ -201,9 +205,9 @@ static bool add_pairs(fsb_assembly *a, fsb_yaml *mapping, const uint32_t *childr
     return true;
 }
 
-bool fsb_assemble_end(fsb_assembly *a) {
+bool fsb_document_end_collection(fsb_document_builder *a) {
     const fsb_open_value closed = a->open[--a->depth];
-    fsb_yaml *node = &a->document->nodes.items[closed.node];
+    fsb_doc_node *node = &a->document->nodes.items[closed.node];
     const uint32_t count = a->children.count - closed.first_child;
     const uint32_t *children = count ? &a->children.items[closed.first_child] : NULL;
     bool is_well = true;
@@ -222,7 +226,7 @@ static void turn_indices_into_pointers(fsb_document *document) {
     for (uint32_t i = 0; i < document->links.count; i++)
         document->links.items[i].node = &document->nodes.items[document->links.items[i].index];
     for (uint32_t i = 0; i < document->nodes.count; i++) {
-        fsb_yaml *node = &document->nodes.items[i];
+        fsb_doc_node *node = &document->nodes.items[i];
         node->text = node->kind == FSB_SCALAR ? fsb_name_text(&document->texts, node->start) : "";
         node->links = node->count > 0 ? &document->links.items[node->start] : NULL;
     }
@@ -232,13 +236,13 @@ static void turn_indices_into_pointers(fsb_document *document) {
 bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const char *text,
                         size_t length) {
     *document = (fsb_document){0};
-    fsb_assembly a = {.document = document, .reporter = reporter};
+    fsb_document_builder a = {.document = document, .reporter = reporter};
     fsb_text utf8;
     const bool is_well =
         fsb_decode_text(&utf8, reporter, text, length) && fsb_check_utf8(reporter, &utf8) &&
         ((reporter->file && fsb_has_extension(reporter->file, ".json")) || fsb_is_json(&utf8)
-             ? fsb_assemble_json(&a, &utf8)
-             : fsb_assemble_yaml(&a, &utf8));
+             ? fsb_parse_json(&a, &utf8)
+             : fsb_parse_yaml(&a, &utf8));
     fsb_release(&reporter->env, utf8.decoded.items);
     fsb_release(&reporter->env, a.children.items);
     fsb_release(&reporter->env, a.anchors.items);
@@ -248,7 +252,7 @@ bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const ch
     if (document->nodes.count == 0)
         return fsb_report_empty(reporter);
     turn_indices_into_pointers(document);
-    return fsb_spend_values(reporter, document->root->place, document->root->weight);
+    return fsb_spend_values(reporter, document->root->location, document->root->weight);
 }
 
 bool fsb_document_load(fsb_document *document, fsb_reporter *reporter) {
@@ -266,24 +270,24 @@ void fsb_document_release(fsb_document *document, const fsmbot_env *env) {
     fsb_release(env, document->links.items);
 }
 
-static uint32_t find_pair(const fsb_yaml *mapping, const char *key) {
+static uint32_t find_pair(const fsb_doc_node *mapping, const char *key) {
     for (uint32_t i = 0; mapping && mapping->kind == FSB_MAPPING && i < mapping->count; i++)
         if (strcmp(fsb_key(mapping, i)->text, key) == 0)
             return i;
     return FSB_NONE;
 }
 
-const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key) {
+const fsb_doc_node *fsb_lookup(const fsb_doc_node *mapping, const char *key) {
     const uint32_t pair = find_pair(mapping, key);
     return pair == FSB_NONE ? NULL : fsb_value(mapping, pair);
 }
 
-const fsb_yaml *fsb_find_key(const fsb_yaml *mapping, const char *key) {
+const fsb_doc_node *fsb_find_key(const fsb_doc_node *mapping, const char *key) {
     const uint32_t pair = find_pair(mapping, key);
     return pair == FSB_NONE ? NULL : fsb_key(mapping, pair);
 }
 
-bool fsb_is_null(const fsb_yaml *node) {
+bool fsb_is_null(const fsb_doc_node *node) {
     return node->kind == FSB_SCALAR && node->is_plain &&
            (node->text[0] == '\0' || strcmp(node->text, "~") == 0 ||
             strcmp(node->text, "null") == 0);

@@ -9,18 +9,18 @@
 
 typedef enum fsb_kind { FSB_SCALAR, FSB_LIST, FSB_MAPPING } fsb_kind;
 
-typedef struct fsb_yaml fsb_yaml;
+typedef struct fsb_doc_node fsb_doc_node;
 
 // An index while the document grows, and a pointer once it is whole.
 typedef union fsb_link {
     uint32_t index;
-    const fsb_yaml *node;
+    const fsb_doc_node *node;
 } fsb_link;
 
-struct fsb_yaml {
+struct fsb_doc_node {
     fsb_kind kind;
     bool is_plain; // A scalar without quotes.
-    fsb_place place;
+    fsb_location location;
     const char *text;      // Empty unless it is a scalar.
     const fsb_link *links; // A list's items, or a mapping's keys and values by turns.
     uint32_t count;        // Items or pairs.
@@ -29,9 +29,9 @@ struct fsb_yaml {
 };
 
 typedef struct fsb_document {
-    const fsb_yaml *root;
+    const fsb_doc_node *root;
     fsb_names texts;
-    FSB_ARRAY(fsb_yaml) nodes;
+    FSB_ARRAY(fsb_doc_node) nodes;
     FSB_ARRAY(fsb_link) links;
 } fsb_document;
 
@@ -41,29 +41,29 @@ bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const ch
 bool fsb_document_load(fsb_document *document, fsb_reporter *reporter);
 void fsb_document_release(fsb_document *document, const fsmbot_env *env);
 
-static inline const fsb_yaml *fsb_item(const fsb_yaml *list, uint32_t index) {
+static inline const fsb_doc_node *fsb_item(const fsb_doc_node *list, uint32_t index) {
     return list->links[index].node;
 }
 
-static inline const fsb_yaml *fsb_key(const fsb_yaml *mapping, uint32_t pair) {
+static inline const fsb_doc_node *fsb_key(const fsb_doc_node *mapping, uint32_t pair) {
     return mapping->links[2 * (size_t)pair].node;
 }
 
-static inline const fsb_yaml *fsb_value(const fsb_yaml *mapping, uint32_t pair) {
+static inline const fsb_doc_node *fsb_value(const fsb_doc_node *mapping, uint32_t pair) {
     return mapping->links[2 * (size_t)pair + 1].node;
 }
 
 // The value of `key`, or NULL; also if `mapping` is none.
-const fsb_yaml *fsb_lookup(const fsb_yaml *mapping, const char *key);
+const fsb_doc_node *fsb_lookup(const fsb_doc_node *mapping, const char *key);
 // The key itself, for its place.
-const fsb_yaml *fsb_find_key(const fsb_yaml *mapping, const char *key);
+const fsb_doc_node *fsb_find_key(const fsb_doc_node *mapping, const char *key);
 
 // Nothing after the colon or the dash.
-static inline bool fsb_is_blank(const fsb_yaml *node) {
+static inline bool fsb_is_blank(const fsb_doc_node *node) {
     return node->kind == FSB_SCALAR && node->is_plain && node->text[0] == '\0';
 }
 
 // That, or `~` or `null`.
-bool fsb_is_null(const fsb_yaml *node);
+bool fsb_is_null(const fsb_doc_node *node);
 
 #endif

@@ -5,7 +5,7 @@
 #include "load/text/document.h"
 #include "load/text/text.h"
 
-enum { FSB_DEEPEST_VALUE = 128 };
+enum { FSB_MAX_VALUE_DEPTH = 128 };
 
 typedef struct fsb_open_value {
     uint32_t node;
@@ -13,25 +13,26 @@ typedef struct fsb_open_value {
     uint32_t anchor;
 } fsb_open_value;
 
-typedef struct fsb_assembly {
+typedef struct fsb_document_builder {
     fsb_document *document;
     fsb_reporter *reporter;
-    fsb_open_value open[FSB_DEEPEST_VALUE];
+    fsb_open_value open[FSB_MAX_VALUE_DEPTH];
     int depth;
     FSB_ARRAY(uint32_t) children;  // Of all the open nodes, and then the root.
     FSB_ARRAY(uint32_t) anchors;   // By name: the node plus one.
     FSB_ARRAY(uint32_t) key_links; // By name: the link plus one where it was last a key.
-} fsb_assembly;
+} fsb_document_builder;
 
 // Each reports what is wrong and returns false. `anchor` may be NULL; `text` has a terminator.
-bool fsb_assemble_scalar(fsb_assembly *a, fsb_place place, const char *text, size_t length,
-                         bool is_plain, const char *anchor);
-bool fsb_assemble_alias(fsb_assembly *a, fsb_place place, const char *anchor);
-bool fsb_assemble_start(fsb_assembly *a, fsb_place place, fsb_kind kind, const char *anchor);
-bool fsb_assemble_end(fsb_assembly *a);
+bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, const char *text,
+                             size_t length, bool is_plain, const char *anchor);
+bool fsb_document_add_alias(fsb_document_builder *a, fsb_location location, const char *anchor);
+bool fsb_document_start_collection(fsb_document_builder *a, fsb_location location, fsb_kind kind,
+                                   const char *anchor);
+bool fsb_document_end_collection(fsb_document_builder *a);
 
-bool fsb_assemble_yaml(fsb_assembly *a, const fsb_text *text);
-bool fsb_assemble_json(fsb_assembly *a, const fsb_text *text);
+bool fsb_parse_yaml(fsb_document_builder *a, const fsb_text *text);
+bool fsb_parse_json(fsb_document_builder *a, const fsb_text *text);
 
 // Whether the text is well-formed JSON, or begins with a comment as only JSON can.
 bool fsb_is_json(const fsb_text *text);

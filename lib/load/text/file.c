@@ -6,7 +6,7 @@
 #include <string.h>
 
 bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, size_t length) {
-    char *room = fsb_got(reporter, FSB_EXTEND(&reporter->env, *bytes, length + 1));
+    char *room = fsb_check_alloc(reporter, FSB_EXTEND(&reporter->env, *bytes, length + 1));
     if (!room)
         return false;
     if (length > 0)
@@ -16,10 +16,10 @@ bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, 
 }
 
 bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length) {
-    if (length >= FSB_LARGEST_FILE)
+    if (length >= FSB_MAX_FILE_SIZE)
         FSB_ERROR(reporter, FSB_NOWHERE, "limit", "the file has %d MiB or more",
-                  FSB_LARGEST_FILE >> 20);
-    return length < FSB_LARGEST_FILE;
+                  FSB_MAX_FILE_SIZE >> 20);
+    return length < FSB_MAX_FILE_SIZE;
 }
 
 static const fsmbot_load_options *options_of(const fsb_reporter *reporter) {
@@ -36,7 +36,7 @@ static bool read_from_host(const fsmbot_load_options *options, fsb_reporter *rep
     if (status == FSMBOT_OK && (given || length == 0))
         return fsb_fits_in_file(reporter, length) && fsb_add_bytes(reporter, bytes, given, length);
     if (status == FSMBOT_E_MEMORY)
-        return fsb_got(reporter, NULL);
+        return fsb_check_alloc(reporter, NULL);
     FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot open it: %s",
               status == FSMBOT_NOT_FOUND ? "it is not among the files given"
                                          : "the host's read_file failed");

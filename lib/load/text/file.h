@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { FSB_LARGEST_FILE = 1 << 28, FSB_PATH_SIZE = 4096 };
+enum { FSB_MAX_FILE_SIZE = 1 << 28, FSB_PATH_SIZE = 4096 };
 
 // A terminator follows the last byte.
 typedef FSB_ARRAY(char) fsb_bytes;

@@ -10,7 +10,7 @@ typedef struct scanner {
     fsb_markup *markup;
     fsb_reporter *reporter;
     const char *at, *end;
-    fsb_place place;
+    fsb_location location;
     int32_t depth; // Open elements.
     bool has_failed;
 } scanner;
@@ -20,8 +20,9 @@ static void put(scanner *s, fsb_bytes *bytes, const char *text, size_t length) {
         bytes->items[bytes->count++] = *text;
         return;
     }
-    char *room =
-        s->has_failed ? NULL : fsb_got(s->reporter, FSB_EXTEND(&s->reporter->env, *bytes, length));
+    char *room = s->has_failed
+                     ? NULL
+                     : fsb_check_alloc(s->reporter, FSB_EXTEND(&s->reporter->env, *bytes, length));
     if (room)
         memcpy(room, text, length);
     s->has_failed = !room;
@@ -47,7 +48,7 @@ static bool starts_character(char c) {
 static void take(scanner *s, const char *replacement) {
     put(s, &s->markup->text, replacement ? replacement : s->at,
         replacement ? strlen(replacement) : 1);
-    s->place = fsb_place_after(s->place, s->at, s->end);
+    s->location = fsb_location_after(s->location, s->at, s->end);
     s->at++;
 }
 
@@ -56,14 +57,15 @@ static void take_as(scanner *s, const char *filler) {
 }
 
 static void note_place(scanner *s) {
-    fsb_place *place = fsb_got(s->reporter, FSB_PUSH(&s->reporter->env, s->markup->places));
-    if (place)
-        *place = s->place;
-    s->has_failed = s->has_failed || !place;
+    fsb_location *location =
+        fsb_check_alloc(s->reporter, FSB_PUSH(&s->reporter->env, s->markup->places));
+    if (location)
+        *location = s->location;
+    s->has_failed = s->has_failed || !location;
 }
 
 static void blank_out(scanner *s, const char *closing, const char *what) {
-    const fsb_place start = s->place;
+    const fsb_location start = s->location;
     while (s->at < s->end && !sees(s, closing))
         take_as(s, " ");
     if (s->at == s->end) {
@@ -98,7 +100,7 @@ static void take_tag(scanner *s, bool is_start) {
     for (bool follows_blank = false; s->at < s->end && *s->at != '>';) {
         const char c = *s->at;
         if (c == '[' && !is_start) {
-            FSB_ERROR(s->reporter, s->place, "xml-syntax",
+            FSB_ERROR(s->reporter, s->location, "xml-syntax",
                       "a document type with declarations of its own is not read");
             s->has_failed = true;
             return;
@@ -139,7 +141,7 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
         take(&s, "");
     if (s.at == s.end && !s.has_failed)
         s.has_failed = !fsb_report_empty(reporter);
-    markup->dropped_lines = s.place.line - 1;
+    markup->dropped_lines = s.location.line - 1;
     for (bool is_in_root = false; s.at < s.end && !s.has_failed;) {
         if (*s.at != '<' && is_in_root)
             take_text(&s);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 // Signals are short, so a pattern that needs many steps is backtracking. A load may try a few so.
-enum { QUICK_MATCH_STEPS = 1000, MOST_MATCH_STEPS = 100000, MOST_SLOW_MATCHES = 200 };
-enum { MOST_MATCH_KIB = 4096, MOST_COMPILED_BYTES = 64 << 20 };
+enum { QUICK_MATCH_STEPS = 1000, MAX_MATCH_STEPS = 100000, MAX_SLOW_MATCHES = 200 };
+enum { MAX_MATCH_KIB = 4096, MAX_COMPILED_BYTES = 64 << 20 };
 
 static void *allocate(PCRE2_SIZE bytes, void *env) {
     return fsb_reserve(env, bytes, 1);
@@ -25,7 +25,7 @@ static bool start(fsb_regex *regex) {
         regex->limits = pcre2_match_context_create(regex->memory);
         regex->match = pcre2_match_data_create(1, regex->memory);
         if (regex->limits)
-            pcre2_set_heap_limit(regex->limits, MOST_MATCH_KIB);
+            pcre2_set_heap_limit(regex->limits, MAX_MATCH_KIB);
     }
     return regex->compiler && regex->limits && regex->match;
 }
@@ -41,9 +41,9 @@ static fsmbot_status explain(int code, char *why, size_t capacity) {
 
 static fsmbot_status compile(fsb_regex *regex, uint32_t id, const char *pattern, char *why,
                              size_t capacity) {
-    if (regex->compiled_bytes > MOST_COMPILED_BYTES) {
+    if (regex->compiled_bytes > MAX_COMPILED_BYTES) {
         snprintf(why, capacity, "the patterns before it take up %d MiB, which is the limit",
-                 MOST_COMPILED_BYTES >> 20);
+                 MAX_COMPILED_BYTES >> 20);
         return FSMBOT_E_INPUT;
     }
     int code;
@@ -79,9 +79,9 @@ fsmbot_status fsb_regex_match(void *regex, const char *pattern, const char *sign
     if (status != FSMBOT_OK)
         return status;
     int result = match_within(self, id, signal, QUICK_MATCH_STEPS);
-    if (result == PCRE2_ERROR_MATCHLIMIT && self->budget->slow_matches < MOST_SLOW_MATCHES) {
+    if (result == PCRE2_ERROR_MATCHLIMIT && self->budget->slow_matches < MAX_SLOW_MATCHES) {
         self->budget->slow_matches++;
-        result = match_within(self, id, signal, MOST_MATCH_STEPS);
+        result = match_within(self, id, signal, MAX_MATCH_STEPS);
     }
     if (result >= 0)
         return FSMBOT_OK;

@@ -8,26 +8,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-void fsb_report_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
+void fsb_report_kind(fsb_reporter *reporter, const fsb_doc_node *node, fsb_kind kind,
                      const char *title) {
     static const char *const names[] = {"a single value", "a list", "a mapping of keys to values"};
     if (fsb_is_null(node))
-        FSB_SLIP(reporter, node->place, "bad-value", "'%.60s' %s", title,
+        FSB_SLIP(reporter, node->location, "bad-value", "'%.60s' %s", title,
                  fsb_is_blank(node) ? "has no value" : "is null, and needs a value");
     else
-        FSB_ERROR(reporter, node->place, "bad-value", "'%.60s' must be %s, not %s", title,
+        FSB_ERROR(reporter, node->location, "bad-value", "'%.60s' must be %s, not %s", title,
                   names[kind], names[node->kind]);
 }
 
-fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title) {
+fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_doc_node *node, const char *title) {
     return (fsb_section){.reporter = reporter,
                          .mapping = fsb_is_kind(reporter, node, FSB_MAPPING, title) ? node : NULL,
                          .title = title,
-                         .place = node ? node->place : FSB_NOWHERE,
+                         .location = node ? node->location : FSB_NOWHERE,
                          .is_misshapen = node && node->kind != FSB_MAPPING};
 }
 
-fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title) {
+fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_doc_node *root,
+                                  const char *title) {
     fsb_section section = fsb_section_open(reporter, root, title);
     fsb_accept(&section, (const char *const[]){"$schema", "$id", "class", NULL});
     return section;
@@ -41,25 +42,26 @@ static bool was_asked(const fsb_section *section, const char *key) {
 }
 
 // A key that only resembles another was not meant as that one if that one is there too.
-static bool is_near_miss(const fsb_section *section, const fsb_speller *speller) {
-    const bool is_absent = speller->best && !fsb_lookup(section->mapping, speller->best);
-    return section->is_foreign ? speller->is_typo && is_absent : speller->is_typo || is_absent;
+static bool is_near_miss(const fsb_section *section, const fsb_suggestion *suggestion) {
+    const bool is_absent = suggestion->best && !fsb_lookup(section->mapping, suggestion->best);
+    return section->is_foreign ? suggestion->is_typo && is_absent
+                               : suggestion->is_typo || is_absent;
 }
 
 static void report_unknown_keys(const fsb_section *section, bool are_all_slips) {
     fsb_reporter *reporter = section->reporter;
     for (uint32_t i = 0; section->mapping && i < section->mapping->count; i++) {
-        const fsb_yaml *key = fsb_key(section->mapping, i);
+        const fsb_doc_node *key = fsb_key(section->mapping, i);
         if (was_asked(section, key->text))
             continue;
-        fsb_speller speller = {.word = key->text};
+        fsb_suggestion suggestion = {.word = key->text};
         for (size_t known = 0; known < section->asked_count; known++)
-            fsb_speller_offer(&speller, section->asked[known]);
-        const bool is_slip = are_all_slips || is_near_miss(section, &speller);
-        fsb_report(reporter, fsb_severity_of_doubt(reporter, is_slip), key->place, "unknown-key",
+            fsb_suggestion_offer(&suggestion, section->asked[known]);
+        const bool is_slip = are_all_slips || is_near_miss(section, &suggestion);
+        fsb_report(reporter, fsb_severity_of_doubt(reporter, is_slip), key->location, "unknown-key",
                    "'%.60s' has no key '%.60s'%s%s", section->title, key->text,
                    is_slip || reporter->strict ? "" : ", so it is ignored",
-                   fsb_speller_hint(&speller));
+                   fsb_suggestion_hint(&suggestion));
     }
 }
 
@@ -71,17 +73,17 @@ void fsb_section_close_strictly(const fsb_section *section) {
     report_unknown_keys(section, true);
 }
 
-const fsb_yaml *fsb_take(fsb_section *section, const char *key) {
-    if (section->asked_count < FSB_MOST_KEYS)
+const fsb_doc_node *fsb_take(fsb_section *section, const char *key) {
+    if (section->asked_count < FSB_MAX_KEYS)
         section->asked[section->asked_count++] = key;
     return fsb_lookup(section->mapping, key);
 }
 
 void fsb_require(const fsb_section *section, const char *const *keys) {
     for (; *keys && !section->is_misshapen; keys++) {
-        const fsb_yaml *value = fsb_lookup(section->mapping, *keys);
+        const fsb_doc_node *value = fsb_lookup(section->mapping, *keys);
         if (!value || (value->kind == FSB_SCALAR && value->text[0] == '\0'))
-            FSB_ERROR(section->reporter, value ? value->place : section->place, "missing-key",
+            FSB_ERROR(section->reporter, value ? value->location : section->location, "missing-key",
                       "'%.60s' needs '%s'", section->title, *keys);
     }
 }
@@ -93,47 +95,48 @@ void fsb_accept(fsb_section *section, const char *const *keys) {
 
 void fsb_refuse_keys(fsb_section *section, const char *const *keys, const char *why) {
     for (; *keys; keys++) {
-        const fsb_yaml *key = fsb_find_key(section->mapping, *keys);
+        const fsb_doc_node *key = fsb_find_key(section->mapping, *keys);
         if (!key)
             continue;
         fsb_take(section, *keys);
-        FSB_SLIP(section->reporter, key->place, "unknown-key", "'%.60s' has no key '%s'; %s",
+        FSB_SLIP(section->reporter, key->location, "unknown-key", "'%.60s' has no key '%s'; %s",
                  section->title, *keys, why);
     }
 }
 
 void fsb_refuse_idle_key(const fsb_section *section, const char *key, const char *why) {
-    const fsb_yaml *given = fsb_find_key(section->mapping, key);
+    const fsb_doc_node *given = fsb_find_key(section->mapping, key);
     if (given)
-        FSB_SLIP(section->reporter, given->place, "unused-key", "'%s' has no effect %s", key, why);
+        FSB_SLIP(section->reporter, given->location, "unused-key", "'%s' has no effect %s", key,
+                 why);
 }
 
 void fsb_check_synonyms(const fsb_section *section, const char *first, const char *second) {
-    const fsb_yaml *one = fsb_lookup(section->mapping, first),
-                   *other = fsb_lookup(section->mapping, second);
+    const fsb_doc_node *one = fsb_lookup(section->mapping, first),
+                       *other = fsb_lookup(section->mapping, second);
     double a, b;
     if (one && other && fsb_parse_decimal(one->text, &a) && fsb_parse_decimal(other->text, &b) &&
         a != b)
-        FSB_SLIP(section->reporter, one->place, "unused-key",
+        FSB_SLIP(section->reporter, one->location, "unused-key",
                  "'%s' and '%s' are one setting, and differ; keep one of them", first, second);
 }
 
-const fsb_yaml *fsb_take_text(fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take(section, key);
+const fsb_doc_node *fsb_take_text(fsb_section *section, const char *key) {
+    const fsb_doc_node *node = fsb_take(section, key);
     return fsb_is_kind(section->reporter, node, FSB_SCALAR, key) ? node : NULL;
 }
 
-const fsb_yaml *fsb_take_list(fsb_section *section, const char *key) {
-    const fsb_yaml *node = fsb_take(section, key);
+const fsb_doc_node *fsb_take_list(fsb_section *section, const char *key) {
+    const fsb_doc_node *node = fsb_take(section, key);
     return fsb_is_kind(section->reporter, node, FSB_LIST, key) ? node : NULL;
 }
 
-static bool read_number(fsb_reporter *reporter, const fsb_yaml *node, const char *key, double min,
-                        double max, double *out) {
+static bool read_number(fsb_reporter *reporter, const fsb_doc_node *node, const char *key,
+                        double min, double max, double *out) {
     double number;
     if (!fsb_is_kind(reporter, node, FSB_SCALAR, key) ||
-        !fsb_read_number(reporter, node->place, key, node->text, &number) ||
-        !fsb_check_range(reporter, node->place, key, number, min, max))
+        !fsb_read_number(reporter, node->location, key, node->text, &number) ||
+        !fsb_check_range(reporter, node->location, key, number, min, max))
         return false;
     *out = number;
     return true;
@@ -155,7 +158,7 @@ static bool take_whole(fsb_section *section, const char *key, double min, double
     if (!fsb_take_number(section, key, min, max, out))
         return false;
     if (*out != floor(*out))
-        FSB_ERROR(section->reporter, fsb_lookup(section->mapping, key)->place, "bad-value",
+        FSB_ERROR(section->reporter, fsb_lookup(section->mapping, key)->location, "bad-value",
                   "'%s' must be a whole number", key);
     return *out == floor(*out);
 }
@@ -178,7 +181,7 @@ bool fsb_take_time(fsb_section *section, const char *key, int64_t min, int64_t *
 
 bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out) {
     // A double would lose the low digits of a long seed.
-    const fsb_yaml *node = fsb_lookup(section->mapping, key);
+    const fsb_doc_node *node = fsb_lookup(section->mapping, key);
     char *end = NULL;
     errno = 0;
     const uint64_t exact = node ? strtoull(node->text, &end, 10) : 0;
@@ -191,17 +194,17 @@ bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out) {
 }
 
 bool fsb_take_bool(fsb_section *section, const char *key, bool *out) {
-    const fsb_yaml *node = fsb_take_text(section, key);
-    return node && fsb_read_bool(section->reporter, node->place, key, node->text, out);
+    const fsb_doc_node *node = fsb_take_text(section, key);
+    return node && fsb_read_bool(section->reporter, node->location, key, node->text, out);
 }
 
-bool fsb_read_numbers(fsb_reporter *reporter, const fsb_yaml *node, const char *title, double *out,
-                      uint32_t count) {
+bool fsb_read_numbers(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
+                      double *out, uint32_t count) {
     if (!node)
         return false;
     if (node->kind != FSB_LIST || node->count != count) {
-        FSB_ERROR(reporter, node->place, "bad-value", "'%s' needs a list of %u numbers here", title,
-                  (unsigned)count);
+        FSB_ERROR(reporter, node->location, "bad-value", "'%s' needs a list of %u numbers here",
+                  title, (unsigned)count);
         return false;
     }
     for (uint32_t i = 0; i < count; i++)
@@ -210,7 +213,7 @@ bool fsb_read_numbers(fsb_reporter *reporter, const fsb_yaml *node, const char *
     return true;
 }
 
-bool fsb_read_point(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_point(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                     fsmbot_point *out) {
     double xy[2];
     if (!fsb_read_numbers(reporter, node, title, xy, 2))
@@ -219,8 +222,8 @@ bool fsb_read_point(fsb_reporter *reporter, const fsb_yaml *node, const char *ti
     return true;
 }
 
-const char *fsb_class_of(const fsb_yaml *root) {
-    const fsb_yaml *class_name = fsb_lookup(root, "class");
+const char *fsb_class_of(const fsb_doc_node *root) {
+    const fsb_doc_node *class_name = fsb_lookup(root, "class");
     const char *dot = class_name ? strrchr(class_name->text, '.') : NULL;
     return dot && dot[1] ? dot + 1 : class_name ? class_name->text : "";
 }

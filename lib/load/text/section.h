@@ -5,39 +5,40 @@
 
 #include "load/text/document.h"
 
-enum { FSB_MOST_KEYS = 64 };
+enum { FSB_MAX_KEYS = 64 };
 
 typedef struct fsb_section {
     fsb_reporter *reporter;
-    const fsb_yaml *mapping; // NULL if the node was no mapping; every key is then absent.
+    const fsb_doc_node *mapping; // NULL if the node was no mapping; every key is then absent.
     const char *title;
-    fsb_place place;
+    fsb_location location;
     bool is_misshapen; // That has been reported.
     bool is_foreign;   // The format is another program's, whose users add keys of their own.
-    const char *asked[FSB_MOST_KEYS];
+    const char *asked[FSB_MAX_KEYS];
     size_t asked_count;
 } fsb_section;
 
-void fsb_report_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
+void fsb_report_kind(fsb_reporter *reporter, const fsb_doc_node *node, fsb_kind kind,
                      const char *title);
 
 // Reports unless `node` is of that kind, and not null. An absent node is quietly false.
-static inline bool fsb_is_kind(fsb_reporter *reporter, const fsb_yaml *node, fsb_kind kind,
+static inline bool fsb_is_kind(fsb_reporter *reporter, const fsb_doc_node *node, fsb_kind kind,
                                const char *title) {
     if (node && (node->kind != kind || fsb_is_null(node)))
         fsb_report_kind(reporter, node, kind, title);
     return node && node->kind == kind && (reporter->forgives_slips || !fsb_is_null(node));
 }
 
-fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_yaml *node, const char *title);
+fsb_section fsb_section_open(fsb_reporter *reporter, const fsb_doc_node *node, const char *title);
 // For the top of a file, which may have the keys `$schema`, `$id` and `class`.
-fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_yaml *root, const char *title);
+fsb_section fsb_section_open_root(fsb_reporter *reporter, const fsb_doc_node *root,
+                                  const char *title);
 void fsb_section_close(const fsb_section *section);
 // For a mapping in which any unknown key is a slip.
 void fsb_section_close_strictly(const fsb_section *section);
 
 // The value of `key`, or NULL.
-const fsb_yaml *fsb_take(fsb_section *section, const char *key);
+const fsb_doc_node *fsb_take(fsb_section *section, const char *key);
 // Reports each of `keys`, a list ended by NULL, that is absent.
 void fsb_require(const fsb_section *section, const char *const *keys);
 // Marks `keys`, a list ended by NULL, as known.
@@ -57,16 +58,16 @@ bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t 
 bool fsb_take_time(fsb_section *section, const char *key, int64_t min, int64_t *out);
 bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out);
 bool fsb_take_bool(fsb_section *section, const char *key, bool *out);
-const fsb_yaml *fsb_take_text(fsb_section *section, const char *key);
-const fsb_yaml *fsb_take_list(fsb_section *section, const char *key);
+const fsb_doc_node *fsb_take_text(fsb_section *section, const char *key);
+const fsb_doc_node *fsb_take_list(fsb_section *section, const char *key);
 
 // A list of exactly `count` finite numbers.
-bool fsb_read_numbers(fsb_reporter *reporter, const fsb_yaml *node, const char *title, double *out,
-                      uint32_t count);
-bool fsb_read_point(fsb_reporter *reporter, const fsb_yaml *node, const char *title,
+bool fsb_read_numbers(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
+                      double *out, uint32_t count);
+bool fsb_read_point(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                     fsmbot_point *out);
 
 // A document's `class` without Java's package; empty if it has none.
-const char *fsb_class_of(const fsb_yaml *root);
+const char *fsb_class_of(const fsb_doc_node *root);
 
 #endif

@@ -26,11 +26,11 @@ bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code) 
     return fsb_add_bytes(reporter, bytes, (const char *)encoded, extra + 1);
 }
 
-fsb_place fsb_place_in(const fsb_text *text, const char *at) {
-    fsb_place place = {1, 1};
+fsb_location fsb_location_in(const fsb_text *text, const char *at) {
+    fsb_location location = {1, 1};
     for (const char *each = text->at; each < at && each < text->end; each++)
-        place = fsb_place_after(place, each, text->end);
-    return place;
+        location = fsb_location_after(location, each, text->end);
+    return location;
 }
 
 // FSB_NONE past the end.
@@ -62,7 +62,7 @@ static bool decode(fsb_text *text, fsb_reporter *reporter, const encoding *form,
     text->at = text->decoded.items ? text->decoded.items : "";
     text->end = text->at + text->decoded.count;
     if (!is_valid)
-        FSB_ERROR(reporter, fsb_place_in(text, text->end), "encoding",
+        FSB_ERROR(reporter, fsb_location_in(text, text->end), "encoding",
                   "the file begins as UTF-%d, and here is damaged or cut short",
                   8 * (int)form->width);
     return is_valid;
@@ -96,7 +96,7 @@ bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text) {
         const size_t size =
             byte < 0x80 ? 1 : fsb_read_character(at, (size_t)(text->end - at), &code);
         if (size == 0) {
-            FSB_ERROR(reporter, fsb_place_in(text, at), "encoding",
+            FSB_ERROR(reporter, fsb_location_in(text, at), "encoding",
                       "the byte 0x%02x is not UTF-8; save the file as UTF-8", byte);
             return false;
         }
@@ -115,7 +115,7 @@ bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
     const size_t length = (size_t)(text.end - text.at);
     const char *zero = is_well ? memchr(text.at, '\0', length) : NULL;
     if (zero) {
-        FSB_ERROR(reporter, fsb_place_in(&text, zero), "encoding",
+        FSB_ERROR(reporter, fsb_location_in(&text, zero), "encoding",
                   "here is a zero byte; is this a text file?");
         is_well = false;
     } else if (is_well && text.decoded.items) {
@@ -133,6 +133,6 @@ bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
 }
 
 bool fsb_report_empty(fsb_reporter *reporter) {
-    FSB_ERROR(reporter, ((fsb_place){1, 1}), "empty-file", "the file is empty");
+    FSB_ERROR(reporter, ((fsb_location){1, 1}), "empty-file", "the file is empty");
     return false;
 }

@@ -28,13 +28,14 @@ bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text);
 bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code);
 
 // The place after the byte at `at`, which is at `place`.
-static inline fsb_place fsb_place_after(fsb_place place, const char *at, const char *end) {
+static inline fsb_location fsb_location_after(fsb_location location, const char *at,
+                                              const char *end) {
     if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n')))
-        return (fsb_place){place.line + 1, 1};
-    return (fsb_place){place.line, place.column + (((unsigned char)*at & 0xc0) != 0x80)};
+        return (fsb_location){location.line + 1, 1};
+    return (fsb_location){location.line, location.column + (((unsigned char)*at & 0xc0) != 0x80)};
 }
 
-fsb_place fsb_place_in(const fsb_text *text, const char *at);
+fsb_location fsb_location_in(const fsb_text *text, const char *at);
 
 static inline bool fsb_is_high_surrogate(uint32_t unit) {
     return unit >> 10 == 0xd800 >> 10;

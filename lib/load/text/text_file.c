@@ -20,8 +20,8 @@ static size_t copy_lines(char *copy, const char *text) {
 }
 
 static fsmbot_text_file *keep(fsb_reporter *reporter, const fsb_bytes *bytes) {
-    owned_text *owned =
-        fsb_got(reporter, fsb_allocate(&reporter->env, 1, sizeof *owned + bytes->count + 1));
+    owned_text *owned = fsb_check_alloc(
+        reporter, fsb_allocate(&reporter->env, 1, sizeof *owned + bytes->count + 1));
     if (!owned)
         return NULL;
     owned->env = reporter->env;
@@ -35,14 +35,14 @@ fsmbot_status fsmbot_text_file_load(const char *path, const fsmbot_load_options 
     if (out)
         *out = NULL;
     if (!out || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_refuse(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsb_reporter *reporter = &loader.reporter;
     fsb_bytes bytes = {0};
     if (fsb_read_text(reporter, &bytes) &&
         fsb_check_utf8(reporter, &(fsb_text){.at = bytes.items, .end = bytes.items + bytes.count}))
         *out = keep(reporter, &bytes);
     fsb_release(&reporter->env, bytes.items);
-    return fsb_conclude(reporter, error);
+    return fsb_load_status(reporter, error);
 }
 
 void fsmbot_text_file_free(fsmbot_text_file *file) {

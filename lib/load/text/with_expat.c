@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A node's limit, with room for the elements around a tree.
-enum { DEEPEST_ELEMENT = 260 };
+enum { MAX_ELEMENT_DEPTH = 260 };
 
 typedef struct reader {
     fsb_xml *xml;
@@ -12,12 +12,12 @@ typedef struct reader {
     XML_Parser parser;
     fsb_markup markup;
     uint32_t places_taken, depth;
-    uint32_t open[DEEPEST_ELEMENT];
+    uint32_t open[MAX_ELEMENT_DEPTH];
     bool has_failed;
 } reader;
 
 static void *kept(reader *r, void *block) {
-    r->has_failed = !fsb_got(r->reporter, block) || r->has_failed;
+    r->has_failed = !fsb_check_alloc(r->reporter, block) || r->has_failed;
     return block;
 }
 
@@ -29,16 +29,16 @@ static uint32_t add_text(reader *r, const char *text) {
     return offset;
 }
 
-static fsb_place next_place(reader *r) {
+static fsb_location next_place(reader *r) {
     return r->places_taken < r->markup.places.count ? r->markup.places.items[r->places_taken++]
                                                     : FSB_NOWHERE;
 }
 
 static void XMLCALL start_element(void *data, const char *tag, const char **attributes) {
     reader *r = data;
-    const fsb_place place = next_place(r);
-    if (r->depth == DEEPEST_ELEMENT && !r->has_failed) {
-        FSB_ERROR(r->reporter, place, "limit", "the elements are nested too deep");
+    const fsb_location location = next_place(r);
+    if (r->depth == MAX_ELEMENT_DEPTH && !r->has_failed) {
+        FSB_ERROR(r->reporter, location, "limit", "the elements are nested too deep");
         r->has_failed = true;
     }
     fsb_element *element =
@@ -48,7 +48,7 @@ static void XMLCALL start_element(void *data, const char *tag, const char **attr
         return;
     }
     *element = (fsb_element){
-        .tag = add_text(r, tag), .first_attribute = r->xml->attributes.count, .place = place};
+        .tag = add_text(r, tag), .first_attribute = r->xml->attributes.count, .location = location};
     r->open[r->depth++] = r->xml->elements.count - 1;
     for (; *attributes; attributes += 2) {
         fsb_attribute *attribute = kept(r, FSB_PUSH(&r->reporter->env, r->xml->attributes));
@@ -56,7 +56,7 @@ static void XMLCALL start_element(void *data, const char *tag, const char **attr
             return;
         attribute->name = add_text(r, attributes[0]);
         attribute->value = add_text(r, attributes[1]);
-        attribute->place = next_place(r);
+        attribute->location = next_place(r);
         element->attribute_count++;
     }
 }
@@ -68,9 +68,9 @@ static void XMLCALL end_element(void *data, const char *tag) {
         r->xml->elements.items[r->open[--r->depth]].end = r->xml->elements.count;
 }
 
-static fsb_place current_place(const reader *r) {
-    return (fsb_place){(int32_t)XML_GetCurrentLineNumber(r->parser) + r->markup.dropped_lines,
-                       (int32_t)XML_GetCurrentColumnNumber(r->parser) + 1};
+static fsb_location current_place(const reader *r) {
+    return (fsb_location){(int32_t)XML_GetCurrentLineNumber(r->parser) + r->markup.dropped_lines,
+                          (int32_t)XML_GetCurrentColumnNumber(r->parser) + 1};
 }
 
 static void XMLCALL note_text(void *data, const char *text, int length) {
@@ -81,29 +81,30 @@ static void XMLCALL note_text(void *data, const char *text, int length) {
     if (blanks == length || r->has_failed)
         return;
     fsb_element *element = &r->xml->elements.items[r->open[r->depth - 1]];
-    fsb_place *place = &element->text_place;
+    fsb_location *location = &element->text_place;
     element->has_broken_tag = element->has_broken_tag || memchr(text, '>', (size_t)length);
-    if (place->line == 0) {
-        *place = current_place(r);
-        place->column += blanks;
+    if (location->line == 0) {
+        *location = current_place(r);
+        location->column += blanks;
     }
 }
 
 static void report_fault(reader *r) {
     const enum XML_Error code = XML_GetErrorCode(r->parser);
-    const fsb_place place = current_place(r);
+    const fsb_location location = current_place(r);
     const fsb_element *open = r->depth > 0 ? &r->xml->elements.items[r->open[r->depth - 1]] : NULL;
     if (code == XML_ERROR_NO_MEMORY)
-        fsb_got(r->reporter, NULL);
+        fsb_check_alloc(r->reporter, NULL);
     else if (open && (code == XML_ERROR_TAG_MISMATCH || code == XML_ERROR_NO_ELEMENTS))
-        FSB_ERROR(r->reporter, place, "xml-syntax", "<%.80s> of line %d is not closed",
-                  fsb_xml_text(r->xml, open->tag), (int)open->place.line);
+        FSB_ERROR(r->reporter, location, "xml-syntax", "<%.80s> of line %d is not closed",
+                  fsb_xml_text(r->xml, open->tag), (int)open->location.line);
     else if (code == XML_ERROR_JUNK_AFTER_DOC_ELEMENT)
-        FSB_ERROR(r->reporter, place, "xml-syntax",
+        FSB_ERROR(r->reporter, location, "xml-syntax",
                   "more follows the end of <%.80s>; a file holds one document",
                   fsb_xml_text(r->xml, r->xml->elements.items->tag));
     else
-        FSB_ERROR(r->reporter, place, "xml-syntax", "this is not XML: %s%s", XML_ErrorString(code),
+        FSB_ERROR(r->reporter, location, "xml-syntax", "this is not XML: %s%s",
+                  XML_ErrorString(code),
                   code == XML_ERROR_INVALID_TOKEN ? "; check the quotes, and that the file is UTF-8"
                                                   : "");
     r->has_failed = true;

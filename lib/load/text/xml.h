@@ -7,7 +7,7 @@
 
 typedef struct fsb_attribute {
     uint32_t name, value; // Offsets in `text`.
-    fsb_place place;
+    fsb_location location;
 } fsb_attribute;
 
 // Element 0 is the root. Each is followed by its descendants, up to `end`.
@@ -15,9 +15,10 @@ typedef struct fsb_element {
     uint32_t tag;
     uint32_t end;
     uint32_t first_attribute, attribute_count;
-    fsb_place place;
-    fsb_place text_place; // Of the first text directly inside it. Its line is 0 if there is none.
-    bool has_broken_tag;  // Some of that text ends as a tag does.
+    fsb_location location;
+    fsb_location
+        text_place;      // Of the first text directly inside it. Its line is 0 if there is none.
+    bool has_broken_tag; // Some of that text ends as a tag does.
 } fsb_element;
 
 typedef struct fsb_xml {
@@ -53,10 +54,10 @@ const char *fsb_xml_get(const fsb_xml *xml, const fsb_element *element, const ch
 
 // markup.c. People write trees that are not quite XML; this makes them so.
 typedef struct fsb_markup {
-    fsb_bytes text;              // With the lines of the original.
-    FSB_ARRAY(fsb_place) places; // Of each start tag and each attribute, in order.
-    bool is_utf8;                // Whatever its declaration says.
-    int32_t dropped_lines;       // Blank ones at the start.
+    fsb_bytes text;                 // With the lines of the original.
+    FSB_ARRAY(fsb_location) places; // Of each start tag and each attribute, in order.
+    bool is_utf8;                   // Whatever its declaration says.
+    int32_t dropped_lines;          // Blank ones at the start.
 } fsb_markup;
 
 bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length);

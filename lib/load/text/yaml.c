@@ -4,8 +4,8 @@
 #include <string.h>
 #include <yaml.h>
 
-static fsb_place place_of(yaml_mark_t mark) {
-    return (fsb_place){(int32_t)mark.line + 1, (int32_t)mark.column + 1};
+static fsb_location place_of(yaml_mark_t mark) {
+    return (fsb_location){(int32_t)mark.line + 1, (int32_t)mark.column + 1};
 }
 
 static bool is_empty_scalar(const yaml_event_t *event) {
@@ -32,8 +32,8 @@ static bool check_tag(fsb_reporter *reporter, const yaml_event_t *event) {
     return false;
 }
 
-static bool on_event(fsb_assembly *a, const yaml_event_t *event) {
-    const fsb_place place = place_of(event->start_mark);
+static bool on_event(fsb_document_builder *a, const yaml_event_t *event) {
+    const fsb_location location = place_of(event->start_mark);
     const bool opens_node = event->type == YAML_SCALAR_EVENT || event->type == YAML_ALIAS_EVENT ||
                             event->type == YAML_SEQUENCE_START_EVENT ||
                             event->type == YAML_MAPPING_START_EVENT;
@@ -42,27 +42,27 @@ static bool on_event(fsb_assembly *a, const yaml_event_t *event) {
         if (is_empty_scalar(event))
             return true;
         if (a->document->nodes.count > 0) {
-            FSB_ERROR(a->reporter, place, "syntax",
+            FSB_ERROR(a->reporter, location, "syntax",
                       "a second document begins here; a file holds one");
             return false;
         }
     }
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return fsb_assemble_scalar(a, place, (const char *)event->data.scalar.value,
-                                   event->data.scalar.length,
-                                   event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
-                                   (const char *)event->data.scalar.anchor);
+        return fsb_document_add_scalar(a, location, (const char *)event->data.scalar.value,
+                                       event->data.scalar.length,
+                                       event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
+                                       (const char *)event->data.scalar.anchor);
     case YAML_ALIAS_EVENT:
-        return fsb_assemble_alias(a, place, (const char *)event->data.alias.anchor);
+        return fsb_document_add_alias(a, location, (const char *)event->data.alias.anchor);
     case YAML_SEQUENCE_START_EVENT:
-        return fsb_assemble_start(a, place, FSB_LIST,
-                                  (const char *)event->data.sequence_start.anchor);
+        return fsb_document_start_collection(a, location, FSB_LIST,
+                                             (const char *)event->data.sequence_start.anchor);
     case YAML_MAPPING_START_EVENT:
-        return fsb_assemble_start(a, place, FSB_MAPPING,
-                                  (const char *)event->data.mapping_start.anchor);
+        return fsb_document_start_collection(a, location, FSB_MAPPING,
+                                             (const char *)event->data.mapping_start.anchor);
     case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT: return a->depth > 0 && fsb_assemble_end(a);
+    case YAML_MAPPING_END_EVENT: return a->depth > 0 && fsb_document_end_collection(a);
     default: return true;
     }
 }
@@ -82,14 +82,15 @@ static void report_syntax(fsb_reporter *reporter, const yaml_parser_t *parser,
                           const fsb_text *text) {
     const char *hard_space = find_hard_space(text);
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem) {
-        fsb_got(reporter, NULL);
+        fsb_check_alloc(reporter, NULL);
     } else if (hard_space) {
-        FSB_ERROR(reporter, fsb_place_in(text, hard_space), "syntax",
+        FSB_ERROR(reporter, fsb_location_in(text, hard_space), "syntax",
                   "this is a no-break space, as pasted from a web page; use a plain one");
     } else if (text->end - text->at >= 3 && memcmp(text->at, "```", 3) == 0) {
-        FSB_ERROR(reporter, ((fsb_place){1, 1}), "syntax", "this is a Markdown fence; remove both");
+        FSB_ERROR(reporter, ((fsb_location){1, 1}), "syntax",
+                  "this is a Markdown fence; remove both");
     } else if (parser->error == YAML_READER_ERROR) {
-        FSB_ERROR(reporter, fsb_place_in(text, text->at + parser->problem_offset), "encoding",
+        FSB_ERROR(reporter, fsb_location_in(text, text->at + parser->problem_offset), "encoding",
                   "%s; is this a text file?", parser->problem);
     } else if (strstr(parser->problem, "tab char") ||
                (parser->buffer.pointer && parser->error == YAML_SCANNER_ERROR &&
@@ -109,10 +110,10 @@ static void report_syntax(fsb_reporter *reporter, const yaml_parser_t *parser,
     }
 }
 
-bool fsb_assemble_yaml(fsb_assembly *a, const fsb_text *text) {
+bool fsb_parse_yaml(fsb_document_builder *a, const fsb_text *text) {
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
-        return fsb_got(a->reporter, NULL);
+        return fsb_check_alloc(a->reporter, NULL);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text->at,
                                  (size_t)(text->end - text->at));
     bool is_well = true;

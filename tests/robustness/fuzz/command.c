@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_TICKS = 32 };
+enum { MAX_TICKS = 32 };
 
 extern const command dry_run_command;
 
@@ -34,7 +34,7 @@ static void rehearse(bool is_tree, const char *data, size_t size) {
         paths[is_tree][0] ? paths[is_tree] : lasting_file(behaviours[is_tree], paths[is_tree]);
     char *path = (char *)as_file(data, size);
     script s;
-    const bool is_brief = script_load(&s, path) && s.ticks <= MOST_TICKS;
+    const bool is_brief = script_load(&s, path) && s.ticks <= MAX_TICKS;
     script_release(&s);
     optind = 0;
     if (is_brief)

@@ -20,7 +20,7 @@ static const char objectives[] =
     "<BehaviorTree ID='Part'><Fallback><MoveTo target='{goal}'/><MovePath path='{path}'/>"
     "</Fallback></BehaviorTree></root>";
 
-static station place;
+static objective_server location;
 static http_server *server;
 static struct sockaddr_in address;
 
@@ -29,17 +29,17 @@ static void open_server(void) {
     static http_options options = {.port = "0"};
     static bundle library;
     bundle_parse(&library, objectives, strlen(objectives));
-    place.load = bundle_options(&library, NULL);
+    location.load = bundle_options(&library, NULL);
     // The station would take the signals that stop libFuzzer.
     struct sigaction stop;
     sigaction(SIGTERM, NULL, &stop);
-    PROMISE(open_station("fuzz", &place) == PROCEED);
+    PROMISE(open_objective_server("fuzz", &location) == PROCEED);
     sigaction(SIGTERM, &stop, NULL);
     sigaction(SIGINT, &stop, NULL);
     options.token_file = as_file(TOKEN, strlen(TOKEN));
     const int listener = dup(STDIN_FILENO);
     close(listener);
-    server = http_open(&options, objective_routes, NULL, &place);
+    server = http_open(&options, objective_routes, NULL, &location);
     PROMISE(server &&
             getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0 &&
             address.sin_addr.s_addr == htonl(INADDR_LOOPBACK));
@@ -80,13 +80,13 @@ void fuzz_http(const char *data, size_t size) {
                  "POST /do_objective HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer " TOKEN
                  "\r\nContent-Length: %zu\r\n\r\n",
                  size);
-    const fsmbot_objective *objective = fsmbot_executive_objective(place.executive);
+    const fsmbot_objective *objective = fsmbot_executive_objective(location.executive);
     const int64_t id = objective->id;
     exchange(head, data, size);
     if (objective->id == id)
         return;
     PROMISE(head[0] || holds_token(data, size));
-    step_station(&place, 0);
-    json_decref(status_json(&place));
-    fsmbot_executive_cancel(place.executive);
+    step_objective_server(&location, 0);
+    json_decref(status_json(&location));
+    fsmbot_executive_cancel(location.executive);
 }

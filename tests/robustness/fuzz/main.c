@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_BLOCK = 8 << 20 };
+enum { MAX_BLOCK_SIZE = 8 << 20 };
 
 long fuzz_allocations;
 
@@ -17,7 +17,7 @@ void break_promise(const char *condition, const char *file, int line) {
 static void *allocate(void *data, size_t bytes) {
     (void)data;
     fuzz_allocations++;
-    return bytes <= LARGEST_BLOCK ? malloc(bytes) : NULL;
+    return bytes <= MAX_BLOCK_SIZE ? malloc(bytes) : NULL;
 }
 
 static void release(void *data, void *block) {

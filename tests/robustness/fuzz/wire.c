@@ -17,22 +17,22 @@ static const char *split(char *line) {
 }
 
 // The bytes up to the next line, which are also copied, cut to fit and without their end.
-static size_t take_line(const char *at, const char *end, char line[FSB_LONGEST_PAYLOAD + 1]) {
+static size_t take_line(const char *at, const char *end, char line[FSB_MAX_PAYLOAD_LENGTH + 1]) {
     const char *newline = memchr(at, '\n', (size_t)(end - at));
     const size_t length = (size_t)((newline ? newline : end) - at);
-    snprintf(line, FSB_LONGEST_PAYLOAD + 1, "%.*s", (int)length, at);
+    snprintf(line, FSB_MAX_PAYLOAD_LENGTH + 1, "%.*s", (int)length, at);
     return length + (newline != NULL);
 }
 
 // Gives the driver socket pairs for connections, and keeps it from dialling.
 static void plug_in(fsmbot_wheelly *wheelly, int far_ends[2]) {
-    wheelly->broker.dialer.next_ms = INT64_MAX;
+    wheelly->broker.connector.next_ms = INT64_MAX;
     for (int i = 0; i < 2 && !wheelly->config.robot_id; i++) {
         int pair[2];
         PROMISE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
         fsb_stream_open(&wheelly->peers[i].stream, pair[0]);
         wheelly->peers[i].is_up = true;
-        wheelly->peers[i].dialer.next_ms = INT64_MAX;
+        wheelly->peers[i].connector.next_ms = INT64_MAX;
         far_ends[i] = pair[1];
     }
     fsb_session_link_up(wheelly);
@@ -68,7 +68,7 @@ static void tell_driver(const char *robot_id, const char *at, const char *end) {
     plug_in(wheelly, far_ends);
     fsmbot_run *run = start_run(wheelly, bed.config);
     for (int64_t now_ms = 0; at < end; now_ms += 100) {
-        char line[FSB_LONGEST_PAYLOAD + 1];
+        char line[FSB_MAX_PAYLOAD_LENGTH + 1];
         const size_t length = take_line(at, end, line);
         const fsmbot_status status = fsmbot_run_step(run, now_ms);
         PROMISE(status == FSMBOT_OK || fsmbot_run_report(run)->command->drive == FSMBOT_DRIVE_STOP);
@@ -89,7 +89,7 @@ static void tell_driver(const char *robot_id, const char *at, const char *end) {
 
 static void hear_firmware(void *data, const char *name, const char *fields) {
     (void)data;
-    PROMISE(name[0] && strlen(fields) < LONGEST_TEXT);
+    PROMISE(name[0] && strlen(fields) < MAX_TEXT_LENGTH);
 }
 
 static void tell_firmware(firmware_kind kind, const char *at, const char *end) {
@@ -98,10 +98,10 @@ static void tell_firmware(firmware_kind kind, const char *at, const char *end) {
     PROMISE(setup || fsmbot_setup_load(NULL, NULL, &setup, NULL) == FSMBOT_OK);
     PROMISE(firmware_open(&f, kind, setup->sim, hear_firmware, NULL, NULL) == FSMBOT_OK);
     while (at < end) {
-        char line[FSB_LONGEST_PAYLOAD + 1];
+        char line[FSB_MAX_PAYLOAD_LENGTH + 1];
         at += take_line(at, end, line);
         if (kind == TCP_FIRMWARE) {
-            line[FSB_LONGEST_LINE] = '\0';
+            line[FSB_MAX_LINE_LENGTH] = '\0';
             firmware_hear_line(&f, line);
         } else {
             firmware_hear_topic(&f, line, split(line));
