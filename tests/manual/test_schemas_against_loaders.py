@@ -237,7 +237,7 @@ class AgainstLoaders(TestCase):
             self.assertEqual({*re.findall(key, source), *heading}, set(SCHEMAS[name]["properties"]))
 
     def test_the_keys_that_any_entry_of_a_priority_list_may_have(self):
-        source = (ROOT / "lib" / "dispatch" / "list_file.c").read_text()
+        source = (ROOT / "lib/load/behaviour/list_file.c").read_text()
         listed = "".join(re.findall(r"_KEYS\b[^;]*?\n\n|keys\[\] = \{[^}]*\}", source))
         keys = set(SCHEMAS["priority-list"]["definitions"]["node"]["properties"])
         of_engines = {"file", "states", "tree"}
