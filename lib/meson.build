@@ -5,6 +5,11 @@ hosted_sources = []
 library_dependencies = core_only ? [maths] : [maths, yaml, pcre2]
 library_arguments = ['-DFSMBOT_BUILDING', '-DFSB_VERSION="@0@"'.format(meson.project_version())]
 
+# The C library's assert() prints, and a microcontroller's core has no stdio.
+if get_option('debug') and not core_only
+  library_arguments += '-DFSB_DEBUG'
+endif
+
 subdir('base')
 subdir('script')
 subdir('map')
@@ -63,6 +68,7 @@ if core_only
 
   install_headers(release_header, subdir: 'fsmbot-core/codegen')
   install_headers(
+    'base/assert.h',
     'base/memory.h',
     'base/names.h',
     'base/report.h',

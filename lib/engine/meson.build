@@ -13,6 +13,7 @@ core_sources += files(
   'robot_context.c',
   'run.c',
   'senses.c',
+  'settings.c',
   'shortcuts.c',
   'sightings.c',
   'suspension.c',

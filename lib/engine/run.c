@@ -3,6 +3,7 @@
 
 #include "engine/activity.h"
 #include "engine/machine.h"
+#include "engine/settings.h"
 #include "map/radar_map.h"
 
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
@@ -12,21 +13,6 @@ fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
     return fsb_set_error(error, FSMBOT_E_ARGUMENT,
                          "the hardware needs drive_wheels, or drive_heading and stop; and "
                          "read_pose or read_wheels");
-}
-
-static bool complete(fsmbot_run_config *config) {
-    config->stale_ms = config->stale_ms ? config->stale_ms : 3000;
-    config->correlation_ms = config->correlation_ms ? config->correlation_ms : 2000;
-    config->label_size = config->label_size != 0 ? config->label_size : 0.2;
-    config->min_obstacle_distance =
-        config->min_obstacle_distance != 0 ? config->min_obstacle_distance : 0.3;
-    config->sectors = config->sectors ? config->sectors : 24;
-    config->plan_slice = config->plan_slice ? config->plan_slice : 100000;
-    return fsb_is_sane_pose(config->start) && config->reaction_ms >= 0 &&
-           config->reaction_ms <= INT64_MAX / 4 && config->stale_ms > 0 &&
-           config->correlation_ms > 0 && config->label_size > 0 &&
-           fsb_is_sane(config->label_size) && config->min_obstacle_distance > 0 &&
-           config->sectors >= 3 && config->sectors <= FSMBOT_MAX_SECTORS && config->plan_slice > 0;
 }
 
 static const char *missing_part(const fsb_body *body, uint32_t needs) {
@@ -148,7 +134,7 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (fsb_check_hal(&hal, error) != FSMBOT_OK)
         return FSMBOT_E_ARGUMENT;
-    if (!complete(&own))
+    if (!fsb_complete_run_config(&own))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
     fsmbot_run *run = fsb_allocate(&own_env, 1, sizeof *run);
     if (!run)
