@@ -57,7 +57,8 @@ typedef struct fsmbot_odometry {
     double left, right;
     /** Change it when the robot has lost its frame, as in a reboot: the map and the labels are
      *  then forgotten, and the behaviour goes back to its beginning with its variables kept.
-     *  fsmbot_radar_map_save() can still write the map as it was. */
+     *  fsmbot_radar_map_save() can still write the map as it was. If the run was given a map, it
+     *  ends instead, since the robot no longer knows where it is on that. */
     uint32_t epoch;
 } fsmbot_odometry;
 

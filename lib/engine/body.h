@@ -58,8 +58,9 @@ typedef struct fsb_body {
     uint32_t reported_contacts; // The last that the robot gave.
     uint32_t cliffs; // The ends, as FSMBOT_FRONT_BLOCKED and its twin, at which one has stopped the
                      // robot.
-    int64_t step_ms; // How long the latest step lasted.
-    fsmbot_point trodden; // Where the footprint was last marked.
+    bool awaits_cliff_sensor; // It has not spoken, so this step's drive was withheld.
+    int64_t step_ms;          // How long the latest step lasted.
+    fsmbot_point trodden;     // Where the footprint was last marked.
     fsb_odometer odometer;
     bool has_new_frame; // The behaviour has yet to hear of it.
     fsb_stall_watch stall;

@@ -69,6 +69,7 @@ bool fsb_has_floor_beyond(fsmbot_context *context, uint32_t end) {
     if (has_level && level != 0 && !(body->cliffs & end))
         mark_bump(body, is_front ? 0 : FSB_PI, context->now_ms);
     body->cliffs = has_level && level != 0 ? body->cliffs | end : body->cliffs & ~end;
+    body->awaits_cliff_sensor = body->awaits_cliff_sensor || status == FSMBOT_PENDING;
     return has_level ? level == 0 : status == FSMBOT_NOT_FOUND;
 }
 

@@ -50,6 +50,8 @@ fsmbot_command fsb_interlock(fsmbot_context *context, fsmbot_command command) {
         command.right = (command.right - command.left) / 2;
         command.left = -command.right;
     }
+    if (body->awaits_cliff_sensor)
+        command = (fsmbot_command){.drive = FSMBOT_DRIVE_STOP};
     body->withheld_speed = fsb_commanded_speed(&command) == 0 ? asked : 0;
     return command;
 }

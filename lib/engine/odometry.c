@@ -10,9 +10,10 @@ enum { MAX_GUESS_MS = 1000 };
 // An error of more standard deviations than this is no drift: the robot has slipped or been moved.
 #define SURPRISE 4.0
 
-// A wheel that is lifted or pushed may pass its top speed this many times, and a report may be
-// this much later than its time says.
+// A wheel that is lifted or pushed may pass its top speed this many times between two reports. A
+// report may also be JITTER_MS later than its time says, and the wheel has been driven meanwhile.
 #define OVERSPEED 3.0
+#define DRIVEN_OVERSPEED 1.25
 enum { JITTER_MS = 250 };
 
 enum { X, Y, YAW, AXES };
@@ -173,11 +174,13 @@ static bool check_wheels(fsmbot_context *context, const fsmbot_odometry *reading
     const int64_t gap_ms =
         reading->time_ms > odometer->last.time_ms ? reading->time_ms - odometer->last.time_ms : 0;
     const int64_t span_ms = odometer->unreported_ms + gap_ms;
+    const double possible_ms = OVERSPEED * (double)gap_ms +
+                               DRIVEN_OVERSPEED * (double)(odometer->unreported_ms + JITTER_MS);
     if (travel > 0)
         odometer->unreported_ms = 0;
     else if (body->sent.drive != FSMBOT_DRIVE_STOP)
         odometer->unreported_ms = span_ms < body->config.stale_ms ? span_ms : body->config.stale_ms;
-    if (travel > OVERSPEED * body->robot.max_speed * (double)(span_ms + JITTER_MS) / 1000)
+    if (travel > body->robot.max_speed * possible_ms / 1000)
         fsb_fail(
             context, FSMBOT_E_ROBOT, NULL, "bad-reading",
             "the robot's read_wheels has a wheel roll %lld mm in %lld ms; has a counter wrapped?",
@@ -203,8 +206,17 @@ void fsb_read_odometry(fsmbot_context *context) {
     if (odometer->is_adrift && odometer->count > 0)
         anchor(body, &reading);
     odometer->is_adrift = false;
-    if (odometer->count > 0 && reading.epoch != odometer->last.epoch)
+    if (odometer->count > 0 && reading.epoch != odometer->last.epoch) {
+        // Its goals and the walls that no sensor sees would all be somewhere else.
+        if (body->map->is_given) {
+            fsb_fail(
+                context, FSMBOT_E_ROBOT, NULL, "lost",
+                "the robot has lost its frame, as in a reboot, and no longer knows where it is "
+                "on the given map; put it back at its start and begin again");
+            return;
+        }
         forget_world(body);
+    }
     if (odometer->count > 0 && !body->hal.read_pose && !check_wheels(context, &reading))
         return;
     const fsmbot_pose pose = pose_from(body, &reading);

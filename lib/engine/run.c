@@ -218,7 +218,8 @@ static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
     fsb_run_describe(run, stepped);
     hash_step(run);
     context->is_busy = false;
-    return context->status == FSMBOT_OK && !can_see ? FSMBOT_PENDING : context->status;
+    const bool is_waiting = !can_see || run->body.awaits_cliff_sensor;
+    return context->status == FSMBOT_OK && is_waiting ? FSMBOT_PENDING : context->status;
 }
 
 fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {

@@ -112,6 +112,7 @@ static void begin_again(fsmbot_context *context) {
 bool fsb_sense(fsmbot_context *context) {
     fsb_body *body = context->body;
     body->speed_limit = HUGE_VAL;
+    body->awaits_cliff_sensor = false;
     if (body->hal.poll &&
         !fsb_hal_gave(context, body->hal.poll(body->config.host, context->now_ms), "poll"))
         return false;

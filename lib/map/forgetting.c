@@ -90,8 +90,8 @@ int32_t fsb_map_lasting_cell(const fsmbot_radar_map *map, int32_t x, int32_t y) 
 }
 
 bool fsb_map_prefers_former(const fsmbot_radar_map *map) {
-    if (!map->former.exists || map->is_given || map->former.was_given)
-        return map->former.exists && !map->is_given;
+    if (!map->former.exists || map->is_given)
+        return false;
     int32_t lead = 0;
     for (int32_t y = 0; y < map->config.grid.height; y++)
         for (int32_t x = 0; x < map->config.grid.width; x++)
@@ -103,7 +103,6 @@ bool fsb_map_prefers_former(const fsmbot_radar_map *map) {
 void fsb_map_lose_frame(fsmbot_radar_map *map) {
     fsb_former_map *former = &map->former;
     if (!fsb_map_prefers_former(map)) {
-        former->was_given = map->is_given;
         for (int32_t y = 0; y < map->config.grid.height; y++)
             for (int32_t x = 0; x < map->config.grid.width; x++) {
                 const int32_t state = fsb_map_lasting_cell(map, x, y);

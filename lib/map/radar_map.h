@@ -32,7 +32,7 @@ typedef struct fsb_known_label {
 // What a save would have written when the robot lost the frame that the cells were drawn in.
 typedef struct fsb_former_map {
     fsb_bits hindered, known;
-    bool exists, was_given;
+    bool exists;
 } fsb_former_map;
 
 struct fsmbot_radar_map {
@@ -100,7 +100,7 @@ void fsb_map_reset_times(fsmbot_radar_map *map);
 // Empties the map for a robot that has lost its frame, and keeps the cells for a save.
 void fsb_map_lose_frame(fsmbot_radar_map *map);
 
-// Maps of two frames cannot be joined, so a save takes the given one, or else the larger.
+// Maps of two frames cannot be joined, so a save takes the larger, unless the new one is given.
 bool fsb_map_prefers_former(const fsmbot_radar_map *map);
 
 // A cell as a save writes it: as it was given, or else as it was last known.

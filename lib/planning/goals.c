@@ -60,7 +60,11 @@ static bool is_frontier(const fsb_goals *goals, int32_t column, int32_t row) {
     return !goals->is_choosy || unknown_around(map, column, row, (int32_t)cells) >= 3;
 }
 
-static bool is_stale(const fsb_goals *goals, fsmbot_point point) {
+static bool is_stale(const fsb_goals *goals, int32_t column, int32_t row, fsmbot_point point) {
+    if (goals->seen_before_ms > 0)
+        return fsmbot_radar_map_cell(goals->map, column, row) == FSMBOT_CELL_EMPTY &&
+               fsmbot_radar_map_cell_time(goals->map, column, row) < goals->seen_before_ms &&
+               fsb_distance(point, goals->robot) > goals->beyond;
     if (goals->is_choosy)
         return point.x == goals->oldest.x && point.y == goals->oldest.y;
     // It cannot be reached, but it may be seen from a cell that is nearer to it than the robot.
@@ -78,7 +82,8 @@ bool fsb_is_goal(void *goals, int32_t column, int32_t row) {
         return false;
     if (g->quarry == FSB_SEEK_LABEL)
         return is_near_label(g, point);
-    return g->quarry == FSB_SEEK_UNKNOWN ? is_frontier(g, column, row) : is_stale(g, point);
+    return g->quarry == FSB_SEEK_UNKNOWN ? is_frontier(g, column, row)
+                                         : is_stale(g, column, row, point);
 }
 
 bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,

@@ -14,6 +14,10 @@ typedef struct fsb_goals {
     fsmbot_point robot;
     double distance;     // From a label; or the sensor's reach, for the other two.
     fsmbot_point oldest; // For a refresh.
+    // For a refresh that can get nowhere near the oldest cell: any floor will do that is further
+    // than `beyond` and was last seen before this time. 0 until then.
+    int64_t seen_before_ms;
+    double beyond;
 } fsb_goals;
 
 // A predicate for the planner; `goals` is an fsb_goals.

@@ -32,7 +32,6 @@ static void keep_former(fsmbot_archive *archive, fsb_former_map *former) {
     fsmbot_archive_flag(archive, "hasFormer", &former->exists);
     if (!former->exists)
         return;
-    fsmbot_archive_flag(archive, "formerWasGiven", &former->was_given);
     fsb_persist_bits(archive, "formerKnown", &former->known);
     fsb_persist_bits(archive, "formerHindered", &former->hindered);
 }

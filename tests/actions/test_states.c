@@ -31,7 +31,7 @@ static const char *next_signal(void) {
     return signal;
 }
 
-static void location(double x, double y) {
+static void place(double x, double y) {
     b.odometry.pose.x = x;
     b.odometry.pose.y = y;
 }
@@ -107,9 +107,9 @@ TEST(avoiding_backs_away_and_then_steers_to_a_safe_point) {
     const fsmbot_point safe = bench_value(&b, "a.safePoint").as.point;
     ck_assert(safe.x < 0 && safe.y >= 0.6 && b.speed < 0);
     ASSERT_NEAR(b.heading, atan2(-safe.y, -safe.x), 1e-9);
-    location(0, 0.29);
+    place(0, 0.29);
     ck_assert_str_eq(bench_step(&b), "none");
-    location(0, 0.31);
+    place(0, 0.31);
     ck_assert_str_eq(bench_step(&b), "completed");
 }
 
@@ -174,10 +174,10 @@ TEST(move_to_ramps_down_turns_and_keeps_its_target) {
     bench_step(&b);
     ck_assert(b.speed == 20 * PULSE);
     b.range = 0;
-    location(1.6, 0);
+    place(1.6, 0);
     bench_step(&b);
     ck_assert(b.speed == 30 * PULSE);
-    location(1.81, 0);
+    place(1.81, 0);
     ck_assert_str_eq(bench_step(&b), "none");
     ck_assert(b.speed == 0 && b.heading == PI / 2);
     b.odometry.pose.yaw = 81 * DEGREE;
@@ -192,12 +192,12 @@ TEST(move_path_turns_for_each_point_within_a_quarter_of_its_leg) {
     } course[] = {{0, 0, 0},    {3.49, 0, 0}, {3.51, 0, 1},
                   {4, 0.59, 1}, {4, 0.61, 2}, {0.11, 0.8, 2}};
     for (size_t i = 0; i < COUNT(course); i++) {
-        location(course[i].x, course[i].y);
+        place(course[i].x, course[i].y);
         ck_assert_str_eq(bench_step(&b), "none");
         ck_assert_msg(bench_value(&b, "a.targetIndex").as.number == course[i].index, "at %zu", i);
     }
     ck_assert(b.speed == 11 * PULSE && bench_value(&b, "a.target").as.point.y == 0.8);
-    location(0.09, 0.8);
+    place(0.09, 0.8);
     ck_assert_str_eq(bench_step(&b), "completed");
     ck_assert_uint_eq(bench_value(&b, "a.path").count, 3);
 }
@@ -209,7 +209,7 @@ TEST(move_path_uses_up_a_path_that_it_was_handed) {
     ASSERT_OK(
         fsmbot_store_set(fsmbot_run_store(b.run), "a.path", fsmbot_path(&(fsmbot_point){1, 0}, 1)));
     ck_assert_str_eq(bench_step(&b), "none");
-    location(1, 0);
+    place(1, 0);
     ck_assert_str_eq(bench_step(&b), "completed");
     ck_assert_int_eq(bench_value(&b, "a.path").type, FSMBOT_UNSET);
 }
@@ -351,6 +351,18 @@ TEST(a_refresh_search_plans_to_the_oldest_reading) {
     }
 }
 
+TEST(a_refresh_search_passes_over_old_floor_that_is_walled_off) {
+    start_deaf("FindRefresh");
+    fsmbot_radar_map *map = fsmbot_run_map(b.run);
+    b.now_ms = 600000;
+    fill(-6.2, 1.5, 6.2, 1.5, FSMBOT_CELL_HINDERED);
+    ASSERT_OK(fsmbot_radar_map_add_footprint(map, (fsmbot_point){0, 5}, 0.3, 1000));
+    ASSERT_OK(fsmbot_radar_map_add_footprint(map, (fsmbot_point){0, -3}, 0.01, 500000));
+    ASSERT_OK(fsmbot_radar_map_add_footprint(map, (fsmbot_point){1, 0}, 0.3, 590000));
+    ck_assert_str_eq(next_signal(), "completed");
+    ASSERT_NEAR(end_of_path().y, -3, 1e-6);
+}
+
 TEST(a_driving_search_plans_again_when_its_way_is_blocked) {
     start_deaf("SearchLabel, distance: 0.3, drive: true, speed: 40");
     add_label("A", 4, 0);
@@ -363,7 +375,7 @@ TEST(a_driving_search_plans_again_when_its_way_is_blocked) {
         const double travel = b.is_stopped ? 0 : b.speed / 10;
         REQUIRE(fsmbot_radar_map_clearance(fsmbot_run_map(b.run), here, 1) > 0.15,
                 "it touches the wall");
-        location(here.x + travel * cos(b.heading), here.y + travel * sin(b.heading));
+        place(here.x + travel * cos(b.heading), here.y + travel * sin(b.heading));
     }
     ck_assert_str_eq(b.report->signal, "completed");
     ck_assert(hypot(b.odometry.pose.x - 4, b.odometry.pose.y) < 0.55);

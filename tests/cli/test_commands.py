@@ -131,7 +131,7 @@ class Run(TestCase):
     def test_every_build_gives_the_pinned_hash(self):
         """A change to the library may change it; a compiler or a CPU may not."""
         self.assertEqual(
-            self.run_json(*HUNT, "-t", 1800, "--seed", 7)["trace_hash"], "e34a097fe9d19d3f"
+            self.run_json(*HUNT, "-t", 1800, "--seed", 7)["trace_hash"], "12b42a6a9e1d85cd"
         )
 
     def test_an_agent_alone_does_not_read_the_executor_file(self):

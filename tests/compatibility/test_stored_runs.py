@@ -9,7 +9,7 @@ SAMPLES = pathlib.Path(__file__).parent
 
 # The trace hashes at the end of the recording, and 30 s after the snapshot.
 HASHES = {
-    "machine": ("d291262da0ecd8d6", "68fb231066935933"),
+    "machine": ("61a3e2ca0e4fc16b", "14f82045ab656cab"),
     "tree": ("330a04a531f7a7fe", "7ca23092c32242b2"),
     "list": ("c01a21b0adffbe9d", "88549f6d791d935f"),
     "reflexes": ("7830a659f234bbaa", "08149a8ef75afb2f"),

@@ -88,8 +88,9 @@ TEST(a_robot_that_may_push_still_stops_at_a_cliff) {
 
 TEST(a_cliff_sensor_is_waited_for_unless_the_robot_has_none) {
     start(true, 0);
+    ck_assert(ask(0.2, 0) > 0);
     signal_status = FSMBOT_PENDING;
-    ck_assert(ask(0.2, 0) == 0);
+    ck_assert(bench_try_step(&b) == FSMBOT_PENDING && b.is_stopped);
     signal_status = FSMBOT_NOT_FOUND;
     ck_assert(ask(0.2, 0) > 0);
     signal_status = FSMBOT_E_ROBOT;

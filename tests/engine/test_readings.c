@@ -29,6 +29,24 @@ TEST(a_wheel_that_leaps_ends_the_run) {
     }
 }
 
+TEST(a_short_counter_may_not_wrap_on_a_fast_robot_or_after_a_stall) {
+    static const struct {
+        int stalled_steps;
+        double leap;
+    } cases[] = {{0, -0.79}, {30, 4.2}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        bench_init(&b);
+        bench_strip(&b);
+        b.robot.max_speed = 0.8;
+        bench_start(&b, "flow: {entry: a, states: {a: {class: Roam}}}", NULL);
+        for (int step = 0; step <= cases[i].stalled_steps; step++)
+            bench_step(&b);
+        b.odometry.left = b.odometry.right = cases[i].leap;
+        ck_assert_int_eq(bench_try_step(&b), FSMBOT_E_ROBOT);
+        bench_free(&b);
+    }
+}
+
 TEST(travel_may_catch_up_after_a_gap_in_the_reports) {
     // The host says that it has no news, or repeats itself, or takes no step.
     for (int way = 0; way < 3; way++) {

@@ -92,33 +92,40 @@ TEST(what_has_expired_is_still_saved_and_counts_for_nothing_against_a_new_readin
 }
 
 // The robot sees a wall `before` metres ahead, reboots twice, and then sees one at `after`.
-static fsmbot_radar_map *reboot(bench_robot *b, bool is_given, double before, double after) {
+static fsmbot_radar_map *reboot(bench_robot *b, double before, double after) {
     bench_init(b);
     bench_start(b, "flow: {entry: a, states: {a: {class: Halt}}}", NULL);
     fsmbot_radar_map *own = fsmbot_run_map(b->run);
-    if (is_given)
-        fsmbot_radar_map_set_cell(own, MIDDLE - 10, MIDDLE, FSMBOT_CELL_HINDERED);
     b->range = before;
     bench_step(b);
     b->range = after;
     for (b->odometry.epoch = 1; b->odometry.epoch <= 2; b->odometry.epoch++)
         bench_step(b);
-    ck_assert_int_eq(cell(own, -10), FSMBOT_CELL_UNKNOWN);
     return own;
 }
 
-TEST(after_a_reboot_the_given_map_is_saved_or_else_the_larger_and_never_a_mixture) {
+TEST(a_reboot_stops_a_robot_that_was_given_a_map_and_keeps_that) {
     bench_robot b;
-    const fsmbot_radar_map *own = reboot(&b, true, 1, 2);
-    ck_assert(saved_cell(own, -10) == FSMBOT_CELL_HINDERED &&
-              saved_cell(own, 10) == FSMBOT_CELL_HINDERED);
-    ck_assert_int_eq(saved_cell(own, 20), FSMBOT_CELL_UNKNOWN);
-    ASSERT_HAS(b.spy.log, "what it knew before");
+    bench_init(&b);
+    bench_start(&b, "flow: {entry: a, states: {a: {class: MoveTo, x: 3, y: 0}}}", NULL);
+    fsmbot_radar_map_set_cell(fsmbot_run_map(b.run), MIDDLE - 10, MIDDLE, FSMBOT_CELL_HINDERED);
+    bench_step(&b);
+    ck_assert(!b.is_stopped);
+    b.odometry.epoch++;
+    ck_assert(bench_try_step(&b) == FSMBOT_E_ROBOT && b.is_stopped);
+    ASSERT_HAS(b.spy.log, "[lost]");
+    ck_assert_int_eq(saved_cell(fsmbot_run_map(b.run), -10), FSMBOT_CELL_HINDERED);
     bench_free(&b);
+}
+
+TEST(after_a_reboot_the_larger_map_is_saved_and_never_a_mixture) {
     for (int larger_first = 0; larger_first <= 1; larger_first++) {
-        own = reboot(&b, false, larger_first ? 2 : 1, larger_first ? 1 : 2);
+        bench_robot b;
+        const fsmbot_radar_map *own = reboot(&b, larger_first ? 2 : 1, larger_first ? 1 : 2);
         ck_assert(saved_cell(own, 10) == FSMBOT_CELL_EMPTY &&
                   saved_cell(own, 20) == FSMBOT_CELL_HINDERED);
+        if (larger_first)
+            ASSERT_HAS(b.spy.log, "what it knew before");
         bench_free(&b);
     }
 }
@@ -127,7 +134,7 @@ TEST(a_snapshot_keeps_the_map_from_before_a_reboot) {
     static char bytes[1 << 18];
     bench_robot b;
     size_t length;
-    reboot(&b, true, 1, 2);
+    reboot(&b, 2, 1);
     fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = b.run};
     ASSERT_OK(fsmbot_snapshot_write(&subject, bytes, sizeof bytes, &length, NULL));
     bench_free(&b);
@@ -135,7 +142,7 @@ TEST(a_snapshot_keeps_the_map_from_before_a_reboot) {
     bench_start(&b, "flow: {entry: a, states: {a: {class: Halt}}}", NULL);
     subject.run = b.run;
     ASSERT_OK(fsmbot_snapshot_read(&subject, bytes, length, NULL));
-    ck_assert_int_eq(saved_cell(fsmbot_run_map(b.run), -10), FSMBOT_CELL_HINDERED);
+    ck_assert_int_eq(saved_cell(fsmbot_run_map(b.run), 20), FSMBOT_CELL_HINDERED);
     bench_free(&b);
 }
 

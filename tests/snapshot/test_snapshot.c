@@ -361,6 +361,7 @@ TEST(a_robot_whose_odometry_began_anew_stands_where_it_stood) {
         bench_step(&b);
         ASSERT_NEAR(b.report->senses->pose.x, 2, 1e-9);
         b.odometry.pose.y = b.odometry.left = b.odometry.right = 0.5;
+        b.now_ms += 900;
         bench_step(&b);
         ASSERT_NEAR(b.report->senses->pose.x, 2.5, 1e-9);
         ASSERT_NEAR(b.report->senses->pose.y, 0, 1e-9);

@@ -188,7 +188,7 @@ class Links(WireTestCase):
             host.expect("is ready")
             self.await_driving(emulator)
 
-    def test_a_reboot_leaves_the_users_map_whole(self):
+    def test_a_reboot_ends_a_run_on_the_users_map_and_leaves_that_whole(self):
         emulator = self.pair("tcp")
         image = b"P5\n4 2\n255\n" + bytes([0, 254, 0, 254, 254, 0, 0, 254])
         self.write("home.pgm", image)
@@ -197,11 +197,8 @@ class Links(WireTestCase):
         host = self.start_host(self.robot, "--map", home, "--save-map", home)
         await_true(lambda: any(record["y"] > 0.3 for record in emulator.trace()), emulator.trace)
         emulator.process.send_signal(signal.SIGUSR1)
-        host.expect("has restarted")
-        host.expect("is ready")
-        self.await_driving(emulator)
-        self.assertEqual(host.end(signal.SIGINT), 130)
-        host.expect("this has what it knew before")
+        host.expect("no longer knows where it is on the given map")
+        self.assertEqual(host.end(), 3)
         self.assertEqual((self.folder / "home.pgm").read_bytes(), image)
 
     def test_a_link_that_never_comes_back_is_a_failure(self):

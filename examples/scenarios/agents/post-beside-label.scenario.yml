@@ -12,3 +12,11 @@ cases:
   - name: with no head to turn
     robot: fixed-camera.yml
     world: {room: [-4, -4, 4, 4], posts: [{at: [0, 2.5], label: A}, {at: [0.17, 1]}]}
+  - name: on both sides
+    world: {room: [-4, -4, 4, 4], posts: [{at: [0, 2.5], label: A}, {at: [0.25, 1.2]}, {at: [-0.25, 1.2]}]}
+  - name: the jambs of a doorway
+    world:
+      room: [-4, -4, 4, 4]
+      walls: [[-4, 1.2, -0.4, 1.2], [0.4, 1.2, 4, 1.2]]
+      posts: [{at: [0, 2.5], label: A}]
+    expect: [end: {y: {min: 1.2}}]

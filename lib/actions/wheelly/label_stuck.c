@@ -47,7 +47,17 @@ enum { DOUBTS_TO_GIVE_UP = 3 };
 enum { GLANCE_MS = 1500, GLANCE_PATIENCE_MS = 5000 };
 #define GLANCE_MARGIN (1 * FSB_DEGREE)
 
-typedef enum glance_phase { UNCHECKED, GLANCING_LEFT, GLANCING_RIGHT, CHECKED } glance_phase;
+// It closes in to this far inside the band's near end.
+#define CLOSING_MARGIN 0.05
+
+// Snapshots hold these numbers.
+typedef enum glance_phase {
+    UNCHECKED = 0,
+    GLANCING_LEFT = 1,
+    GLANCING_RIGHT = 2,
+    CHECKED = 3,
+    CLOSING_IN = 4
+} glance_phase;
 
 typedef struct label_stuck_state {
     glance_phase glance;
@@ -156,22 +166,35 @@ static bool places_by_echo(const fsb_body *body, int64_t now_ms) {
 }
 
 // The label was placed by an echo, which may have come from something beside the line of sight. So
-// the robot looks with each edge of the cone in turn, and the farther echo places the label.
-// Returns true while it is looking.
-static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
+// the robot closes in as far as the band allows, which leaves the jambs of a doorway outside the
+// cone. Then it looks with each edge of the cone in turn, and the farther echo places the label.
+// Returns true while it is doing so.
+static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label,
+                   double nearest) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const fsmbot_echo *echo = fsb_main_echo(senses);
     const int64_t now_ms = fsmbot_context_now(context);
     const double aside =
         echo ? fsb_min(echo->beam.half_angle, senses->robot->camera_half_angle) - GLANCE_MARGIN : 0;
-    if (stuck->glance == CHECKED && fsb_distance(stuck->checked, label) > FSB_LABEL_DEPTH)
+    if ((stuck->glance == CHECKED || stuck->glance == CLOSING_IN) &&
+        fsb_distance(stuck->checked, label) > FSB_LABEL_DEPTH)
         stuck->glance = UNCHECKED;
     if (stuck->glance == UNCHECKED && !stuck->moving && aside > GLANCE_MARGIN &&
         places_by_echo(context->body, now_ms)) {
         stuck->checked = label;
-        stuck->glance_until_ms = 0;
-    } else if (stuck->glance == UNCHECKED || stuck->glance == CHECKED) {
+        stuck->glance = CLOSING_IN;
+    }
+    if (stuck->glance == UNCHECKED || stuck->glance == CHECKED)
         return false;
+    if (stuck->glance == CLOSING_IN) {
+        const double left = fsb_distance(fsb_here(context), label) - nearest - CLOSING_MARGIN;
+        if (left > 0) {
+            fsmbot_context_drive(context, fsb_bearing(fsb_here(context), label),
+                                 fsb_ramp(fsmbot_context_number(context, SPEED), left));
+            return true;
+        }
+        stuck->glance = GLANCING_LEFT;
+        stuck->glance_until_ms = now_ms + GLANCE_PATIENCE_MS;
     }
     if (now_ms >= stuck->glance_until_ms) {
         stuck->glance++;
@@ -215,7 +238,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         stuck->moving = distance > limits.far ? 1 : -1;
     else if (stuck->moving * beyond_middle <= 0)
         stuck->moving = 0;
-    if (glance(context, stuck, label->position))
+    if (glance(context, stuck, label->position, limits.near))
         return FSMBOT_RUNNING;
     if (distance <= limits.far && distance >= limits.near &&
         is_contradicted(context, stuck, label->position))
@@ -232,7 +255,7 @@ static int32_t step(fsmbot_context *context, void *state) {
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     label_stuck_state *stuck = state;
     (void)context;
-    FSB_ARCHIVE_INTEGER(archive, "glance", stuck->glance, UNCHECKED, CHECKED);
+    FSB_ARCHIVE_INTEGER(archive, "glance", stuck->glance, UNCHECKED, CLOSING_IN);
     fsmbot_archive_time(archive, "glanceUntilMs", &stuck->glance_until_ms);
     fsmbot_archive_point(archive, "checked", &stuck->checked);
     FSB_ARCHIVE_INTEGER(archive, "moving", stuck->moving, -1, 1);

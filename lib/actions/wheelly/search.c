@@ -42,12 +42,15 @@ static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTION
 // by planning again and again.
 enum { REPLAN_AFTER_MS = 1500 };
 
+enum { MIN_REFRESH_AGE_MS = 5000 };
+
 typedef enum search_phase { PLANNING, DRIVING, ARRIVED, FAILED } search_phase;
 
 typedef struct search_state {
     uint64_t searches; // Kept between entries, so that each search draws other numbers.
     search_phase phase;
     bool has_lowered_aim;
+    int64_t seen_before_ms; // See fsb_goals.
     int64_t planned_ms;
     fsb_oldest_search oldest;
     fsb_path_follower follower;
@@ -100,13 +103,22 @@ static const fsmbot_plan *plan_slice(fsmbot_context *context, const search_state
     return fsmbot_context_plan(context, &query);
 }
 
+// Floor that an echo has imagined behind a wall stays the oldest for ever. So each search that
+// fails halves the age that a goal needs. False once that is too little to be worth a drive.
+static bool admit_newer_floor(search_state *search, int64_t now_ms) {
+    const int64_t age_ms =
+        now_ms - (search->seen_before_ms > 0 ? search->seen_before_ms : search->oldest.time_ms);
+    search->seen_before_ms = now_ms - age_ms / 2;
+    return age_ms > 2 * MIN_REFRESH_AGE_MS;
+}
+
 static search_phase plan(fsmbot_context *context, search_state *search, bool drives) {
     const fsb_quarry quarry = *(const fsb_quarry *)fsmbot_context_data(context);
     const fsmbot_radar_map *map = fsmbot_context_map(context);
     const double reach = fsb_sensor_reach(fsmbot_context_senses(context));
+    const double beyond = drives ? reach : FSB_NEAREST_GOAL;
     if (quarry == FSB_SEEK_REFRESH &&
-        !fsb_find_oldest(&search->oldest, map, fsb_here(context), drives ? reach : FSB_NEAREST_GOAL,
-                         planning_radius(context)))
+        !fsb_find_oldest(&search->oldest, map, fsb_here(context), beyond, planning_radius(context)))
         return PLANNING;
     if (quarry == FSB_SEEK_REFRESH ? !search->oldest.is_found
                                    : quarry == FSB_SEEK_LABEL && !fsmbot_radar_map_label(map, 0))
@@ -118,7 +130,9 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
         .is_choosy = !search->has_lowered_aim,
         .robot = fsb_here(context),
         .distance = quarry == FSB_SEEK_LABEL ? fsmbot_context_number(context, DISTANCE) : reach,
-        .oldest = search->oldest.cell};
+        .oldest = search->oldest.cell,
+        .seen_before_ms = search->seen_before_ms,
+        .beyond = beyond};
     const fsmbot_plan *result = plan_slice(context, search, &goals);
     if (!result)
         return PLANNING;
@@ -128,8 +142,12 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
         search->planned_ms = fsmbot_context_now(context);
         return drives ? DRIVING : ARRIVED;
     }
-    if (search->has_lowered_aim || result->outcome == FSMBOT_PLAN_GAVE_UP)
+    if (result->outcome == FSMBOT_PLAN_GAVE_UP)
         return give_up(context);
+    if (search->has_lowered_aim)
+        return quarry == FSB_SEEK_REFRESH && admit_newer_floor(search, fsmbot_context_now(context))
+                   ? PLANNING
+                   : give_up(context);
     search->has_lowered_aim = true;
     return PLANNING;
 }
@@ -173,6 +191,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_word(archive, "searches", &search->searches);
     FSB_ARCHIVE_INTEGER(archive, "phase", search->phase, PLANNING, FAILED);
     fsmbot_archive_flag(archive, "hasLoweredAim", &search->has_lowered_aim);
+    fsmbot_archive_time(archive, "seenBeforeMs", &search->seen_before_ms);
     fsmbot_archive_time(archive, "plannedMs", &search->planned_ms);
     fsb_persist_oldest(archive, "oldest", &search->oldest);
     fsb_persist_follower(archive, "follower", &search->follower);
