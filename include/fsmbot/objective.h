@@ -33,7 +33,8 @@ typedef struct fsmbot_objective {
     fsmbot_run *run;
 } fsmbot_objective;
 
-/** Both structs are copied; what they point to must outlive the executive. */
+/** Both structs are copied; what they point to must outlive the executive. It checks the robot and
+ *  makes its map, which all Objectives share. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
                                                                const fsmbot_run_config *config,
                                                                fsmbot_executive **out,

@@ -1,5 +1,6 @@
 core_sources += files('builtin.c', 'catalogue.c', 'model.c')
 
+subdir('common')
 subdir('standard')
 subdir('nav2')
 subdir('priority')

@@ -1,1 +1,1 @@
-core_sources += files('pid.c', 'pilot.c')
+core_sources += files('path_follower.c', 'pid.c', 'pilot.c', 'steering.c')

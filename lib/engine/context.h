@@ -18,7 +18,8 @@ struct fsmbot_context {
     bool is_started, is_halted;
     bool is_busy; // Inside a step, where a callback must not begin another.
 
-    struct fsb_body *body; // NULL where there is no robot.
+    struct fsb_robot *robot; // NULL where there is none.
+    fsmbot_planner *planner; // NULL unless an action needs it.
     const fsb_node *wheel_owner, *head_owner, *planner_owner;
     int64_t reaction_ms;
 
@@ -117,7 +118,7 @@ static inline void *fsb_node_state(const fsmbot_context *context, const fsb_node
 
 // Without a robot, an action that needs one is never called.
 static inline bool fsb_node_is_live(const fsmbot_context *context, const fsb_node *node) {
-    return context->body || !node->action->needs;
+    return context->robot || !node->action->needs;
 }
 
 static inline void fsb_node_call(fsmbot_context *context, const fsb_node *node,

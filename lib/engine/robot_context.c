@@ -1,34 +1,42 @@
-// What an action can ask of the robot.
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
-#include "planning/planner.h"
+#include "base/assert.h"
+#include "control/steering.h"
+#include "planning/planner_state.h"
+
+void fsb_take_robot_fault(fsmbot_context *context, fsmbot_status status) {
+    fsb_robot_fault *fault = &context->robot->fault;
+    FSB_ASSERT(fault->code);
+    fsb_fail(context, status, NULL, fault->code, "%s", fault->text);
+    fault->code = NULL;
+}
 
 // The robot, if the calling action has declared that it needs `part`.
-static fsb_body *body_with(fsmbot_context *context, uint32_t part) {
+static fsb_robot *robot_with(fsmbot_context *context, uint32_t part) {
     if (!context)
         return NULL;
     const uint32_t needs = context->node->action->needs;
     if (needs && (part == FSMBOT_NEEDS_ROBOT || needs & part))
-        return context->body;
+        return context->robot;
     fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
              "it uses a part of the robot that its `needs` does not name");
     return NULL;
 }
 
-static fsb_body *body_for_command(fsmbot_context *context, double first, double second) {
+static fsb_robot *robot_for_command(fsmbot_context *context, double first, double second) {
     if (fsb_is_sane(first) && fsb_is_sane(second))
-        return body_with(context, FSMBOT_NEEDS_ROBOT);
+        return robot_with(context, FSMBOT_NEEDS_ROBOT);
     fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-command",
              "it gave a command that is not a finite number");
     return NULL;
 }
 
 const fsmbot_senses *fsmbot_context_senses(const fsmbot_context *context) {
-    return context && context->body ? &context->body->senses : NULL;
+    return context && context->robot ? &context->robot->senses : NULL;
 }
 
 fsmbot_radar_map *fsmbot_context_map(fsmbot_context *context) {
-    return body_with(context, FSMBOT_NEEDS_ROBOT) ? context->body->map : NULL;
+    return robot_with(context, FSMBOT_NEEDS_ROBOT) ? context->robot->map : NULL;
 }
 
 // An action that is being halted must not take a part from its successor.
@@ -39,8 +47,8 @@ static bool may_take(const fsmbot_context *context, const fsb_node *owner) {
 static void take_wheels(fsmbot_context *context, fsmbot_command command) {
     if (!may_take(context, context->wheel_owner))
         return;
-    command.head_angle = context->body->wanted.head_angle;
-    context->body->wanted = command;
+    command.head_angle = context->robot->motors.wanted.head_angle;
+    context->robot->motors.wanted = command;
     context->wheel_owner = context->node;
 }
 
@@ -48,22 +56,23 @@ void fsmbot_context_drive(fsmbot_context *context, double heading, double speed)
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_DRIVE, .numbers = {heading, speed});
-    const fsb_body *body = body_for_command(context, heading, speed);
-    if (body)
-        take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_HEADING,
-                                              .heading = fsb_wrap(heading),
-                                              .speed = fsb_clamp(speed, -body->robot.max_speed,
-                                                                 body->robot.max_speed)});
+    const fsb_robot *robot = robot_for_command(context, heading, speed);
+    if (robot)
+        take_wheels(context,
+                    (fsmbot_command){.drive = FSMBOT_DRIVE_HEADING,
+                                     .heading = fsb_wrap(heading),
+                                     .speed = fsb_clamp(speed, -robot->description.max_speed,
+                                                        robot->description.max_speed)});
 }
 
 void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right) {
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_DRIVE_WHEELS, .numbers = {left, right});
-    const fsb_body *body = body_for_command(context, left, right);
-    if (!body)
+    const fsb_robot *robot = robot_for_command(context, left, right);
+    if (!robot)
         return;
-    const fsb_wheels wheels = fsb_limit_wheels(&body->robot, (fsb_wheels){left, right});
+    const fsb_wheels wheels = fsb_limit_wheels(&robot->description, (fsb_wheels){left, right});
     take_wheels(
         context,
         (fsmbot_command){.drive = FSMBOT_DRIVE_WHEELS, .left = wheels.left, .right = wheels.right});
@@ -73,7 +82,7 @@ void fsmbot_context_stop(fsmbot_context *context) {
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_STOP);
-    if (body_with(context, FSMBOT_NEEDS_ROBOT))
+    if (robot_with(context, FSMBOT_NEEDS_ROBOT))
         take_wheels(context, (fsmbot_command){.drive = FSMBOT_DRIVE_STOP});
 }
 
@@ -81,9 +90,9 @@ void fsmbot_context_limit_speed(fsmbot_context *context, double speed) {
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_LIMIT_SPEED, .numbers = {speed});
-    fsb_body *body = body_for_command(context, speed, 0);
-    if (body)
-        body->speed_limit = fsb_clamp(speed, 0, body->speed_limit);
+    fsb_robot *robot = robot_for_command(context, speed, 0);
+    if (robot)
+        robot->motors.speed_limit = fsb_clamp(speed, 0, robot->motors.speed_limit);
 }
 
 void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, double error,
@@ -98,69 +107,68 @@ void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, doub
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
                  "its correction needs an axis of length 1, a finite error, and a finite "
                  "deviation that is not negative");
-    else if (body_with(context, FSMBOT_NEEDS_ROBOT))
-        fsb_correct_pose(context->body, axis, error, deviation);
+    else if (robot_with(context, FSMBOT_NEEDS_ROBOT))
+        fsb_robot_correct_pose(context->robot, axis, error, deviation);
 }
 
 void fsmbot_context_aim(fsmbot_context *context, double angle) {
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_AIM, .numbers = {angle});
-    fsb_body *body = body_for_command(context, angle, 0);
-    if (!body || !may_take(context, context->head_owner))
+    fsb_robot *robot = robot_for_command(context, angle, 0);
+    if (!robot || !may_take(context, context->head_owner))
         return;
-    body->wanted.head_angle =
-        fsb_clamp(fsb_wrap(angle), -body->robot.head_limit, body->robot.head_limit);
+    robot->motors.wanted.head_angle =
+        fsb_clamp(fsb_wrap(angle), -robot->description.head_limit, robot->description.head_limit);
     context->head_owner = context->node;
 }
 
 const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_query *query) {
-    const fsb_body *body = body_with(context, FSMBOT_NEEDS_PLANNER);
-    if (!body || (context->planner_owner && context->planner_owner != context->node))
+    const fsb_robot *robot = robot_with(context, FSMBOT_NEEDS_PLANNER);
+    if (!robot || (context->planner_owner && context->planner_owner != context->node))
         return NULL;
     if (!context->planner_owner &&
-        (fsmbot_planner_set_map(body->planner, body->map, false) != FSMBOT_OK ||
-         fsmbot_planner_start(body->planner, query, NULL) != FSMBOT_OK)) {
+        (fsmbot_planner_set_map(context->planner, robot->map, false) != FSMBOT_OK ||
+         fsmbot_planner_start(context->planner, query, NULL) != FSMBOT_OK)) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-argument",
                  "its query for the planner is not valid");
         return NULL;
     }
     // Each call gives the predicate anew: its data may be on the stack, and no snapshot holds it.
-    if (query && query->is_goal && body->planner->query.is_goal) {
-        body->planner->query.is_goal = query->is_goal;
-        body->planner->query.data = query->data;
+    if (query && query->is_goal && context->planner->query.is_goal) {
+        context->planner->query.is_goal = query->is_goal;
+        context->planner->query.data = query->data;
     }
     const bool is_pending =
-        fsmbot_planner_step(body->planner, body->config.plan_slice) == FSMBOT_PENDING;
+        fsmbot_planner_step(context->planner, robot->config.plan_slice) == FSMBOT_PENDING;
     context->planner_owner = is_pending ? context->node : NULL;
     FSB_NOTIFY(context->observer, FSB_PLAN_SLICE, .whole = is_pending,
-               .numbers = {body->planner->query.radius});
-    return is_pending ? NULL : fsmbot_planner_plan(body->planner);
+               .numbers = {context->planner->query.radius});
+    return is_pending ? NULL : fsmbot_planner_plan(context->planner);
 }
 
-// A misspelt battery must not pass for one that is never low.
-bool fsb_signal_gave(fsmbot_context *context, const char *name, fsmbot_status status,
-                     bool is_optional, double value) {
+bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional, double *value) {
+    fsb_robot *robot = robot_with(context, FSMBOT_NEEDS_SIGNALS);
+    double read = 0;
+    if (!robot || !name || !value)
+        return false;
+    const fsmbot_status status = fsb_robot_read_signal(robot, name, &read);
+    // A misspelt battery must not pass for one that is never low.
     if (status == FSMBOT_NOT_FOUND && !is_optional)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
                  "the robot has no signal '%.60s'%s", name,
                  context->node->action->kind == FSMBOT_KIND_CONDITION
                      ? ", and the condition is not 'optional'"
                      : "");
-    return fsb_hal_gave(context, status, "read_signal") &&
-           fsb_hal_check(context, isfinite(value), "read_signal");
-}
-
-bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional, double *value) {
-    const fsb_body *body = body_with(context, FSMBOT_NEEDS_SIGNALS);
-    double read = 0;
-    if (!body || !name || !value)
-        return false;
-    const fsmbot_status status = body->hal.read_signal(body->config.host, name, &read);
-    if (!fsb_signal_gave(context, name, status, is_optional, read))
+    if (!fsb_heed_robot(context, status))
         return false;
     *value = read;
     return true;
+}
+
+bool fsb_signal_is_on(fsmbot_context *context, const char *name) {
+    double value;
+    return fsb_read_signal(context, name, true, &value) && value != 0;
 }
 
 bool fsmbot_context_read_signal(fsmbot_context *context, const char *name, double *value) {
@@ -168,15 +176,16 @@ bool fsmbot_context_read_signal(fsmbot_context *context, const char *name, doubl
 }
 
 void fsmbot_context_cue(fsmbot_context *context, const char *name) {
-    const fsb_body *body = body_with(context, FSMBOT_NEEDS_CUES);
-    if (body && name)
-        fsb_hal_gave(context, body->hal.cue(body->config.host, name), "cue");
+    fsb_robot *robot = robot_with(context, FSMBOT_NEEDS_CUES);
+    if (robot && name)
+        fsb_heed_robot(context,
+                       fsb_hal_result(robot, robot->hal.cue(robot->config.host, name), "cue"));
 }
 
 void fsmbot_context_power_off(fsmbot_context *context) {
     if (!context)
         return;
     FSB_NOTIFY(context->observer, FSB_POWER_OFF);
-    if (body_with(context, FSMBOT_NEEDS_POWER_OFF))
-        context->body->wants_power_off = true;
+    if (robot_with(context, FSMBOT_NEEDS_POWER_OFF))
+        context->robot->motors.wants_power_off = true;
 }

@@ -1,34 +1,12 @@
-// The run's handle, and the step.
 #include "engine/run.h"
 
+#include "base/assert.h"
 #include "engine/activity.h"
 #include "engine/machine.h"
+#include "engine/robot_context.h"
 #include "engine/settings.h"
 #include "map/radar_map.h"
-
-fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {
-    if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
-        (hal->read_pose || hal->read_wheels))
-        return FSMBOT_OK;
-    return fsb_set_error(error, FSMBOT_E_ARGUMENT,
-                         "the hardware needs drive_wheels, or drive_heading and stop; and "
-                         "read_pose or read_wheels");
-}
-
-static const char *missing_part(const fsb_body *body, uint32_t needs) {
-    const fsmbot_hal *hal = &body->hal;
-    if (needs & FSMBOT_NEEDS_RANGE && (!hal->read_range || body->robot.sensor_count == 0))
-        return "a range sensor (read_range)";
-    if (needs & FSMBOT_NEEDS_LABELS && !hal->read_label)
-        return "a camera that reads labels (read_label)";
-    if (needs & FSMBOT_NEEDS_LINE && !hal->read_line)
-        return "a line sensor (read_line)";
-    if (needs & FSMBOT_NEEDS_SIGNALS && !hal->read_signal)
-        return "named signals (read_signal)";
-    if (needs & FSMBOT_NEEDS_CUES && !hal->cue)
-        return "cues (cue)";
-    return needs & FSMBOT_NEEDS_POWER_OFF && !hal->power_off ? "a power switch (power_off)" : NULL;
-}
+#include "planning/planner_state.h"
 
 // Collects what the behaviour needs, and refuses it if the robot lacks a part.
 static fsmbot_status survey_needs(fsmbot_run *run, fsmbot_diagnostic *error) {
@@ -36,77 +14,27 @@ static fsmbot_status survey_needs(fsmbot_run *run, fsmbot_diagnostic *error) {
     fsb_reporter reporter = {0};
     for (uint32_t i = 0; i < behaviour->nodes.count && reporter.status == FSMBOT_OK; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
-        const char *part = missing_part(&run->body, node->action->needs);
+        const char *part = fsb_robot_missing_part(run->robot, node->action->needs);
         reporter.file = fsb_node_file(behaviour, node);
         if (part)
             FSB_ERROR(&reporter, node->location, "missing-part",
                       "%s '%s' needs %s, and this robot has none", fsb_node_noun(node),
                       fsb_behaviour_name(behaviour, node->name), part);
-        run->body.needs |= node->action->needs;
+        run->needs |= node->action->needs;
     }
     return fsb_load_status(&reporter, error);
 }
 
-static fsmbot_status new_planner(const fsb_body *body, const fsmbot_radar_map *map,
-                                 fsmbot_planner **out, fsmbot_diagnostic *error) {
-    const fsmbot_planner_config config = {sizeof config, map->config.grid, body->config.plan_nodes};
-    return fsmbot_planner_new(&config, &map->env, out, error);
+static fsmbot_status make_planner(fsmbot_run *run, fsmbot_diagnostic *error) {
+    const fsmbot_planner_config config = {sizeof config, run->robot->map->config.grid,
+                                          run->robot->config.plan_nodes};
+    fsmbot_planner_free(run->context.planner);
+    run->report.plan = NULL;
+    return fsmbot_planner_new(&config, &run->context.env, &run->context.planner, error);
 }
 
-bool fsb_change_grid(fsb_body *body, fsmbot_grid grid) {
-    fsmbot_radar_map_config config = body->map->config;
-    config.size = sizeof config;
-    config.grid = grid;
-    fsmbot_radar_map *map;
-    fsmbot_planner *planner = NULL;
-    const bool is_made = fsmbot_radar_map_new(&config, &body->map->env, &map, NULL) == FSMBOT_OK &&
-                         (!body->planner || new_planner(body, map, &planner, NULL) == FSMBOT_OK);
-    if (is_made) {
-        fsb_swap_maps(body->map, map);
-        fsmbot_planner_free(body->planner);
-        body->planner = planner;
-    }
-    fsmbot_radar_map_free(map);
-    return is_made;
-}
-
-static fsmbot_status build_body(fsmbot_run *run, fsmbot_diagnostic *error) {
-    fsb_body *body = &run->body;
-    const fsmbot_env *env = &run->context.env;
-    fsmbot_status status = fsb_copy_description(&body->robot, body->config.robot, env, error);
-    if (status == FSMBOT_OK)
-        status = survey_needs(run, error);
-    if (status == FSMBOT_OK)
-        status = fsmbot_radar_map_new(body->config.map, env, &body->map, error);
-    if (status == FSMBOT_OK && body->needs & FSMBOT_NEEDS_PLANNER)
-        status = new_planner(body, body->map, &body->planner, error);
-    if (status != FSMBOT_OK)
-        return status;
-    body->echoes = fsb_allocate(env, body->robot.sensor_count, sizeof *body->echoes);
-    if (!body->echoes)
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
-    fsb_forget_echoes(body);
-    if (!body->hal.aim_head)
-        body->robot.head_limit = 0;
-    body->senses = (fsmbot_senses){.robot = &body->robot,
-                                   .echoes = body->echoes,
-                                   .pose = body->config.start,
-                                   .min_obstacle_distance = body->config.min_obstacle_distance,
-                                   .sectors = body->config.sectors};
-    return FSMBOT_OK;
-}
-
-static void release(fsmbot_run *run) {
-    const fsmbot_env env = run->context.env;
-    fsb_release(&env, run->body.echoes);
-    fsmbot_planner_free(run->body.planner);
-    fsmbot_radar_map_free(run->body.map);
-    fsb_release_description(&run->body.robot, &env);
-    fsb_context_release(&run->context);
-    fsb_release(&env, run);
-}
-
-void fsb_run_describe(fsmbot_run *run, uint32_t stepped) {
+// Brings the report's states and signal up to date.
+static void describe(fsmbot_run *run, uint32_t stepped) {
     const fsmbot_context *context = &run->context;
     const fsmbot_behaviour *behaviour = context->behaviour;
     fsmbot_report *report = &run->report;
@@ -114,49 +42,79 @@ void fsb_run_describe(fsmbot_run *run, uint32_t stepped) {
     report->next_state = (int32_t)fsb_machine_current(context);
     report->entered = context->has_entered;
     report->outcome = context->outcome;
-    report->epoch = run->body.odometer.last.epoch;
-    report->plan = fsmbot_planner_plan(run->body.planner);
+    report->epoch = run->robot->pose_filter.last.epoch;
+    report->plan = fsmbot_planner_plan(context->planner);
     report->state_name = fsb_behaviour_name(behaviour, behaviour->nodes.items[stepped].name);
     report->signal =
         context->signal == FSB_NONE ? NULL : fsb_behaviour_name(behaviour, context->signal);
 }
 
-fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config,
-                             const fsmbot_env *env, fsmbot_run **out, fsmbot_diagnostic *error) {
+fsmbot_status fsb_robot_for(const fsmbot_run_config *config, const fsmbot_env *env, fsb_robot **out,
+                            fsmbot_diagnostic *error) {
     fsmbot_run_config own;
-    fsmbot_hal hal;
-    fsmbot_env own_env;
-    if (out)
-        *out = NULL;
-    if (!out || !behaviour || !config || !fsb_copy_env(&own_env, env) ||
-        !fsb_copy_sized(&own, sizeof own, config) || !own.hal ||
-        !fsb_copy_sized(&hal, sizeof hal, own.hal))
+    *out = NULL;
+    if (!config || !fsb_copy_sized(&own, sizeof own, config))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (fsb_check_hal(&hal, error) != FSMBOT_OK)
-        return FSMBOT_E_ARGUMENT;
     if (!fsb_complete_run_config(&own))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
-    fsmbot_run *run = fsb_allocate(&own_env, 1, sizeof *run);
+    return fsb_robot_new(&own, env, out, error);
+}
+
+void fsb_run_discard(fsmbot_run *run) {
+    if (!run)
+        return;
+    const fsmbot_env env = run->context.env;
+    fsmbot_planner_free(run->context.planner);
+    fsb_context_release(&run->context);
+    if (run->owns_robot)
+        fsb_robot_free(run->robot, &env);
+    fsb_release(&env, run);
+}
+
+fsmbot_status fsb_run_new_on(const fsmbot_behaviour *behaviour, fsb_robot *robot,
+                             const fsmbot_env *env, fsmbot_run **out, fsmbot_diagnostic *error) {
+    const fsmbot_run_config *config = &robot->config;
+    fsmbot_run *run = fsb_allocate(env, 1, sizeof *run);
     if (!run)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
-    run->body.config = own;
-    run->body.hal = hal;
+    run->robot = robot;
     fsmbot_status status =
-        fsb_context_init(&run->context, behaviour, own.heap_bytes, own.spare_names, &own_env);
-    status = status == FSMBOT_OK ? build_body(run, error)
+        fsb_context_init(&run->context, behaviour, config->heap_bytes, config->spare_names, env);
+    status = status == FSMBOT_OK ? survey_needs(run, error)
                                  : fsb_set_error(error, status, "the variables do not fit: %s",
                                                  fsmbot_status_text(status));
+    if (status == FSMBOT_OK && run->needs & FSMBOT_NEEDS_PLANNER)
+        status = make_planner(run, error);
     if (status != FSMBOT_OK) {
-        release(run);
+        fsb_run_discard(run);
         return status;
     }
-    run->context.body = &run->body;
-    run->context.seed = own.seed;
-    run->context.reaction_ms = own.reaction_ms;
-    run->report = (fsmbot_report){.senses = &run->body.senses, .command = &run->body.sent};
-    fsb_run_describe(run, fsb_machine_current(&run->context));
+    run->context.robot = robot;
+    run->context.now_ms = robot->now_ms;
+    run->context.seed = config->seed;
+    run->context.reaction_ms = config->reaction_ms;
+    run->report = (fsmbot_report){.senses = &robot->senses, .command = &robot->motors.sent};
+    describe(run, fsb_machine_current(&run->context));
     *out = run;
     return FSMBOT_OK;
+}
+
+fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config,
+                             const fsmbot_env *env, fsmbot_run **out, fsmbot_diagnostic *error) {
+    fsmbot_env own_env;
+    fsb_robot *robot;
+    if (out)
+        *out = NULL;
+    if (!out || !behaviour || !fsb_copy_env(&own_env, env))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsmbot_status status = fsb_robot_for(config, &own_env, &robot, error);
+    if (status == FSMBOT_OK)
+        status = fsb_run_new_on(behaviour, robot, &own_env, out, error);
+    if (*out)
+        (*out)->owns_robot = true;
+    else
+        fsb_robot_free(robot, &own_env);
+    return status;
 }
 
 static uint64_t absorb(uint64_t hash, uint64_t word) {
@@ -173,7 +131,7 @@ static uint64_t absorb_number(uint64_t hash, double number) {
 static void hash_step(fsmbot_run *run) {
     const fsmbot_context *context = &run->context;
     const fsb_name *names = context->behaviour->bytecode.names.entries.items;
-    const fsmbot_command *command = &run->body.sent;
+    const fsmbot_command *command = &run->robot->motors.sent;
     const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
     const uint64_t state = names[context->behaviour->nodes.items[run->report.state].name].hash;
     const uint64_t signal = context->signal == FSB_NONE ? 0 : names[context->signal].hash;
@@ -185,10 +143,79 @@ static void hash_step(fsmbot_run *run) {
     run->report.trace_hash = fsb_mix64(absorb_number(hash, command->head_angle));
 }
 
+// Whatever the behaviour was driving to is a place in a frame that is gone.
+static void begin_again(fsmbot_context *context) {
+    const fsb_node *root = context->behaviour->nodes.items;
+    context->robot->has_new_frame = false;
+    if (!context->is_started || context->outcome != FSMBOT_RUNNING)
+        return;
+    fsb_node_halt(context, root);
+    if (context->status == FSMBOT_OK)
+        fsb_node_enter(context, root);
+}
+
+// False if the behaviour has to wait for the sensors.
+static bool decide(fsmbot_run *run) {
+    fsmbot_context *context = &run->context;
+    if (run->robot->has_new_frame)
+        begin_again(context);
+    if (context->status != FSMBOT_OK || !fsb_robot_is_ready(run->robot, run->needs))
+        return false;
+    fsb_context_step(context);
+    return true;
+}
+
+// What the owners of the wheels and the head have asked for, made safe. No owner means stop.
+static fsmbot_command control(fsmbot_context *context, bool may_move) {
+    const fsmbot_command *wanted = &context->robot->motors.wanted;
+    fsmbot_command command = {.drive = FSMBOT_DRIVE_STOP};
+    context->node = NULL; // From here on it is no action that calls the hardware.
+    may_move = may_move && context->status == FSMBOT_OK && context->outcome == FSMBOT_RUNNING;
+    if (may_move && context->wheel_owner)
+        command = *wanted;
+    command.head_angle = may_move && context->head_owner ? wanted->head_angle : 0;
+    fsb_heed_robot(context, fsb_robot_control(context->robot, &command));
+    return command;
+}
+
+// False if the robot refused a stop.
+static bool command_motors(fsmbot_context *context, fsmbot_command command) {
+    bool has_refused_stop;
+    FSB_ASSERT(context->status == FSMBOT_OK || command.drive == FSMBOT_DRIVE_STOP);
+    const fsmbot_status status = fsb_robot_command(context->robot, command, &has_refused_stop);
+    // A callback fails the context if it calls the run, and the robot cannot know of that.
+    if (!fsb_heed_robot(context, status) && context->robot->motors.sent.drive != FSMBOT_DRIVE_STOP)
+        fsb_heed_robot(
+            context, fsb_robot_command(context->robot, control(context, false), &has_refused_stop));
+    return !has_refused_stop;
+}
+
+// Returns whether the robot had all that it needs to move.
+static bool take_step(fsmbot_run *run, int64_t now_ms) {
+    fsmbot_context *context = &run->context;
+    fsb_robot *robot = run->robot;
+    const int64_t step_ms = run->report.steps > 0 ? now_ms - run->report.time_ms : 0;
+
+    const bool has_sensed = fsb_heed_robot(context, fsb_robot_poll(robot, now_ms, step_ms)) &&
+                            fsb_heed_robot(context, fsb_robot_localize(robot)) &&
+                            fsb_heed_robot(context, fsb_robot_read_sensors(robot));
+    if (has_sensed)
+        fsb_robot_update_map(robot);
+    const bool has_decided = has_sensed && decide(run);
+    const fsmbot_command command = control(context, has_decided);
+    command_motors(context, command);
+
+    return has_decided && !robot->awaits_cliff_sensor;
+}
+
+static bool stop_motors(fsmbot_context *context) {
+    return command_motors(context, control(context, false));
+}
+
 static void shut_down(fsmbot_run *run) {
     run->context.is_busy = true;
     fsb_context_halt(&run->context);
-    fsb_command_motors(&run->context, false);
+    stop_motors(&run->context);
     run->context.is_busy = false;
 }
 
@@ -203,23 +230,16 @@ static fsmbot_status step(fsmbot_run *run, int64_t now_ms) {
     const uint32_t stepped = fsb_machine_current(context);
     context->signal = FSB_NONE;
     context->has_entered = false;
-    run->body.step_ms = run->report.steps > 0 ? now_ms - run->report.time_ms : 0;
-
-    const bool can_see = fsb_sense(context);
-    if (can_see)
-        fsb_context_step(context);
-    fsb_command_motors(context, can_see && context->status == FSMBOT_OK &&
-                                    context->outcome == FSMBOT_RUNNING);
+    const bool is_ready = take_step(run, now_ms);
     if (context->status != FSMBOT_OK)
         fsb_context_halt(context);
 
     run->report.time_ms = now_ms;
     run->report.steps++;
-    fsb_run_describe(run, stepped);
+    describe(run, stepped);
     hash_step(run);
     context->is_busy = false;
-    const bool is_waiting = !can_see || run->body.awaits_cliff_sensor;
-    return context->status == FSMBOT_OK && is_waiting ? FSMBOT_PENDING : context->status;
+    return context->status == FSMBOT_OK && !is_ready ? FSMBOT_PENDING : context->status;
 }
 
 fsmbot_status fsmbot_run_step(fsmbot_run *run, int64_t now_ms) {
@@ -236,7 +256,7 @@ fsmbot_status fsmbot_run_stop(fsmbot_run *run) {
         return FSMBOT_E_ARGUMENT;
     FSB_NOTIFY(run->context.observer, FSB_STOP_BEGINS);
     run->context.is_busy = true;
-    const bool has_stopped = fsb_command_motors(&run->context, false);
+    const bool has_stopped = stop_motors(&run->context);
     run->context.is_busy = false;
     FSB_NOTIFY(run->context.observer, FSB_STOP_ENDS);
     return has_stopped ? FSMBOT_OK : FSMBOT_E_ROBOT;
@@ -256,7 +276,7 @@ fsmbot_store *fsmbot_run_store(fsmbot_run *run) {
 }
 
 fsmbot_radar_map *fsmbot_run_map(fsmbot_run *run) {
-    return run ? run->body.map : NULL;
+    return run ? run->robot->map : NULL;
 }
 
 const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run) {
@@ -269,5 +289,31 @@ void fsmbot_run_free(fsmbot_run *run) {
     FSB_NOTIFY(run->context.observer, FSB_RUN_ENDS);
     shut_down(run);
     run->context.is_busy = true;
-    release(run);
+    fsb_run_discard(run);
+}
+
+static void persist_report(fsmbot_archive *archive, fsmbot_run *run) {
+    fsmbot_report *report = &run->report;
+    fsmbot_archive_begin(archive, "report");
+    FSB_ARCHIVE_INTEGER(archive, "timeMs", report->time_ms, 0, run->context.now_ms);
+    FSB_ARCHIVE_INTEGER(archive, "steps", report->steps, 0, INT64_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "state", report->state, 0,
+                        run->context.behaviour->nodes.count - 1);
+    fsb_archive_word(archive, "traceHash", &report->trace_hash);
+    fsmbot_archive_end(archive);
+    if (archive->is_restoring && !archive->fault)
+        describe(run, (uint32_t)report->state);
+}
+
+void fsb_persist_run(fsmbot_archive *archive, fsmbot_run *run) {
+    fsmbot_context *context = &run->context;
+    run->robot->now_ms = context->now_ms;
+    fsb_persist_robot(archive, run->robot);
+    if (context->planner && !archive->fault &&
+        !fsb_is_same_grid(&context->planner->grid, &run->robot->map->config.grid) &&
+        make_planner(run, NULL) != FSMBOT_OK)
+        fsb_archive_run_out(archive);
+    if (context->planner)
+        fsb_persist_planner(archive, context->planner, context->planner_owner);
+    persist_report(archive, run);
 }

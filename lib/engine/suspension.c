@@ -1,8 +1,8 @@
 #include "engine/suspension.h"
 
 #include "base/archive.h"
-#include "engine/body.h"
 #include "engine/machine.h"
+#include "engine/robot_context.h"
 
 typedef void visitor(fsmbot_context *context, const fsb_node *node, void *data);
 
@@ -28,13 +28,13 @@ static void withdraw_commands(fsmbot_context *context, const fsb_node *node,
     const uint32_t index = (uint32_t)(node - context->nodes);
     if (context->wheel_owner == node) {
         const double head_angle = suspension->command.head_angle;
-        suspension->command = context->body->wanted;
+        suspension->command = context->robot->motors.wanted;
         suspension->command.head_angle = head_angle;
         suspension->wheel_owner = index;
         context->wheel_owner = NULL;
     }
     if (context->head_owner == node) {
-        suspension->command.head_angle = context->body->wanted.head_angle;
+        suspension->command.head_angle = context->robot->motors.wanted.head_angle;
         suspension->head_owner = index;
         context->head_owner = NULL;
     }
@@ -50,13 +50,13 @@ static void suspend_node(fsmbot_context *context, const fsb_node *node, void *su
 
 static void restore_commands(fsmbot_context *context, const fsb_suspension *suspension) {
     if (suspension->wheel_owner) {
-        const double head_angle = context->body->wanted.head_angle;
-        context->body->wanted = suspension->command;
-        context->body->wanted.head_angle = head_angle;
+        const double head_angle = context->robot->motors.wanted.head_angle;
+        context->robot->motors.wanted = suspension->command;
+        context->robot->motors.wanted.head_angle = head_angle;
         context->wheel_owner = &context->nodes[suspension->wheel_owner];
     }
     if (suspension->head_owner) {
-        context->body->wanted.head_angle = suspension->command.head_angle;
+        context->robot->motors.wanted.head_angle = suspension->command.head_angle;
         context->head_owner = &context->nodes[suspension->head_owner];
     }
 }
@@ -100,7 +100,7 @@ void fsb_abandon_child(fsmbot_context *context, uint32_t child) {
 
 void fsb_persist_suspension(const fsmbot_context *context, fsmbot_archive *archive,
                             const char *name, fsb_suspension *suspension) {
-    const int64_t last_owner = context->body ? context->behaviour->nodes.count - 1 : 0;
+    const int64_t last_owner = context->robot ? context->behaviour->nodes.count - 1 : 0;
     fsmbot_archive_begin(archive, name);
     fsmbot_archive_time(archive, "sinceMs", &suspension->since_ms);
     FSB_ARCHIVE_INTEGER(archive, "wheelOwner", suspension->wheel_owner, 0, last_owner);

@@ -1,5 +1,6 @@
-// A range reading into the map. The cone is cut into one span for each row, so no cell is tested
-// for being inside it.
+// Puts a range reading on the map. The cells inside the cone gain evidence of being empty, and
+// those on the arc of its echo gain evidence of an obstacle. The cone is cut into one span of cells
+// for each row, so no cell has to be tested for being inside it.
 #include "map/radar_map.h"
 
 #include <string.h>

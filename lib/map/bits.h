@@ -3,6 +3,8 @@
 #ifndef FSB_BITS_H
 #define FSB_BITS_H
 
+#include "base/archive.h"
+#include "base/assert.h"
 #include "base/maths.h"
 #include "base/memory.h"
 
@@ -25,6 +27,7 @@ void fsb_bits_clear(fsb_bits *bits);
 void fsb_bits_fence(fsb_bits *bits);
 
 static inline uint64_t *fsb_bits_row(const fsb_bits *bits, int32_t y) {
+    FSB_ASSERT(y >= -1 && y <= bits->height);
     return bits->words + (ptrdiff_t)y * bits->stride;
 }
 
@@ -33,8 +36,8 @@ static inline uint64_t fsb_bits_tail(const fsb_bits *bits) {
     return (UINT64_C(1) << (bits->width & 63)) - 1;
 }
 
-// `x` may be from -1 to the width, and `y` from -1 to the height.
 static inline bool fsb_bit(const fsb_bits *bits, int32_t x, int32_t y) {
+    FSB_ASSERT(x >= -1 && x <= bits->width);
     return fsb_bits_row(bits, y)[x >> 6] >> (x & 63) & 1;
 }
 
@@ -43,6 +46,7 @@ static inline void fsb_bit_flip(fsb_bits *bits, int32_t x, int32_t y) {
 }
 
 static inline void fsb_bit_put(fsb_bits *bits, int32_t x, int32_t y, bool value) {
+    FSB_ASSERT(x >= -1 && x <= bits->width);
     uint64_t *word = &fsb_bits_row(bits, y)[x >> 6];
     *word = (*word & ~(UINT64_C(1) << (x & 63))) | (uint64_t)value << (x & 63);
 }
@@ -123,6 +127,11 @@ static inline fsb_window fsb_window_of(const fsmbot_grid *grid, fsmbot_point cen
 
 static inline fsmbot_point fsb_centre(int32_t x, int32_t y) {
     return (fsmbot_point){x + 0.5, y + 0.5};
+}
+
+static inline void fsb_persist_bits(fsmbot_archive *archive, const char *name, fsb_bits *bits) {
+    fsb_archive_array(archive, name, FSB_FIELD_WORDS64, bits->words,
+                      (size_t)bits->stride * (size_t)bits->height);
 }
 
 #endif

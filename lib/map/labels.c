@@ -1,4 +1,6 @@
-// The labels that a map knows: one position for each name.
+// The labels that a map knows, with one position for each name. A new sighting is blended with the
+// old position, the less the older that is. A label's weight is 1 when it is seen and falls each
+// time that it is missed, and the label goes when its weight reaches 0.
 #include "map/radar_map.h"
 
 #include <string.h>

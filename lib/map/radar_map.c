@@ -1,4 +1,3 @@
-// The map's life and its cells.
 #include "map/radar_map.h"
 
 #include "base/report.h"
@@ -232,4 +231,24 @@ bool fsmbot_radar_map_line_is_free(const fsmbot_radar_map *map, fsmbot_point fro
     const fsmbot_grid *grid = &map->config.grid;
     return fsb_bits_line_is_clear(&map->hindered, fsb_grid_to_cells(grid, from),
                                   fsb_grid_to_cells(grid, to), clearance / grid->cell_size);
+}
+
+bool fsb_way_is_free(const fsmbot_radar_map *map, fsmbot_point from, fsmbot_point to,
+                     double clearance, double start_clearance) {
+    if (start_clearance >= clearance)
+        return fsmbot_radar_map_line_is_free(map, from, to, clearance);
+    const double length = fsb_distance(from, to);
+    const fsmbot_point away =
+        length > 2 * clearance ? fsb_lerp(from, to, 2 * clearance / length) : to;
+    return fsmbot_radar_map_line_is_free(map, away, to, clearance) &&
+           fsmbot_radar_map_line_is_free(map, from, away, 0.9 * start_clearance);
+}
+
+fsb_window fsb_window_around(const fsmbot_radar_map *map, fsmbot_point centre, double reach) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
+    return fsb_window_of(grid, fsb_grid_to_cells(grid, centre), reach / grid->cell_size);
+}
+
+fsmbot_point fsb_cell_centre(const fsmbot_radar_map *map, int32_t column, int32_t row) {
+    return fsb_grid_to_world(fsmbot_radar_map_grid(map), fsb_centre(column, row));
 }

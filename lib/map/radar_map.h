@@ -1,3 +1,9 @@
+// The occupancy grid, which the public API calls the radar map.
+//
+// Each reading adds evidence for an obstacle or against one. The map that the user gave lies
+// beneath the readings, and they do not change it. The planes `hindered` and `known` always agree
+// with the cells' fields, and are all that the planner and the queries read.
+//
 // A cell takes seven bytes and five bits, each field in a plane of its own so that a span of a row
 // is written at once. Its stamp says what its evidence is:
 //
@@ -106,11 +112,16 @@ bool fsb_map_prefers_former(const fsmbot_radar_map *map);
 // A cell as a save writes it: as it was given, or else as it was last known.
 int32_t fsb_map_lasting_cell(const fsmbot_radar_map *map, int32_t x, int32_t y);
 
-static inline void fsb_swap_maps(fsmbot_radar_map *a, fsmbot_radar_map *b) {
-    const fsmbot_radar_map held = *a;
-    *a = *b;
-    *b = held;
-}
+// A restore may give the map a smaller grid.
+void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map);
+
+// Whether the line keeps `clearance`. A start that has only `start_clearance` may keep that while
+// it gets away.
+bool fsb_way_is_free(const fsmbot_radar_map *map, fsmbot_point from, fsmbot_point to,
+                     double clearance, double start_clearance);
+
+fsb_window fsb_window_around(const fsmbot_radar_map *map, fsmbot_point centre, double reach);
+fsmbot_point fsb_cell_centre(const fsmbot_radar_map *map, int32_t column, int32_t row);
 
 // The label so named, or NULL.
 const fsmbot_label *fsb_map_find_label(const fsmbot_radar_map *map, const char *name);

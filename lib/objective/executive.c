@@ -1,7 +1,9 @@
-// Starting, stepping and cancelling Objectives, each as a run of its own.
+// Starting, stepping and cancelling Objectives.
+//
+// The executive owns one robot, and lends it to a new run for each Objective, so the pose, the map
+// and the dock pass from one to the next. A request that is refused leaves the last run as it was.
 #include "engine/run.h"
 #include "objective/overrides.h"
-#include "objective/robot_state.h"
 
 #include <fsmbot/objective.h>
 #include <string.h>
@@ -9,9 +11,7 @@
 struct fsmbot_executive {
     fsmbot_env env;
     fsmbot_load_options options;
-    fsmbot_run_config config;
-    fsmbot_hal hal;
-    fsb_knowledge knowledge; // While no run has it.
+    fsb_robot *robot;
     fsmbot_behaviour *behaviour;
     char *name;
     int64_t began_ms;
@@ -26,18 +26,14 @@ fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
     if (out)
         *out = NULL;
     if (!out || !options || !fsb_copy_sized(&own.options, sizeof own.options, options) ||
-        !fsb_copy_env(&own.env, own.options.env) ||
-        !fsb_copy_sized(&own.config, sizeof own.config, config) || !own.config.hal ||
-        !fsb_copy_sized(&own.hal, sizeof own.hal, own.config.hal))
+        !fsb_copy_env(&own.env, own.options.env))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsmbot_status status = fsb_check_hal(&own.hal, error);
-    if (status == FSMBOT_OK)
-        status = fsmbot_radar_map_new(own.config.map, &own.env, &own.knowledge.map, error);
+    const fsmbot_status status = fsb_robot_for(config, &own.env, &own.robot, error);
     if (status != FSMBOT_OK)
         return status;
     *out = fsb_allocate(&own.env, 1, sizeof **out);
     if (!*out) {
-        fsmbot_radar_map_free(own.knowledge.map);
+        fsb_robot_free(own.robot, &own.env);
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     }
     **out = own;
@@ -45,12 +41,14 @@ fsmbot_status fsmbot_executive_new(const fsmbot_load_options *options,
 }
 
 static void retire_run(fsmbot_executive *executive) {
-    if (executive->objective.run)
-        fsb_take_knowledge(&executive->knowledge, executive->objective.run);
+    const fsmbot_diagnostic *failure = fsmbot_run_error(executive->objective.run);
+    const bool has_new_clock = failure && strcmp(failure->code, "bad-time") == 0;
     const bool was_busy = executive->is_busy;
     executive->is_busy = true;
     fsmbot_run_free(executive->objective.run);
     executive->is_busy = was_busy;
+    if (has_new_clock)
+        fsb_robot_restart_clock(executive->robot);
     fsmbot_behaviour_free(executive->behaviour);
     executive->objective.run = NULL;
     executive->behaviour = NULL;
@@ -121,12 +119,12 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     if (status == FSMBOT_OK)
         status = fsmbot_library_load(name, &executive->options, &behaviour, error);
     if (status == FSMBOT_OK)
-        status = fsmbot_run_new(behaviour, &executive->config, &executive->env, &run, error);
+        status = fsb_run_new_on(behaviour, executive->robot, &executive->env, &run, error);
     if (status == FSMBOT_OK)
         status = fsb_apply_overrides(fsmbot_run_store(run), overrides, override_count,
                                      &executive->env, error);
     if (status != FSMBOT_OK) {
-        fsmbot_run_free(run);
+        fsb_run_discard(run);
         fsmbot_behaviour_free(behaviour);
         fsb_release(&executive->env, own_name);
         return status;
@@ -137,18 +135,20 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     executive->behaviour = behaviour;
     executive->objective = (fsmbot_objective){
         .id = executive->objective.id + 1, .name = own_name, .outcome = FSMBOT_RUNNING, .run = run};
-    fsb_give_knowledge(&executive->knowledge, run);
+    fsb_robot_lend(executive->robot);
     return FSMBOT_OK;
 }
 
 static fsmbot_status stop_motors(const fsmbot_executive *executive) {
-    return fsb_hal_stop(&executive->hal, executive->config.host) < 0 ? FSMBOT_E_ROBOT : FSMBOT_OK;
+    const fsb_robot *robot = executive->robot;
+    return fsb_hal_stop(&robot->hal, robot->config.host) < 0 ? FSMBOT_E_ROBOT : FSMBOT_OK;
 }
 
 // A link must be kept alive, a simulated world goes on, and a stop may have been lost.
 static fsmbot_status stand_by(const fsmbot_executive *executive, int64_t now_ms) {
+    const fsb_robot *robot = executive->robot;
     const fsmbot_status polled =
-        executive->hal.poll ? executive->hal.poll(executive->config.host, now_ms) : FSMBOT_OK;
+        robot->hal.poll ? robot->hal.poll(robot->config.host, now_ms) : FSMBOT_OK;
     return stop_motors(executive) < 0 || polled < 0 ? FSMBOT_E_ROBOT : polled;
 }
 
@@ -203,7 +203,7 @@ void fsmbot_executive_free(fsmbot_executive *executive) {
         return;
     const fsmbot_env env = executive->env;
     retire_run(executive);
-    fsmbot_radar_map_free(executive->knowledge.map);
+    fsb_robot_free(executive->robot, &env);
     fsb_release(&env, executive->name);
     fsb_release(&env, executive);
 }

@@ -1,1 +1,1 @@
-hosted_sources += files('executive.c', 'overrides.c', 'robot_state.c')
+hosted_sources += files('executive.c', 'overrides.c')

@@ -1,7 +1,5 @@
 #include "planning/goals.h"
 
-#include "map/radar_map.h"
-
 enum { CELLS_A_STEP = 16384 };
 
 // The cells that a label's own echoes make hindered lie within this of it.
@@ -74,16 +72,16 @@ static bool is_stale(const fsb_goals *goals, int32_t column, int32_t row, fsmbot
 
 bool fsb_is_goal(void *goals, int32_t column, int32_t row) {
     const fsb_goals *g = goals;
-    if (g->quarry == FSB_SEEK_UNKNOWN &&
+    if (g->kind == FSB_SEEK_UNKNOWN &&
         (fsb_bit(&g->map->known, column, row) || is_deep_in_unknown(g->map, column, row)))
         return false;
     const fsmbot_point point = fsb_grid_to_world(&g->map->config.grid, fsb_centre(column, row));
     if (fsb_distance_squared(point, g->robot) < FSB_NEAREST_GOAL * FSB_NEAREST_GOAL)
         return false;
-    if (g->quarry == FSB_SEEK_LABEL)
+    if (g->kind == FSB_SEEK_LABEL)
         return is_near_label(g, point);
-    return g->quarry == FSB_SEEK_UNKNOWN ? is_frontier(g, column, row)
-                                         : is_stale(g, column, row, point);
+    return g->kind == FSB_SEEK_UNKNOWN ? is_frontier(g, column, row)
+                                       : is_stale(g, column, row, point);
 }
 
 bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,

@@ -1,15 +1,17 @@
-// Which cells the search states plan to.
+// Which cells are worth a drive: those near a label, at the edge of the unknown, or seen long ago.
+//
+// The planner takes these as a predicate, and finds the nearest such cell that it can reach.
 #ifndef FSB_GOALS_H
 #define FSB_GOALS_H
 
-#include "actions/wheelly/wheelly.h"
+#include "map/radar_map.h"
 
-typedef enum fsb_quarry { FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH } fsb_quarry;
+typedef enum fsb_goal_kind { FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH } fsb_goal_kind;
 
 // The planner is first offered the goals most worth a drive, and only then all that qualify.
 typedef struct fsb_goals {
     const fsmbot_radar_map *map;
-    fsb_quarry quarry;
+    fsb_goal_kind kind;
     bool is_choosy;
     fsmbot_point robot;
     double distance;     // From a label; or the sensor's reach, for the other two.

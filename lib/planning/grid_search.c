@@ -1,5 +1,7 @@
 #include "planning/grid_search.h"
 
+#include "base/assert.h"
+
 #include <stdlib.h>
 
 // 99 / 70 is the square root of two to five digits, and keeps the longest path within 32 bits.
@@ -231,6 +233,7 @@ static int32_t expand_sides(const jump *from, int32_t dx, int32_t dy) {
 }
 
 uint32_t fsb_grid_search_expand(fsb_grid_search *search, const fsb_space *space, int64_t *work) {
+    FSB_ASSERT(search->open_count > 0 && fsb_space_is_ready(space));
     const uint32_t index = pop(search);
     const fsb_grid_search_node node = search->nodes[index];
     const jump from = {search, &space->closed, node.x, node.y, node.cost, index};

@@ -1,4 +1,8 @@
-// A* with jump points over the open cells: the shortest 8-connected way to each goal in turn.
+// The shortest way over the open cells, with moves in eight directions, to each goal in turn.
+//
+// This is A* with jump points: a move goes on in a straight line, a word of 64 cells at a time,
+// until it meets a goal or a corner. Costs are integers, so ties break alike on every CPU. Each
+// cell has at most one node, and the open nodes form a binary heap.
 #ifndef FSB_GRID_SEARCH_H
 #define FSB_GRID_SEARCH_H
 

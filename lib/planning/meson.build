@@ -1,10 +1,10 @@
 core_sources += files(
   'goals.c',
   'grid_search.c',
+  'phases.c',
   'planner.c',
-  'planner_ends.c',
-  'planner_growth.c',
-  'search_tree.c',
+  'planner_persist.c',
+  'rrt.c',
   'smoothing.c',
   'space.c',
 )

@@ -1,5 +1,5 @@
-// The planner's handle, and the order of its phases.
-#include "planning/planner.h"
+// The planner's handle: its memory, its obstacles, and starting and stepping a search.
+#include "planning/planner_state.h"
 
 #include "base/report.h"
 #include "map/radar_map.h"
@@ -166,116 +166,14 @@ fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *
     return FSMBOT_OK;
 }
 
-static const char *reason_for(const fsmbot_planner *planner, int32_t outcome) {
-    switch (outcome) {
-    case FSMBOT_PLAN_FOUND: return NULL;
-    case FSMBOT_PLAN_BAD_START:
-        return fsb_grid_covers(&planner->grid, planner->query.start)
-                   ? "the start is in a blocked cell, or has no way out at this radius"
-                   : "the start is off the map";
-    case FSMBOT_PLAN_BAD_GOAL:
-        if (!fsb_has_goal_point(planner))
-            return "no cell that the robot fits in is a goal";
-        return fsb_grid_covers(&planner->grid, planner->query.goal)
-                   ? "the goal is in a blocked cell, or too near one for this radius"
-                   : "the goal is off the map";
-    case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";
-    default: return "the search reached its limit";
-    }
-}
-
-void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome) {
-    planner->phase = FSB_IDLE;
-    planner->plan.outcome = planner->best.count > 0 ? FSMBOT_PLAN_FOUND : outcome;
-    planner->plan.count = planner->best.count;
-    planner->plan.reason = reason_for(planner, planner->plan.outcome);
-}
-
-static void seek_guide(fsmbot_planner *planner) {
-    fsb_grid_search *grid_search = &planner->grid_search;
-    if (grid_search->open_count == 0) {
-        fsb_planner_finish(planner,
-                           grid_search->overflowed ? FSMBOT_PLAN_GAVE_UP : FSMBOT_PLAN_UNREACHABLE);
-        return;
-    }
-    const uint32_t goal = fsb_grid_search_expand(grid_search, &planner->space, &planner->plan.work);
-    if (goal == FSB_NONE)
-        return;
-    fsmbot_point *points = planner->smoother.spare.points;
-    uint32_t count = 0;
-    if (fsb_has_goal_point(planner))
-        points[count++] = planner->goal;
-    const uint32_t corners =
-        fsb_grid_search_trace(grid_search, goal, points + count, planner->smoother.capacity - 2);
-    count += corners;
-    if (!fsb_needs_way_out(planner))
-        points[count++] = planner->start;
-    planner->plan.work += count;
-    if (corners == 0)
-        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
-    else
-        fsb_planner_follow(planner, count, false);
-}
-
-// Keeps the smoother's path, in the world's units, if it is the shortest so far.
-static void keep_if_best(fsmbot_planner *planner) {
-    const fsb_polyline *path = &planner->smoother.path;
-    double length = fsb_distance(planner->start, path->points[0]);
-    for (uint32_t i = 1; i < path->count; i++)
-        length += fsb_distance(path->points[i - 1], path->points[i]);
-    length *= planner->grid.cell_size;
-    if (planner->best.count > 0 && length >= planner->plan.length)
-        return;
-    fsb_polyline *best = &planner->best;
-    best->count = 0;
-    best->points[best->count++] = planner->query.start;
-    for (uint32_t i = fsb_needs_way_out(planner) ? 0 : 1; i < path->count; i++)
-        best->points[best->count++] = fsb_grid_to_world(&planner->grid, path->points[i]);
-    if (fsb_has_goal_point(planner))
-        best->points[best->count - 1] = planner->query.goal;
-    planner->plan.length = length;
-}
-
-static void smooth(fsmbot_planner *planner) {
-    if (!fsb_smooth_step(&planner->smoother, &planner->space, &planner->plan.work))
-        return;
-    keep_if_best(planner);
-    const int64_t goals_left =
-        planner->grid_search.goal_count - planner->unfit_goals - planner->plan.goals;
-    if (fsb_has_goal_point(planner) || planner->plan.goals == planner->query.min_goals ||
-        goals_left == 0)
-        fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
-    else
-        planner->phase = planner->query.unguided ? FSB_GROWING : FSB_GUIDING;
-}
-
-static void advance(fsmbot_planner *planner) {
-    switch (planner->phase) {
-    case FSB_INFLATING: fsb_planner_inflate(planner); break;
-    case FSB_MARKING_GOALS: fsb_planner_mark_goals(planner); break;
-    case FSB_LEAVING_START: fsb_planner_leave_start(planner); break;
-    case FSB_GUIDING: seek_guide(planner); break;
-    case FSB_GROWING: fsb_planner_grow(planner); break;
-    case FSB_SMOOTHING: smooth(planner); break;
-    case FSB_IDLE: break;
-    }
-}
-
 fsmbot_status fsmbot_planner_step(fsmbot_planner *planner, int64_t work) {
     if (!planner || work < 0 ||
         (planner->phase == FSB_IDLE && planner->plan.outcome == FSMBOT_PLAN_SEARCHING))
         return FSMBOT_E_ARGUMENT;
     fsmbot_plan *plan = &planner->plan;
     const int64_t began = plan->work;
-    while (planner->phase != FSB_IDLE && plan->work - began < work) {
-        if (plan->work < planner->work_limit) {
-            advance(planner);
-            continue;
-        }
-        if (planner->phase == FSB_SMOOTHING)
-            keep_if_best(planner);
-        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
-    }
+    while (planner->phase != FSB_IDLE && plan->work - began < work)
+        fsb_planner_advance(planner);
     plan->tree_size = planner->tree.count;
     if (planner->phase != FSB_IDLE)
         return FSMBOT_PENDING;

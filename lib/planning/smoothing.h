@@ -1,4 +1,8 @@
-// Pulls a path tight around its corners, a vertex at a time. Everything is in cells.
+// Shortens a path by pulling it tight around its corners, a vertex at a time.
+//
+// Its passes drop the vertices that can be skipped, cut corners, and slide vertices towards the
+// obstacles. A change is made only if the new edges keep the radius, and the two ends never move.
+// Everything is in cells.
 #ifndef FSB_SMOOTHING_H
 #define FSB_SMOOTHING_H
 

@@ -1,5 +1,8 @@
-// The planner's snapshot of the obstacles, and the cells that a robot of some radius cannot
-// stand on. Everything is in cells.
+// The planner's own copy of the obstacles, and the cells that a robot of some radius cannot stand
+// on.
+//
+// Only the rows that have changed since the last search are copied and inflated again, one in each
+// call. `blocked` and `closed` hold only while the space is ready. Everything is in cells.
 #ifndef FSB_SPACE_H
 #define FSB_SPACE_H
 

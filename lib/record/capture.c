@@ -1,5 +1,5 @@
 // Notes each step, and all that the host does to a run: between steps, and in its own actions.
-#include "planning/planner.h"
+#include "planning/planner_state.h"
 #include "record/recorder.h"
 
 // Between steps, items are handed on when there are this many bytes of them, or a quarter of the
@@ -134,7 +134,7 @@ static void capture_hosts_event(fsmbot_recorder *recorder, const fsb_event *even
     for (int i = 0; i < FSB_EVENT_NUMBERS; i++)
         item.words[1 + i] = fsb_bits_of(event->numbers[i]);
     if (event->kind == FSB_PLAN_SLICE)
-        item.words[2] = fsb_bits_of(recorder->hooks.run->body.planner->plan.work > 0);
+        item.words[2] = fsb_bits_of(recorder->hooks.run->context.planner->plan.work > 0);
     if (event->kind == FSB_TICK_CHILD || event->kind == FSB_RESET_CHILD)
         end_hosts_turn(recorder);
     fsb_capture(recorder, &item, event->text);

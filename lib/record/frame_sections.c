@@ -62,7 +62,7 @@ static void add_cell(fsb_byte_writer *out, cell_run *run, size_t index, int32_t 
 }
 
 void fsb_pack_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
-    const fsmbot_radar_map *map = writer->run->body.map;
+    const fsmbot_radar_map *map = writer->run->robot->map;
     const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
     cell_run run = {0};
     for (size_t word = 0; word < words; word++) {
@@ -82,7 +82,7 @@ void fsb_pack_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
 }
 
 void fsb_pack_labels(fsb_byte_writer *out, fsb_frame_writer *writer) {
-    const fsmbot_radar_map *map = writer->run->body.map;
+    const fsmbot_radar_map *map = writer->run->robot->map;
     const size_t start = out->count;
     fsb_pack_varint(out, (uint64_t)map->label_count);
     for (int32_t i = 0; i < map->label_count; i++) {

@@ -32,8 +32,8 @@ bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int6
         .interval_ms = interval_ms,
         .fields = {[FSB_FRAME_TIME] = -1, [FSB_FRAME_STEPS] = run->report.steps},
         .is_active = fsb_reserve(env, nodes, sizeof(bool)),
-        .known = fsb_reserve(env, word_count(run->body.map), sizeof(uint64_t)),
-        .hindered = fsb_reserve(env, word_count(run->body.map), sizeof(uint64_t)),
+        .known = fsb_reserve(env, word_count(run->robot->map), sizeof(uint64_t)),
+        .hindered = fsb_reserve(env, word_count(run->robot->map), sizeof(uint64_t)),
         .variables = fsb_reserve(env, run->context.store.cell_count, sizeof(uint64_t)),
         .events = fixed_room(env, EVENT_BYTES + 8 * nodes),
         .plan = fixed_room(env, (size_t)2 * (MAX_POINTS + 1) * MAX_POINT_BYTES),
@@ -59,7 +59,7 @@ static void put_point(fsb_byte_writer *out, int64_t last[2], fsmbot_point point)
 
 // It is kept encoded, as a keyframe may need it when the planner has long moved on.
 static void keep_plan(fsb_frame_writer *writer) {
-    const fsmbot_planner *planner = writer->run->body.planner;
+    const fsmbot_planner *planner = writer->run->context.planner;
     const fsmbot_plan *plan = fsmbot_planner_plan(planner);
     fsb_byte_writer *out = &writer->plan;
     out->count = 0;
@@ -136,8 +136,8 @@ static void forget(fsb_frame_writer *writer) {
     memset(writer->fields, 0, sizeof writer->fields);
     memset(writer->echoes, 0, sizeof writer->echoes);
     memset(writer->is_active, 0, run->context.behaviour->nodes.count * sizeof(bool));
-    memset(writer->known, 0, word_count(run->body.map) * sizeof(uint64_t));
-    memset(writer->hindered, 0, word_count(run->body.map) * sizeof(uint64_t));
+    memset(writer->known, 0, word_count(run->robot->map) * sizeof(uint64_t));
+    memset(writer->hindered, 0, word_count(run->robot->map) * sizeof(uint64_t));
     memset(writer->variables, 0, run->context.store.cell_count * sizeof(uint64_t));
     writer->labels = 0;
     writer->has_fault = false;

@@ -40,7 +40,7 @@ void fsb_unpack_item(fsb_byte_reader *in, fsb_item_memory *memory, fsb_item *ite
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
                           uint64_t words[FSB_ITEM_WORDS]) {
-    const fsmbot_command *command = &run->body.sent;
+    const fsmbot_command *command = &run->robot->motors.sent;
     const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
     // Adding zero takes the sign from a zero.
     words[FSB_OUTCOME_FIRST] = fsb_bits_of((by_wheels ? command->left : command->heading) + 0.0);

@@ -179,7 +179,7 @@ void fsb_capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *beha
     const fsmbot_run *run = recorder->hooks.run;
     if (!fsb_has_past(run)) {
         capture_variables(recorder, &run->context.store, &behaviour->bytecode);
-        capture_map(recorder, run->body.map);
+        capture_map(recorder, run->robot->map);
     } else {
         // The snapshot has all but what `prepare` did.
         const fsmbot_store prepared = as_store(run->context.store.bytecode);

@@ -50,13 +50,13 @@ void fsb_recorder_leave(fsmbot_recorder *recorder) {
         return;
     recorder->may_wait = true;
     fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
-    run->body.hal = recorder->hal;
-    run->body.config.host = recorder->host;
+    run->robot->hal = recorder->hal;
+    run->robot->config.host = recorder->host;
     fsb_withdraw(&recorder->hooks, &recorder->env);
 }
 
 static bool complete(fsmbot_recorder_config *config, const fsmbot_run *run) {
-    const fsmbot_grid *grid = &run->body.map->config.grid;
+    const fsmbot_grid *grid = &run->robot->map->config.grid;
     config->frame_ms = config->frame_ms ? config->frame_ms : FRAME_MS;
     config->flush_ms = config->flush_ms ? config->flush_ms : FLUSH_MS;
     // A keyframe has every variable, and at worst two bytes for a cell.
@@ -114,8 +114,8 @@ static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);
     if (status == FSMBOT_OK) {
-        run->body.hal = fsb_some_callbacks(&fsb_capturing_hal, fsb_callbacks_of(&recorder->hal));
-        run->body.config.host = recorder;
+        run->robot->hal = fsb_some_callbacks(&fsb_capturing_hal, fsb_callbacks_of(&recorder->hal));
+        run->robot->config.host = recorder;
         fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
         fsb_recorder_commit(recorder, false);
         fsb_note_writes(recorder);
@@ -150,8 +150,8 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
     recorder->env = own_env;
     snprintf(recorder->path, sizeof recorder->path, "%s", own.path);
     recorder->may_wait = recorder->is_hosts_turn = true;
-    recorder->hal = run->body.hal;
-    recorder->host = run->body.config.host;
+    recorder->hal = run->robot->hal;
+    recorder->host = run->robot->config.host;
     recorder->steps = run->report.steps;
     fsb_writer_thread_init(&recorder->writer_thread);
     const char **inputs = fsb_inputs_of_replay(run->context.behaviour, load.inputs, &own_env);

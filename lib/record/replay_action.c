@@ -20,7 +20,7 @@ static void set_port(fsb_replay *replay, fsmbot_context *context, const fsb_item
 // Its goal and its path are the host's own affair. What later searches see of it is who holds the
 // planner, and how much of the map has been inflated, and by what radius.
 static void plan_slice(fsmbot_context *context, const fsb_item *item) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(context->body->map);
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(context->robot->map);
     const bool did_work = NUMBER(1) != 0;
     const fsmbot_point location = fsb_grid_to_world(grid, fsb_centre(did_work ? 0 : -2, 0));
     const fsmbot_query query = {

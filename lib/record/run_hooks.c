@@ -88,7 +88,7 @@ bool fsb_install_hooks(fsb_run_hooks *hooks, fsmbot_run *run, const fsmbot_env *
     hooks->copy = *original;
     hooks->copy.nodes.items = nodes;
     change_behaviour(&run->context, &hooks->copy);
-    run->context.observer = run->body.map->observer = &hooks->observer;
+    run->context.observer = run->robot->map->observer = &hooks->observer;
     return true;
 }
 
@@ -97,7 +97,7 @@ void fsb_withdraw(fsb_run_hooks *hooks, const fsmbot_env *env) {
     if (!run)
         return;
     change_behaviour(&run->context, hooks->original);
-    run->context.observer = run->body.map->observer = NULL;
+    run->context.observer = run->robot->map->observer = NULL;
     fsb_run_hooks_release(hooks, env);
 }
 

@@ -68,23 +68,23 @@ static void set(fsb_settings *to, const setting *each, uint64_t wide) {
 }
 
 void fsb_pack_settings(fsb_byte_writer *out, const fsmbot_run *run) {
-    const fsb_body *body = &run->body;
-    const fsb_settings all = {body->config, body->robot, body->map->config};
+    const fsb_robot *robot = run->robot;
+    const fsb_settings all = {robot->config, robot->description, robot->map->config};
     fsb_pack_varint(out, FSB_COUNT(settings));
     for (size_t i = 0; i < FSB_COUNT(settings); i++) {
         fsb_pack_text(out, settings[i].name);
         fsb_pack_varint(out, get(&all, &settings[i]));
     }
-    fsb_pack_varint(out, body->robot.sensor_count);
-    for (size_t i = 0; i < body->robot.sensor_count; i++) {
-        const fsmbot_range_sensor *sensor = &body->robot.sensors[i];
+    fsb_pack_varint(out, robot->description.sensor_count);
+    for (size_t i = 0; i < robot->description.sensor_count; i++) {
+        const fsmbot_range_sensor *sensor = &robot->description.sensors[i];
         const double numbers[] = {sensor->mount.x, sensor->mount.y, sensor->mount.yaw,
                                   sensor->half_angle, sensor->reach};
         for (size_t j = 0; j < FSB_COUNT(numbers); j++)
             fsb_pack_fixed(out, fsb_bits_of(numbers[j]), 8);
         fsb_pack_varint(out, sensor->on_head);
     }
-    fsb_pack_varint(out, fsb_callbacks_of(&body->hal));
+    fsb_pack_varint(out, fsb_callbacks_of(&robot->hal));
 }
 
 static void take_sensors(fsb_manifest *manifest, fsb_byte_reader *in) {

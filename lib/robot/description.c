@@ -69,19 +69,3 @@ fsmbot_beam fsb_sensor_beam(const fsmbot_robot *robot, uint32_t sensor, fsmbot_p
     const fsmbot_pose base = mounted->on_head ? fsb_head_pose(robot, body, head_angle) : body;
     return (fsmbot_beam){fsb_compose(base, mounted->mount), mounted->half_angle, mounted->reach, 0};
 }
-
-fsb_wheels fsb_limit_wheels(const fsmbot_robot *robot, fsb_wheels wheels) {
-    const double fastest = fsb_max(fabs(wheels.left), fabs(wheels.right));
-    if (fastest <= robot->max_speed)
-        return wheels;
-    return (fsb_wheels){wheels.left / fastest * robot->max_speed,
-                        wheels.right / fastest * robot->max_speed};
-}
-
-fsb_wheels fsb_steer(const fsmbot_robot *robot, double error, double speed,
-                     double full_turn_error) {
-    const double turn =
-        robot->max_turn_rate * robot->track / 2 * fsb_clamp(error / full_turn_error, -1, 1);
-    const double forward = speed * fsb_max(1 - fabs(error) / (30 * FSB_DEGREE), 0);
-    return fsb_limit_wheels(robot, (fsb_wheels){forward - turn, forward + turn});
-}

@@ -20,15 +20,4 @@ static inline fsmbot_pose fsb_head_pose(const fsmbot_robot *robot, fsmbot_pose b
 fsmbot_beam fsb_sensor_beam(const fsmbot_robot *robot, uint32_t sensor, fsmbot_pose body,
                             double head_angle);
 
-typedef struct fsb_wheels {
-    double left, right;
-} fsb_wheels;
-
-// Wheel speeds that close a heading error. The turn is at its fastest from `full_turn_error` on,
-// and the robot does not advance while it is more than 30 degrees off.
-fsb_wheels fsb_steer(const fsmbot_robot *robot, double error, double speed, double full_turn_error);
-
-// Slows both wheels alike until neither is too fast, which keeps the curve.
-fsb_wheels fsb_limit_wheels(const fsmbot_robot *robot, fsb_wheels wheels);
-
 #endif

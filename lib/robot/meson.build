@@ -1,1 +1,11 @@
-core_sources += files('description.c')
+core_sources += files(
+  'camera.c',
+  'contacts.c',
+  'description.c',
+  'hardware.c',
+  'line_sensor.c',
+  'motors.c',
+  'odometry.c',
+  'ranges.c',
+  'robot.c',
+)

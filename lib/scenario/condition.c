@@ -1,6 +1,6 @@
 #include "scenario/condition.h"
 
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
 #include <string.h>
 

@@ -3,6 +3,7 @@
 #define FSB_SIM_H
 
 #include "base/memory.h"
+#include "control/steering.h"
 #include "robot/description.h"
 #include "sim/shapes.h"
 #include "sim/signals.h"

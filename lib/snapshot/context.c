@@ -97,7 +97,7 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context) {
     FSB_ARCHIVE_INTEGER(archive, "nowMs", context->now_ms, 0, INT64_MAX / 4);
     fsmbot_archive_flag(archive, "isStarted", &is_started);
     // The recording of a later Objective begins with one that holds only what was inherited.
-    if (is_started || !context->body || context->body->odometer.count == 0)
+    if (is_started || !context->robot || !fsb_has_pose(&context->robot->pose_filter))
         require_hooks(archive, context);
     fsb_persist_variables(archive, context);
     if (!is_started || archive->fault)
@@ -111,10 +111,9 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context) {
     FSB_ARCHIVE_INTEGER(archive, "leaf", context->leaf, 0, node_count - 1);
     fsmbot_archive_time(archive, "wakeMs", &context->wake_ms);
     fsb_archive_word(archive, "seed", &context->seed);
-    keep_owner(archive, context, "wheelOwner", &context->wheel_owner, context->body);
-    keep_owner(archive, context, "headOwner", &context->head_owner, context->body);
-    keep_owner(archive, context, "plannerOwner", &context->planner_owner,
-               context->body && context->body->planner);
+    keep_owner(archive, context, "wheelOwner", &context->wheel_owner, context->robot);
+    keep_owner(archive, context, "headOwner", &context->head_owner, context->robot);
+    keep_owner(archive, context, "plannerOwner", &context->planner_owner, context->planner);
     fsmbot_archive_begin(archive, "nodes");
     for (uint32_t i = 0; i < node_count && !archive->fault; i++) {
         fsmbot_archive_begin(archive, "node");

@@ -1,11 +1,2 @@
-core_sources += files(
-  'body.c',
-  'context.c',
-  'encoding.c',
-  'map.c',
-  'planner.c',
-  'sim.c',
-  'snapshot.c',
-  'variables.c',
-)
+core_sources += files('context.c', 'encoding.c', 'sim.c', 'snapshot.c', 'variables.c')
 hosted_sources += files('snapshot_file.c')

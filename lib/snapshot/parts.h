@@ -1,8 +1,8 @@
-// The parts of a snapshot. Each function both saves and restores, as a `persist` hook does.
+// The parts of a snapshot that belong to the behaviour. Each function both saves and restores, as
+// a `persist` hook does. Those of the robot, the map and the planner stand beside their structs.
 #ifndef FSB_PARTS_H
 #define FSB_PARTS_H
 
-#include "base/archive.h"
 #include "engine/run.h"
 #include "map/bits.h"
 
@@ -16,31 +16,7 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context);
 // A restore enters again the nodes whose work was on another thread.
 void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);
 
-// body.c
-void fsb_persist_body(fsmbot_archive *archive, fsb_body *body);
-void fsb_persist_report(fsmbot_archive *archive, fsmbot_run *run);
-void fsb_persist_odometry(fsmbot_archive *archive, const char *name, fsmbot_odometry *odometry);
-
-// map.c
-void fsb_persist_map(fsmbot_archive *archive, fsb_body *body);
-
-// planner.c
-void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
-
 // sim.c
 void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
-
-static inline void fsb_persist_bits(fsmbot_archive *archive, const char *name, fsb_bits *bits) {
-    fsb_archive_array(archive, name, FSB_FIELD_WORDS64, bits->words,
-                      (size_t)bits->stride * (size_t)bits->height);
-}
-
-// Fails with `reason` unless a size that the configuration sets is what it was.
-static inline void fsb_persist_shape(fsmbot_archive *archive, const char *name, int64_t size,
-                                     const char *reason) {
-    if (fsmbot_archive_integer(archive, name, archive->is_restoring ? -1 : size, -1, INT64_MAX) !=
-        size)
-        fsmbot_archive_fail(archive, reason);
-}
 
 #endif

@@ -25,7 +25,7 @@ static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsb_room *room = &sim->room;
     fsmbot_truth *truth = &sim->truth;
     fsmbot_archive_begin(archive, "room");
-    fsb_persist_shape(archive, "mostObstacles", (int64_t)max_obstacles(sim),
+    fsb_archive_shape(archive, "mostObstacles", (int64_t)max_obstacles(sim),
                       "it was taken in another simulated world");
     FSB_ARCHIVE_INTEGER(archive, "plan", room->plan, 0, (int64_t)sim->config.floor_plan_count - 1);
     fsb_archive_word(archive, "random", &room->random);
@@ -76,7 +76,7 @@ static void keep_signal(fsmbot_archive *archive, const char *name, fsb_home_sign
 static void keep_home(fsmbot_archive *archive, const char *name, fsb_home *home) {
     fsmbot_archive_begin(archive, name);
     fsb_signals *signals = &home->signals;
-    fsb_persist_shape(archive, "signalCount", signals->count,
+    fsb_archive_shape(archive, "signalCount", signals->count,
                       "it was taken in another simulated home");
     fsb_archive_word(archive, "random", &home->random);
     fsmbot_archive_time(archive, "stayLeftMs", &home->stay_left_ms);

@@ -52,14 +52,10 @@ static void keep_subject(fsmbot_archive *archive, const fsmbot_snapshot_subject 
         fsb_persist_sim(archive, subject->sim);
     // Hooks may look at the senses and the map, and `init` may change them.
     if (subject->run && archive->is_restoring)
-        fsb_persist_body(archive, &subject->run->body);
+        fsb_persist_robot(archive, context->robot);
     fsb_persist_context(archive, context);
-    if (subject->run) {
-        fsb_persist_body(archive, &subject->run->body);
-        if (subject->run->body.planner)
-            fsb_persist_planner(archive, subject->run->body.planner, context->planner_owner);
-        fsb_persist_report(archive, subject->run);
-    }
+    if (subject->run)
+        fsb_persist_run(archive, subject->run);
     if (subject->tree)
         FSB_ARCHIVE_INTEGER(archive, "treeStatus", subject->tree->status, FSMBOT_IDLE,
                             FSMBOT_SKIPPED);
@@ -139,10 +135,8 @@ fsmbot_status fsmbot_snapshot_read(const fsmbot_snapshot_subject *subject, const
     if (decoder.archive.fault)
         return tell(&decoder.archive, NULL, error);
     keep_subject(&decoder.archive, &own, context);
-    if (own.run && own.has_new_odometry) {
-        own.run->body.odometer.is_adrift = true;
-        fsb_forget_echoes(&own.run->body);
-    }
+    if (own.run && own.has_new_odometry)
+        fsb_robot_restart_odometry(context->robot);
     if (decoder.archive.fault && context->status == FSMBOT_OK) {
         context->status = tell(&decoder.archive, context, &context->error);
         // What was restored of the nodes may not hang together, so none is halted.

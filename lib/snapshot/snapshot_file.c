@@ -4,13 +4,13 @@
 #include "engine/context.h"
 #include "load/text/file.h"
 
-typedef struct bytecode {
+typedef struct snapshot_bytes {
     void *bytes;
     size_t length;
-} bytecode;
+} snapshot_bytes;
 
-static void write_image(FILE *file, const void *data) {
-    const bytecode *whole = data;
+static void write_bytes(FILE *file, const void *data) {
+    const snapshot_bytes *whole = data;
     fwrite(whole->bytes, 1, whole->length, file);
 }
 
@@ -20,7 +20,7 @@ fsmbot_status fsmbot_snapshot_save(const fsmbot_snapshot_subject *subject, const
     const fsmbot_context *context = fsb_copy_subject(&own, subject);
     if (!context || !path)
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_SUBJECT);
-    bytecode whole = {0};
+    snapshot_bytes whole = {0};
     fsmbot_status status = fsmbot_snapshot_write(&own, NULL, 0, &whole.length, NULL);
     if (status != FSMBOT_E_LIMIT)
         return fsmbot_snapshot_write(&own, NULL, 0, &whole.length, error);
@@ -29,7 +29,7 @@ fsmbot_status fsmbot_snapshot_save(const fsmbot_snapshot_subject *subject, const
                  ? fsmbot_snapshot_write(&own, whole.bytes, whole.length, &whole.length, error)
                  : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     if (status == FSMBOT_OK)
-        status = fsb_replace_file(path, write_image, &whole, error);
+        status = fsb_replace_file(path, write_bytes, &whole, error);
     fsb_release(&context->env, whole.bytes);
     return status;
 }

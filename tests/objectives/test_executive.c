@@ -165,7 +165,9 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
         rig r;
         ASSERT_OK(open_rig(&r, 0));
         roll_20_cm(&r);
-        fsmbot_radar_map_set_cell(fsmbot_run_map(r.objective->run), 3, 4, FSMBOT_CELL_HINDERED);
+        fsmbot_radar_map *map = fsmbot_run_map(r.objective->run);
+        const fsmbot_point corner = fsmbot_radar_map_grid(map)->origin;
+        ASSERT_OK(fsmbot_radar_map_add_footprint(map, corner, 1, 0));
         ASSERT_OK(fsmbot_executive_cancel(r.executive));
         r.travel += 0.05;
         r.epoch += reboots;
@@ -173,7 +175,7 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
         step(&r, 1);
         ASSERT_NEAR(fsmbot_run_report(r.objective->run)->senses->pose.x, reboots ? 0 : 0.25, 1e-9);
         ck_assert_int_eq(fsmbot_radar_map_cell(fsmbot_run_map(r.objective->run), 3, 4),
-                         reboots ? FSMBOT_CELL_UNKNOWN : FSMBOT_CELL_HINDERED);
+                         reboots ? FSMBOT_CELL_UNKNOWN : FSMBOT_CELL_EMPTY);
         close_rig(&r);
     }
 }

@@ -8,18 +8,15 @@
 #define TOLERABLE_SHIFT 0.3
 #define TOLERABLE_TURN (6 * FSB_DEGREE)
 
-bool fsb_signal_is_on(fsmbot_context *context, const char *name) {
-    double value;
-    return fsmbot_context_read_signal(context, name, &value) && value != 0;
-}
-
 bool fsb_hear_beacon(fsmbot_context *context, fsmbot_point *dock) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
     double bearing, distance;
     if (!fsb_signal_is_on(context, "beacon") ||
         !fsmbot_context_read_signal(context, "beaconBearing", &bearing) ||
         !fsmbot_context_read_signal(context, "beaconDistance", &distance) ||
-        !fsb_hal_check(context, fsb_is_sane(bearing) && fsb_is_sane(distance), "read_signal"))
+        !fsb_heed_robot(context,
+                        fsb_hal_check(context->robot, fsb_is_sane(bearing) && fsb_is_sane(distance),
+                                      "read_signal")))
         return false;
     *dock = fsb_along(fsb_position(pose), fsb_direction(pose.yaw + bearing), distance);
     return true;

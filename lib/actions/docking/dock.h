@@ -4,14 +4,11 @@
 
 #include "actions/landmarks/landmark.h"
 
-// False also if the robot has no such signal.
-bool fsb_signal_is_on(fsmbot_context *context, const char *name);
-
 // Where the beacon puts the dock, in the map's frame. False if it is not heard.
 bool fsb_hear_beacon(fsmbot_context *context, fsmbot_point *dock);
 
 static inline fsb_dock *fsb_dock_of(fsmbot_context *context) {
-    return &context->body->dock;
+    return &context->robot->dock;
 }
 
 // The dock seems to be at `seen`: remembers that the first time, and from then on corrects the

@@ -1,8 +1,8 @@
 // GoToDock: plans to where the dock should be, searches outwards from there, and homes on its
 // beacon.
+#include "actions/common/driving.h"
 #include "actions/docking/dock_search.h"
 #include "actions/motion/retreat.h"
-#include "actions/wheelly/follower.h"
 #include "map/radar_map.h"
 
 enum { DOCK, SPEED, MAX_TIME, BEACON_REACH };
@@ -75,7 +75,7 @@ static void enter(fsmbot_context *context, void *state) {
         dock->at = told.as.point;
         dock->is_known = true;
     }
-    const uint32_t epoch = context->body->odometer.last.epoch;
+    const uint32_t epoch = context->robot->pose_filter.last.epoch;
     if (!trip->is_under_way || now_ms - trip->stepped_ms > RESUME_WITHIN_MS ||
         trip->epoch != epoch) {
         *trip = (docking_trip){
@@ -166,7 +166,7 @@ static void plan(fsmbot_context *context, docking_state *docking) {
 // Each of these commands a move, or returns false.
 
 static bool follow(fsmbot_context *context, docking_state *docking) {
-    const fsb_pace pace = {fsmbot_context_number(context, SPEED) / FSB_PULSE, 0.2, 0.08};
+    const fsb_pace pace = {fsmbot_context_number(context, SPEED), 0.2, 0.08};
     const fsmbot_value path = fsmbot_path(docking->waypoints, docking->waypoint_count);
     return fsb_follow_path(context, &docking->follower, path, pace) &&
            (fsmbot_context_now(context) - docking->phase_ms < REPLAN_AFTER_MS ||

@@ -40,7 +40,7 @@ bool fsb_are_lines(fsmbot_value lines) {
 }
 
 void fsb_check_frame(fsb_landmarks *landmarks, const fsmbot_context *context) {
-    const uint32_t epoch = context->body->odometer.last.epoch;
+    const uint32_t epoch = context->robot->pose_filter.last.epoch;
     landmarks->count = landmarks->epoch == epoch ? landmarks->count : 0;
     landmarks->epoch = epoch;
 }

@@ -2,9 +2,9 @@
 #ifndef FSB_LANDMARK_H
 #define FSB_LANDMARK_H
 
-#include "actions/wheelly/wheelly.h"
+#include "actions/common/driving.h"
 #include "base/archive.h"
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
 // The standard deviation of the position along `direction`, and of the yaw.
 double fsb_doubt_along(const fsmbot_context *context, fsmbot_point direction);

@@ -120,7 +120,8 @@ static void cross(fsmbot_context *context, level_state *watch, crossing crossed)
 }
 
 static void confirm(fsmbot_context *context, level_state *watch, double least_change) {
-    const fsmbot_point at = fsb_position(fsb_from_robot_frame(context->body, watch->crossing));
+    const fsmbot_point at =
+        fsb_position(fsb_from_robot_frame(&context->robot->pose_filter, watch->crossing));
     const double travel = fsb_distance(at, fsb_here(context));
     const double change = watch->new_level - watch->level;
     if (travel >= LEAST_TRAVEL && fabs(change) >= least_change) {
@@ -147,7 +148,8 @@ static void observe(fsmbot_context *context, level_state *watch, double value) {
     if (watch->readings < 1) {
         watch->readings = 0;
         watch->changed_ms = now_ms;
-        watch->crossing = fsb_to_robot_frame(context->body, fsmbot_context_senses(context)->pose);
+        watch->crossing =
+            fsb_to_robot_frame(&context->robot->pose_filter, fsmbot_context_senses(context)->pose);
     }
     watch->readings++;
     watch->new_level += (value - watch->new_level) / watch->readings;
@@ -157,11 +159,11 @@ static void observe(fsmbot_context *context, level_state *watch, double value) {
 
 // With a misspelt signal it would silently never correct anything.
 static void enter(fsmbot_context *context, void *state) {
-    const fsb_body *body = context->body;
+    const fsb_robot *robot = context->robot;
     const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
     double value;
     if (name.type == FSMBOT_TEXT &&
-        body->hal.read_signal(body->config.host, name.as.text, &value) == FSMBOT_NOT_FOUND)
+        robot->hal.read_signal(robot->config.host, name.as.text, &value) == FSMBOT_NOT_FOUND)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
                  "the robot has no signal '%.60s'", name.as.text);
     fsmbot_context_set_number(context, MATCHES, ((level_state *)state)->matches);
@@ -171,7 +173,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
     double value;
     if (name.type == FSMBOT_TEXT && fsmbot_context_read_signal(context, name.as.text, &value) &&
-        fsb_hal_check(context, fsb_is_sane(value), "read_signal"))
+        fsb_heed_robot(context, fsb_hal_check(context->robot, fsb_is_sane(value), "read_signal")))
         observe(context, state, value);
     return fsmbot_context_tick_child(context, 0);
 }

@@ -1,5 +1,4 @@
 core_sources += files(
-  'beacon_checkpoint.c',
   'doorway_checkpoint.c',
   'landmark.c',
   'level_checkpoint.c',

@@ -1,5 +1,5 @@
 // SlowWhenUnsure: holds its child to a speed that falls as the pose grows uncertain.
-#include "actions/wheelly/wheelly.h"
+#include "actions/common/driving.h"
 
 #include <fsmbot/tree.h>
 

@@ -2,7 +2,7 @@
 #ifndef FSB_SETTINGS_H
 #define FSB_SETTINGS_H
 
-#include "actions/wheelly/wheelly.h"
+#include "actions/common/driving.h"
 
 // These ports come first in each of the actions, and in the maze actions the next ones follow.
 enum {

@@ -22,12 +22,12 @@ static void mark_cliff(fsmbot_context *context, bool is_ahead) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const double radius = senses->robot->radius;
     const fsmbot_pose rim = {is_ahead ? radius : -radius, 0, is_ahead ? 0 : FSB_PI};
-    if (fsb_signal_is_on(context, is_ahead ? "cliff" : "rearCliff"))
-        fsb_hal_check(context,
-                      fsmbot_radar_map_add_contact(fsmbot_context_map(context),
-                                                   fsb_compose(senses->pose, rim), 0, radius,
-                                                   fsmbot_context_now(context)) == FSMBOT_OK,
-                      "odometry");
+    if (!fsb_signal_is_on(context, is_ahead ? "cliff" : "rearCliff"))
+        return;
+    const fsmbot_status status =
+        fsmbot_radar_map_add_contact(fsmbot_context_map(context), fsb_compose(senses->pose, rim), 0,
+                                     radius, fsmbot_context_now(context));
+    fsb_heed_robot(context, fsb_hal_check(context->robot, status == FSMBOT_OK, "odometry"));
 }
 
 fsb_retreat_result fsb_retreat_step(fsb_retreat *retreat, fsmbot_context *context,

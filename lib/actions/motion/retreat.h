@@ -2,7 +2,7 @@
 #ifndef FSB_RETREAT_H
 #define FSB_RETREAT_H
 
-#include "actions/docking/dock.h"
+#include "actions/common/driving.h"
 
 // Zeroed, it has not begun.
 typedef struct fsb_retreat {

@@ -1,9 +1,9 @@
 // Roam drives on in lazy curves. SeekSignal also turns about when a level has fallen, and so finds
 // where it is high, as a bacterium finds food. Neither looks where it goes: reflexes do.
+#include "actions/common/driving.h"
 #include "actions/reflex/variables.h"
-#include "actions/wheelly/wheelly.h"
 #include "base/archive.h"
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
 enum { SPEED, DISTANCE, CURVE, ROAMING_PORT_COUNT, SIGNAL = ROAMING_PORT_COUNT, DROP };
 

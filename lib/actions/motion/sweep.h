@@ -2,7 +2,7 @@
 #ifndef FSB_SWEEP_H
 #define FSB_SWEEP_H
 
-#include "actions/wheelly/wheelly.h"
+#include "actions/common/driving.h"
 
 #define FSB_SWEEP_STEP (1.5 * FSB_DEGREE)
 

@@ -1,5 +1,5 @@
 // TurnAway: turns on the spot, away from a thing, until it is far enough from a heading.
-#include "actions/wheelly/wheelly.h"
+#include "actions/common/driving.h"
 #include "base/archive.h"
 
 enum { FROM_YAW, BEARING, BY };

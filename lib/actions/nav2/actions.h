@@ -2,7 +2,7 @@
 #ifndef FSB_NAV2_ACTIONS_H
 #define FSB_NAV2_ACTIONS_H
 
-#include "actions/wheelly/follower.h"
+#include "actions/common/driving.h"
 
 enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };
 

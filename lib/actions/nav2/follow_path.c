@@ -82,7 +82,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         follow->path_print = print_of(path);
         follow->follower = join_path(path, here);
     }
-    const fsb_pace pace = {fsmbot_context_number(context, SPEED) / FSB_PULSE, CORNER_REACH,
+    const fsb_pace pace = {fsmbot_context_number(context, SPEED), CORNER_REACH,
                            fsmbot_context_number(context, TOLERANCE)};
     if (!fsb_follow_path(context, &follow->follower, path, pace))
         return fsb_nav2_result(context, 0, "");

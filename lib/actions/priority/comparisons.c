@@ -1,7 +1,7 @@
 // Signal and Variable: a number against thresholds.
 #include "actions/priority/dispatch.h"
 
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
 #include <math.h>
 
@@ -52,13 +52,9 @@ static inline bool read_signal(fsmbot_context *context, double *value) {
     const char *blobs =
         cell->in_heap ? store->heap : (const char *)store->bytecode->constants.items;
     const char *name = cell->type == FSMBOT_TEXT ? blobs + cell->as.blob.offset : "";
-    const fsmbot_status status =
-        context->body->hal.read_signal(context->body->config.host, name, value);
-    if (status == FSMBOT_OK && isfinite(*value))
-        return true;
     const fsb_cell *optional = cell_of(context, FSB_OPTIONAL);
-    return fsb_signal_gave(context, name, status,
-                           optional->type == FSMBOT_BOOL && optional->as.flag, *value);
+    return fsb_read_signal(context, name, optional->type == FSMBOT_BOOL && optional->as.flag,
+                           value);
 }
 
 static inline bool read_variable(fsmbot_context *context, double *value) {

@@ -3,11 +3,11 @@
 
 #include "base/archive.h"
 #include "builder/draft.h"
-#include "engine/body.h"
+#include "engine/robot_context.h"
 
 static int32_t step_bumped(fsmbot_context *context, void *state) {
     (void)state;
-    return fsb_status_for(context->body->senses.contacts &
+    return fsb_status_for(context->robot->senses.contacts &
                           (FSMBOT_FRONT_BUMPER | FSMBOT_REAR_BUMPER));
 }
 
@@ -19,25 +19,21 @@ static const fsmbot_port near_ports[] = {
 
 static int32_t step_near(fsmbot_context *context, void *state) {
     (void)state;
-    const fsb_body *body = context->body;
-    if (fsb_attempted_speed(body) < fsmbot_context_number(context, MIN_SPEED))
+    const fsb_robot *robot = context->robot;
+    if (fsb_attempted_speed(robot) < fsmbot_context_number(context, MIN_SPEED))
         return FSMBOT_FAILURE;
-    const fsmbot_point centre = fsb_position(body->senses.pose);
+    const fsmbot_point centre = fsb_position(robot->senses.pose);
     const double widest = fsmbot_context_number(context, HALF_ANGLE) * FSB_DEGREE;
-    double nearest = body->robot.radius + fsmbot_context_number(context, GAP);
+    double nearest = robot->description.radius + fsmbot_context_number(context, GAP);
     bool is_near = false;
-    for (size_t i = 0; i < body->robot.sensor_count; i++) {
-        const fsmbot_beam *beam = &body->echoes[i].beam;
-        if (body->echoes[i].time_ms < 0 || beam->distance == 0)
+    fsb_obstacle obstacle;
+    for (size_t cursor = 0; fsb_next_obstacle(robot, &cursor, &obstacle);) {
+        if (obstacle.distance > nearest)
             continue;
-        const fsmbot_point echo =
-            fsb_along(fsb_position(beam->from), fsb_direction(beam->from.yaw), beam->distance);
-        if (fsb_distance(centre, echo) > nearest)
-            continue;
-        const double bearing = fsb_wrap(fsb_bearing(centre, echo) - body->senses.pose.yaw);
+        const double bearing = fsb_wrap(fsb_bearing(centre, obstacle.at) - robot->senses.pose.yaw);
         if (fabs(bearing) <= widest) {
             is_near = true;
-            nearest = fsb_distance(centre, echo);
+            nearest = obstacle.distance;
             fsmbot_context_set_number(context, BEARING, bearing / FSB_DEGREE);
         }
     }
@@ -59,9 +55,9 @@ static int32_t step_stuck(fsmbot_context *context, void *state) {
     stuck_watch *watch = state;
     if (!context->is_watching)
         return fsb_status_for(watch->is_stuck);
-    const fsb_body *body = context->body;
-    const fsmbot_point here = fsb_position(body->senses.pose);
-    watch->travel += fabs(fsb_attempted_speed(body)) * (double)body->step_ms / 1000;
+    const fsb_robot *robot = context->robot;
+    const fsmbot_point here = fsb_position(robot->senses.pose);
+    watch->travel += fabs(fsb_attempted_speed(robot)) * (double)robot->step_ms / 1000;
     if (!watch->has_centre || watch->is_stuck ||
         fsb_distance(here, watch->centre) > fsmbot_context_number(context, RADIUS))
         *watch = (stuck_watch){.centre = here, .has_centre = true};

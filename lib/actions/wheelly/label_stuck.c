@@ -2,7 +2,6 @@
 #include "actions/wheelly/wheelly.h"
 
 #include "base/pattern.h"
-#include "engine/body.h"
 #include "map/radar_map.h"
 
 #include <string.h>
@@ -160,11 +159,6 @@ static bool is_contradicted(fsmbot_context *context, label_stuck_state *stuck, f
     return stuck->doubts >= DOUBTS_TO_GIVE_UP;
 }
 
-static bool places_by_echo(const fsb_body *body, int64_t now_ms) {
-    return body->bearing_only_ms >= 0 &&
-           now_ms - body->bearing_only_ms <= body->config.correlation_ms;
-}
-
 // The label was placed by an echo, which may have come from something beside the line of sight. So
 // the robot closes in as far as the band allows, which leaves the jambs of a doorway outside the
 // cone. Then it looks with each edge of the cone in turn, and the farther echo places the label.
@@ -180,7 +174,7 @@ static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_poi
         fsb_distance(stuck->checked, label) > FSB_LABEL_DEPTH)
         stuck->glance = UNCHECKED;
     if (stuck->glance == UNCHECKED && !stuck->moving && aside > GLANCE_MARGIN &&
-        places_by_echo(context->body, now_ms)) {
+        fsb_places_labels_by_echo(context->robot)) {
         stuck->checked = label;
         stuck->glance = CLOSING_IN;
     }
@@ -190,7 +184,7 @@ static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_poi
         const double left = fsb_distance(fsb_here(context), label) - nearest - CLOSING_MARGIN;
         if (left > 0) {
             fsmbot_context_drive(context, fsb_bearing(fsb_here(context), label),
-                                 fsb_ramp(fsmbot_context_number(context, SPEED), left));
+                                 fsb_ramp(fsb_speed_of(context, SPEED), left));
             return true;
         }
         stuck->glance = GLANCING_LEFT;
@@ -244,7 +238,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         is_contradicted(context, stuck, label->position))
         return NOT_FOUND;
 
-    const double speed = fsb_ramp(fsmbot_context_number(context, SPEED), fabs(beyond_middle));
+    const double speed = fsb_ramp(fsb_speed_of(context, SPEED), fabs(beyond_middle));
     if (stuck->moving || fabs(off) > fsmbot_context_number(context, DIRECTION_RANGE) * FSB_DEGREE)
         fsmbot_context_drive(context, heading, stuck->moving * speed);
     else

@@ -3,12 +3,10 @@ core_sources += files(
   'cautious_point.c',
   'clear_map.c',
   'exploring_point.c',
-  'follower.c',
   'halt.c',
   'label_stuck.c',
   'mapping.c',
   'move_path.c',
   'move_to.c',
   'search.c',
-  'wheelly.c',
 )

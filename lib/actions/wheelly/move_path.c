@@ -1,5 +1,5 @@
 // MovePath: drives through the points of a path.
-#include "actions/wheelly/follower.h"
+#include "actions/wheelly/wheelly.h"
 
 #include <string.h>
 
@@ -60,7 +60,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (path.type == FSMBOT_UNSET)
         return may_give_up ? NOT_FOUND : COMPLETED;
 
-    const fsb_pace pace = {fsmbot_context_number(context, SPEED),
+    const fsb_pace pace = {fsb_speed_of(context, SPEED),
                            fsmbot_context_number(context, APPROACH_DISTANCE),
                            number_or(context, STOP_DISTANCE, -1)};
     const uint32_t previous = move->follower.has_begun ? move->follower.index : FSB_NONE;

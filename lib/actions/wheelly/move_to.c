@@ -1,5 +1,5 @@
 // MoveTo: drives straight to a point, and may then turn to a heading.
-#include "actions/wheelly/follower.h"
+#include "actions/wheelly/wheelly.h"
 #include "engine/context.h"
 
 enum { X, Y, STOP_DISTANCE, MAX_SPEED, DIRECTION, DIRECTION_RANGE, TARGET };
@@ -65,7 +65,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         move->has_arrived || fsb_distance(fsb_here(context), target.as.point) <= stop;
     if (move->has_arrived)
         return turn_to_direction(context);
-    fsb_approach(context, target.as.point, stop, fsmbot_context_number(context, MAX_SPEED));
+    fsb_approach(context, target.as.point, stop, fsb_speed_of(context, MAX_SPEED));
     return FSMBOT_RUNNING;
 }
 

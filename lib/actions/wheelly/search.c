@@ -1,6 +1,6 @@
 // The Search and Find states: plan a path to a label, to the unknown, or to what was seen longest
 // ago. They hand the path on or, where the file expects it, drive it themselves.
-#include "actions/wheelly/follower.h"
+#include "actions/wheelly/wheelly.h"
 #include "planning/goals.h"
 
 enum {
@@ -113,26 +113,26 @@ static bool admit_newer_floor(search_state *search, int64_t now_ms) {
 }
 
 static search_phase plan(fsmbot_context *context, search_state *search, bool drives) {
-    const fsb_quarry quarry = *(const fsb_quarry *)fsmbot_context_data(context);
+    const fsb_goal_kind kind = *(const fsb_goal_kind *)fsmbot_context_data(context);
     const fsmbot_radar_map *map = fsmbot_context_map(context);
     const double reach = fsb_sensor_reach(fsmbot_context_senses(context));
     const double beyond = drives ? reach : FSB_NEAREST_GOAL;
-    if (quarry == FSB_SEEK_REFRESH &&
+    if (kind == FSB_SEEK_REFRESH &&
         !fsb_find_oldest(&search->oldest, map, fsb_here(context), beyond, planning_radius(context)))
         return PLANNING;
-    if (quarry == FSB_SEEK_REFRESH ? !search->oldest.is_found
-                                   : quarry == FSB_SEEK_LABEL && !fsmbot_radar_map_label(map, 0))
+    if (kind == FSB_SEEK_REFRESH ? !search->oldest.is_found
+                                 : kind == FSB_SEEK_LABEL && !fsmbot_radar_map_label(map, 0))
         return give_up(context);
 
-    fsb_goals goals = {
-        .map = map,
-        .quarry = quarry,
-        .is_choosy = !search->has_lowered_aim,
-        .robot = fsb_here(context),
-        .distance = quarry == FSB_SEEK_LABEL ? fsmbot_context_number(context, DISTANCE) : reach,
-        .oldest = search->oldest.cell,
-        .seen_before_ms = search->seen_before_ms,
-        .beyond = beyond};
+    fsb_goals goals = {.map = map,
+                       .kind = kind,
+                       .is_choosy = !search->has_lowered_aim,
+                       .robot = fsb_here(context),
+                       .distance = kind == FSB_SEEK_LABEL ? fsmbot_context_number(context, DISTANCE)
+                                                          : reach,
+                       .oldest = search->oldest.cell,
+                       .seen_before_ms = search->seen_before_ms,
+                       .beyond = beyond};
     const fsmbot_plan *result = plan_slice(context, search, &goals);
     if (!result)
         return PLANNING;
@@ -145,7 +145,7 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
     if (result->outcome == FSMBOT_PLAN_GAVE_UP)
         return give_up(context);
     if (search->has_lowered_aim)
-        return quarry == FSB_SEEK_REFRESH && admit_newer_floor(search, fsmbot_context_now(context))
+        return kind == FSB_SEEK_REFRESH && admit_newer_floor(search, fsmbot_context_now(context))
                    ? PLANNING
                    : give_up(context);
     search->has_lowered_aim = true;
@@ -154,7 +154,7 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
 
 static search_phase drive(fsmbot_context *context, search_state *search) {
     const fsmbot_value path = fsmbot_context_get(context, PATH);
-    const fsb_pace pace = {fsmbot_context_number(context, SPEED),
+    const fsb_pace pace = {fsb_speed_of(context, SPEED),
                            fsmbot_context_number(context, APPROACH_DISTANCE), -1};
     if (!fsb_follow_path(context, &search->follower, path, pace))
         return ARRIVED;
@@ -183,7 +183,7 @@ static int32_t step(fsmbot_context *context, void *state) {
                                      : FSMBOT_RUNNING;
 }
 
-static const fsb_quarry quarries[] = {FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH};
+static const fsb_goal_kind goal_kinds[] = {FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH};
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     search_state *search = state;
@@ -197,14 +197,14 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_follower(archive, "follower", &search->follower);
 }
 
-#define SEARCH_ACTION(action_name, quarry, preparer)                                               \
+#define SEARCH_ACTION(action_name, kind, preparer)                                                 \
     {                                                                                              \
         .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
-        .port_count = FSB_COUNT(ports) - ((quarry) != FSB_SEEK_LABEL), .signals = signals,         \
+        .port_count = FSB_COUNT(ports) - ((kind) != FSB_SEEK_LABEL), .signals = signals,           \
         .signal_count = FSB_COUNT(signals), .state_size = sizeof(search_state),                    \
         .persist = persist, .kept_size = sizeof(uint64_t),                                         \
-        .needs = FSMBOT_NEEDS_PLANNER | ((quarry) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),    \
-        .data = (void *)&quarries[quarry], .step = step, .prepare = (preparer)                     \
+        .needs = FSMBOT_NEEDS_PLANNER | ((kind) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),      \
+        .data = (void *)&goal_kinds[kind], .step = step, .prepare = (preparer)                     \
     }
 
 const fsmbot_action fsb_search_label_action =

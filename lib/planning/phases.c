@@ -1,7 +1,32 @@
-// Joins the start and the goals, which may lie anywhere, to the open cells.
-#include "planning/planner.h"
+// The phases of a search, in their order. planner_state.h describes the method.
+#include "planning/planner_state.h"
 
 #include <stdlib.h>
+
+static const char *reason_for(const fsmbot_planner *planner, int32_t outcome) {
+    switch (outcome) {
+    case FSMBOT_PLAN_FOUND: return NULL;
+    case FSMBOT_PLAN_BAD_START:
+        return fsb_grid_covers(&planner->grid, planner->query.start)
+                   ? "the start is in a blocked cell, or has no way out at this radius"
+                   : "the start is off the map";
+    case FSMBOT_PLAN_BAD_GOAL:
+        if (!fsb_has_goal_point(planner))
+            return "no cell that the robot fits in is a goal";
+        return fsb_grid_covers(&planner->grid, planner->query.goal)
+                   ? "the goal is in a blocked cell, or too near one for this radius"
+                   : "the goal is off the map";
+    case FSMBOT_PLAN_UNREACHABLE: return "no way leads from the start to the goal at this radius";
+    default: return "the search reached its limit";
+    }
+}
+
+void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome) {
+    planner->phase = FSB_IDLE;
+    planner->plan.outcome = planner->best.count > 0 ? FSMBOT_PLAN_FOUND : outcome;
+    planner->plan.count = planner->best.count;
+    planner->plan.reason = reason_for(planner, planner->plan.outcome);
+}
 
 static bool is_open(const fsmbot_planner *planner, int32_t x, int32_t y) {
     return fsb_grid_has(&planner->grid, x, y) && !fsb_bit(&planner->space.closed.rows, x, y);
@@ -40,7 +65,7 @@ static double clearance_at(fsmbot_planner *planner, fsmbot_point point) {
     return fsb_bits_clearance(&space->blocked.rows, point, space->radius);
 }
 
-void fsb_planner_inflate(fsmbot_planner *planner) {
+static void inflate(fsmbot_planner *planner) {
     if (!fsb_space_is_ready(&planner->space)) {
         planner->plan.work += fsb_space_update(&planner->space);
         return;
@@ -93,7 +118,7 @@ static void drop_closed_goals(fsmbot_planner *planner, int32_t y) {
     planner->plan.work += grid_search->goals.rows.stride;
 }
 
-void fsb_planner_mark_goals(fsmbot_planner *planner) {
+static void mark_goals(fsmbot_planner *planner) {
     const int32_t at = planner->cursor++;
     bool is_done;
     if (fsb_has_goal_point(planner)) {
@@ -118,7 +143,7 @@ void fsb_planner_mark_goals(fsmbot_planner *planner) {
     planner->last_ring = furthest_ring(planner);
 }
 
-void fsb_planner_leave_start(fsmbot_planner *planner) {
+static void leave_start(fsmbot_planner *planner) {
     const int32_t ring = planner->cursor++;
     // The nearest open cell may be a pocket that leads nowhere, so the next ring is tried too.
     if (link_ring(planner, planner->start, ring, true))
@@ -136,5 +161,86 @@ void fsb_planner_leave_start(fsmbot_planner *planner) {
         planner->phase = FSB_GROWING;
     } else {
         planner->phase = FSB_GUIDING;
+    }
+}
+
+static void seek_guide(fsmbot_planner *planner) {
+    fsb_grid_search *grid_search = &planner->grid_search;
+    if (grid_search->open_count == 0) {
+        fsb_planner_finish(planner,
+                           grid_search->overflowed ? FSMBOT_PLAN_GAVE_UP : FSMBOT_PLAN_UNREACHABLE);
+        return;
+    }
+    const uint32_t goal = fsb_grid_search_expand(grid_search, &planner->space, &planner->plan.work);
+    if (goal == FSB_NONE)
+        return;
+    fsmbot_point *points = planner->smoother.spare.points;
+    uint32_t count = 0;
+    if (fsb_has_goal_point(planner))
+        points[count++] = planner->goal;
+    const uint32_t corners =
+        fsb_grid_search_trace(grid_search, goal, points + count, planner->smoother.capacity - 2);
+    count += corners;
+    if (!fsb_needs_way_out(planner))
+        points[count++] = planner->start;
+    planner->plan.work += count;
+    if (corners == 0)
+        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
+    else
+        fsb_planner_follow(planner, count, false);
+}
+
+// Keeps the smoother's path, in the world's units, if it is the shortest so far.
+static void keep_if_best(fsmbot_planner *planner) {
+    const fsb_polyline *path = &planner->smoother.path;
+    double length = fsb_distance(planner->start, path->points[0]);
+    for (uint32_t i = 1; i < path->count; i++)
+        length += fsb_distance(path->points[i - 1], path->points[i]);
+    length *= planner->grid.cell_size;
+    if (planner->best.count > 0 && length >= planner->plan.length)
+        return;
+    FSB_ASSERT(path->count > 0 && path->count <= planner->smoother.capacity);
+    fsb_polyline *best = &planner->best;
+    best->count = 0;
+    best->points[best->count++] = planner->query.start;
+    for (uint32_t i = fsb_needs_way_out(planner) ? 0 : 1; i < path->count; i++)
+        best->points[best->count++] = fsb_grid_to_world(&planner->grid, path->points[i]);
+    if (fsb_has_goal_point(planner))
+        best->points[best->count - 1] = planner->query.goal;
+    planner->plan.length = length;
+}
+
+static void smooth(fsmbot_planner *planner) {
+    if (!fsb_smooth_step(&planner->smoother, &planner->space, &planner->plan.work))
+        return;
+    keep_if_best(planner);
+    const int64_t goals_left =
+        planner->grid_search.goal_count - planner->unfit_goals - planner->plan.goals;
+    if (fsb_has_goal_point(planner) || planner->plan.goals == planner->query.min_goals ||
+        goals_left == 0)
+        fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
+    else
+        planner->phase = planner->query.unguided ? FSB_GROWING : FSB_GUIDING;
+}
+
+static void grow(fsmbot_planner *planner) {
+    if (!fsb_planner_grow(planner))
+        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
+}
+
+void fsb_planner_advance(fsmbot_planner *planner) {
+    if (planner->plan.work >= planner->work_limit) {
+        if (planner->phase == FSB_SMOOTHING)
+            keep_if_best(planner);
+        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
+    }
+    switch (planner->phase) {
+    case FSB_INFLATING: inflate(planner); break;
+    case FSB_MARKING_GOALS: mark_goals(planner); break;
+    case FSB_LEAVING_START: leave_start(planner); break;
+    case FSB_GUIDING: seek_guide(planner); break;
+    case FSB_GROWING: grow(planner); break;
+    case FSB_SMOOTHING: smooth(planner); break;
+    case FSB_IDLE: break;
     }
 }

@@ -1,9 +1,9 @@
-// The planner. Its queues and trees are not kept: a restore runs the search again as far as it had
-// come. What a search costs decides the step in which it ends, so the rows that wait to be
-// inflated are kept too.
-#include "snapshot/parts.h"
+// The planner in a snapshot. Its queues and trees are not kept: a restore runs the search again as
+// far as it had come. What a search costs decides the step in which it ends, so the rows that wait
+// to be inflated are kept too.
+#include "planning/planner_state.h"
 
-#include "planning/planner.h"
+#include <string.h>
 
 typedef enum goal_kind { TO_POINT, TO_CELLS, TO_PREDICATE } goal_kind;
 
@@ -26,7 +26,7 @@ static void rebuild_space(fsmbot_archive *archive, fsb_space *space, double radi
         fsb_space_update(space);
 }
 
-static void keep_stale_row(fsmbot_archive *archive, fsb_space *space, int32_t y) {
+static void persist_stale_row(fsmbot_archive *archive, fsb_space *space, int32_t y) {
     const fsb_bits *closed = &space->closed.rows;
     memcpy(space->scratch, fsb_bits_row(closed, y), (size_t)closed->stride * sizeof(uint64_t));
     fsb_archive_array(archive, "staleRow", FSB_FIELD_WORDS64, space->scratch,
@@ -35,7 +35,7 @@ static void keep_stale_row(fsmbot_archive *archive, fsb_space *space, int32_t y)
         fsb_layer_put(&space->closed, x, y, space->scratch[x / 64] >> x % 64 & 1);
 }
 
-static void keep_space(fsmbot_archive *archive, fsb_space *space) {
+static void persist_space(fsmbot_archive *archive, fsb_space *space) {
     const int32_t height = space->wanted.height;
     double radius = space->radius;
     fsb_archive_measure(archive, "radius", &radius);
@@ -52,11 +52,11 @@ static void keep_space(fsmbot_archive *archive, fsb_space *space) {
     for (int32_t y = 0; y < height; y++)
         if (space->row_flags[y] & FSB_ROW_NEEDS_INFLATING) {
             fsb_archive_check(archive, "rowFlags", space->next_row <= height + y);
-            keep_stale_row(archive, space, y);
+            persist_stale_row(archive, space, y);
         }
 }
 
-static goal_kind keep_query(fsmbot_archive *archive, fsmbot_query *query) {
+static goal_kind persist_query(fsmbot_archive *archive, fsmbot_query *query) {
     goal_kind kind = query->is_goal ? TO_PREDICATE : query->goal_cells ? TO_CELLS : TO_POINT;
     FSB_ARCHIVE_INTEGER(archive, "goalKind", kind, TO_POINT, TO_PREDICATE);
     fsmbot_archive_point(archive, "start", &query->start);
@@ -77,7 +77,7 @@ static bool was_goal(void *goals, int32_t column, int32_t row) {
 }
 
 // Goals that were dropped have left their mark on the box, which steers the guide.
-static void keep_goal_box(fsmbot_archive *archive, fsmbot_planner *planner) {
+static void persist_goal_box(fsmbot_archive *archive, fsmbot_planner *planner) {
     fsb_grid_search *grid_search = &planner->grid_search;
     FSB_ARCHIVE_INTEGER(archive, "goalLeft", grid_search->goal_left, 0, planner->grid.width - 1);
     FSB_ARCHIVE_INTEGER(archive, "goalRight", grid_search->goal_right, 0, planner->grid.width - 1);
@@ -88,7 +88,7 @@ static void keep_goal_box(fsmbot_archive *archive, fsmbot_planner *planner) {
 
 static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bits *goals) {
     fsmbot_query query = FSMBOT_INIT(fsmbot_query);
-    const goal_kind kind = keep_query(archive, &query);
+    const goal_kind kind = persist_query(archive, &query);
     query.is_goal = kind == TO_PREDICATE ? was_goal : NULL;
     query.data = goals;
     query.goal_cells = kind == TO_CELLS ? &planner->goal : NULL;
@@ -102,22 +102,22 @@ static void begin_again(fsmbot_archive *archive, fsmbot_planner *planner, fsb_bi
         for (int32_t x = 0; x < goals->width; x++)
             if (fsb_bit(goals, x, y))
                 fsb_grid_search_add_goal(&planner->grid_search, x, y);
-    keep_goal_box(archive, planner);
+    persist_goal_box(archive, planner);
     // The guide takes a box with one goal for that goal's cell.
     planner->grid_search.goal_count += 2;
     planner->unfit_goals += 2;
 }
 
-static void keep_search(fsmbot_archive *archive, fsmbot_planner *planner) {
+static void persist_search(fsmbot_archive *archive, fsmbot_planner *planner) {
     int64_t work = planner->plan.work;
     int64_t inflating = planner->phase == FSB_INFLATING ? work : planner->inflating_work;
     FSB_ARCHIVE_INTEGER(archive, "work", work, 0, INT64_MAX / 4);
     FSB_ARCHIVE_INTEGER(archive, "inflatingWork", inflating, 0, work);
     if (!archive->is_restoring) {
-        const goal_kind kind = keep_query(archive, &planner->query);
+        const goal_kind kind = persist_query(archive, &planner->query);
         fsb_persist_bits(archive, "goals", &planner->grid_search.goals.rows);
         if (kind == TO_CELLS)
-            keep_goal_box(archive, planner);
+            persist_goal_box(archive, planner);
         return;
     }
     fsb_bits goals = {0};
@@ -134,10 +134,10 @@ static void keep_search(fsmbot_archive *archive, fsmbot_planner *planner) {
 
 void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching) {
     fsmbot_archive_begin(archive, "planner");
-    keep_space(archive, &planner->space);
+    persist_space(archive, &planner->space);
     if (is_searching) {
         fsmbot_archive_begin(archive, "search");
-        keep_search(archive, planner);
+        persist_search(archive, planner);
         fsmbot_archive_end(archive);
     }
     fsmbot_archive_end(archive);

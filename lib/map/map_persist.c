@@ -1,7 +1,21 @@
-// The radar map, with its labels.
-#include "snapshot/parts.h"
-
+// The map and its labels in a snapshot. Only the cells' own fields are stored, and a restore works
+// out the planes of bits from them.
 #include "map/radar_map.h"
+
+// The map keeps its address, which the host may hold.
+static bool change_grid(fsmbot_radar_map *map, fsmbot_grid grid) {
+    fsmbot_radar_map_config config = map->config;
+    config.size = sizeof config;
+    config.grid = grid;
+    fsmbot_radar_map *other;
+    if (fsmbot_radar_map_new(&config, &map->env, &other, NULL) != FSMBOT_OK)
+        return false;
+    const fsmbot_radar_map held = *map;
+    *map = *other;
+    *other = held;
+    fsmbot_radar_map_free(other);
+    return true;
+}
 
 static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
     const fsmbot_point corner = fsb_grid_to_cells(whole, part->origin);
@@ -12,8 +26,8 @@ static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
 
 // A run's map grows to cover its world, and a snapshot may have been taken on less of it. The run
 // goes on as it was, unless that would drop cells that it has been given.
-static void keep_grid(fsmbot_archive *archive, fsb_body *body) {
-    const fsmbot_grid *own = &body->map->config.grid;
+static void persist_grid(fsmbot_archive *archive, fsmbot_radar_map *map) {
+    const fsmbot_grid *own = &map->config.grid;
     fsmbot_grid grid = *own;
     FSB_ARCHIVE_INTEGER(archive, "width", grid.width, 1, FSB_MAX_GRID_SIDE);
     FSB_ARCHIVE_INTEGER(archive, "height", grid.height, 1, FSB_MAX_GRID_SIDE);
@@ -21,13 +35,13 @@ static void keep_grid(fsmbot_archive *archive, fsb_body *body) {
     fsmbot_archive_point(archive, "origin", &grid.origin);
     if (archive->fault || fsb_is_same_grid(&grid, own))
         return;
-    if (body->map->is_given || !is_within(&grid, own))
+    if (map->is_given || !is_within(&grid, own))
         fsmbot_archive_fail(archive, "its map has another size, cell size or origin");
-    else if (!fsb_change_grid(body, grid))
+    else if (!change_grid(map, grid))
         fsb_archive_run_out(archive);
 }
 
-static void keep_former(fsmbot_archive *archive, fsb_former_map *former) {
+static void persist_former(fsmbot_archive *archive, fsb_former_map *former) {
     former->exists = former->exists && !archive->is_restoring;
     fsmbot_archive_flag(archive, "hasFormer", &former->exists);
     if (!former->exists)
@@ -36,7 +50,7 @@ static void keep_former(fsmbot_archive *archive, fsb_former_map *former) {
     fsb_persist_bits(archive, "formerHindered", &former->hindered);
 }
 
-static void keep_cells(fsmbot_archive *archive, fsmbot_radar_map *map) {
+static void persist_cells(fsmbot_archive *archive, fsmbot_radar_map *map) {
     const fsmbot_grid *grid = &map->config.grid;
     const size_t cells = fsb_map_index(map, 0, grid->height);
     if (archive->is_restoring && !archive->fault) {
@@ -54,7 +68,7 @@ static void keep_cells(fsmbot_archive *archive, fsmbot_radar_map *map) {
             fsb_map_restore_cell(map, x, y, fsb_bit(&map->given_floor, x, y));
 }
 
-static void keep_label(fsmbot_archive *archive, fsb_known_label *known) {
+static void persist_label(fsmbot_archive *archive, fsb_known_label *known) {
     fsmbot_archive_begin(archive, "label");
     fsmbot_archive_text(archive, "name", known->label.name, sizeof known->label.name);
     fsmbot_archive_point(archive, "position", &known->label.position);
@@ -65,18 +79,17 @@ static void keep_label(fsmbot_archive *archive, fsb_known_label *known) {
     fsmbot_archive_end(archive);
 }
 
-void fsb_persist_map(fsmbot_archive *archive, fsb_body *body) {
-    fsmbot_radar_map *map = body->map;
+void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map) {
     const fsmbot_grid *grid = &map->config.grid;
     fsmbot_archive_begin(archive, "map");
-    keep_grid(archive, body);
-    keep_cells(archive, map);
-    keep_former(archive, &map->former);
+    persist_grid(archive, map);
+    persist_cells(archive, map);
+    persist_former(archive, &map->former);
     FSB_ARCHIVE_INTEGER(archive, "contactUnitMs", map->contact_unit_ms, 1, INT64_MAX / 65536);
     fsmbot_archive_time(archive, "cleanedMs", &map->cleaned_ms);
     FSB_ARCHIVE_INTEGER(archive, "cleaningRow", map->cleaning_row, 0, grid->height);
     FSB_ARCHIVE_INTEGER(archive, "labelCount", map->label_count, 0, map->label_capacity);
     for (int32_t i = 0; i < map->label_count; i++)
-        keep_label(archive, &map->labels[i]);
+        persist_label(archive, &map->labels[i]);
     fsmbot_archive_end(archive);
 }

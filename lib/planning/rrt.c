@@ -1,5 +1,9 @@
-// The RRT. Nine samples in ten lie near the guide and the rest anywhere; with no guide, all do.
-#include "planning/planner.h"
+// The rapidly-exploring random tree (RRT).
+//
+// Nine samples in ten lie near the guide, and the rest anywhere. With no guide, all lie anywhere.
+// Every edge keeps the robot's radius from the obstacles, and is no longer than the growth
+// distance. A k-d tree over the nodes finds the one that is nearest to a sample.
+#include "planning/planner_state.h"
 
 // Shares of the growth distance. A stride between two jittered samples stays within the whole.
 #define STRIDE 0.8
@@ -7,6 +11,86 @@
 
 // In the unguided search, the share of samples that are the goal itself.
 #define GOAL_BIAS 0.05
+
+// A region this deep is a few hundredths of a cell wide at most. A node that would go deeper has
+// a twin in the index already.
+enum { MAX_INDEX_DEPTH = 36 };
+
+static void index_node(fsb_search_tree *tree, uint32_t added, int64_t *work) {
+    const double point[2] = {tree->nodes[added].at.x, tree->nodes[added].at.y};
+    double middle[2] = {tree->extent.x / 2, tree->extent.y / 2};
+    double quarter[2] = {tree->extent.x / 4, tree->extent.y / 4};
+    uint32_t node = 0;
+    for (int depth = 0; depth < MAX_INDEX_DEPTH; depth++, (*work)++) {
+        const int axis = depth & 1, side = point[axis] >= middle[axis];
+        uint32_t *child = &tree->nodes[node].halves[side];
+        if (*child == 0) {
+            *child = added;
+            return;
+        }
+        node = *child;
+        middle[axis] += (2 * side - 1) * quarter[axis];
+        quarter[axis] /= 2;
+    }
+}
+
+// A subtree yet to be searched. `along` is the axis that its root splits, `across` the other.
+typedef struct region {
+    uint32_t node;
+    bool splits_y;
+    double middle_along, middle_across, quarter_along, quarter_across;
+    double gap_along, gap_across; // From the point sought to the region.
+} region;
+
+static region half_of(const region *whole, uint32_t node, int side, double gap) {
+    return (region){node,
+                    !whole->splits_y,
+                    whole->middle_across,
+                    whole->middle_along + (2 * side - 1) * whole->quarter_along,
+                    whole->quarter_across,
+                    whole->quarter_along / 2,
+                    whole->gap_across,
+                    gap};
+}
+
+static uint32_t nearest_node(fsb_search_tree *tree, fsmbot_point to, int64_t *work) {
+    for (; tree->indexed < tree->count; tree->indexed++)
+        if (tree->indexed > 0)
+            index_node(tree, tree->indexed, work);
+
+    region pending[MAX_INDEX_DEPTH + 2];
+    pending[0] = (region){
+        0, false, tree->extent.x / 2, tree->extent.y / 2, tree->extent.x / 4, tree->extent.y / 4,
+        0, 0};
+    uint32_t nearest = 0;
+    double least = HUGE_VAL;
+    for (int count = 1; count > 0; *work += 2) {
+        const region r = pending[--count];
+        if (r.gap_along * r.gap_along + r.gap_across * r.gap_across >= least)
+            continue;
+        const fsb_tree_node *node = &tree->nodes[r.node];
+        const double squared = fsb_distance_squared(node->at, to);
+        if (squared < least) {
+            least = squared;
+            nearest = r.node;
+        }
+        const double beyond = (r.splits_y ? to.y : to.x) - r.middle_along;
+        const int side = beyond >= 0;
+        if (node->halves[!side])
+            pending[count++] = half_of(&r, node->halves[!side], !side, beyond);
+        if (node->halves[side])
+            pending[count++] = half_of(&r, node->halves[side], side, r.gap_along);
+    }
+    return nearest;
+}
+
+// Writes the points from the root to `node`, and returns their number.
+static uint32_t trace_branch(const fsb_search_tree *tree, uint32_t node, fsmbot_point *points) {
+    const uint32_t count = tree->nodes[node].depth + 1;
+    for (; node != FSB_NONE; node = tree->nodes[node].parent)
+        points[tree->nodes[node].depth] = tree->nodes[node].at;
+    return count;
+}
 
 static bool sees(fsmbot_planner *planner, fsmbot_point a, fsmbot_point b) {
     return fsb_space_sees(&planner->space, a, b, &planner->plan.work);
@@ -30,7 +114,7 @@ static fsmbot_point anywhere(fsmbot_planner *planner) {
 
 // The classic extension. Returns the new node, or FSB_NONE.
 static uint32_t extend(fsmbot_planner *planner, fsmbot_point sample) {
-    const uint32_t nearest = fsb_tree_nearest(&planner->tree, sample, &planner->plan.work);
+    const uint32_t nearest = nearest_node(&planner->tree, sample, &planner->plan.work);
     const fsmbot_point from = planner->tree.nodes[nearest].at;
     const fsmbot_point to = towards(from, sample, planner->growth);
     return sees(planner, from, to) ? fsb_tree_add(&planner->tree, to, nearest) : FSB_NONE;
@@ -45,17 +129,17 @@ static void begin_smoothing(fsmbot_planner *planner) {
 
 static void arrive(fsmbot_planner *planner, uint32_t node) {
     fsb_polyline *path = &planner->smoother.path;
-    path->count = fsb_tree_branch(&planner->tree, node, path->points);
+    path->count = trace_branch(&planner->tree, node, path->points);
     begin_smoothing(planner);
 }
 
 // Where the tree has no room to get there, or no need, the guide stands in for the branch.
 static void arrive_by_guide(fsmbot_planner *planner) {
-    const fsb_polyline *grid_search = &planner->smoother.spare;
+    const fsb_polyline *guide = &planner->smoother.spare;
     fsb_polyline *path = &planner->smoother.path;
-    path->count = grid_search->count;
-    for (uint32_t i = 0; i < grid_search->count; i++)
-        path->points[i] = grid_search->points[grid_search->count - 1 - i];
+    path->count = guide->count;
+    for (uint32_t i = 0; i < guide->count; i++)
+        path->points[i] = guide->points[guide->count - 1 - i];
     begin_smoothing(planner);
 }
 
@@ -138,13 +222,11 @@ static void explore(fsmbot_planner *planner) {
     }
 }
 
-void fsb_planner_grow(fsmbot_planner *planner) {
+bool fsb_planner_grow(fsmbot_planner *planner) {
     const bool is_guided = !planner->query.unguided || planner->follower.is_direct;
     const bool is_full = planner->tree.count + 2 > planner->tree.capacity;
-    if (planner->plan.iterations == planner->query.max_iterations || (is_full && !is_guided)) {
-        fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
-        return;
-    }
+    if (planner->plan.iterations == planner->query.max_iterations || (is_full && !is_guided))
+        return false;
     planner->plan.iterations++;
     planner->plan.work += 8;
     if (is_full)
@@ -155,4 +237,5 @@ void fsb_planner_grow(fsmbot_planner *planner) {
         extend(planner, anywhere(planner));
     else
         follow_guide(planner);
+    return true;
 }

@@ -1,0 +1,242 @@
+#include "robot/robot.h"
+
+#include "base/assert.h"
+#include "base/memory.h"
+#include "map/radar_map.h"
+
+#include <string.h>
+
+// Each sensor must then report again before the robot moves.
+static void forget_readings(fsb_robot *robot) {
+    fsb_forget_ranges(robot);
+    robot->line_ms = robot->bearing_only_ms = -1;
+}
+
+static fsmbot_status copy_hal(fsmbot_hal *hal, const fsmbot_hal *theirs, fsmbot_diagnostic *error) {
+    if (!theirs || !fsb_copy_sized(hal, sizeof *hal, theirs))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if ((hal->drive_wheels || (hal->drive_heading && hal->stop)) &&
+        (hal->read_pose || hal->read_wheels))
+        return FSMBOT_OK;
+    return fsb_set_error(error, FSMBOT_E_ARGUMENT,
+                         "the hardware needs drive_wheels, or drive_heading and stop; and "
+                         "read_pose or read_wheels");
+}
+
+static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, const fsmbot_env *env,
+                          fsmbot_diagnostic *error) {
+    robot->config = *config;
+    fsmbot_status status = copy_hal(&robot->hal, config->hal, error);
+    if (status == FSMBOT_OK)
+        status = fsb_copy_description(&robot->description, config->robot, env, error);
+    if (status == FSMBOT_OK)
+        status = fsmbot_radar_map_new(config->map, env, &robot->map, error);
+    if (status != FSMBOT_OK)
+        return status;
+    robot->echoes = fsb_allocate(env, robot->description.sensor_count, sizeof *robot->echoes);
+    if (!robot->echoes)
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    forget_readings(robot);
+    if (!robot->hal.aim_head)
+        robot->description.head_limit = 0;
+    robot->pose_filter.robot = &robot->description;
+    robot->pose_filter.reads_pose = robot->hal.read_pose;
+    robot->pose_filter.start = config->start;
+    robot->senses = (fsmbot_senses){.robot = &robot->description,
+                                    .echoes = robot->echoes,
+                                    .pose = config->start,
+                                    .min_obstacle_distance = config->min_obstacle_distance,
+                                    .sectors = config->sectors};
+    return FSMBOT_OK;
+}
+
+fsmbot_status fsb_robot_new(const fsmbot_run_config *config, const fsmbot_env *env, fsb_robot **out,
+                            fsmbot_diagnostic *error) {
+    fsb_robot *robot = fsb_allocate(env, 1, sizeof *robot);
+    const fsmbot_status status = robot ? init(robot, config, env, error)
+                                       : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    if (status == FSMBOT_OK)
+        *out = robot;
+    else
+        fsb_robot_free(robot, env);
+    return status;
+}
+
+void fsb_robot_free(fsb_robot *robot, const fsmbot_env *env) {
+    if (!robot)
+        return;
+    fsb_release(env, robot->echoes);
+    fsmbot_radar_map_free(robot->map);
+    fsb_release_description(&robot->description, env);
+    fsb_release(env, robot);
+}
+
+const char *fsb_robot_missing_part(const fsb_robot *robot, uint32_t needs) {
+    const fsmbot_hal *hal = &robot->hal;
+    if (needs & FSMBOT_NEEDS_RANGE && (!hal->read_range || robot->description.sensor_count == 0))
+        return "a range sensor (read_range)";
+    if (needs & FSMBOT_NEEDS_LABELS && !hal->read_label)
+        return "a camera that reads labels (read_label)";
+    if (needs & FSMBOT_NEEDS_LINE && !hal->read_line)
+        return "a line sensor (read_line)";
+    if (needs & FSMBOT_NEEDS_SIGNALS && !hal->read_signal)
+        return "named signals (read_signal)";
+    if (needs & FSMBOT_NEEDS_CUES && !hal->cue)
+        return "cues (cue)";
+    return needs & FSMBOT_NEEDS_POWER_OFF && !hal->power_off ? "a power switch (power_off)" : NULL;
+}
+
+fsmbot_status fsb_robot_poll(fsb_robot *robot, int64_t now_ms, int64_t step_ms) {
+    FSB_ASSERT(now_ms >= robot->now_ms && !robot->fault.code);
+    robot->now_ms = now_ms;
+    robot->step_ms = step_ms;
+    robot->motors.speed_limit = HUGE_VAL;
+    robot->has_backlog = robot->awaits_cliff_sensor = false;
+    return robot->hal.poll
+               ? fsb_hal_result(robot, robot->hal.poll(robot->config.host, now_ms), "poll")
+               : FSMBOT_OK;
+}
+
+static void show_uncertainty(fsb_robot *robot) {
+    memcpy(robot->senses.covariance, robot->pose_filter.covariance,
+           sizeof robot->senses.covariance);
+    robot->senses.uncertainty = fsb_pose_uncertainty(&robot->pose_filter);
+}
+
+static fsmbot_status lose_frame(fsb_robot *robot) {
+    // Its goals, and the walls that no sensor sees, would all be somewhere else.
+    if (robot->map->is_given)
+        return fsb_robot_fail(robot, FSMBOT_E_ROBOT, "lost",
+                              "the robot has lost its frame, as in a reboot, and no longer knows "
+                              "where it is on the given map; put it back at its start and begin "
+                              "again");
+    fsb_map_lose_frame(robot->map);
+    fsb_pose_filter_reset(&robot->pose_filter);
+    forget_readings(robot);
+    robot->dock = (fsb_dock){0};
+    robot->has_new_frame = true;
+    return FSMBOT_OK;
+}
+
+static fsmbot_status add_odometry(fsb_robot *robot, const fsmbot_odometry *reading) {
+    fsb_pose_filter *filter = &robot->pose_filter;
+    if (robot->is_adrift && fsb_has_pose(filter))
+        fsb_pose_filter_anchor(filter, reading);
+    robot->is_adrift = false;
+    const fsmbot_status status = fsb_has_pose(filter) && reading->epoch != filter->last.epoch
+                                     ? lose_frame(robot)
+                                     : fsb_check_wheel_travel(robot, reading);
+    if (status != FSMBOT_OK)
+        return status;
+    // In a new frame the robot has stood nowhere yet.
+    if (!fsb_has_pose(filter))
+        robot->footprint = (fsmbot_point){HUGE_VAL, HUGE_VAL};
+    fsb_pose_filter_add(filter, reading);
+    show_uncertainty(robot);
+    return FSMBOT_OK;
+}
+
+fsmbot_status fsb_robot_localize(fsb_robot *robot) {
+    fsmbot_odometry reading;
+    fsmbot_status status = fsb_read_odometry(robot, &reading);
+    if (status == FSMBOT_OK)
+        status = add_odometry(robot, &reading);
+    if (status < 0)
+        return status;
+    if (!fsb_has_pose(&robot->pose_filter) || robot->is_adrift)
+        return FSMBOT_PENDING;
+    robot->senses.pose = fsb_pose_at(&robot->pose_filter, robot->now_ms);
+    return FSMBOT_OK;
+}
+
+// Contacts and labels are worked out with the help of the ranges, so those come first.
+fsmbot_status fsb_robot_read_sensors(fsb_robot *robot) {
+    static fsmbot_status (*const sensors[])(fsb_robot *) = {fsb_read_ranges, fsb_read_contacts,
+                                                            fsb_read_camera, fsb_read_line_sensor};
+    fsmbot_status status = FSMBOT_OK;
+    for (size_t i = 0; i < FSB_COUNT(sensors) && status == FSMBOT_OK; i++)
+        status = sensors[i](robot);
+    return status;
+}
+
+// Each reading has gone onto the map as it was read, since a step has no room to keep them all.
+void fsb_robot_update_map(fsb_robot *robot) {
+    fsmbot_radar_map_age(robot->map, robot->now_ms);
+}
+
+// What waits in a queue is newer than what was taken, whatever time the host puts on it.
+bool fsb_robot_is_ready(const fsb_robot *robot, uint32_t needs) {
+    return !robot->has_backlog && fsb_is_fresh(robot, robot->pose_filter.last.time_ms) &&
+           fsb_ranges_are_fresh(robot) &&
+           (!(needs & FSMBOT_NEEDS_LINE) || fsb_is_fresh(robot, robot->line_ms));
+}
+
+void fsb_robot_correct_pose(fsb_robot *robot, fsmbot_pose axis, double error, double deviation) {
+    fsmbot_pose motion;
+    if (!fsb_pose_filter_correct(&robot->pose_filter, robot->senses.pose, axis, error, deviation,
+                                 &motion))
+        return;
+    // All that is held relative to the robot goes with it.
+    robot->senses.pose = fsb_compose(motion, robot->senses.pose);
+    robot->stall.since = fsb_compose(motion, robot->stall.since);
+    fsb_move_ranges(robot, motion);
+    show_uncertainty(robot);
+}
+
+void fsb_robot_restart_odometry(fsb_robot *robot) {
+    robot->is_adrift = true;
+    forget_readings(robot);
+}
+
+void fsb_robot_restart_clock(fsb_robot *robot) {
+    robot->now_ms = robot->ranged_ms = robot->senses.last_blocked_ms = 0;
+    fsb_pose_filter_reset_times(&robot->pose_filter);
+    forget_readings(robot);
+    fsb_map_reset_times(robot->map);
+}
+
+void fsb_robot_lend(fsb_robot *robot) {
+    robot->motors = (fsb_motors){0};
+    robot->stall = (fsb_stall_watch){0};
+    robot->has_new_frame = false;
+}
+
+static void persist_senses(fsmbot_archive *archive, fsb_robot *robot) {
+    fsmbot_senses *senses = &robot->senses;
+    fsmbot_archive_begin(archive, "senses");
+    fsmbot_archive_pose(archive, "pose", &senses->pose);
+    FSB_ARCHIVE_INTEGER(archive, "contacts", senses->contacts, 0, UINT32_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "lastBlocked", senses->last_blocked, 0, UINT32_MAX);
+    fsmbot_archive_time(archive, "lastBlockedMs", &senses->last_blocked_ms);
+    fsb_archive_measure(archive, "line", &senses->line);
+    fsmbot_archive_number(archive, "uncertainty", &senses->uncertainty);
+    fsb_archive_array(archive, "covariance", FSB_FIELD_NUMBERS, robot->pose_filter.covariance,
+                      sizeof robot->pose_filter.covariance / sizeof(double));
+    if (archive->is_restoring)
+        show_uncertainty(robot);
+    fsmbot_archive_end(archive);
+}
+
+static void persist_dock(fsmbot_archive *archive, fsb_dock *dock) {
+    fsmbot_archive_begin(archive, "dock");
+    fsmbot_archive_point(archive, "at", &dock->at);
+    fsmbot_archive_flag(archive, "isKnown", &dock->is_known);
+    fsmbot_archive_flag(archive, "hasView", &dock->has_view);
+    fsb_archive_array(archive, "view", FSB_FIELD_WORDS16, dock->view, FSB_COUNT(dock->view));
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_robot(fsmbot_archive *archive, fsb_robot *robot) {
+    fsmbot_archive_begin(archive, "body");
+    fsb_persist_ranges(archive, robot);
+    persist_senses(archive, robot);
+    fsmbot_archive_time(archive, "stepMs", &robot->step_ms);
+    fsb_persist_wheels(archive, robot);
+    fsb_persist_contacts(archive, robot);
+    fsb_persist_camera(archive, robot);
+    fsb_persist_line_sensor(archive, robot);
+    persist_dock(archive, &robot->dock);
+    fsb_persist_motors(archive, robot);
+    fsmbot_archive_end(archive);
+    fsb_persist_map(archive, robot->map);
+}

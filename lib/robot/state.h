@@ -1,0 +1,166 @@
+// What a robot object holds, and what its parts offer one another. The layers above use robot.h.
+//
+// Each kind of sensor has a file of its own, which reads it, checks the reading, puts it on the map
+// and saves it. A function that can fail returns a negative status, and leaves the cause in the
+// robot's `fault`.
+#ifndef FSB_ROBOT_STATE_H
+#define FSB_ROBOT_STATE_H
+
+#include "base/report.h"
+#include "localization/pose_filter.h"
+#include "robot/description.h"
+
+#include <fsmbot/run.h>
+
+// The most that one step takes from a queue of readings.
+enum { FSB_MAX_QUEUED = 4096 };
+
+enum { FSB_VIEW_SECTORS = 60 };
+
+// What every docking action knows. Like the map, it goes when the robot loses its frame.
+typedef struct fsb_dock {
+    fsmbot_point at;
+    bool is_known;
+    bool has_view;
+    uint16_t view[FSB_VIEW_SECTORS]; // Millimetres, all the way round from +x.
+} fsb_dock;
+
+// Notices wheels that are told to turn and do not, for a robot with no bumpers.
+typedef struct fsb_stall_watch {
+    fsmbot_pose since;
+    int64_t since_ms;
+    double expected;  // Signed travel that the commands since then should have made.
+    uint32_t stalled; // A bumper's bit, while it counts as pressed.
+} fsb_stall_watch;
+
+typedef struct fsb_motors {
+    fsmbot_command wanted; // By the owners of the wheels and the head.
+    double speed_limit;    // For this step alone.
+    bool wants_power_off;
+    fsmbot_command sent;
+    double sent_speed;     // What that command comes to along the body.
+    double withheld_speed; // What the interlock took out of it.
+    double previous_head_angle;
+    int64_t head_moved_ms;
+} fsb_motors;
+
+// The first failure that the robot's user has not yet taken.
+typedef struct fsb_robot_fault {
+    const char *code; // NULL if there is none.
+    char text[160];
+} fsb_robot_fault;
+
+typedef struct fsb_robot {
+    fsmbot_run_config config;
+    fsmbot_robot description;
+    fsmbot_hal hal;
+    fsmbot_radar_map *map;
+    fsmbot_senses senses; // What actions and the host see of all the rest.
+    int64_t now_ms;
+    int64_t step_ms; // How long the latest step lasted.
+
+    fsb_pose_filter pose_filter;
+    int64_t unreported_ms; // For how long the wheels have been driven and their travel has stood.
+    bool is_adrift;        // Odometry has begun anew, and its next reading means the newest pose.
+    bool has_new_frame;    // The behaviour has yet to hear of it.
+
+    fsmbot_echo *echoes;
+    int64_t ranged_ms;      // The time of the newest echo.
+    fsmbot_point footprint; // Where the map was last cleared under the robot.
+
+    uint32_t reported_contacts; // The last that the hardware gave.
+    uint32_t cliffs;            // The ends, as FSMBOT_FRONT_BLOCKED and its twin, that face one.
+    fsb_stall_watch stall;
+
+    int64_t bearing_only_ms; // The time of the newest sighting that had no distance, or -1.
+    int64_t line_ms;         // The same for a reading of the line sensor.
+
+    bool has_backlog;         // In this step, readings were left in a queue.
+    bool awaits_cliff_sensor; // In this step, one was asked that has never spoken.
+
+    fsb_dock dock;
+    fsb_motors motors;
+    fsb_robot_fault fault;
+} fsb_robot;
+
+// hardware.c. Each passes on or returns the status, which is FSMBOT_E_ROBOT for a bad reading.
+fsmbot_status fsb_robot_fail(fsb_robot *robot, fsmbot_status status, const char *code,
+                             const char *format, ...) FSB_PRINTF(4, 5) FSB_COLD;
+// FSMBOT_OK if the callback had something to give, and positive if it had nothing.
+fsmbot_status fsb_hal_result(fsb_robot *robot, fsmbot_status status, const char *callback);
+fsmbot_status fsb_hal_check(fsb_robot *robot, bool is_possible, const char *callback);
+// Also brings the reading's time within the step's, since a host's clock may run a little ahead.
+fsmbot_status fsb_hal_check_timed(fsb_robot *robot, bool is_possible, int64_t *time_ms,
+                                  const char *callback);
+// Calls `read_one` until the queue is empty, it fails, or the step has taken its share.
+fsmbot_status fsb_hal_drain(fsb_robot *robot, fsmbot_status (*read_one)(fsb_robot *, void *),
+                            void *data);
+// FSMBOT_OK with a finite value, FSMBOT_NOT_FOUND, FSMBOT_PENDING, or a failure.
+fsmbot_status fsb_robot_read_signal(fsb_robot *robot, const char *name, double *value);
+
+static inline bool fsb_is_fresh(const fsb_robot *robot, int64_t time_ms) {
+    return time_ms >= 0 && time_ms >= robot->now_ms - robot->config.stale_ms;
+}
+
+// odometry.c
+fsmbot_status fsb_read_odometry(fsb_robot *robot, fsmbot_odometry *reading);
+fsmbot_status fsb_check_wheel_travel(fsb_robot *robot, const fsmbot_odometry *reading);
+void fsb_persist_wheels(fsmbot_archive *archive, fsb_robot *robot);
+
+// ranges.c
+fsmbot_status fsb_read_ranges(fsb_robot *robot);
+bool fsb_ranges_are_fresh(const fsb_robot *robot);
+void fsb_forget_ranges(fsb_robot *robot);
+void fsb_move_ranges(fsb_robot *robot, fsmbot_pose motion);
+void fsb_persist_ranges(fsmbot_archive *archive, fsb_robot *robot);
+
+// An echo, as a point that the robot might run into.
+typedef struct fsb_obstacle {
+    fsmbot_point at;
+    double range;    // From its sensor.
+    double distance; // From the robot's centre.
+} fsb_obstacle;
+
+// Gives each obstacle that the sensors see now in turn. Start with a `cursor` of 0.
+bool fsb_next_obstacle(const fsb_robot *robot, size_t *cursor, fsb_obstacle *obstacle);
+// The latest reading of the sensor that looks most nearly along the head, or NULL if none has come.
+const fsmbot_echo *fsb_main_echo(const fsmbot_senses *senses);
+// That sensor's reach, or 0 if the robot has none.
+double fsb_sensor_reach(const fsmbot_senses *senses);
+
+// contacts.c
+fsmbot_status fsb_read_contacts(fsb_robot *robot);
+// Asks the cliff sensor at `end`, which is FSMBOT_FRONT_BLOCKED or FSMBOT_REAR_BLOCKED. FSMBOT_OK
+// if there is floor or no such sensor, and positive if there is a cliff or no answer yet.
+fsmbot_status fsb_check_floor(fsb_robot *robot, uint32_t end);
+void fsb_persist_contacts(fsmbot_archive *archive, fsb_robot *robot);
+
+// camera.c
+fsmbot_status fsb_read_camera(fsb_robot *robot);
+// Whether the labels in view are being placed by echoes, since the camera gives no distance.
+bool fsb_places_labels_by_echo(const fsb_robot *robot);
+void fsb_persist_camera(fsmbot_archive *archive, fsb_robot *robot);
+
+// line_sensor.c
+fsmbot_status fsb_read_line_sensor(fsb_robot *robot);
+void fsb_persist_line_sensor(fsmbot_archive *archive, fsb_robot *robot);
+
+// motors.c. The first makes `command` one that is safe to send, which after a failure is a stop.
+fsmbot_status fsb_robot_control(fsb_robot *robot, fsmbot_command *command);
+// Sends it. If anything fails it sends a stop, and `has_refused_stop` says if that failed too.
+fsmbot_status fsb_robot_command(fsb_robot *robot, fsmbot_command command, bool *has_refused_stop);
+fsmbot_status fsb_hal_stop(const fsmbot_hal *hal, void *host);
+void fsb_persist_motors(fsmbot_archive *archive, fsb_robot *robot);
+
+// Along the body, once it has come round to the heading.
+static inline double fsb_commanded_speed(const fsmbot_command *command) {
+    return command->drive == FSMBOT_DRIVE_WHEELS ? (command->left + command->right) / 2
+                                                 : command->speed;
+}
+
+// What the behaviour has tried for, even if the interlock held the robot back.
+static inline double fsb_attempted_speed(const fsb_robot *robot) {
+    return robot->motors.sent_speed + robot->motors.withheld_speed;
+}
+
+#endif
