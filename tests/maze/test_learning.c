@@ -1,8 +1,8 @@
 // The two ways to learn a route, without a robot.
 #include "test.h"
 
+#include "actions/maze/direction_sampling.h"
 #include "actions/maze/maze_graph.h"
-#include "actions/maze/trail.h"
 
 static const char letters[] = "NWSEnwse";
 

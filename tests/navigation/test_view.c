@@ -1,7 +1,7 @@
 // Matching the views around a dock.
 #include "test.h"
 
-#include "actions/docking/view.h"
+#include "actions/docking/dock.h"
 
 typedef uint16_t view[FSB_VIEW_SECTORS];
 

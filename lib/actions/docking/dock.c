@@ -2,6 +2,8 @@
 
 #include "map/radar_map.h"
 
+#include <stdlib.h>
+
 #define ON_DOCK_DEVIATION 0.01
 
 // Corrections up to these leave the map good enough to plan on.
@@ -44,4 +46,113 @@ void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before) {
     if (fsb_distance(fsb_position(before), fsb_position(pose)) > TOLERABLE_SHIFT ||
         fabs(fsb_wrap(pose.yaw - before.yaw)) > TOLERABLE_TURN)
         fsb_map_forget_readings(fsmbot_context_map(context));
+}
+
+enum {
+    FINE = 6, // Angles tried within a sector.
+    ANGLES = FINE * FSB_VIEW_SECTORS,
+    WORST_MISFIT_MM = 400, // Beyond this something has moved, and it matters not how far.
+    ALIKE_MM = 200,
+    DISTINCT_ANGLES = 24,
+    ROOM_ENOUGH_MM = 1500
+};
+
+static int32_t sector_at(int32_t index) {
+    return (index % FSB_VIEW_SECTORS + FSB_VIEW_SECTORS) % FSB_VIEW_SECTORS;
+}
+
+// Readings do not fall on the sectors, which are filled from the two around them.
+static void hear(fsb_view *view, const fsmbot_beam *beam) {
+    const double yaw = view->aim + fsb_wrap(beam->from.yaw - view->aim);
+    const double range = beam->distance > 0 ? beam->distance : beam->reach;
+    for (; view->count < FSB_VIEW_SECTORS && yaw > view->yaw && view->next * FSB_VIEW_STEP <= yaw;
+         view->next++, view->count++) {
+        const double share = (view->next * FSB_VIEW_STEP - view->yaw) / (yaw - view->yaw);
+        view->ranges[sector_at(view->next)] = (uint16_t)fsb_clamp(
+            1000 * (view->range + share * (range - view->range)), 0, UINT16_MAX);
+    }
+    view->yaw = yaw;
+    view->range = range;
+    view->aim = fsb_min(view->aim + FSB_VIEW_STEP, yaw + 3 * FSB_VIEW_STEP);
+}
+
+bool fsb_view_step(fsb_view *view, fsmbot_context *context) {
+    const fsmbot_senses *senses = fsmbot_context_senses(context);
+    const fsmbot_echo *echo = fsb_main_echo(senses);
+    if (!echo)
+        return false;
+    if (!view->has_begun) {
+        const double yaw = echo->beam.from.yaw;
+        *view = (fsb_view){.next = (int32_t)floor(yaw / FSB_VIEW_STEP) + 1,
+                           .yaw = yaw,
+                           .aim = yaw,
+                           .heard_ms = -1,
+                           .has_begun = true};
+    }
+    if (echo->time_ms > view->heard_ms)
+        hear(view, &echo->beam);
+    view->heard_ms = echo->time_ms;
+    fsmbot_context_drive(context,
+                         view->aim - senses->robot->sensors[echo - senses->echoes].mount.yaw, 0);
+    return view->count == FSB_VIEW_SECTORS;
+}
+
+// The mean difference in millimetres, with `view` turned by so many fine angles.
+static double misfit(const uint16_t *view, const uint16_t *known, int32_t angle) {
+    const int32_t sectors = (angle + ANGLES) / FINE, part = (angle + ANGLES) % FINE;
+    int32_t sum = 0;
+    for (int32_t i = 0; i < FSB_VIEW_SECTORS; i++) {
+        const int32_t expected = (known[sector_at(i + sectors)] * (FINE - part) +
+                                  known[sector_at(i + sectors + 1)] * part) /
+                                 FINE;
+        sum += fsb_imin(abs(view[i] - expected), WORST_MISFIT_MM);
+    }
+    return (double)sum / FSB_VIEW_SECTORS;
+}
+
+bool fsb_match_view(const uint16_t *view, const uint16_t *known, double doubt, double *turn) {
+    const double step = FSB_VIEW_STEP / FINE, likely = 3 * doubt + DISTINCT_ANGLES * step;
+    double least = HUGE_VAL;
+    int32_t best = 0;
+    for (int32_t angle = -ANGLES / 2; angle < ANGLES / 2; angle++) {
+        // In a symmetrical place the likelier angle wins.
+        const double cost = misfit(view, known, angle) * (abs(angle) * step > likely ? 1.5 : 1);
+        if (cost < least) {
+            least = cost;
+            best = angle;
+        }
+    }
+    *turn = best * step;
+    const double fit = misfit(view, known, best);
+    const double beside = fsb_min(misfit(view, known, best - DISTINCT_ANGLES),
+                                  misfit(view, known, best + DISTINCT_ANGLES));
+    return fit <= ALIKE_MM && beside > 1.2 * fit + 5;
+}
+
+double fsb_openest_way(const uint16_t *view) {
+    int32_t best = 0, most = -1;
+    for (int32_t i = 0; i < FSB_VIEW_SECTORS; i++) {
+        int32_t room = 0;
+        for (int32_t j = i - FSB_VIEW_SECTORS / 6; j <= i + FSB_VIEW_SECTORS / 6; j++)
+            room +=
+                fsb_imin(view[sector_at(j)], ROOM_ENOUGH_MM) * (FSB_VIEW_SECTORS / 5 - abs(j - i));
+        if (room > most) {
+            most = room;
+            best = i;
+        }
+    }
+    return best * FSB_VIEW_STEP;
+}
+
+void fsb_persist_view(fsb_view *view, fsmbot_archive *archive) {
+    fsmbot_archive_begin(archive, "view");
+    fsb_archive_array(archive, "ranges", FSB_FIELD_WORDS16, view->ranges, FSB_VIEW_SECTORS);
+    FSB_ARCHIVE_INTEGER(archive, "count", view->count, 0, FSB_VIEW_SECTORS);
+    FSB_ARCHIVE_INTEGER(archive, "next", view->next, -ANGLES, ANGLES);
+    fsb_archive_measure(archive, "yaw", &view->yaw);
+    fsb_archive_measure(archive, "range", &view->range);
+    fsb_archive_measure(archive, "aim", &view->aim);
+    fsmbot_archive_time(archive, "heard", &view->heard_ms);
+    fsmbot_archive_flag(archive, "hasBegun", &view->has_begun);
+    fsmbot_archive_end(archive);
 }

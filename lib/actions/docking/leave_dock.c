@@ -1,6 +1,6 @@
 // LeaveDock: corrects the position from the dock and the yaw from the view around it, and drives
 // off. The beacon looks the same from every side, so it says nothing of the yaw.
-#include "actions/docking/view.h"
+#include "actions/docking/dock.h"
 #include "actions/motion/retreat.h"
 
 enum { DISTANCE };

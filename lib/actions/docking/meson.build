@@ -4,5 +4,4 @@ core_sources += files(
   'dock_search.c',
   'go_to_dock.c',
   'leave_dock.c',
-  'view.c',
 )

@@ -1,6 +1,6 @@
 // DoorwayCheckpoint: sweeps for a doorway, corrects the whole pose if it knows it, and faces it.
 #include "actions/landmarks/landmark.h"
-#include "actions/motion/openings.h"
+#include "actions/motion/sweep.h"
 
 enum { SWEEP, MIN_WIDTH, MAX_WIDTH, DOORWAYS, MATCHES };
 

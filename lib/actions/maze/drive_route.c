@@ -1,7 +1,6 @@
 // DriveRoute: drives a learned route from where the robot stands to the goal marker.
+#include "actions/maze/direction_sampling.h"
 #include "actions/maze/navigator.h"
-#include "actions/maze/persist.h"
-#include "actions/maze/route_follower.h"
 
 enum { AGREEING_SAMPLES = FSB_MAZE_PORT_COUNT, SETTLING_SAMPLES, ROUTE };
 
@@ -25,7 +24,7 @@ typedef struct drive_route_state {
     uint32_t legs_begun; // By the navigator.
     union {
         fsb_navigator navigator;
-        fsb_replay replay;
+        fsb_route_follower route_follower;
     };
 } drive_route_state;
 
@@ -55,9 +54,9 @@ static void enter(fsmbot_context *context, void *state) {
     }
     fsb_route_to_legs(route, &drive->legs);
     if (drive->robot.settings.samples_directions)
-        fsb_replay_begin(&drive->replay, &drive->legs,
-                         (uint32_t)fsmbot_context_number(context, AGREEING_SAMPLES),
-                         (uint32_t)fsmbot_context_number(context, SETTLING_SAMPLES));
+        fsb_route_follower_begin(&drive->route_follower, &drive->legs,
+                                 (uint32_t)fsmbot_context_number(context, AGREEING_SAMPLES),
+                                 (uint32_t)fsmbot_context_number(context, SETTLING_SAMPLES));
     else
         fsb_navigator_begin(&drive->navigator);
 }
@@ -80,7 +79,8 @@ static int32_t decide(fsmbot_context *context, void *state) {
     drive_route_state *drive = state;
     (void)context;
     return by_progress[drive->robot.settings.samples_directions
-                           ? fsb_replay_step(&drive->replay, &drive->robot, &drive->legs)
+                           ? fsb_route_follower_step(&drive->route_follower, &drive->robot,
+                                                     &drive->legs)
                            : navigate(drive)];
 }
 
@@ -95,7 +95,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_legs(archive, "legs", &drive->legs);
     FSB_ARCHIVE_INTEGER(archive, "legsBegun", drive->legs_begun, 0, drive->legs.count);
     if (drive->robot.settings.samples_directions)
-        fsb_persist_replay(archive, "replay", &drive->replay);
+        fsb_persist_route_follower(archive, "replay", &drive->route_follower);
     else
         fsb_persist_navigator(archive, "navigator", &drive->navigator);
 }

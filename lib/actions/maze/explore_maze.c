@@ -1,10 +1,8 @@
 // ExploreMaze: learns a route from where the robot stands to the goal marker.
-#include "actions/maze/edge_follower.h"
+#include "actions/maze/direction_sampling.h"
+#include "actions/maze/line_robot.h"
 #include "actions/maze/maze_graph.h"
 #include "actions/maze/navigator.h"
-#include "actions/maze/persist.h"
-#include "actions/maze/sampler.h"
-#include "actions/maze/trail.h"
 
 enum { ROUTE = FSB_MAZE_PORT_COUNT };
 

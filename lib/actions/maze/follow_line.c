@@ -1,6 +1,5 @@
 // FollowLine: follows one edge of a line, to the goal marker or for a distance.
-#include "actions/maze/edge_follower.h"
-#include "actions/maze/persist.h"
+#include "actions/maze/line_robot.h"
 
 enum { EDGE = FSB_LINE_PORT_COUNT, DISTANCE, SEARCH_ANGLE };
 

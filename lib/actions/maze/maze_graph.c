@@ -4,6 +4,48 @@
 
 #include <string.h>
 
+fsb_way fsb_way_of(fsmbot_point step) {
+    if (fabs(step.x) > fabs(step.y))
+        return step.x > 0 ? FSB_NORTH : FSB_SOUTH;
+    if (fabs(step.y) > fabs(step.x))
+        return step.y > 0 ? FSB_WEST : FSB_EAST;
+    return FSB_NO_WAY;
+}
+
+const char *fsb_route_fault(fsmbot_value route, uint32_t *index) {
+    *index = 0;
+    if (route.type != FSMBOT_PATH || route.count == 0 || !route.as.path ||
+        route.as.path[0].x != 0 || route.as.path[0].y != 0)
+        return "a route is a list of cells that begins with [0, 0]";
+    double cells = 1;
+    fsb_way before = FSB_NO_WAY;
+    for (*index = 1; *index < route.count; ++*index) {
+        const fsmbot_point step = fsb_sub(route.as.path[*index], route.as.path[*index - 1]);
+        const double length = fabs(step.x + step.y);
+        if ((step.x == 0) == (step.y == 0) || length != floor(length))
+            return "each point of a route lies a whole number of cells along x or y from the last";
+        if (fsb_turned(fsb_way_of(step), 2) == before)
+            return "a route does not turn back on itself";
+        before = fsb_way_of(step);
+        cells += length;
+        if (cells > FSMBOT_MAX_ROUTE_CELLS)
+            return "a route has at most 1024 cells";
+    }
+    return NULL;
+}
+
+void fsb_route_to_legs(fsmbot_value route, fsb_legs *legs) {
+    legs->count = 0;
+    for (uint32_t i = 1; i < route.count; i++) {
+        const fsmbot_point step = fsb_sub(route.as.path[i], route.as.path[i - 1]);
+        const fsb_leg leg = {(uint16_t)fsb_way_of(step), (uint16_t)fabs(step.x + step.y)};
+        if (legs->count > 0 && legs->items[legs->count - 1].way == leg.way)
+            legs->items[legs->count - 1].cells += leg.cells;
+        else
+            legs->items[legs->count++] = leg;
+    }
+}
+
 // A cell's low four bits are its exits.
 enum { EXITS = 15, KNOWN = 16, GOAL = 32 };
 enum { SIDE = FSMBOT_MAX_MAZE_SIDE, START = 0, UNREACHED = UINT16_MAX };
@@ -133,4 +175,39 @@ bool fsb_maze_graph_route(fsb_maze_graph *graph, fsb_route_cells *route) {
         cell = neighbour(cell, back);
     }
     return true;
+}
+
+void fsb_persist_leg(fsmbot_archive *archive, const char *name, fsb_leg *leg) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "way", leg->way, FSB_NORTH, FSB_NO_WAY);
+    FSB_ARCHIVE_INTEGER(archive, "cells", leg->cells, 0, FSMBOT_MAX_ROUTE_CELLS);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_legs(fsmbot_archive *archive, const char *name, fsb_legs *legs) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "count", legs->count, 0, FSMBOT_MAX_ROUTE_CELLS);
+    for (uint32_t i = 0; i < legs->count; i++)
+        fsb_persist_leg(archive, "leg", &legs->items[i]);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_route(fsmbot_archive *archive, const char *name, fsb_route_cells *route) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "count", route->count, 0, FSMBOT_MAX_ROUTE_CELLS);
+    for (uint32_t i = 0; i < route->count; i++)
+        fsmbot_archive_point(archive, "cell", &route->cells[i]);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_maze_graph(fsmbot_archive *archive, const char *name, fsb_maze_graph *graph) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_bytes(archive, "cells", graph->cells, sizeof graph->cells);
+    FSB_ARCHIVE_INTEGER(archive, "x", graph->x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "y", graph->y, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "leastX", graph->least_x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "mostX", graph->max_x, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "leastY", graph->least_y, INT16_MIN, INT16_MAX);
+    FSB_ARCHIVE_INTEGER(archive, "mostY", graph->max_y, INT16_MIN, INT16_MAX);
+    fsmbot_archive_end(archive);
 }

@@ -1,8 +1,56 @@
-// The graph of a maze as far as it has been seen, and where to look next.
+// A maze as a graph of cells, and routes through it.
+//
+// The graph holds the exits of each cell that the robot has scanned. Breadth-first searches over it
+// choose where to look next, and give the shortest route. Cells are counted from the start, as the
+// robot stood there.
 #ifndef FSB_MAZE_GRAPH_H
 #define FSB_MAZE_GRAPH_H
 
-#include "actions/maze/route.h"
+#include "base/archive.h"
+#include "base/maths.h"
+
+#include <fsmbot/maze.h>
+
+// As the robot stands at the start: north is ahead and +x, and west is +y.
+typedef enum fsb_way { FSB_NORTH, FSB_WEST, FSB_SOUTH, FSB_EAST, FSB_NO_WAY } fsb_way;
+
+static inline fsb_way fsb_turned(fsb_way way, unsigned quarters_left) {
+    return (fsb_way)((way + quarters_left) % 4);
+}
+
+static inline double fsb_way_angle(fsb_way way) {
+    return (double)way * FSB_PI / 2;
+}
+
+static inline fsmbot_point fsb_way_vector(fsb_way way) {
+    static const fsmbot_point vectors[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {0, 0}};
+    return vectors[way];
+}
+
+// The way that `step` mostly goes; none if it is exactly diagonal, or nothing.
+fsb_way fsb_way_of(fsmbot_point step);
+
+// Every cell from the start on.
+typedef struct fsb_route_cells {
+    fsmbot_point cells[FSMBOT_MAX_ROUTE_CELLS];
+    uint32_t count;
+} fsb_route_cells;
+
+// A straight stretch.
+typedef struct fsb_leg {
+    uint16_t way, cells;
+} fsb_leg;
+
+typedef struct fsb_legs {
+    fsb_leg items[FSMBOT_MAX_ROUTE_CELLS];
+    uint32_t count;
+} fsb_legs;
+
+// What is wrong with a route, or NULL. `*index` is then the point at fault.
+const char *fsb_route_fault(fsmbot_value route, uint32_t *index);
+
+// `route` has no fault.
+void fsb_route_to_legs(fsmbot_value route, fsb_legs *legs);
 
 enum { FSB_MAZE_GRAPH_CELLS = FSMBOT_MAX_MAZE_SIDE * FSMBOT_MAX_MAZE_SIDE };
 
@@ -33,5 +81,10 @@ fsb_leg fsb_maze_graph_next_leg(fsb_maze_graph *graph, fsb_way facing);
 
 // The shortest known route to a goal. False if there is none.
 bool fsb_maze_graph_route(fsb_maze_graph *graph, fsb_route_cells *route);
+
+void fsb_persist_leg(fsmbot_archive *archive, const char *name, fsb_leg *leg);
+void fsb_persist_legs(fsmbot_archive *archive, const char *name, fsb_legs *legs);
+void fsb_persist_route(fsmbot_archive *archive, const char *name, fsb_route_cells *route);
+void fsb_persist_maze_graph(fsmbot_archive *archive, const char *name, fsb_maze_graph *graph);
 
 #endif

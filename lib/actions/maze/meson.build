@@ -1,15 +1,9 @@
 core_sources += files(
+  'direction_sampling.c',
   'drive_route.c',
-  'edge_follower.c',
   'explore_maze.c',
   'follow_line.c',
   'line_robot.c',
   'maze_graph.c',
   'navigator.c',
-  'persist.c',
-  'route.c',
-  'route_follower.c',
-  'sampler.c',
-  'settings.c',
-  'trail.c',
 )

@@ -36,7 +36,7 @@ static double angle_to(const fsb_navigator *navigator, fsb_way way, double beyon
 static void begin_sweep(fsb_navigator *navigator, fsb_line_robot *robot, fsb_manoeuvre manoeuvre,
                         double angle) {
     navigator->manoeuvre = manoeuvre;
-    navigator->sweep = (fsb_sweep){.angle_left = fabs(angle)};
+    navigator->sweep = (fsb_crossing){.angle_left = fabs(angle)};
     fsmbot_pilot_steer(&robot->pilot, angle > 0 ? FSB_SPIN : -FSB_SPIN);
 }
 
@@ -116,7 +116,7 @@ static fsb_way way_of_crossing(const fsb_navigator *navigator, const fsb_line_ro
 
 // The way of the line that the sensor has just crossed, if it has.
 static fsb_way watch_sweep(fsb_navigator *navigator, const fsb_line_robot *robot) {
-    fsb_sweep *sweep = &navigator->sweep;
+    fsb_crossing *sweep = &navigator->sweep;
     sweep->angle_left -= fabs(robot->turn) * navigator->locator.turn_yield;
     if (robot->bareness < 0.5 && sweep->has_seen_floor) {
         sweep->last = fsb_line_robot_sensor_at(robot, navigator->locator.pose);
@@ -245,4 +245,41 @@ fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot)
             follow_pilot_move(navigator, robot);
         return FSB_UNDER_WAY;
     }
+}
+
+static void persist_locator(fsmbot_archive *archive, const char *name, fsb_locator *locator) {
+    fsmbot_archive_begin(archive, name);
+    fsmbot_archive_pose(archive, "pose", &locator->pose);
+    fsb_archive_measure(archive, "yield", &locator->yield);
+    fsb_archive_measure(archive, "turnYield", &locator->turn_yield);
+    fsb_archive_measure(archive, "veer", &locator->veer);
+    fsb_archive_array(archive, "covariance", FSB_FIELD_NUMBERS, locator->covariance,
+                      sizeof locator->covariance / sizeof(double));
+    fsmbot_archive_end(archive);
+}
+
+static void persist_crossing(fsmbot_archive *archive, const char *name, fsb_crossing *sweep) {
+    fsmbot_archive_begin(archive, name);
+    fsb_archive_measure(archive, "angleLeft", &sweep->angle_left);
+    fsmbot_archive_flag(archive, "hasSeenFloor", &sweep->has_seen_floor);
+    fsmbot_archive_flag(archive, "isOnLine", &sweep->is_on_line);
+    fsmbot_archive_point(archive, "first", &sweep->first);
+    fsmbot_archive_point(archive, "last", &sweep->last);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_navigator(fsmbot_archive *archive, const char *name, fsb_navigator *navigator) {
+    fsmbot_archive_begin(archive, name);
+    persist_locator(archive, "locator", &navigator->locator);
+    FSB_ARCHIVE_INTEGER(archive, "manoeuvre", navigator->manoeuvre, FSB_STANDING, FSB_DRIVING);
+    fsmbot_archive_point(archive, "centre", &navigator->centre);
+    FSB_ARCHIVE_INTEGER(archive, "way", navigator->way, FSB_NORTH, FSB_NO_WAY);
+    fsb_persist_leg(archive, "next", &navigator->next);
+    persist_crossing(archive, "sweep", &navigator->sweep);
+    fsb_archive_measure(archive, "blindTravel", &navigator->blind_travel);
+    FSB_ARCHIVE_INTEGER(archive, "retries", navigator->retries, 0, UINT32_MAX);
+    fsmbot_archive_flag(archive, "hasScanned", &navigator->has_scanned);
+    FSB_ARCHIVE_INTEGER(archive, "exits", navigator->exits, 0, 15);
+    fsmbot_archive_flag(archive, "hasSeenGoal", &navigator->has_seen_goal);
+    fsmbot_archive_end(archive);
 }

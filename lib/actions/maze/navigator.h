@@ -4,7 +4,7 @@
 #define FSB_NAVIGATOR_H
 
 #include "actions/maze/line_robot.h"
-#include "actions/maze/route.h"
+#include "actions/maze/maze_graph.h"
 #include "localization/line_locator.h"
 
 typedef enum fsb_manoeuvre {
@@ -19,12 +19,12 @@ typedef enum fsb_manoeuvre {
 } fsb_manoeuvre;
 
 // The sensor's passage across lines while the robot turns.
-typedef struct fsb_sweep {
+typedef struct fsb_crossing {
     double angle_left;
     bool has_seen_floor;
     bool is_on_line;
     fsmbot_point first, last; // Where it has been on this one.
-} fsb_sweep;
+} fsb_crossing;
 
 typedef struct fsb_navigator {
     fsb_locator locator;
@@ -32,7 +32,7 @@ typedef struct fsb_navigator {
     fsmbot_point centre; // Of the cell that it is at, or is driving to.
     fsb_way way;         // By which it comes there.
     fsb_leg next;        // Has no cells once it is begun.
-    fsb_sweep sweep;
+    fsb_crossing sweep;
     double blind_travel;
     uint32_t retries;
 
@@ -49,5 +49,7 @@ void fsb_navigator_drive(fsb_navigator *navigator, fsb_line_robot *robot, fsb_le
 
 // FSB_THERE while it stands.
 fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot);
+
+void fsb_persist_navigator(fsmbot_archive *archive, const char *name, fsb_navigator *navigator);
 
 #endif

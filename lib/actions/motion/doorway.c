@@ -1,6 +1,6 @@
 // FindDoorway sweeps for a doorway and faces it. PassDoorway goes on to line up in front of it,
 // measure it again from there, and drive through its middle.
-#include "actions/motion/openings.h"
+#include "actions/motion/sweep.h"
 
 enum {
     SWEEP,

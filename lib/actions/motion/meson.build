@@ -1,7 +1,6 @@
 core_sources += files(
   'doorway.c',
   'measure_obstacle.c',
-  'openings.c',
   'retreat.c',
   'roam.c',
   'square_up.c',

@@ -116,3 +116,126 @@ void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *swe
         persist_sample(archive, "sample", &sweep->samples[i]);
     fsmbot_archive_end(archive);
 }
+
+// A hallway's walls are followed between these shares of the longest range, which keeps off its end
+// wall and its mouth. They must be this straight and parallel.
+#define FAR_SHARE 0.92
+#define NEAR_SHARE 0.6
+#define WALL_ROUGHNESS 0.04
+#define WALL_SKEW (15 * FSB_DEGREE)
+
+typedef struct side {
+    fsmbot_point centre, direction; // Away from the robot.
+} side;
+
+static double off_middle(const fsb_sweep *sweep, const fsb_opening *opening) {
+    return fabs(fsb_wrap(fsb_bearing(sweep->samples[sweep->count / 2].from, opening->centre) -
+                         sweep->middle));
+}
+
+typedef struct search {
+    const fsb_sweep *sweep;
+    double min_width, max_width;
+    bool has_found;
+    fsb_opening *best;
+} search;
+
+static void offer(search *s, fsb_opening opening) {
+    if (opening.width < s->min_width || opening.width > s->max_width ||
+        (s->has_found && off_middle(s->sweep, s->best) <= off_middle(s->sweep, &opening)))
+        return;
+    s->has_found = true;
+    *s->best = opening;
+}
+
+// Whatever is seen through the doorway may have edges of its own, but all of it is beyond the
+// jambs.
+static void offer_doorways_from(search *s, int right_jamb) {
+    const fsb_sweep *sweep = s->sweep;
+    const fsmbot_point right = fsb_sweep_edge(sweep, right_jamb, 1);
+    double nearest_beyond = HUGE_VAL;
+    for (int i = right_jamb + 2; i < sweep->count; i++) {
+        nearest_beyond = fsb_min(nearest_beyond, sweep->samples[i - 1].range);
+        const double jambs = fsb_max(sweep->samples[right_jamb].range, sweep->samples[i].range);
+        if (fsb_sweep_rise(sweep, i, -1) < FSB_EDGE_JUMP ||
+            nearest_beyond < jambs + FSB_EDGE_JUMP / 2)
+            continue;
+        const fsmbot_point left = fsb_sweep_edge(sweep, i, -1);
+        offer(s, (fsb_opening){fsb_lerp(right, left, 0.5),
+                               fsb_wrap(fsb_bearing(right, left) - FSB_PI / 2),
+                               fsb_distance(right, left)});
+    }
+}
+
+bool fsb_find_doorway(const fsb_sweep *sweep, double min_width, double max_width,
+                      fsb_opening *out) {
+    search s = {sweep, min_width, max_width, false, out};
+    for (int i = 0; i + 1 < sweep->count; i++)
+        if (fsb_sweep_rise(sweep, i, 1) >= FSB_EDGE_JUMP)
+            offer_doorways_from(&s, i);
+    return s.has_found;
+}
+
+// A wall that slants away is heard by the side of the cone that is nearer to it.
+static fsmbot_point grazed_point(const fsb_sweep *sweep, int index, int way) {
+    const fsb_sample *sample = &sweep->samples[index];
+    return fsb_along(sample->from, fsb_direction(sample->yaw + way * sweep->half_angle),
+                     sample->range);
+}
+
+// The principal axis of the points from `first` to `last`. False unless they lie along it.
+static bool fit_side(const fsb_sweep *sweep, int first, int last, int way, side *out) {
+    const fsmbot_point origin = grazed_point(sweep, last, way);
+    const double count = (last - first) * way + 1;
+    double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    for (int i = first; i != last; i += way) {
+        const fsmbot_point p = fsb_sub(grazed_point(sweep, i, way), origin);
+        x += p.x / count;
+        y += p.y / count;
+        xx += p.x * p.x / count;
+        xy += p.x * p.y / count;
+        yy += p.y * p.y / count;
+    }
+    xx -= x * x;
+    xy -= x * y;
+    yy -= y * y;
+    const fsmbot_point axis = fsb_direction(fsb_atan2(2 * xy, xx - yy) / 2);
+    const double sign = fsb_dot(axis, (fsmbot_point){x, y}) < 0 ? -1 : 1;
+    *out = (side){{origin.x + x, origin.y + y}, {sign * axis.x, sign * axis.y}};
+    const double across = (xx + yy) / 2 - sqrt((xx - yy) * (xx - yy) / 4 + xy * xy);
+    return count >= 4 && across <= WALL_ROUGHNESS * WALL_ROUGHNESS;
+}
+
+static bool follow_side(const fsb_sweep *sweep, int peak, int way, side *out) {
+    const double top = fsb_sweep_smooth_range(sweep, peak);
+    int first = peak;
+    while (fsb_sweep_has(sweep, first) && sweep->samples[first].range > FAR_SHARE * top)
+        first += way;
+    int last = first;
+    while (fsb_sweep_has(sweep, last) && sweep->samples[last].range > NEAR_SHARE * top)
+        last += way;
+    return fsb_sweep_has(sweep, last) && fit_side(sweep, first, last, way, out);
+}
+
+static void offer_hallway_at(search *s, int peak) {
+    side right, left;
+    if (!follow_side(s->sweep, peak, -1, &right) || !follow_side(s->sweep, peak, 1, &left) ||
+        fsb_dot(right.direction, left.direction) < fsb_direction(WALL_SKEW).x)
+        return;
+    const double yaw =
+        fsb_atan2(right.direction.y + left.direction.y, right.direction.x + left.direction.x);
+    offer(s, (fsb_opening){fsb_lerp(right.centre, left.centre, 0.5), yaw,
+                           fsb_cross(fsb_direction(yaw), fsb_sub(left.centre, right.centre))});
+}
+
+bool fsb_find_hallway(const fsb_sweep *sweep, double min_width, double max_width,
+                      fsb_opening *out) {
+    search s = {sweep, min_width, max_width, false, out};
+    for (int i = 1; i + 1 < sweep->count; i++) {
+        const double range = fsb_sweep_smooth_range(sweep, i);
+        if (range > fsb_sweep_smooth_range(sweep, i - 1) &&
+            range >= fsb_sweep_smooth_range(sweep, i + 1))
+            offer_hallway_at(&s, i);
+    }
+    return s.has_found;
+}

@@ -1,4 +1,7 @@
-// A fan of range readings, taken by turning on the spot, from right to left.
+// A fan of range readings, taken by turning on the spot from right to left, and the openings in it.
+//
+// At a doorway the range jumps at each jamb, and along a hallway it climbs two parallel walls. The
+// samples' angles always grow, and never wrap.
 #ifndef FSB_SWEEP_H
 #define FSB_SWEEP_H
 
@@ -60,5 +63,17 @@ double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index);
 fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way);
 
 void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *sweep);
+
+typedef struct fsb_opening {
+    fsmbot_point centre;
+    double yaw; // The heading that leads through it.
+    double width;
+} fsb_opening;
+
+// Of the doorways with such a width, the one nearest the middle of the sweep.
+bool fsb_find_doorway(const fsb_sweep *sweep, double min_width, double max_width, fsb_opening *out);
+
+// Likewise.
+bool fsb_find_hallway(const fsb_sweep *sweep, double min_width, double max_width, fsb_opening *out);
 
 #endif

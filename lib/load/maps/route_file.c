@@ -1,5 +1,5 @@
 // Saved routes: a JSON object with a class, a version and the cells.
-#include "actions/maze/route.h"
+#include "actions/maze/maze_graph.h"
 #include "load/load.h"
 
 enum { VERSION = 1, POINTS_A_LINE = 8 };
