@@ -56,4 +56,12 @@ static inline void fsb_archive_word(fsmbot_archive *archive, const char *name, u
     fsb_archive_array(archive, name, FSB_FIELD_WORDS64, word, 1);
 }
 
+// Fails with `reason` unless a size that the configuration sets is what it was.
+static inline void fsb_archive_shape(fsmbot_archive *archive, const char *name, int64_t size,
+                                     const char *reason) {
+    if (fsmbot_archive_integer(archive, name, archive->is_restoring ? -1 : size, -1, INT64_MAX) !=
+        size)
+        fsmbot_archive_fail(archive, reason);
+}
+
 #endif

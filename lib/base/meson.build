@@ -4,6 +4,7 @@ core_sources += files(
   'bytes.c',
   'crc32.c',
   'decimal.c',
+  'fields.c',
   'format.c',
   'json_writer.c',
   'maths.c',

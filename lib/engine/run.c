@@ -134,8 +134,8 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     if (fsb_check_hal(&hal, error) != FSMBOT_OK)
         return FSMBOT_E_ARGUMENT;
-    if (!fsb_complete_run_config(&own))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
+    if (fsb_complete_fields(&fsb_run_fields, &own, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     fsmbot_run *run = fsb_allocate(&own_env, 1, sizeof *run);
     if (!run)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");

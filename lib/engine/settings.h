@@ -1,10 +1,13 @@
-// The settings of a run.
+// The table of a run's settings. Their keys are in Wheelly's controller and modeller files.
 #ifndef FSB_ENGINE_SETTINGS_H
 #define FSB_ENGINE_SETTINGS_H
 
+#include "base/fields.h"
+
 #include <fsmbot/run.h>
 
-// Puts the defaults in place of zeros. False if a setting is out of range.
-bool fsb_complete_run_config(fsmbot_run_config *config);
+enum { FSB_USUAL_STALE_MS = 3000 };
+
+extern const fsb_field_table fsb_run_fields;
 
 #endif

@@ -6,6 +6,7 @@
 #include "load/behaviour/list_file.h"
 #include "load/config/setup.h"
 #include "map/bits.h"
+#include "map/settings.h"
 
 #include <fsmbot/tree.h>
 #include <string.h>

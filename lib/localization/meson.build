@@ -1,1 +1,1 @@
-core_sources += files('line_locator.c')
+core_sources += files('line_locator.c', 'pose_filter.c')

@@ -146,9 +146,3 @@ double fsb_bits_clearance(const fsb_bits *bits, fsmbot_point point, double limit
         }
     return found ? sqrt(nearest) : limit;
 }
-
-bool fsb_grid_is_valid(const fsmbot_grid *grid) {
-    return grid->width > 0 && grid->width <= FSB_MAX_GRID_SIDE && grid->height > 0 &&
-           grid->height <= FSB_MAX_GRID_SIDE && grid->cell_size >= 1e-6 &&
-           fsb_is_sane(grid->cell_size) && fsb_is_sane_point(grid->origin);
-}

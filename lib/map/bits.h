@@ -82,7 +82,6 @@ bool fsb_bits_line_is_clear(const fsb_bits *bits, fsmbot_point a, fsmbot_point b
 // The distance from `point` to the nearest set square, at most `limit`.
 double fsb_bits_clearance(const fsb_bits *bits, fsmbot_point point, double limit);
 
-bool fsb_grid_is_valid(const fsmbot_grid *grid);
 #define FSB_BAD_GRID "a grid needs 1 to %d cells a side, a positive cell size and a finite origin"
 
 static inline bool fsb_is_same_grid(const fsmbot_grid *a, const fsmbot_grid *b) {

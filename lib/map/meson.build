@@ -1,1 +1,1 @@
-core_sources += files('beam.c', 'bits.c', 'forgetting.c', 'labels.c', 'radar_map.c')
+core_sources += files('beam.c', 'bits.c', 'forgetting.c', 'labels.c', 'radar_map.c', 'settings.c')

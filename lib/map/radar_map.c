@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { MAX_LABELS = 4096 };
-
 // Unless the host says how many labels to keep, their room goes with the size of the map.
 enum { CELLS_A_LABEL = 8, LEAST_LABEL_ROOM = 32 };
 #ifdef FSB_CORE_ONLY
@@ -14,28 +12,6 @@ enum { MAX_LABEL_ROOM = LEAST_LABEL_ROOM };
 #else
 enum { MAX_LABEL_ROOM = 1024 };
 #endif
-
-static bool default_time(int64_t *field, int64_t fallback) {
-    if (*field == 0)
-        *field = fallback;
-    return *field > 0 && *field <= FSB_FOR_EVER_MS;
-}
-
-static bool complete(fsmbot_radar_map_config *config) {
-    if (config->grid.width == 0 && config->grid.height == 0 && config->grid.cell_size == 0 &&
-        config->grid.origin.x == 0 && config->grid.origin.y == 0)
-        config->grid = (fsmbot_grid){125, 125, 0.1, {-6.25, -6.25}};
-    if (config->label_misses == 0)
-        config->label_misses = 1;
-    return default_time(&config->decay_ms, 120000) &&
-           default_time(&config->clean_interval_ms, 3600000) &&
-           default_time(&config->echo_persistence_ms, FSB_FOR_EVER_MS) &&
-           default_time(&config->contact_persistence_ms, 900000) &&
-           default_time(&config->label_decay_ms, 1000) &&
-           default_time(&config->label_clean_decay_ms, 300000) && config->label_misses > 0 &&
-           config->max_labels >= 0 && config->max_labels <= MAX_LABELS &&
-           config->flags <= FSMBOT_MAP_REVISES_GIVEN;
-}
 
 static size_t cell_count(const fsmbot_radar_map *map) {
     return fsb_map_index(map, 0, map->config.grid.height);
@@ -68,10 +44,8 @@ fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const 
     if (!out || !fsb_copy_env(&blank.env, env) ||
         !fsb_copy_sized(&blank.config, sizeof blank.config, config))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!complete(&blank.config))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the map is out of range");
-    if (!fsb_grid_is_valid(&blank.config.grid))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
+    if (fsb_complete_map_config(&blank.config, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     blank.cleaning_row = blank.config.grid.height;
     const int32_t label_room = fsb_imin(
         fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), LEAST_LABEL_ROOM), MAX_LABEL_ROOM);

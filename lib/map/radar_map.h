@@ -9,6 +9,7 @@
 
 #include "base/observer.h"
 #include "map/bits.h"
+#include "map/settings.h"
 
 #include <fsmbot/radar_map.h>
 
@@ -56,8 +57,6 @@ struct fsmbot_radar_map {
 };
 
 enum { FSB_STAMP_MS = 128, FSB_CONTACT_UNITS = 65535 };
-
-#define FSB_FOR_EVER_MS (INT64_MAX / 4)
 
 // Stamps wrap after 17 years; only their differences are compared.
 static inline uint32_t fsb_stamp(int64_t time_ms) {

@@ -5,6 +5,7 @@ core_sources += files(
   'planner_ends.c',
   'planner_growth.c',
   'search_tree.c',
+  'settings.c',
   'smoothing.c',
   'space.c',
 )

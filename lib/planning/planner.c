@@ -3,9 +3,7 @@
 
 #include "base/report.h"
 #include "map/radar_map.h"
-
-// An unguided search has no proof that there is no path, so it must end somewhere.
-enum { MAX_UNGUIDED_ITERATIONS = 1 << 22 };
+#include "planning/settings.h"
 
 static bool allocate_workspace(fsmbot_planner *planner, uint32_t max_nodes) {
     const int32_t width = planner->grid.width, height = planner->grid.height;
@@ -33,10 +31,10 @@ fsmbot_status fsmbot_planner_new(const fsmbot_planner_config *config, const fsmb
     if (out)
         *out = NULL;
     if (!out || !config || !fsb_copy_env(&own_env, env) ||
-        !fsb_copy_sized(&own, sizeof own, config) || own.max_nodes > INT32_MAX)
+        !fsb_copy_sized(&own, sizeof own, config))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!fsb_grid_is_valid(&own.grid))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
+    if (fsb_complete_fields(&fsb_planner_fields, &own, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     fsmbot_planner *planner = fsb_allocate(&own_env, 1, sizeof *planner);
     if (planner) {
         planner->grid = own.grid;
@@ -118,29 +116,13 @@ static bool place_on_grid(const fsmbot_grid *grid, fsmbot_point world, fsmbot_po
     return fsb_grid_covers(grid, world);
 }
 
-static bool complete(fsmbot_query *query) {
-    if (query->growth_distance == 0)
-        query->growth_distance = 0.5;
-    if (query->min_goals == 0)
-        query->min_goals = 1;
-    if (query->max_iterations == 0)
-        query->max_iterations = query->unguided ? MAX_UNGUIDED_ITERATIONS : INT64_MAX;
-    if (query->max_search_ms == 0 || query->max_search_ms > INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS)
-        query->max_search_ms = INT64_MAX / FSMBOT_PLANNER_WORK_PER_MS;
-    return fsb_is_sane_point(query->start) && fsb_is_sane_point(query->goal) &&
-           query->radius >= 0 && fsb_is_sane(query->radius) && query->growth_distance > 0 &&
-           query->min_goals > 0 && query->max_iterations > 0 && query->max_search_ms > 0;
-}
-
 fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *query,
                                    fsmbot_diagnostic *error) {
     fsmbot_query own;
     if (!planner || !query || !fsb_copy_sized(&own, sizeof own, query))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!complete(&own))
-        return fsb_set_error(
-            error, FSMBOT_E_ARGUMENT,
-            "the query has a point that is not finite, or a length or a limit that is negative");
+    if (fsb_complete_fields(&fsb_query_fields, &own, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     const fsmbot_grid *grid = &planner->grid;
     planner->query = own;
     planner->plan = (fsmbot_plan){.path = planner->best.points};

@@ -6,7 +6,7 @@
 
 #include <fsmbot/hal.h>
 
-// Copies and checks a description and fills in its defaults. The copy owns its sensors.
+// Copies and checks a description and fills in its defaults. The copy owns its lists.
 fsmbot_status fsb_copy_description(fsmbot_robot *ours, const fsmbot_robot *theirs,
                                    const fsmbot_env *env, fsmbot_diagnostic *error);
 void fsb_release_description(fsmbot_robot *robot, const fsmbot_env *env);

@@ -1,1 +1,1 @@
-core_sources += files('description.c')
+core_sources += files('description.c', 'settings.c')

@@ -1,7 +1,13 @@
 // The physics of a home: the charger and its beacon, the battery, heat and cliffs.
-#include "sim/sim.h"
+//
+// Each step works out the levels of the signals from the robot's true pose and speed. The battery
+// drains and fills linearly, and stays between 0 and 1. The temperature approaches the value that
+// the robot's work would settle at. Events and zones may override any level (see signals.h), and
+// the physics then acts on the overridden value.
+#include "sim/state.h"
 
 #include "base/report.h"
+#include "sim/settings.h"
 
 // Without it, charging would stop and start in every step at the limit.
 #define CHARGING_HYSTERESIS 2.0
@@ -9,54 +15,30 @@
 // A robot that only drives across the charger has not docked.
 enum { DOCKING_STAY_MS = 60000 };
 
-static bool complete(fsmbot_home *home) {
-    home->driving_life_ms = home->driving_life_ms ? home->driving_life_ms : home->idle_life_ms;
-    home->charge_ms = home->charge_ms ? home->charge_ms : 30 * 60000;
-    home->cooling_ms = home->cooling_ms ? home->cooling_ms : 5 * 60000;
-    home->charger_radius = home->charger_radius != 0 ? home->charger_radius : 0.1;
-    home->beacon_reach = home->beacon_reach != 0 ? home->beacon_reach : 1;
-    home->beacon_noise = home->beacon_noise != 0 ? home->beacon_noise : 0.05;
-    home->charging_limit = home->charging_limit != 0 ? home->charging_limit : 45;
-    const double amounts[] = {home->level_noise,  home->charger_radius, home->beacon_reach,
-                              home->beacon_noise, home->driving_heat,   home->charging_heat};
-    for (size_t i = 0; i < FSB_COUNT(amounts); i++)
-        if (amounts[i] < 0 || !fsb_is_sane(amounts[i]))
-            return false;
-    return home->idle_life_ms >= 0 && home->driving_life_ms >= 0 && home->charge_ms > 0 &&
-           home->cooling_ms > 0 && fsb_is_sane_point(home->charger) &&
-           fsb_is_sane(home->charging_limit);
-}
-
 fsmbot_status fsb_home_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     fsb_home *home = &sim->home;
-    const fsmbot_home *given = sim->config.home;
-    sim->config.home = NULL;
-    if (!given)
+    fsmbot_home given;
+    if (!sim->config.home)
         return FSMBOT_OK;
-    if (!fsb_copy_sized(&home->config, sizeof home->config, given))
+    if (!fsb_copy_sized(&given, sizeof given, sim->config.home))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!complete(&home->config))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the home is out of range");
+    const fsmbot_status status =
+        fsb_complete_with_lists(&fsb_home_fields, &given, &sim->env, error);
+    if (status != FSMBOT_OK)
+        return status;
+    home->config = given;
     home->exists = true;
     home->random = fsb_mix64(fsb_mix64(~sim->config.robot_seed));
-    home->cliffs = fsb_reserve(&sim->env, home->config.cliff_count, sizeof *home->cliffs);
-    if (!home->cliffs)
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated home");
-    for (size_t i = 0; i < home->config.cliff_count; i++) {
-        if (!home->config.cliffs || !fsb_is_valid_area(&home->config.cliffs[i]))
-            return fsb_set_error(error, FSMBOT_E_ARGUMENT,
-                                 "cliff %u needs finite corners, the low one first", (unsigned)i);
-        home->cliffs[i] = home->config.cliffs[i];
-    }
     return fsb_signals_init(&home->signals, &home->config, &sim->env, error);
 }
 
 void fsb_home_release(fsmbot_sim *sim) {
     fsb_signals_release(&sim->home.signals, &sim->env);
-    fsb_release(&sim->env, sim->home.cliffs);
+    fsb_release_lists(&fsb_home_fields, &sim->home.config, &sim->env);
 }
 
 static double *level_of(fsb_home *home, uint32_t signal) {
+    FSB_ASSERT(signal < home->signals.count);
     return &home->signals.items[signal].level.value;
 }
 
@@ -71,7 +53,7 @@ bool fsb_home_stops_wheels(const fsmbot_sim *sim) {
 
 static bool is_over_cliff(const fsb_home *home, fsmbot_point point) {
     for (size_t i = 0; i < home->config.cliff_count; i++)
-        if (fsb_area_has(&home->cliffs[i], point))
+        if (fsb_area_has(&home->config.cliffs[i], point))
             return true;
     return false;
 }

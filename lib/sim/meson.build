@@ -1,9 +1,10 @@
 core_sources += files(
-  'floor.c',
   'home.c',
   'motion.c',
+  'persist.c',
   'room.c',
   'sensors.c',
+  'settings.c',
   'shapes.c',
   'signals.c',
   'sim.c',

@@ -1,5 +1,9 @@
 // One physics step of a round robot on two wheels.
-#include "sim/sim.h"
+//
+// Each wheel's speed approaches its command at the set acceleration. The robot then rolls along an
+// arc, in pieces no longer than its radius, and stops short of any obstacle, so it never moves into
+// one. Odometry counts what the wheels turned, which slip and drift make differ from the truth.
+#include "sim/state.h"
 
 // A bumper closes when an obstacle is this near.
 #define SKIN 0.004
@@ -106,6 +110,7 @@ static bool advance(fsmbot_sim *sim, double forward, double turn) {
         turn = (ground.right - ground.left) / 2;
     }
     const double made = travel_that_fits(sim, forward, turn);
+    FSB_ASSERT(fabs(made) <= fabs(forward));
     sim->truth.pose = rolled(sim, made, turn);
     sim->truth.distance += fabs(made);
     count_travel(sim, (made - turn) / yield.left, (made + turn) / yield.right);

@@ -1,5 +1,9 @@
 // The obstacles: a floor plan, and those that are scattered over it.
-#include "sim/sim.h"
+//
+// A drawing of the room lays the labelled obstacles first, so that the camera looks at only those.
+// The obstacles that the robot could touch or sense are kept in a list of near ones, which is
+// gathered anew once it has moved NEAR_MARGIN. A robot that a new drawing lands on is lifted free.
+#include "sim/state.h"
 
 #include "base/report.h"
 
@@ -9,27 +13,16 @@
 #define OBSTACLE_SIZE 0.2
 #define KEPT_FREE 1.0 // Around the robot.
 #define NEAR_MARGIN 1.0
-enum { PLACING_ATTEMPTS = 200, MISSES_OF_A_FULL_FLOOR = 8, MAX_SCATTERED = 10000 };
+enum { PLACING_ATTEMPTS = 200, MISSES_OF_A_FULL_FLOOR = 8 };
 
-static const fsmbot_obstacle square_room[] = {{{0, 5}, 0, 5.1, 0.1, ""},
-                                              {{0, -5}, 0, 5.1, 0.1, ""},
-                                              {{5, 0}, 0, 0.1, 5.1, ""},
-                                              {{-5, 0}, 0, 0.1, 5.1, ""}};
-
-static const fsmbot_floor_plan default_plan = {square_room, FSB_COUNT(square_room)};
-
-static bool is_valid_obstacle(const fsmbot_obstacle *o) {
-    return fsb_is_sane_point(o->centre) && o->radius >= 0 && o->half_width >= 0 &&
-           o->half_height >= 0 && fsb_is_sane(o->radius + o->half_width + o->half_height) &&
-           memchr(o->label, 0, sizeof o->label);
+static const fsmbot_floor_plan *present_plan(const fsmbot_sim *sim) {
+    FSB_ASSERT(sim->room.plan < sim->config.floor_plan_count);
+    return &sim->config.floor_plans[sim->room.plan];
 }
 
-static const fsmbot_obstacle *plan_begin(const fsb_room *room) {
-    return room->plan_obstacles + (room->plan ? room->plan_ends[room->plan - 1] : 0);
-}
-
-static const fsmbot_obstacle *plan_end(const fsb_room *room) {
-    return room->plan_obstacles + room->plan_ends[room->plan];
+static void add_obstacle(fsmbot_sim *sim, const fsmbot_obstacle *obstacle) {
+    FSB_ASSERT(sim->truth.obstacle_count < sim->room.capacity);
+    sim->room.obstacles[sim->truth.obstacle_count++] = *obstacle;
 }
 
 // Walls may be only the outlines of solid things, so a place counts as inside the room if the
@@ -38,8 +31,10 @@ static bool is_free_place(const fsmbot_sim *sim, fsmbot_point place, double gap)
     const fsmbot_point start = fsb_position(sim->config.start);
     const double distance = fsb_distance(start, place);
     const fsmbot_point direction = fsb_direction(fsb_bearing(start, place));
-    for (const fsmbot_obstacle *o = plan_begin(&sim->room); o < plan_end(&sim->room); o++)
-        if (fsb_gap(o, place) < gap || fsb_ray_distance(o, start, direction) < distance)
+    const fsmbot_floor_plan *plan = present_plan(sim);
+    for (size_t i = 0; i < plan->count; i++)
+        if (fsb_gap(&plan->obstacles[i], place) < gap ||
+            fsb_ray_distance(&plan->obstacles[i], start, direction) < distance)
             return false;
     for (size_t i = 0; i < sim->truth.obstacle_count; i++)
         if (fsb_gap(&sim->room.obstacles[i], place) < gap)
@@ -66,7 +61,7 @@ static bool place_one(fsmbot_sim *sim, const char *label) {
                 fsb_max(KEPT_FREE, 2 * sim->robot.radius) &&
             is_free_place(sim, o.centre, 0.99 * half)) {
             memcpy(o.label, label, strlen(label));
-            sim->room.obstacles[sim->truth.obstacle_count++] = o;
+            add_obstacle(sim, &o);
             return true;
         }
     }
@@ -80,9 +75,10 @@ static void scatter(fsmbot_sim *sim, const char *label, int32_t count) {
 }
 
 static void add_plan(fsmbot_sim *sim, bool labelled) {
-    for (const fsmbot_obstacle *o = plan_begin(&sim->room); o < plan_end(&sim->room); o++)
-        if ((o->label[0] != '\0') == labelled)
-            sim->room.obstacles[sim->truth.obstacle_count++] = *o;
+    const fsmbot_floor_plan *plan = present_plan(sim);
+    for (size_t i = 0; i < plan->count; i++)
+        if ((plan->obstacles[i].label[0] != '\0') == labelled)
+            add_obstacle(sim, &plan->obstacles[i]);
 }
 
 void fsb_room_gather_near(fsmbot_sim *sim) {
@@ -117,48 +113,18 @@ static bool robot_fits(const fsmbot_sim *sim) {
     return fsb_room_gap(&sim->room, fsb_position(sim->truth.pose)) >= sim->robot.radius;
 }
 
-static bool copy_plans(fsmbot_sim *sim, const fsmbot_floor_plan *plans) {
-    size_t copied = 0;
-    for (size_t p = 0; p < sim->config.floor_plan_count; p++) {
-        for (size_t i = 0; i < plans[p].count; i++) {
-            fsmbot_obstacle *o = &sim->room.plan_obstacles[copied++];
-            if (!plans[p].obstacles || !is_valid_obstacle(&plans[p].obstacles[i]))
-                return false;
-            *o = plans[p].obstacles[i];
-            if (o->radius > 0)
-                o->half_width = o->half_height = 0;
-        }
-        sim->room.plan_ends[p] = copied;
-    }
-    return true;
-}
-
 fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
-    fsmbot_sim_config *config = &sim->config;
+    const fsmbot_sim_config *config = &sim->config;
     fsb_room *room = &sim->room;
-    const fsmbot_floor_plan *plans = config->floor_plan_count ? config->floor_plans : &default_plan;
-    if (!plans || config->random_labels < 0 || config->random_obstacles < 0 ||
-        config->random_labels > MAX_SCATTERED || config->random_obstacles > MAX_SCATTERED)
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
-                             "the floor plans are NULL, or a count is out of range");
-    config->floor_plans = NULL;
-    config->floor_plan_count += config->floor_plan_count == 0;
-    size_t total = 0, largest = 0;
-    for (size_t p = 0; p < config->floor_plan_count; p++) {
-        total += plans[p].count;
-        largest = plans[p].count > largest ? plans[p].count : largest;
-    }
-    largest += (size_t)config->random_labels + (size_t)config->random_obstacles;
-    room->plan_obstacles = fsb_reserve(&sim->env, total, sizeof *room->plan_obstacles);
-    room->plan_ends = fsb_reserve(&sim->env, config->floor_plan_count, sizeof *room->plan_ends);
+    for (size_t i = 0; i < config->floor_plan_count; i++)
+        if (config->floor_plans[i].count > room->capacity)
+            room->capacity = config->floor_plans[i].count;
+    room->capacity += (size_t)config->random_labels + (size_t)config->random_obstacles;
     sim->truth.obstacles = room->obstacles =
-        fsb_reserve(&sim->env, largest, sizeof *room->obstacles);
-    room->near = fsb_reserve(&sim->env, largest, sizeof(const fsmbot_obstacle *));
-    if (!room->plan_obstacles || !room->plan_ends || !room->obstacles || !room->near)
+        fsb_reserve(&sim->env, room->capacity, sizeof *room->obstacles);
+    room->near = fsb_reserve(&sim->env, room->capacity, sizeof(const fsmbot_obstacle *));
+    if (!room->obstacles || !room->near)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated room");
-    if (!copy_plans(sim, plans))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
-                             "an obstacle has a negative size or is not finite");
     room->random = config->world_seed;
     draw(sim, true);
     if (!robot_fits(sim))
@@ -170,14 +136,13 @@ fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
 
 size_t fsb_room_max_labels(const fsmbot_sim *sim) {
     size_t count = (size_t)sim->config.random_labels;
-    for (size_t i = 0; i < sim->room.plan_ends[sim->config.floor_plan_count - 1]; i++)
-        count += sim->room.plan_obstacles[i].label[0] != '\0';
+    for (size_t p = 0; p < sim->config.floor_plan_count; p++)
+        for (size_t i = 0; i < sim->config.floor_plans[p].count; i++)
+            count += sim->config.floor_plans[p].obstacles[i].label[0] != '\0';
     return count;
 }
 
 void fsb_room_release(fsmbot_sim *sim) {
-    fsb_release(&sim->env, sim->room.plan_obstacles);
-    fsb_release(&sim->env, sim->room.plan_ends);
     fsb_release(&sim->env, sim->room.obstacles);
     fsb_release(&sim->env, (void *)sim->room.near);
 }

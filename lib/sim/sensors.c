@@ -1,15 +1,45 @@
-// The measurements that fall due in a physics step.
-#include "sim/sim.h"
+// The simulated sensors: odometry, ranges, the camera and the line sensor.
+//
+// Each measures in the first step at or after the time that it is due, and keeps its own beat, so
+// a step that does not divide its interval makes it no slower. A range is the distance to the
+// nearest part of any obstacle within the sensor's cone. The camera reads a label unless another
+// obstacle lies on the ray to its centre. The line sensor reads the mean of a spot of the floor.
+#include "sim/state.h"
+
+#include "base/report.h"
 
 #include <string.h>
 
 // An echo that returns sooner is lost in the ping itself.
 #define NEAREST_ECHO 0.02
 
+// The line sensor moves this far before the marks near it are gathered anew.
+#define NEAR_MARK_MARGIN 0.15
+
+fsmbot_status fsb_sensors_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
+    sim->readings = fsb_allocate(&sim->env, sim->robot.sensor_count, sizeof *sim->readings);
+    sim->next_reading = sim->robot.sensor_count;
+    sim->sighting_capacity = 1 + fsb_room_max_labels(sim);
+    sim->sightings = fsb_allocate(&sim->env, sim->sighting_capacity, sizeof *sim->sightings);
+    sim->floor.near =
+        fsb_reserve(&sim->env, sim->config.floor_mark_count, sizeof(const fsmbot_floor_mark *));
+    sim->floor.near_centre = (fsmbot_point){HUGE_VAL, HUGE_VAL};
+    return sim->readings && sim->sightings && sim->floor.near
+               ? FSMBOT_OK
+               : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the simulated sensors");
+}
+
+void fsb_sensors_release(fsmbot_sim *sim) {
+    fsb_release(&sim->env, sim->readings);
+    fsb_release(&sim->env, sim->sightings);
+    fsb_release(&sim->env, (void *)sim->floor.near);
+}
+
 static bool is_due(const fsmbot_sim *sim, int64_t *next_ms, int64_t interval_ms) {
     if (sim->truth.time_ms < *next_ms)
         return false;
     *next_ms = sim->truth.time_ms + interval_ms - (sim->truth.time_ms - *next_ms) % interval_ms;
+    FSB_ASSERT(*next_ms > sim->truth.time_ms);
     return true;
 }
 
@@ -77,9 +107,43 @@ static void take_frame(fsmbot_sim *sim) {
     sim->sighting_count = count ? count : 1;
 }
 
+// Negative on the mark.
+static double gap_to(const fsmbot_floor_mark *mark, fsmbot_point point) {
+    const fsmbot_point span = fsb_sub(mark->to, mark->from);
+    const double squared = fsb_dot(span, span), ahead = fsb_dot(span, fsb_sub(point, mark->from));
+    const double share = ahead <= 0 ? 0 : ahead >= squared ? 1 : ahead / squared;
+    return fsb_distance(point, fsb_along(mark->from, span, share)) - mark->width / 2;
+}
+
+static void gather_near_marks(fsmbot_sim *sim, fsmbot_point centre) {
+    fsb_floor *floor = &sim->floor;
+    floor->near_centre = centre;
+    floor->near_count = 0;
+    for (size_t i = 0; i < sim->config.floor_mark_count; i++)
+        if (gap_to(&sim->config.floor_marks[i], centre) <
+            NEAR_MARK_MARGIN + sim->config.line_spot_radius)
+            floor->near[floor->near_count++] = &sim->config.floor_marks[i];
+}
+
+// What a line sensor without noise reads at `point`.
+static double reflectance_at(fsmbot_sim *sim, fsmbot_point point) {
+    const fsb_floor *floor = &sim->floor;
+    const double spot = 2 * sim->config.line_spot_radius;
+    if (fsb_distance_squared(floor->near_centre, point) > NEAR_MARK_MARGIN * NEAR_MARK_MARGIN)
+        gather_near_marks(sim, point);
+    double seen = sim->config.floor_reflectance;
+    for (size_t i = 0; i < floor->near_count; i++) {
+        const fsmbot_floor_mark *mark = floor->near[i];
+        const double covered =
+            fsb_clamp(0.5 - gap_to(mark, point) / spot, 0, fsb_min(mark->width / spot, 1));
+        seen += covered * (mark->reflectance - seen);
+    }
+    return seen;
+}
+
 static void look_at_floor(fsmbot_sim *sim) {
     const fsmbot_pose mount = {sim->config.line_sensor.x, sim->config.line_sensor.y, 0};
-    double seen = fsb_floor_reflectance(sim, fsb_position(fsb_compose(sim->truth.pose, mount)));
+    double seen = reflectance_at(sim, fsb_position(fsb_compose(sim->truth.pose, mount)));
     if (sim->config.line_noise > 0)
         seen += sim->config.line_noise * fsb_gaussian(&sim->random);
     sim->reflectance = fsb_clamp(seen, 0, 1);

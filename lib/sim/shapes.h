@@ -1,4 +1,7 @@
-// Distances to one obstacle.
+// Distances from a point, along a ray and within a cone, to one obstacle.
+//
+// An obstacle is a box grown by a radius, of which one or the other is nothing: a disc has no half
+// width or height. So every obstacle is convex, and all the distances are exact.
 #ifndef FSB_SHAPES_H
 #define FSB_SHAPES_H
 

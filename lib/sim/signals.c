@@ -1,5 +1,6 @@
 #include "sim/signals.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "sim/shapes.h"
@@ -119,6 +120,7 @@ void fsb_signals_release(fsb_signals *signals, const fsmbot_env *env) {
 
 static void apply(fsb_signals *signals, const fsmbot_sim_event *event) {
     const uint32_t index = fsb_signal_index(signals, event->level.signal);
+    FSB_ASSERT(index != FSB_NONE);
     fsb_home_signal *signal = &signals->items[index];
     if (event->duration_ms > 0) {
         // Counted from this step, so that an event shorter than a step is still seen.
@@ -149,6 +151,7 @@ void fsb_signals_advance(fsb_signals *signals, int64_t now_ms, fsmbot_point posi
 }
 
 double fsb_signal_value(const fsb_signals *signals, uint32_t index) {
+    FSB_ASSERT(index < signals->count);
     const fsb_home_signal *signal = &signals->items[index];
     if (signals->now_ms < signal->passing_until_ms)
         return signal->passing;

@@ -1,5 +1,9 @@
-// The home's named signals. Each reads as the first of these that it has: a passing event's value,
-// a lasting event's, a zone's, its own level.
+// The home's named signals, and the zones and events that override them.
+//
+// A signal reads as the first of these that it has: the value of an event that is still passing,
+// that of a lasting event, that of the topmost zone that holds the robot, and its own level. The
+// standard signals come first, at the indices below. The events are sorted by time, and each zone
+// and event names a signal that exists.
 #ifndef FSB_SIGNALS_H
 #define FSB_SIGNALS_H
 

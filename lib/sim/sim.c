@@ -1,10 +1,12 @@
 // The simulator's handle and its vtable.
-#include "sim/sim.h"
+//
+// Only `poll` moves the world on, by whole steps, so the truth's time is at most one step behind
+// the host's. A command stands until the next one. A measurement waits to be read until the next of
+// its kind replaces it. The vtable has just the callbacks of the parts that the robot has.
+#include "sim/state.h"
 
 #include "base/report.h"
-
-// A host whose clock leaps does not wait while all the time between is simulated.
-enum { MAX_STEPS_A_POLL = 100000 };
+#include "sim/settings.h"
 
 static fsmbot_status poll_world(void *host, int64_t now_ms) {
     fsmbot_sim *sim = host;
@@ -19,8 +21,8 @@ static fsmbot_status poll_world(void *host, int64_t now_ms) {
         fsb_home_update(sim, 0);
         fsb_sim_measure(sim);
     }
-    if (now_ms - sim->truth.time_ms > MAX_STEPS_A_POLL * interval)
-        sim->truth.time_ms = now_ms - MAX_STEPS_A_POLL * interval;
+    if (now_ms - sim->truth.time_ms > FSB_MAX_STEPS_A_POLL * interval)
+        sim->truth.time_ms = now_ms - FSB_MAX_STEPS_A_POLL * interval;
     while (sim->truth.time_ms + interval <= now_ms) {
         sim->truth.time_ms += interval;
         fsb_sim_move(sim);
@@ -137,68 +139,20 @@ static fsmbot_hal hal_for(const fsmbot_sim *sim) {
                         .power_off = sim->home.exists ? power_off : NULL};
 }
 
-static bool default_period(int64_t *field, int64_t fallback) {
-    if (*field == 0)
-        *field = fallback;
-    return *field >= 0 && *field <= INT64_MAX / 4 / MAX_STEPS_A_POLL;
-}
-
-static bool is_amount(double value) {
-    return value >= 0 && fsb_is_sane(value);
-}
-
-static bool complete_line_sensor(fsmbot_sim_config *config) {
-    if (config->floor_reflectance == 0)
-        config->floor_reflectance = 0.75;
-    if (config->line_spot_radius == 0)
-        config->line_spot_radius = 0.008;
-    return is_amount(config->floor_reflectance) && config->floor_reflectance <= 1 &&
-           fsb_is_sane_point(config->line_sensor) && is_amount(config->line_spot_radius) &&
-           is_amount(config->line_noise);
-}
-
-static bool has_possible_wheels(const fsmbot_sim_config *config) {
-    return config->wheel_slip >= 0 && config->wheel_slip <= 0.5 &&
-           fabs(config->left_wheel_error) <= 0.5 && fabs(config->right_wheel_error) <= 0.5;
-}
-
-static bool complete(fsmbot_sim_config *config) {
-    if (config->acceleration == 0)
-        config->acceleration = 1;
-    return default_period(&config->interval_ms, 100) &&
-           default_period(&config->odometry_interval_ms, config->interval_ms) &&
-           default_period(&config->range_interval_ms, config->interval_ms) &&
-           default_period(&config->camera_interval_ms, config->interval_ms) &&
-           default_period(&config->stalemate_ms, 60000) && config->floor_plan_period_ms >= 0 &&
-           config->obstacle_period_ms >= 0 && fsb_is_sane_pose(config->start) &&
-           is_amount(config->acceleration) && is_amount(config->blocking_range) &&
-           is_amount(config->range_noise) && is_amount(config->motor_noise) &&
-           is_amount(config->odometry_drift) && complete_line_sensor(config) &&
-           has_possible_wheels(config);
-}
-
 static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
-    fsmbot_status status = fsb_copy_description(&sim->robot, sim->config.robot, &sim->env, error);
+    fsmbot_status status = fsb_complete_with_lists(&fsb_sim_fields, &sim->config, &sim->env, error);
     if (status == FSMBOT_OK)
-        status = fsb_floor_init(sim, error);
+        status = fsb_copy_description(&sim->robot, sim->config.robot, &sim->env, error);
     if (status == FSMBOT_OK)
         status = fsb_home_init(sim, error);
     if (status != FSMBOT_OK)
         return status;
-    sim->readings = fsb_allocate(&sim->env, sim->robot.sensor_count, sizeof *sim->readings);
-    if (!sim->readings)
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
-    sim->next_reading = sim->robot.sensor_count;
     sim->hal = hal_for(sim);
     // The same number for both seeds must not make the noise a copy of the room.
     sim->random = fsb_mix64(~sim->config.robot_seed);
     sim->truth.pose = sim->odometry.pose = sim->config.start;
     status = fsb_room_init(sim, error);
-    if (status != FSMBOT_OK)
-        return status;
-    sim->sighting_capacity = 1 + fsb_room_max_labels(sim);
-    sim->sightings = fsb_allocate(&sim->env, sim->sighting_capacity, sizeof *sim->sightings);
-    return sim->sightings ? FSMBOT_OK : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    return status == FSMBOT_OK ? fsb_sensors_init(sim, error) : status;
 }
 
 fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config, const fsmbot_env *env,
@@ -210,9 +164,6 @@ fsmbot_status fsmbot_sim_new(const fsmbot_sim_config *config, const fsmbot_env *
     if (!out || !config || !fsb_copy_env(&own_env, env) ||
         !fsb_copy_sized(&own, sizeof own, config))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!complete(&own))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT,
-                             "a setting of the simulator is out of range");
     fsmbot_sim *sim = fsb_allocate(&own_env, 1, sizeof *sim);
     if (!sim)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
@@ -239,10 +190,9 @@ void fsmbot_sim_free(fsmbot_sim *sim) {
         return;
     const fsmbot_env env = sim->env;
     fsb_room_release(sim);
-    fsb_floor_release(sim);
     fsb_home_release(sim);
-    fsb_release(&env, sim->readings);
-    fsb_release(&env, sim->sightings);
+    fsb_sensors_release(sim);
+    fsb_release_lists(&fsb_sim_fields, &sim->config, &env);
     fsb_release_description(&sim->robot, &env);
     fsb_release(&env, sim);
 }

@@ -1,16 +1,7 @@
 // The robot's side of a run: what it last sensed and was last told.
 #include "snapshot/parts.h"
 
-void fsb_persist_odometry(fsmbot_archive *archive, const char *name, fsmbot_odometry *odometry) {
-    fsmbot_archive_begin(archive, name);
-    fsmbot_archive_time(archive, "timeMs", &odometry->time_ms);
-    fsmbot_archive_pose(archive, "pose", &odometry->pose);
-    fsb_archive_measure(archive, "speed", &odometry->speed);
-    fsb_archive_measure(archive, "left", &odometry->left);
-    fsb_archive_measure(archive, "right", &odometry->right);
-    FSB_ARCHIVE_INTEGER(archive, "epoch", odometry->epoch, 0, UINT32_MAX);
-    fsmbot_archive_end(archive);
-}
+#include "localization/pose_filter.h"
 
 static void keep_timed_pose(fsmbot_archive *archive, const char *name, fsb_timed_pose *timed) {
     fsmbot_archive_begin(archive, name);
@@ -85,7 +76,7 @@ static void fit_to_robot(fsmbot_command *command, const fsmbot_robot *robot) {
 
 void fsb_persist_body(fsmbot_archive *archive, fsb_body *body) {
     fsmbot_archive_begin(archive, "body");
-    fsb_persist_shape(archive, "sensorCount", (int64_t)body->robot.sensor_count,
+    fsb_archive_shape(archive, "sensorCount", (int64_t)body->robot.sensor_count,
                       "its robot has another number of range sensors");
     for (size_t i = 0; i < body->robot.sensor_count; i++)
         keep_echo(archive, "echo", &body->echoes[i]);

@@ -4,7 +4,6 @@ core_sources += files(
   'encoding.c',
   'map.c',
   'planner.c',
-  'sim.c',
   'snapshot.c',
   'variables.c',
 )

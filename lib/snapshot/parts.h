@@ -6,8 +6,6 @@
 #include "engine/run.h"
 #include "map/bits.h"
 
-#include <fsmbot/sim.h>
-
 // variables.c
 void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
 
@@ -19,7 +17,6 @@ void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);
 // body.c
 void fsb_persist_body(fsmbot_archive *archive, fsb_body *body);
 void fsb_persist_report(fsmbot_archive *archive, fsmbot_run *run);
-void fsb_persist_odometry(fsmbot_archive *archive, const char *name, fsmbot_odometry *odometry);
 
 // map.c
 void fsb_persist_map(fsmbot_archive *archive, fsb_body *body);
@@ -27,20 +24,9 @@ void fsb_persist_map(fsmbot_archive *archive, fsb_body *body);
 // planner.c
 void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
 
-// sim.c
-void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
-
 static inline void fsb_persist_bits(fsmbot_archive *archive, const char *name, fsb_bits *bits) {
     fsb_archive_array(archive, name, FSB_FIELD_WORDS64, bits->words,
                       (size_t)bits->stride * (size_t)bits->height);
-}
-
-// Fails with `reason` unless a size that the configuration sets is what it was.
-static inline void fsb_persist_shape(fsmbot_archive *archive, const char *name, int64_t size,
-                                     const char *reason) {
-    if (fsmbot_archive_integer(archive, name, archive->is_restoring ? -1 : size, -1, INT64_MAX) !=
-        size)
-        fsmbot_archive_fail(archive, reason);
 }
 
 #endif

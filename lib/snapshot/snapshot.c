@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "engine/fsm.h"
 #include "engine/tree.h"
+#include "sim/state.h"
 #include "snapshot/encoding.h"
 #include "snapshot/parts.h"
 #include "snapshot/subject.h"

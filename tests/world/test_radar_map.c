@@ -187,5 +187,5 @@ TEST(impossible_readings_and_grids_are_refused) {
     fsmbot_radar_map *refused;
     fsmbot_diagnostic error;
     ck_assert_int_eq(fsmbot_radar_map_new(&config, NULL, &refused, &error), FSMBOT_E_ARGUMENT);
-    ASSERT_HAS(error.text, "finite origin");
+    ASSERT_HAS(error.text, "grid.origin.x is inf");
 }

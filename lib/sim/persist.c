@@ -1,7 +1,12 @@
-// The simulator, so that a simulated run goes on exactly.
-#include "snapshot/parts.h"
+// The simulator in a snapshot, so that a simulated run goes on exactly.
+//
+// One function both saves and restores. It keeps all that changes after fsmbot_sim_new(), but for
+// the lists of near things, which are gathered anew. The settings are not kept: the host makes the
+// simulator again, and a snapshot whose sizes differ from that one's is refused. The names here are
+// stored. This is a file of its own so that a program that takes no snapshot does not link it.
+#include "sim/state.h"
 
-#include "sim/sim.h"
+#include "localization/pose_filter.h"
 
 static void keep_obstacle(fsmbot_archive *archive, const char *name, fsmbot_obstacle *obstacle) {
     fsmbot_archive_begin(archive, name);
@@ -13,26 +18,18 @@ static void keep_obstacle(fsmbot_archive *archive, const char *name, fsmbot_obst
     fsmbot_archive_end(archive);
 }
 
-static size_t max_obstacles(const fsmbot_sim *sim) {
-    const size_t *ends = sim->room.plan_ends;
-    size_t largest = 0;
-    for (size_t plan = 0, begin = 0; plan < sim->config.floor_plan_count; begin = ends[plan++])
-        largest = ends[plan] - begin > largest ? ends[plan] - begin : largest;
-    return largest + (size_t)sim->config.random_labels + (size_t)sim->config.random_obstacles;
-}
-
 static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsb_room *room = &sim->room;
     fsmbot_truth *truth = &sim->truth;
     fsmbot_archive_begin(archive, "room");
-    fsb_persist_shape(archive, "mostObstacles", (int64_t)max_obstacles(sim),
+    fsb_archive_shape(archive, "mostObstacles", (int64_t)room->capacity,
                       "it was taken in another simulated world");
     FSB_ARCHIVE_INTEGER(archive, "plan", room->plan, 0, (int64_t)sim->config.floor_plan_count - 1);
     fsb_archive_word(archive, "random", &room->random);
     fsmbot_archive_time(archive, "nextPlanMs", &room->next_plan_ms);
     fsmbot_archive_time(archive, "nextObstaclesMs", &room->next_obstacles_ms);
     FSB_ARCHIVE_INTEGER(archive, "obstacleCount", truth->obstacle_count, 0,
-                        (int64_t)max_obstacles(sim));
+                        (int64_t)room->capacity);
     FSB_ARCHIVE_INTEGER(archive, "labelCount", truth->label_count, 0,
                         (int64_t)truth->obstacle_count);
     for (size_t i = 0; i < truth->obstacle_count && !archive->fault; i++)
@@ -76,7 +73,7 @@ static void keep_signal(fsmbot_archive *archive, const char *name, fsb_home_sign
 static void keep_home(fsmbot_archive *archive, const char *name, fsb_home *home) {
     fsmbot_archive_begin(archive, name);
     fsb_signals *signals = &home->signals;
-    fsb_persist_shape(archive, "signalCount", signals->count,
+    fsb_archive_shape(archive, "signalCount", signals->count,
                       "it was taken in another simulated home");
     fsb_archive_word(archive, "random", &home->random);
     fsmbot_archive_time(archive, "stayLeftMs", &home->stay_left_ms);

@@ -1,17 +1,26 @@
-// The simulator's state, shared by its room, its body and its sensors.
-#ifndef FSB_SIM_H
-#define FSB_SIM_H
+// The simulator's state, and the calls between its parts.
+//
+// The simulator is a round robot on two wheels, behind the hardware vtable. A poll advances it in
+// fixed steps. In each the robot moves (motion.c), the home reacts (home.c), and the sensors that
+// are due measure (sensors.c); the room (room.c) answers their questions about obstacles. A part
+// uses only the room and the parts that come before it in the order home, motion, sensors.
+//
+// All memory is taken by fsmbot_sim_new(). The room, the robot's noise and the home each have a
+// random generator of their own, so that changing one leaves the others' numbers alone.
+#ifndef FSB_SIM_STATE_H
+#define FSB_SIM_STATE_H
 
+#include "base/archive.h"
+#include "base/assert.h"
 #include "base/memory.h"
 #include "robot/description.h"
 #include "sim/shapes.h"
 #include "sim/signals.h"
 
 typedef struct fsb_room {
-    fsmbot_obstacle *plan_obstacles; // Of all floor plans, one after another.
-    size_t *plan_ends;
-    size_t plan; // The present one.
-    fsmbot_obstacle *obstacles;
+    size_t plan;                // The index of the present floor plan.
+    fsmbot_obstacle *obstacles; // Those of the truth, which also has their count.
+    size_t capacity;            // No drawing of the room has more obstacles.
     uint64_t random;
     int64_t next_plan_ms, next_obstacles_ms;
 
@@ -25,7 +34,6 @@ typedef struct fsb_room {
 } fsb_room;
 
 typedef struct fsb_floor {
-    fsmbot_floor_mark *marks;
     // The marks that matter while the line sensor stays near `near_centre`.
     const fsmbot_floor_mark **near;
     size_t near_count;
@@ -40,16 +48,15 @@ typedef struct fsb_grip {
 
 typedef struct fsb_home {
     bool exists;
-    fsmbot_home config;
+    fsmbot_home config; // Of its lists, only the cliffs may be read.
     fsb_signals signals;
-    fsmbot_area *cliffs;
     uint64_t random; // Its own, so that a home changes no other noise.
     int64_t start_ms;
     int64_t stay_left_ms; // Until a stay on the charger counts as a docking; 0 once it has.
 } fsb_home;
 
 struct fsmbot_sim {
-    fsmbot_sim_config config;
+    fsmbot_sim_config config; // It owns its lists. `robot` and `home` may not be read.
     fsmbot_robot robot;
     fsmbot_hal hal;
     fsmbot_truth truth;
@@ -98,12 +105,6 @@ double fsb_room_gap(const fsb_room *room, fsmbot_point point);
 // Puts the robot down somewhere free.
 void fsb_room_rescue(fsmbot_sim *sim);
 
-// floor.c
-fsmbot_status fsb_floor_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
-void fsb_floor_release(fsmbot_sim *sim);
-// What a line sensor without noise reads at `point`.
-double fsb_floor_reflectance(fsmbot_sim *sim, fsmbot_point point);
-
 // home.c
 fsmbot_status fsb_home_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
 void fsb_home_release(fsmbot_sim *sim);
@@ -118,6 +119,11 @@ uint32_t fsb_sim_contacts(const fsmbot_sim *sim);
 void fsb_sim_halt_if_blocked(fsmbot_sim *sim);
 
 // sensors.c
+fsmbot_status fsb_sensors_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
+void fsb_sensors_release(fsmbot_sim *sim);
 void fsb_sim_measure(fsmbot_sim *sim);
+
+// persist.c
+void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
 
 #endif
