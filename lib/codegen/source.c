@@ -87,21 +87,6 @@ void fsb_put_text(fsb_source *source, const char *text) {
     emit(source, text ? "\"" : "");
 }
 
-void fsb_put_point(fsb_source *source, fsmbot_point point) {
-    fsb_open_braces(source);
-    fsb_put_number(source, point.x);
-    fsb_put_number(source, point.y);
-    fsb_close_braces(source);
-}
-
-void fsb_put_pose(fsb_source *source, fsmbot_pose pose) {
-    fsb_open_braces(source);
-    fsb_put_number(source, pose.x);
-    fsb_put_number(source, pose.y);
-    fsb_put_number(source, pose.yaw);
-    fsb_close_braces(source);
-}
-
 void fsb_open_braces(fsb_source *source) {
     fsb_put_word(source, "{");
     source->depth++;

@@ -1,7 +1,7 @@
 // Writing C source.
 //
-// Structs are written with every member in order and no designators. When one gains a member that
-// is not written here, the tests' compiler then says so.
+// A behaviour's structs are written with every member in order and no designators. When one gains a
+// member that is not written here, the tests' compiler then says so.
 #ifndef FSB_SOURCE_H
 #define FSB_SOURCE_H
 
@@ -27,8 +27,6 @@ void fsb_put_signed(fsb_source *source, int64_t number);
 void fsb_put_unsigned(fsb_source *source, uint64_t number);
 void fsb_put_number(fsb_source *source, double number);
 void fsb_put_text(fsb_source *source, const char *text); // It may be NULL.
-void fsb_put_point(fsb_source *source, fsmbot_point point);
-void fsb_put_pose(fsb_source *source, fsmbot_pose pose);
 
 // clang-format off
 #define FSB_PUT(source, value)        \
@@ -39,8 +37,6 @@ void fsb_put_pose(fsb_source *source, fsmbot_pose pose);
         int64_t: fsb_put_signed,      \
         double: fsb_put_number,       \
         const char *: fsb_put_text,   \
-        fsmbot_point: fsb_put_point,  \
-        fsmbot_pose: fsb_put_pose,    \
         default: fsb_put_unsigned)(source, value)
 // clang-format on
 

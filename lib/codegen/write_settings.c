@@ -1,166 +1,96 @@
 // The robot, the map, the run and the simulator as constants.
+//
+// Each struct is written from its table, with a designator for each member. The values are those
+// of the setup as they stand, so a zero still selects the default when the firmware starts. A list
+// is a compound literal, which at file scope lasts as long as the program. Other pointers are left
+// NULL, but for those by which these structs refer to one another.
 #include "codegen/source.h"
 
-#include <stdio.h>
+#include "engine/settings.h"
+#include "map/settings.h"
+#include "robot/settings.h"
+#include "sim/settings.h"
 
-static void open_sized(fsb_source *source, const char *type, const char *name) {
-    fsb_open_constant(source, type, name);
-    fsb_break_line(source, "size");
-    fsb_put_word(source, "sizeof(%s)", type);
-}
+static void write_members(fsb_source *source, const fsb_field_table *table, const void *owner,
+                          bool has_own_lines);
 
-static void write_sensors(fsb_source *source, const fsmbot_robot *robot) {
-    fsb_open_constant(source, "fsmbot_range_sensor", "sensors[]");
-    for (size_t i = 0; i < robot->sensor_count; i++) {
-        const fsmbot_range_sensor *sensor = &robot->sensors[i];
+// The next item is the value of `member`.
+static void designate(fsb_source *source, const char *member, bool has_own_line) {
+    if (has_own_line)
         fsb_break_line(source, NULL);
-        fsb_open_braces(source);
-        FSB_PUT(source, sensor->mount);
-        FSB_PUT(source, sensor->half_angle);
-        FSB_PUT(source, sensor->reach);
-        FSB_PUT(source, sensor->on_head);
-        fsb_close_braces(source);
-    }
-    fsb_close_constant(source);
+    fsb_put_word(source, ".%s = ", member);
+    source->is_opening = true;
 }
 
-static void write_robot(fsb_source *source, const fsmbot_robot *robot) {
-    if (robot->sensor_count > 0)
-        write_sensors(source, robot);
-    open_sized(source, "fsmbot_robot", "robot");
-    FSB_MEMBER(source, robot, radius);
-    FSB_MEMBER(source, robot, track);
-    FSB_MEMBER(source, robot, max_speed);
-    FSB_MEMBER(source, robot, max_turn_rate);
-    FSB_MEMBER_AS(source, "sensors", robot->sensor_count > 0 ? FSB_OWN "sensors" : "NULL");
-    FSB_MEMBER(source, robot, sensor_count);
-    FSB_MEMBER(source, robot, head);
-    FSB_MEMBER(source, robot, head_limit);
-    FSB_MEMBER(source, robot, camera_half_angle);
-    FSB_MEMBER(source, robot, contact_radius);
-    FSB_MEMBER(source, robot, stop_gap);
-    FSB_MEMBER(source, robot, odometry_drift);
-    FSB_MEMBER(source, robot, flags);
-    fsb_close_constant(source);
-}
-
-static void write_map(fsb_source *source, const fsmbot_radar_map_config *map) {
-    open_sized(source, "fsmbot_radar_map_config", "map");
-    fsb_break_line(source, "grid");
+static void write_struct(fsb_source *source, const fsb_field_table *table, const void *owner) {
     fsb_open_braces(source);
-    FSB_PUT(source, map->grid.width);
-    FSB_PUT(source, map->grid.height);
-    FSB_PUT(source, map->grid.cell_size);
-    FSB_PUT(source, map->grid.origin);
+    write_members(source, table, owner, false);
     fsb_close_braces(source);
-    FSB_MEMBER(source, map, decay_ms);
-    FSB_MEMBER(source, map, clean_interval_ms);
-    FSB_MEMBER(source, map, echo_persistence_ms);
-    FSB_MEMBER(source, map, contact_persistence_ms);
-    FSB_MEMBER(source, map, label_decay_ms);
-    FSB_MEMBER(source, map, label_clean_decay_ms);
-    FSB_MEMBER(source, map, label_misses);
-    FSB_MEMBER(source, map, max_labels);
-    FSB_MEMBER(source, map, flags);
-    fsb_close_constant(source);
 }
 
-static void write_run(fsb_source *source, const fsmbot_run_config *run) {
-    open_sized(source, "fsmbot_run_config", "run");
-    FSB_MEMBER_AS(source, "robot", "&" FSB_OWN "robot");
-    FSB_MEMBER_AS(source, "hal", "NULL");
-    FSB_MEMBER_AS(source, "host", "NULL");
-    FSB_MEMBER_AS(source, "map", "&" FSB_OWN "map");
-    FSB_MEMBER(source, run, start);
-    FSB_MEMBER(source, run, reaction_ms);
-    FSB_MEMBER(source, run, stale_ms);
-    FSB_MEMBER(source, run, correlation_ms);
-    FSB_MEMBER(source, run, label_size);
-    FSB_MEMBER(source, run, min_obstacle_distance);
-    FSB_MEMBER(source, run, sectors);
-    FSB_MEMBER(source, run, plan_slice);
-    FSB_MEMBER(source, run, plan_nodes);
-    FSB_MEMBER(source, run, heap_bytes);
-    FSB_MEMBER(source, run, spare_names);
-    FSB_MEMBER(source, run, seed);
-    fsb_close_constant(source);
-}
-
-static void write_obstacles(fsb_source *source, const fsmbot_floor_plan *plan, size_t index) {
-    char name[48];
-    snprintf(name, sizeof name, "obstacles_%u[]", (unsigned)index);
-    fsb_open_constant(source, "fsmbot_obstacle", name);
-    for (size_t i = 0; i < plan->count; i++) {
-        const fsmbot_obstacle *obstacle = &plan->obstacles[i];
+static void write_list(fsb_source *source, const fsb_field *field, const void *owner) {
+    const fsb_field_table *item_table = field->as.inner.table;
+    fsb_write(source, "(const %s[])", item_table->type_name);
+    fsb_open_braces(source);
+    for (size_t i = 0; i < fsb_list_count(field, owner); i++) {
         fsb_break_line(source, NULL);
-        fsb_open_braces(source);
-        FSB_PUT(source, obstacle->centre);
-        FSB_PUT(source, obstacle->radius);
-        FSB_PUT(source, obstacle->half_width);
-        FSB_PUT(source, obstacle->half_height);
-        fsb_put_text(source, obstacle->label);
-        fsb_close_braces(source);
+        write_struct(source, item_table, fsb_list_item(field, owner, i));
     }
-    fsb_close_constant(source);
+    fsb_close_braces(source);
+    designate(source, field->count_member, true);
+    fsb_put_unsigned(source, fsb_list_count(field, owner));
 }
 
-static void write_floor_plans(fsb_source *source, const fsmbot_sim_config *sim) {
-    for (size_t i = 0; i < sim->floor_plan_count; i++)
-        if (sim->floor_plans[i].count > 0)
-            write_obstacles(source, &sim->floor_plans[i], i);
-    fsb_open_constant(source, "fsmbot_floor_plan", "floor_plans[]");
-    for (size_t i = 0; i < sim->floor_plan_count; i++)
-        if (sim->floor_plans[i].count > 0)
-            fsb_put_word(source, "{" FSB_OWN "obstacles_%u, %u}", (unsigned)i,
-                         (unsigned)sim->floor_plans[i].count);
+static void write_value(fsb_source *source, const fsb_field *field, const void *owner) {
+    const void *member = fsb_member(field, owner);
+    switch (field->type) {
+    case FSB_TYPE_REAL: fsb_put_number(source, *(const double *)member); break;
+    case FSB_TYPE_SIGNED: fsb_put_signed(source, (int64_t)fsb_get_bits(field, owner)); break;
+    case FSB_TYPE_UNSIGNED: fsb_put_unsigned(source, fsb_get_bits(field, owner)); break;
+    case FSB_TYPE_FLAG: fsb_put_flag(source, *(const bool *)member); break;
+    case FSB_TYPE_CHARS: fsb_put_text(source, member); break;
+    case FSB_TYPE_TEXT: fsb_put_text(source, *(const char *const *)member); break;
+    case FSB_TYPE_STRUCT: write_struct(source, field->as.inner.table, member); break;
+    default: write_list(source, field, owner);
+    }
+}
+
+static void write_members(fsb_source *source, const fsb_field_table *table, const void *owner,
+                          bool has_own_lines) {
+    FSB_EACH_FIELD(field, table) {
+        if (field->type == FSB_TYPE_POINTER)
+            continue;
+        designate(source, field->member, has_own_lines);
+        if (field->type == FSB_TYPE_LIST && fsb_list_count(field, owner) == 0)
+            fsb_put_word(source, "NULL");
         else
-            fsb_put_word(source, "{NULL, 0}");
-    fsb_close_constant(source);
+            write_value(source, field, owner);
+    }
 }
 
-static void write_sim(fsb_source *source, const fsmbot_sim_config *sim) {
-    if (sim->floor_plan_count > 0)
-        write_floor_plans(source, sim);
-    open_sized(source, "fsmbot_sim_config", "sim");
-    FSB_MEMBER_AS(source, "robot", "&" FSB_OWN "robot");
-    FSB_MEMBER(source, sim, parts);
-    FSB_MEMBER(source, sim, start);
-    FSB_MEMBER(source, sim, blocking_range);
-    FSB_MEMBER(source, sim, acceleration);
-    FSB_MEMBER_AS(source, "floor_plans", sim->floor_plan_count ? FSB_OWN "floor_plans" : "NULL");
-    FSB_MEMBER(source, sim, floor_plan_count);
-    FSB_MEMBER(source, sim, random_obstacles);
-    FSB_MEMBER(source, sim, random_labels);
-    FSB_MEMBER(source, sim, square_obstacles);
-    FSB_MEMBER(source, sim, floor_plan_period_ms);
-    FSB_MEMBER(source, sim, obstacle_period_ms);
-    FSB_MEMBER(source, sim, world_seed);
-    FSB_MEMBER(source, sim, robot_seed);
-    FSB_MEMBER(source, sim, range_noise);
-    FSB_MEMBER(source, sim, motor_noise);
-    FSB_MEMBER(source, sim, odometry_drift);
-    FSB_MEMBER(source, sim, interval_ms);
-    FSB_MEMBER(source, sim, odometry_interval_ms);
-    FSB_MEMBER(source, sim, range_interval_ms);
-    FSB_MEMBER(source, sim, camera_interval_ms);
-    FSB_MEMBER(source, sim, stalemate_ms);
-    FSB_MEMBER_AS(source, "floor_marks", "NULL");
-    FSB_MEMBER_AS(source, "floor_mark_count", "0");
-    FSB_MEMBER(source, sim, floor_reflectance);
-    FSB_MEMBER(source, sim, line_sensor);
-    FSB_MEMBER(source, sim, line_spot_radius);
-    FSB_MEMBER(source, sim, line_noise);
-    FSB_MEMBER(source, sim, wheel_slip);
-    FSB_MEMBER(source, sim, left_wheel_error);
-    FSB_MEMBER(source, sim, right_wheel_error);
-    FSB_MEMBER_AS(source, "home", "NULL");
+// `links`, ended by NULL, are the members that point to the constant of their own name.
+static void write_constant(fsb_source *source, const char *name, const fsb_field_table *table,
+                           const void *owner, const char *const *links) {
+    fsb_open_constant(source, table->type_name, name);
+    designate(source, "size", true);
+    fsb_put_word(source, "sizeof(%s)", table->type_name);
+    for (; links && *links; links++) {
+        designate(source, *links, true);
+        fsb_put_word(source, "&" FSB_OWN "%s", *links);
+    }
+    write_members(source, table, owner, true);
     fsb_close_constant(source);
 }
 
 void fsb_write_settings(fsb_source *source, const fsmbot_setup *setup, bool with_simulator) {
-    write_robot(source, setup->run->robot);
-    write_map(source, setup->map);
-    write_run(source, setup->run);
-    if (with_simulator)
-        write_sim(source, setup->sim ? setup->sim : setup->stand_in);
+    write_constant(source, "robot", &fsb_robot_fields, setup->run->robot, NULL);
+    write_constant(source, "map", &fsb_map_fields, setup->map, NULL);
+    write_constant(source, "run", &fsb_run_fields, setup->run,
+                   (const char *const[]){"robot", "map", NULL});
+    if (!with_simulator)
+        return;
+    // As <fsmbot/compile.h> says, it goes without its floor marks and its home.
+    fsmbot_sim_config sim = *(setup->sim ? setup->sim : setup->stand_in);
+    sim.floor_mark_count = 0;
+    write_constant(source, "sim", &fsb_sim_fields, &sim, (const char *const[]){"robot", NULL});
 }

@@ -2,6 +2,8 @@
 
 #include "engine/run.h"
 #include "load/text/regex.h"
+#include "map/radar_map.h"
+#include "record/run_hooks.h"
 
 static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);
@@ -88,7 +90,9 @@ void fsb_pack_manifest(fsb_byte_writer *out, const fsmbot_run *run, const char *
         fsb_pack_varint(out, behaviour->transitions.items[i].pattern);
     }
     put_routes(out, behaviour);
-    fsb_pack_settings(out, run);
+    const fsb_body *body = &run->body;
+    fsb_pack_settings(out, &(fsb_settings){body->config, body->robot, body->map->config});
+    fsb_pack_varint(out, fsb_callbacks_of(&body->hal));
     fsb_pack_text(out, agent);
     fsb_pack_text(out, load->tree);
     fsb_pack_varint(out, load->stub_unknown);
@@ -167,7 +171,9 @@ fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_byte_reader in,
     manifest->names = take_texts(manifest, &in, &manifest->name_count);
     take_nodes(manifest, &in);
     take_transitions(manifest, &in);
-    fsb_unpack_settings(manifest, &in);
+    if (!fsb_unpack_settings(&manifest->settings, &in, env))
+        manifest->is_out_of_memory = true;
+    manifest->hal_callbacks = (uint32_t)fsb_unpack_varint(&in);
     manifest->agent = fsb_unpack_text(&in);
     const char *tree = fsb_unpack_text(&in);
     manifest->load.tree = tree[0] ? tree : NULL;
@@ -182,6 +188,7 @@ fsmbot_status fsb_unpack_manifest(fsb_manifest *manifest, fsb_byte_reader in,
 }
 
 void fsb_manifest_release(fsb_manifest *manifest) {
+    fsb_release_settings(&manifest->settings, manifest->env);
     for (uint32_t i = 0; i < manifest->blocks.count; i++)
         fsb_release(manifest->env, manifest->blocks.items[i]);
     if (manifest->blocks.items)

@@ -3,7 +3,7 @@
 #ifndef FSB_MANIFEST_H
 #define FSB_MANIFEST_H
 
-#include "base/bytes.h"
+#include "record/settings.h"
 
 #include <fsmbot/load.h>
 
@@ -17,12 +17,6 @@ typedef enum fsb_hook {
     FSB_HOOK_RESUME,
     FSB_HOOK_KINDS
 } fsb_hook;
-
-typedef struct fsb_settings {
-    fsmbot_run_config run;
-    fsmbot_robot robot;
-    fsmbot_radar_map_config map;
-} fsb_settings;
 
 typedef struct fsb_recorded_route {
     int32_t transition; // -1 if none takes it.
@@ -59,10 +53,6 @@ void fsb_manifest_release(fsb_manifest *manifest);
 // Zeroed items that the manifest owns, with one more to end a list. Without memory it fails `in`.
 void *fsb_manifest_list(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t count,
                         size_t item_size);
-
-// settings.c
-void fsb_pack_settings(fsb_byte_writer *out, const fsmbot_run *run);
-void fsb_unpack_settings(fsb_manifest *manifest, fsb_byte_reader *in);
 
 // stand_ins.c
 bool fsb_is_hosts(const fsmbot_action *action);

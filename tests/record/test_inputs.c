@@ -213,11 +213,8 @@ TEST(a_robot_that_falls_silent_reboots_and_fails) {
 
 #define ENDS_WITH(type, field) (sizeof(type) - offsetof(type, field) <= 8)
 
-// A new field needs a place in lib/record: settings.c, capture_robot.c or interposer.c.
+// A new field needs a place in lib/record: capture_robot.c or interposer.c.
 TEST(no_input_has_been_added_that_a_recording_lacks) {
-    ck_assert(ENDS_WITH(fsmbot_run_config, seed));
-    ck_assert(ENDS_WITH(fsmbot_robot, flags));
-    ck_assert(ENDS_WITH(fsmbot_radar_map_config, flags));
     ck_assert(ENDS_WITH(fsmbot_hal, power_off));
     ck_assert(ENDS_WITH(fsmbot_odometry, epoch));
     ck_assert(ENDS_WITH(fsmbot_range_reading, distance));
