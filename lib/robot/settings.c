@@ -12,7 +12,7 @@ static const fsb_field sensor_rows[] = {
                          .default_text = "0; with lidars, 0.015"),
                  FSB_KEY("wheelly rear", "rearLidarDistance", -1, 1, FSB_AS_NEGATIVE,
                          .about = "The rear lidar lies this far behind the head's pivot.",
-                         .preset = 0.015))),
+                         .preset = 0.015, .default_text = "with lidars, 0.015"))),
     FSB_REAL_ROW(
         mount.y, NULL, "m", -FSB_SANE, FSB_SANE, 0,
         "The sensor lies this far to the left of the body's centre, or of the head's pivot.",

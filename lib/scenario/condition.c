@@ -1,5 +1,6 @@
 #include "scenario/condition.h"
 
+#include "base/assert.h"
 #include "engine/body.h"
 
 #include <string.h>
@@ -68,7 +69,9 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
             fsb_outcome_names[fsmbot_run_report(moment->run)->outcome - FSMBOT_RUNNING]);
     case FSB_OF_CUE: return moment->last_cue[0] ? fsmbot_text(moment->last_cue) : fsmbot_unset();
     case FSB_OF_SIGNAL: return signal_value(moment, term->name);
-    default: return fsmbot_store_get(fsmbot_run_store(moment->run), term->name);
+    default:
+        FSB_ASSERT(term->subject == FSB_OF_VARIABLE);
+        return fsmbot_store_get(fsmbot_run_store(moment->run), term->name);
     }
 }
 
@@ -129,8 +132,11 @@ bool fsb_holds(const fsb_moment *moment, fsb_condition condition) {
 }
 
 void fsb_restart_counts(fsb_moment *moment, fsb_condition condition) {
-    for (uint32_t i = condition.first; i < condition.first + condition.count; i++)
-        moment->counted[i] += observe(moment, &moment->terms[i]).as.number;
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
+        const fsb_term *term = &moment->terms[i];
+        FSB_ASSERT(term->subject >= FSB_OF_DISTANCE && term->subject <= FSB_OF_DOCKINGS);
+        moment->counted[i] += observe(moment, term).as.number;
+    }
 }
 
 static void append_point(fsb_line line, fsmbot_point point, const fsb_term *term) {

@@ -1,4 +1,8 @@
-// A condition holds at a moment if each of its terms does.
+// A scenario's conditions, and judging them against a run.
+//
+// A condition holds at a moment if each of its terms does. A term compares one subject, such as the
+// true position or a variable, with what the file wants. Judging changes neither the run nor the
+// simulator, and allocates nothing.
 #ifndef FSB_CONDITION_H
 #define FSB_CONDITION_H
 

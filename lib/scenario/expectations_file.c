@@ -1,5 +1,9 @@
 // The conditions and expectations of a scenario file.
-#include "scenario/scenario.h"
+//
+// A condition becomes a stretch of the scenario's terms, and every comparison of a number becomes a
+// range. An expectation that could never fail, or never hold, is refused, since it would test
+// nothing.
+#include "scenario/model.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,6 @@
 hosted_sources += files(
-  'cases.c',
   'condition.c',
   'expectations_file.c',
-  'home_file.c',
   'names.c',
   'play.c',
   'scenario.c',

@@ -1,7 +1,13 @@
-// The names that a behaviour has: of variables, states and cues, and of the signals that it needs.
-#include "scenario/scenario.h"
+// Checks a scenario's names against its behaviour and its home: variables, states, cues and
+// signals.
+//
+// A test that waits for a misspelt name would pass or fail for the wrong reason, so each is looked
+// up as the file is read. The checks read the behaviour's tables, and never run it. Where they
+// cannot be sure, as of a cue whose name a program may change, they report nothing.
+#include "scenario/model.h"
 
 #include "actions/priority/dispatch.h"
+#include "sim/signals.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_doc_node *name) {
@@ -126,6 +132,49 @@ void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const f
                   name->text, fsb_suggestion_hint(&search.suggestion));
     else
         FSB_ERROR(reporter, name->location, "unknown-cue", "the behaviour plays no cues");
+}
+
+bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter,
+                      const fsb_doc_node *name) {
+    fsb_suggestion suggestion = {.word = name->text};
+    for (size_t i = 0; i < FSB_STANDARD_SIGNAL_COUNT + (size_t)scenario->levels.count; i++) {
+        const char *known = i < FSB_STANDARD_SIGNAL_COUNT
+                                ? fsb_standard_signals[i].signal
+                                : scenario->levels.items[i - FSB_STANDARD_SIGNAL_COUNT].signal;
+        if (strcmp(known, name->text) == 0)
+            return true;
+        fsb_suggestion_offer(&suggestion, known);
+    }
+    const char *hint = fsb_suggestion_hint(&suggestion);
+    FSB_ERROR(reporter, name->location, "unknown-signal", "the home has no signal '%.60s'%s",
+              name->text, hint[0] ? hint : "; declare your own in 'home', under 'ownSignals'");
+    return false;
+}
+
+// A host's signals have scales of its own, but that of a home's battery is known.
+void fsb_check_battery_thresholds(const fsb_scenario *scenario, fsb_reporter *reporter) {
+    const fsmbot_behaviour *behaviour = scenario->behaviour;
+    const char *file = reporter->file;
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+            continue;
+        const fsmbot_value name =
+            fsb_bytecode_value(&behaviour->bytecode, fsb_port_slot(behaviour, node, FSB_SUBJECT));
+        if (name.type != FSMBOT_TEXT ||
+            strcmp(name.as.text, fsb_standard_signals[FSB_BATTERY].signal) != 0)
+            continue;
+        reporter->file = fsb_node_file(behaviour, node);
+        for (size_t port = FSB_ABOVE; port <= FSB_HYSTERESIS; port++) {
+            const fsmbot_value given =
+                fsb_bytecode_value(&behaviour->bytecode, fsb_port_slot(behaviour, node, port));
+            if (given.type == FSMBOT_NUMBER && (given.as.number < 0 || given.as.number > 1))
+                FSB_ERROR(reporter, node->location, "out-of-range",
+                          "'%s' is %g, and the home's 'battery' is from 0 to 1",
+                          node->action->ports[port].name, given.as.number);
+        }
+    }
+    reporter->file = file;
 }
 
 void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter) {

@@ -1,6 +1,11 @@
 // Runs a scenario on one seed, and judges it after each step.
-#include "scenario/scenario.h"
+//
+// Each play makes a simulator and a run of its own, and the seed decides all their chance, so the
+// verdict depends on nothing else. An expectation is judged at the steps within its time. The play
+// ends at the first failure, when `until` holds, or with the last step of the duration.
+#include "scenario/model.h"
 
+#include "base/assert.h"
 #include "base/maths.h"
 
 #include <string.h>
@@ -114,6 +119,7 @@ static void fail(play *p, const fsb_expectation *expectation, const char *remark
 // A period is judged at its last step. One that the end of the run cuts short is not.
 static void judge_period(play *p, const fsb_expectation *e, bool *has_had_one, bool is_last) {
     const int64_t interval_ms = p->scenario->setup->sim->interval_ms;
+    FSB_ASSERT(e->period_ms > 0);
     if ((p->now_ms + e->period_ms - 1) % e->period_ms + interval_ms >= e->period_ms &&
         p->now_ms > 0) {
         if (!fsb_holds(&p->moment, e->condition))
@@ -182,6 +188,7 @@ static void step(play *p) {
 static void play_out(play *p) {
     const fsb_scenario *scenario = p->scenario;
     const int64_t interval_ms = scenario->setup->sim->interval_ms;
+    FSB_ASSERT(interval_ms > 0);
     for (bool is_last = false; !is_last && p->verdict.has_passed; p->now_ms += interval_ms) {
         step(p);
         is_last = p->now_ms + interval_ms > scenario->duration_ms ||

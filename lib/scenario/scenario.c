@@ -1,5 +1,86 @@
-// The scenario's handle, which is the first of a file's cases.
-#include "scenario/scenario.h"
+// The scenario's handle, and the cases of a file.
+//
+// A case is read from a document node in which its own keys are laid over the keys that all cases
+// share: mappings are merged, `events` and `expect` are joined, and null drops a key. The shared
+// nodes are never changed. The handle is the first case, and leads to the others.
+#include "scenario/model.h"
+
+#include <string.h>
+
+typedef struct merger {
+    fsb_scenario *scenario;
+    fsb_reporter *reporter;
+} merger;
+
+// A copy of `model` with no items and room for `links`, or NULL. The scenario owns it.
+static fsb_doc_node *blank_like(const merger *m, const fsb_doc_node *model, size_t links) {
+    fsb_doc_node *node =
+        fsb_keep_block(&m->scenario->blocks, m->reporter,
+                       fsb_allocate(&m->scenario->env, 1, sizeof *node + links * sizeof(fsb_link)));
+    if (node) {
+        *node = *model;
+        node->links = (fsb_link *)(node + 1);
+        node->count = 0;
+    }
+    return node;
+}
+
+static void add_pair(fsb_doc_node *mapping, const fsb_doc_node *key, const fsb_doc_node *value) {
+    fsb_link *pair = (fsb_link *)(mapping + 1) + 2 * (size_t)mapping->count++;
+    pair[0].node = key;
+    pair[1].node = value;
+}
+
+static const fsb_doc_node *join_lists(const merger *m, const fsb_doc_node *shared,
+                                      const fsb_doc_node *own) {
+    fsb_doc_node *list = blank_like(m, own, (size_t)shared->count + own->count);
+    if (!list)
+        return own;
+    for (uint32_t i = 0; i < shared->count + own->count; i++)
+        ((fsb_link *)(list + 1))[list->count++].node =
+            i < shared->count ? fsb_item(shared, i) : fsb_item(own, i - shared->count);
+    return list;
+}
+
+static bool is_key(const fsb_doc_node *key, const char *name) {
+    return strcmp(key->text, name) == 0;
+}
+
+static const fsb_doc_node *overlay(const merger *m, const fsb_doc_node *shared,
+                                   const fsb_doc_node *own, bool is_top) {
+    fsb_doc_node *mapping = blank_like(m, own, 2 * ((size_t)shared->count + own->count));
+    if (!mapping)
+        return own;
+    for (uint32_t i = 0; i < shared->count; i++) {
+        const fsb_doc_node *key = fsb_key(shared, i);
+        if (!fsb_lookup(own, key->text) && !(is_top && is_key(key, "cases")))
+            add_pair(mapping, key, fsb_value(shared, i));
+    }
+    for (uint32_t i = 0; i < own->count; i++) {
+        const fsb_doc_node *key = fsb_key(own, i), *value = fsb_value(own, i),
+                           *base = fsb_lookup(shared, key->text);
+        const bool is_alike = base && base->kind == value->kind;
+        if (base && fsb_is_blank(value))
+            FSB_ERROR(m->reporter, key->location, "bad-value",
+                      "'%.60s' is empty; give a value, or null to drop the shared one", key->text);
+        else if (is_alike && value->kind == FSB_MAPPING && !(is_top && is_key(key, "until")))
+            value = overlay(m, base, value, false);
+        else if (is_alike && value->kind == FSB_LIST && is_top &&
+                 (is_key(key, "events") || is_key(key, "expect")))
+            value = join_lists(m, base, value);
+        if (!base || !fsb_is_null(value))
+            add_pair(mapping, key, value);
+    }
+    return mapping;
+}
+
+// The keys of the scenario for the case `own`, or NULL after a report.
+static const fsb_doc_node *merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
+                                      const fsb_doc_node *shared, const fsb_doc_node *own) {
+    const fsb_section section = fsb_section_open(reporter, own, "a case");
+    fsb_require(&section, (const char *const[]){"name", NULL});
+    return section.mapping ? overlay(&(merger){scenario, reporter}, shared, own, true) : NULL;
+}
 
 static fsb_scenario *new_scenario(fsb_reporter *reporter) {
     fsb_scenario *scenario =
@@ -28,7 +109,7 @@ static void read_cases(fsb_scenario *first, fsb_loader *loader) {
             return;
         if (previous)
             previous->shown.next = &scenario->shown;
-        const fsb_doc_node *keys = fsb_merge_case(scenario, reporter, root, fsb_item(cases, i));
+        const fsb_doc_node *keys = merge_case(scenario, reporter, root, fsb_item(cases, i));
         if (keys)
             fsb_read_scenario(scenario, loader, keys);
         previous = scenario;
@@ -59,13 +140,11 @@ fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *
 
 static void free_case(fsb_scenario *whole) {
     const fsmbot_env env = whole->env;
-    for (uint32_t i = 0; i < whole->merged.count; i++)
-        fsb_release(&env, whole->merged.items[i]);
-    void *const lists[] = {whole->obstacles.items,      whole->levels.items,
-                           whole->zones.items,          whole->cliffs.items,
-                           whole->events.items,         whole->assignments.items,
-                           whole->terms.items,          whole->expectations.items,
-                           (void *)whole->merged.items, whole->namesakes};
+    fsb_release_blocks(&whole->blocks, &env);
+    void *const lists[] = {
+        whole->obstacles.items, whole->levels.items,       whole->zones.items,
+        whole->cliffs.items,    whole->events.items,       whole->assignments.items,
+        whole->terms.items,     whole->expectations.items, whole->namesakes};
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
     fsmbot_behaviour_free(whole->behaviour);

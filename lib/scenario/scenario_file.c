@@ -1,5 +1,9 @@
 // The top level of a scenario file, and the files that it names.
-#include "scenario/scenario.h"
+//
+// The robot and the behaviour are loaded first, because the other keys are checked against them.
+// Paths start from the scenario's own folder. Last, a simulator and a run are made once and freed,
+// so that whatever they would refuse is reported as the file is loaded.
+#include "scenario/model.h"
 
 #include "base/number.h"
 
@@ -148,35 +152,13 @@ static void read_sweep(fsb_scenario *scenario, fsb_section *section) {
     fsb_take_duration(section, "duration", 1, &scenario->duration_ms);
 }
 
-static void read_start(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
-    fsb_section section = fsb_section_open(reporter, node, "start");
-    fsmbot_pose *start = &scenario->setup->sim->start;
-    fsmbot_point at;
-    if (fsb_read_point(reporter, fsb_take(&section, "at"), "at", &at))
-        *start = (fsmbot_pose){at.x, at.y, start->yaw};
-    fsb_take_degrees(&section, "yawDeg", -360, 360, &start->yaw);
-    fsb_take_number(&section, "spread", 0, 1000, &scenario->spread);
-    fsb_take_degrees(&section, "spreadDeg", 0, 180, &scenario->yaw_spread);
-    fsb_section_close(&section);
-}
-
-static void read_noise(fsmbot_sim_config *sim, fsb_reporter *reporter, const fsb_doc_node *node) {
-    fsb_section section = fsb_section_open(reporter, node, "noise");
-    fsb_take_number(&section, "range", 0, 10, &sim->range_noise);
-    fsb_take_number(&section, "motor", 0, 1, &sim->motor_noise);
-    fsb_take_number(&section, "drift", 0, 1, &sim->odometry_drift);
-    fsb_take_number(&section, "slip", 0, 0.5, &sim->wheel_slip);
-    fsb_section_close(&section);
-}
-
 // All that can be read only once the robot and the behaviour are known.
-static void read_plot(fsb_scenario *scenario, fsb_section *section) {
+static void read_situation(fsb_scenario *scenario, fsb_section *section) {
     fsb_reporter *reporter = section->reporter;
     const fsb_doc_node *world = take_inline(section, "world");
     if (world)
         fsb_read_inline_world(scenario, reporter, world);
-    read_start(scenario, reporter, fsb_take(section, "start"));
-    read_noise(scenario->setup->sim, reporter, fsb_take(section, "noise"));
+    fsb_read_start_and_noise(scenario, section);
     if (fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms) &&
         scenario->setup->sim->interval_ms > scenario->duration_ms)
         FSB_ERROR(reporter, fsb_lookup(section->mapping, "step")->location, "out-of-range",
@@ -203,7 +185,7 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc
         fsb_take(&section, "cases");
     fsb_section_close(&section);
     if (scenario->behaviour)
-        read_plot(scenario, &section);
+        read_situation(scenario, &section);
     if (reporter->status != FSMBOT_OK)
         return;
     fsmbot_diagnostic error;

@@ -8,59 +8,6 @@
 
 #include <string.h>
 
-#define MAX_MS 1e13
-
-static bool is_empty(const fsb_doc_node *node) {
-    return node->kind == FSB_SCALAR ? fsb_is_null(node) : node->count == 0;
-}
-
-const fsb_doc_node *fsb_take_given(fsb_section *section, const char *key) {
-    const fsb_doc_node *node = fsb_take(section, key);
-    if (!node || !is_empty(node))
-        return node;
-    FSB_ERROR(section->reporter, node->location, "bad-value", "'%s' is empty", key);
-    return NULL;
-}
-
-static bool parse_duration(const char *text, double *ms) {
-    static const struct {
-        const char *name;
-        double ms;
-    } units[] = {{"ms", 1}, {"s", 1e3}, {"min", 6e4}, {"h", 3.6e6}, {"d", 8.64e7}};
-    char digits[FSB_NUMBER_TEXT_SIZE] = "";
-    const size_t length = strspn(text, ".0123456789");
-    if (length >= sizeof digits || !fsb_parse_decimal(memcpy(digits, text, length), ms))
-        return false;
-    const char *unit = text + length + strspn(text + length, " ");
-    for (size_t i = 0; i < FSB_COUNT(units); i++)
-        if (strcmp(unit, units[i].name) == 0) {
-            *ms = floor(*ms * units[i].ms + 0.5);
-            return true;
-        }
-    return *ms == 0 && !unit[0];
-}
-
-bool fsb_take_duration(fsb_section *section, const char *key, int64_t min_ms, int64_t *out) {
-    const fsb_doc_node *node = fsb_take_given(section, key);
-    double ms;
-    if (!fsb_is_kind(section->reporter, node, FSB_SCALAR, key))
-        return false;
-    if (!parse_duration(node->text, &ms)) {
-        FSB_ERROR(
-            section->reporter, node->location, "bad-value",
-            "'%s' must be a time with a unit, such as 200ms, 1.5s, 5min, 2h or 7d, not '%.60s'",
-            key, node->text);
-        return false;
-    }
-    if (ms < (double)min_ms || ms > MAX_MS) {
-        FSB_ERROR(section->reporter, node->location, "out-of-range", "'%s' is too %s", key,
-                  ms > MAX_MS ? "long" : "short");
-        return false;
-    }
-    *out = (int64_t)ms;
-    return true;
-}
-
 bool fsb_read_area(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,
                    fsmbot_area *out) {
     double c[4];

@@ -1,17 +1,14 @@
-// How a scenario file spells times, areas and values, and how a message quotes it.
+// How a scenario file spells areas and values, and how a message quotes them.
+//
+// A value is a number or a flag if its text spells one, whether or not it is quoted. Each reader
+// reports what is wrong and returns false. A line of a message is cut to fit its buffer.
 #ifndef FSB_VALUES_H
 #define FSB_VALUES_H
 
-#include "load/text/section.h"
+#include "load/config/keys.h"
 
 #include <fsmbot/sim.h>
 #include <fsmbot/store.h>
-
-// As fsb_take(), but a key without a value is reported: in a test it would check nothing.
-const fsb_doc_node *fsb_take_given(fsb_section *section, const char *key);
-
-// A number with a unit: 200ms, 1.5s, 5min, 2h, 7d.
-bool fsb_take_duration(fsb_section *section, const char *key, int64_t min_ms, int64_t *out);
 
 // Two opposite corners, as [x1, y1, x2, y2].
 bool fsb_read_area(fsb_reporter *reporter, const fsb_doc_node *node, const char *title,

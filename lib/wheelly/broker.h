@@ -2,6 +2,7 @@
 #ifndef FSB_BROKER_H
 #define FSB_BROKER_H
 
+#include "load/config/link_settings.h"
 #include "wheelly/connector.h"
 
 #include <fsmbot/wheelly.h>
@@ -9,14 +10,6 @@
 enum { FSB_MAX_DEVICE_ID_LENGTH = 128, FSB_MAX_PAYLOAD_LENGTH = 511 };
 
 #define FSB_NO_MQTT "this build has no MQTT; install libmosquitto-dev and build again"
-
-enum { FSB_CAMERA_PORT = 8100 };
-
-static inline int32_t fsb_default_port(const fsmbot_wheelly_config *config) {
-    if (!config->robot_id)
-        return 22;
-    return config->use_tls ? 8883 : 1883;
-}
 
 typedef struct fsb_broker_events {
     void (*connected)(void *data); // The time to subscribe.

@@ -36,6 +36,7 @@ libfsmbot_wheelly = library(
   'fsmbot-wheelly',
   wheelly_sources + wire_sources,
   reporting_sources,
+  link_settings_sources,
   c_args: library_arguments + wheelly_arguments,
   include_directories: [public_include, private_include],
   dependencies: [maths, wire_dependencies],

@@ -1,10 +1,10 @@
 // The driver's handle and its vtable.
 #include "wheelly/driver.h"
 
-#include <string.h>
+#include "load/config/link_settings.h"
+#include "robot/settings.h"
 
-// The firmware stops the motors after 2 s, and one repeat may be late.
-enum { MAX_COMMAND_MS = 1000 };
+#include <string.h>
 
 enum { LOG_AGAIN_MS = 10000 };
 
@@ -92,45 +92,9 @@ static fsmbot_hal hal_for(const fsmbot_wheelly_config *config) {
                         .read_signal = read_signal};
 }
 
-static bool default_time(int64_t *field, int64_t fallback) {
-    *field = *field ? *field : fallback;
-    return *field > 0 && *field <= INT64_MAX / 8;
-}
-
 static bool default_amount(double *field, double fallback) {
     *field = *field != 0 ? *field : fallback;
     return *field > 0 && *field <= 1000;
-}
-
-static bool default_pair(double pair[2], double first, double second) {
-    if (pair[0] == 0 && pair[1] == 0) {
-        pair[0] = first;
-        pair[1] = second;
-    }
-    return fsb_is_sane(pair[0]) && fsb_is_sane(pair[1]);
-}
-
-static bool default_port(int32_t *port, int32_t fallback) {
-    *port = *port ? *port : fallback;
-    return *port > 0 && *port <= UINT16_MAX;
-}
-
-static bool complete(fsmbot_wheelly_config *config) {
-    if (config->command_ms > MAX_COMMAND_MS)
-        config->command_ms = MAX_COMMAND_MS;
-    return default_port(&config->port, fsb_default_port(config)) &&
-           default_port(&config->camera_port, FSB_CAMERA_PORT) &&
-           default_time(&config->retry_ms, 500) && default_time(&config->reply_ms, 1000) &&
-           default_time(&config->silence_ms, 3000) &&
-           default_time(&config->read_timeout_ms, 10000) &&
-           default_time(&config->command_ms, 600) && default_time(&config->camera_ms, 500) &&
-           default_time(&config->camera_timeout_ms, 2000) &&
-           default_amount(&config->halt_distance, 0.1) &&
-           default_amount(&config->slowing_distance, 0.4) &&
-           default_amount(&config->heading_tolerance, 5 * FSB_DEGREE) &&
-           default_pair(config->supply_volts, 8.3, 11.9) &&
-           default_pair(config->supply_readings, 1762, 2878) &&
-           config->supply_readings[0] != config->supply_readings[1];
 }
 
 static bool is_device_id(const char *id) {
@@ -169,8 +133,10 @@ static fsmbot_status check(fsmbot_wheelly *wheelly, fsmbot_diagnostic *error) {
     if (!config->host || !config->robot ||
         !fsb_copy_sized(&wheelly->robot, sizeof wheelly->robot, config->robot))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the driver needs a host and a robot");
-    if (!complete(config) || !(wheelly->robot.max_speed > 0) ||
-        !default_amount(&wheelly->robot.camera_half_angle, 30 * FSB_DEGREE))
+    if (fsb_complete_fields(&fsb_link_fields, config, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
+    if (!(wheelly->robot.max_speed > 0) ||
+        !default_amount(&wheelly->robot.camera_half_angle, FSB_CAMERA_HALF_ANGLE))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the driver is out of range");
     if (!is_device_id(config->robot_id) || !is_device_id(config->qr_id) ||
         !is_device_id(config->camera_id))

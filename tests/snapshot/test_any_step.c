@@ -2,7 +2,7 @@
 #include "test.h"
 
 #include "engine/run.h"
-#include "scenario/scenario.h"
+#include "scenario/model.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -1,7 +1,14 @@
-// The keys of a robot file that say how a real Wheelly is reached and configured.
+// The parts of a real Wheelly's file that no row of a table can read: the broker's URL,
+// certificates, and the commands that configure the firmware.
+//
+// The firmware refuses a value that is out of its range, and the driver would then never finish
+// configuring it. So the commands and settings that are known here are checked as the file is read.
+// For v1 firmware the first two commands are made from the robot's own description.
 #include "actions/wheelly/wheelly.h"
-#include "load/config/firmware_limits.h"
+#include "base/format.h"
 #include "load/config/setup.h"
+#include "robot/settings.h"
+#include "script/convert.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,53 +17,130 @@
 // The firmware keeps this much of a line.
 enum { MAX_COMMAND_LENGTH = 255 };
 
-// Gives `block`, which may be NULL for want of memory, the setup's lifetime.
+typedef struct limits {
+    int32_t min, max;
+} limits;
+
+// clang-format off
+#define ANGLE {0, FSB_MAX_TURN_ANGLE}
+#define HEAD {-90, 90}
+#define INTERVAL {1, FSB_MAX_INTERVAL_MS}
+#define GAIN {0, 2000000}
+// clang-format on
+
+enum { MAX_LIMITED = 3 };
+
+typedef struct command_rule {
+    const char *name;
+    size_t count, later_count; // Of arguments; the second from firmware 0.10.0 on.
+    limits ranges[MAX_LIMITED];
+} command_rule;
+
+static const command_rule command_rules[] = {{"cc", 3, 3, {ANGLE, ANGLE, {0, FSB_MAX_TURN_PPS}}},
+                                             {"ch", 2, 2, {HEAD, HEAD}},
+                                             {"ci", 2, 2, {INTERVAL, INTERVAL}},
+                                             {"cs", 1, 1, {{1, 10000}}},
+                                             {"fl", 2, 2, {GAIN, GAIN}},
+                                             {"fr", 2, 2, {GAIN, GAIN}},
+                                             {"sc", 1, 1, {HEAD}},
+                                             {"tcsl", 8, 12, {{0}}},
+                                             {"tcsr", 8, 12, {{0}}}};
+
+static const struct {
+    const char *key;
+    limits range;
+} settings_keys[] = {{"tau", {1, 10000}},
+                     {"asr", {1, 16383}},
+                     {"lambdaFactor", {0, 100}},
+                     {"maxPulseInterval", {1, 10000}},
+                     {"delayedInterval", {1, 10000}},
+                     {"minRotRange", ANGLE},
+                     {"maxRotRange", ANGLE},
+                     {"maxRotPps", {0, FSB_MAX_TURN_PPS}},
+                     {"maxSpeed", {0, FSB_MAX_PPS}},
+                     {"haltDistance", {0, FSB_MAX_GOAL_PULSES}},
+                     {"decelerateDistance", {0, FSB_MAX_GOAL_PULSES}},
+                     {"sendInterval", INTERVAL},
+                     {"scanInterval", INTERVAL},
+                     {"minHeadDir", HEAD},
+                     {"maxHeadDir", HEAD}};
+
+static void check_arguments(fsb_reporter *reporter, const fsb_doc_node *command,
+                            const command_rule *rule) {
+    size_t count = 0;
+    for (const char *at = command->text + strlen(rule->name); *at; count++) {
+        char word[32];
+        const size_t length = strcspn(++at, ", ");
+        fsb_format(word, sizeof word, "%.*s", (int)length, at);
+        at += length;
+        const bool is_limited = count < MAX_LIMITED && rule->ranges[count].max > 0;
+        const limits range = is_limited ? rule->ranges[count] : (limits){INT32_MIN, INT32_MAX};
+        int64_t value;
+        if (!fsb_parse_integer(word, &value))
+            FSB_ERROR(reporter, command->location, "bad-value",
+                      "argument %zu of '%s' must be a whole number, not '%s'", count + 1,
+                      rule->name, word);
+        else if (value < range.min || value > range.max)
+            FSB_ERROR(reporter, command->location, "out-of-range",
+                      "argument %zu of '%s' is %s, and the firmware takes from %d to %d", count + 1,
+                      rule->name, word, (int)range.min, (int)range.max);
+    }
+    if (count != rule->count && count != rule->later_count)
+        FSB_ERROR(reporter, command->location, "bad-value",
+                  "'%s' has %zu argument%s, and takes %zu%s", rule->name, count,
+                  count == 1 ? "" : "s", rule->count,
+                  rule->count == rule->later_count ? "" : ", or 12 from firmware 0.10.0 on");
+}
+
+// One item of `configCommands`. A command that is not known here may be a later firmware's.
+static void check_firmware_command(fsb_reporter *reporter, const fsb_doc_node *command) {
+    const size_t length = strcspn(command->text, ", ");
+    for (size_t i = 0; i < FSB_COUNT(command_rules); i++)
+        if (strlen(command_rules[i].name) == length &&
+            strncmp(command_rules[i].name, command->text, length) == 0)
+            check_arguments(reporter, command, &command_rules[i]);
+}
+
+// One key of an item of `config`. Likewise, an unknown one may have any whole number.
+static int32_t take_firmware_setting(fsb_section *settings, const fsb_doc_node *key) {
+    limits range = {INT32_MIN, INT32_MAX};
+    fsb_suggestion suggestion = {.word = key->text};
+    for (size_t i = 0; i < FSB_COUNT(settings_keys); i++) {
+        fsb_suggestion_offer(&suggestion, settings_keys[i].key);
+        if (strcmp(settings_keys[i].key, key->text) == 0)
+            range = settings_keys[i].range;
+    }
+    if (suggestion.is_typo && strcmp(suggestion.best, key->text) != 0)
+        FSB_ERROR(settings->reporter, key->location, "unknown-key",
+                  "the firmware has no setting '%.60s'%s", key->text,
+                  fsb_suggestion_hint(&suggestion));
+    int32_t value = 0;
+    fsb_take_count(settings, key->text, range.min, range.max, &value);
+    return value;
+}
+
 static void *keep(fsb_setup *setup, void *block) {
-    void **slot = block ? FSB_PUSH(&setup->env, setup->link_blocks) : NULL;
-    if (slot)
-        *slot = block;
-    else
-        fsb_release(&setup->env, block);
-    return fsb_check_alloc(&setup->loader->reporter, slot ? block : NULL);
+    return fsb_keep_block(&setup->blocks, &setup->loader->reporter, block);
 }
 
 static const char *keep_text(fsb_setup *setup, const char *text) {
-    return keep(setup, fsb_copy_text(&setup->env, text, strlen(text)));
+    return fsb_keep_text(&setup->blocks, &setup->loader->reporter, text);
 }
 
 static const char **keep_list(fsb_setup *setup, size_t count) {
     return keep(setup, fsb_allocate(&setup->env, count + 1, sizeof(char *)));
 }
 
-static const fsb_doc_node *take_given(fsb_section *section, const char *key) {
-    const fsb_doc_node *node = fsb_take_text(section, key);
-    if (node && !node->text[0])
-        FSB_ERROR(section->reporter, node->location, "bad-value", "'%s' is empty", key);
-    return node && node->text[0] ? node : NULL;
-}
-
-static const char *take_text(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_doc_node *node = take_given(section, key);
-    return node ? keep_text(setup, node->text) : NULL;
-}
-
-// Empty text is a way to write that the broker asks for none.
-static const char *take_credential(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_doc_node *node = fsb_take_text(section, key);
-    return node && node->text[0] ? keep_text(setup, node->text) : NULL;
-}
-
 static const char *take_path(fsb_setup *setup, fsb_section *section, const char *key) {
     char path[FSB_PATH_SIZE];
-    return fsb_setup_find(setup, take_given(section, key), path) ? keep_text(setup, path) : NULL;
+    const fsb_doc_node *name = fsb_take_nonempty_text(section, key);
+    return fsb_setup_find(setup, name, path) ? keep_text(setup, path) : NULL;
 }
 
-static const char *take_device(fsb_setup *setup, fsb_section *section, const char *key) {
-    const fsb_doc_node *node = take_given(section, key);
-    if (node && (strpbrk(node->text, "+# ") || strlen(node->text) > 128))
-        FSB_ERROR(section->reporter, node->location, "bad-value",
+static void check_device_id(const fsb_section *section, const char *key, const char *id) {
+    if (id && (strpbrk(id, "+# ") || strlen(id) > 128))
+        FSB_ERROR(section->reporter, fsb_lookup(section->mapping, key)->location, "bad-value",
                   "'%s' must be like wheelly/e05a1b66f89c/v0, with no +, # or space", key);
-    return node ? keep_text(setup, node->text) : NULL;
 }
 
 static const char *const *take_commands(fsb_setup *setup, fsb_section *section, const char *key) {
@@ -79,33 +163,17 @@ static void read_robot_commands(fsb_setup *setup, fsb_section *section) {
     setup->wheelly.commands = take_commands(setup, section, "configCommands");
     const fsb_doc_node *list = fsb_lookup(section->mapping, "configCommands");
     for (uint32_t i = 0; setup->wheelly.commands && i < list->count; i++)
-        fsb_check_firmware_command(section->reporter, fsb_item(list, i));
+        check_firmware_command(section->reporter, fsb_item(list, i));
 }
 
-static void read_common_keys(fsb_setup *setup, fsb_section *section, const char *retry_key) {
-    fsmbot_wheelly_config *link = &setup->wheelly;
-    fsb_take_time(section, retry_key, 1, &link->retry_ms);
-    fsb_take_time(section, "configureTimeout", 1, &link->reply_ms);
-    fsb_take_time(section, "watchDogTimeout", 1, &link->silence_ms);
-}
-
-void fsb_read_tcp_link(fsb_setup *setup, fsb_section *section) {
-    fsmbot_wheelly_config *link = &setup->wheelly;
-    int64_t unused; // The watchdog looks at every step.
-    read_common_keys(setup, section, "connectionRetryInterval");
-    link->host = take_text(setup, section, "robotHost");
+void fsb_finish_tcp_link(fsb_setup *setup, fsb_section *section) {
     // The file still describes a body, which is all that the emulator needs.
-    if (!link->host)
+    if (!setup->wheelly.host)
         FSB_WARN(section->reporter, section->location, "missing-key",
                  "the robot cannot be reached without 'robotHost'");
-    link->camera_host = take_text(setup, section, "cameraHost");
     read_robot_commands(setup, section);
-    fsb_take_count(section, "robotPort", 1, UINT16_MAX, &link->port);
-    fsb_take_count(section, "cameraPort", 1, UINT16_MAX, &link->camera_port);
     if (!fsb_lookup(section->mapping, "cameraHost"))
         fsb_refuse_idle_key(section, "cameraPort", "without 'cameraHost'");
-    fsb_take_time(section, "readTimeout", 1, &link->read_timeout_ms);
-    fsb_take_time(section, "watchDogInterval", 0, &unused);
 }
 
 static bool parse_broker_url(fsb_setup *setup, const char *url) {
@@ -138,16 +206,13 @@ static bool parse_broker_url(fsb_setup *setup, const char *url) {
 
 static void read_broker(fsb_setup *setup, fsb_section *section) {
     fsmbot_wheelly_config *link = &setup->wheelly;
-    const fsb_doc_node *url = take_given(section, "brokerUrl");
+    const fsb_doc_node *url = fsb_take_nonempty_text(section, "brokerUrl");
     link->host = "localhost";
     // The value is not quoted, since it may hold a password.
     if (url && !parse_broker_url(setup, url->text))
         FSB_ERROR(section->reporter, url->location, "bad-value",
                   "'brokerUrl' must be tcp://HOST[:PORT] or ssl://HOST[:PORT]; the user and the "
                   "password have keys of their own");
-    link->client_id = take_credential(setup, section, "clientId");
-    link->user = take_credential(setup, section, "user");
-    link->password = take_credential(setup, section, "password");
     if (link->password && !link->user)
         fsb_refuse_idle_key(section, "password", "without 'user'");
     link->ca_file = take_path(setup, section, "caFile");
@@ -168,7 +233,7 @@ static const char *settings_command(fsb_setup *setup, const fsb_doc_node *entry)
     size_t length = strlen(command);
     for (uint32_t i = 0; settings.mapping && i < entry->count && length < MAX_COMMAND_LENGTH; i++) {
         const fsb_doc_node *key = fsb_key(entry, i);
-        const int32_t value = fsb_take_firmware_setting(&settings, key);
+        const int32_t value = take_firmware_setting(&settings, key);
         if (strpbrk(key->text, "\"\\\r\n") || strlen(key->text) > 64)
             FSB_ERROR(reporter, key->location, "bad-value", "'%.60s' cannot name a setting",
                       key->text);
@@ -182,12 +247,15 @@ static const char *settings_command(fsb_setup *setup, const fsb_doc_node *entry)
     return keep_text(setup, command);
 }
 
-// The robot's own reader has reported any value that is wrong.
-static double number_or(const fsb_section *section, const char *key, double fallback) {
+// Unless the file gives a turning speed the firmware keeps its fastest, whatever the run asks for.
+// The table's reader has reported a value that is wrong.
+static double firmware_turn_pps(const fsb_section *section) {
     fsb_reporter quiet = {0};
     fsb_section again = fsb_section_open(&quiet, section->mapping, "");
-    fsb_take_number(&again, key, 0, 1e9, &fallback);
-    return fallback;
+    double pps = FSB_MAX_TURN_PPS;
+    fsb_take_number(&again, "maxAngularSpeed", 0, FSB_MAX_TURN_PPS, &pps);
+    fsb_take_number(&again, "maxRotPps", 0, FSB_MAX_TURN_PPS, &pps);
+    return pps;
 }
 
 static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
@@ -196,20 +264,18 @@ static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
     const char **commands = keep_list(setup, 2 + (size_t)(entries ? entries->count : 0));
     if (!commands)
         return;
-    const double tolerance = number_or(section, "directionRange", FSB_USUAL_DIRECTION_RANGE);
+    const fsb_setup_extras *drive = &setup->extras;
     const double head = setup->robot.head_limit / FSB_DEGREE;
-    link->heading_tolerance = fsb_max(tolerance * FSB_DEGREE, FSMBOT_ZERO);
-    link->halt_distance = fsb_max(number_or(section, "targetRange", 0.1), FSMBOT_ZERO);
-    link->slowing_distance = fsb_max(number_or(section, "decelerateDistance", 0.4), FSMBOT_ZERO);
+    link->heading_tolerance = fsb_max(drive->heading_tolerance * FSB_DEGREE, FSMBOT_ZERO);
+    link->halt_distance = fsb_max(drive->halt_distance, FSMBOT_ZERO);
+    link->slowing_distance = fsb_max(drive->slowing_distance, FSMBOT_ZERO);
     char command[2 * MAX_COMMAND_LENGTH];
-    snprintf(
-        command, sizeof command,
-        "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"
-        "\"haltDistance\":%.0f,\"decelerateDistance\":%.0f}",
-        tolerance, number_or(section, "maxRotRange", FSB_USUAL_ROTATION_RANGE),
-        number_or(section, "maxRotPps", number_or(section, "maxAngularSpeed", FSB_MAX_TURN_PPS)),
-        setup->robot.max_speed / FSB_PULSE, link->halt_distance / FSB_PULSE,
-        link->slowing_distance / FSB_PULSE);
+    snprintf(command, sizeof command,
+             "cf,{\"minRotRange\":%.0f,\"maxRotRange\":%.0f,\"maxRotPps\":%.0f,\"maxSpeed\":%.0f,"
+             "\"haltDistance\":%.0f,\"decelerateDistance\":%.0f}",
+             drive->heading_tolerance, drive->full_turn_error, firmware_turn_pps(section),
+             setup->robot.max_speed / FSB_PULSE, link->halt_distance / FSB_PULSE,
+             link->slowing_distance / FSB_PULSE);
     commands[0] = keep_text(setup, command);
     snprintf(command, sizeof command,
              "cf,{\"minHeadDir\":%d,\"maxHeadDir\":%d,\"sendInterval\":%.0f,\"scanInterval\":%.0f}",
@@ -221,19 +287,15 @@ static void read_v1_settings(fsb_setup *setup, fsb_section *section) {
     link->commands = commands;
 }
 
-void fsb_read_mqtt_link(fsb_setup *setup, fsb_section *section) {
+void fsb_finish_mqtt_link(fsb_setup *setup, fsb_section *section) {
     fsmbot_wheelly_config *link = &setup->wheelly;
-    fsb_require(section, (const char *const[]){"robotId", NULL});
-    read_common_keys(setup, section, "retryInterval");
     read_broker(setup, section);
-    link->robot_id = take_device(setup, section, "robotId");
-    link->qr_id = take_device(setup, section, "qrDeviceId");
-    link->camera_id = take_device(setup, section, "cameraId");
+    check_device_id(section, "robotId", link->robot_id);
+    check_device_id(section, "qrDeviceId", link->qr_id);
+    check_device_id(section, "cameraId", link->camera_id);
     link->camera_commands = take_commands(setup, section, "cameraConfigCommands");
     if (!fsb_lookup(section->mapping, "cameraId"))
         fsb_refuse_idle_key(section, "cameraConfigCommands", "without 'cameraId'");
-    fsb_take_time(section, "cameraInterval", 1, &link->camera_ms);
-    fsb_take_time(section, "cameraTimeout", 1, &link->camera_timeout_ms);
 
     const char *slash = link->robot_id ? strrchr(link->robot_id, '/') : NULL;
     const char *version = slash ? slash + 1 : link->robot_id;

@@ -1,5 +1,8 @@
-// The simulator's room and the robot's map, each made to suit the other. Where the room is a grid
-// map, all that is not known to be free is solid.
+// The simulator's room and the robot's map, each made to suit the other.
+//
+// Where the room is a grid map, all that is not known to be free is solid. Only the outlines of the
+// solid parts become obstacles, one box for each run of cells in a row. The robot starts where it
+// has room, and its own map covers the whole room, with larger cells if it would otherwise be huge.
 #include "load/config/setup.h"
 
 #include "map/bits.h"

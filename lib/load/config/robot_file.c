@@ -1,79 +1,82 @@
 // Robot files: Wheelly's, simulated or real, and the description of any other robot.
-#include "actions/wheelly/wheelly.h"
-#include "load/config/firmware_limits.h"
+//
+// The file's class chooses the groups of keys that are read from the tables. Before that, the robot
+// and the simulator are reset to the class's own body, so nothing is left of an earlier robot.
+// After it come the values that follow from several keys, and the checks of several keys together.
+#include "engine/settings.h"
 #include "load/config/setup.h"
+#include "robot/settings.h"
 
 #include <string.h>
 
-#define WHEELLY_TRACK 0.136
+#define LIDAR_HALF_ANGLE (7.5 * FSB_DEGREE)
 
-static double turn_rate_of(double wheel_pps) {
-    return 2 * wheel_pps * FSB_PULSE / WHEELLY_TRACK;
-}
+typedef struct robot_class {
+    const char *name;
+    const char *const *groups;
+} robot_class;
 
-static void blank_robot(fsb_setup *setup, const char *class_name) {
-    setup->robot = (fsmbot_robot){.size = sizeof setup->robot, .sensors = setup->sensors};
-    setup->sim = (fsmbot_sim_config){.size = sizeof setup->sim,
-                                     .robot = &setup->robot,
-                                     .start.yaw = FSB_PI / 2,
-                                     .interval_ms = 100};
-    setup->shown.robot_class = class_name;
+enum { SIM_ROBOT, ANY_ROBOT, TCP_ROBOT, MQTT_ROBOT };
+
+static const robot_class robot_classes[] = {
+    [SIM_ROBOT] = {"SimRobot", FSB_GROUPS("robot", "wheelly", "simulation")},
+    [ANY_ROBOT] = {"Robot", FSB_GROUPS("robot", "body", "simulation")},
+    [TCP_ROBOT] = {"RealRobot", FSB_GROUPS("robot", "wheelly", "link", "tcp")},
+    [MQTT_ROBOT] = {"MqttRobot", FSB_GROUPS("robot", "wheelly", "link", "mqtt")}};
+
+static void blank_robot(fsb_setup *setup, size_t kind) {
+    setup->robot = (fsmbot_robot){.size = sizeof setup->robot};
+    setup->sim = (fsmbot_sim_config){.size = sizeof setup->sim, .robot = &setup->robot};
+    // A real robot has a simulator too, as its stand-in.
+    fsb_preset_setup_keys(setup, FSB_GROUPS("simulation", "start"));
+    fsb_preset_setup_keys(setup, robot_classes[kind].groups);
+    setup->shown.robot_class = robot_classes[kind].name;
     setup->shown.sim = &setup->sim;
 }
 
-static void blank_wheelly(fsb_setup *setup, const char *class_name, bool has_lidars) {
-    blank_robot(setup, class_name);
+static void blank_wheelly_sensors(fsb_setup *setup, bool has_lidars) {
+    fsmbot_range_sensor *front = &setup->wheelly_sensors[0], *rear = &setup->wheelly_sensors[1];
+    *front = (fsmbot_range_sensor){.reach = 3, .on_head = true};
+    fsb_preset_keys(FSB_GROUPS("wheelly"), &fsb_range_sensor_fields, front);
+    if (has_lidars)
+        *front = (fsmbot_range_sensor){{0.015, 0, 0}, LIDAR_HALF_ANGLE, 2, true};
+    *rear = (fsmbot_range_sensor){.mount.yaw = FSB_PI, .on_head = true};
+    fsb_preset_keys(FSB_GROUPS("wheelly rear"), &fsb_range_sensor_fields, rear);
+    setup->robot.sensors = setup->wheelly_sensors;
+    setup->robot.sensor_count = has_lidars ? 2 : 1;
+}
+
+static void blank_wheelly(fsb_setup *setup, size_t kind, bool has_lidars) {
+    blank_robot(setup, kind);
+    blank_wheelly_sensors(setup, has_lidars);
     fsmbot_robot *robot = &setup->robot;
     robot->radius = has_lidars ? 0.18 : 0.15;
-    robot->track = WHEELLY_TRACK;
-    robot->max_speed = 60 * FSB_PULSE;
-    robot->max_turn_rate = turn_rate_of(5);
-    robot->contact_radius = 0.28;
+    robot->track = FSB_WHEELLY_TRACK;
     robot->flags = FSMBOT_ROBOT_HALTS_WHEN_BLOCKED;
     robot->head_limit = (has_lidars ? 65 : 90) * FSB_DEGREE;
     robot->head.x = has_lidars ? 0.03 : 0;
-    robot->sensor_count = has_lidars ? 2 : 1;
-    setup->sensors[0] = has_lidars ? (fsmbot_range_sensor){{0.015, 0, 0}, 7.5 * FSB_DEGREE, 2, true}
-                                   : (fsmbot_range_sensor){{0, 0, 0}, 15 * FSB_DEGREE, 3, true};
-    setup->sensors[1] = (fsmbot_range_sensor){{-0.015, 0, FSB_PI}, 7.5 * FSB_DEGREE, 2, true};
     fsmbot_sim_config *sim = &setup->sim;
     sim->parts = FSMBOT_SIM_STEERS_ITSELF | FSMBOT_SIM_BUMPERS | FSMBOT_SIM_CAMERA;
     sim->blocking_range = 0.2;
     sim->square_obstacles = !has_lidars;
-    sim->odometry_interval_ms = sim->range_interval_ms = sim->camera_interval_ms = 500;
+    sim->camera_interval_ms = FSB_WHEELLY_INTERVAL_MS;
 }
 
 void fsb_default_robot(fsb_setup *setup) {
-    blank_wheelly(setup, "SimRobot", false);
+    blank_wheelly(setup, SIM_ROBOT, false);
     setup->sim.random_labels = 1;
 }
 
-static void read_wheelly_head(fsb_setup *setup, fsb_section *section, bool has_lidars) {
-    fsmbot_robot *robot = &setup->robot;
-    fsmbot_range_sensor *front = &setup->sensors[0], *rear = &setup->sensors[1];
-    double angle, distance;
-    fsb_take_number(section, "maxRadarDistance", 0.01, 1000, &front->reach);
-    if (fsb_take_degrees(section, "sensorReceptiveAngle", 0, 85, &angle) && !has_lidars)
-        front->half_angle = angle;
-    if (fsb_take_degrees(section, "lidarFOV", 0, 170, &angle))
-        front->half_angle = angle / 2;
+static void read_wheelly_sensors(fsb_setup *setup, fsb_section *section, bool has_lidars) {
+    fsmbot_range_sensor *front = &setup->wheelly_sensors[0], *rear = &setup->wheelly_sensors[1];
+    const fsb_field_table *table = &fsb_range_sensor_fields;
+    fsb_read_keys(section, FSB_GROUPS("wheelly"), table, front, &setup->blocks);
+    fsb_read_keys(section, FSB_GROUPS("wheelly rear"), table, rear, &setup->blocks);
+    // The sonar's angle is not the lidars'.
+    if (has_lidars && !fsb_lookup(section->mapping, "lidarFOV"))
+        front->half_angle = LIDAR_HALF_ANGLE;
     rear->reach = front->reach;
     rear->half_angle = front->half_angle;
-    if (fsb_take_degrees(section, "headFOV", 0, 180, &angle))
-        robot->head_limit = angle / 2;
-    fsb_check_synonyms(section, "cameraViewAngle", "cameraFOV");
-    if (fsb_take_degrees(section, "cameraViewAngle", 1, 179, &angle))
-        robot->camera_half_angle = angle / 2;
-    if (fsb_take_degrees(section, "cameraFOV", 1, 179, &angle))
-        robot->camera_half_angle = angle / 2;
-    // Wheelly's body frame has y ahead and x to the right.
-    fsb_take_number(section, "headY", -1, 1, &robot->head.x);
-    if (fsb_take_number(section, "headX", -1, 1, &distance))
-        robot->head.y = -distance;
-    fsb_take_number(section, "frontLidarDistance", -1, 1, &front->mount.x);
-    if (fsb_take_number(section, "rearLidarDistance", -1, 1, &distance))
-        rear->mount.x = -distance;
-    fsb_take_number(section, "cameraDistance", -1, 1, &distance);
     if (!has_lidars) {
         fsb_refuse_idle_key(section, "lidarFOV", "on a RealRobot, which has a sonar");
         fsb_refuse_idle_key(section, "rearLidarDistance", "on a Wheelly that has no lidars");
@@ -85,48 +88,19 @@ static bool schema_has(const fsb_section *section, const char *part) {
     return schema && strstr(schema->text, part);
 }
 
-// These tune the firmware's own drive to a point, which only a real robot's link uses.
-static void check_firmware_drive(fsb_section *section) {
-    const double farthest = floor(100 * FSB_MAX_GOAL_PULSES * FSB_PULSE) / 100;
-    double distance, tolerance = FSB_USUAL_DIRECTION_RANGE, widest = FSB_USUAL_ROTATION_RANGE;
-    fsb_take_number(section, "targetRange", 0, farthest, &distance);
-    fsb_take_number(section, "decelerateDistance", 0, farthest, &distance);
-    fsb_take_number(section, "directionRange", 0, FSB_MAX_TURN_ANGLE, &tolerance);
-    fsb_take_number(section, "maxRotRange", 0, FSB_MAX_TURN_ANGLE, &widest);
-    if (tolerance > widest)
+static void read_wheelly(fsb_setup *setup, fsb_section *section, size_t kind) {
+    // The firmware that speaks TCP has one sonar, and a run waits for each sensor.
+    const bool has_lidars = kind != TCP_ROBOT && (fsb_lookup(section->mapping, "lidarFOV") ||
+                                                  schema_has(section, "sim-robot-schema-3"));
+    blank_wheelly(setup, kind, has_lidars);
+    if (schema_has(section, "sim-robot-schema-3.2"))
+        setup->robot.max_turn_rate = fsb_from_file_unit(FSB_AS_TURN_PPS, FSB_MAX_TURN_PPS);
+    read_wheelly_sensors(setup, section, has_lidars);
+    fsb_read_setup_keys(setup, section, robot_classes[kind].groups);
+    if (setup->extras.heading_tolerance > setup->extras.full_turn_error)
         FSB_ERROR(section->reporter, section->location, "reversed-range",
                   "'directionRange' is %g, which is greater than the 'maxRotRange' of %g",
-                  tolerance, widest);
-}
-
-static void read_interval(fsb_section *section, const char *key, int64_t *interval_ms) {
-    int32_t given;
-    if (fsb_take_count(section, key, 1, FSB_MAX_INTERVAL_MS, &given))
-        *interval_ms = given;
-}
-
-static void read_wheelly(fsb_setup *setup, fsb_section *section, const char *class_name) {
-    // The firmware that speaks TCP has one sonar, and a run waits for each sensor.
-    const bool has_lidars =
-        strcmp(class_name, "RealRobot") != 0 &&
-        (fsb_lookup(section->mapping, "lidarFOV") || schema_has(section, "sim-robot-schema-3"));
-    blank_wheelly(setup, class_name, has_lidars);
-    fsmbot_robot *robot = &setup->robot;
-    double pps;
-    fsb_take_number(section, "contactRadius", 0.01, 10, &robot->contact_radius);
-    read_wheelly_head(setup, section, has_lidars);
-    if (schema_has(section, "sim-robot-schema-3.2"))
-        robot->max_turn_rate = turn_rate_of(20);
-    fsb_check_synonyms(section, "maxAngularSpeed", "maxRotPps");
-    if (fsb_take_number(section, "maxAngularSpeed", 1, FSB_MAX_TURN_PPS, &pps))
-        robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxRotPps", 1, FSB_MAX_TURN_PPS, &pps))
-        robot->max_turn_rate = turn_rate_of(pps);
-    if (fsb_take_number(section, "maxSpeed", 1, FSB_MAX_PPS, &pps))
-        robot->max_speed = pps * FSB_PULSE;
-    read_interval(section, "sendInterval", &setup->sim.odometry_interval_ms);
-    read_interval(section, "scanInterval", &setup->sim.range_interval_ms);
-    check_firmware_drive(section);
+                  setup->extras.heading_tolerance, setup->extras.full_turn_error);
     fsb_refuse_keys(section,
                     (const char *const[]){"radius", "track", "maxTurnRateDeg", "stopGap", "sensors",
                                           "head", "headLimitDeg", "camera", "cameraHalfAngleDeg",
@@ -144,49 +118,16 @@ static void read_floor_plans(fsb_setup *setup, const fsb_doc_node *files) {
             fsb_setup_read_file(setup, path, fsb_read_floor_plan);
 }
 
-// Several keys have another name in each release.
-static void read_simulation(fsb_setup *setup, fsb_section *section) {
-    fsmbot_sim_config *sim = &setup->sim;
-    static const char *const range_keys[] = {"proxyInterval", "lidarInterval", "rangeInterval"};
-    static const char *const period_keys[] = {"changeObstaclesPeriod", "labelPeriod",
-                                              "obstaclePeriod", "randomPeriod"};
-    int64_t pace;
-    fsb_take_seed(section, "mapSeed", &sim->world_seed);
-    fsb_take_seed(section, "robotSeed", &sim->robot_seed);
-    fsb_check_synonyms(section, "numRandomObstacles", "numObstacles");
-    fsb_check_synonyms(section, "numRandomLabels", "numLabels");
-    fsb_take_count(section, "numRandomObstacles", 0, 10000, &sim->random_obstacles);
-    fsb_take_count(section, "numObstacles", 0, 10000, &sim->random_obstacles);
-    fsb_take_count(section, "numRandomLabels", 0, 10000, &sim->random_labels);
-    fsb_take_count(section, "numLabels", 0, 10000, &sim->random_labels);
-    for (size_t i = 0; i < FSB_COUNT(period_keys); i++)
-        fsb_take_time(section, period_keys[i], 0, &sim->obstacle_period_ms);
-    fsb_take_time(section, "mapPeriod", 0, &sim->floor_plan_period_ms);
+static void finish_simulation(fsb_setup *setup, fsb_section *section) {
+    const fsmbot_sim_config *sim = &setup->sim;
     read_floor_plans(setup, fsb_take_list(section, "mapFiles"));
-
-    fsb_take_number(section, "errSensor", 0, 10, &sim->range_noise);
-    fsb_take_number(section, "errSigma", 0, 1, &sim->motor_noise);
-    fsb_take_number(section, "odometryDrift", 0, 1, &sim->odometry_drift);
-    fsb_take_number(section, "acceleration", 0.001, 1000, &sim->acceleration);
-    fsb_take_time(section, "interval", 1, &sim->interval_ms);
-    fsb_check_synonyms(section, "sendInterval", "motionInterval");
-    for (size_t i = 0; i < FSB_COUNT(range_keys); i++) {
-        fsb_check_synonyms(section, "scanInterval", range_keys[i]);
-        fsb_check_synonyms(section, range_keys[i], range_keys[(i + 1) % FSB_COUNT(range_keys)]);
-    }
-    fsb_take_time(section, "motionInterval", 1, &sim->odometry_interval_ms);
-    for (size_t i = 0; i < FSB_COUNT(range_keys); i++)
-        fsb_take_time(section, range_keys[i], 1, &sim->range_interval_ms);
-    fsb_take_time(section, "cameraInterval", 1, &sim->camera_interval_ms);
-    fsb_take_time(section, "stalemateInterval", 1, &sim->stalemate_ms);
-    // The host sets the pace of a simulation.
-    fsb_take_time(section, "tickInterval", 0, &pace);
-    fsb_take_time(section, "simulationInterval", 0, &pace);
+    fsb_refuse_keys(section, (const char *const[]){"robotHost", "brokerUrl", "robotId", NULL},
+                    "a real robot has the class RealRobot or MqttRobot");
     // Slow sensors must not look dead.
     const int64_t slowest = sim->range_interval_ms > sim->odometry_interval_ms
                                 ? sim->range_interval_ms
                                 : sim->odometry_interval_ms;
-    setup->run.stale_ms = 3000 + slowest + sim->interval_ms;
+    setup->run.stale_ms = FSB_USUAL_STALE_MS + slowest + sim->interval_ms;
 }
 
 // A part may jut out, but one that lies this far off was measured in another unit.
@@ -199,28 +140,17 @@ static void check_on_body(const fsb_section *section, const fsmbot_robot *robot,
                   robot->radius);
 }
 
-static void read_sensor(fsb_reporter *reporter, const fsb_doc_node *node, const fsmbot_robot *robot,
-                        fsmbot_range_sensor *sensor) {
-    fsb_section section = fsb_section_open(reporter, node, "a sensor");
-    *sensor = (fsmbot_range_sensor){.half_angle = 15 * FSB_DEGREE};
-    fsb_require(&section, (const char *const[]){"reach", NULL});
-    fsb_take_number(&section, "x", -100, 100, &sensor->mount.x);
-    fsb_take_number(&section, "y", -100, 100, &sensor->mount.y);
-    fsb_take_degrees(&section, "yawDeg", -360, 360, &sensor->mount.yaw);
-    fsb_take_degrees(&section, "halfAngleDeg", 0, 85, &sensor->half_angle);
-    fsb_take_number(&section, "reach", 0.01, 1000, &sensor->reach);
-    if (fsb_take_bool(&section, "onHead", &sensor->on_head) && sensor->on_head &&
-        robot->head_limit == 0)
-        fsb_refuse_idle_key(&section, "onHead",
-                            "on a robot with no head; 'headLimitDeg' gives it one");
-    check_on_body(&section, robot, "this sensor", fsb_position(sensor->mount));
-    fsb_section_close(&section);
-}
-
-static void read_part(fsb_setup *setup, fsb_section *section, const char *key, uint32_t part) {
-    bool is_present = false;
-    if (fsb_take_bool(section, key, &is_present) && is_present)
-        setup->sim.parts |= part;
+static void check_sensors(const fsmbot_robot *robot, const fsb_section *outer) {
+    const fsb_doc_node *list = fsb_lookup(outer->mapping, "sensors");
+    for (uint32_t i = 0; i < robot->sensor_count; i++) {
+        const fsb_doc_node *item = fsb_item(list, i);
+        const fsb_section section = {
+            .reporter = outer->reporter, .mapping = item, .location = item->location};
+        if (robot->sensors[i].on_head && robot->head_limit == 0)
+            fsb_refuse_idle_key(&section, "onHead",
+                                "on a robot with no head; 'headLimitDeg' gives it one");
+        check_on_body(&section, robot, "this sensor", fsb_position(robot->sensors[i].mount));
+    }
 }
 
 // A part that the file switches off may keep its settings.
@@ -246,32 +176,9 @@ static void check_parts(const fsb_setup *setup, const fsb_section *section) {
 }
 
 static void read_description(fsb_setup *setup, fsb_section *section) {
-    blank_robot(setup, "Robot");
-    fsmbot_robot *robot = &setup->robot;
-    fsb_require(section, (const char *const[]){"radius", "track", "maxSpeed", NULL});
-    fsb_take_number(section, "radius", 0.001, 100, &robot->radius);
-    fsb_take_number(section, "track", 0.001, 100, &robot->track);
-    fsb_take_number(section, "maxSpeed", 0.001, 100, &robot->max_speed);
-    fsb_take_degrees(section, "maxTurnRateDeg", 1, 3600, &robot->max_turn_rate);
-    fsb_take_number(section, "contactRadius", 0.001, 100, &robot->contact_radius);
-    fsb_take_number(section, "stopGap", 0.001, 100, &robot->stop_gap);
-    fsb_read_point(section->reporter, fsb_take(section, "head"), "head", &robot->head);
-    fsb_take_degrees(section, "headLimitDeg", 0, 180, &robot->head_limit);
-    fsb_take_degrees(section, "cameraHalfAngleDeg", 1, 180, &robot->camera_half_angle);
-    bool may_push = false;
-    fsb_take_bool(section, "mayPush", &may_push);
-    robot->flags = may_push ? FSMBOT_ROBOT_MAY_PUSH : 0;
-    read_part(setup, section, "steersItself", FSMBOT_SIM_STEERS_ITSELF);
-    read_part(setup, section, "bumpers", FSMBOT_SIM_BUMPERS);
-    read_part(setup, section, "camera", FSMBOT_SIM_CAMERA);
-    const fsb_doc_node *sensors = fsb_take_list(section, "sensors");
-    if (sensors && sensors->count > FSMBOT_MAX_RANGE_SENSORS)
-        FSB_ERROR(section->reporter, sensors->location, "limit", "a robot has at most %d sensors",
-                  FSMBOT_MAX_RANGE_SENSORS);
-    else if (sensors)
-        for (uint32_t i = 0; i < sensors->count; i++)
-            read_sensor(section->reporter, fsb_item(sensors, i), robot,
-                        &setup->sensors[robot->sensor_count++]);
+    blank_robot(setup, ANY_ROBOT);
+    fsb_read_setup_keys(setup, section, robot_classes[ANY_ROBOT].groups);
+    check_sensors(&setup->robot, section);
     // After a fault, a part would only seem to be absent.
     if (section->reporter->status == FSMBOT_OK)
         check_parts(setup, section);
@@ -283,12 +190,9 @@ static void read_description(fsb_setup *setup, fsb_section *section) {
                     "that is a key of Wheelly's classes");
 }
 
-static const char *const robot_classes[] = {"SimRobot", "Robot", "RealRobot", "MqttRobot"};
-enum { SIM_ROBOT, ANY_ROBOT, TCP_ROBOT, MQTT_ROBOT };
-
 static size_t class_index(const char *class_name) {
     size_t index = 0;
-    while (index < FSB_COUNT(robot_classes) && strcmp(robot_classes[index], class_name) != 0)
+    while (index < FSB_COUNT(robot_classes) && strcmp(robot_classes[index].name, class_name) != 0)
         index++;
     return index;
 }
@@ -304,24 +208,21 @@ void fsb_read_robot(fsb_setup *setup, const fsb_doc_node *root) {
         const fsb_doc_node *given = fsb_lookup(root, "class");
         fsb_suggestion suggestion = {.word = fsb_class_of(root)};
         for (size_t i = 0; i < FSB_COUNT(robot_classes); i++)
-            fsb_suggestion_offer(&suggestion, robot_classes[i]);
+            fsb_suggestion_offer(&suggestion, robot_classes[i].name);
         FSB_ERROR(reporter, given ? given->location : root->location, "unknown-class",
                   "a robot file has class SimRobot, Robot, RealRobot or MqttRobot, not '%.60s'%s",
                   suggestion.word, fsb_suggestion_hint(&suggestion));
         return;
     }
-    fsb_section section = fsb_section_open_root(reporter, root, robot_classes[kind]);
+    fsb_section section = fsb_section_open_root(reporter, root, robot_classes[kind].name);
     if (kind == ANY_ROBOT)
         read_description(setup, &section);
     else
-        read_wheelly(setup, &section, robot_classes[kind]);
-    fsb_take_number(&section, "expectedDrift", 1e-6, 1, &setup->robot.odometry_drift);
+        read_wheelly(setup, &section, kind);
     if (kind == SIM_ROBOT || kind == ANY_ROBOT) {
-        read_simulation(setup, &section);
-        fsb_refuse_keys(&section, (const char *const[]){"robotHost", "brokerUrl", "robotId", NULL},
-                        "a real robot has the class RealRobot or MqttRobot");
+        finish_simulation(setup, &section);
     } else {
-        (kind == TCP_ROBOT ? fsb_read_tcp_link : fsb_read_mqtt_link)(setup, &section);
+        (kind == TCP_ROBOT ? fsb_finish_tcp_link : fsb_finish_mqtt_link)(setup, &section);
         setup->shown.wheelly = &setup->wheelly;
         setup->shown.stand_in = &setup->sim;
         setup->shown.sim = NULL;

@@ -1,12 +1,26 @@
-// A setup while its files are read: each reader fills in its part.
+// A setup while its files are read, and the calls between the readers of those files.
+//
+// A setup begins as a simulated Wheelly with the default settings, and each file that is read
+// changes its own part. The keys come from the tables of settings, through load/config/keys.h; the
+// readers here add what no one row can say. After a fault they go on, to report all that is wrong.
 #ifndef FSB_SETUP_H
 #define FSB_SETUP_H
 
+#include "load/config/keys.h"
 #include "load/load.h"
 
 #include <fsmbot/wheelly.h>
 
 typedef FSB_ARRAY(fsmbot_obstacle) fsb_obstacles;
+
+// What files give that is no member of a public struct.
+typedef struct fsb_setup_extras {
+    // How v1 firmware drives to a point. The two angles are in degrees, as it takes them.
+    double halt_distance, slowing_distance, heading_tolerance, full_turn_error;
+    // These take the keys that have no effect.
+    double ignored_number;
+    int64_t ignored_ms;
+} fsb_setup_extras;
 
 typedef struct fsb_setup {
     fsmbot_setup shown; // First, so that the caller's pointer is ours.
@@ -14,11 +28,12 @@ typedef struct fsb_setup {
     fsmbot_radar_map_config map;
     fsmbot_sim_config sim;
     fsmbot_robot robot;
-    fsmbot_range_sensor sensors[FSMBOT_MAX_RANGE_SENSORS];
+    fsmbot_range_sensor wheelly_sensors[2]; // The front one, and a rear lidar.
     FSB_ARRAY(fsmbot_floor_plan) plans;
     char agent[FSB_PATH_SIZE];
     fsmbot_wheelly_config wheelly;
-    FSB_ARRAY(void *) link_blocks; // The texts and lists that `wheelly` points to.
+    fsb_setup_extras extras;
+    fsb_blocks blocks; // The texts and lists that the settings point to.
 
     fsb_loader *loader;   // Only while loading, as are the next four.
     const char *executor; // Its folder is where relative paths are tried second.
@@ -30,10 +45,17 @@ typedef struct fsb_setup {
 
 typedef void fsb_setup_reader(fsb_setup *setup, const fsb_doc_node *root);
 
+// setup_reader.c
+extern const fsb_field_table fsb_extra_fields;
+// Each covers the keys of `groups` in all the tables of a setup.
+void fsb_preset_setup_keys(fsb_setup *setup, const char *const *groups);
+void fsb_read_setup_keys(fsb_setup *setup, fsb_section *section, const char *const *groups);
 // Reads the file at `path`; diagnostics name it meanwhile.
 void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *read);
 // Finds the file that the scalar `name` of the current file names, or reports that it cannot.
 bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]);
+
+// executor_file.c
 void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root);
 
 // robot_file.c
@@ -41,9 +63,9 @@ void fsb_default_robot(fsb_setup *setup);
 fsb_setup_reader fsb_read_robot;
 bool fsb_is_robot_class(const char *class_name);
 
-// link_file.c: the keys that say how a real Wheelly is reached.
-void fsb_read_tcp_link(fsb_setup *setup, fsb_section *section);
-void fsb_read_mqtt_link(fsb_setup *setup, fsb_section *section);
+// link_file.c: each finishes a real Wheelly's link, once the keys of the tables have been read.
+void fsb_finish_tcp_link(fsb_setup *setup, fsb_section *section);
+void fsb_finish_mqtt_link(fsb_setup *setup, fsb_section *section);
 
 // floor_plan.c
 fsb_setup_reader fsb_read_floor_plan;

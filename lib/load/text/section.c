@@ -154,7 +154,7 @@ bool fsb_take_degrees(fsb_section *section, const char *key, double min, double 
     return true;
 }
 
-static bool take_whole(fsb_section *section, const char *key, double min, double max, double *out) {
+bool fsb_take_whole(fsb_section *section, const char *key, double min, double max, double *out) {
     if (!fsb_take_number(section, key, min, max, out))
         return false;
     if (*out != floor(*out))
@@ -165,17 +165,9 @@ static bool take_whole(fsb_section *section, const char *key, double min, double
 
 bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t max, int32_t *out) {
     double number;
-    if (!take_whole(section, key, min, max, &number))
+    if (!fsb_take_whole(section, key, min, max, &number))
         return false;
     *out = (int32_t)number;
-    return true;
-}
-
-bool fsb_take_time(fsb_section *section, const char *key, int64_t min, int64_t *out) {
-    double number;
-    if (!take_whole(section, key, (double)min, 1e13, &number))
-        return false;
-    *out = (int64_t)number;
     return true;
 }
 
@@ -187,7 +179,7 @@ bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out) {
     const uint64_t exact = node ? strtoull(node->text, &end, 10) : 0;
     const bool is_exact = node && end != node->text && *end == '\0' && errno == 0;
     double number;
-    if (!take_whole(section, key, -9223372036854775808.0, is_exact ? 2e19 : 9e18, &number))
+    if (!fsb_take_whole(section, key, -9223372036854775808.0, is_exact ? 2e19 : 9e18, &number))
         return false;
     *out = is_exact ? exact : (uint64_t)(int64_t)number;
     return true;

@@ -54,8 +54,8 @@ void fsb_check_synonyms(const fsb_section *section, const char *first, const cha
 bool fsb_take_number(fsb_section *section, const char *key, double min, double max, double *out);
 bool fsb_take_degrees(fsb_section *section, const char *key, double min, double max,
                       double *radians);
+bool fsb_take_whole(fsb_section *section, const char *key, double min, double max, double *out);
 bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t max, int32_t *out);
-bool fsb_take_time(fsb_section *section, const char *key, int64_t min, int64_t *out);
 bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out);
 bool fsb_take_bool(fsb_section *section, const char *key, bool *out);
 const fsb_doc_node *fsb_take_text(fsb_section *section, const char *key);

@@ -1,8 +1,11 @@
-// Wheelly's executor file, and the controller and modeller files that it names.
+// Wheelly's executor file, the controller and modeller files that it names, and the setup's handle.
+//
+// fsmbot_setup_load() reads the executor file first, and then the robot and the world that the host
+// gives in place of that file's. A file that is checked alone is read into a default setup, which
+// is then thrown away.
 #include "load/config/setup.h"
 
-#include "load/text/disk.h"
-#include "map/bits.h"
+#include "map/settings.h"
 
 #include <string.h>
 
@@ -10,62 +13,15 @@ static fsb_reporter *reporter_of(const fsb_setup *setup) {
     return &setup->loader->reporter;
 }
 
-void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *read) {
-    fsb_reporter *reporter = reporter_of(setup);
-    const char *outer = reporter->file;
-    fsb_document document;
-    reporter->file = path;
-    if (fsb_document_load(&document, reporter))
-        read(setup, document.root);
-    fsb_document_release(&document, &reporter->env);
-    reporter->file = outer;
-}
-
-static void warn_of_namesake(fsb_setup *setup, const fsb_doc_node *name, const char *found) {
-    char beside[FSB_PATH_SIZE];
-    if (setup->executor && !setup->loader->options.read_file &&
-        fsb_find_from(reporter_of(setup), beside, name->text, setup->executor, 0) &&
-        fsb_differ_on_disk(found, beside))
-        FSB_WARN(reporter_of(setup), name->location, "two-files",
-                 "'%.100s' is taken from the working directory, though there is '%.100s' too",
-                 name->text, beside);
-}
-
-bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]) {
-    fsb_reporter *reporter = reporter_of(setup);
-    if (!name)
-        return false;
-    if (name->text[0] &&
-        (fsb_find_from(reporter, found, name->text, NULL, 0) ||
-         (setup->executor && fsb_find_from(reporter, found, name->text, setup->executor, 0)))) {
-        warn_of_namesake(setup, name, found);
-        return true;
-    }
-    // A robot file that is used alone names its maps as if from the top of its release.
-    for (int levels = 0; name->text[0] && reporter->file != setup->executor && levels <= 2;
-         levels++)
-        if (fsb_find_from(reporter, found, name->text, reporter->file, levels))
-            return true;
-    FSB_ERROR(reporter, name->location, "file",
-              "cannot find '%.200s', from the working directory or from this file's folder",
-              name->text);
-    return false;
-}
-
 static void read_controller(fsb_setup *setup, const fsb_doc_node *root) {
     fsb_reporter *reporter = reporter_of(setup);
     if (!fsb_expect_class(reporter, root, "RobotController", "a controller"))
         return;
     fsb_section section = fsb_section_open_root(reporter, root, "the controller");
-    fsb_take_time(&section, "reactionInterval", 0, &setup->run.reaction_ms);
-    int64_t unused;
-    fsb_take_time(&section, "interval", 0, &unused);
-    fsmbot_wheelly_config *link = &setup->wheelly;
-    fsb_take_time(&section, "commandInterval", 1, &link->command_ms);
-    fsb_read_numbers(reporter, fsb_take(&section, "voltages"), "voltages", link->supply_volts, 2);
-    const fsb_doc_node *readings = fsb_take(&section, "supplyValues");
-    if (fsb_read_numbers(reporter, readings, "supplyValues", link->supply_readings, 2) &&
-        link->supply_readings[0] == link->supply_readings[1])
+    fsb_read_setup_keys(setup, &section, FSB_GROUPS("controller"));
+    const fsb_doc_node *readings = fsb_lookup(root, "supplyValues");
+    if (readings && reporter->status == FSMBOT_OK &&
+        setup->wheelly.supply_readings[0] == setup->wheelly.supply_readings[1])
         FSB_ERROR(reporter, readings->location, "bad-value", "the two 'supplyValues' must differ");
     fsb_section_close(&section);
 }
@@ -74,31 +30,9 @@ static void read_modeller(fsb_setup *setup, const fsb_doc_node *root) {
     if (!fsb_expect_class(reporter_of(setup), root, "WorldModeller", "a modeller"))
         return;
     fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the modeller");
-    fsmbot_radar_map_config *map = &setup->map;
-    fsmbot_grid *grid = &map->grid;
-    // Only Wheelly's learning agents use these.
-    fsb_accept(&section, (const char *const[]){"gridMapSize", "robotMapSize", NULL});
     setup->has_own_grid = fsb_lookup(root, "radarWidth") || fsb_lookup(root, "radarHeight");
-    fsb_take_count(&section, "radarWidth", 1, FSB_MAX_GRID_SIDE, &grid->width);
-    fsb_take_count(&section, "radarHeight", 1, FSB_MAX_GRID_SIDE, &grid->height);
-    fsb_take_number(&section, "radarGrid", 0.001, 1000, &grid->cell_size);
-    grid->origin =
-        (fsmbot_point){-grid->width * grid->cell_size / 2, -grid->height * grid->cell_size / 2};
-    fsb_take_time(&section, "radarDecay", 1, &map->decay_ms);
-    fsb_take_time(&section, "radarCleanInterval", 1, &map->clean_interval_ms);
-    fsb_check_synonyms(&section, "echoPersistence", "obstaclePersistence");
-    fsb_take_time(&section, "echoPersistence", 1, &map->echo_persistence_ms);
-    fsb_take_time(&section, "obstaclePersistence", 1, &map->echo_persistence_ms);
-    fsb_take_time(&section, "contactPersistence", 1, &map->contact_persistence_ms);
-    fsb_take_time(&section, "markerDecay", 1, &map->label_decay_ms);
-    fsb_take_time(&section, "markerCleanDecay", 1, &map->label_clean_decay_ms);
-    fsb_take_count(&section, "minNumberEvents", 1, INT32_MAX, &map->label_misses);
-    fsb_take_time(&section, "correlationInterval", 1, &setup->run.correlation_ms);
-    fsb_take_count(&section, "numSectors", 3, FSMBOT_MAX_SECTORS, &setup->run.sectors);
-    if (fsb_take_number(&section, "markerSize", 0, 100, &setup->run.label_size))
-        setup->run.label_size = fsb_max(setup->run.label_size, FSMBOT_ZERO);
-    if (fsb_take_number(&section, "minRadarDistance", 0, 100, &setup->run.min_obstacle_distance))
-        setup->run.min_obstacle_distance = fsb_max(setup->run.min_obstacle_distance, FSMBOT_ZERO);
+    fsb_read_setup_keys(setup, &section, FSB_GROUPS("modeller"));
+    fsb_centre_grid(&setup->map.grid);
     fsb_section_close(&section);
 }
 
@@ -166,11 +100,12 @@ static fsb_setup *default_setup(fsb_loader *loader) {
     setup->loader = loader;
     setup->env = loader->reporter.env;
     setup->shown = (fsmbot_setup){.run = &setup->run, .map = &setup->map};
-    setup->run = (fsmbot_run_config){
-        .size = sizeof setup->run, .robot = &setup->robot, .map = &setup->map, .reaction_ms = 300};
-    setup->map = (fsmbot_radar_map_config){.size = sizeof setup->map,
-                                           .grid = {125, 125, 0.1, {-6.25, -6.25}}};
+    setup->run =
+        (fsmbot_run_config){.size = sizeof setup->run, .robot = &setup->robot, .map = &setup->map};
+    setup->map = (fsmbot_radar_map_config){.size = sizeof setup->map};
     setup->wheelly = (fsmbot_wheelly_config){.size = sizeof setup->wheelly, .robot = &setup->robot};
+    fsb_preset_setup_keys(setup, FSB_GROUPS("controller", "modeller"));
+    fsb_centre_grid(&setup->map.grid);
     fsb_default_robot(setup);
     return setup;
 }
@@ -220,9 +155,7 @@ void fsmbot_setup_free(fsmbot_setup *setup) {
     for (uint32_t i = 0; i < whole->plans.count; i++)
         fsb_release(&env, (void *)whole->plans.items[i].obstacles);
     fsb_release(&env, whole->plans.items);
-    for (uint32_t i = 0; i < whole->link_blocks.count; i++)
-        fsb_release(&env, whole->link_blocks.items[i]);
-    fsb_release(&env, (void *)whole->link_blocks.items);
+    fsb_release_blocks(&whole->blocks, &env);
     fsb_release(&env, whole);
 }
 

@@ -1,6 +1,12 @@
-// A scenario as its readers leave it. Its texts point into the document, which it keeps.
-#ifndef FSB_SCENARIO_H
-#define FSB_SCENARIO_H
+// A scenario as its readers leave it, and the calls between them.
+//
+// A scenario is a behaviour, a simulated robot in a home, and what is expected of a run. Each case
+// of a file is a whole scenario of its own. All the names in it have been checked against the
+// behaviour and the home, so playing it cannot meet an unknown one. Its texts point into the
+// document, which the first case keeps. It does not change once it has been loaded, so threads may
+// share it.
+#ifndef FSB_SCENARIO_MODEL_H
+#define FSB_SCENARIO_MODEL_H
 
 #include "load/load.h"
 #include "scenario/condition.h"
@@ -33,9 +39,9 @@ typedef struct fsb_assignment {
 } fsb_assignment;
 
 typedef struct fsb_scenario {
-    fsmbot_scenario shown;    // First, so that the caller's pointer is ours.
-    fsb_document document;    // Empty in each case after the first.
-    FSB_ARRAY(void *) merged; // The nodes that lay a case over the shared keys.
+    fsmbot_scenario shown; // First, so that the caller's pointer is ours.
+    fsb_document document; // Empty in each case after the first.
+    fsb_blocks blocks;     // Among them the nodes that lay a case over the shared keys.
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     int64_t duration_ms;
@@ -62,10 +68,6 @@ typedef struct fsb_scenario {
 // scenario_file.c
 void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root);
 
-// cases.c. The keys of the scenario for the case `own`, or NULL after a report.
-const fsb_doc_node *fsb_merge_case(fsb_scenario *scenario, fsb_reporter *reporter,
-                                   const fsb_doc_node *shared, const fsb_doc_node *own);
-
 // names.c
 // Reports unless the behaviour has a variable so named.
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
@@ -76,19 +78,20 @@ bool fsb_holds_text(const fsb_scenario *scenario, const char *variable);
 uint32_t fsb_find_state(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name);
 // Reports a cue that the behaviour is known never to play.
 void fsb_check_cue(const fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *name);
+// Reports unless the home has a signal so named.
+bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter,
+                      const fsb_doc_node *name);
+// Reports a threshold that the home's battery could never cross.
+void fsb_check_battery_thresholds(const fsb_scenario *scenario, fsb_reporter *reporter);
 // Reports a signal that a condition needs and the home lacks.
 void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *reporter);
 
 // world_file.c
 void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter,
                            const fsb_doc_node *node);
-
-// home_file.c
+void fsb_read_start_and_noise(fsb_scenario *scenario, fsb_section *top);
 void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node);
 void fsb_read_events(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *list);
-// Reports unless the home has a signal so named.
-bool fsb_check_signal(const fsb_scenario *scenario, fsb_reporter *reporter,
-                      const fsb_doc_node *name);
 
 // expectations_file.c
 fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,
