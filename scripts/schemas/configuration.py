@@ -1,18 +1,7 @@
 """Executor, controller, modeller and world files."""
 
-from vocabulary import (
-    LARGEST_COUNT,
-    Schema,
-    heading,
-    listing,
-    mapping,
-    milliseconds,
-    number,
-    numbers,
-    point,
-    text,
-    whole,
-)
+from settings import Settings
+from vocabulary import Schema, heading, listing, mapping, number, point, text, whole
 
 LARGEST_SIDE = 8192
 
@@ -30,45 +19,14 @@ def executor() -> Schema:
     )
 
 
-def controller() -> Schema:
-    return mapping(
-        "The pace of decisions, and of the link to a real Wheelly.",
-        {
-            **heading("RobotController"),
-            "reactionInterval": milliseconds("The least time between two transitions.", 300, 0),
-            "commandInterval": milliseconds("How often a standing command is repeated.", 600),
-            "interval": milliseconds("Has no effect.", least=0),
-            "supplyValues": numbers("Two different readings of the supply sensor.", 2),
-            "voltages": numbers("The volts at those two readings.", 2),
-        },
-    )
+def controller(settings: Settings) -> Schema:
+    keys = {**heading("RobotController"), **settings.keys("controller")}
+    return mapping("The pace of decisions, and of the link to a real Wheelly.", keys)
 
 
-def modeller() -> Schema:
-    persistence = milliseconds("How long a cell's last reading counts. Default: for ever.")
-    return mapping(
-        "How readings become the robot's map.",
-        {
-            **heading("WorldModeller"),
-            "radarWidth": whole("The map's cells along x.", 1, LARGEST_SIDE, 125),
-            "radarHeight": whole("The map's cells along y.", 1, LARGEST_SIDE, 125),
-            "radarGrid": number("A cell's side, in m.", 0.001, 1000, 0.1),
-            "radarDecay": milliseconds("Old evidence weakens by 1/e in this time.", 120000),
-            "radarCleanInterval": milliseconds("How often old readings are dropped.", 3600000),
-            "echoPersistence": persistence,
-            "obstaclePersistence": persistence,
-            "contactPersistence": milliseconds("How long a bump counts.", 900000),
-            "correlationInterval": milliseconds("How old a range may be to place a label.", 2000),
-            "markerSize": number("A label lies half of this behind its echo. In m.", 0, 100, 0.2),
-            "markerDecay": milliseconds("How fast a label moves to a new sighting.", 1000),
-            "markerCleanDecay": milliseconds("How fast a label that is missed fades.", 300000),
-            "minNumberEvents": whole("The misses before a label fades.", 1, LARGEST_COUNT, 1),
-            "numSectors": whole("The directions that CautiousPoint looks in.", 3, 360, 24),
-            "minRadarDistance": number("CautiousPoint ignores what is nearer. In m.", 0, 100, 0.3),
-            "gridMapSize": {"description": "Has no effect."},
-            "robotMapSize": {"description": "Has no effect."},
-        },
-    )
+def modeller(settings: Settings) -> Schema:
+    keys = {**heading("WorldModeller"), **settings.keys("modeller")}
+    return mapping("How readings become the robot's map.", keys)
 
 
 def world() -> Schema:

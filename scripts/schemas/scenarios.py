@@ -1,11 +1,13 @@
 """Scenario files."""
 
+from settings import Settings
 from vocabulary import (
     DECIMAL,
     SCALAR,
     TRUTH,
     Schema,
     by_type,
+    duration,
     listing,
     mapping,
     number,
@@ -17,7 +19,6 @@ from vocabulary import (
     table,
     text,
     when,
-    whole,
 )
 
 MEASURES = {
@@ -64,15 +65,6 @@ SIGNALS = {
 QUANTITY: Schema = {"type": ["number", "boolean", "string"]}
 QUANTITY |= spelt(f"{DECIMAL}|{TRUTH}", "a number")
 VALUE = by_type("array", point(), {"type": ["string", "number", "boolean"]})
-
-
-def duration(about: str, default: str | None = None) -> Schema:
-    return {
-        **text(f"{about} With a unit: 200ms, 1.5s, 5min, 2h, 7d.", default),
-        "type": ["string", "number"],
-        **spelt(r"[\d.]+ *(ms|s|min|h|d)|[0.]+ *", "a time with a unit"),
-        "maximum": 0,  # Only this needs no unit.
-    }
 
 
 def area(about: str = "") -> Schema:
@@ -136,7 +128,7 @@ def shared(about: str, keys: dict[str, Schema], required: list[str] | None = Non
     return mapping(about, nullable, required)
 
 
-def world() -> Schema:
+def world(settings: Settings) -> Schema:
     post = {
         "at": point("Its centre."),
         "radius": number("In m.", 0.001, 1000, 0.1),
@@ -147,58 +139,36 @@ def world() -> Schema:
         "walls": listing("Centre lines along an axis, as [x1, y1, x2, y2].", numbers("", 4)),
         "boxes": listing("Solid areas.", area()),
         "posts": listing("Discs.", mapping("", post, ["at"])),
-        "numObstacles": whole("How many more each seed scatters.", 0, 10000, 0),
-        "numLabels": whole("How many labels each seed scatters.", 0, 10000, 0),
+        **settings.keys("world"),
     }
     about = "The file of a floor plan or a map, or a world in place."
     return {**shared(about, keys), "type": ["object", "null", *SCALAR]}
 
 
-def home() -> Schema:
-    battery = {
-        "idleLife": duration("How long a charge lasts at rest. Default: for ever."),
-        "drivingLife": duration("How long it lasts at full speed. Default: idleLife."),
-        "chargeTime": duration("From empty to full.", "30min"),
-    }
-    charger = {
-        "at": point("Its centre."),
-        "radius": number("How near the robot's centre must be, in m.", 0.001, 100, 0.1),
-        "beaconReach": number("In m.", 0.001, 1000, 1),
-        "beaconNoise": number("In radians, and as a share of the distance.", 0, 1, 0.05),
-    }
-    heat = {
-        "driving": number("Degrees above ambient at full speed.", 0, 1000, 0),
-        "charging": number("Degrees above ambient while it charges.", 0, 1000, 0),
-        "chargingLimit": number("It does not charge above this temperature.", 1, 1000, 45),
-        "coolingTime": duration("The time constant.", "5min"),
-    }
+def home(settings: Settings) -> Schema:
     zone = {"area": area(), "signals": signals("Their values in the area.", "quantity")}
     keys = {
-        "signals": signals("Starting values.", "quantity"),
-        "ownSignals": table("Further signals, with their starting values.", ref("quantity")),
-        "battery": shared("How the battery drains and fills.", battery),
-        "charger": shared("The dock. It needs `at`.", charger),
-        "heat": shared("How the robot warms and cools.", heat),
-        "levelNoise": number("The standard deviation of light, sound and floor.", 0, 1000, 0),
-        "zones": listing("Later ones lie on top.", mapping("", zone, ["area", "signals"])),
-        "cliffs": listing("Areas without floor.", area()),
+        **settings.keys(
+            "home",
+            signals=signals("", "quantity"),
+            ownSignals=table("", ref("quantity")),
+            zones=listing("", mapping("", zone, ["area", "signals"])),
+            cliffs=listing("", area()),
+        ),
+        "battery": shared("How the battery drains and fills.", settings.keys("battery")),
+        "charger": shared("The dock. It needs `at`.", settings.keys("charger")),
+        "heat": shared("How the robot warms and cools.", settings.keys("heat")),
     }
     return or_null(shared("The robot's signals, and what moves them.", keys))
 
 
-def shared_keys() -> dict[str, Schema]:
+def shared_keys(settings: Settings) -> dict[str, Schema]:
     start = {
-        "at": point("The position."),
-        "yawDeg": number("Counter-clockwise from +x.", -360, 360, 90),
+        **settings.keys("start"),
         "spread": number("Each seed moves it by up to this along each axis.", 0, 1000, 0),
         "spreadDeg": number("Each seed turns it by up to this.", 0, 180, 0),
     }
-    noise = {
-        "range": number("Of a range, in m.", 0, 10),
-        "motor": number("Of the speed and the turn, as a share.", 0, 1),
-        "drift": number("Of a wheel's count after 1 m, in m.", 0, 1),
-        "slip": number("Of the wheels' slip, as a share.", 0, 0.5),
-    }
+    noise = settings.keys("noise")
     event = {
         "at": duration("When it happens."),
         "for": duration("How long its signals last. Default: for good."),
@@ -216,7 +186,9 @@ def shared_keys() -> dict[str, Schema]:
         "start": shared("Where the robot begins.", start),
         "noise": shared("Standard deviations, in place of the robot file's.", noise),
         "home": ref("home"),
-        "events": listing("What happens to the robot.", mapping("", event, ["at"])),
+        **settings.keys(
+            "scenario", events=listing("", mapping("", event, ["at"])), step=duration("")
+        ),
         "seeds": {
             "description": "One seed, or a range such as 1-100.",
             "type": ["integer", "string"],
@@ -229,16 +201,15 @@ def shared_keys() -> dict[str, Schema]:
             "pattern": f"^{DECIMAL} *%$",
         },
         "duration": duration("The robot time of a run."),
-        "step": duration("The step, in place of the robot file's."),
         "until": ref("condition", "Ends the run sooner."),
         "expect": listing("What must happen.", ref("expectation")),
     }
 
 
-def scenario() -> Schema:
+def scenario(settings: Settings) -> Schema:
     about = "Variants, each laid over the keys above. Their events and expectations are added."
-    case = shared("", shared_keys(), ["name"])
-    keys = {**shared_keys(), "cases": listing(about, case, minItems=1, maxItems=1000)}
+    case = shared("", shared_keys(settings), ["name"])
+    keys = {**shared_keys(settings), "cases": listing(about, case, minItems=1, maxItems=1000)}
     # A case may give just a part of an agent, or complete one.
     agent = when("flow", {}, {"$ref": "state-machine.schema.json"})
     agent["else"] = by_type("object", ref("priority-list#entry"), {})
@@ -252,7 +223,7 @@ def scenario() -> Schema:
             "condition": condition(),
             "comparison": comparison(ref("quantity")),
             "quantity": QUANTITY,
-            "world": world(),
-            "home": home(),
+            "world": world(settings),
+            "home": home(settings),
         },
     }

@@ -40,10 +40,6 @@ def whole(about: str, low: float | None, high: float | None, default: Any = None
     return {**number(about, low, high, default), "type": ["integer", "string"]}
 
 
-def milliseconds(about: str, default: int | None = None, least: int = 1) -> Schema:
-    return whole(f"{about} In ms.", least, 10**13, default)
-
-
 def flag(about: str, default: bool | None = False) -> Schema:
     keywords = given(description=about, default=default)
     return {**keywords, "type": ["boolean", "string"], **spelt(TRUTH, "true or false")}
@@ -51,6 +47,15 @@ def flag(about: str, default: bool | None = False) -> Schema:
 
 def text(about: str, default: str | None = None, examples: list[str] | None = None) -> Schema:
     return given(description=about, default=default, examples=examples, type=SCALAR)
+
+
+def duration(about: str) -> Schema:
+    return {
+        **text(f"{about} With a unit: 200ms, 1.5s, 5min, 2h, 7d.".strip()),
+        "type": ["string", "number"],
+        **spelt(r"[\d.]+ *(ms|s|min|h|d)|[0.]+ *", "a time with a unit"),
+        "maximum": 0,  # Only this needs no unit.
+    }
 
 
 def listing(about: str, item: Schema, **keywords: Any) -> Schema:

@@ -1,6 +1,7 @@
 """usage: python3 scripts/schemas/write.py [BUILD]
 
-Writes doc/schemas/ from the modules beside this one, and from the tables in the build's library.
+Writes doc/schemas/ and doc/reference/settings.md from the modules beside this one, and from the
+tables in the build's library.
 """
 
 import json
@@ -15,6 +16,8 @@ from lists import priority_list
 from machines import state_machine
 from robots import robot
 from scenarios import scenario
+from settings import Settings, read_settings
+from settings_page import settings_page
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -35,16 +38,16 @@ def lay_out(value: Any, margin: str = "") -> str:
     return "{\n" + ",\n".join(pairs) + f"\n{margin}}}"
 
 
-def schema_files(tables: Tables) -> dict[str, str]:
+def schema_files(tables: Tables, settings: Settings) -> dict[str, str]:
     schemas = {
         "state-machine": state_machine(tables),
         "priority-list": priority_list(tables),
         "executor": configuration.executor(),
-        "controller": configuration.controller(),
-        "modeller": configuration.modeller(),
+        "controller": configuration.controller(settings),
+        "modeller": configuration.modeller(settings),
         "world": configuration.world(),
-        "robot": robot(),
-        "scenario": scenario(),
+        "robot": robot(settings),
+        "scenario": scenario(settings),
         "dry-run": records.dry_run(),
         "route": records.route(),
         "learning": records.learning(),
@@ -59,5 +62,7 @@ def schema_files(tables: Tables) -> dict[str, str]:
 
 if __name__ == "__main__":
     build = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build"
-    for file_name, content in schema_files(read_tables(build)).items():
+    settings = read_settings(build)
+    (ROOT / "doc" / "reference" / "settings.md").write_text(settings_page(settings))
+    for file_name, content in schema_files(read_tables(build), settings).items():
         (ROOT / "doc" / "schemas" / file_name).write_text(content)

@@ -132,6 +132,12 @@ class Targets(TestCase):
         self.assertIn("memcpy", from_outside)
         self.assertEqual(from_outside - ALLOWED, set())
 
+    def test_the_core_has_no_keys_or_descriptions_of_settings(self):
+        data = (cortex_m4()[1] / "lib" / "libfsmbot-core.a").read_bytes()
+        self.assertIn(b"a setting of %s is out of range", data)
+        for text in (b"radarDecay", b"The two wheels are this far apart"):
+            self.assertNotIn(text, data)
+
     def test_a_machine_fits_in_24_kb_of_flash_and_2_kb_of_ram(self):
         source, tables = EXAMPLE / "turnstile.c", example(cortex_m4, "turnstile_tables.c")
         working = call(*QEMU, link("gauged-turnstile", source, tables, *GAUGE))

@@ -4,6 +4,12 @@ list_actions = executable(
   dependencies: [fsmbot_internal_dep, jansson],
 )
 
+list_settings = executable(
+  'list-settings',
+  meson.project_source_root() / 'scripts/schemas/list_settings.c',
+  dependencies: [fsmbot_internal_dep, jansson],
+)
+
 # The system's packages of jsonschema and PyYAML serve the system's own Python.
 system_python = find_program('/usr/bin/python3', 'python3')
 
@@ -12,7 +18,7 @@ foreach name : ['test_walkthroughs', 'test_pages', 'test_schemas', 'test_schemas
     name,
     system_python,
     args: files('../support/support.py', name + '.py'),
-    depends: [fsmbot_command, list_actions],
+    depends: [fsmbot_command, list_actions, list_settings],
     protocol: 'tap',
     env: test_environment,
     timeout: 600,

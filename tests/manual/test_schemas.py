@@ -1,12 +1,21 @@
 """The JSON Schemas against the library's tables, and against files that are right and wrong."""
 
 import json
+import re
+import shutil
 import sys
 
 import jsonschema
 from markdown import PAGES, README, blocks
 from schemas import FOLDER, SCHEMAS, faults, parse
 from support import BUILD, DATA, EXAMPLES, IS_SLOW_BUILD, ROOT, DataTestCase, TestCase
+
+sys.path += [str(ROOT / "scripts"), str(ROOT / "scripts" / "schemas")]
+import abi  # noqa: E402
+import actions  # noqa: E402
+import write  # noqa: E402
+from settings import is_number, read_settings  # noqa: E402
+from settings_page import settings_page  # noqa: E402
 
 BY_CLASS = {
     "RobotController": "controller",
@@ -93,11 +102,7 @@ WRONG = [
 
 class Schemas(TestCase):
     def test_the_committed_ones_are_what_the_generator_writes(self):
-        sys.path.append(str(ROOT / "scripts" / "schemas"))
-        import actions
-        import write
-
-        written = write.schema_files(actions.read_tables(BUILD))
+        written = write.schema_files(actions.read_tables(BUILD), read_settings(BUILD))
         committed = {path.name: path.read_text() for path in FOLDER.glob("*.json")}
         stale = [name for name in written | committed if written.get(name) != committed.get(name)]
         self.assertEqual(stale, [], "run: python3 scripts/schemas/write.py")
@@ -140,6 +145,82 @@ class Schemas(TestCase):
         self.assertEqual({name for name, _, _ in WRONG}, set(SCHEMAS))
         for name, text, place in WRONG:
             self.assertEqual({where for where, _ in faults(name, parse(text))}, {place}, text)
+
+
+# Recordings have these names, so they may never change.
+STORED = {
+    "fsmbot_run_config": """start.x start.y start.yaw reaction_ms stale_ms correlation_ms label_size
+        min_obstacle_distance sectors plan_slice plan_nodes heap_bytes spare_names seed""",
+    "fsmbot_robot": """radius track max_speed max_turn_rate head.x head.y head_limit
+        camera_half_angle contact_radius stop_gap odometry_drift flags""",
+    "fsmbot_radar_map_config": """grid.width grid.height grid.cell_size grid.origin.x grid.origin.y
+        decay_ms clean_interval_ms echo_persistence_ms contact_persistence_ms label_decay_ms
+        label_clean_decay_ms label_misses max_labels flags""",
+}
+
+
+class TablesOfSettings(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.settings = read_settings(BUILD)
+        self.tables = self.settings.tables
+        self.rows = [row for rows in self.tables.values() for row in rows]
+
+    def members_without_one_row(self, headers):
+        structs = {struct.name: struct.members for struct in abi.read_headers(headers)[0]}
+        # A point, a pose or a pair may have a row for each of its parts.
+        wholes = [[""], [".x", ".y"], [".x", ".y", ".yaw"], ["[0]", "[1]"]]
+        faults = []
+        for name, rows in self.tables.items():
+            covered = [row[key] for row in rows for key in ("member", "count_member") if row[key]]
+            for member in structs.get(name, []):
+                found = (re.fullmatch(rf"{member}((?:\W.*)?)", each) for each in covered)
+                if member != "size" and [match[1] for match in found if match] not in wholes:
+                    faults.append(f"{name}.{member}")
+        return faults
+
+    def test_every_member_has_one_row(self):
+        self.assertEqual(self.members_without_one_row(abi.HEADERS), [])
+
+    def test_a_member_without_a_row_is_noticed_even_in_padding(self):
+        headers = shutil.copytree(abi.HEADERS, self.folder / "fsmbot")
+        text = (headers / "sim.h").read_text()
+        (headers / "sim.h").write_text(text.replace("bool has_charger;", "bool has_charger, added;"))
+        self.assertEqual(self.members_without_one_row(headers), ["fsmbot_home.added"])
+
+    def stored_names(self, struct):
+        for row in self.tables[struct]:
+            # The range sensors are stored by position.
+            if row["type"] == "pointer" or row["inner"] == "fsmbot_range_sensor":
+                continue
+            self.assertTrue(row["stored"], f"{struct}.{row['member']} would not be recorded")
+            if row["type"] != "struct":
+                yield row["stored"]
+            if row["inner"]:
+                yield from (f"{row['stored']}.{name}" for name in self.stored_names(row["inner"]))
+
+    def test_a_runs_settings_are_all_stored_and_keep_their_names(self):
+        for struct, released in STORED.items():
+            names = list(self.stored_names(struct))
+            self.assertEqual(len(names), len(set(names)), struct)
+            self.assertEqual(set(released.split()) - set(names), set(), struct)
+
+    def test_a_constructor_accepts_whatever_a_key_does(self):
+        keys = [(row, key) for row in self.rows for key in row["keys"] if is_number(row, key)]
+        self.assertGreater(len(keys), 50)
+        for row, key in keys:
+            for value in (key["min"] * key["scale"], key["max"] * key["scale"]):
+                # The loader gives FSMBOT_ZERO for a 0 that would select the default.
+                given = 1e-30 if value == 0 and row["type"] == "real" and row["default"] else value
+                self.assertTrue(row["min"] <= given <= row["max"], key["names"])
+
+    def test_each_description_is_a_sentence(self):
+        for each in self.rows + [key for row in self.rows for key in row["keys"]]:
+            self.assertRegex(each["about"], r"^[A-Z]\S* \S+ .*\.$")
+
+    def test_the_reference_page_is_what_the_generator_writes(self):
+        page = (ROOT / "doc" / "reference" / "settings.md").read_text()
+        self.assertEqual(page, settings_page(self.settings), "run: python3 scripts/schemas/write.py")
 
 
 class OtherPeoplesFiles(DataTestCase):

@@ -1,4 +1,4 @@
-"""The hand-written part of the schemas against the loaders themselves.
+"""The schemas against the loaders themselves.
 
 Each mapping of the samples below is given other keys and other values, and `fsmbot check` and the
 schema both judge the results. Checking a real robot's file connects to nothing.
@@ -121,10 +121,13 @@ def sections_of_classes():
     yield "priority-list", {"behaviorClass": "Roam"}, (), keys
 
 
-def words_in(*folders):
-    """Every string in the source that could be a key."""
+def possible_keys():
+    """The keys of all the schemas, and every string that could be a key in the readers that do not
+    work from the tables of settings."""
+    folders = ["lib/load/behaviour", "lib/load/maps", "lib/scenario"]
     source = "".join(path.read_text() for each in folders for path in (ROOT / each).glob("*.c"))
-    return set(re.findall(r'"([a-z$]\w*)"', source))
+    known = {key for *_, keys in sections() for key in keys}
+    return known | set(re.findall(r'"([a-z$]\w*)"', source))
 
 
 @unittest.skipIf(IS_SLOW_BUILD, "it loads thousands of files, and the release build gives the same")
@@ -155,7 +158,7 @@ class AgainstLoaders(TestCase):
             self.assertEqual(set(closed_mappings(SCHEMAS[name])) - reached, set(), name)
 
     def test_no_loader_knows_a_key_that_its_schema_lacks(self):
-        words = words_in("lib/load", "lib/scenario")
+        words = possible_keys()
         others = [
             words - set(keys) - (TELLING_KEYS if len(path) == 0 or path[0] == "cases" else set())
             for _, _, path, keys in sections()
