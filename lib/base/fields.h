@@ -152,12 +152,12 @@ struct fsb_field_table {
 #define FSB_TABLE(rows, its_title, its_finish) \
     {.fields = rows, .count = FSB_COUNT(rows), .size = sizeof(FSB_STRUCT), .title = its_title, \
      .finish = its_finish, FSB_HOSTED(.type_name = FSB_NAME_OF(FSB_STRUCT))}
+
+#define FSB_EACH_FIELD(field, table) \
+    for (const fsb_field *field = (table)->fields; field < (table)->fields + (table)->count; \
+         field++)
 // NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
 // clang-format on
-
-#define FSB_EACH_FIELD(field, table)                                                               \
-    for (const fsb_field *field = (table)->fields; (field) < (table)->fields + (table)->count;     \
-         (field)++)
 
 extern const fsb_field_table fsb_point_fields, fsb_pose_fields;
 

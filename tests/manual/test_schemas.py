@@ -185,7 +185,7 @@ class TablesOfSettings(TestCase):
     def test_a_member_without_a_row_is_noticed_even_in_padding(self):
         headers = shutil.copytree(abi.HEADERS, self.folder / "fsmbot")
         text = (headers / "sim.h").read_text()
-        (headers / "sim.h").write_text(text.replace("bool has_charger;", "bool has_charger, added;"))
+        (headers / "sim.h").write_text(text.replace("has_charger;", "has_charger, added;"))
         self.assertEqual(self.members_without_one_row(headers), ["fsmbot_home.added"])
 
     def stored_names(self, struct):
@@ -220,7 +220,7 @@ class TablesOfSettings(TestCase):
 
     def test_the_reference_page_is_what_the_generator_writes(self):
         page = (ROOT / "doc" / "reference" / "settings.md").read_text()
-        self.assertEqual(page, settings_page(self.settings), "run: python3 scripts/schemas/write.py")
+        self.assertEqual(page, settings_page(self.settings), "run scripts/schemas/write.py")
 
 
 class OtherPeoplesFiles(DataTestCase):
