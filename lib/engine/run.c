@@ -55,8 +55,8 @@ fsmbot_status fsb_robot_for(const fsmbot_run_config *config, const fsmbot_env *e
     *out = NULL;
     if (!config || !fsb_copy_sized(&own, sizeof own, config))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    if (!fsb_complete_run_config(&own))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a setting of the run is out of range");
+    if (fsb_complete_fields(&fsb_run_fields, &own, error) != FSMBOT_OK)
+        return FSMBOT_E_ARGUMENT;
     return fsb_robot_new(&own, env, out, error);
 }
 

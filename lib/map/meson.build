@@ -5,4 +5,5 @@ core_sources += files(
   'labels.c',
   'map_persist.c',
   'radar_map.c',
+  'settings.c',
 )

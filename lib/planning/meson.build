@@ -5,6 +5,7 @@ core_sources += files(
   'planner.c',
   'planner_persist.c',
   'rrt.c',
+  'settings.c',
   'smoothing.c',
   'space.c',
 )

@@ -8,4 +8,5 @@ core_sources += files(
   'odometry.c',
   'ranges.c',
   'robot.c',
+  'settings.c',
 )

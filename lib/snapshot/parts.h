@@ -4,9 +4,6 @@
 #define FSB_PARTS_H
 
 #include "engine/run.h"
-#include "map/bits.h"
-
-#include <fsmbot/sim.h>
 
 // variables.c
 void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
@@ -15,8 +12,5 @@ void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
 void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context);
 // A restore enters again the nodes whose work was on another thread.
 void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);
-
-// sim.c
-void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
 
 #endif
