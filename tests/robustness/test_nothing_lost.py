@@ -2,10 +2,12 @@
 
 import json
 import os
+import signal
 import socket
+import subprocess
 
 from formats import PLANS, machine, tree
-from support import EXAMPLES, TestCase, fsmbot
+from support import EXAMPLES, FSMBOT, TestCase, fsmbot
 
 RUN = ("run", "-t", 1, "--agent")
 LEARNED = '{"class": "Learning", "version": 1, "variables": {"%s": 0.5}}'
@@ -64,6 +66,59 @@ class NothingLost(TestCase):
         with self.subTest(arguments):
             self.assertIn(words, self.expect(status, *arguments).stderr)
             self.assertEqual(self.files(), before)
+
+    def save_everything(self):
+        """Makes a file of each kind, and returns the options that replace them."""
+        self.expect(0, *RUN, "plans.yml", "--learning", "l.json")
+        # Any save would write it without the blank line.
+        self.write("l.json", self.files()["l.json"] + b"\n")
+        return ("--save-map", "m.yaml", "--checkpoint", "c", "--learning", "l.json", "-d", "r.mcap",
+                "--overwrite")
+
+    def test_a_run_that_never_reaches_its_robot_replaces_nothing(self):
+        if fsmbot("emulate", "--help").returncode != 0:
+            self.skipTest("this build has no Wheelly driver")
+        outputs = self.save_everything()
+        with socket.create_server(("127.0.0.1", 0)) as mute:
+            port = mute.getsockname()[1]
+            self.write("real.yml", f"{{class: RealRobot, robotHost: 127.0.0.1, robotPort: {port}}}")
+            before = self.files()
+            command = ("run", "--agent", "plans.yml", "--robot", "real.yml", *outputs)
+            said = self.expect(3, *command, "--speed", 10, "-t", 2).stderr
+            self.assertEqual(said.count("is left as it was"), 4, said)
+            self.assertEqual(self.files(), before)
+            with subprocess.Popen([FSMBOT, *command], cwd=self.folder, stdout=subprocess.DEVNULL,
+                                  stderr=subprocess.PIPE, text=True) as run:
+                next(line for line in run.stderr if "to take its configuration" in line)
+                run.send_signal(signal.SIGINT)
+                self.assertIn("never reached its robot", run.stderr.read())
+            self.assertEqual((run.returncode, self.files()), (130, before))
+
+    def test_a_run_that_fails_replaces_nothing_and_keeps_its_recording(self):
+        self.write("late.xml",
+                   tree('<Sequence><Sleep msec="300"/><Script code="a := b"/></Sequence>'))
+        self.write("r.1.mcap", "the user's own")
+        self.write("l.json", '{"class": "Learning", "version": 1, "variables": {}}\n\n')
+        before = self.files()
+        said = self.expect(3, *RUN, "late.xml", "--save-map", "m.yaml", "--checkpoint", "c",
+                           "--learning", "l.json", "-d", "r.mcap", "--overwrite").stderr
+        self.assertIn("this run's recording is 'r.2.mcap'", said)
+        self.expect(0, "replay", "r.2.mcap")
+        (self.folder / "r.2.mcap").unlink()
+        self.assertEqual(self.files(), before)
+
+    def test_a_run_that_goes_well_replaces_each_and_leaves_no_other_file(self):
+        outputs = self.save_everything()
+        (self.folder / "r.mcap").rename(self.folder / "private.mcap")
+        (self.folder / "r.mcap").symlink_to("private.mcap")
+        (self.folder / "private.mcap").chmod(0o600)
+        before = self.files()
+        self.expect(0, *RUN, "plans.yml", "--start", "2,0", *outputs)
+        after = self.files()
+        self.assertEqual({name for name in after if after[name] != before.get(name)},
+                         {"m.pgm", "c", "l.json", "r.mcap", "private.mcap"})
+        self.assertTrue((self.folder / "r.mcap").is_symlink())
+        self.assertEqual((self.folder / "private.mcap").stat().st_mode & 0o777, 0o600)
 
     def test_what_cannot_be_made_again_replaces_nothing_unasked(self):
         before = self.files()

@@ -129,9 +129,32 @@ static bool claim(const char *path, bool is_replaced, bool may_be_input) {
     return !fault || refuse(path, fault);
 }
 
-static bool is_plain_file(const char *path) {
+bool is_plain_file(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *free_name_beside(const char *path) {
+    char *real = follow_links(path);
+    const char *slash = strrchr(real, '/'), *dot = strrchr(slash ? slash : real, '.');
+    const int stem = (int)(dot ? (size_t)(dot - real) : strlen(real));
+    const size_t size = strlen(real) + sizeof ".4294967295";
+    char *name = allocate(size, 1);
+    unsigned number = 0;
+    do
+        snprintf(name, size, "%.*s.%u%s", stem, real, ++number, real + stem);
+    while (lstat(name, &(struct stat){0}) == 0);
+    free(real);
+    return name;
+}
+
+bool replace_file(const char *path, const char *replacement) {
+    char *real = follow_links(path);
+    const bool is_replaced = rename(replacement, real) == 0;
+    if (!is_replaced)
+        input_error("cannot rename '%s' to '%s': %s", replacement, path, strerror(errno));
+    free(real);
+    return is_replaced;
 }
 
 static bool may_replace(const char *path, const char *option, bool may_overwrite) {

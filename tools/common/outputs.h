@@ -15,6 +15,14 @@ bool is_same_file(const char *a, const char *b);
 // The file at the end of the links, which need not exist. Free it.
 char *follow_links(const char *path);
 
+// False for NULL.
+bool is_plain_file(const char *path);
+
+// A name in the same folder that no file has, such as "run.1.mcap" for "run.mcap". Free it.
+char *free_name_beside(const char *path);
+// Gives `replacement` the name of the file at the end of the links. It says why if it cannot.
+bool replace_file(const char *path, const char *replacement);
+
 // Each of the rest says what is wrong. NULL for `path` is no file and no failure.
 
 // A map, a route or a checkpoint cannot be made again. It replaces nothing unless `may_overwrite`,

@@ -1,5 +1,10 @@
 #include "run/checkpoint.h"
 
+#include "common/outputs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
 enum { INTERVAL_SECONDS = 5, STEPS_BETWEEN_LOOKS = 16 };
 
 // A map of a simulated room must not steer a real robot.
@@ -56,6 +61,18 @@ bool write_checkpoint(checkpoint *c) {
     c->writer.has_failed = !save(c);
     c->due = wall_seconds() + INTERVAL_SECONDS;
     return !c->writer.has_failed;
+}
+
+bool begin_checkpoints(checkpoint *c) {
+    if (!is_plain_file(c->path))
+        return write_checkpoint(c);
+    // This run has yet to do better than the file that is there, so the trial goes beside it.
+    char *trial = free_name_beside(c->path);
+    const bool is_written = save(&(checkpoint){.path = trial, .run = c->run, .sim = c->sim});
+    unlink(trial);
+    free(trial);
+    c->due = wall_seconds() + INTERVAL_SECONDS;
+    return is_written;
 }
 
 void write_checkpoint_if_due(checkpoint *c) {

@@ -15,6 +15,8 @@ typedef struct checkpoint {
 
 // Each says why if it returns false.
 bool resume_run(fsmbot_run *run, fsmbot_sim *sim, const char *path);
+// Before the first step, so that a full disk shows before the robot moves. It replaces no file.
+bool begin_checkpoints(checkpoint *c);
 // A run that has failed keeps the checkpoint before.
 bool write_checkpoint(checkpoint *c);
 // Call it after each step. A failure does not stop the run, and a real robot does not wait.

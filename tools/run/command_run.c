@@ -85,6 +85,7 @@ static bool claim_outputs(const session *s) {
     note_input(options->driver);
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
            claim_saved(options->checkpoint, options->resume, "--resume", options->may_overwrite) &&
+           claim_saved(options->recording.replaces, NULL, NULL, true) &&
            claim_recording(options->recording.path, options->may_overwrite) &&
            claim_report(options->plot, SVG_REPORT) && claim_report(options->trace, TRACE_REPORT);
 }
@@ -125,14 +126,38 @@ static bool may_save_resumed_map(const session *s) {
     return false;
 }
 
+bool may_save(const session *s, const char *path) {
+    if (has_gone_well(s) || !exists(path))
+        return true;
+    fprintf(stderr, "%sfsmbot: '%s' is left as it was, since the run %s\n",
+            isatty(STDERR_FILENO) ? "\r\033[K" : "", path,
+            s->has_failed ? "failed" : "never reached its robot");
+    return false;
+}
+
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     fsmbot_diagnostic error;
-    if (fsmbot_run_error(s->run) && exists(path)) {
-        fprintf(stderr, "fsmbot: '%s' is left as it was, since the run failed\n", path);
+    return !path || !may_save(s, path) ||
+           succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+}
+
+// The recording of a failure is worth having, so it is kept beside the file that it was to replace.
+static bool save_recording(session *s) {
+    const recording_plan *plan = &s->options.recording;
+    if (!s->recorder)
         return true;
-    }
-    return !path || succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+    const bool is_whole = finish_recording(&s->recorder);
+    if (!plan->replaces)
+        return is_whole;
+    const bool has_stepped = s->has_reached_robot || fsmbot_run_error(s->run);
+    if (may_save(s, plan->replaces) && is_whole)
+        return replace_file(plan->replaces, plan->path);
+    if (has_stepped)
+        fprintf(stderr, "fsmbot: this run's recording is '%s'\n", plan->path);
+    else
+        unlink(plan->path);
+    return is_whole;
 }
 
 bool save_learning(void *data) {
@@ -145,7 +170,7 @@ bool save_learning(void *data) {
 }
 
 static bool write_results(session *s, const statistics *j) {
-    const bool has_recording = finish_recording(&s->recorder);
+    const bool has_recording = save_recording(s);
     FILE *plot;
     const bool is_open = open_output(s->options.plot, &plot);
     if (plot)
@@ -153,7 +178,8 @@ static bool write_results(session *s, const statistics *j) {
     const bool has_plot = is_open && close_output(s->options.plot, &plot);
     const bool has_trace = close_output(s->options.trace, &s->trace);
     const bool has_map = save_map(s);
-    return save_learning(s) && has_plot && has_trace && has_map && has_recording &&
+    const bool has_learning = !may_save(s, s->options.learning) || save_learning(s);
+    return has_learning && has_plot && has_trace && has_map && has_recording &&
            !s->checkpoint.writer.has_failed;
 }
 
@@ -173,15 +199,13 @@ static int prepare(session *s) {
                : EXIT_BAD_INPUT;
 }
 
-// The recorder comes first, as it too may refuse, which it does before it opens its file. The first
-// checkpoint is written now, so that a full disk shows before the robot moves.
+// The recorder comes first, as it too may refuse, which it does before it opens its file.
 static int begin_files(session *s) {
-    s->options.recording.overwrite = s->options.may_overwrite;
     s->options.recording.is_simulated = s->hardware.sim != NULL;
     if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
                          &s->recorder))
         return EXIT_BAD_INPUT;
-    if (!write_checkpoint(&s->checkpoint) || !open_output(s->options.trace, &s->trace))
+    if (!begin_checkpoints(&s->checkpoint) || !open_output(s->options.trace, &s->trace))
         return EXIT_FAULT;
     return show_view(s->options.view);
 }
@@ -190,6 +214,7 @@ static int run_session(session *s) {
     statistics j =
         statistics_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
+    s->has_reached_robot = s->hardware.sim != NULL;
     const int status = step_until_done(s, &j);
     const double wall_time = wall_seconds() - began;
     if (!s->has_stopped)
@@ -214,6 +239,7 @@ static int execute(int argc, char **argv) {
     int status = parse_run_options(argc, argv, &s.options);
     if (status == PROCEED) {
         catch_interrupts();
+        plan_recording(&s.options.recording, s.options.may_overwrite);
         status = prepare_view(s.options.view, &s.options.recording);
     }
     if (status == PROCEED)
@@ -222,7 +248,7 @@ static int execute(int argc, char **argv) {
         status = begin_files(&s);
     if (status == PROCEED)
         status = run_session(&s);
-    finish_recording(&s.recorder);
+    save_recording(&s);
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);

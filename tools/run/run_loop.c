@@ -85,12 +85,14 @@ static void hold_while_output_is_blocked(session *s, const robot_clock *clock) {
 
 // A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
 static void stop_and_save(session *s) {
-    if (s->hardware.sim)
+    if (s->hardware.sim && may_save(s, s->checkpoint.path))
         write_checkpoint(&s->checkpoint);
     s->has_stopped = fsmbot_run_stop(s->run) == FSMBOT_OK;
-    if (!s->hardware.sim)
-        write_checkpoint(&s->checkpoint);
+    s->has_failed = s->has_failed || !s->has_stopped;
+    background_abandon(&s->checkpoint.writer);
     background_abandon(&s->learning_writer);
+    if (!s->hardware.sim && may_save(s, s->checkpoint.path))
+        write_checkpoint(&s->checkpoint);
 }
 
 int step_until_done(session *s, statistics *j) {
@@ -118,15 +120,17 @@ int step_until_done(session *s, statistics *j) {
         if (is_interrupted() || (s->trace && ferror(s->trace)))
             break;
         status = fsmbot_run_step(s->run, origin_ms + now_ms);
-        write_checkpoint_if_due(&s->checkpoint);
+        s->has_reached_robot = s->has_reached_robot || status == FSMBOT_OK;
+        if (s->has_reached_robot)
+            write_checkpoint_if_due(&s->checkpoint);
         statistics_note_step(j);
         note_sensing(s, status, now_ms);
         if (j->report->outcome != FSMBOT_RUNNING)
             break;
-        if (speed > 0 && options->learning && !background_is_busy(&s->learning_writer) &&
-            wall_seconds() >= next_save) {
+        if (speed > 0 && status == FSMBOT_OK && options->learning &&
+            !background_is_busy(&s->learning_writer) && wall_seconds() >= next_save) {
             background_start(&s->learning_writer, save_learning, s);
-            next_save += LEARNING_SAVE_SECONDS;
+            next_save = wall_seconds() + LEARNING_SAVE_SECONDS;
         }
         if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
             wall_seconds() >= next_progress && !is_blocked(stderr)) {
@@ -134,15 +138,14 @@ int step_until_done(session *s, statistics *j) {
             next_progress = wall_seconds() + 0.1;
         }
     }
+    const bool has_waited_in_vain = status == FSMBOT_PENDING && !is_interrupted();
+    s->has_failed = status < 0 || has_waited_in_vain;
     stop_and_save(s);
     if (shows_progress)
         fputs("\r\033[K", stderr);
-    if (status == FSMBOT_PENDING && !is_interrupted()) {
+    if (has_waited_in_vain) {
         const char *awaited = hardware_waiting_for(&s->hardware);
         input_error("the time ran out while waiting for %s", awaited ? awaited : "the robot");
-        return EXIT_FAULT;
     }
-    return status < 0 || !s->has_stopped ? EXIT_FAULT
-           : is_interrupted()            ? EXIT_INTERRUPTED
-                                         : EXIT_DONE;
+    return s->has_failed ? EXIT_FAULT : is_interrupted() ? EXIT_INTERRUPTED : EXIT_DONE;
 }

@@ -198,4 +198,5 @@ void release_run_options(run_options *options) {
     release_tree_options(&options->load);
     close_extensions(options->extensions);
     close_view(options->view);
+    release_recording_plan(&options->recording);
 }

@@ -21,8 +21,18 @@ typedef struct session {
     fsmbot_recorder *recorder;
     FILE *trace;
     bool has_announced_silence, has_stopped;
-    int64_t sensed_ms; // When the run last went on, or waited for a link.
+    bool has_reached_robot; // It is simulated, or a step has had its sensors' readings.
+    bool has_failed;        // The run has ended, and the exit status will be EXIT_FAULT.
+    int64_t sensed_ms;      // When the run last went on, or waited for a link.
 } session;
+
+// Whether what this run has made is good enough to replace a file of the user's.
+static inline bool has_gone_well(const session *s) {
+    return s->has_reached_robot && !s->has_failed;
+}
+
+// command_run.c. False, after saying so, if there is a file at `path` that must stay as it is.
+bool may_save(const session *s, const char *path);
 
 // command_run.c. It takes the session, and says why if it returns false.
 bool save_learning(void *data);
