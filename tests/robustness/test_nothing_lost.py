@@ -134,6 +134,19 @@ class NothingLost(TestCase):
             self.assertNotEqual(self.files(), before)
             before = self.files()
 
+    def test_the_advice_for_a_file_that_exists_can_be_followed(self):
+        self.expect(0, "maze", "own.txt", "--save-route", "route.json")
+        for way_on, *arguments in [
+                ("--map", *RUN, "a.yml", "--save-map", "m.yaml"),
+                ("--resume", *RUN, "a.yml", "--checkpoint", "c"),
+                (None, *RUN, "a.yml", "--seed", 1, "--checkpoint", "c"),
+                (None, *RUN, "a.yml", "--start", "1,0", "--checkpoint", "c"),
+                (None, "maze", "own.txt", "--save-route", "route.json")]:
+            advice = f"go on from it with {way_on}" if way_on else "give another name"
+            self.assertIn(advice, self.expect(1, *arguments).stderr)
+            if way_on:
+                self.expect(0, *arguments, way_on, arguments[-1])
+
     def test_a_report_replaces_only_a_report_of_its_kind(self):
         commands = [(*RUN, "a.yml", "--overwrite", "--trace"), (*RUN, "a.yml", "--plot"),
                     ("maze", "own.txt", "--plot"), ("compile", "a.yml", "-o"),

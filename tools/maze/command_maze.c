@@ -112,7 +112,7 @@ static bool write_files(session *s) {
 static int run_session(session *s) {
     const maze_options *options = &s->contest.options;
     if (!load_files(s) || !claim_report(options->plot, SVG_REPORT) ||
-        !claim_saved(options->save_route, options->route, "--route", options->may_overwrite))
+        !claim_saved(options->save_route, NULL, NULL, options->may_overwrite))
         return EXIT_BAD_INPUT;
     if (!run_both(s))
         return EXIT_FAULT;

@@ -81,10 +81,12 @@ static bool claim_map(const session *s) {
 // Better to learn it now than after twelve hours.
 static bool claim_outputs(const session *s) {
     const run_options *options = &s->options;
+    // A refusal must not advise an option that would be refused in its turn.
+    const char *way_on = options->has_seed || options->has_start ? NULL : "--resume";
     note_input(options->resume);
     note_input(options->driver);
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
-           claim_saved(options->checkpoint, options->resume, "--resume", options->may_overwrite) &&
+           claim_saved(options->checkpoint, options->resume, way_on, options->may_overwrite) &&
            claim_saved(options->recording.replaces, NULL, NULL, true) &&
            claim_recording(options->recording.path, options->may_overwrite) &&
            claim_report(options->plot, SVG_REPORT) && claim_report(options->trace, TRACE_REPORT);
