@@ -16,7 +16,6 @@ enum { LEAST_GAP_MS = 150 };
 // A goal lies at least this far beyond where the firmware would halt.
 #define LEAST_LEAD 0.06
 
-#define SETTLED_ANGLE (2 * FSB_DEGREE)
 #define HEAD_DEGREES_A_MS 0.21
 enum { SMALL_SWING_DEGREES = 3 };
 
@@ -50,11 +49,17 @@ static int compass_of(double yaw) {
     return degrees == 180 ? -180 : degrees;
 }
 
-// `v1` firmware ends a turn short of its heading, and a state may be waiting for the rest.
+// `v1` firmware ends a turn, or does not begin it, once the robot is within a tolerance of the
+// heading, and a state may be waiting for the rest. So until the robot reports the very degree that
+// is wanted, it is asked for a heading far enough beyond it to move. A turn of several degrees aims
+// one short, which leaves the wheels room to stop.
 static double heading_to_ask(const fsmbot_wheelly *wheelly, double heading) {
-    const double error = fsb_wrap(heading - wheelly->reports.odometry.pose.yaw);
-    const double excess = fsb_max(wheelly->config.heading_tolerance - FSB_DEGREE, 0);
-    return fabs(error) <= SETTLED_ANGLE ? heading : heading + copysign(excess, error);
+    const int wanted = compass_of(heading),
+              reported = compass_of(wheelly->reports.odometry.pose.yaw);
+    const double error = remainder(reported - wanted, 360); // Counter-clockwise, in degrees.
+    const double tolerance = wheelly->config.heading_tolerance;
+    const double excess = fabs(error) > 1 ? fsb_max(tolerance - FSB_DEGREE, 0) : tolerance;
+    return error == 0 ? heading : heading + copysign(excess, error);
 }
 
 // `v1` firmware has no speed, but slows as it nears its goal. So the goal is kept as far ahead as

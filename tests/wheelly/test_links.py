@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import math
 import os
 import re
 import signal
@@ -247,6 +248,16 @@ class Links(WireTestCase):
         moves = [name for name in names if name in ("fw", "ro", "ha")]
         self.assertIn("fw ha ro", " ".join(moves))
         self.assertNotIn("fw ro", " ".join(moves))
+
+    def test_a_turn_that_has_ended_a_degree_or_two_short_is_finished(self):
+        # Any turn can come to this, if a report happens to catch the robot near its end.
+        emulator = self.pair("v1")
+        turns = "".join(f'<TurnTo yawDeg="{yaw}" toleranceDeg="0.5"/>'
+                        for yaw in (88, 90, 91, 90, 87, -30, -31))
+        agent = self.write("turns.xml", re.sub("<MoveTo.*/>", turns, DRIVE_AND_TURN))
+        self.start_host(self.robot, "-t", 90, "--agent", agent).expect("Ended with +SUCCESS")
+        self.await_halt(emulator)
+        self.assertAlmostEqual(math.degrees(emulator.trace()[-1]["yaw"]), -31, delta=1.5)
 
     def test_a_refused_configuration_never_lets_the_robot_move(self):
         emulator = self.pair("v0")
