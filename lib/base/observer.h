@@ -4,31 +4,31 @@
 
 #include "base/report.h"
 
-// Recordings hold these numbers, so a new kind goes at the end of its group.
+// Recordings hold the numbers below 64, so those never change, and a new kind takes a free one.
 typedef enum fsb_event_kind {
     // Calls that change the map. The time, or a cell's state, is in `whole`.
     FSB_ADD_BEAM = 1,
-    FSB_ADD_CONTACT,
-    FSB_ADD_FOOTPRINT,
-    FSB_ADD_LABEL,
-    FSB_MISS_LABELS,
-    FSB_AGE_MAP,
-    FSB_CLEAR_MAP,
-    FSB_SET_CELL,
+    FSB_ADD_CONTACT = 2,
+    FSB_ADD_FOOTPRINT = 3,
+    FSB_ADD_LABEL = 4,
+    FSB_MISS_LABELS = 5,
+    FSB_AGE_MAP = 6,
+    FSB_CLEAR_MAP = 7,
+    FSB_SET_CELL = 8,
 
     // An action's calls of its context.
     FSB_DRIVE = 32,
-    FSB_DRIVE_WHEELS,
-    FSB_STOP,
-    FSB_AIM,
-    FSB_LIMIT_SPEED,
-    FSB_CORRECT_POSE,
-    FSB_POWER_OFF,
-    FSB_PLAN_SLICE, // `whole`: the search goes on. One number: its radius.
-    FSB_TICK_CHILD,
-    FSB_RESET_CHILD,
+    FSB_DRIVE_WHEELS = 33,
+    FSB_STOP = 34,
+    FSB_AIM = 35,
+    FSB_LIMIT_SPEED = 36,
+    FSB_CORRECT_POSE = 37,
+    FSB_POWER_OFF = 38,
+    FSB_PLAN_SLICE = 39, // `whole`: the search goes on. One number: its radius.
+    FSB_TICK_CHILD = 40,
+    FSB_RESET_CHILD = 41,
 
-    // The engine's own.
+    // The engine's own, which are not stored.
     FSB_CHILD_RETURNS = 64, // With its status.
     FSB_TAKE_ROUTE,         // With its index.
     FSB_NODE_ENDS,          // In a tree. With its signal; one number: the node.

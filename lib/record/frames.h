@@ -9,44 +9,44 @@
 
 // A frame begins with these. Lengths and angles are in thousandths.
 enum {
-    FSB_FRAME_TIME,
-    FSB_FRAME_STEPS,
-    FSB_FRAME_X,
-    FSB_FRAME_Y,
-    FSB_FRAME_YAW,
-    FSB_FRAME_FIRST,  // The heading, or the left wheel.
-    FSB_FRAME_SECOND, // The speed, or the right wheel.
-    FSB_FRAME_HEAD,
-    FSB_FRAME_DRIVE,
-    FSB_FRAME_CONTACTS,
-    FSB_FRAME_STATE,
-    FSB_FRAME_OUTCOME,
-    FSB_FRAME_STATUS,
-    FSB_FRAME_BEFORE_KEYFRAME, // The time of the frame before the latest keyframe, or -1.
+    FSB_FRAME_TIME = 0,
+    FSB_FRAME_STEPS = 1,
+    FSB_FRAME_X = 2,
+    FSB_FRAME_Y = 3,
+    FSB_FRAME_YAW = 4,
+    FSB_FRAME_FIRST = 5,  // The heading, or the left wheel.
+    FSB_FRAME_SECOND = 6, // The speed, or the right wheel.
+    FSB_FRAME_HEAD = 7,
+    FSB_FRAME_DRIVE = 8,
+    FSB_FRAME_CONTACTS = 9,
+    FSB_FRAME_STATE = 10,
+    FSB_FRAME_OUTCOME = 11,
+    FSB_FRAME_STATUS = 12,
+    FSB_FRAME_BEFORE_KEYFRAME = 13, // The time of the frame before the latest keyframe, or -1.
     FSB_FRAME_FIELDS
 };
 
 // Then come some of these, each as its number and a span, and then 0. A reader passes over those
 // that it does not know.
 enum {
-    FSB_EVENTS = 1, // Each a route plus one; or 0, `from` plus one, `to`, and a signal's text.
-    FSB_ACTIVITY,   // The nodes that have become active or inactive, as gaps.
-    FSB_ECHOES,     // For each sensor, FSB_ECHO_FIELDS.
-    FSB_CELLS,      // Runs: a gap, and a length times four plus a state.
-    FSB_LABELS,     // Their count, and for each its name, position, time and weight.
-    FSB_PLAN,       // The path, and then the ends of the tree's edges.
-    FSB_VARIABLES,  // Each a slot, a name unless it has one, and a span with a value.
-    FSB_FAULT,      // Its text.
+    FSB_EVENTS = 1,    // Each a route plus one; or 0, `from` plus one, `to`, and a signal's text.
+    FSB_ACTIVITY = 2,  // The nodes that have become active or inactive, as gaps.
+    FSB_ECHOES = 3,    // For each sensor, FSB_ECHO_FIELDS.
+    FSB_CELLS = 4,     // Runs: a gap, and a length times four plus a state.
+    FSB_LABELS = 5,    // Their count, and for each its name, position, time and weight.
+    FSB_PLAN = 6,      // The path, and then the ends of the tree's edges.
+    FSB_VARIABLES = 7, // Each a slot, a name unless it has one, and a span with a value.
+    FSB_FAULT = 8,     // Its text.
     FSB_SECTION_END
 };
 
 enum {
-    FSB_ECHO_TIME,
-    FSB_ECHO_X,
-    FSB_ECHO_Y,
-    FSB_ECHO_YAW,
-    FSB_ECHO_DISTANCE,
-    FSB_ECHO_HEAD,
+    FSB_ECHO_TIME = 0,
+    FSB_ECHO_X = 1,
+    FSB_ECHO_Y = 2,
+    FSB_ECHO_YAW = 3,
+    FSB_ECHO_DISTANCE = 4,
+    FSB_ECHO_HEAD = 5,
     FSB_ECHO_FIELDS
 };
 

@@ -13,33 +13,34 @@
 // before the step they were. A callback that gave what it mostly does has no item: FSMBOT_PENDING
 // for a reader, FSMBOT_OK for the others.
 typedef enum fsb_item_kind {
-    FSB_ITEM_STEP = 64, // The time since the last.
-    FSB_ITEM_STOP,      // A call of fsmbot_run_stop().
-    FSB_ITEM_OUTCOME,   // Ends either of those; see FSB_OUTCOME_*.
-    FSB_ITEM_ROUTE,     // A machine takes it.
+    FSB_ITEM_STEP = 64,    // The time since the last.
+    FSB_ITEM_STOP = 65,    // A call of fsmbot_run_stop().
+    FSB_ITEM_OUTCOME = 66, // Ends either of those; see FSB_OUTCOME_*.
+    FSB_ITEM_ROUTE = 67,   // A machine takes it.
 
-    FSB_ITEM_ODOMETRY, // Time, pose, speed, left, right, epoch, status.
-    FSB_ITEM_RANGE,    // Time, pose, distance, sensor, head angle, has_pose, status.
-    FSB_ITEM_CONTACTS, // Bits, status.
-    FSB_ITEM_SIGHTING, // Time, bearing, distance, status; the name.
-    FSB_ITEM_LINE,     // Reflectance, status.
-    FSB_ITEM_POLL,     // From here to the cue: the status.
-    FSB_ITEM_DRIVE,
-    FSB_ITEM_BRAKE,
-    FSB_ITEM_AIM,
-    FSB_ITEM_POWER_OFF, // Always there.
-    FSB_ITEM_CUE,       // Always there; the name.
+    FSB_ITEM_ODOMETRY = 68, // Time, pose, speed, left, right, epoch, status.
+    FSB_ITEM_RANGE = 69,    // Time, pose, distance, sensor, head angle, has_pose, status.
+    FSB_ITEM_CONTACTS = 70, // Bits, status.
+    FSB_ITEM_SIGHTING = 71, // Time, bearing, distance, status; the name.
+    FSB_ITEM_LINE = 72,     // Reflectance, status.
+    FSB_ITEM_POLL = 73,     // From here to the cue: the status.
+    FSB_ITEM_DRIVE = 74,
+    FSB_ITEM_BRAKE = 75,
+    FSB_ITEM_AIM = 76,
+    FSB_ITEM_POWER_OFF = 77, // Always there.
+    FSB_ITEM_CUE = 78,       // Always there; the name.
 
-    FSB_ITEM_CALL,          // Of a host's action: node, hook, a hash of its inputs or 0.
-    FSB_ITEM_RETURN,        // Its signal, plus one.
-    FSB_ITEM_CHILD_RETURNS, // The status, plus two.
-    FSB_ITEM_SET_PORT,      // The name and the value.
-    FSB_ITEM_FAIL,          // The status; the text.
+    FSB_ITEM_CALL = 79,          // Of a host's action: node, hook, a hash of its inputs or 0.
+    FSB_ITEM_RETURN = 80,        // Its signal, plus one.
+    FSB_ITEM_CHILD_RETURNS = 81, // The status, plus two.
+    FSB_ITEM_SET_PORT = 82,      // The name and the value.
+    FSB_ITEM_FAIL = 83,          // The status; the text.
 
-    FSB_ITEM_SET_VARIABLE, // Its slot if it is a spare one, or 0; the name and the value.
-    FSB_ITEM_MAP_CELLS,    // Of the first map: first, count, evidence, stamp, contact, given floor.
-    FSB_ITEM_MAP_LABEL,    // Position, seen, weight, faded, misses; the name.
-    FSB_ITEM_MAP_CLOCK,    // Cleaned, cleaning row.
+    FSB_ITEM_SET_VARIABLE = 84, // Its slot if it is a spare one, or 0; the name and the value.
+    FSB_ITEM_MAP_CELLS =
+        85, // Of the first map: first, count, evidence, stamp, contact, given floor.
+    FSB_ITEM_MAP_LABEL = 86, // Position, seen, weight, faded, misses; the name.
+    FSB_ITEM_MAP_CLOCK = 87, // Cleaned, cleaning row.
 
     // From here on, named signals: value, status. The name is given when a kind gets a new one.
     FSB_ITEM_SIGNAL = 96,
@@ -47,15 +48,15 @@ typedef enum fsb_item_kind {
 } fsb_item_kind;
 
 enum {
-    FSB_OUTCOME_FIRST,  // The heading, or the left wheel.
-    FSB_OUTCOME_SECOND, // The speed, or the right wheel.
-    FSB_OUTCOME_HEAD,
-    FSB_OUTCOME_DRIVE,
-    FSB_OUTCOME_SIGNAL, // A name, plus one.
-    FSB_OUTCOME_STATE,
-    FSB_OUTCOME_NEXT_STATE,
-    FSB_OUTCOME_STATUS,
-    FSB_OUTCOME_RESULT, // The report's `outcome`, plus one.
+    FSB_OUTCOME_FIRST = 0,  // The heading, or the left wheel.
+    FSB_OUTCOME_SECOND = 1, // The speed, or the right wheel.
+    FSB_OUTCOME_HEAD = 2,
+    FSB_OUTCOME_DRIVE = 3,
+    FSB_OUTCOME_SIGNAL = 4, // A name, plus one.
+    FSB_OUTCOME_STATE = 5,
+    FSB_OUTCOME_NEXT_STATE = 6,
+    FSB_OUTCOME_STATUS = 7,
+    FSB_OUTCOME_RESULT = 8, // The report's `outcome`, plus one.
     FSB_ITEM_WORDS = 10
 };
 

@@ -9,12 +9,12 @@
 
 // The callbacks of an action that a recording stands in for.
 typedef enum fsb_hook {
-    FSB_HOOK_STEP,
-    FSB_HOOK_INIT,
-    FSB_HOOK_ENTER,
-    FSB_HOOK_HALT,
-    FSB_HOOK_SUSPEND,
-    FSB_HOOK_RESUME,
+    FSB_HOOK_STEP = 0,
+    FSB_HOOK_INIT = 1,
+    FSB_HOOK_ENTER = 2,
+    FSB_HOOK_HALT = 3,
+    FSB_HOOK_SUSPEND = 4,
+    FSB_HOOK_RESUME = 5,
     FSB_HOOK_KINDS
 } fsb_hook;
 

@@ -18,20 +18,20 @@
 
 enum {
     FSB_MCAP_HEADER = 1,
-    FSB_MCAP_FOOTER,
-    FSB_MCAP_SCHEMA,
-    FSB_MCAP_CHANNEL,
-    FSB_MCAP_MESSAGE,
-    FSB_MCAP_CHUNK,
-    FSB_MCAP_MESSAGE_INDEX,
-    FSB_MCAP_CHUNK_INDEX,
-    FSB_MCAP_ATTACHMENT,
-    FSB_MCAP_ATTACHMENT_INDEX,
-    FSB_MCAP_STATISTICS,
-    FSB_MCAP_METADATA,
-    FSB_MCAP_METADATA_INDEX,
-    FSB_MCAP_SUMMARY_OFFSET,
-    FSB_MCAP_DATA_END
+    FSB_MCAP_FOOTER = 2,
+    FSB_MCAP_SCHEMA = 3,
+    FSB_MCAP_CHANNEL = 4,
+    FSB_MCAP_MESSAGE = 5,
+    FSB_MCAP_CHUNK = 6,
+    FSB_MCAP_MESSAGE_INDEX = 7,
+    FSB_MCAP_CHUNK_INDEX = 8,
+    FSB_MCAP_ATTACHMENT = 9,
+    FSB_MCAP_ATTACHMENT_INDEX = 10,
+    FSB_MCAP_STATISTICS = 11,
+    FSB_MCAP_METADATA = 12,
+    FSB_MCAP_METADATA_INDEX = 13,
+    FSB_MCAP_SUMMARY_OFFSET = 14,
+    FSB_MCAP_DATA_END = 15
 };
 
 // In bytes: the magic, and what comes before the body of a record, a chunk and a message.
@@ -43,12 +43,12 @@ enum { FSB_NS_PER_MS = 1000000 };
 // a keyframe, a span of frames, and then items. The other channels are for other tools.
 typedef enum fsb_channel {
     FSB_STEPS_CHANNEL = 1,
-    FSB_POSE_CHANNEL,
-    FSB_PATH_CHANNEL,
-    FSB_MAP_CHANNEL,
-    FSB_COMMAND_CHANNEL,
-    FSB_TRANSITION_CHANNEL,
-    FSB_LOG_CHANNEL,
+    FSB_POSE_CHANNEL = 2,
+    FSB_PATH_CHANNEL = 3,
+    FSB_MAP_CHANNEL = 4,
+    FSB_COMMAND_CHANNEL = 5,
+    FSB_TRANSITION_CHANNEL = 6,
+    FSB_LOG_CHANNEL = 7,
     FSB_CHANNEL_END
 } fsb_channel;
 

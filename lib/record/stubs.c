@@ -3,7 +3,8 @@
 #include "engine/machine.h"
 #include "record/manifest.h"
 
-enum { STATE_NONE, STATE_KEPT, STATE_ZEROED, STATE_SORTS };
+// What an action keeps between its calls, as a recording stores it.
+enum { STATE_NONE = 0, STATE_KEPT = 1, STATE_ZEROED = 2, STATE_SORTS };
 
 // The largest item of a host's type that a file may ask for.
 enum { MAX_ITEM_SIZE = 1 << 24 };
