@@ -1,14 +1,58 @@
-// Notes each step, and all that the host does to a run: between steps, and in its own actions.
+#include "record/capture.h"
+
+#include "base/assert.h"
 #include "planning/planner.h"
-#include "record/recorder.h"
 
 // Between steps, items are handed on when there are this many bytes of them, or a quarter of the
 // queue.
 enum { ENTRY_BYTES = 1 << 16 };
 
-static size_t open_item(fsmbot_recorder *recorder, const fsb_item *item, bool has_span) {
-    fsb_pack_item(&recorder->entry, &recorder->memory, item, has_span);
-    return recorder->entry.count;
+#define ENDED "the recording ends early"
+
+static void announce(fsmbot_recorder *recorder, fsmbot_status status) {
+    recorder->status = status;
+    if (recorder->env.log)
+        recorder->env.log(recorder->env.log_data, &recorder->error);
+}
+
+static void give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason) {
+    if (recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_file_fault(&recorder->error, status, recorder->path,
+                                          "recording-failed", ENDED ": %s", reason));
+}
+
+void fsb_heed_writer_thread(fsmbot_recorder *recorder) {
+    const int failure = atomic_load(&recorder->writer_thread.failure);
+    if (failure && recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_system_fault(&recorder->error, recorder->path, "recording-failed",
+                                            ENDED ": cannot write it", failure));
+}
+
+void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
+    fsb_byte_writer *bytes = &recorder->entry;
+    fsb_heed_writer_thread(recorder);
+    if (recorder->status != FSMBOT_OK)
+        return;
+    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms, .item_bytes = bytes->count};
+    entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
+    entry.frame_bytes = bytes->count - entry.item_bytes;
+    if (bytes->has_failed)
+        give_up(recorder, FSMBOT_E_LIMIT, "one step has more than its queue holds");
+    else if (bytes->count > 0 &&
+             !fsb_queue_add(&recorder->queue, &entry, bytes->bytes, recorder->may_wait))
+        give_up(recorder, FSMBOT_E_LIMIT, "the disk does not keep up");
+    bytes->count = 0;
+}
+
+void fsb_recorder_leave(fsmbot_recorder *recorder) {
+    fsmbot_run *run = recorder->hooks.run;
+    if (!run)
+        return;
+    recorder->may_wait = true;
+    fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
+    run->body.hal = recorder->hardware.real;
+    run->body.config.host = recorder->hardware.real_host;
+    fsb_withdraw(&recorder->hooks, &recorder->env);
 }
 
 static void end_item(fsmbot_recorder *recorder) {
@@ -21,11 +65,15 @@ static void end_item(fsmbot_recorder *recorder) {
 void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *text) {
     if (recorder->status != FSMBOT_OK)
         return;
-    const size_t span = open_item(recorder, item, text != NULL);
-    if (text) {
-        fsb_pack_text(&recorder->entry, text);
-        fsb_close_span(&recorder->entry, span);
-    }
+    fsb_pack_text_item(&recorder->entry, &recorder->memory, item, text);
+    end_item(recorder);
+}
+
+void fsb_capture_hardware(void *data, fsb_hardware_call *call) {
+    fsmbot_recorder *recorder = data;
+    if (recorder->status != FSMBOT_OK)
+        return;
+    fsb_pack_call(&recorder->entry, &recorder->memory, call, recorder->asked_ms);
     end_item(recorder);
 }
 
@@ -37,7 +85,8 @@ static void capture_value(fsmbot_recorder *recorder, const fsb_item *item, const
                           uint32_t slot) {
     if (recorder->status != FSMBOT_OK)
         return;
-    const size_t span = open_item(recorder, item, true);
+    fsb_pack_item(&recorder->entry, &recorder->memory, item, true);
+    const size_t span = recorder->entry.count;
     fsb_pack_text(&recorder->entry, name);
     fsb_pack_value(&recorder->entry, &recorder->hooks.run->context.store, slot);
     fsb_close_span(&recorder->entry, span);
@@ -112,6 +161,7 @@ int32_t fsb_capture_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms) {
     fsmbot_recorder *recorder = (fsmbot_recorder *)hooks;
     fsmbot_context *context = &hooks->run->context;
     const fsmbot_action *action = fsb_hosts_action(hooks);
+    FSB_ASSERT(action);
     // Only the restoring of a snapshot calls an action between steps.
     if (recorder->depth == 0 || recorder->status != FSMBOT_OK)
         return call_hook(action, context, hook, away_ms);
@@ -146,8 +196,8 @@ static void begin_step(fsmbot_recorder *recorder, const fsb_event *event) {
         return;
     }
     if (recorder->hooks.run->report.steps != recorder->steps)
-        fsb_recorder_give_up(recorder, FSMBOT_E_ARGUMENT,
-                             "a snapshot was restored into its run; restore first, then record");
+        give_up(recorder, FSMBOT_E_ARGUMENT,
+                "a snapshot was restored into its run; restore first, then record");
     capture_writes(recorder);
     recorder->depth = 1;
     recorder->is_hosts_turn = false;
@@ -161,6 +211,7 @@ static void begin_step(fsmbot_recorder *recorder, const fsb_event *event) {
 
 static void end_step(fsmbot_recorder *recorder, const fsb_event *event) {
     const fsmbot_run *run = recorder->hooks.run;
+    FSB_ASSERT(recorder->depth > 0);
     if (recorder->depth == 1 && recorder->status == FSMBOT_OK) {
         const bool is_step = event->kind == FSB_STEP_ENDS;
         const fsmbot_status status = is_step ? (fsmbot_status)event->whole : run->context.status;

@@ -1,4 +1,7 @@
-// What a run of frames, from a keyframe on, adds up to.
+// The frame decoder adds up the frames from a keyframe on, and shows the result as an fsmbot_frame.
+// Applying a frame costs only what that frame holds: labels, plans and values are kept as pointers
+// into its bytes, and are decoded when they are shown. Those bytes must therefore stay where they
+// are until the next reset.
 #ifndef FSB_FRAME_DECODER_H
 #define FSB_FRAME_DECODER_H
 
@@ -10,7 +13,6 @@ typedef struct fsb_decoded_variable {
     fsb_byte_reader value; // Empty while it has none.
 } fsb_decoded_variable;
 
-// It points into the frames' bytes, and decodes what is costly only when it is shown.
 typedef struct fsb_frame_decoder {
     const fsb_manifest *manifest;
     fsb_raw_frame raw;

@@ -1,7 +1,11 @@
 #include "record/frame_writer.h"
 
+#include "base/assert.h"
 #include "engine/run.h"
 #include "map/radar_map.h"
+#include "record/items.h"
+
+#include <stdio.h>
 
 // A seek reads no more frames than this, or than fill four times their keyframe.
 enum { BYTES_BETWEEN_KEYFRAMES = 32768 };
@@ -12,7 +16,7 @@ enum { MAX_POINTS = 4096, MAX_POINT_BYTES = 14 };
 // Room for the events of one step, beside eight bytes for each node, and the most that one takes.
 enum { EVENT_BYTES = 4096, MAX_EVENT_LENGTH = 96, MAX_ENDING_LENGTH = 63 };
 
-int64_t fsb_thousandths(double number) {
+static int64_t thousandths(double number) {
     return isnan(number) ? 0 : llround(fsb_clamp(number, -1e9, 1e9) * 1000);
 }
 
@@ -50,7 +54,7 @@ void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env) {
 }
 
 static void put_point(fsb_byte_writer *out, int64_t last[2], fsmbot_point point) {
-    const int64_t rounded[] = {fsb_thousandths(point.x), fsb_thousandths(point.y)};
+    const int64_t rounded[] = {thousandths(point.x), thousandths(point.y)};
     for (int i = 0; i < 2; i++) {
         fsb_pack_signed(out, rounded[i] - last[i]);
         last[i] = rounded[i];
@@ -77,6 +81,7 @@ static void keep_plan(fsb_frame_writer *writer) {
         put_point(out, last, from);
         put_point(out, last, to);
     }
+    FSB_ASSERT(!out->has_failed);
     writer->has_new_plan = true;
 }
 
@@ -151,12 +156,12 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
     const int64_t fields[FSB_FRAME_FIELDS] = {
         [FSB_FRAME_TIME] = report->time_ms,
         [FSB_FRAME_STEPS] = report->steps,
-        [FSB_FRAME_X] = fsb_thousandths(report->senses->pose.x),
-        [FSB_FRAME_Y] = fsb_thousandths(report->senses->pose.y),
-        [FSB_FRAME_YAW] = fsb_thousandths(report->senses->pose.yaw),
-        [FSB_FRAME_FIRST] = fsb_thousandths(by_wheels ? command->left : command->heading),
-        [FSB_FRAME_SECOND] = fsb_thousandths(by_wheels ? command->right : command->speed),
-        [FSB_FRAME_HEAD] = fsb_thousandths(command->head_angle),
+        [FSB_FRAME_X] = thousandths(report->senses->pose.x),
+        [FSB_FRAME_Y] = thousandths(report->senses->pose.y),
+        [FSB_FRAME_YAW] = thousandths(report->senses->pose.yaw),
+        [FSB_FRAME_FIRST] = thousandths(by_wheels ? command->left : command->heading),
+        [FSB_FRAME_SECOND] = thousandths(by_wheels ? command->right : command->speed),
+        [FSB_FRAME_HEAD] = thousandths(command->head_angle),
         [FSB_FRAME_DRIVE] = command->drive,
         [FSB_FRAME_CONTACTS] = report->senses->contacts,
         [FSB_FRAME_STATE] = report->next_state,
@@ -166,7 +171,145 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
     fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
+static void put_activity(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_context *context = &writer->run->context;
+    for (uint32_t node = 0, last = 0; node < context->behaviour->nodes.count; node++) {
+        const uint32_t parent = context->nodes[node].parent;
+        const bool is_active = (parent == FSB_NONE || writer->is_active[parent]) &&
+                               fsmbot_run_is_active(writer->run, node);
+        if (is_active != writer->is_active[node]) {
+            writer->is_active[node] = is_active;
+            fsb_pack_varint(out, node - last);
+            last = node;
+        }
+    }
+}
+
+static void put_echoes(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_senses *senses = writer->run->report.senses;
+    const size_t start = out->count;
+    for (size_t i = 0; i < senses->robot->sensor_count; i++) {
+        const fsmbot_echo *echo = &senses->echoes[i];
+        const int64_t fields[FSB_ECHO_FIELDS] = {[FSB_ECHO_TIME] = echo->time_ms,
+                                                 [FSB_ECHO_X] = thousandths(echo->beam.from.x),
+                                                 [FSB_ECHO_Y] = thousandths(echo->beam.from.y),
+                                                 [FSB_ECHO_YAW] = thousandths(echo->beam.from.yaw),
+                                                 [FSB_ECHO_DISTANCE] =
+                                                     thousandths(echo->beam.distance),
+                                                 [FSB_ECHO_HEAD] = thousandths(echo->head_angle)};
+        fsb_pack_fields(out, writer->echoes[i], fields, FSB_ECHO_FIELDS);
+    }
+    // Each sensor with no change has taken one byte.
+    if (out->count - start == senses->robot->sensor_count)
+        out->count = start;
+}
+
+typedef struct cell_run {
+    size_t written; // The end of the run before.
+    size_t first, length;
+    int32_t state;
+} cell_run;
+
+static void end_run(fsb_byte_writer *out, cell_run *run) {
+    if (run->length == 0)
+        return;
+    fsb_pack_varint(out, run->first - run->written);
+    fsb_pack_varint(out, (uint64_t)run->length * 4 + (uint64_t)run->state);
+    run->written = run->first + run->length;
+}
+
+static void add_cell(fsb_byte_writer *out, cell_run *run, size_t index, int32_t state) {
+    if (index != run->first + run->length || state != run->state) {
+        end_run(out, run);
+        *run = (cell_run){run->written, index, 0, state};
+    }
+    run->length++;
+}
+
+static void put_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_radar_map *map = writer->run->body.map;
+    const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
+    cell_run run = {0};
+    for (size_t word = 0; word < words; word++) {
+        uint64_t changed = (map->known.words[word] ^ writer->known[word]) |
+                           (map->hindered.words[word] ^ writer->hindered[word]);
+        if (!changed)
+            continue;
+        writer->known[word] = map->known.words[word];
+        writer->hindered[word] = map->hindered.words[word];
+        for (; changed; changed &= changed - 1) {
+            const int32_t x = (int32_t)(word % stride) * 64 + fsb_lowest_bit(changed);
+            const int32_t y = (int32_t)(word / stride);
+            add_cell(out, &run, fsb_map_index(map, x, y), fsmbot_radar_map_cell(map, x, y));
+        }
+    }
+    end_run(out, &run);
+}
+
+static void put_labels(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_radar_map *map = writer->run->body.map;
+    const size_t start = out->count;
+    fsb_pack_varint(out, (uint64_t)map->label_count);
+    for (int32_t i = 0; i < map->label_count; i++) {
+        const fsmbot_label *label = &map->labels[i].label;
+        fsb_pack_text(out, label->name);
+        fsb_pack_signed(out, thousandths(label->position.x));
+        fsb_pack_signed(out, thousandths(label->position.y));
+        fsb_pack_signed(out, label->seen_ms);
+        fsb_pack_signed(out, thousandths(label->weight));
+    }
+    const uint64_t hash = fsb_hash_bytes(out->bytes + start, out->count - start, 0);
+    if (hash == writer->labels)
+        out->count = start;
+    writer->labels = hash;
+}
+
+// The host's code may not be there when the recording is read.
+static void put_as_text(fsb_byte_writer *out, const fsmbot_type *type, fsmbot_value value) {
+    char text[128] = "";
+    const size_t count = value.count / type->item_size;
+    if (count == 1 && type->format)
+        type->format(type->data, value.as.bytes, text, sizeof text - 1);
+    else if (count == 1)
+        snprintf(text, sizeof text, "<%s>", type->name);
+    else
+        snprintf(text, sizeof text, "<%u of %s>", (unsigned)count, type->name);
+    fsb_pack_fixed(out, FSMBOT_TEXT, 1);
+    fsb_pack_text(out, text);
+}
+
+static void put_variable(fsb_byte_writer *out, const fsmbot_store *store, uint32_t slot,
+                         const char *name) {
+    const fsmbot_value value = fsb_store_read(store, slot);
+    fsb_pack_varint(out, slot);
+    fsb_pack_text(out, name);
+    const size_t span = out->count;
+    if (value.type >= FSMBOT_FIRST_HOST_TYPE)
+        put_as_text(out, fsb_bytecode_type(store->bytecode, value.type), value);
+    else if (value.type != FSMBOT_UNSET)
+        fsb_pack_value(out, store, slot);
+    fsb_close_span(out, span);
+}
+
+static void put_variables(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_store *store = &writer->run->context.store;
+    for (uint32_t slot = 0; slot < store->cell_count; slot++) {
+        const bool is_set = store->cells[slot].type != FSMBOT_UNSET;
+        const char *name = is_set ? fsb_variable_name(store, slot) : NULL;
+        // A spare slot may come to hold another variable.
+        const bool is_spare = slot >= store->bytecode->cells.count;
+        const uint64_t hash =
+            !name ? 0
+                  : fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) |
+                        1;
+        if (hash != writer->variables[slot])
+            put_variable(out, store, slot, is_spare || !writer->variables[slot] ? name : NULL);
+        writer->variables[slot] = hash;
+    }
+}
+
 static void put_events(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    FSB_ASSERT(!writer->events.has_failed);
     fsb_pack_bytes(out, writer->events.bytes, writer->events.count);
     writer->events.count = 0;
 }
@@ -187,14 +330,9 @@ static void put_fault(fsb_byte_writer *out, fsb_frame_writer *writer) {
 
 bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer) {
     static void (*const sections[FSB_SECTION_END])(fsb_byte_writer *, fsb_frame_writer *) = {
-        [FSB_EVENTS] = put_events,
-        [FSB_ACTIVITY] = fsb_pack_activity,
-        [FSB_ECHOES] = fsb_pack_echoes,
-        [FSB_CELLS] = fsb_pack_cells,
-        [FSB_LABELS] = fsb_pack_labels,
-        [FSB_PLAN] = put_plan,
-        [FSB_VARIABLES] = fsb_pack_variables,
-        [FSB_FAULT] = put_fault};
+        [FSB_EVENTS] = put_events,       [FSB_ACTIVITY] = put_activity, [FSB_ECHOES] = put_echoes,
+        [FSB_CELLS] = put_cells,         [FSB_LABELS] = put_labels,     [FSB_PLAN] = put_plan,
+        [FSB_VARIABLES] = put_variables, [FSB_FAULT] = put_fault};
     const size_t start = out->count;
     const bool is_keyframe =
         writer->keyframe_bytes == 0 || (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&

@@ -1,4 +1,6 @@
-// Writes a run's frames. After fsb_frame_writer_init() it allocates nothing.
+// The frame writer makes a run's frames, on the run's thread. It remembers what the latest frame
+// left a reader with, and writes only what differs from that. For a keyframe it first forgets it
+// all. After fsb_frame_writer_init() it allocates nothing.
 #ifndef FSB_FRAME_WRITER_H
 #define FSB_FRAME_WRITER_H
 
@@ -42,14 +44,5 @@ bool fsb_frame_is_behind(const fsb_frame_writer *writer);
 
 // Returns whether it is a keyframe.
 bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer);
-
-// frame_sections.c. Each writes what has changed, which may be nothing.
-void fsb_pack_activity(fsb_byte_writer *out, fsb_frame_writer *writer);
-void fsb_pack_echoes(fsb_byte_writer *out, fsb_frame_writer *writer);
-void fsb_pack_cells(fsb_byte_writer *out, fsb_frame_writer *writer);
-void fsb_pack_labels(fsb_byte_writer *out, fsb_frame_writer *writer);
-void fsb_pack_variables(fsb_byte_writer *out, fsb_frame_writer *writer);
-
-int64_t fsb_thousandths(double number);
 
 #endif

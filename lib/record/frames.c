@@ -1,6 +1,9 @@
 #include "record/frames.h"
 
+#include "base/assert.h"
+
 void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count) {
+    FSB_ASSERT(count < 32);
     uint32_t changed = 0;
     for (int i = 0; i < count; i++)
         changed |= (uint32_t)(fields[i] != last[i]) << i;

@@ -1,9 +1,11 @@
-// The part of a recording that is for looking at. A frame says what has changed since the one
-// before, and a keyframe what has changed since nothing.
+// Frames are the part of a recording that is for looking at, with numbers rounded to thousandths. A
+// frame says what has changed since the one before. A keyframe says what has changed since nothing,
+// so a reader can begin at any keyframe. This module has the stored numbers of a frame's fields and
+// sections, and the decoding that the frame decoder and the JSON topics share.
 #ifndef FSB_FRAMES_H
 #define FSB_FRAMES_H
 
-#include "record/manifest.h"
+#include "record/manifest_data.h"
 
 #include <fsmbot/record.h>
 

@@ -1,5 +1,6 @@
 #include "record/items.h"
 
+#include "base/assert.h"
 #include "engine/run.h"
 
 enum { HAS_SPAN = 0x80 };
@@ -13,6 +14,7 @@ static uint64_t *expected_words(fsb_item_memory *memory, uint32_t kind) {
 
 void fsb_pack_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
                    bool has_span) {
+    FSB_ASSERT(item->kind < FSB_ITEM_KINDS);
     uint64_t *last = expected_words(memory, item->kind);
     uint32_t changed = 0;
     for (int i = 0; i < FSB_ITEM_WORDS; i++)
@@ -24,6 +26,16 @@ void fsb_pack_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item
             fsb_pack_varint(out, item->words[i] ^ last[i]);
         last[i] = item->words[i];
     }
+}
+
+void fsb_pack_text_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
+                        const char *text) {
+    fsb_pack_item(out, memory, item, text != NULL);
+    if (!text)
+        return;
+    const size_t span = out->count;
+    fsb_pack_text(out, text);
+    fsb_close_span(out, span);
 }
 
 void fsb_unpack_item(fsb_byte_reader *in, fsb_item_memory *memory, fsb_item *item) {

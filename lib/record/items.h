@@ -1,5 +1,7 @@
-// The exact part of a recording: a stream of items, each a kind, some words and perhaps a span.
-// A word is written only where it differs from the same word of the last item of its kind.
+// Items are the exact part of a recording, which a replay executes. An item has a kind, ten words
+// and perhaps a span of bytes. A word is written only where it differs from the same word of the
+// last item of its kind. The writer and the reader therefore keep the same memory of those words,
+// and items can only be read in order, from the start of the file.
 #ifndef FSB_ITEMS_H
 #define FSB_ITEMS_H
 
@@ -9,26 +11,18 @@
 
 #include <fsmbot/run.h>
 
-// The kinds below 64 are events, with the words `whole` and `numbers`. Times are given as how long
-// before the step they were. A callback that gave what it mostly does has no item: FSMBOT_PENDING
-// for a reader, FSMBOT_OK for the others.
+// The kinds below 64 are the events of base/observer.h, with the words `whole` and `numbers`. The
+// table in hardware.c has the kinds from 68 to 78. Those from 88 to 95 are free.
 typedef enum fsb_item_kind {
     FSB_ITEM_STEP = 64,    // The time since the last.
     FSB_ITEM_STOP = 65,    // A call of fsmbot_run_stop().
     FSB_ITEM_OUTCOME = 66, // Ends either of those; see FSB_OUTCOME_*.
     FSB_ITEM_ROUTE = 67,   // A machine takes it.
 
-    FSB_ITEM_ODOMETRY = 68, // Time, pose, speed, left, right, epoch, status.
-    FSB_ITEM_RANGE = 69,    // Time, pose, distance, sensor, head angle, has_pose, status.
-    FSB_ITEM_CONTACTS = 70, // Bits, status.
-    FSB_ITEM_SIGHTING = 71, // Time, bearing, distance, status; the name.
-    FSB_ITEM_LINE = 72,     // Reflectance, status.
-    FSB_ITEM_POLL = 73,     // From here to the cue: the status.
-    FSB_ITEM_DRIVE = 74,
-    FSB_ITEM_BRAKE = 75,
-    FSB_ITEM_AIM = 76,
-    FSB_ITEM_POWER_OFF = 77, // Always there.
-    FSB_ITEM_CUE = 78,       // Always there; the name.
+    // The hardware's kinds that are known outside its table.
+    FSB_ITEM_ODOMETRY = 68,
+    FSB_ITEM_RANGE = 69,
+    FSB_ITEM_CUE = 78,
 
     FSB_ITEM_CALL = 79,          // Of a host's action: node, hook, a hash of its inputs or 0.
     FSB_ITEM_RETURN = 80,        // Its signal, plus one.
@@ -73,12 +67,22 @@ typedef struct fsb_item {
 typedef struct fsb_item_memory {
     uint64_t words[FSB_ITEM_KINDS][FSB_ITEM_WORDS];
     char signals[FSB_ITEM_KINDS - FSB_ITEM_SIGNAL][FSB_SIGNAL_NAME_SIZE];
+    uint32_t signal_count; // The names that the writer has given, each to the next kind in turn.
 } fsb_item_memory;
 
 // If `has_span`, the caller then writes that and closes it.
 void fsb_pack_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
                    bool has_span);
+// An item whose span is a text. With NULL it has no span.
+void fsb_pack_text_item(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_item *item,
+                        const char *text);
 void fsb_unpack_item(fsb_byte_reader *in, fsb_item_memory *memory, fsb_item *item);
+
+// An item's text; empty if it has none.
+static inline const char *fsb_item_text(const fsb_item *item) {
+    fsb_byte_reader span = item->span;
+    return fsb_unpack_text(&span);
+}
 
 void fsb_describe_outcome(const fsmbot_run *run, fsmbot_status status,
                           uint64_t words[FSB_ITEM_WORDS]);

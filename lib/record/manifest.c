@@ -2,6 +2,8 @@
 
 #include "engine/run.h"
 #include "load/text/regex.h"
+#include "record/settings.h"
+#include "record/stubs.h"
 
 static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);
@@ -95,18 +97,6 @@ void fsb_pack_manifest(fsb_byte_writer *out, const fsmbot_run *run, const char *
     put_texts(out, load->libraries);
     put_texts(out, load->inputs);
     fsb_pack_host_actions(out, behaviour, load->actions);
-}
-
-void *fsb_manifest_list(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t count,
-                        size_t item_size) {
-    void **block = in->has_failed ? NULL : FSB_PUSH(manifest->env, manifest->blocks);
-    if (block)
-        *block = fsb_allocate(manifest->env, (size_t)count + 1, item_size);
-    if (block && *block)
-        return *block;
-    manifest->is_out_of_memory = manifest->is_out_of_memory || !in->has_failed;
-    fsb_expect(in, false);
-    return NULL;
 }
 
 static const char **take_texts(fsb_manifest *manifest, fsb_byte_reader *in, uint32_t *count) {

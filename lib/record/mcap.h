@@ -1,4 +1,5 @@
-// The container, as its writer and its reader both know it.
+// A recording is an MCAP file. This module has what its writer and its reader share: the numbers of
+// the MCAP specification, our own channels and attachments, and the diagnostics about a file.
 #ifndef FSB_MCAP_H
 #define FSB_MCAP_H
 

@@ -1,5 +1,6 @@
 #include "record/mcap_reader.h"
 
+#include "base/assert.h"
 #include "base/crc32.h"
 
 #include <errno.h>
@@ -132,6 +133,7 @@ static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_byte_reader head, u
 
 // FSMBOT_PENDING where no whole record follows, and FSMBOT_NOT_FOUND at the end of the data.
 static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *error) {
+    FSB_ASSERT(reader->walked <= reader->size);
     const uint64_t left = reader->size - reader->walked, most = FSB_RECORD_HEAD + KEYFRAME_MARK + 1;
     fsb_byte_reader in;
     fsmbot_status status = read_at(reader, reader->walked, left < most ? left : most, &in, error);
@@ -232,6 +234,7 @@ fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_di
 
 fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_steps *steps,
                                   fsmbot_diagnostic *error) {
+    FSB_ASSERT(chunk < reader->chunks.count);
     const fsb_chunk_entry *entry = &reader->chunks.items[chunk];
     fsb_byte_reader body;
     *steps = (fsb_steps){0};

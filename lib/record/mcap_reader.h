@@ -1,5 +1,7 @@
-// Finds the chunks of a recording by walking its records. It needs no summary, so a whole file,
-// one that was cut short and one that still grows are all read alike.
+// This finds the chunks of a recording by walking its records. It needs no summary, so a whole
+// file, one that was cut short and one that still grows are all read alike. It checks each length
+// against the file's size before it reads, and a chunk's checksum before it hands out any of its
+// bytes.
 #ifndef FSB_MCAP_READER_H
 #define FSB_MCAP_READER_H
 

@@ -1,5 +1,6 @@
 #include "record/mcap_writer.h"
 
+#include "base/assert.h"
 #include "base/crc32.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ static size_t open_length(fsb_byte_writer *out, size_t size) {
 static void close_length(fsb_byte_writer *out, size_t start, size_t size) {
     if (out->has_failed)
         return;
+    FSB_ASSERT(size <= start && start <= out->count);
     fsb_byte_writer field = {.bytes = out->bytes + start - size, .capacity = size};
     fsb_pack_fixed(&field, out->count - start, size);
 }

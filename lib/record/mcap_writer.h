@@ -1,4 +1,6 @@
-// Writes an MCAP file, a whole chunk at a time.
+// This writes an MCAP file from start to end, and never seeks, so the file may be a pipe. Records
+// gather in memory and go out a whole chunk at a time, so a file that is cut short is sound up to
+// its last whole chunk. The summary gathers beside them, and is written at the end.
 #ifndef FSB_MCAP_WRITER_H
 #define FSB_MCAP_WRITER_H
 

@@ -1,7 +1,8 @@
-// What a recording holds before its first step: the behaviour's files, and how the run began.
+#include "record/opening.h"
+
 #include "builder/builder.h"
 #include "map/radar_map.h"
-#include "record/recorder.h"
+#include "record/stubs.h"
 
 #include <fsmbot/snapshot.h>
 

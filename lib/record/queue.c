@@ -1,5 +1,7 @@
 #include "record/queue.h"
 
+#include "base/assert.h"
+
 #include <time.h>
 
 // The writer is woken early when this share of the ring is in use.
@@ -91,6 +93,7 @@ static void urge(fsb_queue *queue) {
 
 bool fsb_queue_add(fsb_queue *queue, const fsb_entry *entry, const uint8_t *bytes, bool may_wait) {
     const size_t size = sizeof *entry + entry->item_bytes + entry->frame_bytes;
+    FSB_ASSERT(used(queue) <= queue->capacity);
     if (size > queue->capacity - used(queue)) {
         if (!may_wait || size > queue->capacity)
             return false;
@@ -132,6 +135,7 @@ bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_byte_writer *bytes) 
     const size_t position = atomic_load(&queue->taken);
     copy_out(queue, position, entry, sizeof *entry);
     const size_t size = entry->item_bytes + entry->frame_bytes;
+    FSB_ASSERT(sizeof *entry + size <= used(queue));
     bytes->count = 0;
     uint8_t *room = fsb_pack_room(bytes, size);
     if (room)

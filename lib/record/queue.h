@@ -1,4 +1,6 @@
-// Takes entries from the run's thread to the one that writes. Adding one takes no lock.
+// The queue takes entries from the run's thread to the writer thread. It is a ring of bytes with
+// one producer and one consumer. Each of them advances only its own count, and only by whole
+// entries, so adding an entry needs no lock. The lock serves only a thread that waits.
 #ifndef FSB_QUEUE_H
 #define FSB_QUEUE_H
 

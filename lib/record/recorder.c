@@ -1,59 +1,13 @@
-// The recorder's life, and the handing over of entries.
-#include "record/recorder.h"
-
+// The public calls of a recorder, which make and free it. All its memory is allocated here, before
+// the first step. The file is created last, so a recorder that is refused leaves no file, and the
+// run as it was.
 #include "map/radar_map.h"
+#include "record/manifest.h"
+#include "record/opening.h"
 
 #include <stdio.h>
 
 enum { FRAME_MS = 200, FLUSH_MS = 750, MAX_FLUSH_MS = 3600000, QUEUE_BYTES = 3 << 20 };
-
-#define ENDED "the recording ends early"
-
-static void announce(fsmbot_recorder *recorder, fsmbot_status status) {
-    recorder->status = status;
-    if (recorder->env.log)
-        recorder->env.log(recorder->env.log_data, &recorder->error);
-}
-
-void fsb_recorder_give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason) {
-    if (recorder->status == FSMBOT_OK)
-        announce(recorder, fsb_file_fault(&recorder->error, status, recorder->path,
-                                          "recording-failed", ENDED ": %s", reason));
-}
-
-static void heed_writer_thread(fsmbot_recorder *recorder) {
-    const int failure = atomic_load(&recorder->writer_thread.failure);
-    if (failure && recorder->status == FSMBOT_OK)
-        announce(recorder, fsb_system_fault(&recorder->error, recorder->path, "recording-failed",
-                                            ENDED ": cannot write it", failure));
-}
-
-void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
-    fsb_byte_writer *bytes = &recorder->entry;
-    heed_writer_thread(recorder);
-    if (recorder->status != FSMBOT_OK)
-        return;
-    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms, .item_bytes = bytes->count};
-    entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
-    entry.frame_bytes = bytes->count - entry.item_bytes;
-    if (bytes->has_failed)
-        fsb_recorder_give_up(recorder, FSMBOT_E_LIMIT, "one step has more than its queue holds");
-    else if (bytes->count > 0 &&
-             !fsb_queue_add(&recorder->queue, &entry, bytes->bytes, recorder->may_wait))
-        fsb_recorder_give_up(recorder, FSMBOT_E_LIMIT, "the disk does not keep up");
-    bytes->count = 0;
-}
-
-void fsb_recorder_leave(fsmbot_recorder *recorder) {
-    fsmbot_run *run = recorder->hooks.run;
-    if (!run)
-        return;
-    recorder->may_wait = true;
-    fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
-    run->body.hal = recorder->hal;
-    run->body.config.host = recorder->host;
-    fsb_withdraw(&recorder->hooks, &recorder->env);
-}
 
 static bool complete(fsmbot_recorder_config *config, const fsmbot_run *run) {
     const fsmbot_grid *grid = &run->body.map->config.grid;
@@ -114,8 +68,8 @@ static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);
     if (status == FSMBOT_OK) {
-        run->body.hal = fsb_some_callbacks(&fsb_capturing_hal, fsb_callbacks_of(&recorder->hal));
-        run->body.config.host = recorder;
+        run->body.hal = fsb_hooked_hal(fsb_callbacks_of(&run->body.hal));
+        run->body.config.host = &recorder->hardware;
         fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
         fsb_recorder_commit(recorder, false);
         fsb_note_writes(recorder);
@@ -150,8 +104,8 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
     recorder->env = own_env;
     snprintf(recorder->path, sizeof recorder->path, "%s", own.path);
     recorder->may_wait = recorder->is_hosts_turn = true;
-    recorder->hal = run->body.hal;
-    recorder->host = run->body.config.host;
+    recorder->hardware =
+        (fsb_hardware_hooks){run->body.hal, run->body.config.host, fsb_capture_hardware, recorder};
     recorder->steps = run->report.steps;
     fsb_writer_thread_init(&recorder->writer_thread);
     const char **inputs = fsb_inputs_of_replay(run->context.behaviour, load.inputs, &own_env);
@@ -177,7 +131,7 @@ fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot_diagnostic
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "a callback cannot close the recorder");
     fsb_recorder_leave(recorder);
     fsb_writer_thread_finish(&recorder->writer_thread);
-    heed_writer_thread(recorder);
+    fsb_heed_writer_thread(recorder);
     const fsmbot_status status = recorder->status;
     if (status != FSMBOT_OK && error)
         *error = recorder->error;

@@ -1,5 +1,7 @@
-// Opening a recording, and finding the frames and the events of a time.
 #include "record/recording.h"
+
+#include "base/assert.h"
+#include "record/manifest.h"
 
 static fsmbot_status index_chunks(fsmbot_recording *recording, fsmbot_diagnostic *error) {
     const fsb_mcap_reader *reader = &recording->reader;
@@ -41,9 +43,7 @@ static fsmbot_status open_recording(fsmbot_recording *recording, const char *pat
     recording->frames.env = &reader->env;
     recording->overview = (fsmbot_overview){.engine = reader->engine,
                                             .agent = manifest->agent,
-
                                             .node_count = manifest->node_count,
-
                                             .transition_count = manifest->transition_count,
                                             .robot = &manifest->settings.robot,
                                             .grid = manifest->settings.map.grid,
@@ -108,6 +108,7 @@ static const fsb_chunk_entry *keyframe_chunk(const fsmbot_recording *recording, 
 
 // The last at or before the time, or else the first.
 static uint32_t keyframe_at(const fsmbot_recording *recording, int64_t time_ms) {
+    FSB_ASSERT(recording->keyframes.count > 0);
     uint32_t low = 0;
     for (uint32_t high = recording->keyframes.count - 1; low < high;) {
         const uint32_t middle = high - (high - low) / 2;
@@ -153,6 +154,7 @@ static fsmbot_status advance(fsmbot_recording *recording, int64_t time_ms, int64
         recording->applied = 0;
         status = fsb_frame_decoder_reset(decoder);
     }
+    FSB_ASSERT(recording->applied <= recording->frames.count);
     fsb_byte_reader in = {recording->frames.bytes, recording->frames.count, false};
     fsb_unpack_bytes(&in, recording->applied);
     for (fsb_raw_frame frame = decoder->raw;

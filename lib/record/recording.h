@@ -1,4 +1,7 @@
-// What a recording's handle holds.
+// A recording that is open for reading holds its manifest and an index of its chunks, and no more
+// of the file than the frames from one keyframe to the next. A seek finds its keyframe by bisection
+// and applies the frames up to its time; a later seek in the same stretch goes on from there. The
+// times of the chunks that have been indexed never run backwards.
 #ifndef FSB_RECORDING_H
 #define FSB_RECORDING_H
 

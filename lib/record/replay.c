@@ -1,23 +1,13 @@
-// Makes a run like the recorded one, and feeds it the recording's items.
-#include "record/replay.h"
+// A replay makes a run like the recorded one, and takes it through the recorded steps until one
+// differs. The library's own actions are executed again, and the recording stands in for the host,
+// none of whose code is called. A step's items are all read and checked before the step is taken,
+// so the nodes, routes and names that they refer to exist.
+#include "base/assert.h"
+#include "record/recording.h"
+#include "record/replay_host.h"
+#include "record/stubs.h"
 
 #include <fsmbot/snapshot.h>
-
-const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
-                             bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
-                             const void *wanted) {
-    uint32_t *first = &replay->first_unused[kind];
-    for (uint32_t i = *first; i < replay->items.count; i++) {
-        fsb_step_item *each = &replay->items.items[i];
-        if (each->is_used || each->item.kind != kind) {
-            *first += *first == i;
-        } else if (!is_wanted || is_wanted(replay, &each->item, wanted)) {
-            each->is_used = true;
-            return &each->item;
-        }
-    }
-    return NULL;
-}
 
 static void name_signal(fsb_replay *replay, fsb_step_item *signal) {
     char *name = replay->memory.signals[signal->item.kind - FSB_ITEM_SIGNAL];
@@ -63,6 +53,8 @@ static bool gather_step(fsb_replay *replay, fsb_byte_reader *in) {
 
 static void take_step(fsb_replay *replay, const fsb_item *opening, fsmbot_replay_result *result) {
     fsmbot_run *run = replay->hooks.run;
+    const fsb_item *outcome = &replay->items.items[replay->items.count - 1].item;
+    FSB_ASSERT(outcome->kind == FSB_ITEM_OUTCOME);
     fsmbot_status status;
     memset(replay->first_unused, 0, sizeof replay->first_unused);
     replay->is_stepping = true;
@@ -74,7 +66,7 @@ static void take_step(fsb_replay *replay, const fsb_item *opening, fsmbot_replay
         fsmbot_run_stop(run);
         status = run->context.status;
     }
-    fsb_compare_step(replay, &replay->items.items[replay->items.count - 1].item, status, result);
+    fsb_compare_step(replay, outcome, status, result);
     replay->is_stepping = false;
     result->steps = run->report.steps;
     result->time_ms = run->report.time_ms;
@@ -160,10 +152,10 @@ static bool disarm(fsb_run_hooks *hooks, const fsmbot_env *env, void **block) {
 static fsmbot_status replay_with(fsb_replay *replay, fsmbot_recording *recording,
                                  const fsmbot_behaviour *behaviour, const fsmbot_env *env,
                                  fsmbot_replay_result *result, fsmbot_diagnostic *error) {
-    const fsmbot_hal hal = fsb_some_callbacks(&fsb_replaying_hal, replay->manifest->hal_callbacks);
+    const fsmbot_hal hal = fsb_hooked_hal(replay->manifest->hal_callbacks);
     fsmbot_run_config config = replay->manifest->settings.run;
     config.hal = &hal;
-    config.host = replay;
+    config.host = &replay->hardware;
     fsmbot_run *run;
     void *types = NULL;
     fsmbot_status status = fsmbot_run_new(behaviour, &config, env, &run, error);
@@ -233,6 +225,7 @@ fsmbot_status fsmbot_recording_replay(fsmbot_recording *recording,
     if (!replay)
         return fsb_no_memory(error);
     replay->hooks = (fsb_run_hooks){.observer = {fsb_compare_event}, .call = fsb_replay_call};
+    replay->hardware = (fsb_hardware_hooks){.after_call = fsb_replay_hardware, .data = replay};
     replay->manifest = &recording->manifest;
     replay->is_edited = own.agent || own.behaviour;
     replay->room.env = &quiet;

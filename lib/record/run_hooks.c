@@ -1,14 +1,9 @@
 #include "record/run_hooks.h"
 
+#include "base/assert.h"
 #include "map/radar_map.h"
 #include "record/items.h"
-
-// clang-format off
-// Each callback of fsmbot_hal. Its place here is its bit in a set of them.
-#define FSB_HAL_CALLBACKS(X)                                                                       \
-    X(poll) X(drive_wheels) X(drive_heading) X(stop) X(aim_head) X(read_pose) X(read_wheels)       \
-    X(read_range) X(read_contacts) X(read_label) X(read_line) X(read_signal) X(cue) X(power_off)
-// clang-format on
+#include "record/stubs.h"
 
 static int32_t call(fsmbot_context *context, fsb_hook hook, int64_t away_ms) {
     fsb_run_hooks *hooks = (fsb_run_hooks *)context->observer;
@@ -67,6 +62,7 @@ static void change_behaviour(fsmbot_context *context, const fsmbot_behaviour *be
 }
 
 bool fsb_install_hooks(fsb_run_hooks *hooks, fsmbot_run *run, const fsmbot_env *env) {
+    FSB_ASSERT(!hooks->run && !run->context.observer && !run->context.is_busy);
     const fsmbot_behaviour *original = run->context.behaviour;
     fsb_node *nodes = fsb_reserve(env, original->nodes.count, sizeof *nodes);
     fsmbot_action *wrappers = fsb_reserve(env, original->nodes.count, sizeof *wrappers);
@@ -96,6 +92,7 @@ void fsb_withdraw(fsb_run_hooks *hooks, const fsmbot_env *env) {
     fsmbot_run *run = hooks->run;
     if (!run)
         return;
+    FSB_ASSERT(run->context.behaviour == &hooks->copy);
     change_behaviour(&run->context, hooks->original);
     run->context.observer = run->body.map->observer = NULL;
     fsb_run_hooks_release(hooks, env);
@@ -128,21 +125,4 @@ uint32_t fsb_hash_inputs(const fsmbot_context *context) {
     }
     // 28 bits fill four bytes of a varint.
     return (uint32_t)(hash >> 36) | 1;
-}
-
-uint32_t fsb_callbacks_of(const fsmbot_hal *hal) {
-    uint32_t callbacks = 0, bit = 0;
-#define NOTE(name) callbacks |= (uint32_t)(hal->name != NULL) << bit++;
-    FSB_HAL_CALLBACKS(NOTE)
-#undef NOTE
-    return callbacks;
-}
-
-fsmbot_hal fsb_some_callbacks(const fsmbot_hal *all, uint32_t callbacks) {
-    fsmbot_hal some = FSMBOT_INIT(fsmbot_hal);
-    uint32_t bit = 0;
-#define KEEP(name) some.name = callbacks >> bit++ & 1 ? all->name : NULL;
-    FSB_HAL_CALLBACKS(KEEP)
-#undef KEEP
-    return some;
 }

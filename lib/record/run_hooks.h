@@ -1,10 +1,12 @@
-// Comes between a run and its host: the hardware, and the host's own actions. The recorder passes
-// each call on and notes it, and a replay answers it from the notes.
+// These hooks come between a run and its host's own actions. The recorder passes each call on and
+// notes it, and a replay answers it from the notes. The run is given a copy of its behaviour in
+// which each host's action is wrapped, and an observer. The behaviour itself is never changed,
+// since other runs may share it. Hooks are put in and taken out only between steps.
 #ifndef FSB_RUN_HOOKS_H
 #define FSB_RUN_HOOKS_H
 
 #include "engine/run.h"
-#include "record/manifest.h"
+#include "record/manifest_data.h"
 
 typedef struct fsb_run_hooks {
     fsb_observer observer; // First, so that a context leads here.
@@ -30,9 +32,5 @@ const fsmbot_action *fsb_hosts_action(const fsb_run_hooks *hooks);
 
 // Of what the ports of the node being called give it to read. Never 0.
 uint32_t fsb_hash_inputs(const fsmbot_context *context);
-
-// The set of callbacks that `hal` has, and those of `all` that are in such a set.
-uint32_t fsb_callbacks_of(const fsmbot_hal *hal);
-fsmbot_hal fsb_some_callbacks(const fsmbot_hal *all, uint32_t callbacks);
 
 #endif

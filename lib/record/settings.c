@@ -1,6 +1,9 @@
 // A run's settings, each under its name, so that releases can add their own.
+#include "record/settings.h"
+
+#include "engine/run.h"
 #include "map/radar_map.h"
-#include "record/run_hooks.h"
+#include "record/hardware.h"
 
 // A double is kept as its bits, like a whole number of its size.
 typedef struct setting {

@@ -1,7 +1,7 @@
-// A host's actions as data: enough to load a behaviour that uses them, with none of their code.
+#include "record/stubs.h"
+
 #include "builder/builder.h"
 #include "engine/machine.h"
-#include "record/manifest.h"
 
 // What an action keeps between its calls, as a recording stores it.
 enum { STATE_NONE = 0, STATE_KEPT = 1, STATE_ZEROED = 2, STATE_SORTS };

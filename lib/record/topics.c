@@ -1,7 +1,53 @@
 #include "record/topics.h"
 
+#include "base/assert.h"
 #include "base/json_writer.h"
 #include "map/bits.h"
+
+// clang-format off
+#define OBJECT(required, properties) \
+    "{\"type\":\"object\",\"required\":[" required "],\"properties\":{" properties "}}"
+#define LIST(item) "{\"type\":\"array\",\"items\":" item "}"
+#define KEY(name) "\"" #name "\""
+#define NUMBER(name) KEY(name) ":{\"type\":\"number\"}"
+#define INTEGER(name) KEY(name) ":{\"type\":\"integer\"}"
+#define TEXT(name) KEY(name) ":{\"type\":\"string\"}"
+
+#define TIMESTAMP KEY(timestamp) ":" OBJECT(KEY(sec) "," KEY(nsec), INTEGER(sec) "," INTEGER(nsec))
+#define XY KEY(x) "," KEY(y)
+#define XY_NUMBERS NUMBER(x) "," NUMBER(y)
+#define POSE OBJECT(KEY(position) "," KEY(orientation),                      \
+    KEY(position) ":" OBJECT(XY "," KEY(z), XY_NUMBERS "," NUMBER(z)) ","    \
+    KEY(orientation) ":" OBJECT(XY "," KEY(z) "," KEY(w), XY_NUMBERS "," NUMBER(z) "," NUMBER(w)))
+#define IN_FRAME(required, properties)                       \
+    OBJECT(KEY(timestamp) "," KEY(frame_id) "," required,    \
+           TIMESTAMP "," TEXT(frame_id) "," properties)
+
+const fsb_topic fsb_topics[FSB_CHANNEL_END] = {
+    [FSB_STEPS_CHANNEL] = {"/fsmbot/steps", NULL, NULL},
+    [FSB_POSE_CHANNEL] = {"/pose", "foxglove.PoseInFrame", IN_FRAME(KEY(pose), KEY(pose) ":" POSE)},
+    [FSB_PATH_CHANNEL] = {"/path", "foxglove.PosesInFrame",
+        IN_FRAME(KEY(poses), KEY(poses) ":" LIST(POSE))},
+    [FSB_MAP_CHANNEL] = {"/map", "foxglove.Grid", IN_FRAME(
+        KEY(pose) "," KEY(column_count) "," KEY(cell_size) "," KEY(row_stride) ","
+            KEY(cell_stride) "," KEY(fields) "," KEY(data),
+        KEY(pose) ":" POSE "," INTEGER(column_count) ","
+            KEY(cell_size) ":" OBJECT(XY, XY_NUMBERS) ","
+            INTEGER(row_stride) "," INTEGER(cell_stride) ","
+            KEY(fields) ":" LIST(OBJECT(KEY(name) "," KEY(offset) "," KEY(type),
+                                        TEXT(name) "," INTEGER(offset) "," INTEGER(type))) ","
+            KEY(data) ":{\"type\":\"string\",\"contentEncoding\":\"base64\"}")},
+    [FSB_COMMAND_CHANNEL] = {"/command", "fsmbot.Command", OBJECT(
+        KEY(drive) "," KEY(head),
+        TEXT(drive) "," NUMBER(heading) "," NUMBER(speed) "," NUMBER(left) "," NUMBER(right) ","
+            NUMBER(head))},
+    [FSB_TRANSITION_CHANNEL] = {"/transitions", "fsmbot.Transition", OBJECT(
+        KEY(to), TEXT(from) "," TEXT(to) "," TEXT(signal) "," TEXT(pattern))},
+    [FSB_LOG_CHANNEL] = {"/log", "foxglove.Log", OBJECT(
+        KEY(timestamp) "," KEY(level) "," KEY(message) "," KEY(name) "," KEY(file) "," KEY(line),
+        TIMESTAMP "," INTEGER(level) "," TEXT(message) "," TEXT(name) "," TEXT(file) ","
+            INTEGER(line))}};
+// clang-format on
 
 // The least robot time between two messages of a topic.
 enum { INTERVAL_MS = 1000, MAP_INTERVAL_MS = 5000, MAX_MAP_INTERVAL_MS = 300000 };
@@ -208,6 +254,7 @@ void fsb_publish_frame(fsb_publisher *publisher, fsb_byte_reader frame, bool is_
         memset(publisher->cells, FSMBOT_CELL_UNKNOWN, cell_count(publisher));
     }
     fsb_unpack_frame(&frame, publisher->manifest, after);
+    FSB_ASSERT(frame.left == 0); // An entry holds one frame.
     if (publisher->first_ms < 0)
         publisher->first_ms = now_ms(publisher);
     bool *has_news = publisher->has_news;

@@ -1,5 +1,7 @@
-// The JSON topics, for Foxglove and other tools. They are made from the frames, off the run's
-// thread.
+// The JSON topics are for Foxglove and other tools; fsmbot itself never reads them. The publisher
+// makes them from the frames, on the writer thread, so they cost a step nothing. A topic gets a
+// message only when it has changed, and no more often than its interval. Whatever is still unsent
+// at the end is sent then.
 #ifndef FSB_TOPICS_H
 #define FSB_TOPICS_H
 

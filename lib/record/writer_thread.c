@@ -1,5 +1,7 @@
 #include "record/writer_thread.h"
 
+#include "record/manifest.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -10,106 +12,99 @@ enum { CHUNK_BYTES = 1 << 18 };
 // Leaves the disk a fifth of a second to make true "at most a second short".
 enum { MAX_UNSYNCED_MS = 800 };
 
-void fsb_writer_thread_init(fsb_writer_thread *writer_thread) {
-    fsb_copy_env(&writer_thread->heap, NULL);
-    writer_thread->manifest_bytes = writer_thread->entry = writer_thread->frames =
-        writer_thread->items = writer_thread->messages = writer_thread->records =
-            (fsb_byte_writer){.env = &writer_thread->heap};
-    writer_thread->folder = -1;
-    atomic_init(&writer_thread->failure, 0);
-    fsb_mcap_begin(&writer_thread->writer, fsb_topics, &writer_thread->heap);
+void fsb_writer_thread_init(fsb_writer_thread *thread) {
+    fsb_copy_env(&thread->heap, NULL);
+    thread->manifest_bytes = thread->entry = thread->frames = thread->items = thread->messages =
+        thread->records = (fsb_byte_writer){.env = &thread->heap};
+    thread->folder = -1;
+    atomic_init(&thread->failure, 0);
+    fsb_mcap_begin(&thread->writer, fsb_topics, &thread->heap);
 }
 
-static void write_chunk(fsb_writer_thread *writer_thread) {
-    if (!writer_thread->has_entries)
+static void write_chunk(fsb_writer_thread *thread) {
+    if (!thread->has_entries)
         return;
-    fsb_byte_writer *records = &writer_thread->records;
-    const size_t steps = fsb_mcap_open_message(records, FSB_STEPS_CHANNEL, writer_thread->first_ms);
-    fsb_pack_fixed(records, writer_thread->has_keyframe, 1);
-    fsb_pack_varint(records, writer_thread->frames.count);
-    fsb_pack_bytes(records, writer_thread->frames.bytes, writer_thread->frames.count);
-    fsb_pack_bytes(records, writer_thread->items.bytes, writer_thread->items.count);
+    fsb_byte_writer *records = &thread->records;
+    const size_t steps = fsb_mcap_open_message(records, FSB_STEPS_CHANNEL, thread->first_ms);
+    fsb_pack_fixed(records, thread->has_keyframe, 1);
+    fsb_pack_varint(records, thread->frames.count);
+    fsb_pack_bytes(records, thread->frames.bytes, thread->frames.count);
+    fsb_pack_bytes(records, thread->items.bytes, thread->items.count);
     fsb_mcap_close_message(records, steps);
-    fsb_pack_bytes(records, writer_thread->messages.bytes, writer_thread->messages.count);
-    records->has_failed = records->has_failed || writer_thread->frames.has_failed ||
-                          writer_thread->items.has_failed || writer_thread->messages.has_failed;
-    fsb_mcap_write_chunk(&writer_thread->writer, records, writer_thread->first_ms,
-                         writer_thread->last_ms);
-    records->count = writer_thread->frames.count = writer_thread->items.count =
-        writer_thread->messages.count = 0;
-    writer_thread->has_entries = false;
+    fsb_pack_bytes(records, thread->messages.bytes, thread->messages.count);
+    records->has_failed = records->has_failed || thread->frames.has_failed ||
+                          thread->items.has_failed || thread->messages.has_failed;
+    fsb_mcap_write_chunk(&thread->writer, records, thread->first_ms, thread->last_ms);
+    records->count = thread->frames.count = thread->items.count = thread->messages.count = 0;
+    thread->has_entries = false;
 }
 
-static void add_entry(fsb_writer_thread *writer_thread, const fsb_entry *entry,
-                      const uint8_t *bytes) {
+static void add_entry(fsb_writer_thread *thread, const fsb_entry *entry, const uint8_t *bytes) {
     if (entry->is_keyframe ||
-        writer_thread->frames.count + writer_thread->items.count + writer_thread->messages.count >=
-            CHUNK_BYTES)
-        write_chunk(writer_thread);
-    if (!writer_thread->has_entries) {
-        writer_thread->has_entries = true;
-        writer_thread->has_keyframe = entry->is_keyframe;
-        writer_thread->first_ms = entry->time_ms;
+        thread->frames.count + thread->items.count + thread->messages.count >= CHUNK_BYTES)
+        write_chunk(thread);
+    if (!thread->has_entries) {
+        thread->has_entries = true;
+        thread->has_keyframe = entry->is_keyframe;
+        thread->first_ms = entry->time_ms;
     }
-    writer_thread->last_ms = entry->time_ms;
+    thread->last_ms = entry->time_ms;
     const fsb_byte_reader frame = {bytes + entry->item_bytes, entry->frame_bytes, false};
-    fsb_pack_bytes(&writer_thread->items, bytes, entry->item_bytes);
-    fsb_pack_bytes(&writer_thread->frames, frame.at, frame.left);
+    fsb_pack_bytes(&thread->items, bytes, entry->item_bytes);
+    fsb_pack_bytes(&thread->frames, frame.at, frame.left);
     if (frame.left > 0)
-        fsb_publish_frame(&writer_thread->publisher, frame, entry->is_keyframe,
-                          &writer_thread->messages);
+        fsb_publish_frame(&thread->publisher, frame, entry->is_keyframe, &thread->messages);
 }
 
 // After a failure the entries are dropped, so that a run that waits for room gets it.
-static void take_entries(fsb_writer_thread *writer_thread) {
+static void take_entries(fsb_writer_thread *thread) {
     fsb_entry entry;
     // No more than were there at first, or the next flush might never come.
-    const size_t end = atomic_load(&writer_thread->queue->added);
-    while (atomic_load(&writer_thread->queue->taken) != end &&
-           fsb_queue_take(writer_thread->queue, &entry, &writer_thread->entry)) {
-        if (writer_thread->entry.has_failed && !writer_thread->writer.failure)
-            writer_thread->writer.failure = ENOMEM;
-        if (!writer_thread->writer.failure)
-            add_entry(writer_thread, &entry, writer_thread->entry.bytes);
+    const size_t end = atomic_load(&thread->queue->added);
+    while (atomic_load(&thread->queue->taken) != end &&
+           fsb_queue_take(thread->queue, &entry, &thread->entry)) {
+        if (thread->entry.has_failed && !thread->writer.failure)
+            thread->writer.failure = ENOMEM;
+        if (!thread->writer.failure)
+            add_entry(thread, &entry, thread->entry.bytes);
     }
 }
 
-static void write_ending(fsb_writer_thread *writer_thread) {
-    fsb_publish_rest(&writer_thread->publisher, &writer_thread->messages);
-    if (!writer_thread->has_entries && writer_thread->messages.count > 0) {
-        writer_thread->has_entries = true;
-        writer_thread->has_keyframe = false;
-        writer_thread->first_ms = writer_thread->last_ms =
-            writer_thread->publisher.frame.fields[FSB_FRAME_TIME];
+static void write_ending(fsb_writer_thread *thread) {
+    fsb_publish_rest(&thread->publisher, &thread->messages);
+    if (!thread->has_entries && thread->messages.count > 0) {
+        thread->has_entries = true;
+        thread->has_keyframe = false;
+        thread->first_ms = thread->last_ms = thread->publisher.frame.fields[FSB_FRAME_TIME];
     }
-    write_chunk(writer_thread);
-    fsb_mcap_write_summary(&writer_thread->writer);
-    fsb_mcap_sync(&writer_thread->writer);
+    write_chunk(thread);
+    fsb_mcap_write_summary(&thread->writer);
+    fsb_mcap_sync(&thread->writer);
 }
 
 static void *work(void *data) {
-    fsb_writer_thread *writer_thread = data;
-    fsb_mcap_flush(&writer_thread->writer);
-    atomic_store(&writer_thread->failure, writer_thread->writer.failure);
-    sem_post(&writer_thread->has_begun);
+    fsb_writer_thread *thread = data;
+    fsb_mcap_flush(&thread->writer);
+    atomic_store(&thread->failure, thread->writer.failure);
+    sem_post(&thread->has_begun);
     int64_t flushed_ms = fsb_real_ms(), synced_ms = flushed_ms;
-    if (writer_thread->folder >= 0)
-        fsync(writer_thread->folder);
+    if (thread->folder >= 0)
+        fsync(thread->folder);
     for (bool is_open = true; is_open;) {
-        is_open = fsb_queue_wait(writer_thread->queue, flushed_ms + writer_thread->flush_ms);
+        is_open = fsb_queue_wait(thread->queue, flushed_ms + thread->flush_ms);
         const int64_t now_ms = fsb_real_ms();
-        take_entries(writer_thread);
+        take_entries(thread);
         if (!is_open) {
-            write_ending(writer_thread);
-        } else if (now_ms >= flushed_ms + writer_thread->flush_ms) {
-            write_chunk(writer_thread);
+            write_ending(thread);
+        } else if (now_ms >= flushed_ms + thread->flush_ms) {
+            write_chunk(thread);
             flushed_ms = now_ms;
-            if (now_ms + writer_thread->flush_ms > synced_ms + MAX_UNSYNCED_MS) {
-                fsb_mcap_sync(&writer_thread->writer);
+            if (now_ms + thread->flush_ms > synced_ms + MAX_UNSYNCED_MS) {
+                fsb_mcap_sync(&thread->writer);
                 synced_ms = now_ms;
             }
         }
-        atomic_store(&writer_thread->failure, writer_thread->writer.failure);
+        atomic_store(&thread->failure, thread->writer.failure);
     }
     return NULL;
 }
@@ -124,37 +119,36 @@ static int open_folder_of(const char *path) {
 
 // The thread takes no signal: the host's are the host's, and one for a file that is too large or a
 // pipe that is broken would end the process.
-static int start_thread(fsb_writer_thread *writer_thread) {
-    if (sem_init(&writer_thread->has_begun, 0, 0) != 0)
+static int start_thread(fsb_writer_thread *thread) {
+    if (sem_init(&thread->has_begun, 0, 0) != 0)
         return errno;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&writer_thread->thread, NULL, work, writer_thread);
+    const int failure = pthread_create(&thread->handle, NULL, work, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    while (!failure && sem_wait(&writer_thread->has_begun) != 0)
+    while (!failure && sem_wait(&thread->has_begun) != 0)
         continue;
     if (failure)
-        sem_destroy(&writer_thread->has_begun);
+        sem_destroy(&thread->has_begun);
     return failure;
 }
 
-static bool finish_header(fsb_writer_thread *writer_thread) {
-    const fsb_byte_writer *bytes = &writer_thread->manifest_bytes;
-    fsb_mcap_attach(&writer_thread->writer, "manifest", FSB_MANIFEST_TYPE, bytes->bytes,
-                    bytes->count);
-    return !bytes->has_failed && !writer_thread->writer.pending.has_failed &&
-           fsb_unpack_manifest(&writer_thread->manifest,
+static bool finish_header(fsb_writer_thread *thread) {
+    const fsb_byte_writer *bytes = &thread->manifest_bytes;
+    fsb_mcap_attach(&thread->writer, "manifest", FSB_MANIFEST_TYPE, bytes->bytes, bytes->count);
+    return !bytes->has_failed && !thread->writer.pending.has_failed &&
+           fsb_unpack_manifest(&thread->manifest,
                                (fsb_byte_reader){bytes->bytes, bytes->count, false},
-                               &writer_thread->heap) == FSMBOT_OK &&
-           fsb_publisher_init(&writer_thread->publisher, &writer_thread->manifest);
+                               &thread->heap) == FSMBOT_OK &&
+           fsb_publisher_init(&thread->publisher, &thread->manifest);
 }
 
-fsmbot_status fsb_writer_thread_start(fsb_writer_thread *writer_thread, const char *path,
-                                      bool overwrite, fsmbot_diagnostic *error) {
-    if (!finish_header(writer_thread))
+fsmbot_status fsb_writer_thread_start(fsb_writer_thread *thread, const char *path, bool overwrite,
+                                      fsmbot_diagnostic *error) {
+    if (!finish_header(thread))
         return fsb_no_memory(error);
-    fsb_mcap_writer *writer = &writer_thread->writer;
+    fsb_mcap_writer *writer = &thread->writer;
     writer->file =
         open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666);
     if (writer->file < 0 && errno == EEXIST)
@@ -163,8 +157,8 @@ fsmbot_status fsb_writer_thread_start(fsb_writer_thread *writer_thread, const ch
     if (writer->file < 0 && errno != ENOSPC && errno != EDQUOT)
         return fsb_system_fault(error, path, "file", "cannot write it", errno);
     writer->failure = writer->file < 0 ? errno : 0;
-    writer_thread->folder = open_folder_of(path);
-    const int failure = start_thread(writer_thread);
+    thread->folder = open_folder_of(path);
+    const int failure = start_thread(thread);
     if (!failure)
         return FSMBOT_OK;
     if (!overwrite && writer->file >= 0)
@@ -172,23 +166,22 @@ fsmbot_status fsb_writer_thread_start(fsb_writer_thread *writer_thread, const ch
     return fsb_system_fault(error, path, "file", "cannot start a thread to write it", failure);
 }
 
-void fsb_writer_thread_finish(fsb_writer_thread *writer_thread) {
-    fsb_queue_close(writer_thread->queue);
-    pthread_join(writer_thread->thread, NULL);
-    sem_destroy(&writer_thread->has_begun);
+void fsb_writer_thread_finish(fsb_writer_thread *thread) {
+    fsb_queue_close(thread->queue);
+    pthread_join(thread->handle, NULL);
+    sem_destroy(&thread->has_begun);
 }
 
-void fsb_writer_thread_release(fsb_writer_thread *writer_thread) {
-    if (writer_thread->writer.file >= 0)
-        close(writer_thread->writer.file);
-    if (writer_thread->folder >= 0)
-        close(writer_thread->folder);
-    fsb_byte_writer *buffers[] = {&writer_thread->manifest_bytes, &writer_thread->entry,
-                                  &writer_thread->frames,         &writer_thread->items,
-                                  &writer_thread->messages,       &writer_thread->records};
+void fsb_writer_thread_release(fsb_writer_thread *thread) {
+    if (thread->writer.file >= 0)
+        close(thread->writer.file);
+    if (thread->folder >= 0)
+        close(thread->folder);
+    fsb_byte_writer *buffers[] = {&thread->manifest_bytes, &thread->entry,    &thread->frames,
+                                  &thread->items,          &thread->messages, &thread->records};
     for (size_t i = 0; i < FSB_COUNT(buffers); i++)
         fsb_byte_writer_release(buffers[i]);
-    fsb_publisher_release(&writer_thread->publisher);
-    fsb_manifest_release(&writer_thread->manifest);
-    fsb_mcap_writer_release(&writer_thread->writer);
+    fsb_publisher_release(&thread->publisher);
+    fsb_manifest_release(&thread->manifest);
+    fsb_mcap_writer_release(&thread->writer);
 }

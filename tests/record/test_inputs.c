@@ -1,7 +1,7 @@
 // Whatever the robot or the host gives a run, a replay gives it again.
 #include "bench_robot.h"
 #include "engine/behaviour.h"
-#include "record/manifest.h"
+#include "record/stubs.h"
 #include "rig.h"
 
 #include <math.h>
@@ -213,7 +213,7 @@ TEST(a_robot_that_falls_silent_reboots_and_fails) {
 
 #define ENDS_WITH(type, field) (sizeof(type) - offsetof(type, field) <= 8)
 
-// A new field needs a place in lib/record: settings.c, capture_robot.c or interposer.c.
+// A new field needs a place in lib/record: settings.c, hardware.c or run_hooks.c.
 TEST(no_input_has_been_added_that_a_recording_lacks) {
     ck_assert(ENDS_WITH(fsmbot_run_config, seed));
     ck_assert(ENDS_WITH(fsmbot_robot, flags));

@@ -1,10 +1,14 @@
-// A run that takes its inputs from a recording, one step at a time.
-#ifndef FSB_REPLAY_H
-#define FSB_REPLAY_H
+// This holds the step that is being replayed, and compares it with the recorded one. The step's
+// items are read ahead, and each is used up as the run asks for it. They are matched by kind and by
+// name, not by their place, so an edited behaviour may move nodes and still compare as equal. Only
+// the first difference is kept, and it is put into words for both sides.
+#ifndef FSB_REPLAY_STEP_H
+#define FSB_REPLAY_STEP_H
 
-#include "record/items.h"
-#include "record/recording.h"
+#include "record/hardware.h"
 #include "record/run_hooks.h"
+
+#include <fsmbot/record.h>
 
 typedef struct fsb_step_item {
     fsb_item item;
@@ -16,6 +20,7 @@ enum { FSB_SIDE_SIZE = 200 };
 
 typedef struct fsb_replay {
     fsb_run_hooks hooks; // First, so that it leads here.
+    fsb_hardware_hooks hardware;
     const fsb_manifest *manifest;
     bool is_edited; // The behaviour is not the file's own.
 
@@ -32,34 +37,17 @@ typedef struct fsb_replay {
     fsb_item_memory memory;
 } fsb_replay;
 
-// replay.c
 // Finds the first unused item of a kind that `is_wanted` accepts, and uses it. That may be NULL.
 const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
                              bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
                              const void *wanted);
 
-// An item's text; empty if it has none.
-static inline const char *fsb_item_text(const fsb_item *item) {
-    fsb_byte_reader span = item->span;
-    return fsb_unpack_text(&span);
-}
-
-// replay_robot.c. Its host pointer is the replay.
-extern const fsmbot_hal fsb_replaying_hal;
-
-// replay_host.c
-void fsb_replay_change(fsb_replay *replay, const fsb_item *item);
-// The name and the value in an item's span. NULL if they make no sense.
-const char *fsb_named_value(fsb_replay *replay, const fsb_item *item, fsb_unpacked_value *value);
-
-// replay_action.c
-int32_t fsb_replay_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms);
-
-// difference.c
 // Notes the first difference. `recorded` is an item that the replay lacks, or NULL if the
 // recording has nothing in its place; the rest says what the replay did.
 void fsb_differ(fsb_replay *replay, const fsb_item *recorded, const char *format, ...)
     FSB_PRINTF(3, 4);
+// The same for a call of the hardware with an effect, which the recording lacks.
+void fsb_differ_in_effect(fsb_replay *replay, const fsb_hardware_call *call);
 // An observer that compares transitions.
 void fsb_compare_event(fsb_observer *observer, const fsb_event *event);
 // After a step that returned `status`. Fills both sides of `result` if anything has differed.

@@ -1,14 +1,33 @@
-// Compares a replayed step with the recorded one, by names, and puts both into words.
+#include "record/replay_step.h"
+
+#include "base/assert.h"
 #include "base/format.h"
 #include "base/number.h"
-#include "record/replay.h"
 
 #define TRANSITION "goes from '%s' to '%s' on '%s'"
+
+const fsb_item *fsb_use_item(fsb_replay *replay, uint32_t kind,
+                             bool (*is_wanted)(const fsb_replay *, const fsb_item *, const void *),
+                             const void *wanted) {
+    FSB_ASSERT(kind < FSB_COUNT(replay->first_unused));
+    uint32_t *first = &replay->first_unused[kind];
+    for (uint32_t i = *first; i < replay->items.count; i++) {
+        fsb_step_item *each = &replay->items.items[i];
+        if (each->is_used || each->item.kind != kind) {
+            *first += *first == i;
+        } else if (!is_wanted || is_wanted(replay, &each->item, wanted)) {
+            each->is_used = true;
+            return &each->item;
+        }
+    }
+    return NULL;
+}
 
 const char *fsb_hook_verb(uint64_t hook) {
     static const char *const verbs[FSB_HOOK_KINDS] = {
         [FSB_HOOK_STEP] = "steps", [FSB_HOOK_INIT] = "initialises", [FSB_HOOK_ENTER] = "enters",
         [FSB_HOOK_HALT] = "halts", [FSB_HOOK_SUSPEND] = "suspends", [FSB_HOOK_RESUME] = "resumes"};
+    FSB_ASSERT(hook < FSB_HOOK_KINDS); // An item was checked as it was read.
     return verbs[hook];
 }
 
@@ -34,6 +53,15 @@ static named_route recorded_route(const fsb_manifest *manifest, const fsb_item *
                          manifest->nodes[transition->to].name, route->signal};
 }
 
+static void describe_effect(const fsb_callback *callback, const char *name,
+                            char text[FSB_SIDE_SIZE]) {
+    FSB_ASSERT(callback->style == FSB_EFFECT_CALLBACK);
+    if (name)
+        fsb_format(text, FSB_SIDE_SIZE, "%s '%s'", callback->effect, name);
+    else
+        fsb_format(text, FSB_SIDE_SIZE, "%s", callback->effect);
+}
+
 static void describe_item(const fsb_manifest *manifest, const fsb_item *item,
                           char text[FSB_SIDE_SIZE]) {
     if (item->kind == FSB_ITEM_ROUTE) {
@@ -42,13 +70,14 @@ static void describe_item(const fsb_manifest *manifest, const fsb_item *item,
     } else if (item->kind == FSB_ITEM_CALL) {
         fsb_format(text, FSB_SIDE_SIZE, "%s '%s'", fsb_hook_verb(item->words[1]),
                    manifest->nodes[item->words[0]].name);
-    } else if (item->kind == FSB_ITEM_CUE) {
-        fsb_format(text, FSB_SIDE_SIZE, "plays the cue '%s'", fsb_item_text(item));
     } else if (item->kind == FSB_ITEM_CHILD_RETURNS) {
         fsb_format(text, FSB_SIDE_SIZE, "that child gives %s",
                    fsb_status_word((int64_t)(item->words[0] - 2)));
     } else {
-        fsb_format(text, FSB_SIDE_SIZE, "cuts the power");
+        const fsb_callback *callback;
+        for (size_t i = 0; (callback = fsb_callback_at(i)); i++)
+            if (callback->kind == item->kind)
+                describe_effect(callback, item->span.left > 0 ? fsb_item_text(item) : NULL, text);
     }
 }
 
@@ -62,6 +91,12 @@ void fsb_differ(fsb_replay *replay, const fsb_item *recorded, const char *format
     va_start(arguments, format);
     fsb_format_list(replay->replayed, sizeof replay->replayed, format, arguments);
     va_end(arguments);
+}
+
+void fsb_differ_in_effect(fsb_replay *replay, const fsb_hardware_call *call) {
+    char text[FSB_SIDE_SIZE];
+    describe_effect(call->callback, call->name, text);
+    fsb_differ(replay, fsb_use_item(replay, call->callback->kind, NULL, NULL), "%s", text);
 }
 
 static const char *name_of(const fsmbot_behaviour *behaviour, uint32_t node) {
@@ -155,16 +190,19 @@ static void describe_side(const side *s, char text[FSMBOT_SIDE_SIZE]) {
         say(text, "; fails: %s", s->failure ? s->failure : fsmbot_status_text(status));
 }
 
-// What the recorded step did, and the replayed one has not.
+static void note_leftover(fsb_replay *replay, const fsb_item *item) {
+    if (item)
+        fsb_differ(replay, item, "%s", "");
+}
+
+// Looks for what the recorded step did, and the replayed one has not.
 static void look_for_leftovers(fsb_replay *replay) {
-    static const uint32_t kinds[] = {FSB_ITEM_ROUTE, FSB_ITEM_CALL, FSB_ITEM_CUE,
-                                     FSB_ITEM_POWER_OFF};
-    for (size_t i = 0; i < FSB_COUNT(kinds); i++) {
-        const fsb_item *item =
-            fsb_use_item(replay, kinds[i], kinds[i] == FSB_ITEM_CALL ? fsb_is_no_init : NULL, NULL);
-        if (item)
-            fsb_differ(replay, item, "%s", "");
-    }
+    note_leftover(replay, fsb_use_item(replay, FSB_ITEM_ROUTE, NULL, NULL));
+    note_leftover(replay, fsb_use_item(replay, FSB_ITEM_CALL, fsb_is_no_init, NULL));
+    const fsb_callback *callback;
+    for (size_t i = 0; (callback = fsb_callback_at(i)); i++)
+        if (callback->style == FSB_EFFECT_CALLBACK)
+            note_leftover(replay, fsb_use_item(replay, callback->kind, NULL, NULL));
 }
 
 void fsb_compare_step(fsb_replay *replay, const fsb_item *outcome, fsmbot_status status,
