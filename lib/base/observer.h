@@ -32,6 +32,9 @@ typedef enum fsb_event_kind {
     FSB_CHILD_RETURNS = 64, // With its status.
     FSB_TAKE_ROUTE,         // With its index.
     FSB_NODE_ENDS,          // In a tree. With its signal; one number: the node.
+    FSB_LINK_RUNS,          // A tree's node is left running. With the link that leads to it.
+    FSB_SLOT_WRITTEN,       // With the slot. Each write to a variable gives this, or the next.
+    FSB_PROGRAM_RUNS,       // With the program, which may write the result of any instruction.
     FSB_STEP_BEGINS,        // With the time.
     FSB_STEP_ENDS,          // With the status.
     FSB_STOP_BEGINS,        // Of fsmbot_run_stop().

@@ -177,6 +177,8 @@ void fsb_context_run_from(fsmbot_context *context, const fsb_op *op);
 
 // False if the program fails, and with it the context.
 static inline bool fsb_context_run(fsmbot_context *context, uint32_t program) {
+    if (program != FSB_EMPTY_PROGRAM)
+        FSB_NOTIFY(context->store.observer, FSB_PROGRAM_RUNS, .whole = program);
     const fsb_op *rest =
         program == FSB_EMPTY_PROGRAM ? NULL : fsb_evaluate_arithmetic(&context->store, program);
     if (!rest)

@@ -172,7 +172,7 @@ void fsmbot_context_set_number(fsmbot_context *context, size_t port, double numb
     fsb_cell *cell = real_cell(context, port);
     if (cell && !cell->in_heap && is_in_range(context, port, number)) {
         fsb_cell_set_number(cell, number);
-        cell->writes++;
+        fsb_store_count_write(&context->store, cell);
     } else {
         set_any_number(context, port, number);
     }

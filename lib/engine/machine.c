@@ -38,6 +38,7 @@ static inline void enter_state(fsmbot_context *context, fsb_machine_state *m, ui
     m->current = index;
     m->held = FSB_NONE;
     fsb_cell_set_number(&context->store.cells[state->entry_time], (double)context->now_ms);
+    fsb_store_notify(&context->store, &context->store.cells[state->entry_time]);
     if (!fsb_context_run(context, state->on_entry))
         return;
     m->is_running = true;
@@ -146,6 +147,7 @@ static void resume_machine(fsmbot_context *context, void *self, int64_t away_ms)
     fsb_cell *entry_time = &context->store.cells[current_state(context, self)->entry_time];
     if (entry_time->type == FSMBOT_NUMBER)
         entry_time->as.number += (double)away_ms;
+    fsb_store_notify(&context->store, entry_time);
 }
 
 uint32_t fsb_machine_current(const fsmbot_context *context) {

@@ -14,6 +14,8 @@ enum { FSB_SKIPPED_RUNNING = FSMBOT_SKIPPED + 1, FSB_SKIPPED_UNCHANGED };
 
 static inline void fsb_set_status(fsmbot_context *context, uint32_t link, int32_t status) {
     context->statuses[link] = (uint8_t)(status - FSMBOT_IDLE);
+    if (status == FSMBOT_RUNNING)
+        FSB_NOTIFY(context->observer, FSB_LINK_RUNS, .whole = link);
 }
 
 static inline int32_t fsb_child_status(const fsmbot_context *context, const fsb_node *parent,

@@ -236,6 +236,7 @@ void fsb_capture_event(fsb_observer *observer, const fsb_event *event) {
     case FSB_RUN_ENDS: fsb_recorder_leave(recorder); return;
     case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)event->whole); break;
     case FSB_NODE_ENDS: break;
+    case FSB_LINK_RUNS: return;
     case FSB_CHILD_RETURNS:
         if (fsb_hosts_action(&recorder->hooks)) {
             capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)event->whole + 2);

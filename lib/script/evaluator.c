@@ -51,7 +51,7 @@ static FSB_COLD fault put_computed(fsmbot_store *store, const fsb_op *op, const 
     }
     *undo = save(store, *undo, slot);
     fsb_cell_copy(&store->cells[slot], &store->cells[op->right]);
-    store->cells[slot].writes++;
+    fsb_store_count_write(store, &store->cells[slot]);
     return NO_FAULT;
 }
 

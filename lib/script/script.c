@@ -42,6 +42,7 @@ uint32_t fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t 
     if (context->status != FSMBOT_OK)
         return FSB_NONE;
     context->node = node;
+    FSB_NOTIFY(context->store.observer, FSB_PROGRAM_RUNS, .whole = program);
     fsb_cell *const cells = context->store.cells;
     const fsb_op *op = &context->store.bytecode->ops.items[program];
     for (; op->code != FSB_OP_END; op++) {

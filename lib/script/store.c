@@ -149,7 +149,7 @@ static bool put(fsmbot_store *store, uint32_t slot, fsmbot_value value, bool may
     }
     const fsb_cell cell = fsb_cell_of(value, offset, size > 0);
     fsb_cell_copy(&store->cells[slot], &cell);
-    store->cells[slot].writes++;
+    fsb_store_count_write(store, &store->cells[slot]);
     return true;
 }
 

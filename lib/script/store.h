@@ -2,6 +2,7 @@
 #ifndef FSB_STORE_H
 #define FSB_STORE_H
 
+#include "base/observer.h"
 #include "script/bytecode.h"
 
 // The longest name, with its terminator, of a variable that the bytecode does not know.
@@ -20,7 +21,8 @@ struct fsmbot_store {
     char *heap;
     uint32_t heap_used, heap_size;
     fsb_undo *undo;
-    bool is_in_script; // Its temporaries must outlive a compaction.
+    fsb_observer *observer; // NULL unless the run is being recorded.
+    bool is_in_script;      // Its temporaries must outlive a compaction.
 };
 
 // Zero for `heap_bytes` or `spare_names` selects the default.
@@ -38,6 +40,18 @@ static inline void fsb_cell_set_number(fsb_cell *cell, double number) {
     cell->type = FSMBOT_NUMBER;
     cell->in_heap = false;
     cell->as.number = number;
+}
+
+// Whoever changes a variable's cell by hand calls this, so that a recorder need not search for it.
+static inline void fsb_store_notify(fsmbot_store *store, const fsb_cell *cell) {
+    FSB_NOTIFY(store->observer, FSB_SLOT_WRITTEN, .whole = cell - store->cells);
+    (void)store, (void)cell;
+}
+
+// Counts a write to a cell whose value has been changed by hand.
+static inline void fsb_store_count_write(fsmbot_store *store, fsb_cell *cell) {
+    cell->writes++;
+    fsb_store_notify(store, cell);
 }
 
 // Copies the value in, if need be after compacting the heap. False if there is no room.

@@ -186,7 +186,7 @@ static int32_t step_goal_updater(fsmbot_context *context, void *state) {
         fsb_cell *output = &cells[fsb_slot(context, first + UPDATER_OUTPUT)];
         if (newest->type != FSMBOT_UNSET) {
             fsb_cell_copy(output, newest);
-            output->writes++;
+            fsb_store_count_write(&context->store, output);
         }
     }
     return fsb_tick_only_child(context);

@@ -35,7 +35,7 @@ static void store_trigger_data(fsmbot_context *context) {
     }
     fsb_cell *data = &context->store.cells[fsb_slot(context, DATA)];
     fsb_cell_copy(data, &context->store.cells[fsb_slot(context, KEEP)]);
-    data->writes++;
+    fsb_store_count_write(&context->store, data);
 }
 
 // A flagged reflex is tested too, so that a trigger which watches for changes misses none.

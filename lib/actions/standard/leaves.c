@@ -60,7 +60,7 @@ static void store_value(fsmbot_context *context, uint32_t slot, const char *name
             return;
     }
     fsb_cell_copy(target, source);
-    target->writes++;
+    fsb_store_count_write(&context->store, target);
 }
 
 static int32_t step_set(fsmbot_context *context, void *state) {

@@ -14,7 +14,7 @@ static int32_t step_load(fsmbot_context *context, void *state) {
             context, "'config_file_name' has changed, but files are read only at load");
     fsb_cell *parameters = &cells[fsb_slot(context, FSB_PARAMETERS_PORT)];
     fsb_cell_copy(parameters, &cells[fsb_slot(context, FSB_LOADED_TEXT_PORT)]);
-    parameters->writes++;
+    fsb_store_count_write(&context->store, parameters);
     return FSMBOT_SUCCESS;
 }
 
