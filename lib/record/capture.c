@@ -50,6 +50,7 @@ void fsb_recorder_leave(fsmbot_recorder *recorder) {
         return;
     recorder->may_wait = true;
     fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
+    FSB_ASSERT(recorder->status != FSMBOT_OK || fsb_frames_miss_nothing(&recorder->frames));
     run->body.hal = recorder->hardware.real;
     run->body.config.host = recorder->hardware.real_host;
     fsb_withdraw(&recorder->hooks, &recorder->env);
@@ -103,16 +104,35 @@ void fsb_capture_variable(fsmbot_recorder *recorder, uint32_t slot) {
 }
 
 void fsb_note_writes(fsmbot_recorder *recorder) {
-    const fsmbot_store *store = &recorder->hooks.run->context.store;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
-        recorder->writes[slot] = store->cells[slot].writes;
+    const fsmbot_run *run = recorder->hooks.run;
+    for (uint32_t slot = 0; fsb_index_set_take(&recorder->touched, &slot);)
+        recorder->writes[slot] = run->context.store.cells[slot].writes;
+    // Until the first step a snapshot may be restored, which sets every slot unannounced.
+    if (run->report.steps == 0)
+        fsb_index_set_fill(&recorder->touched);
 }
 
 static void capture_writes(fsmbot_recorder *recorder) {
     const fsmbot_store *store = &recorder->hooks.run->context.store;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
+    const uint32_t end = store->cell_count;
+    for (uint32_t slot = 0; (slot = fsb_index_set_next(&recorder->touched, slot, end)) < end;
+         slot++)
         if (store->cells[slot].writes != recorder->writes[slot])
             fsb_capture_variable(recorder, slot);
+}
+
+static void touch_slot(fsmbot_recorder *recorder, uint32_t slot) {
+    fsb_index_set_add(&recorder->touched, slot);
+    fsb_index_set_add(&recorder->frames.touched, slot);
+}
+
+// To touch a slot too many does no harm, so jumps are not followed, and their lengths may pass for
+// slots.
+static void touch_results(fsmbot_recorder *recorder, uint32_t program) {
+    const fsmbot_store *store = &recorder->hooks.run->context.store;
+    for (const fsb_op *op = &store->bytecode->ops.items[program]; op->code != FSB_OP_END; op++)
+        if (op->result < store->cell_count)
+            touch_slot(recorder, op->result);
 }
 
 // The code of the host's action is about to run, or to go on after a child's.
@@ -236,7 +256,11 @@ void fsb_capture_event(fsb_observer *observer, const fsb_event *event) {
     case FSB_RUN_ENDS: fsb_recorder_leave(recorder); return;
     case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)event->whole); break;
     case FSB_NODE_ENDS: break;
-    case FSB_LINK_RUNS: return;
+    case FSB_LINK_RUNS:
+        fsb_index_set_add(&recorder->frames.running, (uint32_t)event->whole);
+        return;
+    case FSB_SLOT_WRITTEN: touch_slot(recorder, (uint32_t)event->whole); return;
+    case FSB_PROGRAM_RUNS: touch_results(recorder, (uint32_t)event->whole); return;
     case FSB_CHILD_RETURNS:
         if (fsb_hosts_action(&recorder->hooks)) {
             capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)event->whole + 2);

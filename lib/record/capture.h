@@ -22,12 +22,13 @@ struct fsmbot_recorder {
 
     fsb_hardware_hooks hardware;
 
-    int depth;           // Of steps; a callback that begins another gets its fault and no more.
-    bool is_hosts_turn;  // Between steps, or in the code of a host's action.
-    int64_t asked_ms;    // The time that the latest step was given.
-    int64_t steps;       // As the report counted them then.
-    bool has_failed_run; // As far as an item says.
-    uint32_t *writes;    // Each slot's count, when the host's turn began.
+    int depth;             // Of steps; a callback that begins another gets its fault and no more.
+    bool is_hosts_turn;    // Between steps, or in the code of a host's action.
+    int64_t asked_ms;      // The time that the latest step was given.
+    int64_t steps;         // As the report counted them then.
+    bool has_failed_run;   // As far as an item says.
+    uint32_t *writes;      // Each slot's count, when the host's turn began.
+    fsb_index_set touched; // The slots whose counts may have changed since the latest step ended.
 
     fsb_byte_writer entry; // Of fixed size.
     fsb_item_memory memory;

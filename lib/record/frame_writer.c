@@ -1,6 +1,8 @@
 #include "record/frame_writer.h"
 
 #include "base/assert.h"
+#include "engine/activity.h"
+#include "engine/machine.h"
 #include "engine/run.h"
 #include "map/radar_map.h"
 #include "record/items.h"
@@ -30,25 +32,36 @@ static fsb_byte_writer fixed_room(const fsmbot_env *env, size_t size) {
 
 bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int64_t interval_ms,
                            const fsmbot_env *env) {
-    const size_t nodes = run->context.behaviour->nodes.count;
+    const uint32_t nodes = run->context.behaviour->nodes.count,
+                   slots = run->context.store.cell_count;
     *writer = (fsb_frame_writer){
         .run = run,
         .interval_ms = interval_ms,
         .fields = {[FSB_FRAME_TIME] = -1, [FSB_FRAME_STEPS] = run->report.steps},
-        .is_active = fsb_reserve(env, nodes, sizeof(bool)),
         .known = fsb_reserve(env, word_count(run->body.map), sizeof(uint64_t)),
         .hindered = fsb_reserve(env, word_count(run->body.map), sizeof(uint64_t)),
-        .variables = fsb_reserve(env, run->context.store.cell_count, sizeof(uint64_t)),
-        .events = fixed_room(env, EVENT_BYTES + 8 * nodes),
+        .variables = fsb_allocate(env, slots, sizeof(uint64_t)),
+        .events = fixed_room(env, EVENT_BYTES + (size_t)8 * nodes),
         .plan = fixed_room(env, (size_t)2 * (MAX_POINTS + 1) * MAX_POINT_BYTES),
         .state = -1};
-    return writer->is_active && writer->known && writer->hindered && writer->variables &&
-           writer->events.bytes && writer->plan.bytes;
+    if (!writer->known || !writer->hindered || !writer->variables || !writer->events.bytes ||
+        !writer->plan.bytes || !fsb_index_set_init(&writer->active, nodes, env) ||
+        !fsb_index_set_init(&writer->found, nodes, env) ||
+        !fsb_index_set_init(&writer->running, run->context.behaviour->links.count, env) ||
+        !fsb_index_set_init(&writer->valued, slots, env) ||
+        !fsb_index_set_init(&writer->touched, slots, env))
+        return false;
+    // Nothing is known of the run until the first frame has looked at all of it.
+    fsb_index_set_fill(&writer->running);
+    fsb_index_set_fill(&writer->touched);
+    return true;
 }
 
 void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env) {
-    void *blocks[] = {writer->is_active, writer->known,        writer->hindered,
-                      writer->variables, writer->events.bytes, writer->plan.bytes};
+    void *blocks[] = {writer->known,        writer->hindered,      writer->variables,
+                      writer->events.bytes, writer->plan.bytes,    writer->active.words,
+                      writer->found.words,  writer->running.words, writer->valued.words,
+                      writer->touched.words};
     for (size_t i = 0; i < FSB_COUNT(blocks); i++)
         fsb_release(env, blocks[i]);
 }
@@ -140,10 +153,14 @@ static void forget(fsb_frame_writer *writer) {
     const fsmbot_run *run = writer->run;
     memset(writer->fields, 0, sizeof writer->fields);
     memset(writer->echoes, 0, sizeof writer->echoes);
-    memset(writer->is_active, 0, run->context.behaviour->nodes.count * sizeof(bool));
     memset(writer->known, 0, word_count(run->body.map) * sizeof(uint64_t));
     memset(writer->hindered, 0, word_count(run->body.map) * sizeof(uint64_t));
-    memset(writer->variables, 0, run->context.store.cell_count * sizeof(uint64_t));
+    for (uint32_t node = 0; fsb_index_set_take(&writer->active, &node);)
+        continue;
+    for (uint32_t slot = 0; fsb_index_set_take(&writer->valued, &slot);) {
+        writer->variables[slot] = 0;
+        fsb_index_set_add(&writer->touched, slot);
+    }
     writer->labels = 0;
     writer->has_fault = false;
     writer->has_new_plan = true;
@@ -171,18 +188,48 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
     fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
-static void put_activity(fsb_byte_writer *out, fsb_frame_writer *writer) {
+// Adds an active node to `found`, with all that is active beneath it.
+static void find_active(fsb_frame_writer *writer, uint32_t index) {
     const fsmbot_context *context = &writer->run->context;
-    for (uint32_t node = 0, last = 0; node < context->behaviour->nodes.count; node++) {
-        const uint32_t parent = context->nodes[node].parent;
-        const bool is_active = (parent == FSB_NONE || writer->is_active[parent]) &&
-                               fsmbot_run_is_active(writer->run, node);
-        if (is_active != writer->is_active[node]) {
-            writer->is_active[node] = is_active;
+    const fsb_node *node = &context->nodes[index];
+    fsb_index_set_add(&writer->found, index);
+    if (fsb_is_machine(node)) {
+        const fsb_machine_state *machine = fsb_node_state(context, node);
+        find_active(writer, context->behaviour->states.items[machine->current].node);
+    } else if (node->child_count > 0) {
+        const uint32_t end = node->detail + node->child_count;
+        for (uint32_t link = node->detail;
+             (link = fsb_index_set_next(&writer->running, link, end)) < end; link++)
+            if (fsb_status_at(context, link) == FSMBOT_RUNNING)
+                find_active(writer, context->links[link]);
+            else
+                fsb_index_set_remove(&writer->running, link);
+    }
+}
+
+// Writes the nodes that are in just one of `active` and `found`, and then the two change places.
+static void put_activity(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    fsb_index_set before = writer->active;
+    if (writer->run->context.is_started)
+        find_active(writer, 0);
+    const uint32_t end = before.limit;
+    uint32_t was = fsb_index_set_next(&before, 0, end),
+             is = fsb_index_set_next(&writer->found, 0, end);
+    for (uint32_t last = 0; was < end || is < end;) {
+        const uint32_t node = was < is ? was : is;
+        if (was != is) {
             fsb_pack_varint(out, node - last);
             last = node;
         }
+        if (was == node) {
+            fsb_index_set_remove(&before, node);
+            was = fsb_index_set_next(&before, node, end);
+        }
+        if (is == node)
+            is = fsb_index_set_next(&writer->found, node + 1, end);
     }
+    writer->active = writer->found;
+    writer->found = before;
 }
 
 static void put_echoes(fsb_byte_writer *out, fsb_frame_writer *writer) {
@@ -291,21 +338,40 @@ static void put_variable(fsb_byte_writer *out, const fsmbot_store *store, uint32
     fsb_close_span(out, span);
 }
 
+// 0 unless the slot holds a variable with a value.
+static uint64_t hash_variable(const fsmbot_store *store, uint32_t slot) {
+    if (store->cells[slot].type == FSMBOT_UNSET || !fsb_variable_name(store, slot))
+        return 0;
+    // A spare slot may come to hold another variable, so its name counts too.
+    const bool is_spare = slot >= store->bytecode->cells.count;
+    return fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) | 1;
+}
+
 static void put_variables(fsb_byte_writer *out, fsb_frame_writer *writer) {
     const fsmbot_store *store = &writer->run->context.store;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++) {
-        const bool is_set = store->cells[slot].type != FSMBOT_UNSET;
-        const char *name = is_set ? fsb_variable_name(store, slot) : NULL;
-        // A spare slot may come to hold another variable.
-        const bool is_spare = slot >= store->bytecode->cells.count;
-        const uint64_t hash =
-            !name ? 0
-                  : fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) |
-                        1;
-        if (hash != writer->variables[slot])
-            put_variable(out, store, slot, is_spare || !writer->variables[slot] ? name : NULL);
+    for (uint32_t slot = 0; fsb_index_set_take(&writer->touched, &slot);) {
+        const uint64_t hash = hash_variable(store, slot);
+        if (hash == writer->variables[slot])
+            continue;
+        const bool needs_name =
+            hash && (slot >= store->bytecode->cells.count || !writer->variables[slot]);
+        put_variable(out, store, slot, needs_name ? fsb_variable_name(store, slot) : NULL);
         writer->variables[slot] = hash;
+        (hash ? fsb_index_set_add : fsb_index_set_remove)(&writer->valued, slot);
     }
+}
+
+bool fsb_frames_miss_nothing(const fsb_frame_writer *writer) {
+    const fsmbot_context *context = &writer->run->context;
+    for (uint32_t slot = 0; slot < context->store.cell_count; slot++)
+        if (!fsb_index_set_has(&writer->touched, slot) &&
+            writer->variables[slot] != hash_variable(&context->store, slot))
+            return false;
+    for (uint32_t link = 0; link < context->behaviour->links.count; link++)
+        if (!fsb_index_set_has(&writer->running, link) &&
+            fsb_status_at(context, link) == FSMBOT_RUNNING)
+            return false;
+    return true;
 }
 
 static void put_events(fsb_byte_writer *out, fsb_frame_writer *writer) {
@@ -339,6 +405,7 @@ bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer) {
                                         writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
     const int64_t before_ms =
         writer->fields[is_keyframe ? FSB_FRAME_TIME : FSB_FRAME_BEFORE_KEYFRAME];
+    FSB_ASSERT(!is_keyframe || fsb_frames_miss_nothing(writer));
     if (is_keyframe)
         forget(writer);
     put_head(out, writer, before_ms);

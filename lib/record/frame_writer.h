@@ -1,11 +1,17 @@
 // The frame writer makes a run's frames, on the run's thread. It remembers what the latest frame
 // left a reader with, and writes only what differs from that. For a keyframe it first forgets it
-// all. After fsb_frame_writer_init() it allocates nothing.
+// all.
+//
+// A frame costs what has changed, however large the behaviour is. Only the variables in `touched`
+// are compared, and the active nodes are found by going down from the root through the links in
+// `running`. Both sets may hold too much, and never too little. After fsb_frame_writer_init() it
+// allocates nothing.
 #ifndef FSB_FRAME_WRITER_H
 #define FSB_FRAME_WRITER_H
 
 #include "base/observer.h"
 #include "record/frames.h"
+#include "record/index_set.h"
 
 typedef struct fsb_frame_writer {
     const fsmbot_run *run;
@@ -17,11 +23,15 @@ typedef struct fsb_frame_writer {
     int64_t echoes[FSMBOT_MAX_RANGE_SENSORS][FSB_ECHO_FIELDS];
     uint64_t labels; // A hash.
     bool has_fault;
-    bool *is_active;
+    fsb_index_set active;       // Nodes.
+    fsb_index_set valued;       // The slots that have a value.
     uint64_t *known, *hindered; // As the map's bits.
     uint64_t *variables;        // A hash for each slot, or 0 for no value.
 
     // What has happened since.
+    fsb_index_set touched; // The slots that may have been written.
+    fsb_index_set running; // The links whose nodes may be running.
+    fsb_index_set found;   // Room for the nodes that are active now. Empty between frames.
     fsb_byte_writer events, plan;
     bool has_new_plan;
     int32_t state;      // As the events have it; -1 at first.
@@ -41,6 +51,9 @@ void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_event *event);
 bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);
 // Whether there has been a step since the latest frame.
 bool fsb_frame_is_behind(const fsb_frame_writer *writer);
+
+// For an assertion: it searches the whole run for a change that was not announced.
+bool fsb_frames_miss_nothing(const fsb_frame_writer *writer);
 
 // Returns whether it is a keyframe.
 bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer);

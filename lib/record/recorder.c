@@ -29,6 +29,7 @@ static bool allocate_parts(fsmbot_recorder *recorder, const fsmbot_run *run,
     recorder->entry.bytes = fsb_reserve(env, recorder->entry.capacity, 1);
     recorder->writes = fsb_reserve(env, run->context.store.cell_count, sizeof *recorder->writes);
     return recorder->entry.bytes && recorder->writes &&
+           fsb_index_set_init(&recorder->touched, run->context.store.cell_count, env) &&
            fsb_frame_writer_init(&recorder->frames, run, config->frame_ms, env);
 }
 
@@ -40,6 +41,7 @@ static void release(fsmbot_recorder *recorder) {
     fsb_frame_writer_release(&recorder->frames, &env);
     fsb_release(&env, recorder->entry.bytes);
     fsb_release(&env, recorder->writes);
+    fsb_release(&env, recorder->touched.words);
     fsb_release(&env, recorder);
 }
 
@@ -68,10 +70,12 @@ static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);
     if (status == FSMBOT_OK) {
+        run->context.store.observer = &recorder->hooks.observer;
         run->body.hal = fsb_hooked_hal(fsb_callbacks_of(&run->body.hal));
         run->body.config.host = &recorder->hardware;
         fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
         fsb_recorder_commit(recorder, false);
+        fsb_index_set_fill(&recorder->touched);
         fsb_note_writes(recorder);
         recorder->may_wait = config->may_wait;
     }

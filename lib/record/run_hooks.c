@@ -94,7 +94,7 @@ void fsb_withdraw(fsb_run_hooks *hooks, const fsmbot_env *env) {
         return;
     FSB_ASSERT(run->context.behaviour == &hooks->copy);
     change_behaviour(&run->context, hooks->original);
-    run->context.observer = run->body.map->observer = NULL;
+    run->context.observer = run->context.store.observer = run->body.map->observer = NULL;
     fsb_run_hooks_release(hooks, env);
 }
 

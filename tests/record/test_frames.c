@@ -2,8 +2,12 @@
 #include "rig.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 static uint64_t mix(uint64_t hash, int64_t value) {
     return (hash ^ (uint64_t)value) * 0x100000001b3U + 1;
@@ -236,6 +240,135 @@ TEST(a_reader_follows_a_recording_as_it_grows) {
     ck_assert(overview->is_closed);
     fsmbot_recording_free(recording);
 }
+
+#ifdef HAS_XML
+// Each line changes a variable or a status in a way of its own, and the Sleep then lets it be seen.
+static const char every_write[] =
+    "<root BTCPP_format='4'><BehaviorTree ID='T'><Sequence>"
+    "<Script code='n := 1; key := \"made\"; list := \"1;2\"'/><Sleep msec='100'/>"
+    "<Script code='n += 1; word := n > 1 ? \"a\" .. key : \"b\"'/><Sleep msec='100'/>"
+    "<Sleep msec='100' _onSuccess='ended := true'/><Sleep msec='100'/>"
+    "<SetBlackboard output_key='n' value='{word}'/><Sleep msec='100'/>"
+    "<SetBlackboard output_key='{key}' value='spare'/><Sleep msec='100'/>"
+    "<UnsetBlackboard key='word'/><Sleep msec='100'/>"
+    "<LoopDouble queue='{list}' value='{item}'><Sleep msec='100'/></LoopDouble>"
+    "<Script code='aim := 3'/>"
+    "<GoalUpdater input_goal='{aim}' output_goal='{copied}'><Sleep msec='100'/></GoalUpdater>"
+    "<Parallel success_count='1'><Sleep msec='900'/><Sleep msec='200'/></Parallel>"
+    "<Sleep msec='100000'/></Sequence></BehaviorTree></root>";
+#endif
+
+// A write that the recorder is not told of would be missing from the frames.
+static void assert_each_frame_is_the_run(const char *agent, int steps) {
+    uint64_t *digests = calloc((size_t)steps, sizeof *digests);
+    rig r;
+    rig_open(&r, agent, NULL);
+    r.config.frame_ms = 1;
+    rig_record(&r);
+    for (int i = 0; i < steps; i++) {
+        rig_step(&r, 1);
+        digests[i] = digest_run(&r);
+    }
+    rig_close(&r);
+    fsmbot_recording *recording = must_open(r.path);
+    for (int i = 0; i < steps; i++)
+        REQUIRE(digest_frame(fsmbot_recording_overview(recording),
+                             must_seek(recording, (int64_t)i * 100)) == digests[i],
+                "%s, step %d", agent, i);
+    fsmbot_recording_free(recording);
+    free(digests);
+}
+
+TEST(each_way_to_change_a_variable_or_a_status_reaches_the_frames) {
+    assert_each_frame_is_the_run(
+        write_scratch_text("keys.yml",
+                           "flow:\n"
+                           "  entry: a\n"
+                           "  onInit: [n, 0, put]\n"
+                           "  states:\n"
+                           "    a: {class: Halt, timeout: 200, transitions: {timeout: {to: b}},\n"
+                           "        onEntry: [n, n, get, 1, add, put]}\n"
+                           "    b: {class: Halt, timeout: 200, transitions: {timeout: {to: a}},\n"
+                           "        onEntry: [n, get, time, put]}\n"),
+        20);
+    assert_each_frame_is_the_run(example_path("reflexes/pet.yml"), 600);
+#ifdef HAS_XML
+    assert_each_frame_is_the_run(write_scratch_text("writes.xml", every_write), 30);
+#endif
+}
+
+#ifdef HAS_XML
+// A run's memory is locked away, and each page is counted and unlocked as it is first touched.
+static struct {
+    char *bytes;
+    size_t size, page_size;
+    volatile sig_atomic_t touched;
+} watched;
+
+static void unlock_page(int signal, siginfo_t *info, void *unused) {
+    const size_t offset = (uintptr_t)info->si_addr - (uintptr_t)watched.bytes;
+    (void)signal, (void)unused;
+    if (offset >= watched.size)
+        abort();
+    watched.touched++;
+    mprotect(watched.bytes + offset - offset % watched.page_size, watched.page_size,
+             PROT_READ | PROT_WRITE);
+}
+
+static const char *tree_with_idle_subtrees(int count) {
+    const char *path = scratch_path("idle.xml");
+    FILE *file = fopen(path, "w");
+    fputs("<root BTCPP_format='4' main_tree_to_execute='T'><BehaviorTree ID='T'><Sequence>"
+          "<Script code='n := 0'/><KeepRunningUntilFailure><Sequence><Script code='n += 1'/>"
+          "<Sleep msec='300'/></Sequence></KeepRunningUntilFailure>",
+          file);
+    for (int i = 0; i < count; i++)
+        fputs("<SubTree ID='Idle'/>", file);
+    fputs("</Sequence></BehaviorTree><BehaviorTree ID='Idle'><Sequence><Script code='a := 1'/>"
+          "<Sleep msec='{a}'/></Sequence></BehaviorTree></root>",
+          file);
+    fclose(file);
+    return path;
+}
+
+// In 100 steps, each with a frame and a write by the host, as under `fsmbot run --view`.
+static int pages_touched(int subtrees) {
+    watched.page_size = (size_t)sysconf(_SC_PAGESIZE);
+    watched.size = 16 << 20;
+    watched.bytes = aligned_alloc(watched.page_size, watched.size);
+    fsmbot_arena arena = {.block = watched.bytes, .capacity = watched.size};
+    const fsmbot_env env = fsmbot_arena_env(&arena);
+    rig r;
+    rig_open(&r, tree_with_idle_subtrees(subtrees), NULL);
+    fsmbot_run_free(r.run);
+    ASSERT_OK(fsmbot_run_new(r.behaviour, r.setup->run, &env, &r.run, NULL));
+    r.report = fsmbot_run_report(r.run);
+    r.config.frame_ms = 1;
+    rig_record(&r);
+    rig_step(&r, 10);
+    struct sigaction before;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = unlock_page, .sa_flags = SA_SIGINFO},
+              &before);
+    watched.touched = 0;
+    ck_assert_int_eq(mprotect(watched.bytes, watched.size, PROT_NONE), 0);
+    for (int i = 0; i < 100; i++) {
+        ASSERT_OK(fsmbot_store_set(fsmbot_run_store(r.run), "wanted.name", fsmbot_number(i)));
+        rig_step(&r, 1);
+    }
+    mprotect(watched.bytes, watched.size, PROT_READ | PROT_WRITE);
+    sigaction(SIGSEGV, &before, NULL);
+    rig_close(&r);
+    free(watched.bytes);
+    return watched.touched;
+}
+
+// Any pass over all the variables or all the statuses would touch dozens of pages more.
+TEST(idle_subtrees_cost_a_recorded_step_nothing) {
+    const int small = pages_touched(200), large = pages_touched(20000);
+    ck_assert_int_gt(small, 0);
+    ck_assert_int_le(large, small + 6);
+}
+#endif
 
 TEST(the_last_step_has_a_frame_however_seldom_they_are_due) {
     rig r;
