@@ -1,4 +1,6 @@
-// The `fsmbot` command.
+// The `fsmbot` command. It hands its arguments to the command that the first of them names, each of
+// which has a folder of its own. A result that could not be written to standard output is a
+// failure.
 #include "common/cli.h"
 
 #include <string.h>
@@ -24,8 +26,10 @@ static void print_help(FILE *to) {
 static int dispatch(int argc, char **argv) {
     const char *first = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT(commands); i++)
-        if (strcmp(first, commands[i]->name) == 0)
+        if (strcmp(first, commands[i]->name) == 0) {
+            command_name = commands[i]->name;
             return commands[i]->run(argc - 1, argv + 1);
+        }
     if (strcmp(first, "-h") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "help") == 0) {
         print_help(stdout);
         return EXIT_DONE;

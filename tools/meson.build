@@ -1,8 +1,8 @@
-tool_sources = files('main.c')
+tool_sources = files('main.c', '../lib/base/utf8.c')
 tool_commands = []
 tool_dependencies = [fsmbot_dep, jansson, maths, dependency('dl')]
 tool_arguments = []
-tool_include = include_directories('.')
+tool_include = [include_directories('.'), private_include]
 
 subdir('common')
 

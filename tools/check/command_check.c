@@ -1,14 +1,6 @@
+// `fsmbot check` loads each file as a run would, prints what the loaders find, and counts it. A
+// fault in one file does not keep it from checking the others.
 #include "common/extensions.h"
-#include "common/tree_options.h"
-
-#include <stdlib.h>
-
-static const char help[] =
-    "usage: fsmbot check [OPTION]... FILE...\n"
-    "Checks behaviours, configuration files, scenarios and maps, and the files they name.\n\n"
-    "  --strict        treat warnings as errors\n"
-    "  --input NAME    a variable that the host will write (repeatable)\n" TREE_OPTIONS_HELP
-    "\nBehaviours of your own\n" EXTENSION_OPTIONS_HELP;
 
 typedef struct tally {
     int errors, warnings;
@@ -46,46 +38,37 @@ static bool check(const char *path, fsmbot_load_options options) {
     return is_good;
 }
 
-static int parse_options(int argc, char **argv, fsmbot_load_options *load, const char **inputs,
-                         extensions **own) {
-    enum { STRICT = 256, INPUT };
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"strict", no_argument, NULL, STRICT},
-                                            {"input", required_argument, NULL, INPUT},
-                                            TREE_OPTIONS,
-                                            EXTENSION_OPTIONS,
-                                            {0}};
-    int status = PROCEED;
-    for (int option; status == PROCEED && (option = next_option(argc, argv, "h", options)) != -1;)
-        switch (option) {
-        case 'h': fputs(help, stdout); return EXIT_DONE;
-        case STRICT: load->strict = true; break;
-        case INPUT: *inputs++ = optarg; break;
-        default:
-            if (is_extension_option(option))
-                status = take_extension_option(option, argv[0], own);
-            else if (!take_tree_option(option, load))
-                status = EXIT_USAGE;
-        }
+static int read_arguments(int argc, char **argv, fsmbot_load_options *load, extensions **own) {
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot check [OPTION]... FILE...\n"
+                  "Checks behaviours, configuration files, scenarios and maps, and the files they "
+                  "name.\n\n"),
+        STRICT_OPTION(load),
+        INPUT_OPTION(load),
+        TREE_OPTIONS(load),
+        HELP_HEADING("Behaviours of your own"),
+        EXTENSION_OPTIONS(own),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
     if (status != PROCEED)
         return status;
     load->actions = extension_actions(*own);
-    return optind < argc ? PROCEED : usage_error(argv[0], "give a file to check");
+    return optind < argc ? PROCEED : usage_error("give a file to check");
 }
 
 static int execute(int argc, char **argv) {
-    const char **inputs = allocate((size_t)argc, sizeof *inputs);
-    fsmbot_load_options load = {.size = sizeof load, .inputs = inputs};
+    fsmbot_load_options load = FSMBOT_INIT(fsmbot_load_options);
     extensions *own = NULL;
-    int status = parse_options(argc, argv, &load, inputs, &own);
+    int status = read_arguments(argc, argv, &load, &own);
     if (status == PROCEED) {
         status = EXIT_DONE;
         for (int i = optind; i < argc; i++)
             if (!check(argv[i], load))
                 status = EXIT_BAD_INPUT;
     }
-    free((void *)inputs);
-    release_tree_options(&load);
+    release_load_options(&load);
     close_extensions(own);
     return status;
 }

@@ -1,4 +1,5 @@
-// A shell command with a pipe at each end. No call waits for it.
+// A child is a shell command with a pipe at each end. No call waits for it, so a slow or stuck one
+// cannot hold up a step. It leads a process group of its own, which is killed as a whole.
 #ifndef CHILD_H
 #define CHILD_H
 

@@ -1,9 +1,10 @@
-// What the commands share: exit statuses, options and diagnostics.
+// This is what every command shares: exit statuses, diagnostics, the reading of numbers, memory,
+// the wall clock and interrupts. Results go to standard output, and everything else to standard
+// error. Whoever finds a fault prints it, and passes on only the status to exit with.
 #ifndef CLI_H
 #define CLI_H
 
 #include <fsmbot/fsmbot.h>
-#include <getopt.h>
 #include <stdio.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -23,20 +24,19 @@ typedef struct command {
     const char *summary;
 } command;
 
+// The command that is being run, for usage_error().
+extern const char *command_name;
+
 // Prints every diagnostic to standard error.
 extern const fsmbot_env printing_env;
 void print_diagnostic(const fsmbot_diagnostic *diagnostic);
+// Prints `error` unless `status` is FSMBOT_OK, and returns whether it is.
+bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error);
 void print_version(void);
 
 // Each prints one line to standard error and returns the status for it.
-int usage_error(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int input_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-// getopt_long(), with our wording for a wrong option; it then returns '?'.
-int next_option(int argc, char **argv, const char *letters, const struct option *options);
-
-// PROCEED, or a usage error that says what the option's value should have been.
-int expect_option(bool is_good, const char *name, const char *option, const char *wanted);
 
 // Each reads all of `text`.
 bool parse_number(const char *text, double min, double max, double *out);
@@ -45,10 +45,28 @@ bool parse_seed(const char *text, uint64_t *out);
 
 bool has_suffix(const char *text, const char *suffix);
 
+// "IDLE", "RUNNING", "SUCCESS", "FAILURE" or "SKIPPED".
+const char *status_name(int32_t status);
+
+// FSMBOT_IDLE if the word is no status.
+int32_t status_named(const char *word);
+
+// Such as "1 h 05 min 30 s".
+const char *format_duration(double seconds, char text[static 48]);
+
 // These end the program if there is no memory; the command has nothing to fall back on.
 void *allocate(size_t count, size_t size);
 void *reallocate(void *block, size_t count, size_t size);
 
 double wall_seconds(void);
+
+// After this, a signal that would end the program only makes is_interrupted() true.
+void catch_interrupts(void);
+// Ctrl-Z and Ctrl-\ become interrupts too, since they would leave a real robot's wheels turning.
+void refuse_to_be_suspended(void);
+bool is_interrupted(void);
+
+// Returns early if interrupted. The time is that of wall_seconds().
+void sleep_until(double wall_time);
 
 #endif

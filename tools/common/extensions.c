@@ -2,8 +2,6 @@
 
 #include "common/process_leaf.h"
 
-#include "common/shared_object.h"
-
 #include <dlfcn.h>
 #include <fsmbot/plugin.h>
 #include <stdlib.h>
@@ -19,10 +17,41 @@ struct extensions {
     process_leaves leaves;
 };
 
-static int add_action(extensions *e, const fsmbot_action *action) {
+void *open_shared_object(const char *path) {
+    // Without a slash, dlopen() would search the system's folders.
+    const size_t size = strlen(path) + sizeof "./";
+    char *file = allocate(size, 1);
+    snprintf(file, size, "%s%s", strchr(path, '/') ? "" : "./", path);
+    void *object = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    free(file);
+    return object;
+}
+
+int check_entry(const void *entry, size_t known_size, const char *path) {
+    enum { MAX_ENTRY_SIZE = 4096 };
+    const size_t size = *(const size_t *)entry;
+    if (size < known_size || size > MAX_ENTRY_SIZE)
+        return input_error("'%s' needs a size in its entry", path);
+    for (size_t i = known_size; i < size; i++)
+        if (((const char *)entry)[i] != 0)
+            return input_error("'%s' needs a later release of fsmbot", path);
+    return PROCEED;
+}
+
+static extensions *extensions_at(void *pointer) {
+    extensions **e = pointer;
+    if (!*e) {
+        *e = allocate(1, sizeof **e);
+        (*e)->leaves.timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    }
+    return *e;
+}
+
+// `source` is the value of the option that adds it.
+static int add_action(extensions *e, const char *source, const fsmbot_action *action) {
     for (size_t i = 0; i < e->action_count; i++)
         if (strcmp(e->actions[i]->name, action->name) == 0)
-            return input_error("'%s' adds '%s', which is already added", optarg, action->name);
+            return input_error("'%s' adds '%s', which is already added", source, action->name);
     e->actions = reallocate(e->actions, e->action_count + 2, sizeof *e->actions);
     e->actions[e->action_count++] = action;
     e->actions[e->action_count] = NULL;
@@ -30,7 +59,8 @@ static int add_action(extensions *e, const fsmbot_action *action) {
 }
 
 // It is never unloaded, since a thread of its own may still hold a ticket.
-static int add_plugin(extensions *e, const char *path) {
+int take_plugin(void *pointer, char *path) {
+    extensions *e = extensions_at(pointer);
     void *object = open_shared_object(path);
     if (!object)
         return input_error("cannot load the plugin '%s': %s", path, dlerror());
@@ -44,7 +74,7 @@ static int add_plugin(extensions *e, const char *path) {
     for (size_t i = 0; status == PROCEED && plugin->actions && plugin->actions[i]; i++) {
         const fsmbot_action *action = plugin->actions[i];
         status = action->size && action->name && action->step
-                     ? add_action(e, action)
+                     ? add_action(e, path, action)
                      : input_error("action %zu of '%s' lacks its size, name or step", i + 1, path);
     }
     if (status == PROCEED) {
@@ -54,30 +84,18 @@ static int add_plugin(extensions *e, const char *path) {
     return status;
 }
 
-static int add_leaf(extensions *e, const char *name) {
-    const char *equals = strchr(optarg, '=');
-    if (!equals || equals == optarg || !equals[1])
-        return expect_option(false, name, "--leaf", "NAME=COMMAND");
-    return add_action(
-        e, define_process_leaf(&e->leaves, optarg, (size_t)(equals - optarg), equals + 1));
+int take_leaf(void *pointer, char *value) {
+    extensions *e = extensions_at(pointer);
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value || !equals[1])
+        return BAD_VALUE;
+    return add_action(e, value,
+                      define_process_leaf(&e->leaves, value, (size_t)(equals - value), equals + 1));
 }
 
-bool is_extension_option(int option) {
-    return option >= PLUGIN_OPTION && option <= LEAF_TIMEOUT_OPTION;
-}
-
-int take_extension_option(int option, const char *name, extensions **e) {
-    if (!*e) {
-        *e = allocate(1, sizeof **e);
-        (*e)->leaves.timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
-    }
-    switch (option) {
-    case PLUGIN_OPTION: return add_plugin(*e, optarg);
-    case LEAF_OPTION: return add_leaf(*e, name);
-    default:
-        return expect_option(parse_number(optarg, 1e-3, 1e9, &(*e)->leaves.timeout_seconds), name,
-                             "--leaf-timeout", "a number of seconds above 0");
-    }
+int take_leaf_timeout(void *pointer, char *value) {
+    double *seconds = &extensions_at(pointer)->leaves.timeout_seconds;
+    return parse_number(value, 1e-3, 1e9, seconds) ? PROCEED : BAD_VALUE;
 }
 
 const fsmbot_action *const *extension_actions(const extensions *e) {

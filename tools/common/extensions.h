@@ -1,30 +1,28 @@
-// Behaviours that the command line adds: plugins, and leaves that are other processes.
+// Extensions are the actions that the command line adds: those of plugins, and leaves that are
+// other processes. A plugin is loaded as its option is read, and is never unloaded. No two added
+// actions have the same name.
 #ifndef EXTENSIONS_H
 #define EXTENSIONS_H
 
-#include "common/cli.h"
-
-enum { PLUGIN_OPTION = 768, LEAF_OPTION, LEAF_TIMEOUT_OPTION };
-
-// clang-format off
-#define EXTENSION_OPTIONS                               \
-    {"plugin", required_argument, NULL, PLUGIN_OPTION}, \
-    {"leaf", required_argument, NULL, LEAF_OPTION},     \
-    {"leaf-timeout", required_argument, NULL, LEAF_TIMEOUT_OPTION}
-
-#define EXTENSION_OPTIONS_HELP                                                                    \
-    "  --plugin FILE.so        add the actions of a shared object (repeatable)\n"                 \
-    "  --leaf NAME=COMMAND     add a leaf that is a process speaking JSON lines (repeatable)\n"   \
-    "  --leaf-timeout SECONDS  how long such a process may be silent (default: 10)\n"
-// clang-format on
+#include "common/options.h"
 
 // Start with a NULL pointer, which every function accepts.
 typedef struct extensions extensions;
 
-bool is_extension_option(int option);
+// For the rows below. Each is passed the address of that pointer.
+int take_plugin(void *pointer, char *path);
+int take_leaf(void *pointer, char *value);
+int take_leaf_timeout(void *pointer, char *value);
 
-// PROCEED, or the exit status of a fault that has been printed. `name` is the command's.
-int take_extension_option(int option, const char *name, extensions **e);
+// clang-format off
+#define EXTENSION_OPTIONS(pointer)                                                                 \
+    {"--plugin FILE.so", "add the actions of a shared object (repeatable)",                        \
+     .take = take_plugin, .data = (pointer)},                                                      \
+    {"--leaf NAME=COMMAND", "add a leaf that is a process speaking JSON lines (repeatable)",       \
+     .take = take_leaf, .data = (pointer), .wanted = "NAME=COMMAND"},                              \
+    {"--leaf-timeout SECONDS", "how long such a process may be silent (default: 10)",              \
+     .take = take_leaf_timeout, .data = (pointer), .wanted = "a number of seconds above 0"}
+// clang-format on
 
 // For fsmbot_load_options. Ask after the last option.
 const fsmbot_action *const *extension_actions(const extensions *e);
@@ -35,5 +33,13 @@ void pump_extensions(extensions *e, int64_t patience_ms);
 
 // Ends the processes. Free the runs and the behaviours first.
 void close_extensions(extensions *e);
+
+// These two also serve for a driver.
+
+// dlopen() of the file at `path`. NULL on failure, and dlerror() says why.
+void *open_shared_object(const char *path);
+
+// For a struct of a shared object that begins with its size. PROCEED, or the status to exit with.
+int check_entry(const void *entry, size_t known_size, const char *path);
 
 #endif

@@ -45,27 +45,6 @@ typedef struct upload {
     char bytes[MAX_BODY_SIZE];
 } upload;
 
-bool is_http_option(int option) {
-    return option >= LISTEN_OPTION && option <= ALLOW_HOST_OPTION;
-}
-
-int take_http_option(int option, const char *name, http_options *options) {
-    uint64_t port;
-    switch (option) {
-    case LISTEN_OPTION: options->address = optarg; return PROCEED;
-    case TOKEN_FILE_OPTION: options->token_file = optarg; return PROCEED;
-    case PORT_OPTION:
-        options->port = optarg;
-        return expect_option(parse_seed(optarg, &port) && port <= UINT16_MAX, name, "--port",
-                             "a number from 0 to 65535");
-    default:
-        if (options->host_count == COUNT(options->hosts))
-            return usage_error(name, "--allow-host may be given %zu times", COUNT(options->hosts));
-        options->hosts[options->host_count++] = optarg;
-        return PROCEED;
-    }
-}
-
 http_reply http_json(unsigned status, json_t *value) {
     char *body = json_dumps(value, JSON_REAL_PRECISION(15));
     json_decref(value);

@@ -1,33 +1,11 @@
-// An HTTP server for things that move a robot. It has no thread: requests are answered inside
-// http_serve(). No route sees one whose Host, Origin, token or size is wrong.
+// This is an HTTP server for things that move a robot. It has no thread: requests are answered
+// inside http_serve(). No route sees a request whose Host, Origin, token or size is wrong.
 #ifndef HTTP_SERVER_H
 #define HTTP_SERVER_H
 
-#include "common/cli.h"
+#include "common/options.h"
 
 #include <jansson.h>
-
-enum { LISTEN_OPTION = 1024, PORT_OPTION, TOKEN_FILE_OPTION, ALLOW_HOST_OPTION };
-
-// clang-format off
-#define HTTP_OPTIONS                                            \
-    {"listen", required_argument, NULL, LISTEN_OPTION},         \
-    {"port", required_argument, NULL, PORT_OPTION},             \
-    {"token-file", required_argument, NULL, TOKEN_FILE_OPTION}, \
-    {"allow-host", required_argument, NULL, ALLOW_HOST_OPTION}
-
-#define HTTP_OPTIONS_HELP                                                                       \
-    "  --listen ADDRESS        the numeric address to bind (default: 127.0.0.1)\n"              \
-    "  --port N                the port; 0 takes a free one (default: 8420)\n"                  \
-    "  --token-file FILE       its first line is the token (default: a random one, printed)\n"  \
-    "  --allow-host NAME       another name that clients may call this server (repeatable)\n"
-// clang-format on
-
-typedef struct http_options {
-    const char *address, *port, *token_file; // NULL for the default.
-    const char *hosts[16];
-    size_t host_count;
-} http_options;
 
 typedef struct http_reply {
     unsigned status;
@@ -49,11 +27,6 @@ typedef struct http_file {
 } http_file;
 
 typedef struct http_server http_server;
-
-bool is_http_option(int option);
-
-// PROCEED, or the exit status of a fault that has been printed. `name` is the command's.
-int take_http_option(int option, const char *name, http_options *options);
 
 // Says why it returns NULL. `routes` and `files`, which may be NULL, are ended by one with no path.
 // The arguments must outlive the server.

@@ -1,4 +1,6 @@
-// Values as JSON.
+// This turns the library's values into jansson's, and prints them. Every value has a form in JSON,
+// even a number that is not finite or a text that is not UTF-8, and a number that is printed reads
+// back exactly.
 #ifndef JSON_H
 #define JSON_H
 

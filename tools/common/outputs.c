@@ -1,5 +1,7 @@
 #include "common/outputs.h"
 
+#include "base/utf8.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -223,4 +225,18 @@ bool close_output(const char *path, FILE **file) {
     const bool is_well = fclose(*file) == 0 && !has_failed;
     *file = NULL;
     return is_well || refuse(path, strerror(errno));
+}
+
+void write_xml_text(FILE *file, const char *text) {
+    while (*text) {
+        uint32_t code;
+        const size_t length = fsb_read_character(text, SIZE_MAX, &code);
+        if (length == 0 || code < ' ' || code == 0x7f || code == 0xfffe || code == 0xffff)
+            fputc('?', file);
+        else if (strchr("<>&\"", *text))
+            fprintf(file, "&#%d;", *text);
+        else
+            fwrite(text, 1, length, file);
+        text += length ? length : 1;
+    }
 }

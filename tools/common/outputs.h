@@ -1,5 +1,6 @@
-// The files that a command writes. It claims each before it touches any, so that a refusal loses
-// nothing. No output may be a file that was read, or another output.
+// These are the files that a command writes. It claims each before it touches any, so that a
+// refusal loses nothing. No output may be a file that was read, or another output. Files are
+// compared by their inodes, so that links and other spellings of a path are seen through.
 #ifndef OUTPUTS_H
 #define OUTPUTS_H
 
@@ -37,5 +38,8 @@ bool claim_report(const char *path, report_kind kind);
 
 bool open_output(const char *path, FILE **file);
 bool close_output(const char *path, FILE **file);
+
+// Escapes it for an element or an attribute. What XML cannot hold becomes '?'.
+void write_xml_text(FILE *file, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 #include "common/port_json.h"
 
-#include "common/tree_options.h"
+#include "common/cli.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-// The ports of a node, to and from JSON.
+// This carries a node's ports to and from the JSON lines of a leaf that is a process. What the
+// process writes is not trusted, and is checked before any port is set.
 #ifndef PORT_JSON_H
 #define PORT_JSON_H
 

@@ -1,5 +1,6 @@
-// Leaves that are other processes. Each entry of one gets a process of its own, so that a bad one
-// harms no other. The tick only posts and collects; the pump does all the talking.
+// These are leaves that are other processes. Each time one is entered it gets a process of its own,
+// so that a bad one harms no other. A tick only posts a job and collects its result. All the
+// talking is done by the pump, between steps.
 #ifndef PROCESS_LEAF_H
 #define PROCESS_LEAF_H
 

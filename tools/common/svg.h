@@ -1,4 +1,5 @@
-// An SVG picture of a piece of floor, with a title, a scale and a legend.
+// This draws a piece of floor as SVG, with a title, a scale and a legend. Places are in the floor's
+// own units and sizes are in pixels. Each shape is written as it is drawn, over those before it.
 #ifndef SVG_H
 #define SVG_H
 

@@ -1,4 +1,6 @@
-// The text files that the command reads itself, and diagnostics about a place in one.
+// These are the text files that the command reads itself. They go through the library's loader, so
+// they are decoded like any other file, and a diagnostic about a place in one has its line and
+// column.
 #ifndef TEXT_INPUT_H
 #define TEXT_INPUT_H
 

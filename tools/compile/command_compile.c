@@ -1,42 +1,16 @@
-// `fsmbot compile`: a behaviour and its settings as C source.
+// `fsmbot compile` writes a behaviour as C source, with the settings of a run if any of them is
+// given. The library makes the source; this command loads the files and says where it goes.
 #include "common/extensions.h"
 #include "common/outputs.h"
-#include "common/tree_options.h"
 
 #include <fsmbot/compile.h>
 #include <stdlib.h>
-
-static const char help[] =
-    "usage: fsmbot compile [OPTION]... [FILE]\n"
-    "Checks a behaviour and writes it as C source for libfsmbot-core.\n\n"
-    "  -o, --output FILE.c   where to write (default: standard output)\n"
-    "      --name SYMBOL     the fsmbot_compiled that it defines (default: behaviour)\n"
-    "      --strict          treat warnings as errors\n"
-    "      --input NAME      a variable that the host will write (repeatable)\n"
-    "      --library DIR     a folder in which subtrees are found (repeatable; the first wins)\n"
-    "      --tree ID         the tree to use, in place of the file's main one\n\n"
-    "Actions of your own\n"
-    "      --plugin FILE.so  those actions, built for this computer (repeatable)\n"
-    "      --extern ACTION=SYMBOL\n"
-    "                        what one is called on the target (repeatable; by default\n"
-    "                        BlinkLed is blink_led_action)\n\n"
-    "Settings for a run, which any of these adds\n"
-    "  -c, --config FILE     Wheelly's executor file; FILE is then in place of its agent\n"
-    "      --robot FILE      the robot, in place of the executor file's\n"
-    "      --heap BYTES      room for text, points and paths in variables (default: 4096)\n"
-    "      --spare-names N   variables that the behaviour does not name (default: 4)\n"
-    "      --plan-nodes N    the most nodes in one search of the planner (default: 256)\n"
-    "      --simulator       also the settings of the simulator\n"
-    "      --world FILE      its room: a floor plan, a ROS map or a Moving AI map\n"
-    "      --seed N          of the behaviour's choices, and in place of the robot file's\n";
 
 typedef struct job {
     fsmbot_setup_files files;
     fsmbot_load_options load;
     fsmbot_compile_options compile;
     extensions *extensions;
-    const char **inputs, **externs;
-    size_t input_count, extern_count;
     const char *output;
     uint32_t heap_bytes, spare_names, plan_nodes;
     uint64_t seed;
@@ -48,75 +22,61 @@ typedef struct job {
     bool is_unwritable;
 } job;
 
-enum { NAME = 256, STRICT, INPUT, EXTERN, ROBOT, HEAP, SPARES, NODES, SIMULATOR, WORLD, SEED };
-
-static int take_count(const char *option, uint32_t *out) {
-    double number = 0;
-    const bool is_good = parse_number(optarg, 1, INT32_MAX, &number);
-    *out = is_good ? (uint32_t)number : 0;
-    return expect_option(is_good && *out == number, "compile", option, "a whole number above 0");
+static int take_count(void *count, char *value) {
+    double number;
+    if (!parse_number(value, 1, INT32_MAX, &number) || (uint32_t)number != number)
+        return BAD_VALUE;
+    *(uint32_t *)count = (uint32_t)number;
+    return PROCEED;
 }
 
-static int take_setting(int option, job *j) {
-    j->has_settings = true;
-    switch (option) {
-    case 'c': j->files.executor = optarg; return PROCEED;
-    case ROBOT: j->files.robot = optarg; return PROCEED;
-    case HEAP: return take_count("--heap", &j->heap_bytes);
-    case SPARES: return take_count("--spare-names", &j->spare_names);
-    case NODES: return take_count("--plan-nodes", &j->plan_nodes);
-    case SIMULATOR: j->compile.with_simulator = true; return PROCEED;
-    case WORLD: j->files.world = optarg; return PROCEED;
-    case SEED:
-        j->has_seed = true;
-        return expect_option(parse_seed(optarg, &j->seed), "compile", "--seed", "a whole number");
-    default: return EXIT_USAGE;
-    }
-}
-
-static int take_option(int option, job *j) {
-    switch (option) {
-    case 'h': fputs(help, stdout); return EXIT_DONE;
-    case 'o': j->output = optarg; return PROCEED;
-    case NAME: j->compile.symbol = optarg; return PROCEED;
-    case STRICT: j->load.strict = true; return PROCEED;
-    case INPUT: j->inputs[j->input_count++] = optarg; return PROCEED;
-    case EXTERN: j->externs[j->extern_count++] = optarg; return PROCEED;
-    case PLUGIN_OPTION: return take_extension_option(option, "compile", &j->extensions);
-    default: return take_tree_option(option, &j->load) ? PROCEED : take_setting(option, j);
-    }
-}
-
-static int parse_options(int argc, char **argv, job *j) {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"config", required_argument, NULL, 'c'},
-                                            {"name", required_argument, NULL, NAME},
-                                            {"strict", no_argument, NULL, STRICT},
-                                            {"input", required_argument, NULL, INPUT},
-                                            {"library", required_argument, NULL, LIBRARY_OPTION},
-                                            {"tree", required_argument, NULL, TREE_OPTION},
-                                            {"plugin", required_argument, NULL, PLUGIN_OPTION},
-                                            {"extern", required_argument, NULL, EXTERN},
-                                            {"robot", required_argument, NULL, ROBOT},
-                                            {"heap", required_argument, NULL, HEAP},
-                                            {"spare-names", required_argument, NULL, SPARES},
-                                            {"plan-nodes", required_argument, NULL, NODES},
-                                            {"simulator", no_argument, NULL, SIMULATOR},
-                                            {"world", required_argument, NULL, WORLD},
-                                            {"seed", required_argument, NULL, SEED},
-                                            {0}};
-    for (int option; (option = next_option(argc, argv, "ho:c:", options)) != -1;) {
-        const int status = take_option(option, j);
-        if (status != PROCEED)
-            return status;
-    }
+static int read_arguments(int argc, char **argv, job *j) {
+    const char *const a_count = "a whole number above 0";
+    bool *const is_setting = &j->has_settings;
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot compile [OPTION]... [FILE]\n"
+                  "Checks a behaviour and writes it as C source for libfsmbot-core.\n\n"),
+        {"-o, --output FILE.c", "where to write (default: standard output)", .text = &j->output},
+        {"--name SYMBOL", "the fsmbot_compiled that it defines (default: behaviour)",
+         .text = &j->compile.symbol},
+        STRICT_OPTION(&j->load),
+        INPUT_OPTION(&j->load),
+        LIBRARY_OPTION(&j->load),
+        TREE_OPTION(&j->load),
+        HELP_HEADING("Actions of your own"),
+        {"--plugin FILE.so", "those actions, built for this computer (repeatable)",
+         .take = take_plugin, .data = &j->extensions},
+        {"--extern ACTION=SYMBOL", "what one is called on the target (repeatable; by default "
+         "BlinkLed is blink_led_action)", .list = &j->compile.externs},
+        HELP_HEADING("Settings for a run, which any of these adds"),
+        {"-c, --config FILE", "Wheelly's executor file; FILE is then in place of its agent",
+         .text = &j->files.executor, .is_given = is_setting},
+        {"--robot FILE", "the robot, in place of the executor file's",
+         .text = &j->files.robot, .is_given = is_setting},
+        {"--heap BYTES", "room for text, points and paths in variables (default: 4096)",
+         .take = take_count, .data = &j->heap_bytes, .wanted = a_count, .is_given = is_setting},
+        {"--spare-names N", "variables that the behaviour does not name (default: 4)",
+         .take = take_count, .data = &j->spare_names, .wanted = a_count, .is_given = is_setting},
+        {"--plan-nodes N", "the most nodes in one search of the planner (default: 256)",
+         .take = take_count, .data = &j->plan_nodes, .wanted = a_count, .is_given = is_setting},
+        {"--simulator", "also the settings of the simulator",
+         .flag = &j->compile.with_simulator, .is_given = is_setting},
+        {"--world FILE", "its room: a floor plan, a ROS map or a Moving AI map",
+         .text = &j->files.world, .is_given = is_setting},
+        {"--seed N", "of the behaviour's choices, and in place of the robot file's",
+         .seed = &j->seed, .is_given = &j->has_seed},
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
     j->load.actions = extension_actions(j->extensions);
     j->files.agent = argv[optind];
     if (argc - optind > 1 || (!j->files.agent && !j->files.executor))
-        return usage_error("compile", "give one behaviour, or an executor file with -c");
+        return usage_error("give one behaviour, or an executor file with -c");
     if (j->files.world && !j->compile.with_simulator)
-        return usage_error("compile", "--world needs --simulator");
+        return usage_error("--world needs --simulator");
     return PROCEED;
 }
 
@@ -134,7 +94,7 @@ static bool load(job *j) {
     fsmbot_sim_config *sim = j->setup->sim ? j->setup->sim : j->setup->stand_in;
     if (j->has_seed)
         j->setup->run->seed = sim->world_seed = sim->robot_seed = j->seed;
-    j->compile.setup = j->has_settings ? j->setup : NULL;
+    j->compile.setup = j->has_settings || j->has_seed ? j->setup : NULL;
     return fsmbot_behaviour_load(j->setup->agent, &j->load, &j->behaviour, NULL) == FSMBOT_OK;
 }
 
@@ -156,26 +116,19 @@ static int compile(job *j) {
 
 static int execute(int argc, char **argv) {
     job j = {.files = FSMBOT_INIT(fsmbot_setup_files),
-             .inputs = allocate((size_t)argc, sizeof *j.inputs),
-             .externs = allocate((size_t)argc, sizeof *j.externs),
+             .load = reading_options(),
              .heap_bytes = 4096,
              .spare_names = 4,
              .plan_nodes = 256};
-    j.load = reading_options();
-    j.load.inputs = j.inputs;
-    j.compile = (fsmbot_compile_options){.size = sizeof j.compile,
-                                         .write = write_piece,
-                                         .data = &j,
-                                         .env = &printing_env,
-                                         .externs = j.externs};
-    int status = parse_options(argc, argv, &j);
+    j.compile = (fsmbot_compile_options){
+        .size = sizeof j.compile, .write = write_piece, .data = &j, .env = &printing_env};
+    int status = read_arguments(argc, argv, &j);
     if (status == PROCEED)
         status = compile(&j);
     fsmbot_behaviour_free(j.behaviour);
     fsmbot_setup_free(j.setup);
-    free((void *)j.inputs);
-    free((void *)j.externs);
-    release_tree_options(&j.load);
+    free((void *)j.compile.externs);
+    release_load_options(&j.load);
     close_extensions(j.extensions);
     return status;
 }

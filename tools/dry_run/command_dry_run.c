@@ -1,21 +1,11 @@
-// `fsmbot dry-run`: a behaviour with scripted leaves or signals, and no robot.
+// `fsmbot dry-run` runs a behaviour with no robot, and prints each tick as JSON. A tree's leaves
+// are stubs that play the script. A root machine's states are played from here, by sending it the
+// script's signals. After a tick that fails, the ticks before it are still printed.
+#include "common/options.h"
 #include "dry_run/dry_run.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char help[] =
-    "usage: fsmbot dry-run [OPTION]... FILE --script FILE\n"
-    "Runs a tree or a state machine with no robot, and prints each tick as JSON.\n\n"
-    "  --script FILE   a JSON object, or - for standard input, with these keys:\n"
-    "                    ticks    how many\n"
-    "                    leaves   for a leaf's ID its statuses, or for a state its signals, in a "
-    "cycle\n"
-    "                    default  the status of leaves that are not listed\n"
-    "                    tick_ms  the time between ticks (100)\n"
-    "                    inputs   entries or variables, and their first values\n" TREE_OPTIONS_HELP
-    "\nExample: echo '{\"ticks\": 3, \"default\": \"SUCCESS\"}' | fsmbot dry-run tree.xml --script "
-    "-\n";
 
 // One of the two handles is NULL.
 typedef struct stage {
@@ -200,31 +190,39 @@ static int play(stage *s) {
     return is_whole ? EXIT_DONE : EXIT_FAULT;
 }
 
-static int parse_options(int argc, char **argv, fsmbot_load_options *load_options,
-                         const char **script_path) {
-    enum { SCRIPT = 256 };
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"script", required_argument, NULL, SCRIPT},
-                                            TREE_OPTIONS,
-                                            {0}};
-    for (int option; (option = next_option(argc, argv, "h", options)) != -1;)
-        switch (option) {
-        case 'h': fputs(help, stdout); return EXIT_DONE;
-        case SCRIPT: *script_path = optarg; break;
-        default:
-            if (!take_tree_option(option, load_options))
-                return EXIT_USAGE;
-        }
+static int read_arguments(int argc, char **argv, fsmbot_load_options *load_options,
+                          const char **script_path) {
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot dry-run [OPTION]... FILE --script FILE\n"
+                  "Runs a tree or a state machine with no robot, and prints each tick as "
+                  "JSON.\n\n"),
+        {"--script FILE", "a JSON object, or - for standard input, with these keys:\n"
+                          "  ticks    how many\n"
+                          "  leaves   for a leaf's ID its statuses, or for a state its signals,\n"
+                          "           in a cycle\n"
+                          "  default  the status of leaves that are not listed\n"
+                          "  tick_ms  the time between ticks (100)\n"
+                          "  inputs   entries or variables, and their first values",
+         .text = script_path},
+        TREE_OPTIONS(load_options),
+        HELP_TEXT("\nExample: echo '{\"ticks\": 3, \"default\": \"SUCCESS\"}' | "
+                  "fsmbot dry-run tree.xml --script -\n"),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
     if (optind + 1 != argc)
-        return usage_error(argv[0], "give one behaviour file");
-    return *script_path ? PROCEED : usage_error(argv[0], "give a script with --script FILE");
+        return usage_error("give one behaviour file");
+    return *script_path ? PROCEED : usage_error("give a script with --script FILE");
 }
 
 static int execute(int argc, char **argv) {
     fsmbot_load_options options = FSMBOT_INIT(fsmbot_load_options);
     const char *script_path = NULL;
     stage s = {0};
-    int status = parse_options(argc, argv, &options, &script_path);
+    int status = read_arguments(argc, argv, &options, &script_path);
     if (status == PROCEED)
         status = dry_run_load(&s.play, script_path) && load(&s, argv[optind], options) && start(&s)
                      ? play(&s)
@@ -233,7 +231,7 @@ static int execute(int argc, char **argv) {
     fsmbot_fsm_free(s.fsm);
     fsmbot_behaviour_free(s.behaviour);
     dry_run_release(&s.play);
-    release_tree_options(&options);
+    release_load_options(&options);
     return status;
 }
 

@@ -1,9 +1,11 @@
-// The actions that play a dry run's script in place of a robot's.
+// These stubs play a dry run's script in place of a robot's actions. Each leaf or state takes the
+// next word of its list, in a cycle. A stub for a built-in action has that action's ports and
+// signals, so the behaviour's file is checked just as it would be for a run.
 #ifndef DRY_RUN_H
 #define DRY_RUN_H
 
+#include "common/cli.h"
 #include "common/json.h"
-#include "common/tree_options.h"
 #include "dry_run/script_file.h"
 
 typedef struct dry_run {

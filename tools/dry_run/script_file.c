@@ -1,6 +1,6 @@
 #include "dry_run/script_file.h"
 
-#include "common/tree_options.h"
+#include "common/cli.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,4 +1,5 @@
-// The script of a dry run, as read from its file.
+// This reads and checks the script of a dry run. jansson keeps no places, so a diagnostic finds its
+// line by searching the text for the word that it is about.
 #ifndef SCRIPT_FILE_H
 #define SCRIPT_FILE_H
 

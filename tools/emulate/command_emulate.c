@@ -1,6 +1,8 @@
-// `fsmbot emulate`: a simulated Wheelly on the wire.
+// `fsmbot emulate` plays a Wheelly on the wire, in step with the wall clock. It takes the body, the
+// protocol and the ports from the host's own robot file. It stays on loopback, whatever that file
+// says, unless --host is given.
+#include "common/options.h"
 #include "common/outputs.h"
-#include "common/pace.h"
 #include "emulate/emulator.h"
 
 #include <arpa/inet.h>
@@ -10,75 +12,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char help[] =
-    "usage: fsmbot emulate [OPTION]...\n"
-    "Plays a Wheelly in a simulated room, for 'fsmbot run' or any other host to drive.\n"
-    "With no file it is a sonar Wheelly on TCP at 127.0.0.1:2222.\n\n"
-    "The robot\n"
-    "      --robot FILE       the host's robot file, for the body, protocol, ports and ids\n"
-    "  -c, --config FILE      an executor file that names one\n"
-    "      --host ADDRESS     where to listen, or the broker; only this option leaves loopback\n"
-    "      --port N           the robot's port, or the broker's\n"
-    "      --camera-port N    the QR service's port on TCP\n"
-    "      --delay MS         how long a message takes, each way (default: 0)\n"
-    "      --drift METRES     a wheel's odometry error after a metre (standard deviation)\n"
-    "      --noise METRES     a range reading's error (standard deviation)\n\n"
-    "The room\n"
-    "      --world FILE       a floor plan, a ROS map or a Moving AI map (default: a 10 m square)\n"
-    "      --obstacles N      placed at random (default: 0)\n"
-    "      --labels N         the same, labelled A (default: 1, or 0 with --world)\n"
-    "      --seed N           for the room and the noise\n\n"
-    "The run\n"
-    "  -t, --time SECONDS     robot time to run for (default: until interrupted)\n"
-    "      --speed X          run at X times real time; give the host the same\n"
-    "      --trace FILE       write a JSON line for each command, with the true pose\n\n"
-    "SIGUSR1 reboots the robot.\n";
-
 // The firmware's own port is SSH's on any other machine.
 enum { UNPRIVILEGED_PORT = 2222 };
-
-enum { PORT, CAMERA_PORT, DELAY, DRIFT, NOISE, OBSTACLES, LABELS, TIME, SPEED, NUMBER_COUNT };
-enum { FIRST_NUMBER = 256, ROBOT = FIRST_NUMBER + NUMBER_COUNT, HOST, WORLD, SEED, TRACE };
-
-static const struct {
-    const char *option, *wanted;
-    double min, max;
-} numbers[NUMBER_COUNT] = {[PORT] = {"--port", "a port number", 0, UINT16_MAX},
-                           [CAMERA_PORT] = {"--camera-port", "a port number", 0, UINT16_MAX},
-                           [DELAY] = {"--delay", "milliseconds, up to 10000", 0, 10000},
-                           [DRIFT] = {"--drift", "metres, up to 1", 0, 1},
-                           [NOISE] = {"--noise", "metres, up to 10", 0, 10},
-                           [OBSTACLES] = {"--obstacles", "a count, up to 10000", 0, 10000},
-                           [LABELS] = {"--labels", "a count, up to 10000", 0, 10000},
-                           [TIME] = {"--time", "a number of seconds", 0, 1e12},
-                           [SPEED] = {"--speed", "a number from 0.001 to 1000", 0.001, 1000}};
-
-static const struct option long_options[] = {
-    {"help", no_argument, NULL, 'h'},
-    {"config", required_argument, NULL, 'c'},
-    {"robot", required_argument, NULL, ROBOT},
-    {"host", required_argument, NULL, HOST},
-    {"world", required_argument, NULL, WORLD},
-    {"seed", required_argument, NULL, SEED},
-    {"trace", required_argument, NULL, TRACE},
-    {"time", required_argument, NULL, 't'},
-    {"port", required_argument, NULL, FIRST_NUMBER + PORT},
-    {"camera-port", required_argument, NULL, FIRST_NUMBER + CAMERA_PORT},
-    {"delay", required_argument, NULL, FIRST_NUMBER + DELAY},
-    {"drift", required_argument, NULL, FIRST_NUMBER + DRIFT},
-    {"noise", required_argument, NULL, FIRST_NUMBER + NOISE},
-    {"obstacles", required_argument, NULL, FIRST_NUMBER + OBSTACLES},
-    {"labels", required_argument, NULL, FIRST_NUMBER + LABELS},
-    {"speed", required_argument, NULL, FIRST_NUMBER + SPEED},
-    {0}};
 
 typedef struct emulate_options {
     fsmbot_setup_files files;
     const char *host, *trace;
     uint64_t seed;
     bool has_seed;
-    double values[NUMBER_COUNT];
-    bool is_given[NUMBER_COUNT];
+    double delay_ms, seconds, speed;
+    double port, camera_port, drift, noise, obstacles, labels; // NaN unless they are given.
 } emulate_options;
 
 static volatile sig_atomic_t wants_reboot;
@@ -88,34 +31,57 @@ static void on_reboot_signal(int signal) {
     wants_reboot = 1;
 }
 
-static int take_number(emulate_options *options, int index) {
-    options->is_given[index] = true;
-    return expect_option(
-        parse_number(optarg, numbers[index].min, numbers[index].max, &options->values[index]),
-        "emulate", numbers[index].option, numbers[index].wanted);
-}
-
-static int take_option(int option, emulate_options *options) {
-    switch (option) {
-    case 'h': fputs(help, stdout); return EXIT_DONE;
-    case 'c': options->files.executor = optarg; break;
-    case 't': return take_number(options, TIME);
-    case ROBOT: options->files.robot = optarg; break;
-    case WORLD: options->files.world = optarg; break;
-    case HOST: options->host = optarg; break;
-    case TRACE: options->trace = optarg; break;
-    case SEED:
-        options->has_seed = true;
-        return expect_option(parse_seed(optarg, &options->seed), "emulate", "--seed",
-                             "a whole number");
-    default:
-        return option >= FIRST_NUMBER ? take_number(options, option - FIRST_NUMBER) : EXIT_USAGE;
-    }
+static int read_arguments(int argc, char **argv, emulate_options *o) {
+    *o = (emulate_options){.files = FSMBOT_INIT(fsmbot_setup_files), .seconds = 1e12, .speed = 1};
+    o->port = o->camera_port = o->drift = o->noise = o->obstacles = o->labels = NAN;
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot emulate [OPTION]...\n"
+                  "Plays a Wheelly in a simulated room, for 'fsmbot run' or any other host to "
+                  "drive.\nWith no file it is a sonar Wheelly on TCP at 127.0.0.1:2222.\n"),
+        HELP_HEADING("The robot"),
+        {"--robot FILE", "the host's robot file, for the body, protocol, ports and ids",
+         .text = &o->files.robot},
+        {"-c, --config FILE", "an executor file that names one", .text = &o->files.executor},
+        {"--host ADDRESS", "where to listen, or the broker; only this option leaves loopback",
+         .text = &o->host},
+        {"--port N", "the robot's port, or the broker's",
+         .number = &o->port, .max = UINT16_MAX, .wanted = "a port number"},
+        {"--camera-port N", "the QR service's port on TCP",
+         .number = &o->camera_port, .max = UINT16_MAX, .wanted = "a port number"},
+        {"--delay MS", "how long a message takes, each way (default: 0)",
+         .number = &o->delay_ms, .max = 10000, .wanted = "milliseconds, up to 10000"},
+        {"--drift METRES", "a wheel's odometry error after a metre (standard deviation)",
+         .number = &o->drift, .max = 1, .wanted = "metres, up to 1"},
+        {"--noise METRES", "a range reading's error (standard deviation)",
+         .number = &o->noise, .max = 10, .wanted = "metres, up to 10"},
+        HELP_HEADING("The room"),
+        {"--world FILE", "a floor plan, a ROS map or a Moving AI map (default: a 10 m square)",
+         .text = &o->files.world},
+        {"--obstacles N", "placed at random (default: 0)",
+         .number = &o->obstacles, .max = 10000, .wanted = "a count, up to 10000"},
+        {"--labels N", "the same, labelled A (default: 1, or 0 with --world)",
+         .number = &o->labels, .max = 10000, .wanted = "a count, up to 10000"},
+        {"--seed N", "for the room and the noise", .seed = &o->seed, .is_given = &o->has_seed},
+        HELP_HEADING("The run"),
+        TIME_OPTION(&o->seconds, "robot time to run for (default: until interrupted)"),
+        {"--speed X", "run at X times real time; give the host the same",
+         .number = &o->speed, .min = 0.001, .max = 1000, .wanted = "a number from 0.001 to 1000"},
+        {"--trace FILE", "write a JSON line for each command, with the true pose",
+         .text = &o->trace},
+        HELP_TEXT("\nSIGUSR1 reboots the robot.\n"),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
+    if (optind < argc)
+        return usage_error("unexpected '%s'; a robot file goes after --robot", argv[optind]);
     return PROCEED;
 }
 
-static double value_or(const emulate_options *options, int index, double fallback) {
-    return options->is_given[index] ? options->values[index] : fallback;
+static double value_or(double given, double fallback) {
+    return isnan(given) ? fallback : given;
 }
 
 static bool is_loopback(const char *host) {
@@ -140,25 +106,25 @@ static bool choose_address(const emulate_options *options, const fsmbot_setup *s
     if (!address->camera_port)
         address->camera_port = FSB_CAMERA_PORT;
     address->host = options->host ? options->host : is_local ? address->host : "127.0.0.1";
-    address->port = (int32_t)value_or(options, PORT, address->port);
-    address->camera_port = (int32_t)value_or(options, CAMERA_PORT, address->camera_port);
+    address->port = (int32_t)value_or(options->port, address->port);
+    address->camera_port = (int32_t)value_or(options->camera_port, address->camera_port);
     return true;
 }
 
 static const fsmbot_sim_config *furnish(const emulate_options *options, const fsmbot_setup *setup) {
     fsmbot_sim_config *world = setup->sim ? setup->sim : setup->stand_in;
     const int32_t labels = setup->sim ? world->random_labels : !options->files.world;
-    world->random_labels = (int32_t)value_or(options, LABELS, labels);
-    world->random_obstacles = (int32_t)value_or(options, OBSTACLES, world->random_obstacles);
-    world->odometry_drift = value_or(options, DRIFT, world->odometry_drift);
-    world->range_noise = value_or(options, NOISE, world->range_noise);
+    world->random_labels = (int32_t)value_or(options->labels, labels);
+    world->random_obstacles = (int32_t)value_or(options->obstacles, world->random_obstacles);
+    world->odometry_drift = value_or(options->drift, world->odometry_drift);
+    world->range_noise = value_or(options->noise, world->range_noise);
     if (options->has_seed)
         world->world_seed = world->robot_seed = options->seed;
     return world;
 }
 
 static void play(emulator *e, const emulate_options *options) {
-    const double speed = value_or(options, SPEED, 1), end_ms = value_or(options, TIME, 1e12) * 1000;
+    const double speed = options->speed, end_ms = options->seconds * 1000;
     const double began = wall_seconds();
     while (!is_interrupted() && (double)e->firmware.now_ms < end_ms) {
         const int64_t next_ms = e->firmware.now_ms + e->firmware.tick_ms;
@@ -179,7 +145,7 @@ static int emulate(const emulate_options *options, const fsmbot_setup *setup) {
     if (strcmp(setup->robot_class, "Robot") == 0)
         return input_error("only a Wheelly can be emulated, and this file has class Robot");
     emulator *e = allocate(1, sizeof *e);
-    e->delay_ms = llround(value_or(options, DELAY, 0));
+    e->delay_ms = llround(options->delay_ms);
     e->env = &printing_env;
     const bool is_open =
         choose_address(options, setup, &e->address) && claim_report(options->trace, TRACE_REPORT) &&
@@ -195,15 +161,10 @@ static int emulate(const emulate_options *options, const fsmbot_setup *setup) {
 }
 
 static int execute(int argc, char **argv) {
-    emulate_options options = {.files = FSMBOT_INIT(fsmbot_setup_files)};
-    for (int option; (option = next_option(argc, argv, "hc:t:", long_options)) != -1;) {
-        const int status = take_option(option, &options);
-        if (status != PROCEED)
-            return status;
-    }
-    if (optind < argc)
-        return usage_error(argv[0], "unexpected '%s'; a robot file goes after --robot",
-                           argv[optind]);
+    emulate_options options;
+    const int parsed = read_arguments(argc, argv, &options);
+    if (parsed != PROCEED)
+        return parsed;
     const fsmbot_load_options load = reading_options();
     fsmbot_setup *setup;
     if (fsmbot_setup_load(&options.files, &load, &setup, NULL) != FSMBOT_OK)

@@ -2,12 +2,18 @@
 
 #include "common/json.h"
 
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 enum { PICTURE_EVERY_MS = 500 };
 
-void emulator_note(const emulator *e, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static void emulator_note(const emulator *e,
+                                                                const char *format, ...) {
     fsmbot_diagnostic note = {.severity = FSMBOT_SEVERITY_NOTE, .code = "emulator"};
     va_list arguments;
     va_start(arguments, format);
@@ -17,7 +23,7 @@ void emulator_note(const emulator *e, const char *format, ...) {
         e->env->log(e->env->data, &note);
 }
 
-void emulator_post(emulator *e, parcel_kind kind, const char *name, const char *text) {
+static void emulator_post(emulator *e, parcel_kind kind, const char *name, const char *text) {
     // A flooded link loses messages.
     if (e->parcel_count == MAX_PARCELS)
         return;
@@ -83,6 +89,213 @@ void emulator_reboot(emulator *e) {
     firmware_reboot(&e->firmware);
     e->link->reboot(e);
 }
+
+// On TCP the robot and the QR service are two servers, each for one client at a time.
+
+static int listen_at(const struct addrinfo *address, int32_t *port) {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+    } bound = {.v6 = {0}};
+    const int listener = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (listener < 0)
+        return -1;
+    if (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
+        bind(listener, address->ai_addr, address->ai_addrlen) != 0 || listen(listener, 1) != 0 ||
+        getsockname(listener, &bound.any, &(socklen_t){sizeof bound}) != 0) {
+        const int error = errno;
+        close(listener);
+        errno = error;
+        return -1;
+    }
+    *port = ntohs(address->ai_family == AF_INET ? bound.v4.sin_port : bound.v6.sin6_port);
+    return listener;
+}
+
+static bool open_server(line_server *server, const char *host, int32_t *port) {
+    const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *address;
+    char service[12];
+    snprintf(service, sizeof service, "%d", (int)*port);
+    const int error = getaddrinfo(host, service, &wanted, &address);
+    server->listener = error ? -1 : listen_at(address, port);
+    if (server->listener < 0)
+        input_error("cannot listen on %s:%s: %s", host, service,
+                    error ? gai_strerror(error) : strerror(errno));
+    if (!error)
+        freeaddrinfo(address);
+    return server->listener >= 0;
+}
+
+static bool open_tcp(emulator *e) {
+    fsmbot_wheelly_config *address = &e->address;
+    e->camera_server.listener = -1;
+    if (!open_server(&e->robot_server, address->host, &address->port) ||
+        !open_server(&e->camera_server, address->host, &address->camera_port))
+        return false;
+    emulator_note(e, "the robot listens on %s:%d, and its QR service on port %d", address->host,
+                  (int)address->port, (int)address->camera_port);
+    return true;
+}
+
+static bool accept_client(line_server *server) {
+    const int client = server->client.is_open ? -1 : accept(server->listener, NULL, NULL);
+    if (client >= 0)
+        fsb_stream_open(&server->client, client);
+    return client >= 0;
+}
+
+// The firmware acts on as much of a long line as it keeps.
+static void post_command(void *data, char *line, bool is_whole) {
+    (void)is_whole;
+    if (data)
+        emulator_post(data, COMMAND, "", line);
+}
+
+static void poll_tcp(emulator *e) {
+    fsb_stream_poll(&e->robot_server.client, post_command, e);
+    fsb_stream_poll(&e->camera_server.client, post_command, NULL);
+    accept_client(&e->camera_server);
+    if (accept_client(&e->robot_server)) {
+        emulator_note(e, "a host has connected");
+        firmware_say_status(&e->firmware);
+    }
+}
+
+static void deliver_on_tcp(emulator *e, const parcel *p) {
+    if (p->kind == COMMAND) {
+        const firmware_answer answer = firmware_hear_line(&e->firmware, p->text);
+        if (answer.text[0])
+            emulator_post(e, ANSWER, "", answer.text);
+    } else if (p->kind == ANSWER) {
+        fsb_stream_send(&e->robot_server.client, p->text);
+    } else {
+        char line[sizeof p->name + sizeof p->text];
+        snprintf(line, sizeof line, "%s %s", p->name, p->text);
+        for (char *c = line; *c; c++)
+            if (*c == ',')
+                *c = ' ';
+        fsb_stream_send(
+            strcmp(p->name, "qr") == 0 ? &e->camera_server.client : &e->robot_server.client, line);
+    }
+}
+
+static void reboot_tcp(emulator *e) {
+    fsb_stream_close(&e->robot_server.client);
+}
+
+static void close_server(line_server *server) {
+    fsb_stream_close(&server->client);
+    if (server->listener >= 0)
+        close(server->listener);
+}
+
+static void close_tcp(emulator *e) {
+    close_server(&e->robot_server);
+    close_server(&e->camera_server);
+}
+
+static const emulator_link tcp_server = {open_tcp, poll_tcp, deliver_on_tcp, reboot_tcp, close_tcp};
+
+#ifdef FSB_HAS_MQTT
+// On MQTT the robot, its camera and the QR service are one client of a broker.
+
+enum { RETRY_MS = 3000 };
+
+static void greet(emulator *e) {
+    emulator_post(e, REPORT, "hi", "hi");
+}
+
+static void on_connected(void *data) {
+    emulator *e = data;
+    e->has_warned = false;
+    fsb_broker_subscribe(&e->broker, "cmd", e->address.robot_id, "+");
+    fsb_broker_subscribe(&e->broker, "cmd", e->address.camera_id, "+");
+    fsb_broker_publish(&e->broker, "sens", e->address.camera_id, "hi", "hi");
+    greet(e);
+    emulator_note(e, "robot %s is on the broker at %s:%d", e->address.robot_id, e->address.host,
+                  (int)e->address.port);
+}
+
+static void on_failed(void *data, const char *why) {
+    emulator *e = data;
+    if (!e->has_warned)
+        emulator_note(e, "waiting for the broker at %s:%d: %s", e->address.host,
+                      (int)e->address.port, why);
+    e->has_warned = true;
+}
+
+static void on_received(void *data, const char *topic, const char *payload) {
+    emulator *e = data;
+    const char *to_robot = fsb_topic_rest(topic, "cmd", e->address.robot_id);
+    const char *to_camera = fsb_topic_rest(topic, "cmd", e->address.camera_id);
+    if (payload && (to_robot || to_camera))
+        emulator_post(e, to_robot ? COMMAND : CAMERA_COMMAND, to_robot ? to_robot : to_camera,
+                      payload);
+}
+
+static bool open_mqtt(emulator *e) {
+    static const fsb_broker_events events = {on_connected, on_failed, on_received};
+    // With the host's id, each would throw the other off the broker.
+    e->address.client_id = NULL;
+    e->address.retry_ms = RETRY_MS;
+    const bool is_open = fsb_broker_open(&e->broker, &e->address, false, &events, e);
+    if (!is_open)
+        input_error("out of memory, threads or descriptors");
+    return is_open;
+}
+
+static void poll_mqtt(emulator *e) {
+    fsb_broker_poll(&e->broker, e->firmware.now_ms);
+}
+
+static firmware_answer hear_camera_command(emulator *e, const parcel *p) {
+    enum { BRIGHTEST = 255, MAX_FRAME_SIZE = 12 };
+    const char *fault = "";
+    double values[2];
+    if (strcmp(p->name, "ca") == 0)
+        firmware_say_picture(&e->firmware);
+    else if (strcmp(p->name, "cf") != 0)
+        fault = "Wrong command ";
+    else if (!parse_numbers(p->text, values, 2) || values[0] < 0 || values[0] > BRIGHTEST ||
+             values[1] < 0 || values[1] > MAX_FRAME_SIZE)
+        fault = "Wrong args ";
+    firmware_answer answer = {.is_refusal = fault[0]};
+    snprintf(answer.text, sizeof answer.text, "%s%.600s", fault, p->text);
+    return answer;
+}
+
+static void post_answer(emulator *e, parcel_kind kind, const char *name, firmware_answer answer) {
+    char rest[sizeof e->parcels[0].name];
+    snprintf(rest, sizeof rest, "%.32s/%s", name, answer.is_refusal ? "err" : "res");
+    emulator_post(e, kind, rest, answer.text);
+}
+
+static void deliver_on_mqtt(emulator *e, const parcel *p) {
+    const fsmbot_wheelly_config *ids = &e->address;
+    switch (p->kind) {
+    case COMMAND:
+        post_answer(e, ANSWER, p->name, firmware_hear_topic(&e->firmware, p->name, p->text));
+        break;
+    case CAMERA_COMMAND: post_answer(e, CAMERA_ANSWER, p->name, hear_camera_command(e, p)); break;
+    case REPORT:
+        fsb_broker_publish(&e->broker, "sens",
+                           strcmp(p->name, "qr") == 0 ? ids->qr_id : ids->robot_id, p->name,
+                           p->text);
+        break;
+    default:
+        fsb_broker_publish(&e->broker, "cmd", p->kind == ANSWER ? ids->robot_id : ids->camera_id,
+                           p->name, p->text);
+    }
+}
+
+static void close_mqtt(emulator *e) {
+    fsb_broker_close(&e->broker);
+}
+
+static const emulator_link mqtt_client = {open_mqtt, poll_mqtt, deliver_on_mqtt, greet, close_mqtt};
+#endif
 
 bool emulator_open(emulator *e, const fsmbot_sim_config *world) {
     const char *id = e->address.robot_id;

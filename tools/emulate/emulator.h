@@ -1,4 +1,6 @@
-// The firmware on a link: a TCP server, or a client of an MQTT broker.
+// The emulator puts the firmware on a link: a TCP server, or a client of an MQTT broker. Every
+// message, in or out, waits in one queue for the link's delay, so messages keep their order. It
+// reads no clock: its caller says how far to move the robot on.
 #ifndef EMULATOR_H
 #define EMULATOR_H
 
@@ -27,8 +29,6 @@ typedef struct emulator_link {
     void (*reboot)(emulator *e);
     void (*close)(emulator *e);
 } emulator_link;
-
-extern const emulator_link tcp_server, mqtt_client;
 
 typedef struct line_server {
     int listener;
@@ -60,10 +60,5 @@ bool emulator_open(emulator *e, const fsmbot_sim_config *world);
 void emulator_step(emulator *e, int64_t now_ms);
 void emulator_reboot(emulator *e);
 void emulator_close(emulator *e);
-
-// For the links.
-void emulator_post(emulator *e, parcel_kind kind, const char *name, const char *text);
-void emulator_note(const emulator *e, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -1,4 +1,5 @@
-// The firmware's loop: dead reckoning, steering, its timers, and the messages that fall due.
+// This is the firmware's loop: dead reckoning, steering, its timers, and the messages that fall
+// due.
 #include "emulate/firmware.h"
 
 #include <inttypes.h>

@@ -1,4 +1,6 @@
-// Wheelly's firmware, with the simulator for a body.
+// This is Wheelly's firmware, with the simulator for a body. It works in the firmware's own units:
+// pulses, and degrees clockwise from +y. It shares no code of the protocol with the driver, so that
+// a test of one against the other can find a mistake in either.
 #ifndef FIRMWARE_H
 #define FIRMWARE_H
 

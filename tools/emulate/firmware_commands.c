@@ -1,4 +1,5 @@
-// The firmware's commands: which release knows each, its arguments, and the words of a refusal.
+// These are the firmware's commands. A table says which release knows each, and what arguments it
+// takes. A refusal has the real firmware's words, since the driver reads them.
 #include "emulate/firmware.h"
 
 #include <inttypes.h>

@@ -2,10 +2,7 @@ if not has_wheelly
   subdir_done()
 endif
 
-emulator_sources = files('emulator.c', 'emulator_tcp.c', 'firmware.c', 'firmware_commands.c')
-if has_mqtt
-  emulator_sources += files('emulator_mqtt.c')
-endif
+emulator_sources = files('emulator.c', 'firmware.c', 'firmware_commands.c')
 
 # It shares sockets with the driver, but not a word of the protocol.
 emulator_dep = declare_dependency(
@@ -13,10 +10,10 @@ emulator_dep = declare_dependency(
     'emulator',
     emulator_sources + wire_sources,
     c_args: wheelly_arguments,
-    include_directories: [public_include, private_include, tool_include],
+    include_directories: [public_include, tool_include],
     dependencies: [jansson, maths, wire_dependencies],
   ),
-  include_directories: [private_include, tool_include, include_directories('.')],
+  include_directories: [tool_include, include_directories('.')],
   dependencies: [jansson, maths, fsmbot_wheelly_dep],
 )
 

@@ -1,42 +1,46 @@
-// `fsmbot graph`: a behaviour's diagram.
-#include "common/tree_options.h"
+// `fsmbot graph` loads a behaviour, folds its priority lists, and prints its diagram.
+#include "common/options.h"
 #include "graph/diagram.h"
 #include "graph/list_diagram.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char help[] = "usage: fsmbot graph [OPTION]... FILE\n"
-                           "Prints a behaviour's diagram.\n\n"
-                           "  -f, --format F  dot (the default) or mermaid\n"
-                           "  --mermaid       the same as --format mermaid\n" TREE_OPTIONS_HELP "\n"
-                           "Example: fsmbot graph agent.yml | dot -Tsvg > agent.svg\n";
-
 typedef void diagram_writer(const diagram *d, FILE *to);
 
-static int parse_options(int argc, char **argv, diagram_writer **style, fsmbot_load_options *load) {
-    enum { MERMAID = 256, DOT };
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"format", required_argument, NULL, 'f'},
-                                            {"mermaid", no_argument, NULL, MERMAID},
-                                            {"dot", no_argument, NULL, DOT},
-                                            TREE_OPTIONS,
-                                            {0}};
-    for (int option; (option = next_option(argc, argv, "hf:", options)) != -1;)
-        switch (option) {
-        case 'h': fputs(help, stdout); return EXIT_DONE;
-        case MERMAID: *style = write_mermaid; break;
-        case DOT: *style = write_dot; break;
-        case 'f':
-            if (strcmp(optarg, "dot") != 0 && strcmp(optarg, "mermaid") != 0)
-                return usage_error(argv[0], "the format is dot or mermaid, not '%s'", optarg);
-            *style = strcmp(optarg, "dot") == 0 ? write_dot : write_mermaid;
-            break;
-        default:
-            if (!take_tree_option(option, load))
-                return EXIT_USAGE;
-        }
-    return optind + 1 == argc ? PROCEED : usage_error(argv[0], "give one behaviour file");
+static int take_format(void *style, char *format) {
+    if (strcmp(format, "dot") != 0 && strcmp(format, "mermaid") != 0)
+        return usage_error("the format is dot or mermaid, not '%s'", format);
+    *(diagram_writer **)style = strcmp(format, "dot") == 0 ? write_dot : write_mermaid;
+    return PROCEED;
+}
+
+static int take_mermaid(void *style, char *none) {
+    (void)none;
+    return take_format(style, "mermaid");
+}
+
+static int take_dot(void *style, char *none) {
+    (void)none;
+    return take_format(style, "dot");
+}
+
+static int read_arguments(int argc, char **argv, diagram_writer **style,
+                          fsmbot_load_options *load) {
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot graph [OPTION]... FILE\nPrints a behaviour's diagram.\n\n"),
+        {"-f, --format F", "dot (the default) or mermaid", .take = take_format, .data = style},
+        {"--mermaid", "the same as --format mermaid", .take = take_mermaid, .data = style},
+        {"--dot", NULL, .take = take_dot, .data = style},
+        TREE_OPTIONS(load),
+        HELP_TEXT("\nExample: fsmbot graph agent.yml | dot -Tsvg > agent.svg\n"),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
+    return optind + 1 == argc ? PROCEED : usage_error("give one behaviour file");
 }
 
 static int draw(const char *path, const fsmbot_load_options *load, diagram_writer *style) {
@@ -71,10 +75,10 @@ static int draw(const char *path, const fsmbot_load_options *load, diagram_write
 static int execute(int argc, char **argv) {
     diagram_writer *style = write_dot;
     fsmbot_load_options load = {.size = sizeof load, .env = &printing_env};
-    int status = parse_options(argc, argv, &style, &load);
+    int status = read_arguments(argc, argv, &style, &load);
     if (status == PROCEED)
         status = draw(argv[optind], &load, style);
-    release_tree_options(&load);
+    release_load_options(&load);
     return status;
 }
 

@@ -1,5 +1,6 @@
-// A behaviour as DOT or Mermaid. Node i is called `ni`, and names appear only in escaped labels, so
-// no name can become syntax.
+// This writes a behaviour as DOT or Mermaid. One writer serves both, and takes its punctuation from
+// a table for each notation. Node i is called `ni`, and names appear only in escaped labels, so no
+// name can become syntax.
 #ifndef DIAGRAM_H
 #define DIAGRAM_H
 

@@ -1,5 +1,6 @@
-// Draws a priority list as its file has it: a box for each behaviour, and its rank and conditions
-// on the arrow that leads there.
+// A priority list is built from many small nodes. This folds them up again, so that it is drawn as
+// its file has it: a box for each behaviour, with its rank and its conditions on the arrow that
+// leads there. It relies on each node being followed by all that is beneath it.
 #ifndef LIST_DIAGRAM_H
 #define LIST_DIAGRAM_H
 

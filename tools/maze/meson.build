@@ -1,4 +1,4 @@
-tool_sources += files('command_maze.c', 'maze_options.c', 'plot_maze.c', 'trial.c')
+tool_sources += files('command_maze.c', 'trial.c')
 tool_commands += 'maze'
 
 # The command works wherever it is installed, so it carries the example agent as a string.

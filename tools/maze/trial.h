@@ -1,10 +1,21 @@
-// One run of a simulated robot through a maze, and what it really did.
+// A trial is one run of a simulated robot through a maze. The robot is judged by its true pose, and
+// never by what it believes: a trial fails as soon as it passes between two cells that no line
+// joins.
 #ifndef TRIAL_H
 #define TRIAL_H
 
-#include "maze/maze_options.h"
+#include "common/cli.h"
 
 #include <fsmbot/maze.h>
+
+typedef struct maze_options {
+    const char *maze;
+    const char *agent, *strategy; // NULL for the built-in agent, and the agent's own strategy.
+    const char *route, *save_route, *plot;
+    uint64_t seed;
+    double line_noise, wheel_slip, wheel_error;
+    bool wants_json, may_overwrite;
+} maze_options;
 
 // What both runs share.
 typedef struct contest {

@@ -1,19 +1,20 @@
-#include "common/cli.h"
+// `fsmbot nodes` prints the library's own model of the nodes that a tree can use.
+#include "common/options.h"
 
 #include <stdlib.h>
 
-static const char help[] = "usage: fsmbot nodes\n"
-                           "Prints the built-in nodes as a TreeNodesModel, for Groot2 to import.\n";
-
 static int execute(int argc, char **argv) {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    const int option = next_option(argc, argv, "h", options);
-    if (option == 'h')
-        fputs(help, stdout);
-    if (option != -1)
-        return option == 'h' ? EXIT_DONE : EXIT_USAGE;
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot nodes\n"
+                  "Prints the built-in nodes as a TreeNodesModel, for Groot2 to import.\n"),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
     if (optind < argc)
-        return usage_error(argv[0], "it takes no file");
+        return usage_error("it takes no file");
     const size_t size = fsmbot_tree_model(NULL, NULL, 0) + 1;
     char *text = allocate(size, 1);
     fsmbot_tree_model(NULL, text, size);

@@ -1,18 +1,9 @@
-// `fsmbot objective`: lists a library's Objectives, or does one on the simulated robot.
+// `fsmbot objective` lists a library's Objectives, or does one on the simulated robot as fast as it
+// can. An Objective that is still running when the time is up is cancelled.
 #include "objective/objective_server.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char help[] =
-    "usage: fsmbot objective --library DIR [OPTION]... [NAME]\n"
-    "Does an Objective on a simulated robot and prints its status as JSON. With no NAME, lists\n"
-    "the Objectives. The exit status is 0 only if it succeeds.\n\n"
-    "  --set [SUBTREE::]KEY=VALUE  override an entry (repeatable; all apply, or nothing runs)\n"
-    "  -t, --time SECONDS      robot time after which it is cancelled (default: "
-    "3600)\n" OBJECTIVE_SERVER_OPTIONS_HELP;
-
-enum { SET = OBJECTIVE_SERVER_OPTION_END };
 
 typedef struct request {
     const char *name;
@@ -21,29 +12,40 @@ typedef struct request {
     double seconds;
 } request;
 
-static int take_override(request *r) {
-    char *equals = strchr(optarg, '=');
+static int take_override(void *data, char *text) {
+    request *r = data;
+    char *equals = strchr(text, '=');
     if (!equals)
-        return expect_option(false, "objective", "--set", "KEY=VALUE or SUBTREE::KEY=VALUE");
+        return BAD_VALUE;
     *equals = '\0';
-    char *colons = strstr(optarg, "::");
+    char *colons = strstr(text, "::");
     if (colons)
         *colons = '\0';
     r->overrides = reallocate(r->overrides, r->override_count + 1, sizeof *r->overrides);
     r->overrides[r->override_count++] =
-        (fsmbot_override){colons ? optarg : NULL, colons ? colons + 2 : optarg, equals + 1};
+        (fsmbot_override){colons ? text : NULL, colons ? colons + 2 : text, equals + 1};
     return PROCEED;
 }
 
-static int take_option(int option, request *r, objective_server *s) {
-    switch (option) {
-    case 'h': fputs(help, stdout); return EXIT_DONE;
-    case 't':
-        return expect_option(parse_number(optarg, 0, 1e12, &r->seconds), "objective", "--time",
-                             "a number of seconds");
-    case SET: return take_override(r);
-    default: return take_objective_server_option(option, "objective", s);
-    }
+static int read_arguments(int argc, char **argv, request *r, objective_server *s) {
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot objective --library DIR [OPTION]... [NAME]\n"
+                  "Does an Objective on a simulated robot and prints its status as JSON. With no "
+                  "NAME, lists\nthe Objectives. The exit status is 0 only if it succeeds.\n\n"),
+        {"--set [SUBTREE::]KEY=VALUE", "override an entry (repeatable; all apply, or nothing runs)",
+         .take = take_override, .data = r, .wanted = "KEY=VALUE or SUBTREE::KEY=VALUE"},
+        TIME_OPTION(&r->seconds, "robot time after which it is cancelled (default: 3600)"),
+        OBJECTIVE_SERVER_OPTIONS(s),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
+    r->name = optind < argc ? argv[optind] : NULL;
+    if (optind + 1 < argc)
+        return usage_error("unexpected '%s'; quote a name that has spaces", argv[optind + 1]);
+    return PROCEED;
 }
 
 static int list(const objective_server *s) {
@@ -76,23 +78,11 @@ static int perform(objective_server *s, const request *r) {
 }
 
 static int execute(int argc, char **argv) {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"time", required_argument, NULL, 't'},
-                                            {"set", required_argument, NULL, SET},
-                                            OBJECTIVE_SERVER_OPTIONS,
-                                            {0}};
     request r = {.seconds = 3600};
     objective_server s = {0};
-    int status = PROCEED;
-    for (int option;
-         status == PROCEED && (option = next_option(argc, argv, "hc:t:", options)) != -1;)
-        status = take_option(option, &r, &s);
-    r.name = optind < argc ? argv[optind] : NULL;
-    if (status == PROCEED && optind + 1 < argc)
-        status = usage_error("objective", "unexpected '%s'; quote a name that has spaces",
-                             argv[optind + 1]);
+    int status = read_arguments(argc, argv, &r, &s);
     if (status == PROCEED)
-        status = open_objective_server("objective", &s);
+        status = open_objective_server(&s);
     if (status == PROCEED)
         status = r.name ? perform(&s, &r) : list(&s);
     close_objective_server(&s);

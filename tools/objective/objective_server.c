@@ -1,20 +1,5 @@
 #include "objective/objective_server.h"
 
-int take_objective_server_option(int option, const char *name, objective_server *s) {
-    switch (option) {
-    case 'c': s->files.executor = optarg; return PROCEED;
-    case ROBOT_OPTION: s->files.robot = optarg; return PROCEED;
-    case WORLD_OPTION: s->files.world = optarg; return PROCEED;
-    case SEED_OPTION:
-        s->has_seed = true;
-        return expect_option(parse_seed(optarg, &s->seed), name, "--seed", "a whole number");
-    default:
-        if (is_extension_option(option))
-            return take_extension_option(option, name, &s->extensions);
-        return take_tree_option(option, &s->load) ? PROCEED : EXIT_USAGE;
-    }
-}
-
 // An error reaches the caller too, who knows whether it goes to the terminal or to a client.
 static void log_all_but_errors(void *data, const fsmbot_diagnostic *diagnostic) {
     (void)data;
@@ -37,10 +22,10 @@ static bool create_executive(objective_server *s, fsmbot_diagnostic *error) {
     return fsmbot_executive_new(&s->load, run, &s->executive, error) == FSMBOT_OK;
 }
 
-int open_objective_server(const char *name, objective_server *s) {
+int open_objective_server(objective_server *s) {
     fsmbot_diagnostic error;
     if (!s->load.libraries)
-        return usage_error(name, "give a folder of Objectives with --library DIR");
+        return usage_error("give a folder of Objectives with --library DIR");
     s->files.size = sizeof s->files;
     s->load.size = sizeof s->load;
     s->load.env = &printing_env;
@@ -48,7 +33,7 @@ int open_objective_server(const char *name, objective_server *s) {
         return EXIT_BAD_INPUT;
     if (!s->setup->sim)
         return input_error("'%s' drives only a simulated robot, not a %s; give one with --robot",
-                           name, s->setup->robot_class);
+                           command_name, s->setup->robot_class);
     if (!create_executive(s, &error)) {
         print_diagnostic(&error);
         return EXIT_BAD_INPUT;
@@ -118,5 +103,5 @@ void close_objective_server(objective_server *s) {
     close_extensions(s->extensions);
     fsmbot_sim_free(s->sim);
     fsmbot_setup_free(s->setup);
-    release_tree_options(&s->load);
+    release_load_options(&s->load);
 }

@@ -1,34 +1,13 @@
-// What `objective` and `serve` share: a library of Objectives, and a simulated robot to do them.
+// This is what `objective` and `serve` share: a library of Objectives, and a simulated robot to do
+// them. The robot and its clock go on from one Objective to the next. Each command steps it at its
+// own pace, and both report its status in the same JSON.
 #ifndef OBJECTIVE_SERVER_H
 #define OBJECTIVE_SERVER_H
 
 #include "common/extensions.h"
 #include "common/json.h"
-#include "common/pace.h"
-#include "common/tree_options.h"
 
 #include <fsmbot/objective.h>
-
-// A command's own options start at OBJECTIVE_SERVER_OPTION_END.
-enum { ROBOT_OPTION = 256, WORLD_OPTION, SEED_OPTION, OBJECTIVE_SERVER_OPTION_END };
-
-// clang-format off
-#define OBJECTIVE_SERVER_OPTIONS                                   \
-    {"library", required_argument, NULL, LIBRARY_OPTION}, \
-    {"config", required_argument, NULL, 'c'},             \
-    {"robot", required_argument, NULL, ROBOT_OPTION},     \
-    {"world", required_argument, NULL, WORLD_OPTION},     \
-    {"seed", required_argument, NULL, SEED_OPTION},       \
-    EXTENSION_OPTIONS
-
-#define OBJECTIVE_SERVER_OPTIONS_HELP                                                                 \
-    "  --library DIR           a folder of Objectives (repeatable; the first wins)\n"        \
-    "  -c, --config FILE       an executor file (default: a simulated Wheelly in a room)\n"  \
-    "  --robot FILE            a simulated robot, in place of the executor file's\n"         \
-    "  --world FILE            the room: a floor plan, a ROS map or a Moving AI map\n"       \
-    "  --seed N                in place of the robot file's seeds\n"                         \
-    EXTENSION_OPTIONS_HELP
-// clang-format on
 
 typedef struct objective_server {
     fsmbot_setup_files files;
@@ -42,10 +21,23 @@ typedef struct objective_server {
     int64_t now_ms; // Of the next step.
 } objective_server;
 
-// Each returns PROCEED, or the exit status of a fault that has been printed. `name` is the
-// command's. Start from a zeroed server.
-int take_objective_server_option(int option, const char *name, objective_server *s);
-int open_objective_server(const char *name, objective_server *s);
+// clang-format off
+#define OBJECTIVE_SERVER_OPTIONS(s)                                                                \
+    {"--library DIR", "a folder of Objectives (repeatable; the first wins)",                       \
+     .list = &(s)->load.libraries},                                                                \
+    {"-c, --config FILE", "an executor file (default: a simulated Wheelly in a room)",             \
+     .text = &(s)->files.executor},                                                                \
+    {"--robot FILE", "a simulated robot, in place of the executor file's",                         \
+     .text = &(s)->files.robot},                                                                   \
+    {"--world FILE", "the room: a floor plan, a ROS map or a Moving AI map",                       \
+     .text = &(s)->files.world},                                                                   \
+    {"--seed N", "in place of the robot file's seeds",                                             \
+     .seed = &(s)->seed, .is_given = &(s)->has_seed},                                              \
+    EXTENSION_OPTIONS(&(s)->extensions)
+// clang-format on
+
+// The server is zeroed but for its options. Returns PROCEED, or the status to exit with.
+int open_objective_server(objective_server *s);
 
 // One step of the robot. See pump_extensions() for `patience_ms`.
 void step_objective_server(objective_server *s, int64_t patience_ms);

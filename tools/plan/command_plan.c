@@ -1,8 +1,9 @@
-// `fsmbot plan`: one query, or all of a scenario file.
+// `fsmbot plan` answers one query on a map, or each query of a Moving AI scenario file. The map is
+// inflated before the first of them, so the CPU time that is printed is that of the search alone.
 #include "common/json.h"
+#include "common/options.h"
 #include "common/outputs.h"
 #include "common/svg.h"
-#include "plan/plan_options.h"
 #include "plan/scen.h"
 
 #include <stdlib.h>
@@ -10,6 +11,13 @@
 #include <time.h>
 
 #define DEFAULT_GROWTH_CELLS 32
+
+typedef struct plan_options {
+    const char *map, *scen, *plot;
+    fsmbot_query query;
+    bool has_start, has_goal;
+    bool unknown_is_free, wants_json;
+} plan_options;
 
 typedef struct planning {
     plan_options options;
@@ -19,6 +27,70 @@ typedef struct planning {
     FILE *plot;
     svg svg;
 } planning;
+
+static int take_point(void *point, char *value) {
+    double xy[2];
+    if (!parse_numbers(value, xy, 2))
+        return BAD_VALUE;
+    *(fsmbot_point *)point = (fsmbot_point){xy[0], xy[1]};
+    return PROCEED;
+}
+
+static int take_limit(void *limit, char *value) {
+    double number;
+    if (!parse_number(value, 1, 1e15, &number))
+        return BAD_VALUE;
+    *(int64_t *)limit = (int64_t)number;
+    return PROCEED;
+}
+
+static int take_unknown(void *is_free, char *value) {
+    *(bool *)is_free = strcmp(value, "free") == 0;
+    return *(bool *)is_free || strcmp(value, "blocked") == 0 ? PROCEED : BAD_VALUE;
+}
+
+static int read_arguments(int argc, char **argv, plan_options *options) {
+    fsmbot_query *query = &options->query;
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot plan MAP --from X,Y --to X,Y [OPTION]...\n"
+                  "       fsmbot plan MAP --scen FILE [OPTION]...\n"
+                  "Plans on a ROS map (its YAML file; metres) or a Moving AI map (*.map; cells, "
+                  "row 0 on top).\n\n"),
+        {"--from X,Y", "the start",
+         .take = take_point, .data = &query->start, .wanted = "X,Y",
+         .is_given = &options->has_start},
+        {"--to X,Y", "the goal",
+         .take = take_point, .data = &query->goal, .wanted = "X,Y", .is_given = &options->has_goal},
+        {"--scen FILE", "every query of a Moving AI scenario file; all lengths are cells",
+         .text = &options->scen},
+        {"--radius R", "the clearance to keep (default: 0)",
+         .number = &query->radius, .max = 1e9, .wanted = "a number, 0 or more"},
+        {"--unknown WHAT", "blocked (the default) or free",
+         .take = take_unknown, .data = &options->unknown_is_free, .wanted = "free or blocked"},
+        {"--growth D", "the tree's longest edge (default: 32 cells)",
+         .number = &query->growth_distance, .min = 1e-6, .max = 1e9, .wanted = "a number above 0"},
+        {"--seed N", "of the tree's samples (default: 0)", .seed = &query->seed},
+        {"--max-iterations N", "give up after this many attempts to extend the tree",
+         .take = take_limit, .data = &query->max_iterations, .wanted = "a number, 1 or more"},
+        {"--max-search-time MS", "give up after the work that stands for this time",
+         .take = take_limit, .data = &query->max_search_ms, .wanted = "a number, 1 or more"},
+        {"--unguided", "the classic RRT, without A*", .flag = &query->unguided},
+        {"--json", "print a JSON line for each query", .flag = &options->wants_json},
+        {"--plot FILE.svg", "draw the map and the paths", .text = &options->plot},
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
+    if (optind + 1 != argc)
+        return usage_error("give one map");
+    options->map = argv[optind];
+    if (options->scen ? options->has_start || options->has_goal
+                      : !options->has_start || !options->has_goal)
+        return usage_error("give --from and --to, or else --scen");
+    return PROCEED;
+}
 
 static bool counts_cells(const planning *p) {
     return p->options.scen || has_suffix(p->options.map, ".map");
@@ -156,8 +228,8 @@ static int answer_all(planning *p) {
 }
 
 static int execute(int argc, char **argv) {
-    planning p = {0};
-    int status = parse_plan_options(argc, argv, &p.options);
+    planning p = {.options.query = FSMBOT_INIT(fsmbot_query)};
+    int status = read_arguments(argc, argv, &p.options);
     if (status != PROCEED)
         return status;
     status = prepare(&p) ? answer_all(&p) : EXIT_BAD_INPUT;

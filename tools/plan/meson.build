@@ -1,2 +1,2 @@
-tool_sources += files('command_plan.c', 'plan_options.c', 'scen.c')
+tool_sources += files('command_plan.c', 'scen.c')
 tool_commands += 'plan'

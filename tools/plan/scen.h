@@ -1,4 +1,5 @@
-// Moving AI's scenario files: a query on each line, from one cell to another.
+// This reads Moving AI's scenario files, which have a query on each line, from one cell to another.
+// Every query must be for a map of the size that is given.
 #ifndef SCEN_H
 #define SCEN_H
 

@@ -1,27 +1,11 @@
-// `fsmbot replay`: executes a recording again, and says whether each step comes out the same.
+// `fsmbot replay` executes a recording again, and says whether each step comes out the same. The
+// library does the replay; this command puts its result into words or JSON.
 #include "common/json.h"
-#include "common/tree_options.h"
-#include "run/statistics.h"
+#include "common/options.h"
 
 #include <fsmbot/record.h>
 #include <inttypes.h>
 #include <string.h>
-
-static const char help[] =
-    "usage: fsmbot replay FILE [OPTION]...\n"
-    "Executes a recording of 'fsmbot run -d FILE' again, and confirms each step. It needs no "
-    "robot,\n"
-    "plugin or other file. Exits with 1 at the first step that differs.\n\n"
-    "  --agent FILE    run this behaviour on the recorded inputs\n" TREE_OPTIONS_HELP
-    "  --json          print the result as JSON\n";
-
-enum { AGENT = 256, JSON };
-
-static const struct option long_options[] = {{"help", no_argument, NULL, 'h'},
-                                             {"agent", required_argument, NULL, AGENT},
-                                             {"json", no_argument, NULL, JSON},
-                                             TREE_OPTIONS,
-                                             {0}};
 
 typedef struct replay_options {
     const char *path, *agent;
@@ -29,26 +13,26 @@ typedef struct replay_options {
     bool wants_json;
 } replay_options;
 
-static int parse(int argc, char **argv, replay_options *options) {
-    bool has_tree_option = false;
-    for (int option; (option = next_option(argc, argv, "h", long_options)) != -1;) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return EXIT_DONE;
-        }
-        if (option == AGENT)
-            options->agent = optarg;
-        else if (option == JSON)
-            options->wants_json = true;
-        else if (take_tree_option(option, &options->load))
-            has_tree_option = true;
-        else
-            return EXIT_USAGE;
-    }
+static int read_arguments(int argc, char **argv, replay_options *options) {
+    fsmbot_load_options *load = &options->load;
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot replay FILE [OPTION]...\n"
+                  "Executes a recording of 'fsmbot run -d FILE' again, and confirms each step. It "
+                  "needs no robot,\n"
+                  "plugin or other file. Exits with 1 at the first step that differs.\n\n"),
+        {"--agent FILE", "run this behaviour on the recorded inputs", .text = &options->agent},
+        TREE_OPTIONS(load),
+        {"--json", "print the result as JSON", .flag = &options->wants_json},
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
     if (argc - optind != 1)
-        return usage_error("replay", "give one recording");
-    if (has_tree_option && !options->agent)
-        return usage_error("replay", "--library, --tree and --stub-unknown need --agent");
+        return usage_error("give one recording");
+    if ((load->libraries || load->tree || load->stub_unknown) && !options->agent)
+        return usage_error("--library, --tree and --stub-unknown need --agent");
     options->path = argv[optind];
     return PROCEED;
 }
@@ -158,7 +142,7 @@ static int replay(fsmbot_recording *recording, const replay_options *options) {
 
 static int execute(int argc, char **argv) {
     replay_options options = {.load = FSMBOT_INIT(fsmbot_load_options)};
-    int status = parse(argc, argv, &options);
+    int status = read_arguments(argc, argv, &options);
     fsmbot_recording *recording = NULL;
     fsmbot_diagnostic error;
     if (status == PROCEED &&
@@ -169,7 +153,7 @@ static int execute(int argc, char **argv) {
     if (status == PROCEED)
         status = replay(recording, &options);
     fsmbot_recording_free(recording);
-    release_tree_options(&options.load);
+    release_load_options(&options.load);
     return status;
 }
 

@@ -1,3 +1,4 @@
+// `fsmbot rpn` runs its arguments as an RPN program, and prints the variables that it leaves.
 #include "common/cli.h"
 #include "common/json.h"
 
@@ -17,7 +18,7 @@ static int execute(int argc, char **argv) {
     }
     const int first = argc > 1 && strcmp(argv[1], "--") == 0 ? 2 : 1;
     if (first == argc)
-        return usage_error(argv[0], "give the program's tokens");
+        return usage_error("give the program's tokens");
     fsmbot_rpn *rpn;
     if (fsmbot_rpn_new(NULL, NULL, &rpn, NULL) != FSMBOT_OK)
         return input_error("out of memory");

@@ -1,12 +1,13 @@
-// `fsmbot run`: loads everything, has it stepped, and writes the results.
+// `fsmbot run` goes by stages: it loads the files, claims its outputs, opens the robot, begins its
+// files, steps the run and writes the results. All that may refuse the command comes before the
+// first file is touched, and before the robot moves.
 #include "common/outputs.h"
-#include "common/pace.h"
-#include "run/session.h"
+#include "run/run_loop.h"
+#include "run/saving.h"
+#include "run/summary.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // The last file that a map's loader reads is its image.
 static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
@@ -37,12 +38,6 @@ static bool load_files(session *s) {
            (!s->options.map || load_map(s));
 }
 
-static bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error) {
-    if (status != FSMBOT_OK)
-        print_diagnostic(error);
-    return status == FSMBOT_OK;
-}
-
 static bool create_run(session *s) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(s->starting_map);
     fsmbot_diagnostic error;
@@ -58,10 +53,6 @@ static bool create_run(session *s) {
             fsmbot_radar_map_set_cell(fsmbot_run_map(s->run), column, row,
                                       fsmbot_radar_map_cell(s->starting_map, column, row));
     return true;
-}
-
-static bool exists(const char *path) {
-    return path && (access(path, F_OK) == 0 || errno != ENOENT);
 }
 
 static bool claim_map(const session *s) {
@@ -87,8 +78,8 @@ static bool claim_outputs(const session *s) {
     note_input(options->driver);
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
            claim_saved(options->checkpoint, options->resume, way_on, options->may_overwrite) &&
-           claim_saved(options->recording.replaces, NULL, NULL, true) &&
-           claim_recording(options->recording.path, options->may_overwrite) &&
+           (!s->spare_recording || claim_saved(options->recording, NULL, NULL, true)) &&
+           claim_recording(s->recording, options->may_overwrite) &&
            claim_report(options->plot, SVG_REPORT) && claim_report(options->trace, TRACE_REPORT);
 }
 
@@ -98,7 +89,7 @@ static bool recall(session *s) {
     return (!exists(options->learning) ||
             fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), options->learning,
                                  &options->load, NULL) == FSMBOT_OK) &&
-           (!options->resume || resume_run(s->run, s->hardware.sim, options->resume));
+           (!options->resume || resume_run(s));
 }
 
 // An obstacle on given floor has the time of its reading, and a given wall has none.
@@ -128,61 +119,15 @@ static bool may_save_resumed_map(const session *s) {
     return false;
 }
 
-bool may_save(const session *s, const char *path) {
-    if (has_gone_well(s) || !exists(path))
-        return true;
-    fprintf(stderr, "%sfsmbot: '%s' is left as it was, since the run %s\n",
-            isatty(STDERR_FILENO) ? "\r\033[K" : "", path,
-            s->has_failed ? "failed" : "never reached its robot");
-    return false;
-}
-
-static bool save_map(const session *s) {
-    const char *path = s->options.save_map;
-    fsmbot_diagnostic error;
-    return !path || !may_save(s, path) ||
-           succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
-}
-
-// The recording of a failure is worth having, so it is kept beside the file that it was to replace.
-static bool save_recording(session *s) {
-    const recording_plan *plan = &s->options.recording;
-    if (!s->recorder)
-        return true;
-    const bool is_whole = finish_recording(&s->recorder);
-    if (!plan->replaces)
-        return is_whole;
-    const bool has_stepped = s->has_reached_robot || fsmbot_run_error(s->run);
-    if (may_save(s, plan->replaces) && is_whole)
-        return replace_file(plan->replaces, plan->path);
-    if (has_stepped)
-        fprintf(stderr, "fsmbot: this run's recording is '%s'\n", plan->path);
-    else
-        unlink(plan->path);
-    return is_whole;
-}
-
-bool save_learning(void *data) {
-    session *s = data;
-    fsmbot_diagnostic error;
-    return !s->options.learning ||
-           succeeded(fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run),
-                                          s->options.learning, &error),
-                     &error);
-}
-
-static bool write_results(session *s, const statistics *j) {
-    const bool has_recording = save_recording(s);
+static bool write_results(session *s, const statistics *stats) {
+    const bool is_saved = finish_saving(s);
     FILE *plot;
     const bool is_open = open_output(s->options.plot, &plot);
     if (plot)
-        plot_run(j, s->setup->agent, plot);
+        plot_run(stats, s->setup->agent, plot);
     const bool has_plot = is_open && close_output(s->options.plot, &plot);
     const bool has_trace = close_output(s->options.trace, &s->trace);
-    const bool has_map = save_map(s);
-    const bool has_learning = !may_save(s, s->options.learning) || save_learning(s);
-    return has_learning && has_plot && has_trace && has_map && has_recording &&
-           !s->checkpoint.writer.has_failed;
+    return is_saved && has_plot && has_trace;
 }
 
 // All that may refuse the command. It touches no file.
@@ -194,43 +139,38 @@ static int prepare(session *s) {
         return opened;
     if (!create_run(s) || !recall(s) || !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
-    s->checkpoint =
-        (checkpoint){.path = s->options.checkpoint, .run = s->run, .sim = s->hardware.sim};
-    return can_take_checkpoint(&s->checkpoint)
-               ? open_view(s->options.view, s->hardware.sim != NULL, s->options.speed)
-               : EXIT_BAD_INPUT;
+    return can_take_checkpoint(s) ? open_view(s->view, s->hardware.sim != NULL, s->options.speed)
+                                  : EXIT_BAD_INPUT;
 }
 
 // The recorder comes first, as it too may refuse, which it does before it opens its file.
 static int begin_files(session *s) {
-    s->options.recording.is_simulated = s->hardware.sim != NULL;
-    if (!start_recording(&s->options.recording, s->run, s->setup->agent, &s->options.load,
-                         &s->recorder))
+    if (!start_recording(s))
         return EXIT_BAD_INPUT;
-    if (!begin_checkpoints(&s->checkpoint) || !open_output(s->options.trace, &s->trace))
+    if (!begin_checkpoints(s) || !open_output(s->options.trace, &s->trace))
         return EXIT_FAULT;
-    return show_view(s->options.view);
+    return show_view(s->view);
 }
 
 static int run_session(session *s) {
-    statistics j =
+    statistics stats =
         statistics_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
     const double began = wall_seconds();
     s->has_reached_robot = s->hardware.sim != NULL;
-    const int status = step_until_done(s, &j);
+    const int status = step_until_done(s, &stats);
     const double wall_time = wall_seconds() - began;
     if (!s->has_stopped)
         input_error("the robot refused to stop, and may still be moving");
     else if (status != EXIT_DONE && !s->options.is_silent)
         fprintf(stderr, "fsmbot: %s; the motors are stopped\n",
                 status == EXIT_FAULT ? "the run failed" : "interrupted");
-    const bool is_written = write_results(s, &j);
+    const bool is_written = write_results(s, &stats);
     if (s->options.wants_json)
-        print_json_summary(&j);
+        print_json_summary(&stats);
     else if (!s->options.is_silent)
-        print_summary(&j, wall_time);
-    const bool has_failed = j.report->outcome == FSMBOT_FAILURE;
-    statistics_close(&j);
+        print_summary(&stats, wall_time);
+    const bool has_failed = stats.report->outcome == FSMBOT_FAILURE;
+    statistics_close(&stats);
     if (status != EXIT_DONE)
         return status;
     return !is_written ? EXIT_FAULT : has_failed ? EXIT_BAD_INPUT : EXIT_DONE;
@@ -241,8 +181,8 @@ static int execute(int argc, char **argv) {
     int status = parse_run_options(argc, argv, &s.options);
     if (status == PROCEED) {
         catch_interrupts();
-        plan_recording(&s.options.recording, s.options.may_overwrite);
-        status = prepare_view(s.options.view, &s.options.recording);
+        plan_recording(&s);
+        status = prepare_view(&s.options.view, &s.recording, &s.view);
     }
     if (status == PROCEED)
         status = prepare(&s);
@@ -250,7 +190,7 @@ static int execute(int argc, char **argv) {
         status = begin_files(&s);
     if (status == PROCEED)
         status = run_session(&s);
-    save_recording(&s);
+    finish_recording(&s);
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);
@@ -258,6 +198,8 @@ static int execute(int argc, char **argv) {
     fsmbot_behaviour_free(s.behaviour);
     fsmbot_setup_free(s.setup);
     release_run_options(&s.options);
+    close_view(s.view);
+    free(s.spare_recording);
     return status;
 }
 

@@ -1,7 +1,6 @@
 #include "run/hardware.h"
 
-#include "common/pace.h"
-#include "common/shared_object.h"
+#include "common/extensions.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -65,7 +64,7 @@ static int read_entry(void *library, const char *path, fsmbot_driver *driver) {
 
 static int open_driver(hardware *h, const run_options *options, fsmbot_setup *setup) {
     if (!options->files.robot && strcmp(setup->robot_class, "Robot") != 0)
-        return usage_error("run", "--driver needs the robot's description: --robot FILE");
+        return usage_error("--driver needs the robot's description: --robot FILE");
     h->library = open_shared_object(options->driver);
     if (!h->library)
         return input_error("cannot load the driver: %s", dlerror());
@@ -105,13 +104,13 @@ int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) 
         return open_simulator(h, options, setup);
     // Whoever gives these believes that nothing real will move.
     if (options->has_seed || options->files.world || (options->has_start && !options->driver))
-        return usage_error("run", "--seed, --world and --start are for the simulator, and this "
-                                  "robot is real; give a simulated one with --robot FILE");
+        return usage_error("--seed, --world and --start are for the simulator, and this "
+                           "robot is real; give a simulated one with --robot FILE");
     if (options->speed > 0 && options->speed < 1)
-        return usage_error("run", "a real robot would miss its commands at a --speed below 1");
+        return usage_error("a real robot would miss its commands at a --speed below 1");
     // A Wheelly may be the emulator, which can go faster.
     if (options->driver && options->speed > 1)
-        return usage_error("run", "a driver needs the true time, so --speed is not for it");
+        return usage_error("a driver needs the true time, so --speed is not for it");
     refuse_to_be_suspended();
     const int status = options->driver ? open_driver(h, options, setup) : open_wheelly(h, setup);
     if (status == PROCEED && atexit(stop_at_exit) == 0)

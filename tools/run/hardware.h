@@ -1,4 +1,6 @@
-// What `fsmbot run` drives: the simulator, a real Wheelly, or a driver from a shared object.
+// This opens what `fsmbot run` drives: the simulator, a real Wheelly, or a driver from a shared
+// object. It refuses the simulator's options for a real robot, since whoever gives them believes
+// that nothing will move. A real robot is stopped even if the program ends by exit().
 #ifndef HARDWARE_H
 #define HARDWARE_H
 

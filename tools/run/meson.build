@@ -1,12 +1,11 @@
 tool_sources += files(
-  'checkpoint.c',
   'command_run.c',
   'hardware.c',
-  'plot_run.c',
   'run_loop.c',
   'run_options.c',
-  'run_recording.c',
+  'saving.c',
   'statistics.c',
   'summary.c',
 )
+tool_sources += files(microhttpd.found() ? 'live_view.c' : 'without_http.c')
 tool_commands += 'run'

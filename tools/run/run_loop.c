@@ -1,6 +1,6 @@
-// Steps a run, at its pace, until the time is up or the behaviour ends.
-#include "common/pace.h"
-#include "run/session.h"
+#include "run/run_loop.h"
+
+#include "run/saving.h"
 
 #include <math.h>
 #include <poll.h>
@@ -8,18 +8,15 @@
 
 enum { ANNOUNCED_SILENCE_MS = 2000 };
 
-// Of real time. A robot that loses power forgets no more than this.
-enum { LEARNING_SAVE_SECONDS = 300 };
-
-static void show_progress(const statistics *j, double total_seconds) {
+static void show_progress(const statistics *stats, double total_seconds) {
     char time[48], state[25];
-    snprintf(state, sizeof state, "%s", j->report->state_name);
+    snprintf(state, sizeof state, "%s", stats->report->state_name);
     for (char *c = state; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = '?';
     fprintf(stderr, "\r\033[K%3.0f%%  %s  %s  %.1f m",
-            100 * statistics_seconds(j) / fmax(total_seconds, 1e-3),
-            format_duration(statistics_seconds(j), time), state, j->distance);
+            100 * statistics_seconds(stats) / fmax(total_seconds, 1e-3),
+            format_duration(statistics_seconds(stats), time), state, stats->distance);
 }
 
 // The sensor that is silent while others are not, or -1.
@@ -85,33 +82,31 @@ static void hold_while_output_is_blocked(session *s, const robot_clock *clock) {
 
 // A real robot must not wait for the disk; a simulated one is to go on as if it never stopped.
 static void stop_and_save(session *s) {
-    if (s->hardware.sim && may_save(s, s->checkpoint.path))
-        write_checkpoint(&s->checkpoint);
+    if (s->hardware.sim)
+        save_last_checkpoint(s);
     s->has_stopped = fsmbot_run_stop(s->run) == FSMBOT_OK;
     s->has_failed = s->has_failed || !s->has_stopped;
-    background_abandon(&s->checkpoint.writer);
-    background_abandon(&s->learning_writer);
-    if (!s->hardware.sim && may_save(s, s->checkpoint.path))
-        write_checkpoint(&s->checkpoint);
+    if (!s->hardware.sim)
+        save_last_checkpoint(s);
 }
 
-int step_until_done(session *s, statistics *j) {
+int step_until_done(session *s, statistics *stats) {
     const run_options *options = &s->options;
     const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
     const bool is_real = !s->hardware.sim;
-    const double speed = (is_real || options->view) && options->speed == 0 ? 1 : options->speed;
+    const double speed = (is_real || s->view) && options->speed == 0 ? 1 : options->speed;
     // A resumed run's clock goes on from its last step, and that step is not taken again.
-    const int64_t origin_ms = j->report->time_ms;
-    const int64_t first_ms = j->report->steps > 0 ? s->hardware.step_ms : 0;
+    const int64_t origin_ms = stats->report->time_ms;
+    const int64_t first_ms = stats->report->steps > 0 ? s->hardware.step_ms : 0;
     const int64_t end_ms = llround(options->seconds * 1000);
     const double began = wall_seconds();
     const robot_clock clock = {began, speed, origin_ms, end_ms};
-    double next_progress = began, next_save = began + LEARNING_SAVE_SECONDS;
+    double next_progress = began;
     fsmbot_status status = FSMBOT_OK;
     for (int64_t now_ms = first_ms; now_ms <= end_ms && status >= 0;
          now_ms += s->hardware.step_ms) {
         pump_extensions(options->extensions, speed > 0 ? 0 : s->hardware.step_ms);
-        if (speed > 0 && !pace_by_view(options->view, s->hardware.step_ms))
+        if (speed > 0 && !pace_by_view(s->view, s->hardware.step_ms))
             sleep_until(began + (double)now_ms / 1000 / speed);
         if (is_real) {
             hold_while_output_is_blocked(s, &clock);
@@ -121,20 +116,14 @@ int step_until_done(session *s, statistics *j) {
             break;
         status = fsmbot_run_step(s->run, origin_ms + now_ms);
         s->has_reached_robot = s->has_reached_robot || status == FSMBOT_OK;
-        if (s->has_reached_robot)
-            write_checkpoint_if_due(&s->checkpoint);
-        statistics_note_step(j);
+        save_what_is_due(s, status, speed > 0);
+        statistics_note_step(stats);
         note_sensing(s, status, now_ms);
-        if (j->report->outcome != FSMBOT_RUNNING)
+        if (stats->report->outcome != FSMBOT_RUNNING)
             break;
-        if (speed > 0 && status == FSMBOT_OK && options->learning &&
-            !background_is_busy(&s->learning_writer) && wall_seconds() >= next_save) {
-            background_start(&s->learning_writer, save_learning, s);
-            next_save = wall_seconds() + LEARNING_SAVE_SECONDS;
-        }
-        if (shows_progress && status >= 0 && (speed > 0 || j->report->steps % 1024 == 0) &&
+        if (shows_progress && status >= 0 && (speed > 0 || stats->report->steps % 1024 == 0) &&
             wall_seconds() >= next_progress && !is_blocked(stderr)) {
-            show_progress(j, options->seconds);
+            show_progress(stats, options->seconds);
             next_progress = wall_seconds() + 0.1;
         }
     }

@@ -1,10 +1,10 @@
-// The command line of `fsmbot run`.
+// This is the command line of `fsmbot run`. Options that exclude each other are refused here. Those
+// that depend on the kind of robot are refused by hardware.c, once the robot's file has been read.
 #ifndef RUN_OPTIONS_H
 #define RUN_OPTIONS_H
 
 #include "common/extensions.h"
-#include "run/run_recording.h"
-#include "view/live_view.h"
+#include "run/live_view.h"
 
 enum { MAX_DRIVER_OPTIONS = 64 };
 
@@ -13,9 +13,8 @@ typedef struct run_options {
     fsmbot_load_options load;
     extensions *extensions;
     const char *map, *save_map, *trace, *plot, *learning;
-    const char *resume, *checkpoint;
-    recording_plan recording;
-    live_view *view;
+    const char *resume, *checkpoint, *recording;
+    view_options view;
     const char *driver;
     const char *driver_options[MAX_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;

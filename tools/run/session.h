@@ -1,12 +1,20 @@
-// All that one `fsmbot run` holds.
+// A session is all that one `fsmbot run` holds. It begins zeroed and is filled in by stages, and
+// whatever stage it has reached, it can be released.
 #ifndef SESSION_H
 #define SESSION_H
 
-#include "run/checkpoint.h"
 #include "run/hardware.h"
-#include "run/statistics.h"
 
+#include <fsmbot/record.h>
 #include <limits.h>
+#include <sys/types.h>
+
+// A file that is saved again and again while the run goes on.
+typedef struct periodic_save {
+    double due;      // On the wall clock.
+    pid_t writer;    // The process that is saving it, or 0.
+    bool has_failed; // The latest save that has ended.
+} periodic_save;
 
 typedef struct session {
     run_options options;
@@ -16,8 +24,10 @@ typedef struct session {
     char map_image[PATH_MAX]; // The starting map's.
     hardware hardware;
     fsmbot_run *run;
-    checkpoint checkpoint;
-    background learning_writer;
+    live_view *view;
+    periodic_save checkpoint, learning;
+    const char *recording; // The file that is being recorded to, or NULL.
+    char *spare_recording; // The same, if it is to replace a file only at the end. Else NULL.
     fsmbot_recorder *recorder;
     FILE *trace;
     bool has_announced_silence, has_stopped;
@@ -25,19 +35,5 @@ typedef struct session {
     bool has_failed;        // The run has ended, and the exit status will be EXIT_FAULT.
     int64_t sensed_ms;      // When the run last went on, or waited for a link.
 } session;
-
-// Whether what this run has made is good enough to replace a file of the user's.
-static inline bool has_gone_well(const session *s) {
-    return s->has_reached_robot && !s->has_failed;
-}
-
-// command_run.c. False, after saying so, if there is a file at `path` that must stay as it is.
-bool may_save(const session *s, const char *path);
-
-// command_run.c. It takes the session, and says why if it returns false.
-bool save_learning(void *data);
-
-// run_loop.c. Returns the status to exit with, and stops the motors.
-int step_until_done(session *s, statistics *j);
 
 #endif

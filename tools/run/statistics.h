@@ -1,4 +1,6 @@
-// What a run has done, gathered step by step for its summary, its trace and its picture.
+// The statistics are what a run has done, gathered step by step for its summary, its trace and its
+// picture. In the simulator they follow the true pose, and on a real robot the believed one. Their
+// memory does not grow with the length of the run.
 #ifndef STATISTICS_H
 #define STATISTICS_H
 
@@ -36,25 +38,16 @@ typedef struct statistics {
 statistics statistics_open(const fsmbot_behaviour *behaviour, fsmbot_run *run,
                            const fsmbot_truth *truth, FILE *trace);
 // Call it after each step.
-void statistics_note_step(statistics *j);
-void statistics_close(statistics *j);
+void statistics_note_step(statistics *stats);
+void statistics_close(statistics *stats);
 
 // The true pose where it is known, else the robot's belief.
-static inline fsmbot_pose statistics_pose(const statistics *j) {
-    return j->truth ? j->truth->pose : j->report->senses->pose;
+static inline fsmbot_pose statistics_pose(const statistics *stats) {
+    return stats->truth ? stats->truth->pose : stats->report->senses->pose;
 }
 
-static inline double statistics_seconds(const statistics *j) {
-    return (double)(j->last_ms - j->first_ms) / 1000;
+static inline double statistics_seconds(const statistics *stats) {
+    return (double)(stats->last_ms - stats->first_ms) / 1000;
 }
-
-// summary.c
-void print_summary(const statistics *j, double wall_time);
-void print_json_summary(const statistics *j);
-// Such as "1 h 05 min 30 s".
-const char *format_duration(double seconds, char text[static 48]);
-
-// plot_run.c
-void plot_run(const statistics *j, const char *agent, FILE *file);
 
 #endif

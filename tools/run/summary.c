@@ -1,23 +1,11 @@
-// The end of a run, for a person and for a script.
+#include "run/summary.h"
+
 #include "common/json.h"
-#include "common/tree_options.h"
-#include "run/statistics.h"
+#include "common/svg.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-const char *format_duration(double seconds, char text[static 48]) {
-    const int64_t whole = (int64_t)seconds;
-    if (seconds < 60)
-        snprintf(text, 48, "%.*f s", seconds < 1 && seconds > 0 ? 2 : 1, seconds);
-    else if (seconds < 3600)
-        snprintf(text, 48, "%d min %02d s", (int)(whole / 60), (int)(whole % 60));
-    else
-        snprintf(text, 48, "%" PRId64 " h %02d min %02d s", whole / 3600, (int)(whole / 60 % 60),
-                 (int)(whole % 60));
-    return text;
-}
 
 typedef struct census {
     int64_t cells[3]; // By state.
@@ -33,13 +21,13 @@ static census count_cells(const fsmbot_radar_map *map) {
     return counted;
 }
 
-static const char *final_state(const statistics *j) {
-    const char *name = j->states[j->states[j->report->next_state].counted_in].name;
-    return name ? name : j->report->state_name;
+static const char *final_state(const statistics *stats) {
+    const char *name = stats->states[stats->states[stats->report->next_state].counted_in].name;
+    return name ? name : stats->report->state_name;
 }
 
-static const char *plan_failure(const statistics *j) {
-    return j->report->plan ? j->report->plan->reason : NULL;
+static const char *plan_failure(const statistics *stats) {
+    return stats->report->plan ? stats->report->plan->reason : NULL;
 }
 
 // A name from a file or a camera must not steer the terminal.
@@ -51,15 +39,16 @@ static void print_name(const char *name, int width) {
     printf("%*s", width > 0 ? width : 0, "");
 }
 
-static void print_states(const statistics *j) {
+static void print_states(const statistics *stats) {
     int width = (int)strlen("state");
     size_t unvisited = 0;
-    for (size_t i = 0; i < j->state_count; i++)
-        if (j->states[i].name && j->states[i].entries > 0 && (int)strlen(j->states[i].name) > width)
-            width = (int)strlen(j->states[i].name);
+    for (size_t i = 0; i < stats->state_count; i++)
+        if (stats->states[i].name && stats->states[i].entries > 0 &&
+            (int)strlen(stats->states[i].name) > width)
+            width = (int)strlen(stats->states[i].name);
     printf("\n  %-*s  %8s  %18s  %5s\n", width, "state", "entries", "time", "share");
-    for (size_t i = 0; i < j->state_count; i++) {
-        const state_record *state = &j->states[i];
+    for (size_t i = 0; i < stats->state_count; i++) {
+        const state_record *state = &stats->states[i];
         const double seconds = (double)state->time_ms / 1000;
         char time[48];
         unvisited += state->name && state->entries == 0;
@@ -68,34 +57,34 @@ static void print_states(const statistics *j) {
         fputs("  ", stdout);
         print_name(state->name, width);
         printf("  %8" PRId64 "  %18s  %4.0f%%\n", state->entries, format_duration(seconds, time),
-               seconds > 0 ? 100 * seconds / statistics_seconds(j) : 0);
+               seconds > 0 ? 100 * seconds / statistics_seconds(stats) : 0);
     }
     if (unvisited > 0)
         printf("  (%zu more never entered)\n", unvisited);
     putchar('\n');
 }
 
-void print_summary(const statistics *j, double wall_time) {
-    const fsmbot_radar_map *map = fsmbot_run_map(j->run);
-    const fsmbot_pose pose = statistics_pose(j);
+void print_summary(const statistics *stats, double wall_time) {
+    const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
+    const fsmbot_pose pose = statistics_pose(stats);
     const census counted = count_cells(map);
     char robot_time[48], real_time[48];
     printf("Ran %s of robot time in %s, %" PRId64 " steps.\n",
-           format_duration(statistics_seconds(j), robot_time),
-           format_duration(wall_time, real_time), j->report->steps);
-    print_states(j);
+           format_duration(statistics_seconds(stats), robot_time),
+           format_duration(wall_time, real_time), stats->report->steps);
+    print_states(stats);
     fputs("Final state  ", stdout);
-    print_name(final_state(j), 0);
+    print_name(final_state(stats), 0);
     printf(", at (%.2f, %.2f)\n", pose.x, pose.y);
-    if (j->report->outcome != FSMBOT_RUNNING)
-        printf("Ended with   %s\n", status_name(j->report->outcome));
-    if (plan_failure(j))
-        printf("Last plan    found no path: %s\n", plan_failure(j));
-    printf("Driven       %.1f m, with %" PRId64 " bump%s\n", j->distance, j->contacts,
-           j->contacts == 1 ? "" : "s");
-    if (j->truth && j->truth->rescues > 0)
+    if (stats->report->outcome != FSMBOT_RUNNING)
+        printf("Ended with   %s\n", status_name(stats->report->outcome));
+    if (plan_failure(stats))
+        printf("Last plan    found no path: %s\n", plan_failure(stats));
+    printf("Driven       %.1f m, with %" PRId64 " bump%s\n", stats->distance, stats->contacts,
+           stats->contacts == 1 ? "" : "s");
+    if (stats->truth && stats->truth->rescues > 0)
         printf("Wedged       the simulator lifted the robot free %" PRId64 " time(s)\n",
-               j->truth->rescues);
+               stats->truth->rescues);
     printf("Map          %.0f%% known\n",
            100 - 100 * (double)counted.cells[FSMBOT_CELL_UNKNOWN] / (double)counted.total);
     for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
@@ -105,17 +94,17 @@ void print_summary(const statistics *j, double wall_time) {
         printf(" at (%.2f, %.2f), %.2f m from the robot\n", label->position.x, label->position.y,
                hypot(label->position.x - pose.x, label->position.y - pose.y));
     }
-    printf("Trace hash   %016" PRIx64 "\n", j->report->trace_hash);
+    printf("Trace hash   %016" PRIx64 "\n", stats->report->trace_hash);
 }
 
-static json_t *states_json(const statistics *j) {
+static json_t *states_json(const statistics *stats) {
     json_t *states = json_object();
-    for (size_t i = 0; i < j->state_count; i++)
-        if (j->states[i].name)
-            json_object_set_new(states, j->states[i].name,
-                                json_pack("{sIso}", "entries", (json_int_t)j->states[i].entries,
+    for (size_t i = 0; i < stats->state_count; i++)
+        if (stats->states[i].name)
+            json_object_set_new(states, stats->states[i].name,
+                                json_pack("{sIso}", "entries", (json_int_t)stats->states[i].entries,
                                           "time_s",
-                                          number_json((double)j->states[i].time_ms / 1000)));
+                                          number_json((double)stats->states[i].time_ms / 1000)));
     return states;
 }
 
@@ -132,21 +121,95 @@ static json_t *map_json(const fsmbot_radar_map *map) {
                      (json_int_t)counted.cells[FSMBOT_CELL_HINDERED], "labels", labels);
 }
 
-void print_json_summary(const statistics *j) {
+void print_json_summary(const statistics *stats) {
     json_t *summary = json_object();
-    json_object_set_new(summary, "robot_time_s", number_json(statistics_seconds(j)));
-    json_object_set_new(summary, "steps", json_integer(j->report->steps));
-    json_object_set_new(summary, "final_state", text_json(final_state(j)));
-    json_object_set_new(summary, "status", json_string(status_name(j->report->outcome)));
-    if (plan_failure(j))
-        json_object_set_new(summary, "plan_failure", json_string(plan_failure(j)));
-    json_object_set_new(summary, "states", states_json(j));
-    json_object_set_new(summary, "distance_m", number_json(j->distance));
-    json_object_set_new(summary, "contacts", json_integer(j->contacts));
-    if (j->truth)
-        json_object_set_new(summary, "rescues", json_integer(j->truth->rescues));
-    json_object_set_new(summary, "map", map_json(fsmbot_run_map(j->run)));
-    json_object_set_new(summary, "variables", store_json(fsmbot_run_store(j->run)));
-    json_object_set_new(summary, "trace_hash", json_sprintf("%016" PRIx64, j->report->trace_hash));
+    json_object_set_new(summary, "robot_time_s", number_json(statistics_seconds(stats)));
+    json_object_set_new(summary, "steps", json_integer(stats->report->steps));
+    json_object_set_new(summary, "final_state", text_json(final_state(stats)));
+    json_object_set_new(summary, "status", json_string(status_name(stats->report->outcome)));
+    if (plan_failure(stats))
+        json_object_set_new(summary, "plan_failure", json_string(plan_failure(stats)));
+    json_object_set_new(summary, "states", states_json(stats));
+    json_object_set_new(summary, "distance_m", number_json(stats->distance));
+    json_object_set_new(summary, "contacts", json_integer(stats->contacts));
+    if (stats->truth)
+        json_object_set_new(summary, "rescues", json_integer(stats->truth->rescues));
+    json_object_set_new(summary, "map", map_json(fsmbot_run_map(stats->run)));
+    json_object_set_new(summary, "variables", store_json(fsmbot_run_store(stats->run)));
+    json_object_set_new(summary, "trace_hash",
+                        json_sprintf("%016" PRIx64, stats->report->trace_hash));
     print_json(summary);
+}
+
+typedef struct bounds {
+    fsmbot_point low, high;
+} bounds;
+
+static void include(bounds *b, fsmbot_point point, double x_margin, double y_margin) {
+    b->low = (fsmbot_point){fmin(b->low.x, point.x - x_margin), fmin(b->low.y, point.y - y_margin)};
+    b->high =
+        (fsmbot_point){fmax(b->high.x, point.x + x_margin), fmax(b->high.y, point.y + y_margin)};
+}
+
+static bounds bounds_of(const statistics *stats) {
+    const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
+    const fsmbot_pose pose = statistics_pose(stats);
+    bounds b = {{pose.x - 1, pose.y - 1}, {pose.x + 1, pose.y + 1}};
+    for (size_t i = 0; i < stats->track_count; i++)
+        include(&b, stats->track[i], 0.3, 0.3);
+    for (size_t i = 0; stats->truth && i < stats->truth->obstacle_count; i++) {
+        const fsmbot_obstacle *o = &stats->truth->obstacles[i];
+        include(&b, o->centre, o->radius + o->half_width + 0.2, o->radius + o->half_height + 0.2);
+    }
+    for (int32_t row = 0; row < grid->height; row++)
+        for (int32_t column = 0; column < grid->width; column++)
+            if (fsmbot_radar_map_cell(map, column, row) != FSMBOT_CELL_UNKNOWN)
+                include(&b,
+                        (fsmbot_point){grid->origin.x + (column + 0.5) * grid->cell_size,
+                                       grid->origin.y + (row + 0.5) * grid->cell_size},
+                        grid->cell_size, grid->cell_size);
+    return b;
+}
+
+static void draw_robot(const svg *p, fsmbot_pose pose, double radius) {
+    const double shown = fmax(radius, 5 / p->scale);
+    const fsmbot_point nose[] = {{pose.x, pose.y},
+                                 {pose.x + shown * cos(pose.yaw), pose.y + shown * sin(pose.yaw)}};
+    draw_dot(p, nose[0], shown * p->scale, PATH_COLOUR);
+    draw_line(p, nose, 2, "#fff", 2.5);
+}
+
+void plot_run(const statistics *stats, const char *agent, FILE *file) {
+    const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
+    const bounds b = bounds_of(stats);
+    const char *slash = strrchr(agent, '/');
+    char title[256], time[48];
+    snprintf(title, sizeof title, "%.80s after %s: %.1f m driven, in state %.60s",
+             slash ? slash + 1 : agent, format_duration(statistics_seconds(stats), time),
+             stats->distance, stats->report->state_name);
+    svg p = svg_begin(file, b.low, b.high, false, title);
+    draw_cells(&p, map, FSMBOT_CELL_EMPTY, EMPTY_COLOUR);
+    draw_cells(&p, map, FSMBOT_CELL_HINDERED, HINDERED_COLOUR);
+    for (size_t i = 0; stats->truth && i < stats->truth->obstacle_count; i++)
+        draw_obstacle(&p, &stats->truth->obstacles[i],
+                      i < stats->truth->label_count ? LABEL_COLOUR : SOLID_COLOUR);
+    draw_line(&p, stats->track, stats->track_count, PATH_COLOUR, 1.5);
+    if (stats->track_count > 0)
+        draw_dot(&p, stats->track[0], 5, START_COLOUR);
+    draw_robot(&p, statistics_pose(stats), stats->report->senses->robot->radius);
+    for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
+        const fsmbot_label *label = fsmbot_radar_map_label(map, i);
+        draw_ring(&p, label->position, 16, LABEL_COLOUR);
+        draw_text(&p, label->position, label->name, LABEL_COLOUR);
+    }
+    add_legend(&p, UNKNOWN_COLOUR, "unknown");
+    add_legend(&p, EMPTY_COLOUR, "seen empty");
+    add_legend(&p, HINDERED_COLOUR, "seen hindered");
+    if (stats->truth)
+        add_legend(&p, SOLID_COLOUR, "true obstacle");
+    add_legend(&p, LABEL_COLOUR, "label (ring: as seen)");
+    add_legend(&p, START_COLOUR, "start");
+    add_legend(&p, PATH_COLOUR, "track");
+    svg_end(&p, "m");
 }

@@ -1,17 +1,11 @@
-// `fsmbot serve`: steps a simulated robot in real time, and answers requests between steps.
+// `fsmbot serve` steps a simulated robot in real time, and answers HTTP requests between its steps.
+// It has one thread, so no request ever sees the robot in the middle of a step.
 #include "objective/objective_server.h"
 #include "serve/routes.h"
 
 #include <math.h>
 
-static const char help[] =
-    "usage: fsmbot serve --library DIR [OPTION]...\n"
-    "Does Objectives on a simulated robot as HTTP clients ask: GET /objectives,\n"
-    "POST /do_objective, GET /status and POST /cancel.\n\n" HTTP_OPTIONS_HELP
-    "  --speed X               run at X times real time (default: "
-    "1)\n" OBJECTIVE_SERVER_OPTIONS_HELP;
-
-enum { SPEED = OBJECTIVE_SERVER_OPTION_END, MAX_WAIT_MS = 100 };
+enum { MAX_WAIT_MS = 100 };
 
 typedef struct service {
     objective_server objective_server;
@@ -19,17 +13,24 @@ typedef struct service {
     double speed;
 } service;
 
-static int take_option(int option, service *s) {
-    switch (option) {
-    case 'h': fputs(help, stdout); return EXIT_DONE;
-    case SPEED:
-        return expect_option(parse_number(optarg, 1e-6, 1e6, &s->speed), "serve", "--speed",
-                             "a number above 0");
-    default:
-        return is_http_option(option)
-                   ? take_http_option(option, "serve", &s->http)
-                   : take_objective_server_option(option, "serve", &s->objective_server);
-    }
+static int read_arguments(int argc, char **argv, service *s) {
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot serve --library DIR [OPTION]...\n"
+                  "Does Objectives on a simulated robot as HTTP clients ask: GET /objectives,\n"
+                  "POST /do_objective, GET /status and POST /cancel.\n\n"),
+        HTTP_OPTIONS(&s->http),
+        {"--speed X", "run at X times real time (default: 1)",
+         .number = &s->speed, .min = 1e-6, .max = 1e6, .wanted = "a number above 0"},
+        OBJECTIVE_SERVER_OPTIONS(&s->objective_server),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
+    if (status != PROCEED)
+        return status;
+    if (optind < argc)
+        return usage_error("unexpected '%s'; a folder goes after --library", argv[optind]);
+    return PROCEED;
 }
 
 static bool can_read_library(const objective_server *s) {
@@ -64,20 +65,10 @@ static int serve(service *s) {
 }
 
 static int execute(int argc, char **argv) {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'},
-                                            {"speed", required_argument, NULL, SPEED},
-                                            HTTP_OPTIONS,
-                                            OBJECTIVE_SERVER_OPTIONS,
-                                            {0}};
     service s = {.speed = 1};
-    int status = PROCEED;
-    for (int option; status == PROCEED && (option = next_option(argc, argv, "hc:", options)) != -1;)
-        status = take_option(option, &s);
-    if (status == PROCEED && optind < argc)
-        status =
-            usage_error("serve", "unexpected '%s'; a folder goes after --library", argv[optind]);
+    int status = read_arguments(argc, argv, &s);
     if (status == PROCEED)
-        status = open_objective_server("serve", &s.objective_server);
+        status = open_objective_server(&s.objective_server);
     if (status == PROCEED)
         status = serve(&s);
     close_objective_server(&s.objective_server);

@@ -1,4 +1,5 @@
-// The requests of the Objective server.
+// These are the requests of the Objective server. A request is checked whole before it changes
+// anything, and one that asks the robot to stop is never refused.
 #ifndef ROUTES_H
 #define ROUTES_H
 

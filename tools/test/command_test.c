@@ -1,6 +1,8 @@
-// `fsmbot test`: runs scenario files and prints TAP.
+// `fsmbot test` runs scenario files and prints TAP. It loads every file first, so that the count of
+// tests is known, and a file that does not load is one failing test.
+#include "common/options.h"
 #include "common/outputs.h"
-#include "test/sweep.h"
+#include "test/results.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -9,62 +11,45 @@
 
 enum { MAX_SEEDS = 10000000, MAX_JOBS = 1024 };
 
-static const char help[] =
-    "usage: fsmbot test [OPTION]... PATH...\n"
-    "Runs scenario files in the simulator and prints TAP. A folder is searched for "
-    "*.scenario.yml.\n\n"
-    "      --seeds A-B   run these seeds, or one, in place of each file's own\n"
-    "      --junit FILE  also write the results as JUnit XML\n"
-    "  -j, --jobs N      threads (default: one for each core)\n"
-    "      --library DIR a folder of subtrees and priority lists (repeatable; the first wins)\n"
-    "      --strict      warnings in the files that a scenario names are errors too\n"
-    "  -h, --help\n\n"
-    "Exit status: 0 if every scenario passes, else 1.\n";
-
-static bool parse_seeds(const char *text, sweep_options *options) {
+static int take_seeds(void *data, char *text) {
+    sweep_options *options = data;
     char first[24] = "";
     const size_t length = strspn(text, "0123456789");
     const char *last = text[length] == '-' ? text + length + 1 : text;
-    options->has_seeds = true;
-    return length < sizeof first && last[strspn(last, "0123456789")] == '\0' &&
-           parse_seed(memcpy(first, text, length), &options->first_seed) &&
-           parse_seed(last, &options->last_seed) && options->first_seed <= options->last_seed &&
-           options->last_seed - options->first_seed < MAX_SEEDS;
+    const bool is_good = length < sizeof first && last[strspn(last, "0123456789")] == '\0' &&
+                         parse_seed(memcpy(first, text, length), &options->first_seed) &&
+                         parse_seed(last, &options->last_seed) &&
+                         options->first_seed <= options->last_seed &&
+                         options->last_seed - options->first_seed < MAX_SEEDS;
+    return is_good ? PROCEED : BAD_VALUE;
 }
 
-static int parse_options(int argc, char **argv, sweep_options *options, const char **libraries,
-                         const char **junit) {
-    enum { SEEDS = 256, JUNIT, STRICT, LIBRARY };
-    static const struct option known[] = {{"seeds", required_argument, NULL, SEEDS},
-                                          {"junit", required_argument, NULL, JUNIT},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"strict", no_argument, NULL, STRICT},
-                                          {"library", required_argument, NULL, LIBRARY},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {NULL, 0, NULL, 0}};
+static int read_arguments(int argc, char **argv, sweep_options *options, const char **junit) {
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     double jobs = cores > 0 ? (double)cores : 1;
-    int status = PROCEED;
-    for (int option; status == PROCEED && (option = next_option(argc, argv, "j:h", known)) != -1;)
-        switch (option) {
-        case SEEDS:
-            status = expect_option(parse_seeds(optarg, options), argv[0], "--seeds",
-                                   "a seed, or a range such as 1-100");
-            break;
-        case 'j':
-            status = expect_option(parse_number(optarg, 1, MAX_JOBS, &jobs), argv[0], "--jobs",
-                                   "a number from 1 to 1024");
-            break;
-        case LIBRARY: *libraries++ = optarg; break;
-        case JUNIT: *junit = optarg; break;
-        case STRICT: options->load.strict = true; break;
-        case 'h': fputs(help, stdout); return EXIT_DONE;
-        default: return EXIT_USAGE;
-        }
+    // clang-format off
+    const option_row rows[] = {
+        HELP_TEXT("usage: fsmbot test [OPTION]... PATH...\n"
+                  "Runs scenario files in the simulator and prints TAP. A folder is searched for "
+                  "*.scenario.yml.\n\n"),
+        {"--seeds A-B", "run these seeds, or one, in place of each file's own",
+         .take = take_seeds, .data = options, .wanted = "a seed, or a range such as 1-100",
+         .is_given = &options->has_seeds},
+        {"--junit FILE", "also write the results as JUnit XML", .text = junit},
+        {"-j, --jobs N", "threads (default: one for each core)",
+         .number = &jobs, .min = 1, .max = MAX_JOBS, .wanted = "a number from 1 to 1024"},
+        {"--library DIR", "a folder of subtrees and priority lists (repeatable; the first wins)",
+         .list = &options->load.libraries},
+        {"--strict", "warnings in the files that a scenario names are errors too",
+         .flag = &options->load.strict},
+        HELP_TEXT("  -h, --help\n\nExit status: 0 if every scenario passes, else 1.\n"),
+    };
+    // clang-format on
+    const int status = parse_options(argc, argv, rows, COUNT(rows));
     if (status != PROCEED)
         return status;
     options->jobs = (size_t)jobs;
-    return optind < argc ? PROCEED : usage_error(argv[0], "give a scenario file or a folder");
+    return optind < argc ? PROCEED : usage_error("give a scenario file or a folder");
 }
 
 // Each finished result has been flushed, and no robot is real, so there is nothing to wind down.
@@ -98,11 +83,9 @@ static int run_all(sweeps *all, const sweep_options *options, const char *junit_
 }
 
 static int execute(int argc, char **argv) {
-    const char **libraries = allocate((size_t)argc, sizeof *libraries);
     sweep_options options = {.load = reading_options()};
-    options.load.libraries = libraries;
     const char *junit = NULL;
-    int status = parse_options(argc, argv, &options, libraries, &junit);
+    int status = read_arguments(argc, argv, &options, &junit);
     sweeps all = {0};
     for (int i = optind; status == PROCEED && i < argc; i++)
         if (!find_scenarios(&all, argv[i]))
@@ -110,7 +93,7 @@ static int execute(int argc, char **argv) {
     if (status == PROCEED)
         status = run_all(&all, &options, junit);
     free_sweeps(&all);
-    free((void *)libraries);
+    release_load_options(&options.load);
     return status;
 }
 

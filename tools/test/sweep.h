@@ -1,4 +1,6 @@
-// One scenario, or one case of a file, run over its seeds, and the ways to report it.
+// A sweep is one scenario, or one case of a file, run over its seeds. Threads take the seeds in
+// turn. Failures are kept in the order of their seeds, so the result does not depend on the number
+// of threads or on their pace.
 #ifndef SWEEP_H
 #define SWEEP_H
 
@@ -47,18 +49,12 @@ static inline bool sweep_has_passed(const sweep *s) {
     return !s->error[0] && s->passes >= s->needed;
 }
 
-// discovery.c: adds the file, or the scenario files beneath the folder. Says what went wrong.
+// Adds the file, or the scenario files beneath the folder. Says what went wrong.
 bool find_scenarios(sweeps *all, const char *path);
 
-// sweep.c. The first reads each file, and adds a sweep for each of its cases.
+// Reads each file, and adds a sweep for each of its cases.
 void load_sweeps(sweeps *all, const sweep_options *options);
 void free_sweeps(sweeps *all);
 void run_sweep(sweep *s, const sweep_options *options);
-
-// tap.c
-void print_tap_result(const sweep *s, size_t number);
-
-// junit.c
-void write_junit(FILE *file, const sweeps *all);
 
 #endif

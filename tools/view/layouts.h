@@ -1,4 +1,6 @@
-// Graphviz at work on diagrams. It runs as other processes, and no call waits for one.
+// This has Graphviz lay diagrams out. Each layout is a process of its own, which no call waits for,
+// and which is killed if it takes too long. The latest few are kept, and are found by their DOT
+// source.
 #ifndef LAYOUTS_H
 #define LAYOUTS_H
 

@@ -1,5 +1,4 @@
 if not microhttpd.found()
-  tool_sources += files('without_http.c')
   subdir_done()
 endif
 
@@ -35,15 +34,7 @@ page = files(
   'page/variables_pane.js',
 )
 
-tool_sources += files(
-  'command_view.c',
-  'layouts.c',
-  'live_view.c',
-  'recording_json.c',
-  'routes.c',
-  'run_link.c',
-  'viewer.c',
-)
+tool_sources += files('command_view.c', 'layouts.c', 'recording_json.c', 'viewer.c')
 page_source = custom_target(
   'page',
   input: page,

@@ -1,4 +1,4 @@
-// A recording's parts as the page takes them; page/api.js gives the shapes.
+// This turns a recording's parts into the JSON that the page takes. page/api.js gives the shapes.
 #ifndef RECORDING_JSON_H
 #define RECORDING_JSON_H
 

@@ -1,8 +1,217 @@
 #include "view/viewer.h"
 
-#include "common/pace.h"
+#include "view/recording_json.h"
 
+#include <poll.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+bool send_controls(int link, const run_controls *controls) {
+    return send(link, controls, sizeof *controls, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof *controls;
+}
+
+link_news receive_controls(int link, int wait_ms, run_controls *controls) {
+    if (poll(&(struct pollfd){.fd = link, .events = POLLIN}, 1, wait_ms) <= 0)
+        return LINK_QUIET;
+    return recv(link, controls, sizeof *controls, 0) == sizeof *controls ? LINK_MESSAGE
+                                                                         : LINK_CLOSED;
+}
+
+enum {
+    EVENTS_IN_A_REPLY = 5000,
+    EVENT_SPAN_MS = 30 * 60 * 1000,
+    TRACK_STEP_MS = 400,
+    TRACK_SPAN_MS = 60 * 1000
+};
+
+// False with the refusal in `reply`. The format may hold only numbers and flags.
+static bool read_request(const char *body, size_t size, http_reply *reply, const char *format,
+                         ...) {
+    json_error_t error;
+    json_t *request = json_loadb(body, size, JSON_REJECT_DUPLICATES, &error);
+    va_list fields;
+    va_start(fields, format);
+    const bool is_good =
+        request && json_vunpack_ex(request, &error, JSON_STRICT, format, fields) == 0;
+    va_end(fields);
+    json_decref(request);
+    if (!is_good)
+        *reply = http_error(400, "bad-request", error.text);
+    return is_good;
+}
+
+static http_reply unreadable(const fsmbot_diagnostic *error) {
+    return http_error(500, error->code, error->text);
+}
+
+static json_t *status_json(const viewer *v) {
+    const run_controls *c = &v->controls;
+    json_t *run = c->is_running ? json_pack("{sb sb sf}", "is_simulated", c->is_simulated,
+                                            "is_paused", c->is_paused, "speed", c->speed)
+                                : json_null();
+    return json_pack("{sI sI sb so}", "first_ms", (json_int_t)v->info->first_ms, "last_ms",
+                     (json_int_t)v->info->last_ms, "is_closed", v->info->is_closed, "run", run);
+}
+
+static http_reply tell_description(void *data, const char *body, size_t size) {
+    const viewer *v = data;
+    (void)body, (void)size;
+    return http_json(200, description_json(v->info, &v->diagram));
+}
+
+static http_reply tell_status(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    fsmbot_diagnostic error;
+    (void)body, (void)size;
+    if (!v->info->is_closed && fsmbot_recording_refresh(v->recording, &error) < 0)
+        return unreadable(&error);
+    return http_json(200, status_json(v));
+}
+
+static http_reply tell_frame(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    http_reply refusal;
+    json_int_t time_ms;
+    if (!read_request(body, size, &refusal, "{sI}", "time_ms", &time_ms))
+        return refusal;
+    const fsmbot_frame *frame;
+    fsmbot_diagnostic error;
+    switch (fsmbot_recording_seek(v->recording, time_ms, &frame, &error)) {
+    case FSMBOT_OK: return http_json(200, frame_json(v->info, frame));
+    case FSMBOT_NOT_FOUND: return http_error(404, "no-steps", "the recording has no step");
+    default: return unreadable(&error);
+    }
+}
+
+// The end of a span that begins at `from_ms` and does not pass the recording's.
+static int64_t span_end(const viewer *v, int64_t from_ms, int64_t span_ms) {
+    return from_ms > v->info->last_ms - span_ms ? v->info->last_ms : from_ms + span_ms;
+}
+
+static http_reply tell_track(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    http_reply refusal;
+    json_int_t from_ms;
+    if (!read_request(body, size, &refusal, "{sI}", "from_ms", &from_ms))
+        return refusal;
+    const int64_t until_ms = span_end(v, from_ms, TRACK_SPAN_MS);
+    json_t *points = json_array();
+    for (int64_t time_ms = from_ms; time_ms <= until_ms; time_ms += TRACK_STEP_MS) {
+        const fsmbot_frame *frame;
+        fsmbot_diagnostic error;
+        if (fsmbot_recording_seek(v->recording, time_ms, &frame, &error) != FSMBOT_OK)
+            break;
+        json_array_append_new(points,
+                              json_pack("[Ioo]", (json_int_t)frame->time_ms,
+                                        number_json(frame->pose.x), number_json(frame->pose.y)));
+    }
+    return http_json(200, json_pack("{so sI}", "points", points, "until_ms", (json_int_t)until_ms));
+}
+
+typedef struct event_page {
+    json_t *events;
+    int64_t latest_ms, until_ms;
+} event_page;
+
+// A page ends between two steps, so that the next can be asked for by its time.
+static bool add_event(void *data, const fsmbot_event *event) {
+    event_page *page = data;
+    if (json_array_size(page->events) >= EVENTS_IN_A_REPLY && event->time_ms > page->latest_ms) {
+        page->until_ms = page->latest_ms;
+        return false;
+    }
+    page->latest_ms = event->time_ms;
+    json_array_append_new(page->events, event_json(event));
+    return true;
+}
+
+static http_reply tell_events(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    http_reply refusal;
+    json_int_t from_ms;
+    if (!read_request(body, size, &refusal, "{sI}", "from_ms", &from_ms))
+        return refusal;
+    event_page page = {.events = json_array(), .until_ms = span_end(v, from_ms, EVENT_SPAN_MS)};
+    fsmbot_diagnostic error;
+    if (fsmbot_recording_events(v->recording, from_ms, page.until_ms, add_event, &page, &error) <
+        0) {
+        json_decref(page.events);
+        return unreadable(&error);
+    }
+    return http_json(
+        200, json_pack("{so sI}", "events", page.events, "until_ms", (json_int_t)page.until_ms));
+}
+
+static http_reply layout_reply(const layout *l) {
+    switch (l->phase) {
+    case LAYING_OUT: return http_json(202, json_object());
+    case LAID_OUT:
+        return (http_reply){200, "application/json", memcpy(allocate(l->size, 1), l->json, l->size),
+                            l->size};
+    case NO_GRAPHVIZ:
+        return http_error(501, "no-graphviz",
+                          "Diagrams need Graphviz's dot on the PATH of the viewer. On Debian: "
+                          "apt install graphviz");
+    case TOO_SLOW:
+        return http_error(503, "slow-layout", "Graphviz took too long. Fold some nodes.");
+    default: return http_error(500, "failed-layout", "Graphviz could not lay this diagram out.");
+    }
+}
+
+static http_reply tell_layout(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    const fsmbot_overview *info = v->info;
+    json_t *request = json_loadb(body, size, 0, NULL), *nodes = json_object_get(request, "nodes"),
+           *item;
+    bool *is_shown = allocate(info->node_count, sizeof *is_shown), is_good = json_is_array(nodes);
+    size_t index;
+    json_array_foreach(nodes, index, item) {
+        const uint64_t node = (uint64_t)json_integer_value(item);
+        is_good = is_good && json_is_integer(item) && node < info->node_count;
+        if (is_good)
+            is_shown[node] = v->diagram.is_shown[node];
+    }
+    diagram d = v->diagram;
+    d.is_shown = is_shown;
+    d.runs_rightwards = json_is_true(json_object_get(request, "runs_rightwards"));
+    const http_reply reply =
+        is_good ? layout_reply(find_layout(&v->layouts, &d))
+                : http_error(400, "bad-request", "'nodes' must be an array of nodes");
+    json_decref(request);
+    free(is_shown);
+    return reply;
+}
+
+static http_reply control(void *data, const char *body, size_t size) {
+    viewer *v = data;
+    if (!v->controls.is_running || !v->controls.is_simulated)
+        return http_error(409, "not-simulated", "only a simulated run under way takes orders");
+    http_reply refusal;
+    run_controls order = v->controls;
+    int is_paused = order.is_paused, takes_step = false;
+    if (!read_request(body, size, &refusal, "{s?b s?F s?b}", "is_paused", &is_paused, "speed",
+                      &order.speed, "step", &takes_step))
+        return refusal;
+    if (order.speed < 1e-6 || order.speed > 1e12)
+        return http_error(400, "bad-request", "'speed' must be a number above 0");
+    order.is_paused = is_paused || takes_step;
+    order.steps = takes_step;
+    if (!send_controls(v->link, &order))
+        return http_error(503, "busy", "the run is not taking orders");
+    v->controls = order;
+    return http_json(200, status_json(v));
+}
+
+const http_route viewer_routes[] = {{"GET", "/description", tell_description},
+                                    {"GET", "/status", tell_status},
+                                    {"POST", "/frame", tell_frame},
+                                    {"POST", "/track", tell_track},
+                                    {"POST", "/events", tell_events},
+                                    {"POST", "/layout", tell_layout},
+                                    {"POST", "/control", control},
+                                    {0}};
 
 enum { IDLE_WAIT_MS = 100, BUSY_WAIT_MS = 5, MAX_LABEL_LENGTH = 32 };
 

@@ -1,13 +1,31 @@
-// The server behind the page. It knows a run only by its recording, finished or still growing.
+// The viewer is the server behind the page. It knows a run only by its recording, finished or still
+// growing. It has one thread, so the work and the size of each answer are bounded: the page asks
+// for a long track or a long list of events piece by piece.
 #ifndef VIEWER_H
 #define VIEWER_H
 
 #include "common/http_server.h"
 #include "graph/list_diagram.h"
 #include "view/layouts.h"
-#include "view/run_link.h"
 
 #include <fsmbot/record.h>
+
+// This is what a run and the process that shows it say to each other, over a pair of sockets. The
+// run sends one to have the viewer listen, one as it begins and one as it ends. The viewer answers
+// the first two once it has done its part, and sends one for each order.
+typedef struct run_controls {
+    bool is_running, is_simulated, is_paused;
+    int32_t steps; // To take while paused.
+    double speed;
+} run_controls;
+
+typedef enum link_news { LINK_QUIET, LINK_MESSAGE, LINK_CLOSED } link_news;
+
+// It never waits. False if the other end is gone, or has stopped reading.
+bool send_controls(int link, const run_controls *controls);
+
+// Waits up to `wait_ms`, or less if a signal comes.
+link_news receive_controls(int link, int wait_ms, run_controls *controls);
 
 typedef struct viewer {
     fsmbot_recording *recording;
@@ -33,7 +51,7 @@ void viewer_serve(viewer *v);
 
 void viewer_close(viewer *v);
 
-// routes.c
+// What the page asks for.
 extern const http_route viewer_routes[];
 
 // The build makes this from the folder `page`.

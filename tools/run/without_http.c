@@ -1,13 +1,10 @@
-// In place of live_view.c where there is no libmicrohttpd. No view comes into being.
-#include "view/live_view.h"
+// This takes the place of live_view.c in a build without libmicrohttpd. No run is ever viewed.
+#include "run/live_view.h"
 
-int take_view_option(int option, live_view **view) {
-    (void)option, (void)view;
-    return input_error("this fsmbot has no viewer: it was built without libmicrohttpd");
-}
+const bool has_viewer = false;
 
-int prepare_view(live_view *view, recording_plan *recording) {
-    (void)view, (void)recording;
+int prepare_view(const view_options *options, const char **recording, live_view **out) {
+    (void)options, (void)recording, (void)out;
     return PROCEED;
 }
 

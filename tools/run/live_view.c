@@ -1,7 +1,6 @@
-#include "view/live_view.h"
+#include "run/live_view.h"
 
 #include "common/outputs.h"
-#include "common/pace.h"
 #include "view/viewer.h"
 
 #include <errno.h>
@@ -18,7 +17,6 @@ enum { MAX_WAIT_MS = 100, VIEWER_NICENESS = 10, PATH_BYTES = 4096 };
 
 struct live_view {
     http_options http;
-    bool is_wanted;
     run_controls controls;
     pid_t server;
     int link;   // -1 while there is no server.
@@ -26,17 +24,7 @@ struct live_view {
     char folder[PATH_BYTES], file[PATH_BYTES + 16]; // Empty unless they are temporary.
 };
 
-int take_view_option(int option, live_view **view) {
-    if (!*view) {
-        *view = allocate(1, sizeof **view);
-        (*view)->link = -1;
-    }
-    switch (option) {
-    case VIEW_OPTION: (*view)->is_wanted = true; return PROCEED;
-    case PAUSED_OPTION: (*view)->controls.is_paused = true; return PROCEED;
-    default: return take_http_option(option, "run", &(*view)->http);
-    }
-}
+const bool has_viewer = true;
 
 static void remove_temporary(live_view *view) {
     if (view->folder[0]) {
@@ -81,16 +69,19 @@ static bool name_temporary(live_view *view) {
     return true;
 }
 
-int prepare_view(live_view *view, recording_plan *recording) {
-    if (!view)
+int prepare_view(const view_options *options, const char **recording, live_view **out) {
+    if (!has_view_option(options))
         return PROCEED;
-    if (!view->is_wanted)
-        return usage_error("run", "--paused and the server's options need --view");
-    if (!recording->path && !name_temporary(view))
+    if (!options->is_wanted)
+        return usage_error("--paused and the server's options need --view");
+    live_view *view = *out = allocate(1, sizeof *view);
+    view->http = options->http;
+    view->controls.is_paused = options->is_paused;
+    view->link = -1;
+    if (!*recording && !name_temporary(view))
         return input_error("cannot make '%s' for the viewer's recording: %s; give one with -d",
                            view->folder, strerror(errno));
-    recording->path = recording->path ? recording->path : view->file;
-    recording->is_watched = true;
+    *recording = *recording ? *recording : view->file;
     note_input(view->http.token_file);
     int ends[2];
     fflush(NULL);
@@ -99,7 +90,7 @@ int prepare_view(live_view *view, recording_plan *recording) {
         return input_error("cannot start the viewer: %s", strerror(errno));
     close(ends[view->server ? 1 : 0]);
     if (view->server == 0)
-        serve(view, ends[1], recording->path);
+        serve(view, ends[1], *recording);
     view->link = ends[0];
     return PROCEED;
 }
@@ -112,7 +103,7 @@ int open_view(live_view *view, bool is_simulated, double speed) {
     if (!view)
         return PROCEED;
     if (view->controls.is_paused && !is_simulated)
-        return usage_error("run", "--paused is for a simulated robot");
+        return usage_error("--paused is for a simulated robot");
     const run_controls opening = {.is_simulated = is_simulated,
                                   .is_paused = view->controls.is_paused,
                                   .speed = speed > 0 ? speed : 1};

@@ -1,0 +1,228 @@
+#include "run/saving.h"
+
+#include "common/outputs.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Of real time. A robot that loses power forgets no more than this.
+enum { CHECKPOINT_SECONDS = 5, LEARNING_SECONDS = 300 };
+
+// A simulated step is quicker than a look at the clock.
+enum { STEPS_BETWEEN_LOOKS = 16 };
+
+// A viewer that follows the recording wants each step soon.
+enum { WATCHED_FRAME_MS = 1, WATCHED_FLUSH_MS = 40 };
+
+static bool is_under_way(periodic_save *save) {
+    int status = 0;
+    if (save->writer && waitpid(save->writer, &status, WNOHANG) != 0) {
+        save->writer = 0;
+        save->has_failed = status != 0;
+    }
+    return save->writer;
+}
+
+static void save_in_background(periodic_save *save, bool (*write_file)(const session *),
+                               const session *s) {
+    const pid_t pid = fork();
+    if (pid == 0)
+        _exit(!write_file(s));
+    if (pid > 0)
+        save->writer = pid;
+    else
+        save->has_failed = !write_file(s);
+}
+
+static void abandon(periodic_save *save) {
+    if (!is_under_way(save))
+        return;
+    kill(save->writer, SIGKILL);
+    while (waitpid(save->writer, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    save->writer = 0;
+}
+
+bool exists(const char *path) {
+    return path && (access(path, F_OK) == 0 || errno != ENOENT);
+}
+
+// False, after saying so, if there is a file at `path` that must stay as it is.
+static bool may_save(const session *s, const char *path) {
+    if ((s->has_reached_robot && !s->has_failed) || !exists(path))
+        return true;
+    fprintf(stderr, "%sfsmbot: '%s' is left as it was, since the run %s\n",
+            isatty(STDERR_FILENO) ? "\r\033[K" : "", path,
+            s->has_failed ? "failed" : "never reached its robot");
+    return false;
+}
+
+// A map of a simulated room must not steer a real robot.
+static void persist_setting(void *sim, fsmbot_archive *archive) {
+    bool is_simulated = sim;
+    fsmbot_archive_flag(archive, "isSimulated", &is_simulated);
+    if (is_simulated && !sim)
+        fsmbot_archive_fail(archive, "it was taken in the simulator, and this robot is real");
+}
+
+static fsmbot_snapshot_subject subject_of(const session *s) {
+    fsmbot_sim *sim = s->hardware.sim;
+    return (fsmbot_snapshot_subject){.size = sizeof(fsmbot_snapshot_subject),
+                                     .run = s->run,
+                                     .sim = sim,
+                                     .persist = persist_setting,
+                                     .data = sim,
+                                     .has_new_odometry = !sim};
+}
+
+bool resume_run(session *s) {
+    const fsmbot_snapshot_subject subject = subject_of(s);
+    fsmbot_diagnostic error;
+    return succeeded(fsmbot_snapshot_load(&subject, s->options.resume, &error), &error);
+}
+
+bool can_take_checkpoint(const session *s) {
+    const fsmbot_snapshot_subject subject = subject_of(s);
+    fsmbot_diagnostic error;
+    size_t length;
+    if (!s->options.checkpoint ||
+        fsmbot_snapshot_write(&subject, NULL, 0, &length, &error) == FSMBOT_E_LIMIT)
+        return true;
+    print_diagnostic(&error);
+    return false;
+}
+
+// A failure is told once, until a write succeeds again.
+static bool write_snapshot(const session *s, const char *path) {
+    const fsmbot_snapshot_subject subject = subject_of(s);
+    fsmbot_diagnostic error;
+    const bool is_saved = fsmbot_snapshot_save(&subject, path, &error) == FSMBOT_OK;
+    if (!is_saved && !s->checkpoint.has_failed)
+        print_diagnostic(&error);
+    return is_saved;
+}
+
+static bool write_checkpoint(const session *s) {
+    return write_snapshot(s, s->options.checkpoint);
+}
+
+static bool write_learning(const session *s) {
+    fsmbot_diagnostic error;
+    return succeeded(
+        fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run), s->options.learning, &error),
+        &error);
+}
+
+static void start_intervals(session *s) {
+    s->checkpoint.due = wall_seconds() + CHECKPOINT_SECONDS;
+    s->learning.due = wall_seconds() + LEARNING_SECONDS;
+}
+
+bool begin_checkpoints(session *s) {
+    const char *path = s->options.checkpoint;
+    start_intervals(s);
+    if (!is_plain_file(path))
+        return !path || write_checkpoint(s);
+    // This run has yet to do better than the file that is there, so the trial goes beside it.
+    char *trial = free_name_beside(path);
+    const bool is_written = write_snapshot(s, trial);
+    unlink(trial);
+    free(trial);
+    return is_written;
+}
+
+static bool is_due(periodic_save *save) {
+    return !is_under_way(save) && wall_seconds() >= save->due;
+}
+
+void save_what_is_due(session *s, fsmbot_status status, bool is_paced) {
+    const fsmbot_sim *sim = s->hardware.sim;
+    if (!s->has_reached_robot)
+        start_intervals(s);
+    if (status < 0)
+        return;
+    if (s->options.checkpoint &&
+        (!sim || fsmbot_run_report(s->run)->steps % STEPS_BETWEEN_LOOKS == 0) &&
+        is_due(&s->checkpoint)) {
+        if (sim)
+            s->checkpoint.has_failed = !write_checkpoint(s);
+        else
+            save_in_background(&s->checkpoint, write_checkpoint, s);
+        s->checkpoint.due = wall_seconds() + CHECKPOINT_SECONDS;
+    }
+    if (s->options.learning && is_paced && is_due(&s->learning)) {
+        save_in_background(&s->learning, write_learning, s);
+        s->learning.due = wall_seconds() + LEARNING_SECONDS;
+    }
+}
+
+void save_last_checkpoint(session *s) {
+    abandon(&s->checkpoint);
+    abandon(&s->learning);
+    if (s->options.checkpoint && may_save(s, s->options.checkpoint) && !fsmbot_run_error(s->run))
+        s->checkpoint.has_failed = !write_checkpoint(s);
+}
+
+void plan_recording(session *s) {
+    if (s->options.may_overwrite && is_plain_file(s->options.recording))
+        s->spare_recording = free_name_beside(s->options.recording);
+    s->recording = s->spare_recording ? s->spare_recording : s->options.recording;
+}
+
+bool start_recording(session *s) {
+    if (!s->recording)
+        return true;
+    const fsmbot_recorder_config config = {.size = sizeof config,
+                                           .path = s->recording,
+                                           .agent = s->setup->agent,
+                                           .load = &s->options.load,
+                                           .overwrite =
+                                               s->options.may_overwrite && !s->spare_recording,
+                                           .may_wait = s->hardware.sim != NULL,
+                                           .frame_ms = s->view ? WATCHED_FRAME_MS : 0,
+                                           .flush_ms = s->view ? WATCHED_FLUSH_MS : 0};
+    fsmbot_diagnostic error;
+    if (!succeeded(fsmbot_recorder_new(s->run, &config, &printing_env, &s->recorder, &error),
+                   &error))
+        return false;
+    // What was private stays so.
+    struct stat old;
+    if (s->spare_recording && stat(s->options.recording, &old) == 0)
+        chmod(s->spare_recording, old.st_mode & 0777);
+    return true;
+}
+
+bool finish_recording(session *s) {
+    if (!s->recorder)
+        return true;
+    const bool is_whole = fsmbot_recorder_close(s->recorder, NULL) == FSMBOT_OK;
+    s->recorder = NULL;
+    if (!s->spare_recording)
+        return is_whole;
+    if (may_save(s, s->options.recording) && is_whole)
+        return replace_file(s->options.recording, s->spare_recording);
+    // The recording of a failure is worth having, but not that of a wait.
+    if (s->has_reached_robot || fsmbot_run_error(s->run))
+        fprintf(stderr, "fsmbot: this run's recording is '%s'\n", s->spare_recording);
+    else
+        unlink(s->spare_recording);
+    return is_whole;
+}
+
+static bool save_map(const session *s) {
+    const char *path = s->options.save_map;
+    fsmbot_diagnostic error;
+    return !path || !may_save(s, path) ||
+           succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+}
+
+bool finish_saving(session *s) {
+    const char *learning = s->options.learning;
+    const bool has_recording = finish_recording(s), has_map = save_map(s);
+    const bool has_learning = !learning || !may_save(s, learning) || write_learning(s);
+    return has_recording && has_map && has_learning && !s->checkpoint.has_failed;
+}
