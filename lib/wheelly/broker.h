@@ -1,4 +1,6 @@
-// A session with an MQTT broker that never waits, and that comes back when it is lost.
+// This is a session with an MQTT broker that never waits, and that comes back when it is lost. The
+// connector's thread logs in, and then hands the client over; from then on only the caller's thread
+// touches it. Retained messages are dropped, since they may be of any age.
 #ifndef FSB_BROKER_H
 #define FSB_BROKER_H
 

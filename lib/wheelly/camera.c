@@ -1,51 +1,50 @@
-// Asks the camera for pictures, and reads the labels that the QR service finds in them.
-#include "wheelly/driver.h"
+#include "wheelly/camera.h"
 
 #include <string.h>
 
 static const char *const take_picture[] = {"ca", NULL};
 
 void fsb_camera_restart(fsmbot_wheelly *wheelly) {
-    wheelly->shutter.script = fsb_script_of(wheelly->config.camera_commands, wheelly->now_ms);
-    wheelly->shutter.is_configured = false;
+    wheelly->camera.dialogue = fsb_dialogue_of(wheelly->config.camera_commands, wheelly->now_ms);
+    wheelly->camera.is_configured = false;
 }
 
 // A robot can still be driven without its camera, so it is not held.
 static void warn_once(fsmbot_wheelly *wheelly, const char *fault, const char *detail) {
-    if (!wheelly->shutter.has_failed)
+    if (!wheelly->camera.has_failed)
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "camera", "camera %s %s '%.80s'%s%.80s",
-                        wheelly->config.camera_id, fault, *wheelly->shutter.script.next,
+                        wheelly->config.camera_id, fault, *wheelly->camera.dialogue.next,
                         detail[0] ? ": " : "", detail);
-    wheelly->shutter.has_failed = true;
+    wheelly->camera.has_failed = true;
 }
 
 void fsb_camera_step(fsmbot_wheelly *wheelly) {
     const fsmbot_wheelly_config *config = &wheelly->config;
-    fsb_shutter *shutter = &wheelly->shutter;
+    fsb_camera *camera = &wheelly->camera;
     if (!config->robot_id || !config->camera_id)
         return;
-    if (!*shutter->script.next) {
-        shutter->script = fsb_script_of(
-            take_picture, wheelly->now_ms + (shutter->is_configured ? config->camera_ms : 0));
-        shutter->is_configured = true;
+    if (!*camera->dialogue.next) {
+        camera->dialogue = fsb_dialogue_of(
+            take_picture, wheelly->now_ms + (camera->is_configured ? config->camera_ms : 0));
+        camera->is_configured = true;
     }
-    if (!fsb_script_step(wheelly, &shutter->script, FSB_CAMERA, config->camera_timeout_ms)) {
+    if (!fsb_dialogue_step(wheelly, &camera->dialogue, FSB_CAMERA, config->camera_timeout_ms)) {
         warn_once(wheelly, "does not answer", "");
         fsb_camera_restart(wheelly);
     }
 }
 
 void fsb_camera_hear(fsmbot_wheelly *wheelly, const fsb_message *message) {
-    fsb_shutter *shutter = &wheelly->shutter;
+    fsb_camera *camera = &wheelly->camera;
     if (message->kind == FSB_DATA && strcmp(message->name, "hi") == 0)
         fsb_camera_restart(wheelly);
-    if (!fsb_script_is_answered(&shutter->script, message))
+    if (!fsb_dialogue_is_answered(&camera->dialogue, message))
         return;
     if (message->kind == FSB_REFUSAL)
         warn_once(wheelly, "refuses", message->text);
-    else if (shutter->is_configured)
-        shutter->has_failed = false;
-    fsb_script_advance(&shutter->script);
+    else if (camera->is_configured)
+        camera->has_failed = false;
+    fsb_dialogue_advance(&camera->dialogue);
 }
 
 // A label is not escaped, so its end is found by counting the numbers from the right.

@@ -1,5 +1,7 @@
 #include "wheelly/connector.h"
 
+#include "base/assert.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -59,6 +61,7 @@ bool fsb_connector_start(fsb_connector *connector, fsb_call *call, int64_t retry
 }
 
 fsmbot_status fsb_connector_poll(fsb_connector *connector, int64_t now_ms) {
+    FSB_ASSERT(connector->call);
     char byte = 0;
     if (!connector->is_dialling) {
         connector->is_dialling =

@@ -1,5 +1,7 @@
-// Makes a connection, again and again, on a thread of its own: looking a name up, connecting and
-// a TLS handshake all block.
+// A connector makes a connection, again and again, on a thread of its own: looking a name up,
+// connecting and a TLS handshake all block. Its owner asks for an attempt by sending a byte over a
+// pair of sockets, and the thread answers with one. Between those two bytes the call belongs to the
+// thread, and at all other times to the owner, so there is no lock.
 #ifndef FSB_CONNECTOR_H
 #define FSB_CONNECTOR_H
 

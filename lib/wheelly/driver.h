@@ -1,8 +1,15 @@
-// The driver's state, shared by its links, its session, its readers and its steering.
+// This is the driver's state, and the few helpers that all its parts use. A link turns lines or
+// publications into messages, and gives them to the session. The session passes them on to the
+// reports and the camera, and the steering sends the run's commands. Each part calls only those
+// after it.
+//
+// All of it runs on the host's thread, inside the calls of the vtable, and none of it waits or
+// reads a clock: the time is that of the latest poll.
 #ifndef FSB_WHEELLY_DRIVER_H
 #define FSB_WHEELLY_DRIVER_H
 
 #include "actions/wheelly/wheelly.h"
+#include "base/assert.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "wheelly/broker.h"
@@ -32,8 +39,6 @@ typedef struct fsb_transport {
     void (*close)(fsmbot_wheelly *wheelly);
 } fsb_transport;
 
-extern const fsb_transport fsb_tcp_transport, fsb_mqtt_transport;
-
 typedef struct fsb_tcp_peer {
     fsmbot_wheelly *wheelly;
     fsb_device device;
@@ -43,17 +48,18 @@ typedef struct fsb_tcp_peer {
     int64_t heard_ms;
 } fsb_tcp_peer;
 
-// Commands that go to a device one at a time, each when the one before has been echoed.
-typedef struct fsb_script {
+// Commands that go to a device one at a time, each when the one before has been echoed. Replies
+// carry no id, so only one command may be out.
+typedef struct fsb_dialogue {
     const char *const *next; // At NULL once all are through.
     bool is_sent;
     int64_t due_ms; // When it is sent or, once it is, given up.
-} fsb_script;
+} fsb_dialogue;
 
 typedef struct fsb_session {
     bool is_linked, is_ready;
-    bool has_motion, has_contacts; // Since the script ended.
-    fsb_script script;
+    bool has_motion, has_contacts; // Since the dialogue ended.
+    fsb_dialogue dialogue;
     int64_t configured_ms, status_asked_ms;
     char waiting_for[288];
 } fsb_session;
@@ -93,10 +99,10 @@ typedef struct fsb_steering {
     int64_t swing_from_ms, swing_until_ms; // When the head is not where it was told to be.
 } fsb_steering;
 
-typedef struct fsb_shutter {
-    fsb_script script;
+typedef struct fsb_camera {
+    fsb_dialogue dialogue;
     bool is_configured, has_failed;
-} fsb_shutter;
+} fsb_camera;
 
 struct fsmbot_wheelly {
     fsmbot_wheelly_config config;
@@ -112,13 +118,14 @@ struct fsmbot_wheelly {
     fsb_robot_clock clock;
     fsb_reports reports;
     fsb_steering steering;
-    fsb_shutter shutter;
+    fsb_camera camera;
 
     int64_t dropped_ms, refused_ms; // When each was last logged.
     fsmbot_env env;
 };
 
 static inline uint32_t fsb_ring_push(fsb_ring *ring, uint32_t capacity) {
+    FSB_ASSERT(ring->first < capacity && ring->count <= capacity);
     const uint32_t slot = (ring->first + ring->count) % capacity;
     if (ring->count < capacity)
         ring->count++;
@@ -128,59 +135,29 @@ static inline uint32_t fsb_ring_push(fsb_ring *ring, uint32_t capacity) {
 }
 
 static inline uint32_t fsb_ring_pop(fsb_ring *ring, uint32_t capacity) {
+    FSB_ASSERT(ring->count > 0);
     const uint32_t slot = ring->first;
     ring->first = (slot + 1) % capacity;
     ring->count--;
     return slot;
 }
 
-// wheelly.c
 void fsb_wheelly_log(fsmbot_wheelly *wheelly, int32_t severity, const char *code,
                      const char *format, ...) FSB_PRINTF(4, 5);
 // For a fault that may come with every message: true at most once in a while.
 bool fsb_may_log_again(const fsmbot_wheelly *wheelly, int64_t *logged_ms);
 
-// session.c
-void fsb_session_link_up(fsmbot_wheelly *wheelly);
-// `why` is NULL before the first attempt.
-void fsb_session_link_down(fsmbot_wheelly *wheelly, const char *why);
-// Halts the robot, and holds it until it has been configured anew.
-void fsb_session_restart(fsmbot_wheelly *wheelly);
-void fsb_session_hear(fsmbot_wheelly *wheelly, const fsb_message *message);
-void fsb_session_step(fsmbot_wheelly *wheelly);
-
-// script.c
-fsb_script fsb_script_of(const char *const *commands, int64_t begin_ms);
-// Sends the command that is due. False if its echo is overdue.
-bool fsb_script_step(fsmbot_wheelly *wheelly, fsb_script *script, fsb_device device,
-                     int64_t timeout_ms);
-// Whether `message` is the echo or the refusal of the command that is out.
-bool fsb_script_is_answered(const fsb_script *script, const fsb_message *message);
-void fsb_script_advance(fsb_script *script);
-
-// clock.c
-void fsb_clock_ask(fsmbot_wheelly *wheelly);
-bool fsb_clock_hear(fsmbot_wheelly *wheelly, const char *text);
-// The host's time of a message that has just come.
-int64_t fsb_host_time(fsmbot_wheelly *wheelly, int64_t uptime_ms);
-
-// reports.c
-// Reads exactly one number for each letter of `kinds`, which says what range it has.
-bool fsb_parse_fields(const char *text, char separator, const char *kinds, double *out);
-// False if the message is malformed.
-bool fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message);
 void fsb_drop_message(fsmbot_wheelly *wheelly, const char *name, const char *text);
 
-// steering.c
-void fsb_send_halt(fsmbot_wheelly *wheelly);
-fsmbot_status fsb_wheelly_drive(void *host, double heading, double speed);
-fsmbot_status fsb_wheelly_stop(void *host);
-fsmbot_status fsb_wheelly_aim(void *host, double angle);
+// Reads exactly one number for each letter of `kinds`, which says what range it has.
+bool fsb_parse_fields(const char *text, char separator, const char *kinds, double *out);
 
-// camera.c
-void fsb_camera_restart(fsmbot_wheelly *wheelly);
-void fsb_camera_step(fsmbot_wheelly *wheelly);
-void fsb_camera_hear(fsmbot_wheelly *wheelly, const fsb_message *message);
-bool fsb_read_qr(fsmbot_wheelly *wheelly, const char *text);
+fsb_dialogue fsb_dialogue_of(const char *const *commands, int64_t begin_ms);
+// Sends the command that is due. False if its echo is overdue.
+bool fsb_dialogue_step(fsmbot_wheelly *wheelly, fsb_dialogue *dialogue, fsb_device device,
+                       int64_t timeout_ms);
+// Whether `message` is the echo or the refusal of the command that is out.
+bool fsb_dialogue_is_answered(const fsb_dialogue *dialogue, const fsb_message *message);
+void fsb_dialogue_advance(fsb_dialogue *dialogue);
 
 #endif

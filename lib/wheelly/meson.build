@@ -16,9 +16,8 @@ wire_dependencies = [dependency('threads'), mosquitto]
 wheelly_arguments = []
 wheelly_sources = files(
   'camera.c',
-  'clock.c',
+  'driver.c',
   'reports.c',
-  'script.c',
   'session.c',
   'steering.c',
   'tcp_link.c',

@@ -1,42 +1,55 @@
-// What the robot sends unasked, from its units into ours.
-#include "base/number.h"
-#include "wheelly/driver.h"
+#include "wheelly/reports.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define ECHO_MICROSECONDS_A_METRE 5882.0
 
 enum { MAX_FIELDS = 14, LEAST_LOST_MS = 400 };
 
-static bool is_in_range(char kind, double value) {
-    switch (kind) {
-    case 't': return value >= 0 && value <= 1e15; // A time.
-    case 'a': return fabs(value) <= 360;          // An angle.
-    case 'v': return fabs(value) <= 1e4;          // A speed.
-    case 'f': return value == 0 || value == 1;    // A flag.
-    case '+': return value >= 0 && fsb_is_sane(value);
-    default: return fsb_is_sane(value);
-    }
+// An exchange this much slower than the one believed has met a queue, on one leg or the other.
+enum { JITTER_MS = 50 };
+
+void fsb_clock_ask(fsmbot_wheelly *wheelly) {
+    char command[32];
+    snprintf(command, sizeof command, "ck,%" PRId64, wheelly->now_ms);
+    wheelly->clock.asked_ms = wheelly->now_ms;
+    wheelly->transport->send(wheelly, FSB_ROBOT, command);
 }
 
-bool fsb_parse_fields(const char *text, char separator, const char *kinds, double *out) {
-    for (; *kinds; kinds++, out++) {
-        char field[FSB_NUMBER_TEXT_SIZE] = "";
-        const size_t length = strcspn(text, (const char[]){separator, '\0'});
-        if (length >= sizeof field || (text[length] == separator) != (kinds[1] != '\0'))
-            return false;
-        memcpy(field, text, length);
-        if (!fsb_parse_decimal(field, out) || !is_in_range(*kinds, *out))
-            return false;
-        text += length + 1;
+bool fsb_clock_hear(fsmbot_wheelly *wheelly, const char *text) {
+    fsb_robot_clock *clock = &wheelly->clock;
+    double fields[3];
+    if (!fsb_parse_fields(text, wheelly->transport->separator, "ttt", fields))
+        return false;
+    const int64_t sent = (int64_t)fields[0], received = (int64_t)fields[1],
+                  answered = (int64_t)fields[2];
+    const int64_t travel = wheelly->now_ms - sent - (answered - received);
+    const int64_t latency = travel > 0 ? (travel + 1) / 2 : 0;
+    if (sent != clock->asked_ms || answered < received)
+        return true;
+    if (clock->has_exchange && latency > clock->latency_ms + JITTER_MS) {
+        // A link that stays slower is believed in the end.
+        clock->latency_ms += JITTER_MS / 2;
+        return true;
     }
+    *clock = (fsb_robot_clock){.has_offset = true,
+                               .has_exchange = true,
+                               .offset_ms = sent + latency - received,
+                               .latency_ms = latency,
+                               .asked_ms = sent};
     return true;
 }
 
-void fsb_drop_message(fsmbot_wheelly *wheelly, const char *name, const char *text) {
-    if (fsb_may_log_again(wheelly, &wheelly->dropped_ms))
-        fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "bad-message",
-                        "dropped a message that cannot be read: %.40s %.120s", name, text);
+// The host's time of a message that has just come.
+static int64_t host_time(fsmbot_wheelly *wheelly, int64_t uptime_ms) {
+    fsb_robot_clock *clock = &wheelly->clock;
+    // Nothing arrives before it is sent. This alone sets the clock until an exchange does.
+    if (!clock->has_offset || uptime_ms + clock->offset_ms > wheelly->now_ms)
+        clock->offset_ms = wheelly->now_ms - uptime_ms;
+    clock->has_offset = true;
+    return uptime_ms + clock->offset_ms;
 }
 
 // From x and y in pulses and a compass heading.
@@ -66,7 +79,6 @@ static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {
                         "the robot has restarted, so the map and the labels are forgotten");
         reports->odometry.epoch++;
         wheelly->clock = (fsb_robot_clock){0};
-        fsb_session_restart(wheelly);
     }
     if (fields[IMU_ERROR] != 0 && !reports->has_imu_error)
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "imu",
@@ -76,23 +88,23 @@ static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {
     reports->is_halted = fields[HALTED] != 0;
     reports->motion_uptime_ms = uptime_ms;
     reports->motion_heard_ms = wheelly->now_ms;
-    reports->odometry.time_ms = fsb_host_time(wheelly, uptime_ms);
+    reports->odometry.time_ms = host_time(wheelly, uptime_ms);
     reports->odometry.pose = pose_of(fields + 1);
     reports->odometry.speed = (fields[LEFT] + fields[RIGHT]) / 2 * FSB_PULSE;
     reports->has_new_odometry = true;
-    wheelly->session.has_motion = !*wheelly->session.script.next;
+    wheelly->session.has_motion = !*wheelly->session.dialogue.next;
 }
 
 static void queue_ranges(fsmbot_wheelly *wheelly, double uptime_ms, fsmbot_pose pose,
                          double head_degrees, const double *metres, uint32_t count) {
     fsb_reports *reports = &wheelly->reports;
     // A status repeats the last reading, which is no new evidence.
-    if ((int64_t)uptime_ms == reports->range_uptime_ms || *wheelly->session.script.next)
+    if ((int64_t)uptime_ms == reports->range_uptime_ms || *wheelly->session.dialogue.next)
         return;
     reports->range_uptime_ms = (int64_t)uptime_ms;
     for (uint32_t i = 0; i < count && i < wheelly->robot.sensor_count; i++)
         reports->ranges[fsb_ring_push(&reports->range_ring, FSB_QUEUED_RANGES)] =
-            (fsmbot_range_reading){.time_ms = fsb_host_time(wheelly, (int64_t)uptime_ms),
+            (fsmbot_range_reading){.time_ms = host_time(wheelly, (int64_t)uptime_ms),
                                    .sensor = i,
                                    .has_pose = true,
                                    .pose = pose,
@@ -116,7 +128,7 @@ static void read_contacts(fsmbot_wheelly *wheelly, const double *fields) {
     wheelly->reports.contacts = 0;
     for (size_t i = 0; i < FSB_COUNT(bits); i++)
         wheelly->reports.contacts |= fields[1 + i] == 0 ? bits[i] : 0;
-    wheelly->session.has_contacts = !*wheelly->session.script.next;
+    wheelly->session.has_contacts = !*wheelly->session.dialogue.next;
 }
 
 static void read_supply(fsmbot_wheelly *wheelly, const double *fields) {
@@ -126,7 +138,7 @@ static void read_supply(fsmbot_wheelly *wheelly, const double *fields) {
     wheelly->reports.has_supply = true;
 }
 
-bool fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message) {
+fsb_report_result fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message) {
     static const struct {
         const char *name, *kinds;
         void (*read)(fsmbot_wheelly *wheelly, const double *fields);
@@ -140,15 +152,18 @@ bool fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message) {
         if (strcmp(message->name, readers[i].name) == 0 &&
             fsb_parse_fields(message->text, wheelly->transport->separator, readers[i].kinds,
                              fields)) {
+            const uint32_t epoch = wheelly->reports.odometry.epoch;
             readers[i].read(wheelly, fields);
-            return true;
+            return wheelly->reports.odometry.epoch == epoch ? FSB_REPORT_READ
+                                                            : FSB_REPORT_OF_RESTART;
         }
     if (strcmp(message->name, "hi") == 0)
-        fsb_session_restart(wheelly);
-    else if (strcmp(message->name, "er") != 0)
-        return strcmp(message->name, "cs") == 0; // The firmware's loop rate is of no use here.
-    else if (fsb_may_log_again(wheelly, &wheelly->refused_ms))
+        return FSB_REPORT_OF_RESTART;
+    // The firmware's loop rate is of no use here.
+    if (strcmp(message->name, "er") != 0)
+        return strcmp(message->name, "cs") == 0 ? FSB_REPORT_READ : FSB_REPORT_MALFORMED;
+    if (fsb_may_log_again(wheelly, &wheelly->refused_ms))
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "imu", "the robot reports: %.200s",
                         message->text);
-    return true;
+    return FSB_REPORT_READ;
 }

@@ -1,5 +1,8 @@
-// Brings the robot from a new connection to where it may be driven, and watches that it stays so.
-#include "wheelly/driver.h"
+#include "wheelly/session.h"
+
+#include "wheelly/camera.h"
+#include "wheelly/reports.h"
+#include "wheelly/steering.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +32,7 @@ static const char *robot_name(const fsmbot_wheelly *wheelly) {
 static void begin_handshake(fsmbot_wheelly *wheelly, int64_t pause_ms) {
     fsb_session *session = &wheelly->session;
     session->is_ready = session->has_motion = session->has_contacts = false;
-    session->script = fsb_script_of(wheelly->config.commands, wheelly->now_ms + pause_ms);
+    session->dialogue = fsb_dialogue_of(wheelly->config.commands, wheelly->now_ms + pause_ms);
     session->configured_ms = wheelly->now_ms;
     session->status_asked_ms = FSB_LONG_AGO;
     wheelly->reports.range_ring.count = wheelly->reports.sighting_ring.count = 0;
@@ -38,14 +41,15 @@ static void begin_handshake(fsmbot_wheelly *wheelly, int64_t pause_ms) {
     fsb_clock_ask(wheelly);
 }
 
-void fsb_session_restart(fsmbot_wheelly *wheelly) {
+// Halts the robot, and holds it until it has been configured anew.
+static void restart(fsmbot_wheelly *wheelly) {
     wait_for(wheelly, "robot %s to take its configuration", robot_name(wheelly));
     begin_handshake(wheelly, 0);
 }
 
 void fsb_session_link_up(fsmbot_wheelly *wheelly) {
     wheelly->session.is_linked = true;
-    fsb_session_restart(wheelly);
+    restart(wheelly);
     fsb_camera_restart(wheelly);
 }
 
@@ -58,7 +62,7 @@ void fsb_session_link_down(fsmbot_wheelly *wheelly, const char *why) {
 
 static void hear_answer(fsmbot_wheelly *wheelly, const fsb_message *message) {
     fsb_session *session = &wheelly->session;
-    const char *command = *session->script.next;
+    const char *command = *session->dialogue.next;
     // Wheelly's own files send `ch` to firmware that has none, and there is then nothing to set.
     const bool is_unknown = !wheelly->drives_to_points && strstr(message->text, "Wrong command");
     if (message->kind == FSB_REFUSAL && !is_unknown) {
@@ -70,7 +74,7 @@ static void hear_answer(fsmbot_wheelly *wheelly, const fsb_message *message) {
     if (message->kind == FSB_REFUSAL)
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "refused",
                         "the firmware does not know '%.80s', so it is left out", command);
-    fsb_script_advance(&session->script);
+    fsb_dialogue_advance(&session->dialogue);
     session->configured_ms = wheelly->now_ms;
 }
 
@@ -85,9 +89,13 @@ static void hear_refusal(fsmbot_wheelly *wheelly, const fsb_message *message) {
 
 // False if the message is malformed.
 static bool hear_robot(fsmbot_wheelly *wheelly, const fsb_message *message) {
-    if (message->kind == FSB_DATA)
-        return fsb_read_report(wheelly, message);
-    if (fsb_script_is_answered(&wheelly->session.script, message))
+    if (message->kind == FSB_DATA) {
+        const fsb_report_result result = fsb_read_report(wheelly, message);
+        if (result == FSB_REPORT_OF_RESTART)
+            restart(wheelly);
+        return result != FSB_REPORT_MALFORMED;
+    }
+    if (fsb_dialogue_is_answered(&wheelly->session.dialogue, message))
         hear_answer(wheelly, message);
     else if (message->kind == FSB_REFUSAL)
         hear_refusal(wheelly, message);
@@ -107,6 +115,7 @@ void fsb_session_hear(fsmbot_wheelly *wheelly, const fsb_message *message) {
 
 static void watch_robot(fsmbot_wheelly *wheelly) {
     fsb_session *session = &wheelly->session;
+    FSB_ASSERT(session->is_linked && !*session->dialogue.next);
     const int64_t now_ms = wheelly->now_ms;
     const int64_t heard_ms =
         session->is_ready ? wheelly->reports.motion_heard_ms : session->configured_ms;
@@ -132,13 +141,16 @@ static void watch_robot(fsmbot_wheelly *wheelly) {
 
 void fsb_session_step(fsmbot_wheelly *wheelly) {
     fsb_session *session = &wheelly->session;
+    FSB_ASSERT(!session->is_ready || (session->is_linked && !*session->dialogue.next));
     if (!session->is_linked)
         return;
     fsb_camera_step(wheelly);
-    if (!*session->script.next) {
+    if (!*session->dialogue.next) {
         watch_robot(wheelly);
-    } else if (!fsb_script_step(wheelly, &session->script, FSB_ROBOT, wheelly->config.reply_ms)) {
-        wait_for(wheelly, "robot %s to answer '%.80s'", robot_name(wheelly), *session->script.next);
+    } else if (!fsb_dialogue_step(wheelly, &session->dialogue, FSB_ROBOT,
+                                  wheelly->config.reply_ms)) {
+        wait_for(wheelly, "robot %s to answer '%.80s'", robot_name(wheelly),
+                 *session->dialogue.next);
         begin_handshake(wheelly, 0);
     }
 }

@@ -1,5 +1,4 @@
-// The run's commands in the firmware's words: sent when they change, and repeated while they stand.
-#include "wheelly/driver.h"
+#include "wheelly/steering.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +20,7 @@ enum { SMALL_SWING_DEGREES = 3 };
 
 static void send_drive(fsmbot_wheelly *wheelly, const char *command) {
     fsb_steering *steering = &wheelly->steering;
+    FSB_ASSERT(wheelly->session.is_ready || strcmp(command, "ha") == 0);
     snprintf(steering->drive, sizeof steering->drive, "%s", command);
     steering->drive_ms = wheelly->now_ms;
     if (wheelly->session.is_linked)

@@ -1,5 +1,7 @@
 #include "wheelly/stream.h"
 
+#include "base/assert.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -41,6 +43,7 @@ static void flush(fsb_stream *stream) {
 
 void fsb_stream_send(fsb_stream *stream, const char *line) {
     const size_t length = strlen(line);
+    FSB_ASSERT(stream->unsent_length <= sizeof stream->unsent);
     if (length + 2 > sizeof stream->unsent - stream->unsent_length)
         fsb_stream_close(stream);
     if (!stream->is_open)

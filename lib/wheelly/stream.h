@@ -1,4 +1,6 @@
-// Lines of text on a TCP socket, without ever waiting.
+// A stream carries lines of text on a TCP socket, without ever waiting. Both its buffers have a
+// fixed size. A line that is too long is handed over as damaged, and a peer that stops reading is
+// hung up on.
 #ifndef FSB_STREAM_H
 #define FSB_STREAM_H
 

@@ -1,32 +1,13 @@
-// The driver's handle and its vtable.
-#include "wheelly/driver.h"
+// These are the driver's public calls and its vtable. Only `poll` reads from the network; the
+// readers hand over what it has gathered. Freeing the driver halts the robot.
+#include "wheelly/links.h"
+#include "wheelly/session.h"
+#include "wheelly/steering.h"
 
 #include <string.h>
 
 // The firmware stops the motors after 2 s, and one repeat may be late.
 enum { MAX_COMMAND_MS = 1000 };
-
-enum { LOG_AGAIN_MS = 10000 };
-
-void fsb_wheelly_log(fsmbot_wheelly *wheelly, int32_t severity, const char *code,
-                     const char *format, ...) {
-    if (!wheelly->env.log)
-        return;
-    fsmbot_diagnostic diagnostic;
-    va_list arguments;
-    va_start(arguments, format);
-    fsb_describe(&diagnostic, NULL, FSB_NOWHERE, code, format, arguments);
-    va_end(arguments);
-    diagnostic.severity = severity;
-    wheelly->env.log(wheelly->env.log_data, &diagnostic);
-}
-
-bool fsb_may_log_again(const fsmbot_wheelly *wheelly, int64_t *logged_ms) {
-    if (wheelly->now_ms - *logged_ms < LOG_AGAIN_MS)
-        return false;
-    *logged_ms = wheelly->now_ms;
-    return true;
-}
 
 static fsmbot_status poll_link(void *host, int64_t now_ms) {
     fsmbot_wheelly *wheelly = host;
