@@ -91,6 +91,7 @@ static const layout sighting = {
            "plays the cue")                                                                        \
     EFFECT(power_off,     13, 77, (void *host), (host), NULL, "cuts the power")
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses.
 // Each style of row comes to ROW(callback, bit, parameters, arguments, name, reading, members...).
 #define COMMAND(callback, bit, kind, parameters, arguments)                                        \
     ROW(callback, bit, parameters, arguments, NULL, NULL,                                          \
@@ -104,6 +105,7 @@ static const layout sighting = {
 #define EFFECT(callback, bit, kind, parameters, arguments, name, effect)                           \
     ROW(callback, bit, parameters, arguments, name, NULL,                                          \
         kind, FSB_EFFECT_CALLBACK, &status_alone, effect)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define ROW(callback, bit, parameters, arguments, name, reading, ...) [bit] = {__VA_ARGS__},
 static const fsb_callback callbacks[] = {CALLBACKS};

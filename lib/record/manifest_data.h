@@ -57,7 +57,7 @@ static inline void *fsb_manifest_list(fsb_manifest *manifest, fsb_byte_reader *i
     if (block && *block)
         return *block;
     manifest->is_out_of_memory = manifest->is_out_of_memory || !in->has_failed;
-    fsb_expect(in, false);
+    *in = (fsb_byte_reader){.has_failed = true};
     return NULL;
 }
 

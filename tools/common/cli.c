@@ -26,7 +26,7 @@ static void log_diagnostic(void *data, const fsmbot_diagnostic *diagnostic) {
 
 const fsmbot_env printing_env = {.size = sizeof(fsmbot_env), .log = log_diagnostic};
 
-bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error) {
+bool check_status(fsmbot_status status, const fsmbot_diagnostic *error) {
     if (status != FSMBOT_OK)
         print_diagnostic(error);
     return status == FSMBOT_OK;

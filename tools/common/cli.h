@@ -31,7 +31,7 @@ extern const char *command_name;
 extern const fsmbot_env printing_env;
 void print_diagnostic(const fsmbot_diagnostic *diagnostic);
 // Prints `error` unless `status` is FSMBOT_OK, and returns whether it is.
-bool succeeded(fsmbot_status status, const fsmbot_diagnostic *error);
+bool check_status(fsmbot_status status, const fsmbot_diagnostic *error);
 void print_version(void);
 
 // Each prints one line to standard error and returns the status for it.

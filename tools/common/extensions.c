@@ -59,7 +59,7 @@ static int add_action(extensions *e, const char *source, const fsmbot_action *ac
 }
 
 // It is never unloaded, since a thread of its own may still hold a ticket.
-int take_plugin(void *pointer, char *path) {
+int take_plugin(void *pointer, const char *path) {
     extensions *e = extensions_at(pointer);
     void *object = open_shared_object(path);
     if (!object)
@@ -84,7 +84,7 @@ int take_plugin(void *pointer, char *path) {
     return status;
 }
 
-int take_leaf(void *pointer, char *value) {
+int take_leaf(void *pointer, const char *value) {
     extensions *e = extensions_at(pointer);
     const char *equals = strchr(value, '=');
     if (!equals || equals == value || !equals[1])
@@ -93,7 +93,7 @@ int take_leaf(void *pointer, char *value) {
                       define_process_leaf(&e->leaves, value, (size_t)(equals - value), equals + 1));
 }
 
-int take_leaf_timeout(void *pointer, char *value) {
+int take_leaf_timeout(void *pointer, const char *value) {
     double *seconds = &extensions_at(pointer)->leaves.timeout_seconds;
     return parse_number(value, 1e-3, 1e9, seconds) ? PROCEED : BAD_VALUE;
 }

@@ -10,9 +10,9 @@
 typedef struct extensions extensions;
 
 // For the rows below. Each is passed the address of that pointer.
-int take_plugin(void *pointer, char *path);
-int take_leaf(void *pointer, char *value);
-int take_leaf_timeout(void *pointer, char *value);
+int take_plugin(void *pointer, const char *path);
+int take_leaf(void *pointer, const char *value);
+int take_leaf_timeout(void *pointer, const char *value);
 
 // clang-format off
 #define EXTENSION_OPTIONS(pointer)                                                                 \

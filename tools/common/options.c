@@ -104,7 +104,7 @@ static void append(const char *const **list, const char *value) {
     *list = longer;
 }
 
-static int store_value(const option_row *row, char *value) {
+static int store_value(const option_row *row, const char *value) {
     if (row->take)
         return row->take(row->data, value);
     if (row->number)
@@ -120,7 +120,7 @@ static int store_value(const option_row *row, char *value) {
     return PROCEED;
 }
 
-static int take_option(const option_row *row, char *value) {
+static int take_option(const option_row *row, const char *value) {
     if (row->is_given)
         *row->is_given = true;
     const int status = store_value(row, value);
@@ -161,13 +161,13 @@ int parse_options(int argc, char **argv, const option_row *rows, size_t count) {
     return status;
 }
 
-int take_port(void *http, char *value) {
+int take_port(void *http, const char *value) {
     uint64_t port;
     ((http_options *)http)->port = value;
     return parse_seed(value, &port) && port <= UINT16_MAX ? PROCEED : BAD_VALUE;
 }
 
-int take_allowed_host(void *http, char *value) {
+int take_allowed_host(void *http, const char *value) {
     http_options *options = http;
     if (options->host_count == COUNT(options->hosts))
         return usage_error("--allow-host may be given %zu times", COUNT(options->hosts));

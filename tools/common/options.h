@@ -25,7 +25,7 @@ typedef struct option_row {
     double *number;           // From `min` to `max`.
     uint64_t *seed;
     // Returns PROCEED, BAD_VALUE, or the status to exit with. It is passed `data`.
-    int (*take)(void *data, char *value);
+    int (*take)(void *data, const char *value);
 
     void *data;
     double min, max;
@@ -47,8 +47,8 @@ typedef struct http_options {
 } http_options;
 
 // For HTTP_OPTIONS.
-int take_port(void *http, char *value);
-int take_allowed_host(void *http, char *value);
+int take_port(void *http, const char *value);
+int take_allowed_host(void *http, const char *value);
 
 // clang-format off
 // Text that the help shows as it is.

@@ -22,7 +22,7 @@ typedef struct job {
     bool is_unwritable;
 } job;
 
-static int take_count(void *count, char *value) {
+static int take_count(void *count, const char *value) {
     double number;
     if (!parse_number(value, 1, INT32_MAX, &number) || (uint32_t)number != number)
         return BAD_VALUE;

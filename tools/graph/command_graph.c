@@ -8,19 +8,19 @@
 
 typedef void diagram_writer(const diagram *d, FILE *to);
 
-static int take_format(void *style, char *format) {
+static int take_format(void *style, const char *format) {
     if (strcmp(format, "dot") != 0 && strcmp(format, "mermaid") != 0)
         return usage_error("the format is dot or mermaid, not '%s'", format);
     *(diagram_writer **)style = strcmp(format, "dot") == 0 ? write_dot : write_mermaid;
     return PROCEED;
 }
 
-static int take_mermaid(void *style, char *none) {
+static int take_mermaid(void *style, const char *none) {
     (void)none;
     return take_format(style, "mermaid");
 }
 
-static int take_dot(void *style, char *none) {
+static int take_dot(void *style, const char *none) {
     (void)none;
     return take_format(style, "dot");
 }

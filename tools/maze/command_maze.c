@@ -19,7 +19,7 @@ typedef struct session {
     const char *failure; // NULL if the maze is solved.
 } session;
 
-static int take_strategy(void *strategy, char *value) {
+static int take_strategy(void *strategy, const char *value) {
     *(const char **)strategy = value;
     return strcmp(value, "graph") == 0 || strcmp(value, "sampling") == 0 ? PROCEED : BAD_VALUE;
 }

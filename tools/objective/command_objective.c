@@ -12,8 +12,9 @@ typedef struct request {
     double seconds;
 } request;
 
-static int take_override(void *data, char *text) {
+static int take_override(void *data, const char *value) {
     request *r = data;
+    char *text = (char *)value; // It is an argument of the program, which may be cut up in place.
     char *equals = strchr(text, '=');
     if (!equals)
         return BAD_VALUE;

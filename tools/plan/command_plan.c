@@ -28,7 +28,7 @@ typedef struct planning {
     svg svg;
 } planning;
 
-static int take_point(void *point, char *value) {
+static int take_point(void *point, const char *value) {
     double xy[2];
     if (!parse_numbers(value, xy, 2))
         return BAD_VALUE;
@@ -36,7 +36,7 @@ static int take_point(void *point, char *value) {
     return PROCEED;
 }
 
-static int take_limit(void *limit, char *value) {
+static int take_limit(void *limit, const char *value) {
     double number;
     if (!parse_number(value, 1, 1e15, &number))
         return BAD_VALUE;
@@ -44,7 +44,7 @@ static int take_limit(void *limit, char *value) {
     return PROCEED;
 }
 
-static int take_unknown(void *is_free, char *value) {
+static int take_unknown(void *is_free, const char *value) {
     *(bool *)is_free = strcmp(value, "free") == 0;
     return *(bool *)is_free || strcmp(value, "blocked") == 0 ? PROCEED : BAD_VALUE;
 }

@@ -45,8 +45,8 @@ static bool create_run(session *s) {
         s->setup->map->grid = *grid;
     s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
     s->setup->run->heap_bytes = HEAP_BYTES;
-    if (!succeeded(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
-                   &error))
+    if (!check_status(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
+                      &error))
         return false;
     for (int32_t row = 0; grid && row < grid->height; row++)
         for (int32_t column = 0; column < grid->width; column++)

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static int take_version(void *unused, char *none) {
+static int take_version(void *unused, const char *none) {
     (void)unused, (void)none;
     print_version();
     return EXIT_DONE;
 }
 
-static int take_start(void *start, char *value) {
+static int take_start(void *start, const char *value) {
     double pose[3] = {0, 0, PI / 2};
     if (!parse_numbers(value, pose, 3) && !parse_numbers(value, pose, 2))
         return BAD_VALUE;
@@ -19,7 +19,7 @@ static int take_start(void *start, char *value) {
     return PROCEED;
 }
 
-static int take_driver_option(void *data, char *value) {
+static int take_driver_option(void *data, const char *value) {
     const char **list = data;
     size_t count = 0;
     while (list[count])
@@ -30,7 +30,7 @@ static int take_driver_option(void *data, char *value) {
     return strchr(value, '=') ? PROCEED : BAD_VALUE;
 }
 
-static int take_map_name(void *name, char *value) {
+static int take_map_name(void *name, const char *value) {
     *(const char **)name = value;
     return has_suffix(value, ".pgm") || has_suffix(value, ".png") || has_suffix(value, ".map")
                ? BAD_VALUE

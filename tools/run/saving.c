@@ -82,7 +82,7 @@ static fsmbot_snapshot_subject subject_of(const session *s) {
 bool resume_run(session *s) {
     const fsmbot_snapshot_subject subject = subject_of(s);
     fsmbot_diagnostic error;
-    return succeeded(fsmbot_snapshot_load(&subject, s->options.resume, &error), &error);
+    return check_status(fsmbot_snapshot_load(&subject, s->options.resume, &error), &error);
 }
 
 bool can_take_checkpoint(const session *s) {
@@ -112,7 +112,7 @@ static bool write_checkpoint(const session *s) {
 
 static bool write_learning(const session *s) {
     fsmbot_diagnostic error;
-    return succeeded(
+    return check_status(
         fsmbot_learning_save(s->behaviour, fsmbot_run_store(s->run), s->options.learning, &error),
         &error);
 }
@@ -186,8 +186,8 @@ bool start_recording(session *s) {
                                            .frame_ms = s->view ? WATCHED_FRAME_MS : 0,
                                            .flush_ms = s->view ? WATCHED_FLUSH_MS : 0};
     fsmbot_diagnostic error;
-    if (!succeeded(fsmbot_recorder_new(s->run, &config, &printing_env, &s->recorder, &error),
-                   &error))
+    if (!check_status(fsmbot_recorder_new(s->run, &config, &printing_env, &s->recorder, &error),
+                      &error))
         return false;
     // What was private stays so.
     struct stat old;
@@ -217,7 +217,7 @@ static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     fsmbot_diagnostic error;
     return !path || !may_save(s, path) ||
-           succeeded(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+           check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
 }
 
 bool finish_saving(session *s) {

@@ -11,7 +11,7 @@
 
 enum { MAX_SEEDS = 10000000, MAX_JOBS = 1024 };
 
-static int take_seeds(void *data, char *text) {
+static int take_seeds(void *data, const char *text) {
     sweep_options *options = data;
     char first[24] = "";
     const size_t length = strspn(text, "0123456789");

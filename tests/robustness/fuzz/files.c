@@ -17,8 +17,9 @@ static void try_setup(fsmbot_setup_files files, const fsmbot_load_options *optio
                                                     &behaviour, NULL) == FSMBOT_OK);
     if (!succeeded(fsmbot_setup_load(&files, options, &setup, &error), &error))
         return;
-    if (succeeded(fsmbot_sim_new(setup->sim ? setup->sim : setup->stub, &fuzz_env, &sim, &error),
-                  &error)) {
+    if (succeeded(
+            fsmbot_sim_new(setup->sim ? setup->sim : setup->stand_in, &fuzz_env, &sim, &error),
+            &error)) {
         setup->run->hal = fsmbot_sim_hal(sim);
         setup->run->host = sim;
         drive(behaviour, setup->run, 3);

@@ -33,7 +33,7 @@ static void open_server(void) {
     // The station would take the signals that stop libFuzzer.
     struct sigaction stop;
     sigaction(SIGTERM, NULL, &stop);
-    PROMISE(open_objective_server("fuzz", &location) == PROCEED);
+    PROMISE(open_objective_server(&location) == PROCEED);
     sigaction(SIGTERM, &stop, NULL);
     sigaction(SIGINT, &stop, NULL);
     options.token_file = as_file(TOKEN, strlen(TOKEN));
