@@ -1,14 +1,59 @@
-// Notes each step, and all that the host does to a run: between steps, and in its own actions.
+#include "record/capture.h"
+
+#include "base/assert.h"
 #include "planning/planner_state.h"
-#include "record/recorder.h"
 
 // Between steps, items are handed on when there are this many bytes of them, or a quarter of the
 // queue.
 enum { ENTRY_BYTES = 1 << 16 };
 
-static size_t open_item(fsmbot_recorder *recorder, const fsb_item *item, bool has_span) {
-    fsb_pack_item(&recorder->entry, &recorder->memory, item, has_span);
-    return recorder->entry.count;
+#define ENDED "the recording ends early"
+
+static void announce(fsmbot_recorder *recorder, fsmbot_status status) {
+    recorder->status = status;
+    if (recorder->env.log)
+        recorder->env.log(recorder->env.log_data, &recorder->error);
+}
+
+static void give_up(fsmbot_recorder *recorder, fsmbot_status status, const char *reason) {
+    if (recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_file_fault(&recorder->error, status, recorder->path,
+                                          "recording-failed", ENDED ": %s", reason));
+}
+
+void fsb_heed_writer_thread(fsmbot_recorder *recorder) {
+    const int failure = atomic_load(&recorder->writer_thread.failure);
+    if (failure && recorder->status == FSMBOT_OK)
+        announce(recorder, fsb_system_fault(&recorder->error, recorder->path, "recording-failed",
+                                            ENDED ": cannot write it", failure));
+}
+
+void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
+    fsb_byte_writer *bytes = &recorder->entry;
+    fsb_heed_writer_thread(recorder);
+    if (recorder->status != FSMBOT_OK)
+        return;
+    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms, .item_bytes = bytes->count};
+    entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
+    entry.frame_bytes = bytes->count - entry.item_bytes;
+    if (bytes->has_failed)
+        give_up(recorder, FSMBOT_E_LIMIT, "one step has more than its queue holds");
+    else if (bytes->count > 0 &&
+             !fsb_queue_add(&recorder->queue, &entry, bytes->bytes, recorder->may_wait))
+        give_up(recorder, FSMBOT_E_LIMIT, "the disk does not keep up");
+    bytes->count = 0;
+}
+
+void fsb_recorder_leave(fsmbot_recorder *recorder) {
+    fsmbot_run *run = recorder->hooks.run;
+    if (!run)
+        return;
+    recorder->may_wait = true;
+    fsb_recorder_commit(recorder, fsb_frame_is_behind(&recorder->frames));
+    FSB_ASSERT(recorder->status != FSMBOT_OK || fsb_frames_miss_nothing(&recorder->frames));
+    run->robot->hal = recorder->hardware.real;
+    run->robot->config.host = recorder->hardware.real_host;
+    fsb_withdraw(&recorder->hooks, &recorder->env);
 }
 
 static void end_item(fsmbot_recorder *recorder) {
@@ -21,11 +66,15 @@ static void end_item(fsmbot_recorder *recorder) {
 void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *text) {
     if (recorder->status != FSMBOT_OK)
         return;
-    const size_t span = open_item(recorder, item, text != NULL);
-    if (text) {
-        fsb_pack_text(&recorder->entry, text);
-        fsb_close_span(&recorder->entry, span);
-    }
+    fsb_pack_text_item(&recorder->entry, &recorder->memory, item, text);
+    end_item(recorder);
+}
+
+void fsb_capture_hardware(void *data, fsb_hardware_call *call) {
+    fsmbot_recorder *recorder = data;
+    if (recorder->status != FSMBOT_OK)
+        return;
+    fsb_pack_call(&recorder->entry, &recorder->memory, call, recorder->asked_ms);
     end_item(recorder);
 }
 
@@ -37,7 +86,8 @@ static void capture_value(fsmbot_recorder *recorder, const fsb_item *item, const
                           uint32_t slot) {
     if (recorder->status != FSMBOT_OK)
         return;
-    const size_t span = open_item(recorder, item, true);
+    fsb_pack_item(&recorder->entry, &recorder->memory, item, true);
+    const size_t span = recorder->entry.count;
     fsb_pack_text(&recorder->entry, name);
     fsb_pack_value(&recorder->entry, &recorder->hooks.run->context.store, slot);
     fsb_close_span(&recorder->entry, span);
@@ -54,16 +104,35 @@ void fsb_capture_variable(fsmbot_recorder *recorder, uint32_t slot) {
 }
 
 void fsb_note_writes(fsmbot_recorder *recorder) {
-    const fsmbot_store *store = &recorder->hooks.run->context.store;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
-        recorder->writes[slot] = store->cells[slot].writes;
+    const fsmbot_run *run = recorder->hooks.run;
+    for (uint32_t slot = 0; fsb_index_set_take(&recorder->touched, &slot);)
+        recorder->writes[slot] = run->context.store.cells[slot].writes;
+    // Until the first step a snapshot may be restored, which sets every slot unannounced.
+    if (run->report.steps == 0)
+        fsb_index_set_fill(&recorder->touched);
 }
 
 static void capture_writes(fsmbot_recorder *recorder) {
     const fsmbot_store *store = &recorder->hooks.run->context.store;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
+    const uint32_t end = store->cell_count;
+    for (uint32_t slot = 0; (slot = fsb_index_set_next(&recorder->touched, slot, end)) < end;
+         slot++)
         if (store->cells[slot].writes != recorder->writes[slot])
             fsb_capture_variable(recorder, slot);
+}
+
+static void touch_slot(fsmbot_recorder *recorder, uint32_t slot) {
+    fsb_index_set_add(&recorder->touched, slot);
+    fsb_index_set_add(&recorder->frames.touched, slot);
+}
+
+// To touch a slot too many does no harm, so jumps are not followed, and their lengths may pass for
+// slots.
+static void touch_results(fsmbot_recorder *recorder, uint32_t program) {
+    const fsmbot_store *store = &recorder->hooks.run->context.store;
+    for (const fsb_op *op = &store->bytecode->ops.items[program]; op->code != FSB_OP_END; op++)
+        if (op->result < store->cell_count)
+            touch_slot(recorder, op->result);
 }
 
 // The code of the host's action is about to run, or to go on after a child's.
@@ -112,6 +181,7 @@ int32_t fsb_capture_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms) {
     fsmbot_recorder *recorder = (fsmbot_recorder *)hooks;
     fsmbot_context *context = &hooks->run->context;
     const fsmbot_action *action = fsb_hosts_action(hooks);
+    FSB_ASSERT(action);
     // Only the restoring of a snapshot calls an action between steps.
     if (recorder->depth == 0 || recorder->status != FSMBOT_OK)
         return call_hook(action, context, hook, away_ms);
@@ -146,8 +216,8 @@ static void begin_step(fsmbot_recorder *recorder, const fsb_event *event) {
         return;
     }
     if (recorder->hooks.run->report.steps != recorder->steps)
-        fsb_recorder_give_up(recorder, FSMBOT_E_ARGUMENT,
-                             "a snapshot was restored into its run; restore first, then record");
+        give_up(recorder, FSMBOT_E_ARGUMENT,
+                "a snapshot was restored into its run; restore first, then record");
     capture_writes(recorder);
     recorder->depth = 1;
     recorder->is_hosts_turn = false;
@@ -161,6 +231,7 @@ static void begin_step(fsmbot_recorder *recorder, const fsb_event *event) {
 
 static void end_step(fsmbot_recorder *recorder, const fsb_event *event) {
     const fsmbot_run *run = recorder->hooks.run;
+    FSB_ASSERT(recorder->depth > 0);
     if (recorder->depth == 1 && recorder->status == FSMBOT_OK) {
         const bool is_step = event->kind == FSB_STEP_ENDS;
         const fsmbot_status status = is_step ? (fsmbot_status)event->whole : run->context.status;
@@ -185,6 +256,11 @@ void fsb_capture_event(fsb_observer *observer, const fsb_event *event) {
     case FSB_RUN_ENDS: fsb_recorder_leave(recorder); return;
     case FSB_TAKE_ROUTE: capture_word(recorder, FSB_ITEM_ROUTE, (uint64_t)event->whole); break;
     case FSB_NODE_ENDS: break;
+    case FSB_LINK_RUNS:
+        fsb_index_set_add(&recorder->frames.running, (uint32_t)event->whole);
+        return;
+    case FSB_SLOT_WRITTEN: touch_slot(recorder, (uint32_t)event->whole); return;
+    case FSB_PROGRAM_RUNS: touch_results(recorder, (uint32_t)event->whole); return;
     case FSB_CHILD_RETURNS:
         if (fsb_hosts_action(&recorder->hooks)) {
             capture_word(recorder, FSB_ITEM_CHILD_RETURNS, (uint64_t)event->whole + 2);

@@ -1,7 +1,13 @@
 #include "record/frame_writer.h"
 
+#include "base/assert.h"
+#include "engine/activity.h"
+#include "engine/machine.h"
 #include "engine/run.h"
 #include "map/radar_map.h"
+#include "record/items.h"
+
+#include <stdio.h>
 
 // A seek reads no more frames than this, or than fill four times their keyframe.
 enum { BYTES_BETWEEN_KEYFRAMES = 32768 };
@@ -12,7 +18,7 @@ enum { MAX_POINTS = 4096, MAX_POINT_BYTES = 14 };
 // Room for the events of one step, beside eight bytes for each node, and the most that one takes.
 enum { EVENT_BYTES = 4096, MAX_EVENT_LENGTH = 96, MAX_ENDING_LENGTH = 63 };
 
-int64_t fsb_thousandths(double number) {
+static int64_t thousandths(double number) {
     return isnan(number) ? 0 : llround(fsb_clamp(number, -1e9, 1e9) * 1000);
 }
 
@@ -26,31 +32,42 @@ static fsb_byte_writer fixed_room(const fsmbot_env *env, size_t size) {
 
 bool fsb_frame_writer_init(fsb_frame_writer *writer, const fsmbot_run *run, int64_t interval_ms,
                            const fsmbot_env *env) {
-    const size_t nodes = run->context.behaviour->nodes.count;
+    const uint32_t nodes = run->context.behaviour->nodes.count,
+                   slots = run->context.store.cell_count;
     *writer = (fsb_frame_writer){
         .run = run,
         .interval_ms = interval_ms,
         .fields = {[FSB_FRAME_TIME] = -1, [FSB_FRAME_STEPS] = run->report.steps},
-        .is_active = fsb_reserve(env, nodes, sizeof(bool)),
         .known = fsb_reserve(env, word_count(run->robot->map), sizeof(uint64_t)),
         .hindered = fsb_reserve(env, word_count(run->robot->map), sizeof(uint64_t)),
-        .variables = fsb_reserve(env, run->context.store.cell_count, sizeof(uint64_t)),
-        .events = fixed_room(env, EVENT_BYTES + 8 * nodes),
+        .variables = fsb_allocate(env, slots, sizeof(uint64_t)),
+        .events = fixed_room(env, EVENT_BYTES + (size_t)8 * nodes),
         .plan = fixed_room(env, (size_t)2 * (MAX_POINTS + 1) * MAX_POINT_BYTES),
         .state = -1};
-    return writer->is_active && writer->known && writer->hindered && writer->variables &&
-           writer->events.bytes && writer->plan.bytes;
+    if (!writer->known || !writer->hindered || !writer->variables || !writer->events.bytes ||
+        !writer->plan.bytes || !fsb_index_set_init(&writer->active, nodes, env) ||
+        !fsb_index_set_init(&writer->found, nodes, env) ||
+        !fsb_index_set_init(&writer->running, run->context.behaviour->links.count, env) ||
+        !fsb_index_set_init(&writer->valued, slots, env) ||
+        !fsb_index_set_init(&writer->touched, slots, env))
+        return false;
+    // Nothing is known of the run until the first frame has looked at all of it.
+    fsb_index_set_fill(&writer->running);
+    fsb_index_set_fill(&writer->touched);
+    return true;
 }
 
 void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env) {
-    void *blocks[] = {writer->is_active, writer->known,        writer->hindered,
-                      writer->variables, writer->events.bytes, writer->plan.bytes};
+    void *blocks[] = {writer->known,        writer->hindered,      writer->variables,
+                      writer->events.bytes, writer->plan.bytes,    writer->active.words,
+                      writer->found.words,  writer->running.words, writer->valued.words,
+                      writer->touched.words};
     for (size_t i = 0; i < FSB_COUNT(blocks); i++)
         fsb_release(env, blocks[i]);
 }
 
 static void put_point(fsb_byte_writer *out, int64_t last[2], fsmbot_point point) {
-    const int64_t rounded[] = {fsb_thousandths(point.x), fsb_thousandths(point.y)};
+    const int64_t rounded[] = {thousandths(point.x), thousandths(point.y)};
     for (int i = 0; i < 2; i++) {
         fsb_pack_signed(out, rounded[i] - last[i]);
         last[i] = rounded[i];
@@ -77,6 +94,7 @@ static void keep_plan(fsb_frame_writer *writer) {
         put_point(out, last, from);
         put_point(out, last, to);
     }
+    FSB_ASSERT(!out->has_failed);
     writer->has_new_plan = true;
 }
 
@@ -135,10 +153,14 @@ static void forget(fsb_frame_writer *writer) {
     const fsmbot_run *run = writer->run;
     memset(writer->fields, 0, sizeof writer->fields);
     memset(writer->echoes, 0, sizeof writer->echoes);
-    memset(writer->is_active, 0, run->context.behaviour->nodes.count * sizeof(bool));
     memset(writer->known, 0, word_count(run->robot->map) * sizeof(uint64_t));
     memset(writer->hindered, 0, word_count(run->robot->map) * sizeof(uint64_t));
-    memset(writer->variables, 0, run->context.store.cell_count * sizeof(uint64_t));
+    for (uint32_t node = 0; fsb_index_set_take(&writer->active, &node);)
+        continue;
+    for (uint32_t slot = 0; fsb_index_set_take(&writer->valued, &slot);) {
+        writer->variables[slot] = 0;
+        fsb_index_set_add(&writer->touched, slot);
+    }
     writer->labels = 0;
     writer->has_fault = false;
     writer->has_new_plan = true;
@@ -151,12 +173,12 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
     const int64_t fields[FSB_FRAME_FIELDS] = {
         [FSB_FRAME_TIME] = report->time_ms,
         [FSB_FRAME_STEPS] = report->steps,
-        [FSB_FRAME_X] = fsb_thousandths(report->senses->pose.x),
-        [FSB_FRAME_Y] = fsb_thousandths(report->senses->pose.y),
-        [FSB_FRAME_YAW] = fsb_thousandths(report->senses->pose.yaw),
-        [FSB_FRAME_FIRST] = fsb_thousandths(by_wheels ? command->left : command->heading),
-        [FSB_FRAME_SECOND] = fsb_thousandths(by_wheels ? command->right : command->speed),
-        [FSB_FRAME_HEAD] = fsb_thousandths(command->head_angle),
+        [FSB_FRAME_X] = thousandths(report->senses->pose.x),
+        [FSB_FRAME_Y] = thousandths(report->senses->pose.y),
+        [FSB_FRAME_YAW] = thousandths(report->senses->pose.yaw),
+        [FSB_FRAME_FIRST] = thousandths(by_wheels ? command->left : command->heading),
+        [FSB_FRAME_SECOND] = thousandths(by_wheels ? command->right : command->speed),
+        [FSB_FRAME_HEAD] = thousandths(command->head_angle),
         [FSB_FRAME_DRIVE] = command->drive,
         [FSB_FRAME_CONTACTS] = report->senses->contacts,
         [FSB_FRAME_STATE] = report->next_state,
@@ -166,7 +188,194 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
     fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
+// Adds an active node to `found`, with all that is active beneath it.
+static void find_active(fsb_frame_writer *writer, uint32_t index) {
+    const fsmbot_context *context = &writer->run->context;
+    const fsb_node *node = &context->nodes[index];
+    fsb_index_set_add(&writer->found, index);
+    if (fsb_is_machine(node)) {
+        const fsb_machine_state *machine = fsb_node_state(context, node);
+        find_active(writer, context->behaviour->states.items[machine->current].node);
+    } else if (node->child_count > 0) {
+        const uint32_t end = node->detail + node->child_count;
+        for (uint32_t link = node->detail;
+             (link = fsb_index_set_next(&writer->running, link, end)) < end; link++)
+            if (fsb_status_at(context, link) == FSMBOT_RUNNING)
+                find_active(writer, context->links[link]);
+            else
+                fsb_index_set_remove(&writer->running, link);
+    }
+}
+
+// Writes the nodes that are in just one of `active` and `found`, and then the two change places.
+static void put_activity(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    fsb_index_set before = writer->active;
+    if (writer->run->context.is_started)
+        find_active(writer, 0);
+    const uint32_t end = before.limit;
+    uint32_t was = fsb_index_set_next(&before, 0, end),
+             is = fsb_index_set_next(&writer->found, 0, end);
+    for (uint32_t last = 0; was < end || is < end;) {
+        const uint32_t node = was < is ? was : is;
+        if (was != is) {
+            fsb_pack_varint(out, node - last);
+            last = node;
+        }
+        if (was == node) {
+            fsb_index_set_remove(&before, node);
+            was = fsb_index_set_next(&before, node, end);
+        }
+        if (is == node)
+            is = fsb_index_set_next(&writer->found, node + 1, end);
+    }
+    writer->active = writer->found;
+    writer->found = before;
+}
+
+static void put_echoes(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_senses *senses = writer->run->report.senses;
+    const size_t start = out->count;
+    for (size_t i = 0; i < senses->robot->sensor_count; i++) {
+        const fsmbot_echo *echo = &senses->echoes[i];
+        const int64_t fields[FSB_ECHO_FIELDS] = {[FSB_ECHO_TIME] = echo->time_ms,
+                                                 [FSB_ECHO_X] = thousandths(echo->beam.from.x),
+                                                 [FSB_ECHO_Y] = thousandths(echo->beam.from.y),
+                                                 [FSB_ECHO_YAW] = thousandths(echo->beam.from.yaw),
+                                                 [FSB_ECHO_DISTANCE] =
+                                                     thousandths(echo->beam.distance),
+                                                 [FSB_ECHO_HEAD] = thousandths(echo->head_angle)};
+        fsb_pack_fields(out, writer->echoes[i], fields, FSB_ECHO_FIELDS);
+    }
+    // Each sensor with no change has taken one byte.
+    if (out->count - start == senses->robot->sensor_count)
+        out->count = start;
+}
+
+typedef struct cell_run {
+    size_t written; // The end of the run before.
+    size_t first, length;
+    int32_t state;
+} cell_run;
+
+static void end_run(fsb_byte_writer *out, cell_run *run) {
+    if (run->length == 0)
+        return;
+    fsb_pack_varint(out, run->first - run->written);
+    fsb_pack_varint(out, (uint64_t)run->length * 4 + (uint64_t)run->state);
+    run->written = run->first + run->length;
+}
+
+static void add_cell(fsb_byte_writer *out, cell_run *run, size_t index, int32_t state) {
+    if (index != run->first + run->length || state != run->state) {
+        end_run(out, run);
+        *run = (cell_run){run->written, index, 0, state};
+    }
+    run->length++;
+}
+
+static void put_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_radar_map *map = writer->run->robot->map;
+    const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
+    cell_run run = {0};
+    for (size_t word = 0; word < words; word++) {
+        uint64_t changed = (map->known.words[word] ^ writer->known[word]) |
+                           (map->hindered.words[word] ^ writer->hindered[word]);
+        if (!changed)
+            continue;
+        writer->known[word] = map->known.words[word];
+        writer->hindered[word] = map->hindered.words[word];
+        for (; changed; changed &= changed - 1) {
+            const int32_t x = (int32_t)(word % stride) * 64 + fsb_lowest_bit(changed);
+            const int32_t y = (int32_t)(word / stride);
+            add_cell(out, &run, fsb_map_index(map, x, y), fsmbot_radar_map_cell(map, x, y));
+        }
+    }
+    end_run(out, &run);
+}
+
+static void put_labels(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_radar_map *map = writer->run->robot->map;
+    const size_t start = out->count;
+    fsb_pack_varint(out, (uint64_t)map->label_count);
+    for (int32_t i = 0; i < map->label_count; i++) {
+        const fsmbot_label *label = &map->labels[i].label;
+        fsb_pack_text(out, label->name);
+        fsb_pack_signed(out, thousandths(label->position.x));
+        fsb_pack_signed(out, thousandths(label->position.y));
+        fsb_pack_signed(out, label->seen_ms);
+        fsb_pack_signed(out, thousandths(label->weight));
+    }
+    const uint64_t hash = fsb_hash_bytes(out->bytes + start, out->count - start, 0);
+    if (hash == writer->labels)
+        out->count = start;
+    writer->labels = hash;
+}
+
+// The host's code may not be there when the recording is read.
+static void put_as_text(fsb_byte_writer *out, const fsmbot_type *type, fsmbot_value value) {
+    char text[128] = "";
+    const size_t count = value.count / type->item_size;
+    if (count == 1 && type->format)
+        type->format(type->data, value.as.bytes, text, sizeof text - 1);
+    else if (count == 1)
+        snprintf(text, sizeof text, "<%s>", type->name);
+    else
+        snprintf(text, sizeof text, "<%u of %s>", (unsigned)count, type->name);
+    fsb_pack_fixed(out, FSMBOT_TEXT, 1);
+    fsb_pack_text(out, text);
+}
+
+static void put_variable(fsb_byte_writer *out, const fsmbot_store *store, uint32_t slot,
+                         const char *name) {
+    const fsmbot_value value = fsb_store_read(store, slot);
+    fsb_pack_varint(out, slot);
+    fsb_pack_text(out, name);
+    const size_t span = out->count;
+    if (value.type >= FSMBOT_FIRST_HOST_TYPE)
+        put_as_text(out, fsb_bytecode_type(store->bytecode, value.type), value);
+    else if (value.type != FSMBOT_UNSET)
+        fsb_pack_value(out, store, slot);
+    fsb_close_span(out, span);
+}
+
+// 0 unless the slot holds a variable with a value.
+static uint64_t hash_variable(const fsmbot_store *store, uint32_t slot) {
+    if (store->cells[slot].type == FSMBOT_UNSET || !fsb_variable_name(store, slot))
+        return 0;
+    // A spare slot may come to hold another variable, so its name counts too.
+    const bool is_spare = slot >= store->bytecode->cells.count;
+    return fsb_hash_value(store, slot, is_spare ? fsb_hash_value(store, slot - 1, 0) : 0) | 1;
+}
+
+static void put_variables(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const fsmbot_store *store = &writer->run->context.store;
+    for (uint32_t slot = 0; fsb_index_set_take(&writer->touched, &slot);) {
+        const uint64_t hash = hash_variable(store, slot);
+        if (hash == writer->variables[slot])
+            continue;
+        const bool needs_name =
+            hash && (slot >= store->bytecode->cells.count || !writer->variables[slot]);
+        put_variable(out, store, slot, needs_name ? fsb_variable_name(store, slot) : NULL);
+        writer->variables[slot] = hash;
+        (hash ? fsb_index_set_add : fsb_index_set_remove)(&writer->valued, slot);
+    }
+}
+
+bool fsb_frames_miss_nothing(const fsb_frame_writer *writer) {
+    const fsmbot_context *context = &writer->run->context;
+    for (uint32_t slot = 0; slot < context->store.cell_count; slot++)
+        if (!fsb_index_set_has(&writer->touched, slot) &&
+            writer->variables[slot] != hash_variable(&context->store, slot))
+            return false;
+    for (uint32_t link = 0; link < context->behaviour->links.count; link++)
+        if (!fsb_index_set_has(&writer->running, link) &&
+            fsb_status_at(context, link) == FSMBOT_RUNNING)
+            return false;
+    return true;
+}
+
 static void put_events(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    FSB_ASSERT(!writer->events.has_failed);
     fsb_pack_bytes(out, writer->events.bytes, writer->events.count);
     writer->events.count = 0;
 }
@@ -187,20 +396,16 @@ static void put_fault(fsb_byte_writer *out, fsb_frame_writer *writer) {
 
 bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer) {
     static void (*const sections[FSB_SECTION_END])(fsb_byte_writer *, fsb_frame_writer *) = {
-        [FSB_EVENTS] = put_events,
-        [FSB_ACTIVITY] = fsb_pack_activity,
-        [FSB_ECHOES] = fsb_pack_echoes,
-        [FSB_CELLS] = fsb_pack_cells,
-        [FSB_LABELS] = fsb_pack_labels,
-        [FSB_PLAN] = put_plan,
-        [FSB_VARIABLES] = fsb_pack_variables,
-        [FSB_FAULT] = put_fault};
+        [FSB_EVENTS] = put_events,       [FSB_ACTIVITY] = put_activity, [FSB_ECHOES] = put_echoes,
+        [FSB_CELLS] = put_cells,         [FSB_LABELS] = put_labels,     [FSB_PLAN] = put_plan,
+        [FSB_VARIABLES] = put_variables, [FSB_FAULT] = put_fault};
     const size_t start = out->count;
     const bool is_keyframe =
         writer->keyframe_bytes == 0 || (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&
                                         writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
     const int64_t before_ms =
         writer->fields[is_keyframe ? FSB_FRAME_TIME : FSB_FRAME_BEFORE_KEYFRAME];
+    FSB_ASSERT(!is_keyframe || fsb_frames_miss_nothing(writer));
     if (is_keyframe)
         forget(writer);
     put_head(out, writer, before_ms);

@@ -1,5 +1,7 @@
 #include "common/outputs.h"
 
+#include "base/utf8.h"
+
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
@@ -129,9 +131,32 @@ static bool claim(const char *path, bool is_replaced, bool may_be_input) {
     return !fault || refuse(path, fault);
 }
 
-static bool is_plain_file(const char *path) {
+bool is_plain_file(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *free_name_beside(const char *path) {
+    char *real = follow_links(path);
+    const char *slash = strrchr(real, '/'), *dot = strrchr(slash ? slash : real, '.');
+    const int stem = (int)(dot ? (size_t)(dot - real) : strlen(real));
+    const size_t size = strlen(real) + sizeof ".4294967295";
+    char *name = allocate(size, 1);
+    unsigned number = 0;
+    do
+        snprintf(name, size, "%.*s.%u%s", stem, real, ++number, real + stem);
+    while (lstat(name, &(struct stat){0}) == 0);
+    free(real);
+    return name;
+}
+
+bool replace_file(const char *path, const char *replacement) {
+    char *real = follow_links(path);
+    const bool is_replaced = rename(replacement, real) == 0;
+    if (!is_replaced)
+        input_error("cannot rename '%s' to '%s': %s", replacement, path, strerror(errno));
+    free(real);
+    return is_replaced;
 }
 
 static bool may_replace(const char *path, const char *option, bool may_overwrite) {
@@ -200,4 +225,18 @@ bool close_output(const char *path, FILE **file) {
     const bool is_well = fclose(*file) == 0 && !has_failed;
     *file = NULL;
     return is_well || refuse(path, strerror(errno));
+}
+
+void write_xml_text(FILE *file, const char *text) {
+    while (*text) {
+        uint32_t code;
+        const size_t length = fsb_read_character(text, SIZE_MAX, &code);
+        if (length == 0 || code < ' ' || code == 0x7f || code == 0xfffe || code == 0xffff)
+            fputc('?', file);
+        else if (strchr("<>&\"", *text))
+            fprintf(file, "&#%d;", *text);
+        else
+            fwrite(text, 1, length, file);
+        text += length ? length : 1;
+    }
 }
