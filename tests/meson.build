@@ -29,29 +29,33 @@ command_tests = []
 # Programs that the Python files run, given like `c_tests`.
 command_helpers = []
 
-subdir('core')
-subdir('world')
+# These mirror lib/ and tools/.
+subdir('base')
+subdir('script')
+subdir('map')
+subdir('planning')
+subdir('localization')
+subdir('control')
+subdir('robot')
 subdir('engine')
+subdir('builder')
 subdir('actions')
 subdir('sim')
 subdir('load')
-subdir('cli')
-subdir('wheelly')
-subdir('tree')
-subdir('maze')
-subdir('objectives')
-subdir('scenario')
-subdir('navigation')
-subdir('dispatch')
-subdir('arbiter')
 subdir('snapshot')
+subdir('codegen')
 subdir('record')
-subdir('view')
-subdir('embed')
-subdir('robustness')
-subdir('manual')
+subdir('scenario')
+subdir('objective')
+subdir('wheelly')
+subdir('tools')
+
+# These cut across them.
 subdir('abi')
 subdir('compatibility')
+subdir('manual')
+subdir('robustness')
+command_tests += files('cross/test_packaging.py')
 
 foreach each : c_tests
   program = executable(

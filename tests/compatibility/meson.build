@@ -1,3 +1,5 @@
+command_tests += files('test_saved_map.py')
+
 if not expat.found()
   subdir_done()
 endif

@@ -1,18 +1,15 @@
-c_tests += [
-  {
-    'name': 'engine',
-    'sources': files(
-      'test_checker.c',
-      'test_conventions.c',
-      'test_interlock.c',
-      'test_machine.c',
-      'test_readings.c',
-      'test_run.c',
-    ),
-  },
-  {
-    'name': 'memory',
-    'sources': files('test_memory.c'),
-    'dependencies': declare_dependency(link_args: '-Wl,--wrap=malloc'),
-  },
-]
+c_tests += {'name': 'engine', 'sources': files('test_conventions.c', 'test_machine.c', 'test_run.c')}
+c_tests += {'name': 'tree-nesting', 'sources': files('test_nesting.c')}
+c_tests += {
+  'name': 'memory',
+  'sources': files('test_memory.c'),
+  'dependencies': declare_dependency(link_args: '-Wl,--wrap=malloc'),
+}
+
+if expat.found()
+  c_tests += {
+    'name': 'tree-host',
+    'sources': files('test_tree_host.c'),
+    'dependencies': dependency('threads'),
+  }
+endif

@@ -1,13 +1,28 @@
 c_tests += {
   'name': 'load',
-  'sources': files('test_file_hooks.c', 'test_files.c', 'test_json.c', 'test_maps.c'),
+  'sources': files(
+    'maps/test_maps.c',
+    'maps/test_maze_files.c',
+    'test_files.c',
+    'text/test_file_hooks.c',
+    'text/test_json.c',
+  ),
 }
 c_tests += {
   'name': 'map-saves',
-  'sources': files('test_map_saves.c'),
+  'sources': files('maps/test_map_saves.c'),
   'dependencies': declare_dependency(link_args: '-Wl,--wrap=rename'),
 }
+
+command_tests += files('behaviour/test_list_files.py', 'test_refusals.py')
 if png.found()
-  command_tests += files('test_png.py')
+  command_tests += files('maps/test_png.py')
 endif
-command_tests += files('test_refusals.py')
+if expat.found()
+  command_tests += files(
+    'behaviour/test_other_projects.py',
+    'behaviour/test_own_nodes.py',
+    'behaviour/test_tree_files.py',
+    'behaviour/test_tree_slips.py',
+  )
+endif

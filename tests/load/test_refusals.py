@@ -2,11 +2,10 @@
 What only resembles one still loads."""
 
 import json
-import pathlib
 
-from support import EXAMPLES, TestCase, fsmbot, in_parallel
+from support import EXAMPLES, STORED, TestCase, fsmbot, in_parallel
 
-RECORDING = pathlib.Path(__file__).with_name("slips-version-1.mcap")
+RECORDING = STORED / "slips-version-1.mcap"
 
 CAFE, DECOMPOSED_CAFE = "caf\u00e9", "cafe\u0301"
 

@@ -3,11 +3,3 @@ c_tests += {
   'sources': files('rig.c', 'test_faults.c', 'test_frames.c', 'test_host_actions.c', 'test_inputs.c'),
   'dependencies': declare_dependency(compile_args: expat.found() ? ['-DHAS_XML'] : []),
 }
-
-command_tests += files('test_replay_command.py')
-if expat.found()
-  command_tests += files('test_replay_trees.py')
-endif
-if has_mqtt
-  command_tests += files('test_replay_mqtt.py')
-endif

@@ -251,7 +251,7 @@ TEST(the_last_step_has_a_frame_however_seldom_they_are_due) {
 }
 
 TEST(the_sample_of_version_1) {
-    const char *path = example_path("../tests/record/version-1.mcap");
+    const char *path = example_path("../tests/compatibility/version-1.mcap");
     assert_events(path, 0, 1000, "0 ->rest - -; 500 rest>creep timeout time.*; ");
     fsmbot_recording *recording = must_open(path);
     const fsmbot_overview *overview = fsmbot_recording_overview(recording);

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from support import EXAMPLES, ROOT, fsmbot
+from support import EXAMPLES, STORED, fsmbot
 
 # It has an accent and a space, and every file that another names lies in it.
 FOLDER = "salle à manger"
@@ -135,7 +135,7 @@ FORMATS = [
     Format("map.yaml", {"image": f"{FOLDER}/m.pgm", "resolution": 0.5, "origin": [0, 0, 0],
                         "negate": 0, "occupied_thresh": 0.65, "free_thresh": 0.2},
            PLAN, "resolution"),
-    Format("route.json", json.loads((ROOT / "tests/maze/route-version-1.json").read_text()),
+    Format("route.json", json.loads((STORED / "route-version-1.json").read_text()),
            "maze maze.txt --json --route {}", "version"),
     Format("tree.xml", TREE, RUN + "--agent {}", "spin_dist"),
     Format("script.json", {"tick_ms": 250, "ticks": 4, "leaves": {"déjà vu": ["none"]}},

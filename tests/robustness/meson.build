@@ -1,4 +1,10 @@
-command_tests += files('test_limits.py', 'test_nothing_lost.py', 'test_saved_forms.py', 'test_slips.py')
+command_tests += files(
+  'test_limits.py',
+  'test_nothing_lost.py',
+  'test_reports.py',
+  'test_saved_forms.py',
+  'test_slips.py',
+)
 
 public_calls = custom_target(
   output: 'calls.inc',
@@ -48,7 +54,7 @@ if has_mqtt and microhttpd.found()
     objects: fsmbot_command.extract_objects(command_parts),
     include_directories: tool_include,
     dependencies: tool_dependencies,
-    c_args: '-DFUZZ_RECORDING="@0@"'.format(meson.current_source_dir() / '../record/version-1.mcap'),
+    c_args: '-DFUZZ_RECORDING="@0@"'.format(meson.current_source_dir() / '../compatibility/version-1.mcap'),
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )

@@ -1,1 +1,4 @@
-c_tests += {'name': 'sim', 'sources': files('test_mapping.c', 'test_sim.c')}
+c_tests += {
+  'name': 'sim',
+  'sources': files('test_floor.c', 'test_home.c', 'test_mapping.c', 'test_sim.c'),
+}

@@ -3,8 +3,6 @@ c_tests += {
   'sources': files('test_any_step.c', 'test_snapshot.c', 'test_trees.c'),
 }
 
-command_tests += files('test_checkpoints.py')
-
 if expat.found() and add_languages('cpp', native: false, required: false)
   cpp_nodes = executable(
     'cpp-nodes',

@@ -14,6 +14,7 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("FSMBOT_BUILD", ROOT / "build"))
 FSMBOT = BUILD / "tools" / "fsmbot"
 EXAMPLES = ROOT / "examples"
+STORED = ROOT / "tests" / "compatibility"
 DATA = ROOT.parent / "shared" / "data"
 
 # A sanitized build is many times slower, so its sweeps take a few of the seeds.

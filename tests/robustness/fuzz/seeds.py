@@ -85,7 +85,7 @@ def written_seeds(target):
         yield "=== m.scen\nversion 1\n0\tm.map\t4\t3\t0\t0\t3\t2\t3.8\n"
     elif target == "settings":
         yield '=== l.json\n{"class": "Learning", "version": 1, "variables": {"a.value": 0.5}}'
-        yield "=== p.json\n" + (ROOT / "tests/maze/route-version-1.json").read_text()
+        yield "=== p.json\n" + (ROOT / "tests/compatibility/route-version-1.json").read_text()
         yield ("=== e.yml\n{controller: c.yml, modeller: m.yml}\n=== c.yml\nvoltages: [8, 12]\n"
                "=== m.yml\n&a {radarWidth: 20, radarGrid: 0.1, <<: {numSectors: 8}}\n")
         yield ("=== w.yml\n{size: 11, gridSize: 1, shapes: [{label: A, components: [rect: {corner:"
@@ -101,7 +101,8 @@ def written_seeds(target):
 
 def trees_of_tests():
     """Each piece of XML that the tests of the nodes spell out, as a tree of its own."""
-    for source in sorted((ROOT / "tests/tree").glob("test_*")):
+    patterns = "actions/standard/test_*", "load/behaviour/test_*", "engine/test_tree_*"
+    for source in sorted(path for each in patterns for path in (ROOT / "tests").glob(each)):
         text = re.sub(r"""(["'])\s*\n\s*f?\1""", "", source.read_text())
         for body in re.findall(r"<[A-Z][^\n]*>", text):
             yield f"=== t.xml\n<root><BehaviorTree ID='T'>{body}</BehaviorTree></root>"

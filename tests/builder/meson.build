@@ -1,0 +1,1 @@
+c_tests += {'name': 'builder', 'sources': files('test_checker.c')}

@@ -1,0 +1,1 @@
+command_tests += files('test_compile.py')

@@ -1,1 +1,0 @@
-command_tests += files('test_compile.py', 'test_manual.py')

@@ -1,0 +1,1 @@
+c_tests += {'name': 'localization', 'sources': files('test_pose.c')}

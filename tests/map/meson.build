@@ -1,0 +1,1 @@
+c_tests += {'name': 'map', 'sources': files('test_radar_map.c')}

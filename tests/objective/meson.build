@@ -1,0 +1,3 @@
+if expat.found()
+  c_tests += {'name': 'objective', 'sources': files('test_executive.c')}
+endif

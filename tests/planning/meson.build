@@ -1,0 +1,4 @@
+c_tests += {
+  'name': 'planning',
+  'sources': files('floor.c', 'test_planner.c', 'test_planner_properties.c'),
+}

@@ -1,0 +1,1 @@
+c_tests += {'name': 'script', 'sources': files('test_rpn.c')}

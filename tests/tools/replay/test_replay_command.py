@@ -1,0 +1,254 @@
+"""`fsmbot run -d` and `fsmbot replay`, and the files as MCAP's own library reads them."""
+
+import base64
+import json
+import math
+import os
+import resource
+import shutil
+import subprocess
+import time
+
+from record_support import RecordingTestCase
+from support import EXAMPLES, FSMBOT, IS_SLOW_BUILD, STORED
+
+HUNT = EXAMPLES / "agents" / "label-hunt.yml"
+SAMPLE = STORED / "version-1.mcap"
+HOURS = 0.25 if IS_SLOW_BUILD else 12
+
+
+def read_trace(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+class Replay(RecordingTestCase):
+    def test_having_compared_nothing_is_a_failure(self):
+        self.record("--agent", HUNT, "-t", 5)
+        whole = self.file.read_bytes()
+        records, at = [], 8
+        while at < len(whole) - 8:
+            end = at + 9 + int.from_bytes(whole[at + 1:at + 9], "little")
+            records.append(whole[at:end])
+            at = end
+        chunk, chunk_head = 6, 49
+        # A copy with its messages out of their chunks, and one without them.
+        for body, words in [(lambda record: record[chunk_head:], "not in chunks"),
+                            (lambda record: b"", "nothing to compare")]:
+            self.file.write_bytes(whole[:8] + b"".join(
+                body(record) if record[0] == chunk else record for record in records) + whole[-8:])
+            for options in (), ("--agent", EXAMPLES / "agents" / "patrol.yml"):
+                result = self.expect(1, "replay", self.file, "--json", *options)
+                self.assertEqual(result.stdout, "")
+                self.assertIn(words, result.stderr)
+
+    def test_a_long_label_hunt(self):
+        summary = self.record("-c", EXAMPLES / "executor.yml", "-t", HOURS * 3600)
+        self.assertEqual(summary["final_state"], "watch")
+        self.assert_replays(summary)
+        self.assertLess(self.file.stat().st_size, 50e6 * HOURS / 12)
+
+    def test_recording_changes_nothing_in_the_run(self):
+        options = ["--agent", HUNT, "-t", 400]
+        self.assertEqual(self.record(*options)["trace_hash"], self.run_json(*options)["trace_hash"])
+
+    def test_a_priority_list_needs_none_of_its_files(self):
+        for folder in "power", "agents", "reflexes":
+            shutil.copytree(EXAMPLES / folder, self.folder / "own" / folder)
+        summary = self.record("--agent", "own/power/explorer.yml", "-t", 300)
+        self.assertGreater(summary["distance_m"], 1)
+        shutil.rmtree(self.folder / "own")
+        self.assert_replays(summary)
+
+    def test_reflexes_with_their_seed_and_what_they_had_learned(self):
+        options = ["--agent", EXAMPLES / "reflexes" / "pet.yml", "--robot",
+                   EXAMPLES / "reflexes" / "robot.yml", "--seed", 5, "--learning", "learned.json",
+                   "-t", 100 if IS_SLOW_BUILD else 1200]
+        first = self.record(*options)
+        self.assert_replays(first)
+        second = self.record(*options, "--overwrite")
+        self.assertNotEqual(first["variables"], second["variables"])
+        self.assert_replays(second)
+
+    def test_a_starting_map(self):
+        self.expect(0, "run", "--agent", HUNT, "-t", 200, "--save-map", "map.yaml")
+        summary = self.record("--agent", EXAMPLES / "agents" / "explorer.yml", "-t", 200,
+                              "--map", "map.yaml")
+        (self.folder / "map.pgm").unlink()
+        self.assert_replays(summary)
+
+    def test_a_resumed_run(self):
+        self.expect(0, "run", "--agent", HUNT, "-t", 100, "--checkpoint", "saved")
+        summary = self.record("--agent", HUNT, "-t", 400, "--resume", "saved")
+        (self.folder / "saved").unlink()
+        self.assert_replays(summary)
+        edited = self.write("edited.yml", HUNT.read_text().replace("0.8", "0.7"))
+        self.assertIn("it begins with a snapshot",
+                      self.expect(1, "replay", self.file, "--agent", edited).stderr)
+
+    def test_an_edit_is_caught_at_its_first_effect(self):
+        self.record("-c", EXAMPLES / "executor.yml", "-t", 400, "--trace", "trace.jsonl")
+        steps = read_trace(self.folder / "trace.jsonl")
+        first = next(i for i, step in enumerate(steps) if step["signal"] == "notFound")
+        edited = self.write("edited.yml", HUNT.read_text().replace("notFound: {to: explore}",
+                                                                   "notFound: {to: revisit}"))
+        self.assertRegex(
+            self.expect(1, "replay", self.file, "--agent", edited).stdout,
+            f"Step {first + 1}, at {steps[first]['t_ms']} ms, is the first that differs:\n"
+            "  recorded  in 'approach', signal 'notFound', then in 'explore'.*\n"
+            "  replayed  in 'approach', signal 'notFound', then in 'revisit'")
+        found = json.loads(self.expect(1, "replay", self.file, "--agent", edited, "--json").stdout)
+        self.assertEqual((found["matches"], found["difference"]["step"]), (False, first + 1))
+
+    def test_an_edit_with_no_effect_is_no_difference(self):
+        summary = self.record("--agent", HUNT, "-t", 60)
+        spare = "  states:\n    spare: {class: Halt, transitions: {'.*': {to: look}}}\n"
+        edited = self.write("edited.yml", HUNT.read_text().replace("  states:\n", spare))
+        self.assert_replays(summary, "--agent", edited)
+
+    def test_a_wrong_edit_is_reported_once(self):
+        self.record("--agent", HUNT, "-t", 1)
+        edited = self.write("edited.yml", HUNT.read_text().replace("to: watch", "to: wacth"))
+        errors = self.expect(1, "replay", self.file, "--agent", edited).stderr
+        self.assertEqual(errors.count("there is no state 'wacth'"), 1)
+
+    def test_a_run_that_failed_fails_again(self):
+        agent = self.write("bad.yml", "flow: {entry: a, states: {a: {class: Halt, timeout: 300, "
+                           "transitions: {timeout: {to: a, onTransition: [a.timeout, "
+                           "time, 0, mul, 0, div, put]}}}}}")
+        self.expect(3, "run", "--agent", agent, "-d", self.file)
+        self.assertRegex(self.expect(0, "replay", self.file).stdout,
+                         "The run fails there, as it did:\n.*'timeout' and 'entryTime' must be")
+        [message] = self.read_mcap()["topics"]["/log"]["messages"]
+        self.assertIn("must be numbers", message["message"])
+
+    def test_usage(self):
+        self.expect(2, "replay")
+        self.expect(2, "replay", self.file, "--tree", "T")
+        self.assertIn("--agent", self.expect(0, "replay", "--help").stdout)
+
+
+def xy(point):
+    return [point["x"], point["y"]]
+
+
+class OtherReaders(RecordingTestCase):
+    def test_the_topics_say_what_the_run_did(self):
+        summary = self.record("--agent", HUNT, "-t", 400, "--trace", "trace.jsonl")
+        steps = read_trace(self.folder / "trace.jsonl")
+        found = self.read_mcap()
+        self.assertTrue(found["is_closed"])
+        self.assertEqual(found["metadata"]["format"], "1")
+        self.assertIn(str(HUNT), found["attachments"])
+        topics = {name: topic["messages"] for name, topic in found["topics"].items()}
+
+        self.assertEqual(
+            [(each["t_ms"], each["from"], each["signal"]) for each in topics["/transitions"][1:]],
+            [(s["t_ms"], s["state"], s["signal"]) for s in steps if s["signal"] != "none"])
+        self.assertEqual({each["drive"] for each in topics["/command"]}, {"stop", "heading"})
+
+        # The trace has the true pose, and the recording the robot's own.
+        pose = topics["/pose"][-1]["pose"]
+        self.assertLess(math.dist(xy(pose["position"]), xy(steps[-1])), 0.2)
+        yaw = 2 * math.atan2(pose["orientation"]["z"], pose["orientation"]["w"])
+        self.assertAlmostEqual(yaw, steps[-1]["yaw"], delta=0.2)
+
+        self.assertEqual(
+            [xy(each["position"]) for each in topics["/path"][-1]["poses"]],
+            [[round(x, 3), round(y, 3)] for x, y in summary["variables"]["approach.path"]])
+
+        grid = topics["/map"][-1]
+        cells = base64.b64decode(grid["data"], validate=True)
+        self.assertEqual((cells.count(1), cells.count(2)),
+                         (summary["map"]["empty"], summary["map"]["hindered"]))
+        corner, size = grid["pose"]["position"], grid["cell_size"]
+        column, row = (int((pose["position"][k] - corner[k]) / size[k]) for k in "xy")
+        self.assertEqual(cells[row * grid["row_stride"] + column], 1)
+
+    def test_names_stay_text(self):
+        name = 'a "b"\\\té'
+        flow = {"entry": name, "states": {name: {"class": "Passive"}}}
+        self.record("--agent", self.write("odd.yml", json.dumps({"flow": flow})), "-t", 1)
+        self.assertEqual(self.read_mcap()["topics"]["/transitions"]["messages"][0]["to"], name)
+
+
+class Files(RecordingTestCase):
+    def test_a_file_that_exists_is_kept_unless_asked(self):
+        self.file.write_text("precious")
+        self.assertIn("--overwrite", self.expect(1, "run", "--agent", HUNT, "-d", self.file).stderr)
+        self.assertEqual(self.file.read_text(), "precious")
+        self.assert_replays(self.record("--agent", HUNT, "-t", 1, "--overwrite"))
+
+    def test_a_killed_run_leaves_what_it_had_written(self):
+        run = subprocess.Popen([FSMBOT, "run", "--agent", HUNT, "--speed", "20", "-d", self.file])
+        self.addCleanup(run.wait)
+        self.addCleanup(run.kill)
+        # The header, and then two chunks that nothing but the clock has asked for.
+        sizes, deadline = {0}, time.monotonic() + 60
+        while len(sizes) < 4 and time.monotonic() < deadline:
+            sizes.add(self.file.stat().st_size if self.file.exists() else 0)
+            time.sleep(0.02)
+        run.kill()
+        run.wait()
+        result = self.expect(0, "replay", self.file, "--json")
+        self.assertIn("cut short", result.stderr)
+        found = json.loads(result.stdout)
+        self.assertGreater(found["steps"], 1)
+        whole = self.run_json("--agent", HUNT, "-t", found["robot_time_s"])
+        self.assertEqual((found["trace_hash"], found["is_closed"]), (whole["trace_hash"], False))
+        self.assertFalse(self.read_mcap()["is_closed"])
+
+    def test_a_full_disk_is_reported_and_the_robot_goes_on(self):
+        if not os.path.exists("/dev/full"):
+            self.skipTest("there is no /dev/full")
+        self.file.symlink_to("/dev/full")
+        result = self.expect(3, "run", "--agent", HUNT, "-t", 60, "-d", self.file, "--overwrite",
+                             "--json")
+        self.assertEqual(result.stderr.count("cannot write it: No space left on device"), 1)
+        self.assertEqual(json.loads(result.stdout)["robot_time_s"], 60)
+
+    def test_a_disk_that_fills_leaves_a_recording_of_the_start(self):
+        options = ["--agent", HUNT, "-t", "1500"]
+        result = subprocess.run(
+            [FSMBOT, "run", "--json", "-d", self.file, *options],
+            capture_output=True, text=True, check=False,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300000, 300000)))
+        self.assertEqual(result.returncode, 3)
+        self.assertIn("the recording ends early: cannot write it", result.stderr)
+        self.assertEqual(json.loads(result.stdout)["robot_time_s"], 1500)
+        found = json.loads(self.expect(0, "replay", self.file, "--json").stdout)
+        self.assertTrue(0 < found["robot_time_s"] < 1500)
+
+    def refusal(self, content):
+        self.file.write_bytes(content)
+        return self.expect(1, "replay", self.file).stderr
+
+    def test_files_that_cannot_be_replayed(self):
+        self.assertIn("No such file", self.expect(1, "replay", self.file).stderr)
+        self.assertIn("not a plain file", self.expect(1, "replay", self.folder).stderr)
+        self.assertIn("it is empty", self.refusal(b""))
+        self.assertIn("not a recording", self.refusal(HUNT.read_bytes()))
+        good = SAMPLE.read_bytes()
+        self.assertIn("ends within its header", self.refusal(good[:200]))
+        self.assertIn("not a recording that fsmbot made",
+                      self.refusal(good.replace(b"\x06\0\0\0fsmbot", b"\x06\0\0\0others")))
+        self.assertRegex(self.refusal(good.replace(b"format\x01\0\0\x001", b"format\x01\0\0\x002")),
+                         "in format 2, .* which reads format 1; use a newer release")
+
+    def test_damage_is_placed_and_what_precedes_it_is_confirmed(self):
+        self.record("--agent", HUNT, "-t", 1500)
+        content = bytearray(self.file.read_bytes())
+        content[len(content) * 3 // 4] ^= 1
+        self.assertRegex(self.refusal(content),
+                         r"damaged near byte \d+: a chunk fails its checksum.*\n.*up to step \d+")
+
+    def test_another_engine_is_named(self):
+        self.record("--agent", HUNT, "-t", 1)
+        content = self.file.read_bytes()
+        at = content.index(b"\x06\0\0\0engine") + 14
+        self.file.write_bytes(content[:at] + b"x" + content[at + 1:-1])
+        self.assertRegex(self.expect(0, "replay", self.file).stderr,
+                         "fsmbot x.* made this recording.* may not be exact")
+
+    def test_the_sample_of_version_1(self):
+        found = json.loads(self.expect(0, "replay", SAMPLE, "--json").stdout)
+        self.assertEqual((found["steps"], found["trace_hash"]), (41, "488944ad262e6de7"))
