@@ -1,44 +1,40 @@
-"""Prints `N passed, N failed` for the latest test run in each build folder named."""
+"""usage: count_tests.py LOG
 
-import argparse
+Names each test that failed in a run of `meson test`, and ends with `N passed, N failed`. LOG is the
+path of that run's logs, without their suffixes.
+"""
+
 import json
-import pathlib
 import sys
-from collections import Counter
+from pathlib import Path
 from xml.etree import ElementTree
 
 
-def count(folder: pathlib.Path) -> Counter[str]:
-    logs = folder / "meson-logs"
-    if not (logs / "testlog.junit.xml").exists():
-        return Counter(failed=1)
-    counts: Counter[str] = Counter()
-    for case in ElementTree.parse(logs / "testlog.junit.xml").iter("testcase"):
-        if case.find("failure") is not None or case.find("error") is not None:
-            counts["failed"] += 1
-        else:
-            counts["passed" if case.find("skipped") is None else "skipped"] += 1
+def has_failed(case: ElementTree.Element) -> bool:
+    return case.find("failure") is not None or case.find("error") is not None
+
+
+def main(log: str) -> int:
+    report = Path(f"{log}.junit.xml")
+    cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
+    programs = Path(f"{log}.json").read_text().splitlines() if report.exists() else []
+    if not programs:
+        print("No test has run.\n0 passed, 1 failed")
+        return 1
+    failures = [f"{case.get('classname')}: {case.get('name')}" for case in cases if has_failed(case)]
+    skipped = sum(case.find("skipped") is not None for case in cases)
+    passed = len(cases) - len(failures) - skipped
     # A program can fail, by a crash or a timeout, with none of its cases reported as failed.
-    programs = [json.loads(line) for line in (logs / "testlog.json").read_text().splitlines()]
-    failed_programs = sum(program["result"] not in ("OK", "SKIP") for program in programs)
-    counts["failed"] = max(counts["failed"], failed_programs)
-    return counts
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=pathlib.Path)
-    parser.add_argument("--passed", type=int, default=0, help="other checks that passed")
-    parser.add_argument("--failed", type=int, default=0, help="other checks that failed")
-    arguments = parser.parse_args()
-    total = Counter(passed=arguments.passed, failed=arguments.failed)
-    for folder in arguments.folders:
-        total.update(count(folder))
-    if total["skipped"]:
-        print(f"{total['skipped']} skipped; meson-logs/testlog.txt in the build says why")
-    print(f"{total['passed']} passed, {total['failed']} failed")
-    return int(total["failed"] > 0)
+    for program in map(json.loads, programs):
+        if program["result"] not in ("OK", "SKIP") and "\nnot ok" not in "\n" + program["stdout"]:
+            failures.append(f"{program['name']}: {program['result']}")
+    for failure in failures:
+        print(f"FAILED {failure}")
+    if skipped:
+        print(f"{skipped} skipped; {log}.txt says why")
+    print(f"{passed} passed, {len(failures)} failed")
+    return int(bool(failures))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

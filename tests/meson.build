@@ -1,5 +1,6 @@
 check = dependency('check', version: '>=0.13', required: get_option('tests'))
-python = find_program('python3', required: get_option('tests'))
+# The system's packages of jsonschema and PyYAML serve the system's own Python.
+python = find_program('/usr/bin/python3', 'python3', required: get_option('tests'))
 if not (check.found() and python.found() and jansson.found() and get_option('examples'))
   subdir_done()
 endif
@@ -16,18 +17,30 @@ test_support = declare_dependency(
   dependencies: [check, fsmbot_internal_dep],
 )
 
+instrumentation = get_option('b_coverage') ? ['-lgcov'] : []
+if get_option('b_sanitize') != 'none'
+  instrumentation += '-fsanitize=' + get_option('b_sanitize')
+endif
+
 test_environment = {
   'FSMBOT_BUILD': meson.project_build_root(),
-  'FSMBOT_SLOW_BUILD': (get_option('b_sanitize') != 'none' or get_option('optimization') == '0').to_string(),
+  'FSMBOT_INSTRUMENTATION': ' '.join(instrumentation),
   'PYTHONPATH': meson.current_source_dir() / 'support',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-# Each folder adds to these: {'name', 'sources', 'dependencies' (optional)}, and Python files.
+# Each folder adds to these lists.
+# The suite `unit`: {'name', 'sources', 'dependencies' (optional)}.
 c_tests = []
+# The suite `cli`: Python files.
 command_tests = []
 # Programs that the Python files run, given like `c_tests`.
 command_helpers = []
+# The names of those tests above that have sweeps or long cases. They run on one seed in their own
+# suite, and in full in the suite `soak`. A test that is not named here always runs in full.
+soak_tests = []
+# The suite `platform`: Python files.
+platform_tests = []
 
 # These mirror lib/ and tools/.
 subdir('base')
@@ -53,18 +66,9 @@ subdir('tools')
 # These cut across them.
 subdir('abi')
 subdir('compatibility')
+subdir('cross')
 subdir('manual')
 subdir('robustness')
-command_tests += files('cross/test_packaging.py')
-
-foreach each : c_tests
-  program = executable(
-    'test-' + each['name'],
-    each['sources'],
-    dependencies: [test_support, each.get('dependencies', [])],
-  )
-  test(each['name'], program, protocol: 'tap', env: test_environment, timeout: 600)
-endforeach
 
 helper_programs = []
 foreach each : command_helpers
@@ -75,14 +79,48 @@ foreach each : command_helpers
   )
 endforeach
 
-foreach file : command_tests
-  test(
-    import('fs').stem(file),
-    python,
-    args: [files('support/support.py'), file],
-    depends: [fsmbot_command, helper_programs],
-    protocol: 'tap',
-    env: test_environment,
-    timeout: 600,
+all_tests = []
+foreach each : c_tests
+  program = executable(
+    'test-' + each['name'],
+    each['sources'],
+    dependencies: [test_support, each.get('dependencies', [])],
   )
+  all_tests += {'name': each['name'], 'suite': 'unit', 'program': program}
 endforeach
+foreach suite, scripts : {'cli': command_tests, 'platform': platform_tests}
+  foreach script : scripts
+    all_tests += {
+      'name': import('fs').stem(script),
+      'suite': suite,
+      'program': python,
+      'args': [files('support/support.py'), script],
+      'depends': [fsmbot_command, list_actions, helper_programs],
+    }
+  endforeach
+endforeach
+
+# These start first, so that none is left running alone at the end. test_links waits in real time.
+longest = ['test_links', 'test_plugin', 'test_targets', 'test_installs', 'test_week', 'test_limits']
+
+foreach each : all_tests
+  suites = {each['suite']: {}}
+  if each['name'] in soak_tests
+    suites = {each['suite']: {'FSMBOT_SEEDS': '1'}, 'soak': {}}
+  endif
+  foreach suite, seeds : suites
+    test(
+      each['name'],
+      each['program'],
+      args: each.get('args', []),
+      depends: each.get('depends', []),
+      suite: suite,
+      env: test_environment + seeds,
+      protocol: 'tap',
+      priority: each['name'] in longest ? 1 : 0,
+      timeout: suite in ['unit', 'cli'] ? 600 : 1800,
+    )
+  endforeach
+endforeach
+
+add_test_setup('default', exclude_suites: ['soak', 'platform'], is_default: true)

@@ -39,3 +39,12 @@ if expat.found()
     'standard/test_peer_ports.py',
   )
 endif
+
+soak_tests += [
+  'priority',
+  'test_conformance',
+  'test_maze_targets',
+  'test_navigation',
+  'test_week',
+  'test_wheelly_agents',
+]

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ROUNDS (is_slow_build() ? 3500 / 10 : 3500)
+#define ROUNDS (700 * seeds(5))
 
 // The hard cases, every power of two, and then any bits and short decimals by turns.
 static double sample(int index, uint64_t *random) {

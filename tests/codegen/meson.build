@@ -1,1 +1,3 @@
 command_tests += files('test_compile.py')
+
+soak_tests += 'test_compile'

@@ -5,17 +5,16 @@ import pathlib
 import subprocess
 import tempfile
 
-from support import BUILD, EXAMPLES, IS_SLOW_BUILD, ROOT, TestCase, fsmbot
+from support import BUILD, EXAMPLES, INSTRUMENTATION, ROOT, TestCase, fsmbot, stride
 
 HERE = pathlib.Path(__file__).parent
-SECONDS = 40 if IS_SLOW_BUILD else 400
+SECONDS = 400 // stride(10)
 ROOMY = ["--simulator", "--heap", 1 << 20, "--plan-nodes", 20000, "--spare-names", 64]
 
 # -Wextra reports any member of a struct that the source leaves out.
 CC = ["cc", "-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
 CC += [f"-I{folder}" for folder in (ROOT / "include", ROOT / "lib", BUILD / "lib")]
-SANITIZERS = ["-fsanitize=address,undefined", "-lgcov"] if IS_SLOW_BUILD else []
-LIBRARIES = [BUILD / "lib" / "libfsmbot.a", "-lm", *SANITIZERS]
+LIBRARIES = [BUILD / "lib" / "libfsmbot.a", "-lm", *INSTRUMENTATION]
 
 SHARED = tempfile.TemporaryDirectory(prefix="fsmbot-test-")
 HOST = pathlib.Path(SHARED.name) / "host.o"
@@ -81,7 +80,7 @@ class Compile(TestCase):
     def compare_each(self, pattern, *options):
         agents = sorted(EXAMPLES.glob(pattern))
         self.assertTrue(agents)
-        for agent in agents[:1] if IS_SLOW_BUILD else agents:
+        for agent in agents[::stride(len(agents))]:
             self.compare(agent, *options)
 
     def test_shipped_machines_give_the_hash_of_their_files(self):

@@ -26,3 +26,5 @@ if expat.found()
     'behaviour/test_tree_slips.py',
   )
 endif
+
+soak_tests += 'test_other_projects'

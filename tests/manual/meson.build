@@ -4,17 +4,9 @@ list_actions = executable(
   dependencies: [fsmbot_internal_dep, jansson],
 )
 
-# The system's packages of jsonschema and PyYAML serve the system's own Python.
-system_python = find_program('/usr/bin/python3', 'python3')
-
-foreach name : ['test_walkthroughs', 'test_pages', 'test_schemas', 'test_schemas_against_loaders']
-  test(
-    name,
-    system_python,
-    args: files('../support/support.py', name + '.py'),
-    depends: [fsmbot_command, list_actions],
-    protocol: 'tap',
-    env: test_environment,
-    timeout: 600,
-  )
-endforeach
+command_tests += files(
+  'test_pages.py',
+  'test_schemas.py',
+  'test_schemas_against_loaders.py',
+  'test_walkthroughs.py',
+)

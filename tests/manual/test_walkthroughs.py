@@ -16,7 +16,7 @@ import urllib.request
 from pathlib import Path
 
 from markdown import README, blocks
-from support import BUILD, FSMBOT, IS_SLOW_BUILD, ROOT, TestCase
+from support import BUILD, FSMBOT, INSTRUMENTATION, ROOT, TestCase
 
 # These lines of the README are not run. setUpClass() installs in a temporary folder instead.
 PASSED_OVER = {"sudo meson install -C build && sudo ldconfig", "scripts/test"}
@@ -113,7 +113,7 @@ class Reader:
                 self.save(block)
 
 
-@unittest.skipIf(IS_SLOW_BUILD, "a sanitized library needs a sanitized host")
+@unittest.skipIf(INSTRUMENTATION, "a sanitized library needs a sanitized host")
 class Walkthroughs(TestCase):
     maxDiff = None
 

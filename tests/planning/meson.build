@@ -2,3 +2,5 @@ c_tests += {
   'name': 'planning',
   'sources': files('floor.c', 'test_planner.c', 'test_planner_properties.c'),
 }
+
+soak_tests += 'planning'

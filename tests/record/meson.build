@@ -3,3 +3,5 @@ c_tests += {
   'sources': files('rig.c', 'test_faults.c', 'test_frames.c', 'test_host_actions.c', 'test_inputs.c'),
   'dependencies': declare_dependency(compile_args: expat.found() ? ['-DHAS_XML'] : []),
 }
+
+soak_tests += 'record'

@@ -189,7 +189,7 @@ TEST(a_file_cut_anywhere_opens_to_its_last_whole_chunk) {
     static sample s;
     make_sample(&s);
     int64_t steps = 0;
-    for (size_t size = 0; size < s.size; size += is_slow_build() ? 211 : 41) {
+    for (size_t size = 0; size < s.size; size += 41 * (size_t)stride(5)) {
         fsmbot_replay_result result;
         const fsmbot_status status = read_bytes(s.bytes, size, &result);
         // The first chunk may hold no step, and a replay that compares none fails.
@@ -222,7 +222,7 @@ TEST(a_power_cut_may_leave_zeros_in_place_of_the_last_bytes) {
 TEST(a_changed_byte_of_a_whole_file_is_noticed) {
     static sample s;
     make_sample(&s);
-    for (size_t at = 0; at < s.size - FSB_MAGIC_SIZE; at += is_slow_build() ? 199 : 37) {
+    for (size_t at = 0; at < s.size - FSB_MAGIC_SIZE; at += 37 * (size_t)stride(5)) {
         fsmbot_replay_result result;
         s.bytes[at] ^= 0x10;
         REQUIRE(read_bytes(s.bytes, s.size, &result) == FSMBOT_E_INPUT, "byte %zu", at);
@@ -248,7 +248,7 @@ TEST(nonsense_with_a_good_checksum_is_refused_or_replayed) {
         .size = sizeof env, .allocate = allocate_little, .release = release_block};
     uint64_t random = 1;
     int refused = 0;
-    for (int round = 0; round < (is_slow_build() ? 300 : 600); round++) {
+    for (int round = 0; round < 300 * seeds(2); round++) {
         changed = s;
         const size_t record = round % 3 ? s.chunks[(size_t)round % s.chunk_count] : s.manifest;
         const bool is_chunk = record != s.manifest;

@@ -59,3 +59,5 @@ if has_mqtt and microhttpd.found()
     build_by_default: false,
   )
 endif
+
+soak_tests += ['heap', 'test_limits', 'test_saved_forms']

@@ -82,7 +82,7 @@ TEST(each_allocation_of_any_library_can_fail) {
         const errand_result clean = run_errand(i, prefix);
         const long count = allocations - at_first;
         REQUIRE(clean.status == FSMBOT_OK && count > 0, "errand %zu: %s", i, clean.error.text);
-        for (long failing = 1; failing <= count; failing += is_slow_build() ? 1 + count / 100 : 1) {
+        for (long failing = 1; failing <= count; failing += stride(1 + count / 100)) {
             const long blocks = live_blocks;
             failing_allocation = allocations + failing;
             const errand_result result = run_errand(i, prefix);
@@ -136,23 +136,32 @@ static const fsmbot_report *step(hunter h, int64_t now_ms) {
     return fsmbot_run_report(h.run);
 }
 
-TEST(thirty_days_of_hunting_allocate_nothing) {
-    const int64_t period_ms = is_slow_build() ? HOUR_MS / 10 : DAY_MS;
+// The clock passes 32 bits halfway. The robot must keep busy in each period.
+static void hunt_without_allocating(int periods, int64_t period_ms, int least_transitions,
+                                    double least_distance) {
     is_own_thread = true;
     const hunter h = new_hunter();
     const long when_ready = allocations;
-    int64_t now_ms = WRAP_MS - 15 * period_ms;
-    for (int day = 1; day <= 30; day++) {
+    int64_t now_ms = WRAP_MS - periods * period_ms / 2;
+    for (int period = 1; period <= periods; period++) {
         const double driven = fsmbot_sim_truth(h.sim)->distance;
         int transitions = 0;
         for (const int64_t end_ms = now_ms + period_ms; now_ms < end_ms; now_ms += STEP_MS)
             transitions += step(h, now_ms)->entered;
-        REQUIRE(is_slow_build() ||
-                    (transitions > 100 && fsmbot_sim_truth(h.sim)->distance > driven + 20),
-                "the robot is idle on day %d", day);
+        REQUIRE(transitions > least_transitions &&
+                    fsmbot_sim_truth(h.sim)->distance > driven + least_distance,
+                "the robot is idle in period %d", period);
     }
     REQUIRE(allocations == when_ready, "a step has allocated");
     free_hunter(h);
+}
+
+TEST(three_hours_of_hunting_allocate_nothing) {
+    hunt_without_allocating(1, INT64_C(3) * HOUR_MS, 10, 2);
+}
+
+SOAK_TEST(thirty_days_of_hunting_allocate_nothing) {
+    hunt_without_allocating(30, DAY_MS, 100, 20);
 }
 
 TEST(a_clock_that_passes_32_bits_changes_nothing) {

@@ -8,15 +8,18 @@ import subprocess
 import unittest
 
 import shapes
-from support import FSMBOT, IS_SLOW_BUILD, TestCase
+from support import FSMBOT, INSTRUMENTATION, TestCase, soak
 
 MEMORY_CAP = 512 << 20
 CPU_CAP = 20  # Ten times what the slowest case takes, so that only a runaway meets it.
 
+# A file must be large to meet these limits.
+FAR_LIMITS = (shapes.USED_AGAIN, "more than 8388608 values")
+
 
 def cap(memory):
     # The sanitizers reserve terabytes.
-    if not IS_SLOW_BUILD:
+    if not INSTRUMENTATION:
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_CAP, CPU_CAP))
 
@@ -29,16 +32,23 @@ class Limits(TestCase):
         return subprocess.run([FSMBOT, *arguments], preexec_fn=lambda: cap(memory),
                               capture_output=True, text=True, check=False)
 
-    def test_what_is_past_a_limit_is_refused(self):
+    def assert_refused(self, are_far):
         for name, (make, words) in shapes.EXCESSIVE.items():
-            if IS_SLOW_BUILD and words in (shapes.USED_AGAIN, "more than 8388608 values"):
+            if (words in FAR_LIMITS) != are_far:
                 continue
             with self.subTest(name):
                 result = self.capped("check", self.write_all(name, make()))
                 self.assertEqual(result.returncode, 1, result.stderr[:300])
                 self.assertIn(words, result.stderr.partition(": error: ")[2].splitlines()[0])
 
-    @unittest.skipIf(IS_SLOW_BUILD, "too slow under the sanitizers")
+    def test_what_is_past_a_near_limit_is_refused(self):
+        self.assert_refused(are_far=False)
+
+    @soak
+    def test_what_is_past_a_far_limit_is_refused(self):
+        self.assert_refused(are_far=True)
+
+    @soak
     def test_what_reuse_compiles_to_is_refused_with_memory_to_spare(self):
         for name, make in shapes.DENSE.items():
             with self.subTest(name):
@@ -52,7 +62,7 @@ class Limits(TestCase):
         os.truncate(path, 1 << 32)
         self.assertIn("256 MiB", self.capped("check", path).stderr)
 
-    @unittest.skipIf(IS_SLOW_BUILD, "too slow under the sanitizers")
+    @soak
     def test_large_files_load(self):
         reused = {"a.xml": shapes.tree('<SubTree ID="S"/>' * 1000, '<BehaviorTree ID="S"><Sequence>'
                                        + '<Sleep name="a short rest" msec="100"/>' * 100
@@ -77,7 +87,8 @@ class Limits(TestCase):
         return [int(re.search(r"^totals: (\d+)", (self.folder / f"profile.{i + 2}").read_text(),
                               re.MULTILINE)[1]) for i in range(len(paths))]
 
-    @unittest.skipIf(IS_SLOW_BUILD, "valgrind cannot run a sanitized program")
+    @soak
+    @unittest.skipIf(INSTRUMENTATION, "valgrind cannot run a sanitized program")
     def test_work_grows_no_faster_than_the_input(self):
         # Arrays are zeroed as they grow, so the count covers memory too.
         sizes = (100, 400, 2000)

@@ -5,7 +5,7 @@ import json
 import re
 
 from formats import FOLDER, FORMATS, as_block, as_flow, as_json, machine, tree
-from support import IS_SLOW_BUILD, TestCase, in_parallel
+from support import TestCase, in_parallel, stride
 
 NUMBER = r'(?<=[ \[])-?\d+(\.\d+)?(?=[,\]\n])|(?<=dist=")[\d.]+'
 
@@ -94,7 +94,7 @@ AMBIGUOUS = {
 
 
 def share_of(cases):
-    return cases[::4] if IS_SLOW_BUILD else cases
+    return cases[::stride(4)]
 
 
 class Formats(TestCase):

@@ -62,7 +62,7 @@ static score explore(const char *robot, uint64_t seed) {
 
 TEST(what_the_map_calls_empty_is_free_and_the_obstacles_are_on_it) {
     static const char *const robots[] = {"robots/wheelly.yml", "robots/three-sonars.yml"};
-    for (uint64_t seed = 0; seed < (is_slow_build() ? 2 : 6); seed++) {
+    for (uint64_t seed = 0; seed < 2 * (uint64_t)seeds(3); seed++) {
         const score s = explore(robots[seed % 2], seed);
         fprintf(stderr, "seed %d: %d of %d empty cells are free; %d of %d obstacles are marked\n",
                 (int)seed, s.truly_free, s.empty, s.obstacles_marked, s.obstacles);

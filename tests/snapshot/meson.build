@@ -10,5 +10,7 @@ if expat.found() and add_languages('cpp', native: false, required: false)
     dependencies: fsmbot_dep,
     override_options: ['cpp_std=c++17'],
   )
-  test('cpp-nodes', cpp_nodes, protocol: 'tap')
+  test('cpp-nodes', cpp_nodes, suite: 'unit', protocol: 'tap')
 endif
+
+soak_tests += 'snapshot'

@@ -5,7 +5,7 @@
 #include "scenario/scenario.h"
 
 #include <glob.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 typedef struct world {
     const fsmbot_behaviour *behaviour;
@@ -48,16 +48,17 @@ typedef struct outcome {
     int restores_in_a_search;
 } outcome;
 
-// With FSMBOT_EVERY_STEP set, `stride` is 1. A search at the start is never passed over.
-static outcome compare(const world *w, const char *name, int64_t steps, int64_t stride) {
+// It restores about every `gap` steps: more seldom on one seed, and at each step on a hundred. A
+// search at the start is never passed over.
+static outcome compare(const world *w, const char *name, int64_t steps, int64_t gap) {
     const fsmbot_snapshot_subject steady = open_world(w);
     fsmbot_snapshot_subject restless = open_world(w);
     const fsmbot_report *expected = fsmbot_run_report(steady.run);
     outcome seen = {0};
-    stride = getenv("FSMBOT_EVERY_STEP") ? 1 : is_slow_build() ? 9 * stride : stride;
+    gap = stride(9) * (gap - (gap - 1) * seeds(100) / 100);
     for (int64_t step = 0; step < steps; step++) {
         const int64_t now_ms = step * w->sim.interval_ms;
-        if (step % stride == 0 || (step < 20 && steady.run->context.planner_owner)) {
+        if (step % gap == 0 || (step < 20 && steady.run->context.planner_owner)) {
             reincarnate(w, &restless, name);
             seen.restores_in_a_search += restless.run->context.planner_owner != NULL;
         }

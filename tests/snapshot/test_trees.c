@@ -135,7 +135,7 @@ static uint64_t calls_of(const char *text, bool is_restless) {
 }
 
 TEST(random_trees_go_on_from_any_tick) {
-    for (uint64_t seed = 0; seed < (is_slow_build() ? 40 : 400); seed++) {
+    for (uint64_t seed = 0; seed < 80 * (uint64_t)seeds(5); seed++) {
         char text[1 << 13];
         uint64_t random = seed;
         FILE *file = fmemopen(text, sizeof text, "w");

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import pathlib
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -17,11 +18,34 @@ EXAMPLES = ROOT / "examples"
 STORED = ROOT / "tests" / "compatibility"
 DATA = ROOT.parent / "shared" / "data"
 
-# A sanitized build is many times slower, so its sweeps take a few of the seeds.
-IS_SLOW_BUILD = os.environ.get("FSMBOT_SLOW_BUILD") == "true"
+# The compiler's flags for the sanitizers and for coverage, if the library was built with them. A
+# host must then be built with them too.
+INSTRUMENTATION = os.environ.get("FSMBOT_INSTRUMENTATION", "").split()
 
-# CI has not the time for every seed of the longest sweeps. Their thresholds stay the same.
-HAS_SHORT_SWEEPS = bool(os.environ.get("FSMBOT_SHORT_SWEEPS"))
+# Only manual/test_schemas*.py read this.
+IS_SLOW_BUILD = bool(INSTRUMENTATION)
+
+# The one setting that sizes every sweep. doc/architecture.md explains it; test.h has its C side.
+DEFAULT_SEEDS = 5
+SEEDS = int(os.environ.get("FSMBOT_SEEDS", DEFAULT_SEEDS))
+if SEEDS < 1:
+    sys.exit("FSMBOT_SEEDS must be a whole number above 0")
+
+
+def seeds(most, least=1):
+    """How many seeds a sweep takes. `least` is the fewest on which its threshold can be judged."""
+    return max(least, min(SEEDS, most))
+
+
+def stride(widest):
+    """The gap between the cases that a sweep takes: `widest` on one seed, and 1 by default."""
+    return 1 + (widest - 1) * (DEFAULT_SEEDS - seeds(DEFAULT_SEEDS)) // (DEFAULT_SEEDS - 1)
+
+
+def soak(test):
+    """Marks a test as long, so that it is left out on one seed."""
+    test.is_long = True
+    return test
 
 
 def fsmbot(*arguments, cwd=None, timeout=300):
@@ -35,6 +59,12 @@ def fsmbot(*arguments, cwd=None, timeout=300):
         errors="replace",
         check=False,
     )
+
+
+def describe(result):
+    """A finished command and the end of what it printed, for the message of a failure."""
+    command = shlex.join(map(str, result.args))
+    return f"\n$ {command}\n{result.stdout[-4000:]}{result.stderr[-4000:]}"
 
 
 def in_parallel(function, items):
@@ -59,7 +89,7 @@ class TestCase(unittest.TestCase):
     def expect(self, status, *arguments, cwd=None):
         """Runs the command and checks its exit status."""
         result = fsmbot(*arguments, cwd=cwd or self.folder)
-        self.assertEqual(result.returncode, status, f"{arguments}\n{result.stderr}")
+        self.assertEqual(result.returncode, status, describe(result))
         return result
 
     def run_json(self, *arguments, cwd=None):
@@ -83,6 +113,11 @@ def each_test(suite):
         yield from each_test(item) if isinstance(item, unittest.TestSuite) else [item]
 
 
+def is_wanted(test):
+    method = getattr(test, test.id().rpartition(".")[2])
+    return SEEDS > 1 or not hasattr(method, "is_long")
+
+
 def run_as_tap(path, part_of_name=""):
     sys.path.insert(0, str(pathlib.Path(path).parent))
     spec = importlib.util.spec_from_file_location(pathlib.Path(path).stem, path)
@@ -90,7 +125,7 @@ def run_as_tap(path, part_of_name=""):
     sys.modules[spec.name] = module
     spec.loader.exec_module(module)
     suite = unittest.defaultTestLoader.loadTestsFromModule(module)
-    tests = [test for test in each_test(suite) if part_of_name in test.id()]
+    tests = [test for test in each_test(suite) if part_of_name in test.id() and is_wanted(test)]
     print(f"1..{len(tests)}")
     failed = False
     for number, test in enumerate(tests, 1):

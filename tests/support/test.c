@@ -7,16 +7,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_TESTS = 512, TIMEOUT_SECONDS = 300, PATH_SIZE = 1024 };
+enum { MAX_TESTS = 512, TIMEOUT_SECONDS = 900, PATH_SIZE = 1024, DEFAULT_SEEDS = 5 };
 
 static const TTest *tests[MAX_TESTS];
 static size_t test_count;
 static char scratch_folder[PATH_SIZE / 2];
 
-void register_test(const TTest *test) {
+int seeds(int most) {
+    const char *setting = getenv("FSMBOT_SEEDS");
+    char *end = NULL;
+    const long count = setting ? strtol(setting, &end, 10) : DEFAULT_SEEDS;
+    if (count < 1 || (end && *end)) {
+        fputs("FSMBOT_SEEDS must be a whole number above 0\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return count < most ? (int)count : most;
+}
+
+long stride(long widest) {
+    return 1 + (widest - 1) * (DEFAULT_SEEDS - seeds(DEFAULT_SEEDS)) / (DEFAULT_SEEDS - 1);
+}
+
+void register_test(const TTest *test, bool is_long) {
     if (test_count == MAX_TESTS)
         abort();
-    tests[test_count++] = test;
+    if (!is_long || seeds(2) > 1)
+        tests[test_count++] = test;
 }
 
 static void *spy_allocate(void *data, size_t bytes) {
@@ -118,9 +134,4 @@ int main(int argc, char **argv) {
     srunner_free(runner);
     nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-bool is_slow_build(void) {
-    const char *answer = getenv("FSMBOT_SLOW_BUILD");
-    return answer && strcmp(answer, "true") == 0;
 }

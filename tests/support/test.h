@@ -9,15 +9,19 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PI 3.14159265358979323846
 
-void register_test(const TTest *test);
+void register_test(const TTest *test, bool is_long);
 
-#define TEST(name)                                                                                 \
+#define DEFINE_TEST(name, is_long)                                                                 \
     static void name(int iteration);                                                               \
     __attribute__((constructor)) static void register_##name(void) {                               \
         static const TTest test = {#name, name, __FILE__, __LINE__};                               \
-        register_test(&test);                                                                      \
+        register_test(&test, is_long);                                                             \
     }                                                                                              \
     static void name(__attribute__((unused)) int iteration)
+
+#define TEST(name) DEFINE_TEST(name, false)
+// A long test, which is left out on one seed.
+#define SOAK_TEST(name) DEFINE_TEST(name, true)
 
 // Check's own assertions write to a file when they pass too, which a long loop cannot afford.
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
@@ -48,8 +52,11 @@ const char *write_scratch_text(const char *name, const char *text);
 // The same as scratch_path(), for a file under examples/.
 const char *example_path(const char *name);
 
-// Unoptimised or under a sanitizer, where sweeps are cut short.
-bool is_slow_build(void);
+// FSMBOT_SEEDS sizes every sweep, through these two. support.py has the same for Python.
+// How many seeds, or batches of random rounds, a sweep takes.
+int seeds(int most);
+// The gap between the cases that a sweep takes: `widest` on one seed, and 1 by default.
+long stride(long widest);
 
 // Uniform in [low, high), from a generator of the tests' own.
 double random_between(uint64_t *state, double low, double high);

@@ -9,6 +9,7 @@ command_tests += files(
   'test/test_scenario_command.py',
   'test_commands.py',
 )
+soak_tests += ['test_plan', 'test_plugin', 'test_replay_command', 'test_scenario_command']
 if has_mqtt
   command_tests += files('replay/test_replay_mqtt.py')
 endif
@@ -48,20 +49,20 @@ if not microhttpd.found()
 endif
 
 command_tests += files('serve/test_serve.py', 'view/test_live.py', 'view/test_routes.py')
+soak_tests += 'test_routes'
 
-# The page is the same in every build, so the slow ones leave the browser out.
 node = find_program('node', required: false)
-has_playwright = import('fs').is_dir('../node_modules/playwright-core')
-if not (node.found() and has_playwright and find_program('chromium', required: false).found())
-  warning('The viewer\'s page is not tested: scripts/install-packages test installs what that needs')
-elif test_environment['FSMBOT_SLOW_BUILD'] == 'false'
+if node.found()
   test(
     'page',
     node,
     args: ['--test-reporter=tap', files('view/test_page.js')],
     depends: fsmbot_command,
-    protocol: 'tap',
+    suite: 'platform',
     env: test_environment,
+    protocol: 'tap',
     timeout: 600,
   )
+else
+  warning('The viewer\'s page is not tested: scripts/test platform installs what that needs')
 endif

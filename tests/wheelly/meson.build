@@ -10,3 +10,5 @@ if has_mqtt
   )
   command_tests += files('test_hunt.py', 'test_links.py')
 endif
+
+soak_tests += 'test_hunt'

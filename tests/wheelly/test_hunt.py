@@ -5,10 +5,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from support import BUILD, EXAMPLES, HAS_SHORT_SWEEPS, IS_SLOW_BUILD
+from support import BUILD, EXAMPLES, seeds, soak
 from wire import WireTestCase, free_port
 
-SEEDS = 1 if IS_SLOW_BUILD else 10 if HAS_SHORT_SWEEPS else 20
+SEEDS = seeds(20, least=10)
 
 
 class Hunt(WireTestCase):
@@ -19,24 +19,35 @@ class Hunt(WireTestCase):
             [BUILD / "tests" / "wheelly" / "hunt", robot, EXAMPLES / "agents" / "label-hunt.yml",
              str(seed), "2000" if seed % 2 else "0"]))
 
-    def sweep(self, protocol):
+    def hunts(self, protocol, count):
         port = None if protocol == "tcp" else free_port()
         if port:
             self.start_broker(port)
         with ThreadPoolExecutor(10) as pool:
-            hunts = list(pool.map(lambda seed: self.hunt(protocol, port, seed), range(SEEDS)))
+            hunts = list(pool.map(lambda seed: self.hunt(protocol, port, seed), range(count)))
+        self.assertLessEqual(max(each["longest_gap_ms"] for each in hunts), 1000, protocol)
+        return hunts
+
+    def sweep(self, protocol):
+        hunts = self.hunts(protocol, SEEDS)
         found = sorted(each["seconds"] for each in hunts if each["found"])
         gap = max(each["longest_gap_ms"] for each in hunts)
         print(f"{protocol}: {len(found)} of {SEEDS}, in {found} s; at most {gap} ms between moves",
               file=sys.stderr)
         self.assertGreaterEqual(len(found), 0.8 * SEEDS, hunts)
-        self.assertLessEqual(gap, 1000)
 
+    def test_the_robot_is_never_a_second_without_a_move(self):
+        for protocol in "tcp", "v0", "v1":
+            self.hunts(protocol, 1)
+
+    @soak
     def test_tcp(self):
         self.sweep("tcp")
 
+    @soak
     def test_mqtt_v0(self):
         self.sweep("v0")
 
+    @soak
     def test_mqtt_v1(self):
         self.sweep("v1")

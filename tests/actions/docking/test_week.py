@@ -2,18 +2,19 @@
 
 import re
 
-from support import EXAMPLES, IS_SLOW_BUILD, TestCase, fsmbot
+from support import EXAMPLES, TestCase, describe, fsmbot, seeds, soak
 
 WEEK = EXAMPLES / "scenarios" / "week"
 
 
 class Week(TestCase):
+    @soak
     def test_every_seed_drives_and_docks_each_day_and_never_runs_flat(self):
-        if IS_SLOW_BUILD:
-            self.skipTest("140 days take too long")
-        result = fsmbot("test", "--strict", WEEK / "week.scenario.yml", timeout=580)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertIn("(20 of 20 seeds)", result.stdout)
+        count = seeds(20)
+        result = fsmbot("test", "--strict", WEEK / "week.scenario.yml", "--seeds", f"1-{count}",
+                        timeout=1800)
+        self.assertEqual(result.returncode, 0, describe(result))
+        self.assertIn(f"({count} of {count} seeds)", result.stdout)
 
     def test_the_first_outing_ends_on_the_charger(self):
         text = (WEEK / "week.scenario.yml").read_text()

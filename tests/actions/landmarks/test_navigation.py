@@ -4,7 +4,7 @@ import re
 import shutil
 import statistics
 
-from support import EXAMPLES, IS_SLOW_BUILD, TestCase, in_parallel
+from support import EXAMPLES, TestCase, in_parallel, soak
 
 ROOM = "world: {room: [-3, -3, 5, 5]}\nstart: {yawDeg: 0}\n"
 
@@ -53,14 +53,12 @@ class Navigation(TestCase):
         print(f"# {name}: {corrected:.2f} m with checkpoints, {uncorrected:.2f} m without")
         self.assertLess(corrected, uncorrected / 2)
 
+    @soak
     def test_checkpoints_halve_the_error_of_a_tour(self):
-        if IS_SLOW_BUILD:
-            self.skipTest("a mean needs many seeds")
         self.assert_halved("tour", range(1, 21))
 
+    @soak
     def test_each_kind_of_level_halves_the_error(self):
-        if IS_SLOW_BUILD:
-            self.skipTest("a mean needs many seeds")
         for name in "floor", "light", "sound":
             with self.subTest(name):
                 self.assert_halved(name, range(1, 21))

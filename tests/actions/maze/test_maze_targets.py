@@ -4,7 +4,7 @@ import json
 import sys
 
 from mazes import Maze, contest_answers, generate
-from support import HAS_SHORT_SWEEPS, IS_SLOW_BUILD, DataTestCase, TestCase, fsmbot, in_parallel
+from support import DataTestCase, TestCase, fsmbot, in_parallel, seeds, soak, stride
 
 
 def failures_among(title, runs, *options):
@@ -21,26 +21,27 @@ def failures_among(title, runs, *options):
 
 
 class ContestMazes(DataTestCase):
-    def runs(self, seeds):
+    def runs(self, chosen_seeds):
         answers = contest_answers()
         self.assertEqual(len(answers), 25)
         mazes = {path: Maze.unmarked(path.read_text()) for path in answers}
         for path, maze in mazes.items():
             self.assertEqual(maze.shortest_moves(), int(answers[path]["shortest_moves"]))
-        runs = [(path, maze, seed) for path, maze in mazes.items() for seed in seeds]
-        return runs[::25] if IS_SLOW_BUILD else runs
+        runs = [(path, maze, seed) for path, maze in mazes.items() for seed in chosen_seeds]
+        return runs
 
     def test_all_with_the_default_seed(self):
-        self.assertEqual(failures_among("contest, seed 0", self.runs([0])), [])
+        self.assertEqual(failures_among("contest, seed 0", self.runs([0])[::stride(25)]), [])
 
-    def test_95_per_cent_over_20_seeds(self):
-        runs = self.runs([1] if IS_SLOW_BUILD else range(1, 5 if HAS_SHORT_SWEEPS else 21))
+    @soak
+    def test_95_per_cent_over_further_seeds(self):
+        runs = self.runs(range(1, 1 + seeds(20, least=4)))
         missed = failures_among("contest, further seeds", runs)
         self.assertLessEqual(len(missed), 0.05 * len(runs), missed)
 
     def test_sampling_goes_where_the_left_hand_rule_goes(self):
         answers = contest_answers()
-        for path, _, _ in self.runs([0]):
+        for path, _, _ in self.runs([0])[::stride(25)]:
             result = json.loads(fsmbot("maze", path, "--json", "--strategy", "sampling").stdout)
             moves = str(result["explore_moves"]) if result["solved"] else "-"
             self.assertEqual(moves, answers[path]["left_hand_moves"], path.name)
@@ -53,24 +54,24 @@ class GeneratedMazes(TestCase):
         return [(self.write(f"{seed}.txt", maze.text()), maze, seed)
                 for seed, maze in enumerate(mazes)]
 
+    @soak
     def test_sampling_on_95_of_100_without_loops(self):
-        mazes = [generate(seed, 8 + seed % 9, 8 + seed // 9 % 9)
-                 for seed in range(3 if IS_SLOW_BUILD else 40 if HAS_SHORT_SWEEPS else 100)]
+        mazes = [generate(seed, 8 + seed % 9, 8 + seed // 9 % 9) for seed in range(100)]
         self.assertGreaterEqual(min(maze.dead_ends() for maze in mazes), 5)
         missed = failures_among("sampling", self.runs(mazes), "--strategy", "sampling")
         self.assertLessEqual(len(missed), 0.05 * len(mazes), missed)
 
     def test_graph_with_loops_and_marks(self):
         mazes = [generate(seed, 5 + seed % 7, 11 - seed % 5, loops=seed + 5)
-                 for seed in range(2 if IS_SLOW_BUILD else 15 if HAS_SHORT_SWEEPS else 40)]
-        mazes += [] if IS_SLOW_BUILD else [generate(seed, 32, 32, loops=80) for seed in range(2)]
-        self.assertEqual(failures_among("graph, generated", self.runs(mazes)), [])
+                 for seed in range(40)]
+        mazes += [generate(seed, 32, 32, loops=80) for seed in range(2)]
+        self.assertEqual(failures_among("graph, generated", self.runs(mazes)[::stride(21)]), [])
 
     def test_the_longest_straight_before_a_branch(self):
         maze = Maze(2, 32)
         maze.join(*[(0, y) for y in range(32)])
         maze.join((0, 30), (1, 30), (1, 29))
         maze.goals = {(1, 29)}
-        runs = self.runs([maze] * (1 if IS_SLOW_BUILD else 2))
+        runs = self.runs([maze] * seeds(2))
         for options in ([], ["--strategy", "sampling"], ["--slip", 0, "--wheel-error", 0]):
             self.assertEqual(failures_among("straight", runs, *options), [])

@@ -238,7 +238,7 @@ TEST(a_list_is_built_from_c_and_runs_without_a_robot) {
 TEST(loading_power_management_survives_a_failure_of_any_allocation) {
     spy host;
     fsmbot_status status = FSMBOT_E_MEMORY;
-    for (long failing = 1; status != FSMBOT_OK; failing += is_slow_build() ? 5 : 1) {
+    for (long failing = 1; status != FSMBOT_OK; failing += stride(5)) {
         fsmbot_behaviour *behaviour;
         spy_init(&host);
         host.failing_allocation = failing;

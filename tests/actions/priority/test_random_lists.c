@@ -83,7 +83,7 @@ static double any_level(void) {
 }
 
 TEST(random_lists_run_one_leaf_at_a_time_and_never_a_shadowed_one) {
-    const int lists = is_slow_build() ? 40 : 600;
+    const int lists = 120 * seeds(5);
     int warned = 0;
     for (int list = 0; list < lists; list++) {
         char running[4] = "";

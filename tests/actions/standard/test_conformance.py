@@ -2,7 +2,7 @@
 
 import json
 
-from support import DATA, IS_SLOW_BUILD, DataTestCase, fsmbot, in_parallel
+from support import DATA, DataTestCase, fsmbot, in_parallel, stride
 
 
 class Conformance(DataTestCase):
@@ -31,7 +31,7 @@ class Conformance(DataTestCase):
     def test_every_case_that_rests_on_no_quirk(self):
         cases = [case for case in self.cases() if not case["id"].startswith("quirk-")]
         self.assertEqual(len(cases), 601)
-        cases = cases[::4] if IS_SLOW_BUILD else cases
+        cases = cases[::stride(4)]
         faults = [fault for fault in in_parallel(self.fault_in, cases) if fault]
         self.assertFalse(faults, "\n".join(faults))
 

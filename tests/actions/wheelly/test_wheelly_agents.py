@@ -4,21 +4,13 @@ import json
 import math
 import sys
 
-from support import (
-    DATA,
-    EXAMPLES,
-    HAS_SHORT_SWEEPS,
-    IS_SLOW_BUILD,
-    DataTestCase,
-    fsmbot,
-    in_parallel,
-)
+from support import DATA, EXAMPLES, DataTestCase, fsmbot, in_parallel, seeds, soak, stride
 
 WHEELLY = DATA / "wheelly"
 RELEASES = ["v0.24.0", "v0.24.1", "v0.25.0", "v0.26.0", "v0.27.0"]
 THREE_SONARS = EXAMPLES / "robots" / "three-sonars.yml"
-SEEDS = range(1 if IS_SLOW_BUILD else 30 if HAS_SHORT_SWEEPS else 100)
-DRIVEN = RELEASES[::4] if IS_SLOW_BUILD else RELEASES
+SEEDS = range(seeds(100, least=30))
+DRIVEN = RELEASES[::stride(4)]
 
 
 def run(release, agent, robot, *options):
@@ -72,7 +64,7 @@ class ShippedAgents(DataTestCase):
             for agent in sorted((WHEELLY / release / "conf" / "agents").glob("*.yml"))
         ]
         self.assertEqual(len(cases), 69)
-        cases = cases[::5] if IS_SLOW_BUILD else cases
+        cases = cases[::stride(5)]
         for case, summary in zip(cases, in_parallel(lambda case: run(*case, "-t", 600), cases)):
             self.assertEqual(summary["robot_time_s"], 600, case)
             self.assertAlmostEqual(sum(s["time_s"] for s in summary["states"].values()), 600)
@@ -124,11 +116,17 @@ class ShippedAgents(DataTestCase):
         return known_share(path, is_in_room) if summary["rescues"] == 0 else 0
 
     def test_the_explorer_knows_half_the_room_within_an_hour(self):
-        for robot in (10,) if IS_SLOW_BUILD else (0, 1, 10):
+        for robot in (10, 1, 0)[::stride(3)]:
             share = self.explore(robot)
             report(f"explorer, {robot} obstacles: {share:.1%} known")
             self.assertGreaterEqual(share, 0.5)
 
+    def test_each_agent_that_is_swept_runs_for_its_hour(self):
+        for case in [("v0.24.0", "explorerAgent", THREE_SONARS), ("v0.24.0", "findLabelAgent", 10),
+                     ("v0.26.0", "findLabelAgent", 10)]:
+            self.assertEqual(run(*case, "-t", 3600, "--seed", 0)["robot_time_s"], 3600, case)
+
+    @soak
     def test_a_robot_with_three_fixed_sonars_explores_with_the_same_states(self):
         shares = in_parallel(lambda seed: self.explore(THREE_SONARS, seed), SEEDS)
         passed = sum(share >= 0.5 for share in shares)
@@ -158,8 +156,10 @@ class ShippedAgents(DataTestCase):
         report(f"label hunt {release}: {len(failed)} of {len(times)} failed: {failed}")
         self.assertLessEqual(len(failed), 0.1 * len(times), failed)
 
+    @soak
     def test_the_label_hunt_with_a_sonar(self):
         self.check_label_hunt("v0.24.0")
 
+    @soak
     def test_the_label_hunt_with_lidars(self):
         self.check_label_hunt("v0.26.0")

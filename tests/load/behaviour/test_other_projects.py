@@ -1,7 +1,7 @@
 """Nav2's trees and MoveIt Pro's Objectives, unmodified."""
 
 from dry_run import DryRunCase
-from support import DATA, IS_SLOW_BUILD, DataTestCase
+from support import DATA, DataTestCase, stride
 
 TREES = DATA / "bt"
 BASE = TREES / "moveit-pro" / "picknik_ur_base_config"
@@ -64,7 +64,7 @@ class OtherProjects(DataTestCase, DryRunCase):
     def test_objectives_and_their_subtrees(self):
         paths = sorted((TREES / "moveit-pro").glob("*/*.xml"))
         self.assertEqual(len(paths), 65)
-        for path in paths[::4] if IS_SLOW_BUILD else paths:
+        for path in paths[::stride(4)]:
             with self.subTest(path.name):
                 inputs = dict.fromkeys(INPUTS.get(f"{path.parent.name}/{path.stem}", []), "1")
                 # The files of parameters are not among the data.

@@ -5,7 +5,7 @@ import math
 import statistics
 from xml.etree import ElementTree
 
-from support import DATA, IS_SLOW_BUILD, DataTestCase, TestCase
+from support import DATA, DataTestCase, TestCase, stride
 
 ROOMS = "type octile\nheight 5\nwidth 7\nmap\n...@...\n...@...\n...@...\n.......\n...@...\n"
 
@@ -41,7 +41,7 @@ class ReferenceMaps(DataTestCase):
     def test_every_query_is_solved_by_a_short_and_clear_path(self):
         scenarios = sorted((DATA / "maps").glob("*.scen"))
         self.assertEqual(len(scenarios), 9)
-        for scen in scenarios[::3] if IS_SLOW_BUILD else scenarios:
+        for scen in scenarios[::stride(3)]:
             path = scen.with_suffix("") if ".map" in scen.name else scen.with_suffix(".yaml")
             rows = blocked_rows(path)
             queries = [

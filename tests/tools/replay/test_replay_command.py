@@ -10,11 +10,11 @@ import subprocess
 import time
 
 from record_support import RecordingTestCase
-from support import EXAMPLES, FSMBOT, IS_SLOW_BUILD, STORED
+from support import EXAMPLES, FSMBOT, STORED, stride
 
 HUNT = EXAMPLES / "agents" / "label-hunt.yml"
 SAMPLE = STORED / "version-1.mcap"
-HOURS = 0.25 if IS_SLOW_BUILD else 12
+HOURS = 12 / stride(48)
 
 
 def read_trace(path):
@@ -42,7 +42,7 @@ class Replay(RecordingTestCase):
                 self.assertIn(words, result.stderr)
 
     def test_a_long_label_hunt(self):
-        summary = self.record("-c", EXAMPLES / "executor.yml", "-t", HOURS * 3600)
+        summary = self.record("-c", EXAMPLES / "executor.yml", "-t", round(HOURS * 3600))
         self.assertEqual(summary["final_state"], "watch")
         self.assert_replays(summary)
         self.assertLess(self.file.stat().st_size, 50e6 * HOURS / 12)
@@ -62,7 +62,7 @@ class Replay(RecordingTestCase):
     def test_reflexes_with_their_seed_and_what_they_had_learned(self):
         options = ["--agent", EXAMPLES / "reflexes" / "pet.yml", "--robot",
                    EXAMPLES / "reflexes" / "robot.yml", "--seed", 5, "--learning", "learned.json",
-                   "-t", 100 if IS_SLOW_BUILD else 1200]
+                   "-t", 1200 // stride(12)]
         first = self.record(*options)
         self.assert_replays(first)
         second = self.record(*options, "--overwrite")

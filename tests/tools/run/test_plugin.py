@@ -8,7 +8,7 @@ import subprocess
 import termios
 import time
 
-from support import BUILD, EXAMPLES, FSMBOT, IS_SLOW_BUILD, TestCase
+from support import BUILD, EXAMPLES, FSMBOT, TestCase, soak
 from wire import DRIVE
 
 TOYS = BUILD / "tests" / "tools"
@@ -102,9 +102,8 @@ class Stopping(TestCase):
         os.read(reader, 4096)
         self.await_command("drive")
 
+    @soak
     def test_a_checkpoint_that_waits_for_the_disk_delays_no_step(self):
-        if IS_SLOW_BUILD:
-            self.skipTest("it takes 6 s of real time")
         run = self.start("calm", "--checkpoint", "c")
         self.await_command("drive")
         os.mkfifo(self.folder / "c.part")

@@ -3,26 +3,51 @@
 import re
 import xml.etree.ElementTree as ElementTree
 
-from support import EXAMPLES, IS_SLOW_BUILD, TestCase
+from support import EXAMPLES, TestCase, describe, fsmbot, in_parallel, soak
 
 PATROL = f"agent: {EXAMPLES}/agents/patrol.yml\nworld: {{room: [-3, -3, 3, 3]}}\nduration: 90s\n"
 REACH = "expect: [reach: round]\n"
+
+# The week is long, and has a test of its own.
+FOLDERS = sorted(path for path in (EXAMPLES / "scenarios").iterdir() if path.name != "week")
+
+
+def failures_in(result):
+    """The TAP without the cases that passed on every seed."""
+    return "\n" + re.sub(r"(?m)^ok .*\n(?! )", "", result.stdout) + result.stderr
 
 
 class Scenarios(TestCase):
     def play(self, status, text, *options):
         return self.expect(status, "test", self.write("a.scenario.yml", text).name, *options)
 
+    @soak
     def test_the_shipped_scenarios_pass(self):
-        # The week is long, and has a test of its own.
-        folders = [path for path in (EXAMPLES / "scenarios").iterdir() if path.name != "week"]
-        for folder in folders:
-            # Threads would fight over the counters of coverage.
-            seeds = ["--seeds", 1, "-j", 1] if IS_SLOW_BUILD else []
+        for folder in FOLDERS:
             with self.subTest(folder.name):
-                output = self.expect(0, "test", "--strict", folder, *seeds).stdout
-                self.assertEqual(set(re.findall(r"^ok \d+ - (.*?\.scenario\.yml)", output, re.M)),
-                                 set(map(str, folder.glob("**/*.scenario.yml"))))
+                result = fsmbot("test", "--strict", folder)
+                self.assertEqual(result.returncode, 0, failures_in(result))
+                passed = re.findall(r"^ok \d+ - (.*?\.scenario\.yml)", result.stdout, re.M)
+                self.assertEqual(set(passed), set(map(str, folder.glob("**/*.scenario.yml"))))
+
+    def test_each_shipped_scenario_runs_on_its_first_seed(self):
+        """One seed says nothing of a share. So a scenario that asks only a share of its seeds to
+        pass may miss an expectation here, but it must load, and run without an error."""
+        def play(path):
+            first = re.search(r"^seeds: (\d+)", path.read_text(), re.M)
+            return fsmbot("test", "--strict", path, *(["--seeds", first[1]] if first else []))
+
+        paths = [path for folder in FOLDERS for path in sorted(folder.glob("**/*.scenario.yml"))]
+        self.assertGreater(len(paths), 50)
+        for path, result in zip(paths, in_parallel(play, paths)):
+            asks_a_share = re.search(r"^pass: (?!100%)", path.read_text(), re.M)
+            with self.subTest(path.name):
+                self.assertIn(result.returncode, (0, 1) if asks_a_share else (0,), describe(result))
+                self.assertEqual(result.stderr, "")
+                # Only the failure of an expectation has a line.
+                self.assertEqual(len(re.findall("^not ok", result.stdout, re.M)),
+                                 len(re.findall(r"^ +line: \d+$", result.stdout, re.M)),
+                                 describe(result))
 
     def test_cases_are_laid_over_the_shared_keys(self):
         text = PATROL + """

@@ -7,7 +7,7 @@ import re
 import sys
 import unittest
 
-from support import IS_SLOW_BUILD, ROOT
+from support import INSTRUMENTATION, ROOT, soak
 from view_support import HUNT, TestCase
 
 ROUTES = {"/description": None, "/status": None, "/layout": {"nodes": [1]}, "/control": {},
@@ -135,12 +135,13 @@ class Protections(ViewTestCase):
         self.ask("/status", Authorization="Bearer sixteen-letters!")
 
 
-@unittest.skipIf(IS_SLOW_BUILD, "the sanitizers' memory would hide the viewer's")
+@unittest.skipIf(INSTRUMENTATION, "the sanitizers' memory would hide the viewer's")
 class TwelveHours(ViewTestCase):
     def measure(self, file, key):
         text = pathlib.Path(f"/proc/{self.process.pid}/{file}").read_text()
         return int(re.search(rf"{key}:\s+(\d+)", text)[1])
 
+    @soak
     def test_it_seeks_anywhere_without_loading_the_file(self):
         self.view(43200)
         size = (self.folder / "run.mcap").stat().st_size

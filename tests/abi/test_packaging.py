@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from support import BUILD, EXAMPLES, IS_SLOW_BUILD, ROOT, TestCase
+from support import BUILD, EXAMPLES, INSTRUMENTATION, ROOT, TestCase
 
 HEADERS = sorted((ROOT / "include" / "fsmbot").glob("*.h"))
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
@@ -32,7 +32,7 @@ class Packaging(TestCase):
             self.call(*compiler, *STRICT, "-fsyntax-only", f"-I{ROOT / 'include'}", *HEADERS)
 
     def test_hosts_link_through_pkg_config(self):
-        if IS_SLOW_BUILD:
+        if INSTRUMENTATION:
             self.skipTest("a sanitized library needs a sanitized host")
         self.call("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.folder)
         package = next(self.folder.rglob("fsmbot.pc"))
