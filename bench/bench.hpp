@@ -57,12 +57,31 @@ inline const char *verdict(bool is_met) {
 // A ring of passive states that count their entries in `n`, as YAML.
 std::string ring_yaml(int states);
 fsmbot_behaviour *load_behaviour(const std::string &text, const fsmbot_env *env = nullptr);
-// Sends `next` to a ring this many times.
-void go_round(fsmbot_fsm *fsm, int32_t next, int transitions);
+// Sends `next` to a ring this many times, a millisecond apart.
+void go_round(fsmbot_fsm *fsm, int64_t &now_ms, int transitions);
+
+// A file that lasts as long as this does.
+struct scratch_file {
+    std::string path;
+
+    explicit scratch_file(const std::string &name);
+    scratch_file(const scratch_file &) = delete;
+    ~scratch_file();
+};
+
+// A run on the default simulated robot, in the default room. `grid` replaces the map's.
+struct simulated_run {
+    fsmbot_sim *sim = nullptr;
+    fsmbot_run *run = nullptr;
+
+    explicit simulated_run(const fsmbot_behaviour *behaviour, const fsmbot_grid *grid = nullptr);
+    simulated_run(const simulated_run &) = delete;
+    ~simulated_run();
+};
 
 // Each prints a Markdown table. `data` is the folder of reference data.
-void bench_simulation(const std::string &data);
 void bench_planner(const std::string &data);
 void bench_engine(const std::string &data);
 void bench_sonar(const std::string &data);
+void bench_recording(const std::string &data);
 void bench_scaling(const std::string &data);

@@ -4,7 +4,9 @@
 #include <boost/msm/back/state_machine.hpp>
 #include <boost/msm/front/functor_row.hpp>
 #include <boost/msm/front/state_machine_def.hpp>
+#include <iterator>
 #include <lua.hpp>
+#include <sstream>
 
 std::string ring_yaml(int states) {
     std::string yaml = "flow:\n  entry: s0\n  onInit: [n, 0, put]\n  states:\n";
@@ -27,9 +29,10 @@ fsmbot_behaviour *load_behaviour(const std::string &text, const fsmbot_env *env)
     return behaviour;
 }
 
-void go_round(fsmbot_fsm *fsm, int32_t next, int transitions) {
+void go_round(fsmbot_fsm *fsm, int64_t &now_ms, int transitions) {
+    const int32_t next = fsmbot_fsm_signal(fsm, "next");
     for (int i = 0; i < transitions; i++)
-        if (fsmbot_fsm_send(fsm, next, 0) != FSMBOT_OK)
+        if (fsmbot_fsm_send(fsm, next, ++now_ms) != FSMBOT_OK)
             throw std::runtime_error("the ring refused a signal");
 }
 
@@ -67,11 +70,11 @@ void bench_transition() {
     fsmbot_behaviour *behaviour = load_behaviour(ring_yaml(10));
     fsmbot_fsm *fsm = nullptr;
     require(fsmbot_fsm_new(behaviour, nullptr, nullptr, &fsm, nullptr) == FSMBOT_OK, "no machine");
-    const int32_t next = fsmbot_fsm_signal(fsm, "next");
+    int64_t now_ms = 0;
     boost::msm::back::state_machine<ring_definition> peer;
     peer.start();
     const auto times = race(
-        rounds, [&] { go_round(fsm, next, batch); },
+        rounds, [&] { go_round(fsm, now_ms, batch); },
         [&] {
             for (int i = 0; i < batch; i++)
                 peer.process_event(next_event{});
@@ -84,19 +87,34 @@ void bench_transition() {
     fsmbot_behaviour_free(behaviour);
 }
 
-void bench_program() {
-    const char *const tokens[] = {"aKey", "b", "get", "2", "3", "mul", "add", "put"};
+// One program in both languages. Each starts with `a` at 0 and `b` at 1, and leaves a result in
+// `a`.
+struct program {
+    const char *title, *rpn, *lua;
+};
+
+fsmbot_rpn *compile_rpn(const char *text) {
+    std::istringstream stream(text);
+    const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+    std::vector<const char *> tokens(words.size());
+    std::transform(words.begin(), words.end(), tokens.begin(),
+                   [](const std::string &word) { return word.c_str(); });
     fsmbot_rpn *rpn = nullptr;
     require(fsmbot_rpn_new(nullptr, nullptr, &rpn, nullptr) == FSMBOT_OK &&
-                fsmbot_rpn_compile(rpn, tokens, std::size(tokens), nullptr) == FSMBOT_OK &&
+                fsmbot_rpn_compile(rpn, tokens.data(), tokens.size(), nullptr) == FSMBOT_OK &&
+                fsmbot_store_set(fsmbot_rpn_store(rpn), "a", fsmbot_number(0)) == FSMBOT_OK &&
                 fsmbot_store_set(fsmbot_rpn_store(rpn), "b", fsmbot_number(1)) == FSMBOT_OK,
             "no evaluator");
+    return rpn;
+}
+
+void bench_program(const program &work) {
+    fsmbot_rpn *rpn = compile_rpn(work.rpn);
     lua_State *lua = luaL_newstate();
     luaL_openlibs(lua); // This also turns the JIT on.
-    require(luaL_dostring(
-                lua, "local t = {b = 1, aKey = 0} return t, function() t.aKey = t.b + 2 * 3 end") ==
-                0,
-            "no Lua");
+    const std::string source =
+        std::string("local t = {a = 0, b = 1} return t, function() ") + work.lua + " end";
+    require(luaL_dostring(lua, source.c_str()) == 0, "no Lua");
     const auto times = race(
         rounds,
         [&] {
@@ -110,11 +128,11 @@ void bench_program() {
                 lua_call(lua, 0, 0);
             }
         });
-    lua_getfield(lua, 1, "aKey");
-    require(lua_tonumber(lua, -1) == 7 &&
-                fsmbot_store_get(fsmbot_rpn_store(rpn), "aKey").as.number == 7,
-            "a wrong sum");
-    print_row("`aKey = b + 2 * 3`, called from C", "LuaJIT", times);
+    lua_getfield(lua, 1, "a");
+    const double result = lua_tonumber(lua, -1);
+    require(result != 0 && fsmbot_store_get(fsmbot_rpn_store(rpn), "a").as.number == result,
+            "the two results differ");
+    print_row(work.title, "LuaJIT", times);
     lua_close(lua);
     fsmbot_rpn_free(rpn);
 }
@@ -125,5 +143,16 @@ void bench_engine(const std::string &) {
     std::puts("| Work | libfsmbot ns | Peer | Peer ns | Times faster | No slower "
               "|\n|---|--:|---|--:|--:|---|");
     bench_transition();
-    bench_program();
+    bench_program({"`a = b + 2 * 3`, which both fold to one addition", "a b get 2 3 mul add put",
+                   "t.a = t.b + 2 * 3"});
+    bench_program({"`b = b + 1; a = a + (b * 2 - a) / 8`",
+                   "b b get 1 add put a a get b get 2 mul a get sub 8 div add put",
+                   "t.b = t.b + 1; t.a = t.a + (t.b * 2 - t.a) / 8"});
+    std::printf(
+        "\nThe rivals take turns, and each has its best of %d batches, in CPU time.\n"
+        "libfsmbot's ring is loaded from YAML and driven by fsmbot_fsm_send(). Boost.MSM's "
+        "is compiled into the\nprogram, with its defaults. Each program is called once from "
+        "C for each result, so LuaJIT's figure\nincludes lua_call(); a loop inside Lua "
+        "would not pay for that.\n",
+        rounds);
 }

@@ -21,8 +21,8 @@ executable(
   'main.cpp',
   'ompl_peer.cpp',
   'planner.cpp',
+  'recording.cpp',
   'scaling.cpp',
-  'simulation.cpp',
   'sonar.cpp',
   collision_sources,
   '../tools/common/cli.c',
@@ -40,4 +40,13 @@ executable(
   override_options: ['cpp_std=c++17'],
 )
 
-subdir('tree')
+executable(
+  'bench-week',
+  'week.c',
+  dependencies: [fsmbot_internal_dep, maths],
+  link_args: ['-Wl,--wrap=fsmbot_sim_new', '-Wl,--wrap=fsmbot_run_step'],
+)
+
+if expat.found()
+  executable('bench-tree', 'tree.c', dependencies: [fsmbot_dep, maths])
+endif

@@ -74,51 +74,83 @@ ob::ProblemDefinitionPtr problem_of(const ob::SpaceInformationPtr &space, const 
     return problem;
 }
 
-// Only solving and simplifying are timed. A sampler's luck is part of its time, so each query is
-// run once.
-ompl_result attempt(const problem_set &problems, const ob::SpaceInformationPtr &space, double range,
-                    bool is_linear) {
+struct tuning {
+    double range; // 0 is OMPL's default.
+    bool is_linear;
+};
+
+// Only solving and simplifying are timed.
+answer attempt(const ob::SpaceInformationPtr &space, const problem_set &problems, size_t query,
+               tuning chosen) {
+    // This seeds each generator that is made from now on.
+    ompl::RNG::setSeed(1 + query);
+    const auto problem = problem_of(space, problems.queries[query]);
     og::PathSimplifier simplifier(space);
-    std::vector<double> times;
-    int solved = 0;
-    for (const scen_query &query : problems.queries) {
-        const auto problem = problem_of(space, query);
-        og::RRTConnect planner(space);
-        planner.setRange(range);
-        planner.setProblemDefinition(problem);
-        if (is_linear)
-            planner.setNearestNeighbors<ompl::NearestNeighborsLinear>();
-        else
-            planner.setNearestNeighbors<ompl::NearestNeighborsGNATNoThreadSafety>();
-        const double began = wall_ns();
-        const ob::PlannerTerminationCondition is_late(
-            [began] { return wall_ns() - began > ompl_seconds_allowed * 1e9; });
-        const bool is_solved = planner.solve(is_late) == ob::PlannerStatus::EXACT_SOLUTION;
-        if (is_solved)
-            simplifier.simplifyMax(*problem->getSolutionPath()->as<og::PathGeometric>());
-        times.push_back(std::min(wall_ns() - began, ompl_seconds_allowed * 1e9));
-        solved += is_solved;
+    og::RRTConnect planner(space);
+    planner.setRange(chosen.range);
+    planner.setProblemDefinition(problem);
+    if (chosen.is_linear)
+        planner.setNearestNeighbors<ompl::NearestNeighborsLinear>();
+    else
+        planner.setNearestNeighbors<ompl::NearestNeighborsGNATNoThreadSafety>();
+    double began = 0;
+    const ob::PlannerTerminationCondition is_late(
+        [&began] { return wall_ns() - began > ompl_planner::allowed_ns; });
+    began = wall_ns();
+    if (planner.solve(is_late) != ob::PlannerStatus::EXACT_SOLUTION)
+        return {ompl_planner::allowed_ns, -1, ompl_planner::allowed_ns};
+    const double first_ns = wall_ns() - began;
+    auto &path = *problem->getSolutionPath()->as<og::PathGeometric>();
+    simplifier.simplifyMax(path);
+    return {std::min(wall_ns() - began, ompl_planner::allowed_ns), path.length(), first_ns};
+}
+
+// The lowest median time wins, and then the most queries solved.
+tuning best_tuning(const ob::SpaceInformationPtr &space, const problem_set &problems) {
+    tuning best{};
+    std::pair<double, int> best_score{HUGE_VAL, 0};
+    for (const tuning each : {tuning{0, false}, {0, true}, {20, false}, {20, true}}) {
+        std::vector<double> times;
+        int missed = 0;
+        for (size_t query = 0; query < problems.queries.size(); query++) {
+            const answer result = attempt(space, problems, query, each);
+            times.push_back(result.ns);
+            missed += result.length < 0;
+        }
+        if (const std::pair score{median(times), missed}; score < best_score) {
+            best = each;
+            best_score = score;
+        }
     }
-    return {median(times), solved,
-            std::string(range > 0 ? "range 20" : "default range") +
-                (is_linear ? ", linear" : ", GNAT")};
+    return best;
 }
 
 } // namespace
 
-ompl_result run_ompl(const problem_set &problems) {
+struct ompl_planner::parts {
+    const problem_set &problems;
+    std::unique_ptr<collision, void (*)(collision *)> checker;
+    ob::SpaceInformationPtr space{};
+    tuning chosen{};
+};
+
+ompl_planner::ompl_planner(const problem_set &problems)
+    : own(new parts{problems,
+                    {collision_new(problems.width, problems.height, problems.blocked.data()),
+                     collision_free}}) {
     ompl::msg::noOutputHandler();
-    const std::unique_ptr<collision, void (*)(collision *)> checker(
-        collision_new(problems.width, problems.height, problems.blocked.data()), collision_free);
-    require(checker != nullptr, "no collision check");
-    const auto space = space_of(problems, checker.get());
-    ompl_result best{HUGE_VAL, 0, ""};
-    for (const double range : {0., 20.})
-        for (const bool is_linear : {false, true}) {
-            const ompl_result result = attempt(problems, space, range, is_linear);
-            if (std::make_pair(result.median_ns, -result.solved) <
-                std::make_pair(best.median_ns, -best.solved))
-                best = result;
-        }
-    return best;
+    require(own->checker != nullptr, "no collision check");
+    own->space = space_of(problems, own->checker.get());
+    own->chosen = best_tuning(own->space, problems);
+}
+
+ompl_planner::~ompl_planner() = default;
+
+answer ompl_planner::solve(size_t query) const {
+    return attempt(own->space, own->problems, query, own->chosen);
+}
+
+std::string ompl_planner::settings() const {
+    return std::string(own->chosen.range > 0 ? "range 20" : "default range") +
+           (own->chosen.is_linear ? ", linear" : ", GNAT");
 }

@@ -3,6 +3,8 @@
 
 #include "bench.hpp"
 
+#include <memory>
+
 extern "C" {
 #include "plan/scen.h"
 }
@@ -42,13 +44,26 @@ class grid_astar {
     uint32_t search = 0;
 };
 
-struct ompl_result {
-    double median_ns; // A query that is not solved in time counts as the time allowed.
-    int solved;
-    std::string settings;
+// What one planner made of one query.
+struct answer {
+    double ns = HUGE_VAL;
+    double length = -1;         // Negative if it found no path.
+    double first_ns = HUGE_VAL; // OMPL's alone: until its first path, before it simplifies that.
 };
 
-// RRTConnect and then simplifyMax, with the best of several settings.
-ompl_result run_ompl(const problem_set &problems);
+// OMPL's RRTConnect and then simplifyMax, with the settings that do best in a trial on these
+// queries. A query has a seed of its own, so each pass repeats the same search, as ours does.
+class ompl_planner {
+  public:
+    // A query that is not solved in this time counts as this time.
+    static constexpr double allowed_ns = 20e6;
 
-constexpr double ompl_seconds_allowed = 0.02;
+    explicit ompl_planner(const problem_set &problems);
+    ~ompl_planner();
+    answer solve(size_t query) const;
+    std::string settings() const;
+
+  private:
+    struct parts;
+    std::unique_ptr<parts> own;
+};

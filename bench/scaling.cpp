@@ -1,10 +1,8 @@
 // What ten times the states, and ten times the cells, cost.
 #include "bench.hpp"
 
-#include <filesystem>
 #include <fstream>
 #include <malloc.h>
-#include <unistd.h>
 
 namespace {
 
@@ -38,6 +36,7 @@ struct ring {
     meter memory;
     fsmbot_behaviour *behaviour;
     fsmbot_fsm *fsm = nullptr;
+    int64_t now_ms = 0;
 
     explicit ring(int states)
         : yaml(ring_yaml(states)), behaviour(load_behaviour(yaml, &memory.env)) {
@@ -52,13 +51,13 @@ struct ring {
     void load() const {
         fsmbot_behaviour_free(load_behaviour(yaml));
     }
-    void turn() const {
-        go_round(fsm, fsmbot_fsm_signal(fsm, "next"), batch);
+    void turn() {
+        go_round(fsm, now_ms, batch);
     }
 };
 
 void scale_states() {
-    const ring small(1000), large(10000);
+    ring small(1000), large(10000);
     const auto loads = race(
         15, [&] { small.load(); }, [&] { large.load(); });
     const auto turns = race(
@@ -69,25 +68,17 @@ void scale_states() {
     print_row("the same: a transition, ns", turns.first, turns.second, batch, 1.25);
 }
 
-// A map of rooms, in a file that lasts as long as this does.
-struct floor_file {
-    std::filesystem::path path;
+// A map of rooms.
+struct floor_file : scratch_file {
     size_t bytes = 0;
 
-    floor_file(int width, int height)
-        : path(
-              std::filesystem::temp_directory_path() /
-              ("fsmbot-bench-" + std::to_string(getpid()) + "-" + std::to_string(width) + ".map")) {
+    floor_file(int width, int height) : scratch_file(std::to_string(width) + ".map") {
         std::ofstream file(path);
         file << "type octile\nheight " << height << "\nwidth " << width << "\nmap\n";
         for (int y = 0; y < height; y++, file << '\n')
             for (int x = 0; x < width; x++)
                 file << ((x % 32 == 31 && y % 32 != 16) || (y % 32 == 31 && x % 32 != 16) ? '@'
                                                                                           : '.');
-    }
-    floor_file(const floor_file &) = delete;
-    ~floor_file() {
-        std::remove(path.c_str());
     }
 
     // From the file to a planner that has inflated it.
@@ -126,16 +117,9 @@ void scale_cells() {
 
 // The time of each step of a robot that plans across a map of rooms to its one unknown corner.
 std::vector<double> time_steps(const fsmbot_behaviour *behaviour, int32_t side) {
-    fsmbot_setup *setup = nullptr;
-    fsmbot_sim *sim = nullptr;
-    fsmbot_run *run = nullptr;
-    require(fsmbot_setup_load(nullptr, nullptr, &setup, nullptr) == FSMBOT_OK &&
-                fsmbot_sim_new(setup->sim, nullptr, &sim, nullptr) == FSMBOT_OK,
-            "no simulator");
-    setup->map->grid = {side, side, 0.05, {-1.6, -1.6}};
-    setup->run->hal = fsmbot_sim_hal(sim);
-    setup->run->host = sim;
-    require(fsmbot_run_new(behaviour, setup->run, nullptr, &run, nullptr) == FSMBOT_OK, "no run");
+    const fsmbot_grid grid = {side, side, 0.05, {-1.6, -1.6}};
+    const simulated_run world(behaviour, &grid);
+    fsmbot_run *run = world.run;
     for (int32_t y = 0; y < side; y++)
         for (int32_t x = 0; x < side && x + y < 2 * side - 60; x++) {
             const bool is_wall =
@@ -148,9 +132,6 @@ std::vector<double> time_steps(const fsmbot_behaviour *behaviour, int32_t side) 
         times.push_back(
             time_ns([&] { require(fsmbot_run_step(run, now_ms) == FSMBOT_OK, "a step failed"); }));
     require(std::string(fsmbot_run_report(run)->signal) == "completed", "no path across the rooms");
-    fsmbot_run_free(run);
-    fsmbot_sim_free(sim);
-    fsmbot_setup_free(setup);
     return times;
 }
 
@@ -163,7 +144,8 @@ void time_longest_step() {
         std::transform(best.begin(), best.end(), again.begin(), best.begin(),
                        [](double a, double b) { return std::min(a, b); });
     }
-    std::printf("\nA run plans across a 2,048 x 2,048 map in %zu steps, the longest of %.1f ms.\n",
+    std::printf("\nA run plans across a 2,048 x 2,048 map in %zu steps, the longest of %.1f ms.\n"
+                "Each step has its best of five runs.\n",
                 best.size(), *std::max_element(best.begin(), best.end()) / 1e6);
     fsmbot_behaviour_free(behaviour);
 }

@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr int side = 256, readings = 64;
+constexpr int side = 256, readings = 64, rounds = 500;
 constexpr double cell = 0.05, half_angle = 15 * M_PI / 180, reach = 3;
 
 // Clamped log-odds, with a dot product to tell whether a cell is in the cone.
@@ -42,22 +42,21 @@ struct plain_map {
     }
 };
 
-} // namespace
-
-void bench_sonar(const std::string &) {
+void compare(double distance) {
     fsmbot_radar_map_config config = FSMBOT_INIT(fsmbot_radar_map_config);
     config.grid = {side, side, cell, {0, 0}};
     fsmbot_radar_map *map = nullptr;
     require(fsmbot_radar_map_new(&config, nullptr, &map, nullptr) == FSMBOT_OK, "no map");
     plain_map peer;
-    // A sweep all round, with an echo just inside the reach.
+    // A sweep all round, with every echo at one distance.
     std::vector<fsmbot_beam> beams;
     beams.reserve(readings);
     for (int i = 0; i < readings; i++)
-        beams.push_back({{6.41, 6.37, 2 * M_PI * i / readings + 0.01}, half_angle, reach, 2.97});
+        beams.push_back(
+            {{6.41, 6.37, 2 * M_PI * i / readings + 0.01}, half_angle, reach, distance});
     int64_t now_ms = 0;
     const auto [ours, theirs] = race(
-        500,
+        rounds,
         [&] {
             for (const fsmbot_beam &beam : beams)
                 if (fsmbot_radar_map_add_beam(map, &beam, now_ms += 100) != FSMBOT_OK)
@@ -77,10 +76,21 @@ void bench_sonar(const std::string &) {
                                           : FSMBOT_CELL_HINDERED);
     }
     require(differing * 100 < known, "the two maps differ");
-    std::puts("| Work | libfsmbot us | Plain loop us | Times faster | Twice as fast "
-              "|\n|---|--:|--:|--:|---|");
-    std::printf("| A 30 degree, 3 m sonar reading on 5 cm cells | %.2f | %.2f | %.2f | %s |\n",
-                ours / readings / 1000, theirs / readings / 1000, theirs / ours,
-                verdict(theirs >= 2 * ours));
+    std::printf("| %.2f | %.2f | %.2f | %.2f |\n", distance, ours / readings / 1000,
+                theirs / readings / 1000, theirs / ours);
     fsmbot_radar_map_free(map);
+}
+
+} // namespace
+
+void bench_sonar(const std::string &) {
+    std::puts("| Echo at, m | libfsmbot us | Plain loop us | Times faster |\n|--:|--:|--:|--:|");
+    for (const double distance : {0.47, 1.47, 2.97})
+        compare(distance);
+    std::printf(
+        "\nOne reading of a 30 degree sonar, on 5 cm cells. The plain loop is this "
+        "benchmark's own, and no other\nproject's: it tests each cell of the cone's bounding "
+        "box, and neither dates cells nor ages them.\nThe rivals take turns, and each has "
+        "its best of %d sweeps, in CPU time.\n",
+        rounds);
 }

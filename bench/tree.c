@@ -9,7 +9,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { ROUNDS = 25, TICKS = 1000, CALLS = 1000, LOAD_ROUNDS = 7, MAX_BYTES = 128 };
+// BehaviorTree.CPP too had the best of 20 rounds of a million visits.
+enum { ROUNDS = 20, TICKS = 1000, CALLS = 1000, LOAD_ROUNDS = 7, MAX_BYTES = 128 };
 
 static double cpu_ns(void) {
     struct timespec now;
@@ -104,10 +105,11 @@ static double time_call(void) {
 }
 
 static double time_tick(fsmbot_tree *tree) {
+    static int64_t now_ms;
     bool is_well = true;
     const double began = cpu_ns();
     for (int tick = 0; tick < TICKS; tick++)
-        is_well = fsmbot_tree_tick(tree, 0) == FSMBOT_OK &&
+        is_well = fsmbot_tree_tick(tree, ++now_ms) == FSMBOT_OK &&
                   fsmbot_tree_outcome(tree) == FSMBOT_SUCCESS && is_well;
     const double spent = cpu_ns() - began;
     require(is_well, "a tick did not succeed");
@@ -116,7 +118,7 @@ static double time_tick(fsmbot_tree *tree) {
 
 typedef struct workload {
     const char *name;
-    double target, peer; // In calls. The peer's is from another run.
+    double target, peer; // In calls. The peer's is from another machine.
     size_t leaf_visits;  // Of the host's leaves, in a tick.
     const char *counter; // An entry that ends at 1000.
 } workload;
@@ -202,11 +204,17 @@ int main(int argc, char **argv) {
                                          {"script-1000", 10, 351, 0, "x"}};
     static const char *const shapes[SHAPE_COUNT] = {"sequence", "ports", "scripts", "subtrees"};
     require(argc >= 2, "usage: bench-tree DATA_FOLDER");
-    puts("## Behaviour trees\n\n| Tree | ns a visit | ns a call | Calls a visit | Target | "
-         "BehaviorTree.CPP 4.10, as recorded | Allocations in ticks | Bytes a node "
+    puts("| Tree | ns a visit | ns a call | Calls a visit | Target | "
+         "BehaviorTree.CPP, in calls, on another machine | Allocations in ticks | Bytes a node "
          "|\n|---|---|---|---|---|---|---|---|");
     for (size_t i = 0; i < COUNT(workloads); i++)
         measure(argv[1], &workloads[i]);
+    puts("\nBehaviorTree.CPP was not run here: neither Debian 12 nor conda-forge packages it. Its "
+         "figures were\nrecorded once for the same four files, with release 4.10.0 and g++ 12.2 on "
+         "an "
+         "AMD EPYC virtual machine,\nand divided by that machine's call of 1.6 ns. Counting in "
+         "calls "
+         "evens out two machines only roughly.");
     puts("\n| Loading, ns a node | 1,000 nodes | 10,000 | 100,000 |\n|---|---|---|---|");
     for (shape kind = SEQUENCE; kind < SHAPE_COUNT; kind++) {
         printf("| %s |", shapes[kind]);
@@ -214,6 +222,5 @@ int main(int argc, char **argv) {
             printf(" %.0f |", time_load(kind, nodes) / nodes);
         putchar('\n');
     }
-    putchar('\n');
     return EXIT_SUCCESS;
 }

@@ -1,3 +1,0 @@
-if expat.found()
-  executable('bench-tree', 'tree.c', dependencies: [fsmbot_dep, maths])
-endif
