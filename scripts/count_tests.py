@@ -21,7 +21,7 @@ def main(log: str) -> int:
     if not programs:
         print("No test has run.\n0 passed, 1 failed")
         return 1
-    failures = [f"{case.get('classname')}: {case.get('name')}" for case in cases if has_failed(case)]
+    failures = [f"{c.get('classname')}: {c.get('name')}" for c in cases if has_failed(c)]
     skipped = sum(case.find("skipped") is not None for case in cases)
     passed = len(cases) - len(failures) - skipped
     # A program can fail, by a crash or a timeout, with none of its cases reported as failed.

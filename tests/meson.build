@@ -36,6 +36,8 @@ c_tests = []
 command_tests = []
 # Programs that the Python files run, given like `c_tests`.
 command_helpers = []
+# Those that a folder builds itself.
+helper_programs = []
 # The names of those tests above that have sweeps or long cases. They run on one seed in their own
 # suite, and in full in the suite `soak`. A test that is not named here always runs in full.
 soak_tests = []
@@ -70,7 +72,6 @@ subdir('cross')
 subdir('manual')
 subdir('robustness')
 
-helper_programs = []
 foreach each : command_helpers
   helper_programs += executable(
     each['name'],
@@ -95,7 +96,7 @@ foreach suite, scripts : {'cli': command_tests, 'platform': platform_tests}
       'suite': suite,
       'program': python,
       'args': [files('support/support.py'), script],
-      'depends': [fsmbot_command, list_actions, helper_programs],
+      'depends': [fsmbot_command, helper_programs],
     }
   endforeach
 endforeach

@@ -4,6 +4,8 @@ list_actions = executable(
   dependencies: [fsmbot_internal_dep, jansson],
 )
 
+helper_programs += list_actions
+
 command_tests += files(
   'test_pages.py',
   'test_schemas.py',
