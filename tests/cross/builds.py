@@ -15,6 +15,9 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 KEPT = tempfile.TemporaryDirectory(prefix="fsmbot-cross-")
 WORK = pathlib.Path(KEPT.name)
 
+# meson points this at the checkout's build, whose library would stand in for the one under test.
+os.environ.pop("LD_LIBRARY_PATH", None)
+
 
 def attempt(*command, cwd=WORK, **environment):
     """Standard error comes with standard output, since QEMU prints a target's output there."""

@@ -279,7 +279,8 @@ class Links(WireTestCase):
         emulator = self.start_emulator(robot, env=env)
         hosts.append(self.start_host(robot, "--trace", folder / "steps", env=env))
         self.await_driving(emulator)
-        self.assertEqual([host.end(signal.SIGINT) for host in hosts], [130] * 3)
+        for host in hosts:
+            self.assertEqual(host.end(signal.SIGINT), 130, "\n".join(host.lines))
         self.await_halt(emulator)
         said = json.dumps([host.lines for host in hosts]) + (folder / "steps").read_text()
         self.assertNotRegex(said, f"{password}|stale-secret")
