@@ -9,18 +9,11 @@ list_settings = executable(
   meson.project_source_root() / 'scripts/schemas/list_settings.c',
   dependencies: [fsmbot_internal_dep, jansson],
 )
+helper_programs += [list_actions, list_settings]
 
-# The system's packages of jsonschema and PyYAML serve the system's own Python.
-system_python = find_program('/usr/bin/python3', 'python3')
-
-foreach name : ['test_walkthroughs', 'test_pages', 'test_schemas', 'test_schemas_against_loaders']
-  test(
-    name,
-    system_python,
-    args: files('../support/support.py', name + '.py'),
-    depends: [fsmbot_command, list_actions, list_settings],
-    protocol: 'tap',
-    env: test_environment,
-    timeout: 600,
-  )
-endforeach
+command_tests += files(
+  'test_pages.py',
+  'test_schemas.py',
+  'test_schemas_against_loaders.py',
+  'test_walkthroughs.py',
+)

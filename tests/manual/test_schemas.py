@@ -8,7 +8,7 @@ import sys
 import jsonschema
 from markdown import PAGES, README, blocks
 from schemas import FOLDER, SCHEMAS, faults, parse
-from support import BUILD, DATA, EXAMPLES, IS_SLOW_BUILD, ROOT, DataTestCase, TestCase
+from support import BUILD, DATA, EXAMPLES, INSTRUMENTATION, ROOT, DataTestCase, TestCase
 
 sys.path += [str(ROOT / "scripts"), str(ROOT / "scripts" / "schemas")]
 import abi  # noqa: E402
@@ -113,7 +113,7 @@ class Schemas(TestCase):
             jsonschema.Draft7Validator.check_schema(schema)
 
     def skip_if_slow(self):
-        if IS_SLOW_BUILD:
+        if INSTRUMENTATION:
             self.skipTest("no code of the build takes part")
 
     def test_every_example_and_stored_sample_is_valid(self):

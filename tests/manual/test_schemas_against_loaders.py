@@ -12,7 +12,7 @@ import re
 import unittest
 
 from schemas import SCHEMAS, definition, faults, parse, validator
-from support import EXAMPLES, IS_SLOW_BUILD, ROOT, TestCase, fsmbot
+from support import EXAMPLES, INSTRUMENTATION, ROOT, TestCase, fsmbot
 
 AGENT = "flow: {entry: a, states: {a: {class: Halt, transitions: {.*: {to: a}}}}}"
 SCENARIO = "agent: agent.yml, duration: 1s"
@@ -130,7 +130,7 @@ def possible_keys():
     return known | set(re.findall(r'"([a-z$]\w*)"', source))
 
 
-@unittest.skipIf(IS_SLOW_BUILD, "it loads thousands of files, and the release build gives the same")
+@unittest.skipIf(INSTRUMENTATION, "it loads thousands of files, and the release build gives the same")
 class AgainstLoaders(TestCase):
     maxDiff = None
 

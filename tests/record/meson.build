@@ -4,10 +4,4 @@ c_tests += {
   'dependencies': declare_dependency(compile_args: expat.found() ? ['-DHAS_XML'] : []),
 }
 
-command_tests += files('test_replay_command.py')
-if expat.found()
-  command_tests += files('test_replay_trees.py')
-endif
-if has_mqtt
-  command_tests += files('test_replay_mqtt.py')
-endif
+soak_tests += 'record'

@@ -1,0 +1,68 @@
+command_tests += files(
+  'manual/test_manual.py',
+  'maze/test_maze_command.py',
+  'plan/test_plan.py',
+  'replay/test_replay_command.py',
+  'run/test_checkpoints.py',
+  'run/test_plugin.py',
+  'run/test_users_map.py',
+  'test/test_scenario_command.py',
+  'test_commands.py',
+)
+soak_tests += ['test_plan', 'test_plugin', 'test_replay_command', 'test_scenario_command']
+if has_mqtt
+  command_tests += files('replay/test_replay_mqtt.py')
+endif
+
+foreach later : ['0', '1']
+  shared_module(
+    'toy' + later,
+    'run/toy_driver.c',
+    c_args: '-DLATER=' + later,
+    include_directories: public_include,
+  )
+endforeach
+
+if not expat.found()
+  subdir_done()
+endif
+
+command_tests += files(
+  'objective/test_extensions.py',
+  'objective/test_objective_command.py',
+  'replay/test_replay_trees.py',
+)
+
+# Each is wrong in one way, but for the first, which says when it is closed.
+foreach fault : ['NONE', 'VERSION', 'SYMBOL', 'ACTION']
+  shared_module(
+    'plugin-' + fault.to_lower(),
+    'objective/plugin.c',
+    name_prefix: '',
+    c_args: '-DFAULT_' + fault,
+    dependencies: fsmbot_dep,
+  )
+endforeach
+
+if not microhttpd.found()
+  subdir_done()
+endif
+
+command_tests += files('serve/test_serve.py', 'view/test_live.py', 'view/test_routes.py')
+soak_tests += 'test_routes'
+
+node = find_program('node', required: false)
+if node.found()
+  test(
+    'page',
+    node,
+    args: ['--test-reporter=tap', files('view/test_page.js')],
+    depends: fsmbot_command,
+    suite: 'platform',
+    env: test_environment,
+    protocol: 'tap',
+    timeout: 600,
+  )
+else
+  warning('The viewer\'s page is not tested: scripts/test platform installs what that needs')
+endif
