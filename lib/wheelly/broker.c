@@ -15,7 +15,6 @@ typedef struct broker_call {
     fsb_call call;
     char *texts[TEXT_COUNT];
     int port;
-    bool use_tls;
     int answer; // The broker's to the login.
     struct mosquitto *client;
 } broker_call;
@@ -51,9 +50,9 @@ static int configure(const broker_call *call) {
         result = mosquitto_username_pw_set(client, texts[USER], texts[PASSWORD]);
     if (!result && texts[WILL_TOPIC])
         result = mosquitto_will_set(client, texts[WILL_TOPIC], 2, "ha", 0, false);
-    if (!result && call->use_tls && !texts[CA_FILE])
+    if (!result && call->call.uses_tls && !texts[CA_FILE])
         result = mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1);
-    if (!result && call->use_tls)
+    if (!result && call->call.uses_tls)
         result = mosquitto_tls_set(client, texts[CA_FILE], texts[CA_FILE] ? NULL : "/etc/ssl/certs",
                                    texts[CERT_FILE], texts[KEY_FILE], no_passphrase);
     return result;
@@ -129,7 +128,7 @@ bool fsb_broker_open(fsb_broker *broker, const fsmbot_wheelly_config *config, bo
     call->call.dial = dial;
     call->call.discard = discard;
     call->port = config->port;
-    call->use_tls = config->use_tls;
+    call->call.uses_tls = config->use_tls;
     for (size_t i = 0; i < TEXT_COUNT; i++) {
         call->texts[i] = texts[i] ? strdup(texts[i]) : NULL;
         if (texts[i] && !call->texts[i]) {

@@ -79,8 +79,12 @@ fsmbot_status fsb_connector_poll(fsb_connector *connector, int64_t now_ms) {
 void fsb_connector_stop(fsb_connector *connector) {
     if (!connector->call)
         return;
+    const bool uses_tls = connector->call->uses_tls;
     connector->call->is_abandoned = true;
     connector->call = NULL;
+    // At exit OpenSSL frees what a thread inside it still uses, so such a one gets time to leave.
+    if (uses_tls && shutdown(connector->socket, SHUT_WR) == 0)
+        poll(&(struct pollfd){connector->socket, POLLIN, 0}, 1, FSB_DIAL_SECONDS * 1000);
     // A name server may keep the thread for long; it then cleans up alone.
     if (fsb_hang_up(connector->socket) || !connector->is_dialling)
         pthread_join(connector->thread, NULL);

@@ -20,6 +20,7 @@ struct fsb_call {
     // Releases what the block holds, with a connection that nobody took.
     void (*discard)(fsb_call *call);
     char failure[FSB_FAILURE_SIZE];
+    bool uses_tls;
     atomic_bool is_abandoned;
     int socket; // The thread's end of the pair.
 };
