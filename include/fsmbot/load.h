@@ -104,7 +104,12 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_load(const char *path
 
 /** Writes a ROS map_server map: @p path, and beside it an image with the extension `.pgm`.
  *  It has the given cells as they were given, and every other as it was last known, even if that
- *  has expired. Whenever the process is killed, @p path is the old map or the new one. */
+ *  has expired. Whenever the process is killed, @p path is the old map or the new one.
+ *
+ *  A map that was loaded from a ROS map, or given one with fsmbot_radar_map_set_cells(), is written
+ *  as a copy of those files, in which only the image's name and the pixels whose state has changed
+ *  differ. That allocates, and the image may then be a `.ppm` or a `.png`.
+ *  @retval FSMBOT_E_INPUT that image has no grey for a state that a cell now has. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map,
                                                                 const char *path,
                                                                 fsmbot_diagnostic *error);

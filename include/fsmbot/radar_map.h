@@ -105,6 +105,13 @@ FSMBOT_API void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too);
 FSMBOT_API void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t row,
                                           int32_t state);
 
+/** Sets every cell to its state in @p given, which must have the same grid. If that was loaded from
+ *  a ROS map, fsmbot_radar_map_save() then keeps all that it would keep for @p given. It allocates
+ *  a copy of those files. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_set_cells(fsmbot_radar_map *map,
+                                                                     const fsmbot_radar_map *given,
+                                                                     fsmbot_diagnostic *error);
+
 /** One of FSMBOT_CELL_*; unknown off the map. */
 FSMBOT_API int32_t fsmbot_radar_map_cell(const fsmbot_radar_map *map, int32_t column, int32_t row);
 

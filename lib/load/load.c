@@ -5,6 +5,7 @@
 #include "load/behaviour/learning_file.h"
 #include "load/behaviour/list_file.h"
 #include "load/config/setup.h"
+#include "load/maps/ros_map.h"
 #include "map/bits.h"
 
 #include <fsmbot/tree.h>
@@ -151,15 +152,13 @@ fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options 
         *out = NULL;
     if (!out || !path || !fsb_loader_init(&loader, options, path))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsb_document document = {0};
     if (fsb_is_moving_ai_path(path))
         *out = fsb_load_moving_ai_map(&loader.reporter);
     else if (fsb_has_extension(path, ".pgm"))
         FSB_ERROR(&loader.reporter, FSB_NOWHERE, "wrong-file",
                   "an image has no scale; give the YAML file that names it");
-    else if (fsb_document_load(&document, &loader.reporter))
-        *out = fsb_read_ros_map(&loader.reporter, document.root);
-    fsb_document_release(&document, &loader.reporter.env);
+    else
+        *out = fsb_load_ros_map(&loader.reporter);
     if (loader.reporter.status != FSMBOT_OK) {
         fsmbot_radar_map_free(*out);
         *out = NULL;

@@ -100,6 +100,7 @@ void fsmbot_radar_map_free(fsmbot_radar_map *map) {
     fsb_release(&env, map->stamps);
     fsb_release(&env, map->contacts);
     fsb_release(&env, map->labels);
+    fsb_release(&env, map->source);
     fsb_bits *const planes[] = BIT_PLANES(map);
     for (size_t i = 0; i < FSB_COUNT(planes); i++)
         fsb_bits_release(planes[i], &env);
@@ -200,6 +201,32 @@ void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t ro
     map->stamps[i] = hindered || empty ? FSB_PRESET : 0;
     map->contacts[i] = 0;
     fsb_map_restore_cell(map, column, row, false);
+}
+
+static bool copy_source(fsmbot_radar_map *map, const fsb_map_source *source) {
+    const size_t size = source ? sizeof *source + source->description_size + source->image_size : 0;
+    fsb_map_source *copy = source ? fsb_reserve(&map->env, size, 1) : NULL;
+    if (source && !copy)
+        return false;
+    if (copy)
+        memcpy(copy, source, size);
+    fsb_release(&map->env, map->source);
+    map->source = copy;
+    return true;
+}
+
+fsmbot_status fsmbot_radar_map_set_cells(fsmbot_radar_map *map, const fsmbot_radar_map *given,
+                                         fsmbot_diagnostic *error) {
+    if (!map || !given)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (!fsb_is_same_grid(&map->config.grid, &given->config.grid))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "the two maps have different grids");
+    if (!copy_source(map, given->source))
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    for (int32_t row = 0; row < map->config.grid.height; row++)
+        for (int32_t column = 0; column < map->config.grid.width; column++)
+            fsmbot_radar_map_set_cell(map, column, row, fsmbot_radar_map_cell(given, column, row));
+    return FSMBOT_OK;
 }
 
 int32_t fsmbot_radar_map_cell(const fsmbot_radar_map *map, int32_t column, int32_t row) {

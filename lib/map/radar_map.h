@@ -35,6 +35,12 @@ typedef struct fsb_former_map {
     bool exists, was_given;
 } fsb_former_map;
 
+// The two files of a ROS map, as they were loaded. A save keeps all in them that has not changed.
+typedef struct fsb_map_source {
+    uint32_t description_size, image_size;
+    char bytes[]; // The description, and then the image.
+} fsb_map_source;
+
 struct fsmbot_radar_map {
     fsmbot_radar_map_config config;
     int8_t *evidence;
@@ -44,6 +50,7 @@ struct fsmbot_radar_map {
     fsb_bits given_floor; // Beneath any readings. Given walls need no bit: nothing covers them.
     bool is_given;        // Some cell was.
     fsb_former_map former;
+    fsb_map_source *source; // NULL, or the files from which this very grid was drawn.
 
     int64_t contact_unit_ms;
     int64_t cleaned_ms;   // When the latest cleaning began; -1 before the first call.

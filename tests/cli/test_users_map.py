@@ -1,10 +1,11 @@
 """The map is the user's data: a run loses none of it."""
 
+import cmath
 import json
 import math
 import pathlib
 
-from support import EXAMPLES, TestCase
+from support import EXAMPLES, TestCase, fsmbot
 
 EXPLORER = EXAMPLES / "agents" / "explorer.yml"
 SMALLER_GRID = pathlib.Path(__file__).with_name("smaller-grid")
@@ -12,6 +13,7 @@ WALL, FLOOR, UNKNOWN = 0, 254, 205
 SIDE = 60
 YAML = ("image: %s.pgm\nresolution: 0.1\norigin: [%s]\nnegate: 0\noccupied_thresh: 0.65\n"
         "free_thresh: 0.196\n")
+IDLE = "flow: {entry: a, states: {a: {class: Passive}}}"
 HALL = "{class: MapBuilder, shapes: [{radius: 0.1, components: [rect: {corner: [-1, -2], " \
        "size: [12, 4]}]}]}"
 GO = """<root BTCPP_format="4"><BehaviorTree ID="Go"><Sequence>
@@ -130,6 +132,72 @@ class UsersMap(TestCase):
         self.write("gap.pgm", "P2 3 3 1  1 1 1  0 1 0  1 1 1")
         self.write("gap.yaml", (YAML % ("gap", "0, 0, 0.7854")).replace("0.1\n", "1\n"))
         self.expect(0, "plan", "gap.yaml", "--from", "0,0.7", "--to", "0,3.5", "--radius", 0.4)
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+
+    def test_a_map_with_a_yaw_or_with_shades_outlasts_any_number_of_saves(self):
+        self.write("idle.yml", IDLE)
+        self.write_room("world", False)
+        for origin, mode in ("-3, -3, 0.3", "trinary"), ("-3, -3, 0", "scale"):
+            self.write_room("home", True, origin)
+            image = bytearray((self.folder / "home.pgm").read_bytes())
+            image[-3 * SIDE + 2:-3 * SIDE + 9] = range(125, 132)
+            self.write("home.pgm", bytes(image))
+            self.write("home.yaml", f"# Mine.\nmode: {mode}\nfloor: 2\n" + YAML % ("home", origin))
+            before = self.files()
+            for _ in range(3):
+                self.run_json("--agent", "idle.yml", "--world", "world.yaml", "--map", "home.yaml",
+                              "--save-map", "home.yaml", "-t", 1)
+                self.assertEqual(self.files(), before)
+
+    def test_what_is_explored_on_a_turned_map_is_saved_in_the_maps_own_pixels(self):
+        x, y = 3 * math.cos(0.6) - 3 * math.sin(0.6), 3 * math.sin(0.6) + 3 * math.cos(0.6)
+        self.write_room("world", False, f"{-x}, {-y}, 0.6")
+        whole = self.greys("world")
+        hidden = [i for i in range(SIDE * SIDE) if 40 <= i % SIDE < 50 and 25 <= i // SIDE < 35]
+        self.write("home.pgm", b"P5\n60 60\n255\n" + bytes(
+            UNKNOWN if i in hidden else grey for i, grey in enumerate(whole)))
+        description = YAML % ("home", f"{-x}, {-y}, 0.6")
+        self.write("home.yaml", description)
+        self.write("look.yml", "flow: {entry: a, states: {a: {class: Mapping}}}")
+        self.run_json("--agent", "look.yml", "--world", "world.yaml", "--map", "home.yaml",
+                      "--save-map", "new.yaml", "-t", 120)
+        self.assertEqual(self.greys("new"), whole)
+        self.assertEqual((self.folder / "new.yaml").read_text(),
+                         description.replace("home.pgm", "'new.pgm'"))
+
+    def test_what_a_killed_save_has_left_does_not_block_the_next_and_is_cleared_away(self):
+        run = ("run", "--agent", self.write("idle.yml", IDLE), "--map", "home.yaml", "--save-map",
+               "home.yaml", "-t", 0)
+        self.write_room("home", False)
+        for number in 1, 2, 3:
+            self.write_room(f"home.saving-{number}", True).replace(self.folder / "home.yaml")
+        newest = self.greys("home.saving-3")
+        self.write("home.yaml.part", "image: ho")
+        self.expect(0, *run)
+        self.assertEqual(set(self.files()), {"idle.yml", "home.yaml", "home.pgm"})
+        self.assertEqual(self.greys("home"), newest)
+        self.write_room("other.saving-1", False).replace(self.folder / "home.yaml")
+        self.assertIn("home.pgm: error: it exists already", self.expect(1, *run).stderr)
+
+    def test_a_yaw_narrows_a_door_by_at_most_7_cm_or_a_warning_says_by_how_much(self):
+        def plan(side, yaw, radius):
+            rows = [bytes([FLOOR] * side)] * 20
+            rows[10] = bytes([WALL] * 7 + [FLOOR] * 6 + [WALL] * (side - 13))
+            self.write("door.pgm", b"P5 %d 20 255 " % side + b"".join(rows))
+            self.write("door.yaml", YAML % ("door", f"0, 0, {yaw}"))
+            ends = [complex(1, y) * cmath.rect(1, yaw) for y in (0.45, 1.5)]
+            return fsmbot("plan", "door.yaml", "--radius", radius, "--from", "{0.real},{0.imag}"
+                          .format(ends[0]), "--to", "{0.real},{0.imag}".format(ends[1]),
+                          cwd=self.folder)
+
+        # The door is 0.6 m wide. The planner itself needs up to a cell more than the radius.
+        for side, yaw in (20, 0.3), (20, 0.785), (20, -2), (1000, 0.785):
+            passed = plan(side, yaw, (0.6 - 0.07) / 2 - 0.025)
+            self.assertEqual((passed.returncode, passed.stderr), (0, ""))
+            self.assertEqual(plan(side, yaw, 0.301).returncode, 1)
+        self.assertRegex(plan(4000, 0.1, 0.1).stderr, r"up to 0.28 m narrower.*\[coarse-map\]")
 
     def test_every_label_in_view_is_kept(self):
         ring = [(2.5 * math.cos(i * math.tau / 60), 2.5 * math.sin(i * math.tau / 60))

@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { SIDE = 125, MIDDLE = SIDE / 2, HOUR_MS = 3600000 };
 
@@ -139,6 +140,97 @@ TEST(a_snapshot_keeps_the_map_from_before_a_reboot) {
     bench_free(&b);
 }
 
+// The file's bytes, with a dot for each zero.
+static const char *content_of(const char *name) {
+    static char text[1024];
+    FILE *file = fopen(scratch_path(name), "rb");
+    ck_assert_msg(file, "there is no %s", name);
+    const size_t length = fread(text, 1, sizeof text - 1, file);
+    fclose(file);
+    for (size_t i = 0; i < length; i++)
+        if (!text[i])
+            text[i] = '.';
+    text[length] = '\0';
+    return text;
+}
+
+// Gives `map` the cells of a loaded map, as a host gives them to a run's.
+static void give(const char *description) {
+    fsmbot_radar_map *loaded;
+    ASSERT_OK(
+        fsmbot_radar_map_load(write_scratch_text("in.yaml", description), NULL, &loaded, NULL));
+    make_map((fsmbot_radar_map_config){.grid = *fsmbot_radar_map_grid(loaded)});
+    ASSERT_OK(fsmbot_radar_map_set_cells(map, loaded, NULL));
+    fsmbot_radar_map_free(loaded);
+}
+
+// Saves an image of four pixels, of which the first three have been made a wall, floor and unknown.
+static fsmbot_status repaint(const char *settings, const char *image) {
+    char description[256];
+    snprintf(description, sizeof description,
+             "{image: in.img, resolution: 1, origin: [0, 0, 0], occupied_thresh: 0.65, %s}",
+             settings);
+    write_scratch_text("in.img", image);
+    give(description);
+    fsmbot_radar_map_set_cell(map, 0, 0, FSMBOT_CELL_HINDERED);
+    fsmbot_radar_map_set_cell(map, 1, 0, FSMBOT_CELL_EMPTY);
+    fsmbot_radar_map_set_cell(map, 2, 0, FSMBOT_CELL_UNKNOWN);
+    return fsmbot_radar_map_save(map, scratch_path("out.yaml"), NULL);
+}
+
+TEST(a_changed_pixel_takes_a_grey_that_means_its_state_by_the_maps_own_rules) {
+    static const char *const cases[][4] = {
+        {"negate: 0, free_thresh: 0.196", "P5 #mine\n4 1 255 \xfa\x09\xfa\x80", "out.pgm",
+         "P5 #mine\n4 1 255 .\xfe\xcd\x80"},
+        {"negate: 0, free_thresh: 0", "P2 4 1 255\n255  9 # a wall\n255 128\n", "out.pgm",
+         "P2 4 1 255\n0  255 # a wall\n205 128\n"},
+        {"negate: 1, free_thresh: 0.25", "P2 4 1 255 9 250 9 128", "out.pgm",
+         "P2 4 1 255 255 1 64 128"},
+        {"negate: 0, free_thresh: 0.1, mode: raw", "P2 4 1 255 0 100 0 50", "out.pgm",
+         "P2 4 1 255 100 0 255 50"},
+        {"negate: 0, free_thresh: 0.1", "P5 4 1 65535 \xff\xff\x01\x01\xff\xff\x80\x01", "out.pgm",
+         "P5 4 1 65535 ..\xfe\xfe\xcd\xcd\x80\x01"},
+        {"negate: 0, free_thresh: 0.1", "P3 4 1 9  9 9 9  1 0 0  9 9 8  9 0 5", "out.ppm",
+         "P3 4 1 9  0 0 0  9 9 9  7 7 7  9 0 5"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ASSERT_OK(repaint(cases[i][0], cases[i][1]));
+        ck_assert_str_eq(content_of(cases[i][2]), cases[i][3]);
+    }
+    ck_assert_int_eq(repaint("negate: 0, free_thresh: 0.1", "P2 4 1 1  1 0 1 1"), FSMBOT_E_INPUT);
+}
+
+#define REST "resolution: 1\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.6\nfree_thresh: 0.1"
+#define JSON_REST                                                                                  \
+    ",\t\"resolution\": 1, \"origin\": [0, 0, 0], \"negate\": 0, \"occupied_thresh\": 0.6, "       \
+    "\"free_thresh\": 0.1}"
+
+TEST(of_the_description_only_the_name_of_the_image_changes_however_that_is_written) {
+    static const char *const cases[][2] = {
+        {"# \xc3\xa9 in.pgm\r\nimage:  in.pgm # in.pgm\r\n" REST,
+         "# \xc3\xa9 in.pgm\r\nimage:  'it''s.pgm' # in.pgm\r\n" REST},
+        {REST "\nimage: 'in.pgm'", REST "\nimage: 'it''s.pgm'"},
+        {"#\xe2\x80\xa8\nimage: >-\n  in.pgm\n\n" REST,
+         "#\xe2\x80\xa8\nimage: 'it''s.pgm'\n\n" REST},
+        {"own: &a !!str in.pgm\nimage: *a\n" REST, "own: &a !!str 'it''s.pgm'\nimage: *a\n" REST},
+        {"// \xe2\x80\xa8\n{\"image\": \"i\\u006e.pgm\"" JSON_REST,
+         "// \xe2\x80\xa8\n{\"image\": \"it's.pgm\"" JSON_REST}};
+    write_scratch_text("in.pgm", "P2 1 1 1 1");
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        give(cases[i][0]);
+        ASSERT_OK(fsmbot_radar_map_save(map, scratch_path("it's.yaml"), NULL));
+        ck_assert_str_eq(content_of("it's.yaml"), cases[i][1]);
+        ASSERT_OK(fsmbot_check_file(scratch_path("it's.yaml"), NULL, NULL));
+    }
+}
+
+TEST(a_map_takes_the_cells_only_of_one_with_the_same_grid) {
+    fsmbot_radar_map *other;
+    make_map((fsmbot_radar_map_config){.grid = {2, 2, 1, {0, 0}}});
+    ASSERT_OK(fsmbot_radar_map_new(NULL, NULL, &other, NULL));
+    ck_assert_int_eq(fsmbot_radar_map_set_cells(map, other, NULL), FSMBOT_E_ARGUMENT);
+    fsmbot_radar_map_free(other);
+}
+
 static int renames_left = -1; // Then each fails, as if the process had been killed.
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
@@ -182,4 +274,16 @@ TEST(a_save_that_is_cut_short_anywhere_leaves_the_old_map_or_the_new) {
         ck_assert(after == number || (after == before && !is_whole));
     }
     renames_left = -1;
+    ASSERT_OK(save_numbered(1));
+    ck_assert(glob(scratch_path("cut*"), 0, NULL, &found) == 0 && found.gl_pathc == 2);
+    globfree(&found);
+}
+
+// An image of that name without its YAML file would be taken for the user's, and block the retry.
+TEST(a_first_save_that_is_cut_short_leaves_no_image_that_nothing_names) {
+    make_map((fsmbot_radar_map_config){0});
+    renames_left = 1;
+    ck_assert_int_eq(fsmbot_radar_map_save(map, scratch_path("first.yaml"), NULL), FSMBOT_E_FILE);
+    renames_left = -1;
+    ck_assert_int_ne(access(scratch_path("first.pgm"), F_OK), 0);
 }

@@ -62,6 +62,35 @@ TEST(a_quarter_turn_moves_whole_cells) {
     ck_assert_str_eq(
         ROS("origin: [0, 0, -3.1416], negate: 0, free_thresh: 0.1", "P2 3 2 2 0 2 1 2 2 2"),
         ".../?.#");
+    ck_assert_str_eq(ROS("origin: [0, 0, 3.14], negate: 0, free_thresh: 0.1",
+                         "P2 20 1 1  0 1 0 1 1 1 1 1 1 1 "
+                         "1 1 1 1 1 1 1 1 1 1"),
+                     ".................#.#");
+}
+
+TEST(a_wall_of_pixels_that_touch_only_at_their_corners_has_no_gap_at_any_yaw) {
+    static const char image[] = "P2 4 4 1  0 1 1 1  1 0 1 1  1 1 0 1  1 1 1 0";
+    uint64_t random = 2;
+    for (int round = 0; round < 100; round++) {
+        const double yaw = round % 4 * PI / 2 + pow(random_between(&random, -1, 1), 3);
+        char settings[128];
+        snprintf(settings, sizeof settings, "origin: [0, 0, %.17g], negate: 0, free_thresh: 0.1",
+                 yaw);
+        ros_picture(settings, image, strlen(image));
+        fsmbot_radar_map *map;
+        ASSERT_OK(fsmbot_radar_map_load(scratch_path("m.yaml"), NULL, &map, NULL));
+        for (int x = 1; x <= 3; x++) {
+            fsmbot_point ends[2];
+            for (int end = 0; end < 2; end++) {
+                const double across = 0.05 * (x + 1.8 * end - 0.9),
+                             up = 0.05 * (4 - x + 1.8 * end - 0.9);
+                ends[end] = (fsmbot_point){across * cos(yaw) - up * sin(yaw),
+                                           across * sin(yaw) + up * cos(yaw)};
+            }
+            REQUIRE(!fsmbot_radar_map_line_is_free(map, ends[0], ends[1], 0), "yaw %g", yaw);
+        }
+        fsmbot_radar_map_free(map);
+    }
 }
 
 TEST(a_turned_map_has_every_wall_where_its_yaw_puts_it_and_no_more_than_a_cell_beyond) {
@@ -108,7 +137,7 @@ TEST(a_damaged_ros_map_gets_a_clear_error) {
     ASSERT_HAS(ROS("origin: [0, 0, 0], free_thresh: 0.1", "P2 1 1 1 1"), "needs 'negate'");
 }
 
-TEST(any_allocation_may_fail_while_a_png_is_read_and_turned) {
+TEST(any_allocation_may_fail_while_a_png_is_read_turned_and_saved) {
     static const char image[] =
         "\211\120\116\107\015\012\032\012\000\000\000\015\111\110\104\122\000\000\000\002\000\000"
         "\000\001\010\000\000\000\000\321\111\040\126\000\000\000\013\111\104\101\124\170\234\143"
@@ -124,6 +153,10 @@ TEST(any_allocation_may_fail_while_a_png_is_read_and_turned) {
         const fsmbot_load_options options = {.size = sizeof options, .env = &host.env};
         fsmbot_radar_map *map;
         status = fsmbot_radar_map_load(scratch_path("m.yaml"), &options, &map, NULL);
+        if (status == FSMBOT_OK) {
+            fsmbot_radar_map_clear(map, false);
+            status = fsmbot_radar_map_save(map, scratch_path("again.yaml"), NULL);
+        }
         fsmbot_radar_map_free(map);
         REQUIRE(status == (host.allocations < failing ? FSMBOT_OK : FSMBOT_E_MEMORY) &&
                     host.live_blocks == 0,

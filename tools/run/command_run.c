@@ -8,12 +8,19 @@
 #include <string.h>
 #include <unistd.h>
 
+// A map is saved with an image in the format that it was loaded from.
+static const char *image_extension(const char *bytes, size_t length) {
+    if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0)
+        return ".png";
+    return length >= 2 && bytes[0] == 'P' && (bytes[1] == '3' || bytes[1] == '6') ? ".ppm" : ".pgm";
+}
+
 // The last file that a map's loader reads is its image.
 static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
     session *s = data;
-    (void)bytes, (void)length;
     note_input(path);
     snprintf(s->map_image, sizeof s->map_image, "%s", path);
+    s->map_extension = image_extension(bytes, length);
 }
 
 static bool load_map(session *s) {
@@ -53,29 +60,39 @@ static bool create_run(session *s) {
     if (!succeeded(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
                    &error))
         return false;
-    for (int32_t row = 0; grid && row < grid->height; row++)
-        for (int32_t column = 0; column < grid->width; column++)
-            fsmbot_radar_map_set_cell(fsmbot_run_map(s->run), column, row,
-                                      fsmbot_radar_map_cell(s->starting_map, column, row));
-    return true;
+    return !grid ||
+           succeeded(fsmbot_radar_map_set_cells(fsmbot_run_map(s->run), s->starting_map, &error),
+                     &error);
 }
 
 static bool exists(const char *path) {
     return path && (access(path, F_OK) == 0 || errno != ENOENT);
 }
 
+// A save that was killed leaves a map whose image has a spare name, such as room.saving-1.pgm.
+static bool has_spare_image(const session *s, const char *stem) {
+    const char *mark = NULL;
+    for (const char *at = s->map_image; (at = strstr(at, ".saving-")); at++)
+        mark = at;
+    char spare[2 * PATH_MAX];
+    snprintf(spare, sizeof spare, "%s%s", stem, mark ? mark : "");
+    return mark && is_same_file(spare, s->map_image);
+}
+
 static bool claim_map(const session *s) {
     const run_options *options = &s->options;
     if (!options->save_map)
         return true;
-    char *path = follow_links(options->save_map), bytecode[PATH_MAX];
-    const bool has_extension = has_suffix(path, ".yaml") || has_suffix(path, ".yml");
-    snprintf(bytecode, sizeof bytecode, "%.*s.pgm",
-             (int)(has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path)), path);
-    free(path);
+    char *stem = follow_links(options->save_map), image[PATH_MAX];
+    if (has_suffix(stem, ".yaml") || has_suffix(stem, ".yml"))
+        *strrchr(stem, '.') = '\0';
+    snprintf(image, sizeof image, "%s%s", stem, options->map ? s->map_extension : ".pgm");
+    // The save that was killed had claimed the proper name, so what lies there is the map's own.
+    const char *own_image = has_spare_image(s, stem) ? image : s->map_image;
+    free(stem);
     const bool goes_on = is_same_file(options->save_map, options->map);
     return claim_saved(options->save_map, options->map, "--map", options->may_overwrite) &&
-           claim_saved(bytecode, goes_on ? s->map_image : NULL, NULL, options->may_overwrite);
+           claim_saved(image, goes_on ? own_image : NULL, NULL, options->may_overwrite);
 }
 
 // Better to learn it now than after twelve hours.

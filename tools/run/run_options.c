@@ -39,7 +39,7 @@ static const char help[] =
     "      --plot FILE.svg   draw the world, the robot's map and its track\n"
     "      --trace FILE      write a JSON line for each step\n"
     "  -d, --dump FILE       record the run as MCAP, for 'fsmbot replay' and 'fsmbot view'\n"
-    "      --save-map FILE   write the robot's map, as ROS YAML and PGM\n"
+    "      --save-map FILE   write the robot's map, as ROS YAML and an image\n"
     "      --checkpoint FILE keep a snapshot for --resume: every 5 s, and at the end\n"
     "      --overwrite       let a map, a recording or a checkpoint replace a file that exists\n"
     "  -s, --silent          show no progress and no summary but --json's\n"

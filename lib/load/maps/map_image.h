@@ -1,38 +1,54 @@
-// The image of a ROS map. Each format's reader hands its pixels to a canvas, which makes them
-// cells.
+// The image of a ROS map, as one cell state for each pixel. Each format's reader hands over greys,
+// and the thresholds of the map's description turn them into states. A save goes the other way: it
+// repaints only the pixels whose state has changed, each in a grey that reads as the new state.
 #ifndef FSB_MAP_IMAGE_H
 #define FSB_MAP_IMAGE_H
 
+#include "base/bytes.h"
 #include "load/text/file.h"
 
 #include <fsmbot/radar_map.h>
 
-typedef struct fsb_canvas {
-    fsb_reporter *reporter;
-    fsmbot_grid grid; // The image gives its width and height.
-    bool is_negated, is_raw;
-    bool is_in_pixels;     // The map's row 0 is the image's top row, not its bottom one.
-    double occupied, free; // Thresholds of darkness.
-    fsmbot_radar_map *map; // The caller's, also after a failure.
-} fsb_canvas;
+enum { FSB_CELL_STATES = FSMBOT_CELL_HINDERED + 1 };
 
-// Each that returns false has reported why.
-bool fsb_canvas_open(fsb_canvas *canvas, int64_t width, int64_t height);
-// Row 0 is the top one, and `grey` runs from 0 to `white`. A pixel that is left out is unknown.
-void fsb_canvas_put(fsb_canvas *canvas, int32_t column, int32_t row, int32_t grey, int32_t white);
+// The greys that ROS's map savers give to each state, out of 255.
+extern const uint8_t fsb_usual_greys[FSB_CELL_STATES];
+
+typedef struct fsb_map_image {
+    fsb_reporter *reporter;
+    fsmbot_grid grid; // Of the pixels, before the turn. The image gives its width and height.
+    double yaw;       // The turn about the grid's origin.
+    bool is_negated, is_raw;
+    bool is_in_pixels;     // The grid's row 0 is the image's top row, not its bottom one.
+    double occupied, free; // Thresholds of darkness.
+    uint8_t *states;       // By the grid's rows. The caller releases them, also after a failure.
+} fsb_map_image;
+
+// Each function that returns false has reported why.
+
+// Makes room for the states, which begin as unknown.
+bool fsb_image_open(fsb_map_image *image, int64_t width, int64_t height);
+
+// The state of a pixel. Row 0 is the image's top row.
+uint8_t *fsb_image_pixel(const fsb_map_image *image, int32_t column, int32_t row);
+
+// What a grey from 0 to `white` means.
+uint8_t fsb_state_of_grey(const fsb_map_image *image, int32_t grey, int32_t white);
+
+// The grey that means `state` and is nearest to the usual one. There may be none.
+bool fsb_grey_of_state(const fsb_map_image *image, uint8_t state, int32_t white, int32_t *grey);
+
+// The readers fill in the states. The repainters take bytes that their reader has accepted, and
+// write them to `out` with each pixel meaning what the states now say.
 
 // pgm.c: Netpbm's grey and colour images, binary and plain.
 bool fsb_is_netpbm(const fsb_bytes *bytes);
-bool fsb_read_netpbm(fsb_canvas *canvas, const fsb_bytes *bytes);
+bool fsb_is_colour_netpbm(const fsb_bytes *bytes);
+bool fsb_read_netpbm(fsb_map_image *image, const fsb_bytes *bytes);
+bool fsb_repaint_netpbm(const fsb_map_image *image, const fsb_bytes *bytes, fsb_byte_writer *out);
 
 // with_png.c, or without_png.c.
-bool fsb_read_png(fsb_canvas *canvas, const fsb_bytes *bytes);
-
-// turned_map.c: the map after a turn about its origin, in cells that lie along the axes.
-fsmbot_radar_map *fsb_turn_map(fsb_reporter *reporter, fsb_location location,
-                               const fsmbot_radar_map *map, double yaw);
-
-// The grey that ROS's map savers give to unknown cells, out of 255.
-enum { FSB_UNKNOWN_GREY = 205 };
+bool fsb_read_png(fsb_map_image *image, const fsb_bytes *bytes);
+bool fsb_repaint_png(const fsb_map_image *image, const fsb_bytes *bytes, fsb_byte_writer *out);
 
 #endif

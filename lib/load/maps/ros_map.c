@@ -1,33 +1,11 @@
-// Reads ROS map_server maps: a YAML file that gives the scale and the place of an image.
+#include "load/maps/ros_map.h"
+
 #include "base/number.h"
 #include "load/load.h"
-#include "load/maps/map_image.h"
+#include "load/maps/turned_map.h"
+#include "map/radar_map.h"
 
 #include <string.h>
-
-static bool read_image(fsb_canvas *canvas, const fsb_bytes *bytes) {
-    if (fsb_is_netpbm(bytes))
-        return fsb_read_netpbm(canvas, bytes);
-    if (strncmp(bytes->items, "\x89PNG", 4) == 0)
-        return fsb_read_png(canvas, bytes);
-    FSB_ERROR(canvas->reporter, FSB_NOWHERE, "wrong-file",
-              "the image is not a PGM, a PPM or a PNG; save it as one of those");
-    return false;
-}
-
-static fsmbot_radar_map *load_image(fsb_canvas *canvas, const char *path) {
-    fsb_reporter *reporter = canvas->reporter;
-    const char *outer = reporter->file;
-    fsb_bytes bytes = {0};
-    reporter->file = path;
-    if (!fsb_read_file(reporter, &bytes) || !read_image(canvas, &bytes)) {
-        fsmbot_radar_map_free(canvas->map);
-        canvas->map = NULL;
-    }
-    fsb_release(&reporter->env, bytes.items);
-    reporter->file = outer;
-    return canvas->map;
-}
 
 static bool is_word(const char *text, const char *word) {
     return strlen(text) == strlen(word) && fsb_has_extension(text, word);
@@ -50,58 +28,121 @@ static fsmbot_pose read_origin(fsb_reporter *reporter, const fsb_doc_node *node)
     return (fsmbot_pose){origin[0], origin[1], origin[2]};
 }
 
-static void read_interpretation(fsb_section *section, fsb_canvas *canvas) {
+static void read_interpretation(fsb_section *section, fsb_map_image *image) {
     const fsb_doc_node *negate = fsb_take_text(section, "negate"),
                        *mode = fsb_take_text(section, "mode");
     double number;
     if (negate && fsb_parse_decimal(negate->text, &number) && (number == 0 || number == 1))
-        canvas->is_negated = number == 1;
-    else if (negate && !fsb_parse_bool(negate->text, &canvas->is_negated))
+        image->is_negated = number == 1;
+    else if (negate && !fsb_parse_bool(negate->text, &image->is_negated))
         FSB_ERROR(section->reporter, negate->location, "bad-value", "'negate' must be 0 or 1");
-    canvas->is_raw = mode && is_word(mode->text, "raw");
-    if (mode && !canvas->is_raw && !is_word(mode->text, "trinary") && !is_word(mode->text, "scale"))
+    image->is_raw = mode && is_word(mode->text, "raw");
+    if (mode && !image->is_raw && !is_word(mode->text, "trinary") && !is_word(mode->text, "scale"))
         FSB_ERROR(section->reporter, mode->location, "bad-value",
                   "'mode' must be trinary, scale or raw");
-    const bool has_occupied = fsb_take_number(section, "occupied_thresh", 0, 1, &canvas->occupied);
-    if (fsb_take_number(section, "free_thresh", 0, 1, &canvas->free) && has_occupied &&
-        canvas->free > canvas->occupied)
+    const bool has_occupied = fsb_take_number(section, "occupied_thresh", 0, 1, &image->occupied);
+    if (fsb_take_number(section, "free_thresh", 0, 1, &image->free) && has_occupied &&
+        image->free > image->occupied)
         FSB_ERROR(section->reporter, fsb_lookup(section->mapping, "free_thresh")->location,
                   "reversed-range", "'free_thresh' is greater than 'occupied_thresh'");
 }
 
-fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_doc_node *root) {
+bool fsb_read_map_description(fsb_map_image *image, const fsb_doc_node *root) {
+    fsb_reporter *reporter = image->reporter;
     if (!fsb_is_ros_map(root)) {
         FSB_ERROR(reporter, root->location, "wrong-file",
                   "this is neither a ROS map, which has 'image' and 'resolution', nor named *.map");
-        return NULL;
+        return false;
     }
     fsb_section section = fsb_section_open(reporter, root, "the map");
     section.is_foreign = true;
-    fsb_canvas canvas = {.reporter = reporter};
     fsb_require(&section, (const char *const[]){"image", "resolution", "origin", "negate",
                                                 "occupied_thresh", "free_thresh", NULL});
-    const fsb_doc_node *image = fsb_take_text(&section, "image"),
-                       *location = fsb_take(&section, "origin");
-    fsb_take_number(&section, "resolution", 1e-6, 1e6, &canvas.grid.cell_size);
-    const fsmbot_pose origin = read_origin(reporter, location);
-    canvas.grid.origin = (fsmbot_point){origin.x, origin.y};
-    read_interpretation(&section, &canvas);
+    const fsb_doc_node *name = fsb_take_text(&section, "image"),
+                       *origin = fsb_take(&section, "origin");
+    fsb_take_number(&section, "resolution", 1e-6, 1e6, &image->grid.cell_size);
+    const fsmbot_pose pose = read_origin(reporter, origin);
+    image->grid.origin = fsb_position(pose);
+    image->yaw = pose.yaw;
+    read_interpretation(&section, image);
     fsb_section_close(&section);
-    if (!image || !location || reporter->status != FSMBOT_OK)
-        return NULL;
+    return name && origin && reporter->status == FSMBOT_OK;
+}
+
+bool fsb_read_map_image(fsb_map_image *image, const fsb_bytes *bytes) {
+    if (fsb_is_netpbm(bytes))
+        return fsb_read_netpbm(image, bytes);
+    if (strncmp(bytes->items, "\x89PNG", 4) == 0)
+        return fsb_read_png(image, bytes);
+    FSB_ERROR(image->reporter, FSB_NOWHERE, "wrong-file",
+              "the image is not a PGM, a PPM or a PNG; save it as one of those");
+    return false;
+}
+
+static bool load_image(fsb_map_image *image, const fsb_doc_node *name, fsb_bytes *bytes) {
+    fsb_reporter *reporter = image->reporter;
     char path[FSB_PATH_SIZE];
-    if (!fsb_find_beside(reporter, path, image->text)) {
-        FSB_ERROR(reporter, image->location, "file",
-                  "cannot find the image '%.200s' from this file's folder", image->text);
-        return NULL;
+    if (!fsb_find_beside(reporter, path, name->text)) {
+        FSB_ERROR(reporter, name->location, "file",
+                  "cannot find the image '%.200s' from this file's folder", name->text);
+        return false;
     }
-    canvas.is_in_pixels = reporter->loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS;
-    if (canvas.is_in_pixels)
-        canvas.grid = (fsmbot_grid){.cell_size = 1};
-    fsmbot_radar_map *map = load_image(&canvas, path);
-    if (!map || origin.yaw == 0 || canvas.is_in_pixels)
-        return map;
-    fsmbot_radar_map *turned = fsb_turn_map(reporter, location->location, map, origin.yaw);
-    fsmbot_radar_map_free(map);
-    return turned;
+    const char *outer = reporter->file;
+    reporter->file = path;
+    const bool is_read = fsb_read_file(reporter, bytes) && fsb_read_map_image(image, bytes);
+    reporter->file = outer;
+    return is_read;
+}
+
+static void keep_source(fsb_reporter *reporter, fsmbot_radar_map *map, const fsb_bytes *description,
+                        const fsb_bytes *image) {
+    fsb_map_source *source = fsb_check_alloc(
+        reporter,
+        fsb_reserve(&map->env, sizeof *source + (size_t)description->count + image->count, 1));
+    if (!source)
+        return;
+    source->description_size = description->count;
+    source->image_size = image->count;
+    memcpy(source->bytes, description->items, description->count);
+    memcpy(source->bytes + description->count, image->items, image->count);
+    map->source = source;
+}
+
+// With no `description`, the map is not meant to be saved.
+static fsmbot_radar_map *read_map(fsb_reporter *reporter, const fsb_doc_node *root,
+                                  const fsb_bytes *description) {
+    fsb_map_image image = {.reporter = reporter};
+    if (!fsb_read_map_description(&image, root))
+        return NULL;
+    image.is_in_pixels = reporter->loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS;
+    if (image.is_in_pixels) {
+        image.grid = (fsmbot_grid){.cell_size = 1};
+        image.yaw = 0;
+    }
+    fsb_bytes bytes = {0};
+    fsmbot_radar_map *map = load_image(&image, fsb_lookup(root, "image"), &bytes)
+                                ? fsb_draw_map(&image, fsb_lookup(root, "origin")->location)
+                                : NULL;
+    if (map && description && !image.is_in_pixels)
+        keep_source(reporter, map, description, &bytes);
+    fsb_release(&reporter->env, bytes.items);
+    fsb_release(&reporter->env, image.states);
+    return map;
+}
+
+fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_doc_node *root) {
+    return read_map(reporter, root, NULL);
+}
+
+fsmbot_radar_map *fsb_load_ros_map(fsb_reporter *reporter) {
+    fsb_bytes bytes = {0};
+    fsb_document document = {0};
+    fsmbot_radar_map *map =
+        fsb_read_file(reporter, &bytes) &&
+                fsb_document_parse(&document, reporter, bytes.items, bytes.count)
+            ? read_map(reporter, document.root, &bytes)
+            : NULL;
+    fsb_document_release(&document, &reporter->env);
+    fsb_release(&reporter->env, bytes.items);
+    return map;
 }

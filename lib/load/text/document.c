@@ -1,7 +1,9 @@
 #include "load/text/document.h"
 
+#include "base/assert.h"
 #include "base/format.h"
 #include "base/number.h"
+#include "base/utf8.h"
 #include "base/value_parsing.h"
 #include "load/text/budget.h"
 #include "load/text/document_builder.h"
@@ -49,14 +51,15 @@ static bool adopt(fsb_document_builder *a, uint32_t node, uint32_t anchor) {
     return parent->weight <= FSB_MAX_VALUES;
 }
 
-bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, const char *text,
-                             size_t length, bool is_plain, const char *anchor) {
+bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, fsb_location end,
+                             const char *text, size_t length, bool is_plain, const char *anchor) {
     if (strlen(text) != length) {
         FSB_ERROR(a->reporter, location, "syntax", "text may not hold a zero byte");
         return false;
     }
     const fsb_doc_node node = {.is_plain = is_plain,
                                .location = location,
+                               .end = end,
                                .start = intern(a, text),
                                .weight = fsb_values_in_text(length)};
     return node.start != FSB_NONE && add_node(a, node) &&
@@ -86,7 +89,7 @@ bool fsb_document_start_collection(fsb_document_builder *a, fsb_location locatio
     }
     a->open[a->depth++] = (fsb_open_value){a->document->nodes.count, a->children.count,
                                            anchor ? intern(a, anchor) : FSB_NONE};
-    return add_node(a, (fsb_doc_node){.kind = kind, .location = location, .weight = 1});
+    return add_node(a, (fsb_doc_node){.kind = (uint8_t)kind, .location = location, .weight = 1});
 }
 
 static bool add_link(fsb_document_builder *a, uint32_t node) {
@@ -233,16 +236,19 @@ static void turn_indices_into_pointers(fsb_document *document) {
     document->root = document->nodes.items;
 }
 
+static bool parse(fsb_document_builder *a, const fsb_text *text) {
+    const char *file = a->reporter->file;
+    a->document->is_json = (file && fsb_has_extension(file, ".json")) || fsb_is_json(text);
+    return (a->document->is_json ? fsb_parse_json : fsb_parse_yaml)(a, text);
+}
+
 bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const char *text,
                         size_t length) {
     *document = (fsb_document){0};
     fsb_document_builder a = {.document = document, .reporter = reporter};
     fsb_text utf8;
-    const bool is_well =
-        fsb_decode_text(&utf8, reporter, text, length) && fsb_check_utf8(reporter, &utf8) &&
-        ((reporter->file && fsb_has_extension(reporter->file, ".json")) || fsb_is_json(&utf8)
-             ? fsb_parse_json(&a, &utf8)
-             : fsb_parse_yaml(&a, &utf8));
+    const bool is_well = fsb_decode_text(&utf8, reporter, text, length) &&
+                         fsb_check_utf8(reporter, &utf8) && parse(&a, &utf8);
     fsb_release(&reporter->env, utf8.decoded.items);
     fsb_release(&reporter->env, a.children.items);
     fsb_release(&reporter->env, a.anchors.items);
@@ -268,6 +274,44 @@ void fsb_document_release(fsb_document *document, const fsmbot_env *env) {
     fsb_names_release(&document->texts, env);
     fsb_release(env, document->nodes.items);
     fsb_release(env, document->links.items);
+}
+
+static const char *find_location(const fsb_document *document, const fsb_text *text,
+                                 fsb_location wanted) {
+    fsb_location location = {1, 1};
+    const char *at = text->at;
+    while (at < text->end && (location.line < wanted.line || location.column < wanted.column)) {
+        uint32_t code;
+        const size_t size = fsb_read_character(at, (size_t)(text->end - at), &code);
+        FSB_ASSERT(size > 0);
+        // YAML has three more line breaks than other text.
+        location = !document->is_json && (code == 0x85 || code == 0x2028 || code == 0x2029)
+                       ? (fsb_location){location.line + 1, 1}
+                       : fsb_location_after(location, at, text->end);
+        at += size;
+    }
+    return at;
+}
+
+static bool is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+fsb_text fsb_spelling_of(const fsb_document *document, const fsb_text *text,
+                         const fsb_doc_node *scalar) {
+    FSB_ASSERT(scalar->kind == FSB_SCALAR);
+    const char *at = find_location(document, text, scalar->location),
+               *end = find_location(document, text, scalar->end);
+    while (at < end && (*at == '&' || *at == '!')) {
+        while (at < end && !is_space(*at))
+            at++;
+        while (at < end && is_space(*at))
+            at++;
+    }
+    // A block scalar takes in the line breaks after it.
+    while (end > at && is_space(end[-1]))
+        end--;
+    return (fsb_text){.at = at, .end = end};
 }
 
 static uint32_t find_pair(const fsb_doc_node *mapping, const char *key) {

@@ -5,7 +5,7 @@
 #define FSB_DOCUMENT_H
 
 #include "base/names.h"
-#include "base/report.h"
+#include "load/text/text.h"
 
 typedef enum fsb_kind { FSB_SCALAR, FSB_LIST, FSB_MAPPING } fsb_kind;
 
@@ -18,18 +18,20 @@ typedef union fsb_link {
 } fsb_link;
 
 struct fsb_doc_node {
-    fsb_kind kind;
-    bool is_plain; // A scalar without quotes.
+    uint8_t kind;    // An fsb_kind. A document may have millions of nodes.
+    bool is_plain;   // A scalar without quotes.
+    uint32_t weight; // Nodes in it once every alias is written out.
     fsb_location location;
+    fsb_location end;      // Just past a scalar.
     const char *text;      // Empty unless it is a scalar.
     const fsb_link *links; // A list's items, or a mapping's keys and values by turns.
     uint32_t count;        // Items or pairs.
     uint32_t start;        // The text's name, or the first link.
-    uint32_t weight;       // Nodes in it once every alias is written out.
 };
 
 typedef struct fsb_document {
     const fsb_doc_node *root;
+    bool is_json;
     fsb_names texts;
     FSB_ARRAY(fsb_doc_node) nodes;
     FSB_ARRAY(fsb_link) links;
@@ -40,6 +42,11 @@ bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const ch
                         size_t length);
 bool fsb_document_load(fsb_document *document, fsb_reporter *reporter);
 void fsb_document_release(fsb_document *document, const fsmbot_env *env);
+
+// Where a scalar is written in the document's `text`: with its quotes, and without an anchor or a
+// tag.
+fsb_text fsb_spelling_of(const fsb_document *document, const fsb_text *text,
+                         const fsb_doc_node *scalar);
 
 static inline const fsb_doc_node *fsb_item(const fsb_doc_node *list, uint32_t index) {
     return list->links[index].node;

@@ -24,8 +24,8 @@ typedef struct fsb_document_builder {
 } fsb_document_builder;
 
 // Each reports what is wrong and returns false. `anchor` may be NULL; `text` has a terminator.
-bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, const char *text,
-                             size_t length, bool is_plain, const char *anchor);
+bool fsb_document_add_scalar(fsb_document_builder *a, fsb_location location, fsb_location end,
+                             const char *text, size_t length, bool is_plain, const char *anchor);
 bool fsb_document_add_alias(fsb_document_builder *a, fsb_location location, const char *anchor);
 bool fsb_document_start_collection(fsb_document_builder *a, fsb_location location, fsb_kind kind,
                                    const char *anchor);

@@ -70,8 +70,8 @@ static bool hand_over_word(scanner *s, fsb_location location, bool is_plain) {
     const uint32_t length = s->word.count;
     const bool is_well =
         !s->builder ||
-        (keep(s, "", 1) &&
-         fsb_document_add_scalar(s->builder, location, s->word.items, length, is_plain, NULL));
+        (keep(s, "", 1) && fsb_document_add_scalar(s->builder, location, s->location, s->word.items,
+                                                   length, is_plain, NULL));
     s->word.count = 0;
     return is_well;
 }

@@ -49,10 +49,10 @@ static bool on_event(fsb_document_builder *a, const yaml_event_t *event) {
     }
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return fsb_document_add_scalar(a, location, (const char *)event->data.scalar.value,
-                                       event->data.scalar.length,
-                                       event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
-                                       (const char *)event->data.scalar.anchor);
+        return fsb_document_add_scalar(
+            a, location, place_of(event->end_mark), (const char *)event->data.scalar.value,
+            event->data.scalar.length, event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
+            (const char *)event->data.scalar.anchor);
     case YAML_ALIAS_EVENT:
         return fsb_document_add_alias(a, location, (const char *)event->data.alias.anchor);
     case YAML_SEQUENCE_START_EVENT:
