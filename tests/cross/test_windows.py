@@ -20,6 +20,10 @@ pkgconfig = 'pkg-config'
 [properties]
 pkg_config_libdir = '{DEPENDENCIES}/lib/pkgconfig'
 
+[built-in options]
+c_args = ['-I{DEPENDENCIES}/include']
+c_link_args = ['-L{DEPENDENCIES}/lib']
+
 [host_machine]
 system = 'windows'
 cpu_family = 'x86_64'
@@ -31,7 +35,7 @@ endian = 'little'
 def fetch_dependencies():
     """Debian has none of these for MinGW. Of conda-forge's, two lack a file for pkg-config."""
     channel = ["-c", "conda-forge", "--override-channels", "--platform", "win-64", "--no-deps"]
-    packages = ["yaml=0.2.5", "pcre2=10", "expat=2", "libexpat=2"]
+    packages = ["yaml=0.2.5", "pcre2=10", "expat=2", "libexpat=2", "libiconv=1"]
     call("micromamba", "create", "-y", "-q", "-p", DEPENDENCIES.parent, *channel, *packages)
     for name, library in (("yaml-0.1", "yaml"), ("expat", "libexpat")):
         (DEPENDENCIES / "lib" / "pkgconfig" / f"{name}.pc").write_text(
@@ -76,5 +80,5 @@ class Windows(TestCase):
         self.assertIn("libfsmbot-0.dll", self.imports_of_host(self.flags()))
         flags = self.flags("--static").replace("-lfsmbot", "-l:libfsmbot.a")
         imports = self.imports_of_host(flags)
-        self.assertLessEqual({"yaml.dll", "pcre2-8.dll", "libexpat.dll"}, imports)
+        self.assertLessEqual({"yaml.dll", "pcre2-8.dll", "libexpat.dll", "iconv.dll"}, imports)
         self.assertNotIn("libfsmbot-0.dll", imports)

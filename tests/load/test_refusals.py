@@ -285,3 +285,10 @@ class Refusals(TestCase):
     def test_a_recording_of_files_with_slips_replays(self):
         result = json.loads(self.expect(0, "replay", "--json", RECORDING).stdout)
         self.assertEqual((result["matches"], result["steps"]), (True, 6))
+
+    def test_a_recording_of_a_file_in_unmarked_utf_16_opens_and_replays_with_a_copy_in_utf_8(self):
+        recording = RECORDING.with_name("unmarked-version-1.mcap")
+        self.assertRegex(self.expect(1, "replay", recording).stderr, "wide.yml:1:2: .*as UTF-8")
+        self.write("a.yml", "flow: {entry: a, states: {a: {class: Halt}}}")
+        result = json.loads(self.expect(0, "replay", "--json", "--agent", "a.yml", recording).stdout)
+        self.assertEqual((result["matches"], result["steps"]), (True, 6))

@@ -35,7 +35,7 @@ SAVED = {
     "CRLF": lambda f: f.text.replace("\n", "\r\n"),
     "CR": lambda f: f.text.replace("\n", "\r"),
     "UTF-16": lambda f: f.text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16, big-endian and unmarked": lambda f: f.text.encode("utf-16-be"),
+    "UTF-16, big-endian": lambda f: f"\ufeff{f.text}".encode("utf-16-be"),
     "UTF-32": lambda f: f.text.encode("utf-32"),
     "no final newline": lambda f: f.text.rstrip(),
     "trailing blanks": lambda f: "\n" + re.sub("(?<!-)\n", " \t \n", f.text) + "\n  \n",
@@ -72,6 +72,7 @@ def with_lower_case_class(f):
 
 
 PLACE = r":\d+:\d+: error: .*"
+UNMARKED = "error: .*UTF-16 or UTF-32 with no byte-order mark; save the file as UTF-8"
 AMBIGUOUS = {
     "a duplicate key": (with_duplicate, PLACE + "(twice|duplicate attribute|given once)"),
     "a tab": (lambda f: is_yaml(f) and f.text.replace("\n", "\n\t", 1), PLACE + "a tab"),
@@ -86,6 +87,8 @@ AMBIGUOUS = {
     "backslashes in double quotes":
         (lambda f: is_yaml(f) and f.text + 'path: "c:\\maps"', PLACE + "single quotes"),
     "Latin-1": (lambda f: not f.text.isascii() and f.text.encode("latin-1"), PLACE + "UTF-8"),
+    "UTF-16 with no mark": (lambda f: f.text.encode("utf-16-le"), ":1:2: " + UNMARKED),
+    "UTF-32 with no mark": (lambda f: f.text.encode("utf-32-be"), ":1:1: " + UNMARKED),
     "half of a UTF-16 file": (lambda f: f.text.encode("utf-16")[:41], PLACE + "cut short"),
     "zero bytes": (lambda f: f.text[:30].encode() + bytes(512), PLACE),
     "an empty file": (lambda f: b"", PLACE + "is empty"),
@@ -124,6 +127,22 @@ class Formats(TestCase):
             with self.subTest(f.name, fault=fault):
                 self.assertRegex(result.stderr, re.escape(f.name) + AMBIGUOUS[fault][1])
                 self.assertEqual(result.returncode, 1)
+
+    def test_a_fault_has_one_place_in_every_encoding(self):
+        for name, text in [("a.yml", "# \U0001f916\r\n{\U0001f916\xe9: 1, flow: []}"),
+                           ("a.xml", '<root>\r\n<!-- \U0001f916\xe9 --><include/></root>')]:
+            told = {self.expect(1, "check", self.write(name, f"\ufeff{text}".encode(form))).stderr
+                    for form in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")}
+            self.assertEqual(len(told), 1)
+            self.assertRegex(told.pop(), ":2:1[25]: error")
+        self.write("a.yml", "\ufeffa:\n  b\ud800c".encode("utf-16-le", "surrogatepass"))
+        self.assertIn("2:4: error: the file begins as UTF-16, and here is damaged",
+                      self.expect(1, "check", "a.yml").stderr)
+
+    def test_xml_may_declare_latin_1(self):
+        text = '<?xml version="1.0" encoding="ISO-8859-1"?>\n' + tree("<Caf\xe9/>")
+        self.assertIn("'Caf\xe9'", self.expect(1, "check", self.write(
+            "a.xml", text.encode("latin-1"))).stderr)
 
     def test_check_reads_every_format(self):
         for f in (f for f in FORMATS if not f.is_the_commands):

@@ -227,7 +227,7 @@ fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *pat
     if (status == FSMBOT_OK && map->former.exists)
         tell_of_lost_frame(&saved, path);
     fsb_document_release(&saved.description, &map->env);
-    fsb_release(&map->env, saved.text.decoded.items);
+    fsb_release(&map->env, saved.text.decoded);
     fsb_byte_writer_release(&saved.repainted);
     return status;
 }

@@ -249,7 +249,7 @@ bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const ch
     fsb_text utf8;
     const bool is_well = fsb_decode_text(&utf8, reporter, text, length) &&
                          fsb_check_utf8(reporter, &utf8) && parse(&a, &utf8);
-    fsb_release(&reporter->env, utf8.decoded.items);
+    fsb_release(&reporter->env, utf8.decoded);
     fsb_release(&reporter->env, a.children.items);
     fsb_release(&reporter->env, a.anchors.items);
     fsb_release(&reporter->env, a.key_links.items);

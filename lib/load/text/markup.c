@@ -157,6 +157,6 @@ bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *tex
             take_tag(&s, !sees(&s, "</") && !sees(&s, "<?") && !sees(&s, "<!"));
         is_in_root = markup->places.count > 0;
     }
-    fsb_release(&reporter->env, utf8.decoded.items);
+    fsb_release(&reporter->env, utf8.decoded);
     return !s.has_failed;
 }

@@ -16,3 +16,6 @@ hosted_sources += files(
 expat = dependency('expat', required: get_option('xml'))
 hosted_sources += files(expat.found() ? 'with_expat.c' : 'without_expat.c')
 library_dependencies += expat
+
+# It is part of the C library, except on Windows.
+library_dependencies += dependency('iconv')

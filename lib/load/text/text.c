@@ -1,20 +1,22 @@
 #include "load/text/text.h"
 
+#include "base/assert.h"
 #include "base/utf8.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
-typedef struct encoding {
-    const char *mark;
-    size_t width;
-    bool is_big_endian;
-} encoding;
+typedef struct marked_encoding {
+    const char *name, *mark;
+    size_t mark_size;
+} marked_encoding;
 
 // UTF-32's marks come first, since one begins as UTF-16's does.
-static const encoding wide_encodings[] = {{"\xff\xfe\0\0", 4, false},
-                                          {"\0\0\xfe\xff", 4, true},
-                                          {"\xff\xfe", 2, false},
-                                          {"\xfe\xff", 2, true}};
+static const marked_encoding encodings[] = {{"UTF-32LE", "\xff\xfe\0\0", 4},
+                                            {"UTF-32BE", "\0\0\xfe\xff", 4},
+                                            {"UTF-16LE", "\xff\xfe", 2},
+                                            {"UTF-16BE", "\xfe\xff", 2}};
 
 bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code) {
     static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
@@ -33,60 +35,46 @@ fsb_location fsb_location_in(const fsb_text *text, const char *at) {
     return location;
 }
 
-// FSB_NONE past the end.
-static uint32_t unit_at(const encoding *form, const char *at, const char *end) {
-    if ((size_t)(end - at) < form->width)
-        return FSB_NONE;
-    uint32_t unit = 0;
-    for (size_t i = 0; i < form->width; i++)
-        unit = unit << 8 | (unsigned char)at[form->is_big_endian ? i : form->width - 1 - i];
-    return unit;
-}
-
-static bool decode(fsb_text *text, fsb_reporter *reporter, const encoding *form, const char *at) {
-    const char *end = text->end;
-    bool is_valid = true;
-    while (at < end && is_valid) {
-        uint32_t code = unit_at(form, at, end);
-        if (form->width == 2 && fsb_is_high_surrogate(code) &&
-            fsb_is_low_surrogate(unit_at(form, at + 2, end))) {
-            at += 2;
-            code = fsb_join_surrogates(code, unit_at(form, at, end));
-        }
-        is_valid = fsb_is_character(code);
-        if (is_valid && !fsb_add_character(reporter, &text->decoded, code))
-            return false;
-        at += is_valid ? form->width : 0;
+static bool convert(fsb_text *text, fsb_reporter *reporter, const marked_encoding *from) {
+    char *in = (char *)text->at + from->mark_size;
+    // At worst, two bytes of UTF-16 become three.
+    size_t left = (size_t)(text->end - in), room = left / 2 * 3 + 1;
+    char *out = text->decoded = fsb_check_alloc(reporter, fsb_reserve(&reporter->env, room, 1));
+    if (!out)
+        return false;
+    iconv_t converter = iconv_open("UTF-8", from->name);
+    if ((intptr_t)converter == -1) {
+        if (errno == ENOMEM)
+            return fsb_check_alloc(reporter, NULL);
+        FSB_ERROR(reporter, ((fsb_location){1, 1}), "unsupported",
+                  "this system's iconv does not read %s; save the file as UTF-8", from->name);
+        return false;
     }
-    text->is_marked = true;
-    text->at = text->decoded.items ? text->decoded.items : "";
-    text->end = text->at + text->decoded.count;
-    if (!is_valid)
+    const bool is_whole = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    FSB_ASSERT(is_whole || errno != E2BIG);
+    iconv_close(converter);
+    *text =
+        (fsb_text){.at = text->decoded, .end = out, .is_marked = true, .decoded = text->decoded};
+    if (!is_whole)
         FSB_ERROR(reporter, fsb_location_in(text, text->end), "encoding",
-                  "the file begins as UTF-%d, and here is damaged or cut short",
-                  8 * (int)form->width);
-    return is_valid;
-}
-
-// Every format begins with ASCII, whose zero bytes show the encoding where there is no mark.
-static bool begins_with_ascii(const encoding *form, const char *at, const char *end) {
-    const uint32_t first = unit_at(form, at, end);
-    return first > 0 && first < 0x80;
+                  "the file begins as %.6s, and here is damaged or cut short", from->name);
+    return is_whole;
 }
 
 bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, size_t length) {
     bytes = length ? bytes : "";
     *text = (fsb_text){.at = bytes, .end = bytes + length};
-    for (size_t i = 0; i < FSB_COUNT(wide_encodings); i++) {
-        const encoding *form = &wide_encodings[i];
-        if (length >= form->width && memcmp(bytes, form->mark, form->width) == 0)
-            return decode(text, reporter, form, bytes + form->width);
-        if (begins_with_ascii(form, bytes, text->end))
-            return decode(text, reporter, form, bytes);
-    }
+    for (const marked_encoding *each = encodings; each < encodings + FSB_COUNT(encodings); each++)
+        if (length >= each->mark_size && memcmp(bytes, each->mark, each->mark_size) == 0)
+            return convert(text, reporter, each);
     for (; text->end - text->at >= 3 && memcmp(text->at, "\xef\xbb\xbf", 3) == 0; text->at += 3)
         text->is_marked = true;
-    return true;
+    const char *zero = memchr(bytes, '\0', length < 2 ? length : 2);
+    if (zero)
+        FSB_ERROR(reporter, fsb_location_in(text, zero), "encoding",
+                  "here is a zero byte, as in UTF-16 or UTF-32 with no byte-order mark; save the "
+                  "file as UTF-8");
+    return !zero;
 }
 
 bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text) {
@@ -118,7 +106,7 @@ bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
         FSB_ERROR(reporter, fsb_location_in(&text, zero), "encoding",
                   "here is a zero byte; is this a text file?");
         is_well = false;
-    } else if (is_well && text.decoded.items) {
+    } else if (is_well && text.decoded) {
         bytes->count = 0;
         is_well = fsb_add_bytes(reporter, bytes, text.at, length);
     } else if (is_well) {
@@ -126,7 +114,7 @@ bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
         bytes->items[length] = '\0';
         bytes->count = (uint32_t)length;
     }
-    fsb_release(&reporter->env, text.decoded.items);
+    fsb_release(&reporter->env, text.decoded);
     if (is_well && bytes->items[strspn(bytes->items, " \t\r\n")] == '\0')
         return fsb_report_empty(reporter);
     return is_well;

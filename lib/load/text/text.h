@@ -1,4 +1,6 @@
-// Text in the encodings that editors save.
+// Bytes into text. A byte-order mark says that a file is UTF-16 or UTF-32, and iconv then converts
+// it to UTF-8. Nothing is guessed: any other file is left as it is. A location counts lines and
+// characters from 1, so it is the same in every encoding.
 #ifndef FSB_TEXT_H
 #define FSB_TEXT_H
 
@@ -7,11 +9,11 @@
 // UTF-8 without a byte-order mark. It is not terminated.
 typedef struct fsb_text {
     const char *at, *end;
-    bool is_marked;    // The bytes told their encoding, whatever the text may declare.
-    fsb_bytes decoded; // Holds the text unless the bytes did.
+    bool is_marked; // The bytes told their encoding, whatever the text may declare.
+    char *decoded;  // Holds the text unless the bytes did.
 } fsb_text;
 
-// Reads UTF-8, UTF-16 or UTF-32. The caller releases `decoded`, also after a failure.
+// The caller releases `decoded`, also after a failure.
 bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, size_t length);
 
 // For formats made of lines: each leaves terminated UTF-8 in `bytes`, and refuses a file that is
