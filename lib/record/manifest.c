@@ -1,7 +1,7 @@
 #include "record/manifest.h"
 
 #include "engine/run.h"
-#include "load/text/regex.h"
+#include "load/behaviour/regex.h"
 
 static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);

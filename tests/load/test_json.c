@@ -1,4 +1,4 @@
-#include "load/text/document.h"
+#include "load/text/input.h"
 #include "test.h"
 
 #include <stdio.h>
@@ -7,12 +7,13 @@ static char fault[768];
 
 // The document lives on, so that a test can hold its nodes.
 static const fsb_doc_node *parsed(const char *name, const char *text) {
-    static fsb_document document;
+    static fsb_input input;
     fsb_reporter reporter = {.file = name};
-    fsb_document_release(&document, &reporter.env);
-    const bool is_well = fsb_document_parse(&document, &reporter, text, strlen(text));
+    fsb_input_release(&input, &reporter.env);
+    if (fsb_input_take(&input, &reporter, text, strlen(text)))
+        fsb_input_parse(&input, &reporter);
     fsmbot_diagnostic_format(&reporter.first_error, fault, sizeof fault);
-    return is_well ? document.root : NULL;
+    return input.root;
 }
 
 TEST(json_has_comments_tabs_and_every_escape) {

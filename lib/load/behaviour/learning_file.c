@@ -1,12 +1,16 @@
-// What was learned, as a JSON object with a class, a version and the variables.
+// What reflexes and plans have learned, as a JSON object with a class, a version and the variables.
+// Values are known by name, so the file outlives edits of the behaviour. A value that the behaviour
+// does not learn is kept when the file is saved again, and one that is out of range is never saved.
 #include <fsmbot/learning.h>
 
 #include "actions/reflex/nodes.h"
 #include "base/maths.h"
 #include "base/number.h"
 #include "base/value_parsing.h"
-#include "load/behaviour/learning_file.h"
-#include "load/load.h"
+#include "load/behaviour/readers.h"
+#include "load/text/section.h"
+
+#define LEARNING_CLASS "Learning"
 
 enum { VERSION = 1 };
 
@@ -52,7 +56,7 @@ static bool find_learned_values(learner *l, const fsmbot_env *env) {
 
 // The mapping of the variables, or NULL after a report.
 static const fsb_doc_node *read_variables(fsb_reporter *reporter, const fsb_doc_node *root) {
-    if (!fsb_expect_class(reporter, root, FSB_LEARNING_CLASS, "a learning"))
+    if (!fsb_expect_class(reporter, root, LEARNING_CLASS, "a learning"))
         return NULL;
     fsb_section section = fsb_section_open_root(reporter, root, "the file");
     int32_t version = 0;
@@ -103,8 +107,7 @@ static void write_variable(FILE *file, const char *name, double number, const ch
 static void write_learned_values(FILE *file, const void *data) {
     const learner *l = data;
     const char *separator = "";
-    fprintf(file,
-            "{\n  \"class\": \"" FSB_LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
+    fprintf(file, "{\n  \"class\": \"" LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
             VERSION);
     for (uint32_t slot = 0; slot < l->behaviour->bytecode.cells.count; slot++)
         if (is_saved(l, slot))
@@ -120,7 +123,7 @@ static void write_learned_values(FILE *file, const void *data) {
     fputs("\n  }\n}\n", file);
 }
 
-static bool belong_together(const fsmbot_behaviour *behaviour, const fsmbot_store *store) {
+bool fsb_is_store_of(const fsmbot_store *store, const fsmbot_behaviour *behaviour) {
     return behaviour && store && store->bytecode == &behaviour->bytecode;
 }
 
@@ -153,7 +156,7 @@ static fsmbot_status save(learner *l, const char *path, fsmbot_diagnostic *error
 
 fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmbot_store *store,
                                    const char *path, fsmbot_diagnostic *error) {
-    if (!path || !belong_together(behaviour, store))
+    if (!path || !fsb_is_store_of(store, behaviour))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     learner l = {.behaviour = behaviour, .store = store};
     const fsmbot_status status = find_learned_values(&l, &behaviour->env)
@@ -193,8 +196,12 @@ static void check_variables(const learner *l, fsb_reporter *reporter,
     }
 }
 
-void fsb_check_learning(fsb_reporter *reporter, const fsb_doc_node *root) {
-    check_variables(NULL, reporter, read_variables(reporter, root));
+bool fsb_is_learning_file(const fsb_input *input) {
+    return strcmp(fsb_class_of(input->root), LEARNING_CLASS) == 0;
+}
+
+void fsb_check_learning_file(fsb_loader *loader, const fsb_input *input) {
+    check_variables(NULL, &loader->reporter, read_variables(&loader->reporter, input->root));
 }
 
 static bool is_anothers(const learner *l, const fsb_doc_node *variables) {
@@ -219,27 +226,23 @@ static void set_variables(const learner *l, fsmbot_store *store, const fsb_doc_n
     }
 }
 
-fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour, fsmbot_store *store,
-                                   const char *path, const fsmbot_load_options *options,
-                                   fsmbot_diagnostic *error) {
-    fsb_loader loader;
-    if (!path || !belong_together(behaviour, store) || !fsb_loader_init(&loader, options, path))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+void fsb_load_learning(fsb_reporter *reporter, const fsmbot_behaviour *behaviour,
+                       fsmbot_store *store) {
     learner l = {.behaviour = behaviour, .store = store};
-    if (!find_learned_values(&l, &loader.reporter.env))
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    if (!find_learned_values(&l, &reporter->env)) {
+        fsb_check_alloc(reporter, NULL);
+        return;
+    }
     fsb_document document = {0};
-    const fsb_doc_node *variables = fsb_document_load(&document, &loader.reporter)
-                                        ? read_variables(&loader.reporter, document.root)
-                                        : NULL;
+    const fsb_doc_node *variables =
+        fsb_document_load(&document, reporter) ? read_variables(reporter, document.root) : NULL;
     if (variables && is_anothers(&l, variables))
-        FSB_ERROR(&loader.reporter, variables->location, "wrong-file",
+        FSB_ERROR(reporter, variables->location, "wrong-file",
                   "this behaviour learns none of these; is the file another behaviour's?");
     else
-        check_variables(&l, &loader.reporter, variables);
-    if (variables && loader.reporter.status == FSMBOT_OK)
+        check_variables(&l, reporter, variables);
+    if (variables && reporter->status == FSMBOT_OK)
         set_variables(&l, store, variables);
-    fsb_release(&loader.reporter.env, l.learned_values);
-    fsb_document_release(&document, &loader.reporter.env);
-    return fsb_load_status(&loader.reporter, error);
+    fsb_release(&reporter->env, l.learned_values);
+    fsb_document_release(&document, &reporter->env);
 }

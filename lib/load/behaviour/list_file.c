@@ -1,9 +1,110 @@
-// The behaviours and conditions of a priority list, read into the builder as nodes of a tree.
-#include "load/behaviour/list_reader.h"
-
+// Priority lists. Each behaviour and each condition becomes a node of a tree. A key that wraps a
+// behaviour, such as `cooldown_ms`, becomes a node above it. Any other key is a port of its node,
+// and its value is spelt as a tree's attribute would be.
+//
+// A definition is read again at each use, under the settings that hold there. The nodes and their
+// order make the behaviour's fingerprint, so a file must always become the same nodes.
 #include "actions/priority/dispatch.h"
+#include "base/assert.h"
 #include "builder/tree_builder.h"
 #include "engine/machine.h"
+#include "load/behaviour/list_reader.h"
+#include "load/behaviour/readers.h"
+
+#include <string.h>
+
+static void append(fsb_list_reader *r, fsb_bytes *text, const char *more) {
+    fsb_add_bytes(&r->builder->reporter, text, more, strlen(more));
+}
+
+static const fsmbot_port *port_for_key(const fsmbot_action *action, const char *key) {
+    for (size_t i = 0; i < action->port_count; i++)
+        if (strcmp(action->ports[i].name, key) == 0)
+            return &action->ports[i];
+    return NULL;
+}
+
+// Of the open node, or NULL.
+static const fsmbot_port *open_port(const fsb_list_reader *r, const char *key) {
+    return fsb_has_open_node(r->builder, true)
+               ? port_for_key(fsb_open_node(r->builder)->action, key)
+               : NULL;
+}
+
+static bool takes_path(const fsb_list_reader *r, const char *key) {
+    const fsmbot_port *port = open_port(r, key);
+    return port && port->type == FSMBOT_PATH;
+}
+
+// `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
+static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const char *separators,
+                  fsb_bytes *text) {
+    const fsb_doc_node *node = value.node;
+    if (!node)
+        return;
+    if (node->kind == FSB_SCALAR)
+        append(r, text, node->text + (node->text[0] == '$'));
+    else if (node->kind == FSB_MAPPING || !*separators)
+        FSB_CLAUSE_ERROR(r, value, "bad-value", "'%.60s' must be a single value or a list of them",
+                         key);
+    if (node->kind == FSB_LIST)
+        fsb_refuse_blanks(r, value);
+    for (uint32_t i = 0; node->kind == FSB_LIST && *separators && i < node->count; i++) {
+        append(r, text, i > 0 ? (const char[]){*separators, '\0'} : "");
+        const fsb_clause item = fsb_clause_given(r, value, fsb_item(node, i), key, false);
+        const bool is_point = item.node && strchr(item.node->text, ';') && takes_path(r, key);
+        append(r, text, is_point ? "[" : "");
+        spell(r, key, item, separators + 1, text);
+        append(r, text, is_point ? "]" : "");
+    }
+}
+
+// To a tree, empty text means that a port is left alone.
+static bool loses_empty_text(const fsmbot_port *port) {
+    return port &&
+           (port->type == FSMBOT_NUMBER || port->type == FSMBOT_BOOL || port->type == FSMBOT_POINT);
+}
+
+static void read_port(fsb_list_reader *r, const char *key, fsb_clause whole,
+                      const fsb_doc_node *given) {
+    const fsmbot_port *port = open_port(r, key);
+    const fsb_clause value = fsb_clause_given(r, whole, given, key, port && port->fallback);
+    fsb_bytes text = {0};
+    if (!value.node)
+        return;
+    spell(r, key, value, ";,", &text);
+    fsb_go_to(r, value);
+    if (text.count == 0 && value.node->kind != FSB_MAPPING && loses_empty_text(port))
+        FSB_SLIP(&r->builder->reporter, value.node->location, "bad-value", "'%s' is empty", key);
+    fsmbot_builder_set(r->builder, key, fsmbot_text(text.items ? text.items : ""));
+    fsb_release(&r->builder->reporter.env, text.items);
+}
+
+// The builder would say so too, but knows nothing of the format's own keys.
+static bool is_unknown(fsb_list_reader *r, fsb_clause key, const char *const *own_keys) {
+    const fsmbot_action *action = fsb_open_node(r->builder)->action;
+    fsb_suggestion suggestion = {.word = key.node->text};
+    if (action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE) ||
+        suggestion.word[0] == '_' || port_for_key(action, suggestion.word))
+        return false;
+    for (size_t i = 0; i < action->port_count; i++)
+        fsb_suggestion_offer(&suggestion, action->ports[i].name);
+    for (; *own_keys; own_keys++)
+        fsb_suggestion_offer(&suggestion, *own_keys);
+    if (action != &fsb_unknown_action)
+        FSB_CLAUSE_ERROR(r, key, "unknown-port", "%s has no key '%.80s'%s", action->name,
+                         suggestion.word, fsb_suggestion_hint(&suggestion));
+    return true;
+}
+
+// Sets the open node's ports from every key of `mapping` but `own_keys`, which are ended by NULL.
+static void read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys) {
+    for (uint32_t i = 0; i < mapping.node->count && fsb_has_open_node(r->builder, true); i++) {
+        const fsb_clause key = {.node = fsb_key(mapping.node, i), .source = mapping.source};
+        if (!fsb_is_one_of(key.node->text, own_keys) && !is_unknown(r, key, own_keys))
+            read_port(r, key.node->text, mapping, fsb_value(mapping.node, i));
+    }
+}
 
 // What a mapping that does not say is taken for, so that the message about it fits.
 typedef enum role { BEHAVIOUR, CONDITION } role;
@@ -18,12 +119,6 @@ static void begin(fsb_list_reader *r, fsb_clause at, const fsmbot_action *action
 
 static void end(fsb_list_reader *r, fsb_clause at) {
     fsb_go_to(r, at);
-    fsmbot_builder_end(r->builder);
-}
-
-// So that a node whose child could not be made is not also blamed for having none.
-static void add_placeholder(fsb_list_reader *r) {
-    fsb_begin_node(r->builder, &fsb_unknown_action, "");
     fsmbot_builder_end(r->builder);
 }
 
@@ -113,14 +208,14 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
         type ? strcmp(type->text, "Held") == 0 : fsb_lookup(condition.node, "condition") != NULL;
     if (hold_time.node) {
         begin(r, condition, &fsb_conditions[FSB_HELD].action, id);
-        fsb_read_port(r, "holdTime_ms", condition, fsb_lookup(condition.node, "holdTime_ms"));
+        read_port(r, "holdTime_ms", condition, fsb_lookup(condition.node, "holdTime_ms"));
     }
     const bool has_own_node = !is_bare || !hold_time.node;
     if (!type && is_bare && has_own_node)
         begin(r, condition, &fsb_conditions[FSB_AND].action, id);
     else if (has_own_node)
         begin_condition(r, condition, hold_time.node ? "" : id);
-    fsb_read_ports(r, condition, keys);
+    read_ports(r, condition, keys);
     read_children(r, condition, "condition", "conditions", CONDITION);
     if (has_own_node)
         end(r, condition);
@@ -141,7 +236,7 @@ static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
     uint32_t opened = 0;
     for (size_t i = 0; i < FSB_COUNT(keys); i++) {
         const fsmbot_action *wrapper = &fsb_wrappers[i].action;
-        if (fsb_port_for_key(action, keys[i]))
+        if (port_for_key(action, keys[i]))
             continue;
         const fsb_clause value =
             (wrapper->port_count > 0 ? value_of : fsb_clause_value)(r, behaviour, keys[i]);
@@ -150,8 +245,7 @@ static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
         begin(r, behaviour, wrapper, "");
         opened++;
         if (wrapper->port_count > 0)
-            fsb_read_port(r, wrapper->ports[0].name, behaviour,
-                          fsb_lookup(behaviour.node, keys[i]));
+            read_port(r, wrapper->ports[0].name, behaviour, fsb_lookup(behaviour.node, keys[i]));
         else
             read_entry(r, value, CONDITION);
     }
@@ -162,7 +256,7 @@ static void read_engine(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_a
     static const char *const machine_keys[] = {BEHAVIOUR_KEYS, "file", "states", NULL};
     static const char *const tree_keys[] = {BEHAVIOUR_KEYS, "file", "tree", NULL};
     const bool is_machine = action == &fsb_machine_action;
-    fsb_read_ports(r, behaviour, is_machine ? machine_keys : tree_keys);
+    read_ports(r, behaviour, is_machine ? machine_keys : tree_keys);
     const char *id = text_of(r, behaviour, "tree");
     const fsb_clause states = fsb_clause_value(r, behaviour, "states");
     fsb_go_to(r, behaviour);
@@ -185,7 +279,7 @@ static void read_class(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_ac
     const char *condition_key = type && type->condition_key ? type->condition_key : "condition";
     const char *const keys[] = {BEHAVIOUR_KEYS, "behavior", "behaviors", condition_key, NULL};
     const fsb_clause condition = fsb_clause_value(r, behaviour, condition_key);
-    fsb_read_ports(r, behaviour, keys);
+    read_ports(r, behaviour, keys);
     if (condition.node)
         read_entry(r, condition, CONDITION);
     read_children(r, behaviour, "behavior", "behaviors", BEHAVIOUR);
@@ -208,10 +302,9 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
         *id ? (fsb_clause){0} : fsb_clause_value(r, behaviour, "animations");
     begin(r, behaviour, action, animation.node ? animation.node->text : id);
     for (size_t i = 0; i < FSB_COUNT(wrapper_keys); i++)
-        if (fsb_port_for_key(action, wrapper_keys[i]))
-            fsb_read_port(r, wrapper_keys[i], behaviour,
-                          fsb_lookup(behaviour.node, wrapper_keys[i]));
-    if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE))
+        if (port_for_key(action, wrapper_keys[i]))
+            read_port(r, wrapper_keys[i], behaviour, fsb_lookup(behaviour.node, wrapper_keys[i]));
+    if (fsb_names_a_file(action))
         read_engine(r, behaviour, action);
     else
         read_class(r, behaviour, action);
@@ -231,7 +324,7 @@ static void read_definition(fsb_list_reader *r, fsb_clause use, fsb_clause found
                                             FSB_VALUES_A_NODE + found.node->weight))
         r->builder->is_overgrown = true;
     if (again || !found.node)
-        add_placeholder(r);
+        fsb_add_placeholder(r->builder);
     else
         read_entry(r, (fsb_clause){found.node, found.source, use.settings, &here}, expected);
 }
@@ -249,7 +342,7 @@ static void read_file(fsb_list_reader *r, fsb_clause file) {
     const bool is_document = fsb_is_document_path(file.node->text);
     fsb_list_source *source = is_document ? fsb_open_named_source(r, file) : NULL;
     if (is_document && !source) {
-        add_placeholder(r);
+        fsb_add_placeholder(r->builder);
     } else if (source && fsb_is_list(source->root)) {
         read_definition(r, file, fsb_main_behaviour(r, source, NULL), BEHAVIOUR);
     } else {
@@ -277,7 +370,7 @@ static void read_entry(fsb_list_reader *r, fsb_clause entry, role expected) {
     } else if (node->kind == FSB_LIST || (node->kind == FSB_SCALAR && !node->text[0])) {
         FSB_CLAUSE_ERROR(r, entry, "bad-value",
                          "a behaviour or a condition must be an ID, a file or a mapping");
-        add_placeholder(r);
+        fsb_add_placeholder(r->builder);
     } else if (node->kind == FSB_MAPPING) {
         fsb_refuse_blanks(r, entry);
         (is_condition(node, expected) ? read_condition : read_behaviour)(r, entry);
@@ -296,17 +389,27 @@ static void read_source(fsb_loader *loader, fsmbot_builder *builder, const fsb_d
     fsb_list_source *source = fsb_open_source(&r, root);
     const fsb_clause top = source ? fsb_main_behaviour(&r, source, id) : (fsb_clause){0};
     read_definition(&r, top, top, BEHAVIOUR);
+    FSB_ASSERT(r.depth == 0);
     if (source && root && !id && builder->reporter.status == FSMBOT_OK)
         fsb_warn_of_unused(&r, source);
     fsb_close_sources(&r);
     fsb_return_to_file(builder, file);
 }
 
-void fsb_read_list_file(fsb_loader *loader, fsmbot_builder *builder, const char *id) {
+bool fsb_is_list_file(const fsb_input *input) {
+    return fsb_is_list(input->root);
+}
+
+bool fsb_list_file_can_fill(const fsmbot_builder *builder) {
+    return !fsb_is_machine(fsb_open_node(builder)) && fsb_is_document_path(builder->reporter.file);
+}
+
+void fsb_fill_from_list_file(fsb_loader *loader, fsmbot_builder *builder, const char *id) {
     read_source(loader, builder, NULL, id);
 }
 
-fsmbot_behaviour *fsb_read_list(fsb_loader *loader, const fsb_doc_node *root) {
+fsmbot_behaviour *fsb_read_list_file(fsb_loader *loader, const fsb_input *input) {
+    const fsb_doc_node *root = input->root;
     fsmbot_builder *builder = fsb_loader_open_builder(loader);
     if (!builder)
         return NULL;

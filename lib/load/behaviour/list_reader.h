@@ -1,8 +1,14 @@
-// What the parts of the reader of priority lists share.
+// What the parts of the reader of priority lists share. list_sources.c finds files and definitions,
+// list_settings.c resolves `$name`, and list_file.c uses both to make the nodes.
+//
+// They pass clauses: a node of a document, with the file and the settings in which it is to be
+// understood. Settings and trails lie on the stack of the call that opened them, so a clause must
+// not outlive that call.
 #ifndef FSB_LIST_READER_H
 #define FSB_LIST_READER_H
 
-#include "load/behaviour/list_file.h"
+#include "load/behaviour/building.h"
+#include "load/text/section.h"
 
 // A file, with its top-level behaviours and conditions by their IDs.
 typedef struct fsb_list_source {
@@ -53,7 +59,9 @@ typedef struct fsb_list_reader {
     uint32_t depth;
 } fsb_list_reader;
 
-// Makes the clause's place the builder's, and returns the reporter.
+bool fsb_is_list(const fsb_doc_node *root);
+
+// Makes the clause's location the builder's, and returns the reporter.
 fsb_reporter *fsb_go_to(fsb_list_reader *r, fsb_clause clause);
 
 #define FSB_CLAUSE_ERROR(r, clause, ...)                                                           \
@@ -86,16 +94,7 @@ void fsb_refuse_blanks(fsb_list_reader *r, fsb_clause whole);
 void fsb_open_settings(fsb_list_reader *r, fsb_clause *behaviour, bool is_use, fsb_settings *frame);
 // Reports each that nothing beneath has.
 void fsb_check_settings(fsb_list_reader *r, const fsb_settings *frame);
-
-// list_ranges.c
+// Reports the first setting that is outside the behaviour's `settingRanges`.
 void fsb_check_ranges(fsb_list_reader *r, fsb_clause behaviour);
-
-// list_ports.c. NULL if the action has none so named.
-const fsmbot_port *fsb_port_for_key(const fsmbot_action *action, const char *key);
-// Each of these sets ports of the open node.
-void fsb_read_port(fsb_list_reader *r, const char *key, fsb_clause whole,
-                   const fsb_doc_node *given);
-// Every key of `mapping` but those in `own_keys`, which is ended by NULL.
-void fsb_read_ports(fsb_list_reader *r, fsb_clause mapping, const char *const *own_keys);
 
 #endif

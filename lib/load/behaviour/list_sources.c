@@ -1,7 +1,7 @@
-// The files of a priority list, and finding a behaviour or a condition by its ID.
+// The files of a priority list, and finding a behaviour or a condition by its ID. An ID is sought
+// in its own file, then as the name of a file beside that, then in each library, and last among the
+// installed behaviours. Each file is parsed once, and kept until the whole list has been read.
 #include "load/behaviour/list_reader.h"
-
-#include "builder/builder.h"
 
 #include <string.h>
 
@@ -11,15 +11,6 @@ bool fsb_is_list(const fsb_doc_node *root) {
     return fsb_lookup(root, "behaviorID") || fsb_lookup(root, "behaviorClass") ||
            fsb_lookup(root, "behavior") || fsb_lookup(root, "behaviors") ||
            fsb_lookup(root, "conditionID");
-}
-
-static const char *const extensions[] = {".json", ".yml", ".yaml"};
-
-bool fsb_is_document_path(const char *path) {
-    for (size_t i = 0; i < FSB_COUNT(extensions); i++)
-        if (fsb_has_extension(path, extensions[i]))
-            return true;
-    return false;
 }
 
 fsb_reporter *fsb_go_to(fsb_list_reader *r, fsb_clause clause) {
@@ -131,9 +122,9 @@ static bool find_in_folder(fsb_reporter *reporter, char path[FSB_PATH_SIZE], con
                            const char *folder) {
     char name[FSB_PATH_SIZE], found[FSB_PATH_SIZE];
     bool is_found = false;
-    for (size_t i = 0; i < FSB_COUNT(extensions); i++) {
+    for (const char *const *extension = fsb_document_extensions; *extension; extension++) {
         if (snprintf(name, sizeof name, "%s%s%s%s", folder ? folder : "", folder ? "/" : "",
-                     id->text, extensions[i]) >= FSB_PATH_SIZE ||
+                     id->text, *extension) >= FSB_PATH_SIZE ||
             !fsb_find_from(reporter, found, name, folder ? NULL : reporter->file, 0) ||
             strcmp(found, reporter->file) == 0)
             continue;

@@ -1,10 +1,14 @@
-// Wheelly's state-machine files, read into the builder.
-#include "builder/builder.h"
+// Wheelly's state-machine files. The reader walks the document and hands each state, parameter,
+// program and transition to the builder, with its location. It checks only the shape of the file:
+// the builder checks what it means, so that a machine that is built from C is checked alike.
 #include "engine/machine.h"
-#include "load/behaviour/list_file.h"
-#include "load/load.h"
+#include "load/behaviour/building.h"
+#include "load/behaviour/readers.h"
+#include "load/text/section.h"
 
 #include <string.h>
+
+#define AGENT_CLASS "StateMachineAgent"
 
 static const char *const state_keys[] = {"onInit",  "onEntry", "onExit", "transitions",
                                          "signals", "class",   "$id",    NULL};
@@ -162,7 +166,7 @@ static const fsmbot_action *action_of(fsmbot_builder *builder, const fsb_doc_nod
 
 // The keys that say what is inside a state that is a machine or a tree.
 static bool is_nesting_key(const fsmbot_action *action, const char *key) {
-    return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE) &&
+    return fsb_names_a_file(action) &&
            (strcmp(key, "file") == 0 ||
             strcmp(key, action == &fsb_machine_action ? "states" : "tree") == 0);
 }
@@ -205,7 +209,7 @@ static void read_state(fsb_loader *loader, fsmbot_builder *builder, const fsb_do
         else if (known > ID_KEY || (known == ID_KEY && fsb_find_parameter(builder, key->text)))
             read_parameter(builder, key, value);
     }
-    if (action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE) && fsb_has_open_node(builder, true))
+    if (fsb_names_a_file(action) && fsb_has_open_node(builder, true))
         read_nested(loader, builder, name, state);
     fsmbot_builder_end(builder);
 }
@@ -267,10 +271,19 @@ static void read_flow(fsb_loader *loader, fsmbot_builder *builder, const fsb_doc
 }
 
 static bool is_agent(fsb_reporter *reporter, const fsb_doc_node *root) {
-    return fsb_expect_class(reporter, root, "StateMachineAgent", "an agent");
+    return fsb_expect_class(reporter, root, AGENT_CLASS, "an agent");
 }
 
-static void read_machine_file(fsb_loader *loader, fsmbot_builder *builder) {
+bool fsb_is_machine_file(const fsb_input *input) {
+    return fsb_lookup(input->root, "flow") || strcmp(fsb_class_of(input->root), AGENT_CLASS) == 0;
+}
+
+bool fsb_machine_file_can_fill(const fsmbot_builder *builder) {
+    return fsb_is_machine(fsb_open_node(builder));
+}
+
+void fsb_fill_from_machine_file(fsb_loader *loader, fsmbot_builder *builder, const char *id) {
+    (void)id;
     fsb_document document;
     if (fsb_document_load(&document, &builder->reporter) &&
         is_agent(&builder->reporter, document.root))
@@ -278,59 +291,11 @@ static void read_machine_file(fsb_loader *loader, fsmbot_builder *builder) {
     fsb_document_release(&document, &builder->reporter.env);
 }
 
-// The file's own would take their place.
-static void refuse_settings_beside_file(fsmbot_builder *builder) {
-    const fsb_node *machine = fsb_open_node(builder);
-    for (size_t port = FSB_ENTRY_PORT; port <= FSB_EXIT_FIRST_PORT; port++) {
-        const uint32_t slot = fsb_port_slot(builder->behaviour, machine, port);
-        if (slot != FSB_NONE && builder->facts.items[slot].is_given)
-            FSB_ERROR(&builder->reporter, builder->facts.items[slot].given_at, "bad-value",
-                      "'%s' does not go with 'file', whose flow has its own",
-                      machine->action->ports[port].name);
-    }
-}
-
-void fsb_read_nested_file(fsb_loader *loader, fsmbot_builder *builder, const char *name,
-                          const char *id) {
-    enum { MAX_FILE_DEPTH = 16 };
-    char path[FSB_PATH_SIZE];
-    const uint16_t outer = builder->file;
-    const uint32_t node = builder->open;
-    if (!*name) {
-        FSB_ERROR(&builder->reporter, builder->location, "missing-key", "%s needs 'file'",
-                  fsb_open_node(builder)->action->name);
-    } else if (!fsb_find_beside(&builder->reporter, path, name)) {
-        FSB_ERROR(&builder->reporter, builder->location, "file",
-                  "cannot find '%.200s' from this file's folder", name);
-    } else if (loader->nested_files == MAX_FILE_DEPTH) {
-        FSB_ERROR(&builder->reporter, builder->location, "recursion",
-                  "'%.200s' uses itself, or files are nested more than %d deep", name,
-                  MAX_FILE_DEPTH);
-        builder->is_overgrown = true;
-    } else {
-        const bool was_repeating = loader->budget.is_repeating;
-        const uint32_t known_files = builder->behaviour->files.count;
-        if (fsb_is_machine(fsb_open_node(builder)))
-            refuse_settings_beside_file(builder);
-        loader->nested_files++;
-        fsb_enter_file(builder, path);
-        loader->budget.is_repeating = was_repeating || builder->file < known_files;
-        if (fsb_is_machine(fsb_open_node(builder)))
-            read_machine_file(loader, builder);
-        else if (fsb_is_document_path(path))
-            fsb_read_list_file(loader, builder, id);
-        else
-            fsb_read_tree_file(loader, builder, NULL, 0, id);
-        fsb_return_to_file(builder, outer);
-        loader->nested_files--;
-        loader->budget.is_repeating = was_repeating;
-        builder->is_overgrown = builder->is_overgrown || fsb_is_overspent(&loader->budget);
-    }
-    builder->nodes.items[node].is_unread =
-        builder->reporter.status != FSMBOT_OK && !builder->nodes.items[node].first_child;
-}
-
-fsmbot_behaviour *fsb_read_agent(fsb_loader *loader, const fsb_doc_node *root) {
+fsmbot_behaviour *fsb_read_machine_file(fsb_loader *loader, const fsb_input *input) {
+    const fsb_doc_node *root = input->root;
+    if (loader->options.tree)
+        FSB_ERROR(&loader->reporter, root->location, "unknown-tree",
+                  "there is no tree '%.100s' in a state machine's file", loader->options.tree);
     fsmbot_builder *builder =
         is_agent(&loader->reporter, root) ? fsb_loader_open_builder(loader) : NULL;
     if (!builder)

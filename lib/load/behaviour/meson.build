@@ -1,18 +1,16 @@
 hosted_sources += files(
+  'building.c',
   'learning_file.c',
   'list_file.c',
-  'list_ports.c',
-  'list_ranges.c',
   'list_settings.c',
   'list_sources.c',
   'machine_file.c',
   'own_nodes.c',
   'parameter_file.c',
+  'regex.c',
   'tree_file.c',
   'tree_index.c',
-  'tree_library.c',
   'tree_reader.c',
-  'tree_version_3.c',
 )
 
 # The last of the folders in which a priority list finds another.

@@ -1,11 +1,15 @@
-// A user's node may have the name of a built-in one. Editors also put the built-in nodes in a
-// file's model, as one release or another had them, so a declaration alone does not tell the two
-// apart.
-#include "load/behaviour/tree_reader.h"
+#include "load/behaviour/own_nodes.h"
 
+#include "builder/tree_builder.h"
 #include "script/convert.h"
 
 enum { MAX_COMPARED_PORTS = 64 };
+
+bool fsb_is_port(const fsb_xml *xml, const fsb_element *element) {
+    static const char *const tags[] = {"input_port", "output_port", "inout_port",
+                                       "bidirectional_port", NULL};
+    return fsb_is_one_of(fsb_xml_text(xml, element->tag), tags);
+}
 
 static const fsmbot_action *built_in_node(const char *name) {
     for (const fsmbot_action *const *action = fsmbot_builtin_actions(); *action; action++)
@@ -93,20 +97,21 @@ static bool is_used_as_another(const fsmbot_action *built_in, const fsb_xml *xml
     return foreign_over_shared > 0 || is_parent(built_in) != fsb_has_children(xml, use);
 }
 
-static bool is_users_own(const fsb_tree_reader *r, const fsmbot_action *built_in, const char *name,
-                         const fsb_source *source, const fsb_element *use) {
+static bool is_users_own(const fsmbot_builder *builder, const fsb_tree_index *tree_index,
+                         const fsmbot_action *built_in, const char *name, const fsb_source *source,
+                         const fsb_element *use) {
     const fsb_xml *xml = &source->xml;
-    const fsb_definition model = fsb_tree_index_node_model(r->tree_index, source, name);
+    const fsb_definition model = fsb_tree_index_node_model(tree_index, source, name);
     if (built_in->flags & FSB_ACTION_SUBTREE ||
         (fsb_names_a_file(built_in) && fsb_xml_get(xml, use, "file", NULL)))
         return false;
     if (model.source)
-        return declares_another(r->builder, built_in, model, xml, use);
+        return declares_another(builder, built_in, model, xml, use);
     // Only MoveIt Pro's loops are known by the start of their names.
     if (strcmp(name, built_in->name) != 0 && lacks_required_port(built_in, xml, use) &&
         built_in == &fsb_each_loops[0].action)
         return true;
-    return r->loader->options.stub_unknown && !is_from_another_project(built_in) &&
+    return builder->reporter.loader->options.stub_unknown && !is_from_another_project(built_in) &&
            is_used_as_another(built_in, xml, use);
 }
 
@@ -122,17 +127,17 @@ static const fsmbot_action *hosts_action(const fsmbot_builder *builder,
     return NULL;
 }
 
-const fsmbot_action *fsb_choose_node(fsb_tree_reader *r, const char *name, const fsb_source *source,
+const fsmbot_action *fsb_choose_node(fsmbot_builder *builder, const fsb_tree_index *tree_index,
+                                     const char *name, const fsb_source *source,
                                      const fsb_element *use) {
     const fsmbot_action *built_in = built_in_node(name);
-    if (!built_in || !is_users_own(r, built_in, name, source, use))
-        return fsb_lookup_node(r->builder, name);
-    const fsmbot_action *action = hosts_action(r->builder, built_in, name);
-    if (action || r->loader->options.stub_unknown)
+    if (!built_in || !is_users_own(builder, tree_index, built_in, name, source, use))
+        return fsb_lookup_node(builder, name);
+    const fsmbot_action *action = hosts_action(builder, built_in, name);
+    if (action || builder->reporter.loader->options.stub_unknown)
         return action;
-    FSB_SLIP(&r->builder->reporter, use->location, "unknown-node",
+    FSB_SLIP(&builder->reporter, use->location, "unknown-node",
              "unknown node '%.80s': the file's is not the built-in %s, and the host has none", name,
              built_in->name);
-    return r->builder->reporter.forgives_slips ? fsb_lookup_node(r->builder, name)
-                                               : &fsb_unknown_action;
+    return builder->reporter.forgives_slips ? fsb_lookup_node(builder, name) : &fsb_unknown_action;
 }

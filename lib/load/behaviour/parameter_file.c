@@ -1,5 +1,8 @@
-// The YAML file of a LoadObjectiveParameters, made into the lines that parameters.c reads.
-#include "load/behaviour/tree_reader.h"
+#include "load/behaviour/parameter_file.h"
+
+#include "builder/tree_builder.h"
+#include "load/text/input.h"
+#include "load/text/section.h"
 
 typedef struct flattener {
     fsb_reporter *reporter;
@@ -53,15 +56,15 @@ static void flatten(flattener *f, const fsb_doc_node *node) {
 }
 
 // A library's file comes first, as its trees do, so that one library can override another.
-static bool find_file(const fsb_tree_reader *r, const char *name, char found[FSB_PATH_SIZE]) {
-    for (const char *const *library = r->loader->options.libraries; library && *library;
+static bool find_file(const fsb_reporter *reporter, const char *name, char found[FSB_PATH_SIZE]) {
+    for (const char *const *library = reporter->loader->options.libraries; library && *library;
          library++) {
         char inside[FSB_PATH_SIZE];
         if (snprintf(inside, sizeof inside, "%s/", *library) < FSB_PATH_SIZE &&
-            fsb_find_from(&r->builder->reporter, found, name, inside, 0))
+            fsb_find_from(reporter, found, name, inside, 0))
             return true;
     }
-    return fsb_find_beside(&r->builder->reporter, found, name);
+    return fsb_find_beside(reporter, found, name);
 }
 
 static void read_file(fsmbot_builder *builder, const char *path, const char *name) {
@@ -84,13 +87,12 @@ static void read_file(fsmbot_builder *builder, const char *path, const char *nam
     fsb_release(&reporter->env, f.key.items);
 }
 
-void fsb_read_parameter_file(fsb_tree_reader *r) {
-    fsmbot_builder *builder = r->builder;
+void fsb_read_parameter_file(fsmbot_builder *builder) {
     const uint32_t slot =
         fsb_is_out_of_memory(builder)
             ? FSB_NONE
             : fsb_port_slot(builder->behaviour, fsb_open_node(builder), FSB_CONFIG_NAME_PORT);
-    if (slot == FSB_NONE || r->is_shallow)
+    if (slot == FSB_NONE)
         return;
     const fsmbot_value given = fsb_bytecode_value(&builder->behaviour->bytecode, slot);
     char name[FSB_PATH_SIZE], path[FSB_PATH_SIZE];
@@ -99,7 +101,7 @@ void fsb_read_parameter_file(fsb_tree_reader *r) {
         FSB_WARN(
             &builder->reporter, builder->location, "missing-file",
             "'config_file_name' is not known at load, when files are read, so this node will fail");
-    else if (!find_file(r, name, path))
+    else if (!find_file(&builder->reporter, name, path))
         FSB_WARN(&builder->reporter, builder->location, "missing-file",
                  "cannot find '%.200s' in a library or beside this file, so this node will fail",
                  name);

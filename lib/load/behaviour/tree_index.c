@@ -1,14 +1,15 @@
 #include "load/behaviour/tree_index.h"
 
+#include "base/assert.h"
 #include "builder/tree_builder.h"
-#include "load/load.h"
+#include "load/text/input.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_INCLUDE_DEPTH = 32, MAX_FOLDER_DEPTH = 8 };
 
-static fsb_shelved *entry_for(fsb_tree_index *tree_index, const char *id) {
+static fsb_tree_entry *entry_for(fsb_tree_index *tree_index, const char *id) {
     const uint32_t index = fsb_names_add(&tree_index->ids, &tree_index->reporter->env, id);
     if (index == FSB_NONE || (index >= tree_index->entries.count &&
                               !FSB_EXTEND(&tree_index->reporter->env, tree_index->entries,
@@ -29,8 +30,8 @@ static bool includes(const fsb_source *source, const fsb_source *other) {
 }
 
 // The loaded file ranks above what it includes, and a library above those after it.
-static void shelve_tree(fsb_tree_index *tree_index, fsb_definition tree) {
-    fsb_shelved *entry =
+static void index_tree(fsb_tree_index *tree_index, fsb_definition tree) {
+    fsb_tree_entry *entry =
         entry_for(tree_index, fsb_xml_get(&tree.source->xml, tree.element, "ID", ""));
     if (!entry)
         return;
@@ -47,8 +48,8 @@ static void shelve_tree(fsb_tree_index *tree_index, fsb_definition tree) {
 
 // The model of a hidden tree is hidden with it. An editor leaves copies in the files that use a
 // tree, and they go stale, so in a library the one beside the tree counts.
-static void shelve_subtree_model(fsb_tree_index *tree_index, fsb_definition model) {
-    fsb_shelved *entry =
+static void index_subtree_model(fsb_tree_index *tree_index, fsb_definition model) {
+    fsb_tree_entry *entry =
         entry_for(tree_index, fsb_xml_get(&model.source->xml, model.element, "ID", ""));
     if (entry && replaces(model.source, entry->tree) &&
         (replaces(model.source, entry->model) ||
@@ -63,8 +64,8 @@ static const char *node_key(const fsb_source *source, const char *id, char key[F
     return key;
 }
 
-static void shelve_node_model(fsb_tree_index *tree_index, fsb_definition model,
-                              const fsb_source *user) {
+static void index_node_model(fsb_tree_index *tree_index, fsb_definition model,
+                             const fsb_source *user) {
     char key[FSB_KEY_SIZE];
     const uint32_t index = fsb_names_add(
         &tree_index->node_keys, &tree_index->reporter->env,
@@ -89,14 +90,14 @@ fsb_definition fsb_tree_index_node_model(const fsb_tree_index *tree_index, const
                                                  : (fsb_definition){0};
 }
 
-static void shelve_model(fsb_tree_index *tree_index, fsb_definition model) {
+static void index_model(fsb_tree_index *tree_index, fsb_definition model) {
     if (fsb_has_tag(&model.source->xml, model.element, "SubTree")) {
-        shelve_subtree_model(tree_index, model);
+        index_subtree_model(tree_index, model);
         return;
     }
-    shelve_node_model(tree_index, model, model.source);
+    index_node_model(tree_index, model, model.source);
     if (!model.source->library)
-        shelve_node_model(tree_index, model, NULL);
+        index_node_model(tree_index, model, NULL);
 }
 
 // The end of a long path says more than its start.
@@ -108,7 +109,8 @@ static const char *shortened(const char *path) {
     return start;
 }
 
-void fsb_report_rivals(fsb_reporter *reporter, const fsb_shelved *entry, bool is_listing) {
+void fsb_report_rivals(fsb_reporter *reporter, const fsb_tree_entry *entry, bool is_listing) {
+    FSB_ASSERT(entry->tree.source && (!entry->rivals[0].source || entry->rivals[1].source));
     const char *outer = reporter->file,
                *id = fsb_xml_get(&entry->tree.source->xml, entry->tree.element, "ID", "");
     const bool forgave = reporter->forgives_slips;
@@ -139,8 +141,8 @@ static bool find_in_package(const fsb_reporter *reporter, char found[FSB_PATH_SI
            fsb_find_from(reporter, found, name, NULL, 0);
 }
 
-static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size_t length,
-                              uint32_t library, int depth);
+static fsb_source *add_source(fsb_tree_index *tree_index, const fsb_text *text, uint32_t library,
+                              int depth);
 
 static void include(fsb_tree_index *tree_index, fsb_source *source, const fsb_element *element,
                     int depth) {
@@ -156,7 +158,7 @@ static void include(fsb_tree_index *tree_index, fsb_source *source, const fsb_el
     }
     reporter->file = found;
     fsb_source *included = depth < MAX_INCLUDE_DEPTH
-                               ? add_source(tree_index, NULL, 0, source->library, depth + 1)
+                               ? add_source(tree_index, NULL, source->library, depth + 1)
                                : source;
     reporter->file = source->path;
     if (included && included->is_being_read)
@@ -204,24 +206,21 @@ static void read_source(fsb_tree_index *tree_index, fsb_source *source, int dept
         include(tree_index, source, child, depth);
     FSB_EACH_CHILD(child, xml, root) {
         if (fsb_has_tag(xml, child, "BehaviorTree")) {
-            shelve_tree(tree_index, (fsb_definition){source, child});
+            index_tree(tree_index, (fsb_definition){source, child});
         } else if (fsb_has_tag(xml, child, "TreeNodesModel")) {
             FSB_EACH_CHILD(model, xml, child)
-            shelve_model(tree_index, (fsb_definition){source, model});
+            index_model(tree_index, (fsb_definition){source, model});
         } else if (!fsb_has_tag(xml, child, "include") && !source->library) {
             report_unknown_element(tree_index->reporter, xml, child);
         }
     }
 }
 
-static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char *text,
-                         size_t length) {
-    fsb_bytes bytes = {0};
-    const bool is_parsed =
-        text ? fsb_xml_parse(&source->xml, reporter, text, length)
-             : fsb_read_file(reporter, &bytes) &&
-                   fsb_xml_parse(&source->xml, reporter, bytes.items, bytes.count);
-    fsb_release(&reporter->env, bytes.items);
+static bool parse_source(fsb_source *source, fsb_reporter *reporter, const fsb_text *text) {
+    fsb_input input = {0};
+    const bool is_parsed = (text || fsb_input_read(&input, reporter)) &&
+                           fsb_xml_parse(&source->xml, reporter, text ? text : &input.text);
+    fsb_input_release(&input, &reporter->env);
     if (!is_parsed)
         return false;
     const fsb_element *root = source->xml.elements.items;
@@ -240,13 +239,13 @@ static bool parse_source(fsb_source *source, fsb_reporter *reporter, const char 
 }
 
 // Its elements up to the fault are known, though not where they end.
-static void shelve_unreadable(fsb_tree_index *tree_index, const fsb_source *source) {
+static void index_unreadable(fsb_tree_index *tree_index, const fsb_source *source) {
     const fsb_xml *xml = &source->xml;
     for (uint32_t i = 0; i < xml->elements.count; i++) {
         const fsb_element *each = &xml->elements.items[i];
-        fsb_shelved *entry = fsb_has_tag(xml, each, "BehaviorTree")
-                                 ? entry_for(tree_index, fsb_xml_get(xml, each, "ID", ""))
-                                 : NULL;
+        fsb_tree_entry *entry = fsb_has_tag(xml, each, "BehaviorTree")
+                                    ? entry_for(tree_index, fsb_xml_get(xml, each, "ID", ""))
+                                    : NULL;
         if (entry && !entry->unreadable.source)
             entry->unreadable = (fsb_definition){source, each};
     }
@@ -257,7 +256,7 @@ static bool parse_or_pass_over(fsb_tree_index *tree_index, fsb_source *source) {
     fsb_reporter *reporter = tree_index->reporter;
     fsb_reporter quiet = {.env = reporter->env, .file = reporter->file, .loader = reporter->loader};
     quiet.env.log = NULL;
-    if (parse_source(source, &quiet, NULL, 0))
+    if (parse_source(source, &quiet, NULL))
         return true;
     const fsmbot_diagnostic *cause = &quiet.first_error;
     if (quiet.status == FSMBOT_E_MEMORY)
@@ -265,15 +264,15 @@ static bool parse_or_pass_over(fsb_tree_index *tree_index, fsb_source *source) {
     else if (fsb_is_overspent(&reporter->loader->budget))
         FSB_ERROR(reporter, FSB_NOWHERE, cause->code, "%s", cause->text);
     else if (strcmp(cause->code, "wrong-file") != 0) {
-        shelve_unreadable(tree_index, source);
+        index_unreadable(tree_index, source);
         fsb_report(reporter, FSMBOT_SEVERITY_NOTE, (fsb_location){cause->line, cause->column},
                    cause->code, "this file of the library is passed over: %s", cause->text);
     }
     return false;
 }
 
-static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size_t length,
-                              uint32_t library, int depth) {
+static fsb_source *add_source(fsb_tree_index *tree_index, const fsb_text *text, uint32_t library,
+                              int depth) {
     fsb_reporter *reporter = tree_index->reporter;
     char path[FSB_PATH_SIZE];
     snprintf(path, sizeof path, "%s", reporter->file);
@@ -294,8 +293,8 @@ static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size
                                                                      strlen(reporter->file))),
                      .number = known,
                      .library = library};
-    if (!source->path || !(library ? parse_or_pass_over(tree_index, source)
-                                   : parse_source(source, reporter, text, length)))
+    if (!source->path ||
+        !(library ? parse_or_pass_over(tree_index, source) : parse_source(source, reporter, text)))
         return NULL;
     const char *outer = reporter->file;
     source->is_being_read = true;
@@ -305,8 +304,8 @@ static fsb_source *add_source(fsb_tree_index *tree_index, const char *text, size
     return source;
 }
 
-const fsb_source *fsb_tree_index_add(fsb_tree_index *tree_index, const char *text, size_t length) {
-    return add_source(tree_index, text, length, 0, 0);
+const fsb_source *fsb_tree_index_add(fsb_tree_index *tree_index, const fsb_text *text) {
+    return add_source(tree_index, text, 0, 0);
 }
 
 typedef FSB_ARRAY(char *) name_list;
@@ -351,7 +350,7 @@ static void add_folder(fsb_tree_index *tree_index, const char *given, int depth)
         if (names_folder(names.items[i]) && depth < MAX_FOLDER_DEPTH)
             add_folder(tree_index, path, depth + 1);
         else if (fsb_has_extension(path, ".xml"))
-            add_source(tree_index, NULL, 0, tree_index->libraries_read + 1, 0);
+            add_source(tree_index, NULL, tree_index->libraries_read + 1, 0);
     }
     fsb_release(&reporter->env, (void *)names.items);
     fsb_release(&reporter->env, listing.items);

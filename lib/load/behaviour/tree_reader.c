@@ -1,19 +1,12 @@
 #include "load/behaviour/tree_reader.h"
 
+#include "base/assert.h"
+#include "builder/tree_builder.h"
 #include "engine/machine.h"
+#include "load/behaviour/own_nodes.h"
+#include "load/behaviour/parameter_file.h"
+#include "script/convert.h"
 #include "script/scope.h"
-
-static bool is_one_of(const char *word, const char *const *words) {
-    while (*words && strcmp(*words, word) != 0)
-        words++;
-    return *words != NULL;
-}
-
-bool fsb_is_port(const fsb_xml *xml, const fsb_element *element) {
-    static const char *const tags[] = {"input_port", "output_port", "inout_port",
-                                       "bidirectional_port", NULL};
-    return is_one_of(fsb_xml_text(xml, element->tag), tags);
-}
 
 static const char *port_default(const fsb_xml *xml, const fsb_element *port) {
     return fsb_is_port(xml, port) ? fsb_xml_get(xml, port, "default", "") : NULL;
@@ -86,6 +79,54 @@ static void settle_wrapping(fsb_tree_reader *r, const fsb_source *source) {
                    "Nav2 after Kilted. For Jazzy's and Kilted's, give wrap_around=\"true\"");
 }
 
+static bool put_in_braces(const char *key, char reference[FSB_KEY_SIZE]) {
+    return *key && !fsb_is_reference(key) &&
+           snprintf(reference, FSB_KEY_SIZE, "{%s}", key) < FSB_KEY_SIZE;
+}
+
+// A SubTree, unlike a SubTreePlus, names the parent's entry without braces.
+static void set_remapping(fsmbot_builder *builder, const fsb_xml *xml, const char *key,
+                          const char *value) {
+    char reference[FSB_KEY_SIZE];
+    fsb_cell number;
+    const bool is_key =
+        key[0] != '_' && !fsb_parse_literal(value, &number) && put_in_braces(value, reference);
+    if (is_key && !fsb_xml_get(xml, xml->elements.items, "BTCPP_format", NULL))
+        FSB_WARN(&builder->reporter, builder->location, "version-3",
+                 "'%.60s' is taken as the entry %.60s, as in version 3; give <root> a BTCPP_format",
+                 value, reference);
+    fsmbot_builder_set(builder, key, fsmbot_text(is_key ? reference : value));
+}
+
+static const char *in_version_4(const fsmbot_port *port, const char *value,
+                                char buffer[FSB_KEY_SIZE]) {
+    if (value[0] == '$' && fsb_is_reference(value + 1))
+        value++;
+    // An output names its entry with or without braces, and so does SetBlackboard's key.
+    if (port && !(port->flags & FSMBOT_PORT_IN) && !strpbrk(value, "{}") &&
+        put_in_braces(value, buffer))
+        return buffer;
+    if (port && port->flags & FSB_PORT_TARGET && value[0] == '{' &&
+        value[strlen(value) - 1] == '}' &&
+        snprintf(buffer, FSB_KEY_SIZE, "%.*s", (int)strlen(value) - 2, value + 1) < FSB_KEY_SIZE)
+        return buffer;
+    return value;
+}
+
+static void set_version_3_attribute(fsmbot_builder *builder, const fsb_xml *xml,
+                                    const fsb_element *element, const char *key,
+                                    const char *value) {
+    char buffer[FSB_KEY_SIZE];
+    if (fsb_has_tag(xml, element, "SubTree")) {
+        set_remapping(builder, xml, key, value);
+    } else if (fsb_has_open_node(builder, true)) {
+        // The fingerprint is of the file's own words.
+        fsb_note_fact(builder, 0, key, fsmbot_text(value));
+        const fsmbot_port *port = fsb_port_named(fsb_open_node(builder)->action, key);
+        builder->tree->set(builder, key, fsmbot_text(in_version_4(port, value, buffer)));
+    }
+}
+
 static void read_attributes(fsb_tree_reader *r, const fsb_source *source,
                             const fsb_element *element, const fsmbot_action *action) {
     const fsb_xml *xml = &source->xml;
@@ -98,17 +139,11 @@ static void read_attributes(fsb_tree_reader *r, const fsb_source *source,
             (fsb_names_a_file(action) && strcmp(key, "file") == 0))
             continue;
         if (source->is_version_3)
-            fsb_set_version_3_attribute(r->builder, xml, element, key, value);
+            set_version_3_attribute(r->builder, xml, element, key, value);
         else
             fsmbot_builder_set(r->builder, key, fsmbot_text(value));
     }
     r->builder->location = element->location;
-}
-
-// So that a node whose child could not be made is not also blamed for having none.
-static void add_placeholder(fsb_tree_reader *r) {
-    fsb_begin_node(r->builder, &fsb_unknown_action, "");
-    fsmbot_builder_end(r->builder);
 }
 
 static void read_subtree(fsb_tree_reader *r, const fsb_source *source, const fsb_element *element) {
@@ -117,8 +152,8 @@ static void read_subtree(fsb_tree_reader *r, const fsb_source *source, const fsb
     const char *id = fsb_xml_get(xml, element, "ID", "");
     const uint32_t entry =
         r->is_shallow ? FSB_NONE : fsb_tree_index_find(r->tree_index, id, element->location);
-    const fsb_shelved found =
-        entry == FSB_NONE ? (fsb_shelved){0} : r->tree_index->entries.items[entry];
+    const fsb_tree_entry found =
+        entry == FSB_NONE ? (fsb_tree_entry){0} : r->tree_index->entries.items[entry];
     fsmbot_builder_set(r->builder, "ID", fsmbot_text(id));
     if (fsb_has_children(xml, element))
         FSB_ERROR(reporter, element->location, "bad-children",
@@ -128,9 +163,9 @@ static void read_subtree(fsb_tree_reader *r, const fsb_source *source, const fsb
     if (found.model.source)
         apply_subtree_model(r, found.model, source, element);
     if (found.tree.source && !found.is_open)
-        fsb_read_shelved_tree(r, entry);
+        fsb_read_indexed_tree(r, entry);
     else
-        add_placeholder(r);
+        fsb_add_placeholder(r->builder);
 }
 
 static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_source *source,
@@ -141,23 +176,24 @@ static const fsmbot_action *action_of(fsb_tree_reader *r, const fsb_source *sour
     fsb_reporter *reporter = &r->builder->reporter;
     const fsb_xml *xml = &source->xml;
     const char *tag = fsb_xml_text(xml, element->tag), *id = fsb_xml_get(xml, element, "ID", NULL);
-    const bool is_explicit = is_one_of(tag, leaf_tags) || is_one_of(tag, parent_tags);
+    const bool is_explicit = fsb_is_one_of(tag, leaf_tags) || fsb_is_one_of(tag, parent_tags);
     const char *name = is_explicit ? id : tag;
-    const fsmbot_action *action = name ? fsb_choose_node(r, name, source, element) : NULL;
+    const fsmbot_action *action =
+        name ? fsb_choose_node(r->builder, r->tree_index, name, source, element) : NULL;
     const bool needs_id = is_explicit || (action && action->flags & FSB_ACTION_SUBTREE);
     if (needs_id && (!id || !*id))
         FSB_ERROR(reporter, element->location, "missing-key", "<%s> needs an ID", tag);
     else if (!needs_id && id && !source->is_version_3)
         FSB_ERROR(reporter, element->location, "unknown-port",
                   "<%.80s> is its own ID; to label it, use 'name'", tag);
-    else if (is_one_of(tag, leaf_tags) && fsb_has_children(xml, element))
+    else if (fsb_is_one_of(tag, leaf_tags) && fsb_has_children(xml, element))
         FSB_ERROR(reporter, element->location, "bad-children",
                   "<%s> is a leaf, and cannot hold other nodes", tag);
     else if (action)
         return action;
     else if (r->loader->options.stub_unknown)
         return fsb_stub(r->builder, name,
-                        fsb_has_children(xml, element) || is_one_of(tag, parent_tags));
+                        fsb_has_children(xml, element) || fsb_is_one_of(tag, parent_tags));
     else
         return fsb_find_node(r->builder, name);
     return &fsb_unknown_action;
@@ -176,8 +212,8 @@ static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_el
                    is_subtree && !*name ? fsb_xml_get(xml, element, "ID", "") : name);
     if (fsb_has_open_node(builder, true)) {
         read_attributes(r, source, element, action);
-        if (action == &fsb_parameter_nodes[0].action)
-            fsb_read_parameter_file(r);
+        if (action == &fsb_parameter_nodes[0].action && !r->is_shallow)
+            fsb_read_parameter_file(builder);
         if (action == &fsb_nav2_controls[FSB_ROUND_ROBIN].action)
             settle_wrapping(r, source);
         if (is_subtree) {
@@ -236,9 +272,10 @@ static void check_subtree_names(fsb_reporter *reporter, const fsb_xml *xml,
     fsb_names_release(&seen, &reporter->env);
 }
 
-void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
+void fsb_read_indexed_tree(fsb_tree_reader *r, uint32_t entry) {
     fsmbot_builder *builder = r->builder;
-    const fsb_shelved found = r->tree_index->entries.items[entry];
+    const fsb_tree_entry found = r->tree_index->entries.items[entry];
+    FSB_ASSERT(found.tree.source && !found.is_open);
     const fsb_xml *xml = &found.tree.source->xml;
     const fsb_element *tree = found.tree.element;
     const uint16_t outer = builder->file;
@@ -269,7 +306,7 @@ void fsb_read_shelved_tree(fsb_tree_reader *r, uint32_t entry) {
     if (fsb_has_children(xml, tree))
         read_node(r, found.tree.source, tree + 1);
     else
-        add_placeholder(r);
+        fsb_add_placeholder(r->builder);
     r->loader->budget.is_repeating = was_repeating;
     r->is_rereading = was_rereading;
     r->tree_index->entries.items[entry].is_open = false;

@@ -1,10 +1,12 @@
-// Reads the trees of an index into a builder.
+// Reads the trees of an index into a builder: each element becomes a node, and each attribute a
+// port. A subtree is read again at each use, and paid for again. A tree is marked open while it is
+// read, so one that uses itself is refused. In a file of format 3, attributes are first put as
+// format 4 would write them.
 #ifndef FSB_TREE_READER_H
 #define FSB_TREE_READER_H
 
-#include "builder/tree_builder.h"
+#include "load/behaviour/building.h"
 #include "load/behaviour/tree_index.h"
-#include "load/load.h"
 
 typedef struct fsb_tree_reader {
     fsb_loader *loader;
@@ -15,25 +17,6 @@ typedef struct fsb_tree_reader {
 } fsb_tree_reader;
 
 // Gives the open node a tree's top node as its child. With none open, the tree is the root.
-void fsb_read_shelved_tree(fsb_tree_reader *reader, uint32_t entry);
-
-// A StateMachine or a PriorityList.
-static inline bool fsb_names_a_file(const fsmbot_action *action) {
-    return action->flags & (FSB_ACTION_MACHINE | FSB_ACTION_TREE);
-}
-
-// Whether an element of a model declares a port.
-bool fsb_is_port(const fsb_xml *xml, const fsb_element *element);
-
-// own_nodes.c: what `name` means at `use`. NULL if it is unknown, and that has not been reported.
-const fsmbot_action *fsb_choose_node(fsb_tree_reader *reader, const char *name,
-                                     const fsb_source *source, const fsb_element *use);
-
-// version_3.c: sets an attribute of the open node, which is `element`.
-void fsb_set_version_3_attribute(fsmbot_builder *builder, const fsb_xml *xml,
-                                 const fsb_element *element, const char *key, const char *value);
-
-// parameter_file.c: reads the file that the open LoadObjectiveParameters names.
-void fsb_read_parameter_file(fsb_tree_reader *reader);
+void fsb_read_indexed_tree(fsb_tree_reader *reader, uint32_t entry);
 
 #endif

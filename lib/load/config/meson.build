@@ -1,5 +1,6 @@
 hosted_sources += files(
   'firmware_limits.c',
+  'floor_plan.c',
   'link_file.c',
   'map_world.c',
   'robot_file.c',

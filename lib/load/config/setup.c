@@ -1,7 +1,7 @@
 // Wheelly's executor file, and the controller and modeller files that it names.
 #include "load/config/setup.h"
 
-#include "load/text/disk.h"
+#include "load/maps/readers.h"
 #include "map/bits.h"
 
 #include <string.h>
@@ -143,19 +143,17 @@ static void read_world_plan(fsb_setup *setup, const fsb_doc_node *root) {
     cover_floor_plans(setup);
 }
 
-static void read_world_document(fsb_setup *setup, const fsb_doc_node *root) {
-    if (fsb_is_ros_map(root))
-        use_map(setup, fsb_read_ros_map(reporter_of(setup), root));
-    else
-        read_world_plan(setup, root);
-}
-
 static void read_world(fsb_setup *setup, const char *path) {
+    fsb_input input;
     reporter_of(setup)->file = path;
-    if (fsb_is_moving_ai_path(path))
-        use_map(setup, fsb_load_moving_ai_map(reporter_of(setup)));
-    else
-        fsb_setup_read_file(setup, path, read_world_document);
+    const fsb_file_format *format = fsb_input_read(&input, reporter_of(setup))
+                                        ? fsb_choose_format(setup->loader, &input, FSB_AS_MAP)
+                                        : NULL;
+    if (format && format->recognises(&input))
+        use_map(setup, format->read_map(setup->loader, &input));
+    else if (format)
+        read_world_plan(setup, input.root);
+    fsb_input_release(&input, &setup->env);
 }
 
 static fsb_setup *default_setup(fsb_loader *loader) {
@@ -175,41 +173,31 @@ static fsb_setup *default_setup(fsb_loader *loader) {
     return setup;
 }
 
-fsmbot_status fsmbot_setup_load(const fsmbot_setup_files *files, const fsmbot_load_options *options,
-                                fsmbot_setup **out, fsmbot_diagnostic *error) {
-    fsmbot_setup_files own;
-    fsb_loader loader;
-    if (out)
-        *out = NULL;
-    if (!out || !fsb_copy_sized(&own, sizeof own, files) ||
-        !fsb_loader_init(&loader, options, NULL) ||
-        (own.agent && strlen(own.agent) >= FSB_PATH_SIZE))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsb_setup *setup = default_setup(&loader);
+fsmbot_setup *fsb_load_setup(fsb_loader *loader, fsmbot_setup_files files) {
+    fsb_setup *setup = default_setup(loader);
     if (!setup)
-        return fsb_load_status(&loader.reporter, error);
-    setup->executor = own.executor;
-    setup->has_own_robot = own.robot != NULL;
-    setup->has_own_world = own.world != NULL;
-    if (own.agent)
-        setup->shown.agent = memcpy(setup->agent, own.agent, strlen(own.agent));
-    if (own.executor)
-        fsb_setup_read_file(setup, own.executor, read_executor);
-    if (own.robot)
-        fsb_setup_read_file(setup, own.robot, fsb_read_robot);
-    if (own.world)
-        read_world(setup, own.world);
+        return NULL;
+    setup->executor = files.executor;
+    setup->has_own_robot = files.robot != NULL;
+    setup->has_own_world = files.world != NULL;
+    if (files.agent)
+        setup->shown.agent = memcpy(setup->agent, files.agent, strlen(files.agent));
+    if (files.executor)
+        fsb_setup_read_file(setup, files.executor, read_executor);
+    if (files.robot)
+        fsb_setup_read_file(setup, files.robot, fsb_read_robot);
+    if (files.world)
+        read_world(setup, files.world);
     else if (!setup->has_own_grid)
         cover_floor_plans(setup);
     setup->run.start = setup->sim.start;
     setup->sim.floor_plans = setup->plans.items;
     setup->sim.floor_plan_count = setup->plans.count;
     setup->loader = NULL;
-    if (loader.reporter.status == FSMBOT_OK)
-        *out = &setup->shown;
-    else
-        fsmbot_setup_free(&setup->shown);
-    return fsb_load_status(&loader.reporter, error);
+    if (loader->reporter.status == FSMBOT_OK)
+        return &setup->shown;
+    fsmbot_setup_free(&setup->shown);
+    return NULL;
 }
 
 void fsmbot_setup_free(fsmbot_setup *setup) {
@@ -231,7 +219,7 @@ static void check_executor(fsb_setup *setup, const fsb_doc_node *root) {
     read_executor(setup, root);
     if (setup->shown.agent) {
         reporter_of(setup)->file = setup->shown.agent;
-        fsb_check_behaviour_file(setup->loader);
+        fsmbot_behaviour_free(fsb_load_behaviour(setup->loader));
         reporter_of(setup)->file = setup->executor;
     }
 }
@@ -266,10 +254,10 @@ static fsb_setup_reader *reader_for(const fsb_doc_node *root) {
     return !class_name[0] && names_files ? check_executor : report_unknown_kind;
 }
 
-void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root) {
+void fsb_check_setup_document(fsb_loader *loader, const fsb_input *input) {
     fsb_setup *setup = default_setup(loader);
     if (setup) {
-        reader_for(root)(setup, root);
+        reader_for(input->root)(setup, input->root);
         fsmbot_setup_free(&setup->shown);
     }
 }

@@ -2,7 +2,8 @@
 #ifndef FSB_SETUP_H
 #define FSB_SETUP_H
 
-#include "load/load.h"
+#include "load/text/input.h"
+#include "load/text/section.h"
 
 #include <fsmbot/wheelly.h>
 
@@ -34,7 +35,9 @@ typedef void fsb_setup_reader(fsb_setup *setup, const fsb_doc_node *root);
 void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *read);
 // Finds the file that the scalar `name` of the current file names, or reports that it cannot.
 bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]);
-void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root);
+// NULL after a report. The agent's path must be shorter than FSB_PATH_SIZE.
+fsmbot_setup *fsb_load_setup(fsb_loader *loader, fsmbot_setup_files files);
+void fsb_check_setup_document(fsb_loader *loader, const fsb_input *input);
 
 // robot_file.c
 void fsb_default_robot(fsb_setup *setup);

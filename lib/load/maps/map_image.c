@@ -6,6 +6,18 @@
 const uint8_t fsb_usual_greys[FSB_CELL_STATES] = {
     [FSMBOT_CELL_UNKNOWN] = 205, [FSMBOT_CELL_EMPTY] = 254, [FSMBOT_CELL_HINDERED] = 0};
 
+fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_location location, fsmbot_grid grid) {
+    if (!fsb_grid_is_valid(&grid)) {
+        FSB_ERROR(reporter, location, "limit", FSB_BAD_GRID, FSB_MAX_GRID_SIDE);
+        return NULL;
+    }
+    const fsmbot_radar_map_config config = {.size = sizeof config, .grid = grid};
+    fsmbot_radar_map *map;
+    return fsb_check_alloc(
+        reporter,
+        fsmbot_radar_map_new(&config, &reporter->env, &map, NULL) == FSMBOT_OK ? map : NULL);
+}
+
 bool fsb_image_open(fsb_map_image *image, int64_t width, int64_t height) {
     FSB_ASSERT(!image->states && width > 0 && height > 0);
     if (width > FSB_MAX_GRID_SIDE || height > FSB_MAX_GRID_SIDE) {

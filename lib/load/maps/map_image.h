@@ -24,6 +24,9 @@ typedef struct fsb_map_image {
     uint8_t *states;       // By the grid's rows. The caller releases them, also after a failure.
 } fsb_map_image;
 
+// For every reader of a grid: a map whose cells are yet to be set, or NULL after a report.
+fsmbot_radar_map *fsb_blank_map(fsb_reporter *reporter, fsb_location location, fsmbot_grid grid);
+
 // Each function that returns false has reported why.
 
 // Makes room for the states, which begin as unknown.
@@ -41,7 +44,7 @@ bool fsb_grey_of_state(const fsb_map_image *image, uint8_t state, int32_t white,
 // The readers fill in the states. The repainters take bytes that their reader has accepted, and
 // write them to `out` with each pixel meaning what the states now say.
 
-// pgm.c: Netpbm's grey and colour images, binary and plain.
+// netpbm.c: Netpbm's grey and colour images, binary and plain.
 bool fsb_is_netpbm(const fsb_bytes *bytes);
 bool fsb_is_colour_netpbm(const fsb_bytes *bytes);
 bool fsb_read_netpbm(fsb_map_image *image, const fsb_bytes *bytes);

@@ -1,11 +1,8 @@
 hosted_sources += files(
-  'floor_plan.c',
   'map_image.c',
-  'maze_drawing.c',
   'maze_file.c',
-  'maze_table.c',
   'moving_ai.c',
-  'pgm.c',
+  'netpbm.c',
   'ros_map.c',
   'ros_map_writer.c',
   'route_file.c',

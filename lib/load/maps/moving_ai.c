@@ -1,7 +1,7 @@
-// Moving AI's benchmark maps: a header of four lines, then a character for each cell.
-#include "load/load.h"
-
-#include "load/text/text.h"
+// Moving AI's benchmark maps: a header of four lines, then a character for each cell. A cell is 1 m
+// wide, and the file's first row is row 0. The format is known by its extension, `.map`.
+#include "load/maps/map_image.h"
+#include "load/maps/readers.h"
 #include "map/bits.h"
 
 #include <stdlib.h>
@@ -17,8 +17,8 @@ static char *next_line(lines *text) {
     char *line = text->rest;
     if (*line == '\0')
         return NULL;
-    char *end = line + strcspn(line, "\r\n");
-    text->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+    char *end = line + strcspn(line, "\n");
+    text->rest = end + (*end != '\0');
     text->number++;
     while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
         end--;
@@ -104,13 +104,12 @@ static bool read_rows(fsb_reporter *reporter, lines *text, fsmbot_radar_map *map
     return true;
 }
 
-static fsmbot_radar_map *parse(fsb_reporter *reporter, fsb_bytes bytes) {
-    lines text = {bytes.items, 0};
+static fsmbot_radar_map *parse(fsb_reporter *reporter, lines text, size_t length) {
     fsmbot_grid grid = {.cell_size = 1};
     if (!read_header(reporter, &text, &grid))
         return NULL;
     // A header alone must not be able to claim much memory.
-    if ((size_t)grid.width * (size_t)grid.height > 4 * (size_t)bytes.count + 65536) {
+    if ((size_t)grid.width * (size_t)grid.height > 4 * length + 65536) {
         FSB_ERROR(reporter, place_in(&text, 0), "truncated",
                   "the file is far too short for %d x %d cells", (int)grid.width, (int)grid.height);
         return NULL;
@@ -122,9 +121,15 @@ static fsmbot_radar_map *parse(fsb_reporter *reporter, fsb_bytes bytes) {
     return NULL;
 }
 
-fsmbot_radar_map *fsb_load_moving_ai_map(fsb_reporter *reporter) {
-    fsb_bytes bytes = {0};
-    fsmbot_radar_map *map = fsb_read_text(reporter, &bytes) ? parse(reporter, bytes) : NULL;
-    fsb_release(&reporter->env, bytes.items);
+bool fsb_is_moving_ai_map(const fsb_input *input) {
+    return fsb_has_extension(input->path, ".map");
+}
+
+fsmbot_radar_map *fsb_read_moving_ai_map(fsb_loader *loader, const fsb_input *input) {
+    fsb_reporter *reporter = &loader->reporter;
+    size_t length;
+    char *text = fsb_copy_lines(reporter, &input->text, &length);
+    fsmbot_radar_map *map = text ? parse(reporter, (lines){text, 0}, length) : NULL;
+    fsb_release(&reporter->env, text);
     return map;
 }

@@ -1,8 +1,9 @@
 #include "load/maps/ros_map.h"
 
 #include "base/number.h"
-#include "load/load.h"
+#include "load/maps/readers.h"
 #include "load/maps/turned_map.h"
+#include "load/text/section.h"
 #include "map/radar_map.h"
 
 #include <string.h>
@@ -47,9 +48,21 @@ static void read_interpretation(fsb_section *section, fsb_map_image *image) {
                   "reversed-range", "'free_thresh' is greater than 'occupied_thresh'");
 }
 
+bool fsb_is_image_path(const char *path) {
+    return fsb_has_extension(path, ".pgm") || fsb_has_extension(path, ".png");
+}
+
+static bool has_keys_of_map(const fsb_doc_node *root) {
+    return fsb_lookup(root, "image") || fsb_lookup(root, "resolution");
+}
+
+bool fsb_is_ros_map(const fsb_input *input) {
+    return has_keys_of_map(input->root);
+}
+
 bool fsb_read_map_description(fsb_map_image *image, const fsb_doc_node *root) {
     fsb_reporter *reporter = image->reporter;
-    if (!fsb_is_ros_map(root)) {
+    if (!has_keys_of_map(root)) {
         FSB_ERROR(reporter, root->location, "wrong-file",
                   "this is neither a ROS map, which has 'image' and 'resolution', nor named *.map");
         return false;
@@ -94,27 +107,26 @@ static bool load_image(fsb_map_image *image, const fsb_doc_node *name, fsb_bytes
     return is_read;
 }
 
-static void keep_source(fsb_reporter *reporter, fsmbot_radar_map *map, const fsb_bytes *description,
+static void keep_source(fsb_reporter *reporter, fsmbot_radar_map *map, const fsb_input *description,
                         const fsb_bytes *image) {
     fsb_map_source *source = fsb_check_alloc(
-        reporter,
-        fsb_reserve(&map->env, sizeof *source + (size_t)description->count + image->count, 1));
+        reporter, fsb_reserve(&map->env, sizeof *source + description->length + image->count, 1));
     if (!source)
         return;
-    source->description_size = description->count;
+    source->description_size = (uint32_t)description->length;
     source->image_size = image->count;
-    memcpy(source->bytes, description->items, description->count);
-    memcpy(source->bytes + description->count, image->items, image->count);
+    memcpy(source->bytes, description->bytes, description->length);
+    memcpy(source->bytes + description->length, image->items, image->count);
     map->source = source;
 }
 
-// With no `description`, the map is not meant to be saved.
-static fsmbot_radar_map *read_map(fsb_reporter *reporter, const fsb_doc_node *root,
-                                  const fsb_bytes *description) {
+fsmbot_radar_map *fsb_read_ros_map(fsb_loader *loader, const fsb_input *input) {
+    fsb_reporter *reporter = &loader->reporter;
+    const fsb_doc_node *root = input->root;
     fsb_map_image image = {.reporter = reporter};
     if (!fsb_read_map_description(&image, root))
         return NULL;
-    image.is_in_pixels = reporter->loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS;
+    image.is_in_pixels = loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS;
     if (image.is_in_pixels) {
         image.grid = (fsmbot_grid){.cell_size = 1};
         image.yaw = 0;
@@ -123,26 +135,9 @@ static fsmbot_radar_map *read_map(fsb_reporter *reporter, const fsb_doc_node *ro
     fsmbot_radar_map *map = load_image(&image, fsb_lookup(root, "image"), &bytes)
                                 ? fsb_draw_map(&image, fsb_lookup(root, "origin")->location)
                                 : NULL;
-    if (map && description && !image.is_in_pixels)
-        keep_source(reporter, map, description, &bytes);
+    if (map && !image.is_in_pixels)
+        keep_source(reporter, map, input, &bytes);
     fsb_release(&reporter->env, bytes.items);
     fsb_release(&reporter->env, image.states);
-    return map;
-}
-
-fsmbot_radar_map *fsb_read_ros_map(fsb_reporter *reporter, const fsb_doc_node *root) {
-    return read_map(reporter, root, NULL);
-}
-
-fsmbot_radar_map *fsb_load_ros_map(fsb_reporter *reporter) {
-    fsb_bytes bytes = {0};
-    fsb_document document = {0};
-    fsmbot_radar_map *map =
-        fsb_read_file(reporter, &bytes) &&
-                fsb_document_parse(&document, reporter, bytes.items, bytes.count)
-            ? read_map(reporter, document.root, &bytes)
-            : NULL;
-    fsb_document_release(&document, &reporter->env);
-    fsb_release(&reporter->env, bytes.items);
     return map;
 }

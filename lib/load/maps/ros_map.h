@@ -7,9 +7,6 @@
 #include "load/maps/map_image.h"
 #include "load/text/document.h"
 
-// Reads the reporter's file, and the image. NULL after a report.
-fsmbot_radar_map *fsb_load_ros_map(fsb_reporter *reporter);
-
 // Each reports what is wrong. The first fills in all of `image` but its size and its states.
 bool fsb_read_map_description(fsb_map_image *image, const fsb_doc_node *root);
 bool fsb_read_map_image(fsb_map_image *image, const fsb_bytes *bytes);

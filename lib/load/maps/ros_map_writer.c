@@ -7,10 +7,9 @@
 // moment the description names a whole image that belongs to it.
 #include "base/assert.h"
 #include "base/number.h"
+#include "load/maps/readers.h"
 #include "load/maps/ros_map.h"
 #include "load/maps/turned_map.h"
-#include "load/text/disk.h"
-#include "load/text/text.h"
 #include "map/radar_map.h"
 
 #include <fsmbot/load.h>
@@ -27,8 +26,7 @@ typedef struct saved_map {
     const char *extension;     // The image's.
 
     // These are only for a map with a source.
-    fsb_document description;
-    fsb_text text;             // The description's.
+    fsb_input description;
     fsb_byte_writer repainted; // Empty if no pixel has changed.
 } saved_map;
 
@@ -69,9 +67,8 @@ static void edit_source(saved_map *saved) {
     saved->extension = !fsb_is_netpbm(&bytes)         ? ".png"
                        : fsb_is_colour_netpbm(&bytes) ? ".ppm"
                                                       : ".pgm";
-    if (fsb_decode_text(&saved->text, reporter, source->bytes, source->description_size) &&
-        fsb_document_parse(&saved->description, reporter, source->bytes,
-                           source->description_size) &&
+    if (fsb_input_take(&saved->description, reporter, source->bytes, source->description_size) &&
+        fsb_input_parse(&saved->description, reporter) &&
         fsb_read_map_description(&image, saved->description.root) &&
         fsb_read_map_image(&image, &bytes))
         repaint(saved, &image, &bytes);
@@ -121,16 +118,17 @@ static void write_new_description(FILE *file, const void *data) {
 
 static void write_edited_description(FILE *file, const void *data) {
     const saved_map *saved = data;
-    const fsb_doc_node *name = fsb_lookup(saved->description.root, "image");
+    const fsb_input *source = &saved->description;
+    const fsb_doc_node *name = fsb_lookup(source->root, "image");
     if (strcmp(name->text, fsb_base_name(saved->image)) == 0) {
-        fwrite(saved->map->source->bytes, 1, saved->map->source->description_size, file);
+        fwrite(source->bytes, 1, source->length, file);
         return;
     }
-    const fsb_text old = fsb_spelling_of(&saved->description, &saved->text, name);
-    fwrite(saved->text.at, 1, (size_t)(old.at - saved->text.at), file);
+    const fsb_text old = fsb_spelling_of(&source->document, &source->text, name);
+    fwrite(source->text.at, 1, (size_t)(old.at - source->text.at), file);
     // A description may be JSON, which has only double quotes.
     write_image_name(file, saved, *old.at == '"' ? '"' : '\'');
-    fwrite(old.end, 1, (size_t)(saved->text.end - old.end), file);
+    fwrite(old.end, 1, (size_t)(source->text.end - old.end), file);
 }
 
 // Sets the image's path: its spare name with that number, or for 0 its proper name.
@@ -189,8 +187,7 @@ static void tell_of_lost_frame(const saved_map *saved, const char *path) {
 }
 
 static fsmbot_status choose_path(saved_map *saved, const char *path, fsmbot_diagnostic *error) {
-    if (fsb_has_extension(path, ".pgm") || fsb_has_extension(path, ".png") ||
-        fsb_has_extension(path, ".map"))
+    if (fsb_is_image_path(path) || fsb_has_extension(path, ".map"))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT,
                              "a map is saved under the name of its YAML file, not '%s'", path);
     // The image must lie beside the file that names it, and not beside a link to that.
@@ -226,8 +223,7 @@ fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *pat
         status = replace_files(&saved, error);
     if (status == FSMBOT_OK && map->former.exists)
         tell_of_lost_frame(&saved, path);
-    fsb_document_release(&saved.description, &map->env);
-    fsb_release(&map->env, saved.text.decoded);
+    fsb_input_release(&saved.description, &map->env);
     fsb_byte_writer_release(&saved.repainted);
     return status;
 }

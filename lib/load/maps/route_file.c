@@ -1,6 +1,11 @@
-// Saved routes: a JSON object with a class, a version and the cells.
+// Saved routes through a maze: a JSON object with a class, a version and the cells. A route is
+// checked by the same rule when it is saved and when it is read, so every file that is written
+// opens.
 #include "actions/maze/route.h"
-#include "load/load.h"
+#include "load/maps/readers.h"
+#include "load/text/section.h"
+
+#include <string.h>
 
 enum { VERSION = 1, POINTS_A_LINE = 8 };
 
@@ -44,8 +49,8 @@ static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_doc_node *list,
     return fsmbot_path(points, list->count);
 }
 
-static fsmbot_value read_route(fsb_reporter *reporter, const fsb_doc_node *root,
-                               fsmbot_point *points) {
+fsmbot_value fsb_read_route(fsb_reporter *reporter, const fsb_doc_node *root,
+                            fsmbot_point *points) {
     if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
         return fsmbot_unset();
     fsb_section section = fsb_section_open_root(reporter, root, "a route");
@@ -64,23 +69,11 @@ static fsmbot_value read_route(fsb_reporter *reporter, const fsb_doc_node *root,
     return cells ? read_cells(reporter, cells, points) : fsmbot_unset();
 }
 
-void fsb_check_route(fsb_reporter *reporter, const fsb_doc_node *root) {
-    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
-    read_route(reporter, root, points);
+bool fsb_is_route(const fsb_input *input) {
+    return strcmp(fsb_class_of(input->root), FSB_ROUTE_CLASS) == 0;
 }
 
-fsmbot_status fsmbot_route_load(const char *path, const fsmbot_load_options *options,
-                                fsmbot_point *points, fsmbot_value *out, fsmbot_diagnostic *error) {
-    fsb_loader loader;
-    if (out)
-        *out = fsmbot_unset();
-    if (!out || !points || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsb_document document = {0};
-    if (fsb_document_load(&document, &loader.reporter))
-        *out = read_route(&loader.reporter, document.root, points);
-    fsb_document_release(&document, &loader.reporter.env);
-    if (loader.reporter.status != FSMBOT_OK)
-        *out = fsmbot_unset();
-    return fsb_load_status(&loader.reporter, error);
+void fsb_check_route(fsb_loader *loader, const fsb_input *input) {
+    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
+    fsb_read_route(&loader->reporter, input->root, points);
 }

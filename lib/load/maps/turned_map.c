@@ -1,7 +1,6 @@
 #include "load/maps/turned_map.h"
 
 #include "base/assert.h"
-#include "load/load.h"
 #include "map/bits.h"
 
 // A yaw that is written with two decimals, such as 3.14, is at most this far from its true value.

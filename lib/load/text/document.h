@@ -1,9 +1,11 @@
-// A YAML (or JSON) document as a tree, with aliases and merge keys resolved and a place for every
-// node. Scalars stay text: the reader of each key knows what type it wants, so a state may be
-// named `on`, and a number may be quoted.
+// A YAML or JSON document as a tree, with aliases and merge keys resolved and a location for every
+// node. An alias shares the node that it names. The keys of a mapping are scalars, and all differ.
+// Scalars stay text: the reader of each key knows what type it wants, so a state may be named `on`,
+// and a number may be quoted.
 #ifndef FSB_DOCUMENT_H
 #define FSB_DOCUMENT_H
 
+#include "base/assert.h"
 #include "base/names.h"
 #include "load/text/text.h"
 
@@ -37,10 +39,7 @@ typedef struct fsb_document {
     FSB_ARRAY(fsb_link) links;
 } fsb_document;
 
-// Each reports what is wrong and returns false. The caller releases the document either way.
-bool fsb_document_parse(fsb_document *document, fsb_reporter *reporter, const char *text,
-                        size_t length);
-bool fsb_document_load(fsb_document *document, fsb_reporter *reporter);
+// load/text/input.h makes documents.
 void fsb_document_release(fsb_document *document, const fsmbot_env *env);
 
 // Where a scalar is written in the document's `text`: with its quotes, and without an anchor or a
@@ -49,14 +48,17 @@ fsb_text fsb_spelling_of(const fsb_document *document, const fsb_text *text,
                          const fsb_doc_node *scalar);
 
 static inline const fsb_doc_node *fsb_item(const fsb_doc_node *list, uint32_t index) {
+    FSB_ASSERT(list->kind == FSB_LIST && index < list->count);
     return list->links[index].node;
 }
 
 static inline const fsb_doc_node *fsb_key(const fsb_doc_node *mapping, uint32_t pair) {
+    FSB_ASSERT(mapping->kind == FSB_MAPPING && pair < mapping->count);
     return mapping->links[2 * (size_t)pair].node;
 }
 
 static inline const fsb_doc_node *fsb_value(const fsb_doc_node *mapping, uint32_t pair) {
+    FSB_ASSERT(mapping->kind == FSB_MAPPING && pair < mapping->count);
     return mapping->links[2 * (size_t)pair + 1].node;
 }
 

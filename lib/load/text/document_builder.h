@@ -1,4 +1,9 @@
-// Puts a document together from what the YAML or the JSON reader finds, in file order.
+// Puts a document together from what the YAML or the JSON parser finds, in file order.
+//
+// The children of the open lists and mappings wait on one stack, and are linked to their parent
+// when it ends. Until the document is finished its arrays may move, so nodes refer to each other by
+// index. Each node's weight is known when it ends, so aliases that multiply are refused without
+// expanding.
 #ifndef FSB_DOCUMENT_BUILDER_H
 #define FSB_DOCUMENT_BUILDER_H
 
@@ -30,7 +35,10 @@ bool fsb_document_add_alias(fsb_document_builder *a, fsb_location location, cons
 bool fsb_document_start_collection(fsb_document_builder *a, fsb_location location, fsb_kind kind,
                                    const char *anchor);
 bool fsb_document_end_collection(fsb_document_builder *a);
+// Releases the builder, and completes the document if its parser `is_well`.
+bool fsb_document_finish(fsb_document_builder *a, bool is_well);
 
+// The parsers, yaml.c and json.c, which make the calls above.
 bool fsb_parse_yaml(fsb_document_builder *a, const fsb_text *text);
 bool fsb_parse_json(fsb_document_builder *a, const fsb_text *text);
 

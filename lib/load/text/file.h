@@ -1,4 +1,9 @@
 // Reading and replacing whole files, and finding those that another names.
+//
+// Every file of a load is read through here, from the disk or from the host's `read_file`. So each
+// is paid for from the load's budget, and shown to the host's `on_file`. A file is replaced by
+// writing a new one beside it and renaming that, so a reader finds the old one or the new one,
+// never a part.
 #ifndef FSB_FILE_H
 #define FSB_FILE_H
 
@@ -7,7 +12,7 @@
 
 #include <stdio.h>
 
-enum { FSB_MAX_FILE_SIZE = 1 << 28, FSB_PATH_SIZE = 4096 };
+enum { FSB_PATH_SIZE = 4096 };
 
 // A terminator follows the last byte.
 typedef FSB_ARRAY(char) fsb_bytes;
@@ -17,9 +22,8 @@ typedef FSB_ARRAY(char) fsb_bytes;
 
 #define FSB_BAD_PATH "the path is empty, too long, or a loop of links"
 
-// Each reports a failure.
+// It reports a failure.
 bool fsb_add_bytes(fsb_reporter *reporter, fsb_bytes *bytes, const char *added, size_t length);
-bool fsb_fits_in_file(fsb_reporter *reporter, uint64_t length);
 
 // Reads the reporter's file. The caller releases the bytes, also after a failure.
 bool fsb_read_file(fsb_reporter *reporter, fsb_bytes *bytes);
@@ -32,7 +36,12 @@ bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes);
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error);
 
+// These three ask the disk, and never the host. The first is also true of a file that may not be
+// read, so that reading it says why.
+bool fsb_is_on_disk(const char *path);
 bool fsb_is_plain_file(const char *path);
+// Whether both exist, and are not one file.
+bool fsb_differ_on_disk(const char *a, const char *b);
 
 // Makes `path` that of the file at the end of its links. False if it is empty or they have no end.
 bool fsb_follow_links(char path[FSB_PATH_SIZE]);

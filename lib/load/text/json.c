@@ -1,5 +1,7 @@
-// JSON, and what editors of configuration allow beside it: comments, and a comma after the last
-// item. Jansson keeps no places, and YAML refuses tabs and some escapes.
+// The JSON parser, by recursive descent. It also takes what editors of configuration allow:
+// comments, and a comma after the last item. It is our own because jansson keeps no locations, and
+// libyaml refuses JSON's tabs and some of its escapes. With no builder it only tests the form of a
+// text.
 #include "load/text/document_builder.h"
 
 #include <string.h>

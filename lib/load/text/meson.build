@@ -1,14 +1,12 @@
 hosted_sources += files(
-  'budget.c',
-  'disk.c',
   'document.c',
+  'document_builder.c',
   'file.c',
+  'input.c',
   'json.c',
-  'markup.c',
-  'regex.c',
+  'loader.c',
   'section.c',
   'text.c',
-  'text_file.c',
   'xml.c',
   'yaml.c',
 )

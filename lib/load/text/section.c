@@ -1,5 +1,6 @@
 #include "load/text/section.h"
 
+#include "base/assert.h"
 #include "base/maths.h"
 #include "base/number.h"
 #include "base/value_parsing.h"
@@ -74,6 +75,8 @@ void fsb_section_close_strictly(const fsb_section *section) {
 }
 
 const fsb_doc_node *fsb_take(fsb_section *section, const char *key) {
+    // A key that found no room would be reported as unknown.
+    FSB_ASSERT(section->asked_count < FSB_MAX_KEYS);
     if (section->asked_count < FSB_MAX_KEYS)
         section->asked[section->asked_count++] = key;
     return fsb_lookup(section->mapping, key);
@@ -226,4 +229,18 @@ const char *fsb_class_of(const fsb_doc_node *root) {
     const fsb_doc_node *class_name = fsb_lookup(root, "class");
     const char *dot = class_name ? strrchr(class_name->text, '.') : NULL;
     return dot && dot[1] ? dot + 1 : class_name ? class_name->text : "";
+}
+
+bool fsb_expect_class(fsb_reporter *reporter, const fsb_doc_node *root, const char *expected,
+                      const char *role) {
+    const fsb_doc_node *given = fsb_lookup(root, "class");
+    if (root->kind != FSB_MAPPING)
+        FSB_ERROR(reporter, root->location, "wrong-file", "this is not %s file: it has no keys",
+                  role);
+    else if (given && strcmp(fsb_class_of(root), expected) != 0)
+        FSB_ERROR(reporter, given->location, "unknown-class", "%s file has class '%s', not '%.60s'",
+                  role, expected, fsb_class_of(root));
+    else
+        return true;
+    return false;
 }

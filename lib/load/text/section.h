@@ -69,5 +69,8 @@ bool fsb_read_point(fsb_reporter *reporter, const fsb_doc_node *node, const char
 
 // A document's `class` without Java's package; empty if it has none.
 const char *fsb_class_of(const fsb_doc_node *root);
+// Reports unless the document's class is `expected` or is not given. `role` is "an agent"...
+bool fsb_expect_class(fsb_reporter *reporter, const fsb_doc_node *root, const char *expected,
+                      const char *role);
 
 #endif

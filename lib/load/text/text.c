@@ -93,34 +93,60 @@ bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text) {
     return true;
 }
 
-bool fsb_read_text(fsb_reporter *reporter, fsb_bytes *bytes) {
-    return fsb_read_file(reporter, bytes) && fsb_make_text(reporter, bytes);
-}
-
-bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes) {
-    fsb_text text;
-    bool is_well = fsb_decode_text(&text, reporter, bytes->items, bytes->count);
-    const size_t length = (size_t)(text.end - text.at);
-    const char *zero = is_well ? memchr(text.at, '\0', length) : NULL;
+char *fsb_copy_lines(fsb_reporter *reporter, const fsb_text *text, size_t *length) {
+    const size_t size = (size_t)(text->end - text->at);
+    const char *zero = memchr(text->at, '\0', size);
     if (zero) {
-        FSB_ERROR(reporter, fsb_location_in(&text, zero), "encoding",
+        FSB_ERROR(reporter, fsb_location_in(text, zero), "encoding",
                   "here is a zero byte; is this a text file?");
-        is_well = false;
-    } else if (is_well && text.decoded) {
-        bytes->count = 0;
-        is_well = fsb_add_bytes(reporter, bytes, text.at, length);
-    } else if (is_well) {
-        memmove(bytes->items, text.at, length);
-        bytes->items[length] = '\0';
-        bytes->count = (uint32_t)length;
+        return NULL;
     }
-    fsb_release(&reporter->env, text.decoded);
-    if (is_well && bytes->items[strspn(bytes->items, " \t\r\n")] == '\0')
-        return fsb_report_empty(reporter);
-    return is_well;
+    if (fsb_past_blanks(text->at, text->end) == text->end) {
+        fsb_report_empty(reporter);
+        return NULL;
+    }
+    char *copy = fsb_check_alloc(reporter, fsb_reserve(&reporter->env, size + 1, 1));
+    if (!copy)
+        return NULL;
+    *length = 0;
+    for (const char *at = text->at; at < text->end; at++)
+        if (*at != '\r')
+            copy[(*length)++] = *at;
+        else if (at + 1 == text->end || at[1] != '\n')
+            copy[(*length)++] = '\n';
+    copy[*length] = '\0';
+    return copy;
 }
 
 bool fsb_report_empty(fsb_reporter *reporter) {
     FSB_ERROR(reporter, ((fsb_location){1, 1}), "empty-file", "the file is empty");
     return false;
+}
+
+typedef struct owned_text {
+    fsmbot_text_file shown; // First, so that the caller's pointer is ours.
+    fsmbot_env env;
+} owned_text;
+
+fsmbot_text_file *fsb_read_text_file(fsb_reporter *reporter, const fsb_text *text) {
+    size_t length;
+    char *lines = fsb_copy_lines(reporter, text, &length);
+    owned_text *owned =
+        lines && fsb_check_utf8(reporter, text)
+            ? fsb_check_alloc(reporter, fsb_allocate(&reporter->env, 1, sizeof *owned))
+            : NULL;
+    if (!owned) {
+        fsb_release(&reporter->env, lines);
+        return NULL;
+    }
+    *owned = (owned_text){{lines, length}, reporter->env};
+    return &owned->shown;
+}
+
+void fsmbot_text_file_free(fsmbot_text_file *file) {
+    if (!file)
+        return;
+    const fsmbot_env env = ((owned_text *)file)->env;
+    fsb_release(&env, (void *)file->text);
+    fsb_release(&env, file);
 }

@@ -6,6 +6,8 @@
 
 #include "load/text/file.h"
 
+#include <fsmbot/load.h>
+
 // UTF-8 without a byte-order mark. It is not terminated.
 typedef struct fsb_text {
     const char *at, *end;
@@ -16,10 +18,12 @@ typedef struct fsb_text {
 // The caller releases `decoded`, also after a failure.
 bool fsb_decode_text(fsb_text *text, fsb_reporter *reporter, const char *bytes, size_t length);
 
-// For formats made of lines: each leaves terminated UTF-8 in `bytes`, and refuses a file that is
-// blank or holds a zero byte. The first reads the reporter's file.
-bool fsb_read_text(fsb_reporter *reporter, fsb_bytes *bytes);
-bool fsb_make_text(fsb_reporter *reporter, fsb_bytes *bytes);
+// For formats made of lines: a terminated copy in which each line ends with LF. NULL, after a
+// report, if the text is blank or holds a zero byte.
+char *fsb_copy_lines(fsb_reporter *reporter, const fsb_text *text, size_t *length);
+
+// The same for a host's own reader, which is promised UTF-8.
+fsmbot_text_file *fsb_read_text_file(fsb_reporter *reporter, const fsb_text *text);
 
 // Returns false.
 bool fsb_report_empty(fsb_reporter *reporter);
@@ -29,7 +33,17 @@ bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text);
 
 bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code);
 
-// The place after the byte at `at`, which is at `place`.
+static inline bool fsb_is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+static inline const char *fsb_past_blanks(const char *at, const char *end) {
+    while (at < end && fsb_is_space(*at))
+        at++;
+    return at;
+}
+
+// The location after the byte at `at`, which is at `location`.
 static inline fsb_location fsb_location_after(fsb_location location, const char *at,
                                               const char *end) {
     if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n')))

@@ -1,4 +1,9 @@
+// The XML parser. Expat reads the tidied markup, and each element and attribute that it reports
+// takes the next of the locations that the tidying noted. Expat also decodes a file that has no
+// byte-order mark, by its declaration.
 #include "load/text/xml.h"
+
+#include "base/assert.h"
 
 #include <expat.h>
 #include <string.h>
@@ -64,6 +69,7 @@ static void XMLCALL start_element(void *data, const char *tag, const char **attr
 static void XMLCALL end_element(void *data, const char *tag) {
     (void)tag;
     reader *r = data;
+    FSB_ASSERT(r->has_failed || r->depth > 0);
     if (!r->has_failed)
         r->xml->elements.items[r->open[--r->depth]].end = r->xml->elements.count;
 }
@@ -110,11 +116,11 @@ static void report_fault(reader *r) {
     r->has_failed = true;
 }
 
-bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const char *text, size_t length) {
+bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const fsb_text *text) {
     *xml = (fsb_xml){0};
     reader r = {.xml = xml, .reporter = reporter};
-    if (fsb_tidy_markup(&r.markup, reporter, text, length))
-        r.parser = kept(&r, XML_ParserCreate(r.markup.is_utf8 ? "UTF-8" : NULL));
+    if (fsb_tidy_markup(&r.markup, reporter, text))
+        r.parser = kept(&r, XML_ParserCreate(text->is_marked ? "UTF-8" : NULL));
     if (r.parser) {
         XML_SetUserData(r.parser, &r);
         XML_SetElementHandler(r.parser, start_element, end_element);

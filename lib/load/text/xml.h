@@ -1,9 +1,14 @@
-// An XML document as flat arrays, with a place for every element and attribute. Text between the
-// elements is dropped, but for its place.
+// An XML document as flat arrays, with a location for every element and attribute. Text between the
+// elements is dropped, but for its location.
+//
+// People write trees that are not quite XML, so the markup is tidied before expat sees it. That
+// pass escapes the raw `<` and `&` of scripts, parts attributes that touch, blanks comments and
+// makes dots of text. It keeps the lines, and notes where each tag and attribute was. Whatever else
+// is wrong is left for expat to find.
 #ifndef FSB_XML_H
 #define FSB_XML_H
 
-#include "load/text/file.h"
+#include "load/text/text.h"
 
 typedef struct fsb_attribute {
     uint32_t name, value; // Offsets in `text`.
@@ -16,9 +21,8 @@ typedef struct fsb_element {
     uint32_t end;
     uint32_t first_attribute, attribute_count;
     fsb_location location;
-    fsb_location
-        text_place;      // Of the first text directly inside it. Its line is 0 if there is none.
-    bool has_broken_tag; // Some of that text ends as a tag does.
+    fsb_location text_place; // Of the first text directly inside. Its line is 0 if there is none.
+    bool has_broken_tag;     // Some of that text ends as a tag does.
 } fsb_element;
 
 typedef struct fsb_xml {
@@ -27,8 +31,9 @@ typedef struct fsb_xml {
     FSB_ARRAY(fsb_attribute) attributes;
 } fsb_xml;
 
-// Reports what is wrong and returns false. The caller releases the document either way.
-bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const char *text, size_t length);
+// with_expat.c, or without_expat.c. It reports what is wrong and returns false. The caller releases
+// the document either way.
+bool fsb_xml_parse(fsb_xml *xml, fsb_reporter *reporter, const fsb_text *text);
 void fsb_xml_release(fsb_xml *xml, const fsmbot_env *env);
 
 static inline const char *fsb_xml_text(const fsb_xml *xml, uint32_t offset) {
@@ -52,14 +57,13 @@ bool fsb_has_tag(const fsb_xml *xml, const fsb_element *element, const char *tag
 const char *fsb_xml_get(const fsb_xml *xml, const fsb_element *element, const char *name,
                         const char *fallback);
 
-// markup.c. People write trees that are not quite XML; this makes them so.
+// Markup that has been tidied.
 typedef struct fsb_markup {
     fsb_bytes text;                 // With the lines of the original.
     FSB_ARRAY(fsb_location) places; // Of each start tag and each attribute, in order.
-    bool is_utf8;                   // Whatever its declaration says.
     int32_t dropped_lines;          // Blank ones at the start.
 } fsb_markup;
 
-bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const char *text, size_t length);
+bool fsb_tidy_markup(fsb_markup *markup, fsb_reporter *reporter, const fsb_text *text);
 
 #endif

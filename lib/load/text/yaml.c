@@ -1,4 +1,5 @@
-// YAML, through libyaml's events, with plainer words for its commonest complaints.
+// The YAML parser. It passes libyaml's events to the document builder, and puts libyaml's commonest
+// complaints in plainer words. A file holds one document, with no tags but YAML's own.
 #include "load/text/document_builder.h"
 
 #include <string.h>

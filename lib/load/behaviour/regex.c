@@ -1,4 +1,4 @@
-#include "load/text/regex.h"
+#include "load/behaviour/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

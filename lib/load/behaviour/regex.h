@@ -1,9 +1,11 @@
-// PCRE2 as the builder's matcher.
+// PCRE2 as the builder's matcher of signals. A pattern must match a whole signal. Each is compiled
+// once, with the host's allocator, and each match has a limit on its work, so no pattern can hang a
+// load. Nothing is matched while a behaviour runs.
 #ifndef FSB_REGEX_H
 #define FSB_REGEX_H
 
 #include "base/names.h"
-#include "load/text/budget.h"
+#include "load/text/loader.h"
 
 // Keeps each compiled pattern, since most machines repeat a few.
 typedef struct fsb_regex {

@@ -1,7 +1,4 @@
-#include "load/text/budget.h"
-
-#include "builder/builder.h"
-#include "load/load.h"
+#include "load/text/loader.h"
 
 // Opening a file costs about as much as reading LEAST_FILE bytes of it.
 enum { LEAST_FILE = 4096, MAX_BYTES = 2 * FSB_MAX_FILE_SIZE };
@@ -9,26 +6,15 @@ enum { MAX_REPEATED_VALUES = 1 << 21, REPEATED_BYTES_A_VALUE = 32 };
 // Arrays keep room to grow, and are copied when they do, so the peak is over twice this.
 enum { MAX_REPEATED_BYTES = 128 << 20 };
 
-#define BYTES(array) ((uint64_t)(array).count * sizeof *(array).items)
-
-static uint64_t bytes_of_names(const fsb_names *names) {
-    return BYTES(names->text) + BYTES(names->entries) + names->bucket_count * sizeof(uint32_t);
-}
-
-static uint64_t bytes_built(const fsmbot_builder *builder) {
-    const fsmbot_behaviour *behaviour = builder->behaviour;
-    const fsb_bytecode *bytecode = &behaviour->bytecode;
-    return bytes_of_names(&bytecode->names) + BYTES(bytecode->name_slots) +
-           BYTES(bytecode->slot_names) + BYTES(bytecode->cells) + BYTES(bytecode->constants) +
-           BYTES(bytecode->ops) + BYTES(bytecode->op_locations) + BYTES(bytecode->scopes) +
-           BYTES(behaviour->nodes) + BYTES(behaviour->port_slots) + BYTES(behaviour->transitions) +
-           BYTES(behaviour->hooks) + behaviour->state_bytes + builder->block_bytes +
-           BYTES(builder->nodes) + BYTES(builder->transitions) + BYTES(builder->words) +
-           BYTES(builder->facts) + BYTES(builder->key_uses);
+void fsb_loader_absorb(fsb_loader *loader, fsmbot_status status, const fsmbot_diagnostic *error) {
+    if (status < 0 && (loader->reporter.status == FSMBOT_OK || status == FSMBOT_E_MEMORY)) {
+        loader->reporter.status = status;
+        loader->reporter.first_error = *error;
+    }
 }
 
 static void count_growth(fsb_budget *budget, bool is_repeating) {
-    const uint64_t bytes = budget->builder ? bytes_built(budget->builder) : 0,
+    const uint64_t bytes = budget->builder ? budget->measure(budget->builder) : 0,
                    growth = bytes > budget->built_bytes ? bytes - budget->built_bytes : 0;
     budget->built_bytes = bytes;
     budget->repeated_bytes += budget->was_repeating ? growth : 0;

@@ -1,4 +1,6 @@
-// Wheelly's map files: points, polylines and rectangles, laid as discs or as cells of a grid.
+// Wheelly's floor plans: points, polylines and rectangles, which become the simulator's obstacles.
+// A shape is laid as a row of discs, or as cells where the file has a grid. No obstacle is laid
+// where it would overlap an earlier one; a spatial hash finds those.
 #include "load/config/setup.h"
 
 #include "base/number.h"
