@@ -69,6 +69,7 @@ if core_only
   install_headers(release_header, subdir: 'fsmbot-core/codegen')
   install_headers(
     'base/assert.h',
+    'base/compiler.h',
     'base/memory.h',
     'base/names.h',
     'base/report.h',

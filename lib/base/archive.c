@@ -1,5 +1,6 @@
 #include "base/archive.h"
 
+#include "base/assert.h"
 #include "base/maths.h"
 
 #include <fsmbot/run.h>
@@ -51,6 +52,7 @@ void fsb_archive_sized_integer(fsmbot_archive *archive, const char *name, void *
         uint32_t u32;
         int64_t i64;
     } as = {.i64 = 0};
+    FSB_ASSERT(size == 1 || size == 2 || size == 4 || size == 8);
     memcpy(&as, member, size);
     int64_t value = size == 1 ? as.u8 : size == 2 ? as.u16 : size == 4 ? as.u32 : as.i64;
     if (min < 0 && size < sizeof value && value >> (8 * size - 1))
@@ -94,6 +96,7 @@ void fsmbot_archive_number(fsmbot_archive *archive, const char *name, double *nu
 
 static void keep_measures(fsmbot_archive *archive, const char *name, void *measures, size_t size) {
     double stored[3] = {0};
+    FSB_ASSERT(size <= sizeof stored);
     if (!is_given(archive, measures))
         return;
     memcpy(stored, measures, size);

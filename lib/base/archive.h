@@ -1,5 +1,7 @@
-// The side of an archive that `persist` hooks see. The encoding lies behind two pointers, so a
-// program that takes no snapshot links none of it.
+// The side of an archive that `persist` hooks see. One hook both saves and restores: it names each
+// field, and the archive copies it one way or the other. A field that an old snapshot lacks is left
+// as it is, and after the first fault nothing more is copied. The encoding lies behind two
+// pointers, so a program that takes no snapshot links none of it.
 #ifndef FSB_ARCHIVE_H
 #define FSB_ARCHIVE_H
 

@@ -1,5 +1,7 @@
 #include "base/bytes.h"
 
+#include "base/assert.h"
+
 enum { MAX_VARINT_LENGTH = 10, LEAST_CAPACITY = 256 };
 
 static bool grow(fsb_byte_writer *out, size_t size) {
@@ -18,6 +20,7 @@ static bool grow(fsb_byte_writer *out, size_t size) {
 }
 
 uint8_t *fsb_pack_room(fsb_byte_writer *out, size_t size) {
+    FSB_ASSERT(out->count <= out->capacity);
     if (out->has_failed ||
         ((!out->bytes || size > out->capacity - out->count) && !grow(out, size))) {
         out->has_failed = true;
@@ -65,6 +68,7 @@ void fsb_pack_text(fsb_byte_writer *out, const char *text) {
 
 void fsb_close_span(fsb_byte_writer *out, size_t start) {
     uint8_t bytes[MAX_VARINT_LENGTH];
+    FSB_ASSERT(start <= out->count);
     const size_t length = out->count - start, size = spell_varint(bytes, length);
     if (!fsb_pack_room(out, size))
         return;
@@ -89,6 +93,7 @@ fsb_byte_reader fsb_unpack_bytes(fsb_byte_reader *in, uint64_t size) {
 }
 
 uint64_t fsb_unpack_fixed(fsb_byte_reader *in, size_t size) {
+    FSB_ASSERT(size <= sizeof(uint64_t));
     const fsb_byte_reader part = fsb_unpack_bytes(in, size);
     uint64_t value = 0;
     for (size_t i = part.left; i > 0; i--)

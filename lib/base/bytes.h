@@ -1,4 +1,6 @@
-// Bytes in and out. A failure sticks, so a caller tests once at the end.
+// Writing and reading the binary formats: fixed-width integers with the lowest byte first, varints,
+// texts and spans with a length. A failure sticks, so a caller tests once at the end. A reader
+// never reads past its end, whatever the bytes say.
 #ifndef FSB_BYTES_H
 #define FSB_BYTES_H
 

@@ -1,5 +1,6 @@
 #include "base/format.h"
 
+#include "base/assert.h"
 #include "base/decimal.h"
 #include "base/utf8.h"
 
@@ -150,6 +151,7 @@ static bool put_argument(output *out, const directive *d, va_list *arguments) {
 
 size_t fsb_format_list(char *buffer, size_t capacity, const char *format, va_list arguments) {
     output out = {buffer, capacity, 0};
+    FSB_ASSERT(buffer || capacity == 0);
     va_list rest;
     va_copy(rest, arguments);
     for (; *format; format++) {

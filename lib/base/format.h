@@ -6,7 +6,10 @@
 #ifndef FSB_FORMAT_H
 #define FSB_FORMAT_H
 
-#include "base/report.h"
+#include "base/compiler.h"
+
+#include <stdarg.h>
+#include <stddef.h>
 
 // Each cuts the text to fit, and returns the length that it would have had.
 size_t fsb_format(char *buffer, size_t capacity, const char *format, ...) FSB_PRINTF(3, 4);

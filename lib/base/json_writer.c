@@ -1,9 +1,10 @@
 #include "base/json_writer.h"
 
+#include "base/format.h"
 #include "base/number.h"
+#include "base/utf8.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 void fsb_json_raw(fsb_byte_writer *out, const char *before) {
@@ -12,7 +13,7 @@ void fsb_json_raw(fsb_byte_writer *out, const char *before) {
 
 void fsb_json_integer(fsb_byte_writer *out, const char *before, int64_t value) {
     char text[FSB_NUMBER_TEXT_SIZE];
-    snprintf(text, sizeof text, "%lld", (long long)value);
+    fsb_format(text, sizeof text, "%lld", (long long)value);
     fsb_json_raw(out, before);
     fsb_json_raw(out, text);
 }
@@ -33,28 +34,15 @@ void fsb_json_rounded(fsb_byte_writer *out, const char *before, double value) {
         fsb_json_integer(out, "", fraction / 100);
 }
 
-// The bytes of the well-formed character at `text`, or 0.
-static size_t character_size(const uint8_t *text) {
-    const uint8_t lead = text[0];
-    if (lead < 0xc2 || lead > 0xf4)
-        return lead < 0x80;
-    const size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    const uint8_t least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    const uint8_t most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    for (size_t i = 1; i < size; i++)
-        if (text[i] < (i == 1 ? least : 0x80) || text[i] > (i == 1 ? most : 0xbf))
-            return 0;
-    return size;
-}
-
 void fsb_json_text(fsb_byte_writer *out, const char *before, const char *text) {
     fsb_json_raw(out, before);
     fsb_json_raw(out, "\"");
-    for (const uint8_t *at = (const uint8_t *)text; *at;) {
-        const size_t size = character_size(at);
+    for (const char *at = text; *at;) {
+        uint32_t code;
+        const size_t size = fsb_read_character(at, SIZE_MAX, &code);
         char escape[8] = "?";
-        if (*at < ' ' || *at == '"' || *at == '\\')
-            snprintf(escape, sizeof escape, "\\u%04x", (unsigned)*at);
+        if (size == 1 && (code < ' ' || code == '"' || code == '\\'))
+            fsb_format(escape, sizeof escape, "\\u%04x", (unsigned)code);
         if (size == 0 || escape[1])
             fsb_json_raw(out, escape);
         else

@@ -1,4 +1,6 @@
-// Writing JSON, whatever the host's locale.
+// Writing JSON into a byte writer, whatever the host's locale. The caller writes the punctuation
+// and the keys, as the text `before` each value, so the writer keeps no state. Each value is valid
+// JSON in UTF-8, whatever bytes it was given.
 #ifndef FSB_JSON_WRITER_H
 #define FSB_JSON_WRITER_H
 

@@ -1,5 +1,7 @@
-// Arithmetic that gives the same bits on every CPU. The C library's sin, atan2, exp and log do
-// not; its sqrt, floor and fabs do.
+// Geometry, elementary functions and random numbers that give the same bits on every CPU. The C
+// library's sin, atan2, exp and log do not, so ours reduce the argument and sum a short series; its
+// sqrt, floor and fabs are exact, and are used. The order of the operations decides the last bit,
+// so changing it changes the results of runs.
 #ifndef FSB_MATHS_H
 #define FSB_MATHS_H
 

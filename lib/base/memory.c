@@ -1,5 +1,9 @@
 #include "base/memory.h"
 
+#include "base/assert.h"
+
+#include <fsmbot/arena.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +23,7 @@ static size_t size_of(const void *sized) {
 }
 
 bool fsb_copy_sized(void *ours, size_t our_size, const void *theirs) {
+    FSB_ASSERT(our_size >= sizeof(size_t));
     memset(ours, 0, our_size);
     if (theirs) {
         const size_t their_size = size_of(theirs);
@@ -81,6 +86,7 @@ void fsb_release(const fsmbot_env *env, void *block) {
 
 void *fsb_grow(const fsmbot_env *env, void *items, uint32_t *count, uint32_t *capacity,
                size_t item_size, size_t added) {
+    FSB_ASSERT(*count <= *capacity);
     if (added > (size_t)INT32_MAX - *count)
         return NULL;
     const uint32_t needed = *count + (uint32_t)added;
@@ -106,6 +112,7 @@ void *fsb_grow(const fsmbot_env *env, void *items, uint32_t *count, uint32_t *ca
 void fsb_trim(const fsmbot_env *env, void *items, uint32_t count, uint32_t *capacity,
               size_t item_size) {
     enum { WORTH_MOVING = 1024 };
+    FSB_ASSERT(count <= *capacity);
     void *block, *moved = (*capacity - count) * item_size >= WORTH_MOVING
                               ? fsb_reserve(env, count, item_size)
                               : NULL;
@@ -116,4 +123,31 @@ void fsb_trim(const fsmbot_env *env, void *items, uint32_t count, uint32_t *capa
     fsb_release(env, block);
     memcpy(items, &moved, sizeof moved);
     *capacity = count;
+}
+
+// An arena hands out its block from front to back, and begins again once all has come back.
+static void *take_from_arena(void *data, size_t bytes) {
+    fsmbot_arena *arena = data;
+    if (!arena || !arena->block)
+        return NULL;
+    const size_t padding = -((uintptr_t)arena->block + arena->used) % alignof(max_align_t);
+    const size_t room = arena->capacity - arena->used;
+    if (padding > room || bytes > room - padding)
+        return NULL;
+    arena->used += padding + bytes;
+    arena->pieces++;
+    return (char *)arena->block + arena->used - bytes;
+}
+
+static void give_to_arena(void *data, void *block) {
+    fsmbot_arena *arena = data;
+    if (block && --arena->pieces == 0)
+        arena->used = 0;
+}
+
+fsmbot_env fsmbot_arena_env(fsmbot_arena *arena) {
+    return (fsmbot_env){.size = sizeof(fsmbot_env),
+                        .allocate = take_from_arena,
+                        .release = give_to_arena,
+                        .data = arena};
 }

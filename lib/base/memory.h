@@ -1,4 +1,8 @@
 // The host's allocator, growing arrays, and structs that begin with their size.
+//
+// Memory comes from the host's `fsmbot_env`, or from the C heap if that has no allocator; the core
+// has no heap. Any allocation may fail, and then leaves its array as it was. An array's items move
+// when it grows, so hold an index across a call that may add to it, and not a pointer.
 #ifndef FSB_MEMORY_H
 #define FSB_MEMORY_H
 

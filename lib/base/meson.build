@@ -1,6 +1,5 @@
 core_sources += files(
   'archive.c',
-  'arena.c',
   'bytes.c',
   'crc32.c',
   'decimal.c',

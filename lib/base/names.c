@@ -1,5 +1,6 @@
 #include "base/names.h"
 
+#include "base/assert.h"
 #include "base/maths.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ uint32_t fsb_hash_text(const char *text) {
 
 // The bucket that holds `text`, or the empty one where it belongs.
 static uint32_t *bucket_of(const fsb_names *names, const char *text, uint32_t hash) {
+    FSB_ASSERT(names->entries.count < names->bucket_count); // Or the search would not end.
     for (uint32_t probe = hash;; probe++) {
         uint32_t *bucket = &names->buckets[probe & (names->bucket_count - 1)];
         if (*bucket == 0 || (names->entries.items[*bucket - 1].hash == hash &&

@@ -1,7 +1,11 @@
-// Interned strings: equal names get one number, counted from 0.
+// Interned strings: equal names get one number, counted from 0 in the order in which they are
+// added. The texts lie end to end in one block, and a hash table with linear probing finds them.
+// That table has a power of two of buckets, and is never more than half full. No name is ever
+// removed.
 #ifndef FSB_NAMES_H
 #define FSB_NAMES_H
 
+#include "base/assert.h"
 #include "base/memory.h"
 
 typedef struct fsb_name {
@@ -25,6 +29,7 @@ void fsb_names_release(fsb_names *names, const fsmbot_env *env);
 
 // It lasts until the next name is added.
 static inline const char *fsb_name_text(const fsb_names *names, uint32_t name) {
+    FSB_ASSERT(name < names->entries.count);
     return names->text.items + names->entries.items[name].offset;
 }
 

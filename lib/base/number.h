@@ -1,4 +1,6 @@
-// Numbers as text, whatever the host's locale.
+// Numbers and truth values as text, whatever the host's locale. Reading gives the nearest double,
+// and writing gives the fewest digits that read back as the same one, so a number survives a file
+// exactly.
 #ifndef FSB_NUMBER_H
 #define FSB_NUMBER_H
 

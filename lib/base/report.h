@@ -1,30 +1,15 @@
 // Making diagnostics, and collecting those of one load.
+//
+// A reporter logs each diagnostic to the host and keeps the first error, so a reader can go on
+// after a fault and test the status once. Running out of memory outranks any other error, and
+// silences what follows. A diagnostic's text is one line of legible UTF-8, whatever it quotes.
 #ifndef FSB_REPORT_H
 #define FSB_REPORT_H
 
+#include "base/compiler.h"
 #include "base/suggestion.h"
 
 #include <stdarg.h>
-
-// To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
-#if defined(__MINGW32__) && !defined(__clang__)
-#define FSB_PRINTF_KIND gnu_printf
-#else
-#define FSB_PRINTF_KIND printf
-#endif
-
-#ifdef __GNUC__
-#define FSB_PRINTF(format_index, first)                                                            \
-    __attribute__((format(FSB_PRINTF_KIND, format_index, first)))
-#define FSB_COLD __attribute__((cold, noinline))
-#define FSB_OUT_OF_LINE __attribute__((noinline))
-#define FSB_RARELY(condition) __builtin_expect(!!(condition), 0)
-#else
-#define FSB_PRINTF(format_index, first)
-#define FSB_COLD
-#define FSB_OUT_OF_LINE
-#define FSB_RARELY(condition) (condition)
-#endif
 
 typedef struct fsb_location {
     int32_t line, column;
@@ -36,7 +21,7 @@ void fsb_name_file(fsmbot_diagnostic *diagnostic, const char *file);
 void fsb_describe(fsmbot_diagnostic *diagnostic, const char *file, fsb_location location,
                   const char *code, const char *format, va_list arguments) FSB_PRINTF(5, 0);
 
-// Fills `error`, unless it is NULL, with a fault that has no place. Returns `status`.
+// Fills `error`, unless it is NULL, with a fault that has no location. Returns `status`.
 fsmbot_status fsb_set_error(fsmbot_diagnostic *error, fsmbot_status status, const char *format, ...)
     FSB_PRINTF(3, 4);
 

@@ -1,4 +1,6 @@
-// Finds the known name that an unknown one was meant to be.
+// Finds the known name that an unknown one was meant to be. The caller offers each known name, and
+// the nearest by edit distance is kept; of two that are as near, the first. Names are compared as
+// the eye takes them, so case, invisible characters and look-alike letters make no distance.
 #ifndef FSB_SUGGESTION_H
 #define FSB_SUGGESTION_H
 

@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include "base/assert.h"
 #include "base/memory.h"
 
 // 0 for a byte that begins no character.
@@ -19,8 +20,17 @@ size_t fsb_read_character(const char *at, size_t left, uint32_t *code) {
             return 0;
         *code = *code << 6 | ((unsigned char)at[i] & 0x3fU);
     }
-    const bool is_surrogate = *code >> 11 == 0xd800 >> 11;
-    return *code >= least[size] && *code <= 0x10ffff && !is_surrogate ? size : 0;
+    return *code >= least[size] && fsb_is_character(*code) ? size : 0;
+}
+
+size_t fsb_write_character(uint32_t code, char bytes[FSB_MAX_CHARACTER_SIZE]) {
+    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
+    FSB_ASSERT(fsb_is_character(code));
+    const size_t extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    for (size_t i = extra; i > 0; i--, code >>= 6)
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    bytes[0] = (char)(leads[extra] | code);
+    return extra + 1;
 }
 
 size_t fsb_whole_length(const char *text, size_t length) {

@@ -4,6 +4,7 @@
 #include <fsmbot/learning.h>
 
 #include "actions/reflex/nodes.h"
+#include "base/json_writer.h"
 #include "base/maths.h"
 #include "base/number.h"
 #include "base/value_parsing.h"
@@ -86,41 +87,30 @@ static bool is_saved(const learner *l, uint32_t slot) {
     return l->learned_values[slot].port && l->store->cells[slot].type != FSMBOT_UNSET;
 }
 
-static void write_name(FILE *file, const char *name) {
-    fputc('"', file);
-    for (; *name; name++)
-        if (*name == '"' || *name == '\\' || (unsigned char)*name < ' ' || *name == '\x7f')
-            fprintf(file, "\\u%04x", (unsigned)*name);
-        else
-            fputc(*name, file);
-    fputc('"', file);
+static void write_variable(fsb_byte_writer *out, const char *name, double number,
+                           const char **separator) {
+    fsb_json_text(out, *separator, name);
+    fsb_json_number(out, ": ", number);
+    *separator = ",\n    ";
 }
 
-static void write_variable(FILE *file, const char *name, double number, const char **separator) {
-    char text[FSB_NUMBER_TEXT_SIZE];
-    fprintf(file, "%s\n    ", *separator);
-    write_name(file, name);
-    fprintf(file, ": %s", fsb_format_number(number, text));
-    *separator = ",";
-}
-
-static void write_learned_values(FILE *file, const void *data) {
-    const learner *l = data;
-    const char *separator = "";
-    fprintf(file, "{\n  \"class\": \"" LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
-            VERSION);
+static void write_learned_values(fsb_byte_writer *out, const learner *l) {
+    const char *separator = "\n    ";
+    fsb_json_text(out, "{\n  \"class\": ", LEARNING_CLASS);
+    fsb_json_integer(out, ",\n  \"version\": ", VERSION);
+    fsb_json_raw(out, ",\n  \"variables\": {");
     for (uint32_t slot = 0; slot < l->behaviour->bytecode.cells.count; slot++)
         if (is_saved(l, slot))
-            write_variable(file, fsb_bytecode_slot_name(&l->behaviour->bytecode, slot),
+            write_variable(out, fsb_bytecode_slot_name(&l->behaviour->bytecode, slot),
                            fsb_store_read(l->store, slot).as.number, &separator);
     // A plan that has been taken out for a while finds what it had learned when it is back.
     for (uint32_t i = 0; l->earlier && i < l->earlier->count; i++) {
         double number;
         if (slot_named(l, fsb_key(l->earlier, i)) == FSB_NONE &&
             fsb_parse_decimal(fsb_value(l->earlier, i)->text, &number))
-            write_variable(file, fsb_key(l->earlier, i)->text, number, &separator);
+            write_variable(out, fsb_key(l->earlier, i)->text, number, &separator);
     }
-    fputs("\n  }\n}\n", file);
+    fsb_json_raw(out, "\n  }\n}\n");
 }
 
 bool fsb_is_store_of(const fsmbot_store *store, const fsmbot_behaviour *behaviour) {
@@ -133,9 +123,12 @@ static fsmbot_status replace(learner *l, const char *path, fsmbot_diagnostic *er
     fsb_document earlier = {0};
     if (fsb_is_plain_file(path) && fsb_document_load(&earlier, &quiet))
         l->earlier = read_variables(&quiet, earlier.root);
+    fsb_byte_writer out = {.env = &quiet.env};
+    write_learned_values(&out, l);
     const fsmbot_status status = quiet.status == FSMBOT_E_MEMORY
                                      ? fsb_load_status(&quiet, error)
-                                     : fsb_replace_file(path, write_learned_values, l, error);
+                                     : fsb_replace_file_with(path, &out, error);
+    fsb_byte_writer_release(&out);
     fsb_document_release(&earlier, &quiet.env);
     return status;
 }

@@ -104,7 +104,7 @@ static void index_model(fsb_tree_index *tree_index, fsb_definition model) {
 static const char *shortened(const char *path) {
     enum { LONGEST = 160 };
     const char *start = path + (strlen(path) > LONGEST ? strlen(path) - LONGEST : 0);
-    while (((unsigned char)*start & 0xc0) == 0x80)
+    while (fsb_is_continuation(*start))
         start++;
     return start;
 }

@@ -2,6 +2,8 @@
 // checked by the same rule when it is saved and when it is read, so every file that is written
 // opens.
 #include "actions/maze/route.h"
+#include "base/assert.h"
+#include "base/json_writer.h"
 #include "load/maps/readers.h"
 #include "load/text/section.h"
 
@@ -9,14 +11,20 @@
 
 enum { VERSION = 1, POINTS_A_LINE = 8 };
 
-static void write_route(FILE *file, const void *data) {
-    const fsmbot_value *route = data;
-    fprintf(file, "{\n  \"class\": \"" FSB_ROUTE_CLASS "\",\n  \"version\": %d,\n  \"cells\": [",
-            VERSION);
-    for (uint32_t i = 0; i < route->count; i++)
-        fprintf(file, "%s%s[%d, %d]", i ? "," : "", i % POINTS_A_LINE ? " " : "\n    ",
-                (int)route->as.path[i].x, (int)route->as.path[i].y);
-    fputs("\n  ]\n}\n", file);
+// The longest that a file can be: no point is farther from the start than the route is long.
+enum { MAX_FILE_SIZE = 128 + FSMBOT_MAX_ROUTE_CELLS * sizeof ",\n    [-1023, -1023]" };
+
+static void write_route(fsb_byte_writer *out, fsmbot_value route) {
+    fsb_json_text(out, "{\n  \"class\": ", FSB_ROUTE_CLASS);
+    fsb_json_integer(out, ",\n  \"version\": ", VERSION);
+    fsb_json_raw(out, ",\n  \"cells\": [");
+    for (uint32_t i = 0; i < route.count; i++) {
+        fsb_json_raw(out, i > 0 ? "," : "");
+        fsb_json_integer(out, i % POINTS_A_LINE ? " [" : "\n    [", (int64_t)route.as.path[i].x);
+        fsb_json_integer(out, ", ", (int64_t)route.as.path[i].y);
+        fsb_json_raw(out, "]");
+    }
+    fsb_json_raw(out, "\n  ]\n}\n");
 }
 
 fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_diagnostic *error) {
@@ -24,7 +32,11 @@ fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_dia
     const char *fault = fsb_route_fault(route, &index);
     if (!path || fault)
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "%s", fault ? fault : FSB_BAD_ARGUMENTS);
-    return fsb_replace_file(path, write_route, &route, error);
+    uint8_t text[MAX_FILE_SIZE];
+    fsb_byte_writer out = {.bytes = text, .capacity = sizeof text};
+    write_route(&out, route);
+    FSB_ASSERT(!out.has_failed);
+    return fsb_replace_file_with(path, &out, error);
 }
 
 static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_doc_node *list,

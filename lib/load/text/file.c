@@ -304,3 +304,14 @@ fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const voi
     remove(draft);
     return fsb_set_error(error, FSMBOT_E_FILE, "cannot write '%s': %s", path, strerror(cause));
 }
+
+static void write_bytes(FILE *file, const void *data) {
+    const fsb_byte_writer *bytes = data;
+    fwrite(bytes->bytes, 1, bytes->count, file);
+}
+
+fsmbot_status fsb_replace_file_with(const char *path, const fsb_byte_writer *bytes,
+                                    fsmbot_diagnostic *error) {
+    return bytes->has_failed ? fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory")
+                             : fsb_replace_file(path, write_bytes, bytes, error);
+}

@@ -7,7 +7,7 @@
 #ifndef FSB_FILE_H
 #define FSB_FILE_H
 
-#include "base/memory.h"
+#include "base/bytes.h"
 #include "base/report.h"
 
 #include <stdio.h>
@@ -35,6 +35,10 @@ bool fsb_read_folder(fsb_reporter *reporter, fsb_bytes *bytes);
 // the file at its end.
 fsmbot_status fsb_replace_file(const char *path, void (*write)(FILE *, const void *),
                                const void *data, fsmbot_diagnostic *error);
+
+// The same, with bytes that are at hand. A writer that has failed has run out of memory.
+fsmbot_status fsb_replace_file_with(const char *path, const fsb_byte_writer *bytes,
+                                    fsmbot_diagnostic *error);
 
 // These three ask the disk, and never the host. The first is also true of a file that may not be
 // read, so that reading it says why.

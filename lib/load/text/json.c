@@ -103,7 +103,8 @@ static bool read_escape(scanner *s, fsb_location location) {
     }
     if (!fsb_is_character(code))
         return fail_at(s, location, "this escape is half of a surrogate pair");
-    return !s->builder || fsb_add_character(s->builder->reporter, &s->word, code);
+    char bytes[FSB_MAX_CHARACTER_SIZE];
+    return keep(s, bytes, fsb_write_character(code, bytes));
 }
 
 static bool read_string(scanner *s) {

@@ -1,7 +1,6 @@
 #include "load/text/text.h"
 
 #include "base/assert.h"
-#include "base/utf8.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -17,16 +16,6 @@ static const marked_encoding encodings[] = {{"UTF-32LE", "\xff\xfe\0\0", 4},
                                             {"UTF-32BE", "\0\0\xfe\xff", 4},
                                             {"UTF-16LE", "\xff\xfe", 2},
                                             {"UTF-16BE", "\xfe\xff", 2}};
-
-bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const size_t extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    unsigned char encoded[4];
-    for (size_t i = extra; i > 0; i--, code >>= 6)
-        encoded[i] = (unsigned char)(0x80 | (code & 0x3f));
-    encoded[0] = (unsigned char)(leads[extra] | code);
-    return fsb_add_bytes(reporter, bytes, (const char *)encoded, extra + 1);
-}
 
 fsb_location fsb_location_in(const fsb_text *text, const char *at) {
     fsb_location location = {1, 1};

@@ -4,6 +4,7 @@
 #ifndef FSB_TEXT_H
 #define FSB_TEXT_H
 
+#include "base/utf8.h"
 #include "load/text/file.h"
 
 #include <fsmbot/load.h>
@@ -31,8 +32,6 @@ bool fsb_report_empty(fsb_reporter *reporter);
 // Reports the first byte that is not UTF-8.
 bool fsb_check_utf8(fsb_reporter *reporter, const fsb_text *text);
 
-bool fsb_add_character(fsb_reporter *reporter, fsb_bytes *bytes, uint32_t code);
-
 static inline bool fsb_is_space(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
@@ -48,25 +47,9 @@ static inline fsb_location fsb_location_after(fsb_location location, const char 
                                               const char *end) {
     if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] != '\n')))
         return (fsb_location){location.line + 1, 1};
-    return (fsb_location){location.line, location.column + (((unsigned char)*at & 0xc0) != 0x80)};
+    return (fsb_location){location.line, location.column + !fsb_is_continuation(*at)};
 }
 
 fsb_location fsb_location_in(const fsb_text *text, const char *at);
-
-static inline bool fsb_is_high_surrogate(uint32_t unit) {
-    return unit >> 10 == 0xd800 >> 10;
-}
-
-static inline bool fsb_is_low_surrogate(uint32_t unit) {
-    return unit >> 10 == 0xdc00 >> 10;
-}
-
-static inline uint32_t fsb_join_surrogates(uint32_t high, uint32_t low) {
-    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-}
-
-static inline bool fsb_is_character(uint32_t code) {
-    return code <= 0x10ffff && !fsb_is_high_surrogate(code) && !fsb_is_low_surrogate(code);
-}
 
 #endif

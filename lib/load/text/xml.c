@@ -52,10 +52,6 @@ static bool sees(const scanner *s, const char *text) {
     return (size_t)(s->end - s->at) >= strlen(text) && memcmp(s->at, text, strlen(text)) == 0;
 }
 
-static bool starts_character(char c) {
-    return ((unsigned char)c & 0xc0) != 0x80;
-}
-
 // Moves on by a byte, and writes `replacement` for it, or else the byte.
 static void take(scanner *s, const char *replacement) {
     put(s, &s->markup->text, replacement ? replacement : s->at,
@@ -65,7 +61,7 @@ static void take(scanner *s, const char *replacement) {
 }
 
 static void take_as(scanner *s, const char *filler) {
-    take(s, fsb_is_space(*s->at) ? NULL : starts_character(*s->at) ? filler : "");
+    take(s, fsb_is_space(*s->at) ? NULL : fsb_is_continuation(*s->at) ? "" : filler);
 }
 
 static void note_place(scanner *s) {

@@ -1,0 +1,25 @@
+// Hints for gcc and clang. Each means nothing to another compiler, and none changes a result.
+#ifndef FSB_COMPILER_H
+#define FSB_COMPILER_H
+
+// To MinGW's gcc, `printf` means Microsoft's, which has no %lld or %zu.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define FSB_PRINTF_KIND gnu_printf
+#else
+#define FSB_PRINTF_KIND printf
+#endif
+
+#ifdef __GNUC__
+#define FSB_PRINTF(format_index, first)                                                            \
+    __attribute__((format(FSB_PRINTF_KIND, format_index, first)))
+#define FSB_COLD __attribute__((cold, noinline))
+#define FSB_OUT_OF_LINE __attribute__((noinline))
+#define FSB_RARELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define FSB_PRINTF(format_index, first)
+#define FSB_COLD
+#define FSB_OUT_OF_LINE
+#define FSB_RARELY(condition) (condition)
+#endif
+
+#endif
