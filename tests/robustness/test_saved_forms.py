@@ -83,6 +83,8 @@ AMBIGUOUS = {
     "a second document": (lambda f: f.text + ("---\n" if is_yaml(f) else "\n") + f.text,
                           PLACE + "(a file holds one|more rows)"),
     "a class in lower case": (with_lower_case_class, PLACE + "(did you mean|has class)"),
+    "a Markdown fence": (lambda f: f.is_document and not f.is_the_commands
+                         and f"```\n{f.text}```\n", PLACE + "Markdown fence"),
     "a tag": (lambda f: is_yaml(f) and with_number(f, "!include a.yml"), PLACE + "YAML tag"),
     "backslashes in double quotes":
         (lambda f: is_yaml(f) and f.text + 'path: "c:\\maps"', PLACE + "single quotes"),

@@ -3,6 +3,8 @@
 #include "base/assert.h"
 #include "load/text/document_builder.h"
 
+#include <string.h>
+
 bool fsb_input_take(fsb_input *input, fsb_reporter *reporter, const char *bytes, size_t length) {
     *input = (fsb_input){.path = reporter->file, .bytes = bytes, .length = length};
     return fsb_decode_text(&input->text, reporter, bytes, length);
@@ -23,6 +25,11 @@ bool fsb_input_parse(fsb_input *input, fsb_reporter *reporter) {
     FSB_ASSERT(input->text.at && input->document.nodes.count == 0);
     if (!fsb_check_utf8(reporter, &input->text))
         return false;
+    if (input->text.end - input->text.at >= 3 && memcmp(input->text.at, "```", 3) == 0) {
+        FSB_ERROR(reporter, ((fsb_location){1, 1}), "syntax",
+                  "this is a Markdown fence; remove both");
+        return false;
+    }
     fsb_document *document = &input->document;
     fsb_document_builder builder = {.document = document, .reporter = reporter};
     document->is_json = fsb_has_extension(input->path, ".json") || fsb_is_json(&input->text);

@@ -87,9 +87,6 @@ static void report_syntax(fsb_reporter *reporter, const yaml_parser_t *parser,
     } else if (hard_space) {
         FSB_ERROR(reporter, fsb_location_in(text, hard_space), "syntax",
                   "this is a no-break space, as pasted from a web page; use a plain one");
-    } else if (text->end - text->at >= 3 && memcmp(text->at, "```", 3) == 0) {
-        FSB_ERROR(reporter, ((fsb_location){1, 1}), "syntax",
-                  "this is a Markdown fence; remove both");
     } else if (parser->error == YAML_READER_ERROR) {
         FSB_ERROR(reporter, fsb_location_in(text, text->at + parser->problem_offset), "encoding",
                   "%s; is this a text file?", parser->problem);
