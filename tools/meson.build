@@ -1,4 +1,4 @@
-tool_sources = files('main.c')
+tool_sources = files('main.c') + text_sources
 tool_commands = []
 tool_dependencies = [fsmbot_dep, jansson, maths, dependency('dl')]
 tool_arguments = []
@@ -32,7 +32,7 @@ fsmbot_command = executable(
   'fsmbot',
   tool_sources,
   c_args: tool_arguments + ['-DCOMMANDS=' + command_list],
-  include_directories: tool_include,
+  include_directories: [tool_include, private_include],
   dependencies: tool_dependencies,
   install: true,
   install_rpath: get_option('prefix') / get_option('libdir'),

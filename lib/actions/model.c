@@ -1,6 +1,7 @@
 // The known nodes as a TreeNodesModel, which editors read.
 #include "builder/tree_builder.h"
 
+#include "base/xml_escape.h"
 #include "script/convert.h"
 
 typedef struct page {
@@ -15,15 +16,12 @@ static void put(page *p, const char *text) {
 }
 
 static void put_attribute(page *p, const char *name, const char *value) {
-    static const char specials[] = "&<\"\n";
-    static const char *const escapes[] = {"&amp;", "&lt;", "&quot;", "&#10;"};
+    fsb_xml_piece piece;
     put(p, " ");
     put(p, name);
     put(p, "=\"");
-    for (; *value; value++) {
-        const char *special = strchr(specials, *value);
-        put(p, special ? escapes[special - specials] : (const char[]){*value, '\0'});
-    }
+    while (*value)
+        put(p, fsb_escape_xml(&value, piece));
     put(p, "\"");
 }
 

@@ -1,9 +1,9 @@
 core_sources += files(
   'archive.c',
   'bytes.c',
-  'crc32.c',
   'decimal.c',
   'format.c',
+  'hash.c',
   'json_writer.c',
   'maths.c',
   'memory.c',
@@ -14,7 +14,10 @@ core_sources += files(
   'suggestion.c',
   'utf8.c',
   'value_parsing.c',
+  'xml_escape.c',
 )
 
 # For the driver's library, since libfsmbot does not export them.
 reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c', 'utf8.c')
+# For the command, likewise.
+text_sources = files('utf8.c', 'xml_escape.c')

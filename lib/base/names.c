@@ -1,17 +1,9 @@
 #include "base/names.h"
 
 #include "base/assert.h"
-#include "base/maths.h"
+#include "base/hash.h"
 
 #include <string.h>
-
-// FNV-1a, scrambled so that its low bits can pick a bucket.
-uint32_t fsb_hash_text(const char *text) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return (uint32_t)fsb_mix64(hash);
-}
 
 // The bucket that holds `text`, or the empty one where it belongs.
 static uint32_t *bucket_of(const fsb_names *names, const char *text, uint32_t hash) {

@@ -20,8 +20,6 @@ typedef struct fsb_names {
     uint32_t bucket_count;
 } fsb_names;
 
-uint32_t fsb_hash_text(const char *text);
-
 // FSB_NONE when out of memory. `text` must not point into the table.
 uint32_t fsb_names_add(fsb_names *names, const fsmbot_env *env, const char *text);
 uint32_t fsb_names_find(const fsb_names *names, const char *text);

@@ -1,22 +1,19 @@
 // Joins a compiled behaviour to the actions that were linked with it.
 #include "codegen/compiled.h"
 
+#include "base/hash.h"
 #include "builder/builder.h"
 
 #include <string.h>
 
 const char FSB_RELEASE_SYMBOL[] = FSB_VERSION;
 
-static uint32_t with_number(uint32_t hash, size_t number) {
-    return (hash ^ hash >> 15 ^ (uint32_t)number) * 0x01000193U;
-}
-
 static uint32_t with_text(uint32_t hash, const char *text) {
-    return with_number(hash, text ? fsb_hash_text(text) : 0);
+    return fsb_shape_step(hash, text ? fsb_hash_text(text) : 0);
 }
 
 uint32_t fsb_action_fingerprint(const fsmbot_action *action) {
-    uint32_t hash = with_number(with_text(0, action->name), (size_t)action->kind);
+    uint32_t hash = fsb_shape_step(with_text(0, action->name), (size_t)action->kind);
     const bool traits[] = {action->needs,
                            action->enter,
                            action->halt,
@@ -24,16 +21,16 @@ uint32_t fsb_action_fingerprint(const fsmbot_action *action) {
                            action->flags & FSMBOT_ACTION_POSTED,
                            action->flags & FSMBOT_ACTION_ANY_PORTS};
     for (size_t i = 0; i < FSB_COUNT(traits); i++)
-        hash = with_number(hash, traits[i]);
+        hash = fsb_shape_step(hash, traits[i]);
     for (size_t i = 0; i < action->port_count; i++) {
         const fsmbot_port *port = &action->ports[i];
         hash = with_text(with_text(hash, port->name), port->fallback);
-        hash = with_number(with_number(hash, (size_t)port->type), port->flags);
+        hash = fsb_shape_step(fsb_shape_step(hash, (size_t)port->type), port->flags);
     }
     for (size_t i = 0; i < action->signal_count; i++)
-        hash = with_number(with_text(hash, action->signals[i].name), action->signals[i].flags);
+        hash = fsb_shape_step(with_text(hash, action->signals[i].name), action->signals[i].flags);
     for (const fsmbot_type *const *type = action->types; type && *type; type++)
-        hash = with_number(with_number(hash, (size_t)(*type)->id), (*type)->item_size);
+        hash = fsb_shape_step(fsb_shape_step(hash, (size_t)(*type)->id), (*type)->item_size);
     return hash;
 }
 

@@ -1,6 +1,7 @@
 // The run's handle, and the step.
 #include "engine/run.h"
 
+#include "base/hash.h"
 #include "engine/activity.h"
 #include "engine/machine.h"
 #include "engine/settings.h"
@@ -159,15 +160,9 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
     return FSMBOT_OK;
 }
 
-static uint64_t absorb(uint64_t hash, uint64_t word) {
-    return fsb_mix64(hash + 0x9e3779b97f4a7c15U) ^ word;
-}
-
+// Adding zero turns -0 into 0.
 static uint64_t absorb_number(uint64_t hash, double number) {
-    const double unsigned_zero = number + 0.0;
-    uint64_t bits;
-    memcpy(&bits, &unsigned_zero, sizeof bits);
-    return absorb(hash, bits);
+    return fsb_trace_step(hash, fsb_bits_of(number + 0.0));
 }
 
 static void hash_step(fsmbot_run *run) {
@@ -177,9 +172,9 @@ static void hash_step(fsmbot_run *run) {
     const bool by_wheels = command->drive == FSMBOT_DRIVE_WHEELS;
     const uint64_t state = names[context->behaviour->nodes.items[run->report.state].name].hash;
     const uint64_t signal = context->signal == FSB_NONE ? 0 : names[context->signal].hash;
-    uint64_t hash =
-        absorb(run->report.trace_hash, (uint64_t)context->now_ms << 2 | (uint64_t)command->drive);
-    hash = absorb(hash, state << 32 | signal);
+    uint64_t hash = fsb_trace_step(run->report.trace_hash,
+                                   (uint64_t)context->now_ms << 2 | (uint64_t)command->drive);
+    hash = fsb_trace_step(hash, state << 32 | signal);
     hash = absorb_number(hash, by_wheels ? command->left : command->heading);
     hash = absorb_number(hash, by_wheels ? command->right : command->speed);
     run->report.trace_hash = fsb_mix64(absorb_number(hash, command->head_angle));

@@ -136,34 +136,18 @@ fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room) 
     return taken;
 }
 
-static uint64_t absorb(uint64_t hash, uint64_t word) {
-    return fsb_mix64((hash ^ word) + 0x9e3779b97f4a7c15U);
-}
-
-uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash) {
-    for (fsb_byte_reader in = {bytes, size, false}; in.left > 0;)
-        hash = absorb(hash, fsb_unpack_fixed(&in, in.left < 8 ? in.left : 8));
-    return hash;
-}
-
-static uint64_t absorb_points(uint64_t hash, const fsmbot_point *points, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        hash = absorb(absorb(hash, fsb_bits_of(points[i].x)), fsb_bits_of(points[i].y));
-    return hash;
-}
-
 uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash) {
     const fsmbot_value value = fsb_store_read(store, slot);
-    hash = absorb(hash, (uint64_t)value.type);
+    hash = fsb_recording_step(hash, (uint64_t)value.type);
     switch (value.type) {
     case FSMBOT_UNSET: return hash;
     case FSMBOT_NUMBER:
         // CPUs differ in the NaN that they make.
-        return absorb(hash, isnan(value.as.number) ? 1 : fsb_bits_of(value.as.number));
-    case FSMBOT_BOOL: return absorb(hash, value.as.flag);
+        return fsb_recording_step(hash, isnan(value.as.number) ? 1 : fsb_bits_of(value.as.number));
+    case FSMBOT_BOOL: return fsb_recording_step(hash, value.as.flag);
     case FSMBOT_TEXT: return fsb_hash_bytes(value.as.text, strlen(value.as.text), hash);
-    case FSMBOT_POINT: return absorb_points(hash, &value.as.point, 1);
-    case FSMBOT_PATH: return absorb_points(hash, value.as.path, value.count);
+    case FSMBOT_POINT: return fsb_hash_points(fsb_recording_step, hash, &value.as.point, 1);
+    case FSMBOT_PATH: return fsb_hash_points(fsb_recording_step, hash, value.as.path, value.count);
     default: return fsb_hash_bytes(value.as.bytes, value.count, hash);
     }
 }

@@ -4,6 +4,7 @@
 #define FSB_ITEMS_H
 
 #include "base/bytes.h"
+#include "base/hash.h"
 #include "base/observer.h"
 #include "script/store.h"
 
@@ -100,6 +101,5 @@ fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room);
 
 // Differs, all but surely, for values that differ; alike on all CPUs but for the host's types.
 uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash);
-uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash);
 
 #endif

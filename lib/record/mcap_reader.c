@@ -1,6 +1,6 @@
 #include "record/mcap_reader.h"
 
-#include "base/crc32.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "record/mcap_writer.h"
 
-#include "base/crc32.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <unistd.h>

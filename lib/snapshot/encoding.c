@@ -1,6 +1,6 @@
 #include "snapshot/encoding.h"
 
-#include "base/crc32.h"
+#include "base/hash.h"
 #include "base/report.h"
 
 #include <string.h>

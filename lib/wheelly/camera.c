@@ -1,4 +1,5 @@
 // Asks the camera for pictures, and reads the labels that the QR service finds in them.
+#include "base/utf8.h"
 #include "wheelly/driver.h"
 
 #include <string.h>
@@ -59,7 +60,7 @@ static const char *label_end(const char *label, char separator, int numbers) {
 // Cuts a long label between two characters.
 static void copy_label(char name[FSMBOT_LABEL_SIZE], const char *label, size_t length) {
     if (length >= FSMBOT_LABEL_SIZE)
-        for (length = FSMBOT_LABEL_SIZE - 1; length > 0 && (label[length] & 0xc0) == 0x80;)
+        for (length = FSMBOT_LABEL_SIZE - 1; length > 0 && fsb_is_continuation(label[length]);)
             length--;
     memcpy(name, label, length);
 }

@@ -1,7 +1,9 @@
 // The C library of the machine that tests is the reference.
 #include "base/format.h"
+#include "base/hash.h"
 #include "base/maths.h"
 #include "base/number.h"
+#include "base/xml_escape.h"
 #include "script/convert.h"
 #include "test.h"
 
@@ -134,4 +136,33 @@ TEST(numbers_are_read_as_strtod_does) {
         snprintf(text, sizeof text, "%.399Le", ((long double)number + nextafter(number, 0)) / 2);
         require_as_strtod(text);
     }
+}
+
+TEST(any_bytes_become_well_formed_xml) {
+    // Then come a surrogate, an overlong form, U+FFFF and a character that is cut short.
+    const char *text = "<a b=\"&\">\t\r\n\x01 \xc3\xa9\xf0\x9f\xa4\x96 \xed\xa0\x80 \xe0\x80\xbc "
+                       "\xef\xbf\xbf \xe2\x82";
+    char escaped[128];
+    fsb_xml_piece piece;
+    for (size_t length = 0; *text;)
+        length += fsb_format(escaped + length, sizeof escaped - length, "%s",
+                             fsb_escape_xml(&text, piece));
+    ck_assert_str_eq(escaped,
+                     "&lt;a b=&quot;&amp;&quot;&gt;&#9;&#13;&#10;? \xc3\xa9\xf0\x9f\xa4\x96 "
+                     "??? ??? ? ??");
+}
+
+// Stored files hold these hashes. The values are those of release 0.1.0's formulas.
+TEST(no_hash_ever_changes) {
+    const fsmbot_point points[] = {{1.5, -2}, {0, 3}};
+    ck_assert_uint_eq(fsb_hash_points(fsb_recording_step, 1, points, 2), 0x8b9082fa8696a257U);
+    ck_assert_uint_eq(fsb_hash_points(fsb_trace_step, 1, points, 2), 0xc721f08268f08a48U);
+    ck_assert_uint_eq(fsb_hash_points(fsb_fingerprint_step, 1, points, 2), 0x91169b5abfe0717U);
+    ck_assert_uint_eq(fsb_hash_points(fsb_sum_step, 1, points, 2), 0x8e6775a44637ab4dU);
+    ck_assert_uint_eq(fsb_hash_points(fsb_sum_and_one_step, 1, points, 2), 0x27357cf9e627a5c9U);
+    ck_assert_uint_eq(fsb_hash_points(fsb_xor_step, 1, points, 2), 0x57ac85b51a3480adU);
+    ck_assert_uint_eq(fsb_hash_each_byte(fsb_sum_step, 1, "a\xff", 2), 0x744b5b8348d0cdc6U);
+    ck_assert_uint_eq(fsb_hash_bytes("123456789", 9, 1), 0x83e7d1c3ed40b97aU);
+    ck_assert_uint_eq(fsb_hash_text("name"), 0xa994f3d2U);
+    ck_assert_uint_eq(fsb_crc32(0, "123456789", 9), 0xcbf43926U);
 }

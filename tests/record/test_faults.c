@@ -1,5 +1,5 @@
 // Disks that stall, memory that runs out, and files that are cut short or damaged.
-#include "base/crc32.h"
+#include "base/hash.h"
 #include "record/mcap.h"
 #include "rig.h"
 

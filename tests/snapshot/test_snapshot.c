@@ -1,7 +1,7 @@
 // What is refused, and what a host's actions and types can do.
 #include "bench_robot.h"
 
-#include "base/crc32.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,7 @@
 #include "common/svg.h"
 
+#include "base/xml_escape.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,32 +19,12 @@ static double floor_height(const svg *p) {
     return (p->high.y - p->low.y) * p->scale;
 }
 
-// The length of the UTF-8 sequence at `text`, or 0 if there is none.
-static size_t sequence_length(const unsigned char *text) {
-    const size_t length = *text >= 0xf5   ? 0
-                          : *text >= 0xf0 ? 4
-                          : *text >= 0xe0 ? 3
-                          : *text >= 0xc2 ? 2
-                                          : 0;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 static void write_text(FILE *file, double x, double y, int size, const char *colour,
                        const char *text) {
     fprintf(file, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%d\" fill=\"%s\">", x, y, size, colour);
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        const size_t length = sequence_length(c);
-        if (length > 0)
-            fwrite(c, 1, length, file);
-        else if (strchr("<>&", *c))
-            fprintf(file, "&#%d;", *c);
-        else
-            fputc(*c < ' ' || *c > '~' ? '?' : *c, file);
-        c += length > 0 ? length : 1;
-    }
+    fsb_xml_piece piece;
+    while (*text)
+        fputs(fsb_escape_xml(&text, piece), file);
     fputs("</text>\n", file);
 }
 

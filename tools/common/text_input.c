@@ -1,5 +1,7 @@
 #include "common/text_input.h"
 
+#include "base/utf8.h"
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,15 +42,11 @@ void close_text(text_input *input) {
     *input = (text_input){0};
 }
 
-static bool begins_character(char byte) {
-    return (byte & 0xc0) != 0x80;
-}
-
 void report_at(const text_input *input, const char *at, fsmbot_diagnostic diagnostic) {
     diagnostic.line = diagnostic.column = 1;
     for (const char *c = input->text; c < at; c++) {
         diagnostic.line += *c == '\n';
-        diagnostic.column = *c == '\n' ? 1 : diagnostic.column + begins_character(*c);
+        diagnostic.column = *c == '\n' ? 1 : diagnostic.column + !fsb_is_continuation(*c);
     }
     snprintf(diagnostic.file, sizeof diagnostic.file, "%s", input->path);
     print_diagnostic(&diagnostic);

@@ -1,5 +1,6 @@
 #include "graph/diagram.h"
 
+#include "base/utf8.h"
 #include "common/cli.h"
 
 #include <ctype.h>
@@ -93,7 +94,7 @@ static bool is_shown(const diagram *d, size_t node) {
 static void write_text(const writer *w, const char *text) {
     const size_t longest = w->diagram->longest_text;
     for (size_t characters = 0; *text; text++) {
-        characters += (*text & 0xC0) != 0x80;
+        characters += !fsb_is_continuation(*text);
         if (longest && characters > longest) {
             fputs("...", w->to);
             return;

@@ -1,4 +1,5 @@
 // The end of a run, for a person and for a script.
+#include "base/utf8.h"
 #include "common/json.h"
 #include "common/tree_options.h"
 #include "run/statistics.h"
@@ -46,7 +47,7 @@ static const char *plan_failure(const statistics *j) {
 static void print_name(const char *name, int width) {
     for (; *name; name++) {
         putchar((unsigned char)*name < ' ' ? '?' : *name);
-        width -= ((unsigned char)*name & 0xc0) != 0x80;
+        width -= !fsb_is_continuation(*name);
     }
     printf("%*s", width > 0 ? width : 0, "");
 }

@@ -1,33 +1,13 @@
 // Results as JUnit XML: a test case for each scenario.
+#include "base/xml_escape.h"
 #include "test/sweep.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-// The bytes of the UTF-8 character at `text`, or 0 if it is broken, as at the end of a cut message.
-static size_t character_length(const unsigned char *text) {
-    const size_t length = *text < 0x80   ? 1
-                          : *text < 0xc2 ? 0
-                          : *text < 0xe0 ? 2
-                          : *text < 0xf0 ? 3
-                                         : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return *text > 0xf4 ? 0 : length;
-}
 
 static void write_text(FILE *file, const char *text) {
-    while (*text) {
-        const size_t length = character_length((const unsigned char *)text);
-        if (length == 0 || (unsigned char)*text < ' ')
-            fputc('?', file);
-        else if (strchr("<>&\"", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fwrite(text, 1, length, file);
-        text += length ? length : 1;
-    }
+    fsb_xml_piece piece;
+    while (*text)
+        fputs(fsb_escape_xml(&text, piece), file);
 }
 
 static void write_failures(FILE *file, const sweep *s) {

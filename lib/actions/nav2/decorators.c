@@ -2,6 +2,7 @@
 // ended, so they keep their state and start afresh only when they were idle.
 #include "actions/standard/nodes.h"
 
+#include "base/hash.h"
 #include "base/maths.h"
 
 // A rate of 0 has no period. This one is longer than any run, and can be added to a time.
@@ -40,9 +41,8 @@ static uint64_t print_of(fsmbot_context *context, size_t port, uint64_t print) {
     size_t size = sizeof value.as.number;
     const unsigned char *bytes = value.type == FSMBOT_NUMBER ? (const void *)&value.as.number
                                                              : fsb_value_blob(&value, &size);
-    for (size_t i = 0; i < size; i++)
-        print = fsb_mix64(print + bytes[i] + 1);
-    return fsb_mix64(print + (uint64_t)value.type + 1);
+    print = fsb_hash_each_byte(fsb_sum_and_one_step, print, bytes, size);
+    return fsb_sum_and_one_step(print, (uint64_t)value.type);
 }
 
 // Whether the first two ports, the goal and the goals, differ from when this was last asked.

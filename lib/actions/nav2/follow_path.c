@@ -1,7 +1,6 @@
 // FollowPath: drives along a path, which may be replaced while it does.
 #include "actions/nav2/actions.h"
-
-#include <string.h>
+#include "base/hash.h"
 
 enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
 
@@ -32,13 +31,7 @@ typedef struct follow_state {
 } follow_state;
 
 static uint64_t print_of(fsmbot_value path) {
-    uint64_t print = 1;
-    for (uint32_t i = 0; i < path.count; i++) {
-        uint64_t words[2];
-        memcpy(words, &path.as.path[i], sizeof words);
-        print = fsb_mix64(fsb_mix64(print ^ words[0]) ^ words[1]);
-    }
-    return print;
+    return fsb_hash_points(fsb_xor_step, 1, path.as.path, path.count);
 }
 
 static double distance_to_leg(fsmbot_point point, fsmbot_point from, fsmbot_point to) {

@@ -1,7 +1,6 @@
 // MovePath: drives through the points of a path.
 #include "actions/wheelly/follower.h"
-
-#include <string.h>
+#include "base/hash.h"
 
 enum { PATH, SPEED, APPROACH_DISTANCE, STOP_DISTANCE, SAFETY_DISTANCE, TARGET, TARGET_INDEX };
 
@@ -30,13 +29,8 @@ typedef struct move_path_state {
 } move_path_state;
 
 static uint64_t fingerprint(fsmbot_value path) {
-    uint64_t print = path.type == FSMBOT_PATH;
-    for (uint32_t i = 0; path.type == FSMBOT_PATH && i < path.count; i++) {
-        uint64_t words[2];
-        memcpy(words, &path.as.path[i], sizeof words);
-        print = fsb_mix64(fsb_mix64(print + words[0]) + words[1]);
-    }
-    return print;
+    return path.type == FSMBOT_PATH ? fsb_hash_points(fsb_sum_step, 1, path.as.path, path.count)
+                                    : 0;
 }
 
 static void init(fsmbot_context *context, void *state) {

@@ -1,6 +1,6 @@
 // Snapshots and recordings. An input picks a genuine one and damages it, since few random bytes
 // would get past the header: each edit is two bytes of offset, one of length, and the new bytes.
-#include "base/crc32.h"
+#include "base/hash.h"
 #include "fuzz.h"
 
 #include <fsmbot/record.h>

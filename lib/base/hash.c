@@ -1,4 +1,18 @@
-#include "base/crc32.h"
+#include "base/hash.h"
+
+// FNV-1a, scrambled so that its low bits can pick a bucket.
+uint32_t fsb_hash_text(const char *text) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return (uint32_t)fsb_mix64(hash);
+}
+
+uint64_t fsb_hash_bytes(const void *bytes, size_t size, uint64_t hash) {
+    for (fsb_byte_reader in = {bytes, size, false}; in.left > 0;)
+        hash = fsb_recording_step(hash, fsb_unpack_fixed(&in, in.left < 8 ? in.left : 8));
+    return hash;
+}
 
 // The CRC is linear, so a byte's remainder is the sum of those of its bits.
 #define BIT(byte, bit, remainder) ((byte) >> (bit)&1 ? (remainder) : 0)
