@@ -290,5 +290,6 @@ class Refusals(TestCase):
         recording = RECORDING.with_name("unmarked-version-1.mcap")
         self.assertRegex(self.expect(1, "replay", recording).stderr, "wide.yml:1:2: .*as UTF-8")
         self.write("a.yml", "flow: {entry: a, states: {a: {class: Halt}}}")
-        result = json.loads(self.expect(0, "replay", "--json", "--agent", "a.yml", recording).stdout)
+        replay = self.expect(0, "replay", "--json", "--agent", "a.yml", recording)
+        result = json.loads(replay.stdout)
         self.assertEqual((result["matches"], result["steps"]), (True, 6))
