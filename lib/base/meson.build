@@ -4,7 +4,6 @@ core_sources += files(
   'decimal.c',
   'format.c',
   'hash.c',
-  'json_writer.c',
   'maths.c',
   'memory.c',
   'names.c',
@@ -16,6 +15,9 @@ core_sources += files(
   'value_parsing.c',
   'xml_escape.c',
 )
+
+# Only files and recordings are written as JSON.
+hosted_sources += files('json_writer.c')
 
 # For the driver's library, since libfsmbot does not export them.
 reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c', 'utf8.c')
