@@ -13,6 +13,7 @@
 #define FSB_FIELDS_H
 
 #include "base/memory.h"
+#include "base/report.h"
 
 typedef struct fsb_field_table fsb_field_table;
 

@@ -1,12 +1,10 @@
 core_sources += files(
   'archive.c',
-  'arena.c',
   'bytes.c',
-  'crc32.c',
   'decimal.c',
   'fields.c',
   'format.c',
-  'json_writer.c',
+  'hash.c',
   'maths.c',
   'memory.c',
   'names.c',
@@ -16,7 +14,13 @@ core_sources += files(
   'suggestion.c',
   'utf8.c',
   'value_parsing.c',
+  'xml_escape.c',
 )
+
+# Only files and recordings are written as JSON.
+hosted_sources += files('json_writer.c')
 
 # For the driver's library, since libfsmbot does not export them.
 reporting_sources = files('decimal.c', 'format.c', 'memory.c', 'number.c', 'report.c', 'utf8.c')
+# For the command, likewise.
+text_sources = files('utf8.c', 'xml_escape.c')

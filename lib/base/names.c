@@ -1,19 +1,13 @@
 #include "base/names.h"
 
-#include "base/maths.h"
+#include "base/assert.h"
+#include "base/hash.h"
 
 #include <string.h>
 
-// FNV-1a, scrambled so that its low bits can pick a bucket.
-uint32_t fsb_hash_text(const char *text) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return (uint32_t)fsb_mix64(hash);
-}
-
 // The bucket that holds `text`, or the empty one where it belongs.
 static uint32_t *bucket_of(const fsb_names *names, const char *text, uint32_t hash) {
+    FSB_ASSERT(names->entries.count < names->bucket_count); // Or the search would not end.
     for (uint32_t probe = hash;; probe++) {
         uint32_t *bucket = &names->buckets[probe & (names->bucket_count - 1)];
         if (*bucket == 0 || (names->entries.items[*bucket - 1].hash == hash &&

@@ -1,7 +1,7 @@
 #include "record/manifest.h"
 
 #include "engine/run.h"
-#include "load/text/regex.h"
+#include "load/behaviour/regex.h"
 #include "map/radar_map.h"
 #include "record/hardware.h"
 #include "record/stubs.h"

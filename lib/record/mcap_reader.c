@@ -1,7 +1,7 @@
 #include "record/mcap_reader.h"
 
 #include "base/assert.h"
-#include "base/crc32.h"
+#include "base/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>

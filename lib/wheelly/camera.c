@@ -1,5 +1,7 @@
 #include "wheelly/camera.h"
 
+#include "base/utf8.h"
+
 #include <string.h>
 
 static const char *const take_picture[] = {"ca", NULL};
@@ -58,7 +60,7 @@ static const char *label_end(const char *label, char separator, int numbers) {
 // Cuts a long label between two characters.
 static void copy_label(char name[FSMBOT_LABEL_SIZE], const char *label, size_t length) {
     if (length >= FSMBOT_LABEL_SIZE)
-        for (length = FSMBOT_LABEL_SIZE - 1; length > 0 && (label[length] & 0xc0) == 0x80;)
+        for (length = FSMBOT_LABEL_SIZE - 1; length > 0 && fsb_is_continuation(label[length]);)
             length--;
     memcpy(name, label, length);
 }

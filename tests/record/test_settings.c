@@ -2,6 +2,7 @@
 #include "test.h"
 
 #include "load/config/keys.h"
+#include "load/text/input.h"
 #include "record/settings.h"
 
 #include <math.h>
@@ -80,12 +81,13 @@ TEST(a_refusal_names_the_member_and_leaves_nothing_to_free) {
 static void read_rack(spy *s, const char *text, rack *r, fsb_blocks *blocks) {
     fsb_reporter reporter = {.file = "rack.yml"};
     ck_assert(fsb_copy_env(&reporter.env, &s->env));
-    fsb_document document;
-    ck_assert(fsb_document_parse(&document, &reporter, text, strlen(text)));
-    fsb_section section = fsb_section_open(&reporter, document.root, "the rack");
+    fsb_input input;
+    ck_assert(fsb_input_take(&input, &reporter, text, strlen(text)) &&
+              fsb_input_parse(&input, &reporter));
+    fsb_section section = fsb_section_open(&reporter, input.root, "the rack");
     fsb_read_keys(&section, FSB_GROUPS("rack"), &rack_fields, r, blocks);
     fsb_section_close(&section);
-    fsb_document_release(&document, &s->env);
+    fsb_input_release(&input, &s->env);
 }
 
 TEST(a_file_gives_a_list_by_its_items_keys) {

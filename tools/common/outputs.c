@@ -1,6 +1,6 @@
 #include "common/outputs.h"
 
-#include "base/utf8.h"
+#include "base/xml_escape.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -228,15 +228,7 @@ bool close_output(const char *path, FILE **file) {
 }
 
 void write_xml_text(FILE *file, const char *text) {
-    while (*text) {
-        uint32_t code;
-        const size_t length = fsb_read_character(text, SIZE_MAX, &code);
-        if (length == 0 || code < ' ' || code == 0x7f || code == 0xfffe || code == 0xffff)
-            fputc('?', file);
-        else if (strchr("<>&\"", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fwrite(text, 1, length, file);
-        text += length ? length : 1;
-    }
+    fsb_xml_piece piece;
+    while (*text)
+        fputs(fsb_escape_xml(&text, piece), file);
 }

@@ -1,5 +1,6 @@
 #include "run/summary.h"
 
+#include "base/utf8.h"
 #include "common/json.h"
 #include "common/svg.h"
 
@@ -34,7 +35,7 @@ static const char *plan_failure(const statistics *stats) {
 static void print_name(const char *name, int width) {
     for (; *name; name++) {
         putchar((unsigned char)*name < ' ' ? '?' : *name);
-        width -= ((unsigned char)*name & 0xc0) != 0x80;
+        width -= !fsb_is_continuation(*name);
     }
     printf("%*s", width > 0 ? width : 0, "");
 }

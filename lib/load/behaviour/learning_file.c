@@ -1,12 +1,17 @@
-// What was learned, as a JSON object with a class, a version and the variables.
+// What reflexes and plans have learned, as a JSON object with a class, a version and the variables.
+// Values are known by name, so the file outlives edits of the behaviour. A value that the behaviour
+// does not learn is kept when the file is saved again, and one that is out of range is never saved.
 #include <fsmbot/learning.h>
 
 #include "actions/reflex/nodes.h"
+#include "base/json_writer.h"
 #include "base/maths.h"
 #include "base/number.h"
 #include "base/value_parsing.h"
-#include "load/behaviour/learning_file.h"
-#include "load/load.h"
+#include "load/behaviour/readers.h"
+#include "load/text/section.h"
+
+#define LEARNING_CLASS "Learning"
 
 enum { VERSION = 1 };
 
@@ -52,7 +57,7 @@ static bool find_learned_values(learner *l, const fsmbot_env *env) {
 
 // The mapping of the variables, or NULL after a report.
 static const fsb_doc_node *read_variables(fsb_reporter *reporter, const fsb_doc_node *root) {
-    if (!fsb_expect_class(reporter, root, FSB_LEARNING_CLASS, "a learning"))
+    if (!fsb_expect_class(reporter, root, LEARNING_CLASS, "a learning"))
         return NULL;
     fsb_section section = fsb_section_open_root(reporter, root, "the file");
     int32_t version = 0;
@@ -82,45 +87,33 @@ static bool is_saved(const learner *l, uint32_t slot) {
     return l->learned_values[slot].port && l->store->cells[slot].type != FSMBOT_UNSET;
 }
 
-static void write_name(FILE *file, const char *name) {
-    fputc('"', file);
-    for (; *name; name++)
-        if (*name == '"' || *name == '\\' || (unsigned char)*name < ' ' || *name == '\x7f')
-            fprintf(file, "\\u%04x", (unsigned)*name);
-        else
-            fputc(*name, file);
-    fputc('"', file);
+static void write_variable(fsb_byte_writer *out, const char *name, double number,
+                           const char **separator) {
+    fsb_json_text(out, *separator, name);
+    fsb_json_number(out, ": ", number);
+    *separator = ",\n    ";
 }
 
-static void write_variable(FILE *file, const char *name, double number, const char **separator) {
-    char text[FSB_NUMBER_TEXT_SIZE];
-    fprintf(file, "%s\n    ", *separator);
-    write_name(file, name);
-    fprintf(file, ": %s", fsb_format_number(number, text));
-    *separator = ",";
-}
-
-static void write_learned_values(FILE *file, const void *data) {
-    const learner *l = data;
-    const char *separator = "";
-    fprintf(file,
-            "{\n  \"class\": \"" FSB_LEARNING_CLASS "\",\n  \"version\": %d,\n  \"variables\": {",
-            VERSION);
+static void write_learned_values(fsb_byte_writer *out, const learner *l) {
+    const char *separator = "\n    ";
+    fsb_json_text(out, "{\n  \"class\": ", LEARNING_CLASS);
+    fsb_json_integer(out, ",\n  \"version\": ", VERSION);
+    fsb_json_raw(out, ",\n  \"variables\": {");
     for (uint32_t slot = 0; slot < l->behaviour->bytecode.cells.count; slot++)
         if (is_saved(l, slot))
-            write_variable(file, fsb_bytecode_slot_name(&l->behaviour->bytecode, slot),
+            write_variable(out, fsb_bytecode_slot_name(&l->behaviour->bytecode, slot),
                            fsb_store_read(l->store, slot).as.number, &separator);
     // A plan that has been taken out for a while finds what it had learned when it is back.
     for (uint32_t i = 0; l->earlier && i < l->earlier->count; i++) {
         double number;
         if (slot_named(l, fsb_key(l->earlier, i)) == FSB_NONE &&
             fsb_parse_decimal(fsb_value(l->earlier, i)->text, &number))
-            write_variable(file, fsb_key(l->earlier, i)->text, number, &separator);
+            write_variable(out, fsb_key(l->earlier, i)->text, number, &separator);
     }
-    fputs("\n  }\n}\n", file);
+    fsb_json_raw(out, "\n  }\n}\n");
 }
 
-static bool belong_together(const fsmbot_behaviour *behaviour, const fsmbot_store *store) {
+bool fsb_is_store_of(const fsmbot_store *store, const fsmbot_behaviour *behaviour) {
     return behaviour && store && store->bytecode == &behaviour->bytecode;
 }
 
@@ -130,9 +123,12 @@ static fsmbot_status replace(learner *l, const char *path, fsmbot_diagnostic *er
     fsb_document earlier = {0};
     if (fsb_is_plain_file(path) && fsb_document_load(&earlier, &quiet))
         l->earlier = read_variables(&quiet, earlier.root);
+    fsb_byte_writer out = {.env = &quiet.env};
+    write_learned_values(&out, l);
     const fsmbot_status status = quiet.status == FSMBOT_E_MEMORY
                                      ? fsb_load_status(&quiet, error)
-                                     : fsb_replace_file(path, write_learned_values, l, error);
+                                     : fsb_replace_file_with(path, &out, error);
+    fsb_byte_writer_release(&out);
     fsb_document_release(&earlier, &quiet.env);
     return status;
 }
@@ -153,7 +149,7 @@ static fsmbot_status save(learner *l, const char *path, fsmbot_diagnostic *error
 
 fsmbot_status fsmbot_learning_save(const fsmbot_behaviour *behaviour, const fsmbot_store *store,
                                    const char *path, fsmbot_diagnostic *error) {
-    if (!path || !belong_together(behaviour, store))
+    if (!path || !fsb_is_store_of(store, behaviour))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     learner l = {.behaviour = behaviour, .store = store};
     const fsmbot_status status = find_learned_values(&l, &behaviour->env)
@@ -193,8 +189,12 @@ static void check_variables(const learner *l, fsb_reporter *reporter,
     }
 }
 
-void fsb_check_learning(fsb_reporter *reporter, const fsb_doc_node *root) {
-    check_variables(NULL, reporter, read_variables(reporter, root));
+bool fsb_is_learning_file(const fsb_input *input) {
+    return strcmp(fsb_class_of(input->root), LEARNING_CLASS) == 0;
+}
+
+void fsb_check_learning_file(fsb_loader *loader, const fsb_input *input) {
+    check_variables(NULL, &loader->reporter, read_variables(&loader->reporter, input->root));
 }
 
 static bool is_anothers(const learner *l, const fsb_doc_node *variables) {
@@ -219,27 +219,23 @@ static void set_variables(const learner *l, fsmbot_store *store, const fsb_doc_n
     }
 }
 
-fsmbot_status fsmbot_learning_load(const fsmbot_behaviour *behaviour, fsmbot_store *store,
-                                   const char *path, const fsmbot_load_options *options,
-                                   fsmbot_diagnostic *error) {
-    fsb_loader loader;
-    if (!path || !belong_together(behaviour, store) || !fsb_loader_init(&loader, options, path))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+void fsb_load_learning(fsb_reporter *reporter, const fsmbot_behaviour *behaviour,
+                       fsmbot_store *store) {
     learner l = {.behaviour = behaviour, .store = store};
-    if (!find_learned_values(&l, &loader.reporter.env))
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    if (!find_learned_values(&l, &reporter->env)) {
+        fsb_check_alloc(reporter, NULL);
+        return;
+    }
     fsb_document document = {0};
-    const fsb_doc_node *variables = fsb_document_load(&document, &loader.reporter)
-                                        ? read_variables(&loader.reporter, document.root)
-                                        : NULL;
+    const fsb_doc_node *variables =
+        fsb_document_load(&document, reporter) ? read_variables(reporter, document.root) : NULL;
     if (variables && is_anothers(&l, variables))
-        FSB_ERROR(&loader.reporter, variables->location, "wrong-file",
+        FSB_ERROR(reporter, variables->location, "wrong-file",
                   "this behaviour learns none of these; is the file another behaviour's?");
     else
-        check_variables(&l, &loader.reporter, variables);
-    if (variables && loader.reporter.status == FSMBOT_OK)
+        check_variables(&l, reporter, variables);
+    if (variables && reporter->status == FSMBOT_OK)
         set_variables(&l, store, variables);
-    fsb_release(&loader.reporter.env, l.learned_values);
-    fsb_document_release(&document, &loader.reporter.env);
-    return fsb_load_status(&loader.reporter, error);
+    fsb_release(&reporter->env, l.learned_values);
+    fsb_document_release(&document, &reporter->env);
 }

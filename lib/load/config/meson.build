@@ -1,5 +1,6 @@
 hosted_sources += files(
   'executor_file.c',
+  'floor_plan.c',
   'keys.c',
   'link_file.c',
   'link_settings.c',

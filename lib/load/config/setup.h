@@ -7,7 +7,7 @@
 #define FSB_SETUP_H
 
 #include "load/config/keys.h"
-#include "load/load.h"
+#include "load/text/input.h"
 
 #include <fsmbot/wheelly.h>
 
@@ -55,8 +55,10 @@ void fsb_setup_read_file(fsb_setup *setup, const char *path, fsb_setup_reader *r
 // Finds the file that the scalar `name` of the current file names, or reports that it cannot.
 bool fsb_setup_find(fsb_setup *setup, const fsb_doc_node *name, char found[FSB_PATH_SIZE]);
 
-// executor_file.c
-void fsb_check_setup_document(fsb_loader *loader, const fsb_doc_node *root);
+// executor_file.c. The first is NULL after a report. The agent's path must be shorter than
+// FSB_PATH_SIZE.
+fsmbot_setup *fsb_load_setup(fsb_loader *loader, fsmbot_setup_files files);
+void fsb_check_setup_document(fsb_loader *loader, const fsb_input *input);
 
 // robot_file.c
 void fsb_default_robot(fsb_setup *setup);

@@ -8,7 +8,6 @@
 #include "actions/wheelly/wheelly.h"
 #include "engine/settings.h"
 #include "load/config/link_settings.h"
-#include "load/text/disk.h"
 #include "map/settings.h"
 #include "robot/settings.h"
 #include "sim/settings.h"

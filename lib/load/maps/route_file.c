@@ -1,17 +1,30 @@
-// Saved routes: a JSON object with a class, a version and the cells.
+// Saved routes through a maze: a JSON object with a class, a version and the cells. A route is
+// checked by the same rule when it is saved and when it is read, so every file that is written
+// opens.
 #include "actions/maze/maze_graph.h"
-#include "load/load.h"
+#include "base/assert.h"
+#include "base/json_writer.h"
+#include "load/maps/readers.h"
+#include "load/text/section.h"
+
+#include <string.h>
 
 enum { VERSION = 1, POINTS_A_LINE = 8 };
 
-static void write_route(FILE *file, const void *data) {
-    const fsmbot_value *route = data;
-    fprintf(file, "{\n  \"class\": \"" FSB_ROUTE_CLASS "\",\n  \"version\": %d,\n  \"cells\": [",
-            VERSION);
-    for (uint32_t i = 0; i < route->count; i++)
-        fprintf(file, "%s%s[%d, %d]", i ? "," : "", i % POINTS_A_LINE ? " " : "\n    ",
-                (int)route->as.path[i].x, (int)route->as.path[i].y);
-    fputs("\n  ]\n}\n", file);
+// The longest that a file can be: no point is farther from the start than the route is long.
+enum { MAX_FILE_SIZE = 128 + FSMBOT_MAX_ROUTE_CELLS * sizeof ",\n    [-1023, -1023]" };
+
+static void write_route(fsb_byte_writer *out, fsmbot_value route) {
+    fsb_json_text(out, "{\n  \"class\": ", FSB_ROUTE_CLASS);
+    fsb_json_integer(out, ",\n  \"version\": ", VERSION);
+    fsb_json_raw(out, ",\n  \"cells\": [");
+    for (uint32_t i = 0; i < route.count; i++) {
+        fsb_json_raw(out, i > 0 ? "," : "");
+        fsb_json_integer(out, i % POINTS_A_LINE ? " [" : "\n    [", (int64_t)route.as.path[i].x);
+        fsb_json_integer(out, ", ", (int64_t)route.as.path[i].y);
+        fsb_json_raw(out, "]");
+    }
+    fsb_json_raw(out, "\n  ]\n}\n");
 }
 
 fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_diagnostic *error) {
@@ -19,7 +32,11 @@ fsmbot_status fsmbot_route_save(fsmbot_value route, const char *path, fsmbot_dia
     const char *fault = fsb_route_fault(route, &index);
     if (!path || fault)
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, "%s", fault ? fault : FSB_BAD_ARGUMENTS);
-    return fsb_replace_file(path, write_route, &route, error);
+    uint8_t text[MAX_FILE_SIZE];
+    fsb_byte_writer out = {.bytes = text, .capacity = sizeof text};
+    write_route(&out, route);
+    FSB_ASSERT(!out.has_failed);
+    return fsb_replace_file_with(path, &out, error);
 }
 
 static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_doc_node *list,
@@ -44,8 +61,8 @@ static fsmbot_value read_cells(fsb_reporter *reporter, const fsb_doc_node *list,
     return fsmbot_path(points, list->count);
 }
 
-static fsmbot_value read_route(fsb_reporter *reporter, const fsb_doc_node *root,
-                               fsmbot_point *points) {
+fsmbot_value fsb_read_route(fsb_reporter *reporter, const fsb_doc_node *root,
+                            fsmbot_point *points) {
     if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
         return fsmbot_unset();
     fsb_section section = fsb_section_open_root(reporter, root, "a route");
@@ -64,23 +81,11 @@ static fsmbot_value read_route(fsb_reporter *reporter, const fsb_doc_node *root,
     return cells ? read_cells(reporter, cells, points) : fsmbot_unset();
 }
 
-void fsb_check_route(fsb_reporter *reporter, const fsb_doc_node *root) {
-    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
-    read_route(reporter, root, points);
+bool fsb_is_route(const fsb_input *input) {
+    return strcmp(fsb_class_of(input->root), FSB_ROUTE_CLASS) == 0;
 }
 
-fsmbot_status fsmbot_route_load(const char *path, const fsmbot_load_options *options,
-                                fsmbot_point *points, fsmbot_value *out, fsmbot_diagnostic *error) {
-    fsb_loader loader;
-    if (out)
-        *out = fsmbot_unset();
-    if (!out || !points || !path || !fsb_loader_init(&loader, options, path))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    fsb_document document = {0};
-    if (fsb_document_load(&document, &loader.reporter))
-        *out = read_route(&loader.reporter, document.root, points);
-    fsb_document_release(&document, &loader.reporter.env);
-    if (loader.reporter.status != FSMBOT_OK)
-        *out = fsmbot_unset();
-    return fsb_load_status(&loader.reporter, error);
+void fsb_check_route(fsb_loader *loader, const fsb_input *input) {
+    fsmbot_point points[FSMBOT_MAX_ROUTE_CELLS];
+    fsb_read_route(&loader->reporter, input->root, points);
 }

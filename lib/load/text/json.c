@@ -1,5 +1,7 @@
-// JSON, and what editors of configuration allow beside it: comments, and a comma after the last
-// item. Jansson keeps no places, and YAML refuses tabs and some escapes.
+// The JSON parser, by recursive descent. It also takes what editors of configuration allow:
+// comments, and a comma after the last item. It is our own because jansson keeps no locations, and
+// libyaml refuses JSON's tabs and some of its escapes. With no builder it only tests the form of a
+// text.
 #include "load/text/document_builder.h"
 
 #include <string.h>
@@ -70,8 +72,8 @@ static bool hand_over_word(scanner *s, fsb_location location, bool is_plain) {
     const uint32_t length = s->word.count;
     const bool is_well =
         !s->builder ||
-        (keep(s, "", 1) &&
-         fsb_document_add_scalar(s->builder, location, s->word.items, length, is_plain, NULL));
+        (keep(s, "", 1) && fsb_document_add_scalar(s->builder, location, s->location, s->word.items,
+                                                   length, is_plain, NULL));
     s->word.count = 0;
     return is_well;
 }
@@ -101,7 +103,8 @@ static bool read_escape(scanner *s, fsb_location location) {
     }
     if (!fsb_is_character(code))
         return fail_at(s, location, "this escape is half of a surrogate pair");
-    return !s->builder || fsb_add_character(s->builder->reporter, &s->word, code);
+    char bytes[FSB_MAX_CHARACTER_SIZE];
+    return keep(s, bytes, fsb_write_character(code, bytes));
 }
 
 static bool read_string(scanner *s) {

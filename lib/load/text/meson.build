@@ -1,14 +1,12 @@
 hosted_sources += files(
-  'budget.c',
-  'disk.c',
   'document.c',
+  'document_builder.c',
   'file.c',
+  'input.c',
   'json.c',
-  'markup.c',
-  'regex.c',
+  'loader.c',
   'section.c',
   'text.c',
-  'text_file.c',
   'xml.c',
   'yaml.c',
 )
@@ -16,3 +14,6 @@ hosted_sources += files(
 expat = dependency('expat', required: get_option('xml'))
 hosted_sources += files(expat.found() ? 'with_expat.c' : 'without_expat.c')
 library_dependencies += expat
+
+# It is part of the C library, except on Windows.
+library_dependencies += dependency('iconv')

@@ -1,4 +1,5 @@
-// YAML, through libyaml's events, with plainer words for its commonest complaints.
+// The YAML parser. It passes libyaml's events to the document builder, and puts libyaml's commonest
+// complaints in plainer words. A file holds one document, with no tags but YAML's own.
 #include "load/text/document_builder.h"
 
 #include <string.h>
@@ -49,10 +50,10 @@ static bool on_event(fsb_document_builder *a, const yaml_event_t *event) {
     }
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return fsb_document_add_scalar(a, location, (const char *)event->data.scalar.value,
-                                       event->data.scalar.length,
-                                       event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
-                                       (const char *)event->data.scalar.anchor);
+        return fsb_document_add_scalar(
+            a, location, place_of(event->end_mark), (const char *)event->data.scalar.value,
+            event->data.scalar.length, event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE,
+            (const char *)event->data.scalar.anchor);
     case YAML_ALIAS_EVENT:
         return fsb_document_add_alias(a, location, (const char *)event->data.alias.anchor);
     case YAML_SEQUENCE_START_EVENT:
@@ -86,9 +87,6 @@ static void report_syntax(fsb_reporter *reporter, const yaml_parser_t *parser,
     } else if (hard_space) {
         FSB_ERROR(reporter, fsb_location_in(text, hard_space), "syntax",
                   "this is a no-break space, as pasted from a web page; use a plain one");
-    } else if (text->end - text->at >= 3 && memcmp(text->at, "```", 3) == 0) {
-        FSB_ERROR(reporter, ((fsb_location){1, 1}), "syntax",
-                  "this is a Markdown fence; remove both");
     } else if (parser->error == YAML_READER_ERROR) {
         FSB_ERROR(reporter, fsb_location_in(text, text->at + parser->problem_offset), "encoding",
                   "%s; is this a text file?", parser->problem);
