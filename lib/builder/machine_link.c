@@ -76,10 +76,6 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
                                                                         : FSMBOT_RUNNING);
         if (state->outcome != FSMBOT_RUNNING)
             builder->nodes.items[machine].expected |= 1U << state->outcome;
-        // The quick ways past an inert state do not count writes, which a tree may watch.
-        state->is_inert = !behaviour->bytecode.has_tree && !behaviour->has_mailbox &&
-                          !node->action->enter && !node->action->halt && !node->action->needs &&
-                          node->action->state_size == node->action->kept_size;
         builder->nodes.items[child].state = behaviour->states.count - 1;
         if (state_named(builder, machine, node->name))
             FSB_ERROR(&builder->reporter, node->location, "duplicate-state",

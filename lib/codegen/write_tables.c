@@ -134,7 +134,6 @@ static void put_state(const tables *t, const void *item) {
     FSB_PUT(t->source, state->on_init);
     FSB_PUT(t->source, state->on_entry);
     FSB_PUT(t->source, state->on_exit);
-    FSB_PUT(t->source, state->is_inert);
     FSB_PUT(t->source, state->outcome);
 }
 

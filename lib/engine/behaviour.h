@@ -66,7 +66,6 @@ typedef struct fsb_state {
     uint32_t first_route, route_count;
     uint32_t entry_time, timeout; // Slots.
     uint32_t on_init, on_entry, on_exit;
-    bool is_inert;  // Entering or halting its action does nothing.
     int8_t outcome; // What its machine ends with here, or FSMBOT_RUNNING.
 } fsb_state;
 

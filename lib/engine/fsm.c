@@ -16,8 +16,6 @@ fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm
     fsmbot_status status =
         fsm ? fsb_context_init(&fsm->context, behaviour, own.heap_bytes, own.spare_names, &own_env)
             : FSMBOT_E_MEMORY;
-    if (status == FSMBOT_OK && !fsb_shortcuts_init(&fsm->shortcuts, &fsm->context))
-        status = FSMBOT_E_MEMORY;
     if (status != FSMBOT_OK) {
         fsmbot_fsm_free(fsm);
         return fsb_set_error(error, status, "the variables do not fit: %s",
@@ -31,16 +29,13 @@ fsmbot_status fsmbot_fsm_new(const fsmbot_behaviour *behaviour, const fsmbot_fsm
 fsmbot_status fsmbot_fsm_step(fsmbot_fsm *fsm, int64_t now_ms) {
     if (!fsm)
         return FSMBOT_E_ARGUMENT;
-    fsb_shortcuts_close(&fsm->shortcuts);
     if (!fsb_context_open(&fsm->context, now_ms))
         return fsb_context_refuse(&fsm->context);
     fsm->context.signal = FSB_NONE;
     // A signal from the host may have led out of the state in which the machine ended.
     fsm->context.outcome = FSMBOT_RUNNING;
     fsb_context_step(&fsm->context);
-    const fsmbot_status status = fsb_context_close(&fsm->context, FSMBOT_OK);
-    fsb_shortcuts_reopen(&fsm->shortcuts, &fsm->context);
-    return status;
+    return fsb_context_close(&fsm->context, FSMBOT_OK);
 }
 
 int32_t fsmbot_fsm_signal(const fsmbot_fsm *fsm, const char *name) {
@@ -54,22 +49,9 @@ int32_t fsmbot_fsm_signal(const fsmbot_fsm *fsm, const char *name) {
     return -1;
 }
 
-static FSB_OUT_OF_LINE fsmbot_status send_the_long_way(fsmbot_fsm *fsm, int32_t signal,
-                                                       int64_t now_ms) {
-    if (signal < 0)
-        return FSMBOT_E_ARGUMENT;
-    fsb_shortcuts_close(&fsm->shortcuts);
-    const fsmbot_status status = fsb_machine_send(&fsm->context, (uint32_t)signal, now_ms);
-    fsb_shortcuts_reopen(&fsm->shortcuts, &fsm->context);
-    return status;
-}
-
 fsmbot_status fsmbot_fsm_send(fsmbot_fsm *fsm, int32_t signal, int64_t now_ms) {
-    if (FSB_RARELY(!fsm))
-        return FSMBOT_E_ARGUMENT;
-    if (fsb_take_shortcut(&fsm->shortcuts, &fsm->context, (uint32_t)signal, now_ms))
-        return FSMBOT_OK;
-    return send_the_long_way(fsm, signal, now_ms);
+    return fsm && signal >= 0 ? fsb_machine_send(&fsm->context, (uint32_t)signal, now_ms)
+                              : FSMBOT_E_ARGUMENT;
 }
 
 const char *fsmbot_fsm_state(const fsmbot_fsm *fsm) {
@@ -106,9 +88,7 @@ void fsmbot_fsm_free(fsmbot_fsm *fsm) {
         return;
     const fsmbot_env env = fsm->context.env;
     fsm->context.is_busy = true;
-    fsb_shortcuts_close(&fsm->shortcuts);
     fsb_context_halt(&fsm->context);
-    fsb_shortcuts_release(&fsm->shortcuts, &env);
     fsb_context_release(&fsm->context);
     fsb_release(&env, fsm);
 }

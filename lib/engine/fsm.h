@@ -2,12 +2,11 @@
 #ifndef FSB_FSM_H
 #define FSB_FSM_H
 
-#include "engine/shortcuts.h"
+#include "engine/machine.h"
 
 #include <fsmbot/fsm.h>
 
 struct fsmbot_fsm {
-    fsb_shortcuts shortcuts;
     fsmbot_context context;
 };
 

@@ -14,22 +14,13 @@ static const fsb_node *node_of(const fsmbot_context *context, const fsb_state *s
     return &context->behaviour->nodes.items[state->node];
 }
 
-static FSB_OUT_OF_LINE void halt_action(fsmbot_context *context, const fsb_state *state) {
-    fsb_node_halt(context, node_of(context, state));
-}
-
-static FSB_OUT_OF_LINE void enter_action(fsmbot_context *context, const fsb_state *state) {
-    fsb_node_enter(context, node_of(context, state));
-}
-
 // False if the action failed as it was halted.
 static inline bool halt_current(fsmbot_context *context, fsb_machine_state *m,
                                 const fsb_state *state) {
     const bool was_running = m->is_running;
     m->is_running = false;
-    if (!was_running || state->is_inert)
-        return true;
-    halt_action(context, state);
+    if (was_running)
+        fsb_node_halt(context, node_of(context, state));
     return context->status == FSMBOT_OK;
 }
 
@@ -41,8 +32,7 @@ static inline void enter_state(fsmbot_context *context, fsb_machine_state *m, ui
     if (!fsb_context_run(context, state->on_entry))
         return;
     m->is_running = true;
-    if (!state->is_inert)
-        enter_action(context, state);
+    fsb_node_enter(context, node_of(context, state));
 }
 
 static FSB_OUT_OF_LINE bool leave(fsmbot_context *context, const fsb_node *node, uint32_t on_exit,
@@ -170,7 +160,7 @@ fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t
     // The root's state comes first.
     fsb_machine_state *m = (fsb_machine_state *)(void *)context->states;
     const fsb_state *state = current_state(context, m);
-    // Those that only the host sends come last, and are the likeliest.
+    // The signals that only the host sends come last, so the search goes backwards.
     const fsb_compiled_transition *first = &behaviour->routes.items[state->first_route];
     for (const fsb_compiled_transition *route = first + state->route_count; route != first;) {
         route--;

@@ -14,7 +14,6 @@ core_sources += files(
   'run.c',
   'senses.c',
   'settings.c',
-  'shortcuts.c',
   'sightings.c',
   'suspension.c',
   'tick.c',
