@@ -112,7 +112,7 @@ static void add_route(fsmbot_builder *builder, uint32_t signal) {
     fsb_compiled_transition *route = FSB_BUILD_PUSH(builder, builder->behaviour->routes);
     fsb_name_use *use = use_of(builder, signal);
     if (route)
-        *route = (fsb_compiled_transition){signal, FSB_NONE, FSB_EMPTY_PROGRAM};
+        *route = (fsb_compiled_transition){signal, FSB_NONE, FSB_EMPTY_PROGRAM, FSB_NONE};
     if (route && use)
         use->route = builder->behaviour->routes.count;
 }
@@ -290,7 +290,7 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
             draft->matches_others = true;
         if (route->target == FSB_NONE) {
             *route = (fsb_compiled_transition){route->signal, builder->nodes.items[target].state,
-                                               program};
+                                               program, transition};
             fires = true;
         }
     }

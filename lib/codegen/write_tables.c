@@ -142,6 +142,7 @@ static void put_route(const tables *t, const void *item) {
     FSB_PUT(t->source, route->signal);
     FSB_PUT(t->source, route->target);
     FSB_PUT(t->source, route->program);
+    FSB_PUT(t->source, route->source);
 }
 
 static void put_transition(const tables *t, const void *item) {

@@ -57,6 +57,7 @@ typedef struct fsb_compiled_transition {
     uint32_t signal; // A name.
     uint32_t target; // In `states`; FSB_NONE if no transition takes the signal.
     uint32_t program;
+    uint32_t source; // The written transition that takes the signal, in `transitions`; or FSB_NONE.
 } fsb_compiled_transition;
 
 // A node as the child of a machine. Its routes are the action's signals, then `timeout`, then

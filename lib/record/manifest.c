@@ -1,7 +1,6 @@
 #include "record/manifest.h"
 
 #include "engine/run.h"
-#include "load/text/regex.h"
 
 static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     fsb_pack_varint(out, behaviour->nodes.count);
@@ -16,53 +15,12 @@ static void put_nodes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
     }
 }
 
-// A route does not say which transition made it. It is the first of its state's that leads where
-// the route does and matches; the last that leads there need not be asked.
-static uint32_t transition_of(const fsmbot_behaviour *behaviour, const uint32_t *following,
-                              uint32_t first, const fsb_compiled_transition *route,
-                              fsb_regex *regex) {
-    uint32_t found = FSB_NONE;
-    for (uint32_t i = first; i != FSB_NONE && route->target != FSB_NONE; i = following[i]) {
-        if (behaviour->transitions.items[i].to != behaviour->states.items[route->target].node)
-            continue;
-        char why[8];
-        if (found != FSB_NONE &&
-            fsb_regex_match(
-                regex, fsb_behaviour_name(behaviour, behaviour->transitions.items[found].pattern),
-                fsb_behaviour_name(behaviour, route->signal), why, sizeof why) == FSMBOT_OK)
-            break;
-        found = i;
-    }
-    return found;
-}
-
 static void put_routes(fsb_byte_writer *out, const fsmbot_behaviour *behaviour) {
-    // Chains of the transitions from each node.
-    const uint32_t count = behaviour->transitions.count;
-    uint32_t *following = fsb_reserve(out->env, count + behaviour->nodes.count, sizeof *following);
-    if (!following) {
-        out->has_failed = true;
-        return;
-    }
-    uint32_t *first = memset(following + count, 0xff, behaviour->nodes.count * sizeof *first);
-    for (uint32_t i = count; i-- > 0;) {
-        following[i] = first[behaviour->transitions.items[i].from];
-        first[behaviour->transitions.items[i].from] = i;
-    }
-    fsb_regex regex = {.env = *out->env};
     fsb_pack_varint(out, behaviour->routes.count);
-    for (uint32_t i = 0; i < behaviour->states.count; i++) {
-        const fsb_state *state = &behaviour->states.items[i];
-        for (uint32_t j = 0; j < state->route_count; j++) {
-            const fsb_compiled_transition *route = &behaviour->routes.items[state->first_route + j];
-            fsb_pack_varint(out, route->signal);
-            fsb_pack_varint(out, (uint32_t)(transition_of(behaviour, following, first[state->node],
-                                                          route, &regex) +
-                                            1));
-        }
+    for (uint32_t i = 0; i < behaviour->routes.count; i++) {
+        fsb_pack_varint(out, behaviour->routes.items[i].signal);
+        fsb_pack_varint(out, (uint32_t)(behaviour->routes.items[i].source + 1));
     }
-    fsb_regex_release(&regex);
-    fsb_release(out->env, following);
 }
 
 static void put_texts(fsb_byte_writer *out, const char *const *texts) {
