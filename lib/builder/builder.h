@@ -4,7 +4,8 @@
 #define FSB_BUILDER_H
 
 #include "engine/behaviour.h"
-#include "script/rpn_compiler.h"
+#include "script/rpn.h"
+#include "script/script.h"
 
 // Words chained through `next`. All these chains use an index plus one, so that 0 ends them.
 typedef struct fsb_word {
@@ -114,7 +115,7 @@ struct fsmbot_builder {
     FSB_ARRAY(fsb_variable_facts) facts;         // By slot.
     FSB_ARRAY(fsb_name_use) name_uses;           // By name.
     fsb_names file_names;                        // Parallel to the behaviour's `files`.
-    FSB_ARRAY(char) text;                        // Scratch.
+    fsb_scratch text;
     fsb_accesses accesses;
     FSB_ARRAY(fsb_key_use) key_uses;
     uint64_t block_bytes; // In the behaviour's `blocks`.

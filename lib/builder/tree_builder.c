@@ -5,7 +5,6 @@
 #include "base/format.h"
 #include "script/convert.h"
 #include "script/scope.h"
-#include "script/script.h"
 
 static void begin_node(fsmbot_builder *builder) {
     fsb_node *node = fsb_open_node(builder);
@@ -34,7 +33,7 @@ static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) 
     if (!node->hooks)
         node->hooks = builder->behaviour->hooks.count;
     builder->behaviour->hooks.items[node->hooks - 1].programs[hook] =
-        fsb_compile_script(builder, fsb_hook_names[hook], script.as.text);
+        fsb_compile_node_script(builder, fsb_hook_names[hook], script.as.text);
 }
 
 const char *fsb_misspelt_reserved_key(const char *key) {

@@ -40,6 +40,8 @@ void fsb_bind_remaining_ports(fsmbot_builder *builder);
 bool fsb_add_port(fsmbot_builder *builder, const char *name);
 // The slot of the entry that `key` means to the open node, or FSB_NONE after a report.
 uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key);
+// Compiles a script of the open node. Returns FSB_EMPTY_PROGRAM after an error.
+uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute, const char *text);
 // Makes `key` in `scope` the entry that `text` names in the open node's, or else that literal.
 void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fsmbot_value value);
 // Whether `text` is `{key}`.

@@ -3,7 +3,6 @@
 
 #include "script/convert.h"
 #include "script/scope.h"
-#include "script/script.h"
 
 static const char blanks[] = " \t\r\n";
 
@@ -46,6 +45,38 @@ uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
     return covered(builder, fsb_scope_variable(&builder->behaviour->bytecode, &builder->reporter,
                                                builder->nodes.items[builder->open].scope, key,
                                                builder->location));
+}
+
+static uint32_t find_script_variable(void *data, const char *key, bool is_read) {
+    fsmbot_builder *builder = data;
+    const uint32_t slot = fsb_use_entry(builder, key);
+    if (slot != FSB_NONE && is_read)
+        fsb_note_reader(builder, slot, "script");
+    else if (slot != FSB_NONE)
+        builder->facts.items[slot].is_written_by_tree = true;
+    return slot;
+}
+
+static bool is_condition(const fsmbot_builder *builder, const char *attribute) {
+    for (size_t hook = FSB_FAILURE_IF; hook <= FSB_WHILE; hook++)
+        if (strcmp(attribute, fsb_hook_names[hook]) == 0)
+            return true;
+    return strcmp(attribute, "if") == 0 ||
+           (attribute[0] != '_' && fsb_open_node(builder)->action->kind == FSMBOT_KIND_CONDITION);
+}
+
+uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute, const char *text) {
+    const fsb_script script = {.text = text,
+                               .name = attribute,
+                               .location = builder->location,
+                               .is_condition = is_condition(builder, attribute),
+                               .find_variable = find_script_variable,
+                               .data = builder};
+    const uint32_t program = fsb_compile_script(&builder->behaviour->bytecode, &builder->reporter,
+                                                &builder->text, &script);
+    builder->has_unknowns = builder->has_unknowns || program == FSB_EMPTY_PROGRAM;
+    fsb_cover_slots(builder);
+    return program;
 }
 
 // The entry that `text`, with or without braces, names in the open node's scope.
@@ -136,7 +167,7 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
         return literal_slot(builder, port, fsmbot_unset());
     }
     if (port->flags & FSB_PORT_SCRIPT)
-        return fsb_compile_script(builder, port->name, text);
+        return fsb_compile_node_script(builder, port->name, text);
     if (is_reference || port->flags & (FSB_PORT_ENTRY | FSB_PORT_TARGET)) {
         const uint32_t slot = entry_for(builder, text, port->name);
         if (slot == FSB_NONE)

@@ -65,6 +65,7 @@ static void put_op(const tables *t, const void *item) {
     const fsb_op *op = item;
     FSB_PUT(t->source, op->code);
     FSB_PUT(t->source, op->saves);
+    FSB_PUT(t->source, op->in_script);
     FSB_PUT(t->source, op->result);
     FSB_PUT(t->source, op->left);
     FSB_PUT(t->source, op->right);
@@ -224,7 +225,7 @@ static void put_array(fsb_source *source, const char *name, uint32_t count) {
 
 #define ARRAY(source, owner, array) put_array(source, #array, (owner)->array.count)
 
-static void put_image(fsb_source *source, const fsb_bytecode *bytecode, uint32_t type_count) {
+static void put_bytecode(fsb_source *source, const fsb_bytecode *bytecode, uint32_t type_count) {
     fsb_open_braces(source);
     fsb_open_braces(source);
     ARRAY(source, &bytecode->names, text);
@@ -244,14 +245,18 @@ static void put_image(fsb_source *source, const fsb_bytecode *bytecode, uint32_t
     put_array(source, "types", type_count);
     ARRAY(source, bytecode, enums);
     FSB_MEMBER(source, bytecode, has_tree);
+    FSB_MEMBER_AS(source, "script_operators",
+                  bytecode->script_operators ? "&fsb_script_operators" : "NULL");
     fsb_close_braces(source);
 }
 
 void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
                       const fsb_symbols *symbols, uint32_t type_count) {
     write_arrays(&(tables){source, behaviour, symbols});
+    if (behaviour->bytecode.script_operators)
+        fsb_write(source, "\nextern const struct fsb_script_operators fsb_script_operators;\n");
     fsb_open_constant(source, "fsmbot_behaviour", "behaviour");
-    put_image(source, &behaviour->bytecode, type_count);
+    put_bytecode(source, &behaviour->bytecode, type_count);
     ARRAY(source, behaviour, nodes);
     ARRAY(source, behaviour, port_slots);
     ARRAY(source, behaviour, machines);

@@ -56,6 +56,7 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
               const char *format, ...) {
     if (context->status != FSMBOT_OK)
         return;
+    // An argument may be the text in `error`.
     char reason[sizeof context->error.text];
     va_list arguments;
     va_start(arguments, format);
@@ -70,21 +71,17 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
     announce(context, status);
 }
 
-static const char *file_of(const fsmbot_behaviour *behaviour, const fsb_op *op) {
+void fsb_fail_program(fsmbot_context *context, fsmbot_status status, uint32_t program) {
+    const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_machine *machine = &behaviour->machines.items[behaviour->machines.count - 1];
-    while (machine->first_op > (uint32_t)(op - behaviour->bytecode.ops.items))
+    while (machine->first_op > program)
         machine--;
-    return behaviour->files.items[machine->file];
+    fsb_name_file(&context->error, behaviour->files.items[machine->file]);
+    announce(context, status);
 }
 
-void fsb_context_run_from(fsmbot_context *context, const fsb_op *op) {
-    const fsmbot_status status =
-        fsb_evaluate_from(&context->store, op, context->now_ms, &context->error);
-    if (status == FSMBOT_OK)
-        return;
-    // The evaluator has said what and where, but does not know the file.
-    fsb_name_file(&context->error, file_of(context->behaviour, op));
-    announce(context, status);
+void fsb_fail_script(fsmbot_context *context, fsmbot_status status) {
+    fsb_fail(context, status, context->node, context->error.code, "%s", context->error.text);
 }
 
 void fsb_fail_opening(fsmbot_context *context, int64_t now_ms) {

@@ -2,6 +2,7 @@
 #ifndef FSB_CONTEXT_H
 #define FSB_CONTEXT_H
 
+#include "base/assert.h"
 #include "base/observer.h"
 #include "engine/behaviour.h"
 #include "engine/mailbox.h"
@@ -173,16 +174,40 @@ static inline void fsb_node_halt(fsmbot_context *context, const fsb_node *node) 
     fsb_node_release(context, node);
 }
 
-void fsb_context_run_from(fsmbot_context *context, const fsb_op *op);
+// Each fails the context with the evaluator's diagnostic, which is in `error`.
+void fsb_fail_program(fsmbot_context *context, fsmbot_status status, uint32_t program) FSB_COLD;
+void fsb_fail_script(fsmbot_context *context, fsmbot_status status) FSB_COLD;
 
-// False if the program fails, and with it the context.
+// Runs one of a machine's programs. False if it fails, and with it the context.
 static inline bool fsb_context_run(fsmbot_context *context, uint32_t program) {
-    const fsb_op *rest =
-        program == FSB_EMPTY_PROGRAM ? NULL : fsb_evaluate_arithmetic(&context->store, program);
-    if (!rest)
+    if (program == FSB_EMPTY_PROGRAM)
         return true;
-    fsb_context_run_from(context, rest);
-    return context->status == FSMBOT_OK;
+    FSB_ASSERT(context->status == FSMBOT_OK);
+    const fsmbot_status status =
+        fsb_evaluate(&context->store, program, context->now_ms, NULL, &context->error);
+    if (status != FSMBOT_OK)
+        fsb_fail_program(context, status, program);
+    return status == FSMBOT_OK;
+}
+
+// Runs a script of `node`, unless the context has failed. `holds` is as for fsb_evaluate().
+static inline void fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t program,
+                                  bool *holds) {
+    if (context->status != FSMBOT_OK)
+        return;
+    context->node = node;
+    const fsmbot_status status =
+        fsb_evaluate(&context->store, program, context->now_ms, holds, &context->error);
+    if (status != FSMBOT_OK)
+        fsb_fail_script(context, status);
+}
+
+// Whether the script's value is true. After a failure it is not.
+static inline bool fsb_test_script(fsmbot_context *context, const fsb_node *node,
+                                   uint32_t program) {
+    bool holds = false;
+    fsb_run_script(context, node, program, &holds);
+    return holds;
 }
 
 #endif

@@ -21,8 +21,7 @@ static const fsmbot_port *port_at(fsmbot_context *context, size_t index) {
 }
 
 void fsb_fail_full(fsmbot_context *context, const char *what) {
-    fsb_fail(context, FSMBOT_E_LIMIT, context->node, "store-full",
-             "there is no room for '%s' in the %u bytes of the store's heap", what,
+    fsb_fail(context, FSMBOT_E_LIMIT, context->node, "store-full", FSB_HEAP_IS_FULL, what,
              (unsigned)context->store.heap_size);
 }
 

@@ -1,7 +1,5 @@
 #include "engine/tick.h"
 
-#include "script/script.h"
-
 static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
     return &context->nodes[context->links[link]];
 }
@@ -13,7 +11,7 @@ static uint32_t hook_of(const fsmbot_context *context, const fsb_node *node, int
 
 static void run_hook(fsmbot_context *context, const fsb_node *node, int hook) {
     if (hook_of(context, node, hook) != FSB_EMPTY_PROGRAM)
-        fsb_run_script(context, node, hook_of(context, node, hook));
+        fsb_run_script(context, node, hook_of(context, node, hook), NULL);
 }
 
 static bool hook_gives(fsmbot_context *context, const fsb_node *node, int hook, bool value) {

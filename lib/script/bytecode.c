@@ -1,5 +1,7 @@
 #include "script/bytecode.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
 const char *fsb_type_name(int32_t type) {
@@ -129,6 +131,7 @@ bool fsb_bytecode_alias(fsb_bytecode *bytecode, fsb_reporter *reporter, const ch
 
 bool fsb_bytecode_preset(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t slot,
                          fsmbot_value value) {
+    FSB_ASSERT(slot < bytecode->cells.count);
     size_t size;
     const void *blob = fsb_value_blob(&value, &size);
     const uint32_t offset = bytecode->constants.count * (uint32_t)sizeof(double);
@@ -172,6 +175,7 @@ bool fsb_bytecode_emit(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_op op
 uint32_t fsb_bytecode_temporary(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t index) {
     if (index < bytecode->temporaries.count)
         return bytecode->temporaries.items[index];
+    FSB_ASSERT(index == bytecode->temporaries.count || reporter->status == FSMBOT_E_MEMORY);
     const uint32_t slot = add_slot(bytecode, reporter, FSB_NONE);
     uint32_t *added =
         slot == FSB_NONE

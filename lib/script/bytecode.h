@@ -1,6 +1,10 @@
-// The constant half of a store: its slots, their names and first values, and the compiled
-// programs. Variables, constants and temporaries are all slots, so an instruction is
-// "slot = slot op slot".
+// The bytecode is the constant half of a store: its slots, their names and first values, and the
+// compiled programs. The compilers append to it, and any number of stores may then share it.
+//
+// Variables, constants and temporaries are all slots, so an instruction is "slot = slot op slot"
+// and no stack exists at run time. `cells` and `slot_names` have an item for each slot, and `ops`
+// and `op_locations` one for each instruction. Every program ends with FSB_OP_END, and the one at
+// index 0 has nothing else.
 #ifndef FSB_BYTECODE_H
 #define FSB_BYTECODE_H
 
@@ -33,22 +37,44 @@ typedef struct fsb_cell {
 } fsb_cell;
 
 typedef enum fsb_opcode {
-    FSB_OP_END,
+    FSB_OP_END, // A script has its value in `left`.
     FSB_OP_COPY,
     FSB_OP_ADD,
     FSB_OP_SUB,
     FSB_OP_MUL,
     FSB_OP_DIV,
     FSB_OP_NEG,
+
+    // Only RPN compiles to these.
     FSB_OP_TIME,
     FSB_OP_GET, // result = the variable that `left` names
     FSB_OP_PUT, // the variable that `left` names = right
-    FSB_OP_FIRST_OF_SCRIPTS
+
+    // Only scripts compile to these.
+    FSB_OP_JOIN,
+    FSB_OP_NOT,
+    FSB_OP_AND,
+    FSB_OP_OR,
+    FSB_OP_COMPLEMENT,
+    FSB_OP_BIT_AND,
+    FSB_OP_BIT_OR,
+    FSB_OP_BIT_XOR,
+    FSB_OP_EQUAL,
+    FSB_OP_UNEQUAL,
+    FSB_OP_LESS,
+    FSB_OP_GREATER,
+    FSB_OP_AT_MOST,
+    FSB_OP_AT_LEAST,
+    FSB_OP_DEFINE,     // result := left
+    FSB_OP_ASSIGN,     // result = left
+    FSB_OP_JUMP,       // Over the next `result` instructions.
+    FSB_OP_JUMP_UNLESS // The same, if `left` is false.
 } fsb_opcode;
 
 typedef struct fsb_op {
     uint8_t code;
-    bool saves; // It writes a variable, and a later instruction may yet fail.
+    bool saves;     // It writes a variable, whose old value goes into the undo log.
+    bool in_script; // Operands that are not numbers follow the rules of scripts, not those of RPN.
     uint32_t result, left, right;
 } fsb_op;
 
@@ -76,6 +102,8 @@ typedef struct fsb_bytecode {
     FSB_ARRAY(const fsmbot_type *) types;
     FSB_ARRAY(fsmbot_enum) enums;
     bool has_tree; // Writes are counted, and reading a port may convert.
+    // NULL unless there is a script, so that firmware with none does not link their operators.
+    const struct fsb_script_operators *script_operators;
 } fsb_bytecode;
 
 // These report a failed allocation and return FSB_NONE, or false.
@@ -129,8 +157,12 @@ static inline void fsb_cell_copy(fsb_cell *to, const fsb_cell *from) {
 
 // False unless it holds a number or an integer.
 static inline bool fsb_cell_number(const fsb_cell *cell, double *number) {
-    *number = cell->type == FSB_INTEGER ? (double)cell->as.integer : cell->as.number;
-    return cell->type == FSMBOT_NUMBER || cell->type == FSB_INTEGER;
+    *number = cell->as.number;
+    if (!FSB_RARELY(cell->type != FSMBOT_NUMBER))
+        return true;
+    if (cell->type == FSB_INTEGER)
+        *number = (double)cell->as.integer;
+    return cell->type == FSB_INTEGER;
 }
 
 #endif

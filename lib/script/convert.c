@@ -189,11 +189,11 @@ static const char *format_fixed(double number, char buffer[FSB_FIXED_TEXT_SIZE])
     fsb_round_decimal(&decimal, number, sizeof digits, -DECIMALS);
     if (signbit(number))
         *end++ = '-';
-    for (int location = decimal.first_place > 0 ? decimal.first_place : 0; location >= -DECIMALS;
-         location--) {
-        if (location == -1)
+    for (int place = decimal.first_place > 0 ? decimal.first_place : 0; place >= -DECIMALS;
+         place--) {
+        if (place == -1)
             *end++ = '.';
-        *end++ = fsb_digit_at(&decimal, location);
+        *end++ = fsb_digit_at(&decimal, place);
     }
     *end = '\0';
     return buffer;

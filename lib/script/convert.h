@@ -1,4 +1,7 @@
 // The conversions of a tree's blackboard: text to any type, and numbers to text.
+//
+// They accept and write what BehaviorTree.CPP does, whatever the locale. A conversion must use the
+// whole text. None allocates: a path or a host's value goes into room that the caller gives.
 #ifndef FSB_CONVERT_H
 #define FSB_CONVERT_H
 
@@ -10,6 +13,9 @@ enum { FSB_CONVERSION_SIZE = 4096 };
 // Enough for "%f" of any double.
 enum { FSB_FIXED_TEXT_SIZE = 328 };
 
+// In a tree, numbers this near are equal.
+#define FSB_EPSILON 0x1p-23
+
 static inline bool fsb_is_whole(double number) {
     return number >= -0x1p63 && number < 0x1p63 && number == (double)(int64_t)number;
 }
@@ -18,6 +24,11 @@ static inline void fsb_cell_set_integer(fsb_cell *cell, int64_t integer) {
     cell->type = FSB_INTEGER;
     cell->in_heap = false;
     cell->as.integer = integer;
+}
+
+// Whether a port has given the entry a type.
+static inline bool fsb_cell_is_typed(const fsb_cell *cell) {
+    return cell->declared != FSMBOT_UNSET && cell->declared != FSB_ANY_TYPE;
 }
 
 // The type that a port gives an entry.

@@ -2,6 +2,21 @@
 
 #include "base/number.h"
 
+bool fsb_evaluation_fail(fsb_evaluation *evaluation, fsmbot_status status, const char *code,
+                         const char *format, ...) {
+    const fsb_bytecode *bytecode = evaluation->store->bytecode;
+    va_list arguments;
+    va_start(arguments, format);
+    if (evaluation->error)
+        fsb_describe(evaluation->error, NULL,
+                     bytecode->op_locations.items[evaluation->op - bytecode->ops.items], code,
+                     format, arguments);
+    va_end(arguments);
+    evaluation->status = status;
+    return false;
+}
+
+// Why an instruction of an RPN program fails.
 typedef enum fault { NO_FAULT, BAD_OPERAND, BAD_KEY, NO_SUCH_KEY, NO_ROOM } fault;
 
 const char *fsb_opcode_word(fsb_opcode code) {
@@ -23,11 +38,6 @@ static const char *key_in(const fsmbot_store *store, uint32_t slot,
                                                          : text_in(store, slot);
 }
 
-static fsb_undo *save(const fsmbot_store *store, fsb_undo *undo, uint32_t slot) {
-    *undo = (fsb_undo){slot, store->cells[slot]};
-    return undo + 1;
-}
-
 static FSB_COLD fault get_computed(fsmbot_store *store, const fsb_op *op, const char *key) {
     const uint32_t slot = fsb_store_find(store, key);
     if (slot == FSB_NONE || store->cells[slot].type == FSMBOT_UNSET)
@@ -36,118 +46,106 @@ static FSB_COLD fault get_computed(fsmbot_store *store, const fsb_op *op, const 
     return NO_FAULT;
 }
 
-static FSB_COLD fault put_computed(fsmbot_store *store, const fsb_op *op, const char *key,
-                                   fsb_undo **undo) {
-    if (store->cells[op->right].type == FSMBOT_UNSET)
+static FSB_COLD fault put_computed(fsb_evaluation *e, const char *key) {
+    fsmbot_store *store = e->store;
+    const fsb_cell *value = &store->cells[e->op->right];
+    if (value->type == FSMBOT_UNSET)
         return BAD_OPERAND;
     uint32_t slot = fsb_store_find(store, key);
     if (slot == FSB_NONE) {
         slot = fsb_store_spare(store);
         if (slot == FSB_NONE)
             return NO_ROOM;
-        *undo = save(store, *undo, slot - 1);
+        fsb_save_cell(e, slot - 1);
         if (!fsb_store_append(store, slot - 1, fsmbot_text(key)))
             return NO_ROOM;
     }
-    *undo = save(store, *undo, slot);
-    fsb_cell_copy(&store->cells[slot], &store->cells[op->right]);
+    fsb_save_cell(e, slot);
+    fsb_cell_copy(&store->cells[slot], value);
     store->cells[slot].writes++;
     return NO_FAULT;
 }
 
-static FSB_COLD fault use_computed(fsmbot_store *store, const fsb_op *op, fsb_undo **undo) {
+static FSB_COLD fault use_computed(fsb_evaluation *e) {
     char digits[FSB_NUMBER_TEXT_SIZE];
-    const char *key = key_in(store, op->left, digits);
+    const char *key = key_in(e->store, e->op->left, digits);
     if (!key)
         return BAD_KEY;
-    return op->code == FSB_OP_GET ? get_computed(store, op, key)
-                                  : put_computed(store, op, key, undo);
+    return e->op->code == FSB_OP_GET ? get_computed(e->store, e->op, key) : put_computed(e, key);
 }
 
-static FSB_PRINTF(5, 6) void say(fsmbot_diagnostic *error, const fsmbot_store *store,
-                                 const fsb_op *op, const char *code, const char *format, ...) {
-    const fsb_location location =
-        store->bytecode->op_locations.items[op - store->bytecode->ops.items];
-    va_list arguments;
-    va_start(arguments, format);
-    fsb_describe(error, NULL, location, code, format, arguments);
-    va_end(arguments);
+static fault operate_as_rpn(fsb_evaluation *e) {
+    const fsb_op *op = e->op;
+    fsb_cell *cells = e->store->cells;
+    if (op->code == FSB_OP_COPY && cells[op->left].type != FSMBOT_UNSET)
+        fsb_cell_copy(&cells[op->result], &cells[op->left]);
+    else if (op->code == FSB_OP_TIME)
+        fsb_cell_set_number(&cells[op->result], (double)e->now_ms);
+    else
+        return op->code == FSB_OP_GET || op->code == FSB_OP_PUT ? use_computed(e) : BAD_OPERAND;
+    return NO_FAULT;
 }
 
-static FSB_COLD void explain(const fsmbot_store *store, const fsb_op *op, fault why,
-                             const char *key, fsmbot_diagnostic *error) {
+static FSB_COLD void explain(fsb_evaluation *e, fault why, const char *key) {
+    const fsb_op *op = e->op;
     double number;
     const bool blame_right =
         why == BAD_OPERAND &&
-        (op->code == FSB_OP_PUT || fsb_cell_number(&store->cells[op->left], &number));
+        (op->code == FSB_OP_PUT || fsb_cell_number(&e->store->cells[op->left], &number));
     const uint32_t slot = blame_right ? op->right : op->left;
-    const char *name = fsb_bytecode_slot_name(store->bytecode, slot);
-    const int32_t type = store->cells[slot].type;
+    const char *name = fsb_bytecode_slot_name(e->store->bytecode, slot);
+    const int32_t type = e->store->cells[slot].type;
     if (why == NO_ROOM)
-        say(error, store, op, "store-full", "there is no room for another variable");
+        fsb_evaluation_fail(e, FSMBOT_E_LIMIT, "store-full",
+                            "there is no room for another variable");
     else if (why == NO_SUCH_KEY || type == FSMBOT_UNSET)
-        say(error, store, op, "unset-variable", "variable '%s' has no value", key ? key : name);
+        fsb_evaluation_fail(e, FSMBOT_E_BEHAVIOUR, "unset-variable", "variable '%s' has no value",
+                            key ? key : name);
     else
-        say(error, store, op, "rpn-type", "'%s' needs %s, but %s%s%s is %s",
-            fsb_opcode_word((fsb_opcode)op->code), why == BAD_KEY ? "a name" : "a number",
-            *name ? "'" : "the operand", name, *name ? "'" : "", fsb_type_name(type));
+        fsb_evaluation_fail(e, FSMBOT_E_BEHAVIOUR, "rpn-type", "'%s' needs %s, but %s%s%s is %s",
+                            fsb_opcode_word((fsb_opcode)op->code),
+                            why == BAD_KEY ? "a name" : "a number", *name ? "'" : "the operand",
+                            name, *name ? "'" : "", fsb_type_name(type));
 }
 
-static FSB_COLD fsmbot_status roll_back(fsmbot_store *store, const fsb_op *op, fault why,
-                                        const fsb_undo *undo, fsmbot_diagnostic *error) {
+// Undoes the program. If it only lacked room, it gets a second try on a compacted heap, and its
+// first instruction is returned. The undo log refers to old blobs, so compacting cannot come
+// sooner.
+static FSB_COLD const fsb_op *roll_back(fsb_evaluation *e, fault why) {
     char digits[FSB_NUMBER_TEXT_SIZE];
-    if (error)
-        explain(store, op, why, why == NO_SUCH_KEY ? key_in(store, op->left, digits) : NULL, error);
-    while (undo != store->undo) {
-        undo--;
-        store->cells[undo->slot] = undo->cell;
+    const bool tries_again = why == NO_ROOM && !e->has_compacted;
+    if (!tries_again)
+        explain(e, why, why == NO_SUCH_KEY ? key_in(e->store, e->op->left, digits) : NULL);
+    while (e->saved > 0) {
+        const fsb_undo *undo = &e->store->undo[--e->saved];
+        e->store->cells[undo->slot] = undo->cell;
     }
-    return why == NO_ROOM ? FSMBOT_E_LIMIT : FSMBOT_E_BEHAVIOUR;
+    if (!tries_again)
+        return NULL;
+    e->has_compacted = true;
+    fsb_store_compact(e->store, NULL);
+    const fsb_op *first = e->op;
+    while (first[-1].code != FSB_OP_END)
+        first--;
+    return first;
 }
 
-static inline fsmbot_status attempt(fsmbot_store *store, const fsb_op *op, int64_t now_ms,
-                                    fsmbot_diagnostic *error) {
-    fsb_cell *const cells = store->cells;
-    fsb_undo *undo = store->undo;
-    for (; op->code != FSB_OP_END; op++) {
-        const fsb_cell *left = &cells[op->left], *right = &cells[op->right];
-        fault why = NO_FAULT;
-        double a, b;
-        if (op->saves) {
-            undo = save(store, undo, op->result);
-            cells[op->result].writes++;
-        }
-        if (op->code >= FSB_OP_ADD && op->code <= FSB_OP_NEG) {
-            if (fsb_cell_number(left, &a) && fsb_cell_number(right, &b))
-                fsb_cell_set_number(&cells[op->result], fsb_calculate(op->code, a, b));
-            else
-                why = BAD_OPERAND;
-        } else if (op->code == FSB_OP_COPY) {
-            if (left->type != FSMBOT_UNSET)
-                fsb_cell_copy(&cells[op->result], left);
-            else
-                why = BAD_OPERAND;
-        } else if (op->code == FSB_OP_TIME) {
-            fsb_cell_set_number(&cells[op->result], (double)now_ms);
-        } else {
-            why = use_computed(store, op, &undo);
-        }
-        if (why != NO_FAULT)
-            return roll_back(store, op, why, undo, error);
+const fsb_op *fsb_operate(fsb_evaluation *e, const fsb_op *op) {
+    e->op = op;
+    if (!op->in_script) {
+        const fault why = operate_as_rpn(e);
+        return why == NO_FAULT ? op + 1 : roll_back(e, why);
     }
-    return FSMBOT_OK;
+    if (op->code < FSB_OP_JUMP)
+        return e->store->bytecode->script_operators->operate(e) ? op + 1 : NULL;
+    bool holds = false;
+    if (op->code == FSB_OP_JUMP_UNLESS && !fsb_test_operand(e, op, &holds))
+        return NULL;
+    FSB_ASSERT(op + 1 + op->result < e->store->bytecode->ops.items + e->store->bytecode->ops.count);
+    return holds ? op + 1 : op + 1 + op->result;
 }
 
-fsmbot_status fsb_evaluate_from(fsmbot_store *store, const fsb_op *op, int64_t now_ms,
-                                fsmbot_diagnostic *error) {
-    // The undo log refers to old blobs, so the heap is compacted only between attempts.
-    for (bool compacted = false;; compacted = true) {
-        const fsmbot_status status = attempt(store, op, now_ms, error);
-        if (status != FSMBOT_E_LIMIT || compacted)
-            return status;
-        fsb_store_compact(store, NULL);
-        // That has emptied the temporaries, so the program starts again.
-        while (op[-1].code != FSB_OP_END)
-            op--;
-    }
+bool fsb_is_constant_script(const fsb_bytecode *bytecode, uint32_t program, double *value) {
+    const fsb_op *op = &bytecode->ops.items[program];
+    return op->code == FSB_OP_END && fsb_cell_number(&bytecode->cells.items[op->left], value);
 }

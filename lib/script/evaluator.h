@@ -1,12 +1,26 @@
-// Runs compiled programs on a store.
+// The evaluator runs a compiled program on a store. RPN programs and scripts go through the same
+// loop, which knows nothing of behaviours and never allocates. It is inline because most programs
+// are one or two instructions, which cost little more than a call.
+//
+// The loop itself does arithmetic on numbers, on which the two languages agree. They differ on any
+// other operand, so every other instruction goes to the rules of its own language: RPN's are in
+// evaluator.c, and those of scripts are in script_operators.c.
+//
+// An RPN program is all or nothing. It logs the old value of each variable that it writes, and a
+// failure puts those back. A script that fails keeps what it has written, as in BehaviorTree.CPP.
 #ifndef FSB_EVALUATOR_H
 #define FSB_EVALUATOR_H
 
-#include "script/store.h"
+#include "base/assert.h"
+#include "script/convert.h"
+
+// Whether the script is a lone number, such as `true`.
+bool fsb_is_constant_script(const fsb_bytecode *bytecode, uint32_t program, double *value);
 
 // The RPN word for an instruction.
 const char *fsb_opcode_word(fsb_opcode code);
 
+// `code` is one of FSB_OP_ADD to FSB_OP_NEG.
 static inline double fsb_calculate(uint8_t code, double left, double right) {
     if (!FSB_RARELY(code != FSB_OP_ADD))
         return left + right;
@@ -17,32 +31,96 @@ static inline double fsb_calculate(uint8_t code, double left, double right) {
     return code == FSB_OP_DIV ? left / right : -left;
 }
 
-// Runs the rest of a program from `op`, before which no variable has been written.
-fsmbot_status fsb_evaluate_from(fsmbot_store *store, const fsb_op *op, int64_t now_ms,
-                                fsmbot_diagnostic *error);
+// One run of a program.
+typedef struct fsb_evaluation {
+    fsmbot_store *store;
+    int64_t now_ms;
+    fsmbot_diagnostic *error;
+    const fsb_op *op; // The instruction that the operators are working on.
+    uint32_t saved;   // How much of the store's undo log is in use.
+    fsmbot_status status;
+    bool has_compacted;
+} fsb_evaluation;
 
-// Runs a program for as long as it is arithmetic on numbers that needs no undoing, which most
-// are to their end. Returns NULL then, else the instruction to go on from.
-static inline const fsb_op *fsb_evaluate_arithmetic(fsmbot_store *store, uint32_t program) {
-    fsb_cell *const cells = store->cells;
-    const fsb_op *op = &store->bytecode->ops.items[program];
-    do {
-        const fsb_cell *left = &cells[op->left], *right = &cells[op->right];
-        if (op->code < FSB_OP_ADD || op->code > FSB_OP_NEG || op->saves ||
-            left->type != FSMBOT_NUMBER || right->type != FSMBOT_NUMBER)
-            return op;
-        fsb_cell_set_number(&cells[op->result],
-                            fsb_calculate(op->code, left->as.number, right->as.number));
-    } while ((++op)->code != FSB_OP_END);
-    return NULL;
+// What scripts do with operands that are not plain numbers. Each returns false after a failure.
+struct fsb_script_operators {
+    bool (*operate)(fsb_evaluation *evaluation);
+    // Whether `left` is true, for FSB_OP_JUMP_UNLESS and FSB_OP_END.
+    bool (*test)(fsb_evaluation *evaluation, bool *holds);
+};
+
+// Records why the current instruction fails, and returns false.
+bool fsb_evaluation_fail(fsb_evaluation *evaluation, fsmbot_status status, const char *code,
+                         const char *format, ...) FSB_PRINTF(4, 5) FSB_COLD;
+
+static inline void fsb_save_cell(fsb_evaluation *e, uint32_t slot) {
+    FSB_ASSERT(e->saved < e->store->bytecode->max_saves);
+    e->store->undo[e->saved++] = (fsb_undo){slot, e->store->cells[slot]};
 }
 
-// Runs a program that is not empty, all or nothing: on failure the variables are as they were,
-// and `error`, unless it is NULL, has the cause and its line and column.
+// Whether the `left` of a script's instruction is true. False after a failure.
+static inline bool fsb_test_operand(fsb_evaluation *e, const fsb_op *op, bool *holds) {
+    const fsb_cell *cell = &e->store->cells[op->left];
+    FSB_ASSERT(op->in_script);
+    e->op = op;
+    if (cell->type != FSMBOT_NUMBER)
+        return e->store->bytecode->script_operators->test(e, holds);
+    *holds = cell->as.number != 0;
+    return true;
+}
+
+// Does any instruction that fsb_operate_on_numbers() does not. Returns the next, or NULL after a
+// failure.
+const fsb_op *fsb_operate(fsb_evaluation *e, const fsb_op *op);
+
+// An entry keeps its kind of number.
+static inline bool fsb_assign_number(fsb_cell *target, double number) {
+    if (target->type == FSMBOT_NUMBER)
+        target->as.number = number;
+    else if (target->type == FSB_INTEGER && fsb_is_whole(number))
+        target->as.integer = (int64_t)number;
+    else
+        return false;
+    target->writes++;
+    return true;
+}
+
+// Does arithmetic on numbers, and with it an assignment of the result that follows. Returns the
+// next instruction, or NULL with nothing changed if `op` is anything else.
+static inline const fsb_op *fsb_operate_on_numbers(fsb_cell *cells, const fsb_op *op) {
+    double left, right;
+    if (op->code < FSB_OP_ADD || op->code > FSB_OP_NEG ||
+        !fsb_cell_number(&cells[op->left], &left) || !fsb_cell_number(&cells[op->right], &right))
+        return NULL;
+    const double result = fsb_calculate(op->code, left, right);
+    fsb_cell_set_number(&cells[op->result], result);
+    const fsb_op *next = op + 1;
+    const bool is_stored = (next->code == FSB_OP_DEFINE || next->code == FSB_OP_ASSIGN) &&
+                           next->left == op->result &&
+                           fsb_assign_number(&cells[next->result], result);
+    return is_stored ? next + 1 : next;
+}
+
+// Runs a program, which must not be empty. If `holds` is not NULL, the program is a script whose
+// value is wanted as true or false. After a failure `error`, unless it is NULL, has the cause with
+// its line and column, but no file.
 static inline fsmbot_status fsb_evaluate(fsmbot_store *store, uint32_t program, int64_t now_ms,
-                                         fsmbot_diagnostic *error) {
-    const fsb_op *rest = fsb_evaluate_arithmetic(store, program);
-    return rest ? fsb_evaluate_from(store, rest, now_ms, error) : FSMBOT_OK;
+                                         bool *holds, fsmbot_diagnostic *error) {
+    FSB_ASSERT(program != FSB_EMPTY_PROGRAM && program < store->bytecode->ops.count);
+    fsb_evaluation e = {.store = store, .now_ms = now_ms, .error = error};
+    const fsb_op *op = &store->bytecode->ops.items[program];
+    FSB_ASSERT(op[-1].code == FSB_OP_END);
+    while (op->code != FSB_OP_END) {
+        if (op->saves) {
+            fsb_save_cell(&e, op->result);
+            store->cells[op->result].writes++;
+        }
+        const fsb_op *next = fsb_operate_on_numbers(store->cells, op);
+        op = next ? next : fsb_operate(&e, op);
+        if (!op)
+            return e.status;
+    }
+    return !holds || fsb_test_operand(&e, op, holds) ? FSMBOT_OK : e.status;
 }
 
 #endif

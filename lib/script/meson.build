@@ -3,12 +3,8 @@ core_sources += files(
   'convert.c',
   'evaluator.c',
   'rpn.c',
-  'rpn_compiler.c',
   'scope.c',
   'script.c',
-  'script_compiler.c',
-  'script_lexer.c',
   'script_operators.c',
   'store.c',
-  'store_parse.c',
 )

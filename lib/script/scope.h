@@ -1,5 +1,9 @@
-// Where a key of a SubTree or of a nested machine lives. All scopes share one table of names, in
-// which a scope's own variables have its prefix, and its remapped keys are second names.
+// Scopes give each SubTree and each nested machine variables of its own. This module finds the
+// variable that a key means in a scope, and sets it from text for fsmbot_store_parse().
+//
+// All scopes share one table of names. A scope's own variables have its prefix, as in `Go::goal`,
+// and a remapped key is a second name of the parent's slot. So a run never walks the scopes, unless
+// it computes a key. Scope 0 is the root, and a scope always comes after its parent.
 #ifndef FSB_SCOPE_H
 #define FSB_SCOPE_H
 
@@ -30,7 +34,7 @@ uint32_t fsb_scope_variable(fsb_bytecode *bytecode, fsb_reporter *reporter, uint
 void fsb_scope_remap(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t scope,
                      const char *key, uint32_t slot, fsb_location location);
 
-// store_parse.c: the slot that fsmbot_store_parse() sets in `scope`, or FSB_NONE.
+// The slot that fsmbot_store_parse() sets in `scope`, or FSB_NONE.
 uint32_t fsb_store_slot_in(const fsmbot_store *store, uint32_t scope, const char *subtree,
                            const char *key);
 

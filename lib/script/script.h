@@ -1,48 +1,31 @@
-// The scripts of trees. They compile to the store's instructions, with some of their own.
+// The compiler of scripts, the expression language of BehaviorTree.CPP.
+//
+// It parses by operator precedence and emits instructions as it goes, so it builds no syntax tree.
+// Each operand is a slot: a constant, a variable, or a temporary that the next statement reuses.
+// The caller decides which variable a name means. The compiler stops at the first error, and limits
+// the depth of its recursion.
 #ifndef FSB_SCRIPT_H
 #define FSB_SCRIPT_H
 
-#include "builder/builder.h"
-#include "engine/context.h"
+#include "script/bytecode.h"
 
-// A script's FSB_OP_END has its value in `left`.
-enum {
-    FSB_OP_JOIN = FSB_OP_FIRST_OF_SCRIPTS,
-    FSB_OP_NOT,
-    FSB_OP_AND,
-    FSB_OP_OR,
-    FSB_OP_COMPLEMENT,
-    FSB_OP_BIT_AND,
-    FSB_OP_BIT_OR,
-    FSB_OP_BIT_XOR,
-    FSB_OP_EQUAL,
-    FSB_OP_UNEQUAL,
-    FSB_OP_LESS,
-    FSB_OP_GREATER,
-    FSB_OP_AT_MOST,
-    FSB_OP_AT_LEAST,
-    FSB_OP_DEFINE,     // result := left
-    FSB_OP_ASSIGN,     // result = left
-    FSB_OP_JUMP,       // Over the next `result` instructions.
-    FSB_OP_JUMP_UNLESS // The same, if `left` is false.
-};
+typedef FSB_ARRAY(char) fsb_scratch;
 
-// Numbers this near are equal.
-#define FSB_EPSILON 0x1p-23
+// A script, and all that the compiler needs to know about where it stands.
+typedef struct fsb_script {
+    const char *text;
+    const char *name; // Of the attribute or the key that holds it, for messages.
+    fsb_location location;
+    bool is_condition; // Its value is tested, so a last `=` was meant to be `==`.
+    // Gives the slot of a variable that the script reads, or else writes without reading it.
+    // Returns FSB_NONE after a report.
+    uint32_t (*find_variable)(void *data, const char *key, bool is_read);
+    void *data;
+} fsb_script;
 
-// Compiles a script of the open node. Returns FSB_EMPTY_PROGRAM after an error.
-uint32_t fsb_compile_script(fsmbot_builder *builder, const char *attribute, const char *text);
-
-// Each runs a script of `node`, unless the context has failed. The first returns its value's slot,
-// or FSB_NONE after a failure; the second whether that value is true.
-uint32_t fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t program);
-bool fsb_test_script(fsmbot_context *context, const fsb_node *node, uint32_t program);
-// Whether the script is a lone number, such as `true`.
-bool fsb_is_constant_script(const fsb_bytecode *bytecode, uint32_t program, double *value);
-
-// script_operators.c: any instruction but a jump or the end. False after a failure.
-bool fsb_operate(fsmbot_context *context, const fsb_op *op);
-// False after a failure. `may_parse` lets text stand for a number.
-bool fsb_script_number(fsmbot_context *context, uint32_t slot, bool may_parse, double *out);
+// Returns the program, which is FSB_EMPTY_PROGRAM after an error. `scratch` is the caller's, so
+// that all the scripts of a load share its memory.
+uint32_t fsb_compile_script(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_scratch *scratch,
+                            const fsb_script *script);
 
 #endif

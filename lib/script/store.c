@@ -1,5 +1,7 @@
 #include "script/store.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
 enum { DEFAULT_HEAP = 64 * 1024, DEFAULT_SPARES = 64, MAX_SPARES = 1 << 20 };
@@ -59,6 +61,7 @@ void fsb_store_release(fsmbot_store *store, const fsmbot_env *env) {
 }
 
 static block *block_of(const fsmbot_store *store, const fsb_cell *cell) {
+    FSB_ASSERT(cell->as.blob.offset >= sizeof(block) && cell->as.blob.offset < store->heap_used);
     return block_at(store, cell->as.blob.offset - (uint32_t)sizeof(block));
 }
 
@@ -110,6 +113,7 @@ static bool has_room(const fsmbot_store *store, size_t bytes) {
 
 // Returns the offset of its blob.
 static uint32_t add_block(fsmbot_store *store, size_t bytes) {
+    FSB_ASSERT(has_room(store, bytes));
     const uint32_t at = store->heap_used;
     *block_at(store, at) = (block){.size = block_size(bytes) & INT32_MAX};
     store->heap_used += (uint32_t)block_size(bytes);
@@ -132,6 +136,7 @@ static void retain_items(fsmbot_store *store, uint32_t offset, const fsmbot_type
 }
 
 static bool put(fsmbot_store *store, uint32_t slot, fsmbot_value value, bool may_compact) {
+    FSB_ASSERT(slot < store->cell_count);
     size_t size;
     const void *blob = fsb_value_blob(&value, &size);
     uint32_t offset = 0;

@@ -1,4 +1,9 @@
-// The mutable half of a store: a cell for each slot, and a fixed heap for their blobs.
+// The store holds the variables of one run: a cell for each slot of its bytecode, some spare cells
+// for names that are made at run time, and a heap of fixed size for text, points and paths.
+//
+// Blobs are only appended to the heap, and never changed, so copying a value copies one cell. When
+// the heap is full, the live blobs are slid together. A pointer into the heap therefore lasts only
+// until the next write. Each cell with `in_heap` set points just past the header of a block.
 #ifndef FSB_STORE_H
 #define FSB_STORE_H
 
@@ -6,6 +11,9 @@
 
 // The longest name, with its terminator, of a variable that the bytecode does not know.
 enum { FSB_KEY_SIZE = 256 };
+
+// The message for a value that does not fit. It takes the value's name and the heap's size.
+#define FSB_HEAP_IS_FULL "there is no room for '%s' in the %u bytes of the store's heap"
 
 typedef struct fsb_undo {
     uint32_t slot;

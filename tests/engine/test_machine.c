@@ -185,7 +185,7 @@ static const char ring[] =
     "    c: {class: Passive, onEntry: n c.entryTime get n get sub put, transitions: {next: {to: "
     "a}}}\n";
 
-TEST(cached_transitions_do_all_that_the_others_do) {
+TEST(a_sent_signal_runs_the_programs_and_sets_the_entry_time) {
     start(ring, NULL);
     ASSERT_OK(send("stay", 1));
     ASSERT_OK(send("next", 2));

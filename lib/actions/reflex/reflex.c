@@ -3,7 +3,6 @@
 
 #include "base/archive.h"
 #include "base/maths.h"
-#include "script/script.h"
 
 enum { TIMEOUT = FSB_MAX_PRIORITY_PORT + 1, KEEP, ON_TRIGGER, TIME, YAW, POSITION, DATA };
 enum { TRIGGER_CHILD, RESPONSE_CHILD };
@@ -46,7 +45,7 @@ void fsb_test_trigger(fsmbot_context *context) {
     reflex->is_flagged = true;
     reflex->triggered_ms = context->now_ms;
     store_trigger_data(context);
-    fsb_run_script(context, context->node, fsb_slot(context, ON_TRIGGER));
+    fsb_run_script(context, context->node, fsb_slot(context, ON_TRIGGER), NULL);
 }
 
 bool fsb_reflex_has_expired(fsmbot_context *context) {

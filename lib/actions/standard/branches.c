@@ -3,7 +3,6 @@
 #include "actions/standard/nodes.h"
 
 #include "script/convert.h"
-#include "script/script.h"
 
 #include <math.h>
 

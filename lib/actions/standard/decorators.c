@@ -1,8 +1,6 @@
 // The decorators that change a child's status or guard it.
 #include "actions/standard/nodes.h"
 
-#include "script/script.h"
-
 static int32_t step_subtree(fsmbot_context *context, void *state) {
     (void)state;
     return fsb_pass_on(fsb_tick_only_child(context));

@@ -3,7 +3,6 @@
 
 #include "script/convert.h"
 #include "script/scope.h"
-#include "script/script.h"
 
 static int32_t step_always(fsmbot_context *context, void *state) {
     (void)state;
@@ -12,7 +11,7 @@ static int32_t step_always(fsmbot_context *context, void *state) {
 
 static int32_t step_script(fsmbot_context *context, void *state) {
     (void)state;
-    fsb_run_script(context, context->node, fsb_slot(context, 0));
+    fsb_run_script(context, context->node, fsb_slot(context, 0), NULL);
     return FSMBOT_SUCCESS;
 }
 
@@ -42,7 +41,7 @@ static void store_value(fsmbot_context *context, uint32_t slot, const char *name
     fsb_cell *target = &context->store.cells[slot];
     const fsb_cell *source = &context->store.cells[fsb_slot(context, VALUE)];
     const fsmbot_value value = fsmbot_context_get(context, VALUE);
-    const bool is_typed = target->declared != FSMBOT_UNSET && target->declared != FSB_ANY_TYPE;
+    const bool is_typed = fsb_cell_is_typed(target);
     const int32_t type = is_typed ? target->declared
                          : target->type == FSB_INTEGER || target->type == FSMBOT_NUMBER
                              ? target->type

@@ -2,8 +2,6 @@
 // the control does, and is not ticked again.
 #include "actions/standard/nodes.h"
 
-#include "script/script.h"
-
 typedef struct tally {
     uint32_t successes, failures;
 } tally;

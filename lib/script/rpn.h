@@ -1,6 +1,11 @@
-// Turns RPN tokens into instructions, and finds the faults that need no run to show.
-#ifndef FSB_RPN_COMPILER_H
-#define FSB_RPN_COMPILER_H
+// RPN, the language of a state machine's programs: its compiler, and the public handle that runs
+// one program on a store of its own.
+//
+// The stack exists only while compiling. Each of its entries says where a value will be at run
+// time, so constants are folded, a literal name becomes a slot, and a stack that underflows or
+// keeps a value is an error at load. The bytecode's undo log is made long enough for each program.
+#ifndef FSB_RPN_H
+#define FSB_RPN_H
 
 #include "script/bytecode.h"
 
