@@ -1,4 +1,9 @@
-// A compiled behaviour: flat arrays that refer to one another by index.
+// A compiled behaviour: flat arrays that refer to one another by index. The builder fills them, and
+// after that nothing changes them, so any number of runs and threads may share one behaviour.
+//
+// Nodes are in the order of the file. Node 0 is the root, and a node's descendants follow it
+// without a gap. A machine's states lie together in `states`, and a state's compiled transitions in
+// `routes`. A new member of any of these structs also needs a line in codegen/write_tables.c.
 #ifndef FSB_BEHAVIOUR_H
 #define FSB_BEHAVIOUR_H
 

@@ -101,6 +101,7 @@ bool fsb_context_is_idle(fsmbot_context *context) {
 }
 
 void fsb_context_start(fsmbot_context *context) {
+    FSB_ASSERT(!context->is_started);
     const fsb_node *root = context->behaviour->nodes.items;
     fsb_node_call(context, root, root->action->init);
     // A node that is never entered is never halted, so what it has taken would stay its own.
@@ -123,6 +124,7 @@ static void step_watchers(fsmbot_context *context) {
 }
 
 void fsb_context_step(fsmbot_context *context) {
+    FSB_ASSERT(context->is_busy && !context->is_watching);
     context->work = 0;
     if (!context->is_started)
         fsb_context_start(context);
@@ -161,4 +163,27 @@ int32_t fsmbot_context_fail(fsmbot_context *context, const char *reason) {
 
 size_t fsmbot_context_node(const fsmbot_context *context) {
     return context ? (size_t)(context->node - context->nodes) : 0;
+}
+
+static bool takes_tickets(fsmbot_context *context) {
+    if (!context)
+        return false;
+    const bool is_posted = context->node->action->flags & FSMBOT_ACTION_POSTED;
+    FSB_ASSERT(!is_posted || context->mailbox);
+    if (!is_posted)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
+                 "it uses a ticket, but its `flags` lack FSMBOT_ACTION_POSTED");
+    return is_posted;
+}
+
+fsmbot_ticket fsmbot_context_ticket(fsmbot_context *context) {
+    return takes_tickets(context)
+               ? fsb_mailbox_issue(context->mailbox, (uint32_t)fsmbot_context_node(context))
+               : (fsmbot_ticket){NULL, 0, 0};
+}
+
+int32_t fsmbot_context_collect(fsmbot_context *context) {
+    return takes_tickets(context)
+               ? fsb_mailbox_collect(context->mailbox, (uint32_t)fsmbot_context_node(context))
+               : FSMBOT_RUNNING;
 }

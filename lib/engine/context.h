@@ -1,4 +1,11 @@
-// One running instance of a behaviour: all that changes, and how an engine calls a node.
+// A context is one running instance of a behaviour. It holds all that changes: the nodes' states,
+// the variables, and which node owns the wheels, the head and the planner. The engines call every
+// node through the functions here.
+//
+// All its memory is allocated when it is made. A step is opened, run and closed, and a callback
+// cannot open another. `node` is the node being called, so whoever calls another node must put it
+// back. The first failure is final: it is logged once, no node is stepped after it, and whatever
+// was running is halted as the step closes.
 #ifndef FSB_CONTEXT_H
 #define FSB_CONTEXT_H
 
@@ -36,7 +43,7 @@ struct fsmbot_context {
     const uint32_t *links;
     uint8_t *statuses; // By link.
     bool is_fresh;     // The node being stepped was idle. Not set for plain nodes.
-    bool is_watching;  // The step is that of a watcher; see `next_watcher`.
+    bool is_watching;  // The step is that of a watcher; see the behaviour's `watchers`.
     uint32_t leaf;     // The last that a root tree left running in this step, or 0.
     int64_t wake_ms;   // When a node next needs a tick.
     char *scratch;     // A ring of FSB_CONVERSION_SIZE bytes for values that a read has converted.
@@ -95,7 +102,7 @@ void fsb_context_start(fsmbot_context *context);
 // Steps the root, starting it first if need be.
 void fsb_context_step(fsmbot_context *context);
 
-// As fsmbot_context_get(), but the context fails if the port has no value.
+// context_ports.c. As fsmbot_context_get(), but the context fails if the port has no value.
 fsmbot_value fsb_need(fsmbot_context *context, size_t port);
 
 // Whether the current node's port stands for a variable or an entry, and not for a literal.

@@ -1,4 +1,8 @@
 // An action's reads and writes of its ports.
+//
+// A port is a slot of the store. Each read and write checks the port's type and range, and a value
+// that does not fit fails the context. In a tree a read also converts between text and other types.
+// A converted value lies in a ring of scratch memory, and lasts until the ring comes round.
 #include "engine/context.h"
 
 #include "base/maths.h"
@@ -26,6 +30,7 @@ void fsb_fail_full(fsmbot_context *context, const char *what) {
 }
 
 void *fsb_context_scratch(fsmbot_context *context, size_t size) {
+    FSB_ASSERT(context->statuses == (uint8_t *)context->scratch + FSB_CONVERSION_SIZE);
     if (size > FSB_CONVERSION_SIZE)
         return NULL;
     const uint32_t aligned =

@@ -25,6 +25,7 @@ static inline bool halt_current(fsmbot_context *context, fsb_machine_state *m,
 }
 
 static inline void enter_state(fsmbot_context *context, fsb_machine_state *m, uint32_t index) {
+    FSB_ASSERT(index < context->behaviour->states.count);
     const fsb_state *state = &context->behaviour->states.items[index];
     m->current = index;
     m->held = FSB_NONE;
@@ -44,6 +45,7 @@ static FSB_OUT_OF_LINE bool leave(fsmbot_context *context, const fsb_node *node,
 
 static inline void take(fsmbot_context *context, const fsb_node *node, fsb_machine_state *m,
                         const fsb_state *from, const fsb_compiled_transition *route) {
+    FSB_ASSERT(context->behaviour->transitions.items[route->source].from == from->node);
     if ((from->on_exit == FSB_EMPTY_PROGRAM && route->program == FSB_EMPTY_PROGRAM) ||
         leave(context, node, from->on_exit, route->program))
         enter_state(context, m, route->target);

@@ -1,4 +1,10 @@
-// The state machine, which is itself an action.
+// The state machine, which is itself an action, so that machines and trees nest. Transitions are
+// chosen and taken here and nowhere else.
+//
+// The builder has matched every pattern already. Each state has a compiled transition for each
+// signal that it can give, so a step indexes a table. Taking a transition halts the state's action
+// if that still runs, runs onTransition and onExit, and enters the target. A step takes at most
+// one. If a program fails, the machine goes no further.
 #ifndef FSB_MACHINE_H
 #define FSB_MACHINE_H
 

@@ -1,4 +1,6 @@
-#include "engine/context.h"
+#include "engine/mailbox.h"
+
+#include "base/memory.h"
 
 #include <stdatomic.h>
 
@@ -39,29 +41,16 @@ void fsb_mailbox_release(struct fsmbot_mailbox *mailbox) {
     }
 }
 
-static atomic_uint_least32_t *word_of(fsmbot_context *context) {
-    if (!context)
-        return NULL;
-    if (context->node->action->flags & FSMBOT_ACTION_POSTED)
-        return &context->mailbox->words[fsmbot_context_node(context)];
-    fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
-             "it uses a ticket, but its `flags` lack FSMBOT_ACTION_POSTED");
-    return NULL;
-}
-
-fsmbot_ticket fsmbot_context_ticket(fsmbot_context *context) {
-    atomic_uint_least32_t *word = word_of(context);
-    if (!word)
-        return (fsmbot_ticket){NULL, 0, 0};
+fsmbot_ticket fsb_mailbox_issue(struct fsmbot_mailbox *mailbox, uint32_t node) {
+    atomic_uint_least32_t *word = &mailbox->words[node];
     const uint32_t serial = (atomic_load(word) & ~(uint32_t)LAST_BYTE) + SERIAL_STEP;
-    atomic_fetch_add(&context->mailbox->holders, 1);
+    atomic_fetch_add(&mailbox->holders, 1);
     atomic_store(word, serial | AWAITED);
-    return (fsmbot_ticket){context->mailbox, (uint32_t)fsmbot_context_node(context), serial};
+    return (fsmbot_ticket){mailbox, node, serial};
 }
 
-int32_t fsmbot_context_collect(fsmbot_context *context) {
-    atomic_uint_least32_t *word = word_of(context);
-    const uint32_t byte = word ? atomic_load(word) & LAST_BYTE : NOT_WANTED;
+int32_t fsb_mailbox_collect(struct fsmbot_mailbox *mailbox, uint32_t node) {
+    const uint32_t byte = atomic_load(&mailbox->words[node]) & LAST_BYTE;
     return byte >= FIRST_SIGNAL ? (int32_t)byte - FIRST_SIGNAL : FSMBOT_RUNNING;
 }
 
@@ -73,7 +62,7 @@ bool fsmbot_ticket_is_wanted(fsmbot_ticket ticket) {
 fsmbot_status fsmbot_ticket_post(fsmbot_ticket ticket, int32_t signal) {
     if (!ticket.mailbox)
         return FSMBOT_E_ARGUMENT;
-    // What is no signal still arrives, as one that no action has, and so fails the run.
+    // A number that cannot be a signal arrives as one that no action has, and so fails the run.
     const uint32_t byte = signal >= 0 && signal < LAST_BYTE - FIRST_SIGNAL
                               ? (uint32_t)signal + FIRST_SIGNAL
                               : LAST_BYTE;

@@ -1,10 +1,8 @@
 core_sources += files(
-  'activity.c',
   'behaviour.c',
   'contacts.c',
   'context.c',
   'context_ports.c',
-  'fsm.c',
   'interlock.c',
   'machine.c',
   'mailbox.c',
@@ -15,8 +13,7 @@ core_sources += files(
   'senses.c',
   'settings.c',
   'sightings.c',
+  'standalone.c',
   'suspension.c',
   'tick.c',
-  'tree.c',
-  'tree_context.c',
 )

@@ -1,9 +1,9 @@
 // The run's handle, and the step.
 #include "engine/run.h"
 
-#include "engine/activity.h"
 #include "engine/machine.h"
 #include "engine/settings.h"
+#include "engine/tick.h"
 #include "map/radar_map.h"
 
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {

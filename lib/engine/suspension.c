@@ -75,6 +75,7 @@ void fsb_suspend_child(fsmbot_context *context, uint32_t child, fsb_suspension *
         return;
     *suspension = (fsb_suspension){.since_ms = context->now_ms};
     visit_running(context, &context->nodes[context->links[link]], suspend_node, suspension);
+    FSB_ASSERT(context->body || (!suspension->wheel_owner && !suspension->head_owner));
     fsb_set_status(context, link, FSMBOT_SUSPENDED);
     context->node = parent;
 }

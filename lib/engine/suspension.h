@@ -1,4 +1,9 @@
-// Setting a running child aside, and taking it up again where it was.
+// Suspension sets a running child aside, and later takes it up again where it was.
+//
+// The nodes beneath the child keep their states and statuses, and only the child's own status
+// changes. The commands that they had standing are withdrawn, kept in an fsb_suspension, and given
+// back when the child resumes. So a suspended branch never owns the wheels, the head or the
+// planner.
 #ifndef FSB_SUSPENSION_H
 #define FSB_SUSPENSION_H
 

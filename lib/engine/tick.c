@@ -1,5 +1,7 @@
 #include "engine/tick.h"
 
+#include "engine/machine.h"
+
 static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
     return &context->nodes[context->links[link]];
 }
@@ -124,7 +126,7 @@ int32_t fsb_tick_only_child(fsmbot_context *context) {
 }
 
 void fsb_spend_work(fsmbot_context *context, uint32_t child) {
-    // With no loop a node is counted once for each node above it, so no such tree gets here.
+    // Without a loop, a node is counted at most once for each node above it, which is below this.
     const uint32_t limit = 65536 + 256 * context->behaviour->nodes.count;
     const fsb_node *first = node_at(context, context->node->detail + child), *last = first;
     while (last->child_count > 0)
@@ -184,3 +186,71 @@ const fsmbot_action fsb_tree_action = {.size = sizeof(fsmbot_action),
                                        .halt = halt_tree,
                                        .kind = FSMBOT_KIND_DECORATOR,
                                        .flags = FSB_ACTION_TREE};
+
+// The calls of a host's control or decorator.
+size_t fsmbot_context_child_count(const fsmbot_context *context) {
+    return context ? context->node->child_count : 0;
+}
+
+static bool has_child(fsmbot_context *context, size_t child) {
+    if (!context)
+        return false;
+    if (child >= context->node->child_count)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument", "it has no child %u",
+                 (unsigned)child);
+    return child < context->node->child_count;
+}
+
+int32_t fsmbot_context_tick_child(fsmbot_context *context, size_t child) {
+    if (!has_child(context, child))
+        return FSMBOT_RUNNING;
+    FSB_NOTIFY(context->observer, FSB_TICK_CHILD, .whole = (int64_t)child);
+    fsb_spend_work(context, (uint32_t)child);
+    const int32_t status = context->node->action->kind == FSMBOT_KIND_DECORATOR
+                               ? fsb_tick_only_child(context)
+                               : fsb_tick_child(context, context->node, (uint32_t)child);
+    FSB_NOTIFY(context->observer, FSB_CHILD_RETURNS, .whole = status);
+    return context->status == FSMBOT_OK ? status : FSMBOT_RUNNING;
+}
+
+void fsmbot_context_reset_child(fsmbot_context *context, size_t child) {
+    if (!has_child(context, child))
+        return;
+    FSB_NOTIFY(context->observer, FSB_RESET_CHILD, .whole = (int64_t)child);
+    fsb_reset_child(context, context->node, (uint32_t)child);
+    FSB_NOTIFY(context->observer, FSB_CHILD_RETURNS, .whole = FSMBOT_IDLE);
+}
+
+void fsmbot_context_wake_at(fsmbot_context *context, int64_t time_ms) {
+    if (context && time_ms < context->wake_ms)
+        context->wake_ms = time_ms > context->now_ms ? time_ms : context->now_ms;
+}
+
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node) {
+    const fsb_node *parent = &context->nodes[context->nodes[node].parent];
+    uint32_t low = parent->detail, high = low + parent->child_count - 1;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (context->links[middle] < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    FSB_ASSERT(context->links[low] == node);
+    return low;
+}
+
+static bool is_chosen(const fsmbot_context *context, uint32_t node) {
+    if (context->nodes[node].in_tree)
+        return fsb_status_at(context, fsb_link_to(context, node)) == FSMBOT_RUNNING;
+    const fsb_machine_state *m =
+        fsb_node_state(context, &context->nodes[context->nodes[node].parent]);
+    return context->behaviour->states.items[m->current].node == node;
+}
+
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node) {
+    for (; context->nodes[node].parent != FSB_NONE; node = context->nodes[node].parent)
+        if (!is_chosen(context, node))
+            return false;
+    return context->is_started;
+}

@@ -1,19 +1,45 @@
-// Ticking and resetting the children of a tree's node.
+// The tick of a behaviour tree. A control or a decorator is an action like any other, and ticks and
+// resets its children through these functions. The tree's root is an action too, so trees and
+// machines nest.
+//
+// Each parent has a run of links, one for each child, and the context keeps a byte of status for
+// each link. A tick tests the node's pre-conditions, enters it if it was not running, steps it, and
+// records its status. A plain node needs only the step. Resetting a running child halts it, and a
+// node's children are reset when it is halted or ends, so nothing runs beneath a node that does
+// not.
 #ifndef FSB_TICK_H
 #define FSB_TICK_H
 
-#include "actions/standard/persist.h"
-#include "engine/activity.h"
+#include "engine/context.h"
 
 #include <fsmbot/tree.h>
 
-// A parent sees FSMBOT_SKIPPED for each of these, and after that one the node is idle. These are
-// for the standard nodes, which as in BehaviorTree.CPP count as running from when they tick a
-// child, or else stay as they were.
+// A node that returns FSMBOT_SKIPPED becomes idle. BehaviorTree.CPP's own nodes may instead count
+// as running, or keep the status that they had, and they return these. The parent sees
+// FSMBOT_SKIPPED.
 enum { FSB_SKIPPED_RUNNING = FSMBOT_SKIPPED + 1, FSB_SKIPPED_UNCHANGED };
 
+// A status is kept as its distance from FSMBOT_IDLE, so that zeroed memory is idle.
+static inline int32_t fsb_status_at(const fsmbot_context *context, uint32_t link) {
+    return context->statuses[link] + FSMBOT_IDLE;
+}
+
+// The link that leads to a node of a tree.
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node);
+
+// Whether it and each node above it is a current state or a running node of a tree.
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node);
+
 static inline void fsb_set_status(fsmbot_context *context, uint32_t link, int32_t status) {
+    FSB_ASSERT(link < context->behaviour->links.count);
+    FSB_ASSERT((status >= FSMBOT_IDLE && status <= FSMBOT_FAILURE) || status == FSMBOT_SUSPENDED);
     context->statuses[link] = (uint8_t)(status - FSMBOT_IDLE);
+}
+
+static inline const fsb_node *fsb_child(const fsmbot_context *context, const fsb_node *parent,
+                                        uint32_t child) {
+    FSB_ASSERT(child < parent->child_count);
+    return &context->nodes[context->links[parent->detail + child]];
 }
 
 static inline int32_t fsb_child_status(const fsmbot_context *context, const fsb_node *parent,
@@ -34,6 +60,7 @@ void fsb_halt_link(fsmbot_context *context, uint32_t link);
 // unwind.
 static inline int32_t fsb_tick_child(fsmbot_context *context, const fsb_node *parent,
                                      uint32_t child) {
+    FSB_ASSERT(child < parent->child_count);
     const uint32_t link = parent->detail + child;
     const fsb_node *node = &context->nodes[context->links[link]];
     int32_t status;

@@ -1,8 +1,8 @@
 // Where the behaviour is: each node's status and state, and who owns what.
 #include "snapshot/parts.h"
 
-#include "engine/activity.h"
 #include "engine/machine.h"
+#include "engine/tick.h"
 
 // Stored in snapshots. They are the public statuses.
 static bool is_status(int64_t status) {

@@ -2,8 +2,7 @@
 #include <fsmbot/snapshot.h>
 
 #include "base/format.h"
-#include "engine/fsm.h"
-#include "engine/tree.h"
+#include "engine/standalone.h"
 #include "snapshot/encoding.h"
 #include "snapshot/parts.h"
 #include "snapshot/subject.h"

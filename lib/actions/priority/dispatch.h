@@ -24,11 +24,6 @@ enum { FSB_SUBJECT, FSB_ABOVE, FSB_BELOW, FSB_EQUALS, FSB_HYSTERESIS, FSB_OPTION
 #define FSB_DURATION(name, flags, fallback, min)                                                   \
     FSB_SPAN(name, FSMBOT_PORT_TRUNCATED | (flags), fallback, min)
 
-static inline const fsb_node *fsb_child(const fsmbot_context *context, const fsb_node *parent,
-                                        uint32_t child) {
-    return &context->nodes[context->links[parent->detail + child]];
-}
-
 static inline int32_t fsb_status_for(bool holds) {
     return holds ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
 }

@@ -2,6 +2,7 @@
 #ifndef FSB_NODES_H
 #define FSB_NODES_H
 
+#include "actions/standard/persist.h"
 #include "builder/builder.h"
 #include "engine/node_type.h"
 #include "engine/tick.h"
