@@ -38,12 +38,6 @@ install_data(
   install_dir: get_option('datadir') / 'fsmbot',
 )
 
-builtin_list = ''
-foreach name : builtin_actions
-  builtin_list += 'FSB_BUILTIN(@0@)'.format(name)
-endforeach
-library_arguments += '-DFSB_BUILTINS=' + builtin_list
-
 private_include = include_directories('.')
 
 if core_only
@@ -75,7 +69,6 @@ if core_only
     'base/suggestion.h',
     'codegen/compiled.h',
     'engine/behaviour.h',
-    'engine/node_type.h',
     'script/bytecode.h',
     subdir: 'fsmbot-core',
     preserve_path: true,
@@ -113,6 +106,19 @@ fsmbot_internal_dep = declare_dependency(
   include_directories: [public_include, private_include],
   link_with: get_option('default_library') == 'both' ? libfsmbot.get_static_lib() : libfsmbot,
   dependencies: library_dependencies,
+)
+
+# The actions with their descriptions and units, for list-actions. See engine/declare.h.
+fsmbot_described_dep = declare_dependency(
+  link_whole: static_library(
+    'described-actions',
+    described_sources,
+    c_args: library_arguments + '-DFSB_DESCRIBE',
+    include_directories: [public_include, private_include],
+    override_options: ['optimization=0'],
+    build_by_default: false,
+  ),
+  dependencies: fsmbot_internal_dep,
 )
 
 import('pkgconfig').generate(

@@ -1,5 +1,8 @@
-core_sources += files('builtin.c', 'catalogue.c', 'model.c')
+# The folders' sources are collected apart, because list-actions compiles them once more.
+lower_sources = core_sources
+core_sources = []
 
+subdir('common')
 subdir('standard')
 subdir('nav2')
 subdir('priority')
@@ -10,47 +13,5 @@ subdir('docking')
 subdir('landmarks')
 subdir('maze')
 
-builtin_actions = [
-  'halt',
-  'avoiding',
-  'clear_map',
-  'exploring_point',
-  'cautious_point',
-  'move_to',
-  'move_path',
-  'label_stuck',
-  'mapping',
-  'search_label',
-  'search_unknown',
-  'search_refresh',
-  'find_label',
-  'find_unknown',
-  'find_refresh',
-  'compute_path_to_pose',
-  'follow_path',
-  'spin',
-  'back_up',
-  'wait',
-  'follow_line',
-  'explore_maze',
-  'drive_route',
-  'turn_to',
-  'square_up',
-  'find_doorway',
-  'pass_doorway',
-  'measure_obstacle',
-  'go_to_dock',
-  'leave_dock',
-  'back_off',
-  'slow_when_unsure',
-  'beacon_checkpoint',
-  'level_checkpoint',
-  'doorway_checkpoint',
-  'anim_sequence',
-  'idle',
-  'power_off',
-  'run_task',
-  'turn_away',
-  'roam',
-  'seek_signal',
-]
+described_sources = core_sources + files('../engine/machine.c', '../engine/tick.c')
+core_sources = lower_sources + core_sources + files('catalogue.c', 'model.c')

@@ -1,7 +1,13 @@
-// The known nodes as a TreeNodesModel, which editors read.
-#include "builder/tree_builder.h"
-
+// Writes the known actions and nodes as a TreeNodesModel, the XML that editors such as Groot read.
+//
+// The standard nodes are left out, because editors have them already. A host's action hides a
+// built-in of the same name, as it does in a load. As with snprintf(), the text is cut to fit and
+// its whole length is returned.
+#include "actions/catalogue.h"
 #include "script/convert.h"
+
+#include <fsmbot/tree.h>
+#include <string.h>
 
 typedef struct page {
     char *buffer;
@@ -83,17 +89,17 @@ static void put_actions(page *p, const fsmbot_action *const *actions,
 }
 
 size_t fsmbot_tree_model(const fsmbot_action *const *actions, char *buffer, size_t capacity) {
-    static const fsmbot_port file_port[] = {FSB_INPUT("file", FSMBOT_TEXT, NULL)};
+    static const fsmbot_port file_port[] = {
+        {.name = "file", .type = FSMBOT_TEXT, .flags = FSMBOT_PORT_IN}};
     page p = {buffer, buffer ? capacity : 0, 0};
     put(&p, "<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n");
     put_actions(&p, actions, actions);
     put_actions(&p, fsmbot_builtin_actions(), actions);
-    put_node(&p, &(fsmbot_action){.name = "StateMachine", FSB_PORTS(file_port)});
-    put_node(&p, &(fsmbot_action){.name = FSB_LIST_NODE, FSB_PORTS(file_port)});
-    for (const fsb_node_type *const *list = fsb_catalogue + FSB_STANDARD_LISTS; *list; list++)
-        for (const fsb_node_type *type = *list; type->action.name; type++)
-            if (!is_hidden(type->action.name, actions, NULL))
-                put_node(&p, &type->action);
+    put_node(&p, &(fsmbot_action){.name = "StateMachine", .ports = file_port, .port_count = 1});
+    put_node(&p, &(fsmbot_action){.name = FSB_LIST_NODE, .ports = file_port, .port_count = 1});
+    for (const fsb_builtin *each = fsb_catalogue; fsb_is_node(each); each++)
+        if (each->group != FSB_STANDARD_NODE && !is_hidden(each->action->name, actions, NULL))
+            put_node(&p, each->action);
     put(&p, "  </TreeNodesModel>\n</root>\n");
     if (buffer && capacity > 0)
         buffer[p.length < capacity ? p.length : capacity - 1] = '\0';

@@ -1,8 +1,15 @@
-// What the builder keeps beside the behaviour while it is made: places, tokens and facts for the
-// checker. None of it outlives the build.
+// The builder turns a loader's calls into a behaviour. This header has its state, and what its
+// parts call in one another. They are listed from the bottom up, and each calls only those before
+// it.
+//
+// Beside the behaviour's tables the builder keeps locations, tokens and facts for the checks, none
+// of which outlives the build. No call returns an error: the first is kept until
+// fsmbot_builder_finish(). After a fault in the input the build goes on with placeholders. After a
+// failed allocation the tables may be incomplete, so every later call does nothing.
 #ifndef FSB_BUILDER_H
 #define FSB_BUILDER_H
 
+#include "base/assert.h"
 #include "engine/behaviour.h"
 #include "script/rpn.h"
 #include "script/script.h"
@@ -26,7 +33,7 @@ typedef struct fsb_program_draft {
 typedef struct fsb_transition_draft {
     uint32_t target; // A name.
     uint32_t next;   // Of the same state.
-    fsb_location location, target_place;
+    fsb_location location, target_location;
     fsb_program_draft program;
     uint32_t matches;    // The action's signals that the pattern matches, as bits...
     bool matches_others; // ...and whether it matches `timeout` or one of the host's.
@@ -44,7 +51,7 @@ typedef struct fsb_node_draft {
     uint32_t spare_ports; // Room left in its own copy of an action that takes any port.
     bool is_reachable;
     bool is_watcher;
-    bool is_unread; // The file with its insides was at fault, so what it lacks is no news.
+    bool is_unread; // The file with its insides was at fault, so what it lacks is not reported.
 } fsb_node_draft;
 
 // What a name last stood for. Nothing is cleared between machines, so each is checked before use.
@@ -83,12 +90,19 @@ typedef struct fsb_key_use {
 // a program that builds no tree links none of it.
 typedef struct fsb_tree_rules {
     const fsmbot_action *root;
-    const fsmbot_action *(*find)(fsmbot_builder *builder, const char *name);
     void (*begin)(fsmbot_builder *builder);
     void (*set)(fsmbot_builder *builder, const char *key, fsmbot_value value);
     void (*end)(fsmbot_builder *builder);
     void (*check)(fsmbot_builder *builder);
 } fsb_tree_rules;
+
+// The built-in nodes, as a builder of trees is handed them.
+typedef struct fsb_node_library {
+    // The host's action or the node so named; or fsb_unknown_action after a report.
+    const fsmbot_action *(*find)(fsmbot_builder *builder, const char *name);
+    // The checks that need the whole behaviour. It is called only if there has been no error.
+    void (*check)(fsmbot_builder *builder);
+} fsb_node_library;
 
 enum { FSB_MAX_NODE_DEPTH = 256, FSB_MAX_NODES = 1 << 20 };
 
@@ -97,7 +111,9 @@ struct fsmbot_builder {
     fsb_reporter reporter;
     fsmbot_builder_config config;
 
-    const fsb_tree_rules *tree; // NULL in a builder of machines alone.
+    // Both are NULL in a builder of machines alone.
+    const fsb_tree_rules *tree;
+    const fsb_node_library *library;
 
     fsb_location location;
     uint16_t file;
@@ -141,7 +157,15 @@ static inline bool fsb_is_state(const fsmbot_builder *builder, uint32_t node) {
 }
 
 static inline fsb_node *fsb_open_node(const fsmbot_builder *builder) {
+    FSB_ASSERT(builder->open < builder->behaviour->nodes.count);
     return &builder->behaviour->nodes.items[builder->open];
+}
+
+// A node's descendants follow it. Returns the first node after them.
+static inline uint32_t fsb_end_of_branch(const fsmbot_builder *builder, uint32_t node) {
+    while (builder->nodes.items[node].last_child)
+        node = builder->nodes.items[node].last_child;
+    return node + 1;
 }
 
 static inline void fsb_report_in_file_of(fsmbot_builder *builder, uint32_t node) {
@@ -161,7 +185,12 @@ static inline void fsb_misuse(fsmbot_builder *builder, const char *what) {
     FSB_ERROR(&builder->reporter, builder->location, "bad-argument", "%s", what);
 }
 
-// builder.c. A loader has a place for each part of a call, so it makes the parts apart.
+// builder.c
+// The attributes that hold a node's conditions, such as `_skipIf`.
+extern const char *const fsb_hook_names[FSB_HOOK_COUNT];
+// Makes `facts` cover every slot.
+bool fsb_cover_slots(fsmbot_builder *builder);
+// Each says whether a call can go on, and reports a misuse.
 bool fsb_has_open_node(fsmbot_builder *builder, bool has_arguments);
 bool fsb_is_usable(fsmbot_builder *builder, bool has_arguments);
 // Adds a fact about the open node to the behaviour's fingerprint. Their order does not matter.
@@ -172,9 +201,9 @@ void fsb_return_to_file(fsmbot_builder *builder, uint16_t file);
 // Zeroed memory that lasts as long as the behaviour, or NULL.
 void *fsb_own_block(fsmbot_builder *builder, size_t size);
 const char *fsb_own_text(fsmbot_builder *builder, const char *text);
-void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const char *name);
+// As fsmbot_builder_transition(), with a location of its own for the target.
 void fsb_add_transition(fsmbot_builder *builder, const char *pattern, const char *target,
-                        fsb_location target_place);
+                        fsb_location target_location);
 
 // builder_actions.c
 const fsmbot_action *fsb_find_action(fsmbot_builder *builder, const char *class_name);
@@ -186,8 +215,6 @@ bool fsb_copy_action(fsmbot_action *copy, const fsmbot_action *action);
 
 // builder_ports.c. A state has these two after the ports of its action.
 enum { FSB_TIMEOUT_PORT, FSB_ENTRY_TIME_PORT, FSB_STATE_PORTS };
-// Makes `facts` cover every slot.
-bool fsb_cover_slots(fsmbot_builder *builder);
 // Makes `value` the type that the port has, or reports why it cannot be.
 bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_value *value);
 void fsb_declare_ports(fsmbot_builder *builder, uint32_t node);
@@ -204,10 +231,13 @@ void fsb_link_machine(fsmbot_builder *builder, uint32_t node);
 // draft.c
 void fsb_prepare_node(fsmbot_builder *builder, uint32_t node);
 
-// check_machine.c and check_variables.c
+// machine_checks.c
 void fsb_check_machine(fsmbot_builder *builder, uint32_t node);
 void fsb_note_accesses(fsmbot_builder *builder);
 void fsb_check_variables(fsmbot_builder *builder);
+
+// builder_nodes.c. As fsmbot_builder_begin(), for an action that has been found.
+void fsb_begin_node(fsmbot_builder *builder, const fsmbot_action *action, const char *name);
 
 // For the checker: a `part` of the open node reads the entry.
 static inline void fsb_note_reader(fsmbot_builder *builder, uint32_t slot, const char *part) {

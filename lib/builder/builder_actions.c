@@ -1,4 +1,9 @@
-// The actions that a builder knows, with their types and enums.
+// The actions that a builder has been given, with their types and enums, and finding one by its
+// class.
+//
+// Each action is checked and copied as it is added, so that a host built against another release is
+// read correctly. The first action with a name wins. The behaviour keeps only the copies that a
+// node uses.
 #include "builder/builder.h"
 
 #include "base/format.h"
@@ -154,5 +159,5 @@ const fsmbot_action *fsb_find_action(fsmbot_builder *builder, const char *class_
         return &fsb_unknown_action;
     const bool in_tree =
         builder->open != FSB_NONE && fsb_open_node(builder)->action->kind >= FSMBOT_KIND_DECORATOR;
-    return in_tree ? builder->tree->find(builder, class_name) : find_class(builder, class_name);
+    return in_tree ? builder->library->find(builder, class_name) : find_class(builder, class_name);
 }

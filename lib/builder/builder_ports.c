@@ -1,4 +1,8 @@
-// Gives each port of a node its slot, and puts the parameters' values there.
+// Gives each port of a state its slot, and puts the values of parameters there.
+//
+// A state's port is the variable `<state>.<port>`, so programs can read and write it. Every state
+// has two more, `timeout` and `entryTime`, after those of its action. A value is checked against
+// its port's type and range before it is stored, here and in trees alike.
 #include "builder/builder.h"
 
 #include "base/format.h"
@@ -27,12 +31,6 @@ static const fsmbot_port *port_at(const fsmbot_builder *builder, uint32_t node, 
 
 static uint32_t slot_at(const fsmbot_builder *builder, uint32_t node, size_t index) {
     return fsb_port_slot(builder->behaviour, &builder->behaviour->nodes.items[node], index);
-}
-
-bool fsb_cover_slots(fsmbot_builder *builder) {
-    const uint32_t missing = builder->behaviour->bytecode.cells.count - builder->facts.count;
-    return fsb_check_alloc(&builder->reporter,
-                           FSB_EXTEND(&builder->reporter.env, builder->facts, missing));
 }
 
 static bool has_sane_points(fsmbot_value value) {

@@ -1,4 +1,3 @@
-// What an action's `prepare` may ask and change.
 #include "builder/draft.h"
 
 #include "base/format.h"
@@ -7,7 +6,7 @@
 #include <math.h>
 
 // No robot of this kind is faster, in m/s.
-enum { FASTEST = 10 };
+enum { MAX_SPEED = 10 };
 
 struct fsmbot_draft {
     fsmbot_builder *builder;
@@ -126,7 +125,7 @@ void fsb_check_order(fsmbot_draft *draft, size_t low, size_t high) {
 void fsb_check_speed(fsmbot_draft *draft, size_t port) {
     char text[96];
     fsb_format(text, sizeof text, "'%s' is in m/s, and must be at most %d", name_of(draft, port),
-               FASTEST);
-    if (fsb_settled_number(draft, port) > FASTEST)
+               MAX_SPEED);
+    if (fsb_settled_number(draft, port) > MAX_SPEED)
         fsb_refuse_port(draft, port, "out-of-range", text);
 }

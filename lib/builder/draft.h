@@ -1,4 +1,8 @@
-// What the built-in actions' `prepare` checks of their parameters.
+// A draft is one use of an action, as its `prepare` hook sees it while the behaviour is built. This
+// module has the public calls on a draft, and the checks of parameters that built-in actions share.
+//
+// The hook runs after every program is compiled, so a draft knows which ports a run may change. The
+// checks here pass over those, because their first values prove nothing.
 #ifndef FSB_DRAFT_H
 #define FSB_DRAFT_H
 

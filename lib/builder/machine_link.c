@@ -1,4 +1,8 @@
-// Turns a machine's patterns into a table of routes, and compiles its programs.
+// Links a machine: compiles its programs, and turns its patterns into a table.
+//
+// Each state gets a compiled transition for every signal that it can give. The written transitions
+// are matched against those in the order of the file, and the first match takes the signal. So a
+// run never matches a pattern, and a pattern that takes nothing is reported here.
 #include "builder/builder.h"
 
 #include "base/format.h"
@@ -179,6 +183,7 @@ static void list_signals(fsmbot_builder *builder, fsb_state *state) {
          at = builder->transitions.items[at - 1].next)
         visit_words(builder, state, at - 1, REGEX_MARKS, add_spelled_signal);
     state->route_count = behaviour->routes.count - state->first_route;
+    FSB_ASSERT(state->route_count > action->signal_count || fsb_is_out_of_memory(builder));
 }
 
 static fsmbot_status match(fsmbot_builder *builder, uint32_t transition, uint32_t signal) {
@@ -270,8 +275,9 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
     fsb_transition_draft *draft = &builder->transitions.items[transition];
     const fsb_node *node = &behaviour->nodes.items[state->node];
     const uint32_t program = compile(builder, &draft->program);
-    const uint32_t found = find_state(
-        builder, node->parent, fsb_behaviour_name(behaviour, draft->target), draft->target_place);
+    const uint32_t found =
+        find_state(builder, node->parent, fsb_behaviour_name(behaviour, draft->target),
+                   draft->target_location);
     // After an error the transition still takes its signals, so that they are not reported too.
     const uint32_t target = found ? found : state->node;
     behaviour->transitions.items[transition].to = target;

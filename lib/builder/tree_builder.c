@@ -1,10 +1,8 @@
-// What the builder does as a tree's node is opened, given its attributes and closed.
 #include "builder/tree_builder.h"
 
-#include "actions/priority/dispatch.h"
 #include "base/format.h"
+#include "engine/tick.h"
 #include "script/convert.h"
-#include "script/scope.h"
 
 static void begin_node(fsmbot_builder *builder) {
     fsb_node *node = fsb_open_node(builder);
@@ -16,10 +14,6 @@ static void begin_node(fsmbot_builder *builder) {
     for (size_t i = 0; slots && i < count; i++)
         slots[i] = FSB_NONE;
 }
-
-const char *const fsb_hook_names[FSB_HOOK_COUNT] = {"_failureIf", "_successIf", "_skipIf",
-                                                    "_while",     "_onSuccess", "_onFailure",
-                                                    "_post",      "_onHalted"};
 
 static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) {
     fsb_node *node = fsb_open_node(builder);
@@ -34,17 +28,6 @@ static void set_hook(fsmbot_builder *builder, size_t hook, fsmbot_value script) 
         node->hooks = builder->behaviour->hooks.count;
     builder->behaviour->hooks.items[node->hooks - 1].programs[hook] =
         fsb_compile_node_script(builder, fsb_hook_names[hook], script.as.text);
-}
-
-const char *fsb_misspelt_reserved_key(const char *key) {
-    for (size_t i = 0; i <= FSB_HOOK_COUNT; i++) {
-        const char *known = i < FSB_HOOK_COUNT ? fsb_hook_names[i] : "_autoremap";
-        // `pose` and `cost` are likelier words than `_post` with two slips.
-        if (fsb_is_misspelling(key, known) &&
-            (key[0] == '_' || i != FSB_POST || strcmp(key, "post") == 0))
-            return known;
-    }
-    return NULL;
 }
 
 // Editors keep their own notes in such attributes, so only a near miss is refused.
@@ -95,13 +78,10 @@ static bool is_settable(const fsmbot_port *port) {
 enum { MAX_SEARCHED_PORTS = 256 };
 
 static size_t port_named(const fsmbot_action *action, const char *key) {
-    static const char *const version_3[][2] = {{"success_threshold", "success_count"},
-                                               {"threshold", "success_count"},
-                                               {"failure_threshold", "failure_count"}};
-    for (size_t i = 0; i < FSB_COUNT(version_3) && action == &fsb_parallels[0].action; i++)
-        if (strcmp(key, version_3[i][0]) == 0)
-            key = version_3[i][1];
-    // Or a node that takes any port would cost the square of its attributes, which all differ.
+    const fsb_node_type *type = fsb_type_of_action(action);
+    if (type && type->port_for)
+        key = type->port_for(key);
+    // Without this bound, a node that takes any port would cost the square of its attributes.
     const size_t searched =
         action->flags & FSMBOT_ACTION_ANY_PORTS && action->port_count > MAX_SEARCHED_PORTS
             ? MAX_SEARCHED_PORTS
@@ -142,10 +122,8 @@ static void set_attribute(fsmbot_builder *builder, const char *key, fsmbot_value
     const bool is_known = port < node->action->port_count;
     if (node->action->flags & FSB_ACTION_SUBTREE && key[0] != '_' && strcmp(key, "ID") != 0)
         fsb_note_key(builder, FSB_KEY_GIVEN, key);
-    // The oldest Parallel fails only when its threshold is out of reach.
-    if (node->action == &fsb_parallels[0].action && strcmp(key, "threshold") == 0 &&
-        fsb_port_slot(builder->behaviour, node, port + 1) == FSB_NONE)
-        fsb_bind_port(builder, port + 1, fsmbot_number(-1));
+    if (fsb_type_of(node) && fsb_type_of(node)->before_attribute)
+        fsb_type_of(node)->before_attribute(builder, key);
     if (builder->nodes.items[builder->open].first_child)
         fsb_misuse(builder, "a node's attributes come before its children");
     else if (node->action->flags & FSB_ACTION_SUBTREE)
@@ -219,72 +197,68 @@ static void end_node(fsmbot_builder *builder) {
         fsb_bytecode_name(&builder->behaviour->bytecode, &builder->reporter, fsb_statuses[i].name);
 }
 
-static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
-    const fsb_variable_facts *facts = &builder->facts.items[slot];
-    return facts->is_written_by_tree || facts->is_written || facts->is_input || facts->port ||
-           builder->behaviour->bytecode.cells.items[slot].type != FSMBOT_UNSET;
+// Bounds the search for a twin.
+enum { MAX_CANDIDATES = 64 };
+
+// A named condition is copied for each use. The copies would always agree, so they share one state
+// and one turn.
+static bool are_twins(const fsmbot_behaviour *behaviour, const fsb_node *a, const fsb_node *b) {
+    const fsb_node_type *type = fsb_type_of(a);
+    if (a->action != b->action || !type || !type->is_test || a->hooks || b->hooks ||
+        a->child_count != b->child_count || type->uses_child_names)
+        return false;
+    for (size_t port = 0; port < a->action->port_count; port++)
+        if (a->action->ports[port].flags & (FSB_PORT_SCRIPT | FSB_PORT_SCOPE) ||
+            !fsb_bytecode_is_same(&behaviour->bytecode, fsb_port_slot(behaviour, a, port),
+                                  fsb_port_slot(behaviour, b, port)))
+            return false;
+    for (uint32_t child = 0; child < a->child_count; child++)
+        if (!are_twins(behaviour, fsb_child_of(behaviour, a, child),
+                       fsb_child_of(behaviour, b, child)))
+            return false;
+    return true;
 }
 
-#define UNWRITTEN "a %s reads '%s', which nothing in the behaviour writes"
-
-static const char *key_of(const char *name) {
-    const char *colon = strrchr(name, ':');
-    return colon ? colon + 1 : name;
-}
-
-static bool is_misspelt_entry(const char *name, const char *known) {
-    const size_t prefix = (size_t)(key_of(name) - name);
-    return key_of(known) == known + prefix && strncmp(name, known, prefix) == 0 &&
-           fsb_is_misspelling(name + prefix, known + prefix);
-}
-
-// The host may write the entry, or the reader may never run. But a port or a condition goes on
-// without a value, where a script stops the robot, so their near misses are refused.
-static void report_unwritten(fsmbot_builder *builder, uint32_t slot) {
-    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
-    const fsb_variable_facts *facts = &builder->facts.items[slot];
-    const char *meant = NULL;
-    fsb_suggestion suggestion = {.word = fsb_bytecode_slot_name(bytecode, slot)};
-    for (uint32_t other = 0; other < bytecode->cells.count && fsb_wants_hints(&builder->reporter);
-         other++) {
-        if (bytecode->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
-            continue;
-        fsb_suggestion_offer(&suggestion, fsb_bytecode_slot_name(bytecode, other));
-        if (is_misspelt_entry(suggestion.word, fsb_bytecode_slot_name(bytecode, other)))
-            meant = fsb_bytecode_slot_name(bytecode, other);
+static const fsb_node *listed_twin(const fsmbot_behaviour *behaviour, const fsb_node *node) {
+    for (uint32_t i = 0; i < behaviour->watchers.count && i < MAX_CANDIDATES; i++) {
+        const fsb_node *each = &behaviour->nodes.items[behaviour->watchers.items[i]];
+        if (are_twins(behaviour, each, node))
+            return each;
     }
-    const fsb_location location = builder->behaviour->nodes.items[facts->reader].location;
-    fsb_report_in_file_of(builder, facts->reader);
-    if (meant && strcmp(facts->reading_part, "script") != 0)
-        FSB_SLIP(&builder->reporter, location, "never-written", UNWRITTEN "; did you mean '%s'?",
-                 facts->reading_part, suggestion.word, meant);
-    else
-        FSB_WARN(&builder->reporter, location, "never-written", UNWRITTEN "%s", facts->reading_part,
-                 suggestion.word, fsb_suggestion_hint(&suggestion));
+    return NULL;
 }
 
-static void check_reads(fsmbot_builder *builder) {
-    for (uint32_t slot = 0;
-         slot < builder->behaviour->bytecode.cells.count && !builder->has_unknowns; slot++)
-        if (builder->facts.items[slot].reader && !can_have_value(builder, slot))
-            report_unwritten(builder, slot);
+// Last node first, so that a watcher's turn comes after those of the watchers beneath it.
+static void list_watchers(fsmbot_builder *builder) {
+    fsmbot_behaviour *behaviour = builder->behaviour;
+    for (uint32_t index = behaviour->nodes.count - 1; index > 0; index--) {
+        if (!builder->nodes.items[index].is_watcher)
+            continue;
+        fsb_node *node = &behaviour->nodes.items[index];
+        const fsb_node *twin = listed_twin(behaviour, node);
+        if (twin) {
+            node->state_offset = twin->state_offset;
+            continue;
+        }
+        uint32_t *added =
+            fsb_check_alloc(&builder->reporter, FSB_PUSH(&behaviour->env, behaviour->watchers));
+        if (!added)
+            return;
+        *added = index;
+    }
 }
 
 static void finish_trees(fsmbot_builder *builder) {
-    fsb_check_subtree_keys(builder);
-    check_reads(builder);
+    fsb_check_tree_keys(builder);
     if (builder->reporter.status != FSMBOT_OK)
         return;
-    fsb_list_watchers(builder);
-    fsb_check_shadows(builder);
+    list_watchers(builder);
+    builder->library->check(builder);
 }
 
-fsmbot_status fsmbot_tree_builder_new(const fsmbot_builder_config *config, const fsmbot_env *env,
-                                      fsmbot_builder **out, fsmbot_diagnostic *error) {
-    static const fsb_tree_rules rules = {&fsb_tree_action, fsb_find_node, begin_node,
-                                         set_attribute,    end_node,      finish_trees};
-    const fsmbot_status status = fsmbot_builder_new(config, env, out, error);
-    if (status == FSMBOT_OK)
-        (*out)->tree = &rules;
-    return status;
+void fsb_enable_trees(fsmbot_builder *builder, const fsb_node_library *library) {
+    static const fsb_tree_rules rules = {&fsb_tree_action, begin_node, set_attribute, end_node,
+                                         finish_trees};
+    builder->tree = &rules;
+    builder->library = library;
 }

@@ -1,8 +1,10 @@
-// Gives each port of a tree's node its slot: an entry of the blackboard, or a literal's own.
-#include "builder/tree_builder.h"
+#include "builder/tree_ports.h"
 
+#include "builder/tree_checks.h"
 #include "script/convert.h"
 #include "script/scope.h"
+
+#include <string.h>
 
 static const char blanks[] = " \t\r\n";
 
@@ -192,6 +194,7 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
 
 void fsb_bind_port(fsmbot_builder *builder, size_t port, fsmbot_value value) {
     const fsb_node *node = fsb_open_node(builder);
+    FSB_ASSERT(port < node->action->port_count);
     const fsmbot_port *declared = &node->action->ports[port];
     if (value.type != FSMBOT_TEXT && value.type != FSMBOT_UNSET &&
         declared->flags & (FSB_PORT_SCRIPT | FSB_PORT_ENTRY))

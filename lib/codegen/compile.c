@@ -1,4 +1,7 @@
-// The frame of a compiled behaviour's source: its guards, its actions and its one symbol.
+// Writes a behaviour as C source: the guards against another release or byte order, the
+// declarations of its actions, its tables, and the one symbol that a host refers to.
+//
+// Nothing is written until every action has a symbol, so a refusal leaves no half of a file.
 #include "codegen/symbols.h"
 
 #include <stdalign.h>
@@ -58,10 +61,8 @@ static void write_ports(fsb_source *source, const fsmbot_action *action, uint32_
 static void declare_actions(fsb_source *source, const fsb_symbols *symbols) {
     for (uint32_t i = 0; i < symbols->count; i++) {
         const fsb_symbol *symbol = &symbols->items[i];
-        if (symbol->index == FSB_NONE)
-            fsb_write(source, "extern const fsmbot_action %s;\n", symbol->name);
-        else
-            fsb_write(source, "extern const fsb_node_type %s[];\n", symbol->name);
+        fsb_write(source, "extern const %s %s;\n",
+                  symbol->is_node ? "fsb_node_type" : "fsmbot_action", symbol->name);
         if (symbol->needs_copy)
             fsb_write(source, "static fsmbot_action " FSB_OWN "copy_%u;\n", (unsigned)i);
     }

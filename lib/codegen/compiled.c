@@ -1,4 +1,8 @@
-// Joins a compiled behaviour to the actions that were linked with it.
+// Opens a compiled behaviour, which joins its tables to the actions that were linked with it. This
+// is the only part of the code generator that runs on the target.
+//
+// The tables were made from the actions as they were then, so each action must still have the same
+// fingerprint, and its state must fit the room that was left for it.
 #include "codegen/compiled.h"
 
 #include "builder/builder.h"

@@ -5,7 +5,6 @@
 
 #include "codegen/release.h"
 #include "engine/behaviour.h"
-#include "engine/node_type.h"
 
 #include <fsmbot/compile.h>
 

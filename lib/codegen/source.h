@@ -1,4 +1,4 @@
-// Writing C source.
+// Writes C source through the host's callback, and keeps track of commas, braces and line lengths.
 //
 // Structs are written with every member in order and no designators. When one gains a member that
 // is not written here, the tests' compiler then says so.

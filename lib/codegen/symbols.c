@@ -1,28 +1,9 @@
 #include "codegen/symbols.h"
 
-#include "actions/standard/nodes.h"
-#include "engine/machine.h"
+#include "actions/catalogue.h"
 
 #include <stdio.h>
-
-#define FSB_BUILTIN(name) extern const fsmbot_action fsb_##name##_action;
-FSB_BUILTINS
-#undef FSB_BUILTIN
-
-static const struct {
-    const char *name;
-    const fsmbot_action *action;
-} own_actions[] = {
-#define FSB_BUILTIN(name) {"fsb_" #name "_action", &fsb_##name##_action},
-    FSB_BUILTIN(machine) FSB_BUILTIN(passive) FSB_BUILTIN(success) FSB_BUILTIN(failure)
-        FSB_BUILTIN(tree) FSB_BUILTINS};
-
-static const struct {
-    const char *name;
-    const fsb_node_type *types;
-} own_lists[] = {
-#define LIST(name) {#name, name},
-    FSB_NODE_LISTS(LIST)};
+#include <string.h>
 
 // A builder's copy has the very name, not only its spelling.
 static bool is_copy_of(const fsmbot_action *used, const fsmbot_action *declared) {
@@ -30,26 +11,18 @@ static bool is_copy_of(const fsmbot_action *used, const fsmbot_action *declared)
            used->data == declared->data;
 }
 
-static bool take_own(fsb_symbol *symbol, const fsmbot_action *own, const char *name,
-                     uint32_t index) {
-    if (!is_copy_of(symbol->used, own))
-        return false;
-    snprintf(symbol->name, sizeof symbol->name, "%s", name);
-    symbol->index = index;
-    symbol->declared = symbol->declared ? symbol->declared : own;
-    symbol->needs_copy = symbol->used->ports != own->ports || symbol->used->signals != own->signals;
-    return true;
-}
-
 static bool find_own(fsb_symbol *symbol) {
-    for (size_t i = 0; i < FSB_COUNT(own_actions); i++)
-        if (take_own(symbol, own_actions[i].action, own_actions[i].name, FSB_NONE))
-            return true;
-    for (size_t i = 0; i < FSB_COUNT(own_lists); i++)
-        for (uint32_t at = 0; own_lists[i].types[at].action.name; at++)
-            if (take_own(symbol, &own_lists[i].types[at].action, own_lists[i].name, at))
-                return true;
-    return false;
+    const fsb_builtin *own = fsb_catalogue;
+    while (own->action && !is_copy_of(symbol->used, own->action))
+        own++;
+    if (!own->action)
+        return false;
+    snprintf(symbol->name, sizeof symbol->name, "%s", own->symbol);
+    symbol->is_node = fsb_is_node(own);
+    symbol->declared = symbol->declared ? symbol->declared : own->action;
+    symbol->needs_copy =
+        symbol->used->ports != own->action->ports || symbol->used->signals != own->action->signals;
+    return true;
 }
 
 static bool is_upper(char c) {
@@ -145,9 +118,8 @@ void fsb_find_symbols(fsb_symbols *symbols, const fsmbot_behaviour *behaviour,
         fsb_symbol *symbol = fsb_check_alloc(reporter, FSB_PUSH(&reporter->env, *symbols));
         if (!symbol)
             return;
-        *symbol = (fsb_symbol){.used = node->action,
-                               .declared = added_action(behaviour, node->action),
-                               .index = FSB_NONE};
+        *symbol =
+            (fsb_symbol){.used = node->action, .declared = added_action(behaviour, node->action)};
         if (find_own(symbol))
             continue;
         if (symbol->declared) {
@@ -164,8 +136,5 @@ void fsb_find_symbols(fsb_symbols *symbols, const fsmbot_behaviour *behaviour,
 }
 
 void fsb_put_declared(fsb_source *source, const fsb_symbol *symbol) {
-    if (symbol->index == FSB_NONE)
-        fsb_put_word(source, "&%s", symbol->name);
-    else
-        fsb_put_word(source, "&%s[%u].action", symbol->name, (unsigned)symbol->index);
+    fsb_put_word(source, "&%s%s", symbol->name, symbol->is_node ? ".action" : "");
 }

@@ -1,4 +1,8 @@
-// The actions that a behaviour uses, and the names by which a linker knows them.
+// Finds the actions that a behaviour uses, and the names by which a linker knows them.
+//
+// A built-in has its symbol in the catalogue. A host's action gets the symbol that the options
+// give, or else one made from its name, as `wave_arm_action` from `WaveArm`. A stub has no code,
+// and is refused.
 #ifndef FSB_SYMBOLS_H
 #define FSB_SYMBOLS_H
 
@@ -10,7 +14,7 @@ typedef struct fsb_symbol {
     const fsmbot_action *used;     // By nodes.
     const fsmbot_action *declared; // The same, but without ports that the file has added.
     char name[FSB_SYMBOL_SIZE];
-    uint32_t index; // In the list of node types so named; FSB_NONE if it names the action itself.
+    bool is_node; // The name is that of an fsb_node_type, and not of the action itself.
     bool is_hosts;
     bool needs_copy;
 } fsb_symbol;

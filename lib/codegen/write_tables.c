@@ -1,4 +1,8 @@
-// A behaviour's arrays as constants.
+// Writes the arrays of a behaviour as constants, so that on a microcontroller they lie in flash.
+//
+// The arrays refer to one another only by index, and are written just as they are. Only a node's
+// action and the operators of scripts are pointers, and those become symbols. Each struct has one
+// function here, which lists its members in order.
 #include "codegen/symbols.h"
 
 #include <string.h>

@@ -54,8 +54,35 @@ enum {
     FSB_ACTION_CATALOGUED = 1 << 20 // It is the start of an fsb_node_type.
 };
 
-// A flag of a state's port, beside FSMBOT_PORT_*: only its action's `init` reads it.
-enum { FSB_PORT_READ_ONCE = 1 << 7 };
+// Flags of the library's own ports, beside FSMBOT_PORT_*. A port that is neither in nor out is a
+// slot of the node's own, which no file can set.
+enum {
+    FSB_PORT_READ_ONCE = 1 << 7, // In a state, only its action's `init` reads it.
+    FSB_PORT_SCRIPT = 1 << 8,    // In place of a slot it has a program.
+    FSB_PORT_SCOPE = 1 << 9,     // In place of a slot it has the node's scope.
+    FSB_PORT_ENTRY = 1 << 10,    // `key` means `{key}`.
+    FSB_PORT_TARGET = 1 << 11    // Its text names an entry that the node writes.
+};
+
+// A built-in node that exists only in trees: an action, and what else the library asks of it. Every
+// hook may be NULL. Those that take a builder are about its open node.
+typedef struct fsb_node_type {
+    fsmbot_action action;
+    uint32_t least_children, max_children; // Of a control; 0 for any number.
+
+    // The port that an attribute sets, where older files have another name for it.
+    const char *(*port_for)(const char *attribute);
+    void (*before_attribute)(fsmbot_builder *builder, const char *attribute);
+    void (*check)(fsmbot_builder *builder); // Called once it has all its ports and children.
+    bool (*is_watcher)(const fsmbot_builder *builder); // See the behaviour's `watchers`.
+
+    // Whether it would start if it were ticked now.
+    bool (*is_willing)(fsmbot_context *context, void *state);
+    const char
+        *condition_key;    // In a priority list, the key of its first child, if not "condition".
+    bool is_test;          // A call of its step gives success or failure, and is all it needs.
+    bool uses_child_names; // So two of them differ even if their children are alike.
+} fsb_node_type;
 
 // What a state does with one of its signals.
 typedef struct fsb_compiled_transition {
@@ -129,6 +156,22 @@ static inline const char *fsb_node_noun(const fsb_node *node) {
 
 static inline bool fsb_is_machine(const fsb_node *node) {
     return node->action->flags & FSB_ACTION_MACHINE;
+}
+
+// NULL unless the action is a built-in node.
+static inline const fsb_node_type *fsb_type_of_action(const fsmbot_action *action) {
+    return action->flags & FSB_ACTION_CATALOGUED ? (const fsb_node_type *)action : NULL;
+}
+
+static inline const fsb_node_type *fsb_type_of(const fsb_node *node) {
+    return fsb_type_of_action(node->action);
+}
+
+#define FSB_IS(node, type) ((node)->action == &(type).action)
+
+static inline const fsb_node *fsb_child_of(const fsmbot_behaviour *behaviour,
+                                           const fsb_node *parent, uint32_t child) {
+    return &behaviour->nodes.items[behaviour->links.items[parent->detail + child]];
 }
 
 // "success", "failure" and "skipped".

@@ -1,5 +1,7 @@
 #include "engine/machine.h"
 
+#include "engine/declare.h"
+
 #include <math.h>
 
 static const fsb_machine *machine_of(const fsmbot_context *context, const fsb_node *node) {
@@ -190,27 +192,30 @@ bool fsmbot_context_is_taken(const fsmbot_context *context, int32_t signal) {
 }
 
 static const fsmbot_port machine_ports[] = {
-    [FSB_ENTRY_PORT] = {"entry", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
-    [FSB_EXIT_FIRST_PORT] = {"exitFirst", FSMBOT_BOOL, FSMBOT_PORT_IN, "false", 0, 0}};
+    [FSB_ENTRY_PORT] = FSB_INPUT("entry", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+                                 "It is the name of the first state."),
+    [FSB_EXIT_FIRST_PORT] =
+        FSB_INPUT("exitFirst", FSMBOT_BOOL, 0, "false",
+                  "If it is true, a transition runs onExit before onTransition."),
+};
 
 // A machine need never end, and the linker knows whether this one can.
 static const fsmbot_signal machine_signals[] = {
     [FSMBOT_SUCCESS] = {"success", FSMBOT_SIGNAL_OPTIONAL},
     [FSMBOT_FAILURE] = {"failure", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL}};
 
-const fsmbot_action fsb_machine_action = {.size = sizeof(fsmbot_action),
-                                          .name = "StateMachine",
-                                          .ports = machine_ports,
-                                          .port_count = FSB_COUNT(machine_ports),
-                                          .signals = machine_signals,
-                                          .signal_count = FSB_COUNT(machine_signals),
-                                          .state_size = sizeof(fsb_machine_state),
-                                          .step = step_machine,
-                                          .init = init_machine,
-                                          .enter = enter_machine,
-                                          .halt = halt_machine,
-                                          .resume = resume_machine,
-                                          .flags = FSB_ACTION_MACHINE};
+const fsmbot_action fsb_machine_action = {
+    FSB_NAMED("StateMachine",
+              "It runs a state machine, which is written in place or in a file of its own."),
+    FSB_PORTS(machine_ports),
+    FSB_SIGNALS(machine_signals),
+    .state_size = sizeof(fsb_machine_state),
+    .step = step_machine,
+    .init = init_machine,
+    .enter = enter_machine,
+    .halt = halt_machine,
+    .resume = resume_machine,
+    .flags = FSB_ACTION_MACHINE};
 
 int32_t fsb_stay(fsmbot_context *context, void *state) {
     (void)context;
@@ -219,8 +224,10 @@ int32_t fsb_stay(fsmbot_context *context, void *state) {
 }
 
 const fsmbot_action fsb_passive_action = {
-    .size = sizeof(fsmbot_action), .name = "Passive", .step = fsb_stay};
+    FSB_NAMED("Passive",
+              "It does nothing, and waits for a signal from the host or for its timeout."),
+    .step = fsb_stay};
 const fsmbot_action fsb_success_action = {
-    .size = sizeof(fsmbot_action), .name = "Success", .step = fsb_stay};
+    FSB_NAMED("Success", "It ends its machine with the signal `success`."), .step = fsb_stay};
 const fsmbot_action fsb_failure_action = {
-    .size = sizeof(fsmbot_action), .name = "Failure", .step = fsb_stay};
+    FSB_NAMED("Failure", "It ends its machine with the signal `failure`."), .step = fsb_stay};

@@ -1,5 +1,6 @@
 #include "engine/tick.h"
 
+#include "engine/declare.h"
 #include "engine/machine.h"
 
 static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
@@ -177,15 +178,14 @@ static void halt_tree(fsmbot_context *context, void *state) {
     fsb_reset_children(context, context->node);
 }
 
-const fsmbot_action fsb_tree_action = {.size = sizeof(fsmbot_action),
-                                       .name = "BehaviorTree",
-                                       .signals = fsb_statuses,
-                                       .signal_count = FSB_COUNT(fsb_statuses),
-                                       .step = step_tree,
-                                       .init = init_tree,
-                                       .halt = halt_tree,
-                                       .kind = FSMBOT_KIND_DECORATOR,
-                                       .flags = FSB_ACTION_TREE};
+const fsmbot_action fsb_tree_action = {
+    FSB_NAMED("BehaviorTree", "It runs a tree or a priority list from a file."),
+    FSB_SIGNALS(fsb_statuses),
+    .step = step_tree,
+    .init = init_tree,
+    .halt = halt_tree,
+    .kind = FSMBOT_KIND_DECORATOR,
+    .flags = FSB_ACTION_TREE};
 
 // The calls of a host's control or decorator.
 size_t fsmbot_context_child_count(const fsmbot_context *context) {

@@ -1,7 +1,7 @@
 // The home and the timed events of a scenario file.
 #include "scenario/scenario.h"
 
-#include "actions/priority/dispatch.h"
+#include "actions/priority/nodes.h"
 #include "base/maths.h"
 #include "sim/signals.h"
 
@@ -122,7 +122,7 @@ static void check_battery_thresholds(const fsb_scenario *scenario, fsb_reporter 
     const char *file = reporter->file;
     for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
-        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+        if (!FSB_IS(node, fsb_signal_node))
             continue;
         const fsmbot_value name =
             fsb_bytecode_value(&behaviour->bytecode, fsb_port_slot(behaviour, node, FSB_SUBJECT));

@@ -1,7 +1,7 @@
 // The names that a behaviour has: of variables, states and cues, and of the signals that it needs.
 #include "scenario/scenario.h"
 
-#include "actions/priority/dispatch.h"
+#include "actions/priority/nodes.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_doc_node *name) {
@@ -133,7 +133,7 @@ void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *report
     const char *file = reporter->file;
     for (uint32_t i = 0; i < behaviour->nodes.count && reporter->status == FSMBOT_OK; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
-        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+        if (!FSB_IS(node, fsb_signal_node))
             continue;
         const fsb_doc_node name = {
             .location = node->location,

@@ -201,6 +201,23 @@ fsmbot_value fsb_bytecode_value(const fsb_bytecode *bytecode, uint32_t slot) {
     return fsb_cell_value(&bytecode->cells.items[slot], bytecode->constants.items);
 }
 
+bool fsb_bytecode_is_same(const fsb_bytecode *bytecode, uint32_t first, uint32_t second) {
+    if (bytecode->slot_names.items[first] != FSB_NONE ||
+        bytecode->slot_names.items[second] != FSB_NONE)
+        return first == second;
+    const fsmbot_value a = fsb_bytecode_value(bytecode, first),
+                       b = fsb_bytecode_value(bytecode, second);
+    if (a.type != b.type)
+        return false;
+    switch (a.type) {
+    case FSMBOT_UNSET: return true;
+    case FSMBOT_NUMBER: return a.as.number == b.as.number;
+    case FSMBOT_BOOL: return a.as.flag == b.as.flag;
+    case FSMBOT_TEXT: return strcmp(a.as.text, b.as.text) == 0;
+    default: return false;
+    }
+}
+
 void fsb_bytecode_release(fsb_bytecode *bytecode, const fsmbot_env *env) {
     fsb_names_release(&bytecode->names, env);
     fsb_release(env, bytecode->name_slots.items);

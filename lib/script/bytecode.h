@@ -126,6 +126,8 @@ uint32_t fsb_bytecode_find(const fsb_bytecode *bytecode, const char *variable);
 const char *fsb_bytecode_slot_name(const fsb_bytecode *bytecode, uint32_t slot);
 // A slot's first value. It lasts until the bytecode next changes.
 fsmbot_value fsb_bytecode_value(const fsb_bytecode *bytecode, uint32_t slot);
+// Whether two slots are one variable, or equal literals.
+bool fsb_bytecode_is_same(const fsb_bytecode *bytecode, uint32_t first, uint32_t second);
 void fsb_bytecode_release(fsb_bytecode *bytecode, const fsmbot_env *env);
 
 // "a number", "a path"...

@@ -1,7 +1,6 @@
 // The store: variables by their names, and the slots that only a port reaches by node and port.
 #include "snapshot/parts.h"
 
-#include "actions/standard/nodes.h"
 #include "base/format.h"
 #include "script/convert.h"
 

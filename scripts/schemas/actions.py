@@ -26,8 +26,11 @@ TRUTHS = {"true": True, "false": False}
 
 class Port(TypedDict):
     name: str
+    description: str
+    unit: str  # Empty if it has none.
     type: str
     is_input: bool
+    is_output: bool
     is_required: bool
     is_integer: bool
     is_free_text: bool
@@ -37,9 +40,12 @@ class Port(TypedDict):
 
 class Action(TypedDict):
     name: str
+    description: str
     kind: str
+    symbol: str
     ports: list[Port]
     signals: list[str]
+    needs: list[str]
     has_any_ports: bool
     condition_key: str
 
@@ -62,7 +68,9 @@ def plain(value: float) -> float:
 
 def parameter(action: Action, port: Port) -> Schema:
     """A port as a state machine spells it."""
-    about, default = describe_port(action["name"], port["name"]), port["default"]
+    about = port["description"] or describe_port(action["name"], port["name"])
+    about += f" Its unit is {port['unit']}." if port["unit"] else ""
+    default = port["default"]
     is_entry = default is not None and default.startswith("{")
     if port["type"] == "number":
         low, high = map(plain, port["range"]) if port["range"] else (None, None)
@@ -81,7 +89,8 @@ def tree_port(action: Action, port: Port) -> Schema:
     """A port as a priority list spells it: also as an entry, a setting, or a list of words."""
     schema = parameter(action, port)
     if not port["is_input"] and not port["is_free_text"]:
-        schema["description"] = "A result. Give it a variable, as {name}."
+        about = schema["description"] if port["description"] else "A result."
+        schema["description"] = f"{about} Give it a variable, as {{name}}."
     elif port["type"] == "number":
         wanted = spelt(rf"\s*({DECIMAL}\s*|[${{].*)?", "a number, a {variable} or a $setting")
         return {**schema, "type": [*schema["type"], "array"], **wanted}

@@ -55,7 +55,10 @@ def state_of_class(action: Action) -> Schema:
 
 def class_names(about: str, actions: list[Action]) -> Schema:
     """Offers these, and takes any other, which may be the host's own."""
-    offers = [{"const": each["name"], "description": CLASSES[each["name"]]} for each in actions]
+    offers = [
+        {"const": each["name"], "description": each["description"] or CLASSES[each["name"]]}
+        for each in actions
+    ]
     return {"description": about, "anyOf": [{"type": "string"}, *offers]}
 
 

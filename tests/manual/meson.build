@@ -1,7 +1,7 @@
 list_actions = executable(
   'list-actions',
   meson.project_source_root() / 'scripts/schemas/list_actions.c',
-  dependencies: [fsmbot_internal_dep, jansson],
+  dependencies: [fsmbot_described_dep, jansson],
 )
 
 # The system's packages of jsonschema and PyYAML serve the system's own Python.

@@ -1,6 +1,6 @@
 // Roam drives on in lazy curves. SeekSignal also turns about when a level has fallen, and so finds
 // where it is high, as a bacterium finds food. Neither looks where it goes: reflexes do.
-#include "actions/reflex/variables.h"
+#include "actions/common/nodes.h"
 #include "actions/wheelly/wheelly.h"
 #include "base/archive.h"
 #include "engine/body.h"
@@ -8,9 +8,15 @@
 enum { SPEED, DISTANCE, CURVE, ROAMING_PORT_COUNT, SIGNAL = ROAMING_PORT_COUNT, DROP };
 
 static const fsmbot_port ports[] = {
-    FSB_QUANTITY("speed", "0.2", 0.01, 100), FSB_QUANTITY("distance", NULL, 0, 1e6),
-    FSB_QUANTITY("curveDeg", "30", 0, 720),  FSB_NEEDED("signal", FSMBOT_TEXT, 0),
-    FSB_QUANTITY("drop", "0.1", 1e-9, 1e9),
+    FSB_QUANTITY("speed", 0, "0.2", 0.01, 100, "m/s", "It is the speed to drive at."),
+    FSB_QUANTITY("distance", 0, NULL, 0, 1e6, "m",
+                 "It is how far to drive. Without it, the robot drives until it is interrupted."),
+    FSB_QUANTITY("curveDeg", 0, "30", 0, 720, "deg",
+                 "It is the most that the robot turns in one metre."),
+    FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of one of the robot's signals."),
+    FSB_QUANTITY("drop", 0, "0.1", 1e-9, 1e9, "",
+                 "The robot turns about when the signal has fallen by this much."),
 };
 
 enum { COMPLETED };

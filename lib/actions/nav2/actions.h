@@ -1,20 +1,23 @@
-// What Nav2's actions share. They use only the interface of any action, so they can be states too.
+// What Nav2's leaves share. Each begins with the same four ports, and reports its result with
+// Nav2's own error codes. They use only the interface that any action has, so they can be states
+// too.
 #ifndef FSB_NAV2_ACTIONS_H
 #define FSB_NAV2_ACTIONS_H
 
 #include "actions/wheelly/follower.h"
+#include "engine/declare.h"
 
 enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };
 
 // clang-format off
-// A port that only ROS has a use for.
-#define FSB_IGNORED(name) {name, FSMBOT_UNSET, FSMBOT_PORT_IN, NULL, 0, 0}
-#define FSB_NAV2_PORTS                                                                 \
-    {"error_code_id", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0}, \
-    FSB_RESULT("error_msg", FSMBOT_TEXT), FSB_IGNORED("server_name"), FSB_IGNORED("server_timeout")
-#define FSB_NAV2_ACTION(action_name, port_list, action_step)                  \
-    .size = sizeof(fsmbot_action), .name = (action_name), .ports = (port_list), \
-    .port_count = FSB_COUNT(port_list), .step = (action_step), .kind = FSMBOT_KIND_LEAF
+#define FSB_NAV2_PORTS \
+    FSB_PORT("error_code_id", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, \
+             "", "It receives Nav2's code for the failure, or 0 after a success."), \
+    FSB_OUTPUT("error_msg", FSMBOT_TEXT, "", \
+               "It receives the reason for the failure, or empty text after a success."), \
+    FSB_IGNORED("server_name", FSMBOT_UNSET), FSB_IGNORED("server_timeout", FSMBOT_UNSET)
+#define FSB_NAV2_ACTION(name, port_list, action_step, about) \
+    FSB_NAMED(name, about), FSB_PORTS(port_list), .step = (action_step), .kind = FSMBOT_KIND_LEAF
 // clang-format on
 
 // Writes the two error ports. Code 0 is a success.

@@ -1,4 +1,7 @@
-// ComputePathToPose: plans on the robot's map, a slice in each tick.
+// ComputePathToPose plans on the robot's map, one slice of the search in each tick.
+//
+// It uses the run's one planner, and waits while another node has that. Every failure writes an
+// empty path, so that no later node drives an old one.
 #include "actions/nav2/actions.h"
 
 #include "map/bits.h"
@@ -7,13 +10,18 @@ enum { GOAL = FSB_NAV2_PORT_COUNT, START, USE_START, VIAPOINTS, PATH, CLEARANCE 
 
 static const fsmbot_port ports[] = {
     FSB_NAV2_PORTS,
-    {"goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
-    {"start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
-    {"use_start", FSMBOT_BOOL, FSMBOT_PORT_IN, "true", 0, 0},
-    {"viapoints", FSMBOT_UNSET, FSMBOT_PORT_IN, NULL, 0, 0},
-    FSB_RESULT("path", FSMBOT_PATH),
-    FSB_DISTANCE("clearance", "0.15"),
-    FSB_IGNORED("planner_id")};
+    FSB_PORT("goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
+             "It is the point to plan to."),
+    FSB_PORT("start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0, "m",
+             "It is the point to plan from. Without it the path starts at the robot."),
+    FSB_INPUT("use_start", FSMBOT_BOOL, 0, "true", "If it is false, `start` is ignored."),
+    FSB_INPUT("viapoints", FSMBOT_UNSET, 0, NULL,
+              "It must be empty, or the run fails. Plan each leg with a node of its own."),
+    FSB_OUTPUT("path", FSMBOT_PATH, "m", "It receives the path, which is empty after a failure."),
+    FSB_QUANTITY("clearance", 0, "0.15", 0, 1e6, "m",
+                 "It is the room to keep between the robot's rim and any obstacle."),
+    FSB_IGNORED("planner_id", FSMBOT_UNSET),
+};
 
 enum {
     NO_GOAL = 200,
@@ -75,5 +83,8 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 }
 
 const fsmbot_action fsb_compute_path_to_pose_action = {
-    FSB_NAV2_ACTION("ComputePathToPose", ports, step), .state_size = sizeof(uint64_t),
-    .kept_size = sizeof(uint64_t), .persist = persist, .needs = FSMBOT_NEEDS_PLANNER};
+    FSB_NAV2_ACTION("ComputePathToPose", ports, step,
+                    "It plans a path to a point on the robot's map, on which unknown cells count "
+                    "as free. It fails if there is no path."),
+    .state_size = sizeof(uint64_t), .kept_size = sizeof(uint64_t), .persist = persist,
+    .needs = FSMBOT_NEEDS_PLANNER};

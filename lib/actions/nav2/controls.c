@@ -1,5 +1,10 @@
-// Nav2's controls. The engine resets their children when they end.
-#include "actions/standard/nodes.h"
+// Nav2's controls. Unlike the standard ones, several keep more than one child running, or tick a
+// child again after it has ended.
+//
+// None resets its children as it ends, because the engine does that for them. RecoveryNode can loop
+// within one step, so it counts its ticks against the step's limit.
+#include "actions/common/nodes.h"
+#include "actions/nav2/nodes.h"
 
 #include <math.h>
 
@@ -111,7 +116,7 @@ static int32_t step_persistent(fsmbot_context *context, void *state) {
     if (child != cursor->child)
         fsb_reset_children(context, node);
     cursor->child = child;
-    const int32_t status = fsb_step_sequence(context, cursor);
+    const int32_t status = fsb_step_in_order(context, cursor, FSMBOT_SUCCESS, false);
     fsmbot_context_set(context, 0, fsmbot_number(cursor->child));
     return status == FSB_SKIPPED_RUNNING ? FSMBOT_SKIPPED : status;
 }
@@ -140,33 +145,65 @@ static int32_t step_pause_resume(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port recovery_ports[] = {
-    {"number_of_retries", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_INTEGER, "1", 0, 0}};
-static const fsmbot_port round_robin_ports[] = {FSB_INPUT("wrap_around", FSMBOT_BOOL, "false")};
+    FSB_QUANTITY("number_of_retries", FSMBOT_PORT_INTEGER, "1", 0, 0, "",
+                 "It is how many times the first child is tried again. A negative number means "
+                 "without end."),
+};
+static const fsmbot_port round_robin_ports[] = {
+    FSB_INPUT("wrap_around", FSMBOT_BOOL, 0, "false",
+              "If it is true, the first child follows the last. Otherwise the node fails when its "
+              "last child ends. In a file of format 3 it is true by default."),
+};
 static const fsmbot_port persistent_ports[] = {
-    {"current_child_idx", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER,
-     NULL, 0, INT32_MAX}};
-static const fsmbot_port pause_ports[] = {FSB_INPUT("paused", FSMBOT_BOOL, "{@paused}"),
-                                          FSB_INPUT("pause_service_name", FSMBOT_TEXT, NULL),
-                                          FSB_INPUT("resume_service_name", FSMBOT_TEXT, NULL)};
+    FSB_QUANTITY("current_child_idx", FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, INT32_MAX, "",
+                 "It holds the number of the child to go on from, counted from 0."),
+};
+static const fsmbot_port pause_ports[] = {
+    FSB_INPUT("paused", FSMBOT_BOOL, 0, "{@paused}", "The node is paused while this is true."),
+    FSB_IGNORED("pause_service_name", FSMBOT_TEXT),
+    FSB_IGNORED("resume_service_name", FSMBOT_TEXT),
+};
 
-#define CONTROL(name, step) FSB_NODE(name, FSMBOT_KIND_CONTROL, 0, step)
+const fsb_node_type fsb_pipeline_sequence_node = {
+    .action = {FSB_NODE("PipelineSequence", FSMBOT_KIND_CONTROL, 0, step_pipeline,
+                        "It is a Sequence that also ticks the children that it has passed, in each "
+                        "tick. It fails as soon as any child fails."),
+               .state_size = sizeof(uint32_t), .persist = fsb_persist_count}};
 
-const fsb_node_type fsb_nav2_controls[] = {
-    {.action = {CONTROL("PipelineSequence", step_pipeline), .state_size = sizeof(uint32_t),
-                .persist = fsb_persist_count}},
-    {.action = {CONTROL("RecoveryNode", step_recovery), FSB_PORTS(recovery_ports),
-                .state_size = sizeof(recovery_state), .persist = persist_recovery},
-     .least_children = 2,
-     .max_children = 2},
-    [FSB_ROUND_ROBIN] = {.action = {CONTROL("RoundRobin", step_round_robin),
-                                    FSB_PORTS(round_robin_ports),
-                                    .state_size = sizeof(round_robin_state),
-                                    .persist = persist_round_robin, .kept_size = sizeof(uint32_t),
-                                    .halt = halt_round_robin}},
-    {.action = {CONTROL("NonblockingSequence", step_nonblocking)}},
-    {.action = {CONTROL("PersistentSequence", step_persistent), FSB_PORTS(persistent_ports),
-                .state_size = sizeof(fsb_cursor), .persist = fsb_persist_cursor}},
-    {.action = {CONTROL("PauseResumeController", step_pause_resume), FSB_PORTS(pause_ports),
-                .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
-     .max_children = 4},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_recovery_node_node = {
+    .action = {FSB_NODE("RecoveryNode", FSMBOT_KIND_CONTROL, 0, step_recovery,
+                        "It runs its first child. After a failure it runs the second, and if that "
+                        "succeeds it tries the first again."),
+               FSB_PORTS(recovery_ports), .state_size = sizeof(recovery_state),
+               .persist = persist_recovery},
+    .least_children = 2,
+    .max_children = 2};
+
+const fsb_node_type fsb_round_robin_node = {
+    .action = {FSB_NODE("RoundRobin", FSMBOT_KIND_CONTROL, 0, step_round_robin,
+                        "It runs its children in turn until one succeeds. The next time, it starts "
+                        "at the child after that one."),
+               FSB_PORTS(round_robin_ports), .state_size = sizeof(round_robin_state),
+               .persist = persist_round_robin, .kept_size = sizeof(uint32_t),
+               .halt = halt_round_robin}};
+
+const fsb_node_type fsb_nonblocking_sequence_node = {
+    .action = {FSB_NODE("NonblockingSequence", FSMBOT_KIND_CONTROL, 0, step_nonblocking,
+                        "It ticks all its children in each tick. It fails as soon as one fails, "
+                        "and succeeds when all succeed in the same tick.")}};
+
+const fsb_node_type fsb_persistent_sequence_node = {
+    .action = {FSB_NODE("PersistentSequence", FSMBOT_KIND_CONTROL, 0, step_persistent,
+                        "It is a Sequence that keeps its place in an entry, which other nodes may "
+                        "read and change."),
+               FSB_PORTS(persistent_ports), .state_size = sizeof(fsb_cursor),
+               .persist = fsb_persist_cursor}};
+
+const fsb_node_type fsb_pause_resume_controller_node = {
+    .action = {FSB_NODE("PauseResumeController", FSMBOT_KIND_CONTROL, 0, step_pause_resume,
+                        "It runs its first child while it is not paused, and its second while it "
+                        "is. The third runs as a pause begins, and the fourth as it ends. Only the "
+                        "first is required."),
+               FSB_PORTS(pause_ports), .state_size = sizeof(uint32_t),
+               .persist = fsb_persist_count},
+    .max_children = 4};

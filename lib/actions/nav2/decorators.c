@@ -1,6 +1,9 @@
-// Nav2's decorators. Most are gates that go on from one tick to the next after their child has
-// ended, so they keep their state and start afresh only when they were idle.
-#include "actions/standard/nodes.h"
+// Nav2's decorators. Most are gates, which run their child again when some time has passed, the
+// robot has moved or the goal has changed.
+//
+// A gate must remember across its child's ends, so it keeps its state, and starts afresh only when
+// it was idle. It notices a new goal by a hash of the goal's value.
+#include "actions/common/nodes.h"
 
 #include "base/maths.h"
 
@@ -11,7 +14,7 @@ typedef struct gate {
     int64_t since_ms;
     fsmbot_point from;
     double period_ms;
-    uint64_t goal_print;
+    uint64_t goal_hash;
 } gate;
 
 static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *archive) {
@@ -21,7 +24,7 @@ static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *a
     fsmbot_archive_point(archive, "from", &g->from);
     fsmbot_archive_number(archive, "periodMs", &g->period_ms);
     fsb_archive_check(archive, "periodMs", fabs(g->period_ms) <= MAX_PERIOD_MS);
-    fsb_archive_word(archive, "goalPrint", &g->goal_print);
+    fsb_archive_word(archive, "goalPrint", &g->goal_hash);
 }
 
 // Without a robot nothing moves.
@@ -35,21 +38,21 @@ static void restart(const fsmbot_context *context, gate *g) {
     g->from = position_of(context);
 }
 
-static uint64_t print_of(fsmbot_context *context, size_t port, uint64_t print) {
+static uint64_t hash_of(fsmbot_context *context, size_t port, uint64_t hash) {
     const fsmbot_value value = fsmbot_context_get(context, port);
     size_t size = sizeof value.as.number;
     const unsigned char *bytes = value.type == FSMBOT_NUMBER ? (const void *)&value.as.number
                                                              : fsb_value_blob(&value, &size);
     for (size_t i = 0; i < size; i++)
-        print = fsb_mix64(print + bytes[i] + 1);
-    return fsb_mix64(print + (uint64_t)value.type + 1);
+        hash = fsb_mix64(hash + bytes[i] + 1);
+    return fsb_mix64(hash + (uint64_t)value.type + 1);
 }
 
 // Whether the first two ports, the goal and the goals, differ from when this was last asked.
 static bool goal_has_changed(fsmbot_context *context, gate *g) {
-    const uint64_t earlier = g->goal_print;
-    g->goal_print = print_of(context, 1, print_of(context, 0, 0));
-    return g->goal_print != earlier;
+    const uint64_t earlier = g->goal_hash;
+    g->goal_hash = hash_of(context, 1, hash_of(context, 0, 0));
+    return g->goal_hash != earlier;
 }
 
 static bool child_is_running(const fsmbot_context *context) {
@@ -229,46 +232,90 @@ static int32_t step_path_longer(fsmbot_context *context, void *state) {
     return status;
 }
 
-#define AMOUNT(name, fallback) FSB_INPUT(name, FSMBOT_NUMBER, fallback)
-#define RATE(name, fallback)                                                                       \
-    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 1e-300, 1e300 }
-#define GOALS FSB_INPUT("goal", FSMBOT_UNSET, "{goal}"), FSB_INPUT("goals", FSMBOT_UNSET, "{goals}")
+#define GOALS                                                                                      \
+    FSB_INPUT("goal", FSMBOT_UNSET, 0, "{goal}",                                                   \
+              "It is the goal whose changes the node watches."),                                   \
+        FSB_INPUT("goals", FSMBOT_UNSET, 0, "{goals}",                                             \
+                  "It is a list of goals, which is watched in the same way.")
 
-static const fsmbot_port rate_ports[] = {AMOUNT("hz", "10")};
-static const fsmbot_port distance_ports[] = {AMOUNT("distance", "1"),
-                                             FSB_INPUT("global_frame", FSMBOT_TEXT, NULL),
-                                             FSB_INPUT("robot_base_frame", FSMBOT_TEXT, NULL)};
-static const fsmbot_port goal_ports[] = {GOALS};
-static const fsmbot_port speed_ports[] = {GOALS,
-                                          RATE("min_rate", "0.1"),
-                                          RATE("max_rate", "1"),
-                                          AMOUNT("min_speed", "0"),
-                                          AMOUNT("max_speed", "0.5"),
-                                          AMOUNT("filter_duration", "0.3")};
+static const fsmbot_port rate_ports[] = {
+    FSB_QUANTITY("hz", 0, "10", 0, 0, "Hz",
+                 "It is how often the child runs. With 0 it does not run again."),
+};
+static const fsmbot_port distance_ports[] = {
+    FSB_QUANTITY("distance", 0, "1", 0, 0, "m",
+                 "It is how far the robot must be from where it was at the child's last success."),
+    FSB_IGNORED("global_frame", FSMBOT_TEXT),
+    FSB_IGNORED("robot_base_frame", FSMBOT_TEXT),
+};
+static const fsmbot_port goal_ports[] = {
+    GOALS,
+};
+static const fsmbot_port speed_ports[] = {
+    GOALS,
+    FSB_QUANTITY("min_rate", 0, "0.1", 1e-300, 1e300, "Hz",
+                 "It is the rate at `min_speed` and below."),
+    FSB_QUANTITY("max_rate", 0, "1", 1e-300, 1e300, "Hz",
+                 "It is the rate at `max_speed` and above."),
+    FSB_QUANTITY("min_speed", 0, "0", 0, 0, "m/s", "The rate begins to rise at this speed."),
+    FSB_QUANTITY("max_speed", 0, "0.5", 0, 0, "m/s", "The rate stops rising at this speed."),
+    FSB_QUANTITY("filter_duration", 0, "0.3", 0, 0, "s", "The speed is the mean over this time."),
+};
 static const fsmbot_port updater_ports[] = {
-    FSB_INPUT("input_goal", FSMBOT_UNSET, NULL),
-    FSB_INPUT("goal_update", FSMBOT_UNSET, "{@goal_update}"),
-    FSB_OUTPUT("output_goal", FSMBOT_UNSET),
-    FSB_INPUT("input_goals", FSMBOT_UNSET, NULL),
-    FSB_INPUT("goals_update", FSMBOT_UNSET, "{@goals_update}"),
-    FSB_OUTPUT("output_goals", FSMBOT_UNSET)};
-static const fsmbot_port approach_ports[] = {FSB_INPUT("path", FSMBOT_PATH, NULL),
-                                             AMOUNT("prox_len", "3"), AMOUNT("length_factor", "2")};
+    FSB_INPUT("input_goal", FSMBOT_UNSET, 0, NULL, "It is the original goal."),
+    FSB_INPUT("goal_update", FSMBOT_UNSET, 0, "{@goal_update}",
+              "Once it has a value, that replaces the original goal."),
+    FSB_OUTPUT("output_goal", FSMBOT_UNSET, "", "It receives the goal that applies."),
+    FSB_INPUT("input_goals", FSMBOT_UNSET, 0, NULL, "It is the original list of goals."),
+    FSB_INPUT("goals_update", FSMBOT_UNSET, 0, "{@goals_update}",
+              "Once it has a value, that replaces the original list."),
+    FSB_OUTPUT("output_goals", FSMBOT_UNSET, "", "It receives the list that applies."),
+};
+static const fsmbot_port approach_ports[] = {
+    FSB_PORT("path", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0, "m",
+             "It is the path that the node watches."),
+    FSB_QUANTITY("prox_len", 0, "3", 0, 0, "m", "The old path must have been shorter than this."),
+    FSB_QUANTITY("length_factor", 0, "2", 0, 0, "",
+                 "The new path must be more than this many times as long as the old."),
+};
 
-#define DECORATOR(name, step) FSB_NODE(name, FSMBOT_KIND_DECORATOR, 0, step)
+const fsb_node_type fsb_rate_controller_node = {
+    .action = {FSB_NODE("RateController", FSMBOT_KIND_DECORATOR, 0, step_rate,
+                        "It runs its child at once, and again when a period has passed since the "
+                        "child's last success. In between, the node counts as running."),
+               FSB_PORTS(rate_ports), FSB_KEPT(gate), .persist = persist_gate}};
 
-const fsb_node_type fsb_nav2_decorators[] = {
-    {.action = {DECORATOR("RateController", step_rate), FSB_PORTS(rate_ports), FSB_KEPT(gate),
-                .persist = persist_gate}},
-    {.action = {DECORATOR("DistanceController", step_distance), FSB_PORTS(distance_ports),
-                FSB_KEPT(gate), .persist = persist_gate}},
-    {.action = {DECORATOR("SpeedController", step_speed), FSB_PORTS(speed_ports),
-                FSB_KEPT(speed_gate), .persist = persist_speed_gate}},
-    {.action = {DECORATOR("GoalUpdatedController", step_goal_updated), FSB_PORTS(goal_ports),
-                FSB_KEPT(gate), .persist = persist_gate}},
-    {.action = {DECORATOR("SingleTrigger", step_single_trigger), FSB_KEPT(bool),
-                .persist = fsb_persist_flag}},
-    {.action = {DECORATOR("GoalUpdater", step_goal_updater), FSB_PORTS(updater_ports)}},
-    {.action = {DECORATOR("PathLongerOnApproach", step_path_longer), FSB_PORTS(approach_ports),
-                FSB_KEPT(approach), .persist = persist_approach}},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_distance_controller_node = {
+    .action = {FSB_NODE("DistanceController", FSMBOT_KIND_DECORATOR, 0, step_distance,
+                        "It runs its child at once, and again when the robot has moved far enough. "
+                        "In between, the node counts as running."),
+               FSB_PORTS(distance_ports), FSB_KEPT(gate), .persist = persist_gate}};
+
+const fsb_node_type fsb_speed_controller_node = {
+    .action = {FSB_NODE("SpeedController", FSMBOT_KIND_DECORATOR, 0, step_speed,
+                        "It runs its child at a rate that rises with the robot's speed, and at "
+                        "once when the goal changes. In between, the node counts as running."),
+               FSB_PORTS(speed_ports), FSB_KEPT(speed_gate), .persist = persist_speed_gate}};
+
+const fsb_node_type fsb_goal_updated_controller_node = {
+    .action = {FSB_NODE("GoalUpdatedController", FSMBOT_KIND_DECORATOR, 0, step_goal_updated,
+                        "It runs its child at once, and again when the goal changes. In between, "
+                        "the node counts as running."),
+               FSB_PORTS(goal_ports), FSB_KEPT(gate), .persist = persist_gate}};
+
+const fsb_node_type fsb_single_trigger_node = {
+    .action = {FSB_NODE("SingleTrigger", FSMBOT_KIND_DECORATOR, 0, step_single_trigger,
+                        "It runs its child once. After that it fails, until its parent resets it."),
+               FSB_KEPT(bool), .persist = fsb_persist_flag}};
+
+const fsb_node_type fsb_goal_updater_node = {
+    .action = {FSB_NODE("GoalUpdater", FSMBOT_KIND_DECORATOR, 0, step_goal_updater,
+                        "In each tick it passes on a goal, or the update to that goal, and then "
+                        "ticks its child."),
+               FSB_PORTS(updater_ports)}};
+
+const fsb_node_type fsb_path_longer_on_approach_node = {
+    .action = {FSB_NODE("PathLongerOnApproach", FSMBOT_KIND_DECORATOR, 0, step_path_longer,
+                        "It runs its child when a short path is replaced by a much longer one to "
+                        "the same goal. Otherwise it succeeds at once."),
+               FSB_PORTS(approach_ports), FSB_KEPT(approach), .persist = persist_approach}};

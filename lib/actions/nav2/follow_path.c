@@ -1,4 +1,7 @@
-// FollowPath: drives along a path, which may be replaced while it does.
+// FollowPath drives along a path, which a planner may replace while it does.
+//
+// It notices a new path by a hash of its points, and joins that at the nearest leg. It does not go
+// round obstacles: it fails, and leaves the recovery to the tree.
 #include "actions/nav2/actions.h"
 
 #include <string.h>
@@ -7,14 +10,18 @@ enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
 
 static const fsmbot_port ports[] = {
     FSB_NAV2_PORTS,
-    {"path", FSMBOT_PATH, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
-    FSB_RESULT("tracking_feedback", FSMBOT_UNSET),
-    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.3", 0.01, 100},
-    FSB_DISTANCE("goal_tolerance", "0.1"),
-    FSB_IGNORED("controller_id"),
-    FSB_IGNORED("goal_checker_id"),
-    FSB_IGNORED("progress_checker_id"),
-    FSB_IGNORED("path_handler_id")};
+    FSB_PORT("path", FSMBOT_PATH, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
+             "It is the path to drive. It may change on the way."),
+    FSB_OUTPUT("tracking_feedback", FSMBOT_UNSET, "m",
+               "It receives the length of the path that is left."),
+    FSB_QUANTITY("speed", 0, "0.3", 0.01, 100, "m/s", "It is the top speed."),
+    FSB_QUANTITY("goal_tolerance", 0, "0.1", 0, 1e6, "m",
+                 "The node succeeds when the robot is this near to the last point."),
+    FSB_IGNORED("controller_id", FSMBOT_UNSET),
+    FSB_IGNORED("goal_checker_id", FSMBOT_UNSET),
+    FSB_IGNORED("progress_checker_id", FSMBOT_UNSET),
+    FSB_IGNORED("path_handler_id", FSMBOT_UNSET),
+};
 
 enum { NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
 
@@ -114,9 +121,12 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     note_progress(context, state);
 }
 
-const fsmbot_action fsb_follow_path_action = {FSB_NAV2_ACTION("FollowPath", ports, step),
-                                              .state_size = sizeof(follow_state),
-                                              .persist = persist,
-                                              .needs = FSMBOT_NEEDS_ROBOT,
-                                              .enter = note_progress,
-                                              .resume = resume};
+const fsmbot_action fsb_follow_path_action = {
+    FSB_NAV2_ACTION("FollowPath", ports, step,
+                    "It drives along a path. It fails if the way is blocked, or if the robot moves "
+                    "less than 0.1 m in 10 s."),
+    .state_size = sizeof(follow_state),
+    .persist = persist,
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .enter = note_progress,
+    .resume = resume};

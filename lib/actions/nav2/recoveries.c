@@ -1,21 +1,38 @@
-// Spin, BackUp and Wait.
+// Nav2's recoveries: Spin, BackUp and Wait.
+//
+// Each measures its progress from where and when it was entered, by the robot's own pose and the
+// step's time. Time for which it is suspended does not count.
 #include "actions/nav2/actions.h"
 
 enum { AMOUNT = FSB_NAV2_PORT_COUNT, TIME_ALLOWANCE, IGNORES_COLLISIONS, SPEED };
 enum { SPIN_TIMEOUT = 701, SPIN_BLOCKED = 703, BACKUP_TIMEOUT = 711, BACKUP_BLOCKED = 714 };
 
-#define NUMBER(name, fallback)                                                                     \
-    { name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 0, 0 }
 #define MOVE_PORTS                                                                                 \
-    NUMBER("time_allowance", "10"), {                                                              \
-        "disable_collision_checks", FSMBOT_BOOL, FSMBOT_PORT_IN, "false", 0, 0                     \
-    }
+    FSB_QUANTITY("time_allowance", 0, "10", 0, 0, "s",                                             \
+                 "The node fails when it has taken longer than this. 0 means no limit."),          \
+        FSB_INPUT("disable_collision_checks", FSMBOT_BOOL, 0, "false",                             \
+                  "If it is true, a contact does not make the node fail.")
 
-static const fsmbot_port spin_ports[] = {FSB_NAV2_PORTS, NUMBER("spin_dist", "1.57"), MOVE_PORTS,
-                                         FSB_IGNORED("is_recovery")};
-static const fsmbot_port back_up_ports[] = {FSB_NAV2_PORTS, NUMBER("backup_dist", "0.15"),
-                                            MOVE_PORTS, NUMBER("backup_speed", "0.025")};
-static const fsmbot_port wait_ports[] = {FSB_NAV2_PORTS, NUMBER("wait_duration", "1")};
+static const fsmbot_port spin_ports[] = {
+    FSB_NAV2_PORTS,
+    FSB_QUANTITY("spin_dist", 0, "1.57", 0, 0, "rad",
+                 "It is the angle to turn, counter-clockwise if it is positive."),
+    MOVE_PORTS,
+    FSB_IGNORED("is_recovery", FSMBOT_UNSET),
+};
+static const fsmbot_port back_up_ports[] = {
+    FSB_NAV2_PORTS,
+    FSB_QUANTITY("backup_dist", 0, "0.15", 0, 0, "m",
+                 "It is how far to reverse. Its sign is ignored."),
+    MOVE_PORTS,
+    FSB_QUANTITY("backup_speed", 0, "0.025", 0, 0, "m/s",
+                 "It is how fast to reverse. Its sign is ignored."),
+};
+static const fsmbot_port wait_ports[] = {
+    FSB_NAV2_PORTS,
+    FSB_QUANTITY("wait_duration", 0, "1", 0, 0, "s",
+                 "It is how long to wait. Its sign is ignored."),
+};
 
 #define TURNED_ENOUGH (3 * FSB_DEGREE)
 
@@ -110,10 +127,17 @@ static void resume_back_up(fsmbot_context *context, void *state, int64_t away_ms
 
 #define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
 
-const fsmbot_action fsb_spin_action = {FSB_NAV2_ACTION("Spin", spin_ports, step_spin), MOVE,
-                                       .resume = resume, .needs = FSMBOT_NEEDS_ROBOT};
-const fsmbot_action fsb_back_up_action = {FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up),
-                                          MOVE, .needs = FSMBOT_NEEDS_ROBOT,
-                                          .suspend = suspend_back_up, .resume = resume_back_up};
-const fsmbot_action fsb_wait_action = {FSB_NAV2_ACTION("Wait", wait_ports, step_wait), MOVE,
-                                       .resume = resume};
+const fsmbot_action fsb_spin_action = {
+    FSB_NAV2_ACTION("Spin", spin_ports, step_spin,
+                    "It turns on the spot by an angle, to within 3 degrees. It fails if the robot "
+                    "is blocked at both ends, or runs out of time."),
+    MOVE, .resume = resume, .needs = FSMBOT_NEEDS_ROBOT};
+const fsmbot_action fsb_back_up_action = {
+    FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up,
+                    "It reverses in a straight line. It fails if the rear is blocked, or if it "
+                    "runs out of time."),
+    MOVE, .needs = FSMBOT_NEEDS_ROBOT, .suspend = suspend_back_up, .resume = resume_back_up};
+const fsmbot_action fsb_wait_action = {
+    FSB_NAV2_ACTION("Wait", wait_ports, step_wait,
+                    "It waits, and then succeeds. In a priority list, the name Wait means Idle."),
+    MOVE, .resume = resume};

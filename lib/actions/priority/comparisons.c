@@ -1,5 +1,9 @@
-// Signal and Variable: a number against thresholds.
-#include "actions/priority/dispatch.h"
+// Signal and Variable, which compare a number with thresholds.
+//
+// A list asks these in every step, so they read the store's cells directly, and convert only what
+// is not already a number. One with a hysteresis depends on its own last result, so it is a
+// watcher, and compares once as each step begins.
+#include "actions/priority/nodes.h"
 
 #include "engine/body.h"
 
@@ -89,21 +93,14 @@ static int32_t step_variable(fsmbot_context *context, void *state) {
     return compare(context, state, read_variable);
 }
 
-// As a literal or as an entry.
-static bool has_port(const fsmbot_builder *builder, size_t port) {
-    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
-    return builder->facts.items[slot].is_given ||
-           builder->behaviour->bytecode.slot_names.items[slot] != FSB_NONE;
-}
-
 static void check_comparison(fsmbot_builder *builder) {
     const fsmbot_value least = fsb_literal(builder, FSB_ABOVE),
                        most = fsb_literal(builder, FSB_BELOW);
-    const bool is_bounded = has_port(builder, FSB_ABOVE) || has_port(builder, FSB_BELOW);
-    if (has_port(builder, FSB_EQUALS) && is_bounded)
+    const bool is_bounded = fsb_is_given(builder, FSB_ABOVE) || fsb_is_given(builder, FSB_BELOW);
+    if (fsb_is_given(builder, FSB_EQUALS) && is_bounded)
         FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'equals' goes with neither 'above' nor 'below'");
-    else if (has_port(builder, FSB_HYSTERESIS) && !is_bounded)
+    else if (fsb_is_given(builder, FSB_HYSTERESIS) && !is_bounded)
         FSB_ERROR(&builder->reporter, builder->location, "missing-key",
                   "'hysteresis' needs 'above' or 'below'");
     else if (least.type == FSMBOT_NUMBER && most.type == FSMBOT_NUMBER &&
@@ -130,29 +127,47 @@ static void check_variable(fsmbot_builder *builder) {
 }
 
 static bool has_hysteresis(const fsmbot_builder *builder) {
-    return has_port(builder, FSB_HYSTERESIS);
+    return fsb_is_given(builder, FSB_HYSTERESIS);
 }
 
 #define THRESHOLDS                                                                                 \
-    FSB_INPUT("above", FSMBOT_NUMBER, NULL), FSB_INPUT("below", FSMBOT_NUMBER, NULL),              \
-        FSB_INPUT("equals", FSMBOT_NUMBER, NULL), FSB_SPAN("hysteresis", 0, NULL, 0)
+    FSB_QUANTITY("above", 0, NULL, 0, 0, "", "The value must be greater than this."),              \
+        FSB_QUANTITY("below", 0, NULL, 0, 0, "", "The value must be less than this."),             \
+        FSB_QUANTITY(                                                                              \
+            "equals", 0, NULL, 0, 0, "",                                                           \
+            "The value must be exactly this. It cannot be given with `above` or `below`."),        \
+        FSB_QUANTITY("hysteresis", 0, NULL, 0, 1e15, "",                                           \
+                     "While the condition holds, each bound is wider by this much.")
 
-static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), THRESHOLDS,
-                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
-static const fsmbot_port variable_ports[] = {FSB_NEEDED("variable", FSMBOT_UNSET, FSB_PORT_ENTRY),
-                                             THRESHOLDS};
+static const fsmbot_port signal_ports[] = {
+    FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of one of the robot's signals."),
+    THRESHOLDS,
+    FSB_INPUT("optional", FSMBOT_BOOL, 0, "false",
+              "If it is true, the condition does not hold on a robot that lacks the signal. "
+              "Otherwise such a robot fails the run."),
+};
+static const fsmbot_port variable_ports[] = {
+    FSB_INPUT("variable", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED | FSB_PORT_ENTRY, NULL,
+              "It is the variable to test. While that has no value, the condition does not hold."),
+    THRESHOLDS,
+};
 
-const fsb_node_type fsb_comparisons[] = {
-    [FSB_SIGNAL] = {.action = {FSB_CONDITION("Signal", step_signal), FSB_PORTS(signal_ports),
-                               FSB_KEPT(bool), .persist = fsb_persist_flag,
-                               .needs = FSMBOT_NEEDS_SIGNALS},
-                    .check = check_signal,
-                    .is_watcher = has_hysteresis,
-                    .is_test = true},
-    [FSB_VARIABLE] = {.action = {FSB_CONDITION("Variable", step_variable),
-                                 FSB_PORTS(variable_ports), FSB_KEPT(bool),
-                                 .persist = fsb_persist_flag},
-                      .check = check_variable,
-                      .is_watcher = has_hysteresis,
-                      .is_test = true},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_signal_node = {
+    .action = {FSB_CONDITION("Signal", step_signal,
+                             "It holds if one of the robot's signals is within bounds. With no "
+                             "bound, it holds for anything but 0."),
+               FSB_PORTS(signal_ports), FSB_KEPT(bool), .persist = fsb_persist_flag,
+               .needs = FSMBOT_NEEDS_SIGNALS},
+    .check = check_signal,
+    .is_watcher = has_hysteresis,
+    .is_test = true};
+
+const fsb_node_type fsb_variable_node = {
+    .action = {FSB_CONDITION("Variable", step_variable,
+                             "It holds if a variable is within bounds. With no bound, it holds for "
+                             "anything but 0 or false."),
+               FSB_PORTS(variable_ports), FSB_KEPT(bool), .persist = fsb_persist_flag},
+    .check = check_variable,
+    .is_watcher = has_hysteresis,
+    .is_test = true};

@@ -1,5 +1,10 @@
 // The conditions that are made of other conditions.
-#include "actions/priority/dispatch.h"
+//
+// And, Or, Not and DecisionList ask their children when they are asked themselves. Held, Becomes
+// and SleepDebt depend on the past, so they are watchers: they look at their child once as each
+// step begins, whether or not their branch is running. When they are asked later in the step, they
+// only give the result.
+#include "actions/priority/nodes.h"
 
 #include "base/maths.h"
 
@@ -19,6 +24,16 @@ static int32_t step_not(fsmbot_context *context, void *state) {
     return fsb_status_for(!fsb_child_holds(context, context->node, 0));
 }
 
+// Asks the child of a watcher, during its turn.
+static bool watch_child(fsmbot_context *context) {
+    FSB_ASSERT(context->is_watching);
+    // A watcher beneath has had its turn, and must only give its result.
+    context->is_watching = false;
+    const bool holds = fsb_child_holds(context, context->node, 0);
+    context->is_watching = true;
+    return holds;
+}
+
 // What Held and Becomes know of their child.
 typedef struct history {
     int64_t since_ms;
@@ -26,7 +41,7 @@ typedef struct history {
 } history;
 
 static void watch(fsmbot_context *context, history *past) {
-    const bool holds = fsb_watch_child(context, 0);
+    const bool holds = watch_child(context);
     if (holds && !past->holds)
         past->since_ms = context->now_ms;
     past->is_new = holds && !past->holds && past->is_known;
@@ -139,9 +154,8 @@ static int32_t step_sleep_debt(fsmbot_context *context, void *state) {
         debt = 0;
     if (context->is_watching) {
         const double elapsed = past->is_known ? (double)(context->now_ms - past->since_ms) : 0;
-        debt += fsb_watch_child(context, 0)
-                    ? -elapsed / fsmbot_context_number(context, RESTING_TIME)
-                    : elapsed / fsmbot_context_number(context, TIRING_TIME);
+        debt += watch_child(context) ? -elapsed / fsmbot_context_number(context, RESTING_TIME)
+                                     : elapsed / fsmbot_context_number(context, TIRING_TIME);
         fsmbot_context_set_number(context, DEBT, fsb_clamp(debt, 0, 1));
         *past = (history){.since_ms = context->now_ms, .is_known = true};
     }
@@ -149,34 +163,71 @@ static int32_t step_sleep_debt(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port held_ports[] = {
-    FSB_DURATION("holdTime_ms", FSMBOT_PORT_REQUIRED, NULL, 0)};
-static const fsmbot_port decision_ports[] = {FSB_OUTPUT("output", FSMBOT_TEXT),
-                                             FSB_INPUT("among", FSMBOT_TEXT, NULL), FSB_OWN_SLOT};
+    FSB_DURATION("holdTime_ms", FSMBOT_PORT_REQUIRED, NULL, 0,
+                 "It is how long the condition must have held without a break."),
+};
+static const fsmbot_port decision_ports[] = {
+    FSB_OUTPUT("output", FSMBOT_TEXT, "",
+               "It receives the name of the first condition that holds."),
+    FSB_INPUT("among", FSMBOT_TEXT, 0, NULL,
+              "It names the conditions to ask, separated by `;`. Without it, all are asked."),
+    FSB_OWN_SLOT(0),
+};
 static const fsmbot_port debt_ports[] = {
-    FSB_OUTPUT("debt", FSMBOT_NUMBER), FSB_DURATION("tiringTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1),
-    FSB_DURATION("restingTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1)};
+    FSB_OUTPUT("debt", FSMBOT_NUMBER, "",
+               "It holds the debt, from 0 to 1. The host may set it too."),
+    FSB_DURATION("tiringTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1,
+                 "It is the time awake in which the debt rises from 0 to 1."),
+    FSB_DURATION("restingTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1,
+                 "It is the time asleep in which the debt falls from 1 to 0."),
+};
 
 #define WITH_HISTORY FSB_KEPT(history), .persist = persist_history
 
-const fsb_node_type fsb_conditions[] = {
-    [FSB_AND] = {.action = {FSB_CONTROL("And", step_junction), .data = (void *)&fsb_success},
-                 .is_test = true},
-    [FSB_OR] = {.action = {FSB_CONTROL("Or", step_junction), .data = (void *)&fsb_failure},
-                .is_test = true},
-    [FSB_NOT] = {.action = {FSB_DECORATOR("Not", step_not)}, .is_test = true},
-    [FSB_HELD] = {.action = {FSB_DECORATOR("Held", step_held), FSB_PORTS(held_ports), WITH_HISTORY},
-                  .is_watcher = fsb_always_watches,
-                  .is_test = true},
-    [FSB_BECOMES] = {.action = {FSB_DECORATOR("Becomes", step_becomes), WITH_HISTORY},
-                     .is_watcher = fsb_always_watches,
-                     .is_test = true},
-    [FSB_DECISION_LIST] = {.action = {FSB_CONTROL("DecisionList", step_decision_list),
-                                      FSB_PORTS(decision_ports)},
-                           .max_children = MAX_DECISIONS,
-                           .check = check_decision_list,
-                           .is_test = true},
-    [FSB_SLEEP_DEBT] = {.action = {FSB_DECORATOR("SleepDebt", step_sleep_debt),
-                                   FSB_PORTS(debt_ports), WITH_HISTORY},
-                        .is_watcher = fsb_always_watches,
-                        .is_test = true},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_and_node = {
+    .action = {FSB_CONTROL("And", step_junction, "It holds if all of its conditions hold."),
+               .data = (void *)&fsb_success},
+    .is_test = true};
+
+const fsb_node_type fsb_or_node = {
+    .action = {FSB_CONTROL("Or", step_junction, "It holds if any of its conditions holds."),
+               .data = (void *)&fsb_failure},
+    .is_test = true};
+
+const fsb_node_type fsb_not_node = {
+    .action = {FSB_DECORATOR("Not", step_not, "It holds if its condition does not.")},
+    .is_test = true};
+
+const fsb_node_type fsb_held_node = {
+    .action = {FSB_DECORATOR("Held", step_held,
+                             "It holds once its condition has held for some time without a break."),
+               FSB_PORTS(held_ports), WITH_HISTORY},
+    .is_watcher = fsb_always_watches,
+    .is_test = true};
+
+const fsb_node_type fsb_becomes_node = {
+    .action =
+        {FSB_DECORATOR(
+             "Becomes", step_becomes,
+             "It holds for one step, when its condition holds and did not in the step before."),
+         WITH_HISTORY},
+    .is_watcher = fsb_always_watches,
+    .is_test = true};
+
+const fsb_node_type fsb_decision_list_node = {
+    .action = {FSB_CONTROL(
+                   "DecisionList", step_decision_list,
+                   "It holds if any of its conditions holds, and names the first that does."),
+               FSB_PORTS(decision_ports)},
+    .max_children = MAX_DECISIONS,
+    .check = check_decision_list,
+    .uses_child_names = true,
+    .is_test = true};
+
+const fsb_node_type fsb_sleep_debt_node = {
+    .action = {FSB_DECORATOR("SleepDebt", step_sleep_debt,
+                             "It holds while the debt of sleep is at 1. The debt falls while its "
+                             "condition says that the robot sleeps, and rises otherwise."),
+               FSB_PORTS(debt_ports), WITH_HISTORY},
+    .is_watcher = fsb_always_watches,
+    .is_test = true};

@@ -1,7 +1,41 @@
-// The nodes that choose among behaviours. Which child runs is in the children's statuses.
-#include "actions/priority/dispatch.h"
+// The dispatchers, which choose among behaviours, and the wrappers, which a list puts around a
+// behaviour for keys such as `cooldown_ms`.
+//
+// At most one child of a dispatcher runs, and its status says which, so no dispatcher keeps a
+// cursor. A child is idle again as soon as it has ended. A list that has nothing to run waits if it
+// is the whole behaviour, and otherwise tells its parent.
+#include "actions/priority/nodes.h"
 
 #include "base/maths.h"
+
+const fsb_node_type *const fsb_wrappers[] = {&fsb_weighted_node, &fsb_cooldown_node,
+                                             &fsb_start_when_node, &fsb_cancel_when_node,
+                                             &fsb_while_running_node};
+
+bool fsb_is_wrapper(const fsb_node *node) {
+    for (size_t i = 0; i < FSB_COUNT(fsb_wrappers); i++)
+        if (FSB_IS(node, *fsb_wrappers[i]))
+            return true;
+    return FSB_IS(node, fsb_dispatcher_pass_through_node);
+}
+
+// Ticks a child of the calling node. It is idle again once it has ended.
+static int32_t run_child(fsmbot_context *context, uint32_t child) {
+    const fsb_node *parent = context->node;
+    const int32_t status = fsb_tick_child(context, parent, child);
+    if (status != FSMBOT_RUNNING)
+        fsb_reset_child(context, parent, child);
+    return status;
+}
+
+// What the calling node returns when it has nothing to run: `status`, unless the whole behaviour
+// would end with it. It then waits for something to become willing.
+static int32_t give_up(const fsmbot_context *context, int32_t status) {
+    const fsb_node *above = &context->nodes[context->node->parent];
+    while (fsb_is_wrapper(above))
+        above = &context->nodes[above->parent];
+    return above->parent == FSB_NONE ? FSMBOT_RUNNING : status;
+}
 
 static bool is_running(const fsmbot_context *context, const fsb_node *node, uint32_t child) {
     return fsb_child_status(context, node, child) == FSMBOT_RUNNING;
@@ -41,20 +75,20 @@ static int32_t step_strict(fsmbot_context *context, void *state) {
     if (running != none && chosen != none) {
         fsb_reset_child(context, node, running);
     } else if (running != none) {
-        status = fsb_run_child(context, running);
+        status = run_child(context, running);
         if (status == FSMBOT_RUNNING || ends_with(context, running))
             return status;
         chosen = willing_child(context, 0, none);
     }
     // One start in a step, so that a child which ends at once cannot make the step endless.
     if (chosen != none) {
-        status = fsb_run_child(context, chosen);
+        status = run_child(context, chosen);
         if (status == FSMBOT_RUNNING || ends_with(context, chosen))
             return status;
         if (has_willing_child(context, state))
             return FSMBOT_RUNNING;
     }
-    return fsb_give_up(context, status);
+    return give_up(context, status);
 }
 
 static int32_t step_queue(fsmbot_context *context, void *state) {
@@ -64,9 +98,9 @@ static int32_t step_queue(fsmbot_context *context, void *state) {
     if (child == none)
         child = willing_child(context, 0, none);
     if (child == none)
-        return fsb_give_up(context, FSMBOT_FAILURE);
+        return give_up(context, FSMBOT_FAILURE);
     for (;;) {
-        const int32_t status = fsb_run_child(context, child);
+        const int32_t status = run_child(context, child);
         if (status == FSMBOT_RUNNING)
             return status;
         child = willing_child(context, child + 1, none);
@@ -77,7 +111,7 @@ static int32_t step_queue(fsmbot_context *context, void *state) {
 
 static double weight_of(fsmbot_context *context, uint32_t child) {
     const fsb_node *parent = context->node, *node = fsb_child(context, parent, child);
-    while (!FSB_IS(node, fsb_wrappers, FSB_WEIGHTED) && fsb_is_wrapper(node))
+    while (!FSB_IS(node, fsb_weighted_node) && fsb_is_wrapper(node))
         node = fsb_child(context, node, node->child_count - 1);
     context->node = node;
     const double weight = fsb_is_wrapper(node) ? fsmbot_context_number(context, 0) : 1;
@@ -113,7 +147,7 @@ static int32_t step_random(fsmbot_context *context, void *state) {
     uint32_t child = running_child(context);
     if (child == none)
         child = draw_child(context, state);
-    return child == none ? fsb_give_up(context, FSMBOT_FAILURE) : fsb_run_child(context, child);
+    return child == none ? give_up(context, FSMBOT_FAILURE) : run_child(context, child);
 }
 
 static void persist_random(fsmbot_context *context, void *state, fsmbot_archive *archive) {
@@ -123,26 +157,186 @@ static void persist_random(fsmbot_context *context, void *state, fsmbot_archive 
 
 static int32_t step_pass_through(fsmbot_context *context, void *state) {
     (void)state;
-    return fsb_run_child(context, 0);
+    return run_child(context, 0);
 }
 
-static const fsmbot_port strict_ports[] = {FSB_INPUT("endsWithLast", FSMBOT_BOOL, "false")};
-static const fsmbot_port random_ports[] = {FSB_SPAN("seed", FSMBOT_PORT_INTEGER, "0", 0)};
+static const fsmbot_port strict_ports[] = {
+    FSB_INPUT("endsWithLast", FSMBOT_BOOL, 0, "false",
+              "If it is true, the dispatcher ends when its last child ends."),
+};
+static const fsmbot_port random_ports[] = {
+    FSB_QUANTITY("seed", FSMBOT_PORT_INTEGER, "0", 0, 1e15, "",
+                 "It is mixed with the run's seed, so another value gives other draws."),
+};
 
-const fsb_node_type fsb_dispatchers[] = {
-    [FSB_STRICT] = {.action = {FSB_CONTROL("DispatcherStrictPriority", step_strict),
-                               FSB_PORTS(strict_ports)},
-                    .is_willing = has_willing_child},
-    // The cooldowns are wrappers of the children.
-    [FSB_STRICT_WITH_COOLDOWN] = {.action = {FSB_CONTROL("DispatcherStrictPriorityWithCooldown",
-                                                         step_strict),
-                                             FSB_PORTS(strict_ports)},
-                                  .is_willing = has_willing_child},
-    [FSB_QUEUE] = {.action = {FSB_CONTROL("DispatcherQueue", step_queue)},
-                   .is_willing = has_willing_child},
-    [FSB_RANDOM] = {.action = {FSB_CONTROL("DispatcherRandom", step_random),
-                               FSB_PORTS(random_ports), FSB_KEPT(uint64_t), .init = seed_random,
-                               .persist = persist_random},
-                    .is_willing = has_willing_child},
-    [FSB_PASS_THROUGH] = {.action = {FSB_DECORATOR("DispatcherPassThrough", step_pass_through)}},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_dispatcher_strict_priority_node = {
+    .action = {FSB_CONTROL("DispatcherStrictPriority", step_strict,
+                           "It runs the first child that is willing. When an earlier child becomes "
+                           "willing, it halts the running one."),
+               FSB_PORTS(strict_ports)},
+    .is_willing = has_willing_child};
+
+const fsb_node_type fsb_dispatcher_strict_priority_with_cooldown_node = {
+    .action = {FSB_CONTROL("DispatcherStrictPriorityWithCooldown", step_strict,
+                           "It is the same as DispatcherStrictPriority. Under either, a child may "
+                           "have a `cooldown_ms`."),
+               FSB_PORTS(strict_ports)},
+    .is_willing = has_willing_child};
+
+const fsb_node_type fsb_dispatcher_queue_node = {
+    .action = {FSB_CONTROL("DispatcherQueue", step_queue,
+                           "It runs its children in order, and passes over those that are not "
+                           "willing. It ends with the result of the last that ran.")},
+    .is_willing = has_willing_child};
+
+const fsb_node_type fsb_dispatcher_random_node = {
+    .action =
+        {FSB_CONTROL(
+             "DispatcherRandom", step_random,
+             "It draws one willing child by weight, runs it, and ends with that child's result."),
+         FSB_PORTS(random_ports), FSB_KEPT(uint64_t), .init = seed_random,
+         .persist = persist_random},
+    .is_willing = has_willing_child};
+
+const fsb_node_type fsb_dispatcher_pass_through_node = {
+    .action = {FSB_DECORATOR("DispatcherPassThrough", step_pass_through,
+                             "It runs its one child, and ends with that child's result.")}};
+
+static bool has_started(const fsmbot_context *context) {
+    const fsb_node *node = context->node;
+    return fsb_child_status(context, node, node->child_count - 1) == FSMBOT_RUNNING;
+}
+
+// A Cooldown's state is the time from which it is willing again.
+static void begin_cooldown(fsmbot_context *context, void *state) {
+    fsb_reset_children(context, context->node);
+    const double span = fsmbot_context_number(context, 0);
+    *(int64_t *)state = span < 0 ? INT64_MAX : context->now_ms + (int64_t)span;
+}
+
+static bool has_cooled(fsmbot_context *context, void *state) {
+    const int64_t ready_ms = *(int64_t *)state;
+    if (context->now_ms < ready_ms)
+        fsmbot_context_wake_at(context, ready_ms);
+    return context->now_ms >= ready_ms && fsb_is_child_willing(context, context->node, 0);
+}
+
+static int32_t step_cooldown(fsmbot_context *context, void *state) {
+    if (!has_started(context) && !has_cooled(context, state))
+        return give_up(context, FSMBOT_FAILURE);
+    const int32_t status = run_child(context, 0);
+    if (status != FSMBOT_RUNNING)
+        begin_cooldown(context, state);
+    return status;
+}
+
+static void halt_cooldown(fsmbot_context *context, void *state) {
+    if (has_started(context))
+        begin_cooldown(context, state);
+}
+
+static void persist_cooldown(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    FSB_ARCHIVE_INTEGER(archive, "readyMs", *(int64_t *)state, 0, INT64_MAX);
+}
+
+static bool may_start(fsmbot_context *context, void *state) {
+    (void)state;
+    return fsb_child_holds(context, context->node, FSB_CONDITION_CHILD) &&
+           fsb_is_child_willing(context, context->node, FSB_GUARDED_CHILD);
+}
+
+static int32_t step_start_when(fsmbot_context *context, void *state) {
+    (void)state;
+    return has_started(context) || fsb_child_holds(context, context->node, FSB_CONDITION_CHILD)
+               ? run_child(context, FSB_GUARDED_CHILD)
+               : give_up(context, FSMBOT_FAILURE);
+}
+
+// The child is asked first: it is seldom willing, and the condition is then not tested at all.
+static bool would_go_on(fsmbot_context *context, void *state) {
+    (void)state;
+    return fsb_is_child_willing(context, context->node, FSB_GUARDED_CHILD) &&
+           !fsb_child_holds(context, context->node, FSB_CONDITION_CHILD);
+}
+
+static int32_t step_cancel_when(fsmbot_context *context, void *state) {
+    (void)state;
+    if (!fsb_child_holds(context, context->node, FSB_CONDITION_CHILD))
+        return run_child(context, FSB_GUARDED_CHILD);
+    const bool had_started = has_started(context);
+    fsb_reset_children(context, context->node);
+    return had_started ? FSMBOT_FAILURE : give_up(context, FSMBOT_FAILURE);
+}
+
+static void lower_flag(fsmbot_context *context, void *state) {
+    (void)state;
+    fsb_reset_children(context, context->node);
+    fsmbot_context_set(context, 0, fsmbot_bool(false));
+}
+
+static int32_t step_while_running(fsmbot_context *context, void *state) {
+    if (!has_started(context))
+        fsmbot_context_set(context, 0, fsmbot_bool(true));
+    const int32_t status = run_child(context, 0);
+    if (status != FSMBOT_RUNNING)
+        lower_flag(context, state);
+    return status;
+}
+
+// The port is no output, so the checker must be told that its entry is written.
+static void check_flag(fsmbot_builder *builder) {
+    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), 0);
+    builder->facts.items[slot].is_written_by_tree = true;
+}
+
+static const fsmbot_port weighted_ports[] = {
+    FSB_QUANTITY("weight", FSMBOT_PORT_REQUIRED, NULL, 1e-9, 1e15, "",
+                 "It is the behaviour's share of the draws of a DispatcherRandom. One with no "
+                 "weight has 1."),
+};
+static const fsmbot_port cooldown_ports[] = {
+    FSB_DURATION("cooldown_ms", FSMBOT_PORT_REQUIRED, NULL, -1,
+                 "The behaviour is not willing for this long after it ends or is halted. -1 means "
+                 "that it never runs again."),
+};
+static const fsmbot_port flag_ports[] = {
+    FSB_INPUT("variable", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED | FSB_PORT_ENTRY, NULL,
+              "It is a variable that is true while the behaviour runs, and false otherwise."),
+};
+
+const fsb_node_type fsb_weighted_node = {
+    .action = {FSB_DECORATOR("Weighted", step_pass_through,
+                             "It gives its child a weight. In a list, the key `weight` makes one."),
+               FSB_PORTS(weighted_ports)}};
+
+const fsb_node_type fsb_cooldown_node = {
+    .action = {FSB_DECORATOR("Cooldown", step_cooldown,
+                             "It keeps its child from starting again too soon. In a list, the key "
+                             "`cooldown_ms` makes one."),
+               FSB_PORTS(cooldown_ports), FSB_KEPT(int64_t), .halt = halt_cooldown,
+               .persist = persist_cooldown},
+    .is_willing = has_cooled};
+
+const fsb_node_type fsb_start_when_node = {
+    .action = {FSB_CONTROL("StartWhen", step_start_when,
+                           "It starts its second child only while its first, a condition, holds. "
+                           "In a list, the key `wantsToBeActivatedCondition` makes one.")},
+    .least_children = 2,
+    .max_children = 2,
+    .is_willing = may_start};
+
+const fsb_node_type fsb_cancel_when_node = {
+    .action = {FSB_CONTROL("CancelWhen", step_cancel_when,
+                           "It halts its second child, and fails, when its first, a condition, "
+                           "holds. In a list, the key `cancelCondition` makes one.")},
+    .least_children = 2,
+    .max_children = 2,
+    .is_willing = would_go_on};
+
+const fsb_node_type fsb_while_running_node = {
+    .action = {FSB_DECORATOR("WhileRunning", step_while_running,
+                             "It shows in a variable whether its child is running. In a list, the "
+                             "key `runningVariable` makes one."),
+               FSB_PORTS(flag_ports), .init = lower_flag, .halt = lower_flag},
+    .check = check_flag};

@@ -1,5 +1,8 @@
-// AnimSequence, Idle and PowerOff. Each may also be a state.
-#include "actions/priority/dispatch.h"
+// The leaves that priority lists brought with them: AnimSequence, Idle and PowerOff.
+//
+// They are ordinary actions with signals, so each may also be a state. Their waits stand still
+// while they are suspended.
+#include "actions/priority/nodes.h"
 
 #include "engine/machine.h"
 
@@ -72,27 +75,30 @@ static void cut_power(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port animation_ports[] = {
-    FSB_NEEDED("animations", FSMBOT_TEXT, FSMBOT_PORT_CUES),
-    FSB_DURATION("duration_ms", 0, "1000", 0)};
-static const fsmbot_port idle_ports[] = {FSB_DURATION("duration_ms", 0, NULL, 0)};
+    FSB_INPUT("animations", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSMBOT_PORT_CUES, NULL,
+              "It names the cues to play, separated by `;`."),
+    FSB_DURATION("duration_ms", 0, "1000", 0, "It is the wait after each cue."),
+};
+static const fsmbot_port idle_ports[] = {
+    FSB_DURATION("duration_ms", 0, NULL, 0,
+                 "It is how long to wait. Without it, the wait lasts until it is interrupted."),
+};
 static const fsmbot_signal idle_signals[] = {{"completed", FSMBOT_SIGNAL_OPTIONAL}};
 
-const fsmbot_action fsb_anim_sequence_action = {.size = sizeof(fsmbot_action),
-                                                .name = "AnimSequence",
-                                                FSB_PORTS(animation_ports),
-                                                .signals = signals,
-                                                .signal_count = FSB_COUNT(signals),
-                                                .state_size = sizeof(progress),
-                                                .needs = FSMBOT_NEEDS_CUES,
-                                                .step = step_animations,
-                                                .resume = resume,
-                                                .persist = persist};
+const fsmbot_action fsb_anim_sequence_action = {
+    FSB_NAMED("AnimSequence",
+              "It gives the robot cues, such as animations or sounds, one after another."),
+    FSB_PORTS(animation_ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(progress),
+    .needs = FSMBOT_NEEDS_CUES,
+    .step = step_animations,
+    .resume = resume,
+    .persist = persist};
 
-const fsmbot_action fsb_idle_action = {.size = sizeof(fsmbot_action),
-                                       .name = "Idle",
+const fsmbot_action fsb_idle_action = {FSB_NAMED("Idle", "It does nothing for a time."),
                                        FSB_PORTS(idle_ports),
-                                       .signals = idle_signals,
-                                       .signal_count = FSB_COUNT(idle_signals),
+                                       FSB_SIGNALS(idle_signals),
                                        .state_size = sizeof(progress),
                                        .step = step_idle,
                                        .prepare = prepare_idle,
@@ -100,8 +106,6 @@ const fsmbot_action fsb_idle_action = {.size = sizeof(fsmbot_action),
                                        .resume = resume,
                                        .persist = persist};
 
-const fsmbot_action fsb_power_off_action = {.size = sizeof(fsmbot_action),
-                                            .name = "PowerOff",
-                                            .needs = FSMBOT_NEEDS_POWER_OFF,
-                                            .step = fsb_stay,
-                                            .enter = cut_power};
+const fsmbot_action fsb_power_off_action = {
+    FSB_NAMED("PowerOff", "It stops the motors and cuts the power. It never ends by itself."),
+    .needs = FSMBOT_NEEDS_POWER_OFF, .step = fsb_stay, .enter = cut_power};

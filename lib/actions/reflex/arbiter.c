@@ -1,56 +1,67 @@
-// Arbiter: in each tick it runs one of its children: the first reflex by priority, else the task,
-// else the plan. One that has to give way is suspended.
+// Arbiter, and the tasks that it runs on request.
+//
+// In each tick an Arbiter runs exactly one child: the flagged reflex with the highest priority, or
+// else the task that is wanted, or else the plan. A child that has to give way is suspended, and
+// goes on later where it was. A Task works until its condition holds. RunTask lets a plan ask for a
+// task and wait for it.
 #include "actions/reflex/nodes.h"
 
-#include "base/archive.h"
 #include "base/maths.h"
 
 enum { TASK, FEEDBACK, FEEDBACK_WINDOW, FEEDBACK_COMFORT, COMFORT };
 
 static const fsmbot_port ports[] = {
-    {"task", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_OUT, "{task}", 0, 0},
-    FSB_CHANGING("feedback", "{feedback}", 0, 0),
-    FSB_MILLISECONDS("feedbackWindow_ms", "3000"),
-    FSB_QUANTITY("feedbackComfort", "0.1", 0, 1),
+    FSB_INPUT("task", FSMBOT_TEXT, FSMBOT_PORT_OUT, "{task}",
+              "It holds the name of the task to run, or empty text. The Arbiter empties it when "
+              "the task ends."),
+    FSB_QUANTITY(
+        "feedback", FSMBOT_PORT_OUT, "{feedback}", 0, 0, "",
+        "It holds praise, up to 1, or blame, down to -1. The Arbiter uses it, and sets it to 0."),
+    FSB_DURATION("feedbackWindow_ms", 0, "3000", 0,
+                 "Feedback is about a reflex for this long after the reflex last ran."),
+    FSB_QUANTITY("feedbackComfort", 0, "0.1", 0, 1, "",
+                 "It is what a feedback of 1 adds to comfort."),
     FSB_COMFORT_PORT,
 };
 
+extern const fsb_node_type fsb_arbiter_node, fsb_task_node;
+
 // Each of the children is an index or FSB_NONE.
-typedef struct arbiter {
+typedef struct arbiter_state {
     uint32_t running;   // It was ticked last, and has not ended.
     uint32_t task;      // It is wanted.
     uint32_t succeeded; // The task that was last requested, if it went well.
     uint32_t judged;    // The reflex that feedback would be about...
     int64_t judged_ms;  // ...and when it last ran.
     fsb_suspension task_suspension, plan_suspension;
-} arbiter;
+} arbiter_state;
 
 static void enter(fsmbot_context *context, void *state) {
     (void)context;
-    arbiter *a = state;
+    arbiter_state *a = state;
     a->running = a->task = a->succeeded = a->judged = FSB_NONE;
 }
 
 // Halts the child if it has begun, and forgets that it was wanted.
-static void dismiss(fsmbot_context *context, arbiter *a, uint32_t child) {
+static void dismiss(fsmbot_context *context, arbiter_state *a, uint32_t child) {
     const fsb_node *self = context->node, *node = fsb_child(context, self, child);
     fsb_abandon_child(context, child);
     if (a->running == child)
         a->running = FSB_NONE;
     if (a->task == child)
         a->task = FSB_NONE;
-    if (node->action == FSB_REFLEX) {
+    if (FSB_IS(node, fsb_reflex_node)) {
         context->node = node;
         fsb_clear_reflex(context);
         context->node = self;
     }
 }
 
-static void update_flags(fsmbot_context *context, arbiter *a) {
+static void update_flags(fsmbot_context *context, arbiter_state *a) {
     const fsb_node *self = context->node;
     for (uint32_t child = 0; child < self->child_count; child++) {
         const fsb_node *node = fsb_child(context, self, child);
-        if (node->action != FSB_REFLEX)
+        if (!FSB_IS(node, fsb_reflex_node))
             continue;
         context->node = node;
         fsb_test_trigger(context);
@@ -61,7 +72,7 @@ static void update_flags(fsmbot_context *context, arbiter *a) {
     }
 }
 
-static void take_feedback(fsmbot_context *context, const arbiter *a) {
+static void take_feedback(fsmbot_context *context, const arbiter_state *a) {
     const fsb_node *self = context->node;
     const double comfort = fsb_bounded(context, COMFORT, 0, 1);
     const double feedback = fsb_bounded(context, FEEDBACK, -1, 1);
@@ -74,15 +85,49 @@ static void take_feedback(fsmbot_context *context, const arbiter *a) {
         (double)(context->now_ms - a->judged_ms) > fsmbot_context_number(context, FEEDBACK_WINDOW))
         return;
     context->node = fsb_child(context, self, a->judged);
-    if (context->node->action == FSB_REFLEX)
+    if (FSB_IS(context->node, fsb_reflex_node))
         fsb_shift_priority(context, feedback);
     context->node = self;
+}
+
+// The arbiter's child that is the Task so named, or FSB_NONE.
+static uint32_t find_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
+                          const char *name) {
+    for (uint32_t child = 0; child < arbiter->child_count; child++) {
+        const fsb_node *node = fsb_child_of(behaviour, arbiter, child);
+        if (FSB_IS(node, fsb_task_node) &&
+            strcmp(fsb_behaviour_name(behaviour, node->name), name) == 0)
+            return child;
+    }
+    return FSB_NONE;
+}
+
+static const char *nearest_task(const fsmbot_behaviour *behaviour, const fsb_node *arbiter,
+                                fsb_suggestion *suggestion) {
+    for (uint32_t child = 0; child < arbiter->child_count; child++) {
+        const fsb_node *node = fsb_child_of(behaviour, arbiter, child);
+        if (FSB_IS(node, fsb_task_node))
+            fsb_suggestion_offer(suggestion, fsb_behaviour_name(behaviour, node->name));
+    }
+    return fsb_suggestion_hint(suggestion);
+}
+
+static void request_task(fsmbot_context *context, const char *name) {
+    fsmbot_context_set(context, TASK, fsmbot_text(name));
+    fsb_yield(context);
+}
+
+// Whether the task that was last requested is `name`, and has succeeded.
+static bool task_has_succeeded(const fsmbot_context *context, const char *name) {
+    const arbiter_state *a = fsb_node_state(context, context->node);
+    return a->succeeded != FSB_NONE &&
+           a->succeeded == find_task(context->behaviour, context->node, name);
 }
 
 static FSB_COLD void fail_for_unknown_task(fsmbot_context *context, const char *name) {
     fsb_suggestion suggestion = {.word = name};
     fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "unknown-task", "it has no task '%.60s'%s",
-             name, fsb_nearest_task(context->behaviour, context->node, &suggestion));
+             name, nearest_task(context->behaviour, context->node, &suggestion));
 }
 
 // FSB_NONE if the entry names none.
@@ -90,13 +135,13 @@ static uint32_t requested_task(fsmbot_context *context) {
     const fsmbot_value name = fsmbot_context_get(context, TASK);
     if (name.type != FSMBOT_TEXT || name.as.text[0] == '\0')
         return FSB_NONE;
-    const uint32_t task = fsb_find_task(context->behaviour, context->node, name.as.text);
+    const uint32_t task = find_task(context->behaviour, context->node, name.as.text);
     if (task == FSB_NONE)
         fail_for_unknown_task(context, name.as.text);
     return task;
 }
 
-static void update_task(fsmbot_context *context, arbiter *a) {
+static void update_task(fsmbot_context *context, arbiter_state *a) {
     const uint32_t task = requested_task(context);
     if (task == a->task)
         return;
@@ -106,13 +151,13 @@ static void update_task(fsmbot_context *context, arbiter *a) {
     a->succeeded = FSB_NONE;
 }
 
-static uint32_t first_reflex(fsmbot_context *context, const arbiter *a) {
+static uint32_t first_reflex(fsmbot_context *context, const arbiter_state *a) {
     const fsb_node *self = context->node;
     uint32_t first = FSB_NONE;
     double highest = -HUGE_VAL;
     for (uint32_t child = 0; child < self->child_count; child++) {
         const fsb_node *node = fsb_child(context, self, child);
-        if (node->action != FSB_REFLEX ||
+        if (!FSB_IS(node, fsb_reflex_node) ||
             !((const fsb_reflex *)fsb_node_state(context, node))->is_flagged)
             continue;
         context->node = node;
@@ -127,10 +172,10 @@ static uint32_t first_reflex(fsmbot_context *context, const arbiter *a) {
 }
 
 static bool is_plan(const fsb_node *child) {
-    return child->action != FSB_REFLEX && child->action != FSB_TASK;
+    return !FSB_IS(child, fsb_reflex_node) && !FSB_IS(child, fsb_task_node);
 }
 
-static uint32_t choose(fsmbot_context *context, const arbiter *a) {
+static uint32_t choose(fsmbot_context *context, const arbiter_state *a) {
     const uint32_t reflex = first_reflex(context, a), last = context->node->child_count - 1;
     if (reflex != FSB_NONE)
         return reflex;
@@ -139,24 +184,27 @@ static uint32_t choose(fsmbot_context *context, const arbiter *a) {
     return is_plan(fsb_child(context, context->node, last)) ? last : FSB_NONE;
 }
 
-static fsb_suspension *suspension_of(const fsmbot_context *context, arbiter *a, uint32_t child) {
+static fsb_suspension *suspension_of(const fsmbot_context *context, arbiter_state *a,
+                                     uint32_t child) {
     const fsb_node *node = fsb_child(context, context->node, child);
-    if (node->action == FSB_REFLEX)
+    if (FSB_IS(node, fsb_reflex_node))
         return &((fsb_reflex *)fsb_node_state(context, node))->suspension;
-    return node->action == FSB_TASK ? &a->task_suspension : &a->plan_suspension;
+    return FSB_IS(node, fsb_task_node) ? &a->task_suspension : &a->plan_suspension;
 }
 
-static void hand_over(fsmbot_context *context, arbiter *a, uint32_t child) {
+static void hand_over(fsmbot_context *context, arbiter_state *a, uint32_t child) {
     if (a->running != FSB_NONE && a->running != child)
         fsb_suspend_child(context, a->running, suspension_of(context, a, a->running));
     fsb_resume_child(context, child, suspension_of(context, a, child));
+    FSB_ASSERT(a->running == FSB_NONE || a->running == child ||
+               fsb_child_status(context, context->node, a->running) != FSMBOT_RUNNING);
     a->running = child;
 }
 
-static void note_judged(fsmbot_context *context, arbiter *a, uint32_t child) {
+static void note_judged(fsmbot_context *context, arbiter_state *a, uint32_t child) {
     const fsb_node *self = context->node;
     context->node = fsb_child(context, self, child);
-    if (context->node->action == FSB_REFLEX &&
+    if (FSB_IS(context->node, fsb_reflex_node) &&
         fsmbot_context_number(context, FSB_FEEDBACK_STEP_PORT) != 0) {
         a->judged = child;
         a->judged_ms = context->now_ms;
@@ -164,15 +212,15 @@ static void note_judged(fsmbot_context *context, arbiter *a, uint32_t child) {
     context->node = self;
 }
 
-static void end_task(fsmbot_context *context, arbiter *a, int32_t status) {
+static void end_task(fsmbot_context *context, arbiter_state *a, int32_t status) {
     a->succeeded = status == FSMBOT_SUCCESS ? a->task : FSB_NONE;
     // It may have asked for another.
     if (requested_task(context) == a->task)
-        fsb_request_task(context, "");
+        request_task(context, "");
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
-    arbiter *a = state;
+    arbiter_state *a = state;
     const fsb_node *self = context->node;
     update_flags(context, a);
     take_feedback(context, a);
@@ -192,22 +240,11 @@ static int32_t step(fsmbot_context *context, void *state) {
 }
 
 static void halt(fsmbot_context *context, void *state) {
-    arbiter *a = state;
+    arbiter_state *a = state;
     if (a->task != FSB_NONE)
-        fsb_request_task(context, "");
+        request_task(context, "");
     for (uint32_t child = 0; child < context->node->child_count; child++)
         dismiss(context, a, child);
-}
-
-void fsb_request_task(fsmbot_context *context, const char *name) {
-    fsmbot_context_set(context, TASK, fsmbot_text(name));
-    fsb_yield(context);
-}
-
-bool fsb_task_has_succeeded(const fsmbot_context *context, const char *name) {
-    const arbiter *a = fsb_node_state(context, context->node);
-    return a->succeeded != FSB_NONE &&
-           a->succeeded == fsb_find_task(context->behaviour, context->node, name);
 }
 
 static void persist_child(const fsmbot_context *context, fsmbot_archive *archive, const char *name,
@@ -219,7 +256,7 @@ static void persist_child(const fsmbot_context *context, fsmbot_archive *archive
 }
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
-    arbiter *a = state;
+    arbiter_state *a = state;
     persist_child(context, archive, "running", &a->running);
     persist_child(context, archive, "task", &a->task);
     persist_child(context, archive, "succeeded", &a->succeeded);
@@ -229,12 +266,124 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_suspension(context, archive, "planSuspension", &a->plan_suspension);
 }
 
+static int32_t step_task(fsmbot_context *context, void *state) {
+    (void)state;
+    const fsb_node *self = context->node;
+    if (self->child_count == 1)
+        return fsb_tick_child(context, self, 0);
+    if (fsb_child_holds(context, context->node, 0))
+        return FSMBOT_SUCCESS;
+    const int32_t status = fsb_tick_child(context, self, 1);
+    if (status != FSMBOT_SUCCESS)
+        return status;
+    fsb_reset_child(context, self, 1);
+    return FSMBOT_RUNNING;
+}
+
+const fsb_node_type fsb_task_node = {
+    .action = {FSB_NODE(
+        "Task", FSMBOT_KIND_CONTROL, 0, step_task,
+        "It is a job that an Arbiter runs when it is asked for by name. With two children, it runs "
+        "the second again and again until the first, a condition, holds.")},
+    .max_children = 2,
+    .condition_key = "until"};
+
+// The child of the nearest Arbiter that `node` is or lies below, or NULL.
+static const fsb_node *branch_of(const fsmbot_behaviour *behaviour, const fsb_node *node) {
+    for (; node->parent != FSB_NONE; node = &behaviour->nodes.items[node->parent])
+        if (FSB_IS(&behaviour->nodes.items[node->parent], fsb_arbiter_node))
+            return node;
+    return NULL;
+}
+
+enum { TASK_NAME };
+
+static const fsmbot_port run_ports[] = {
+    FSB_INPUT("task", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of the Task to run."),
+};
+
+// The plan is suspended for as long as there is a task, so the second step comes after its end.
+static int32_t step_run(fsmbot_context *context, void *state) {
+    bool *has_asked = state;
+    const fsb_node *self = context->node, *branch = branch_of(context->behaviour, self);
+    const fsmbot_value name = fsb_need(context, TASK_NAME);
+    if (!branch)
+        return fsmbot_context_fail(context, "there is no Arbiter above it");
+    if (name.type != FSMBOT_TEXT)
+        return FSMBOT_RUNNING;
+    int32_t status = FSMBOT_RUNNING;
+    context->node = &context->nodes[branch->parent];
+    if (*has_asked)
+        status = task_has_succeeded(context, name.as.text) ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
+    else
+        request_task(context, name.as.text);
+    context->node = self;
+    *has_asked = !*has_asked;
+    return status;
+}
+
+static void persist_run(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    (void)context;
+    fsmbot_archive_flag(archive, "hasAsked", state);
+}
+
+static const fsmbot_signal run_signals[] = {{"success", 0}, {"failure", FSMBOT_SIGNAL_FAILURE}};
+
+const fsmbot_action fsb_run_task_action = {
+    FSB_NAMED("RunTask", "It asks the Arbiter above it to run a task, waits for that, and ends "
+                         "with its result. Only a plan may use it."),
+    FSB_PORTS(run_ports),
+    FSB_SIGNALS(run_signals),
+    .state_size = sizeof(bool),
+    .step = step_run,
+    .persist = persist_run};
+
+static void check_call(fsmbot_builder *builder, const fsb_node *call, const fsb_node *branch) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const fsb_node *arbiter = fsb_open_node(builder);
+    const uint32_t slot = fsb_port_slot(behaviour, call, TASK_NAME);
+    const fsmbot_value name =
+        slot == FSB_NONE ? fsmbot_unset() : fsb_bytecode_value(&behaviour->bytecode, slot);
+    if (FSB_IS(branch, fsb_reflex_node) || FSB_IS(branch, fsb_task_node)) {
+        FSB_ERROR(&builder->reporter, call->location, "bad-parent",
+                  "only a plan can wait for a task; a %s starts one by setting 'task'",
+                  branch->action->name);
+    } else if (name.type == FSMBOT_TEXT && name.as.text[0] && !builder->has_unknowns &&
+               find_task(behaviour, arbiter, name.as.text) == FSB_NONE) {
+        fsb_suggestion suggestion = {.word = name.as.text};
+        FSB_ERROR(&builder->reporter, call->location, "unknown-task",
+                  "the Arbiter has no task '%.60s'%s", name.as.text,
+                  nearest_task(behaviour, arbiter, &suggestion));
+    }
+}
+
+// Checks the open Arbiter's tasks, and each RunTask below it.
+static void check_tasks(fsmbot_builder *builder) {
+    const fsmbot_behaviour *behaviour = builder->behaviour;
+    const fsb_node *arbiter = fsb_open_node(builder);
+    const char *const file = builder->reporter.file;
+    // The nodes after the open one are those below it.
+    for (uint32_t i = builder->open + 1; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        const char *name = fsb_node_name(builder, i);
+        fsb_report_in_file_of(builder, i);
+        if (node->action->step == step_run && branch_of(behaviour, node)->parent == builder->open)
+            check_call(builder, node, branch_of(behaviour, node));
+        else if (FSB_IS(node, fsb_task_node) && node->parent == builder->open &&
+                 !fsb_is_out_of_memory(builder) &&
+                 fsb_child_of(behaviour, arbiter, find_task(behaviour, arbiter, name)) != node)
+            FSB_ERROR(&builder->reporter, node->location, "duplicate-name",
+                      "the Arbiter has another task named '%.60s'", name);
+    }
+    builder->reporter.file = file;
+}
+
 static void check(fsmbot_builder *builder) {
     const fsmbot_behaviour *behaviour = builder->behaviour;
     const fsb_node *self = fsb_open_node(builder);
     for (uint32_t child = 0; child + 1 < self->child_count; child++) {
-        const fsb_node *node =
-            &behaviour->nodes.items[behaviour->links.items[self->detail + child]];
+        const fsb_node *node = fsb_child_of(behaviour, self, child);
         if (is_plan(node) && node->action != &fsb_unknown_action)
             FSB_ERROR(&builder->reporter, node->location, "bad-children",
                       "only the last child of an Arbiter may be other than a Reflex or a Task");
@@ -242,11 +391,13 @@ static void check(fsmbot_builder *builder) {
     fsb_preset_port(builder, TASK, fsmbot_text(""));
     fsb_preset_feeling(builder, FEEDBACK, 0, -1);
     fsb_preset_feeling(builder, COMFORT, FSB_FIRST_COMFORT, 0);
-    fsb_check_tasks(builder);
+    check_tasks(builder);
 }
 
-const fsb_node_type fsb_arbiter_nodes[] = {
-    {.action = {FSB_NODE("Arbiter", FSMBOT_KIND_CONTROL, 0, step), FSB_PORTS(ports),
-                .state_size = sizeof(arbiter), .enter = enter, .halt = halt, .persist = persist},
-     .check = check},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_arbiter_node = {
+    .action = {FSB_NODE("Arbiter", FSMBOT_KIND_CONTROL, 0, step,
+                        "It runs a plan, its last child, and lets reflexes and tasks interrupt it. "
+                        "Whatever is interrupted is suspended, and goes on afterwards."),
+               FSB_PORTS(ports), .state_size = sizeof(arbiter_state), .enter = enter, .halt = halt,
+               .persist = persist},
+    .check = check};

@@ -1,9 +1,7 @@
 core_sources += files(
   'arbiter.c',
-  'choice.c',
+  'nodes.c',
+  'plans.c',
   'reflex.c',
-  'task.c',
-  'temperament.c',
   'triggers.c',
-  'variables.c',
 )

@@ -1,27 +1,40 @@
-// Reflex: a trigger, a response, and the flag between them. Its Arbiter decides when it runs.
+// A Reflex is a trigger, a response, and the flag between them. Its Arbiter decides when it runs.
+//
+// The trigger sets the flag, and the flag stays set until the response ends or the reflex expires.
+// So a brief event is not lost while a higher reflex runs. The outputs describe the trigger, and
+// have values only while the flag is set.
 #include "actions/reflex/nodes.h"
 
-#include "base/archive.h"
 #include "base/maths.h"
 
 enum { TIMEOUT = FSB_MAX_PRIORITY_PORT + 1, KEEP, ON_TRIGGER, TIME, YAW, POSITION, DATA };
 enum { TRIGGER_CHILD, RESPONSE_CHILD };
 
 static const fsmbot_port ports[] = {
-    FSB_CHANGING("priority", "0", -1e9, 1e9),
-    FSB_QUANTITY("feedbackStep", "0", -1e9, 1e9),
-    FSB_QUANTITY("minPriority", "-1e9", -1e9, 1e9),
-    FSB_QUANTITY("maxPriority", "1e9", -1e9, 1e9),
-    FSB_MILLISECONDS("timeout_ms", "0"),
-    {"keep", FSMBOT_UNSET, FSMBOT_PORT_IN | FSB_PORT_ENTRY, NULL, 0, 0},
-    {"onTrigger", FSMBOT_TEXT, FSMBOT_PORT_IN | FSB_PORT_SCRIPT, "0", 0, 0},
-    FSB_OUTPUT("time", FSMBOT_NUMBER),
-    FSB_OUTPUT("yawDeg", FSMBOT_NUMBER),
-    FSB_OUTPUT("position", FSMBOT_POINT),
-    FSB_OUTPUT("data", FSMBOT_UNSET),
+    FSB_QUANTITY("priority", FSMBOT_PORT_OUT, "0", -1e9, 1e9, "",
+                 "The flagged reflex with the highest priority runs. Feedback changes it."),
+    FSB_QUANTITY("feedbackStep", 0, "0", -1e9, 1e9, "",
+                 "It is what a feedback of 1 adds to the priority."),
+    FSB_QUANTITY("minPriority", 0, "-1e9", -1e9, 1e9, "",
+                 "Feedback does not lower the priority below this."),
+    FSB_QUANTITY("maxPriority", 0, "1e9", -1e9, 1e9, "",
+                 "Feedback does not raise the priority above this."),
+    FSB_DURATION("timeout_ms", 0, "0", 0,
+                 "The reflex is dropped this long after its trigger, whether or not it has run. 0 "
+                 "means never."),
+    FSB_INPUT("keep", FSMBOT_UNSET, FSB_PORT_ENTRY, NULL,
+              "It is a variable whose value is copied to `data` at the trigger."),
+    FSB_INPUT("onTrigger", FSMBOT_TEXT, FSB_PORT_SCRIPT, "0",
+              "It is a script that runs at the trigger."),
+    FSB_OUTPUT("time", FSMBOT_NUMBER, "ms", "It receives the time of the trigger."),
+    FSB_OUTPUT("yawDeg", FSMBOT_NUMBER, "deg",
+               "It receives the robot's yaw at the trigger, counter-clockwise from +x."),
+    FSB_OUTPUT("position", FSMBOT_POINT, "m", "It receives the robot's position at the trigger."),
+    FSB_OUTPUT("data", FSMBOT_UNSET, "", "It receives the value that `keep` had at the trigger."),
 };
 
 static fsb_reflex *reflex_of(const fsmbot_context *context) {
+    FSB_ASSERT(FSB_IS(context->node, fsb_reflex_node));
     return fsb_node_state(context, context->node);
 }
 
@@ -105,18 +118,19 @@ static void check_bounds(fsmbot_builder *builder) {
 }
 
 static void check(fsmbot_builder *builder) {
-    fsb_require_parent(builder, FSB_ARBITER);
+    fsb_require_parent(builder, "Arbiter");
     check_bounds(builder);
     fsb_publish_port(builder, FSB_PRIORITY_PORT);
     for (size_t port = TIME; port <= DATA; port++)
         fsb_publish_port(builder, port);
 }
 
-const fsb_node_type fsb_reflex_nodes[] = {
-    {.action = {FSB_NODE("Reflex", FSMBOT_KIND_CONTROL, 0, step), FSB_PORTS(ports),
-                FSB_KEPT(fsb_reflex), .persist = persist},
-     .least_children = 2,
-     .max_children = 2,
-     .check = check,
-     .condition_key = "trigger"},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_reflex_node = {
+    .action = {FSB_NODE("Reflex", FSMBOT_KIND_CONTROL, 0, step,
+                        "It has a trigger and a response. Once the trigger has held, its Arbiter "
+                        "runs the response, as soon as no higher reflex is flagged."),
+               FSB_PORTS(ports), FSB_KEPT(fsb_reflex), .persist = persist},
+    .least_children = 2,
+    .max_children = 2,
+    .check = check,
+    .condition_key = "trigger"};

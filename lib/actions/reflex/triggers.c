@@ -1,7 +1,10 @@
-// Conditions that set off reflexes.
-#include "actions/reflex/nodes.h"
+// The conditions that set off reflexes.
+//
+// Bumped and ObjectNear look only at the present. Stuck, SignalChanged and ValueChanged depend on
+// the past, so they are watchers: they measure once as each step begins, and each holds for just
+// the step in which it fires.
+#include "actions/common/nodes.h"
 
-#include "base/archive.h"
 #include "builder/draft.h"
 #include "engine/body.h"
 
@@ -14,8 +17,15 @@ static int32_t step_bumped(fsmbot_context *context, void *state) {
 enum { GAP, HALF_ANGLE, MIN_SPEED, BEARING };
 
 static const fsmbot_port near_ports[] = {
-    FSB_QUANTITY("distance", "0.25", 0, 1e6), FSB_QUANTITY("halfAngleDeg", "60", 0, 180),
-    FSB_QUANTITY("minSpeed", "0.02", -1e6, 1e6), FSB_OUTPUT("bearingDeg", FSMBOT_NUMBER)};
+    FSB_QUANTITY("distance", 0, "0.25", 0, 1e6, "m",
+                 "An echo counts if it is within this distance of the robot's rim."),
+    FSB_QUANTITY("halfAngleDeg", 0, "60", 0, 180, "deg",
+                 "An echo counts if it is within this angle of straight ahead."),
+    FSB_QUANTITY("minSpeed", 0, "0.02", -1e6, 1e6, "m/s",
+                 "The robot must be told to drive forward at least this fast."),
+    FSB_OUTPUT("bearingDeg", FSMBOT_NUMBER, "deg",
+               "It receives the bearing of the nearest such echo, positive to the left."),
+};
 
 static int32_t step_near(fsmbot_context *context, void *state) {
     (void)state;
@@ -46,8 +56,13 @@ static int32_t step_near(fsmbot_context *context, void *state) {
 
 enum { TRAVEL, RADIUS };
 
-static const fsmbot_port stuck_ports[] = {FSB_QUANTITY("travel", "1", 0.01, 1e6),
-                                          FSB_QUANTITY("radius", "0.3", 0.01, 1e6)};
+static const fsmbot_port stuck_ports[] = {
+    FSB_QUANTITY("travel", 0, "1", 0.01, 1e6, "m",
+                 "It is how far the wheels must have been told to drive."),
+    FSB_QUANTITY("radius", 0, "0.3", 0.01, 1e6, "m",
+                 "The robot must have stayed within this distance of one spot meanwhile. It may "
+                 "not be greater than `travel`."),
+};
 
 typedef struct stuck_watch {
     fsmbot_point centre;
@@ -81,12 +96,29 @@ static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *
 enum { SUBJECT, RISE, FALL, WITHIN, CHANGE, IS_OPTIONAL };
 
 #define CHANGE_PORTS                                                                               \
-    FSB_QUANTITY("rise", NULL, 1e-9, 1e9), FSB_QUANTITY("fall", NULL, 1e-9, 1e9),                  \
-        FSB_MILLISECONDS("within_ms", "0"), FSB_OUTPUT("change", FSMBOT_NUMBER)
+    FSB_QUANTITY("rise", 0, NULL, 1e-9, 1e9, "",                                                   \
+                 "The condition holds when the level is this far above its usual level."),         \
+        FSB_QUANTITY("fall", 0, NULL, 1e-9, 1e9, "",                                               \
+                     "The condition holds when the level is this far below its usual level."),     \
+        FSB_DURATION("within_ms", 0, "0", 0,                                                       \
+                     "It is the time constant with which the usual level follows slow changes. "   \
+                     "With 0 it does not follow them."),                                           \
+        FSB_OUTPUT("change", FSMBOT_NUMBER, "",                                                    \
+                   "It receives the size of the change, which is negative for a fall.")
 
-static const fsmbot_port signal_ports[] = {FSB_NEEDED("signal", FSMBOT_TEXT, 0), CHANGE_PORTS,
-                                           FSB_INPUT("optional", FSMBOT_BOOL, "false")};
-static const fsmbot_port value_ports[] = {FSB_NEEDED("value", FSMBOT_NUMBER, 0), CHANGE_PORTS};
+static const fsmbot_port signal_ports[] = {
+    FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of one of the robot's signals."),
+    CHANGE_PORTS,
+    FSB_INPUT("optional", FSMBOT_BOOL, 0, "false",
+              "If it is true, the condition does not hold on a robot that lacks the signal. "
+              "Otherwise such a robot fails the run."),
+};
+static const fsmbot_port value_ports[] = {
+    FSB_QUANTITY("value", FSMBOT_PORT_REQUIRED, NULL, 0, 0, "",
+                 "It is the number to watch, usually an entry."),
+    CHANGE_PORTS,
+};
 
 typedef struct change_watch {
     double usual;
@@ -140,15 +172,8 @@ static void persist_changed(fsmbot_context *context, void *state, fsmbot_archive
     fsmbot_archive_flag(archive, "hasChanged", &watch->has_changed);
 }
 
-static bool is_given(const fsmbot_builder *builder, size_t port) {
-    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
-    const uint32_t slot = fsb_port_slot(builder->behaviour, fsb_open_node(builder), port);
-    return slot == FSB_NONE || bytecode->slot_names.items[slot] != FSB_NONE ||
-           builder->facts.items[slot].is_given;
-}
-
 static void check_changed(fsmbot_builder *builder) {
-    if (!is_given(builder, RISE) && !is_given(builder, FALL))
+    if (!fsb_is_given(builder, RISE) && !fsb_is_given(builder, FALL))
         FSB_ERROR(&builder->reporter, builder->location, "missing-key", "%s needs 'rise' or 'fall'",
                   fsb_open_node(builder)->action->name);
 }
@@ -158,24 +183,45 @@ static void prepare_stuck(fsmbot_draft *draft) {
     fsb_check_order(draft, RADIUS, TRAVEL);
 }
 
-const fsb_node_type fsb_trigger_nodes[] = {
-    {.action = {FSB_CONDITION("Bumped", step_bumped), .needs = FSMBOT_NEEDS_ROBOT},
-     .is_test = true},
-    {.action = {FSB_CONDITION("ObjectNear", step_near), FSB_PORTS(near_ports),
-                .needs = FSMBOT_NEEDS_RANGE},
-     .is_test = true},
-    {.action = {FSB_CONDITION("Stuck", step_stuck), FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch),
-                .needs = FSMBOT_NEEDS_ROBOT, .prepare = prepare_stuck, .persist = persist_stuck},
-     .is_watcher = fsb_always_watches,
-     .is_test = true},
-    {.action = {FSB_CONDITION("SignalChanged", step_changed), FSB_PORTS(signal_ports),
-                FSB_KEPT(change_watch), .needs = FSMBOT_NEEDS_SIGNALS, .persist = persist_changed},
-     .check = check_changed,
-     .is_watcher = fsb_always_watches,
-     .is_test = true},
-    {.action = {FSB_CONDITION("ValueChanged", step_changed), FSB_PORTS(value_ports),
-                FSB_KEPT(change_watch), .persist = persist_changed},
-     .check = check_changed,
-     .is_watcher = fsb_always_watches,
-     .is_test = true},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_bumped_node = {
+    .action = {FSB_CONDITION("Bumped", step_bumped,
+                             "It holds while a bumper is pressed or, on a robot that has none, "
+                             "while the wheels are stalled."),
+               .needs = FSMBOT_NEEDS_ROBOT},
+    .is_test = true};
+
+const fsb_node_type fsb_object_near_node = {
+    .action = {FSB_CONDITION("ObjectNear", step_near,
+                             "It holds while the robot drives towards a near echo."),
+               FSB_PORTS(near_ports), .needs = FSMBOT_NEEDS_RANGE},
+    .is_test = true};
+
+const fsb_node_type fsb_stuck_node = {
+    .action =
+        {FSB_CONDITION(
+             "Stuck", step_stuck,
+             "It holds for one step, when the robot has driven for some way and got nowhere."),
+         FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch), .needs = FSMBOT_NEEDS_ROBOT,
+         .prepare = prepare_stuck, .persist = persist_stuck},
+    .is_watcher = fsb_always_watches,
+    .is_test = true};
+
+const fsb_node_type fsb_signal_changed_node = {
+    .action = {FSB_CONDITION(
+                   "SignalChanged", step_changed,
+                   "It holds for one step, when one of the robot's signals leaves its usual level. "
+                   "The new level is then the usual one. It needs `rise` or `fall`."),
+               FSB_PORTS(signal_ports), FSB_KEPT(change_watch), .needs = FSMBOT_NEEDS_SIGNALS,
+               .persist = persist_changed},
+    .check = check_changed,
+    .is_watcher = fsb_always_watches,
+    .is_test = true};
+
+const fsb_node_type fsb_value_changed_node = {
+    .action = {FSB_CONDITION("ValueChanged", step_changed,
+                             "It holds for one step, when a number leaves its usual level. The new "
+                             "level is then the usual one. It needs `rise` or `fall`."),
+               FSB_PORTS(value_ports), FSB_KEPT(change_watch), .persist = persist_changed},
+    .check = check_changed,
+    .is_watcher = fsb_always_watches,
+    .is_test = true};

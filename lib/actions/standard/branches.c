@@ -1,5 +1,8 @@
-// The controls that choose one child: IfThenElse, WhileDoElse and the switches; and version 3's
-// checks of an entry.
+// The nodes that choose which child runs: IfThenElse, WhileDoElse, the switches, and the checks of
+// an entry from version 3 of BehaviorTree.CPP.
+//
+// All but IfThenElse choose again in each tick, and halt the branch that they leave before they
+// tick another.
 #include "actions/standard/nodes.h"
 
 #include "script/convert.h"
@@ -81,38 +84,63 @@ static void persist_switch(fsmbot_context *context, void *state, fsmbot_archive 
     FSB_ARCHIVE_INTEGER(archive, "running", *(uint32_t *)state, 0, context->node->child_count);
 }
 
+#define CASE(number)                                                                               \
+    FSB_INPUT("case_" #number, FSMBOT_TEXT, 0, NULL,                                               \
+              "It is the value for which child " #number " runs.")
+
 static const fsmbot_port switch_ports[] = {
-    FSB_INPUT("variable", FSMBOT_TEXT, NULL), FSB_INPUT("case_1", FSMBOT_TEXT, NULL),
-    FSB_INPUT("case_2", FSMBOT_TEXT, NULL),   FSB_INPUT("case_3", FSMBOT_TEXT, NULL),
-    FSB_INPUT("case_4", FSMBOT_TEXT, NULL),   FSB_INPUT("case_5", FSMBOT_TEXT, NULL),
-    FSB_INPUT("case_6", FSMBOT_TEXT, NULL)};
+    FSB_INPUT("variable", FSMBOT_TEXT, 0, NULL,
+              "It is the value that is compared with each case, as text or as a number."),
+    CASE(1),
+    CASE(2),
+    CASE(3),
+    CASE(4),
+    CASE(5),
+    CASE(6),
+};
 
 #define SWITCH(cases)                                                                              \
     {                                                                                              \
-        .action = {FSB_CONTROL("Switch" #cases, step_switch), .ports = switch_ports,               \
-                   .port_count = (cases) + 1, .state_size = sizeof(uint32_t),                      \
-                   .persist = persist_switch},                                                     \
+        .action = {FSB_CONTROL("Switch" #cases, step_switch,                                       \
+                               "It runs the child of the first of its " #cases                     \
+                               " cases that equals `variable`, or else its last child."),          \
+                   .ports = switch_ports, .port_count = (cases) + 1,                               \
+                   .state_size = sizeof(uint32_t), .persist = persist_switch},                     \
         .least_children = (cases) + 1, .max_children = (cases) + 1                                 \
     }
 
-const fsb_node_type fsb_branches[] = {
-    {.action = {FSB_CONTROL("IfThenElse", step_if), .state_size = sizeof(uint32_t),
-                .persist = fsb_persist_count},
-     .least_children = 2,
-     .max_children = 3},
-    {.action = {FSB_CONTROL("WhileDoElse", step_while)}, .least_children = 2, .max_children = 3},
-    SWITCH(2),
-    SWITCH(3),
-    SWITCH(4),
-    SWITCH(5),
-    SWITCH(6),
-    FSB_LAST_NODE};
+const fsb_node_type fsb_switch2_node = SWITCH(2);
+const fsb_node_type fsb_switch3_node = SWITCH(3);
+const fsb_node_type fsb_switch4_node = SWITCH(4);
+const fsb_node_type fsb_switch5_node = SWITCH(5);
+const fsb_node_type fsb_switch6_node = SWITCH(6);
+
+const fsb_node_type fsb_if_then_else_node = {
+    .action = {FSB_CONTROL(
+                   "IfThenElse", step_if,
+                   "It runs its first child once, as a condition. Then it runs the second after a "
+                   "success, or the third after a failure. With no third child, it fails."),
+               .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
+    .least_children = 2,
+    .max_children = 3};
+
+const fsb_node_type fsb_while_do_else_node = {
+    .action = {FSB_CONTROL(
+        "WhileDoElse", step_while,
+        "It tests its first child in each tick. It runs the second while that succeeds, and the "
+        "third while it fails. With no third child, it fails.")},
+    .least_children = 2,
+    .max_children = 3};
 
 enum { VALUE_A, VALUE_B, ON_MISMATCH };
 
-static const fsmbot_port check_ports[] = {FSB_NEEDED("value_A", FSMBOT_UNSET, 0),
-                                          FSB_NEEDED("value_B", FSMBOT_UNSET, 0),
-                                          FSB_INPUT("return_on_mismatch", FSMBOT_TEXT, "FAILURE")};
+static const fsmbot_port check_ports[] = {
+    FSB_INPUT("value_A", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,
+              "It is one of the two values to compare."),
+    FSB_INPUT("value_B", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL, "It is the other value."),
+    FSB_INPUT("return_on_mismatch", FSMBOT_TEXT, 0, "FAILURE",
+              "It is the status while the values differ: SUCCESS, FAILURE, RUNNING or SKIPPED."),
+};
 
 static bool values_match(fsmbot_context *context) {
     const int32_t type = *(const int32_t *)context->node->action->data;
@@ -137,14 +165,19 @@ static void check_mismatch(fsmbot_builder *builder) {
     fsb_check_status_literal(builder, ON_MISMATCH);
 }
 
-#define CHECK(name, type)                                                                          \
+#define CHECK(name, type, kind)                                                                    \
     {                                                                                              \
-        .action = {FSB_DECORATOR(name, step_check), FSB_PORTS(check_ports),                        \
-                   .data = (void *)&(const int32_t){type}},                                        \
+        .action = {FSB_DECORATOR(name, step_check,                                                 \
+                                 "It runs its child while two values are equal as " kind "."),     \
+                   FSB_PORTS(check_ports), .data = (void *)&(const int32_t){type}},                \
         .check = check_mismatch                                                                    \
     }
 
-const fsb_node_type fsb_legacy_checks[] = {
-    CHECK("BlackboardCheckInt", FSB_INTEGER), CHECK("BlackboardCheckDouble", FSMBOT_NUMBER),
-    CHECK("BlackboardCheckBool", FSMBOT_BOOL), CHECK("BlackboardCheckString", FSMBOT_TEXT),
-    FSB_LAST_NODE};
+const fsb_node_type fsb_blackboard_check_int_node =
+    CHECK("BlackboardCheckInt", FSB_INTEGER, "whole numbers");
+const fsb_node_type fsb_blackboard_check_double_node =
+    CHECK("BlackboardCheckDouble", FSMBOT_NUMBER, "numbers");
+const fsb_node_type fsb_blackboard_check_bool_node =
+    CHECK("BlackboardCheckBool", FSMBOT_BOOL, "true or false");
+const fsb_node_type fsb_blackboard_check_string_node =
+    CHECK("BlackboardCheckString", FSMBOT_TEXT, "text");

@@ -1,4 +1,8 @@
-// The decorators that change a child's status or guard it.
+// The decorators that pass on or change their child's status, and those that decide whether it runs
+// at all.
+//
+// Each leaves its child idle once that has ended. SubTree is among them because at run time it only
+// ticks its child: the builder has already given the subtree's keys their slots.
 #include "actions/standard/nodes.h"
 
 static int32_t step_subtree(fsmbot_context *context, void *state) {
@@ -49,19 +53,12 @@ static void persist_run_once(fsmbot_context *context, void *state, fsmbot_archiv
     FSB_ARCHIVE_INTEGER(archive, "result", once->result, FSMBOT_RUNNING, FSB_SKIPPED_UNCHANGED);
 }
 
-// A guard is not tested again while its child runs.
-static int32_t tick_guarded(fsmbot_context *context, bool *is_open) {
-    const int32_t status = fsb_tick_only_child(context);
-    *is_open = status == FSMBOT_RUNNING;
-    return status == FSMBOT_SKIPPED ? FSB_SKIPPED_UNCHANGED : status;
-}
-
 enum { IF, ELSE };
 
 static int32_t step_precondition(fsmbot_context *context, void *state) {
     bool *is_open = state;
     if (*is_open || fsb_test_script(context, context->node, fsb_slot(context, IF)))
-        return tick_guarded(context, is_open);
+        return fsb_tick_guarded(context, is_open);
     return fsb_need_status(context, ELSE);
 }
 
@@ -69,54 +66,53 @@ static void check_precondition(fsmbot_builder *builder) {
     fsb_check_status_literal(builder, ELSE);
 }
 
-typedef struct update_state {
-    uint32_t seen_writes; // Kept.
-    bool is_open;
-} update_state;
+static const fsmbot_port run_once_ports[] = {
+    FSB_INPUT("then_skip", FSMBOT_BOOL, 0, "true",
+              "If it is true, the node is skipped from then on. Otherwise it repeats its child's "
+              "result."),
+};
+static const fsmbot_port precondition_ports[] = {
+    FSB_INPUT("if", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSB_PORT_SCRIPT, NULL,
+              "It is the script that must be true for the child to start."),
+    FSB_INPUT("else", FSMBOT_TEXT, 0, "FAILURE",
+              "It is the status while the script is false: SUCCESS, FAILURE, RUNNING or SKIPPED."),
+};
 
-static int32_t step_when_updated(fsmbot_context *context, void *state) {
-    update_state *update = state;
-    if (update->is_open || fsb_take_update(context, &update->seen_writes))
-        return tick_guarded(context, &update->is_open);
-    return fsb_status_of_type(context->node);
-}
+const fsb_node_type fsb_sub_tree_node = {
+    .action = {FSB_NODE("SubTree", FSMBOT_KIND_DECORATOR, FSB_ACTION_TIDY | FSB_ACTION_SUBTREE,
+                        step_subtree,
+                        "It runs another tree, which has entries of its own. Each attribute gives "
+                        "one of those a value, or joins it to an entry of the parent.")}};
 
-static void persist_update(fsmbot_context *context, void *state, fsmbot_archive *archive) {
-    update_state *update = state;
-    (void)context;
-    FSB_ARCHIVE_INTEGER(archive, "seenWrites", update->seen_writes, 0, UINT32_MAX);
-    fsmbot_archive_flag(archive, "isOpen", &update->is_open);
-}
+const fsb_node_type fsb_inverter_node = {
+    .action = {
+        FSB_DECORATOR("Inverter", step_inverter,
+                      "It turns its child's success into failure, and its failure into success.")}};
 
-static const fsmbot_port run_once_ports[] = {FSB_INPUT("then_skip", FSMBOT_BOOL, "true")};
-static const fsmbot_port precondition_ports[] = {FSB_NEEDED("if", FSMBOT_TEXT, FSB_PORT_SCRIPT),
-                                                 FSB_INPUT("else", FSMBOT_TEXT, "FAILURE")};
-static const fsmbot_port update_ports[] = {FSB_NEEDED("entry", FSMBOT_UNSET, FSB_PORT_ENTRY)};
+const fsb_node_type fsb_force_success_node = {
+    .action = {FSB_DECORATOR("ForceSuccess", step_force,
+                             "It succeeds when its child ends, even if the child failed."),
+               .data = (void *)&fsb_success}};
 
-#define WHEN_UPDATED(name, otherwise)                                                              \
-    {                                                                                              \
-        .action = {                                                                                \
-            FSB_DECORATOR(name, step_when_updated),                                                \
-            FSB_PORTS(update_ports),                                                               \
-            .state_size = sizeof(update_state),                                                    \
-            .persist = persist_update,                                                             \
-            .kept_size = sizeof(uint32_t),                                                         \
-            .data = (void *)&(const int32_t){otherwise}                                            \
-        }                                                                                          \
-    }
+const fsb_node_type fsb_force_failure_node = {
+    .action = {FSB_DECORATOR("ForceFailure", step_force,
+                             "It fails when its child ends, even if the child succeeded."),
+               .data = (void *)&fsb_failure}};
 
-const fsb_node_type fsb_decorators[] = {
-    {.action = {FSB_NODE("SubTree", FSMBOT_KIND_DECORATOR, FSB_ACTION_TIDY | FSB_ACTION_SUBTREE,
-                         step_subtree)}},
-    {.action = {FSB_DECORATOR("Inverter", step_inverter)}},
-    {.action = {FSB_DECORATOR("ForceSuccess", step_force), .data = (void *)&fsb_success}},
-    {.action = {FSB_DECORATOR("ForceFailure", step_force), .data = (void *)&fsb_failure}},
-    {.action = {FSB_DECORATOR("KeepRunningUntilFailure", step_keep_running)}},
-    {.action = {FSB_DECORATOR("RunOnce", step_run_once), FSB_PORTS(run_once_ports),
-                FSB_KEPT(run_once_state), .persist = persist_run_once}},
-    {.action = {FSB_DECORATOR("Precondition", step_precondition), FSB_PORTS(precondition_ports),
-                .state_size = sizeof(bool), .persist = fsb_persist_flag},
-     .check = check_precondition},
-    WHEN_UPDATED("SkipUnlessUpdated", FSB_SKIPPED_UNCHANGED),
-    WHEN_UPDATED("WaitValueUpdate", FSMBOT_RUNNING),
-    FSB_LAST_NODE};
+const fsb_node_type fsb_keep_running_until_failure_node = {
+    .action = {
+        FSB_DECORATOR("KeepRunningUntilFailure", step_keep_running,
+                      "It runs its child again and again, and fails when the child fails.")}};
+
+const fsb_node_type fsb_run_once_node = {
+    .action = {FSB_DECORATOR("RunOnce", step_run_once,
+                             "It runs its child until that has ended once, and never again."),
+               FSB_PORTS(run_once_ports), FSB_KEPT(run_once_state), .persist = persist_run_once}};
+
+const fsb_node_type fsb_precondition_node = {
+    .action = {FSB_DECORATOR("Precondition", step_precondition,
+                             "It starts its child only if a script is true. The script is not "
+                             "tested while the child runs."),
+               FSB_PORTS(precondition_ports), .state_size = sizeof(bool),
+               .persist = fsb_persist_flag},
+    .check = check_precondition};

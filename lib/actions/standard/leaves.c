@@ -1,4 +1,8 @@
-// The standard leaves: fixed results, scripts, and changes to the blackboard.
+// The standard leaves: fixed results, scripts, and changes to the blackboard. Each ends in the tick
+// in which it starts, and has no state.
+//
+// A key may be computed at run time, so SetBlackboard and UnsetBlackboard carry their scope and
+// look the key up. LoadObjectiveParameters reads no file: the loader has done that.
 #include "actions/standard/nodes.h"
 
 #include "script/convert.h"
@@ -19,19 +23,6 @@ static int32_t step_script_condition(fsmbot_context *context, void *state) {
     (void)state;
     return fsb_test_script(context, context->node, fsb_slot(context, 0)) ? FSMBOT_SUCCESS
                                                                          : FSMBOT_FAILURE;
-}
-
-bool fsb_take_update(fsmbot_context *context, uint32_t *seen_writes) {
-    const fsb_cell *cell = &context->store.cells[fsb_slot(context, 0)];
-    if ((cell->type == FSMBOT_UNSET && cell->declared == FSMBOT_UNSET) ||
-        cell->writes == *seen_writes)
-        return false;
-    *seen_writes = cell->writes;
-    return true;
-}
-
-static int32_t step_was_updated(fsmbot_context *context, void *state) {
-    return fsb_take_update(context, state) ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
 }
 
 enum { KEY, SCOPE, VALUE };
@@ -99,22 +90,135 @@ static int32_t step_unset(fsmbot_context *context, void *state) {
     return FSMBOT_SUCCESS;
 }
 
-#define SCOPE_PORT                                                                                 \
-    { "", FSMBOT_UNSET, FSB_PORT_SCOPE, NULL, 0, 0 }
+static const fsmbot_port script_ports[] = {
+    FSB_INPUT("code", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSB_PORT_SCRIPT, NULL,
+              "It is the script."),
+};
+static const fsmbot_port set_ports[] = {
+    FSB_INPUT("output_key", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSB_PORT_TARGET, NULL,
+              "It is the name of the entry to write."),
+    FSB_OWN_SLOT(FSB_PORT_SCOPE),
+    FSB_INPUT("value", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the value to write. Text is read as the entry's type."),
+};
+static const fsmbot_port unset_ports[] = {
+    FSB_INPUT("key", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of the entry to remove."),
+    FSB_OWN_SLOT(FSB_PORT_SCOPE),
+};
 
-static const fsmbot_port script_ports[] = {FSB_NEEDED("code", FSMBOT_TEXT, FSB_PORT_SCRIPT)};
-static const fsmbot_port update_ports[] = {FSB_NEEDED("entry", FSMBOT_UNSET, FSB_PORT_ENTRY)};
-static const fsmbot_port set_ports[] = {FSB_NEEDED("output_key", FSMBOT_TEXT, FSB_PORT_TARGET),
-                                        SCOPE_PORT, FSB_NEEDED("value", FSMBOT_UNSET, 0)};
-static const fsmbot_port unset_ports[] = {FSB_NEEDED("key", FSMBOT_TEXT, 0), SCOPE_PORT};
+const fsb_node_type fsb_always_success_node = {
+    .action = {FSB_LEAF("AlwaysSuccess", step_always, "It succeeds at once."),
+               .data = (void *)&fsb_success}};
 
-const fsb_node_type fsb_leaves[] = {
-    {.action = {FSB_LEAF("AlwaysSuccess", step_always), .data = (void *)&fsb_success}},
-    {.action = {FSB_LEAF("AlwaysFailure", step_always), .data = (void *)&fsb_failure}},
-    {.action = {FSB_LEAF("Script", step_script), FSB_PORTS(script_ports)}},
-    {.action = {FSB_CONDITION("ScriptCondition", step_script_condition), FSB_PORTS(script_ports)}},
-    {.action = {FSB_LEAF("WasEntryUpdated", step_was_updated), FSB_PORTS(update_ports),
-                FSB_KEPT(uint32_t), .persist = fsb_persist_count}},
-    {.action = {FSB_LEAF("SetBlackboard", step_set), FSB_PORTS(set_ports)}},
-    {.action = {FSB_LEAF("UnsetBlackboard", step_unset), FSB_PORTS(unset_ports)}},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_always_failure_node = {
+    .action = {FSB_LEAF("AlwaysFailure", step_always, "It fails at once."),
+               .data = (void *)&fsb_failure}};
+
+const fsb_node_type fsb_script_node = {
+    .action = {FSB_LEAF("Script", step_script, "It runs a script, and succeeds."),
+               FSB_PORTS(script_ports)}};
+
+const fsb_node_type fsb_script_condition_node = {
+    .action = {FSB_CONDITION("ScriptCondition", step_script_condition,
+                             "It succeeds if a script's value is true, and fails otherwise."),
+               FSB_PORTS(script_ports)}};
+
+const fsb_node_type fsb_set_blackboard_node = {
+    .action = {FSB_LEAF("SetBlackboard", step_set,
+                        "It writes an entry, and succeeds. It fails if `value` names an entry that "
+                        "has no value."),
+               FSB_PORTS(set_ports)}};
+
+const fsb_node_type fsb_unset_blackboard_node = {
+    .action = {FSB_LEAF("UnsetBlackboard", step_unset,
+                        "It removes an entry of its own tree, and succeeds. An entry that belongs "
+                        "to a parent stays."),
+               FSB_PORTS(unset_ports)}};
+
+// The loader has made the file a text with a line `key.key=value` for each setting, in which a
+// backslash escapes itself and `n`.
+static int32_t step_load(fsmbot_context *context, void *state) {
+    (void)state;
+    fsb_cell *cells = context->store.cells;
+    const fsmbot_value name = fsb_need(context, FSB_CONFIG_NAME_PORT),
+                       loaded = fsmbot_context_get(context, FSB_LOADED_NAME_PORT);
+    if (name.type == FSMBOT_UNSET || loaded.type == FSMBOT_UNSET)
+        return FSMBOT_FAILURE;
+    if (strcmp(name.as.text, loaded.as.text) != 0)
+        return fsmbot_context_fail(
+            context, "'config_file_name' has changed, but files are read only at load");
+    fsb_cell *parameters = &cells[fsb_slot(context, FSB_PARAMETERS_PORT)];
+    fsb_cell_copy(parameters, &cells[fsb_slot(context, FSB_LOADED_TEXT_PORT)]);
+    parameters->writes++;
+    return FSMBOT_SUCCESS;
+}
+
+static const fsmbot_port load_ports[] = {
+    FSB_INPUT("config_file_name", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the name of the YAML file, which is read when the tree is loaded."),
+    FSB_PORT("parameters", FSMBOT_UNSET, FSMBOT_PORT_OUT, "{parameters}", 0, 0, "",
+             "It receives the settings, as lines of `key.key=value`."),
+    FSB_OWN_SLOT(0),
+    FSB_OWN_SLOT(0),
+};
+
+const fsb_node_type fsb_load_objective_parameters_node = {
+    .action = {FSB_LEAF("LoadObjectiveParameters", step_load,
+                        "It puts the settings of a YAML file in an entry, and succeeds. It fails "
+                        "if the file was not found."),
+               FSB_PORTS(load_ports)}};
+
+// What follows `word` and `mark` at the start of `line`, or NULL.
+static const char *after(const char *line, const char *word, char mark) {
+    const size_t length = strlen(word);
+    return line && strncmp(line, word, length) == 0 && line[length] == mark ? line + length + 1
+                                                                            : NULL;
+}
+
+static const char *find_setting(const char *lines, const char *section, const char *key) {
+    while (*lines) {
+        const char *value = after(after(lines, section, '.'), key, '=');
+        if (value)
+            return value;
+        lines += strcspn(lines, "\n");
+        lines += *lines != '\0';
+    }
+    return NULL;
+}
+
+static const char *unescape(fsmbot_context *context, const char *value) {
+    char *text = fsb_context_scratch(context, strcspn(value, "\n") + 1), *end = text;
+    if (!text)
+        return NULL;
+    for (; *value && *value != '\n'; value++) {
+        const bool is_escaped = *value == '\\' && (value[1] == 'n' || value[1] == '\\');
+        value += is_escaped;
+        *end++ = (char)(is_escaped && *value == 'n' ? '\n' : *value);
+    }
+    *end = '\0';
+    return text;
+}
+
+fsmbot_value fsmbot_context_parameter(fsmbot_context *context, size_t port, const char *key,
+                                      int32_t type) {
+    if (!context)
+        return fsmbot_unset();
+    const fsb_node *node = context->node;
+    const fsmbot_value all = fsmbot_context_get(context, port);
+    if (all.type != FSMBOT_TEXT || !key || !context->store.bytecode->has_tree)
+        return fsmbot_unset();
+    const char *found =
+        find_setting(all.as.text, fsb_behaviour_name(context->behaviour, node->name), key);
+    if (!found)
+        found = find_setting(all.as.text, node->action->name, key);
+    const char *text = found ? unescape(context, found) : NULL;
+    fsmbot_value value;
+    if (text && fsb_context_parse(context, text, type, &value))
+        return value;
+    if (found)
+        fsb_fail(context, FSMBOT_E_BEHAVIOUR, node, "bad-value",
+                 "the parameter '%s' is too long or not %s", key,
+                 fsb_bytecode_type_name(context->store.bytecode, type));
+    return fsmbot_unset();
+}

@@ -1,4 +1,8 @@
 // The decorators that run their child again: so many times, or once for each item of a list.
+//
+// A child that ends in the tick in which it started is not run again until the next tick, so no
+// loop can make a step endless. A loop over a list works on a copy, so its child may change the
+// original.
 #include "actions/standard/nodes.h"
 
 #include "script/convert.h"
@@ -189,21 +193,47 @@ static void check_rounds(fsmbot_builder *builder) {
                  node->action->ports[0].name);
 }
 
-static const fsmbot_port repeat_ports[] = {FSB_NEEDED_COUNTER("num_cycles", INT32_MIN)};
-static const fsmbot_port retry_ports[] = {FSB_NEEDED_COUNTER("num_attempts", INT32_MIN)};
+static const fsmbot_port repeat_ports[] = {
+    FSB_QUANTITY("num_cycles", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, INT32_MIN,
+                 INT32_MAX, "",
+                 "It is how many times the child must succeed. -1 means without end."),
+};
+static const fsmbot_port retry_ports[] = {
+    FSB_QUANTITY("num_attempts", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, INT32_MIN,
+                 INT32_MAX, "",
+                 "It is how many times the child may be tried. -1 means without end."),
+};
 
-#define REPEAT(name, step, ports, onward)                                                          \
+#define REPEAT(name, step, ports, onward, about)                                                   \
     {                                                                                              \
-        .action = {FSB_DECORATOR(name, step), FSB_PORTS(ports), .state_size = sizeof(uint32_t),    \
-                   .persist = fsb_persist_count, .data = (void *)&(onward)},                       \
+        .action = {FSB_DECORATOR(name, step, about), FSB_PORTS(ports),                             \
+                   .state_size = sizeof(uint32_t), .persist = fsb_persist_count,                   \
+                   .data = (void *)&(onward)},                                                     \
         .check = check_rounds                                                                      \
     }
 
+const fsb_node_type fsb_repeat_node =
+    REPEAT("Repeat", step_repeat, repeat_ports, fsb_success,
+           "It runs its child again after each success, and succeeds when the count is reached. It "
+           "fails when the child fails.");
+const fsb_node_type fsb_retry_until_successful_node =
+    REPEAT("RetryUntilSuccessful", step_repeat, retry_ports, fsb_failure,
+           "It runs its child again after each failure, and fails when the attempts are used up. "
+           "It succeeds when the child succeeds.");
+const fsb_node_type fsb_repeat_unless_failure_each_tick_node =
+    REPEAT("RepeatUnlessFailureEachTick", step_repeat_each_tick, repeat_ports, fsb_success,
+           "It is a Repeat that ticks its child at most once in each tick.");
+
 #define LOOP_PORTS(type, flags)                                                                    \
     {                                                                                              \
-        FSB_NEEDED("queue", FSMBOT_UNSET, 0),                                                      \
-            {"value", type, FSMBOT_PORT_OUT | (flags), NULL, 0, 0},                                \
-            FSB_INPUT("if_empty", FSMBOT_TEXT, "SUCCESS"), FSB_OWN_SLOT                            \
+        FSB_INPUT("queue", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,                               \
+                  "It is the list of items, written as `a;b;c`."),                                 \
+            FSB_PORT("value", type, FSMBOT_PORT_OUT | (flags), NULL, 0, 0, "",                     \
+                     "It receives each item in turn."),                                            \
+            FSB_INPUT(                                                                             \
+                "if_empty", FSMBOT_TEXT, 0, "SUCCESS",                                             \
+                "It is the status when no item is left: SUCCESS, FAILURE, RUNNING or SKIPPED."),   \
+            FSB_OWN_SLOT(0)                                                                        \
     }
 
 static const fsmbot_port int_ports[] = LOOP_PORTS(FSMBOT_NUMBER, FSMBOT_PORT_INTEGER);
@@ -211,41 +241,42 @@ static const fsmbot_port double_ports[] = LOOP_PORTS(FSMBOT_NUMBER, 0);
 static const fsmbot_port bool_ports[] = LOOP_PORTS(FSMBOT_BOOL, 0);
 static const fsmbot_port string_ports[] = LOOP_PORTS(FSMBOT_TEXT, 0);
 
-#define LOOP(name, ports)                                                                          \
+#define LOOP(name, ports, item)                                                                    \
     {                                                                                              \
-        .action = {FSB_DECORATOR(name, step_loop), FSB_PORTS(ports),                               \
-                   .state_size = sizeof(list_state), .persist = persist_list,                      \
+        .action = {FSB_DECORATOR(name, step_loop,                                                  \
+                                 "It runs its child once for each " item                           \
+                                 " of a list. It fails when the child fails."),                    \
+                   FSB_PORTS(ports), .state_size = sizeof(list_state), .persist = persist_list,    \
                    .kept_size = offsetof(list_state, is_in_round)},                                \
         .check = check_queue                                                                       \
     }
 
-const fsb_node_type fsb_loops[] = {
-    REPEAT("Repeat", step_repeat, repeat_ports, fsb_success),
-    REPEAT("RetryUntilSuccessful", step_repeat, retry_ports, fsb_failure),
-    LOOP("LoopInt", int_ports),
-    LOOP("LoopDouble", double_ports),
-    LOOP("LoopBool", bool_ports),
-    LOOP("LoopString", string_ports),
-    FSB_LAST_NODE};
+const fsb_node_type fsb_loop_int_node = LOOP("LoopInt", int_ports, "whole number");
+const fsb_node_type fsb_loop_double_node = LOOP("LoopDouble", double_ports, "number");
+const fsb_node_type fsb_loop_bool_node = LOOP("LoopBool", bool_ports, "true or false");
+const fsb_node_type fsb_loop_string_node = LOOP("LoopString", string_ports, "text");
 
 static const fsmbot_port each_ports[] = {
-    FSB_NEEDED("vector_in", FSMBOT_UNSET, 0),
-    FSB_OUTPUT("out", FSMBOT_UNSET),
-    {"index", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0},
-    FSB_OWN_SLOT};
+    FSB_INPUT("vector_in", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,
+              "It is the list: text such as `a;b;c`, a path, or an array of a host's type."),
+    FSB_OUTPUT("out", FSMBOT_UNSET, "", "It receives each item in turn."),
+    FSB_PORT("index", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, "",
+             "It receives the number of the item, counted from 0."),
+    FSB_OWN_SLOT(0),
+};
 
-#define FOR_EACH(name, onward)                                                                     \
-    {                                                                                              \
-        .action = {                                                                                \
-            FSB_DECORATOR(name, step_for_each),                                                    \
-            FSB_PORTS(each_ports),                                                                 \
-            .state_size = sizeof(list_state),                                                      \
-            .persist = persist_list,                                                               \
-            .data = (void *)&(onward)                                                              \
-        }                                                                                          \
-    }
+#define FOR_EACH(onward)                                                                           \
+    FSB_PORTS(each_ports), .state_size = sizeof(list_state), .persist = persist_list,              \
+                           .data = (void *)&(onward)
 
-const fsb_node_type fsb_each_loops[] = {
-    FOR_EACH("ForEach", fsb_success), FOR_EACH("ForEachUntilSuccess", fsb_failure),
-    REPEAT("RepeatUnlessFailureEachTick", step_repeat_each_tick, repeat_ports, fsb_success),
-    FSB_LAST_NODE};
+const fsb_node_type fsb_for_each_node = {
+    .action = {FSB_DECORATOR("ForEach", step_for_each,
+                             "It runs its child once for each item of a list. It fails as soon as "
+                             "the child fails, and succeeds after the last item."),
+               FOR_EACH(fsb_success)}};
+
+const fsb_node_type fsb_for_each_until_success_node = {
+    .action = {FSB_DECORATOR("ForEachUntilSuccess", step_for_each,
+                             "It runs its child once for each item of a list. It succeeds as soon "
+                             "as the child succeeds, and fails after the last item."),
+               FOR_EACH(fsb_failure)}};

@@ -3,10 +3,7 @@ core_sources += files(
   'decorators.c',
   'leaves.c',
   'loops.c',
-  'nodes.c',
   'parallels.c',
-  'parameters.c',
-  'persist.c',
   'sequences.c',
-  'timers.c',
+  'waits.c',
 )

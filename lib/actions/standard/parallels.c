@@ -1,6 +1,10 @@
-// The controls that keep several children running. A child that has ended keeps its status until
-// the control does, and is not ticked again.
+// The controls that keep several children running, by ticking each in turn within one step.
+//
+// A child that has ended keeps its status until the control ends, and is not ticked again. So the
+// tally in the control's state counts each child at most once.
 #include "actions/standard/nodes.h"
+
+#include "builder/tree_ports.h"
 
 typedef struct tally {
     uint32_t successes, failures;
@@ -50,7 +54,7 @@ static int32_t finish(fsmbot_context *context, int32_t status) {
 // Whether a node that was just skipped will be for as long as the tree lasts. An entry may change
 // at any time, so a guard that reads one gives no such promise.
 static bool stays_skipped(fsmbot_context *context, const fsb_node *parent, uint32_t child) {
-    const fsb_node *node = &context->nodes[context->links[parent->detail + child]];
+    const fsb_node *node = fsb_child(context, parent, child);
     for (int hook = FSB_FAILURE_IF; hook <= FSB_WHILE && node->hooks; hook++) {
         const uint32_t guard = context->behaviour->hooks.items[node->hooks - 1].programs[hook];
         double value;
@@ -78,12 +82,14 @@ static uint32_t count_lost_to_skips(fsmbot_context *context) {
     return lost;
 }
 
+enum { SUCCESS_COUNT, FAILURE_COUNT };
+
 static int32_t step_parallel(fsmbot_context *context, void *state) {
     const uint32_t count = context->node->child_count;
     tally *ended = state;
     bool counts_skips, is_relative;
-    const uint32_t to_succeed = count_in(context, 0, &counts_skips),
-                   to_fail = count_in(context, 1, &is_relative);
+    const uint32_t to_succeed = count_in(context, SUCCESS_COUNT, &counts_skips),
+                   to_fail = count_in(context, FAILURE_COUNT, &is_relative);
     const uint32_t unfinished = count - ended->successes - ended->failures;
     uint32_t skipped = 0;
     for (uint32_t child = 0; child < count; child++) {
@@ -123,15 +129,48 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     FSB_ARCHIVE_INTEGER(archive, "failures", ended->failures, 0, context->node->child_count);
 }
 
-static const fsmbot_port parallel_ports[] = {FSB_COUNTER("success_count", "-1", INT32_MIN),
-                                             FSB_COUNTER("failure_count", "1", INT32_MIN)};
-static const fsmbot_port parallel_all_ports[] = {FSB_COUNTER("max_failures", "1", INT32_MIN)};
+static const fsmbot_port parallel_ports[] = {
+    FSB_QUANTITY("success_count", FSMBOT_PORT_INTEGER, "-1", INT32_MIN, INT32_MAX, "",
+                 "The node succeeds when this many children have succeeded. -1 means all of them, "
+                 "-2 all but one, and so on."),
+    FSB_QUANTITY("failure_count", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "",
+                 "The node fails when this many children have failed. -1 means all of them, -2 all "
+                 "but one, and so on."),
+};
+static const fsmbot_port parallel_all_ports[] = {
+    FSB_QUANTITY("max_failures", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "",
+                 "The node fails if at least this many children have failed. -1 means all of them, "
+                 "-2 all but one, and so on."),
+};
 
-const fsb_node_type fsb_parallels[] = {
-    {.action = {FSB_CONTROL("Parallel", step_parallel), FSB_PORTS(parallel_ports),
-                .state_size = sizeof(tally), .persist = persist},
-     .check = check_counts},
-    {.action = {FSB_CONTROL("ParallelAll", step_parallel_all), FSB_PORTS(parallel_all_ports),
-                .state_size = sizeof(tally), .persist = persist},
-     .check = check_counts},
-    FSB_LAST_NODE};
+// Version 3 had other names for the counts.
+static const char *port_for(const char *attribute) {
+    if (strcmp(attribute, "threshold") == 0 || strcmp(attribute, "success_threshold") == 0)
+        return parallel_ports[SUCCESS_COUNT].name;
+    return strcmp(attribute, "failure_threshold") == 0 ? parallel_ports[FAILURE_COUNT].name
+                                                       : attribute;
+}
+
+// The oldest Parallel fails only when its `threshold` is out of reach.
+static void before_attribute(fsmbot_builder *builder, const char *attribute) {
+    if (strcmp(attribute, "threshold") == 0 &&
+        fsb_port_slot(builder->behaviour, fsb_open_node(builder), FAILURE_COUNT) == FSB_NONE)
+        fsb_bind_port(builder, FAILURE_COUNT, fsmbot_number(-1));
+}
+
+const fsb_node_type fsb_parallel_node = {
+    .action = {FSB_CONTROL(
+                   "Parallel", step_parallel,
+                   "It runs its children together until enough have succeeded or failed, and then "
+                   "halts the rest. It also fails once too few are left to succeed."),
+               FSB_PORTS(parallel_ports), .state_size = sizeof(tally), .persist = persist},
+    .port_for = port_for,
+    .before_attribute = before_attribute,
+    .check = check_counts};
+
+const fsb_node_type fsb_parallel_all_node = {
+    .action = {FSB_CONTROL("ParallelAll", step_parallel_all,
+                           "It runs its children together until all have ended. It succeeds unless "
+                           "too many have failed."),
+               FSB_PORTS(parallel_all_ports), .state_size = sizeof(tally), .persist = persist},
+    .check = check_counts};

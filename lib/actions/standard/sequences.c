@@ -1,48 +1,20 @@
 // The controls that tick their children in order: sequences, fallbacks and TryCatch.
+//
+// A fallback is a sequence with success and failure swapped, so both take the status that lets them
+// go on as `onward`. The reactive ones start at the first child in each tick, and the others keep a
+// cursor. At most one child runs at a time.
 #include "actions/standard/nodes.h"
 
-// Ticks children before `end` from the cursor on, for as long as they give `onward` or are
-// skipped. Returns `onward`, or FSMBOT_SKIPPED if all were, once it is past them.
-static inline int32_t advance(fsmbot_context *context, fsb_cursor *cursor, uint32_t end,
-                              int32_t onward, bool yields) {
-    const fsb_node *node = context->node;
-    for (uint32_t child = cursor->child; child < end; child++) {
-        const bool is_fresh = yields && fsb_child_status(context, node, child) == FSMBOT_IDLE;
-        const int32_t status = fsb_tick_child(context, node, child);
-        if (status == FSMBOT_SKIPPED) {
-            cursor->skipped++;
-        } else if (status != onward) {
-            cursor->child = child;
-            return status;
-        } else if (is_fresh && child + 1 < end) {
-            cursor->child = child + 1;
-            return fsb_yield(context);
-        }
-    }
-    return cursor->skipped == end ? FSMBOT_SKIPPED : onward;
-}
-
-static inline int32_t step_in_order(fsmbot_context *context, fsb_cursor *cursor, int32_t onward,
-                                    bool yields) {
-    const fsb_node *node = context->node;
-    const int32_t status = advance(context, cursor, node->child_count, onward, yields);
-    if (status == FSMBOT_RUNNING)
-        return status;
-    *cursor = (fsb_cursor){0};
-    fsb_reset_children(context, node);
-    return fsb_pass_on(status);
-}
-
-int32_t fsb_step_sequence(fsmbot_context *context, void *state) {
-    return step_in_order(context, state, FSMBOT_SUCCESS, false);
+static int32_t step_sequence(fsmbot_context *context, void *state) {
+    return fsb_step_in_order(context, state, FSMBOT_SUCCESS, false);
 }
 
 static int32_t step_fallback(fsmbot_context *context, void *state) {
-    return step_in_order(context, state, FSMBOT_FAILURE, false);
+    return fsb_step_in_order(context, state, FSMBOT_FAILURE, false);
 }
 
 static int32_t step_async(fsmbot_context *context, void *state) {
-    return step_in_order(context, state, fsb_status_of_type(context->node), true);
+    return fsb_step_in_order(context, state, fsb_status_of_type(context->node), true);
 }
 
 static void rewind_cursor(fsmbot_context *context, void *state) {
@@ -58,7 +30,7 @@ static void forget_skips(fsmbot_context *context, void *state) {
 static int32_t step_with_memory(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
     fsb_cursor *cursor = state;
-    const int32_t status = advance(context, cursor, node->child_count, FSMBOT_SUCCESS, true);
+    const int32_t status = fsb_advance(context, cursor, node->child_count, FSMBOT_SUCCESS, true);
     if (status == FSMBOT_RUNNING)
         return status;
     *cursor = (fsb_cursor){.child = status == FSMBOT_FAILURE ? cursor->child : 0};
@@ -107,7 +79,7 @@ static int32_t step_try_catch(fsmbot_context *context, void *state) {
     fsb_cursor *cursor = state;
     int32_t status = FSMBOT_FAILURE;
     if (cursor->child != last) {
-        status = advance(context, cursor, last, FSMBOT_SUCCESS, false);
+        status = fsb_advance(context, cursor, last, FSMBOT_SUCCESS, false);
         if (status == FSMBOT_RUNNING)
             return status;
         fsb_reset_children(context, node);
@@ -132,23 +104,60 @@ static void halt_try_catch(fsmbot_context *context, void *state) {
     fsb_tick_child(context, node, last);
 }
 
-static const fsmbot_port try_catch_ports[] = {FSB_INPUT("catch_on_halt", FSMBOT_BOOL, "false")};
+static const fsmbot_port try_catch_ports[] = {
+    FSB_INPUT(
+        "catch_on_halt", FSMBOT_BOOL, 0, "false",
+        "If it is true, halting the node before it has failed also ticks the last child once."),
+};
 
 #define WITH_CURSOR FSB_KEPT(fsb_cursor), .persist = fsb_persist_cursor, .halt = rewind_cursor
 
-const fsb_node_type fsb_sequences[] = {
-    {.action = {FSB_CONTROL("Sequence", fsb_step_sequence), WITH_CURSOR}},
-    {.action = {FSB_CONTROL("Fallback", step_fallback), WITH_CURSOR}},
-    {.action = {FSB_CONTROL("AsyncSequence", step_async), WITH_CURSOR,
-                .data = (void *)&fsb_success}},
-    {.action = {FSB_CONTROL("AsyncFallback", step_async), WITH_CURSOR,
-                .data = (void *)&fsb_failure}},
-    {.action = {FSB_CONTROL("SequenceWithMemory", step_with_memory), FSB_KEPT(fsb_cursor),
-                .persist = fsb_persist_cursor, .halt = forget_skips}},
-    {.action = {FSB_CONTROL("ReactiveSequence", step_reactive_sequence)}},
-    {.action = {FSB_CONTROL("ReactiveFallback", step_reactive_fallback)}},
-    {.action = {FSB_CONTROL("TryCatch", step_try_catch), FSB_PORTS(try_catch_ports),
-                .state_size = sizeof(fsb_cursor), .persist = fsb_persist_cursor,
-                .halt = halt_try_catch},
-     .least_children = 2},
-    FSB_LAST_NODE};
+const fsb_node_type fsb_sequence_node = {
+    .action = {FSB_CONTROL("Sequence", step_sequence,
+                           "It runs its children in order. It fails as soon as one fails, and "
+                           "succeeds after the last."),
+               WITH_CURSOR}};
+
+const fsb_node_type fsb_fallback_node = {
+    .action = {FSB_CONTROL("Fallback", step_fallback,
+                           "It runs its children in order. It succeeds as soon as one succeeds, "
+                           "and fails after the last."),
+               WITH_CURSOR}};
+
+const fsb_node_type fsb_async_sequence_node = {
+    .action = {
+        FSB_CONTROL(
+            "AsyncSequence", step_async,
+            "It is a Sequence that waits for the next tick after a child that succeeded at once."),
+        WITH_CURSOR, .data = (void *)&fsb_success}};
+
+const fsb_node_type fsb_async_fallback_node = {
+    .action = {
+        FSB_CONTROL(
+            "AsyncFallback", step_async,
+            "It is a Fallback that waits for the next tick after a child that failed at once."),
+        WITH_CURSOR, .data = (void *)&fsb_failure}};
+
+const fsb_node_type fsb_sequence_with_memory_node = {
+    .action = {FSB_CONTROL("SequenceWithMemory", step_with_memory,
+                           "It is an AsyncSequence that keeps its place after a failure or a halt, "
+                           "so the children that have succeeded do not run again."),
+               FSB_KEPT(fsb_cursor), .persist = fsb_persist_cursor, .halt = forget_skips}};
+
+const fsb_node_type fsb_reactive_sequence_node = {
+    .action = {FSB_CONTROL("ReactiveSequence", step_reactive_sequence,
+                           "It is a Sequence that starts at its first child in each tick. An "
+                           "earlier child that fails or runs halts a later one.")}};
+
+const fsb_node_type fsb_reactive_fallback_node = {
+    .action = {FSB_CONTROL("ReactiveFallback", step_reactive_fallback,
+                           "It is a Fallback that starts at its first child in each tick. An "
+                           "earlier child that succeeds or runs halts a later one.")}};
+
+const fsb_node_type fsb_try_catch_node = {
+    .action = {FSB_CONTROL("TryCatch", step_try_catch,
+                           "It runs all but its last child as a Sequence. If one of them fails, it "
+                           "runs the last child and then fails."),
+               FSB_PORTS(try_catch_ports), .state_size = sizeof(fsb_cursor),
+               .persist = fsb_persist_cursor, .halt = halt_try_catch},
+    .least_children = 2};

@@ -32,9 +32,9 @@ static double number_at(const learner *l, const fsb_node *node, size_t port, dou
 
 // The learned ports are a node's first.
 static size_t learned_port_count(const learner *l, const fsb_node *node) {
-    if (node->action == FSB_PLAN)
+    if (FSB_IS(node, fsb_plan_node))
         return FSB_PLAN_RUNS_PORT + 1;
-    return node->action == FSB_REFLEX && number_at(l, node, FSB_FEEDBACK_STEP_PORT, 1) != 0;
+    return FSB_IS(node, fsb_reflex_node) && number_at(l, node, FSB_FEEDBACK_STEP_PORT, 1) != 0;
 }
 
 // False if there is no memory for them.
@@ -212,7 +212,7 @@ static void set_variables(const learner *l, fsmbot_store *store, const fsb_doc_n
             continue;
         const fsb_node *node = l->learned_values[slot].node;
         // The bounds may have been drawn in since.
-        if (node->action == FSB_REFLEX)
+        if (FSB_IS(node, fsb_reflex_node))
             number = fsb_clamp(number, number_at(l, node, FSB_MIN_PRIORITY_PORT, -HUGE_VAL),
                                number_at(l, node, FSB_MAX_PRIORITY_PORT, HUGE_VAL));
         fsb_store_write(store, slot, fsmbot_number(number));

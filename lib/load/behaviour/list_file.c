@@ -1,7 +1,8 @@
 // The behaviours and conditions of a priority list, read into the builder as nodes of a tree.
 #include "load/behaviour/list_reader.h"
 
-#include "actions/priority/dispatch.h"
+#include "actions/catalogue.h"
+#include "actions/priority/nodes.h"
 #include "builder/tree_builder.h"
 #include "engine/machine.h"
 
@@ -96,8 +97,8 @@ static FSB_OUT_OF_LINE void begin_condition(fsb_list_reader *r, fsb_clause condi
                                             const char *id) {
     char name[FSB_KEY_SIZE];
     const fsmbot_action *action = class_named(r, condition, "conditionType");
-    const bool is_comparison = action == &fsb_comparisons[FSB_SIGNAL].action ||
-                               action == &fsb_comparisons[FSB_VARIABLE].action;
+    const bool is_comparison =
+        action == &fsb_signal_node.action || action == &fsb_variable_node.action;
     begin(r, condition, action,
           !*id && is_comparison ? describe_comparison(r, condition, action, name) : id);
 }
@@ -112,12 +113,12 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
     const bool is_bare =
         type ? strcmp(type->text, "Held") == 0 : fsb_lookup(condition.node, "condition") != NULL;
     if (hold_time.node) {
-        begin(r, condition, &fsb_conditions[FSB_HELD].action, id);
+        begin(r, condition, &fsb_held_node.action, id);
         fsb_read_port(r, "holdTime_ms", condition, fsb_lookup(condition.node, "holdTime_ms"));
     }
     const bool has_own_node = !is_bare || !hold_time.node;
     if (!type && is_bare && has_own_node)
-        begin(r, condition, &fsb_conditions[FSB_AND].action, id);
+        begin(r, condition, &fsb_and_node.action, id);
     else if (has_own_node)
         begin_condition(r, condition, hold_time.node ? "" : id);
     fsb_read_ports(r, condition, keys);
@@ -140,7 +141,7 @@ static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
     static const char *const keys[] = {WRAPPER_KEYS};
     uint32_t opened = 0;
     for (size_t i = 0; i < FSB_COUNT(keys); i++) {
-        const fsmbot_action *wrapper = &fsb_wrappers[i].action;
+        const fsmbot_action *wrapper = &fsb_wrappers[i]->action;
         if (fsb_port_for_key(action, keys[i]))
             continue;
         const fsb_clause value =
@@ -199,7 +200,7 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
     fsb_settings settings;
     fsb_open_settings(r, &behaviour, is_use, &settings);
     fsb_check_ranges(r, behaviour);
-    const fsmbot_action *action = is_use ? &fsb_dispatchers[FSB_PASS_THROUGH].action
+    const fsmbot_action *action = is_use ? &fsb_dispatcher_pass_through_node.action
                                          : class_named(r, behaviour, "behaviorClass");
     uint32_t opened = open_wrappers(r, behaviour, action) + 1;
     const char *id = text_of(r, behaviour, "behaviorID");

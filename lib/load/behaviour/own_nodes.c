@@ -16,11 +16,8 @@ static const fsmbot_action *built_in_node(const char *name) {
 
 // No editor knows the others, unless `fsmbot nodes` has told it exactly.
 static bool is_from_another_project(const fsmbot_action *built_in) {
-    for (const fsb_node_type *const *list = fsb_catalogue; *list != fsb_dispatchers; list++)
-        for (const fsb_node_type *type = *list; type->action.name; type++)
-            if (built_in == &type->action)
-                return true;
-    return fsb_port_named(built_in, "error_code_id") != NULL;
+    return fsb_is_node_of_another_project(built_in) ||
+           fsb_port_named(built_in, "error_code_id") != NULL;
 }
 
 static bool is_parent(const fsmbot_action *action) {
@@ -104,7 +101,7 @@ static bool is_users_own(const fsb_tree_reader *r, const fsmbot_action *built_in
         return declares_another(r->builder, built_in, model, xml, use);
     // Only MoveIt Pro's loops are known by the start of their names.
     if (strcmp(name, built_in->name) != 0 && lacks_required_port(built_in, xml, use) &&
-        built_in == &fsb_each_loops[0].action)
+        built_in == &fsb_for_each_node.action)
         return true;
     return r->loader->options.stub_unknown && !is_from_another_project(built_in) &&
            is_used_as_another(built_in, xml, use);

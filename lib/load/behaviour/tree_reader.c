@@ -1,5 +1,6 @@
 #include "load/behaviour/tree_reader.h"
 
+#include "actions/nav2/nodes.h"
 #include "engine/machine.h"
 #include "script/scope.h"
 
@@ -176,9 +177,9 @@ static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_el
                    is_subtree && !*name ? fsb_xml_get(xml, element, "ID", "") : name);
     if (fsb_has_open_node(builder, true)) {
         read_attributes(r, source, element, action);
-        if (action == &fsb_parameter_nodes[0].action)
+        if (action == &fsb_load_objective_parameters_node.action)
             fsb_read_parameter_file(r);
-        if (action == &fsb_nav2_controls[FSB_ROUND_ROBIN].action)
+        if (action == &fsb_round_robin_node.action)
             settle_wrapping(r, source);
         if (is_subtree) {
             read_subtree(r, source, element);

@@ -2,6 +2,8 @@
 #ifndef FSB_TREE_READER_H
 #define FSB_TREE_READER_H
 
+#include "actions/catalogue.h"
+#include "actions/standard/nodes.h"
 #include "builder/tree_builder.h"
 #include "load/behaviour/tree_index.h"
 #include "load/load.h"

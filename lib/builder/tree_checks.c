@@ -1,8 +1,64 @@
-// A SubTree takes any attribute, so a misspelt one would leave its tree with the parent's entry or
-// the model's default. This finds those that the tree never uses, beside a like key that it does.
-#include "builder/tree_builder.h"
+#include "builder/tree_checks.h"
 
 #include "script/scope.h"
+
+#include <string.h>
+
+enum { MAX_NAME_LENGTH = 48, SHORT_NAME = 4, MAX_EDITS = 2 };
+
+// Without case or underscores. False if it is too long.
+static bool simplify(const char *name, char plain[MAX_NAME_LENGTH + 1]) {
+    size_t length = 0;
+    for (; *name && length < MAX_NAME_LENGTH; name++)
+        if (*name != '_')
+            plain[length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+    plain[length] = '\0';
+    return !*name;
+}
+
+static bool holds_only(const char *a, const char *b, const char *letters) {
+    return !a[strspn(a, letters)] && !b[strspn(b, letters)];
+}
+
+// Given what differs between two names, such as goal1 and goal2, or min_x and max_x.
+static bool are_siblings(const char *a, const char *b) {
+    return holds_only(a, b, "0123456789") || holds_only(a, b, "xyz") ||
+           (strlen(a) == 1 && strlen(b) == 1 && holds_only(a, b, "abc")) ||
+           (strcmp(a, "in") == 0 && strcmp(b, "ax") == 0) ||
+           (strcmp(a, "ax") == 0 && strcmp(b, "in") == 0);
+}
+
+bool fsb_is_misspelling(const char *word, const char *known) {
+    char a[MAX_NAME_LENGTH + 1] = "", b[MAX_NAME_LENGTH + 1] = "";
+    if (strcmp(word, known) == 0 || !simplify(word, a) || !simplify(known, b))
+        return false;
+    if (strcmp(a, b) == 0)
+        return true;
+    size_t start = 0, a_end = strlen(a), b_end = strlen(b);
+    fsb_suggestion suggestion = {.word = a};
+    fsb_suggestion_offer(&suggestion, b);
+    const bool is_long = a_end > SHORT_NAME + 1 || b_end > SHORT_NAME + 1;
+    if (!suggestion.best || suggestion.distance > (is_long ? MAX_EDITS : 1) ||
+        (a_end < SHORT_NAME && b_end < SHORT_NAME))
+        return false;
+    while (a[start] == b[start])
+        start++;
+    for (; a_end > start && b_end > start && a[a_end - 1] == b[b_end - 1]; b_end--)
+        a_end--;
+    a[a_end] = b[b_end] = '\0';
+    return !are_siblings(a + start, b + start);
+}
+
+const char *fsb_misspelt_reserved_key(const char *key) {
+    for (size_t i = 0; i <= FSB_HOOK_COUNT; i++) {
+        const char *known = i < FSB_HOOK_COUNT ? fsb_hook_names[i] : "_autoremap";
+        // `pose` and `cost` are likelier words than `_post` with two slips.
+        if (fsb_is_misspelling(key, known) &&
+            (key[0] == '_' || i != FSB_POST || strcmp(key, "post") == 0))
+            return known;
+    }
+    return NULL;
+}
 
 // Each unused attribute is compared with each key of its tree, which must not take for ever.
 enum { MAX_COMPARISONS = 1 << 20 };
@@ -136,7 +192,7 @@ static void check_attributes(checker *c) {
     }
 }
 
-void fsb_check_subtree_keys(fsmbot_builder *builder) {
+static void check_subtree_keys(fsmbot_builder *builder) {
     if (builder->key_uses.count == 0)
         return;
     const fsmbot_env *env = &builder->reporter.env;
@@ -148,4 +204,60 @@ void fsb_check_subtree_keys(fsmbot_builder *builder) {
         check_attributes(&c);
     fsb_release(env, c.marks);
     fsb_release(env, c.is_used);
+}
+
+static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {
+    const fsb_variable_facts *facts = &builder->facts.items[slot];
+    return facts->is_written_by_tree || facts->is_written || facts->is_input || facts->port ||
+           builder->behaviour->bytecode.cells.items[slot].type != FSMBOT_UNSET;
+}
+
+#define UNWRITTEN "a %s reads '%s', which nothing in the behaviour writes"
+
+static const char *key_of(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static bool is_misspelt_entry(const char *name, const char *known) {
+    const size_t prefix = (size_t)(key_of(name) - name);
+    return key_of(known) == known + prefix && strncmp(name, known, prefix) == 0 &&
+           fsb_is_misspelling(name + prefix, known + prefix);
+}
+
+// The host may write the entry, or the reader may never run. But a port or a condition goes on
+// without a value, where a script stops the robot, so their near misses are refused.
+static void report_unwritten(fsmbot_builder *builder, uint32_t slot) {
+    const fsb_bytecode *bytecode = &builder->behaviour->bytecode;
+    const fsb_variable_facts *facts = &builder->facts.items[slot];
+    const char *meant = NULL;
+    fsb_suggestion suggestion = {.word = fsb_bytecode_slot_name(bytecode, slot)};
+    for (uint32_t other = 0; other < bytecode->cells.count && fsb_wants_hints(&builder->reporter);
+         other++) {
+        if (bytecode->slot_names.items[other] == FSB_NONE || !can_have_value(builder, other))
+            continue;
+        fsb_suggestion_offer(&suggestion, fsb_bytecode_slot_name(bytecode, other));
+        if (is_misspelt_entry(suggestion.word, fsb_bytecode_slot_name(bytecode, other)))
+            meant = fsb_bytecode_slot_name(bytecode, other);
+    }
+    const fsb_location location = builder->behaviour->nodes.items[facts->reader].location;
+    fsb_report_in_file_of(builder, facts->reader);
+    if (meant && strcmp(facts->reading_part, "script") != 0)
+        FSB_SLIP(&builder->reporter, location, "never-written", UNWRITTEN "; did you mean '%s'?",
+                 facts->reading_part, suggestion.word, meant);
+    else
+        FSB_WARN(&builder->reporter, location, "never-written", UNWRITTEN "%s", facts->reading_part,
+                 suggestion.word, fsb_suggestion_hint(&suggestion));
+}
+
+static void check_reads(fsmbot_builder *builder) {
+    for (uint32_t slot = 0;
+         slot < builder->behaviour->bytecode.cells.count && !builder->has_unknowns; slot++)
+        if (builder->facts.items[slot].reader && !can_have_value(builder, slot))
+            report_unwritten(builder, slot);
+}
+
+void fsb_check_tree_keys(fsmbot_builder *builder) {
+    check_subtree_keys(builder);
+    check_reads(builder);
 }

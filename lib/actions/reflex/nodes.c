@@ -1,4 +1,4 @@
-#include "actions/reflex/variables.h"
+#include "actions/reflex/nodes.h"
 
 #include "base/format.h"
 #include "base/maths.h"
@@ -49,13 +49,13 @@ void fsb_preset_feeling(fsmbot_builder *builder, size_t port, double first, doub
     fsb_preset_port(builder, port, fsmbot_number(first));
 }
 
-void fsb_require_parent(fsmbot_builder *builder, const fsmbot_action *parent) {
+void fsb_require_parent(fsmbot_builder *builder, const char *parent) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_action *found = builder->behaviour->nodes.items[node->parent].action;
-    if (found != parent && found != &fsb_unknown_action)
+    if (found != &fsb_unknown_action &&
+        (!fsb_type_of_action(found) || strcmp(found->name, parent) != 0))
         FSB_ERROR(&builder->reporter, node->location, "bad-parent",
-                  "a %s must be a child of %s, not of %s", node->action->name, parent->name,
-                  found->name);
+                  "a %s must be a child of %s, not of %s", node->action->name, parent, found->name);
 }
 
 double fsb_bounded(fsmbot_context *context, size_t port, double min, double max) {
@@ -64,10 +64,4 @@ double fsb_bounded(fsmbot_context *context, size_t port, double min, double max)
     if (bounded != number)
         fsmbot_context_set_number(context, port, bounded);
     return bounded;
-}
-
-uint64_t fsb_first_random(const fsmbot_context *context) {
-    // By name, so that wrapping a behaviour in another does not change its choices.
-    return fsb_mix64(context->seed) ^
-           context->behaviour->bytecode.names.entries.items[context->node->name].hash;
 }
