@@ -141,6 +141,20 @@ void fsb_context_halt(fsmbot_context *context) {
     fsb_node_halt(context, context->behaviour->nodes.items);
 }
 
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node) {
+    const fsb_node *parent = &context->nodes[context->nodes[node].parent];
+    uint32_t low = parent->detail, high = low + parent->child_count - 1;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (context->links[middle] < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    FSB_ASSERT(context->links[low] == node);
+    return low;
+}
+
 int64_t fsmbot_context_now(const fsmbot_context *context) {
     return context ? context->now_ms : 0;
 }

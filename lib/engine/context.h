@@ -123,6 +123,14 @@ static inline void *fsb_node_state(const fsmbot_context *context, const fsb_node
     return context->states + node->state_offset;
 }
 
+// A status is kept as its distance from FSMBOT_IDLE, so that zeroed memory is idle.
+static inline int32_t fsb_status_at(const fsmbot_context *context, uint32_t link) {
+    return context->statuses[link] + FSMBOT_IDLE;
+}
+
+// The link that leads to a node of a tree.
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node);
+
 // Without a robot, an action that needs one is never called.
 static inline bool fsb_node_is_live(const fsmbot_context *context, const fsb_node *node) {
     return context->body || !node->action->needs;

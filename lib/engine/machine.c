@@ -152,6 +152,21 @@ uint32_t fsb_machine_current(const fsmbot_context *context) {
         .node;
 }
 
+static bool is_chosen(const fsmbot_context *context, uint32_t node) {
+    if (context->nodes[node].in_tree)
+        return fsb_status_at(context, fsb_link_to(context, node)) == FSMBOT_RUNNING;
+    const fsb_machine_state *m =
+        fsb_node_state(context, &context->nodes[context->nodes[node].parent]);
+    return context->behaviour->states.items[m->current].node == node;
+}
+
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node) {
+    for (; context->nodes[node].parent != FSB_NONE; node = context->nodes[node].parent)
+        if (!is_chosen(context, node))
+            return false;
+    return context->is_started;
+}
+
 fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t now_ms) {
     if (!fsb_context_open(context, now_ms))
         return fsb_context_refuse(context);

@@ -37,6 +37,9 @@ static inline const fsb_compiled_transition *fsb_timeout_route(const fsmbot_beha
 // Where the root is a tree, its running leaf.
 uint32_t fsb_machine_current(const fsmbot_context *context);
 
+// Whether the node and each node above it is a current state or a running node of a tree.
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node);
+
 // A whole step that takes the root machine's transition for a signal, as fsmbot_fsm_send().
 fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t now_ms);
 

@@ -3,7 +3,6 @@
 
 #include "engine/machine.h"
 #include "engine/settings.h"
-#include "engine/tick.h"
 #include "map/radar_map.h"
 
 fsmbot_status fsb_check_hal(const fsmbot_hal *hal, fsmbot_diagnostic *error) {

@@ -1,7 +1,6 @@
 #include "engine/standalone.h"
 
 #include "engine/machine.h"
-#include "engine/tick.h"
 
 // Frees the handle that begins with `context`.
 static void free_handle(fsmbot_context *context) {

@@ -1,7 +1,6 @@
 #include "engine/tick.h"
 
 #include "engine/declare.h"
-#include "engine/machine.h"
 
 static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
     return &context->nodes[context->links[link]];
@@ -224,33 +223,4 @@ void fsmbot_context_reset_child(fsmbot_context *context, size_t child) {
 void fsmbot_context_wake_at(fsmbot_context *context, int64_t time_ms) {
     if (context && time_ms < context->wake_ms)
         context->wake_ms = time_ms > context->now_ms ? time_ms : context->now_ms;
-}
-
-uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node) {
-    const fsb_node *parent = &context->nodes[context->nodes[node].parent];
-    uint32_t low = parent->detail, high = low + parent->child_count - 1;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (context->links[middle] < node)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    FSB_ASSERT(context->links[low] == node);
-    return low;
-}
-
-static bool is_chosen(const fsmbot_context *context, uint32_t node) {
-    if (context->nodes[node].in_tree)
-        return fsb_status_at(context, fsb_link_to(context, node)) == FSMBOT_RUNNING;
-    const fsb_machine_state *m =
-        fsb_node_state(context, &context->nodes[context->nodes[node].parent]);
-    return context->behaviour->states.items[m->current].node == node;
-}
-
-bool fsb_node_is_active(const fsmbot_context *context, uint32_t node) {
-    for (; context->nodes[node].parent != FSB_NONE; node = context->nodes[node].parent)
-        if (!is_chosen(context, node))
-            return false;
-    return context->is_started;
 }

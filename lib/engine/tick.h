@@ -19,17 +19,6 @@
 // FSMBOT_SKIPPED.
 enum { FSB_SKIPPED_RUNNING = FSMBOT_SKIPPED + 1, FSB_SKIPPED_UNCHANGED };
 
-// A status is kept as its distance from FSMBOT_IDLE, so that zeroed memory is idle.
-static inline int32_t fsb_status_at(const fsmbot_context *context, uint32_t link) {
-    return context->statuses[link] + FSMBOT_IDLE;
-}
-
-// The link that leads to a node of a tree.
-uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node);
-
-// Whether it and each node above it is a current state or a running node of a tree.
-bool fsb_node_is_active(const fsmbot_context *context, uint32_t node);
-
 static inline void fsb_set_status(fsmbot_context *context, uint32_t link, int32_t status) {
     FSB_ASSERT(link < context->behaviour->links.count);
     FSB_ASSERT((status >= FSMBOT_IDLE && status <= FSMBOT_FAILURE) || status == FSMBOT_SUSPENDED);

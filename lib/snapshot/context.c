@@ -2,7 +2,6 @@
 #include "snapshot/parts.h"
 
 #include "engine/machine.h"
-#include "engine/tick.h"
 
 // Stored in snapshots. They are the public statuses.
 static bool is_status(int64_t status) {
