@@ -122,10 +122,18 @@ void fsb_check_order(fsmbot_draft *draft, size_t low, size_t high) {
         fsb_refuse_port(draft, low, "reversed-range", text);
 }
 
-void fsb_check_speed(fsmbot_draft *draft, size_t port) {
+static void check_speed(fsmbot_draft *draft, size_t port, double speed) {
     char text[96];
     fsb_format(text, sizeof text, "'%s' is in m/s, and must be at most %d", name_of(draft, port),
                MAX_SPEED);
-    if (fsb_settled_number(draft, port) > MAX_SPEED)
+    if (speed > MAX_SPEED)
         fsb_refuse_port(draft, port, "out-of-range", text);
+}
+
+void fsb_check_speed(fsmbot_draft *draft, size_t port) {
+    check_speed(draft, port, fsb_settled_number(draft, port));
+}
+
+void fsb_check_speed_of_any_sign(fsmbot_draft *draft, size_t port) {
+    check_speed(draft, port, fabs(fsb_settled_number(draft, port)));
 }

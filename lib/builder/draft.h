@@ -19,5 +19,7 @@ void fsb_check_order(fsmbot_draft *draft, size_t low, size_t high);
 
 // Refuses a speed in m/s that can only have been meant in Wheelly's pps or in cm/s.
 void fsb_check_speed(fsmbot_draft *draft, size_t port);
+// The same, for a port whose sign is ignored.
+void fsb_check_speed_of_any_sign(fsmbot_draft *draft, size_t port);
 
 #endif

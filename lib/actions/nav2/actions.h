@@ -5,6 +5,7 @@
 #define FSB_NAV2_ACTIONS_H
 
 #include "actions/wheelly/follower.h"
+#include "builder/draft.h"
 #include "engine/declare.h"
 
 enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };

@@ -6,6 +6,7 @@
 #include "actions/common/nodes.h"
 
 #include "base/maths.h"
+#include "builder/draft.h"
 
 // A rate of 0 has no period. This one is longer than any run, and can be added to a time.
 #define MAX_PERIOD_MS 1e15
@@ -166,6 +167,11 @@ static int32_t step_speed(fsmbot_context *context, void *state) {
     return fsb_tick_only_child(context);
 }
 
+static void prepare_speed(fsmbot_draft *draft) {
+    fsb_check_speed(draft, MIN_SPEED);
+    fsb_check_speed(draft, MAX_SPEED);
+}
+
 static int32_t step_single_trigger(fsmbot_context *context, void *state) {
     bool *has_run = state;
     if (*has_run && !context->is_fresh)
@@ -295,7 +301,8 @@ const fsb_node_type fsb_speed_controller_node = {
     .action = {FSB_NODE("SpeedController", FSMBOT_KIND_DECORATOR, 0, step_speed,
                         "It runs its child at a rate that rises with the robot's speed, and at "
                         "once when the goal changes. In between, the node counts as running."),
-               FSB_PORTS(speed_ports), FSB_KEPT(speed_gate), .persist = persist_speed_gate}};
+               FSB_PORTS(speed_ports), FSB_KEPT(speed_gate), .prepare = prepare_speed,
+               .persist = persist_speed_gate}};
 
 const fsb_node_type fsb_goal_updated_controller_node = {
     .action = {FSB_NODE("GoalUpdatedController", FSMBOT_KIND_DECORATOR, 0, step_goal_updated,

@@ -121,6 +121,10 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     note_progress(context, state);
 }
 
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
+}
+
 const fsmbot_action fsb_follow_path_action = {
     FSB_NAV2_ACTION("FollowPath", ports, step,
                     "It drives along a path. It fails if the way is blocked, or if the robot moves "
@@ -128,5 +132,6 @@ const fsmbot_action fsb_follow_path_action = {
     .state_size = sizeof(follow_state),
     .persist = persist,
     .needs = FSMBOT_NEEDS_ROBOT,
+    .prepare = prepare,
     .enter = note_progress,
     .resume = resume};

@@ -125,6 +125,10 @@ static void resume_back_up(fsmbot_context *context, void *state, int64_t away_ms
     resume(context, state, away_ms);
 }
 
+static void prepare_back_up(fsmbot_draft *draft) {
+    fsb_check_speed_of_any_sign(draft, SPEED);
+}
+
 #define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
 
 const fsmbot_action fsb_spin_action = {
@@ -136,7 +140,11 @@ const fsmbot_action fsb_back_up_action = {
     FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up,
                     "It reverses in a straight line. It fails if the rear is blocked, or if it "
                     "runs out of time."),
-    MOVE, .needs = FSMBOT_NEEDS_ROBOT, .suspend = suspend_back_up, .resume = resume_back_up};
+    MOVE,
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .prepare = prepare_back_up,
+    .suspend = suspend_back_up,
+    .resume = resume_back_up};
 const fsmbot_action fsb_wait_action = {
     FSB_NAV2_ACTION("Wait", wait_ports, step_wait,
                     "It waits, and then succeeds. In a priority list, the name Wait means Idle."),

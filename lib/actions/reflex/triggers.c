@@ -54,6 +54,10 @@ static int32_t step_near(fsmbot_context *context, void *state) {
     return fsb_status_for(is_near);
 }
 
+static void prepare_near(fsmbot_draft *draft) {
+    fsb_check_speed(draft, MIN_SPEED);
+}
+
 enum { TRAVEL, RADIUS };
 
 static const fsmbot_port stuck_ports[] = {
@@ -193,7 +197,7 @@ const fsb_node_type fsb_bumped_node = {
 const fsb_node_type fsb_object_near_node = {
     .action = {FSB_CONDITION("ObjectNear", step_near,
                              "It holds while the robot drives towards a near echo."),
-               FSB_PORTS(near_ports), .needs = FSMBOT_NEEDS_RANGE},
+               FSB_PORTS(near_ports), .needs = FSMBOT_NEEDS_RANGE, .prepare = prepare_near},
     .is_test = true};
 
 const fsb_node_type fsb_stuck_node = {
