@@ -77,8 +77,14 @@ typedef struct fsb_variable_facts {
     const char *reading_part; // Of that node: "script", "condition" or "port".
 } fsb_variable_facts;
 
-// A node uses a key of its scope. A SubTree gives one to its tree, and its model declares one.
-typedef enum fsb_key_role { FSB_KEY_USED, FSB_KEY_GIVEN, FSB_KEY_DECLARED } fsb_key_role;
+// What a node does with a key.
+typedef enum fsb_key_role {
+    FSB_KEY_READ,    // It only reads the entry.
+    FSB_KEY_CHANGED, // It writes the entry, or may do so.
+    FSB_KEY_PASSED,  // A SubTree hands the entry down to its tree.
+    FSB_KEY_GIVEN,   // The key is an attribute of a SubTree, and so is one of its tree's.
+    FSB_KEY_DECLARED // The key is a port in the model of a SubTree.
+} fsb_key_role;
 
 typedef struct fsb_key_use {
     uint32_t node, key; // The key is in `spellings`.

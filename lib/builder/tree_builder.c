@@ -108,12 +108,34 @@ static void report_unknown_port(fsmbot_builder *builder, const fsmbot_action *ac
                   action->name, key, fsb_suggestion_hint(&suggestion));
 }
 
-// Editors write an empty attribute for a port that is left alone.
+// Groot2 writes an empty attribute for a port that is left alone.
 static bool is_left_blank(const fsmbot_port *port, fsmbot_value value) {
     const bool takes_text = port->flags & FSMBOT_PORT_IN && !(port->flags & FSB_PORT_ENTRY) &&
                             (port->type == FSMBOT_TEXT || port->type == FSMBOT_UNSET);
     return value.type == FSMBOT_UNSET ||
            (value.type == FSMBOT_TEXT && value.as.text[0] == '\0' && !takes_text);
+}
+
+// BehaviorTree.CPP does not take the default for a blank, so the file may never have run as it
+// stands.
+static void warn_of_blank(fsmbot_builder *builder, const fsmbot_port *port) {
+    if (port->type != FSMBOT_NUMBER || !(port->flags & FSMBOT_PORT_IN) ||
+        port->flags & FSMBOT_PORT_REQUIRED)
+        return;
+    if (port->fallback)
+        FSB_WARN(&builder->reporter, builder->location, "blank-value",
+                 "'%s' is blank, so it has its default, %s", port->name, port->fallback);
+    else
+        FSB_WARN(&builder->reporter, builder->location, "blank-value",
+                 "'%s' is blank, so it counts as not given", port->name);
+}
+
+static void set_port(fsmbot_builder *builder, size_t index, fsmbot_value value) {
+    const fsmbot_port *port = &fsb_open_node(builder)->action->ports[index];
+    if (!is_left_blank(port, value))
+        fsb_bind_port(builder, index, value);
+    else if (value.type == FSMBOT_TEXT)
+        warn_of_blank(builder, port);
 }
 
 static void set_attribute(fsmbot_builder *builder, const char *key, fsmbot_value value) {
@@ -132,9 +154,8 @@ static void set_attribute(fsmbot_builder *builder, const char *key, fsmbot_value
         set_reserved(builder, key, value);
     else if (!is_known && !(node->action->flags & FSMBOT_ACTION_ANY_PORTS))
         report_unknown_port(builder, node->action, key);
-    else if ((is_known || fsb_add_port(builder, key)) &&
-             !is_left_blank(&node->action->ports[port], value))
-        fsb_bind_port(builder, port, value);
+    else if (is_known || fsb_add_port(builder, key))
+        set_port(builder, port, value);
 }
 
 static void link_children(fsmbot_builder *builder, fsb_node *node) {

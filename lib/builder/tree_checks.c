@@ -1,5 +1,6 @@
 #include "builder/tree_checks.h"
 
+#include "script/convert.h"
 #include "script/scope.h"
 
 #include <string.h>
@@ -70,14 +71,19 @@ static void add_use(fsmbot_builder *builder, fsb_key_role role, uint32_t key) {
         *use = (fsb_key_use){builder->open, key, builder->location, role};
 }
 
+// Whether the key is one of the node's own scope.
+static bool is_use(fsb_key_role role) {
+    return role <= FSB_KEY_PASSED;
+}
+
 void fsb_note_key(fsmbot_builder *builder, fsb_key_role role, const char *key) {
-    if (role != FSB_KEY_USED || (key[0] != '@' && builder->nodes.items[builder->open].scope != 0))
+    if (!is_use(role) || (key[0] != '@' && builder->nodes.items[builder->open].scope != 0))
         add_use(builder, role, fsb_names_add(&builder->spellings, &builder->reporter.env, key));
 }
 
 static void note_tokens(fsmbot_builder *builder, const fsb_program_draft *program) {
     for (uint32_t word = program->tokens.first; word; word = builder->words.items[word - 1].next)
-        add_use(builder, FSB_KEY_USED, builder->words.items[word - 1].text);
+        add_use(builder, FSB_KEY_CHANGED, builder->words.items[word - 1].text);
 }
 
 // Its programs are not compiled yet, so any of their tokens may be a key.
@@ -97,11 +103,18 @@ typedef struct key_marks {
     uint32_t given_by, declared_by;
 } key_marks;
 
+// How a slot is first used in the tree of the latest attribute to ask.
+typedef struct first_use {
+    const fsb_key_use *asked_by;
+    bool is_read;
+} first_use;
+
 typedef struct checker {
     fsmbot_builder *builder;
     const fsb_bytecode *bytecode;
     key_marks *marks;
-    bool *is_used; // By the whole name of an entry.
+    bool *is_used;         // By the whole name of an entry.
+    first_use *first_uses; // By slot.
     uint32_t comparisons;
 } checker;
 
@@ -131,48 +144,120 @@ static bool is_left_out(const checker *c, const fsb_key_use *given, const fsb_ke
         return false;
     if (other->node == subtree)
         return other->role == FSB_KEY_DECLARED;
-    const uint32_t entry = other->role == FSB_KEY_USED ? entry_used_by(c, other) : FSB_NONE;
+    const uint32_t entry = is_use(other->role) ? entry_used_by(c, other) : FSB_NONE;
     return entry != FSB_NONE &&
            entry == entry_of(c, c->builder->nodes.items[subtree].inner_scope, other->key);
 }
 
-// The key that `given` was meant to be, or NULL. `rest` follows the SubTree's attributes.
-static const char *meant_key(checker *c, const fsb_key_use *given, const fsb_key_use *rest) {
-    const fsmbot_builder *builder = c->builder;
-    const char *word = text_of(c, given->key);
-    uint32_t last = given->node;
-    while (builder->nodes.items[last].last_child)
-        last = builder->nodes.items[last].last_child;
-    const fsb_key_use *end = builder->key_uses.items + builder->key_uses.count;
-    for (const fsb_key_use *other = rest; other < end && other->node >= given->node &&
-                                          other->node <= last && ++c->comparisons < MAX_COMPARISONS;
-         other++) {
-        const char *key = text_of(c, other->key);
-        if (fsb_is_misspelling(word, key) && is_left_out(c, given, other))
-            return key;
+// The end of the uses in the SubTree's tree, which begin at `first`. Past the limit there are none.
+static const fsb_key_use *end_of_uses(checker *c, uint32_t subtree, const fsb_key_use *first) {
+    const fsb_key_use *use = first, *end = c->builder->key_uses.items + c->builder->key_uses.count;
+    const uint32_t end_node = fsb_end_of_branch(c->builder, subtree);
+    while (use < end && use->node >= subtree && use->node < end_node &&
+           c->comparisons < MAX_COMPARISONS) {
+        c->comparisons++;
+        use++;
     }
+    return c->comparisons < MAX_COMPARISONS ? use : first;
+}
+
+// The key that `given` is a misspelling of, or NULL.
+static const char *misspelt_key(const checker *c, const fsb_key_use *given,
+                                const fsb_key_use *first, const fsb_key_use *end) {
+    const char *word = text_of(c, given->key);
+    for (const fsb_key_use *other = first; other < end; other++)
+        if (fsb_is_misspelling(word, text_of(c, other->key)) && is_left_out(c, given, other))
+            return text_of(c, other->key);
     return fsb_misspelt_reserved_key(word);
 }
 
-static void check_attribute(checker *c, const fsb_key_use *given, const fsb_key_use *rest) {
+static uint32_t slot_of(const checker *c, uint32_t entry) {
+    return c->bytecode->name_slots.items[entry] - 1;
+}
+
+// Whether the value or the entry that an attribute gives would do for the entry in `input`.
+static bool would_fit(const checker *c, uint32_t given, uint32_t input) {
+    const fsb_cell *cell = &c->bytecode->cells.items[given],
+                   *wanted = &c->bytecode->cells.items[input];
+    const fsmbot_value value = fsb_bytecode_value(c->bytecode, given + cell->is_spelled);
+    const char *text = value.type == FSMBOT_TEXT ? value.as.text : NULL;
+    // Editors leave an attribute blank where they have nothing to give.
+    if (given == input || (text && !*text))
+        return false;
+    if (!fsb_cell_is_typed(wanted) || wanted->declared == FSMBOT_TEXT)
+        return true;
+    if (!text)
+        return !fsb_cell_is_typed(cell) || cell->declared == wanted->declared;
+    fsb_reporter *reporter = &c->builder->reporter;
+    void *room = fsb_check_alloc(
+        reporter,
+        fsb_reserve(&reporter->env, fsb_parsed_size(c->bytecode, wanted->declared, text), 1));
+    fsmbot_value parsed;
+    const bool fits = room && fsb_parse_value(c->bytecode, wanted->declared, text, room, &parsed);
+    fsb_release(&reporter->env, room);
+    return fits;
+}
+
+static void note_first_uses(checker *c, const fsb_key_use *given, const fsb_key_use *first,
+                            const fsb_key_use *end) {
+    for (const fsb_key_use *use = first; use < end; use++) {
+        const uint32_t entry = use->role <= FSB_KEY_CHANGED ? entry_used_by(c, use) : FSB_NONE;
+        if (entry != FSB_NONE && c->first_uses[slot_of(c, entry)].asked_by != given)
+            c->first_uses[slot_of(c, entry)] = (first_use){given, use->role == FSB_KEY_READ};
+    }
+}
+
+// A key that `given` could have been meant for, or NULL. The tree takes such a key from its parent
+// through `_autoremap`, and reads it before it writes it.
+static const char *inherited_input(checker *c, const fsb_key_use *given, uint32_t given_entry,
+                                   const fsb_key_use *first, const fsb_key_use *end) {
+    const uint32_t parent_scope = c->builder->nodes.items[given->node].scope;
+    note_first_uses(c, given, first, end);
+    for (const fsb_key_use *other = first; other < end; other++) {
+        if (other->node == given->node || !is_left_out(c, given, other))
+            continue;
+        const uint32_t entry = entry_used_by(c, other), slot = slot_of(c, entry);
+        if (entry == entry_of(c, parent_scope, other->key) &&
+            c->first_uses[slot].asked_by == given && c->first_uses[slot].is_read &&
+            would_fit(c, slot_of(c, given_entry), slot))
+            return text_of(c, other->key);
+    }
+    return NULL;
+}
+
+// `first` is the use that follows the SubTree's attributes.
+static void check_attribute(checker *c, const fsb_key_use *given, const fsb_key_use *first) {
     fsmbot_builder *builder = c->builder;
     const uint32_t scope = builder->nodes.items[given->node].inner_scope,
                    entry = entry_of(c, scope, given->key);
-    const char *meant = entry == FSB_NONE || c->is_used[entry] ? NULL : meant_key(c, given, rest);
-    if (!meant)
+    if (entry == FSB_NONE || c->is_used[entry])
         return;
+    const fsb_key_use *end = end_of_uses(c, given->node, first);
+    const char *tree = fsb_name_text(&c->bytecode->names, fsb_scope_at(c->bytecode, scope)->id),
+               *key = text_of(c, given->key), *meant = misspelt_key(c, given, first, end);
     fsb_report_in_file_of(builder, given->node);
-    FSB_SLIP(&builder->reporter, given->location, "unknown-port",
-             "the tree '%.80s' has no port '%s'; did you mean '%s'?",
-             fsb_name_text(&c->bytecode->names, fsb_scope_at(c->bytecode, scope)->id),
-             text_of(c, given->key), meant);
+    if (meant)
+        FSB_SLIP(&builder->reporter, given->location, "unknown-port",
+                 "the tree '%.80s' has no port '%s'; did you mean '%s'?", tree, key, meant);
+    // A part that could not be read, or a computed key, may be what uses it.
+    if (meant || builder->has_unknowns)
+        return;
+    meant = inherited_input(c, given, entry, first, end);
+    if (meant)
+        FSB_SLIP(&builder->reporter, given->location, "unknown-port",
+                 "the tree '%.60s' never uses '%.60s', and takes '%.60s' from its parent; rename "
+                 "the attribute, or delete it",
+                 tree, key, meant);
+    else
+        FSB_WARN(&builder->reporter, given->location, "unused-key",
+                 "the tree '%.80s' never uses '%.80s'", tree, key);
 }
 
 static void check_attributes(checker *c) {
     const fsb_key_use *uses = c->builder->key_uses.items;
     const uint32_t count = c->builder->key_uses.count;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t entry = uses[i].role == FSB_KEY_USED ? entry_used_by(c, &uses[i]) : FSB_NONE;
+        const uint32_t entry = is_use(uses[i].role) ? entry_used_by(c, &uses[i]) : FSB_NONE;
         if (entry != FSB_NONE)
             c->is_used[entry] = true;
     }
@@ -199,11 +284,14 @@ static void check_subtree_keys(fsmbot_builder *builder) {
     checker c = {.builder = builder, .bytecode = &builder->behaviour->bytecode};
     c.marks = fsb_allocate(env, builder->spellings.entries.count, sizeof *c.marks);
     c.is_used = fsb_allocate(env, c.bytecode->names.entries.count, sizeof *c.is_used);
+    c.first_uses = fsb_allocate(env, c.bytecode->cells.count, sizeof *c.first_uses);
     if (fsb_check_alloc(&builder->reporter, c.marks) &&
-        fsb_check_alloc(&builder->reporter, c.is_used))
+        fsb_check_alloc(&builder->reporter, c.is_used) &&
+        fsb_check_alloc(&builder->reporter, c.first_uses))
         check_attributes(&c);
     fsb_release(env, c.marks);
     fsb_release(env, c.is_used);
+    fsb_release(env, c.first_uses);
 }
 
 static bool can_have_value(const fsmbot_builder *builder, uint32_t slot) {

@@ -3,7 +3,7 @@
 //
 // Each use of a key is noted in the order of the file. At the end two things are looked for: an
 // entry that is read and never written, and an attribute of a SubTree that its tree never uses.
-// Either is a warning, unless another key shows what was meant.
+// Either is a warning, and becomes an error where another key shows what was meant.
 #ifndef FSB_TREE_CHECKS_H
 #define FSB_TREE_CHECKS_H
 

@@ -42,8 +42,8 @@ static uint32_t covered(fsmbot_builder *builder, uint32_t slot) {
     return slot != FSB_NONE && fsb_cover_slots(builder) ? slot : FSB_NONE;
 }
 
-uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
-    fsb_note_key(builder, FSB_KEY_USED, key);
+uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key, fsb_key_role role) {
+    fsb_note_key(builder, role, key);
     return covered(builder, fsb_scope_variable(&builder->behaviour->bytecode, &builder->reporter,
                                                builder->nodes.items[builder->open].scope, key,
                                                builder->location));
@@ -51,7 +51,7 @@ uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
 
 static uint32_t find_script_variable(void *data, const char *key, bool is_read) {
     fsmbot_builder *builder = data;
-    const uint32_t slot = fsb_use_entry(builder, key);
+    const uint32_t slot = fsb_use_entry(builder, key, is_read ? FSB_KEY_READ : FSB_KEY_CHANGED);
     if (slot != FSB_NONE && is_read)
         fsb_note_reader(builder, slot, "script");
     else if (slot != FSB_NONE)
@@ -82,7 +82,8 @@ uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute,
 }
 
 // The entry that `text`, with or without braces, names in the open node's scope.
-static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char *port_name) {
+static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char *port_name,
+                          fsb_key_role role) {
     size_t length = strlen(text);
     const char *start = key_in(text, &length);
     builder->text.count = 0;
@@ -91,7 +92,7 @@ static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char 
     if (!key)
         return FSB_NONE;
     memcpy(key, start ? start : text, length);
-    return fsb_use_entry(builder, strcmp(key, "=") == 0 ? port_name : key);
+    return fsb_use_entry(builder, strcmp(key, "=") == 0 ? port_name : key, role);
 }
 
 static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *port) {
@@ -171,7 +172,10 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
     if (port->flags & FSB_PORT_SCRIPT)
         return fsb_compile_node_script(builder, port->name, text);
     if (is_reference || port->flags & (FSB_PORT_ENTRY | FSB_PORT_TARGET)) {
-        const uint32_t slot = entry_for(builder, text, port->name);
+        const bool writes =
+            port->flags & FSMBOT_PORT_OUT || (port->flags & FSB_PORT_TARGET && !is_reference);
+        const uint32_t slot =
+            entry_for(builder, text, port->name, writes ? FSB_KEY_CHANGED : FSB_KEY_READ);
         if (slot == FSB_NONE)
             return slot;
         if (is_reference) {
@@ -273,7 +277,7 @@ void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fs
     if (value.type == FSMBOT_TEXT)
         refuse_lost_brace(builder, value.as.text);
     const uint32_t slot = is_reference
-                              ? entry_for(builder, value.as.text, key)
+                              ? entry_for(builder, value.as.text, key, FSB_KEY_PASSED)
                               : covered(builder, fsb_scope_own(bytecode, &builder->reporter, scope,
                                                                key, builder->location));
     if (slot != FSB_NONE && is_reference)

@@ -13,7 +13,7 @@ void fsb_bind_remaining_ports(fsmbot_builder *builder);
 // Gives an action that takes any port one more. False after a failed allocation.
 bool fsb_add_port(fsmbot_builder *builder, const char *name);
 // The slot of the entry that `key` means to the open node, or FSB_NONE after a report.
-uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key);
+uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key, fsb_key_role role);
 // Compiles a script of the open node. Returns FSB_EMPTY_PROGRAM after an error.
 uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute, const char *text);
 // Makes `key` in `scope` the entry that `text` names in the open node's, or else that literal.

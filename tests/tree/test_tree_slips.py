@@ -82,12 +82,70 @@ class SubTreePorts(SlipCase):
                 ('gaol="1"', '<SubTree ID="Inner" goal="2" _autoremap="true"/>',
                  tree("Inner", DRIVE))):
             with self.subTest(attributes):
-                self.assertEqual(self.use(0, attributes + ' _autoremap="true"', body, others), "")
+                said = self.use(0, attributes + ' _autoremap="true"', body, others)
+                self.assertNotIn("did you mean", said)
 
     def test_its_own_attributes(self):
         for given, meant in (("autoremap", "_autoremap"), ("_auto_remap", "_autoremap"),
                              ("_autormap", "_autoremap"), ("skipIf", "_skipIf")):
             self.assertIn(f"did you mean '{meant}'", self.use(1, f'{given}="true"'))
+
+
+class UnusedAttributes(SlipCase):
+    PLAN = '<ComputePathToPose goal="{goal}" path="{path}"/>'
+    SHARES = ' _autoremap="true"'
+
+    def use(self, status, attributes, body=PLAN, others=""):
+        main = f'<Sequence><Script code="goal := \'1;1\'"/><SubTree ID="Go" {attributes}/></Sequence>'
+        return self.check(status, document(main, tree("Go", body) + others))
+
+    def test_it_is_an_error_where_the_tree_takes_its_parents_input_instead(self):
+        inner = tree("Inner", self.PLAN.replace("{goal}", "{to}"))
+        for attribute in 'goal_pose="3;0"', 'target="3;0"', 'target="{there}"':
+            for body in (self.PLAN, '<Script code="x := goal"/>',
+                         '<SubTree ID="Inner" to="{goal}"/>'):
+                with self.subTest(attribute + body):
+                    self.assertRegex(self.use(1, attribute + self.SHARES, body, inner),
+                                     r"error: .* never uses '\w+', and takes 'goal' from its parent")
+
+    def test_it_is_a_warning_where_it_cannot_have_been_meant_for_one(self):
+        writes_first = f'<Sequence><Script code="goal := \'2;2\'"/>{self.PLAN}</Sequence>'
+        for attributes, body, others in (
+                ('target="3;0"', self.PLAN, ""),
+                ('target="3;0" goal="2;0"' + self.SHARES, self.PLAN, ""),
+                ('target="fast"' + self.SHARES, self.PLAN, ""),
+                ('target=""' + self.SHARES, self.PLAN, ""),
+                ('target="{goal}"' + self.SHARES, self.PLAN, ""),
+                ('target="3;0"' + self.SHARES, writes_first, ""),
+                ('target="3;0"' + self.SHARES, self.PLAN.replace("{goal}", "{@goal}"), ""),
+                ('target="3;0"' + self.SHARES, DRIVE, ""),
+                ('target="3;0"' + self.SHARES, self.PLAN, model("Go", target="", goal=""))):
+            with self.subTest(attributes + body):
+                self.assertIn("warning: the tree 'Go' never uses 'target' [unused-key]",
+                              self.use(0, attributes, body, others))
+
+    def test_a_key_that_a_node_makes_for_itself_is_used(self):
+        body = '<Arbiter><Reflex name="r"><A/><B/></Reflex><C/></Arbiter>'
+        self.assertEqual(self.use(0, 'r.priority="{rank}"' + self.SHARES, body), "")
+
+
+class Numbers(SlipCase):
+    def test_a_speed_above_10_metres_a_second_is_refused(self):
+        for node in ('<BackUp backup_speed="{}"/>', '<BackUp backup_speed="-{}"/>',
+                     '<FollowPath path="0,0;1,0" speed="{}"/>', '<ObjectNear minSpeed="{}"/>',
+                     '<SpeedController min_speed="{}"><A/></SpeedController>',
+                     '<SpeedController max_speed="{}"><A/></SpeedController>'):
+            with self.subTest(node):
+                self.assertIn("must be at most 10", self.check(1, document(node.format(15))))
+                self.check(0, document(node.format(10)))
+
+    def test_a_blank_takes_the_default_and_says_so(self):
+        self.assertIn("warning: 'wait_duration' is blank, so it has its default, 1",
+                      self.check(0, document('<Wait wait_duration=""/>')))
+        self.assertIn("warning: 'duration_ms' is blank, so it counts as not given",
+                      self.check(0, document('<Idle duration_ms=""/>')))
+        self.assertIn("Sleep needs 'msec'", self.check(1, document('<Sleep msec=""/>')))
+        self.assertEqual(self.check(0, document('<Wait error_code_id="" server_name=""/>')), "")
 
 
 class Others(SlipCase):

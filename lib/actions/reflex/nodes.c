@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/maths.h"
-#include "script/scope.h"
+#include "builder/tree_ports.h"
 
 void fsb_publish_port(fsmbot_builder *builder, size_t port) {
     fsb_bytecode *bytecode = &builder->behaviour->bytecode;
@@ -13,10 +13,8 @@ void fsb_publish_port(fsmbot_builder *builder, size_t port) {
         return;
     char key[FSB_KEY_SIZE];
     fsb_format(key, sizeof key, "%.200s.%s", fsb_node_name(builder, builder->open), declared->name);
-    const uint32_t variable =
-        fsb_scope_variable(bytecode, &builder->reporter, builder->nodes.items[builder->open].scope,
-                           key, node->location);
-    if (variable == FSB_NONE || !fsb_cover_slots(builder))
+    const uint32_t variable = fsb_use_entry(builder, key, FSB_KEY_CHANGED);
+    if (variable == FSB_NONE)
         return;
     fsb_variable_facts *facts = &builder->facts.items[variable];
     if (facts->port && port == 0)
