@@ -1,5 +1,9 @@
 #include "test.h"
 
+#include "script/evaluator.h"
+#include "script/rpn.h"
+#include "script/script.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -199,4 +203,71 @@ TEST(random_programs_agree_with_a_plain_interpreter) {
                     number_of("v2") == variables[2],
                 "%s", program);
     }
+}
+
+typedef struct workbench {
+    fsb_bytecode bytecode;
+    fsb_reporter reporter;
+    fsb_scratch scratch;
+} workbench;
+
+static uint32_t find_variable(void *data, const char *key, bool is_read) {
+    workbench *w = data;
+    (void)is_read;
+    return fsb_bytecode_variable(&w->bytecode, &w->reporter, key);
+}
+
+static uint32_t compile_script(workbench *w, const char *text) {
+    const fsb_script script = {text, "guard", {7, 3}, false, find_variable, w};
+    return fsb_compile_script(&w->bytecode, &w->reporter, &w->scratch, &script);
+}
+
+TEST(scripts_and_rpn_share_a_store_and_keep_their_own_rules) {
+    workbench w = {0};
+    ck_assert(fsb_copy_env(&w.reporter.env, NULL));
+    const fsmbot_env *env = &w.reporter.env;
+    const char *const words[] = {"kept", "1",    "put", "twice", "word",
+                                 "get",  "word", "get", "add",   "put"};
+    fsb_token tokens[FSB_COUNT(words)];
+    for (size_t i = 0; i < FSB_COUNT(words); i++)
+        tokens[i] = (fsb_token){words[i], FSB_NOWHERE};
+    fsb_accesses accesses = {0};
+    const uint32_t joins = compile_script(&w, "word := 'ab'; word + word == 'abab'");
+    const uint32_t adds =
+        fsb_compile_rpn(&w.bytecode, &w.reporter, 0, tokens, FSB_COUNT(tokens), &accesses);
+    const uint32_t fails = compile_script(&w, "kept := 2; word * 2");
+    ASSERT_OK(w.reporter.status);
+    fsmbot_store store;
+    ASSERT_OK(fsb_store_init(&store, &w.bytecode, 0, 0, env));
+
+    bool holds = false;
+    ASSERT_OK(fsb_evaluate(&store, joins, 0, &holds, &error));
+    ck_assert(holds);
+    ck_assert_int_eq(fsb_evaluate(&store, adds, 0, NULL, &error), FSMBOT_E_BEHAVIOUR);
+    ck_assert_str_eq(error.code, "rpn-type");
+    ck_assert_int_eq(fsmbot_store_get(&store, "kept").type, FSMBOT_UNSET);
+    ck_assert_int_eq(fsb_evaluate(&store, fails, 0, NULL, &error), FSMBOT_E_BEHAVIOUR);
+    ck_assert_str_eq(error.code, "script-type");
+    ck_assert_int_eq(error.line, 7);
+    ck_assert(fsmbot_store_get(&store, "kept").as.number == 2);
+
+    fsb_store_release(&store, env);
+    fsb_bytecode_release(&w.bytecode, env);
+    fsb_release(env, w.scratch.items);
+    fsb_release(env, accesses.items);
+}
+
+TEST(a_program_that_lacks_room_runs_once_on_a_compacted_heap) {
+    const fsmbot_rpn_config config = {.size = sizeof config, .heap_bytes = 64};
+    ASSERT_OK(fsmbot_rpn_new(&config, NULL, &rpn, NULL));
+    ASSERT_OK(compile("runs runs get 1 add put runs get 5 put"));
+    fsmbot_store *store = fsmbot_rpn_store(rpn);
+    ASSERT_OK(fsmbot_store_set(store, "runs", fsmbot_number(0)));
+    for (int i = 0; i < 4; i++) {
+        ASSERT_OK(fsmbot_store_set(store, "runs", fsmbot_text("waste")));
+        ASSERT_OK(fsmbot_store_set(store, "runs", fsmbot_number(0)));
+    }
+    ck_assert_uint_eq(store->heap_used, 64);
+    ASSERT_OK(fsmbot_rpn_run(rpn, 0, &error));
+    ck_assert(value_of("runs").as.number == 1 && value_of("1.0").as.number == 5);
 }

@@ -131,6 +131,16 @@ class Compile(TestCase):
         for absent in ("fsb_move_to_action", "fsb_tree_action", "fsmbot_behaviour_load"):
             self.assertNotIn(absent, symbols)
 
+    def test_a_tree_links_the_operators_of_scripts_only_if_it_has_one(self):
+        for leaf, has_script in ("<Idle/>", False), ('<Idle _skipIf="1 == 2"/>', True):
+            tree = self.write("tree.xml", '<root BTCPP_format="4"><BehaviorTree ID="Main">'
+                                          f"<Sequence>{leaf}</Sequence></BehaviorTree></root>")
+            self.expect(0, "compile", tree, *ROOMY, "-o", "compiled.c")
+            self.assertEqual(self.run_compiled().returncode, 0)
+            symbols = call("nm", self.folder / "host").stdout.split()
+            self.assertEqual("fsb_script_operators" in symbols, has_script)
+            self.assertNotIn("fsb_catalogue", symbols)
+
     def test_a_failure_names_its_place_as_a_loaded_one_does(self):
         self.write("faulty.yml", FAULTY)
         self.expect(0, "compile", self.folder / "faulty.yml", *ROOMY, "-o", "compiled.c")
