@@ -5,7 +5,7 @@
 #include "builder/tree_builder.h"
 
 // clang-format off
-// X(name) stands for the fsmbot_action `fsb_name_action`. Each can be a state or a node.
+// X(name) stands for the fsmbot_action `fsb_name_action`.
 #define ACTIONS(X) \
     X(halt) X(avoiding) X(clear_map) X(exploring_point) X(cautious_point) X(move_to) \
     X(move_path) X(label_stuck) X(mapping) X(search_label) X(search_unknown) X(search_refresh) \
@@ -19,7 +19,8 @@
 #define ENGINE_ACTIONS(X) \
     X(machine) X(passive) X(success) X(failure) X(tree)
 
-// In the rest, X(name) stands for the fsb_node_type `fsb_name_node`. These are BehaviorTree.CPP 4's.
+// In the rest, X(name) stands for the fsb_node_type `fsb_name_node`.
+// Those of BehaviorTree.CPP 4.
 #define STANDARD_NODES(X) \
     X(sequence) X(fallback) X(async_sequence) X(async_fallback) X(sequence_with_memory) \
     X(reactive_sequence) X(reactive_fallback) X(try_catch) X(always_success) X(always_failure) \

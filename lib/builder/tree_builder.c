@@ -134,7 +134,8 @@ static void set_port(fsmbot_builder *builder, size_t index, fsmbot_value value) 
     const fsmbot_port *port = &fsb_open_node(builder)->action->ports[index];
     if (!is_left_blank(port, value))
         fsb_bind_port(builder, index, value);
-    else if (value.type == FSMBOT_TEXT)
+    // A loader may give a blank in place of a value that it has just refused.
+    else if (value.type == FSMBOT_TEXT && builder->reporter.status == FSMBOT_OK)
         warn_of_blank(builder, port);
 }
 

@@ -207,6 +207,20 @@ static void note_first_uses(checker *c, const fsb_key_use *given, const fsb_key_
     }
 }
 
+// Whether one name is a part of the other, as `goal` is of `goal_pose`.
+static bool are_related(const char *a, const char *b) {
+    return strlen(a) >= SHORT_NAME && strlen(b) >= SHORT_NAME && (strstr(a, b) || strstr(b, a));
+}
+
+// Any value fits an entry that has no type or holds text, so there the names must be related too.
+static bool could_be_meant(const checker *c, const fsb_key_use *given, uint32_t given_slot,
+                           const fsb_key_use *input, uint32_t slot) {
+    const bool is_selective = c->builder->facts.items[slot].typed_by &&
+                              c->bytecode->cells.items[slot].declared != FSMBOT_TEXT;
+    return (is_selective || are_related(text_of(c, given->key), text_of(c, input->key))) &&
+           would_fit(c, given_slot, slot);
+}
+
 // A key that `given` could have been meant for, or NULL. The tree takes such a key from its parent
 // through `_autoremap`, and reads it before it writes it.
 static const char *inherited_input(checker *c, const fsb_key_use *given, uint32_t given_entry,
@@ -219,7 +233,7 @@ static const char *inherited_input(checker *c, const fsb_key_use *given, uint32_
         const uint32_t entry = entry_used_by(c, other), slot = slot_of(c, entry);
         if (entry == entry_of(c, parent_scope, other->key) &&
             c->first_uses[slot].asked_by == given && c->first_uses[slot].is_read &&
-            would_fit(c, slot_of(c, given_entry), slot))
+            could_be_meant(c, given, slot_of(c, given_entry), other, slot))
             return text_of(c, other->key);
     }
     return NULL;

@@ -129,10 +129,11 @@ class Slips(TestCase):
                 ("a.yml", "{behaviorID: a, behaviorClass: MovePath, path: ['0;1', '1;1']}"),
                 ("a.xml", tree('<Sequence><Script code="a := 0; a = 1"/><SetBlackboard '
                                'output_key="b" value="{}"/></Sequence>')),
-                ("a.xml", tree('<SubTree ID="S" speed2="1"/>', SUBTREE).replace(">", MAIN, 1)),
                 ("a.yml", "flow: {entry: h, states: {h: {class: Passive, onInit: [a.y, 2, put], "
                           "transitions: {go: {to: a}}}, a: %s}}" % (MOVER % "blocked|x: {to: a}"))]:
             self.expect(0, "check", "--strict", self.write(name, text))
+        unused = tree('<SubTree ID="S" speed2="1"/>', SUBTREE).replace(">", MAIN, 1)
+        self.assertIn("[unused-key]", self.expect(0, "check", self.write("a.xml", unused)).stderr)
 
     def test_a_misspelt_signal_does_not_disable_a_reflex(self):
         changed = "{conditionType: SignalChanged, signal: sond, rise: 0.1%s}"

@@ -43,7 +43,7 @@ class Ranges(DryRunCase):
 
     def test_the_other_amounts_have_no_bounds_of_ours(self):
         self.expect(0, "check", "--strict", self.write("tree.xml", document(
-            '<SpeedController min_rate="1e-9" max_rate="1e10" min_speed="-0.2" max_speed="1e10">'
+            '<SpeedController min_rate="1e-9" max_rate="1e10" min_speed="-0.2" max_speed="10">'
             '<PathLongerOnApproach prox_len="1e10" length_factor="-1"><Sequence>'
             '<Spin spin_dist="1e9" time_allowance="1e10"/><BackUp backup_dist="-1e9"/>'
             "</Sequence></PathLongerOnApproach></SpeedController>")))

@@ -102,11 +102,15 @@ class UnusedAttributes(SlipCase):
     def test_it_is_an_error_where_the_tree_takes_its_parents_input_instead(self):
         inner = tree("Inner", self.PLAN.replace("{goal}", "{to}"))
         for attribute in 'goal_pose="3;0"', 'target="3;0"', 'target="{there}"':
-            for body in (self.PLAN, '<Script code="x := goal"/>',
-                         '<SubTree ID="Inner" to="{goal}"/>'):
+            for body in self.PLAN, '<SubTree ID="Inner" to="{goal}"/>':
                 with self.subTest(attribute + body):
                     self.assertRegex(self.use(1, attribute + self.SHARES, body, inner),
                                      r"error: .* never uses '\w+', and takes 'goal' from its parent")
+
+    def test_an_input_with_no_type_must_have_a_related_name(self):
+        body = '<Script code="x := goal"/>'
+        self.assertIn("takes 'goal'", self.use(1, 'goal_pose="3;0"' + self.SHARES, body))
+        self.assertIn("[unused-key]", self.use(0, 'target="3;0"' + self.SHARES, body))
 
     def test_it_is_a_warning_where_it_cannot_have_been_meant_for_one(self):
         writes_first = f'<Sequence><Script code="goal := \'2;2\'"/>{self.PLAN}</Sequence>'

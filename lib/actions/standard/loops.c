@@ -265,18 +265,16 @@ static const fsmbot_port each_ports[] = {
     FSB_OWN_SLOT(0),
 };
 
-#define FOR_EACH(onward)                                                                           \
-    FSB_PORTS(each_ports), .state_size = sizeof(list_state), .persist = persist_list,              \
-                           .data = (void *)&(onward)
+#define WITH_LIST .state_size = sizeof(list_state), .persist = persist_list
 
 const fsb_node_type fsb_for_each_node = {
     .action = {FSB_DECORATOR("ForEach", step_for_each,
                              "It runs its child once for each item of a list. It fails as soon as "
                              "the child fails, and succeeds after the last item."),
-               FOR_EACH(fsb_success)}};
+               FSB_PORTS(each_ports), WITH_LIST, .data = (void *)&fsb_success}};
 
 const fsb_node_type fsb_for_each_until_success_node = {
     .action = {FSB_DECORATOR("ForEachUntilSuccess", step_for_each,
                              "It runs its child once for each item of a list. It succeeds as soon "
                              "as the child succeeds, and fails after the last item."),
-               FOR_EACH(fsb_failure)}};
+               FSB_PORTS(each_ports), WITH_LIST, .data = (void *)&fsb_failure}};

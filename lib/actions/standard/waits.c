@@ -120,23 +120,22 @@ static const fsmbot_port update_ports[] = {
               "It is the entry that the node watches."),
 };
 
-#define WHEN_UPDATED(otherwise)                                                                    \
-    FSB_PORTS(update_ports), .state_size = sizeof(update_state), .kept_size = sizeof(uint32_t),    \
-                             .persist = persist_update, .data = (void *)&(const int32_t) {         \
-        otherwise                                                                                  \
-    }
+#define WITH_UPDATES                                                                               \
+    .state_size = sizeof(update_state), .kept_size = sizeof(uint32_t), .persist = persist_update
 
 const fsb_node_type fsb_skip_unless_updated_node = {
     .action = {FSB_DECORATOR("SkipUnlessUpdated", step_when_updated,
                              "It starts its child if an entry has been written since it last "
                              "looked. Otherwise it is skipped."),
-               WHEN_UPDATED(FSB_SKIPPED_UNCHANGED)}};
+               FSB_PORTS(update_ports), WITH_UPDATES,
+               .data = (void *)&(const int32_t){FSB_SKIPPED_UNCHANGED}}};
 
 const fsb_node_type fsb_wait_value_update_node = {
     .action = {FSB_DECORATOR("WaitValueUpdate", step_when_updated,
                              "It waits until an entry has been written since it last looked, and "
                              "then runs its child."),
-               WHEN_UPDATED(FSMBOT_RUNNING)}};
+               FSB_PORTS(update_ports), WITH_UPDATES,
+               .data = (void *)&(const int32_t){FSMBOT_RUNNING}}};
 
 const fsb_node_type fsb_was_entry_updated_node = {
     .action = {
