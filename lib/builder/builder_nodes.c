@@ -112,7 +112,9 @@ void fsmbot_builder_begin(fsmbot_builder *builder, const char *action, const cha
 }
 
 void fsmbot_builder_end(fsmbot_builder *builder) {
-    if (builder && builder->ignored > 0) {
+    if (!builder)
+        return;
+    if (builder->ignored > 0) {
         builder->ignored--;
     } else if (fsb_has_open_node(builder, true)) {
         const fsb_node *node = fsb_open_node(builder);

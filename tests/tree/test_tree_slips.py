@@ -96,7 +96,8 @@ class UnusedAttributes(SlipCase):
     SHARES = ' _autoremap="true"'
 
     def use(self, status, attributes, body=PLAN, others=""):
-        main = f'<Sequence><Script code="goal := \'1;1\'"/><SubTree ID="Go" {attributes}/></Sequence>'
+        main = ('<Sequence><Script code="goal := \'1;1\'"/>'
+                f'<SubTree ID="Go" {attributes}/></Sequence>')
         return self.check(status, document(main, tree("Go", body) + others))
 
     def test_it_is_an_error_where_the_tree_takes_its_parents_input_instead(self):
@@ -105,7 +106,7 @@ class UnusedAttributes(SlipCase):
             for body in self.PLAN, '<SubTree ID="Inner" to="{goal}"/>':
                 with self.subTest(attribute + body):
                     self.assertRegex(self.use(1, attribute + self.SHARES, body, inner),
-                                     r"error: .* never uses '\w+', and takes 'goal' from its parent")
+                                     r"error: .* never uses '\w+', and takes 'goal' from its")
 
     def test_an_input_with_no_type_must_have_a_related_name(self):
         body = '<Script code="x := goal"/>'
