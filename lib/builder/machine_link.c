@@ -1,4 +1,8 @@
-// Turns a machine's patterns into a table of routes, and compiles its programs.
+// Links a machine: compiles its programs, and turns its patterns into a table.
+//
+// Each state gets a compiled transition for every signal that it can give. The written transitions
+// are matched against those in the order of the file, and the first match takes the signal. So a
+// run never matches a pattern, and a pattern that takes nothing is reported here.
 #include "builder/builder.h"
 
 #include "base/format.h"
@@ -76,10 +80,6 @@ static void add_states(fsmbot_builder *builder, uint32_t machine) {
                                                                         : FSMBOT_RUNNING);
         if (state->outcome != FSMBOT_RUNNING)
             builder->nodes.items[machine].expected |= 1U << state->outcome;
-        // The quick ways past an inert state do not count writes, which a tree may watch.
-        state->is_inert = !behaviour->bytecode.has_tree && !behaviour->has_mailbox &&
-                          !node->action->enter && !node->action->halt && !node->action->needs &&
-                          node->action->state_size == node->action->kept_size;
         builder->nodes.items[child].state = behaviour->states.count - 1;
         if (state_named(builder, machine, node->name))
             FSB_ERROR(&builder->reporter, node->location, "duplicate-state",
@@ -116,7 +116,7 @@ static void add_route(fsmbot_builder *builder, uint32_t signal) {
     fsb_compiled_transition *route = FSB_BUILD_PUSH(builder, builder->behaviour->routes);
     fsb_name_use *use = use_of(builder, signal);
     if (route)
-        *route = (fsb_compiled_transition){signal, FSB_NONE, FSB_EMPTY_PROGRAM};
+        *route = (fsb_compiled_transition){signal, FSB_NONE, FSB_EMPTY_PROGRAM, FSB_NONE};
     if (route && use)
         use->route = builder->behaviour->routes.count;
 }
@@ -183,6 +183,7 @@ static void list_signals(fsmbot_builder *builder, fsb_state *state) {
          at = builder->transitions.items[at - 1].next)
         visit_words(builder, state, at - 1, REGEX_MARKS, add_spelled_signal);
     state->route_count = behaviour->routes.count - state->first_route;
+    FSB_ASSERT(state->route_count > action->signal_count || fsb_is_out_of_memory(builder));
 }
 
 static fsmbot_status match(fsmbot_builder *builder, uint32_t transition, uint32_t signal) {
@@ -274,8 +275,9 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
     fsb_transition_draft *draft = &builder->transitions.items[transition];
     const fsb_node *node = &behaviour->nodes.items[state->node];
     const uint32_t program = compile(builder, &draft->program);
-    const uint32_t found = find_state(
-        builder, node->parent, fsb_behaviour_name(behaviour, draft->target), draft->target_place);
+    const uint32_t found =
+        find_state(builder, node->parent, fsb_behaviour_name(behaviour, draft->target),
+                   draft->target_location);
     // After an error the transition still takes its signals, so that they are not reported too.
     const uint32_t target = found ? found : state->node;
     behaviour->transitions.items[transition].to = target;
@@ -294,7 +296,7 @@ static void link_transition(fsmbot_builder *builder, const fsb_state *state, uin
             draft->matches_others = true;
         if (route->target == FSB_NONE) {
             *route = (fsb_compiled_transition){route->signal, builder->nodes.items[target].state,
-                                               program};
+                                               program, transition};
             fires = true;
         }
     }

@@ -1,9 +1,10 @@
-// Gives each port of a tree's node its slot: an entry of the blackboard, or a literal's own.
-#include "builder/tree_builder.h"
+#include "builder/tree_ports.h"
 
+#include "builder/tree_checks.h"
 #include "script/convert.h"
 #include "script/scope.h"
-#include "script/script.h"
+
+#include <string.h>
 
 static const char blanks[] = " \t\r\n";
 
@@ -41,15 +42,48 @@ static uint32_t covered(fsmbot_builder *builder, uint32_t slot) {
     return slot != FSB_NONE && fsb_cover_slots(builder) ? slot : FSB_NONE;
 }
 
-uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key) {
-    fsb_note_key(builder, FSB_KEY_USED, key);
+uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key, fsb_key_role role) {
+    fsb_note_key(builder, role, key);
     return covered(builder, fsb_scope_variable(&builder->behaviour->bytecode, &builder->reporter,
                                                builder->nodes.items[builder->open].scope, key,
                                                builder->location));
 }
 
+static uint32_t find_script_variable(void *data, const char *key, bool is_read) {
+    fsmbot_builder *builder = data;
+    const uint32_t slot = fsb_use_entry(builder, key, is_read ? FSB_KEY_READ : FSB_KEY_CHANGED);
+    if (slot != FSB_NONE && is_read)
+        fsb_note_reader(builder, slot, "script");
+    else if (slot != FSB_NONE)
+        builder->facts.items[slot].is_written_by_tree = true;
+    return slot;
+}
+
+static bool is_condition(const fsmbot_builder *builder, const char *attribute) {
+    for (size_t hook = FSB_FAILURE_IF; hook <= FSB_WHILE; hook++)
+        if (strcmp(attribute, fsb_hook_names[hook]) == 0)
+            return true;
+    return strcmp(attribute, "if") == 0 ||
+           (attribute[0] != '_' && fsb_open_node(builder)->action->kind == FSMBOT_KIND_CONDITION);
+}
+
+uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute, const char *text) {
+    const fsb_script script = {.text = text,
+                               .name = attribute,
+                               .location = builder->location,
+                               .is_condition = is_condition(builder, attribute),
+                               .find_variable = find_script_variable,
+                               .data = builder};
+    const uint32_t program = fsb_compile_script(&builder->behaviour->bytecode, &builder->reporter,
+                                                &builder->text, &script);
+    builder->has_unknowns = builder->has_unknowns || program == FSB_EMPTY_PROGRAM;
+    fsb_cover_slots(builder);
+    return program;
+}
+
 // The entry that `text`, with or without braces, names in the open node's scope.
-static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char *port_name) {
+static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char *port_name,
+                          fsb_key_role role) {
     size_t length = strlen(text);
     const char *start = key_in(text, &length);
     builder->text.count = 0;
@@ -58,7 +92,7 @@ static uint32_t entry_for(fsmbot_builder *builder, const char *text, const char 
     if (!key)
         return FSB_NONE;
     memcpy(key, start ? start : text, length);
-    return fsb_use_entry(builder, strcmp(key, "=") == 0 ? port_name : key);
+    return fsb_use_entry(builder, strcmp(key, "=") == 0 ? port_name : key, role);
 }
 
 static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *port) {
@@ -136,9 +170,12 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
         return literal_slot(builder, port, fsmbot_unset());
     }
     if (port->flags & FSB_PORT_SCRIPT)
-        return fsb_compile_script(builder, port->name, text);
+        return fsb_compile_node_script(builder, port->name, text);
     if (is_reference || port->flags & (FSB_PORT_ENTRY | FSB_PORT_TARGET)) {
-        const uint32_t slot = entry_for(builder, text, port->name);
+        const bool writes =
+            port->flags & FSMBOT_PORT_OUT || (port->flags & FSB_PORT_TARGET && !is_reference);
+        const uint32_t slot =
+            entry_for(builder, text, port->name, writes ? FSB_KEY_CHANGED : FSB_KEY_READ);
         if (slot == FSB_NONE)
             return slot;
         if (is_reference) {
@@ -161,6 +198,7 @@ static uint32_t slot_for_text(fsmbot_builder *builder, const fsmbot_port *port, 
 
 void fsb_bind_port(fsmbot_builder *builder, size_t port, fsmbot_value value) {
     const fsb_node *node = fsb_open_node(builder);
+    FSB_ASSERT(port < node->action->port_count);
     const fsmbot_port *declared = &node->action->ports[port];
     if (value.type != FSMBOT_TEXT && value.type != FSMBOT_UNSET &&
         declared->flags & (FSB_PORT_SCRIPT | FSB_PORT_ENTRY))
@@ -239,7 +277,7 @@ void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fs
     if (value.type == FSMBOT_TEXT)
         refuse_lost_brace(builder, value.as.text);
     const uint32_t slot = is_reference
-                              ? entry_for(builder, value.as.text, key)
+                              ? entry_for(builder, value.as.text, key, FSB_KEY_PASSED)
                               : covered(builder, fsb_scope_own(bytecode, &builder->reporter, scope,
                                                                key, builder->location));
     if (slot != FSB_NONE && is_reference)

@@ -1,4 +1,9 @@
-// A compiled behaviour: flat arrays that refer to one another by index.
+// A compiled behaviour: flat arrays that refer to one another by index. The builder fills them, and
+// after that nothing changes them, so any number of runs and threads may share one behaviour.
+//
+// Nodes are in the order of the file. Node 0 is the root, and a node's descendants follow it
+// without a gap. A machine's states lie together in `states`, and a state's compiled transitions in
+// `routes`. A new member of any of these structs also needs a line in codegen/write_tables.c.
 #ifndef FSB_BEHAVIOUR_H
 #define FSB_BEHAVIOUR_H
 
@@ -49,14 +54,42 @@ enum {
     FSB_ACTION_CATALOGUED = 1 << 20 // It is the start of an fsb_node_type.
 };
 
-// A flag of a state's port, beside FSMBOT_PORT_*: only its action's `init` reads it.
-enum { FSB_PORT_READ_ONCE = 1 << 7 };
+// Flags of the library's own ports, beside FSMBOT_PORT_*. A port that is neither in nor out is a
+// slot of the node's own, which no file can set.
+enum {
+    FSB_PORT_READ_ONCE = 1 << 7, // In a state, only its action's `init` reads it.
+    FSB_PORT_SCRIPT = 1 << 8,    // In place of a slot it has a program.
+    FSB_PORT_SCOPE = 1 << 9,     // In place of a slot it has the node's scope.
+    FSB_PORT_ENTRY = 1 << 10,    // `key` means `{key}`.
+    FSB_PORT_TARGET = 1 << 11    // Its text names an entry that the node writes.
+};
+
+// A built-in node that exists only in trees: an action, and what else the library asks of it. Every
+// hook may be NULL. Those that take a builder are about its open node.
+typedef struct fsb_node_type {
+    fsmbot_action action;
+    uint32_t least_children, max_children; // Of a control; 0 for any number.
+
+    // The port that an attribute sets, where older files have another name for it.
+    const char *(*port_for)(const char *attribute);
+    void (*before_attribute)(fsmbot_builder *builder, const char *attribute);
+    void (*check)(fsmbot_builder *builder); // Called once it has all its ports and children.
+    bool (*is_watcher)(const fsmbot_builder *builder); // See the behaviour's `watchers`.
+
+    // Whether it would start if it were ticked now.
+    bool (*is_willing)(fsmbot_context *context, void *state);
+    const char
+        *condition_key;    // In a priority list, the key of its first child, if not "condition".
+    bool is_test;          // A call of its step gives success or failure, and is all it needs.
+    bool uses_child_names; // So two of them differ even if their children are alike.
+} fsb_node_type;
 
 // What a state does with one of its signals.
 typedef struct fsb_compiled_transition {
     uint32_t signal; // A name.
     uint32_t target; // In `states`; FSB_NONE if no transition takes the signal.
     uint32_t program;
+    uint32_t source; // The written transition that takes the signal, in `transitions`; or FSB_NONE.
 } fsb_compiled_transition;
 
 // A node as the child of a machine. Its routes are the action's signals, then `timeout`, then
@@ -66,7 +99,6 @@ typedef struct fsb_state {
     uint32_t first_route, route_count;
     uint32_t entry_time, timeout; // Slots.
     uint32_t on_init, on_entry, on_exit;
-    bool is_inert;  // Entering or halting its action does nothing.
     int8_t outcome; // What its machine ends with here, or FSMBOT_RUNNING.
 } fsb_state;
 
@@ -124,6 +156,22 @@ static inline const char *fsb_node_noun(const fsb_node *node) {
 
 static inline bool fsb_is_machine(const fsb_node *node) {
     return node->action->flags & FSB_ACTION_MACHINE;
+}
+
+// NULL unless the action is a built-in node.
+static inline const fsb_node_type *fsb_type_of_action(const fsmbot_action *action) {
+    return action->flags & FSB_ACTION_CATALOGUED ? (const fsb_node_type *)action : NULL;
+}
+
+static inline const fsb_node_type *fsb_type_of(const fsb_node *node) {
+    return fsb_type_of_action(node->action);
+}
+
+#define FSB_IS(node, type) ((node)->action == &(type).action)
+
+static inline const fsb_node *fsb_child_of(const fsmbot_behaviour *behaviour,
+                                           const fsb_node *parent, uint32_t child) {
+    return &behaviour->nodes.items[behaviour->links.items[parent->detail + child]];
 }
 
 // "success", "failure" and "skipped".

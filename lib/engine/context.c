@@ -56,6 +56,7 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
               const char *format, ...) {
     if (context->status != FSMBOT_OK)
         return;
+    // An argument may be the text in `error`.
     char reason[sizeof context->error.text];
     va_list arguments;
     va_start(arguments, format);
@@ -70,21 +71,17 @@ void fsb_fail(fsmbot_context *context, fsmbot_status status, const fsb_node *nod
     announce(context, status);
 }
 
-static const char *file_of(const fsmbot_behaviour *behaviour, const fsb_op *op) {
+void fsb_fail_program(fsmbot_context *context, fsmbot_status status, uint32_t program) {
+    const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_machine *machine = &behaviour->machines.items[behaviour->machines.count - 1];
-    while (machine->first_op > (uint32_t)(op - behaviour->bytecode.ops.items))
+    while (machine->first_op > program)
         machine--;
-    return behaviour->files.items[machine->file];
+    fsb_name_file(&context->error, behaviour->files.items[machine->file]);
+    announce(context, status);
 }
 
-void fsb_context_run_from(fsmbot_context *context, const fsb_op *op) {
-    const fsmbot_status status =
-        fsb_evaluate_from(&context->store, op, context->now_ms, &context->error);
-    if (status == FSMBOT_OK)
-        return;
-    // The evaluator has said what and where, but does not know the file.
-    fsb_name_file(&context->error, file_of(context->behaviour, op));
-    announce(context, status);
+void fsb_fail_script(fsmbot_context *context, fsmbot_status status) {
+    fsb_fail(context, status, context->node, context->error.code, "%s", context->error.text);
 }
 
 void fsb_fail_opening(fsmbot_context *context, int64_t now_ms) {
@@ -104,6 +101,7 @@ bool fsb_context_is_idle(fsmbot_context *context) {
 }
 
 void fsb_context_start(fsmbot_context *context) {
+    FSB_ASSERT(!context->is_started);
     const fsb_node *root = context->behaviour->nodes.items;
     fsb_node_call(context, root, root->action->init);
     // A node that is never entered is never halted, so what it has taken would stay its own.
@@ -126,6 +124,7 @@ static void step_watchers(fsmbot_context *context) {
 }
 
 void fsb_context_step(fsmbot_context *context) {
+    FSB_ASSERT(context->is_busy && !context->is_watching);
     context->work = 0;
     if (!context->is_started)
         fsb_context_start(context);
@@ -140,6 +139,20 @@ void fsb_context_halt(fsmbot_context *context) {
         return;
     context->is_halted = true;
     fsb_node_halt(context, context->behaviour->nodes.items);
+}
+
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node) {
+    const fsb_node *parent = &context->nodes[context->nodes[node].parent];
+    uint32_t low = parent->detail, high = low + parent->child_count - 1;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (context->links[middle] < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    FSB_ASSERT(context->links[low] == node);
+    return low;
 }
 
 int64_t fsmbot_context_now(const fsmbot_context *context) {
@@ -164,4 +177,27 @@ int32_t fsmbot_context_fail(fsmbot_context *context, const char *reason) {
 
 size_t fsmbot_context_node(const fsmbot_context *context) {
     return context ? (size_t)(context->node - context->nodes) : 0;
+}
+
+static bool takes_tickets(fsmbot_context *context) {
+    if (!context)
+        return false;
+    const bool is_posted = context->node->action->flags & FSMBOT_ACTION_POSTED;
+    FSB_ASSERT(!is_posted || context->mailbox);
+    if (!is_posted)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
+                 "it uses a ticket, but its `flags` lack FSMBOT_ACTION_POSTED");
+    return is_posted;
+}
+
+fsmbot_ticket fsmbot_context_ticket(fsmbot_context *context) {
+    return takes_tickets(context)
+               ? fsb_mailbox_issue(context->mailbox, (uint32_t)fsmbot_context_node(context))
+               : (fsmbot_ticket){NULL, 0, 0};
+}
+
+int32_t fsmbot_context_collect(fsmbot_context *context) {
+    return takes_tickets(context)
+               ? fsb_mailbox_collect(context->mailbox, (uint32_t)fsmbot_context_node(context))
+               : FSMBOT_RUNNING;
 }

@@ -1,7 +1,15 @@
-// One running instance of a behaviour: all that changes, and how an engine calls a node.
+// A context is one running instance of a behaviour. It holds all that changes: the nodes' states,
+// the variables, and which node owns the wheels, the head and the planner. The engines call every
+// node through the functions here.
+//
+// All its memory is allocated when it is made. A step is opened, run and closed, and a callback
+// cannot open another. `node` is the node being called, so whoever calls another node must put it
+// back. The first failure is final: it is logged once, no node is stepped after it, and whatever
+// was running is halted as the step closes.
 #ifndef FSB_CONTEXT_H
 #define FSB_CONTEXT_H
 
+#include "base/assert.h"
 #include "base/observer.h"
 #include "engine/behaviour.h"
 #include "engine/mailbox.h"
@@ -36,7 +44,7 @@ struct fsmbot_context {
     const uint32_t *links;
     uint8_t *statuses; // By link.
     bool is_fresh;     // The node being stepped was idle. Not set for plain nodes.
-    bool is_watching;  // The step is that of a watcher; see `next_watcher`.
+    bool is_watching;  // The step is that of a watcher; see the behaviour's `watchers`.
     uint32_t leaf;     // The last that a root tree left running in this step, or 0.
     int64_t wake_ms;   // When a node next needs a tick.
     char *scratch;     // A ring of FSB_CONVERSION_SIZE bytes for values that a read has converted.
@@ -95,7 +103,7 @@ void fsb_context_start(fsmbot_context *context);
 // Steps the root, starting it first if need be.
 void fsb_context_step(fsmbot_context *context);
 
-// As fsmbot_context_get(), but the context fails if the port has no value.
+// context_ports.c. As fsmbot_context_get(), but the context fails if the port has no value.
 fsmbot_value fsb_need(fsmbot_context *context, size_t port);
 
 // Whether the current node's port stands for a variable or an entry, and not for a literal.
@@ -115,6 +123,14 @@ void fsb_fail_full(fsmbot_context *context, const char *what) FSB_COLD;
 static inline void *fsb_node_state(const fsmbot_context *context, const fsb_node *node) {
     return context->states + node->state_offset;
 }
+
+// A status is kept as its distance from FSMBOT_IDLE, so that zeroed memory is idle.
+static inline int32_t fsb_status_at(const fsmbot_context *context, uint32_t link) {
+    return context->statuses[link] + FSMBOT_IDLE;
+}
+
+// The link that leads to a node of a tree.
+uint32_t fsb_link_to(const fsmbot_context *context, uint32_t node);
 
 // Without a robot, an action that needs one is never called.
 static inline bool fsb_node_is_live(const fsmbot_context *context, const fsb_node *node) {
@@ -174,18 +190,40 @@ static inline void fsb_node_halt(fsmbot_context *context, const fsb_node *node) 
     fsb_node_release(context, node);
 }
 
-void fsb_context_run_from(fsmbot_context *context, const fsb_op *op);
+// Each fails the context with the evaluator's diagnostic, which is in `error`.
+void fsb_fail_program(fsmbot_context *context, fsmbot_status status, uint32_t program) FSB_COLD;
+void fsb_fail_script(fsmbot_context *context, fsmbot_status status) FSB_COLD;
 
-// False if the program fails, and with it the context.
+// Runs one of a machine's programs. False if it fails, and with it the context.
 static inline bool fsb_context_run(fsmbot_context *context, uint32_t program) {
-    if (program != FSB_EMPTY_PROGRAM)
-        FSB_NOTIFY(context->store.observer, FSB_PROGRAM_RUNS, .whole = program);
-    const fsb_op *rest =
-        program == FSB_EMPTY_PROGRAM ? NULL : fsb_evaluate_arithmetic(&context->store, program);
-    if (!rest)
+    if (program == FSB_EMPTY_PROGRAM)
         return true;
-    fsb_context_run_from(context, rest);
-    return context->status == FSMBOT_OK;
+    FSB_ASSERT(context->status == FSMBOT_OK);
+    const fsmbot_status status =
+        fsb_evaluate(&context->store, program, context->now_ms, NULL, &context->error);
+    if (status != FSMBOT_OK)
+        fsb_fail_program(context, status, program);
+    return status == FSMBOT_OK;
+}
+
+// Runs a script of `node`, unless the context has failed. `holds` is as for fsb_evaluate().
+static inline void fsb_run_script(fsmbot_context *context, const fsb_node *node, uint32_t program,
+                                  bool *holds) {
+    if (context->status != FSMBOT_OK)
+        return;
+    context->node = node;
+    const fsmbot_status status =
+        fsb_evaluate(&context->store, program, context->now_ms, holds, &context->error);
+    if (status != FSMBOT_OK)
+        fsb_fail_script(context, status);
+}
+
+// Whether the script's value is true. After a failure it is not.
+static inline bool fsb_test_script(fsmbot_context *context, const fsb_node *node,
+                                   uint32_t program) {
+    bool holds = false;
+    fsb_run_script(context, node, program, &holds);
+    return holds;
 }
 
 #endif

@@ -1,4 +1,8 @@
 // An action's reads and writes of its ports.
+//
+// A port is a slot of the store. Each read and write checks the port's type and range, and a value
+// that does not fit fails the context. In a tree a read also converts between text and other types.
+// A converted value lies in a ring of scratch memory, and lasts until the ring comes round.
 #include "engine/context.h"
 
 #include "base/maths.h"
@@ -21,12 +25,12 @@ static const fsmbot_port *port_at(fsmbot_context *context, size_t index) {
 }
 
 void fsb_fail_full(fsmbot_context *context, const char *what) {
-    fsb_fail(context, FSMBOT_E_LIMIT, context->node, "store-full",
-             "there is no room for '%s' in the %u bytes of the store's heap", what,
+    fsb_fail(context, FSMBOT_E_LIMIT, context->node, "store-full", FSB_HEAP_IS_FULL, what,
              (unsigned)context->store.heap_size);
 }
 
 void *fsb_context_scratch(fsmbot_context *context, size_t size) {
+    FSB_ASSERT(context->statuses == (uint8_t *)context->scratch + FSB_CONVERSION_SIZE);
     if (size > FSB_CONVERSION_SIZE)
         return NULL;
     const uint32_t aligned =

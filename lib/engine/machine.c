@@ -1,5 +1,7 @@
 #include "engine/machine.h"
 
+#include "engine/declare.h"
+
 #include <math.h>
 
 static const fsb_machine *machine_of(const fsmbot_context *context, const fsb_node *node) {
@@ -14,26 +16,18 @@ static const fsb_node *node_of(const fsmbot_context *context, const fsb_state *s
     return &context->behaviour->nodes.items[state->node];
 }
 
-static FSB_OUT_OF_LINE void halt_action(fsmbot_context *context, const fsb_state *state) {
-    fsb_node_halt(context, node_of(context, state));
-}
-
-static FSB_OUT_OF_LINE void enter_action(fsmbot_context *context, const fsb_state *state) {
-    fsb_node_enter(context, node_of(context, state));
-}
-
 // False if the action failed as it was halted.
 static inline bool halt_current(fsmbot_context *context, fsb_machine_state *m,
                                 const fsb_state *state) {
     const bool was_running = m->is_running;
     m->is_running = false;
-    if (!was_running || state->is_inert)
-        return true;
-    halt_action(context, state);
+    if (was_running)
+        fsb_node_halt(context, node_of(context, state));
     return context->status == FSMBOT_OK;
 }
 
 static inline void enter_state(fsmbot_context *context, fsb_machine_state *m, uint32_t index) {
+    FSB_ASSERT(index < context->behaviour->states.count);
     const fsb_state *state = &context->behaviour->states.items[index];
     m->current = index;
     m->held = FSB_NONE;
@@ -42,8 +36,7 @@ static inline void enter_state(fsmbot_context *context, fsb_machine_state *m, ui
     if (!fsb_context_run(context, state->on_entry))
         return;
     m->is_running = true;
-    if (!state->is_inert)
-        enter_action(context, state);
+    fsb_node_enter(context, node_of(context, state));
 }
 
 static FSB_OUT_OF_LINE bool leave(fsmbot_context *context, const fsb_node *node, uint32_t on_exit,
@@ -55,6 +48,7 @@ static FSB_OUT_OF_LINE bool leave(fsmbot_context *context, const fsb_node *node,
 
 static inline void take(fsmbot_context *context, const fsb_node *node, fsb_machine_state *m,
                         const fsb_state *from, const fsb_compiled_transition *route) {
+    FSB_ASSERT(context->behaviour->transitions.items[route->source].from == from->node);
     if ((from->on_exit == FSB_EMPTY_PROGRAM && route->program == FSB_EMPTY_PROGRAM) ||
         leave(context, node, from->on_exit, route->program))
         enter_state(context, m, route->target);
@@ -160,6 +154,21 @@ uint32_t fsb_machine_current(const fsmbot_context *context) {
         .node;
 }
 
+static bool is_chosen(const fsmbot_context *context, uint32_t node) {
+    if (context->nodes[node].in_tree)
+        return fsb_status_at(context, fsb_link_to(context, node)) == FSMBOT_RUNNING;
+    const fsb_machine_state *m =
+        fsb_node_state(context, &context->nodes[context->nodes[node].parent]);
+    return context->behaviour->states.items[m->current].node == node;
+}
+
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node) {
+    for (; context->nodes[node].parent != FSB_NONE; node = context->nodes[node].parent)
+        if (!is_chosen(context, node))
+            return false;
+    return context->is_started;
+}
+
 fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t now_ms) {
     if (!fsb_context_open(context, now_ms))
         return fsb_context_refuse(context);
@@ -172,7 +181,7 @@ fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t
     // The root's state comes first.
     fsb_machine_state *m = (fsb_machine_state *)(void *)context->states;
     const fsb_state *state = current_state(context, m);
-    // Those that only the host sends come last, and are the likeliest.
+    // The signals that only the host sends come last, so the search goes backwards.
     const fsb_compiled_transition *first = &behaviour->routes.items[state->first_route];
     for (const fsb_compiled_transition *route = first + state->route_count; route != first;) {
         route--;
@@ -200,27 +209,30 @@ bool fsmbot_context_is_taken(const fsmbot_context *context, int32_t signal) {
 }
 
 static const fsmbot_port machine_ports[] = {
-    [FSB_ENTRY_PORT] = {"entry", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
-    [FSB_EXIT_FIRST_PORT] = {"exitFirst", FSMBOT_BOOL, FSMBOT_PORT_IN, "false", 0, 0}};
+    [FSB_ENTRY_PORT] = FSB_INPUT("entry", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+                                 "It is the name of the first state."),
+    [FSB_EXIT_FIRST_PORT] =
+        FSB_INPUT("exitFirst", FSMBOT_BOOL, 0, "false",
+                  "If it is true, a transition runs onExit before onTransition."),
+};
 
 // A machine need never end, and the linker knows whether this one can.
 static const fsmbot_signal machine_signals[] = {
     [FSMBOT_SUCCESS] = {"success", FSMBOT_SIGNAL_OPTIONAL},
     [FSMBOT_FAILURE] = {"failure", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL}};
 
-const fsmbot_action fsb_machine_action = {.size = sizeof(fsmbot_action),
-                                          .name = "StateMachine",
-                                          .ports = machine_ports,
-                                          .port_count = FSB_COUNT(machine_ports),
-                                          .signals = machine_signals,
-                                          .signal_count = FSB_COUNT(machine_signals),
-                                          .state_size = sizeof(fsb_machine_state),
-                                          .step = step_machine,
-                                          .init = init_machine,
-                                          .enter = enter_machine,
-                                          .halt = halt_machine,
-                                          .resume = resume_machine,
-                                          .flags = FSB_ACTION_MACHINE};
+const fsmbot_action fsb_machine_action = {
+    FSB_NAMED("StateMachine",
+              "It runs a state machine, which is written in place or in a file of its own."),
+    FSB_PORTS(machine_ports),
+    FSB_SIGNALS(machine_signals),
+    .state_size = sizeof(fsb_machine_state),
+    .step = step_machine,
+    .init = init_machine,
+    .enter = enter_machine,
+    .halt = halt_machine,
+    .resume = resume_machine,
+    .flags = FSB_ACTION_MACHINE};
 
 int32_t fsb_stay(fsmbot_context *context, void *state) {
     (void)context;
@@ -229,8 +241,10 @@ int32_t fsb_stay(fsmbot_context *context, void *state) {
 }
 
 const fsmbot_action fsb_passive_action = {
-    .size = sizeof(fsmbot_action), .name = "Passive", .step = fsb_stay};
+    FSB_NAMED("Passive",
+              "It does nothing, and waits for a signal from the host or for its timeout."),
+    .step = fsb_stay};
 const fsmbot_action fsb_success_action = {
-    .size = sizeof(fsmbot_action), .name = "Success", .step = fsb_stay};
+    FSB_NAMED("Success", "It ends its machine with the signal `success`."), .step = fsb_stay};
 const fsmbot_action fsb_failure_action = {
-    .size = sizeof(fsmbot_action), .name = "Failure", .step = fsb_stay};
+    FSB_NAMED("Failure", "It ends its machine with the signal `failure`."), .step = fsb_stay};

@@ -1,4 +1,10 @@
-// The state machine, which is itself an action.
+// The state machine, which is itself an action, so that machines and trees nest. Transitions are
+// chosen and taken here and nowhere else.
+//
+// The builder has matched every pattern already. Each state has a compiled transition for each
+// signal that it can give, so a step indexes a table. Taking a transition halts the state's action
+// if that still runs, runs onTransition and onExit, and enters the target. A step takes at most
+// one. If a program fails, the machine goes no further.
 #ifndef FSB_MACHINE_H
 #define FSB_MACHINE_H
 
@@ -30,6 +36,9 @@ static inline const fsb_compiled_transition *fsb_timeout_route(const fsmbot_beha
 // The node of the root machine's current state; before the start, of its entry state.
 // Where the root is a tree, its running leaf.
 uint32_t fsb_machine_current(const fsmbot_context *context);
+
+// Whether the node and each node above it is a current state or a running node of a tree.
+bool fsb_node_is_active(const fsmbot_context *context, uint32_t node);
 
 // A whole step that takes the root machine's transition for a signal, as fsmbot_fsm_send().
 fsmbot_status fsb_machine_send(fsmbot_context *context, uint32_t signal, int64_t now_ms);

@@ -1,17 +1,13 @@
 core_sources += files(
-  'activity.c',
   'behaviour.c',
   'context.c',
   'context_ports.c',
-  'fsm.c',
   'machine.c',
   'mailbox.c',
   'robot_context.c',
   'run.c',
   'settings.c',
-  'shortcuts.c',
+  'standalone.c',
   'suspension.c',
   'tick.c',
-  'tree.c',
-  'tree_context.c',
 )

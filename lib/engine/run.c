@@ -2,7 +2,6 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
-#include "engine/activity.h"
 #include "engine/machine.h"
 #include "engine/robot_context.h"
 #include "engine/settings.h"

@@ -1,6 +1,6 @@
 #include "engine/tick.h"
 
-#include "script/script.h"
+#include "engine/declare.h"
 
 static const fsb_node *node_at(const fsmbot_context *context, uint32_t link) {
     return &context->nodes[context->links[link]];
@@ -13,7 +13,7 @@ static uint32_t hook_of(const fsmbot_context *context, const fsb_node *node, int
 
 static void run_hook(fsmbot_context *context, const fsb_node *node, int hook) {
     if (hook_of(context, node, hook) != FSB_EMPTY_PROGRAM)
-        fsb_run_script(context, node, hook_of(context, node, hook));
+        fsb_run_script(context, node, hook_of(context, node, hook), NULL);
 }
 
 static bool hook_gives(fsmbot_context *context, const fsb_node *node, int hook, bool value) {
@@ -126,7 +126,7 @@ int32_t fsb_tick_only_child(fsmbot_context *context) {
 }
 
 void fsb_spend_work(fsmbot_context *context, uint32_t child) {
-    // With no loop a node is counted once for each node above it, so no such tree gets here.
+    // Without a loop, a node is counted at most once for each node above it, which is below this.
     const uint32_t limit = 65536 + 256 * context->behaviour->nodes.count;
     const fsb_node *first = node_at(context, context->node->detail + child), *last = first;
     while (last->child_count > 0)
@@ -177,12 +177,50 @@ static void halt_tree(fsmbot_context *context, void *state) {
     fsb_reset_children(context, context->node);
 }
 
-const fsmbot_action fsb_tree_action = {.size = sizeof(fsmbot_action),
-                                       .name = "BehaviorTree",
-                                       .signals = fsb_statuses,
-                                       .signal_count = FSB_COUNT(fsb_statuses),
-                                       .step = step_tree,
-                                       .init = init_tree,
-                                       .halt = halt_tree,
-                                       .kind = FSMBOT_KIND_DECORATOR,
-                                       .flags = FSB_ACTION_TREE};
+const fsmbot_action fsb_tree_action = {
+    FSB_NAMED("BehaviorTree", "It runs a tree or a priority list from a file."),
+    FSB_SIGNALS(fsb_statuses),
+    .step = step_tree,
+    .init = init_tree,
+    .halt = halt_tree,
+    .kind = FSMBOT_KIND_DECORATOR,
+    .flags = FSB_ACTION_TREE};
+
+// The calls of a host's control or decorator.
+size_t fsmbot_context_child_count(const fsmbot_context *context) {
+    return context ? context->node->child_count : 0;
+}
+
+static bool has_child(fsmbot_context *context, size_t child) {
+    if (!context)
+        return false;
+    if (child >= context->node->child_count)
+        fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument", "it has no child %u",
+                 (unsigned)child);
+    return child < context->node->child_count;
+}
+
+int32_t fsmbot_context_tick_child(fsmbot_context *context, size_t child) {
+    if (!has_child(context, child))
+        return FSMBOT_RUNNING;
+    FSB_NOTIFY(context->observer, FSB_TICK_CHILD, .whole = (int64_t)child);
+    fsb_spend_work(context, (uint32_t)child);
+    const int32_t status = context->node->action->kind == FSMBOT_KIND_DECORATOR
+                               ? fsb_tick_only_child(context)
+                               : fsb_tick_child(context, context->node, (uint32_t)child);
+    FSB_NOTIFY(context->observer, FSB_CHILD_RETURNS, .whole = status);
+    return context->status == FSMBOT_OK ? status : FSMBOT_RUNNING;
+}
+
+void fsmbot_context_reset_child(fsmbot_context *context, size_t child) {
+    if (!has_child(context, child))
+        return;
+    FSB_NOTIFY(context->observer, FSB_RESET_CHILD, .whole = (int64_t)child);
+    fsb_reset_child(context, context->node, (uint32_t)child);
+    FSB_NOTIFY(context->observer, FSB_CHILD_RETURNS, .whole = FSMBOT_IDLE);
+}
+
+void fsmbot_context_wake_at(fsmbot_context *context, int64_t time_ms) {
+    if (context && time_ms < context->wake_ms)
+        context->wake_ms = time_ms > context->now_ms ? time_ms : context->now_ms;
+}

@@ -1,7 +1,6 @@
 #include "record/frame_writer.h"
 
 #include "base/assert.h"
-#include "engine/activity.h"
 #include "engine/machine.h"
 #include "engine/run.h"
 #include "map/radar_map.h"

@@ -6,7 +6,7 @@
 // cannot be sure, as of a cue whose name a program may change, they report nothing.
 #include "scenario/model.h"
 
-#include "actions/priority/dispatch.h"
+#include "actions/priority/nodes.h"
 #include "sim/signals.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
@@ -157,7 +157,7 @@ void fsb_check_battery_thresholds(const fsb_scenario *scenario, fsb_reporter *re
     const char *file = reporter->file;
     for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
-        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+        if (!FSB_IS(node, fsb_signal_node))
             continue;
         const fsmbot_value name =
             fsb_bytecode_value(&behaviour->bytecode, fsb_port_slot(behaviour, node, FSB_SUBJECT));
@@ -182,7 +182,7 @@ void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *report
     const char *file = reporter->file;
     for (uint32_t i = 0; i < behaviour->nodes.count && reporter->status == FSMBOT_OK; i++) {
         const fsb_node *node = &behaviour->nodes.items[i];
-        if (!FSB_IS(node, fsb_comparisons, FSB_SIGNAL))
+        if (!FSB_IS(node, fsb_signal_node))
             continue;
         const fsb_doc_node name = {
             .location = node->location,

@@ -1,5 +1,7 @@
 #include "script/bytecode.h"
 
+#include "base/assert.h"
+
 #include <string.h>
 
 const char *fsb_type_name(int32_t type) {
@@ -129,6 +131,7 @@ bool fsb_bytecode_alias(fsb_bytecode *bytecode, fsb_reporter *reporter, const ch
 
 bool fsb_bytecode_preset(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t slot,
                          fsmbot_value value) {
+    FSB_ASSERT(slot < bytecode->cells.count);
     size_t size;
     const void *blob = fsb_value_blob(&value, &size);
     const uint32_t offset = bytecode->constants.count * (uint32_t)sizeof(double);
@@ -172,6 +175,7 @@ bool fsb_bytecode_emit(fsb_bytecode *bytecode, fsb_reporter *reporter, fsb_op op
 uint32_t fsb_bytecode_temporary(fsb_bytecode *bytecode, fsb_reporter *reporter, uint32_t index) {
     if (index < bytecode->temporaries.count)
         return bytecode->temporaries.items[index];
+    FSB_ASSERT(index == bytecode->temporaries.count || reporter->status == FSMBOT_E_MEMORY);
     const uint32_t slot = add_slot(bytecode, reporter, FSB_NONE);
     uint32_t *added =
         slot == FSB_NONE
@@ -195,6 +199,23 @@ const char *fsb_bytecode_slot_name(const fsb_bytecode *bytecode, uint32_t slot) 
 
 fsmbot_value fsb_bytecode_value(const fsb_bytecode *bytecode, uint32_t slot) {
     return fsb_cell_value(&bytecode->cells.items[slot], bytecode->constants.items);
+}
+
+bool fsb_bytecode_is_same(const fsb_bytecode *bytecode, uint32_t first, uint32_t second) {
+    if (bytecode->slot_names.items[first] != FSB_NONE ||
+        bytecode->slot_names.items[second] != FSB_NONE)
+        return first == second;
+    const fsmbot_value a = fsb_bytecode_value(bytecode, first),
+                       b = fsb_bytecode_value(bytecode, second);
+    if (a.type != b.type)
+        return false;
+    switch (a.type) {
+    case FSMBOT_UNSET: return true;
+    case FSMBOT_NUMBER: return a.as.number == b.as.number;
+    case FSMBOT_BOOL: return a.as.flag == b.as.flag;
+    case FSMBOT_TEXT: return strcmp(a.as.text, b.as.text) == 0;
+    default: return false;
+    }
 }
 
 void fsb_bytecode_release(fsb_bytecode *bytecode, const fsmbot_env *env) {

@@ -1,7 +1,6 @@
 // Where the behaviour is: each node's status and state, and who owns what.
 #include "snapshot/parts.h"
 
-#include "engine/activity.h"
 #include "engine/machine.h"
 
 // Stored in snapshots. They are the public statuses.

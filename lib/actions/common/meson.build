@@ -1,1 +1,1 @@
-core_sources += files('driving.c')
+core_sources += files('driving.c', 'nodes.c')

@@ -1,4 +1,5 @@
 #include "load/behaviour/parameter_file.h"
+#include "actions/standard/nodes.h"
 
 #include "builder/tree_builder.h"
 #include "load/text/input.h"

@@ -1,8 +1,8 @@
-#include "actions/reflex/variables.h"
+#include "actions/reflex/nodes.h"
 
 #include "base/format.h"
 #include "base/maths.h"
-#include "script/scope.h"
+#include "builder/tree_ports.h"
 
 void fsb_publish_port(fsmbot_builder *builder, size_t port) {
     fsb_bytecode *bytecode = &builder->behaviour->bytecode;
@@ -13,10 +13,8 @@ void fsb_publish_port(fsmbot_builder *builder, size_t port) {
         return;
     char key[FSB_KEY_SIZE];
     fsb_format(key, sizeof key, "%.200s.%s", fsb_node_name(builder, builder->open), declared->name);
-    const uint32_t variable =
-        fsb_scope_variable(bytecode, &builder->reporter, builder->nodes.items[builder->open].scope,
-                           key, node->location);
-    if (variable == FSB_NONE || !fsb_cover_slots(builder))
+    const uint32_t variable = fsb_use_entry(builder, key, FSB_KEY_CHANGED);
+    if (variable == FSB_NONE)
         return;
     fsb_variable_facts *facts = &builder->facts.items[variable];
     if (facts->port && port == 0)
@@ -49,13 +47,13 @@ void fsb_preset_feeling(fsmbot_builder *builder, size_t port, double first, doub
     fsb_preset_port(builder, port, fsmbot_number(first));
 }
 
-void fsb_require_parent(fsmbot_builder *builder, const fsmbot_action *parent) {
+void fsb_require_parent(fsmbot_builder *builder, const char *parent) {
     const fsb_node *node = fsb_open_node(builder);
     const fsmbot_action *found = builder->behaviour->nodes.items[node->parent].action;
-    if (found != parent && found != &fsb_unknown_action)
+    if (found != &fsb_unknown_action &&
+        (!fsb_type_of_action(found) || strcmp(found->name, parent) != 0))
         FSB_ERROR(&builder->reporter, node->location, "bad-parent",
-                  "a %s must be a child of %s, not of %s", node->action->name, parent->name,
-                  found->name);
+                  "a %s must be a child of %s, not of %s", node->action->name, parent, found->name);
 }
 
 double fsb_bounded(fsmbot_context *context, size_t port, double min, double max) {
@@ -64,10 +62,4 @@ double fsb_bounded(fsmbot_context *context, size_t port, double min, double max)
     if (bounded != number)
         fsmbot_context_set_number(context, port, bounded);
     return bounded;
-}
-
-uint64_t fsb_first_random(const fsmbot_context *context) {
-    // By name, so that wrapping a behaviour in another does not change its choices.
-    return fsb_mix64(context->seed) ^
-           context->behaviour->bytecode.names.entries.items[context->node->name].hash;
 }
