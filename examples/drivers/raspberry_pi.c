@@ -1,5 +1,5 @@
 // A driver for a Raspberry Pi with two motors on an H-bridge, a quadrature encoder on each wheel,
-// and an HC-SR04 for each sensor of the robot's description. doc/drivers.md has the wiring.
+// and an HC-SR04 for each sensor of the robot's description. doc/robot/drivers.md has the wiring.
 //
 // It needs no thread: the kernel times each edge, and the Pi's two PWM channels pace the motors.
 #include <errno.h>

@@ -1,5 +1,5 @@
 /** @file
- *  Behaviours as C source, for targets that have no files. See doc/microcontrollers.md.
+ *  Behaviours as C source, for targets that have no files. See doc/robot/microcontrollers.md.
  */
 #ifndef FSMBOT_COMPILE_H
 #define FSMBOT_COMPILE_H

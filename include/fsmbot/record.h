@@ -1,6 +1,6 @@
 /** @file
  *  Recordings: a run written to an MCAP file, looked at afterwards, and executed again.
- *  doc/recordings.md gives the format.
+ *  doc/testing/recordings.md gives the format.
  */
 #ifndef FSMBOT_RECORD_H
 #define FSMBOT_RECORD_H

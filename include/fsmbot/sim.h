@@ -59,7 +59,7 @@ typedef struct fsmbot_sim_event {
  *
  *  The signals are "battery", "charging", "onCharger", "tooHotToCharge", "temperature", "ambient",
  *  "beacon", "beaconBearing", "beaconDistance", "cliff", "rearCliff", "light", "sound", "floor",
- *  "button", "touch", "pickedUp" and "voice"; doc/scenarios.md describes them. */
+ *  "button", "touch", "pickedUp" and "voice"; doc/testing/scenarios.md describes them. */
 typedef struct fsmbot_home {
     size_t size;
     const fsmbot_level *levels; /**< Starting values. A new name adds a signal. */

@@ -28,7 +28,7 @@ default, so each is given in both parts. The unit pps is the pulses a second of 
 
 Where a row has several names, they are the names that Wheelly's releases have for one key. The
 last column is the member that the key sets. A scenario's
-[other keys](../scenarios.md) describe the test, and are not settings.
+[other keys](../testing/scenarios.md) describe the test, and are not settings.
 """
 
 MEMBERS = """## Members in C

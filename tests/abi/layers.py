@@ -1,5 +1,5 @@
 """What each file of lib/ and tools/ uses, by include and by symbol, against the table of layers in
-doc/architecture.md. Run it to list the faults: PYTHONPATH=tests/support python3 tests/abi/layers.py
+doc/internals/architecture.md. Run it to list the faults: PYTHONPATH=tests/support python3 tests/abi/layers.py
 """
 
 import collections
@@ -15,7 +15,7 @@ PRODUCTS = ("lib/libfsmbot.so", "lib/wheelly/libfsmbot-wheelly.so", "tools/")
 
 def read_layers():
     """The row of each folder of lib/."""
-    table = (ROOT / "doc/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
+    table = (ROOT / "doc/internals/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
     cells = re.findall(r"^\| (`lib/.*?) \|", table, re.M)
     return {name: row for row, cell in enumerate(cells) for name in re.findall(r"`(.*?)/`", cell)}
 

@@ -34,6 +34,6 @@ class Reference(TestCase):
         self.assertEqual(undescribed, [])
 
     def test_the_manual_names_every_header(self):
-        page = (ROOT / "doc" / "api.md").read_text()
+        page = (ROOT / "doc/reference/api.md").read_text()
         headers = [header.name for header in (ROOT / "include" / "fsmbot").iterdir()]
         self.assertEqual([name for name in headers if f"fsmbot/{name}" not in page], [])

@@ -94,4 +94,4 @@ class Installs(TestCase):
         self.assertIn(".SS compile", page)
         self.assertNotIn(".SS serve", page)
         self.assertIn("complete ", (share / "bash-completion/completions/fsmbot").read_text())
-        self.assertTrue((share / "doc/libfsmbot/installing.md").is_file())
+        self.assertTrue((share / "doc/libfsmbot/start/installing.md").is_file())

@@ -11,7 +11,8 @@ from support import BUILD, ROOT, TestCase
 DOC = ROOT / "doc"
 
 # Where an action or a node must be described.
-REFERENCE = "states skills navigation line-mazes tree-nodes dispatchers reflexes".split()
+REFERENCE = """reference/states robot/skills robot/docking robot/line-mazes reference/tree-nodes
+    behaviours/priority-lists behaviours/reflexes""".split()
 
 
 def tables(page):
@@ -61,7 +62,7 @@ class Pages(TestCase):
             self.assertEqual(used - declared, set(), page)
 
     def test_the_diagnostics_page_lists_just_the_codes_of_the_source(self):
-        cells = [row.get("Code", "") for row in tables(DOC / "diagnostics.md")]
+        cells = [row.get("Code", "") for row in tables(DOC / "reference/diagnostics.md")]
         listed, given = set(re.findall(r"`(.*?)`", " ".join(cells))), codes_in_source()
         self.assertEqual({code: given[code] for code in given.keys() - listed}, {}, "not listed")
         self.assertEqual(listed - given.keys(), set(), "never given")

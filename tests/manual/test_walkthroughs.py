@@ -136,7 +136,7 @@ class Walkthroughs(TestCase):
         programs = next(self.stage.rglob("bin/fsmbot")).parent
         environment = dict(self.environment, PATH=f"{programs}:{os.environ['PATH']}")
         reader = Reader(self, self.folder, environment)
-        reader.follow(ROOT / "doc" / "tutorial.md")
+        reader.follow(ROOT / "doc/start/tutorial.md")
         self.assertEqual(reader.commands[-1], "./rover")
         self.assertIn("</svg>", (self.folder / "sentry.svg").read_text())
 
