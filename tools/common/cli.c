@@ -98,7 +98,7 @@ int32_t status_named(const char *word) {
     return status;
 }
 
-const char *format_duration(double seconds, char text[static 48]) {
+const char *format_duration(double seconds, char text[48]) {
     const int64_t whole = (int64_t)seconds;
     if (seconds < 60)
         snprintf(text, 48, "%.*f s", seconds < 1 && seconds > 0 ? 2 : 1, seconds);

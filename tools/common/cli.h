@@ -52,7 +52,7 @@ const char *status_name(int32_t status);
 int32_t status_named(const char *word);
 
 // Such as "1 h 05 min 30 s".
-const char *format_duration(double seconds, char text[static 48]);
+const char *format_duration(double seconds, char text[48]);
 
 // These end the program if there is no memory; the command has nothing to fall back on.
 void *allocate(size_t count, size_t size);
