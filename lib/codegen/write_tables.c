@@ -274,6 +274,7 @@ void fsb_write_tables(fsb_source *source, const fsmbot_behaviour *behaviour,
     ARRAY(source, behaviour, files);
     put_array(source, "blocks", 0);
     FSB_MEMBER(source, behaviour, fingerprint);
+    FSB_MEMBER(source, behaviour, revision);
     FSB_MEMBER(source, behaviour, state_bytes);
     FSB_MEMBER(source, behaviour, has_mailbox);
     FSB_MEMBER_AS(source, "env", "{0}");

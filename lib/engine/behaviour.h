@@ -134,6 +134,7 @@ struct fsmbot_behaviour {
     FSB_ARRAY(char *) files;
     FSB_ARRAY(void *) blocks; // Whatever else it owns.
     uint64_t fingerprint; // Of what the builder was told, so it outlasts changes to the compiler.
+    uint32_t revision;    // The sum of those that its priority lists give.
     uint32_t state_bytes;
     bool has_mailbox;
     fsmbot_env env;

@@ -291,8 +291,9 @@ static void persist_report(fsmbot_archive *archive, fsmbot_run *run) {
     fsmbot_archive_begin(archive, "report");
     FSB_ARCHIVE_INTEGER(archive, "timeMs", report->time_ms, 0, run->context.now_ms);
     FSB_ARCHIVE_INTEGER(archive, "steps", report->steps, 0, INT64_MAX / 2);
-    FSB_ARCHIVE_INTEGER(archive, "state", report->state, 0,
-                        run->context.behaviour->nodes.count - 1);
+    if (run->context.is_started)
+        FSB_ARCHIVE_INTEGER(archive, "state", report->state, 0,
+                            run->context.behaviour->nodes.count - 1);
     fsb_archive_word(archive, "traceHash", &report->trace_hash);
     fsmbot_archive_end(archive);
     if (archive->is_restoring && !archive->fault)

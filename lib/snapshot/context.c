@@ -1,6 +1,7 @@
 // Where the behaviour is: each node's status and state, and who owns what.
 #include "snapshot/parts.h"
 
+#include "actions/priority/nodes.h"
 #include "engine/machine.h"
 
 // Stored in snapshots. They are the public statuses.
@@ -9,8 +10,8 @@ static bool is_status(int64_t status) {
 }
 
 // A signal is kept by its name, because a later release may give an action more.
-static void keep_held_signal(fsmbot_context *context, fsb_machine_state *m,
-                             fsmbot_archive *archive) {
+static void persist_held_signal(fsmbot_context *context, fsb_machine_state *m,
+                                fsmbot_archive *archive) {
     const fsmbot_behaviour *behaviour = context->behaviour;
     const fsb_state *state = &behaviour->states.items[m->current];
     const fsb_compiled_transition *routes = behaviour->routes.items;
@@ -31,7 +32,7 @@ static void keep_held_signal(fsmbot_context *context, fsb_machine_state *m,
 }
 
 // The machine's own hook would cost every small host its code.
-static void keep_machine(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+static void persist_machine(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     const fsb_machine *machine = &context->behaviour->machines.items[context->node->detail];
     fsb_machine_state *m = state;
     uint32_t current = archive->is_restoring ? 0 : m->current - machine->first_state;
@@ -39,10 +40,10 @@ static void keep_machine(fsmbot_context *context, void *state, fsmbot_archive *a
     m->current = machine->first_state + current;
     fsmbot_archive_flag(archive, "isRunning", &m->is_running);
     fsmbot_archive_time(archive, "nextDecisionMs", &m->next_decision_ms);
-    keep_held_signal(context, m, archive);
+    persist_held_signal(context, m, archive);
 }
 
-static void keep_node(fsmbot_archive *archive, fsmbot_context *context, uint32_t index) {
+static void persist_node(fsmbot_archive *archive, fsmbot_context *context, uint32_t index) {
     const fsb_node *node = context->node = &context->nodes[index];
     const fsmbot_action *action = node->action;
     if (node->in_tree) {
@@ -53,7 +54,7 @@ static void keep_node(fsmbot_archive *archive, fsmbot_context *context, uint32_t
             context->statuses[link] = (uint8_t)(status - FSMBOT_IDLE);
     }
     void (*const hook)(fsmbot_context *, void *, fsmbot_archive *) =
-        fsb_is_machine(node) ? keep_machine : action->persist;
+        fsb_is_machine(node) ? persist_machine : action->persist;
     if (!hook || !fsb_node_is_live(context, node))
         return;
     fsmbot_archive_begin(archive, "state");
@@ -62,8 +63,8 @@ static void keep_node(fsmbot_archive *archive, fsmbot_context *context, uint32_t
     fsmbot_archive_end(archive);
 }
 
-static void keep_owner(fsmbot_archive *archive, const fsmbot_context *context, const char *name,
-                       const fsb_node **owner, bool may_have_one) {
+static void persist_owner(fsmbot_archive *archive, const fsmbot_context *context, const char *name,
+                          const fsb_node **owner, bool may_have_one) {
     const int64_t index =
         fsmbot_archive_integer(archive, name, *owner ? *owner - context->nodes : -1, -1,
                                may_have_one ? (int64_t)context->behaviour->nodes.count - 1 : -1);
@@ -110,13 +111,13 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context) {
     FSB_ARCHIVE_INTEGER(archive, "leaf", context->leaf, 0, node_count - 1);
     fsmbot_archive_time(archive, "wakeMs", &context->wake_ms);
     fsb_archive_word(archive, "seed", &context->seed);
-    keep_owner(archive, context, "wheelOwner", &context->wheel_owner, context->robot);
-    keep_owner(archive, context, "headOwner", &context->head_owner, context->robot);
-    keep_owner(archive, context, "plannerOwner", &context->planner_owner, context->planner);
+    persist_owner(archive, context, "wheelOwner", &context->wheel_owner, context->robot);
+    persist_owner(archive, context, "headOwner", &context->head_owner, context->robot);
+    persist_owner(archive, context, "plannerOwner", &context->planner_owner, context->planner);
     fsmbot_archive_begin(archive, "nodes");
     for (uint32_t i = 0; i < node_count && !archive->fault; i++) {
         fsmbot_archive_begin(archive, "node");
-        keep_node(archive, context, i);
+        persist_node(archive, context, i);
         fsmbot_archive_end(archive);
     }
     fsmbot_archive_end(archive);
@@ -124,6 +125,31 @@ void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context) {
         return;
     context->node = NULL;
     context->is_started = true;
+}
+
+// No branch is running at the beginning, whatever its `runningVariable` was.
+static void lower_running_flags(fsmbot_context *context) {
+    const fsmbot_behaviour *behaviour = context->behaviour;
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++)
+        if (context->nodes[i].action == &fsb_while_running_node.action) {
+            const uint32_t slot = fsb_port_slot(behaviour, &context->nodes[i], 0);
+            context->store.cells[slot] = behaviour->bytecode.cells.items[slot];
+        }
+}
+
+void fsb_restore_context_to_beginning(fsmbot_archive *archive, fsmbot_context *context) {
+    const fsb_node *root = context->nodes;
+    fsb_archive_word(archive, "seed", &context->seed);
+    FSB_ARCHIVE_INTEGER(archive, "outcome", context->outcome, FSMBOT_RUNNING, FSMBOT_SKIPPED);
+    if (archive->fault)
+        return;
+    fsb_node_call(context, root, root->action->init);
+    context->wheel_owner = context->head_owner = context->planner_owner = context->node = NULL;
+    fsb_restore_named_variables(archive, context);
+    lower_running_flags(context);
+    context->is_started = !archive->fault && context->status == FSMBOT_OK;
+    if (context->is_started && context->outcome == FSMBOT_RUNNING)
+        fsb_node_enter(context, root);
 }
 
 void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context) {

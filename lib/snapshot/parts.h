@@ -5,11 +5,26 @@
 
 #include "engine/run.h"
 
+#include <fsmbot/snapshot.h>
+
+#define FSB_BAD_SUBJECT                                                                            \
+    "a required argument is NULL, or the subject lacks its size or exactly one of run, fsm and "   \
+    "tree"
+
+// snapshot.c. Copies a host's subject into `own`, and returns the context of its handle. NULL if it
+// is malformed.
+fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
+                                 const fsmbot_snapshot_subject *subject);
+
 // variables.c
 void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
+// Lays the variables that have a name over the store, and leaves the other slots alone.
+void fsb_restore_named_variables(fsmbot_archive *archive, fsmbot_context *context);
 
 // context.c. After a failure inside a node, the context's `node` is that one; else it is NULL.
 void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context);
+// For a behaviour whose nodes have changed: starts it anew, with the variables that it had.
+void fsb_restore_context_to_beginning(fsmbot_archive *archive, fsmbot_context *context);
 // A restore enters again the nodes whose work was on another thread.
 void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);
 

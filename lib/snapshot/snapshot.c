@@ -1,12 +1,16 @@
-// What a snapshot consists of, and how its faults are told.
+// What a snapshot consists of, and how its faults are reported.
+//
+// One function both saves and restores each part, so the two cannot drift apart. A snapshot begins
+// with the identity of its behaviour, and a restore changes nothing until that has been accepted.
+// A later fault leaves the handle failed, so that a half-restored robot never moves.
 #include <fsmbot/snapshot.h>
 
 #include "base/format.h"
+#include "base/hash.h"
 #include "engine/standalone.h"
 #include "sim/state.h"
 #include "snapshot/encoding.h"
 #include "snapshot/parts.h"
-#include "snapshot/subject.h"
 
 static const char *kind_of(const fsmbot_snapshot_subject *subject) {
     return subject->run ? "run" : subject->fsm ? "machine" : "tree";
@@ -20,18 +24,48 @@ fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
     return own->run ? &own->run->context : own->fsm ? &own->fsm->context : &own->tree->context;
 }
 
-// Says whether it is of this behaviour, and changes nothing.
-static void keep_identity(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
-                          const fsmbot_behaviour *behaviour) {
+// How the behaviour at hand stands to the one that the snapshot was taken of.
+typedef enum kinship { SAME, NEW_VALUES, NEW_NODES, STRANGER } kinship;
+
+// Of the nodes and how they hang together, without their values. It is never 0.
+static uint64_t shape_of(const fsmbot_behaviour *behaviour) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        hash = fsb_fingerprint_step(hash, fsb_hash_text(node->action->name));
+        hash = fsb_fingerprint_step(hash, behaviour->bytecode.names.entries.items[node->name].hash);
+        hash = fsb_fingerprint_step(hash, node->parent);
+    }
+    return hash | 1;
+}
+
+// An earlier release stored no revision and no shape, which then read as 0.
+static kinship persist_kinship(fsmbot_archive *archive, const fsmbot_behaviour *behaviour) {
+    const bool is_saving = !archive->is_restoring;
+    uint64_t fingerprint = is_saving ? behaviour->fingerprint : ~behaviour->fingerprint;
+    uint64_t shape = is_saving ? shape_of(behaviour) : 0;
+    uint32_t revision = is_saving ? behaviour->revision : 0;
+    fsb_archive_word(archive, "behaviour", &fingerprint);
+    FSB_ARCHIVE_INTEGER(archive, "revision", revision, 0, UINT32_MAX);
+    fsb_archive_word(archive, "shape", &shape);
+    if (fingerprint == behaviour->fingerprint)
+        return SAME;
+    if (revision >= behaviour->revision)
+        return STRANGER;
+    return shape == shape_of(behaviour) ? NEW_VALUES : NEW_NODES;
+}
+
+// Fails unless the snapshot is for this subject, and changes nothing.
+static kinship persist_identity(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
+                                const fsmbot_behaviour *behaviour) {
     char release[32] = FSB_VERSION, kind[16] = "";
-    uint64_t fingerprint = archive->is_restoring ? ~behaviour->fingerprint : behaviour->fingerprint;
     bool has_sim = subject->sim && !archive->is_restoring;
     fsb_format(kind, sizeof kind, "%s", kind_of(subject));
     fsmbot_archive_text(archive, "release", release, sizeof release);
-    fsb_archive_word(archive, "behaviour", &fingerprint);
+    const kinship kin = persist_kinship(archive, behaviour);
     fsmbot_archive_text(archive, "kind", kind, sizeof kind);
     fsmbot_archive_flag(archive, "hasSimulator", &has_sim);
-    if (fingerprint != behaviour->fingerprint)
+    if (kin == STRANGER)
         fsmbot_archive_fail(archive,
                             "it was taken of another behaviour, or of this one before an edit");
     if (strcmp(kind, kind_of(subject)) != 0)
@@ -39,20 +73,26 @@ static void keep_identity(fsmbot_archive *archive, const fsmbot_snapshot_subject
                             "it was taken of another kind of handle: a run, a machine or a tree");
     if (subject->sim && !has_sim)
         fsmbot_archive_fail(archive, "it was not taken in the simulator");
+    return kin;
 }
 
-static void keep_subject(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
-                         fsmbot_context *context) {
-    context->is_busy = true;
+// All that does not depend on the behaviour's nodes, and that their hooks may look at.
+static void persist_surroundings(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject) {
     fsmbot_archive_begin(archive, "host");
     if (subject->persist)
         subject->persist(subject->data, archive);
     fsmbot_archive_end(archive);
     if (subject->sim)
         fsb_persist_sim(archive, subject->sim);
-    // Hooks may look at the senses and the map, and `init` may change them.
+    // It is restored again afterwards, since `init` may change the map.
     if (subject->run && archive->is_restoring)
-        fsb_persist_robot(archive, context->robot);
+        fsb_persist_robot(archive, subject->run->robot);
+}
+
+static void persist_subject(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
+                            fsmbot_context *context) {
+    context->is_busy = true;
+    persist_surroundings(archive, subject);
     fsb_persist_context(archive, context);
     if (subject->run)
         fsb_persist_run(archive, subject->run);
@@ -64,9 +104,26 @@ static void keep_subject(fsmbot_archive *archive, const fsmbot_snapshot_subject 
     context->is_busy = false;
 }
 
+// A node's place and state mean nothing among other nodes.
+static void restore_to_beginning(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
+                                 fsmbot_context *context) {
+    context->is_busy = true;
+    persist_surroundings(archive, subject);
+    FSB_ARCHIVE_INTEGER(archive, "nowMs", context->now_ms, 0, INT64_MAX / 4);
+    if (subject->run)
+        fsb_persist_run(archive, subject->run);
+    fsb_restore_context_to_beginning(archive, context);
+    fsb_reporter reporter = {.env = context->env};
+    if (!archive->fault)
+        fsb_report(&reporter, FSMBOT_SEVERITY_NOTE, FSB_NOWHERE, "revised",
+                   "the behaviour has been revised since the snapshot, so it starts from its "
+                   "beginning; the robot's pose and map and the variables are restored");
+    context->is_busy = false;
+}
+
 // Names the node at fault, if `context` is given and there is one.
-static fsmbot_status tell(const fsmbot_archive *archive, const fsmbot_context *context,
-                          fsmbot_diagnostic *error) {
+static fsmbot_status report_fault(const fsmbot_archive *archive, const fsmbot_context *context,
+                                  fsmbot_diagnostic *error) {
     if (archive->is_out_of_memory)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     const fsb_node *node = context ? context->node : NULL;
@@ -103,13 +160,13 @@ fsmbot_status fsmbot_snapshot_write(const fsmbot_snapshot_subject *subject, void
     fsb_encoder_open(&encoder, buffer, capacity);
     if (context->status != FSMBOT_OK) {
         fsmbot_archive_fail(&encoder.archive, "the behaviour has failed");
-        return tell(&encoder.archive, NULL, error);
+        return report_fault(&encoder.archive, NULL, error);
     }
-    keep_identity(&encoder.archive, &own, context->behaviour);
-    keep_subject(&encoder.archive, &own, context);
+    persist_identity(&encoder.archive, &own, context->behaviour);
+    persist_subject(&encoder.archive, &own, context);
     fsb_encoder_close(&encoder);
     if (encoder.archive.fault)
-        return tell(&encoder.archive, context, error);
+        return report_fault(&encoder.archive, context, error);
     *length = encoder.length;
     return encoder.length <= encoder.capacity
                ? FSMBOT_OK
@@ -131,14 +188,14 @@ fsmbot_status fsmbot_snapshot_read(const fsmbot_snapshot_subject *subject, const
     fsmbot_status status = fsb_decoder_open(&decoder, bytes, length, error);
     if (status != FSMBOT_OK)
         return status;
-    keep_identity(&decoder.archive, &own, context->behaviour);
+    const kinship kin = persist_identity(&decoder.archive, &own, context->behaviour);
     if (decoder.archive.fault)
-        return tell(&decoder.archive, NULL, error);
-    keep_subject(&decoder.archive, &own, context);
+        return report_fault(&decoder.archive, NULL, error);
+    (kin == NEW_NODES ? restore_to_beginning : persist_subject)(&decoder.archive, &own, context);
     if (own.run && own.has_new_odometry)
         fsb_robot_restart_odometry(context->robot);
     if (decoder.archive.fault && context->status == FSMBOT_OK) {
-        context->status = tell(&decoder.archive, context, &context->error);
+        context->status = report_fault(&decoder.archive, context, &context->error);
         // What was restored of the nodes may not hang together, so none is halted.
         context->is_started = false;
     }

@@ -1,5 +1,5 @@
 // Snapshots in files.
-#include "snapshot/subject.h"
+#include "snapshot/parts.h"
 
 #include "engine/context.h"
 #include "load/text/file.h"

@@ -11,12 +11,13 @@ typedef struct keeper {
     fsmbot_context *context;
     fsmbot_store *store;
     // Only in a restore.
+    bool takes_only_named;
     char *scratch;          // As large as the heap.
     fsb_names blob_numbers; // Cells that shared a blob share one again, or they might not fit.
     FSB_ARRAY(uint32_t) blob_slots;
 } keeper;
 
-static void keep_items(keeper *k, const fsmbot_type *type, char *items, size_t size) {
+static void persist_items(keeper *k, const fsmbot_type *type, char *items, size_t size) {
     if (!type->persist && type->retain)
         fsmbot_archive_fail(k->archive, "a variable has a type with `retain` and no `persist`");
     if (!type->persist)
@@ -28,13 +29,13 @@ static void keep_items(keeper *k, const fsmbot_type *type, char *items, size_t s
     }
 }
 
-static void keep_blob(keeper *k, int32_t type, void *blob, size_t size) {
+static void persist_blob(keeper *k, int32_t type, void *blob, size_t size) {
     if (type == FSMBOT_TEXT)
         fsmbot_archive_text(k->archive, "value", blob, size);
     else if (type == FSMBOT_POINT || type == FSMBOT_PATH)
         fsb_archive_array(k->archive, "value", FSB_FIELD_NUMBERS, blob, size / sizeof(double));
     else
-        keep_items(k, fsb_bytecode_type(k->store->bytecode, type), blob, size);
+        persist_items(k, fsb_bytecode_type(k->store->bytecode, type), blob, size);
 }
 
 static void save_blob(keeper *k, uint32_t slot) {
@@ -45,7 +46,7 @@ static void save_blob(keeper *k, uint32_t slot) {
     int64_t number = size > 0 ? 2 * (int64_t)cell->as.blob.offset + cell->in_heap : -1;
     FSB_ARCHIVE_INTEGER(k->archive, "blob", number, -1, INT64_MAX);
     FSB_ARCHIVE_INTEGER(k->archive, "size", size, 0, INT32_MAX);
-    keep_blob(k, value.type, blob, size);
+    persist_blob(k, value.type, blob, size);
 }
 
 // True if an earlier cell had the same blob, and has now given it to this one.
@@ -79,7 +80,7 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
                            size % unit == 0 && (size > 0 || type >= FSMBOT_PATH)))
         return;
     memset(k->scratch, 0, size);
-    keep_blob(k, type, k->scratch, size);
+    persist_blob(k, type, k->scratch, size);
     const fsmbot_point *points = (const void *)k->scratch;
     const fsmbot_value value = type == FSMBOT_TEXT    ? fsmbot_text(k->scratch)
                                : type == FSMBOT_POINT ? fsmbot_point_value(*points)
@@ -97,7 +98,7 @@ static bool is_type(const keeper *k, int32_t type) {
            fsb_bytecode_type(k->store->bytecode, type);
 }
 
-static void keep_cell(keeper *k, uint32_t slot) {
+static void persist_cell(keeper *k, uint32_t slot) {
     fsmbot_archive *archive = k->archive;
     fsb_cell *cell = &k->store->cells[slot], kept = *cell;
     if (archive->is_restoring)
@@ -150,7 +151,7 @@ static void save_entry(keeper *k, uint32_t slot, uint32_t node, const char *name
     if (node != FSB_NONE)
         FSB_ARCHIVE_INTEGER(k->archive, "node", node, 0, UINT32_MAX);
     fsmbot_archive_text(k->archive, "name", (char *)name, strlen(name) + 1);
-    keep_cell(k, slot);
+    persist_cell(k, slot);
     fsmbot_archive_end(k->archive);
 }
 
@@ -195,23 +196,38 @@ static uint32_t slot_of_port(const keeper *k, const fsb_node *node, const char *
 }
 
 // Spare slots are filled in the order in which they were saved, so each is where it was.
-static uint32_t slot_of_variable(keeper *k, const char *name, uint32_t *spare) {
-    const uint32_t known = fsb_bytecode_find(k->store->bytecode, name);
+static uint32_t slot_of_variable(keeper *k, const char *name) {
+    const uint32_t known = fsb_store_find(k->store, name);
     if (known != FSB_NONE)
         return known;
-    if (*spare == k->store->cell_count || strlen(name) >= FSB_KEY_SIZE ||
-        !fsb_store_write(k->store, *spare, fsmbot_text(name))) {
+    const uint32_t spare = fsb_store_spare(k->store);
+    if (spare == FSB_NONE || strlen(name) >= FSB_KEY_SIZE ||
+        !fsb_store_write(k->store, spare - 1, fsmbot_text(name))) {
         fsmbot_archive_fail(k->archive, NO_ROOM);
         return FSB_NONE;
     }
-    *spare += 2;
-    return *spare - 1;
+    return spare;
+}
+
+static void restore_entry(keeper *k, char *name, size_t name_size) {
+    fsmbot_archive_begin(k->archive, "variable");
+    const int64_t node = fsmbot_archive_integer(
+        k->archive, "node", -1, -1,
+        k->takes_only_named ? UINT32_MAX : k->context->behaviour->nodes.count - 1);
+    name[0] = '\0';
+    fsmbot_archive_text(k->archive, "name", name, name_size);
+    const uint32_t slot = node < 0              ? slot_of_variable(k, name)
+                          : k->takes_only_named ? FSB_NONE
+                                                : slot_of_port(k, &k->context->nodes[node], name);
+    if (slot != FSB_NONE)
+        persist_cell(k, slot);
+    fsmbot_archive_end(k->archive);
 }
 
 static void restore_entries(keeper *k, uint32_t count) {
     fsmbot_store *store = k->store;
     const fsb_bytecode *bytecode = store->bytecode;
-    for (uint32_t slot = 0; slot < store->cell_count; slot++)
+    for (uint32_t slot = 0; slot < store->cell_count && !k->takes_only_named; slot++)
         store->cells[slot] =
             slot < bytecode->cells.count ? bytecode->cells.items[slot] : (fsb_cell){0};
     const size_t name_size = bytecode->names.text.count + FSB_KEY_SIZE;
@@ -219,27 +235,16 @@ static void restore_entries(keeper *k, uint32_t count) {
     k->scratch = fsb_reserve(&k->context->env, store->heap_size, 1);
     if (!name || !k->scratch)
         fsb_archive_run_out(k->archive);
-    for (uint32_t i = 0, spare = bytecode->cells.count; i < count && name && !k->archive->fault;
-         i++) {
-        fsmbot_archive_begin(k->archive, "variable");
-        const int64_t node = fsmbot_archive_integer(k->archive, "node", -1, -1,
-                                                    k->context->behaviour->nodes.count - 1);
-        name[0] = '\0';
-        fsmbot_archive_text(k->archive, "name", name, name_size);
-        const uint32_t slot = node < 0 ? slot_of_variable(k, name, &spare)
-                                       : slot_of_port(k, &k->context->nodes[node], name);
-        if (slot != FSB_NONE)
-            keep_cell(k, slot);
-        fsmbot_archive_end(k->archive);
-    }
+    for (uint32_t i = 0; i < count && name && !k->archive->fault; i++)
+        restore_entry(k, name, name_size);
     fsb_release(&k->context->env, name);
     fsb_release(&k->context->env, k->scratch);
     fsb_release(&k->context->env, k->blob_slots.items);
     fsb_names_release(&k->blob_numbers, &k->context->env);
 }
 
-void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context) {
-    keeper k = {.archive = archive, .context = context, .store = &context->store};
+static void persist_entries(fsmbot_archive *archive, fsmbot_context *context, bool only_named) {
+    keeper k = {archive, context, &context->store, .takes_only_named = only_named};
     uint32_t count = archive->is_restoring ? 0 : save_entries(&k, true);
     fsmbot_archive_begin(archive, "variables");
     FSB_ARCHIVE_INTEGER(archive, "count", count, 0, 1 << 24);
@@ -248,4 +253,12 @@ void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context) {
     else
         save_entries(&k, false);
     fsmbot_archive_end(archive);
+}
+
+void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context) {
+    persist_entries(archive, context, false);
+}
+
+void fsb_restore_named_variables(fsmbot_archive *archive, fsmbot_context *context) {
+    persist_entries(archive, context, true);
 }

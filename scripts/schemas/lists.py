@@ -4,7 +4,7 @@ import re
 
 from actions import WORDS, Action, Tables, tree_port
 from machines import ENGINE_KEYS, class_names
-from vocabulary import SCALAR, Schema, by_type, mapping, ref, table, text, when
+from vocabulary import SCALAR, Schema, by_type, mapping, ref, table, text, when, whole
 
 SCRIPTS = {
     "_failureIf": "A script. If it is true, the node fails without running.",
@@ -46,6 +46,7 @@ def common_keys(tables: Tables) -> dict[str, Schema]:
         "behaviorID": text("Its name, by which others use it."),
         "settings": {"description": "What `$name` stands for, below.", "type": "object"},
         "settingRanges": table("The numbers that each setting may be.", setting_range()),
+        "revision": whole("Raise it with an edit, so that earlier snapshots still open.", 0, 10000),
         "behavior": ref("entry", "Its child. With no class, the behaviour that this is a use of."),
         "behaviors": entries("Its children."),
         "weight": port_of(tables, "Weighted", "weight"),

@@ -14,11 +14,12 @@ if has_mqtt
   command_tests += files('replay/test_replay_mqtt.py')
 endif
 
-foreach later : ['0', '1']
+# The second is of a later release, and the third reports a pose.
+foreach variant : ['0', '1', '2']
   shared_module(
-    'toy' + later,
+    'toy' + variant,
     'run/toy_driver.c',
-    c_args: '-DLATER=' + later,
+    c_args: '-DVARIANT=' + variant,
     include_directories: public_include,
   )
 endforeach

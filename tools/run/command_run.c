@@ -179,8 +179,8 @@ static int run_session(session *s) {
     if (!s->has_stopped)
         input_error("the robot refused to stop, and may still be moving");
     else if (status != EXIT_DONE && !s->options.is_silent)
-        fprintf(stderr, "fsmbot: %s; the motors are stopped\n",
-                status == EXIT_FAULT ? "the run failed" : "interrupted");
+        fprintf(stderr, "fsmbot: %s; %s\n", status == EXIT_FAULT ? "the run failed" : "interrupted",
+                s->has_reached_robot ? "the motors are stopped" : "the robot was never driven");
     const bool is_written = write_results(s, &stats);
     if (s->options.wants_json)
         print_json_summary(&stats);

@@ -72,6 +72,10 @@ static int open_driver(hardware *h, const run_options *options, fsmbot_setup *se
     const int status = read_entry(h->library, options->driver, &driver);
     if (status != PROCEED)
         return status;
+    // The map would lie in another frame than the robot's poses.
+    if (options->has_start && driver.hal->read_pose)
+        return usage_error("'%s' reports the robot's pose itself, so --start cannot set it",
+                           options->driver);
     fsmbot_diagnostic error = {.code = ""};
     const fsmbot_status opened =
         driver.open ? driver.open(setup->run->robot, options->driver_options, &h->host, &error)

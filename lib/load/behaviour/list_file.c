@@ -228,7 +228,7 @@ static void read_condition(fsb_list_reader *r, fsb_clause condition) {
 #define WRAPPER_KEYS                                                                               \
     "weight", "cooldown_ms", "wantsToBeActivatedCondition", "cancelCondition", "runningVariable"
 #define BEHAVIOUR_KEYS                                                                             \
-    WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "settingRanges", "$schema"
+    WRAPPER_KEYS, "behaviorID", "behaviorClass", "settings", "settingRanges", "revision", "$schema"
 
 // Returns how many nodes it has opened. A port of the class wins over a wrapper's key.
 static uint32_t open_wrappers(fsb_list_reader *r, fsb_clause behaviour,
@@ -286,6 +286,17 @@ static void read_class(fsb_list_reader *r, fsb_clause behaviour, const fsmbot_ac
     read_children(r, behaviour, "behavior", "behaviors", BEHAVIOUR);
 }
 
+// It is no part of the fingerprint: it says which changes of that a snapshot may outlive.
+static void read_revision(fsb_list_reader *r, fsb_clause behaviour) {
+    enum { MAX_REVISION = 10000 };
+    if (!fsb_lookup(behaviour.node, "revision"))
+        return;
+    fsb_section section = fsb_section_open(fsb_go_to(r, behaviour), behaviour.node, "a behaviour");
+    int32_t revision = 0;
+    fsb_take_count(&section, "revision", 0, MAX_REVISION, &revision);
+    r->builder->behaviour->revision += (uint32_t)revision;
+}
+
 static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
     static const char *const wrapper_keys[] = {WRAPPER_KEYS};
     // With no class it is a use of another behaviour, under its own name, conditions or settings.
@@ -294,6 +305,7 @@ static void read_behaviour(fsb_list_reader *r, fsb_clause behaviour) {
     fsb_settings settings;
     fsb_open_settings(r, &behaviour, is_use, &settings);
     fsb_check_ranges(r, behaviour);
+    read_revision(r, behaviour);
     const fsmbot_action *action = is_use ? &fsb_dispatcher_pass_through_node.action
                                          : class_named(r, behaviour, "behaviorClass");
     uint32_t opened = open_wrappers(r, behaviour, action) + 1;

@@ -1,6 +1,7 @@
 """`fsmbot run --checkpoint` and `--resume`."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -114,3 +115,49 @@ class Checkpoints(TestCase):
             copy = shutil.copytree(SAMPLE, self.folder / name)
             (copy / name).write_text((copy / name).read_text().replace(old, new))
             self.assertIn("before an edit", resume(1, copy).stderr)
+
+    def revised_library(self, old, new, revision=1):
+        text = (EXAMPLES / "power/PowerManagement.json").read_text()
+        self.assertIn(old, text)
+        text = re.sub(r'"revision": (\d+)', lambda m: f'"revision": {int(m[1]) + revision}', text)
+        return self.write("revised/PowerManagement.json", text.replace(old, new)).parent
+
+    def resume_power(self, status, library, snapshot, *options):
+        return self.expect(status, "run", "--json", "-c", SAMPLE / "executor.yml", "--agent",
+                           SAMPLE / "power.yml", "--library", library, "--resume", snapshot, *options)
+
+    def test_version_1_opens_after_the_installed_power_behaviours_have_gained_a_node(self):
+        edit = '"ModeSelector"]', '{"behaviorClass": "Wait", "cooldown_ms": 1, ' \
+            '"wantsToBeActivatedCondition": "IsAsleep"}, "ModeSelector"]'
+        snapshot = SAMPLE / "power.snapshot"
+        whole = json.loads(self.resume_power(0, EXAMPLES / "power", snapshot, "-t", 0.1).stdout)
+        result = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 0.1)
+        self.assertIn("[revised]", result.stderr)
+        found = json.loads(result.stdout)
+        self.assertEqual((found["steps"], found["variables"]["lap"], found["map"]["empty"]),
+                         (whole["steps"], whole["variables"]["lap"], whole["map"]["empty"]))
+        later = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 60, "-d", "r.mcap")
+        self.assertEqual(json.loads(later.stdout)["states"]["InitialWakeUp"]["entries"], 1)
+        self.assertGreater(json.loads(later.stdout)["states"]["Sleep"]["time_s"], 50)
+        self.expect(0, "replay", "r.mcap")
+        refused = self.resume_power(1, self.revised_library(*edit, revision=0), snapshot)
+        self.assertIn("before an edit", refused.stderr)
+
+    def test_a_revision_that_changes_only_a_value_goes_on_where_it_was(self):
+        self.resume_power(0, EXAMPLES / "power", SAMPLE / "power.snapshot", "-t", 1,
+                          "--checkpoint", "new")
+        library = self.revised_library('"dockingTime_ms": 1200000', '"dockingTime_ms": 900000')
+        whole, found = (self.resume_power(0, each, "new", "-t", 5)
+                        for each in (EXAMPLES / "power", library))
+        self.assertEqual(found.stderr, "")
+        self.assertEqual(*(json.loads(each.stdout)["trace_hash"] for each in (whole, found)))
+
+    def test_no_branch_counts_as_running_when_a_revised_list_starts_again(self):
+        text = """{behaviorClass: DispatcherStrictPriority, revision: %d, behaviors: [%s
+            {behaviorClass: Wait, runningVariable: resting}]}"""
+        self.write("list.yml", text % (0, ""))
+        first = self.run_json("--agent", "list.yml", "-t", 1, "--checkpoint", "c")
+        self.write("list.yml", text % (1, "{behaviorClass: Wait},"))
+        second = self.run_json("--agent", "list.yml", "-t", 1, "--resume", "c")
+        self.assertEqual([each["variables"].get("resting", False) for each in (first, second)],
+                         [True, False])

@@ -32,6 +32,7 @@ class Plugin(TestCase):
                 (1, "cannot load the driver: ./none.so", "none.so"),
                 (1, "no a=b at radius 0.12", TOYS / "libtoy0.so", "--driver-option", "a=b"),
                 (2, "needs the true time", TOYS / "libtoy0.so", "--speed", 2),
+                (2, "--start cannot set it", TOYS / "libtoy2.so", "--start", "2,2,0"),
                 (2, "are for the simulator", TOYS / "libtoy0.so", "--seed", 1)]:
             self.assertIn(words, self.run_driver(status, *arguments).stderr)
 

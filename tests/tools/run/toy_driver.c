@@ -53,7 +53,8 @@ static void close_toy(void *host) {
         fclose(commands);
 }
 
-static const fsmbot_hal hal = {sizeof hal, .drive_wheels = drive, .read_wheels = roll};
+static const fsmbot_hal hal = {sizeof hal, .drive_wheels = drive, .read_wheels = roll,
+                               .read_pose = VARIANT == 2 ? roll : NULL};
 
 const fsmbot_driver fsmbot_driver_entry = {
-    sizeof(fsmbot_driver), FSMBOT_DRIVER_VERSION + LATER, &hal, 0, open_toy, close_toy};
+    sizeof(fsmbot_driver), FSMBOT_DRIVER_VERSION + (VARIANT == 1), &hal, 0, open_toy, close_toy};
