@@ -34,7 +34,11 @@ ADDRESS = re.compile(r"http://(127\.0\.0\.1|localhost):\d+\S*")
 WITHOUT_PROXY = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 # The one part of the output that is not the same in every run.
-WALL_TIME = re.compile(r"(?<= in )[\d.]+ m?s\b")
+WALL_TIME = re.compile(r"(?<= in )[\d.]+ [mu]?s\b")
+
+# The pages of wheelly and microcontrollers need two terminals and a cross compiler.
+ROBOT_PAGES = """robot/own-robot robot/drivers robot/mapping-and-planning robot/localization
+    robot/docking robot/skills robot/line-mazes robot/safety reference/limits""".split()
 
 
 class Reader:
@@ -112,6 +116,24 @@ class Reader:
             else:
                 self.save(block)
 
+    def change(self, block):
+        """Applies a diff to the file that the prose before it names last."""
+        path = self.folder / re.search(r"`([\w.-]+)`:$", block.lead)[1]
+        old, new = ("".join(re.findall(rf"^[{sign}](.*\n)", block.text, re.M)) for sign in "-+")
+        self.test.assertIn(old, path.read_text())
+        path.write_text(path.read_text().replace(old, new))
+
+    def try_examples(self, page):
+        """As follow(), for a page that also shows fragments, which are passed over."""
+        ways = {"sh": self.run_script, "console": self.run_session}
+        for block in blocks(page):
+            if block.language in ways:
+                ways[block.language](block.text)
+            elif block.language == "diff":
+                self.change(block)
+            elif re.search(r"[Ss]ave\s[^.`]*`[\w.-]+`:$", block.lead):
+                self.save(block)
+
 
 @unittest.skipIf(INSTRUMENTATION, "a sanitized library needs a sanitized host")
 class Walkthroughs(TestCase):
@@ -152,6 +174,16 @@ class Walkthroughs(TestCase):
         reader.follow(README)
         self.assertTrue(any(command.startswith("cc ") for command in reader.commands))
         self.assertIn("</svg>", (self.folder / "label-hunt.svg").read_text())
+
+    def test_the_examples_of_the_robot_pages_run_as_shown(self):
+        shutil.copytree(ROOT / "examples", self.folder / "examples")
+        programs = next(self.stage.rglob("bin/fsmbot")).parent
+        environment = dict(self.environment, PATH=f"{programs}:{os.environ['PATH']}")
+        for name in ROBOT_PAGES:
+            with self.subTest(name):
+                reader = Reader(self, self.folder, environment)
+                reader.try_examples(ROOT / "doc" / f"{name}.md")
+                self.assertTrue(reader.commands)
 
     def test_the_schemas_are_installed_where_the_manual_says(self):
         folder = next(self.stage.rglob("share/doc/libfsmbot/schemas"))
