@@ -1,6 +1,6 @@
 /** @file
  *  Recordings: a run written to an MCAP file, looked at afterwards, and executed again.
- *  doc/testing/recordings.md gives the format.
+ *  doc/reference/stored-formats.md gives the format.
  */
 #ifndef FSMBOT_RECORD_H
 #define FSMBOT_RECORD_H

@@ -1,4 +1,5 @@
-// A snapshot's bytes: a header, then named fields that nest. doc/testing/snapshots.md gives the layout.
+// A snapshot's bytes: a header, then named fields that nest. doc/reference/stored-formats.md gives
+// the layout.
 #ifndef FSB_ENCODING_H
 #define FSB_ENCODING_H
 
