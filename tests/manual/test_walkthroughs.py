@@ -1,8 +1,10 @@
-"""Follows the tutorial and the README word for word, against an installed copy.
+"""Follows the README, the tutorial and the pages on behaviours word for word, against an installed
+copy.
 
 An `sh` block must succeed. In a `console` block each `$` line must print just what stands under it,
-and fail only if that is an error. Any other block is a file, which the prose before it names last:
-"Save this as `name`:", or "Add this to `name`:".
+and fail only if that is an error. Every command is typed twice, and must do the same both times.
+Any other block is a file, if the prose before it ends as in "Save this as `name`:". The README and
+the tutorial have no other blocks; on the other pages those are excerpts, and are passed over.
 """
 
 import os
@@ -17,6 +19,15 @@ from pathlib import Path
 
 from markdown import README, blocks
 from support import BUILD, FSMBOT, INSTRUMENTATION, ROOT, TestCase
+
+START = ROOT / "doc" / "start"
+
+# Each of these pages begins in the root of a checkout that has been built.
+GUIDES = [
+    START / "concepts.md",
+    START / "from-behaviortree-cpp.md",
+    *sorted((ROOT / "doc" / "behaviours").glob("*.md")),
+]
 
 # These lines of the README are not run. setUpClass() installs in a temporary folder instead.
 PASSED_OVER = {"sudo meson install -C build && sudo ldconfig", "scripts/test"}
@@ -58,13 +69,18 @@ class Reader:
             text=True,
         )
 
-    def type(self, command):
-        """Returns its exit status and all that it printed."""
+    def type_once(self, command):
         with self.start(command) as shell:
-            printed = shell.stdout.read()
+            printed = WALL_TIME.sub("", shell.stdout.read())
+        return shell.returncode, printed
+
+    def type(self, command):
+        """Returns its exit status and all that it printed, but for the wall time."""
+        result = self.type_once(command)
+        self.test.assertEqual(self.type_once(command), result, f"the second time: {command}")
         if command.startswith("export "):
             self.exports.append(command)
-        return shell.returncode, printed
+        return result
 
     def look(self, command):
         """Opens the address that the viewer prints, and then presses Ctrl-C."""
@@ -84,6 +100,7 @@ class Reader:
             command = re.sub(r"(^|\s+)#.*", "", line)
             if VIEWING.search(command):
                 self.look(command)
+                self.look(command)
             elif command and command not in PASSED_OVER:
                 status, printed = self.type(command)
                 self.test.assertEqual(status, 0, f"{command}\n{printed}")
@@ -94,23 +111,24 @@ class Reader:
         for exchange in exchanges:
             command, shown = exchange.split("\n", 1)
             status, printed = self.type(command)
-            self.test.assertEqual(WALL_TIME.sub("", shown), WALL_TIME.sub("", printed), command)
+            self.test.assertEqual(WALL_TIME.sub("", shown), printed, command)
             self.test.assertEqual(status, int(": error: " in shown), command)
 
-    def save(self, block):
-        order = re.search(r"([Ss]ave|Add)\s[^.`]*`([\w.-]+)`:$", block.lead)
-        self.test.assertTrue(order, f"the page does not say where this goes:\n{block.text}")
-        with open(self.folder / order[2], "a" if order[1] == "Add" else "w") as file:
-            file.write(block.text)
+    def save(self, block, may_be_excerpt):
+        order = re.search(r"[Ss]ave\s[^.`]*`([\w.-]+)`:$", block.lead)
+        if order:
+            (self.folder / order[1]).write_text(block.text)
+        elif not may_be_excerpt:
+            self.test.fail(f"the page does not say where this goes:\n{block.text}")
 
-    def follow(self, page):
+    def follow(self, page, has_excerpts=False):
         for block in blocks(page):
             if block.language == "sh":
                 self.run_script(block.text)
             elif block.language == "console":
                 self.run_session(block.text)
             else:
-                self.save(block)
+                self.save(block, has_excerpts)
 
 
 @unittest.skipIf(INSTRUMENTATION, "a sanitized library needs a sanitized host")
@@ -132,13 +150,29 @@ class Walkthroughs(TestCase):
             LD_LIBRARY_PATH=str(package.parents[1]),
         )
 
-    def test_the_tutorial_ends_with_a_custom_robot_running(self):
+    def reader_with_the_command(self, folder):
         programs = next(self.stage.rglob("bin/fsmbot")).parent
-        environment = dict(self.environment, PATH=f"{programs}:{os.environ['PATH']}")
-        reader = Reader(self, self.folder, environment)
-        reader.follow(ROOT / "doc/start/tutorial.md")
-        self.assertEqual(reader.commands[-1], "./rover")
-        self.assertIn("</svg>", (self.folder / "sentry.svg").read_text())
+        return Reader(self, folder, dict(self.environment, PATH=f"{programs}:{os.environ['PATH']}"))
+
+    def test_the_tutorial_ends_with_a_custom_robot_running_and_can_be_done_again(self):
+        reader = self.reader_with_the_command(self.folder)
+        for _ in range(2):
+            reader.follow(START / "tutorial.md")
+        self.assertEqual(reader.commands[-1], "./rover corridor.yml")
+        self.assertIn("fsmbot check corridor.yml", reader.commands)
+        self.assertIn("fsmbot graph corridor.yml", " ".join(reader.commands))
+        drawn, shown = (folder / "sentry.svg" for folder in (self.folder, START))
+        self.assertEqual(drawn.read_text(), shown.read_text(), f"copy the new picture to {shown}")
+
+    def test_the_examples_of_the_guides_do_what_they_show(self):
+        for page in GUIDES:
+            with self.subTest(page.name):
+                folder = self.folder / page.stem
+                shutil.copytree(ROOT / "examples", folder / "examples")
+                (folder / "build").symlink_to(BUILD.resolve())
+                reader = self.reader_with_the_command(folder)
+                reader.follow(page, has_excerpts=True)
+                self.assertTrue(reader.commands, "the page has no example to run")
 
     def test_the_readme_works_in_a_copy_of_the_checkout(self):
         shutil.copytree(ROOT / "examples", self.folder / "examples")
@@ -151,7 +185,8 @@ class Walkthroughs(TestCase):
         reader = Reader(self, self.folder, self.environment)
         reader.follow(README)
         self.assertTrue(any(command.startswith("cc ") for command in reader.commands))
-        self.assertIn("</svg>", (self.folder / "label-hunt.svg").read_text())
+        drawn, shown = (folder / "label-hunt.svg" for folder in (self.folder, ROOT / "doc"))
+        self.assertEqual(drawn.read_text(), shown.read_text(), f"copy the new picture to {shown}")
 
     def test_the_schemas_are_installed_where_the_manual_says(self):
         folder = next(self.stage.rglob("share/doc/libfsmbot/schemas"))
