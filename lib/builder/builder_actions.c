@@ -126,18 +126,25 @@ static const fsmbot_action *known_action(const fsmbot_builder *builder, uint32_t
     return index - added == FSB_COUNT(own) && builder->tree ? builder->tree->root : NULL;
 }
 
-// Java's class names have a package in front and "State" behind.
+// Java's class names have a package in front and "State" behind. Dots at the end belong to neither,
+// so such a name is unknown, and is looked up without them only for the suggestion.
 static const fsmbot_action *find_class(fsmbot_builder *builder, const char *class_name) {
-    const char *dot = strrchr(class_name, '.'), *name = dot ? dot + 1 : class_name;
-    const size_t length = strlen(name), suffix = strlen("State");
-    const bool has_suffix = length > suffix && strcmp(name + length - suffix, "State") == 0;
+    const char *end = class_name + strlen(class_name);
+    while (end > class_name && end[-1] == '.')
+        end--;
+    const char *name = end;
+    while (name > class_name && name[-1] != '.')
+        name--;
+    const size_t length = (size_t)(end - name), suffix = strlen("State");
+    const bool has_suffix = length > suffix && strncmp(end - suffix, "State", suffix) == 0;
     char stem[64] = "";
     if (length < sizeof stem)
         memcpy(stem, name, has_suffix ? length - suffix : length);
     fsb_suggestion suggestion = {.word = stem};
     for (uint32_t i = 0; known_action(builder, i); i++) {
         const char *known = known_action(builder, i)->name;
-        if (strcmp(known, class_name) == 0 || strcmp(known, name) == 0 || strcmp(known, stem) == 0)
+        if (strcmp(known, class_name) == 0 || strcmp(known, name) == 0 ||
+            (*end == '\0' && strcmp(known, stem) == 0))
             return i < builder->behaviour->actions.count ? fsb_use_action(builder, i)
                                                          : known_action(builder, i);
     }

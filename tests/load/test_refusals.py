@@ -180,6 +180,28 @@ class Refusals(TestCase):
               - {name: dropped, start: {at: null}, expect: [end: {x: 0}]}""")
         self.expect(0, "test", "a.scenario.yml")
 
+    def test_a_distance_of_a_robot_in_centimetres(self):
+        self.assert_refused(
+            (robot("stopGap: 8, sensors: [reach: 3]"), r"'stopGap' is 8 m, .* reach \(3 m\)"),
+            (robot("stopGap: 3, sensors: [reach: 3]"), "is it in centimetres"),
+            (robot("stopGap: 8"), "'stopGap' has no effect on a robot with no 'sensors'"),
+            (robot("errSensor: 5, sensors: [reach: 3]"), "'errSensor' is 5 m"),
+            (robot("contactRadius: 20"), "'contactRadius' is 20 m"),
+            ("{class: SimRobot, contactRadius: 5}", "'contactRadius' is 5 m"),
+            ("{class: SimRobot, errSensor: 5}", "'errSensor' is 5 m"),
+            ("{class: Robot, radius: 10, track: 0.15, maxSpeed: 0.3}", "'radius' is 10 m"))
+        self.assert_loaded(
+            robot("stopGap: 0.2, sensors: [reach: 0.1, reach: 3], contactRadius: 0.5"),
+            robot("sensors: [reach: 0.05]"),
+            robot("stopGap: 0.2, sensors: []"))
+
+    def test_a_class_with_a_stray_dot_is_quoted_as_written(self):
+        self.assert_refused(
+            (state("class: Halt."), r"unknown class 'Halt\.'; did you mean 'Halt'\? \["),
+            (state("class: a.HaltState."), r"'HaltState\.'; did you mean 'HaltState'\? \["),
+            (state("class: ."), r"unknown class '\.' \["))
+        self.assert_loaded(state("class: a.b.HaltState"))
+
     def test_a_key_of_a_robot_that_cannot_have_its_effect(self):
         self.assert_refused(
             (robot("sensors: [{reach: 2, onHead: true}]"), "'onHead' has no effect"),

@@ -169,10 +169,39 @@ static void check_parts(const fsb_setup *setup, const fsb_section *section) {
         fsb_refuse_idle_key(section, "cameraHalfAngleDeg", "without 'camera: true'");
     if (setup->sim.parts & FSMBOT_SIM_BUMPERS)
         fsb_refuse_idle_key(section, "stopGap", "on a robot with bumpers");
+    else if (!fsb_lookup(section->mapping, "sensors"))
+        fsb_refuse_idle_key(section, "stopGap", "on a robot with no 'sensors'");
     if (robot->contact_radius > 0 && robot->contact_radius < robot->radius)
         fsb_refuse_idle_key(section, "contactRadius", "where it is less than 'radius'");
     check_on_body(section, robot, "each wheel, by 'track',", (fsmbot_point){0, robot->track / 2});
     check_on_body(section, robot, "'head'", robot->head);
+}
+
+// Refuses the key's distance if it is not below `limit`, which `what` names.
+static void check_below(const fsb_section *section, const char *key, double distance, double limit,
+                        const char *what) {
+    const fsb_doc_node *given = fsb_lookup(section->mapping, key);
+    if (given && distance >= limit)
+        FSB_SLIP(section->reporter, given->location, "out-of-range",
+                 "'%s' is %g m, which is not below %s (%g m); is it in centimetres?", key, distance,
+                 what, limit);
+}
+
+// A distance in centimetres is often within its key's range, but does not fit the rest of the
+// robot.
+static void check_distances(const fsb_setup *setup, const fsb_section *section) {
+    const fsmbot_robot *robot = &setup->robot;
+    double reach = 0;
+    for (size_t i = 0; i < robot->sensor_count; i++)
+        reach = fsb_max(reach, robot->sensors[i].reach);
+    if (reach > 0) {
+        check_below(section, "stopGap", robot->stop_gap, reach, "the sensors' longest reach");
+        check_below(section, "errSensor", setup->sim.range_noise, reach,
+                    "the sensors' longest reach");
+    }
+    check_below(section, "contactRadius", robot->contact_radius, 2 * robot->radius + 1,
+                "the robot's width and a metre");
+    check_below(section, "radius", robot->radius, 20 * robot->track, "20 times 'track'");
 }
 
 static void read_description(fsb_setup *setup, fsb_section *section) {
@@ -219,6 +248,8 @@ void fsb_read_robot(fsb_setup *setup, const fsb_doc_node *root) {
         read_description(setup, &section);
     else
         read_wheelly(setup, &section, kind);
+    if (reporter->status == FSMBOT_OK)
+        check_distances(setup, &section);
     if (kind == SIM_ROBOT || kind == ANY_ROBOT) {
         finish_simulation(setup, &section);
     } else {
