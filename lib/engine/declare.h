@@ -1,9 +1,13 @@
-// The macros with which the library declares its own actions and their ports.
+// The macros with which the library declares its own actions, their ports and their signals.
 //
 // Each takes a description in whole sentences, and a port also takes its unit. The library is
 // compiled without them, so they cost it no memory. The program that lists the actions for the
 // schemas and the manual compiles the same sources with FSB_DESCRIBE, which appends both to the
 // name, after tabs. So a name, a unit and a description must each be a string literal.
+//
+// An action's description is Markdown, in which a newline ends a paragraph. Editors show the first
+// paragraph. A node has no table of signals, so its description ends with a paragraph for each
+// status that it gives, which begins "success: ", "failure: " or "skipped: ".
 #ifndef FSB_DECLARE_H
 #define FSB_DECLARE_H
 
@@ -17,7 +21,8 @@
 
 // clang-format off
 // Ports. `flags` is 0, or more of FSMBOT_PORT_* and FSB_PORT_*. `fallback` is the default as a file
-// would spell it, or NULL. Equal limits mean any finite number. `unit` is "" where there is none.
+// would spell it, or NULL. Equal limits mean any finite number. A number, a point and a path must
+// have a `unit`, which is one of those in scripts/schemas/actions.py. Any other port has "".
 #define FSB_PORT(name, type, flags, fallback, min, max, unit, about) \
     {FSB_DESCRIBED(name, unit, about), type, flags, fallback, min, max}
 // An input that is a number.
@@ -36,9 +41,20 @@
 // A slot of the node's own, which no file can set.
 #define FSB_OWN_SLOT(flags) {"", FSMBOT_UNSET, flags, NULL, 0, 0}
 
+// `flags` is 0, or more of FSMBOT_SIGNAL_*. `about` says when the action gives the signal.
+#define FSB_SIGNAL(name, flags, about) {FSB_DESCRIBED(name, "", about), flags}
+
+// The end of the description of a node that passes on its child's status, and of a condition.
+#define FSB_STATUSES_OF_CHILD \
+    "success: The child has succeeded.\nfailure: The child has failed.\n" \
+    "skipped: The child was skipped."
+#define FSB_STATUSES_OF_CONDITION \
+    "success: The condition holds.\nfailure: The condition does not hold."
+
 // Members of an fsmbot_action. Each action begins with FSB_NAMED(), or with one of the next group.
+// In place of a unit an action has its source file, which gives it its section of the manual.
 #define FSB_NAMED(action_name, about) \
-    .size = sizeof(fsmbot_action), .name = FSB_DESCRIBED(action_name, "", about)
+    .size = sizeof(fsmbot_action), .name = FSB_DESCRIBED(action_name, __FILE__, about)
 #define FSB_PORTS(list) .ports = (list), .port_count = FSB_COUNT(list)
 #define FSB_SIGNALS(list) .signals = (list), .signal_count = FSB_COUNT(list)
 // A state that is not zeroed when the action is entered.

@@ -209,21 +209,25 @@ bool fsmbot_context_is_taken(const fsmbot_context *context, int32_t signal) {
 }
 
 static const fsmbot_port machine_ports[] = {
-    [FSB_ENTRY_PORT] = FSB_INPUT("entry", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
-                                 "It is the name of the first state."),
+    [FSB_ENTRY_PORT] = FSB_INPUT(
+        "entry", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+        "It names the first state. A machine with a `file` has its own, and needs none here."),
     [FSB_EXIT_FIRST_PORT] =
         FSB_INPUT("exitFirst", FSMBOT_BOOL, 0, "false",
-                  "If it is true, a transition runs onExit before onTransition."),
+                  "If it is true, a transition runs `onExit` before `onTransition`."),
 };
 
 // A machine need never end, and the linker knows whether this one can.
 static const fsmbot_signal machine_signals[] = {
-    [FSMBOT_SUCCESS] = {"success", FSMBOT_SIGNAL_OPTIONAL},
-    [FSMBOT_FAILURE] = {"failure", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL}};
+    [FSMBOT_SUCCESS] = FSB_SIGNAL("success", FSMBOT_SIGNAL_OPTIONAL,
+                                  "The machine has entered a state of the class Success."),
+    [FSMBOT_FAILURE] = FSB_SIGNAL("failure", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL,
+                                  "The machine has entered a state of the class Failure."),
+};
 
 const fsmbot_action fsb_machine_action = {
-    FSB_NAMED("StateMachine",
-              "It runs a state machine, which is written in place or in a file of its own."),
+    FSB_NAMED("StateMachine", "It runs a state machine. Give either `file`, or `entry` and "
+                              "`states`. In XML the machine must be in a file."),
     FSB_PORTS(machine_ports),
     FSB_SIGNALS(machine_signals),
     .state_size = sizeof(fsb_machine_state),
@@ -241,10 +245,16 @@ int32_t fsb_stay(fsmbot_context *context, void *state) {
 }
 
 const fsmbot_action fsb_passive_action = {
-    FSB_NAMED("Passive",
-              "It does nothing, and waits for a signal from the host or for its timeout."),
+    FSB_NAMED(
+        "Passive",
+        "It does nothing, and waits for its `timeout` or for a signal that the host sends. Its "
+        "signals are those that its transitions spell out, and those in its list `signals`."),
     .step = fsb_stay};
 const fsmbot_action fsb_success_action = {
-    FSB_NAMED("Success", "It ends its machine with the signal `success`."), .step = fsb_stay};
+    FSB_NAMED("Success", "It ends its machine as soon as it is entered. The "
+                         "[machine](#statemachine) then gives the signal `success`."),
+    .step = fsb_stay};
 const fsmbot_action fsb_failure_action = {
-    FSB_NAMED("Failure", "It ends its machine with the signal `failure`."), .step = fsb_stay};
+    FSB_NAMED("Failure", "It ends its machine as soon as it is entered. The "
+                         "[machine](#statemachine) then gives the signal `failure`."),
+    .step = fsb_stay};

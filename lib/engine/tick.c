@@ -178,7 +178,12 @@ static void halt_tree(fsmbot_context *context, void *state) {
 }
 
 const fsmbot_action fsb_tree_action = {
-    FSB_NAMED("BehaviorTree", "It runs a tree or a priority list from a file."),
+    FSB_NAMED("BehaviorTree",
+              "It runs a tree or a priority list from a file. In XML, use [SubTree](#subtree) for "
+              "a tree and [PriorityList](#prioritylist) for a list.\n"
+              "success: The tree has succeeded.\n"
+              "failure: The tree has failed.\n"
+              "skipped: The tree was skipped."),
     FSB_SIGNALS(fsb_statuses),
     .step = step_tree,
     .init = init_tree,

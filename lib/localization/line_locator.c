@@ -1,13 +1,13 @@
 #include "localization/line_locator.h"
 
-enum { X, Y, YAW, YIELD, TURN_YIELD, VEER, TERMS = FSB_LOCATOR_TERMS };
+enum { X, Y, YAW, SCALE, TURN_SCALE, VEER, TERMS = FSB_LOCATOR_TERMS };
 
 // Standard deviations at the start.
-#define PLACING_DOUBT 0.01
-#define AIMING_DOUBT 0.1
-#define YIELD_DOUBT 0.01
-#define TURN_YIELD_DOUBT 0.03
-#define VEER_DOUBT 0.1
+#define POSITION_DEVIATION 0.01
+#define YAW_DEVIATION 0.1
+#define SCALE_DEVIATION 0.01
+#define TURN_SCALE_DEVIATION 0.03
+#define VEER_DEVIATION 0.1
 
 // The variance that each metre driven, or each radian turned, adds.
 #define POSITION_BY_METRE 2e-5
@@ -16,16 +16,16 @@ enum { X, Y, YAW, YIELD, TURN_YIELD, VEER, TERMS = FSB_LOCATOR_TERMS };
 #define YAW_BY_RADIAN 3e-4
 
 void fsb_locator_unsettle(fsb_locator *locator) {
-    locator->covariance[X][X] += PLACING_DOUBT * PLACING_DOUBT;
-    locator->covariance[Y][Y] += PLACING_DOUBT * PLACING_DOUBT;
-    locator->covariance[YAW][YAW] += AIMING_DOUBT * AIMING_DOUBT;
+    locator->covariance[X][X] += POSITION_DEVIATION * POSITION_DEVIATION;
+    locator->covariance[Y][Y] += POSITION_DEVIATION * POSITION_DEVIATION;
+    locator->covariance[YAW][YAW] += YAW_DEVIATION * YAW_DEVIATION;
 }
 
-void fsb_locator_begin(fsb_locator *locator, double yield) {
-    *locator = (fsb_locator){.yield = yield, .turn_yield = yield};
-    locator->covariance[TURN_YIELD][TURN_YIELD] = TURN_YIELD_DOUBT * TURN_YIELD_DOUBT;
-    locator->covariance[YIELD][YIELD] = YIELD_DOUBT * YIELD_DOUBT;
-    locator->covariance[VEER][VEER] = VEER_DOUBT * VEER_DOUBT;
+void fsb_locator_begin(fsb_locator *locator, double scale) {
+    *locator = (fsb_locator){.scale = scale, .turn_scale = scale};
+    locator->covariance[TURN_SCALE][TURN_SCALE] = TURN_SCALE_DEVIATION * TURN_SCALE_DEVIATION;
+    locator->covariance[SCALE][SCALE] = SCALE_DEVIATION * SCALE_DEVIATION;
+    locator->covariance[VEER][VEER] = VEER_DEVIATION * VEER_DEVIATION;
     fsb_locator_unsettle(locator);
 }
 
@@ -39,16 +39,16 @@ static void couple(fsb_locator *locator, int term, int cause, double factor) {
 
 void fsb_locator_move(fsb_locator *locator, double advance, double turn) {
     fsmbot_pose *pose = &locator->pose;
-    const double turned = locator->turn_yield * turn + locator->veer * advance;
-    const double ground = locator->yield * advance;
+    const double turned = locator->turn_scale * turn + locator->veer * advance;
+    const double ground = locator->scale * advance;
     const fsmbot_point ahead = fsb_direction(pose->yaw + turned / 2);
     *pose = (fsmbot_pose){pose->x + ground * ahead.x, pose->y + ground * ahead.y,
                           fsb_wrap(pose->yaw + turned)};
     couple(locator, X, YAW, -ground * ahead.y);
     couple(locator, Y, YAW, ground * ahead.x);
-    couple(locator, X, YIELD, advance * ahead.x);
-    couple(locator, Y, YIELD, advance * ahead.y);
-    couple(locator, YAW, TURN_YIELD, turn);
+    couple(locator, X, SCALE, advance * ahead.x);
+    couple(locator, Y, SCALE, advance * ahead.y);
+    couple(locator, YAW, TURN_SCALE, turn);
     couple(locator, YAW, VEER, advance);
     const double wander = POSITION_BY_METRE * fabs(advance) + POSITION_BY_RADIAN * fabs(turn);
     locator->covariance[X][X] += wander;
@@ -74,15 +74,15 @@ void fsb_locator_correct(fsb_locator *locator, fsmbot_point point, fsmbot_point 
     locator->pose.x += shared[X] * weight * error;
     locator->pose.y += shared[Y] * weight * error;
     locator->pose.yaw += shared[YAW] * weight * error;
-    locator->yield += shared[YIELD] * weight * error;
-    locator->turn_yield += shared[TURN_YIELD] * weight * error;
+    locator->scale += shared[SCALE] * weight * error;
+    locator->turn_scale += shared[TURN_SCALE] * weight * error;
     locator->veer += shared[VEER] * weight * error;
     for (int i = 0; i < TERMS; i++)
         for (int j = 0; j < TERMS; j++)
             locator->covariance[i][j] -= shared[i] * shared[j] * weight;
 }
 
-double fsb_locator_doubt(const fsb_locator *locator, fsmbot_point point, fsmbot_point axis) {
+double fsb_locator_deviation(const fsb_locator *locator, fsmbot_point point, fsmbot_point axis) {
     double shared[TERMS];
     return sqrt(fsb_max(project(locator, point, axis, shared), 0));
 }

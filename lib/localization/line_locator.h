@@ -9,14 +9,14 @@ enum { FSB_LOCATOR_TERMS = 6 };
 
 typedef struct fsb_locator {
     fsmbot_pose pose;
-    double yield;      // Ground covered for each metre of odometry.
-    double turn_yield; // The same for each radian.
+    double scale;      // Ground covered for each metre of odometry.
+    double turn_scale; // The same for each radian.
     double veer;       // Radians turned in each metre, unseen by odometry.
     double covariance[FSB_LOCATOR_TERMS][FSB_LOCATOR_TERMS];
 } fsb_locator;
 
 // The robot has been put down by hand at (0, 0, 0).
-void fsb_locator_begin(fsb_locator *locator, double yield);
+void fsb_locator_begin(fsb_locator *locator, double scale);
 
 void fsb_locator_move(fsb_locator *locator, double advance, double turn);
 
@@ -26,7 +26,7 @@ void fsb_locator_correct(fsb_locator *locator, fsmbot_point point, fsmbot_point 
                          double deviation);
 
 // The standard deviation of the place of such a point along `axis`.
-double fsb_locator_doubt(const fsb_locator *locator, fsmbot_point point, fsmbot_point axis);
+double fsb_locator_deviation(const fsb_locator *locator, fsmbot_point point, fsmbot_point axis);
 
 // Something has moved the robot, by about a careless hand's worth.
 void fsb_locator_unsettle(fsb_locator *locator);

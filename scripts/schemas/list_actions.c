@@ -6,9 +6,9 @@
 #include <jansson.h>
 #include <string.h>
 
-// Adds the name, unit and description in `described`. What is not there is empty.
-static json_t *with_words(json_t *object, const char *described) {
-    static const char *const keys[] = {"name", "unit", "description"};
+// Adds the three parts of `described`. A part that is not there is empty.
+static json_t *with_words(json_t *object, const char *described, const char *middle_key) {
+    const char *const keys[] = {"name", middle_key, "description"};
     for (size_t i = 0; i < FSB_COUNT(keys); i++) {
         const size_t length = strcspn(described, "\t");
         json_object_set_new(object, keys[i], json_stringn(described, length));
@@ -22,13 +22,14 @@ static json_t *describe_port(const fsmbot_port *port) {
     const uint32_t flags = port->flags;
     json_t *range = port->min < port->max ? json_pack("[ff]", port->min, port->max) : NULL;
     json_t *object = json_pack(
-        "{ss sb sb sb sb sb ss? so?}", "type",
+        "{ss sb sb sb sb sb sb ss? so?}", "type",
         types[port->type <= FSMBOT_PATH ? port->type : FSMBOT_UNSET], "is_input",
         (flags & FSMBOT_PORT_IN) != 0, "is_output", (flags & FSMBOT_PORT_OUT) != 0, "is_required",
         (flags & FSMBOT_PORT_REQUIRED) != 0, "is_integer", (flags & FSMBOT_PORT_INTEGER) != 0,
-        "is_free_text", (flags & (FSB_PORT_SCRIPT | FSB_PORT_ENTRY | FSB_PORT_TARGET)) != 0,
-        "default", port->fallback, "range", range);
-    return with_words(object, port->name);
+        "is_truncated", (flags & FSMBOT_PORT_TRUNCATED) != 0, "is_free_text",
+        (flags & (FSB_PORT_SCRIPT | FSB_PORT_ENTRY | FSB_PORT_TARGET)) != 0, "default",
+        port->fallback, "range", range);
+    return with_words(object, port->name, "unit");
 }
 
 static json_t *list_ports(const fsmbot_action *action) {
@@ -39,13 +40,35 @@ static json_t *list_ports(const fsmbot_action *action) {
     return ports;
 }
 
+static bool has_statuses(const fsmbot_action *action) {
+    return action->signals == fsb_statuses ||
+           (action->kind != FSMBOT_KIND_STATE && action->signal_count == 0);
+}
+
 static json_t *list_signals(const fsmbot_action *action) {
     json_t *signals = json_array();
-    const bool has_statuses = action->kind != FSMBOT_KIND_STATE && action->signal_count == 0;
-    const fsmbot_signal *given = has_statuses ? fsb_statuses : action->signals;
-    for (size_t i = 0; i < (has_statuses ? FSB_COUNT(fsb_statuses) : action->signal_count); i++)
-        json_array_append_new(signals, json_string(given[i].name));
+    const fsmbot_signal *given = has_statuses(action) ? fsb_statuses : action->signals;
+    const size_t count = has_statuses(action) ? FSB_COUNT(fsb_statuses) : action->signal_count;
+    for (size_t i = 0; i < count; i++) {
+        json_t *signal =
+            json_pack("{sb}", "is_failure", (given[i].flags & FSMBOT_SIGNAL_FAILURE) != 0);
+        json_object_del(with_words(signal, given[i].name, "unit"), "unit");
+        json_array_append_new(signals, signal);
+    }
     return signals;
+}
+
+// The fewest children and the most, which is null if there is no limit. An engine's come from its
+// file, so it has none here.
+static json_t *count_children(const fsmbot_action *action) {
+    const fsb_node_type *type = fsb_type_of_action(action);
+    if (action->kind < FSMBOT_KIND_DECORATOR ||
+        action->flags & (FSB_ACTION_TREE | FSB_ACTION_SUBTREE))
+        return json_pack("[ii]", 0, 0);
+    if (action->kind == FSMBOT_KIND_DECORATOR)
+        return json_pack("[ii]", 1, 1);
+    return json_pack("[io?]", type && type->least_children ? (int)type->least_children : 1,
+                     type && type->max_children ? json_integer(type->max_children) : NULL);
 }
 
 // The parts of a robot that it cannot do without, in the order of FSMBOT_NEEDS_*.
@@ -65,12 +88,13 @@ static json_t *describe_action(const fsb_builtin *builtin) {
     const fsb_node_type *type = fsb_type_of_action(action);
     const bool has_any_ports = action->flags & (FSMBOT_ACTION_ANY_PORTS | FSB_ACTION_SUBTREE);
     json_t *object =
-        json_pack("{ss ss so so so sb ss}", "kind", kinds[action->kind], "symbol", builtin->symbol,
-                  "ports", list_ports(action), "signals", list_signals(action), "needs",
-                  list_needs(action), "has_any_ports", has_any_ports, "condition_key",
+        json_pack("{ss ss so so sb so so sb sb ss}", "kind", kinds[action->kind], "symbol",
+                  builtin->symbol, "ports", list_ports(action), "signals", list_signals(action),
+                  "has_statuses", has_statuses(action), "children", count_children(action), "needs",
+                  list_needs(action), "has_any_ports", has_any_ports, "is_condition",
+                  type && (type->is_test || action->kind == FSMBOT_KIND_CONDITION), "condition_key",
                   type && type->condition_key ? type->condition_key : "condition");
-    json_object_del(with_words(object, action->name), "unit");
-    return object;
+    return with_words(object, action->name, "source");
 }
 
 static const char *table_of(const fsb_builtin *builtin) {

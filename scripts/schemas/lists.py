@@ -29,7 +29,7 @@ def entries(about: str) -> Schema:
 
 def port_of(tables: Tables, node: str, name: str) -> Schema:
     action = next(each for each in tables["tree_nodes"] if each["name"] == node)
-    return tree_port(action, next(port for port in action["ports"] if port["name"] == name))
+    return tree_port(next(port for port in action["ports"] if port["name"] == name))
 
 
 def setting_range() -> Schema:
@@ -61,7 +61,7 @@ def common_keys(tables: Tables) -> dict[str, Schema]:
 
 
 def node_of_class(action: Action, anywhere: str) -> Schema:
-    own = {port["name"]: tree_port(action, port) for port in action["ports"]}
+    own = {port["name"]: tree_port(port) for port in action["ports"]}
     own |= ENGINE_KEYS.get(action["name"], {})
     if "states" in own:
         own["states"] = by_type("string", {}, own["states"])

@@ -1,7 +1,6 @@
 """State machines. A state's keys and signals follow from its class."""
 
-from actions import Action, Tables, parameter
-from descriptions import CLASSES
+from actions import Action, Tables, for_editors, parameter
 from vocabulary import (
     SCALAR,
     Schema,
@@ -19,14 +18,15 @@ from vocabulary import (
 
 OPERATORS = ["add", "sub", "mul", "div", "neg", "swap", "get", "put", "time", "localTime"]
 
+# The loaders read these keys themselves, so they are not ports.
 ENGINE_KEYS = {
     "StateMachine": {
-        "file": text("The machine's file, in place of `entry` and `states`."),
-        "states": ref("state-machine#states"),
+        "file": text("It names the machine's file, from the folder of this file."),
+        "states": ref("state-machine#states", "It holds the machine's states, by name."),
     },
     "BehaviorTree": {
-        "file": text("The file of a tree or of a priority list."),
-        "tree": text("The ID of one of its trees, in place of the main one."),
+        "file": text("It names the file of a tree or of a list, from the folder of this file."),
+        "tree": text("It is the ID of the tree or behaviour to run, in place of the main one."),
     },
 }
 
@@ -42,8 +42,9 @@ COMMON_KEYS = {
 
 def state_of_class(action: Action) -> Schema:
     ports = [port for port in action["ports"] if port["is_input"]]
-    own = {port["name"]: parameter(action, port) for port in ports}
-    signals: Schema = {name: ref("transition") for name in [*action["signals"], "timeout"]}
+    own = {port["name"]: parameter(port) for port in ports}
+    names = [signal["name"] for signal in action["signals"]]
+    signals: Schema = {name: ref("transition") for name in [*names, "timeout"]}
     # The values of the common keys are judged once, for every class.
     common: Schema = dict.fromkeys(["class", "$id", *COMMON_KEYS], {})
     keys = common | {"transitions": {"properties": signals}} | own
@@ -56,8 +57,7 @@ def state_of_class(action: Action) -> Schema:
 def class_names(about: str, actions: list[Action]) -> Schema:
     """Offers these, and takes any other, which may be the host's own."""
     offers = [
-        {"const": each["name"], "description": each["description"] or CLASSES[each["name"]]}
-        for each in actions
+        {"const": each["name"], "description": for_editors(each["description"])} for each in actions
     ]
     return {"description": about, "anyOf": [{"type": "string"}, *offers]}
 

@@ -1,7 +1,7 @@
 """usage: python3 scripts/schemas/write.py [BUILD]
 
-Writes doc/schemas/ and doc/reference/settings.md from the modules beside this one, and from the
-tables in the build's library.
+Writes doc/schemas/, doc/reference/actions.md and doc/reference/settings.md from the modules beside
+this one, and from the tables in the build's library.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import Any
 import configuration
 import records
 from actions import Tables, read_tables
+from actions_page import actions_page
 from lists import priority_list
 from machines import state_machine
 from robots import robot
@@ -62,7 +63,8 @@ def schema_files(tables: Tables, settings: Settings) -> dict[str, str]:
 
 if __name__ == "__main__":
     build = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build"
-    settings = read_settings(build)
+    tables, settings = read_tables(build), read_settings(build)
+    (ROOT / "doc" / "reference" / "actions.md").write_text(actions_page(tables))
     (ROOT / "doc" / "reference" / "settings.md").write_text(settings_page(settings))
-    for file_name, content in schema_files(read_tables(build), settings).items():
+    for file_name, content in schema_files(tables, settings).items():
         (ROOT / "doc" / "schemas" / file_name).write_text(content)

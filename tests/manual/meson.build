@@ -12,6 +12,7 @@ list_settings = executable(
 helper_programs += [list_actions, list_settings]
 
 command_tests += files(
+  'test_actions_page.py',
   'test_pages.py',
   'test_schemas.py',
   'test_schemas_against_loaders.py',

@@ -1,18 +1,12 @@
 """The manual's links, and what it must list in full."""
 
-import json
 import re
-import subprocess
 
 from codes import codes_in_source
 from markdown import PAGES, README, anchors, links, prose
-from support import BUILD, ROOT, TestCase
+from support import ROOT, TestCase
 
 DOC = ROOT / "doc"
-
-# Where an action or a node must be described.
-REFERENCE = """reference/states robot/skills robot/docking robot/line-mazes reference/tree-nodes
-    behaviours/priority-lists behaviours/reflexes""".split()
 
 
 def tables(page):
@@ -43,16 +37,6 @@ class Pages(TestCase):
     def test_the_readmes_table_lists_every_page(self):
         listed = {link for row in tables(README) for link in links(row.get("Page", ""))}
         self.assertEqual({str(page.relative_to(ROOT)) for page in PAGES} - listed, set())
-
-    def test_every_action_and_node_is_in_the_reference(self):
-        text = "".join(prose(DOC / f"{name}.md") for name in REFERENCE)
-        # In the first cell of a row, in a heading, or as code: many are also plain words.
-        places = re.findall(r"^\|[^|]*|^#.*|`\w+`", text, re.MULTILINE)
-        described = set(re.findall(r"\w+", " ".join(places)))
-        listing = json.loads(subprocess.check_output(BUILD / "tests" / "manual" / "list-actions"))
-        names = {action["name"] for table in listing.values() for action in table}
-        self.assertGreater(len(names), 100)
-        self.assertEqual(names - described, set())
 
     def test_every_function_that_a_page_calls_is_declared(self):
         headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.h*"))

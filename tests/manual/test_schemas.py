@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 import sys
 
 import jsonschema
@@ -107,15 +106,6 @@ class Schemas(TestCase):
         committed = {path.name: path.read_text() for path in FOLDER.glob("*.json")}
         stale = [name for name in written | committed if written.get(name) != committed.get(name)]
         self.assertEqual(stale, [], "run: python3 scripts/schemas/write.py")
-
-    def test_a_described_action_has_a_sentence_for_itself_and_for_each_port(self):
-        listing = json.loads(subprocess.check_output(BUILD / "tests" / "manual" / "list-actions"))
-        described = [each for table in listing.values() for each in table if each["description"]]
-        self.assertGreater(len(described), 100)
-        for action in described:
-            for part in action, *action["ports"]:
-                self.assertRegex(part["name"], r"^[\w$]+$")
-                self.assertRegex(part["description"], r"^[A-Z].* .*\.$", action["name"])
 
     def test_each_is_a_schema(self):
         self.skip_if_slow()

@@ -12,6 +12,11 @@ int32_t fsb_taken_contact_signal(const fsmbot_context *context) {
     return fsmbot_context_is_taken(context, signal) ? signal : FSMBOT_RUNNING;
 }
 
+bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance) {
+    fsmbot_context_drive(context, yaw, 0);
+    return fabs(fsb_wrap(yaw - fsmbot_context_senses(context)->pose.yaw)) <= tolerance;
+}
+
 static fsb_situation situation_of(fsmbot_context *context) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const fsmbot_echo *echo = fsb_main_echo(senses);
@@ -31,6 +36,7 @@ bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbo
     fsb_course course;
     if (!fsb_course_along(follower, &now, path.as.path, path.count, pace, &course))
         return false;
+    FSB_ASSERT(follower->index < path.count); // The callers read that point.
     fsmbot_context_drive(context, course.heading, course.speed);
     return true;
 }

@@ -1,10 +1,14 @@
 // What the actions that drive have in common: the signals for a blocked way, and the calls that
-// turn the path follower's course into a command.
+// turn, approach a point and follow a path.
+//
+// The path follower in lib/control works out a course, and these calls make it the calling action's
+// command. None keeps anything between steps, except in the follower that it is given.
 #ifndef FSB_DRIVING_H
 #define FSB_DRIVING_H
 
 #include "builder/draft.h"
 #include "control/path_follower.h"
+#include "engine/declare.h"
 #include "engine/robot_context.h"
 #include "map/radar_map.h"
 
@@ -13,28 +17,19 @@ enum { FSB_FRONT_BLOCKED, FSB_REAR_BLOCKED, FSB_BLOCKED, FSB_CONTACT_COUNT };
 enum { FSB_CONTACT_MASK = (1 << FSB_CONTACT_COUNT) - 1 };
 
 // clang-format off
-#define FSB_CONTACT_SIGNALS(flags)                    \
-    {"frontBlocked", FSMBOT_SIGNAL_FAILURE | (flags)}, \
-    {"rearBlocked", FSMBOT_SIGNAL_FAILURE | (flags)},  \
-    {"blocked", FSMBOT_SIGNAL_FAILURE | (flags)}
-
-#define FSB_DISTANCE(name, fallback) {name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 0, 1e6}
-#define FSB_REQUIRED_DISTANCE(name) \
-    {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 1e6}
-#define FSB_WHOLE(name, fallback, min, max) \
-    {name, FSMBOT_NUMBER, FSMBOT_PORT_IN | FSMBOT_PORT_TRUNCATED, fallback, min, max}
-#define FSB_RESULT(name, type) {name, type, FSMBOT_PORT_OUT, NULL, 0, 0}
+#define FSB_CONTACT_SIGNALS(flags) \
+    FSB_SIGNAL("frontBlocked", FSMBOT_SIGNAL_FAILURE | (flags), "The way ahead is blocked."), \
+    FSB_SIGNAL("rearBlocked", FSMBOT_SIGNAL_FAILURE | (flags), "The way back is blocked."), \
+    FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE | (flags), "Both ways are blocked.")
 // clang-format on
-
-// The first fields of an action whose file has arrays `ports` and `signals`.
-#define FSB_ACTION(action_name)                                                                    \
-    .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                          \
-    .port_count = FSB_COUNT(ports), .signals = signals, .signal_count = FSB_COUNT(signals)
 
 // One of the contact signals, or FSMBOT_RUNNING if the way is free.
 int32_t fsb_contact_signal(const fsmbot_context *context);
 // The same, for a state that reports a contact only where a transition takes it.
 int32_t fsb_taken_contact_signal(const fsmbot_context *context);
+
+// Turns on the spot. True once the robot is within `tolerance` of `yaw`.
+bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance);
 
 // Drives towards `target`, so as to halt `stop` short of it.
 void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, double max_speed);

@@ -17,10 +17,12 @@
 extern const int32_t fsb_success, fsb_failure;
 
 static inline int32_t fsb_status_of_type(const fsb_node *node) {
+    FSB_ASSERT(node->action->data);
     return *(const int32_t *)node->action->data;
 }
 
 static inline uint32_t fsb_slot(const fsmbot_context *context, size_t port) {
+    FSB_ASSERT(port < context->node->action->port_count);
     return fsb_port_slot(context->behaviour, context->node, port);
 }
 

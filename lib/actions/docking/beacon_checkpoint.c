@@ -1,4 +1,8 @@
-// BeaconCheckpoint: while its child runs, corrects the pose whenever the dock's beacon is passed.
+// BeaconCheckpoint corrects the position whenever the robot passes the dock's beacon, while its
+// child runs.
+//
+// It averages where the beacon puts the dock over one second, and uses the mean as one measurement.
+// A turn, a gap in the signal or a suspension starts the average again.
 #include "actions/docking/dock.h"
 
 #include <fsmbot/tree.h>
@@ -60,11 +64,18 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "since", &beacon->since_ms);
 }
 
-const fsmbot_action fsb_beacon_checkpoint_action = {.size = sizeof(fsmbot_action),
-                                                    .name = "BeaconCheckpoint",
-                                                    .kind = FSMBOT_KIND_DECORATOR,
-                                                    .state_size = sizeof(beacon_state),
-                                                    .needs = FSMBOT_NEEDS_SIGNALS,
-                                                    .step = step,
-                                                    .persist = persist,
-                                                    .resume = resume};
+const fsmbot_action fsb_beacon_checkpoint_action = {
+    FSB_NAMED(
+        "BeaconCheckpoint",
+        "It runs its child, and meanwhile corrects the robot's position by the dock's beacon.\n"
+        "It makes a correction when the robot has received the beacon for one second without "
+        "turning, and the uncertainty is above 0.1 m. If the run knows no dock yet, it remembers "
+        "the dock's place instead. It reads the same signals of the beacon as the [docking "
+        "actions](#docking).\n" FSB_STATUSES_OF_CHILD),
+    .kind = FSMBOT_KIND_DECORATOR,
+    .state_size = sizeof(beacon_state),
+    .needs = FSMBOT_NEEDS_SIGNALS,
+    .step = step,
+    .resume = resume,
+    .persist = persist,
+};

@@ -32,7 +32,7 @@ void fsb_meet_dock(fsmbot_context *context, fsmbot_point seen, double deviation)
     }
     const fsmbot_pose before = fsmbot_context_senses(context)->pose;
     fsb_correct_to(context, seen, dock->at, deviation);
-    fsb_forget_smear(context, before);
+    fsb_forget_smeared_map(context, before);
 }
 
 void fsb_stand_on_dock(fsmbot_context *context) {
@@ -41,7 +41,7 @@ void fsb_stand_on_dock(fsmbot_context *context) {
     fsb_meet_dock(context, seen, ON_DOCK_DEVIATION);
 }
 
-void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before) {
+void fsb_forget_smeared_map(fsmbot_context *context, fsmbot_pose before) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
     if (fsb_distance(fsb_position(before), fsb_position(pose)) > TOLERABLE_SHIFT ||
         fabs(fsb_wrap(pose.yaw - before.yaw)) > TOLERABLE_TURN)
@@ -51,7 +51,7 @@ void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before) {
 enum {
     FINE = 6, // Angles tried within a sector.
     ANGLES = FINE * FSB_VIEW_SECTORS,
-    WORST_MISFIT_MM = 400, // Beyond this something has moved, and it matters not how far.
+    MAX_MISMATCH_MM = 400, // Beyond this something has moved, and it does not matter how far.
     ALIKE_MM = 200,
     DISTINCT_ANGLES = 24,
     ROOM_ENOUGH_MM = 1500
@@ -62,7 +62,7 @@ static int32_t sector_at(int32_t index) {
 }
 
 // Readings do not fall on the sectors, which are filled from the two around them.
-static void hear(fsb_view *view, const fsmbot_beam *beam) {
+static void add_reading(fsb_view *view, const fsmbot_beam *beam) {
     const double yaw = view->aim + fsb_wrap(beam->from.yaw - view->aim);
     const double range = beam->distance > 0 ? beam->distance : beam->reach;
     for (; view->count < FSB_VIEW_SECTORS && yaw > view->yaw && view->next * FSB_VIEW_STEP <= yaw;
@@ -86,50 +86,51 @@ bool fsb_view_step(fsb_view *view, fsmbot_context *context) {
         *view = (fsb_view){.next = (int32_t)floor(yaw / FSB_VIEW_STEP) + 1,
                            .yaw = yaw,
                            .aim = yaw,
-                           .heard_ms = -1,
+                           .read_ms = -1,
                            .has_begun = true};
     }
-    if (echo->time_ms > view->heard_ms)
-        hear(view, &echo->beam);
-    view->heard_ms = echo->time_ms;
+    if (echo->time_ms > view->read_ms)
+        add_reading(view, &echo->beam);
+    view->read_ms = echo->time_ms;
     fsmbot_context_drive(context,
                          view->aim - senses->robot->sensors[echo - senses->echoes].mount.yaw, 0);
     return view->count == FSB_VIEW_SECTORS;
 }
 
 // The mean difference in millimetres, with `view` turned by so many fine angles.
-static double misfit(const uint16_t *view, const uint16_t *known, int32_t angle) {
+static double mismatch(const uint16_t *view, const uint16_t *known, int32_t angle) {
+    FSB_ASSERT(angle >= -ANGLES); // Or the division would round the wrong way.
     const int32_t sectors = (angle + ANGLES) / FINE, part = (angle + ANGLES) % FINE;
     int32_t sum = 0;
     for (int32_t i = 0; i < FSB_VIEW_SECTORS; i++) {
         const int32_t expected = (known[sector_at(i + sectors)] * (FINE - part) +
                                   known[sector_at(i + sectors + 1)] * part) /
                                  FINE;
-        sum += fsb_imin(abs(view[i] - expected), WORST_MISFIT_MM);
+        sum += fsb_imin(abs(view[i] - expected), MAX_MISMATCH_MM);
     }
     return (double)sum / FSB_VIEW_SECTORS;
 }
 
-bool fsb_match_view(const uint16_t *view, const uint16_t *known, double doubt, double *turn) {
-    const double step = FSB_VIEW_STEP / FINE, likely = 3 * doubt + DISTINCT_ANGLES * step;
+bool fsb_match_view(const uint16_t *view, const uint16_t *known, double deviation, double *turn) {
+    const double step = FSB_VIEW_STEP / FINE, likely = 3 * deviation + DISTINCT_ANGLES * step;
     double least = HUGE_VAL;
     int32_t best = 0;
     for (int32_t angle = -ANGLES / 2; angle < ANGLES / 2; angle++) {
         // In a symmetrical place the likelier angle wins.
-        const double cost = misfit(view, known, angle) * (abs(angle) * step > likely ? 1.5 : 1);
+        const double cost = mismatch(view, known, angle) * (abs(angle) * step > likely ? 1.5 : 1);
         if (cost < least) {
             least = cost;
             best = angle;
         }
     }
     *turn = best * step;
-    const double fit = misfit(view, known, best);
-    const double beside = fsb_min(misfit(view, known, best - DISTINCT_ANGLES),
-                                  misfit(view, known, best + DISTINCT_ANGLES));
+    const double fit = mismatch(view, known, best);
+    const double beside = fsb_min(mismatch(view, known, best - DISTINCT_ANGLES),
+                                  mismatch(view, known, best + DISTINCT_ANGLES));
     return fit <= ALIKE_MM && beside > 1.2 * fit + 5;
 }
 
-double fsb_openest_way(const uint16_t *view) {
+double fsb_most_open_direction(const uint16_t *view) {
     int32_t best = 0, most = -1;
     for (int32_t i = 0; i < FSB_VIEW_SECTORS; i++) {
         int32_t room = 0;
@@ -152,7 +153,7 @@ void fsb_persist_view(fsb_view *view, fsmbot_archive *archive) {
     fsb_archive_measure(archive, "yaw", &view->yaw);
     fsb_archive_measure(archive, "range", &view->range);
     fsb_archive_measure(archive, "aim", &view->aim);
-    fsmbot_archive_time(archive, "heard", &view->heard_ms);
+    fsmbot_archive_time(archive, "heard", &view->read_ms);
     fsmbot_archive_flag(archive, "hasBegun", &view->has_begun);
     fsmbot_archive_end(archive);
 }

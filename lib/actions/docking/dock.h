@@ -24,7 +24,7 @@ void fsb_stand_on_dock(fsmbot_context *context);
 
 // Forgets the map's readings, if the pose has just been corrected so far from `before` that they
 // must be smeared.
-void fsb_forget_smear(fsmbot_context *context, fsmbot_pose before);
+void fsb_forget_smeared_map(fsmbot_context *context, fsmbot_pose before);
 
 #define FSB_VIEW_STEP (2 * FSB_PI / FSB_VIEW_SECTORS)
 
@@ -35,19 +35,19 @@ typedef struct fsb_view {
     int32_t next;      // The sector to fill. It counts on past the last, as the angles below do.
     double yaw, range; // The latest reading.
     double aim;
-    int64_t heard_ms;
+    int64_t read_ms;
     bool has_begun;
 } fsb_view;
 
 // Turns on the spot. True once the view is complete.
 bool fsb_view_step(fsb_view *view, fsmbot_context *context);
 
-// What to add to the yaw to make `view` the `known` one, give or take `doubt`. False if they are
-// not alike, or are as alike at other angles.
-bool fsb_match_view(const uint16_t *view, const uint16_t *known, double doubt, double *turn);
+// Finds what to add to the yaw to make `view` the `known` one. `deviation` is the yaw's standard
+// deviation. False if the two are not alike, or are as alike at other angles.
+bool fsb_match_view(const uint16_t *view, const uint16_t *known, double deviation, double *turn);
 
 // The direction with the most room around it.
-double fsb_openest_way(const uint16_t *view);
+double fsb_most_open_direction(const uint16_t *view);
 
 void fsb_persist_view(fsb_view *view, fsmbot_archive *archive);
 

@@ -32,15 +32,17 @@ void fsb_search_begin(fsb_dock_search *search, fsmbot_point centre, double reach
 
 void fsb_search_listen(fsb_dock_search *search, fsmbot_context *context, double travel) {
     const fsmbot_point here = fsb_here(context);
-    const double doubt =
+    const double likely_radius =
         FIRST_RADIUS * search->reach + 2 * fsmbot_context_senses(context)->uncertainty;
-    search->is_near = search->is_near || fsb_distance(here, search->centre) <= doubt;
+    search->is_near = search->is_near || fsb_distance(here, search->centre) <= likely_radius;
     if (search->is_near)
         search->radius = sqrt(search->radius * search->radius + GROWTH * search->reach * travel);
 
     const fsmbot_grid patches = patches_of(search);
     const fsb_window window =
         fsb_window_of(&patches, fsb_grid_to_cells(&patches, here), SURELY_HEARD / PATCH);
+    FSB_ASSERT(window.bottom >= 0 && window.top < FSB_SEARCH_SIDE && window.left >= 0 &&
+               window.right < FSB_SEARCH_SIDE);
     for (int32_t row = window.bottom; row <= window.top; row++)
         for (int32_t column = window.left; column <= window.right; column++) {
             const fsmbot_point middle = fsb_grid_to_world(&patches, fsb_centre(column, row));
@@ -61,15 +63,15 @@ bool fsb_search_widen(fsb_dock_search *search) {
 }
 
 fsb_search_goals fsb_search_goals_of(const fsb_dock_search *search, fsmbot_context *context,
-                                     bool is_choosy) {
+                                     bool is_selective) {
     const fsb_dock *dock = fsb_dock_of(context);
     const fsmbot_radar_map *map = fsmbot_context_map(context);
     double nearest = HUGE_VAL;
-    for (size_t i = 0; i < FSB_VIEW_SECTORS && dock->has_view && is_choosy; i++)
+    for (size_t i = 0; i < FSB_VIEW_SECTORS && dock->has_view && is_selective; i++)
         nearest = fsb_min(nearest, dock->view[i] / 1000.0);
     const double cells = (nearest + ROOM_SLACK) / fsmbot_radar_map_grid(map)->cell_size;
     return (fsb_search_goals){search, map,
-                              is_choosy && fsb_main_echo(fsmbot_context_senses(context)),
+                              is_selective && fsb_main_echo(fsmbot_context_senses(context)),
                               nearest < search->reach ? (int32_t)fsb_min(cells, 1000) : 0};
 }
 

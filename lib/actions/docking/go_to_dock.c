@@ -1,5 +1,10 @@
-// GoToDock: plans to where the dock should be, searches outwards from there, and homes on its
+// GoToDock plans to where the dock should be, searches outwards from there, and homes on the
 // beacon.
+//
+// It goes from planning to a move, and back to planning when that move ends. A move follows a path,
+// homes, dashes or retreats. Each change of phase gives up the wheels and the planner. The trip,
+// which is the search and its clock, outlasts an interruption. The time limit and the limit on
+// rounds make every trip end.
 #include "actions/common/driving.h"
 #include "actions/docking/dock_search.h"
 #include "actions/motion/retreat.h"
@@ -8,31 +13,40 @@
 enum { DOCK, SPEED, MAX_TIME, BEACON_REACH };
 
 static const fsmbot_port ports[] = {
-    {"dock", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0},
-    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.25", 0.01, 10},
-    FSB_WHOLE("maxTime", "1200000", 1, 1e15),
-    {"beaconReach", FSMBOT_NUMBER, FSMBOT_PORT_IN, "1", 0.2, 1000},
+    FSB_PORT("dock", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0, "m",
+             "The charger is at this point, which replaces the one that the run remembers. The "
+             "default is where the robot first met it."),
+    FSB_QUANTITY("speed", 0, "0.25", 0.01, 10, "m/s", "The robot drives at up to this speed."),
+    FSB_DURATION("maxTime", 0, "1200000", 1, "It gives up after this time."),
+    FSB_QUANTITY(
+        "beaconReach", 0, "1", 0.2, 1000, "m",
+        "The robot can receive the beacon from this far. It sets the spacing of the search."),
 };
 
 enum { COMPLETED, NOT_FOUND };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "The robot is on the charger."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
+               "`maxTime` has passed, or it has tried every place that it can reach four times, "
+               "each time on a fresh map."),
+};
 
 enum {
     RESUME_WITHIN_MS = 60000,
-    REPLAN_AFTER_MS = 1500, // A new path is given this long before the map may condemn it.
+    REPLAN_AFTER_MS = 1500, // A new path is not checked against the map for this long.
     DASH_MS = 6000,
     MAX_ROUNDS = 4,
     MAX_WAYPOINTS = 8
 };
 
 #define BACK_OFF 0.12
-#define WIDE_BERTH 0.12
-#define NARROW_BERTH 0.02
+#define WIDE_CLEARANCE 0.12
+#define NARROW_CLEARANCE 0.02
 #define BEACON_GAIN 0.4
 
 // A dock stands by a wall, so the map is not asked about the last of the way to it.
-#define DOCK_SURROUNDS 0.3
+#define DOCK_VICINITY 0.3
 
 // A dash is a straight drive, for when the map offers no way.
 typedef enum docking_phase { PLANNING, FOLLOWING, HOMING, DASHING, RETREATING } docking_phase;
@@ -66,13 +80,13 @@ static void begin_search(fsmbot_context *context, docking_trip *trip, fsmbot_poi
 static void enter(fsmbot_context *context, void *state) {
     docking_trip *trip = &((docking_state *)state)->trip;
     const int64_t now_ms = fsmbot_context_now(context);
-    const fsmbot_value told = fsmbot_context_get(context, DOCK);
+    const fsmbot_value given = fsmbot_context_get(context, DOCK);
     fsb_dock *dock = fsb_dock_of(context);
-    if (told.type == FSMBOT_POINT && !fsb_is_sane_point(told.as.point)) {
+    if (given.type == FSMBOT_POINT && !fsb_is_sane_point(given.as.point)) {
         fsmbot_context_fail(context, "'dock' is not a finite point");
-    } else if (told.type == FSMBOT_POINT) {
-        dock->has_view = dock->has_view && fsb_distance(dock->at, told.as.point) < DOCK_SURROUNDS;
-        dock->at = told.as.point;
+    } else if (given.type == FSMBOT_POINT) {
+        dock->has_view = dock->has_view && fsb_distance(dock->at, given.as.point) < DOCK_VICINITY;
+        dock->at = given.as.point;
         dock->is_known = true;
     }
     const uint32_t epoch = context->robot->pose_filter.last.epoch;
@@ -115,8 +129,8 @@ static bool can_home(fsmbot_context *context, const docking_state *docking) {
     const double radius = fsmbot_context_senses(context)->robot->radius;
     const double distance = fsb_distance(here, dock);
     return docking->hears_beacon &&
-           (distance <= DOCK_SURROUNDS + radius ||
-            fsb_can_drive_to(context, fsb_lerp(dock, here, DOCK_SURROUNDS / distance), radius));
+           (distance <= DOCK_VICINITY + radius ||
+            fsb_can_drive_to(context, fsb_lerp(dock, here, DOCK_VICINITY / distance), radius));
 }
 
 static void dash(fsmbot_context *context, docking_state *docking) {
@@ -140,13 +154,14 @@ static void plan(fsmbot_context *context, docking_state *docking) {
                                 .start = fsb_here(context),
                                 .is_goal = fsb_search_wants,
                                 .data = &goals,
-                                .radius = fsmbot_context_senses(context)->robot->radius +
-                                          (docking->is_squeezing ? NARROW_BERTH : WIDE_BERTH),
+                                .radius =
+                                    fsmbot_context_senses(context)->robot->radius +
+                                    (docking->is_squeezing ? NARROW_CLEARANCE : WIDE_CLEARANCE),
                                 .seed = fsb_random(&trip->random)};
     const fsmbot_plan *result = fsmbot_context_plan(context, &query);
     if (!result)
         return;
-    // A long way to the next place may mean that the wide berth has shut out a nearer one.
+    // A long way to the next place may mean that the wide clearance has shut out a nearer one.
     const bool is_detour = trip->search.is_near && result->length > 2 * trip->search.reach;
     if (result->outcome == FSMBOT_PLAN_FOUND && (docking->is_squeezing || !is_detour)) {
         docking->waypoint_count = result->count < MAX_WAYPOINTS ? result->count : MAX_WAYPOINTS;
@@ -183,6 +198,7 @@ static bool home(fsmbot_context *context, const docking_state *docking) {
 }
 
 static bool move(fsmbot_context *context, docking_state *docking) {
+    FSB_ASSERT(docking->phase != PLANNING);
     switch (docking->phase) {
     case FOLLOWING: return follow(context, docking);
     case HOMING: return home(context, docking);
@@ -195,7 +211,7 @@ static bool move(fsmbot_context *context, docking_state *docking) {
 }
 
 static void travel(fsmbot_context *context, docking_state *docking) {
-    if (docking->phase != RETREATING && fsb_is_barred_ahead(context))
+    if (docking->phase != RETREATING && fsb_is_blocked_ahead(context))
         change_phase(context, docking, RETREATING);
     else if (docking->phase <= FOLLOWING && can_home(context, docking))
         change_phase(context, docking, HOMING);
@@ -258,11 +274,29 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
         fsmbot_archive_point(archive, "waypoint", &docking->waypoints[i]);
 }
 
-const fsmbot_action fsb_go_to_dock_action = {FSB_ACTION("GoToDock"),
-                                             .state_size = sizeof(docking_state),
-                                             .kept_size = sizeof(docking_trip),
-                                             .needs = FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
-                                             .step = step,
-                                             .enter = enter,
-                                             .persist = persist,
-                                             .resume = resume};
+const fsmbot_action fsb_go_to_dock_action = {
+    FSB_NAMED(
+        "GoToDock",
+        "It drives the robot onto its charger, and corrects the robot's position there.\n"
+        "It plans a path to where the dock should be, and steers by the beacon once the robot "
+        "receives that. If there is no beacon there, it tries the nearest untried place within a "
+        "widening circle. If no dock is known, the circle is around the robot. The search stays "
+        "within 8 times `beaconReach` of its centre, along each axis.\n"
+        "At first the search keeps to floor that the robot has seen. If the dock stood beside "
+        "something, it also keeps near walls and furniture. A search is usually short, but the "
+        "pose drifts during it, so leave enough battery for all of `maxTime`.\n"
+        "The robot backs away from cliffs and bumps by itself, and waits while it is picked up. It "
+        "sees a cliff only at its rim, so it must be able to stop within half its radius, "
+        "including one step's travel. Lower `speed` if it cannot.\n"
+        "If the action is interrupted and starts again within a minute, it keeps its clock and its "
+        "search."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(docking_state),
+    .kept_size = sizeof(docking_trip),
+    .needs = FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
+    .step = step,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist,
+};

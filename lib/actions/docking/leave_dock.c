@@ -1,15 +1,28 @@
-// LeaveDock: corrects the position from the dock and the yaw from the view around it, and drives
+// LeaveDock corrects the position from the dock and the yaw from the view around it, and drives
 // off. The beacon looks the same from every side, so it says nothing of the yaw.
+//
+// The robot centres itself, turns once round to take the view, and drives towards the most room. If
+// that way is blocked, it retreats and tries a quarter turn to the left. Every phase has a time
+// limit, so the action always ends.
 #include "actions/docking/dock.h"
 #include "actions/motion/retreat.h"
 
 enum { DISTANCE };
 
-static const fsmbot_port ports[] = {FSB_DISTANCE("distance", "0.5")};
+static const fsmbot_port ports[] = {
+    FSB_QUANTITY("distance", 0, "0.5", 0, 1e6, "m", "The robot drives this far from the charger."),
+};
 
 enum { COMPLETED, BLOCKED };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"blocked", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "The robot has driven `distance`. This comes at once if it is not on the charger, "
+               "or is picked up."),
+    FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE,
+               "The way was blocked in four directions, or the robot could not finish its turn or "
+               "its drive in time."),
+};
 
 #define CENTRED 0.025
 #define CREEP_SPEED 0.04
@@ -56,10 +69,10 @@ static int32_t centre(fsmbot_context *context, leaving_state *leaving, int64_t e
     const double heading = fsb_bearing(here, dock);
     const bool faces_it =
         fabs(fsb_wrap(heading - fsmbot_context_senses(context)->pose.yaw)) < AIMED;
-    const bool is_barred = fsb_is_barred_ahead(context);
-    if (fsb_distance(here, dock) <= CENTRED || elapsed_ms > CENTRING_MS || (faces_it && is_barred))
+    const bool is_blocked = fsb_is_blocked_ahead(context);
+    if (fsb_distance(here, dock) <= CENTRED || elapsed_ms > CENTRING_MS || (faces_it && is_blocked))
         return change_phase(context, leaving, LOOKING);
-    fsmbot_context_drive(context, heading, is_barred ? 0 : CREEP_SPEED);
+    fsmbot_context_drive(context, heading, is_blocked ? 0 : CREEP_SPEED);
     return FSMBOT_RUNNING;
 }
 
@@ -67,10 +80,11 @@ static int32_t centre(fsmbot_context *context, leaving_state *leaving, int64_t e
 static void use_view(fsmbot_context *context, const uint16_t *view) {
     const fsmbot_pose before = fsmbot_context_senses(context)->pose;
     fsb_dock *dock = fsb_dock_of(context);
+    FSB_ASSERT(dock->is_known); // Or the next meeting would wipe the view.
     double turn;
-    if (dock->has_view && fsb_match_view(view, dock->view, fsb_doubt_of_yaw(context), &turn)) {
+    if (dock->has_view && fsb_match_view(view, dock->view, fsb_yaw_deviation(context), &turn)) {
         fsmbot_context_correct_pose(context, (fsmbot_pose){0, 0, 1}, turn, VIEW_DEVIATION);
-        fsb_forget_smear(context, before);
+        fsb_forget_smeared_map(context, before);
     } else {
         memcpy(dock->view, view, sizeof dock->view);
         dock->has_view = true;
@@ -86,7 +100,7 @@ static int32_t look(fsmbot_context *context, leaving_state *leaving, int64_t ela
     }
     if (!fsb_view_step(&leaving->view, context))
         return elapsed_ms > LOOKING_MS ? BLOCKED : FSMBOT_RUNNING;
-    const double from_ahead = fsb_openest_way(leaving->view.ranges) - pose->yaw;
+    const double from_ahead = fsb_most_open_direction(leaving->view.ranges) - pose->yaw;
     if (fsb_signal_is_on(context, "onCharger")) {
         fsb_stand_on_dock(context);
         use_view(context, leaving->view.ranges);
@@ -103,7 +117,7 @@ static int32_t drive(fsmbot_context *context, leaving_state *leaving, int64_t el
         return COMPLETED;
     if ((double)elapsed_ms > TURNING_MS + 4000 * distance / LEAVING_SPEED)
         return BLOCKED;
-    if (is_aimed && fsb_is_barred_ahead(context))
+    if (is_aimed && fsb_is_blocked_ahead(context))
         return change_phase(context, leaving, RETREATING);
     fsmbot_context_drive(context, leaving->way_out.yaw, is_aimed ? LEAVING_SPEED : 0);
     return FSMBOT_RUNNING;
@@ -152,10 +166,22 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_retreat(&leaving->retreat, archive);
 }
 
-const fsmbot_action fsb_leave_dock_action = {FSB_ACTION("LeaveDock"),
-                                             .state_size = sizeof(leaving_state),
-                                             .needs = FSMBOT_NEEDS_SIGNALS,
-                                             .step = step,
-                                             .enter = enter,
-                                             .persist = persist,
-                                             .resume = resume};
+const fsmbot_action fsb_leave_dock_action = {
+    FSB_NAMED("LeaveDock",
+              "It corrects the robot's position and yaw on the charger, and then drives off "
+              "towards open floor.\n"
+              "A beacon gives no yaw. So the robot centres itself, turns once round, and compares "
+              "60 ranges with those that it took there the first time. That takes 30 s at two "
+              "readings a second. If the ranges do not match, for instance because furniture has "
+              "moved, the new ones replace the old.\n"
+              "The yaw is not corrected if nothing is in range of the dock. A robot with no range "
+              "sensor does not correct its yaw either, and leaves the way that it came."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(leaving_state),
+    .needs = FSMBOT_NEEDS_SIGNALS,
+    .step = step,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist,
+};

@@ -1,4 +1,9 @@
-// DoorwayCheckpoint: sweeps for a doorway, corrects the whole pose if it knows it, and faces it.
+// DoorwayCheckpoint sweeps for a doorway, corrects the whole pose if it knows that doorway, and
+// faces it.
+//
+// A doorway is recognised by its place, its width and its direction, with a tolerance that grows
+// with the pose's uncertainty. Its centre corrects the position, and its direction the yaw. One
+// sweep makes at most one correction.
 #include "actions/landmarks/landmark.h"
 #include "actions/motion/sweep.h"
 
@@ -6,19 +11,24 @@ enum { SWEEP, MIN_WIDTH, MAX_WIDTH, DOORWAYS, MATCHES };
 
 static const fsmbot_port ports[] = {
     FSB_SWEEP_PORT("150"),
-    FSB_DISTANCE("minWidth", "0.6"),
-    FSB_DISTANCE("maxWidth", "1.0"),
-    {"doorways", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0},
-    FSB_RESULT("matches", FSMBOT_NUMBER),
+    FSB_DOORWAY_WIDTH_PORTS,
+    FSB_PORT("doorways", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0, "m",
+             "Each pair of points gives the two jambs of a doorway. Without it, the action learns "
+             "the doorways."),
+    FSB_OUTPUT("matches", FSMBOT_NUMBER, "count",
+               "It receives the number of corrections that it has made in this run."),
 };
 
 enum { COMPLETED, NOT_FOUND };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "The robot faces a doorway, whether or not it recognised that doorway."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE, "The sweep shows no doorway."),
+};
 
-static const char odd_doorways[] = "'doorways' needs two different points for each doorway";
+static const char bad_doorways[] = "'doorways' needs two different points for each doorway";
 
-#define WIDTH_SLACK 0.05
 #define DEVIATION 0.06
 #define YAW_DEVIATION (4 * FSB_DEGREE)
 
@@ -38,7 +48,7 @@ typedef struct checkpoint_state {
 static void prepare(fsmbot_draft *draft) {
     const fsmbot_value doorways = fsmbot_draft_get(draft, DOORWAYS);
     if (doorways.type == FSMBOT_PATH && !fsb_are_lines(doorways))
-        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, DOORWAYS, "bad-value", odd_doorways);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, DOORWAYS, "bad-value", bad_doorways);
     fsb_check_order(draft, MIN_WIDTH, MAX_WIDTH);
 }
 
@@ -46,7 +56,7 @@ static void enter(fsmbot_context *context, void *state) {
     checkpoint_state *checkpoint = state;
     const fsmbot_value doorways = fsmbot_context_get(context, DOORWAYS);
     if (doorways.type == FSMBOT_PATH && !fsb_are_lines(doorways))
-        fsmbot_context_fail(context, odd_doorways);
+        fsmbot_context_fail(context, bad_doorways);
     fsb_sweep_begin_ahead(&checkpoint->sweep, context, SWEEP);
     fsmbot_context_set_number(context, MATCHES, checkpoint->matches);
 }
@@ -67,9 +77,9 @@ static bool recognise(fsmbot_context *context, const fsb_landmarks *learned,
                       const fsb_opening *seen, fsb_landmark *found) {
     const fsmbot_value given = fsmbot_context_get(context, DOORWAYS);
     const bool is_given = given.type == FSMBOT_PATH;
-    const double yaw_doubt = 3 * fsb_doubt_of_yaw(context);
+    const double yaw_drift = 3 * fsb_yaw_deviation(context);
     const double farthest = SLACK + 3 * fsmbot_context_senses(context)->uncertainty +
-                            yaw_doubt * fsb_distance(fsb_here(context), seen->centre);
+                            yaw_drift * fsb_distance(fsb_here(context), seen->centre);
     double least = farthest;
     for (size_t i = 0; i < (is_given ? given.count / 2 : learned->count); i++) {
         const fsb_landmark doorway =
@@ -77,7 +87,7 @@ static bool recognise(fsmbot_context *context, const fsb_landmarks *learned,
                      : learned->items[i];
         const double distance = fsb_distance(fsb_position(doorway.pose), seen->centre);
         if (distance < least && fabs(doorway.size - seen->width) <= SAME_WIDTH &&
-            fabs(turn_between(seen->yaw, doorway.pose.yaw)) <= YAW_SLACK + yaw_doubt) {
+            fabs(turn_between(seen->yaw, doorway.pose.yaw)) <= YAW_SLACK + yaw_drift) {
             least = distance;
             *found = doorway;
         }
@@ -88,11 +98,11 @@ static bool recognise(fsmbot_context *context, const fsb_landmarks *learned,
 static void correct(fsmbot_context *context, const fsb_opening *seen, const fsb_landmark *known) {
     const fsmbot_pose *pose = &fsmbot_context_senses(context)->pose;
     const double yaw_before = pose->yaw;
-    fsb_correct_to(context, seen->centre, fsb_position(known->pose), DEVIATION + known->doubt);
-    // A metre of doubt, in a house, goes with about a third of a radian.
+    fsb_correct_to(context, seen->centre, fsb_position(known->pose), DEVIATION + known->deviation);
+    // Indoors, an error of a metre goes with one of about a third of a radian.
     fsmbot_context_correct_pose(context, (fsmbot_pose){0, 0, 1},
                                 turn_between(seen->yaw + pose->yaw - yaw_before, known->pose.yaw),
-                                YAW_DEVIATION + known->doubt / 3);
+                                YAW_DEVIATION + known->deviation / 3);
 }
 
 static bool look(fsmbot_context *context, checkpoint_state *checkpoint) {
@@ -100,8 +110,8 @@ static bool look(fsmbot_context *context, checkpoint_state *checkpoint) {
     fsb_opening seen;
     fsb_landmark known = {0};
     if (!fsb_find_doorway(&checkpoint->sweep,
-                          fsmbot_context_number(context, MIN_WIDTH) - WIDTH_SLACK,
-                          fsmbot_context_number(context, MAX_WIDTH) + WIDTH_SLACK, &seen))
+                          fsmbot_context_number(context, MIN_WIDTH) - FSB_WIDTH_SLACK,
+                          fsmbot_context_number(context, MAX_WIDTH) + FSB_WIDTH_SLACK, &seen))
         return false;
     const double from_ahead = fsb_bearing(fsb_here(context), seen.centre) - senses->pose.yaw;
     fsb_check_frame(&checkpoint->known, context);
@@ -141,12 +151,18 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "heading", &checkpoint->heading);
 }
 
-const fsmbot_action fsb_doorway_checkpoint_action = {FSB_ACTION("DoorwayCheckpoint"),
-                                                     .state_size = sizeof(checkpoint_state),
-                                                     .kept_size = offsetof(checkpoint_state, sweep),
-                                                     .needs = FSMBOT_NEEDS_RANGE,
-                                                     .step = step,
-                                                     .prepare = prepare,
-                                                     .enter = enter,
-                                                     .persist = persist,
-                                                     .resume = resume};
+const fsmbot_action fsb_doorway_checkpoint_action = {
+    FSB_NAMED("DoorwayCheckpoint",
+              "It sweeps for a doorway, as [FindDoorway](#finddoorway) does, and turns to face it. "
+              "If it recognises the doorway, it corrects the robot's position and yaw by it."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(checkpoint_state),
+    .kept_size = offsetof(checkpoint_state, sweep),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist,
+};

@@ -1,6 +1,6 @@
 #include "actions/landmarks/landmark.h"
 
-double fsb_doubt_along(const fsmbot_context *context, fsmbot_point direction) {
+double fsb_deviation_along(const fsmbot_context *context, fsmbot_point direction) {
     const double(*covariance)[3] = fsmbot_context_senses(context)->covariance;
     const fsmbot_point row_x = {covariance[0][0], covariance[0][1]},
                        row_y = {covariance[1][0], covariance[1][1]};
@@ -8,7 +8,7 @@ double fsb_doubt_along(const fsmbot_context *context, fsmbot_point direction) {
         direction.x * fsb_dot(row_x, direction) + direction.y * fsb_dot(row_y, direction), 0));
 }
 
-double fsb_doubt_of_yaw(const fsmbot_context *context) {
+double fsb_yaw_deviation(const fsmbot_context *context) {
     return sqrt(fsb_max(fsmbot_context_senses(context)->covariance[2][2], 0));
 }
 
@@ -46,6 +46,7 @@ void fsb_check_frame(fsb_landmarks *landmarks, const fsmbot_context *context) {
 }
 
 void fsb_remember(fsb_landmarks *landmarks, fsb_landmark landmark) {
+    FSB_ASSERT(landmarks->count <= FSB_MAX_LANDMARKS);
     landmarks->count += landmarks->count < FSB_MAX_LANDMARKS;
     landmarks->items[landmarks->count - 1] = landmark;
 }
@@ -57,7 +58,7 @@ void fsb_persist_landmarks(fsb_landmarks *landmarks, fsmbot_archive *archive) {
         fsmbot_archive_begin(archive, "landmark");
         fsmbot_archive_pose(archive, "pose", &landmarks->items[i].pose);
         fsb_archive_measure(archive, "size", &landmarks->items[i].size);
-        fsb_archive_measure(archive, "doubt", &landmarks->items[i].doubt);
+        fsb_archive_measure(archive, "doubt", &landmarks->items[i].deviation);
         fsmbot_archive_end(archive);
     }
 }

@@ -1,5 +1,9 @@
-// LevelCheckpoint: while its child runs, watches a signal such as the floor, the light or the
-// sound, and corrects the pose where a known step in it is crossed.
+// LevelCheckpoint watches a signal such as the floor, the light or the sound while its child runs,
+// and corrects the position where the robot crosses a known step in that signal.
+//
+// The usual level follows slow changes. A reading far from it marks a possible crossing, which is
+// confirmed if the new level lasts. The crossing is then matched with the nearest line that drift
+// could explain, and corrects the position across that line only.
 #include "actions/landmarks/landmark.h"
 
 #include <fsmbot/tree.h>
@@ -7,13 +11,19 @@
 enum { SIGNAL, CHANGE, LINES, MATCHES };
 
 static const fsmbot_port ports[] = {
-    {"signal", FSMBOT_TEXT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0},
-    {"change", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.2", 1e-9, 1e9},
-    {"lines", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0},
-    FSB_RESULT("matches", FSMBOT_NUMBER),
+    FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
+              "It names one of the robot's signals, such as `floor`, `light` or `sound`. The run "
+              "fails if the robot lacks it."),
+    FSB_QUANTITY("change", 0, "0.2", 1e-9, 1e9, "level",
+                 "A step in the signal counts if it is at least this large."),
+    FSB_PORT(
+        "lines", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0, "m",
+        "Each pair of points gives the two ends of a line. Without it, the node learns the lines."),
+    FSB_OUTPUT("matches", FSMBOT_NUMBER, "count",
+               "It receives the number of corrections that it has made in this run."),
 };
 
-static const char odd_lines[] = "'lines' needs two different points for each line";
+static const char bad_lines[] = "'lines' needs two different points for each line";
 
 // A new level must last this long. The old one follows the signal with this time constant.
 enum { CONFIRM_MS = 500, FOLLOW_MS = 2000 };
@@ -24,8 +34,8 @@ enum { CONFIRM_MS = 500, FOLLOW_MS = 2000 };
 #define DEVIATION 0.03
 #define SLACK 0.2
 
-// The slant of a line that was learned is unknown, so it counts only if it is crossed in much the
-// same way, and the less the farther from the same spot. The first is a cosine.
+// The slant of a learned line is unknown. So the line counts only if the robot crosses it in much
+// the same direction, and it counts for less far from the first spot. SAME_WAY is a cosine.
 #define SAME_WAY 0.85
 #define UNKNOWN_SLANT 0.3
 
@@ -53,7 +63,7 @@ typedef struct match {
 static void prepare(fsmbot_draft *draft) {
     const fsmbot_value lines = fsmbot_draft_get(draft, LINES);
     if (lines.type == FSMBOT_PATH && !fsb_are_lines(lines))
-        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, LINES, "bad-value", odd_lines);
+        fsmbot_draft_report(draft, FSMBOT_SEVERITY_ERROR, LINES, "bad-value", bad_lines);
 }
 
 // Takes the line if drift could have put the crossing where it is, and none so far is nearer.
@@ -65,13 +75,14 @@ static void consider(const fsmbot_context *context, const crossing *crossed, mat
     const double aside = fsb_max(fabs(fsb_dot(offset, along)) - half_length, 0);
     line.distance = sqrt(short_by * short_by + aside * aside);
     line.deviation += half_length > 0 ? 0 : UNKNOWN_SLANT * aside;
-    if (short_by <= SLACK + 3 * fsb_doubt_along(context, line.across) &&
-        aside <= SLACK + 3 * fsb_doubt_along(context, along) && line.distance < best->distance)
+    if (short_by <= SLACK + 3 * fsb_deviation_along(context, line.across) &&
+        aside <= SLACK + 3 * fsb_deviation_along(context, along) && line.distance < best->distance)
         *best = line;
 }
 
 static match match_given(const fsmbot_context *context, fsmbot_value lines,
                          const crossing *crossed) {
+    FSB_ASSERT(lines.count % 2 == 0); // The caller has refused any other path.
     match best = {.distance = HUGE_VAL};
     for (uint32_t i = 0; i < lines.count; i += 2) {
         const fsmbot_point from = lines.as.path[i], to = lines.as.path[i + 1];
@@ -92,7 +103,7 @@ static match match_learned(const fsmbot_context *context, const fsb_landmarks *k
         const double expected = agreement > 0 ? mark->size : -mark->size;
         if (fabs(agreement) >= SAME_WAY && fabs(crossed->change - expected) <= fabs(expected) / 3)
             consider(context, crossed,
-                     (match){fsb_position(mark->pose), across, DEVIATION + mark->doubt, 0}, 0,
+                     (match){fsb_position(mark->pose), across, DEVIATION + mark->deviation, 0}, 0,
                      &best);
     }
     return best;
@@ -102,7 +113,7 @@ static void cross(fsmbot_context *context, level_state *watch, crossing crossed)
     const fsmbot_value lines = fsmbot_context_get(context, LINES);
     const bool is_given = lines.type == FSMBOT_PATH;
     if (is_given && !fsb_are_lines(lines)) {
-        fsmbot_context_fail(context, odd_lines);
+        fsmbot_context_fail(context, bad_lines);
         return;
     }
     fsb_check_frame(&watch->known, context);
@@ -114,8 +125,8 @@ static void cross(fsmbot_context *context, level_state *watch, crossing crossed)
     } else if (!is_given) {
         const fsmbot_pose pose = {crossed.at.x, crossed.at.y,
                                   fsb_atan2(crossed.way.y, crossed.way.x)};
-        fsb_remember(&watch->known,
-                     (fsb_landmark){pose, crossed.change, fsb_doubt_along(context, crossed.way)});
+        fsb_remember(&watch->known, (fsb_landmark){pose, crossed.change,
+                                                   fsb_deviation_along(context, crossed.way)});
     }
 }
 
@@ -198,16 +209,26 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_pose(archive, "crossing", &watch->crossing);
 }
 
-const fsmbot_action fsb_level_checkpoint_action = {.size = sizeof(fsmbot_action),
-                                                   .name = "LevelCheckpoint",
-                                                   .kind = FSMBOT_KIND_DECORATOR,
-                                                   .ports = ports,
-                                                   .port_count = FSB_COUNT(ports),
-                                                   .state_size = sizeof(level_state),
-                                                   .kept_size = offsetof(level_state, has_level),
-                                                   .needs = FSMBOT_NEEDS_SIGNALS,
-                                                   .step = step,
-                                                   .prepare = prepare,
-                                                   .enter = enter,
-                                                   .persist = persist,
-                                                   .resume = resume};
+const fsmbot_action fsb_level_checkpoint_action = {
+    FSB_NAMED(
+        "LevelCheckpoint",
+        "It runs its child, and meanwhile corrects the robot's position at lines where a signal "
+        "steps from one level to another. The edge of a carpet is such a line. The correction is "
+        "only across the line.\n"
+        "The new level must last for half a second while the robot moves. A learned line is "
+        "recognised only if the signal steps by the same amount, to within a third. The robot must "
+        "also cross it within about 30° of the first line of travel, in either direction.\n"
+        "A level that changes gradually does not count. A level that changes in time while the "
+        "robot drives, as when a lamp is lit, is mistaken for a line. It causes a wrong correction "
+        "if a known line is near, and is otherwise learned as a new one.\n" FSB_STATUSES_OF_CHILD),
+    .kind = FSMBOT_KIND_DECORATOR,
+    FSB_PORTS(ports),
+    .state_size = sizeof(level_state),
+    .kept_size = offsetof(level_state, has_level),
+    .needs = FSMBOT_NEEDS_SIGNALS,
+    .step = step,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist,
+};

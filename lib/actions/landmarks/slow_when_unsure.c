@@ -1,4 +1,7 @@
-// SlowWhenUnsure: holds its child to a speed that falls as the pose grows uncertain.
+// SlowWhenUnsure holds its child to a speed that falls as the position grows uncertain.
+//
+// It has no state. It sets the speed limit anew in each tick, and a limit lasts for one step, so
+// nothing is left to undo when the node ends or is halted.
 #include "actions/common/driving.h"
 
 #include <fsmbot/tree.h>
@@ -6,9 +9,13 @@
 enum { SPEED, MIN_SPEED, HALF_AT };
 
 static const fsmbot_port ports[] = {
-    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, NULL, 0.001, 100},
-    {"minSpeed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.05", 0.001, 100},
-    {"halfAt", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.25", 0.001, 1e6},
+    FSB_QUANTITY("speed", 0, NULL, 0.001, 100, "m/s",
+                 "The limit is this speed while the position is certain. The default is the "
+                 "robot's top speed."),
+    FSB_QUANTITY("minSpeed", 0, "0.05", 0.001, 100, "m/s",
+                 "The limit does not fall below this speed."),
+    FSB_QUANTITY("halfAt", 0, "0.25", 0.001, 1e6, "m",
+                 "The limit is half of `speed` at this uncertainty."),
 };
 
 static void prepare(fsmbot_draft *draft) {
@@ -30,11 +37,13 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsmbot_context_tick_child(context, 0);
 }
 
-const fsmbot_action fsb_slow_when_unsure_action = {.size = sizeof(fsmbot_action),
-                                                   .name = "SlowWhenUnsure",
-                                                   .kind = FSMBOT_KIND_DECORATOR,
-                                                   .ports = ports,
-                                                   .port_count = FSB_COUNT(ports),
-                                                   .needs = FSMBOT_NEEDS_ROBOT,
-                                                   .step = step,
-                                                   .prepare = prepare};
+const fsmbot_action fsb_slow_when_unsure_action = {
+    FSB_NAMED("SlowWhenUnsure",
+              "It runs its child, and limits the robot's speed as its position grows uncertain. "
+              "The limit is `speed` / (1 + uncertainty / `halfAt`).\n" FSB_STATUSES_OF_CHILD),
+    .kind = FSMBOT_KIND_DECORATOR,
+    FSB_PORTS(ports),
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,
+    .prepare = prepare,
+};

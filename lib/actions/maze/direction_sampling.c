@@ -7,7 +7,7 @@
 fsmbot_point fsb_sampler_step_to(const fsb_sampler *sampler, fsmbot_point point) {
     const fsmbot_point step =
         fsb_rotate(fsb_sub(point, sampler->latest), fsb_direction(-sampler->north));
-    return (fsmbot_point){step.x * FSB_USUAL_YIELD, step.y * FSB_USUAL_YIELD};
+    return (fsmbot_point){step.x * FSB_ODOMETRY_SCALE, step.y * FSB_ODOMETRY_SCALE};
 }
 
 static void add_sample(fsb_sampler *sampler, const fsb_line_settings *settings, fsmbot_point mean) {
@@ -49,6 +49,7 @@ enum { MAX_MOVES = 4 * FSMBOT_MAX_ROUTE_CELLS };
 // A move to a cell of the route undoes all that came after that cell. This removes a U-turn
 // whichever way it points and however deep it is, and leaves a real bend of that shape alone.
 static void add_move(fsb_trail *trail, fsb_route_cells *route, fsb_way way) {
+    FSB_ASSERT(route->count > 0 && route->count <= FSMBOT_MAX_ROUTE_CELLS);
     if (trail->moves == 0)
         trail->first_move = way;
     else if ((route->count == 1 && way == trail->first_move) || trail->moves == MAX_MOVES)
@@ -89,6 +90,7 @@ void fsb_trail_add(fsb_trail *trail, fsb_route_cells *route, fsb_way way, double
 
 void fsb_route_follower_begin(fsb_route_follower *route_follower, const fsb_legs *legs,
                               uint32_t agreeing_samples, uint32_t settling_samples) {
+    FSB_ASSERT(legs->count > 0);
     *route_follower = (fsb_route_follower){.agreeing_samples = agreeing_samples,
                                            .settling_samples = settling_samples,
                                            .phase = FSB_NEARING_JUNCTION,
@@ -148,8 +150,8 @@ static void pin(fsmbot_point *place, fsb_way way, double distance) {
 }
 
 // Enough samples agree on a way.
-static fsb_progress judge(fsb_route_follower *route_follower, fsb_line_robot *robot,
-                          const fsb_legs *legs) {
+static fsb_progress check_direction(fsb_route_follower *route_follower, fsb_line_robot *robot,
+                                    const fsb_legs *legs) {
     const fsb_line_settings *settings = &robot->settings;
     const fsb_leg leg = legs->items[route_follower->leg];
     const fsb_way seen = route_follower->sampler.way, left = fsb_turned(leg.way, 1);
@@ -201,7 +203,7 @@ fsb_progress fsb_route_follower_step(fsb_route_follower *route_follower, fsb_lin
     if (route_follower->sampler.agreeing < route_follower->agreeing_samples ||
         route_follower->sampler.way == FSB_NO_WAY)
         return FSB_UNDER_WAY;
-    return judge(route_follower, robot, legs);
+    return check_direction(route_follower, robot, legs);
 }
 
 void fsb_persist_sampler(fsmbot_archive *archive, const char *name, fsb_sampler *sampler) {

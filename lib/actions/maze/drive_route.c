@@ -1,4 +1,8 @@
-// DriveRoute: drives a learned route from where the robot stands to the goal marker.
+// DriveRoute drives a learned route from where the robot stands to the goal marker.
+//
+// The route is checked and cut into straight legs on entry, so a later change of the port has no
+// effect. The navigator or the route follower then drives the legs. The strategy says which of the
+// two the state's union holds.
 #include "actions/maze/direction_sampling.h"
 #include "actions/maze/navigator.h"
 
@@ -6,17 +10,27 @@ enum { AGREEING_SAMPLES = FSB_MAZE_PORT_COUNT, SETTLING_SAMPLES, ROUTE };
 
 static const fsmbot_port ports[] = {
     FSB_MAZE_PORTS,
-    FSB_WHOLE("agreeingSamples", "3", 1, 1e6),
-    FSB_WHOLE("settlingSamples", "1", 0, 1e6),
-    {"route", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_QUANTITY("agreeingSamples", FSMBOT_PORT_TRUNCATED, "3", 1, 1e6, "count",
+                 "A direction is accepted when this many samples in a row agree on it. Only "
+                 "`sampling` uses it."),
+    FSB_QUANTITY("settlingSamples", FSMBOT_PORT_TRUNCATED, "1", 0, 1e6, "count",
+                 "This many samples are ignored after a turn. Only `sampling` uses it."),
+    FSB_PORT("route", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0, "cells",
+             "It is the route to drive."),
 };
 
 enum { COMPLETED, NO_ROUTE, LOST_LINE, MISSED_GOAL };
 
-static const fsmbot_signal signals[] = {{"completed", 0},
-                                        {"noRoute", FSMBOT_SIGNAL_FAILURE},
-                                        {"lostLine", FSMBOT_SIGNAL_FAILURE},
-                                        {"missedGoal", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "The robot is on the goal marker. This comes at once if the route has only its "
+               "first point."),
+    FSB_SIGNAL("noRoute", FSMBOT_SIGNAL_FAILURE, "`route` has no value."),
+    FSB_SIGNAL("lostLine", FSMBOT_SIGNAL_FAILURE,
+               "The robot has lost the line, or a line of the route is missing."),
+    FSB_SIGNAL("missedGoal", FSMBOT_SIGNAL_FAILURE,
+               "The robot has reached the end of the route, and has seen no marker there."),
+};
 
 typedef struct drive_route_state {
     fsb_line_robot robot;
@@ -27,6 +41,8 @@ typedef struct drive_route_state {
         fsb_route_follower route_follower;
     };
 } drive_route_state;
+
+_Static_assert(offsetof(drive_route_state, robot) == 0, "the line robot must come first");
 
 static const char *fault_in(fsmbot_value route) {
     uint32_t index;
@@ -100,11 +116,23 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
         fsb_persist_navigator(archive, "navigator", &drive->navigator);
 }
 
-const fsmbot_action fsb_drive_route_action = {FSB_ACTION("DriveRoute"),
-                                              .state_size = sizeof(drive_route_state),
-                                              .persist = persist,
-                                              .needs = FSMBOT_NEEDS_LINE,
-                                              .step = step,
-                                              .prepare = prepare,
-                                              .enter = enter,
-                                              .resume = fsb_line_robot_resume};
+const fsmbot_action fsb_drive_route_action = {
+    FSB_NAMED("DriveRoute",
+              "It drives a route through a line maze, and stops on the goal marker.\n"
+              "A route is a path in cells, with x ahead of the robot at the start and y to its "
+              "left. It begins at `[0, 0]`. Each point lies a whole number of cells along x or y "
+              "from the one before, so the corners are enough. A route has at most 1,024 cells, "
+              "and does not turn back on itself.\n"
+              "With the strategy `sampling`, the settling and agreeing samples together must span "
+              "less than `cellSize` minus `sensorOffset`. The robot must also be slow enough to "
+              "stop within the width of a line."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(drive_route_state),
+    .needs = FSMBOT_NEEDS_LINE,
+    .step = step,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = fsb_line_robot_resume,
+    .persist = persist,
+};

@@ -1,4 +1,9 @@
-// ExploreMaze: learns a route from where the robot stands to the goal marker.
+// ExploreMaze learns a route from where the robot stands to the goal marker.
+//
+// With the graph strategy, the navigator drives and scans, and the maze graph decides where to go
+// next. With the sampling strategy, the edge follower drives, and the trail makes the route from
+// its samples. The strategy is fixed on entry, and says which member of the state's union is in
+// use.
 #include "actions/maze/direction_sampling.h"
 #include "actions/maze/line_robot.h"
 #include "actions/maze/maze_graph.h"
@@ -6,12 +11,22 @@
 
 enum { ROUTE = FSB_MAZE_PORT_COUNT };
 
-static const fsmbot_port ports[] = {FSB_MAZE_PORTS, FSB_RESULT("route", FSMBOT_PATH)};
+static const fsmbot_port ports[] = {
+    FSB_MAZE_PORTS,
+    FSB_OUTPUT("route", FSMBOT_PATH, "cells",
+               "It receives the route, in the form that [DriveRoute](#driveroute) takes."),
+};
 
 enum { COMPLETED, NO_ROUTE, LOST_LINE };
 
 static const fsmbot_signal signals[] = {
-    {"completed", 0}, {"noRoute", FSMBOT_SIGNAL_FAILURE}, {"lostLine", FSMBOT_SIGNAL_FAILURE}};
+    FSB_SIGNAL("completed", 0, "It has learned a route."),
+    FSB_SIGNAL(
+        "noRoute", FSMBOT_SIGNAL_FAILURE,
+        "No goal can be reached or, with `sampling`, the robot has begun to repeat its path."),
+    FSB_SIGNAL("lostLine", FSMBOT_SIGNAL_FAILURE,
+               "The robot has lost the line, or a junction contradicts what it has learned."),
+};
 
 typedef struct by_graph {
     fsb_navigator navigator;
@@ -32,6 +47,8 @@ typedef struct explore_state {
         by_sampling sampling;
     };
 } explore_state;
+
+_Static_assert(offsetof(explore_state, robot) == 0, "the line robot must come first");
 
 static void enter(fsmbot_context *context, void *state) {
     explore_state *explore = state;
@@ -115,11 +132,23 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     }
 }
 
-const fsmbot_action fsb_explore_maze_action = {FSB_ACTION("ExploreMaze"),
-                                               .state_size = sizeof(explore_state),
-                                               .persist = persist,
-                                               .needs = FSMBOT_NEEDS_LINE,
-                                               .step = step,
-                                               .prepare = fsb_check_maze_ports,
-                                               .enter = enter,
-                                               .resume = fsb_line_robot_resume};
+const fsmbot_action fsb_explore_maze_action = {
+    FSB_NAMED("ExploreMaze",
+              "It explores a line maze, and learns a route from the start to the goal marker. The "
+              "robot ends wherever its last move took it.\n"
+              "With the strategy `graph`, the robot turns once round in each new cell to find the "
+              "lines that leave it. It explores until it has proved its route to be the shortest. "
+              "The maze may have loops, and at most 32 by 32 cells.\n"
+              "With the strategy `sampling`, the robot follows the left edge of the lines without "
+              "stopping, and ends at the first marker. The route is the shortest if the maze has "
+              "no loops and one goal. In a maze with loops, the robot may never pass the goal."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(explore_state),
+    .needs = FSMBOT_NEEDS_LINE,
+    .step = step,
+    .prepare = fsb_check_maze_ports,
+    .enter = enter,
+    .resume = fsb_line_robot_resume,
+    .persist = persist,
+};

@@ -1,24 +1,39 @@
-// FollowLine: follows one edge of a line, to the goal marker or for a distance.
+// FollowLine follows one edge of a line, to the goal marker or for a distance.
+//
+// The edge follower in line_robot.c does the steering, and the search for a lost line. This action
+// adds only the choice of edge and the count of the distance.
 #include "actions/maze/line_robot.h"
 
 enum { EDGE = FSB_LINE_PORT_COUNT, DISTANCE, SEARCH_ANGLE };
 
 static const fsmbot_port ports[] = {
     FSB_LINE_PORTS,
-    {"edge", FSMBOT_TEXT, FSMBOT_PORT_IN, "left", 0, 0},
-    FSB_DISTANCE("distance", NULL),
-    FSB_SETTING("searchAngleDeg", "120", 10, 360),
+    FSB_INPUT("edge", FSMBOT_TEXT, 0, "left",
+              "It is `left` or `right`. The robot follows that edge, and takes the branches on "
+              "that side."),
+    FSB_QUANTITY("distance", 0, NULL, 0, 1e6, "m",
+                 "It completes after this distance. Without it, the robot drives until it finds "
+                 "the goal marker."),
+    FSB_QUANTITY("searchAngleDeg", 0, "120", 10, 360, "deg",
+                 "The robot turns this far each way to look for a lost line. Above 180, it turns "
+                 "back at the end of a line."),
 };
 
 enum { COMPLETED, LOST_LINE };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"lostLine", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "The robot is on the goal marker, or has driven `distance`."),
+    FSB_SIGNAL("lostLine", FSMBOT_SIGNAL_FAILURE,
+               "The robot has lost the line, and has not found it by turning on the spot."),
+};
 
 typedef struct follow_line_state {
     fsb_line_robot robot;
     fsb_edge_follower follower;
     double distance_left;
 } follow_line_state;
+
+_Static_assert(offsetof(follow_line_state, robot) == 0, "the line robot must come first");
 
 #define BAD_EDGE "'edge' must be left or right"
 
@@ -66,11 +81,17 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_number(archive, "distanceLeft", &follow->distance_left);
 }
 
-const fsmbot_action fsb_follow_line_action = {FSB_ACTION("FollowLine"),
-                                              .state_size = sizeof(follow_line_state),
-                                              .persist = persist,
-                                              .needs = FSMBOT_NEEDS_LINE,
-                                              .step = step,
-                                              .prepare = prepare,
-                                              .enter = enter,
-                                              .resume = fsb_line_robot_resume};
+const fsmbot_action fsb_follow_line_action = {
+    FSB_NAMED(
+        "FollowLine",
+        "It follows one edge of a line of any shape, as far as a goal marker or for a distance."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(follow_line_state),
+    .needs = FSMBOT_NEEDS_LINE,
+    .step = step,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = fsb_line_robot_resume,
+    .persist = persist,
+};

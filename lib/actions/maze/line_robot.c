@@ -45,6 +45,7 @@ static fault fault_in(const fsmbot_value *values, size_t count) {
 }
 
 static void check_ports(fsmbot_draft *draft, size_t count) {
+    FSB_ASSERT(count == FSB_LINE_PORT_COUNT || count == FSB_MAZE_PORT_COUNT);
     fsmbot_value values[FSB_MAZE_PORT_COUNT];
     for (size_t port = 0; port < count; port++)
         values[port] = fsmbot_draft_get(draft, port);
@@ -102,7 +103,7 @@ fsb_line_settings fsb_read_maze_ports(fsmbot_context *context) {
     return settings;
 }
 
-enum { CALMING_MS = 30 };
+enum { SMOOTHING_MS = 30 };
 
 void fsb_line_robot_begin(fsb_line_robot *robot, fsmbot_context *context,
                           fsb_line_settings settings) {
@@ -121,10 +122,10 @@ void fsb_line_robot_begin(fsb_line_robot *robot, fsmbot_context *context,
                               .signal = FSMBOT_RUNNING,
                               .now_ms = fsmbot_context_now(context),
                               .odometry = senses->pose,
-                              .calm_bareness = 0.5};
+                              .smoothed_share = 0.5};
 }
 
-static double bareness_of(const fsb_line_settings *settings, double reflectance) {
+static double floor_share_of(const fsb_line_settings *settings, double reflectance) {
     return (reflectance - settings->line_level) / (settings->floor_level - settings->line_level);
 }
 
@@ -138,9 +139,9 @@ static void sense(fsb_line_robot *robot, const fsmbot_context *context) {
     robot->odometry = senses->pose;
     const double sweep = robot->turn * robot->pilot.track / 2;
     fsmbot_pilot_update(&robot->pilot, robot->advance - sweep, robot->advance + sweep);
-    robot->bareness = bareness_of(&robot->settings, senses->line);
-    robot->calm_bareness += (robot->bareness - robot->calm_bareness) * (double)robot->step_ms /
-                            (double)(robot->step_ms + CALMING_MS);
+    robot->floor_share = floor_share_of(&robot->settings, senses->line);
+    robot->smoothed_share += (robot->floor_share - robot->smoothed_share) * (double)robot->step_ms /
+                             (double)(robot->step_ms + SMOOTHING_MS);
 }
 
 int32_t fsb_line_robot_step(fsb_line_robot *robot, fsmbot_context *context,
@@ -163,7 +164,7 @@ bool fsb_line_robot_sees_goal(const fsb_line_robot *robot) {
     const fsb_line_settings *settings = &robot->settings;
     const double contrast = settings->floor_level - settings->line_level;
     return settings->goal_level < 1 &&
-           settings->line_level + robot->calm_bareness * contrast > settings->goal_level;
+           settings->line_level + robot->smoothed_share * contrast > settings->goal_level;
 }
 
 void fsb_line_robot_steer(fsb_line_robot *robot, double offset, double speed) {
@@ -172,24 +173,24 @@ void fsb_line_robot_steer(fsb_line_robot *robot, double offset, double speed) {
     robot->pilot.speed = robot->settings.speed;
 }
 
-// A bareness this near to 0 or 1 does not say how far away the edge is.
+// A floor share this near to 0 or 1 does not say how far away the edge is.
 #define BLIND_MARGIN 0.2
 
 // The goal marker begins as the end of a line does. A robot that spun at once would never see
 // enough of it, so at first it turns gently.
-#define WARY_TURN 50
+#define GENTLE_TURN 50
 
 bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_line_robot *robot) {
-    return !follower->has_seen_goal && robot->calm_bareness < 1 - BLIND_MARGIN;
+    return !follower->has_seen_goal && robot->smoothed_share < 1 - BLIND_MARGIN;
 }
 
 static void watch_edge(fsb_edge_follower *follower, const fsb_line_robot *robot) {
-    const bool is_on_floor = robot->bareness > 0.5;
+    const bool is_on_floor = robot->floor_share > 0.5;
     const bool has_crossed = is_on_floor != follower->was_on_floor;
     follower->was_on_floor = is_on_floor;
     follower->blind_travel += fabs(robot->advance);
     follower->blind_turn -= follower->side * robot->turn;
-    if (has_crossed || fabs(robot->calm_bareness - 0.5) < 0.5 - BLIND_MARGIN) {
+    if (has_crossed || fabs(robot->smoothed_share - 0.5) < 0.5 - BLIND_MARGIN) {
         follower->blind_travel = follower->blind_turn = 0;
         follower->is_looking_back = false;
     }
@@ -202,9 +203,9 @@ static void steer(const fsb_edge_follower *follower, fsb_line_robot *robot) {
     } else if (follower->blind_travel > robot->settings.line_width / 2) {
         fsmbot_pilot_steer(&robot->pilot, (follower->was_on_floor ? -side : side) * FSB_SPIN);
     } else {
-        robot->steering.min_output = side > 0 ? -WARY_TURN : -FSB_SPIN;
-        robot->steering.max_output = side > 0 ? FSB_SPIN : WARY_TURN;
-        fsb_line_robot_steer(robot, side * (2 * robot->bareness - 1), robot->settings.speed);
+        robot->steering.min_output = side > 0 ? -GENTLE_TURN : -FSB_SPIN;
+        robot->steering.max_output = side > 0 ? FSB_SPIN : GENTLE_TURN;
+        fsb_line_robot_steer(robot, side * (2 * robot->floor_share - 1), robot->settings.speed);
     }
 }
 
@@ -293,8 +294,8 @@ void fsb_persist_line_robot(fsmbot_archive *archive, const char *name, fsb_line_
     fsmbot_archive_pose(archive, "odometry", &robot->odometry);
     fsb_archive_measure(archive, "advance", &robot->advance);
     fsb_archive_measure(archive, "turn", &robot->turn);
-    fsb_archive_measure(archive, "bareness", &robot->bareness);
-    fsb_archive_measure(archive, "calmBareness", &robot->calm_bareness);
+    fsb_archive_measure(archive, "bareness", &robot->floor_share);
+    fsb_archive_measure(archive, "calmBareness", &robot->smoothed_share);
     fsmbot_archive_end(archive);
 }
 

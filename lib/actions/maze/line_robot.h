@@ -36,28 +36,42 @@ enum {
 };
 
 // clang-format off
-#define FSB_SETTING(name, fallback, min, max) \
-    {name, FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, min, max}
+#define FSB_LINE_PORTS \
+    FSB_QUANTITY("speed", 0, NULL, 0.001, 100, "m/s", \
+                 "The faster wheel runs at up to this speed. The default is 0.15, or 0.25 in a " \
+                 "maze with the strategy `graph`."), \
+    FSB_QUANTITY("deceleration", 0, "1.5", 0.001, 100, "m/s²", \
+                 "The robot slows down at this rate before a planned stop."), \
+    FSB_QUANTITY("kp", 0, "200", 0, 1e6, "factor", \
+                 "It is the proportional gain of the steering."), \
+    FSB_QUANTITY("ki", 0, "0", 0, 1e6, "factor", "It is the integral gain of the steering."), \
+    FSB_QUANTITY("kd", 0, "0", 0, 1e6, "factor", "It is the derivative gain of the steering."), \
+    FSB_QUANTITY("lineLevel", 0, "0.1", 0, 1, "share", \
+                 "The sensor reads this on the line, which may be darker or brighter than the " \
+                 "floor."), \
+    FSB_QUANTITY("floorLevel", 0, "0.75", 0, 1, "share", \
+                 "The sensor reads this on the bare floor."), \
+    FSB_QUANTITY("goalLevel", 0, "0.88", 0, 1, "share", \
+                 "A smoothed reading above this is the goal marker. It must be above the other " \
+                 "two levels. With 1 there is no marker."), \
+    FSB_QUANTITY("sensorOffset", 0, "0.07", 0.001, 10, "m", \
+                 "The sensor is this far ahead of the axle. In a maze it must be from 2.5 " \
+                 "times `lineWidth` to half of `cellSize`."), \
+    FSB_QUANTITY("lineWidth", 0, "0.019", 0.001, 1, "m", "The line is this wide.")
 
-#define FSB_LINE_PORTS                              \
-    FSB_SETTING("speed", NULL, 0.001, 100),         \
-    FSB_SETTING("deceleration", "1.5", 0.001, 100), \
-    FSB_SETTING("kp", "200", 0, 1e6),               \
-    FSB_SETTING("ki", "0", 0, 1e6),                 \
-    FSB_SETTING("kd", "0", 0, 1e6),                 \
-    FSB_SETTING("lineLevel", "0.1", 0, 1),          \
-    FSB_SETTING("floorLevel", "0.75", 0, 1),        \
-    FSB_SETTING("goalLevel", "0.88", 0, 1),         \
-    FSB_SETTING("sensorOffset", "0.07", 0.001, 10), \
-    FSB_SETTING("lineWidth", "0.019", 0.001, 1)
-
-#define FSB_MAZE_PORTS                                          \
-    FSB_LINE_PORTS,                                             \
-    {"strategy", FSMBOT_TEXT, FSMBOT_PORT_IN, "graph", 0, 0},   \
-    FSB_SETTING("cellSize", "0.18", 0.01, 100),                 \
-    FSB_SETTING("spotRadius", "0.008", 0.0001, 1),              \
-    FSB_WHOLE("readingInterval", "10", 0, 1e6),                 \
-    FSB_WHOLE("readingsPerSample", "10", 1, 1e6)
+#define FSB_MAZE_PORTS \
+    FSB_LINE_PORTS, \
+    FSB_INPUT("strategy", FSMBOT_TEXT, 0, "graph", \
+              "It is `graph` or `sampling`. Either can drive a route that the other has " \
+              "learned."), \
+    FSB_QUANTITY("cellSize", 0, "0.18", 0.01, 100, "m", \
+                 "The centres of two neighbouring cells are this far apart."), \
+    FSB_QUANTITY("spotRadius", 0, "0.008", 0.0001, 1, "m", \
+                 "The sensor sees a patch of floor of this radius. Only `graph` uses it."), \
+    FSB_QUANTITY("readingInterval", FSMBOT_PORT_TRUNCATED, "10", 0, 1e6, "ms", \
+                 "The sensor's position is read this often. Only `sampling` uses it."), \
+    FSB_QUANTITY("readingsPerSample", FSMBOT_PORT_TRUNCATED, "10", 1, 1e6, "count", \
+                 "A sample is the mean of this many readings. Only `sampling` uses it.")
 // clang-format on
 
 // An action's parameters, as it read them on entry.
@@ -86,7 +100,7 @@ fsb_line_settings fsb_read_maze_ports(fsmbot_context *context);
 bool fsb_is_word(fsmbot_value value, const char *word);
 
 // Wheels slip and never gain, so the ground covered is a little less than odometry says.
-#define FSB_USUAL_YIELD 0.993
+#define FSB_ODOMETRY_SCALE 0.993
 
 // The pilot's turn rate for a spin on the spot.
 #define FSB_SPIN 200
@@ -101,9 +115,9 @@ typedef struct fsb_line_robot {
 
     int64_t now_ms, step_ms;
     fsmbot_pose odometry;
-    double advance, turn; // In the latest step.
-    double bareness;      // 0 on the line, 1 on the bare floor.
-    double calm_bareness; // The same, with less noise and some delay.
+    double advance, turn;  // In the latest step.
+    double floor_share;    // 0 on the line, 1 on the bare floor.
+    double smoothed_share; // The same, with less noise and some delay.
 } fsb_line_robot;
 
 void fsb_line_robot_begin(fsb_line_robot *robot, fsmbot_context *context,

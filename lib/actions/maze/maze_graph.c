@@ -1,5 +1,6 @@
 #include "actions/maze/maze_graph.h"
 
+#include "base/assert.h"
 #include "map/bits.h"
 
 #include <string.h>
@@ -39,6 +40,7 @@ void fsb_route_to_legs(fsmbot_value route, fsb_legs *legs) {
     for (uint32_t i = 1; i < route.count; i++) {
         const fsmbot_point step = fsb_sub(route.as.path[i], route.as.path[i - 1]);
         const fsb_leg leg = {(uint16_t)fsb_way_of(step), (uint16_t)fabs(step.x + step.y)};
+        FSB_ASSERT(leg.way != FSB_NO_WAY && legs->count < FSB_COUNT(legs->items));
         if (legs->count > 0 && legs->items[legs->count - 1].way == leg.way)
             legs->items[legs->count - 1].cells += leg.cells;
         else
@@ -73,7 +75,7 @@ void fsb_maze_graph_set_goal(fsb_maze_graph *graph) {
     graph->cells[index_of(graph->x, graph->y)] |= KNOWN | GOAL;
 }
 
-static void take_in(fsb_maze_graph *graph, fsb_way way) {
+static void add_neighbour(fsb_maze_graph *graph, fsb_way way) {
     const int32_t x = graph->x + (int32_t)fsb_way_vector(way).x;
     const int32_t y = graph->y + (int32_t)fsb_way_vector(way).y;
     graph->cells[index_of(x, y)] |= (uint8_t)(1U << fsb_turned(way, 2));
@@ -90,7 +92,7 @@ bool fsb_maze_graph_set_exits(fsb_maze_graph *graph, unsigned exits) {
     *cell |= (uint8_t)(KNOWN | exits);
     for (fsb_way way = FSB_NORTH; way < FSB_NO_WAY; way++)
         if (exits & 1U << way)
-            take_in(graph, way);
+            add_neighbour(graph, way);
     return graph->max_x - graph->least_x < SIDE && graph->max_y - graph->least_y < SIDE;
 }
 
@@ -109,6 +111,7 @@ static unsigned flood(fsb_maze_graph *graph, unsigned origin, fsb_way first_way,
             if (!(graph->cells[cell] & 1U << way) || distances[neighbour(cell, way)] != UNREACHED)
                 continue;
             distances[neighbour(cell, way)] = (uint16_t)(distances[cell] + 1);
+            FSB_ASSERT(count < FSB_COUNT(graph->queue));
             graph->queue[count++] = (uint16_t)neighbour(cell, way);
         }
     }
@@ -142,6 +145,7 @@ static fsb_leg first_leg_to(const fsb_maze_graph *graph, unsigned cell) {
     uint16_t cells = 0;
     while (graph->from_robot[cell] > 0) {
         const fsb_way way = downhill(graph, graph->from_robot, cell, back);
+        FSB_ASSERT(way != FSB_NO_WAY);
         cells = way == back ? (uint16_t)(cells + 1) : 1;
         back = way;
         cell = neighbour(cell, way);
@@ -200,9 +204,19 @@ void fsb_persist_route(fsmbot_archive *archive, const char *name, fsb_route_cell
     fsmbot_archive_end(archive);
 }
 
+static bool has_only_two_way_lines(const fsb_maze_graph *graph) {
+    for (unsigned cell = 0; cell < FSB_MAZE_GRAPH_CELLS; cell++)
+        for (fsb_way way = FSB_NORTH; way < FSB_NO_WAY; way++)
+            if (graph->cells[cell] & 1U << way &&
+                !(graph->cells[neighbour(cell, way)] & 1U << fsb_turned(way, 2)))
+                return false;
+    return true;
+}
+
 void fsb_persist_maze_graph(fsmbot_archive *archive, const char *name, fsb_maze_graph *graph) {
     fsmbot_archive_begin(archive, name);
     fsmbot_archive_bytes(archive, "cells", graph->cells, sizeof graph->cells);
+    fsb_archive_check(archive, "cells", has_only_two_way_lines(graph));
     FSB_ARCHIVE_INTEGER(archive, "x", graph->x, INT16_MIN, INT16_MAX);
     FSB_ARCHIVE_INTEGER(archive, "y", graph->y, INT16_MIN, INT16_MAX);
     FSB_ARCHIVE_INTEGER(archive, "leastX", graph->least_x, INT16_MIN, INT16_MAX);

@@ -2,7 +2,7 @@
 //
 // The graph holds the exits of each cell that the robot has scanned. Breadth-first searches over it
 // choose where to look next, and give the shortest route. Cells are counted from the start, as the
-// robot stood there.
+// robot stood there. Each line is an exit of both its cells, so a search can always be traced back.
 #ifndef FSB_MAZE_GRAPH_H
 #define FSB_MAZE_GRAPH_H
 

@@ -3,8 +3,8 @@
 #define ARRIVED 0.001
 
 // Standard deviations of the place of a line, as shares of its width.
-#define EDGE_DOUBT 0.15
-#define CROSSING_DOUBT 0.1
+#define EDGE_DEVIATION 0.15
+#define CROSSING_DEVIATION 0.1
 
 // How far each way from where it should be a line is sought.
 #define SEARCH_ANGLE (70 * FSB_DEGREE)
@@ -16,7 +16,7 @@ enum { MAX_RETRIES = 3 };
 
 void fsb_navigator_begin(fsb_navigator *navigator) {
     *navigator = (fsb_navigator){.way = FSB_NORTH};
-    fsb_locator_begin(&navigator->locator, FSB_USUAL_YIELD);
+    fsb_locator_begin(&navigator->locator, FSB_ODOMETRY_SCALE);
 }
 
 // `point` from the centre of the cell, with x along `way` and y to its left.
@@ -75,11 +75,13 @@ static void begin_driving(fsb_navigator *navigator, fsb_line_robot *robot) {
 }
 
 void fsb_navigator_scan(fsb_navigator *navigator, fsb_line_robot *robot) {
+    FSB_ASSERT(navigator->manoeuvre == FSB_STANDING);
     navigator->retries = 0;
     begin_scan(navigator, robot);
 }
 
 void fsb_navigator_drive(fsb_navigator *navigator, fsb_line_robot *robot, fsb_leg leg) {
+    FSB_ASSERT(navigator->manoeuvre == FSB_STANDING);
     navigator->next = leg;
     navigator->retries = 0;
     if (navigator->has_scanned || leg.way == navigator->way)
@@ -90,12 +92,12 @@ void fsb_navigator_drive(fsb_navigator *navigator, fsb_line_robot *robot, fsb_le
 }
 
 // How far `point` is from the cell's line along `way`, in standard deviations.
-static double misfit(const fsb_navigator *navigator, const fsb_line_robot *robot, fsb_way way,
-                     fsmbot_point point) {
-    const double doubt =
-        fsb_locator_doubt(&navigator->locator, point, fsb_way_vector(fsb_turned(way, 1)));
+static double deviations_from_line(const fsb_navigator *navigator, const fsb_line_robot *robot,
+                                   fsb_way way, fsmbot_point point) {
+    const double deviation =
+        fsb_locator_deviation(&navigator->locator, point, fsb_way_vector(fsb_turned(way, 1)));
     return fabs(seen_along(navigator, way, point).y) /
-           (doubt + CROSSING_DOUBT * robot->settings.line_width);
+           (deviation + CROSSING_DEVIATION * robot->settings.line_width);
 }
 
 // After a long straight the robot is unsure how far it has come, and may meet a branch well ahead
@@ -108,8 +110,8 @@ static fsb_way way_of_crossing(const fsb_navigator *navigator, const fsb_line_ro
     const fsmbot_point first = seen_along(navigator, navigator->way, navigator->sweep.first);
     const fsmbot_point last = seen_along(navigator, navigator->way, navigator->sweep.last);
     if (fsb_max(fabs(first.y), fabs(last.y)) > 1.5 * robot->settings.line_width &&
-        misfit(navigator, robot, fsb_turned(navigator->way, 1), middle) <
-            misfit(navigator, robot, navigator->way, middle))
+        deviations_from_line(navigator, robot, fsb_turned(navigator->way, 1), middle) <
+            deviations_from_line(navigator, robot, navigator->way, middle))
         return fsb_turned(navigator->way, first.y + last.y > 0 ? 1 : 3);
     return fsb_turned(navigator->way, first.x > axle_along(navigator, navigator->way).x ? 0 : 2);
 }
@@ -117,13 +119,13 @@ static fsb_way way_of_crossing(const fsb_navigator *navigator, const fsb_line_ro
 // The way of the line that the sensor has just crossed, if it has.
 static fsb_way watch_sweep(fsb_navigator *navigator, const fsb_line_robot *robot) {
     fsb_crossing *sweep = &navigator->sweep;
-    sweep->angle_left -= fabs(robot->turn) * navigator->locator.turn_yield;
-    if (robot->bareness < 0.5 && sweep->has_seen_floor) {
+    sweep->angle_left -= fabs(robot->turn) * navigator->locator.turn_scale;
+    if (robot->floor_share < 0.5 && sweep->has_seen_floor) {
         sweep->last = fsb_line_robot_sensor_at(robot, navigator->locator.pose);
         sweep->first = sweep->is_on_line ? sweep->first : sweep->last;
         sweep->is_on_line = true;
     }
-    if (robot->bareness < 0.75)
+    if (robot->floor_share < 0.75)
         return FSB_NO_WAY;
     const bool has_crossed = sweep->is_on_line;
     sweep->is_on_line = false;
@@ -137,7 +139,7 @@ static fsb_way watch_sweep(fsb_navigator *navigator, const fsb_line_robot *robot
     // A long crossing is a slanting one, or takes in two lines.
     fsb_locator_correct(&navigator->locator, middle, fsb_way_vector(fsb_turned(way, 1)),
                         -seen_along(navigator, way, middle).y,
-                        CROSSING_DOUBT * width + fsb_max(length - width, 0) / 2);
+                        CROSSING_DEVIATION * width + fsb_max(length - width, 0) / 2);
     return way;
 }
 
@@ -174,27 +176,27 @@ static bool is_on_plain_line(const fsb_navigator *navigator, const fsb_line_robo
                              fsmbot_point sensor) {
     const double along = seen_along(navigator, navigator->way, sensor).x;
     const double cell = robot->settings.cell_size, width = robot->settings.line_width;
-    const double doubt =
-        fsb_locator_doubt(&navigator->locator, sensor, fsb_way_vector(navigator->way));
+    const double deviation =
+        fsb_locator_deviation(&navigator->locator, sensor, fsb_way_vector(navigator->way));
     return along < 0 &&
-           fabs(along - cell * floor(along / cell + 0.5)) > 2 * width + fsb_min(doubt, width);
+           fabs(along - cell * floor(along / cell + 0.5)) > 2 * width + fsb_min(deviation, width);
 }
 
 static void watch_edge(fsb_navigator *navigator, const fsb_line_robot *robot, fsmbot_point sensor,
                        double expected_offset) {
     const double spot = robot->settings.spot_radius;
-    double offset = (2 * robot->bareness - 1) * spot;
-    if (fabs(robot->calm_bareness - 0.5) < 0.35) {
+    double offset = (2 * robot->floor_share - 1) * spot;
+    if (fabs(robot->smoothed_share - 0.5) < 0.35) {
         navigator->blind_travel = 0;
     } else {
         // All line means at least a spot to the right of the edge. All floor could be either side.
         navigator->blind_travel += fabs(robot->advance);
         offset = -spot;
-        if (robot->calm_bareness > 0.5 || expected_offset < offset)
+        if (robot->smoothed_share > 0.5 || expected_offset < offset)
             return;
     }
     fsb_locator_correct(&navigator->locator, sensor, fsb_way_vector(fsb_turned(navigator->way, 1)),
-                        offset - expected_offset, EDGE_DOUBT * robot->settings.line_width);
+                        offset - expected_offset, EDGE_DEVIATION * robot->settings.line_width);
 }
 
 // It steers by the locator, not by the reading, so it holds its course across a junction.
@@ -212,7 +214,7 @@ static fsb_progress drive(fsb_navigator *navigator, fsb_line_robot *robot) {
         watch_edge(navigator, robot, sensor, offset);
     if (navigator->blind_travel > 2 * settings->line_width) {
         fsb_locator_unsettle(&navigator->locator);
-        begin_rotation(navigator, robot, FSB_WINDING_UP,
+        begin_rotation(navigator, robot, FSB_TURNING_ASIDE,
                        angle_to(navigator, navigator->way, SEARCH_ANGLE));
         return ++navigator->retries > MAX_RETRIES ? FSB_LINE_LOST : FSB_UNDER_WAY;
     }
@@ -228,7 +230,7 @@ static void follow_pilot_move(fsb_navigator *navigator, fsb_line_robot *robot) {
         fsmbot_pilot_travel(&robot->pilot, -axle_along(navigator, navigator->way).x);
         break;
     case FSB_CENTRING: begin_scan(navigator, robot); break;
-    case FSB_WINDING_UP: begin_seeking(navigator, robot); break;
+    case FSB_TURNING_ASIDE: begin_seeking(navigator, robot); break;
     default: begin_driving(navigator, robot); break;
     }
 }
@@ -250,8 +252,8 @@ fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot)
 static void persist_locator(fsmbot_archive *archive, const char *name, fsb_locator *locator) {
     fsmbot_archive_begin(archive, name);
     fsmbot_archive_pose(archive, "pose", &locator->pose);
-    fsb_archive_measure(archive, "yield", &locator->yield);
-    fsb_archive_measure(archive, "turnYield", &locator->turn_yield);
+    fsb_archive_measure(archive, "yield", &locator->scale);
+    fsb_archive_measure(archive, "turnYield", &locator->turn_scale);
     fsb_archive_measure(archive, "veer", &locator->veer);
     fsb_archive_array(archive, "covariance", FSB_FIELD_NUMBERS, locator->covariance,
                       sizeof locator->covariance / sizeof(double));

@@ -1,5 +1,9 @@
-// Drives from cell to cell along the left edge of the lines, and finds the lines that leave a cell
-// by turning on the spot, which draws the sensor across each of them.
+// The navigator drives from cell to cell along the left edge of the lines. It finds the lines that
+// leave a cell by turning on the spot, which draws the sensor across each of them.
+//
+// Every sighting of a line corrects the locator, a Kalman filter, and the robot steers by that
+// filter and not by the reading. The navigator makes one manoeuvre at a time, and takes an order
+// only while it stands.
 #ifndef FSB_NAVIGATOR_H
 #define FSB_NAVIGATOR_H
 
@@ -9,12 +13,12 @@
 
 typedef enum fsb_manoeuvre {
     FSB_STANDING,
-    FSB_SCANNING,   // A full turn.
-    FSB_SQUARING,   // After a scan too far from the centre: faces along the line...
-    FSB_CENTRING,   // ...and moves there, to scan again.
-    FSB_WINDING_UP, // After losing the line: turns aside, to seek it.
-    FSB_SEEKING,    // Turns until the sensor has crossed the line to take.
-    FSB_FACING,     // Puts the sensor on that line's edge.
+    FSB_SCANNING,      // A full turn.
+    FSB_SQUARING,      // After a scan too far from the centre: faces along the line...
+    FSB_CENTRING,      // ...and moves there, to scan again.
+    FSB_TURNING_ASIDE, // After losing the line: turns aside, to seek it.
+    FSB_SEEKING,       // Turns until the sensor has crossed the line to take.
+    FSB_FACING,        // Puts the sensor on that line's edge.
     FSB_DRIVING
 } fsb_manoeuvre;
 

@@ -1,5 +1,9 @@
 // FindDoorway sweeps for a doorway and faces it. PassDoorway goes on to line up in front of it,
 // measure it again from there, and drive through its middle.
+//
+// A doorway that is seen at a slant is measured badly, which is the reason for the second sweep.
+// The robot crosses by steering for a point ahead of it on the doorway's axis. FindDoorway's ports
+// and signals are the first of PassDoorway's, so the two share their tables.
 #include "actions/motion/sweep.h"
 
 enum {
@@ -18,26 +22,29 @@ enum {
 
 static const fsmbot_port ports[] = {
     FSB_SWEEP_PORT("150"),
-    FSB_DISTANCE("minWidth", "0.6"),
-    FSB_DISTANCE("maxWidth", "1.0"),
-    FSB_DISTANCE("minHallWidth", "0.9"),
-    FSB_DISTANCE("maxHallWidth", "1.5"),
-    FSB_RESULT("centre", FSMBOT_POINT),
-    FSB_RESULT("yawDeg", FSMBOT_NUMBER),
-    FSB_RESULT("width", FSMBOT_NUMBER),
-    {"speed", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.15", 0.01, 10},
-    FSB_DISTANCE("beyond", "0.5"),
+    FSB_DOORWAY_WIDTH_PORTS,
+    FSB_QUANTITY("minHallWidth", 0, "0.9", 0, 1e6, "m", "A hallway is at least this wide."),
+    FSB_QUANTITY("maxHallWidth", 0, "1.5", 0, 1e6, "m", "A hallway is at most this wide."),
+    FSB_OUTPUT("centre", FSMBOT_POINT, "m", "It receives the middle of the opening."),
+    FSB_OUTPUT("yawDeg", FSMBOT_NUMBER, "deg",
+               "It receives the yaw that leads through the opening."),
+    FSB_OUTPUT("width", FSMBOT_NUMBER, "m", "It receives the width of the opening."),
+    FSB_QUANTITY("speed", 0, "0.15", 0.01, 10, "m/s", "The robot drives at up to this speed."),
+    FSB_QUANTITY("beyond", 0, "0.5", 0, 1e6, "m", "The robot stops this far past the doorway."),
 };
 
 enum { COMPLETED, NOT_FOUND, HALLWAY, FINDING_SIGNAL_COUNT, BLOCKED = FINDING_SIGNAL_COUNT };
 
-static const fsmbot_signal signals[] = {{"completed", 0},
-                                        {"notFound", FSMBOT_SIGNAL_FAILURE},
-                                        {"hallway", FSMBOT_SIGNAL_FAILURE},
-                                        {"blocked", FSMBOT_SIGNAL_FAILURE}};
-
-// Measured widths may be this far out, and a doorway at the end of the range must still count.
-#define WIDTH_SLACK 0.05
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "It has found a doorway. The robot faces it after FindDoorway, and is through it "
+               "after PassDoorway."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
+               "The sweep shows neither a doorway nor a hallway."),
+    FSB_SIGNAL("hallway", FSMBOT_SIGNAL_FAILURE,
+               "The sweep shows a hallway and no doorway. The outputs describe the hallway."),
+    FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE, "The way ahead is blocked."),
+};
 
 // The second look is from this far, plus the robot's radius.
 #define STAND_OFF 0.45
@@ -55,6 +62,9 @@ typedef struct doorway_state {
     door_phase phase;
     double approach; // The heading on which the robot set out to line up.
 } doorway_state;
+
+_Static_assert(offsetof(doorway_state, sweep) == 0,
+               "fsb_sweep_resume() takes the state for a sweep");
 
 static void prepare(fsmbot_draft *draft) {
     for (size_t min = MIN_WIDTH; min <= MIN_HALL_WIDTH; min += 2) {
@@ -79,11 +89,12 @@ static int32_t classify(fsmbot_context *context, doorway_state *door) {
     fsb_opening *opening = &door->opening;
     const double body = 2 * fsmbot_context_senses(context)->robot->radius;
     const bool is_doorway = fsb_find_doorway(
-        sweep, fsb_max(fsmbot_context_number(context, MIN_WIDTH) - WIDTH_SLACK, body),
-        fsmbot_context_number(context, MAX_WIDTH) + WIDTH_SLACK, opening);
+        sweep, fsb_max(fsmbot_context_number(context, MIN_WIDTH) - FSB_WIDTH_SLACK, body),
+        fsmbot_context_number(context, MAX_WIDTH) + FSB_WIDTH_SLACK, opening);
     if (!is_doorway &&
-        !fsb_find_hallway(sweep, fsmbot_context_number(context, MIN_HALL_WIDTH) - WIDTH_SLACK,
-                          fsmbot_context_number(context, MAX_HALL_WIDTH) + WIDTH_SLACK, opening))
+        !fsb_find_hallway(sweep, fsmbot_context_number(context, MIN_HALL_WIDTH) - FSB_WIDTH_SLACK,
+                          fsmbot_context_number(context, MAX_HALL_WIDTH) + FSB_WIDTH_SLACK,
+                          opening))
         return NOT_FOUND;
     fsmbot_context_set(context, CENTRE, fsmbot_point_value(opening->centre));
     fsmbot_context_set(context, YAW, fsmbot_number(opening->yaw / FSB_DEGREE));
@@ -172,25 +183,40 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "approach", &door->approach);
 }
 
-const fsmbot_action fsb_find_doorway_action = {.size = sizeof(fsmbot_action),
-                                               .name = "FindDoorway",
-                                               .ports = ports,
-                                               .port_count = FINDING_PORT_COUNT,
-                                               .signals = signals,
-                                               .signal_count = FINDING_SIGNAL_COUNT,
-                                               .state_size = sizeof(doorway_state),
-                                               .persist = persist,
-                                               .needs = FSMBOT_NEEDS_RANGE,
-                                               .step = step_finding,
-                                               .prepare = prepare,
-                                               .enter = enter,
-                                               .resume = fsb_sweep_resume};
+const fsmbot_action fsb_find_doorway_action = {
+    FSB_NAMED("FindDoorway",
+              "It sweeps for the doorway that is nearest to straight ahead, and turns to face it.\n"
+              "A doorway is a pair of edges with everything between them farther off. The robot "
+              "must fit through it. If there is no doorway, the action looks for a hallway, which "
+              "is a pair of straight, parallel walls. A measured width may be 0.05 m outside the "
+              "limits that you give.\n"
+              "A doorway is seen only if the sensor's whole cone fits through it. A cone of 30° "
+              "fits through a doorway of 0.8 m from less than about 1.4 m away."),
+    .ports = ports,
+    .port_count = FINDING_PORT_COUNT,
+    .signals = signals,
+    .signal_count = FINDING_SIGNAL_COUNT,
+    .state_size = sizeof(doorway_state),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step_finding,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = fsb_sweep_resume,
+    .persist = persist,
+};
 
-const fsmbot_action fsb_pass_doorway_action = {FSB_ACTION("PassDoorway"),
-                                               .state_size = sizeof(doorway_state),
-                                               .persist = persist,
-                                               .needs = FSMBOT_NEEDS_RANGE,
-                                               .step = step_passing,
-                                               .prepare = prepare,
-                                               .enter = enter,
-                                               .resume = fsb_sweep_resume};
+const fsmbot_action fsb_pass_doorway_action = {
+    FSB_NAMED("PassDoorway",
+              "It finds a doorway and drives through it.\n"
+              "It first sweeps as [FindDoorway](#finddoorway) does. The robot then lines up in "
+              "front of the doorway, measures it again from there, and drives through its middle."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(doorway_state),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step_passing,
+    .prepare = prepare,
+    .enter = enter,
+    .resume = fsb_sweep_resume,
+    .persist = persist,
+};

@@ -1,20 +1,33 @@
-// MeasureObstacle: finds both edges of the nearest thing ahead, and turns to face its middle.
+// MeasureObstacle finds both edges of the nearest thing ahead, and turns to face its middle.
+//
+// From the nearest sample of a sweep it walks each way until the range jumps. A jump outwards is an
+// edge. A jump inwards means that something nearer hides the edge, and then nothing is measured.
 #include "actions/motion/sweep.h"
 
 enum { SWEEP, WIDTH, CENTRE };
 
-static const fsmbot_port ports[] = {FSB_SWEEP_PORT("120"), FSB_RESULT("width", FSMBOT_NUMBER),
-                                    FSB_RESULT("centre", FSMBOT_POINT)};
+static const fsmbot_port ports[] = {
+    FSB_SWEEP_PORT("120"),
+    FSB_OUTPUT("width", FSMBOT_NUMBER, "m", "It receives the distance between the two edges."),
+    FSB_OUTPUT("centre", FSMBOT_POINT, "m", "It receives the point halfway between the two edges."),
+};
 
 enum { COMPLETED, NOT_FOUND };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "The obstacle is measured, and the robot faces it."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
+               "An edge lies outside the sweep, or is hidden behind something nearer."),
+};
 
 typedef struct measure_state {
     fsb_sweep sweep;
     bool is_measured;
     double bearing;
 } measure_state;
+
+_Static_assert(offsetof(measure_state, sweep) == 0,
+               "fsb_sweep_resume() takes the state for a sweep");
 
 // In the middle third of the sweep, so that a wall at the side is not taken for the obstacle.
 static int nearest_ahead(const fsb_sweep *sweep) {
@@ -69,10 +82,19 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "bearing", &measure->bearing);
 }
 
-const fsmbot_action fsb_measure_obstacle_action = {FSB_ACTION("MeasureObstacle"),
-                                                   .state_size = sizeof(measure_state),
-                                                   .persist = persist,
-                                                   .needs = FSMBOT_NEEDS_RANGE,
-                                                   .step = step,
-                                                   .enter = enter,
-                                                   .resume = fsb_sweep_resume};
+const fsmbot_action fsb_measure_obstacle_action = {
+    FSB_NAMED("MeasureObstacle",
+              "It measures the nearest obstacle ahead, and turns to face its middle.\n"
+              "It takes the nearest thing in the middle third of the sweep, and finds both its "
+              "edges. There must be 0.3 m of free space behind each edge, so a thin thing against "
+              "a wall cannot be measured. The width is that of the outline which the robot sees, "
+              "so a box that is seen from a corner gives its diagonal."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(measure_state),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,
+    .enter = enter,
+    .resume = fsb_sweep_resume,
+    .persist = persist,
+};

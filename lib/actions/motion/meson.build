@@ -5,6 +5,5 @@ core_sources += files(
   'roam.c',
   'square_up.c',
   'sweep.c',
-  'turn_away.c',
-  'turn_to.c',
+  'turns.c',
 )

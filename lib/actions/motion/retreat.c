@@ -1,17 +1,16 @@
-// The retreat that the docking actions share, and BackOff, which is nothing else.
 #include "actions/motion/retreat.h"
 
 #define RETREAT_SPEED 0.12
 
 // Time enough to turn right round, besides that of the drive.
-enum { PATIENCE_MS = 20000 };
+enum { TURNING_MS = 20000 };
 
-bool fsb_is_barred_ahead(fsmbot_context *context) {
+bool fsb_is_blocked_ahead(fsmbot_context *context) {
     return fsmbot_context_senses(context)->contacts & FSMBOT_FRONT_BLOCKED ||
            fsb_signal_is_on(context, "cliff");
 }
 
-static bool is_barred_behind(fsmbot_context *context) {
+static bool is_blocked_behind(fsmbot_context *context) {
     return fsmbot_context_senses(context)->contacts & FSMBOT_REAR_BLOCKED ||
            fsb_signal_is_on(context, "rearCliff");
 }
@@ -34,10 +33,10 @@ fsb_retreat_result fsb_retreat_step(fsb_retreat *retreat, fsmbot_context *contex
                                     double distance) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
     const int64_t now_ms = fsmbot_context_now(context);
-    const bool is_ahead = fsb_is_barred_ahead(context), is_behind = is_barred_behind(context);
+    const bool is_ahead = fsb_is_blocked_ahead(context), is_behind = is_blocked_behind(context);
     if (!retreat->has_begun)
         *retreat = (fsb_retreat){.began_ms = now_ms, .has_begun = true};
-    if ((double)(now_ms - retreat->began_ms) > PATIENCE_MS + 1000 * distance / RETREAT_SPEED)
+    if ((double)(now_ms - retreat->began_ms) > TURNING_MS + 1000 * distance / RETREAT_SPEED)
         return FSB_TRAPPED;
     if (is_ahead && is_behind) {
         retreat->way = 0;
@@ -77,11 +76,19 @@ void fsb_persist_retreat(fsb_retreat *retreat, fsmbot_archive *archive) {
 
 enum { DISTANCE };
 
-static const fsmbot_port ports[] = {FSB_DISTANCE("distance", "0.2")};
+static const fsmbot_port ports[] = {
+    FSB_QUANTITY("distance", 0, "0.2", 0, 1e6, "m", "The robot moves this far."),
+};
 
 enum { COMPLETED, BLOCKED };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"blocked", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "The robot has moved that far, or has met something at its other end. This comes at "
+               "once if neither end is blocked."),
+    FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE,
+               "The robot is not clear after 20 s more than the drive should take."),
+};
 
 static int32_t step(fsmbot_context *context, void *state) {
     const fsb_retreat_result result =
@@ -100,9 +107,17 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_retreat(state, archive);
 }
 
-const fsmbot_action fsb_back_off_action = {FSB_ACTION("BackOff"),
-                                           .state_size = sizeof(fsb_retreat),
-                                           .needs = FSMBOT_NEEDS_SIGNALS,
-                                           .step = step,
-                                           .persist = persist,
-                                           .resume = resume};
+const fsmbot_action fsb_back_off_action = {
+    FSB_NAMED("BackOff", "It moves the robot away from a cliff or a contact at either end, at 0.12 "
+                         "m/s. It also marks a cliff on the map.\n"
+                         "While both ends are blocked, the robot turns on the spot, unless it has "
+                         "been picked up. The action reads the robot's signals `cliff`, "
+                         "`rearCliff` and `pickedUp`. A signal that the robot lacks counts as 0."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(fsb_retreat),
+    .needs = FSMBOT_NEEDS_SIGNALS,
+    .step = step,
+    .resume = resume,
+    .persist = persist,
+};

@@ -1,27 +1,33 @@
-// Roam drives on in lazy curves. SeekSignal also turns about when a level has fallen, and so finds
-// where it is high, as a bacterium finds food. Neither looks where it goes: reflexes do.
+// Roam drives in random curves. SeekSignal also turns about when a signal has fallen, and so tends
+// towards where the signal is high. Neither looks where it goes, which is left to reflexes.
+//
+// A new curvature is drawn for each metre. The heading changes with the distance driven and not
+// with time, so the curves do not depend on the speed. The random generator is kept between
+// entries.
 #include "actions/common/driving.h"
 #include "actions/common/nodes.h"
-#include "base/archive.h"
-#include "engine/robot_context.h"
 
 enum { SPEED, DISTANCE, CURVE, ROAMING_PORT_COUNT, SIGNAL = ROAMING_PORT_COUNT, DROP };
 
 static const fsmbot_port ports[] = {
-    FSB_QUANTITY("speed", 0, "0.2", 0.01, 100, "m/s", "It is the speed to drive at."),
-    FSB_QUANTITY("distance", 0, NULL, 0, 1e6, "m",
-                 "It is how far to drive. Without it, the robot drives until it is interrupted."),
+    FSB_QUANTITY("speed", 0, "0.2", 0.01, 100, "m/s", "The robot drives at this speed."),
+    FSB_QUANTITY(
+        "distance", 0, NULL, 0, 1e6, "m",
+        "It completes after this distance. Without it, the robot drives until it is interrupted."),
     FSB_QUANTITY("curveDeg", 0, "30", 0, 720, "deg",
-                 "It is the most that the robot turns in one metre."),
+                 "The robot turns by at most this angle in one metre."),
     FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the name of one of the robot's signals."),
-    FSB_QUANTITY("drop", 0, "0.1", 1e-9, 1e9, "",
-                 "The robot turns about when the signal has fallen by this much."),
+              "It names one of the robot's signals. The run fails if the robot lacks it."),
+    FSB_QUANTITY("drop", 0, "0.1", 1e-9, 1e9, "level",
+                 "The robot turns about when the signal is this far below its highest level since "
+                 "the last such turn."),
 };
 
 enum { COMPLETED };
 
-static const fsmbot_signal signals[] = {{"completed", 0}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "The robot has driven `distance`."),
+};
 
 // The length over which it keeps one curvature.
 #define LEG 1.0
@@ -106,16 +112,29 @@ static void prepare(fsmbot_draft *draft) {
     fsb_check_speed(draft, SPEED);
 }
 
-#define ROAMER(action_name, count, action_needs, action_step)                                      \
-    {                                                                                              \
-        .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
-        .port_count = (count), .signals = signals, .signal_count = FSB_COUNT(signals),             \
-        .state_size = sizeof(roam_state), .kept_size = sizeof(uint64_t), .needs = (action_needs),  \
-        .step = (action_step), .init = init, .enter = set_out, .resume = resume,                   \
-        .persist = persist, .prepare = prepare                                                     \
-    }
+#define ROAMER                                                                                     \
+    .state_size = sizeof(roam_state), .kept_size = sizeof(uint64_t), .prepare = prepare,           \
+    .init = init, .enter = set_out, .resume = resume, .persist = persist
 
-const fsmbot_action fsb_roam_action =
-    ROAMER("Roam", ROAMING_PORT_COUNT, FSMBOT_NEEDS_ROBOT, step_roaming);
-const fsmbot_action fsb_seek_signal_action =
-    ROAMER("SeekSignal", FSB_COUNT(ports), FSMBOT_NEEDS_SIGNALS, step_seeking);
+const fsmbot_action fsb_roam_action = {
+    FSB_NAMED("Roam", "It drives in random curves. It does not look where it goes, so run it under "
+                      "an [Arbiter](#arbiter) with a reflex that avoids obstacles. After a reflex "
+                      "has turned the robot, Roam goes on along the new heading."),
+    .ports = ports,
+    .port_count = ROAMING_PORT_COUNT,
+    FSB_SIGNALS(signals),
+    ROAMER,
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step_roaming,
+};
+
+const fsmbot_action fsb_seek_signal_action = {
+    FSB_NAMED("SeekSignal", "It drives as [Roam](#roam) does, and turns about whenever a signal "
+                            "has fallen. So the robot tends towards the place where the signal is "
+                            "highest, such as a lamp. It does not stop there."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    ROAMER,
+    .needs = FSMBOT_NEEDS_SIGNALS,
+    .step = step_seeking,
+};

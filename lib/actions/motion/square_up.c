@@ -1,14 +1,25 @@
-// SquareUp: sweeps, fits a wall to the nearest readings, and turns to face it.
+// SquareUp sweeps, fits a wall to the nearest readings, and turns to face it.
+//
+// For a given direction of the wall, least squares gives its distance and the error of the fit. The
+// direction is found by trying angles, first coarsely and then finely. A wall is accepted only if
+// the error is about as small as the sensor's noise, which is estimated from the same sweep.
 #include "actions/motion/sweep.h"
 
 enum { SWEEP, YAW, DISTANCE };
 
-static const fsmbot_port ports[] = {FSB_SWEEP_PORT("180"), FSB_RESULT("yawDeg", FSMBOT_NUMBER),
-                                    FSB_RESULT("distance", FSMBOT_NUMBER)};
+static const fsmbot_port ports[] = {
+    FSB_SWEEP_PORT("180"),
+    FSB_OUTPUT("yawDeg", FSMBOT_NUMBER, "deg", "It receives the yaw that faces the wall."),
+    FSB_OUTPUT("distance", FSMBOT_NUMBER, "m",
+               "It receives the distance from the robot's centre to the wall."),
+};
 
 enum { COMPLETED, NOT_FOUND };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "The robot faces the wall."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE, "The nearest readings do not fit a flat wall."),
+};
 
 #define FACING_TOLERANCE (0.3 * FSB_DEGREE)
 
@@ -32,6 +43,9 @@ typedef struct square_up_state {
     double normal;
 } square_up_state;
 
+_Static_assert(offsetof(square_up_state, sweep) == 0,
+               "fsb_sweep_resume() takes the state for a sweep");
+
 static stretch around(const fsb_sweep *sweep, double yaw, double each_way) {
     stretch s = {0, sweep->count - 1};
     while (s.first < s.last && sweep->samples[s.first].yaw < yaw - each_way)
@@ -41,9 +55,10 @@ static stretch around(const fsb_sweep *sweep, double yaw, double each_way) {
     return s;
 }
 
-// A cone hears the wall along whichever of its rays is nearest the normal, so the readings are no
-// points on a line: the fit is of the ranges that each wall would give.
+// A cone measures the wall along whichever of its rays is nearest the normal, so the readings are
+// not points on a line. The fit is therefore of the ranges that such a wall would give.
 static wall wall_facing(const fsb_sweep *sweep, stretch s, double normal) {
+    FSB_ASSERT(s.first >= 0 && s.first <= s.last && s.last < sweep->count);
     const fsmbot_point direction = fsb_direction(normal);
     const double base = fsb_dot(sweep->samples[s.first].from, direction);
     double weights = 0, products = 0, squares = 0;
@@ -156,10 +171,20 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_archive_measure(archive, "normal", &square->normal);
 }
 
-const fsmbot_action fsb_square_up_action = {FSB_ACTION("SquareUp"),
-                                            .state_size = sizeof(square_up_state),
-                                            .persist = persist,
-                                            .needs = FSMBOT_NEEDS_RANGE,
-                                            .step = step,
-                                            .enter = enter,
-                                            .resume = fsb_sweep_resume};
+const fsmbot_action fsb_square_up_action = {
+    FSB_NAMED(
+        "SquareUp",
+        "It sweeps for the nearest wall, and turns to face it squarely.\n"
+        "It fits the readings, by least squares, to the ranges that a flat wall would give. The "
+        "fit must be as good as the sensor's noise allows. If it is not, the action tries a "
+        "narrower part of the sweep, which may leave out a corner or a doorway. The result is less "
+        "accurate when the distance to the wall is only a few times the noise."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(square_up_state),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,
+    .enter = enter,
+    .resume = fsb_sweep_resume,
+    .persist = persist,
+};

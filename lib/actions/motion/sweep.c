@@ -3,15 +3,10 @@
 // A slow turn must catch up before it is asked for more.
 #define MAX_LEAD (4 * FSB_SWEEP_STEP)
 
-// Readings from places farther apart than this make no one picture.
+// Readings from places that are farther apart than this do not belong in one sweep.
 #define SAME_PLACE 0.05
 
 enum { EDGE_SAMPLES = 4 };
-
-bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance) {
-    fsmbot_context_drive(context, yaw, 0);
-    return fabs(fsb_wrap(yaw - fsmbot_context_senses(context)->pose.yaw)) <= tolerance;
-}
 
 void fsb_sweep_begin(fsb_sweep *sweep, double middle, double arc) {
     *sweep = (fsb_sweep){.middle = middle, .arc = arc, .aim = middle - arc / 2};
@@ -22,7 +17,8 @@ void fsb_sweep_begin_ahead(fsb_sweep *sweep, fsmbot_context *context, size_t por
                     fsmbot_context_number(context, port) * FSB_DEGREE);
 }
 
-static void hear(fsb_sweep *sweep, const fsmbot_beam *beam) {
+static void add_reading(fsb_sweep *sweep, const fsmbot_beam *beam) {
+    FSB_ASSERT(sweep->count < FSB_MAX_SAMPLES);
     const double yaw = sweep->aim + fsb_wrap(beam->from.yaw - sweep->aim);
     const double turned = yaw - (sweep->middle - sweep->arc / 2);
     sweep->half_angle = beam->half_angle;
@@ -40,15 +36,15 @@ bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context) {
     const fsmbot_echo *echo = fsb_main_echo(senses);
     if (sweep->is_complete || !echo)
         return sweep->is_complete;
-    if (sweep->is_under_way && echo->time_ms > sweep->heard_ms) {
-        sweep->heard_ms = echo->time_ms;
-        hear(sweep, &echo->beam);
+    if (sweep->is_under_way && echo->time_ms > sweep->read_ms) {
+        sweep->read_ms = echo->time_ms;
+        add_reading(sweep, &echo->beam);
     }
     const double mount = senses->robot->sensors[echo - senses->echoes].mount.yaw;
     fsmbot_context_aim(context, 0);
     if (fsb_turn_to(context, sweep->aim - mount, FSB_SWEEP_STEP) && !sweep->is_under_way) {
         sweep->is_under_way = true;
-        sweep->heard_ms = fsmbot_context_now(context);
+        sweep->read_ms = fsmbot_context_now(context);
         sweep->place = fsb_here(context);
     }
     return sweep->is_complete;
@@ -80,6 +76,7 @@ double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index) {
 
 // A cone goes on hearing a thing until its trailing side has passed it.
 fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way) {
+    FSB_ASSERT(fsb_sweep_has(sweep, index) && fsb_sweep_has(sweep, index + way));
     const fsb_sample *last = &sweep->samples[index];
     double sum = last->range;
     int count = 1;
@@ -109,7 +106,7 @@ void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *swe
     fsmbot_archive_point(archive, "place", &sweep->place);
     fsmbot_archive_flag(archive, "isUnderWay", &sweep->is_under_way);
     fsmbot_archive_flag(archive, "isComplete", &sweep->is_complete);
-    fsmbot_archive_time(archive, "heardMs", &sweep->heard_ms);
+    fsmbot_archive_time(archive, "heardMs", &sweep->read_ms);
     FSB_ARCHIVE_INTEGER(archive, "count", sweep->count, sweep->is_complete,
                         FSB_MAX_SAMPLES - !sweep->is_complete);
     for (int i = 0; i < sweep->count; i++)

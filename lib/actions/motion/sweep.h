@@ -1,7 +1,9 @@
-// A fan of range readings, taken by turning on the spot from right to left, and the openings in it.
+// A sweep is a fan of range readings, which the robot takes by turning on the spot from right to
+// left. This module takes one, and finds the edges and the openings in it.
 //
 // At a doorway the range jumps at each jamb, and along a hallway it climbs two parallel walls. The
-// samples' angles always grow, and never wrap.
+// samples are in the order of the turn, and their angles do not wrap. A complete sweep has at least
+// one sample, and one that is not complete has room for another.
 #ifndef FSB_SWEEP_H
 #define FSB_SWEEP_H
 
@@ -14,8 +16,16 @@
 
 enum { FSB_MAX_SAMPLES = 242 }; // A whole turn.
 
+// A measured width may be this far out, and an opening at the end of the range must still count.
+#define FSB_WIDTH_SLACK 0.05
+
 // clang-format off
-#define FSB_SWEEP_PORT(fallback) {"sweepDeg", FSMBOT_NUMBER, FSMBOT_PORT_IN, fallback, 30, 360}
+#define FSB_SWEEP_PORT(fallback) \
+    FSB_QUANTITY("sweepDeg", 0, fallback, 30, 360, "deg", \
+                 "The sweep is this wide, and is centred on the robot's heading.")
+#define FSB_DOORWAY_WIDTH_PORTS \
+    FSB_QUANTITY("minWidth", 0, "0.6", 0, 1e6, "m", "A doorway is at least this wide."), \
+    FSB_QUANTITY("maxWidth", 0, "1.0", 0, 1e6, "m", "A doorway is at most this wide.")
 // clang-format on
 
 typedef struct fsb_sample {
@@ -30,13 +40,10 @@ typedef struct fsb_sweep {
     double aim;
     fsmbot_point place; // Where the robot stood as it got under way.
     bool is_under_way, is_complete;
-    int64_t heard_ms;
+    int64_t read_ms;
     int count;
     fsb_sample samples[FSB_MAX_SAMPLES];
 } fsb_sweep;
-
-// Turns on the spot. True once the robot is within `tolerance` of `yaw`.
-bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance);
 
 void fsb_sweep_begin(fsb_sweep *sweep, double middle, double arc);
 // Begins around the present heading, with the arc that the port `sweepDeg` gives.
@@ -47,13 +54,14 @@ bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context);
 // The `resume` of an action whose state begins with a sweep.
 void fsb_sweep_resume(fsmbot_context *context, void *state, int64_t away_ms);
 
-// How much farther the reading after sample `index` is, going `way`: 1 or -1.
-static inline double fsb_sweep_rise(const fsb_sweep *sweep, int index, int way) {
-    return sweep->samples[index + way].range - sweep->samples[index].range;
-}
-
 static inline bool fsb_sweep_has(const fsb_sweep *sweep, int index) {
     return index >= 0 && index < sweep->count;
+}
+
+// How much farther the reading after sample `index` is, going `way`: 1 or -1.
+static inline double fsb_sweep_rise(const fsb_sweep *sweep, int index, int way) {
+    FSB_ASSERT(fsb_sweep_has(sweep, index) && fsb_sweep_has(sweep, index + way));
+    return sweep->samples[index + way].range - sweep->samples[index].range;
 }
 
 // The mean range of a sample and its neighbours.
@@ -73,7 +81,7 @@ typedef struct fsb_opening {
 // Of the doorways with such a width, the one nearest the middle of the sweep.
 bool fsb_find_doorway(const fsb_sweep *sweep, double min_width, double max_width, fsb_opening *out);
 
-// Likewise.
+// The same for hallways.
 bool fsb_find_hallway(const fsb_sweep *sweep, double min_width, double max_width, fsb_opening *out);
 
 #endif

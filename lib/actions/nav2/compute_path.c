@@ -2,7 +2,7 @@
 //
 // It uses the run's one planner, and waits while another node has that. Every failure writes an
 // empty path, so that no later node drives an old one.
-#include "actions/nav2/actions.h"
+#include "actions/nav2/nodes.h"
 
 #include "map/bits.h"
 
@@ -11,15 +11,15 @@ enum { GOAL = FSB_NAV2_PORT_COUNT, START, USE_START, VIAPOINTS, PATH, CLEARANCE 
 static const fsmbot_port ports[] = {
     FSB_NAV2_PORTS,
     FSB_PORT("goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
-             "It is the point to plan to."),
+             "The path ends at this point. Unlike a pose in Nav2, it has no heading."),
     FSB_PORT("start", FSMBOT_POINT, FSMBOT_PORT_IN, NULL, 0, 0, "m",
-             "It is the point to plan from. Without it the path starts at the robot."),
+             "The path starts at this point. Without it, the path starts at the robot."),
     FSB_INPUT("use_start", FSMBOT_BOOL, 0, "true", "If it is false, `start` is ignored."),
     FSB_INPUT("viapoints", FSMBOT_UNSET, 0, NULL,
               "It must be empty, or the run fails. Plan each leg with a node of its own."),
     FSB_OUTPUT("path", FSMBOT_PATH, "m", "It receives the path, which is empty after a failure."),
     FSB_QUANTITY("clearance", 0, "0.15", 0, 1e6, "m",
-                 "It is the room to keep between the robot's rim and any obstacle."),
+                 "The path keeps this distance between the robot's rim and every obstacle."),
     FSB_IGNORED("planner_id", FSMBOT_UNSET),
 };
 
@@ -84,7 +84,10 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 
 const fsmbot_action fsb_compute_path_to_pose_action = {
     FSB_NAV2_ACTION("ComputePathToPose", ports, step,
-                    "It plans a path to a point on the robot's map, on which unknown cells count "
-                    "as free. It fails if there is no path."),
+                    "It plans a path to a point, on the robot's map. Unknown cells count as free. "
+                    "The search may take several ticks.\n"
+                    "success: It has found a path.\n"
+                    "failure: There is no goal, the start or the goal is blocked or off the map, "
+                    "or no path was found."),
     .state_size = sizeof(uint64_t), .kept_size = sizeof(uint64_t), .persist = persist,
     .needs = FSMBOT_NEEDS_PLANNER};

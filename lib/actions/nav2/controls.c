@@ -32,6 +32,7 @@ typedef struct recovery_state {
 
 static int32_t step_recovery(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
+    FSB_ASSERT(node->child_count == 2);
     // Nav2 reads the count as unsigned.
     const double given = fsmbot_context_number(context, 0),
                  max_retries = given < 0 ? HUGE_VAL : given;
@@ -145,18 +146,18 @@ static int32_t step_pause_resume(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port recovery_ports[] = {
-    FSB_QUANTITY("number_of_retries", FSMBOT_PORT_INTEGER, "1", 0, 0, "",
-                 "It is how many times the first child is tried again. A negative number means "
+    FSB_QUANTITY("number_of_retries", FSMBOT_PORT_INTEGER, "1", 0, 0, "count",
+                 "The first child is tried again at most this many times. A negative number means "
                  "without end."),
 };
 static const fsmbot_port round_robin_ports[] = {
     FSB_INPUT("wrap_around", FSMBOT_BOOL, 0, "false",
-              "If it is true, the first child follows the last. Otherwise the node fails when its "
-              "last child ends. In a file of format 3 it is true by default."),
+              "If it is true, the first child follows the last. In a file of format 3 it is true "
+              "by default."),
 };
 static const fsmbot_port persistent_ports[] = {
-    FSB_QUANTITY("current_child_idx", FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, INT32_MAX, "",
-                 "It holds the number of the child to go on from, counted from 0."),
+    FSB_QUANTITY("current_child_idx", FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, INT32_MAX,
+                 "index", "It holds the place of the child to go on from."),
 };
 static const fsmbot_port pause_ports[] = {
     FSB_INPUT("paused", FSMBOT_BOOL, 0, "{@paused}", "The node is paused while this is true."),
@@ -165,15 +166,24 @@ static const fsmbot_port pause_ports[] = {
 };
 
 const fsb_node_type fsb_pipeline_sequence_node = {
-    .action = {FSB_NODE("PipelineSequence", FSMBOT_KIND_CONTROL, 0, step_pipeline,
-                        "It is a Sequence that also ticks the children that it has passed, in each "
-                        "tick. It fails as soon as any child fails."),
-               .state_size = sizeof(uint32_t), .persist = fsb_persist_count}};
+    .action = {
+        FSB_NODE("PipelineSequence", FSMBOT_KIND_CONTROL, 0, step_pipeline,
+                 "It is a [Sequence](#sequence) that starts at its first child in each tick. An "
+                 "earlier child that is running does not hold up the furthest child that has run. "
+                 "So a planner can go on planning while a later child drives.\n"
+                 "success: The last child has succeeded.\n"
+                 "failure: A child has failed.\n"
+                 "skipped: Every child was skipped."),
+        .state_size = sizeof(uint32_t), .persist = fsb_persist_count}};
 
 const fsb_node_type fsb_recovery_node_node = {
     .action = {FSB_NODE("RecoveryNode", FSMBOT_KIND_CONTROL, 0, step_recovery,
-                        "It runs its first child. After a failure it runs the second, and if that "
-                        "succeeds it tries the first again."),
+                        "It runs its first child. If that fails, it runs the second child as a "
+                        "recovery, and then tries the first again.\n"
+                        "success: The first child has succeeded.\n"
+                        "failure: The first child has failed with no retry left, or the recovery "
+                        "has not succeeded.\n"
+                        "skipped: The first child was skipped."),
                FSB_PORTS(recovery_ports), .state_size = sizeof(recovery_state),
                .persist = persist_recovery},
     .least_children = 2,
@@ -181,29 +191,47 @@ const fsb_node_type fsb_recovery_node_node = {
 
 const fsb_node_type fsb_round_robin_node = {
     .action = {FSB_NODE("RoundRobin", FSMBOT_KIND_CONTROL, 0, step_round_robin,
-                        "It runs its children in turn until one succeeds. The next time, it starts "
-                        "at the child after that one."),
+                        "It tries its children in turn until one succeeds. The next time, it "
+                        "starts at the child after that one.\n"
+                        "Without `wrap_around`, the node fails when its last child ends, even if "
+                        "that child succeeds. In a file of format 4 that is the default, as it is "
+                        "in Nav2 after Kilted, and the loader gives a note. A tree that was "
+                        "written for Jazzy or Kilted needs `wrap_around=\"true\"`.\n"
+                        "success: A child has succeeded.\n"
+                        "failure: Every child has been tried, or the last child has ended and the "
+                        "node does not wrap around.\n"
+                        "skipped: Every child was skipped."),
                FSB_PORTS(round_robin_ports), .state_size = sizeof(round_robin_state),
                .persist = persist_round_robin, .kept_size = sizeof(uint32_t),
                .halt = halt_round_robin}};
 
 const fsb_node_type fsb_nonblocking_sequence_node = {
-    .action = {FSB_NODE("NonblockingSequence", FSMBOT_KIND_CONTROL, 0, step_nonblocking,
-                        "It ticks all its children in each tick. It fails as soon as one fails, "
-                        "and succeeds when all succeed in the same tick.")}};
+    .action = {FSB_NODE(
+        "NonblockingSequence", FSMBOT_KIND_CONTROL, 0, step_nonblocking,
+        "It ticks all its children in each tick, and does not wait for one that is running.\n"
+        "success: Every child has succeeded or was skipped in the same tick.\n"
+        "failure: A child has failed.\n"
+        "skipped: Every child was skipped.")}};
 
 const fsb_node_type fsb_persistent_sequence_node = {
     .action = {FSB_NODE("PersistentSequence", FSMBOT_KIND_CONTROL, 0, step_persistent,
-                        "It is a Sequence that keeps its place in an entry, which other nodes may "
-                        "read and change."),
+                        "It is a [Sequence](#sequence) that keeps its place in an entry, which "
+                        "other nodes may read and change.\n"
+                        "success: Every child has succeeded or was skipped.\n"
+                        "failure: A child has failed.\n"
+                        "skipped: Every child was skipped."),
                FSB_PORTS(persistent_ports), .state_size = sizeof(fsb_cursor),
                .persist = fsb_persist_cursor}};
 
 const fsb_node_type fsb_pause_resume_controller_node = {
     .action = {FSB_NODE("PauseResumeController", FSMBOT_KIND_CONTROL, 0, step_pause_resume,
-                        "It runs its first child while it is not paused, and its second while it "
-                        "is. The third runs as a pause begins, and the fourth as it ends. Only the "
-                        "first is required."),
+                        "It pauses and resumes a branch. The entry in `paused` takes the place of "
+                        "Nav2's two services.\n"
+                        "The first child runs while the node is not paused, and the second while "
+                        "it is. The third runs as a pause begins, and the fourth as a pause ends. "
+                        "A pause halts the first child.\n"
+                        "success: The first child has succeeded or was skipped.\n"
+                        "failure: A child has failed."),
                FSB_PORTS(pause_ports), .state_size = sizeof(uint32_t),
                .persist = fsb_persist_count},
     .max_children = 4};

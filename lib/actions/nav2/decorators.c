@@ -181,12 +181,13 @@ static int32_t step_single_trigger(fsmbot_context *context, void *state) {
     return status;
 }
 
-// Each of the two has these ports, in this order.
+// GoalUpdater has these three ports for the goal, and then again for the list of goals.
 enum { UPDATER_INPUT, UPDATER_UPDATE, UPDATER_OUTPUT, UPDATER_PORTS };
 
 static int32_t step_goal_updater(fsmbot_context *context, void *state) {
     (void)state;
     fsb_cell *cells = context->store.cells;
+    FSB_ASSERT(context->node->action->port_count % UPDATER_PORTS == 0);
     for (size_t first = 0; first < context->node->action->port_count; first += UPDATER_PORTS) {
         const fsb_cell *update = &cells[fsb_slot(context, first + UPDATER_UPDATE)];
         const fsb_cell *newest = update->type != FSMBOT_UNSET
@@ -246,11 +247,12 @@ static int32_t step_path_longer(fsmbot_context *context, void *state) {
 
 static const fsmbot_port rate_ports[] = {
     FSB_QUANTITY("hz", 0, "10", 0, 0, "Hz",
-                 "It is how often the child runs. With 0 it does not run again."),
+                 "The period is one second divided by this rate. With 0, the child does not run "
+                 "again after a success."),
 };
 static const fsmbot_port distance_ports[] = {
     FSB_QUANTITY("distance", 0, "1", 0, 0, "m",
-                 "It is how far the robot must be from where it was at the child's last success."),
+                 "The robot must be this far from where it was at the child's last success."),
     FSB_IGNORED("global_frame", FSMBOT_TEXT),
     FSB_IGNORED("robot_base_frame", FSMBOT_TEXT),
 };
@@ -260,9 +262,9 @@ static const fsmbot_port goal_ports[] = {
 static const fsmbot_port speed_ports[] = {
     GOALS,
     FSB_QUANTITY("min_rate", 0, "0.1", 1e-300, 1e300, "Hz",
-                 "It is the rate at `min_speed` and below."),
+                 "The child runs this often at `min_speed` and below."),
     FSB_QUANTITY("max_rate", 0, "1", 1e-300, 1e300, "Hz",
-                 "It is the rate at `max_speed` and above."),
+                 "The child runs this often at `max_speed` and above."),
     FSB_QUANTITY("min_speed", 0, "0", 0, 0, "m/s", "The rate begins to rise at this speed."),
     FSB_QUANTITY("max_speed", 0, "0.5", 0, 0, "m/s", "The rate stops rising at this speed."),
     FSB_QUANTITY("filter_duration", 0, "0.3", 0, 0, "s", "The speed is the mean over this time."),
@@ -281,48 +283,63 @@ static const fsmbot_port approach_ports[] = {
     FSB_PORT("path", FSMBOT_PATH, FSMBOT_PORT_IN, NULL, 0, 0, "m",
              "It is the path that the node watches."),
     FSB_QUANTITY("prox_len", 0, "3", 0, 0, "m", "The old path must have been shorter than this."),
-    FSB_QUANTITY("length_factor", 0, "2", 0, 0, "",
+    FSB_QUANTITY("length_factor", 0, "2", 0, 0, "factor",
                  "The new path must be more than this many times as long as the old."),
 };
 
 const fsb_node_type fsb_rate_controller_node = {
     .action = {FSB_NODE("RateController", FSMBOT_KIND_DECORATOR, 0, step_rate,
-                        "It runs its child at once, and again when a period has passed since the "
-                        "child's last success. In between, the node counts as running."),
+                        "It limits how often its child runs. It runs the child at once, and again "
+                        "when a period has passed since the child's last success. While it waits, "
+                        "its status is running.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(rate_ports), FSB_KEPT(gate), .persist = persist_gate}};
 
 const fsb_node_type fsb_distance_controller_node = {
-    .action = {FSB_NODE("DistanceController", FSMBOT_KIND_DECORATOR, 0, step_distance,
-                        "It runs its child at once, and again when the robot has moved far enough. "
-                        "In between, the node counts as running."),
-               FSB_PORTS(distance_ports), FSB_KEPT(gate), .persist = persist_gate}};
+    .action = {
+        FSB_NODE(
+            "DistanceController", FSMBOT_KIND_DECORATOR, 0, step_distance,
+            "It runs its child at once, and again when the robot has moved far enough since the "
+            "child's last success. While it waits, its status is running.\n" FSB_STATUSES_OF_CHILD),
+        FSB_PORTS(distance_ports), FSB_KEPT(gate), .persist = persist_gate}};
 
 const fsb_node_type fsb_speed_controller_node = {
-    .action = {FSB_NODE("SpeedController", FSMBOT_KIND_DECORATOR, 0, step_speed,
-                        "It runs its child at a rate that rises with the robot's speed, and at "
-                        "once when the goal changes. In between, the node counts as running."),
-               FSB_PORTS(speed_ports), FSB_KEPT(speed_gate), .prepare = prepare_speed,
-               .persist = persist_speed_gate}};
+    .action = {
+        FSB_NODE(
+            "SpeedController", FSMBOT_KIND_DECORATOR, 0, step_speed,
+            "It runs its child at a rate that rises with the robot's speed, and at once when the "
+            "goal changes. While it waits, its status is running.\n" FSB_STATUSES_OF_CHILD),
+        FSB_PORTS(speed_ports), FSB_KEPT(speed_gate), .prepare = prepare_speed,
+        .persist = persist_speed_gate}};
 
 const fsb_node_type fsb_goal_updated_controller_node = {
     .action = {FSB_NODE("GoalUpdatedController", FSMBOT_KIND_DECORATOR, 0, step_goal_updated,
-                        "It runs its child at once, and again when the goal changes. In between, "
-                        "the node counts as running."),
+                        "It runs its child at once, and again whenever the goal changes. While it "
+                        "waits, its status is running.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(goal_ports), FSB_KEPT(gate), .persist = persist_gate}};
 
 const fsb_node_type fsb_single_trigger_node = {
     .action = {FSB_NODE("SingleTrigger", FSMBOT_KIND_DECORATOR, 0, step_single_trigger,
-                        "It runs its child once. After that it fails, until its parent resets it."),
+                        "It runs its child once. After that it fails, until its parent resets it.\n"
+                        "success: The child has succeeded.\n"
+                        "failure: The child has failed, or has already run.\n"
+                        "skipped: The child was skipped."),
                FSB_KEPT(bool), .persist = fsb_persist_flag}};
 
 const fsb_node_type fsb_goal_updater_node = {
-    .action = {FSB_NODE("GoalUpdater", FSMBOT_KIND_DECORATOR, 0, step_goal_updater,
-                        "In each tick it passes on a goal, or the update to that goal, and then "
-                        "ticks its child."),
-               FSB_PORTS(updater_ports)}};
+    .action = {
+        FSB_NODE(
+            "GoalUpdater", FSMBOT_KIND_DECORATOR, 0, step_goal_updater,
+            "It lets the host replace a goal while its child runs. In each tick it copies the "
+            "goal, or the update if there is one, to its output, and then ticks the child. The "
+            "entry in `goal_update` takes the place of Nav2's topic.\n" FSB_STATUSES_OF_CHILD),
+        FSB_PORTS(updater_ports)}};
 
 const fsb_node_type fsb_path_longer_on_approach_node = {
-    .action = {FSB_NODE("PathLongerOnApproach", FSMBOT_KIND_DECORATOR, 0, step_path_longer,
-                        "It runs its child when a short path is replaced by a much longer one to "
-                        "the same goal. Otherwise it succeeds at once."),
-               FSB_PORTS(approach_ports), FSB_KEPT(approach), .persist = persist_approach}};
+    .action = {
+        FSB_NODE("PathLongerOnApproach", FSMBOT_KIND_DECORATOR, 0, step_path_longer,
+                 "It runs its child when a short path is replaced by a much longer one to the same "
+                 "goal. That happens when something blocks the way near the goal.\n"
+                 "success: The path has not become much longer, or the child has succeeded.\n"
+                 "failure: The child has failed.\n"
+                 "skipped: The child was skipped."),
+        FSB_PORTS(approach_ports), FSB_KEPT(approach), .persist = persist_approach}};

@@ -2,7 +2,7 @@
 //
 // It notices a new path by a hash of its points, and joins that at the nearest leg. It does not go
 // round obstacles: it fails, and leaves the recovery to the tree.
-#include "actions/nav2/actions.h"
+#include "actions/nav2/nodes.h"
 #include "base/hash.h"
 
 enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
@@ -10,10 +10,10 @@ enum { PATH = FSB_NAV2_PORT_COUNT, FEEDBACK, SPEED, TOLERANCE };
 static const fsmbot_port ports[] = {
     FSB_NAV2_PORTS,
     FSB_PORT("path", FSMBOT_PATH, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
-             "It is the path to drive. It may change on the way."),
+             "The robot drives through these points."),
     FSB_OUTPUT("tracking_feedback", FSMBOT_UNSET, "m",
                "It receives the length of the path that is left."),
-    FSB_QUANTITY("speed", 0, "0.3", 0.01, 100, "m/s", "It is the top speed."),
+    FSB_QUANTITY("speed", 0, "0.3", 0.01, 100, "m/s", "The robot drives at up to this speed."),
     FSB_QUANTITY("goal_tolerance", 0, "0.1", 0, 1e6, "m",
                  "The node succeeds when the robot is this near to the last point."),
     FSB_IGNORED("controller_id", FSMBOT_UNSET),
@@ -26,18 +26,18 @@ enum { NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
 
 // The robot must get this far in this time.
 #define PROGRESS 0.1
-enum { PATIENCE_MS = 10000 };
+enum { PROGRESS_MS = 10000 };
 
 #define CORNER_REACH 0.2
 
 typedef struct follow_state {
     fsb_path_follower follower;
-    uint64_t path_print;
+    uint64_t path_hash;
     fsmbot_point last_progress;
     int64_t last_progress_ms;
 } follow_state;
 
-static uint64_t print_of(fsmbot_value path) {
+static uint64_t hash_of(fsmbot_value path) {
     return fsb_hash_points(fsb_xor_step, 1, path.as.path, path.count);
 }
 
@@ -78,8 +78,8 @@ static int32_t step(fsmbot_context *context, void *state) {
     const fsmbot_point here = fsb_here(context);
     if (path.type != FSMBOT_PATH || path.count == 0)
         return fsb_nav2_result(context, NO_PATH, "there is no path");
-    if (print_of(path) != follow->path_print) {
-        follow->path_print = print_of(path);
+    if (hash_of(path) != follow->path_hash) {
+        follow->path_hash = hash_of(path);
         follow->follower = join_path(path, here);
     }
     const fsb_pace pace = {fsmbot_context_number(context, SPEED), CORNER_REACH,
@@ -91,7 +91,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         return fsb_nav2_result(context, BLOCKED, "the way is blocked");
     if (fsb_distance(here, follow->last_progress) >= PROGRESS)
         note_progress(context, follow);
-    if (fsmbot_context_now(context) - follow->last_progress_ms > PATIENCE_MS)
+    if (fsmbot_context_now(context) - follow->last_progress_ms > PROGRESS_MS)
         return fsb_nav2_result(context, NO_PROGRESS, "the robot makes no progress");
     double left = fsb_distance(here, path.as.path[follow->follower.index]);
     for (uint32_t i = follow->follower.index + 1; i < path.count; i++)
@@ -104,7 +104,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     follow_state *follow = state;
     (void)context;
     fsb_persist_follower(archive, "follower", &follow->follower);
-    fsb_archive_word(archive, "pathPrint", &follow->path_print);
+    fsb_archive_word(archive, "pathPrint", &follow->path_hash);
     fsmbot_archive_point(archive, "lastProgress", &follow->last_progress);
     fsmbot_archive_time(archive, "lastProgressMs", &follow->last_progress_ms);
 }
@@ -119,9 +119,13 @@ static void prepare(fsmbot_draft *draft) {
 }
 
 const fsmbot_action fsb_follow_path_action = {
-    FSB_NAV2_ACTION("FollowPath", ports, step,
-                    "It drives along a path. It fails if the way is blocked, or if the robot moves "
-                    "less than 0.1 m in 10 s."),
+    FSB_NAV2_ACTION(
+        "FollowPath", ports, step,
+        "It drives along a path. If the path is replaced on the way, the robot joins the new one. "
+        "It does not go round obstacles, so put a planner and a recovery beside it in the tree.\n"
+        "success: The robot has reached the end of the path.\n"
+        "failure: There is no path, a contact or the map shows that the way is blocked, or the "
+        "robot has moved less than 0.1 m in 10 s."),
     .state_size = sizeof(follow_state),
     .persist = persist,
     .needs = FSMBOT_NEEDS_ROBOT,

@@ -1,10 +1,34 @@
-// The one of Nav2's nodes that the loader must know by name, because its default depends on the
-// file's format.
+// Nav2's nodes. This header has what the leaves share, and the one node that the loader must know
+// by name.
+//
+// Each leaf begins with the same four ports, and reports its result with Nav2's own error codes.
+// The leaves use only the interface that any action has, so they can be states too.
 #ifndef FSB_NAV2_NODES_H
 #define FSB_NAV2_NODES_H
 
-#include "engine/behaviour.h"
+#include "actions/common/driving.h"
 
+// Its default depends on the format of the file.
 extern const fsb_node_type fsb_round_robin_node;
+
+enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };
+
+// clang-format off
+#define FSB_NAV2_PORTS \
+    FSB_PORT("error_code_id", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, \
+             "code", "It receives the [error code](#nav2s-nodes), or 0 after a success."), \
+    FSB_OUTPUT("error_msg", FSMBOT_TEXT, "", \
+               "It receives the reason for the failure, or empty text after a success."), \
+    FSB_IGNORED("server_name", FSMBOT_UNSET), FSB_IGNORED("server_timeout", FSMBOT_UNSET)
+#define FSB_NAV2_ACTION(name, port_list, action_step, about) \
+    FSB_NAMED(name, about), FSB_PORTS(port_list), .step = (action_step), .kind = FSMBOT_KIND_LEAF
+// clang-format on
+
+// Writes the two error ports. Code 0 is a success.
+static inline int32_t fsb_nav2_result(fsmbot_context *context, int code, const char *message) {
+    fsmbot_context_set(context, FSB_ERROR_CODE_PORT, fsmbot_number(code));
+    fsmbot_context_set(context, FSB_ERROR_MESSAGE_PORT, fsmbot_text(message));
+    return code == 0 ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
+}
 
 #endif

@@ -2,36 +2,36 @@
 //
 // Each measures its progress from where and when it was entered, by the robot's own pose and the
 // step's time. Time for which it is suspended does not count.
-#include "actions/nav2/actions.h"
+#include "actions/nav2/nodes.h"
 
 enum { AMOUNT = FSB_NAV2_PORT_COUNT, TIME_ALLOWANCE, IGNORES_COLLISIONS, SPEED };
 enum { SPIN_TIMEOUT = 701, SPIN_BLOCKED = 703, BACKUP_TIMEOUT = 711, BACKUP_BLOCKED = 714 };
 
 #define MOVE_PORTS                                                                                 \
     FSB_QUANTITY("time_allowance", 0, "10", 0, 0, "s",                                             \
-                 "The node fails when it has taken longer than this. 0 means no limit."),          \
+                 "The node fails when it has taken longer than this. 0 or less means no limit."),  \
         FSB_INPUT("disable_collision_checks", FSMBOT_BOOL, 0, "false",                             \
                   "If it is true, a contact does not make the node fail.")
 
 static const fsmbot_port spin_ports[] = {
     FSB_NAV2_PORTS,
     FSB_QUANTITY("spin_dist", 0, "1.57", 0, 0, "rad",
-                 "It is the angle to turn, counter-clockwise if it is positive."),
+                 "The robot turns by this angle, counter-clockwise if it is positive."),
     MOVE_PORTS,
     FSB_IGNORED("is_recovery", FSMBOT_UNSET),
 };
 static const fsmbot_port back_up_ports[] = {
     FSB_NAV2_PORTS,
     FSB_QUANTITY("backup_dist", 0, "0.15", 0, 0, "m",
-                 "It is how far to reverse. Its sign is ignored."),
+                 "The robot reverses this far. The sign is ignored."),
     MOVE_PORTS,
     FSB_QUANTITY("backup_speed", 0, "0.025", 0, 0, "m/s",
-                 "It is how fast to reverse. Its sign is ignored."),
+                 "The robot reverses at this speed. The sign is ignored."),
 };
 static const fsmbot_port wait_ports[] = {
     FSB_NAV2_PORTS,
     FSB_QUANTITY("wait_duration", 0, "1", 0, 0, "s",
-                 "It is how long to wait. Its sign is ignored."),
+                 "The node waits this long. The sign is ignored."),
 };
 
 #define TURNED_ENOUGH (3 * FSB_DEGREE)
@@ -132,14 +132,18 @@ static void prepare_back_up(fsmbot_draft *draft) {
 #define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
 
 const fsmbot_action fsb_spin_action = {
-    FSB_NAV2_ACTION("Spin", spin_ports, step_spin,
-                    "It turns on the spot by an angle, to within 3 degrees. It fails if the robot "
-                    "is blocked at both ends, or runs out of time."),
+    FSB_NAV2_ACTION(
+        "Spin", spin_ports, step_spin,
+        "It turns the robot on the spot by an angle, which may be more than a full turn.\n"
+        "success: The robot has turned by that angle, to within 3°.\n"
+        "failure: The robot is blocked at both ends, or the time is up."),
     MOVE, .resume = resume, .needs = FSMBOT_NEEDS_ROBOT};
 const fsmbot_action fsb_back_up_action = {
     FSB_NAV2_ACTION("BackUp", back_up_ports, step_back_up,
-                    "It reverses in a straight line. It fails if the rear is blocked, or if it "
-                    "runs out of time."),
+                    "It reverses the robot in a straight line. If a reflex interrupts it, it "
+                    "afterwards drives the rest of its distance from the new place.\n"
+                    "success: The robot has reversed that far.\n"
+                    "failure: The way back is blocked, or the time is up."),
     MOVE,
     .needs = FSMBOT_NEEDS_ROBOT,
     .prepare = prepare_back_up,
@@ -147,5 +151,7 @@ const fsmbot_action fsb_back_up_action = {
     .resume = resume_back_up};
 const fsmbot_action fsb_wait_action = {
     FSB_NAV2_ACTION("Wait", wait_ports, step_wait,
-                    "It waits, and then succeeds. In a priority list, the name Wait means Idle."),
+                    "It waits for some seconds. In a priority list, the name Wait means "
+                    "[Idle](#idle) instead.\n"
+                    "success: The time has passed."),
     MOVE, .resume = resume};

@@ -126,33 +126,36 @@ static bool has_hysteresis(const fsmbot_builder *builder) {
     return fsb_is_given(builder, FSB_HYSTERESIS);
 }
 
-#define THRESHOLDS                                                                                 \
-    FSB_QUANTITY("above", 0, NULL, 0, 0, "", "The value must be greater than this."),              \
-        FSB_QUANTITY("below", 0, NULL, 0, 0, "", "The value must be less than this."),             \
-        FSB_QUANTITY(                                                                              \
-            "equals", 0, NULL, 0, 0, "",                                                           \
-            "The value must be exactly this. It cannot be given with `above` or `below`."),        \
-        FSB_QUANTITY("hysteresis", 0, NULL, 0, 1e15, "",                                           \
-                     "While the condition holds, each bound is wider by this much.")
+// clang-format off
+#define THRESHOLDS \
+    FSB_QUANTITY("above", 0, NULL, 0, 0, "level", "The value must be greater than this."), \
+    FSB_QUANTITY("below", 0, NULL, 0, 0, "level", "The value must be less than this."), \
+    FSB_QUANTITY("equals", 0, NULL, 0, 0, "level", \
+                 "The value must be exactly this. It cannot be given with `above` or `below`."), \
+    FSB_QUANTITY("hysteresis", 0, NULL, 0, 1e15, "level", \
+                 "While the condition holds, each bound moves outwards by this much.")
+// clang-format on
 
 static const fsmbot_port signal_ports[] = {
     FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the name of one of the robot's signals."),
+              "It names one of the robot's signals."),
     THRESHOLDS,
     FSB_INPUT("optional", FSMBOT_BOOL, 0, "false",
               "If it is true, the condition does not hold on a robot that lacks the signal. "
-              "Otherwise such a robot fails the run."),
+              "Otherwise the run fails when it first reads the signal, and a scenario is refused."),
 };
 static const fsmbot_port variable_ports[] = {
     FSB_INPUT("variable", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED | FSB_PORT_ENTRY, NULL,
-              "It is the variable to test. While that has no value, the condition does not hold."),
+              "It names the variable to test."),
     THRESHOLDS,
 };
 
 const fsb_node_type fsb_signal_node = {
-    .action = {FSB_CONDITION("Signal", step_signal,
-                             "It holds if one of the robot's signals is within bounds. With no "
-                             "bound, it holds for anything but 0."),
+    .action = {FSB_CONDITION(
+                   "Signal", step_signal,
+                   "It compares one of the robot's signals with `above` and `below`, or with "
+                   "`equals`. With none of those, it holds for any value but 0. It does not hold "
+                   "while the signal or a bound has no value.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(signal_ports), FSB_KEPT(bool), .persist = fsb_persist_flag,
                .needs = FSMBOT_NEEDS_SIGNALS},
     .check = check_signal,
@@ -160,10 +163,13 @@ const fsb_node_type fsb_signal_node = {
     .is_test = true};
 
 const fsb_node_type fsb_variable_node = {
-    .action = {FSB_CONDITION("Variable", step_variable,
-                             "It holds if a variable is within bounds. With no bound, it holds for "
-                             "anything but 0 or false."),
-               FSB_PORTS(variable_ports), FSB_KEPT(bool), .persist = fsb_persist_flag},
+    .action =
+        {FSB_CONDITION(
+             "Variable", step_variable,
+             "It compares a variable with `above` and `below`, or with `equals`. With none of "
+             "those, it holds for any value but 0. True counts as 1 and false as 0. It does not "
+             "hold while the variable or a bound has no value.\n" FSB_STATUSES_OF_CONDITION),
+         FSB_PORTS(variable_ports), FSB_KEPT(bool), .persist = fsb_persist_flag},
     .check = check_variable,
     .is_watcher = has_hysteresis,
     .is_test = true};

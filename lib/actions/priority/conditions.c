@@ -85,6 +85,7 @@ static int32_t step_decision_list(fsmbot_context *context, void *state) {
     const uint32_t passed_over =
         (uint32_t)context->store.cells[fsb_slot(context, PASSED_OVER)].as.number;
     (void)state;
+    FSB_ASSERT(node->child_count <= MAX_DECISIONS);
     for (uint32_t child = 0; child < node->child_count; child++) {
         if (passed_over >> child & 1 || !fsb_child_holds(context, node, child))
             continue;
@@ -164,43 +165,52 @@ static int32_t step_sleep_debt(fsmbot_context *context, void *state) {
 
 static const fsmbot_port held_ports[] = {
     FSB_DURATION("holdTime_ms", FSMBOT_PORT_REQUIRED, NULL, 0,
-                 "It is how long the condition must have held without a break."),
+                 "The child must have held for this long."),
 };
 static const fsmbot_port decision_ports[] = {
-    FSB_OUTPUT("output", FSMBOT_TEXT, "",
-               "It receives the name of the first condition that holds."),
+    FSB_OUTPUT("output", FSMBOT_TEXT, "", "It receives the name of the first child that holds."),
     FSB_INPUT("among", FSMBOT_TEXT, 0, NULL,
-              "It names the conditions to ask, separated by `;`. Without it, all are asked."),
+              "It names the children to test, separated by `;`. Without it, all are tested. It "
+              "cannot be an entry."),
     FSB_OWN_SLOT(0),
 };
 static const fsmbot_port debt_ports[] = {
-    FSB_OUTPUT("debt", FSMBOT_NUMBER, "",
+    FSB_OUTPUT("debt", FSMBOT_NUMBER, "share",
                "It holds the debt, from 0 to 1. The host may set it too."),
     FSB_DURATION("tiringTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1,
-                 "It is the time awake in which the debt rises from 0 to 1."),
+                 "The debt rises from 0 to 1 in this time awake."),
     FSB_DURATION("restingTime_ms", FSMBOT_PORT_REQUIRED, NULL, 1,
-                 "It is the time asleep in which the debt falls from 1 to 0."),
+                 "The debt falls from 1 to 0 in this time asleep."),
 };
 
 #define WITH_HISTORY FSB_KEPT(history), .persist = persist_history
 
 const fsb_node_type fsb_and_node = {
-    .action = {FSB_CONTROL("And", step_junction, "It holds if all of its conditions hold."),
+    .action = {FSB_CONTROL("And", step_junction,
+                           "It holds if all of its children hold. It tests them in order, and "
+                           "stops at the first that does not.\n" FSB_STATUSES_OF_CONDITION),
                .data = (void *)&fsb_success},
     .is_test = true};
 
 const fsb_node_type fsb_or_node = {
-    .action = {FSB_CONTROL("Or", step_junction, "It holds if any of its conditions holds."),
+    .action = {FSB_CONTROL("Or", step_junction,
+                           "It holds if any of its children holds. It tests them in order, and "
+                           "stops at the first that does.\n" FSB_STATUSES_OF_CONDITION),
                .data = (void *)&fsb_failure},
     .is_test = true};
 
 const fsb_node_type fsb_not_node = {
-    .action = {FSB_DECORATOR("Not", step_not, "It holds if its condition does not.")},
+    .action = {FSB_DECORATOR("Not", step_not,
+                             "It holds if its child does not.\n" FSB_STATUSES_OF_CONDITION)},
     .is_test = true};
 
 const fsb_node_type fsb_held_node = {
-    .action = {FSB_DECORATOR("Held", step_held,
-                             "It holds once its condition has held for some time without a break."),
+    .action = {FSB_DECORATOR(
+                   "Held", step_held,
+                   "It holds once its child has held for some time without a break. In a priority "
+                   "list, the key `holdTime_ms` puts this node around any condition.\n"
+                   "The time counts from the first step in which the child holds, so it is only as "
+                   "exact as the step.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(held_ports), WITH_HISTORY},
     .is_watcher = fsb_always_watches,
     .is_test = true};
@@ -209,25 +219,30 @@ const fsb_node_type fsb_becomes_node = {
     .action =
         {FSB_DECORATOR(
              "Becomes", step_becomes,
-             "It holds for one step, when its condition holds and did not in the step before."),
+             "It holds for one step, when its child holds and did not hold in the step before. It "
+             "never holds in the first step of a run.\n" FSB_STATUSES_OF_CONDITION),
          WITH_HISTORY},
     .is_watcher = fsb_always_watches,
     .is_test = true};
 
 const fsb_node_type fsb_decision_list_node = {
-    .action = {FSB_CONTROL(
-                   "DecisionList", step_decision_list,
-                   "It holds if any of its conditions holds, and names the first that does."),
-               FSB_PORTS(decision_ports)},
+    .action =
+        {FSB_CONTROL(
+             "DecisionList", step_decision_list,
+             "It holds if any of its children holds, and writes the name of the first that does. "
+             "In a priority list, that name is the `conditionID`.\n" FSB_STATUSES_OF_CONDITION),
+         FSB_PORTS(decision_ports)},
     .max_children = MAX_DECISIONS,
     .check = check_decision_list,
     .uses_child_names = true,
     .is_test = true};
 
 const fsb_node_type fsb_sleep_debt_node = {
-    .action = {FSB_DECORATOR("SleepDebt", step_sleep_debt,
-                             "It holds while the debt of sleep is at 1. The debt falls while its "
-                             "condition says that the robot sleeps, and rises otherwise."),
+    .action = {FSB_DECORATOR(
+                   "SleepDebt", step_sleep_debt,
+                   "It says when the robot is tired. Its child is a condition that holds while the "
+                   "robot sleeps. A debt of sleep rises while the robot is awake, and falls while "
+                   "it sleeps. The node holds while the debt is 1.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(debt_ports), WITH_HISTORY},
     .is_watcher = fsb_always_watches,
     .is_test = true};

@@ -31,6 +31,7 @@ static int32_t run_child(fsmbot_context *context, uint32_t child) {
 // What the calling node returns when it has nothing to run: `status`, unless the whole behaviour
 // would end with it. It then waits for something to become willing.
 static int32_t give_up(const fsmbot_context *context, int32_t status) {
+    FSB_ASSERT(context->node->parent != FSB_NONE); // The root is the tree itself.
     const fsb_node *above = &context->nodes[context->node->parent];
     while (fsb_is_wrapper(above))
         above = &context->nodes[above->parent];
@@ -162,45 +163,60 @@ static int32_t step_pass_through(fsmbot_context *context, void *state) {
 
 static const fsmbot_port strict_ports[] = {
     FSB_INPUT("endsWithLast", FSMBOT_BOOL, 0, "false",
-              "If it is true, the dispatcher ends when its last child ends."),
+              "If it is true, the dispatcher also ends when its last child ends, even if a child "
+              "is willing."),
 };
 static const fsmbot_port random_ports[] = {
-    FSB_QUANTITY("seed", FSMBOT_PORT_INTEGER, "0", 0, 1e15, "",
-                 "It is mixed with the run's seed, so another value gives other draws."),
+    FSB_QUANTITY("seed", FSMBOT_PORT_INTEGER, "0", 0, 1e15, "seed",
+                 "It is mixed with the run's seed, so another value gives other choices."),
 };
 
 const fsb_node_type fsb_dispatcher_strict_priority_node = {
     .action = {FSB_CONTROL("DispatcherStrictPriority", step_strict,
                            "It runs the first child that is willing. When an earlier child becomes "
-                           "willing, it halts the running one."),
+                           "willing, it halts the running child and starts that one.\n"
+                           "When a child ends, the dispatcher chooses again in the same step. It "
+                           "ends once no child is willing.\n"
+                           "success: The child that ran last has succeeded.\n"
+                           "failure: The child that ran last has failed, or no child was willing."),
                FSB_PORTS(strict_ports)},
     .is_willing = has_willing_child};
 
 const fsb_node_type fsb_dispatcher_strict_priority_with_cooldown_node = {
-    .action = {FSB_CONTROL("DispatcherStrictPriorityWithCooldown", step_strict,
-                           "It is the same as DispatcherStrictPriority. Under either, a child may "
-                           "have a `cooldown_ms`."),
+    .action = {FSB_CONTROL(
+                   "DispatcherStrictPriorityWithCooldown", step_strict,
+                   "It is the same as [DispatcherStrictPriority](#dispatcherstrictpriority), "
+                   "because a child may have a `cooldown_ms` under any dispatcher.\n"
+                   "success: The child that ran last has succeeded.\n"
+                   "failure: The child that ran last has failed, or no child was willing."),
                FSB_PORTS(strict_ports)},
     .is_willing = has_willing_child};
 
 const fsb_node_type fsb_dispatcher_queue_node = {
-    .action = {FSB_CONTROL("DispatcherQueue", step_queue,
-                           "It runs its children in order, and passes over those that are not "
-                           "willing. It ends with the result of the last that ran.")},
+    .action = {FSB_CONTROL(
+        "DispatcherQueue", step_queue,
+        "It runs its children in order, and passes over a child that is not willing when its turn "
+        "comes. A failure does not stop it. Use a [Sequence](#sequence) for that.\n"
+        "success: The child that ran last has succeeded.\n"
+        "failure: The child that ran last has failed, or no child was willing.")},
     .is_willing = has_willing_child};
 
 const fsb_node_type fsb_dispatcher_random_node = {
-    .action =
-        {FSB_CONTROL(
-             "DispatcherRandom", step_random,
-             "It draws one willing child by weight, runs it, and ends with that child's result."),
-         FSB_PORTS(random_ports), FSB_KEPT(uint64_t), .init = seed_random,
-         .persist = persist_random},
+    .action = {FSB_CONTROL("DispatcherRandom", step_random,
+                           "It picks one willing child at random, and runs it. A child with twice "
+                           "the [weight](#weighted) is picked twice as often.\n"
+                           "success: The child has succeeded.\n"
+                           "failure: The child has failed, or no child was willing."),
+               FSB_PORTS(random_ports), FSB_KEPT(uint64_t), .init = seed_random,
+               .persist = persist_random},
     .is_willing = has_willing_child};
 
 const fsb_node_type fsb_dispatcher_pass_through_node = {
-    .action = {FSB_DECORATOR("DispatcherPassThrough", step_pass_through,
-                             "It runs its one child, and ends with that child's result.")}};
+    .action = {FSB_DECORATOR(
+        "DispatcherPassThrough", step_pass_through,
+        "It runs its one child. That gives a behaviour another name, other conditions or other "
+        "settings. In a priority list, this is the class of a behaviour that has a `behavior` and "
+        "no `behaviorClass`.\n" FSB_STATUSES_OF_CHILD)}};
 
 static bool has_started(const fsmbot_context *context) {
     const fsb_node *node = context->node;
@@ -291,52 +307,69 @@ static void check_flag(fsmbot_builder *builder) {
 }
 
 static const fsmbot_port weighted_ports[] = {
-    FSB_QUANTITY("weight", FSMBOT_PORT_REQUIRED, NULL, 1e-9, 1e15, "",
-                 "It is the behaviour's share of the draws of a DispatcherRandom. One with no "
+    FSB_QUANTITY("weight", FSMBOT_PORT_REQUIRED, NULL, 1e-9, 1e15, "score",
+                 "The chance that the child is picked is in proportion to this. A child with no "
                  "weight has 1."),
 };
 static const fsmbot_port cooldown_ports[] = {
     FSB_DURATION("cooldown_ms", FSMBOT_PORT_REQUIRED, NULL, -1,
-                 "The behaviour is not willing for this long after it ends or is halted. -1 means "
-                 "that it never runs again."),
+                 "The child is not willing for this long after it ends or is halted. -1 means that "
+                 "it runs only once."),
 };
 static const fsmbot_port flag_ports[] = {
     FSB_INPUT("variable", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED | FSB_PORT_ENTRY, NULL,
-              "It is a variable that is true while the behaviour runs, and false otherwise."),
+              "It names a variable, which is true while the child runs and false otherwise."),
 };
 
 const fsb_node_type fsb_weighted_node = {
     .action = {FSB_DECORATOR("Weighted", step_pass_through,
-                             "It gives its child a weight. In a list, the key `weight` makes one."),
+                             "It gives its child a weight for a "
+                             "[DispatcherRandom](#dispatcherrandom). In a priority list, the key "
+                             "`weight` puts this node around a behaviour.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(weighted_ports)}};
 
 const fsb_node_type fsb_cooldown_node = {
     .action = {FSB_DECORATOR("Cooldown", step_cooldown,
-                             "It keeps its child from starting again too soon. In a list, the key "
-                             "`cooldown_ms` makes one."),
+                             "It keeps its child from starting again too soon. In a priority list, "
+                             "the key `cooldown_ms` puts this node around a behaviour.\n"
+                             "success: The child has succeeded.\n"
+                             "failure: The child has failed, or may not start yet.\n"
+                             "skipped: The child was skipped."),
                FSB_PORTS(cooldown_ports), FSB_KEPT(int64_t), .halt = halt_cooldown,
                .persist = persist_cooldown},
     .is_willing = has_cooled};
 
 const fsb_node_type fsb_start_when_node = {
-    .action = {FSB_CONTROL("StartWhen", step_start_when,
-                           "It starts its second child only while its first, a condition, holds. "
-                           "In a list, the key `wantsToBeActivatedCondition` makes one.")},
+    .action = {FSB_CONTROL(
+        "StartWhen", step_start_when,
+        "It starts its second child only while its first child, a condition, holds. The condition "
+        "is not tested again while the second child runs. In a priority list, the key "
+        "`wantsToBeActivatedCondition` puts this node around a behaviour.\n"
+        "success: The second child has succeeded.\n"
+        "failure: The second child has failed, or the condition kept it from starting.\n"
+        "skipped: The second child was skipped.")},
     .least_children = 2,
     .max_children = 2,
     .is_willing = may_start};
 
 const fsb_node_type fsb_cancel_when_node = {
-    .action = {FSB_CONTROL("CancelWhen", step_cancel_when,
-                           "It halts its second child, and fails, when its first, a condition, "
-                           "holds. In a list, the key `cancelCondition` makes one.")},
+    .action = {FSB_CONTROL(
+        "CancelWhen", step_cancel_when,
+        "It runs its second child until its first child, a condition, holds. While the condition "
+        "holds, the second child does not start, and is halted if it is running. In a priority "
+        "list, the key `cancelCondition` puts this node around a behaviour.\n"
+        "success: The second child has succeeded.\n"
+        "failure: The second child has failed, or the condition holds.\n"
+        "skipped: The second child was skipped.")},
     .least_children = 2,
     .max_children = 2,
     .is_willing = would_go_on};
 
 const fsb_node_type fsb_while_running_node = {
-    .action = {FSB_DECORATOR("WhileRunning", step_while_running,
-                             "It shows in a variable whether its child is running. In a list, the "
-                             "key `runningVariable` makes one."),
-               FSB_PORTS(flag_ports), .init = lower_flag, .halt = lower_flag},
+    .action =
+        {FSB_DECORATOR(
+             "WhileRunning", step_while_running,
+             "It shows in a variable whether its child is running. In a priority list, the key "
+             "`runningVariable` puts this node around a behaviour.\n" FSB_STATUSES_OF_CHILD),
+         FSB_PORTS(flag_ports), .init = lower_flag, .halt = lower_flag},
     .check = check_flag};

@@ -1,4 +1,4 @@
-// The leaves that priority lists brought with them: AnimSequence, Idle and PowerOff.
+// The simple behaviours of priority lists: AnimSequence, Idle and PowerOff.
 //
 // They are ordinary actions with signals, so each may also be a state. Their waits stand still
 // while they are suspended.
@@ -8,7 +8,9 @@
 
 enum { COMPLETED };
 
-static const fsmbot_signal signals[] = {{"completed", 0}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0, "Every cue has been given, and the last wait is over."),
+};
 
 typedef struct progress {
     int64_t since_ms;
@@ -75,19 +77,23 @@ static void cut_power(fsmbot_context *context, void *state) {
 }
 
 static const fsmbot_port animation_ports[] = {
-    FSB_INPUT("animations", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSMBOT_PORT_CUES, NULL,
-              "It names the cues to play, separated by `;`."),
-    FSB_DURATION("duration_ms", 0, "1000", 0, "It is the wait after each cue."),
+    FSB_INPUT(
+        "animations", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSMBOT_PORT_CUES, NULL,
+        "It names the cues to play, separated by `;`. A priority list may give them as a list."),
+    FSB_DURATION("duration_ms", 0, "1000", 0, "It waits this long after each cue."),
 };
 static const fsmbot_port idle_ports[] = {
     FSB_DURATION("duration_ms", 0, NULL, 0,
-                 "It is how long to wait. Without it, the wait lasts until it is interrupted."),
+                 "It waits this long. Without it, the wait lasts until it is interrupted."),
 };
-static const fsmbot_signal idle_signals[] = {{"completed", FSMBOT_SIGNAL_OPTIONAL}};
+static const fsmbot_signal idle_signals[] = {
+    FSB_SIGNAL("completed", FSMBOT_SIGNAL_OPTIONAL, "`duration_ms` has passed."),
+};
 
 const fsmbot_action fsb_anim_sequence_action = {
     FSB_NAMED("AnimSequence",
-              "It gives the robot cues, such as animations or sounds, one after another."),
+              "It gives the host a list of cues, one after another, and waits after each. A cue is "
+              "the name of an animation, a sound or the like, which the host plays."),
     FSB_PORTS(animation_ports),
     FSB_SIGNALS(signals),
     .state_size = sizeof(progress),
@@ -96,15 +102,17 @@ const fsmbot_action fsb_anim_sequence_action = {
     .resume = resume,
     .persist = persist};
 
-const fsmbot_action fsb_idle_action = {FSB_NAMED("Idle", "It does nothing for a time."),
-                                       FSB_PORTS(idle_ports),
-                                       FSB_SIGNALS(idle_signals),
-                                       .state_size = sizeof(progress),
-                                       .step = step_idle,
-                                       .prepare = prepare_idle,
-                                       .enter = enter,
-                                       .resume = resume,
-                                       .persist = persist};
+const fsmbot_action fsb_idle_action = {
+    FSB_NAMED("Idle", "It does nothing, for a time or until it is interrupted. In a priority list "
+                      "it may also be called Wait."),
+    FSB_PORTS(idle_ports),
+    FSB_SIGNALS(idle_signals),
+    .state_size = sizeof(progress),
+    .step = step_idle,
+    .prepare = prepare_idle,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist};
 
 const fsmbot_action fsb_power_off_action = {
     FSB_NAMED("PowerOff", "It stops the motors and cuts the power. It never ends by itself."),

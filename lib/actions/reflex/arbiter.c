@@ -13,14 +13,14 @@ enum { TASK, FEEDBACK, FEEDBACK_WINDOW, FEEDBACK_COMFORT, COMFORT };
 static const fsmbot_port ports[] = {
     FSB_INPUT("task", FSMBOT_TEXT, FSMBOT_PORT_OUT, "{task}",
               "It holds the name of the task to run, or empty text. The Arbiter empties it when "
-              "the task ends."),
-    FSB_QUANTITY(
-        "feedback", FSMBOT_PORT_OUT, "{feedback}", 0, 0, "",
-        "It holds praise, up to 1, or blame, down to -1. The Arbiter uses it, and sets it to 0."),
+              "the task ends. An unknown name makes the run fail."),
+    FSB_QUANTITY("feedback", FSMBOT_PORT_OUT, "{feedback}", 0, 0, "score",
+                 "It holds praise, up to 1, or blame, down to -1. The Arbiter applies the value "
+                 "and sets it back to 0."),
     FSB_DURATION("feedbackWindow_ms", 0, "3000", 0,
-                 "Feedback is about a reflex for this long after the reflex last ran."),
-    FSB_QUANTITY("feedbackComfort", 0, "0.1", 0, 1, "",
-                 "It is what a feedback of 1 adds to comfort."),
+                 "Feedback applies to a reflex for this long after the reflex last ran."),
+    FSB_QUANTITY("feedbackComfort", 0, "0.1", 0, 1, "score",
+                 "A feedback of 1 adds this to comfort."),
     FSB_COMFORT_PORT,
 };
 
@@ -28,18 +28,18 @@ extern const fsb_node_type fsb_arbiter_node, fsb_task_node;
 
 // Each of the children is an index or FSB_NONE.
 typedef struct arbiter_state {
-    uint32_t running;   // It was ticked last, and has not ended.
-    uint32_t task;      // It is wanted.
-    uint32_t succeeded; // The task that was last requested, if it went well.
-    uint32_t judged;    // The reflex that feedback would be about...
-    int64_t judged_ms;  // ...and when it last ran.
+    uint32_t running;         // It was ticked last, and has not ended.
+    uint32_t task;            // It is wanted.
+    uint32_t succeeded;       // The task that was last requested, if it went well.
+    uint32_t feedback_target; // The reflex that feedback would be about...
+    int64_t target_ran_ms;    // ...and when it last ran.
     fsb_suspension task_suspension, plan_suspension;
 } arbiter_state;
 
 static void enter(fsmbot_context *context, void *state) {
     (void)context;
     arbiter_state *a = state;
-    a->running = a->task = a->succeeded = a->judged = FSB_NONE;
+    a->running = a->task = a->succeeded = a->feedback_target = FSB_NONE;
 }
 
 // Halts the child if it has begun, and forgets that it was wanted.
@@ -81,10 +81,10 @@ static void take_feedback(fsmbot_context *context, const arbiter_state *a) {
     const double gain = feedback * fsmbot_context_number(context, FEEDBACK_COMFORT);
     fsmbot_context_set_number(context, FEEDBACK, 0);
     fsmbot_context_set_number(context, COMFORT, fsb_clamp(comfort + gain, 0, 1));
-    if (a->judged == FSB_NONE ||
-        (double)(context->now_ms - a->judged_ms) > fsmbot_context_number(context, FEEDBACK_WINDOW))
+    if (a->feedback_target == FSB_NONE || (double)(context->now_ms - a->target_ran_ms) >
+                                              fsmbot_context_number(context, FEEDBACK_WINDOW))
         return;
-    context->node = fsb_child(context, self, a->judged);
+    context->node = fsb_child(context, self, a->feedback_target);
     if (FSB_IS(context->node, fsb_reflex_node))
         fsb_shift_priority(context, feedback);
     context->node = self;
@@ -201,13 +201,13 @@ static void hand_over(fsmbot_context *context, arbiter_state *a, uint32_t child)
     a->running = child;
 }
 
-static void note_judged(fsmbot_context *context, arbiter_state *a, uint32_t child) {
+static void note_feedback_target(fsmbot_context *context, arbiter_state *a, uint32_t child) {
     const fsb_node *self = context->node;
     context->node = fsb_child(context, self, child);
     if (FSB_IS(context->node, fsb_reflex_node) &&
         fsmbot_context_number(context, FSB_FEEDBACK_STEP_PORT) != 0) {
-        a->judged = child;
-        a->judged_ms = context->now_ms;
+        a->feedback_target = child;
+        a->target_ran_ms = context->now_ms;
     }
     context->node = self;
 }
@@ -229,7 +229,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (child == FSB_NONE || context->status != FSMBOT_OK)
         return FSMBOT_RUNNING;
     hand_over(context, a, child);
-    note_judged(context, a, child);
+    note_feedback_target(context, a, child);
     const int32_t status = fsb_tick_child(context, self, child);
     if (status == FSMBOT_RUNNING || is_plan(fsb_child(context, self, child)))
         return status;
@@ -260,8 +260,8 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     persist_child(context, archive, "running", &a->running);
     persist_child(context, archive, "task", &a->task);
     persist_child(context, archive, "succeeded", &a->succeeded);
-    persist_child(context, archive, "judged", &a->judged);
-    fsmbot_archive_time(archive, "judgedMs", &a->judged_ms);
+    persist_child(context, archive, "judged", &a->feedback_target);
+    fsmbot_archive_time(archive, "judgedMs", &a->target_ran_ms);
     fsb_persist_suspension(context, archive, "taskSuspension", &a->task_suspension);
     fsb_persist_suspension(context, archive, "planSuspension", &a->plan_suspension);
 }
@@ -283,8 +283,13 @@ static int32_t step_task(fsmbot_context *context, void *state) {
 const fsb_node_type fsb_task_node = {
     .action = {FSB_NODE(
         "Task", FSMBOT_KIND_CONTROL, 0, step_task,
-        "It is a job that an Arbiter runs when it is asked for by name. With two children, it runs "
-        "the second again and again until the first, a condition, holds.")},
+        "It is a job that an [Arbiter](#arbiter) runs on request. To start it, write its name to "
+        "the Arbiter's `task`, or use [RunTask](#runtask). It then replaces any other task.\n"
+        "With one child, it runs that child to its end. With two, the first is a condition, and "
+        "the task repeats the second until the condition holds.\n"
+        "success: The condition holds or, if there is none, the child has succeeded.\n"
+        "failure: The child that does the work has failed.\n"
+        "skipped: That child was skipped.")},
     .max_children = 2,
     .condition_key = "until"};
 
@@ -328,11 +333,17 @@ static void persist_run(fsmbot_context *context, void *state, fsmbot_archive *ar
     fsmbot_archive_flag(archive, "hasAsked", state);
 }
 
-static const fsmbot_signal run_signals[] = {{"success", 0}, {"failure", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal run_signals[] = {
+    FSB_SIGNAL("success", 0, "The task has succeeded."),
+    FSB_SIGNAL("failure", FSMBOT_SIGNAL_FAILURE,
+               "The task has failed, or another task has replaced it."),
+};
 
 const fsmbot_action fsb_run_task_action = {
-    FSB_NAMED("RunTask", "It asks the Arbiter above it to run a task, waits for that, and ends "
-                         "with its result. Only a plan may use it."),
+    FSB_NAMED("RunTask", "It asks the [Arbiter](#arbiter) above it to run a [Task](#task), and "
+                         "waits for the result. Only the Arbiter's plan may use it.\n"
+                         "The plan is suspended while the task runs, and its timers stand still. "
+                         "So put any time limit inside the task."),
     FSB_PORTS(run_ports),
     FSB_SIGNALS(run_signals),
     .state_size = sizeof(bool),
@@ -396,8 +407,21 @@ static void check(fsmbot_builder *builder) {
 
 const fsb_node_type fsb_arbiter_node = {
     .action = {FSB_NODE("Arbiter", FSMBOT_KIND_CONTROL, 0, step,
-                        "It runs a plan, its last child, and lets reflexes and tasks interrupt it. "
-                        "Whatever is interrupted is suspended, and goes on afterwards."),
+                        "It runs a behaviour, and lets reflexes and tasks interrupt it. Its "
+                        "children are any number of [Reflex](#reflex) and [Task](#task) nodes, and "
+                        "last at most one other node, which is called its plan.\n"
+                        "In each tick it tests every trigger, and drops the reflexes that have "
+                        "timed out. Then it ticks exactly one child. That is the flagged reflex "
+                        "with the highest priority, or else the requested task, or else the plan. "
+                        "A tie goes to the running reflex, and then to the first. A child that has "
+                        "to give way is suspended, and later goes on from where it was.\n"
+                        "Feedback changes comfort. It also changes the priority of the reflex that "
+                        "ran last, among those that have a `feedbackStep`.\n"
+                        "The Arbiter ends when its plan ends, and never if it has no plan. Halting "
+                        "it halts all its children, and drops the flags and the task.\n"
+                        "success: The plan has succeeded.\n"
+                        "failure: The plan has failed.\n"
+                        "skipped: The plan was skipped."),
                FSB_PORTS(ports), .state_size = sizeof(arbiter_state), .enter = enter, .halt = halt,
                .persist = persist},
     .check = check};

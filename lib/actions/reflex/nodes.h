@@ -11,11 +11,11 @@
 
 // These two have no range, because a script may overshoot. Their readers bring them within bounds.
 #define FSB_COMFORT_PORT                                                                           \
-    FSB_QUANTITY("comfort", FSMBOT_PORT_OUT, "{comfort}", 0, 0, "",                                \
+    FSB_QUANTITY("comfort", FSMBOT_PORT_OUT, "{comfort}", 0, 0, "score",                           \
                  "It holds the robot's comfort, from 0 to 1, and starts at 0.5.")
 #define FSB_MOOD_PORT                                                                              \
     FSB_QUANTITY(                                                                                  \
-        "mood", FSMBOT_PORT_OUT, "{mood}", 0, 0, "",                                               \
+        "mood", FSMBOT_PORT_OUT, "{mood}", 0, 0, "score",                                          \
         "It holds the robot's mood, from -1 for gloomy to 1 for playful, and starts at 0.")
 
 #define FSB_FIRST_COMFORT 0.5

@@ -16,14 +16,13 @@ enum { COMFORT_WEIGHT = MOOD + 1, CHANCE, LEARNING_RATE };
 static const fsmbot_port chooser_ports[] = {
     FSB_COMFORT_PORT,
     FSB_MOOD_PORT,
-    FSB_QUANTITY(
-        "comfortWeight", 0, "2", 0, 1e9, "",
-        "A plan's learned value is multiplied by this, and by the lack of comfort, in its score."),
-    FSB_QUANTITY("chance", 0, "0.25", 0, 1e9, "",
+    FSB_QUANTITY("comfortWeight", 0, "2", 0, 1e9, "factor",
+                 "A plan's learned `value` counts this much in its score when comfort is 0."),
+    FSB_QUANTITY("chance", 0, "0.25", 0, 1e9, "score",
                  "A random number from 0 to this is added to each score."),
-    FSB_QUANTITY(
-        "learningRate", 0, "0.2", 0, 1, "",
-        "After each run, a plan's value moves by this share towards the comfort that it gained."),
+    FSB_QUANTITY("learningRate", 0, "0.2", 0, 1, "share",
+                 "When a plan succeeds or fails, its `value` moves this share of the way to the "
+                 "change in comfort since it was chosen."),
 };
 
 enum {
@@ -36,16 +35,17 @@ enum {
 };
 
 static const fsmbot_port plan_ports[] = {
-    FSB_QUANTITY("value", FSMBOT_PORT_OUT, "0", -1, 1, "",
-                 "It holds what the plan has been found to do for comfort."),
-    FSB_QUANTITY("runs", FSMBOT_PORT_OUT, "0", 0, 1e15, "",
+    FSB_QUANTITY("value", FSMBOT_PORT_OUT, "0", -1, 1, "score",
+                 "It holds the learned change in comfort that the plan brings."),
+    FSB_QUANTITY("runs", FSMBOT_PORT_OUT, "0", 0, 1e15, "count",
                  "It holds how many times the plan has run to its end."),
     FSB_OUTPUT(
-        "score", FSMBOT_NUMBER, "",
+        "score", FSMBOT_NUMBER, "score",
         "It receives the score at the latest choice, or no value if the plan could not be chosen."),
-    FSB_QUANTITY("weight", FSMBOT_PORT_OUT, "0", -1e9, 1e9, "", "It is the base of the score."),
-    FSB_QUANTITY("moodAffinity", 0, "0", -1e9, 1e9, "",
-                 "It is what a mood of 1 adds to the score."),
+    FSB_QUANTITY("weight", FSMBOT_PORT_OUT, "0", -1e9, 1e9, "score",
+                 "It is the base of the score."),
+    FSB_QUANTITY("moodAffinity", 0, "0", -1e9, 1e9, "factor",
+                 "A mood of 1 adds this to the score."),
     FSB_DURATION("cooldown_ms", 0, "0", 0,
                  "The plan cannot be chosen for this long after it ends."),
 };
@@ -58,14 +58,14 @@ typedef struct chooser {
 } chooser;
 
 // A Plan's state is the time at which it may next be chosen.
-static int64_t *rested_ms(const fsmbot_context *context) {
+static int64_t *ready_ms(const fsmbot_context *context) {
     FSB_ASSERT(FSB_IS(context->node, fsb_plan_node));
     return fsb_node_state(context, context->node);
 }
 
 static bool is_available(fsmbot_context *context) {
-    if (context->now_ms < *rested_ms(context)) {
-        fsmbot_context_wake_at(context, *rested_ms(context));
+    if (context->now_ms < *ready_ms(context)) {
+        fsmbot_context_wake_at(context, *ready_ms(context));
         return false;
     }
     const uint32_t last = context->node->child_count - 1;
@@ -108,7 +108,7 @@ static void conclude(fsmbot_context *context, chooser *c, int32_t status) {
     fsb_reset_child(context, self, c->plan);
     c->has_plan = false;
     context->node = fsb_child(context, self, c->plan);
-    *rested_ms(context) = context->now_ms + (int64_t)fsmbot_context_number(context, COOLDOWN);
+    *ready_ms(context) = context->now_ms + (int64_t)fsmbot_context_number(context, COOLDOWN);
     if (status != FSMBOT_SKIPPED) {
         const double value = fsmbot_context_number(context, VALUE);
         fsmbot_context_set_number(context, VALUE, fsb_clamp(value + rate * (gain - value), -1, 1));
@@ -180,17 +180,32 @@ static void check_plan(fsmbot_builder *builder) {
 }
 
 const fsb_node_type fsb_choose_plan_node = {
-    .action = {FSB_NODE("ChoosePlan", FSMBOT_KIND_CONTROL, 0, step_chooser,
-                        "It runs one Plan after another, and never ends. It picks by mood, comfort "
-                        "and chance, and learns what each plan does for comfort."),
+    .action = {FSB_NODE(
+                   "ChoosePlan", FSMBOT_KIND_CONTROL, 0, step_chooser,
+                   "It chooses among its children by mood, comfort and chance, and learns from the "
+                   "result. Each child must be a [Plan](#plan). It never ends by itself.\n"
+                   "When no plan is running, it spends one tick scoring them, and then runs the "
+                   "highest to its end. The score is `weight` + `moodAffinity` × `mood` + "
+                   "`comfortWeight` × (1 − `comfort`) × `value`, plus a random number from 0 to "
+                   "`chance`. The run's seed and the node's name decide the random numbers.\n"
+                   "A plan's `value` is learned from the change in comfort while it runs, whatever "
+                   "causes that change. So a robot that is uncomfortable turns to what has helped "
+                   "before."),
                FSB_PORTS(chooser_ports), .state_size = sizeof(chooser),
                .kept_size = sizeof(uint64_t), .init = init_chooser, .persist = persist_chooser},
     .check = check_chooser};
 
 const fsb_node_type fsb_plan_node = {
     .action = {FSB_NODE("Plan", FSMBOT_KIND_CONTROL, 0, step_plan,
-                        "It is one choice of a ChoosePlan. With two children, the first is a "
-                        "condition that must hold for it to be chosen."),
+                        "It is one choice of a [ChoosePlan](#chooseplan), and must be a child of "
+                        "one. Its last child is the behaviour to run. If it has two children, the "
+                        "first is a condition that must hold for the plan to be chosen. A plan "
+                        "whose behaviour is not [willing](#priority-lists) is not chosen either.\n"
+                        "A plan named `play` has the variables `play.weight`, `play.value`, "
+                        "`play.runs` and `play.score`.\n"
+                        "success: The behaviour has succeeded.\n"
+                        "failure: The behaviour has failed.\n"
+                        "skipped: The behaviour was skipped."),
                FSB_PORTS(plan_ports), FSB_KEPT(int64_t), .persist = persist_plan},
     .max_children = 2,
     .check = check_plan};
@@ -200,17 +215,17 @@ enum { RESTING_COMFORT = MOOD + 1, COMFORT_TIME, MOOD_TIME, WHIM };
 static const fsmbot_port temperament_ports[] = {
     FSB_COMFORT_PORT,
     FSB_MOOD_PORT,
-    FSB_QUANTITY("restingComfort", 0, "0.5", 0, 1, "", "It is the level that comfort fades to."),
+    FSB_QUANTITY("restingComfort", 0, "0.5", 0, 1, "score", "Comfort fades to this level."),
     FSB_QUANTITY("comfortTime_ms", 0, "300000", 1, 1e15, "ms",
-                 "It is the time constant with which comfort fades."),
+                 "Comfort fades with this time constant."),
     FSB_QUANTITY("moodTime_ms", 0, "300000", 1, 1e15, "ms",
-                 "It is the time constant with which mood follows comfort."),
-    FSB_QUANTITY("whim", 0, "0.3", 0, 1, "",
-                 "It is the standard deviation of the random swings of mood."),
+                 "Mood follows comfort with this time constant."),
+    FSB_QUANTITY("whim", 0, "0.3", 0, 1, "score",
+                 "The random swings of mood have this standard deviation."),
 };
 
 // Feelings move at this pace, so that the host's rate of steps does not decide them.
-enum { BEAT_MS = 1000 };
+enum { UPDATE_MS = 1000 };
 
 typedef struct temperament {
     uint64_t random; // Kept between entries.
@@ -241,7 +256,7 @@ static void drift(fsmbot_context *context, temperament *t, double elapsed_ms) {
 
 static int32_t step_temperament(fsmbot_context *context, void *state) {
     temperament *t = state;
-    const int64_t elapsed_ms = (context->now_ms - t->updated_ms) / BEAT_MS * BEAT_MS;
+    const int64_t elapsed_ms = (context->now_ms - t->updated_ms) / UPDATE_MS * UPDATE_MS;
     if (elapsed_ms > 0) {
         t->updated_ms += elapsed_ms;
         drift(context, t, (double)elapsed_ms);
@@ -258,8 +273,9 @@ static void persist_temperament(fsmbot_context *context, void *state, fsmbot_arc
 
 const fsb_node_type fsb_temperament_node = {
     .action = {FSB_NODE("Temperament", FSMBOT_KIND_DECORATOR, 0, step_temperament,
-                        "While its child runs, comfort fades to a resting level, and mood follows "
-                        "comfort with random swings."),
+                        "It makes comfort and mood drift while its child runs. Comfort fades to "
+                        "`restingComfort`. Mood follows 2 × `comfort` − 1, with random swings. "
+                        "Both change once a second.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(temperament_ports), .state_size = sizeof(temperament),
                .kept_size = sizeof(uint64_t), .init = init_temperament, .enter = enter_temperament,
                .persist = persist_temperament},

@@ -11,21 +11,23 @@ enum { TIMEOUT = FSB_MAX_PRIORITY_PORT + 1, KEEP, ON_TRIGGER, TIME, YAW, POSITIO
 enum { TRIGGER_CHILD, RESPONSE_CHILD };
 
 static const fsmbot_port ports[] = {
-    FSB_QUANTITY("priority", FSMBOT_PORT_OUT, "0", -1e9, 1e9, "",
-                 "The flagged reflex with the highest priority runs. Feedback changes it."),
-    FSB_QUANTITY("feedbackStep", 0, "0", -1e9, 1e9, "",
-                 "It is what a feedback of 1 adds to the priority."),
-    FSB_QUANTITY("minPriority", 0, "-1e9", -1e9, 1e9, "",
+    FSB_QUANTITY("priority", FSMBOT_PORT_OUT, "0", -1e9, 1e9, "score",
+                 "The flagged reflex with the highest priority runs. A change takes effect in the "
+                 "next tick."),
+    FSB_QUANTITY("feedbackStep", 0, "0", -1e9, 1e9, "score",
+                 "A feedback of 1 adds this to the priority."),
+    FSB_QUANTITY("minPriority", 0, "-1e9", -1e9, 1e9, "score",
                  "Feedback does not lower the priority below this."),
-    FSB_QUANTITY("maxPriority", 0, "1e9", -1e9, 1e9, "",
+    FSB_QUANTITY("maxPriority", 0, "1e9", -1e9, 1e9, "score",
                  "Feedback does not raise the priority above this."),
     FSB_DURATION("timeout_ms", 0, "0", 0,
-                 "The reflex is dropped this long after its trigger, whether or not it has run. 0 "
-                 "means never."),
+                 "The reflex is dropped this long after its trigger, whether it is waiting, "
+                 "running or suspended. 0 means never."),
     FSB_INPUT("keep", FSMBOT_UNSET, FSB_PORT_ENTRY, NULL,
-              "It is a variable whose value is copied to `data` at the trigger."),
+              "It names a variable, whose value is copied to `data` at the trigger."),
     FSB_INPUT("onTrigger", FSMBOT_TEXT, FSB_PORT_SCRIPT, "0",
-              "It is a script that runs at the trigger."),
+              "This script runs as the flag is set, and so even if the response never runs. The "
+              "default does nothing."),
     FSB_OUTPUT("time", FSMBOT_NUMBER, "ms", "It receives the time of the trigger."),
     FSB_OUTPUT("yawDeg", FSMBOT_NUMBER, "deg",
                "It receives the robot's yaw at the trigger, counter-clockwise from +x."),
@@ -126,10 +128,22 @@ static void check(fsmbot_builder *builder) {
 }
 
 const fsb_node_type fsb_reflex_node = {
-    .action = {FSB_NODE("Reflex", FSMBOT_KIND_CONTROL, 0, step,
-                        "It has a trigger and a response. Once the trigger has held, its Arbiter "
-                        "runs the response, as soon as no higher reflex is flagged."),
-               FSB_PORTS(ports), FSB_KEPT(fsb_reflex), .persist = persist},
+    .action =
+        {FSB_NODE(
+             "Reflex", FSMBOT_KIND_CONTROL, 0, step,
+             "It pairs a trigger with a response, and must be a child of an [Arbiter](#arbiter). "
+             "Its first child is the trigger, which is a condition. Its second is the response, "
+             "which may be any node.\n"
+             "When the trigger holds, the reflex is flagged. The Arbiter runs the response as soon "
+             "as no higher reflex is flagged. When the response ends, with any result, the flag "
+             "and the outputs are cleared. A trigger that still holds then sets the flag again.\n"
+             "A reflex named `avoid` has the variable `avoid.priority`, and its outputs are "
+             "`avoid.time` and so on. A script cannot spell a name with a dot, so for a script "
+             "give the port an entry of your own, as in `priority: \"{urgency}\"`.\n"
+             "success: The response has succeeded.\n"
+             "failure: The response has failed.\n"
+             "skipped: The response was skipped."),
+         FSB_PORTS(ports), FSB_KEPT(fsb_reflex), .persist = persist},
     .least_children = 2,
     .max_children = 2,
     .check = check,

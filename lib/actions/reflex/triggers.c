@@ -21,8 +21,9 @@ static const fsmbot_port near_ports[] = {
                  "An echo counts if it is within this distance of the robot's rim."),
     FSB_QUANTITY("halfAngleDeg", 0, "60", 0, 180, "deg",
                  "An echo counts if it is within this angle of straight ahead."),
-    FSB_QUANTITY("minSpeed", 0, "0.02", -1e6, 1e6, "m/s",
-                 "The robot must be told to drive forward at least this fast."),
+    FSB_QUANTITY(
+        "minSpeed", 0, "0.02", -1e6, 1e6, "m/s",
+        "The condition holds only while the robot is commanded forwards at this speed or more."),
     FSB_OUTPUT("bearingDeg", FSMBOT_NUMBER, "deg",
                "It receives the bearing of the nearest such echo, positive to the left."),
 };
@@ -58,7 +59,7 @@ enum { TRAVEL, RADIUS };
 
 static const fsmbot_port stuck_ports[] = {
     FSB_QUANTITY("travel", 0, "1", 0.01, 1e6, "m",
-                 "It is how far the wheels must have been told to drive."),
+                 "The wheels must have been commanded to drive this far."),
     FSB_QUANTITY("radius", 0, "0.3", 0.01, 1e6, "m",
                  "The robot must have stayed within this distance of one spot meanwhile. It may "
                  "not be greater than `travel`."),
@@ -95,27 +96,29 @@ static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *
 
 enum { SUBJECT, RISE, FALL, WITHIN, CHANGE, IS_OPTIONAL };
 
-#define CHANGE_PORTS                                                                               \
-    FSB_QUANTITY("rise", 0, NULL, 1e-9, 1e9, "",                                                   \
-                 "The condition holds when the level is this far above its usual level."),         \
-        FSB_QUANTITY("fall", 0, NULL, 1e-9, 1e9, "",                                               \
-                     "The condition holds when the level is this far below its usual level."),     \
-        FSB_DURATION("within_ms", 0, "0", 0,                                                       \
-                     "It is the time constant with which the usual level follows slow changes. "   \
-                     "With 0 it does not follow them."),                                           \
-        FSB_OUTPUT("change", FSMBOT_NUMBER, "",                                                    \
-                   "It receives the size of the change, which is negative for a fall.")
+// clang-format off
+#define CHANGE_PORTS \
+    FSB_QUANTITY("rise", 0, NULL, 1e-9, 1e9, "level", \
+                 "The condition holds when the level is this far above its usual level."), \
+    FSB_QUANTITY("fall", 0, NULL, 1e-9, 1e9, "level", \
+                 "The condition holds when the level is this far below its usual level."), \
+    FSB_DURATION("within_ms", 0, "0", 0, \
+                 "The usual level follows the level with this time constant, so that only " \
+                 "sudden changes count. With 0 it does not follow."), \
+    FSB_OUTPUT("change", FSMBOT_NUMBER, "level", \
+               "It receives the size of the change, which is negative for a fall.")
+// clang-format on
 
 static const fsmbot_port signal_ports[] = {
     FSB_INPUT("signal", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the name of one of the robot's signals."),
+              "It names one of the robot's signals."),
     CHANGE_PORTS,
     FSB_INPUT("optional", FSMBOT_BOOL, 0, "false",
               "If it is true, the condition does not hold on a robot that lacks the signal. "
-              "Otherwise such a robot fails the run."),
+              "Otherwise the run fails on such a robot."),
 };
 static const fsmbot_port value_ports[] = {
-    FSB_QUANTITY("value", FSMBOT_PORT_REQUIRED, NULL, 0, 0, "",
+    FSB_QUANTITY("value", FSMBOT_PORT_REQUIRED, NULL, 0, 0, "level",
                  "It is the number to watch, usually an entry."),
     CHANGE_PORTS,
 };
@@ -185,24 +188,26 @@ static void prepare_stuck(fsmbot_draft *draft) {
 
 const fsb_node_type fsb_bumped_node = {
     .action = {FSB_CONDITION("Bumped", step_bumped,
-                             "It holds while a bumper is pressed or, on a robot that has none, "
-                             "while the wheels are stalled."),
+                             "It holds while a bumper is pressed. On a robot that has no bumpers, "
+                             "it holds while the wheels are stalled.\n" FSB_STATUSES_OF_CONDITION),
                .needs = FSMBOT_NEEDS_ROBOT},
     .is_test = true};
 
 const fsb_node_type fsb_object_near_node = {
     .action = {FSB_CONDITION("ObjectNear", step_near,
-                             "It holds while the robot drives towards a near echo."),
+                             "It holds while the robot drives towards something near. It sees only "
+                             "what the range sensors cover, so a robot with one sonar can still "
+                             "hit things at its sides.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(near_ports), .needs = FSMBOT_NEEDS_RANGE, .prepare = prepare_near},
     .is_test = true};
 
 const fsb_node_type fsb_stuck_node = {
-    .action =
-        {FSB_CONDITION(
-             "Stuck", step_stuck,
-             "It holds for one step, when the robot has driven for some way and got nowhere."),
-         FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch), .needs = FSMBOT_NEEDS_ROBOT,
-         .prepare = prepare_stuck, .persist = persist_stuck},
+    .action = {FSB_CONDITION("Stuck", step_stuck,
+                             "It holds for one step, when the robot has tried to drive some way "
+                             "and has stayed near one spot. It goes by odometry, so it does not "
+                             "notice wheels that spin in place.\n" FSB_STATUSES_OF_CONDITION),
+               FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch), .needs = FSMBOT_NEEDS_ROBOT,
+               .prepare = prepare_stuck, .persist = persist_stuck},
     .is_watcher = fsb_always_watches,
     .is_test = true};
 
@@ -210,7 +215,9 @@ const fsb_node_type fsb_signal_changed_node = {
     .action = {FSB_CONDITION(
                    "SignalChanged", step_changed,
                    "It holds for one step, when one of the robot's signals leaves its usual level. "
-                   "The new level is then the usual one. It needs `rise` or `fall`."),
+                   "The usual level is the first that it reads, and after that the level at the "
+                   "last change. Give `rise`, `fall` or both. If you give only one, the usual "
+                   "level follows a change the other way at once.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(signal_ports), FSB_KEPT(change_watch), .needs = FSMBOT_NEEDS_SIGNALS,
                .persist = persist_changed},
     .check = check_changed,
@@ -219,8 +226,9 @@ const fsb_node_type fsb_signal_changed_node = {
 
 const fsb_node_type fsb_value_changed_node = {
     .action = {FSB_CONDITION("ValueChanged", step_changed,
-                             "It holds for one step, when a number leaves its usual level. The new "
-                             "level is then the usual one. It needs `rise` or `fall`."),
+                             "It holds for one step, when a number leaves its usual level. It "
+                             "works as [SignalChanged](#signalchanged) does, and needs `rise`, "
+                             "`fall` or both.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(value_ports), FSB_KEPT(change_watch), .persist = persist_changed},
     .check = check_changed,
     .is_watcher = fsb_always_watches,

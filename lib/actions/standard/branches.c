@@ -69,6 +69,7 @@ static bool are_equal(fsmbot_context *context, size_t first, size_t second) {
 static int32_t step_switch(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
     uint32_t *running = state, branch = 0;
+    FSB_ASSERT(node->child_count == node->action->port_count); // A case for each but the last.
     while (branch + 1 < node->child_count && !are_equal(context, 0, branch + 1))
         branch++;
     if (*running && *running != branch + 1)
@@ -86,11 +87,12 @@ static void persist_switch(fsmbot_context *context, void *state, fsmbot_archive 
 
 #define CASE(number)                                                                               \
     FSB_INPUT("case_" #number, FSMBOT_TEXT, 0, NULL,                                               \
-              "It is the value for which child " #number " runs.")
+              "Child " #number " runs if `variable` equals this.")
 
 static const fsmbot_port switch_ports[] = {
     FSB_INPUT("variable", FSMBOT_TEXT, 0, NULL,
-              "It is the value that is compared with each case, as text or as a number."),
+              "This value is compared with each case. They are equal if they are the same text or "
+              "the same number."),
     CASE(1),
     CASE(2),
     CASE(3),
@@ -101,9 +103,12 @@ static const fsmbot_port switch_ports[] = {
 
 #define SWITCH(cases)                                                                              \
     {                                                                                              \
-        .action = {FSB_CONTROL("Switch" #cases, step_switch,                                       \
-                               "It runs the child of the first of its " #cases                     \
-                               " cases that equals `variable`, or else its last child."),          \
+        .action = {FSB_CONTROL(                                                                    \
+                       "Switch" #cases, step_switch,                                               \
+                       "It compares `variable` with " #cases                                       \
+                       " cases, and runs the child of the first case that is equal. If none is, "  \
+                       "it runs its last child. It compares again in each tick, and halts a "      \
+                       "child that no longer applies.\n" FSB_STATUSES_OF_CHILD),                   \
                    .ports = switch_ports, .port_count = (cases) + 1,                               \
                    .state_size = sizeof(uint32_t), .persist = persist_switch},                     \
         .least_children = (cases) + 1, .max_children = (cases) + 1                                 \
@@ -116,19 +121,28 @@ const fsb_node_type fsb_switch5_node = SWITCH(5);
 const fsb_node_type fsb_switch6_node = SWITCH(6);
 
 const fsb_node_type fsb_if_then_else_node = {
-    .action = {FSB_CONTROL(
-                   "IfThenElse", step_if,
-                   "It runs its first child once, as a condition. Then it runs the second after a "
-                   "success, or the third after a failure. With no third child, it fails."),
-               .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
+    .action =
+        {FSB_CONTROL(
+             "IfThenElse", step_if,
+             "It runs its first child once, as a condition. If that succeeds it runs the second "
+             "child, and otherwise the third. A condition that is skipped makes the run fail.\n"
+             "success: The chosen child has succeeded.\n"
+             "failure: The chosen child has failed, or the condition has failed and there is no "
+             "third child.\n"
+             "skipped: The chosen child was skipped."),
+         .state_size = sizeof(uint32_t), .persist = fsb_persist_count},
     .least_children = 2,
     .max_children = 3};
 
 const fsb_node_type fsb_while_do_else_node = {
-    .action = {FSB_CONTROL(
-        "WhileDoElse", step_while,
-        "It tests its first child in each tick. It runs the second while that succeeds, and the "
-        "third while it fails. With no third child, it fails.")},
+    .action = {FSB_CONTROL("WhileDoElse", step_while,
+                           "It tests its first child, a condition, in each tick. It runs the "
+                           "second child while that succeeds and the third while it fails, and "
+                           "halts the other one. A condition that is skipped makes the run fail.\n"
+                           "success: The chosen child has succeeded.\n"
+                           "failure: The chosen child has failed, or the condition has failed and "
+                           "there is no third child.\n"
+                           "skipped: The chosen child was skipped.")},
     .least_children = 2,
     .max_children = 3};
 
@@ -139,7 +153,8 @@ static const fsmbot_port check_ports[] = {
               "It is one of the two values to compare."),
     FSB_INPUT("value_B", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL, "It is the other value."),
     FSB_INPUT("return_on_mismatch", FSMBOT_TEXT, 0, "FAILURE",
-              "It is the status while the values differ: SUCCESS, FAILURE, RUNNING or SKIPPED."),
+              "The node gives this status while the values differ. It is SUCCESS, FAILURE, RUNNING "
+              "or SKIPPED."),
 };
 
 static bool values_match(fsmbot_context *context) {
@@ -167,8 +182,14 @@ static void check_mismatch(fsmbot_builder *builder) {
 
 #define CHECK(name, type, kind)                                                                    \
     {                                                                                              \
-        .action = {FSB_DECORATOR(name, step_check,                                                 \
-                                 "It runs its child while two values are equal as " kind "."),     \
+        .action = {FSB_DECORATOR(                                                                  \
+                       name, step_check,                                                           \
+                       "It runs its child while two values are equal as " kind                     \
+                       ", and halts the child when they differ. It comes from version 3 of "       \
+                       "BehaviorTree.CPP.\n"                                                       \
+                       "success: The child has succeeded.\n"                                       \
+                       "failure: The child has failed or, by default, the values differ.\n"        \
+                       "skipped: The child was skipped."),                                         \
                    FSB_PORTS(check_ports), .data = (void *)&(const int32_t){type}},                \
         .check = check_mismatch                                                                    \
     }
@@ -178,6 +199,6 @@ const fsb_node_type fsb_blackboard_check_int_node =
 const fsb_node_type fsb_blackboard_check_double_node =
     CHECK("BlackboardCheckDouble", FSMBOT_NUMBER, "numbers");
 const fsb_node_type fsb_blackboard_check_bool_node =
-    CHECK("BlackboardCheckBool", FSMBOT_BOOL, "true or false");
+    CHECK("BlackboardCheckBool", FSMBOT_BOOL, "booleans");
 const fsb_node_type fsb_blackboard_check_string_node =
     CHECK("BlackboardCheckString", FSMBOT_TEXT, "text");

@@ -92,14 +92,14 @@ static int32_t step_unset(fsmbot_context *context, void *state) {
 
 static const fsmbot_port script_ports[] = {
     FSB_INPUT("code", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSB_PORT_SCRIPT, NULL,
-              "It is the script."),
+              "The node runs this [script](../behaviours/scripts.md)."),
 };
 static const fsmbot_port set_ports[] = {
     FSB_INPUT("output_key", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED | FSB_PORT_TARGET, NULL,
               "It is the name of the entry to write."),
     FSB_OWN_SLOT(FSB_PORT_SCOPE),
     FSB_INPUT("value", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the value to write. Text is read as the entry's type."),
+              "It is the value to write. Text is converted to the type of the entry."),
 };
 static const fsmbot_port unset_ports[] = {
     FSB_INPUT("key", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
@@ -108,33 +108,45 @@ static const fsmbot_port unset_ports[] = {
 };
 
 const fsb_node_type fsb_always_success_node = {
-    .action = {FSB_LEAF("AlwaysSuccess", step_always, "It succeeds at once."),
+    .action = {FSB_LEAF("AlwaysSuccess", step_always,
+                        "It does nothing, and succeeds.\n"
+                        "success: It gives this in its first tick."),
                .data = (void *)&fsb_success}};
 
 const fsb_node_type fsb_always_failure_node = {
-    .action = {FSB_LEAF("AlwaysFailure", step_always, "It fails at once."),
+    .action = {FSB_LEAF("AlwaysFailure", step_always,
+                        "It does nothing, and fails.\n"
+                        "failure: It gives this in its first tick."),
                .data = (void *)&fsb_failure}};
 
 const fsb_node_type fsb_script_node = {
-    .action = {FSB_LEAF("Script", step_script, "It runs a script, and succeeds."),
+    .action = {FSB_LEAF("Script", step_script,
+                        "It runs a script, for instance to change an entry. An error in the script "
+                        "makes the run fail.\n"
+                        "success: The script has run."),
                FSB_PORTS(script_ports)}};
 
 const fsb_node_type fsb_script_condition_node = {
     .action = {FSB_CONDITION("ScriptCondition", step_script_condition,
-                             "It succeeds if a script's value is true, and fails otherwise."),
+                             "It runs a script, and tests the script's value.\n"
+                             "success: The value is true.\n"
+                             "failure: The value is false."),
                FSB_PORTS(script_ports)}};
 
 const fsb_node_type fsb_set_blackboard_node = {
     .action = {FSB_LEAF("SetBlackboard", step_set,
-                        "It writes an entry, and succeeds. It fails if `value` names an entry that "
-                        "has no value."),
+                        "It writes a value to an entry.\n"
+                        "success: The entry has been written.\n"
+                        "failure: `value` names an entry that has no value."),
                FSB_PORTS(set_ports)}};
 
 const fsb_node_type fsb_unset_blackboard_node = {
-    .action = {FSB_LEAF("UnsetBlackboard", step_unset,
-                        "It removes an entry of its own tree, and succeeds. An entry that belongs "
-                        "to a parent stays."),
-               FSB_PORTS(unset_ports)}};
+    .action = {
+        FSB_LEAF("UnsetBlackboard", step_unset,
+                 "It removes an entry of its own tree. An entry that is joined to one of a parent "
+                 "stays.\n"
+                 "success: It gives this in its first tick, even if there was no such entry."),
+        FSB_PORTS(unset_ports)}};
 
 // The loader has made the file a text with a line `key.key=value` for each setting, in which a
 // backslash escapes itself and `n`.
@@ -156,7 +168,7 @@ static int32_t step_load(fsmbot_context *context, void *state) {
 
 static const fsmbot_port load_ports[] = {
     FSB_INPUT("config_file_name", FSMBOT_TEXT, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the name of the YAML file, which is read when the tree is loaded."),
+              "It is the name of the YAML file, and may not change during the run."),
     FSB_PORT("parameters", FSMBOT_UNSET, FSMBOT_PORT_OUT, "{parameters}", 0, 0, "",
              "It receives the settings, as lines of `key.key=value`."),
     FSB_OWN_SLOT(0),
@@ -164,10 +176,14 @@ static const fsmbot_port load_ports[] = {
 };
 
 const fsb_node_type fsb_load_objective_parameters_node = {
-    .action = {FSB_LEAF("LoadObjectiveParameters", step_load,
-                        "It puts the settings of a YAML file in an entry, and succeeds. It fails "
-                        "if the file was not found."),
-               FSB_PORTS(load_ports)}};
+    .action = {
+        FSB_LEAF("LoadObjectiveParameters", step_load,
+                 "It puts the settings of a YAML file in an entry. It comes from MoveIt Pro.\n"
+                 "The file is read when the tree is loaded, from a library folder or from beside "
+                 "the tree. If the file is not found, the load gives a warning.\n"
+                 "success: The entry has been written.\n"
+                 "failure: The file was not found."),
+        FSB_PORTS(load_ports)}};
 
 // What follows `word` and `mark` at the start of `line`, or NULL.
 static const char *after(const char *line, const char *word, char mark) {

@@ -195,13 +195,15 @@ static void check_rounds(fsmbot_builder *builder) {
 
 static const fsmbot_port repeat_ports[] = {
     FSB_QUANTITY("num_cycles", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, INT32_MIN,
-                 INT32_MAX, "",
-                 "It is how many times the child must succeed. -1 means without end."),
+                 INT32_MAX, "count",
+                 "The child must succeed this many times. -1 means without end. With 0, or less "
+                 "than -1, the child does not run."),
 };
 static const fsmbot_port retry_ports[] = {
     FSB_QUANTITY("num_attempts", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, INT32_MIN,
-                 INT32_MAX, "",
-                 "It is how many times the child may be tried. -1 means without end."),
+                 INT32_MAX, "count",
+                 "The child is tried at most this many times. -1 means without end. With 0, or "
+                 "less than -1, the child does not run."),
 };
 
 #define REPEAT(name, step, ports, onward, about)                                                   \
@@ -214,38 +216,50 @@ static const fsmbot_port retry_ports[] = {
 
 const fsb_node_type fsb_repeat_node =
     REPEAT("Repeat", step_repeat, repeat_ports, fsb_success,
-           "It runs its child again after each success, and succeeds when the count is reached. It "
-           "fails when the child fails.");
-const fsb_node_type fsb_retry_until_successful_node =
-    REPEAT("RetryUntilSuccessful", step_repeat, retry_ports, fsb_failure,
-           "It runs its child again after each failure, and fails when the attempts are used up. "
-           "It succeeds when the child succeeds.");
+           "It runs its child again after each success, a number of times. It yields after a round "
+           "that ended in its first tick.\n"
+           "success: The child has succeeded `num_cycles` times.\n"
+           "failure: The child has failed.\n"
+           "skipped: The child was skipped.");
+const fsb_node_type fsb_retry_until_successful_node = REPEAT(
+    "RetryUntilSuccessful", step_repeat, retry_ports, fsb_failure,
+    "It runs its child again after each failure, a number of times. It yields after an attempt "
+    "that ended in its first tick. The older spelling RetryUntilSuccesful is accepted too.\n"
+    "success: The child has succeeded.\n"
+    "failure: The child has failed `num_attempts` times.\n"
+    "skipped: The child was skipped.");
 const fsb_node_type fsb_repeat_unless_failure_each_tick_node =
     REPEAT("RepeatUnlessFailureEachTick", step_repeat_each_tick, repeat_ports, fsb_success,
-           "It is a Repeat that ticks its child at most once in each tick.");
+           "It is a [Repeat](#repeat) that yields after every round, so it ticks its child at most "
+           "once in a tick. It comes from MoveIt Pro.\n"
+           "success: The child has succeeded `num_cycles` times.\n"
+           "failure: The child has failed.\n"
+           "skipped: The child was skipped.");
 
-#define LOOP_PORTS(type, flags)                                                                    \
-    {                                                                                              \
-        FSB_INPUT("queue", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,                               \
-                  "It is the list of items, written as `a;b;c`."),                                 \
-            FSB_PORT("value", type, FSMBOT_PORT_OUT | (flags), NULL, 0, 0, "",                     \
-                     "It receives each item in turn."),                                            \
-            FSB_INPUT(                                                                             \
-                "if_empty", FSMBOT_TEXT, 0, "SUCCESS",                                             \
-                "It is the status when no item is left: SUCCESS, FAILURE, RUNNING or SKIPPED."),   \
-            FSB_OWN_SLOT(0)                                                                        \
-    }
+// clang-format off
+#define LOOP_PORTS(type, flags, unit) { \
+    FSB_INPUT("queue", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL, \
+              "It is the list of items, written as `a;b;c`."), \
+    FSB_PORT("value", type, FSMBOT_PORT_OUT | (flags), NULL, 0, 0, unit, \
+             "It receives each item in turn."), \
+    FSB_INPUT("if_empty", FSMBOT_TEXT, 0, "SUCCESS", \
+              "The node gives this status when no item is left. It is SUCCESS, FAILURE, " \
+              "RUNNING or SKIPPED."), \
+    FSB_OWN_SLOT(0)}
+// clang-format on
 
-static const fsmbot_port int_ports[] = LOOP_PORTS(FSMBOT_NUMBER, FSMBOT_PORT_INTEGER);
-static const fsmbot_port double_ports[] = LOOP_PORTS(FSMBOT_NUMBER, 0);
-static const fsmbot_port bool_ports[] = LOOP_PORTS(FSMBOT_BOOL, 0);
-static const fsmbot_port string_ports[] = LOOP_PORTS(FSMBOT_TEXT, 0);
+static const fsmbot_port int_ports[] = LOOP_PORTS(FSMBOT_NUMBER, FSMBOT_PORT_INTEGER, "any");
+static const fsmbot_port double_ports[] = LOOP_PORTS(FSMBOT_NUMBER, 0, "any");
+static const fsmbot_port bool_ports[] = LOOP_PORTS(FSMBOT_BOOL, 0, "");
+static const fsmbot_port string_ports[] = LOOP_PORTS(FSMBOT_TEXT, 0, "");
 
 #define LOOP(name, ports, item)                                                                    \
     {                                                                                              \
         .action = {FSB_DECORATOR(name, step_loop,                                                  \
                                  "It runs its child once for each " item                           \
-                                 " of a list. It fails when the child fails."),                    \
+                                 " in a list, and starts at most one item in a tick.\n"            \
+                                 "success: No item is left, unless `if_empty` says otherwise.\n"   \
+                                 "failure: The child has failed."),                                \
                    FSB_PORTS(ports), .state_size = sizeof(list_state), .persist = persist_list,    \
                    .kept_size = offsetof(list_state, is_in_round)},                                \
         .check = check_queue                                                                       \
@@ -253,28 +267,37 @@ static const fsmbot_port string_ports[] = LOOP_PORTS(FSMBOT_TEXT, 0);
 
 const fsb_node_type fsb_loop_int_node = LOOP("LoopInt", int_ports, "whole number");
 const fsb_node_type fsb_loop_double_node = LOOP("LoopDouble", double_ports, "number");
-const fsb_node_type fsb_loop_bool_node = LOOP("LoopBool", bool_ports, "true or false");
+const fsb_node_type fsb_loop_bool_node = LOOP("LoopBool", bool_ports, "boolean");
 const fsb_node_type fsb_loop_string_node = LOOP("LoopString", string_ports, "text");
 
 static const fsmbot_port each_ports[] = {
     FSB_INPUT("vector_in", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED, NULL,
-              "It is the list: text such as `a;b;c`, a path, or an array of a host's type."),
+              "It is the list, which is text such as `a;b;c`, a path, or an array of one of the "
+              "host's types."),
     FSB_OUTPUT("out", FSMBOT_UNSET, "", "It receives each item in turn."),
-    FSB_PORT("index", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, "",
-             "It receives the number of the item, counted from 0."),
+    FSB_PORT("index", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, "index",
+             "It receives the place of the item in the list."),
     FSB_OWN_SLOT(0),
 };
 
 #define WITH_LIST .state_size = sizeof(list_state), .persist = persist_list
 
 const fsb_node_type fsb_for_each_node = {
-    .action = {FSB_DECORATOR("ForEach", step_for_each,
-                             "It runs its child once for each item of a list. It fails as soon as "
-                             "the child fails, and succeeds after the last item."),
-               FSB_PORTS(each_ports), WITH_LIST, .data = (void *)&fsb_success}};
+    .action = {
+        FSB_DECORATOR(
+            "ForEach", step_for_each,
+            "It runs its child once for each item of a list, until the child fails. It comes from "
+            "MoveIt Pro.\n"
+            "MoveIt Pro has such a node for each type of item. So an unknown node whose name "
+            "begins with `ForEach`, and that has a `vector_in`, is taken for this one.\n"
+            "success: No item is left.\n"
+            "failure: The child has failed."),
+        FSB_PORTS(each_ports), WITH_LIST, .data = (void *)&fsb_success}};
 
 const fsb_node_type fsb_for_each_until_success_node = {
     .action = {FSB_DECORATOR("ForEachUntilSuccess", step_for_each,
-                             "It runs its child once for each item of a list. It succeeds as soon "
-                             "as the child succeeds, and fails after the last item."),
+                             "It runs its child once for each item of a list, until the child "
+                             "succeeds. It comes from MoveIt Pro.\n"
+                             "success: The child has succeeded.\n"
+                             "failure: No item is left."),
                FSB_PORTS(each_ports), WITH_LIST, .data = (void *)&fsb_failure}};

@@ -11,7 +11,7 @@ extern const fsb_node_type fsb_sequence_node, fsb_for_each_node, fsb_load_object
 enum { FSB_CONFIG_NAME_PORT, FSB_PARAMETERS_PORT, FSB_LOADED_NAME_PORT, FSB_LOADED_TEXT_PORT };
 
 // Whether the node is a RunOnce whose child has ended.
-bool fsb_has_had_its_run(fsmbot_context *context, const fsb_node *node);
+bool fsb_is_finished_run_once(fsmbot_context *context, const fsb_node *node);
 
 // Ticks the child of a guard, which stays open, and is not tested again, while that runs.
 static inline int32_t fsb_tick_guarded(fsmbot_context *context, bool *is_open) {

@@ -65,7 +65,7 @@ static bool stays_skipped(fsmbot_context *context, const fsb_node *parent, uint3
         if (hook == FSB_SKIP_IF ? value != 0 : hook == FSB_WHILE && value == 0)
             return true;
     }
-    if (fsb_has_had_its_run(context, node))
+    if (fsb_is_finished_run_once(context, node))
         return true;
     for (uint32_t i = 0; i < node->child_count; i++)
         if (!stays_skipped(context, node, i))
@@ -130,15 +130,15 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 }
 
 static const fsmbot_port parallel_ports[] = {
-    FSB_QUANTITY("success_count", FSMBOT_PORT_INTEGER, "-1", INT32_MIN, INT32_MAX, "",
+    FSB_QUANTITY("success_count", FSMBOT_PORT_INTEGER, "-1", INT32_MIN, INT32_MAX, "count",
                  "The node succeeds when this many children have succeeded. -1 means all of them, "
                  "-2 all but one, and so on."),
-    FSB_QUANTITY("failure_count", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "",
+    FSB_QUANTITY("failure_count", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "count",
                  "The node fails when this many children have failed. -1 means all of them, -2 all "
                  "but one, and so on."),
 };
 static const fsmbot_port parallel_all_ports[] = {
-    FSB_QUANTITY("max_failures", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "",
+    FSB_QUANTITY("max_failures", FSMBOT_PORT_INTEGER, "1", INT32_MIN, INT32_MAX, "count",
                  "The node fails if at least this many children have failed. -1 means all of them, "
                  "-2 all but one, and so on."),
 };
@@ -159,18 +159,30 @@ static void before_attribute(fsmbot_builder *builder, const char *attribute) {
 }
 
 const fsb_node_type fsb_parallel_node = {
-    .action = {FSB_CONTROL(
-                   "Parallel", step_parallel,
-                   "It runs its children together until enough have succeeded or failed, and then "
-                   "halts the rest. It also fails once too few are left to succeed."),
-               FSB_PORTS(parallel_ports), .state_size = sizeof(tally), .persist = persist},
+    .action =
+        {FSB_CONTROL(
+             "Parallel", step_parallel,
+             "It runs its children together until enough of them have succeeded or failed, and "
+             "then halts the rest. Each tick goes to every child that has not ended.\n"
+             "With a negative `success_count`, a skipped child counts as a success. Otherwise the "
+             "node waits for a skipped child that it needs, unless that child can never run.\n"
+             "The older names `success_threshold` and `failure_threshold` are accepted for the two "
+             "ports. So is `threshold`, with which the node fails only when that many successes "
+             "are out of reach.\n"
+             "success: `success_count` children have succeeded.\n"
+             "failure: `failure_count` children have failed, or too few are left to succeed.\n"
+             "skipped: Every child was skipped."),
+         FSB_PORTS(parallel_ports), .state_size = sizeof(tally), .persist = persist},
     .port_for = port_for,
     .before_attribute = before_attribute,
     .check = check_counts};
 
 const fsb_node_type fsb_parallel_all_node = {
     .action = {FSB_CONTROL("ParallelAll", step_parallel_all,
-                           "It runs its children together until all have ended. It succeeds unless "
-                           "too many have failed."),
+                           "It runs its children together until all of them have ended or are "
+                           "skipped. It halts none of them.\n"
+                           "success: Fewer than `max_failures` children have failed.\n"
+                           "failure: At least `max_failures` children have failed.\n"
+                           "skipped: Every child was skipped."),
                FSB_PORTS(parallel_all_ports), .state_size = sizeof(tally), .persist = persist},
     .check = check_counts};

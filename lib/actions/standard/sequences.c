@@ -75,6 +75,7 @@ static int32_t step_reactive_fallback(fsmbot_context *context, void *state) {
 // In the catch phase the cursor is on the last child.
 static int32_t step_try_catch(fsmbot_context *context, void *state) {
     const fsb_node *node = context->node;
+    FSB_ASSERT(node->child_count >= 2);
     const uint32_t last = node->child_count - 1;
     fsb_cursor *cursor = state;
     int32_t status = FSMBOT_FAILURE;
@@ -114,50 +115,81 @@ static const fsmbot_port try_catch_ports[] = {
 
 const fsb_node_type fsb_sequence_node = {
     .action = {FSB_CONTROL("Sequence", step_sequence,
-                           "It runs its children in order. It fails as soon as one fails, and "
-                           "succeeds after the last."),
+                           "It runs its children in order, for as long as they succeed. Each tick "
+                           "goes on from the child that is running.\n"
+                           "success: Every child has succeeded or was skipped.\n"
+                           "failure: A child has failed.\n"
+                           "skipped: Every child was skipped."),
                WITH_CURSOR}};
 
 const fsb_node_type fsb_fallback_node = {
     .action = {FSB_CONTROL("Fallback", step_fallback,
-                           "It runs its children in order. It succeeds as soon as one succeeds, "
-                           "and fails after the last."),
+                           "It tries its children in order, until one succeeds. Each tick goes on "
+                           "from the child that is running.\n"
+                           "success: A child has succeeded.\n"
+                           "failure: Every child has failed or was skipped.\n"
+                           "skipped: Every child was skipped."),
                WITH_CURSOR}};
 
 const fsb_node_type fsb_async_sequence_node = {
     .action = {
-        FSB_CONTROL(
-            "AsyncSequence", step_async,
-            "It is a Sequence that waits for the next tick after a child that succeeded at once."),
+        FSB_CONTROL("AsyncSequence", step_async,
+                    "It is a [Sequence](#sequence) that yields after a child that succeeded in its "
+                    "first tick. So a parent can interrupt it between any two children.\n"
+                    "success: Every child has succeeded or was skipped.\n"
+                    "failure: A child has failed.\n"
+                    "skipped: Every child was skipped."),
         WITH_CURSOR, .data = (void *)&fsb_success}};
 
 const fsb_node_type fsb_async_fallback_node = {
     .action = {
-        FSB_CONTROL(
-            "AsyncFallback", step_async,
-            "It is a Fallback that waits for the next tick after a child that failed at once."),
+        FSB_CONTROL("AsyncFallback", step_async,
+                    "It is a [Fallback](#fallback) that yields after a child that failed in its "
+                    "first tick. So a parent can interrupt it between any two children.\n"
+                    "success: A child has succeeded.\n"
+                    "failure: Every child has failed or was skipped.\n"
+                    "skipped: Every child was skipped."),
         WITH_CURSOR, .data = (void *)&fsb_failure}};
 
 const fsb_node_type fsb_sequence_with_memory_node = {
-    .action = {FSB_CONTROL("SequenceWithMemory", step_with_memory,
-                           "It is an AsyncSequence that keeps its place after a failure or a halt, "
-                           "so the children that have succeeded do not run again."),
-               FSB_KEPT(fsb_cursor), .persist = fsb_persist_cursor, .halt = forget_skips}};
+    .action = {
+        FSB_CONTROL("SequenceWithMemory", step_with_memory,
+                    "It is an [AsyncSequence](#asyncsequence) that keeps its place after a failure "
+                    "or a halt. The children that have succeeded do not run again until the whole "
+                    "sequence has succeeded. Its older name, SequenceStar, is accepted too.\n"
+                    "success: Every child has succeeded or was skipped.\n"
+                    "failure: A child has failed.\n"
+                    "skipped: Every child was skipped."),
+        FSB_KEPT(fsb_cursor), .persist = fsb_persist_cursor, .halt = forget_skips}};
 
 const fsb_node_type fsb_reactive_sequence_node = {
     .action = {FSB_CONTROL("ReactiveSequence", step_reactive_sequence,
-                           "It is a Sequence that starts at its first child in each tick. An "
-                           "earlier child that fails or runs halts a later one.")}};
+                           "It is a [Sequence](#sequence) that starts at its first child in each "
+                           "tick, so it tests its earlier children again while a later one runs. "
+                           "If an earlier child fails or starts to run, the later one is halted.\n"
+                           "success: Every child has succeeded or was skipped.\n"
+                           "failure: A child has failed.\n"
+                           "skipped: Every child was skipped.")}};
 
 const fsb_node_type fsb_reactive_fallback_node = {
-    .action = {FSB_CONTROL("ReactiveFallback", step_reactive_fallback,
-                           "It is a Fallback that starts at its first child in each tick. An "
-                           "earlier child that succeeds or runs halts a later one.")}};
+    .action = {
+        FSB_CONTROL("ReactiveFallback", step_reactive_fallback,
+                    "It is a [Fallback](#fallback) that starts at its first child in each tick, so "
+                    "it tries its earlier children again while a later one runs. If an earlier "
+                    "child succeeds or starts to run, the later one is halted.\n"
+                    "success: A child has succeeded.\n"
+                    "failure: Every child has failed or was skipped.\n"
+                    "skipped: Every child was skipped.")}};
 
 const fsb_node_type fsb_try_catch_node = {
-    .action = {FSB_CONTROL("TryCatch", step_try_catch,
-                           "It runs all but its last child as a Sequence. If one of them fails, it "
-                           "runs the last child and then fails."),
-               FSB_PORTS(try_catch_ports), .state_size = sizeof(fsb_cursor),
-               .persist = fsb_persist_cursor, .halt = halt_try_catch},
+    .action =
+        {FSB_CONTROL(
+             "TryCatch", step_try_catch,
+             "It runs all but its last child as a [Sequence](#sequence). If one of those fails, it "
+             "runs the last child to clean up.\n"
+             "success: Every child before the last has succeeded or was skipped.\n"
+             "failure: One of those has failed, and the last child has ended with any result.\n"
+             "skipped: Every child before the last was skipped."),
+         FSB_PORTS(try_catch_ports), .state_size = sizeof(fsb_cursor),
+         .persist = fsb_persist_cursor, .halt = halt_try_catch},
     .least_children = 2};

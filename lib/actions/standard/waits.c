@@ -55,32 +55,37 @@ static void resume_timer(fsmbot_context *context, void *state, int64_t away_ms) 
 
 static const fsmbot_port timeout_ports[] = {
     FSB_QUANTITY("msec", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, 0, 1e15, "ms",
-                 "It is how long the child may run. 0 means no limit."),
+                 "The child may run for this long. 0 means no limit."),
 };
 static const fsmbot_port delay_ports[] = {
     FSB_QUANTITY("delay_msec", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, 0, 1e15, "ms",
-                 "It is how long the node waits before it starts its child."),
+                 "The node waits this long before it starts its child."),
 };
 static const fsmbot_port sleep_ports[] = {
     FSB_QUANTITY("msec", FSMBOT_PORT_INTEGER | FSMBOT_PORT_REQUIRED, NULL, 0, 1e15, "ms",
-                 "It is how long the node waits."),
+                 "The node waits this long."),
 };
 
 #define WITH_TIMER .state_size = sizeof(timer), .resume = resume_timer, .persist = persist_timer
 
 const fsb_node_type fsb_timeout_node = {
-    .action = {FSB_NODE("Timeout", FSMBOT_KIND_DECORATOR, 0, step_timeout,
-                        "It runs its child. When the time is up, it halts the child and fails."),
-               FSB_PORTS(timeout_ports), WITH_TIMER}};
+    .action = {
+        FSB_NODE("Timeout", FSMBOT_KIND_DECORATOR, 0, step_timeout,
+                 "It runs its child with a time limit, and halts the child when the time is up.\n"
+                 "success: The child has succeeded in time.\n"
+                 "failure: The child has failed, or the time is up.\n"
+                 "skipped: The child was skipped."),
+        FSB_PORTS(timeout_ports), WITH_TIMER}};
 
 const fsb_node_type fsb_delay_node = {
     .action = {FSB_NODE("Delay", FSMBOT_KIND_DECORATOR, 0, step_delay,
-                        "It waits, and then runs its child."),
+                        "It waits, and then runs its child.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(delay_ports), WITH_TIMER}};
 
-const fsb_node_type fsb_sleep_node = {
-    .action = {FSB_LEAF("Sleep", step_sleep, "It waits, and then succeeds."),
-               FSB_PORTS(sleep_ports), WITH_TIMER}};
+const fsb_node_type fsb_sleep_node = {.action = {FSB_LEAF("Sleep", step_sleep,
+                                                          "It waits for a time.\n"
+                                                          "success: The time has passed."),
+                                                 FSB_PORTS(sleep_ports), WITH_TIMER}};
 
 // Whether the entry in port 0 has been written since `*seen_writes`, which it updates.
 static bool take_update(fsmbot_context *context, uint32_t *seen_writes) {
@@ -117,29 +122,33 @@ static void persist_update(fsmbot_context *context, void *state, fsmbot_archive 
 
 static const fsmbot_port update_ports[] = {
     FSB_INPUT("entry", FSMBOT_UNSET, FSMBOT_PORT_REQUIRED | FSB_PORT_ENTRY, NULL,
-              "It is the entry that the node watches."),
+              "The node watches this entry. A write counts even if the value stays the same."),
 };
 
 #define WITH_UPDATES                                                                               \
     .state_size = sizeof(update_state), .kept_size = sizeof(uint32_t), .persist = persist_update
 
 const fsb_node_type fsb_skip_unless_updated_node = {
-    .action = {FSB_DECORATOR("SkipUnlessUpdated", step_when_updated,
-                             "It starts its child if an entry has been written since it last "
-                             "looked. Otherwise it is skipped."),
-               FSB_PORTS(update_ports), WITH_UPDATES,
-               .data = (void *)&(const int32_t){FSB_SKIPPED_UNCHANGED}}};
+    .action = {
+        FSB_DECORATOR(
+            "SkipUnlessUpdated", step_when_updated,
+            "It runs its child only if an entry has been written since the node last looked.\n"
+            "success: The child has succeeded.\n"
+            "failure: The child has failed.\n"
+            "skipped: The entry has not been written, or the child was skipped."),
+        FSB_PORTS(update_ports), WITH_UPDATES,
+        .data = (void *)&(const int32_t){FSB_SKIPPED_UNCHANGED}}};
 
 const fsb_node_type fsb_wait_value_update_node = {
     .action = {FSB_DECORATOR("WaitValueUpdate", step_when_updated,
-                             "It waits until an entry has been written since it last looked, and "
-                             "then runs its child."),
+                             "It waits until an entry has been written since the node last looked, "
+                             "and then runs its child.\n" FSB_STATUSES_OF_CHILD),
                FSB_PORTS(update_ports), WITH_UPDATES,
                .data = (void *)&(const int32_t){FSMBOT_RUNNING}}};
 
 const fsb_node_type fsb_was_entry_updated_node = {
-    .action = {
-        FSB_LEAF(
-            "WasEntryUpdated", step_was_updated,
-            "It succeeds if an entry has been written since it last looked, and fails otherwise."),
-        FSB_PORTS(update_ports), FSB_KEPT(uint32_t), .persist = fsb_persist_count}};
+    .action = {FSB_LEAF("WasEntryUpdated", step_was_updated,
+                        "It tests whether an entry has been written since the node last looked.\n"
+                        "success: The entry has been written.\n"
+                        "failure: The entry has not been written."),
+               FSB_PORTS(update_ports), FSB_KEPT(uint32_t), .persist = fsb_persist_count}};

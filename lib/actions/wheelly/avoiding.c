@@ -1,4 +1,8 @@
-// Avoiding: backs away from a contact, then steers to the nearest open place.
+// Avoiding drives away from a contact, and then steers to the nearest open place.
+//
+// While the contact lasts, the robot moves straight away from it. Once it is free, a sample of the
+// map's cells is searched, once, for a point with enough room. Each new contact starts that again.
+// The robot never turns round: after a contact at the front it reverses all the way.
 #include "actions/wheelly/wheelly.h"
 
 enum {
@@ -12,18 +16,30 @@ enum {
 };
 
 static const fsmbot_port ports[] = {
-    FSB_DISTANCE("safeDistance", "0.3"),
-    FSB_DISTANCE("maxDistance", "1"),
-    FSB_SPEED("speed", "60"),
-    FSB_RESULT("frontContact", FSMBOT_BOOL),
-    FSB_RESULT("contactPoint", FSMBOT_POINT),
-    FSB_RESULT("contactDirection", FSMBOT_NUMBER),
-    FSB_RESULT("safePoint", FSMBOT_POINT),
+    FSB_QUANTITY("safeDistance", 0, "0.3", 0, 1e6, "m",
+                 "It completes when the robot is this far from where it had the contact."),
+    FSB_QUANTITY("maxDistance", 0, "1", 0, 1e6, "m", "It looks this far for a point to steer to."),
+    FSB_QUANTITY("speed", FSMBOT_PORT_TRUNCATED, "60", 1, 1000, "pps",
+                 "The robot drives at this speed."),
+    FSB_OUTPUT("frontContact", FSMBOT_BOOL, "",
+               "It receives true for a contact at the front, and false for one at the rear."),
+    FSB_OUTPUT("contactPoint", FSMBOT_POINT, "m",
+               "It receives the robot's position at the contact."),
+    FSB_OUTPUT("contactDirection", FSMBOT_NUMBER, "compass deg",
+               "It receives the robot's heading at the contact."),
+    FSB_OUTPUT("safePoint", FSMBOT_POINT, "m",
+               "It receives the point that the robot steers to, once there is one."),
 };
 
 enum { COMPLETED, BLOCKED };
 
-static const fsmbot_signal signals[] = {{"completed", 0}, {"blocked", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_SIGNAL("completed", 0,
+               "The robot is `safeDistance` from the contact. This comes at once if there was no "
+               "contact in the last 2.5 s."),
+    FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE,
+               "Both ends are blocked at once, or the contact has changed ends seven times."),
+};
 
 // An echo stops blocking when the head turns away, though the obstacle is still there. So a
 // contact this recent counts at entry.
@@ -70,6 +86,7 @@ static void enter(fsmbot_context *context, void *state) {
 // The nearest point behind the contact with `wanted` of room around it or, failing that, the one
 // with the most room.
 static void find_safe_point(fsmbot_context *context, avoiding_state *avoiding, double wanted) {
+    FSB_ASSERT(avoiding->has_contact);
     const fsmbot_radar_map *map = fsmbot_context_map(context);
     const fsmbot_point here = fsb_here(context);
     const fsmbot_point away =
@@ -148,6 +165,18 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
 }
 
 const fsmbot_action fsb_avoiding_action = {
-    FSB_ACTION("Avoiding"), .state_size = sizeof(avoiding_state),
-    .persist = persist,     .needs = FSMBOT_NEEDS_ROBOT,
-    .step = step,           .enter = enter};
+    FSB_NAMED("Avoiding",
+              "It drives away from a contact: backwards from one at the front, and forwards from "
+              "one at the rear.\n"
+              "Once the robot is free, it steers to the nearest point within `maxDistance` that "
+              "has 0.2 m more room around it than `safeDistance`. If there is no such point, it "
+              "takes the one with the most room. If the robot meets something at its other end "
+              "too, it slows to 10 pps and leaves by the side."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(avoiding_state),
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,
+    .enter = enter,
+    .persist = persist,
+};

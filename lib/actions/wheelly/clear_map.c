@@ -1,12 +1,17 @@
-// ClearMap: forgets what the robot has sensed, and keeps the given map and the labels.
+// ClearMap forgets what the robot has sensed, and keeps the given map and the labels.
+//
+// The map is cleared on entry and not in the step. So it is cleared once, even if no transition
+// takes the signal and the step is called again.
 #include "actions/wheelly/wheelly.h"
 
 #include "map/radar_map.h"
 
 enum { COMPLETED = FSB_CONTACT_COUNT };
 
-static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTIONAL),
-                                        {"completed", 0}};
+static const fsmbot_signal signals[] = {
+    FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTIONAL),
+    FSB_SIGNAL("completed", 0, "The map has been cleared."),
+};
 
 static void enter(fsmbot_context *context, void *state) {
     (void)state;
@@ -19,10 +24,13 @@ static int32_t step(fsmbot_context *context, void *state) {
     return contact == FSMBOT_RUNNING ? COMPLETED : contact;
 }
 
-const fsmbot_action fsb_clear_map_action = {.size = sizeof(fsmbot_action),
-                                            .name = "ClearMap",
-                                            .signals = signals,
-                                            .signal_count = FSB_COUNT(signals),
-                                            .needs = FSMBOT_NEEDS_ROBOT,
-                                            .step = step,
-                                            .enter = enter};
+const fsmbot_action fsb_clear_map_action = {
+    FSB_NAMED("ClearMap", "It forgets what the robot has sensed. The labels stay, and so do the "
+                          "cells of a map that the run was given.\n"
+                          "A state gives a contact signal only if a transition takes it. The map "
+                          "is cleared in either case."),
+    FSB_SIGNALS(signals),
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,
+    .enter = enter,
+};

@@ -1,15 +1,27 @@
-// Halt: stands still, and may sweep the sensor to and fro.
+// Halt stands still, and may scan to and fro with the head.
+//
+// The time and the index of the scan are kept in ports, as Wheelly keeps them, so a program can
+// read and change them. A robot with no head turns its body, around the heading that it had on
+// entry.
 #include "actions/wheelly/wheelly.h"
 
 enum { SCAN_INTERVAL, MIN_SENSOR_DIR, MAX_SENSOR_DIR, SENSOR_DIR_NUMBER, SCAN_TIME, SCAN_INDEX };
 
 static const fsmbot_port ports[] = {
-    FSB_WHOLE("scanInterval", "0", 0, 1e15),
-    FSB_WHOLE("minSensorDir", "0", -90, 90),
-    FSB_WHOLE("maxSensorDir", "0", -90, 90),
-    FSB_WHOLE("sensorDirNumber", "1", 1, 1e6),
-    FSB_RESULT("scanTime", FSMBOT_NUMBER),
-    {"scanIndex", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_TRUNCATED, NULL, 0, 1e9},
+    FSB_DURATION("scanInterval", 0, "0", 0,
+                 "The head moves to its next angle this often. With 0 it does not scan."),
+    FSB_QUANTITY("minSensorDir", FSMBOT_PORT_TRUNCATED, "0", -90, 90, "deg",
+                 "The scan has its left end at this angle, clockwise from straight ahead."),
+    FSB_QUANTITY(
+        "maxSensorDir", FSMBOT_PORT_TRUNCATED, "0", -90, 90, "deg",
+        "The scan has its right end at this angle, which may not be less than `minSensorDir`."),
+    FSB_QUANTITY(
+        "sensorDirNumber", FSMBOT_PORT_TRUNCATED, "1", 1, 1e6, "count",
+        "The scan has this many evenly spaced angles. More than one needs a `scanInterval`."),
+    FSB_OUTPUT("scanTime", FSMBOT_NUMBER, "ms",
+               "It receives the time of the latest move of the scan."),
+    FSB_PORT("scanIndex", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_TRUNCATED, NULL, 0, 1e9,
+             "index", "It receives the place of the next angle in the cycle of the scan."),
 };
 
 static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0)};
@@ -80,7 +92,18 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "isScanning", &halt->is_scanning);
 }
 
-const fsmbot_action fsb_halt_action = {FSB_ACTION("Halt"), .state_size = sizeof(halt_state),
-                                       .persist = persist, .needs = FSMBOT_NEEDS_ROBOT,
-                                       .step = step,       .prepare = prepare,
-                                       .enter = enter};
+const fsmbot_action fsb_halt_action = {
+    FSB_NAMED("Halt", "It keeps the robot still, and may scan with the head. It never completes, "
+                      "so give the state a `timeout` if it is to end.\n"
+                      "With a `scanInterval`, the head moves through the angles from "
+                      "`minSensorDir` to `maxSensorDir`, and back again. A scan of one angle looks "
+                      "halfway between the two. A robot with no head turns its body instead."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(halt_state),
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,
+    .prepare = prepare,
+    .enter = enter,
+    .persist = persist,
+};

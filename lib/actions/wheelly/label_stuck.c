@@ -1,4 +1,8 @@
-// LabelStuck: keeps the robot facing the nearest label, within a band of distances.
+// LabelStuck keeps the robot facing the nearest label, within a band of distances.
+//
+// Wheelly's releases give the band in two ways, and `prepare` fills in the defaults of the one that
+// the file uses. The label is looked up on the map again in each step. When the robot first stands
+// in the band, it glances past each side of the label to check the label's place.
 #include "actions/wheelly/wheelly.h"
 
 #include "base/pattern.h"
@@ -18,32 +22,49 @@ enum {
     SCHEMA
 };
 
-// With `minDistance` set, the band ends at `maxDistance`. Without, it lies around `distance`, and
-// `maxDistance` is how far to look.
 static const fsmbot_port ports[] = {
-    FSB_DISTANCE("distance", NULL),
-    FSB_DISTANCE("minDistance", NULL),
-    FSB_DISTANCE("maxDistance", NULL),
-    FSB_DISTANCE("searchDistance", NULL),
-    FSB_DISTANCE("correlationDistance", NULL),
-    {"pattern", FSMBOT_TEXT, FSMBOT_PORT_IN, NULL, 0, 0},
-    FSB_WHOLE("directionRange", "10", 0, 180),
-    FSB_SPEED("speed", "30"),
-    {"$id", FSMBOT_TEXT, FSMBOT_PORT_IN, NULL, 0, 0},
+    FSB_QUANTITY("distance", 0, NULL, 0, 1e6, "m",
+                 "In the first form, the band reaches 0.3 m to each side of this distance. The "
+                 "default is 0.8."),
+    FSB_QUANTITY("minDistance", 0, NULL, 0, 1e6, "m",
+                 "In the second form, the band begins at this distance. The default is 0.5."),
+    FSB_QUANTITY("maxDistance", 0, NULL, 0, 1e6, "m",
+                 "In the first form it looks this far for a label, by default 3. In the second "
+                 "form the band ends here, by default at 0.8."),
+    FSB_QUANTITY("searchDistance", 0, NULL, 0, 1e6, "m",
+                 "It looks this far for a label. The default is `maxDistance` in the first form, "
+                 "and 3 in the second."),
+    FSB_QUANTITY("correlationDistance", 0, NULL, 0, 1e6, "m",
+                 "A range reading may differ from the label's distance by this much. The first "
+                 "form has no limit by default, and the second has 0.4."),
+    FSB_INPUT("pattern", FSMBOT_TEXT, 0, NULL,
+              "A label counts if this pattern matches some part of its name. By default the first "
+              "form takes any label, and the second has `[A-Z]`."),
+    FSB_QUANTITY("directionRange", FSMBOT_PORT_TRUNCATED, "10", 0, 180, "deg",
+                 "The robot turns when the label is more than this angle from straight ahead."),
+    FSB_QUANTITY("speed", FSMBOT_PORT_TRUNCATED, "30", 1, 1000, "pps",
+                 "The robot drives at up to this speed."),
+    FSB_INPUT("$id", FSMBOT_TEXT, 0, NULL,
+              "It names the state's schema in Wheelly's files. A name that contains `schema-1.` "
+              "selects the second form."),
 };
 
 enum { NOT_FOUND = FSB_CONTACT_COUNT };
 
-static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0),
-                                        {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_CONTACT_SIGNALS(0),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
+               "No label is near enough, or three readings in a row have differed from the label's "
+               "distance by more than `correlationDistance`."),
+};
 
 #define HALF_BAND 0.3
 
 // One wild reading is noise. This many in a row mean that the label is not where the map has it.
-enum { DOUBTS_TO_GIVE_UP = 3 };
+enum { MAX_MISMATCHES = 3 };
 
 // A glance lasts for a few readings and pictures, and keeps the label this far inside the cone.
-enum { GLANCE_MS = 1500, GLANCE_PATIENCE_MS = 5000 };
+enum { GLANCE_MS = 1500, GLANCE_TIMEOUT_MS = 5000 };
 #define GLANCE_MARGIN (1 * FSB_DEGREE)
 
 // It closes in to this far inside the band's near end.
@@ -63,8 +84,8 @@ typedef struct label_stuck_state {
     int64_t glance_until_ms;
     fsmbot_point checked; // Where the label was when the glances began.
     int32_t moving;       // 1 forwards, -1 backwards.
-    int32_t doubts;
-    int64_t judged_ms; // The time of the last reading that was compared with the label.
+    int32_t mismatches;
+    int64_t compared_ms; // The time of the last reading that was compared with the label.
 } label_stuck_state;
 
 static bool is_set(const fsmbot_draft *draft, size_t port) {
@@ -146,17 +167,17 @@ static const fsmbot_label *nearest_label(fsmbot_context *context, double range) 
 static bool is_contradicted(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
     const fsmbot_value tolerance = fsmbot_context_get(context, CORRELATION_DISTANCE);
     const fsmbot_echo *echo = fsb_main_echo(fsmbot_context_senses(context));
-    if (tolerance.type == FSMBOT_NUMBER && echo && echo->time_ms > stuck->judged_ms) {
+    if (tolerance.type == FSMBOT_NUMBER && echo && echo->time_ms > stuck->compared_ms) {
         const fsmbot_beam *beam = &echo->beam;
         const fsmbot_point sensor = fsb_position(beam->from);
         const double range = beam->distance > 0 ? beam->distance : beam->reach;
-        stuck->judged_ms = echo->time_ms;
+        stuck->compared_ms = echo->time_ms;
         if (fsb_beam_covers(beam, fsb_bearing(sensor, label)))
-            stuck->doubts = fabs(range - fsb_distance(sensor, label)) > tolerance.as.number
-                                ? stuck->doubts + 1
-                                : 0;
+            stuck->mismatches = fabs(range - fsb_distance(sensor, label)) > tolerance.as.number
+                                    ? stuck->mismatches + 1
+                                    : 0;
     }
-    return stuck->doubts >= DOUBTS_TO_GIVE_UP;
+    return stuck->mismatches >= MAX_MISMATCHES;
 }
 
 // The label was placed by an echo, which may have come from something beside the line of sight. So
@@ -188,14 +209,15 @@ static bool glance(fsmbot_context *context, label_stuck_state *stuck, fsmbot_poi
             return true;
         }
         stuck->glance = GLANCING_LEFT;
-        stuck->glance_until_ms = now_ms + GLANCE_PATIENCE_MS;
+        stuck->glance_until_ms = now_ms + GLANCE_TIMEOUT_MS;
     }
     if (now_ms >= stuck->glance_until_ms) {
         stuck->glance++;
-        stuck->glance_until_ms = now_ms + GLANCE_PATIENCE_MS;
+        stuck->glance_until_ms = now_ms + GLANCE_TIMEOUT_MS;
     }
     if (!echo || stuck->glance == CHECKED)
         return false;
+    FSB_ASSERT(stuck->glance == GLANCING_LEFT || stuck->glance == GLANCING_RIGHT);
     const double axis = fsb_bearing(fsb_position(echo->beam.from), label) +
                         (stuck->glance == GLANCING_LEFT ? aside : -aside);
     if (fabs(fsb_wrap(axis - echo->beam.from.yaw)) < GLANCE_MARGIN &&
@@ -253,13 +275,29 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_time(archive, "glanceUntilMs", &stuck->glance_until_ms);
     fsmbot_archive_point(archive, "checked", &stuck->checked);
     FSB_ARCHIVE_INTEGER(archive, "moving", stuck->moving, -1, 1);
-    FSB_ARCHIVE_INTEGER(archive, "doubts", stuck->doubts, 0, INT16_MAX);
-    fsmbot_archive_time(archive, "judgedMs", &stuck->judged_ms);
+    FSB_ARCHIVE_INTEGER(archive, "doubts", stuck->mismatches, 0, INT16_MAX);
+    fsmbot_archive_time(archive, "judgedMs", &stuck->compared_ms);
 }
 
-const fsmbot_action fsb_label_stuck_action = {FSB_ACTION("LabelStuck"),
-                                              .state_size = sizeof(label_stuck_state),
-                                              .persist = persist,
-                                              .needs = FSMBOT_NEEDS_LABELS,
-                                              .step = step,
-                                              .prepare = prepare};
+const fsmbot_action fsb_label_stuck_action = {
+    FSB_NAMED("LabelStuck",
+              "It keeps the robot near the nearest label. It faces the label, and drives forwards "
+              "or backwards to stay within a band of distances from it. It never completes.\n"
+              "The band has two forms, which come from different releases of Wheelly. In the first "
+              "form it lies around `distance`. In the second it reaches from `minDistance` to "
+              "`maxDistance`. The second form applies if you give `minDistance`. It also applies "
+              "if you leave out `distance`, and give `searchDistance` or an `$id` of schema 1.\n"
+              "A label that was placed by an echo may be misplaced, because the echo may have come "
+              "from something beside it. So on arrival the robot closes in to the near end of the "
+              "band. It then looks at the label with each edge of the sensor's cone, for 1.5 s a "
+              "side. A robot with no head turns its body for this.\n"
+              "`pattern` is a simple regular expression. It may use literals, `.`, `[...]`, `\\d`, "
+              "`\\w`, `*`, `+`, `?`, `^`, `$` and `|`."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(label_stuck_state),
+    .needs = FSMBOT_NEEDS_LABELS,
+    .step = step,
+    .prepare = prepare,
+    .persist = persist,
+};

@@ -1,26 +1,37 @@
-// Mapping: looks all the way round. It sweeps the head and turns the body by turns; a robot with
-// no head just turns, a little at a time.
+// Mapping looks all the way round. It sweeps the head to the right, then from the left back to the
+// middle, then turns the body clockwise, and repeats that until it has made a full turn.
+//
+// The readings set the pace: a look ends when enough of them have been taken at its angle. A robot
+// with no head turns its body from each look to the next.
 #include "actions/wheelly/wheelly.h"
 
 enum { TURN_ANGLE, MIN_NUMBER_OF_SAMPLES, SCAN_INTERVAL };
 
 static const fsmbot_port ports[] = {
-    FSB_WHOLE("turnAngle", "120", 1, 180),
-    FSB_WHOLE("minNumberOfSamples", "1", 1, 1e6),
-    // Wheelly's files give it, though the readings alone set the pace.
-    FSB_WHOLE("scanInterval", NULL, 0, 1e15),
+    FSB_QUANTITY("turnAngle", FSMBOT_PORT_TRUNCATED, "120", 1, 180, "deg",
+                 "The body turns clockwise by this angle between two sweeps of the head."),
+    FSB_QUANTITY("minNumberOfSamples", FSMBOT_PORT_TRUNCATED, "1", 1, 1e6, "count",
+                 "The head waits for this many fresh readings at each angle."),
+    FSB_DURATION(
+        "scanInterval", 0, NULL, 0,
+        "Wheelly's files give it, but it has no effect, because the readings set the pace."),
 };
 
 enum { COMPLETED = FSB_CONTACT_COUNT, FOUND };
 
 static const fsmbot_signal signals[] = {
-    FSB_CONTACT_SIGNALS(0), {"completed", 0}, {"found", FSMBOT_SIGNAL_OPTIONAL}};
+    FSB_CONTACT_SIGNALS(0),
+    FSB_SIGNAL("completed", 0, "The robot has looked all the way round."),
+    FSB_SIGNAL("found", FSMBOT_SIGNAL_OPTIONAL,
+               "The map has a label, even one from earlier. A state gives this signal only if a "
+               "transition takes it."),
+};
 
 #define TURN_TOLERANCE (5 * FSB_DEGREE)
 #define HEAD_TOLERANCE (3 * FSB_DEGREE)
 
-// A head that never reports the angle asked for is believed after this long.
-enum { HEAD_PATIENCE_MS = 2000 };
+// If the head never reports the angle that was asked for, its readings count after this long.
+enum { HEAD_TIMEOUT_MS = 2000 };
 
 typedef enum mapping_phase { SWEEPING_RIGHT, SWEEPING_FROM_LEFT, TURNING, DONE } mapping_phase;
 
@@ -64,6 +75,7 @@ static void begin_turn(mapping_state *mapping, double angle) {
 }
 
 static void look_further(fsmbot_context *context, mapping_state *mapping, double stride) {
+    FSB_ASSERT(mapping->phase == SWEEPING_RIGHT || mapping->phase == SWEEPING_FROM_LEFT);
     const double limit = fsmbot_context_senses(context)->robot->head_limit;
     if (limit == 0)
         begin_turn(mapping, stride);
@@ -81,7 +93,7 @@ static void sweep(fsmbot_context *context, mapping_state *mapping) {
     const fsmbot_echo *echo = fsb_main_echo(fsmbot_context_senses(context));
     if (!echo || echo->time_ms <= mapping->counted_ms ||
         (fabs(echo->head_angle - mapping->head_angle) > HEAD_TOLERANCE &&
-         echo->time_ms - mapping->asked_ms < HEAD_PATIENCE_MS))
+         echo->time_ms - mapping->asked_ms < HEAD_TIMEOUT_MS))
         return;
     mapping->counted_ms = echo->time_ms;
     if (++mapping->samples >= fsmbot_context_number(context, MIN_NUMBER_OF_SAMPLES))
@@ -139,7 +151,19 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
 }
 
 const fsmbot_action fsb_mapping_action = {
-    FSB_ACTION("Mapping"), .state_size = sizeof(mapping_state),
-    .persist = persist,    .needs = FSMBOT_NEEDS_RANGE,
-    .step = step,          .enter = enter,
-    .resume = resume};
+    FSB_NAMED(
+        "Mapping",
+        "It looks all the way round, to fill the map. It sweeps the head from side to side, turns "
+        "the body, and sweeps again, until the robot is back at its first heading.\n"
+        "The angle between two looks is the angle that a cell of the map spans at the latest "
+        "range. A robot with no head turns its body by that angle after each look.\n"
+        "If a reflex turns the robot away, Mapping turns back afterwards and repeats that sweep."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(mapping_state),
+    .needs = FSMBOT_NEEDS_RANGE,
+    .step = step,
+    .enter = enter,
+    .resume = resume,
+    .persist = persist,
+};

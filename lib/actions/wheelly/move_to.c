@@ -1,22 +1,37 @@
-// MoveTo: drives straight to a point, and may then turn to a heading.
+// MoveTo drives straight to a point, and may then turn to a heading.
+//
+// A state drives to its variable `target`, which `x` and `y` only initialise, because Wheelly's
+// programs write that variable. A node of a tree reads its ports in each tick. Once the robot has
+// arrived it only turns, even if the turn takes it out of `stopDistance` again.
 #include "actions/wheelly/wheelly.h"
 #include "engine/context.h"
 
 enum { X, Y, STOP_DISTANCE, MAX_SPEED, DIRECTION, DIRECTION_RANGE, TARGET };
 
 static const fsmbot_port ports[] = {
-    {"x", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSB_PORT_READ_ONCE, "0", -1e9, 1e9},
-    {"y", FSMBOT_NUMBER, FSMBOT_PORT_IN | FSB_PORT_READ_ONCE, "0", -1e9, 1e9},
-    FSB_DISTANCE("stopDistance", "0.4"),
-    FSB_SPEED("maxSpeed", "60"),
-    FSB_WHOLE("direction", NULL, -360, 360),
-    FSB_WHOLE("directionRange", "10", 0, 180),
-    FSB_RESULT("target", FSMBOT_POINT),
+    FSB_QUANTITY("x", FSB_PORT_READ_ONCE, "0", -1e9, 1e9, "m", "The target has this x coordinate."),
+    FSB_QUANTITY("y", FSB_PORT_READ_ONCE, "0", -1e9, 1e9, "m", "The target has this y coordinate."),
+    FSB_QUANTITY("stopDistance", 0, "0.4", 0, 1e6, "m",
+                 "The robot has arrived when it is this near to the target, or within 0.04 m."),
+    FSB_QUANTITY("maxSpeed", FSMBOT_PORT_TRUNCATED, "60", 1, 1000, "pps",
+                 "The robot drives at up to this speed."),
+    FSB_QUANTITY(
+        "direction", FSMBOT_PORT_TRUNCATED, NULL, -360, 360, "compass deg",
+        "On arrival the robot turns to this heading. Without it, the robot does not turn."),
+    FSB_QUANTITY("directionRange", FSMBOT_PORT_TRUNCATED, "10", 0, 180, "deg",
+                 "That turn ends within this angle of `direction`."),
+    FSB_OUTPUT("target", FSMBOT_POINT, "m",
+               "It holds the point to drive to. A program may write it."),
 };
 
 enum { COMPLETED = FSB_CONTACT_COUNT };
 
-static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(0), {"completed", 0}};
+static const fsmbot_signal signals[] = {
+    FSB_CONTACT_SIGNALS(0),
+    FSB_SIGNAL(
+        "completed", 0,
+        "The robot has arrived and turned. A state also gives this if `target` has no value."),
+};
 
 typedef struct move_to_state {
     bool has_arrived;
@@ -33,7 +48,8 @@ static void init(fsmbot_context *context, void *state) {
         fsmbot_context_set(context, TARGET, given_point(context));
 }
 
-// A tree's node reads its ports when it is ticked, and must not make for (0, 0) after a slip.
+// In a tree, an entry that has no value is an error. Otherwise a misspelt name would send the robot
+// to (0, 0).
 static fsmbot_value target_of(fsmbot_context *context) {
     if (!context->node->in_tree)
         return fsmbot_context_get(context, TARGET);
@@ -75,6 +91,21 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "hasArrived", &move->has_arrived);
 }
 
-const fsmbot_action fsb_move_to_action = {FSB_ACTION("MoveTo"), .state_size = sizeof(move_to_state),
-                                          .persist = persist,   .needs = FSMBOT_NEEDS_ROBOT,
-                                          .step = step,         .init = init};
+const fsmbot_action fsb_move_to_action = {
+    FSB_NAMED("MoveTo",
+              "It drives straight to a point, and may then turn to a heading. It does not go round "
+              "obstacles.\n"
+              "The robot slows to 10 pps over the last 0.4 m before `stopDistance`. It slows in "
+              "the same way for an echo ahead.\n"
+              "A state drives to its variable `target`. `x` and `y` set that variable once, at the "
+              "start of the run, so a program that changes the goal must write `target`. In a "
+              "tree, MoveTo reads `x` and `y` in each tick. With `target=\"{goal}\"` it reads that "
+              "entry instead, and the run fails if the entry has no value."),
+    FSB_PORTS(ports),
+    FSB_SIGNALS(signals),
+    .state_size = sizeof(move_to_state),
+    .needs = FSMBOT_NEEDS_ROBOT,
+    .step = step,
+    .init = init,
+    .persist = persist,
+};

@@ -1,5 +1,10 @@
-// The Search and Find states: plan a path to a label, to the unknown, or to what was seen longest
+// The Search and Find states plan a path to a label, to the unknown, or to what was seen longest
 // ago. They hand the path on or, where the file expects it, drive it themselves.
+//
+// All six share one step, and differ in their kind of goal and in the default of `drive`. The
+// planner gets one slice of work in a step. It is first offered only the best goals, and if it can
+// reach none of those, all that qualify. A state that drives plans again when the map shows its
+// path to be blocked.
 #include "actions/wheelly/wheelly.h"
 #include "planning/goals.h"
 
@@ -17,28 +22,45 @@ enum {
     DISTANCE
 };
 
-// Only the label states have the last.
+// Only SearchLabel and FindLabel have the last port.
 static const fsmbot_port ports[] = {
-    FSB_RESULT("path", FSMBOT_PATH),
-    {"growthDistance", FSMBOT_NUMBER, FSMBOT_PORT_IN, "0.5", 0.001, 1e6},
-    FSB_WHOLE("seed", "0", -9e18, 9e18),
-    FSB_WHOLE("maxIterations", "2147483647", 1, 9e18),
-    FSB_WHOLE("minGoals", "1", 1, 2147483647),
-    FSB_WHOLE("maxSearchTime", "3600000", 1, 9e18),
-    FSB_DISTANCE("safetyDistance", "0.3"),
-    {"drive", FSMBOT_BOOL, FSMBOT_PORT_IN, NULL, 0, 0},
-    FSB_SPEED("speed", "60"),
-    FSB_DISTANCE("approachDistance", "0.2"),
-    FSB_REQUIRED_DISTANCE("distance"),
+    FSB_OUTPUT("path", FSMBOT_PATH, "m", "It receives the path, or no value if none is found."),
+    FSB_QUANTITY("growthDistance", 0, "0.5", 0.001, 1e6, "m",
+                 "No edge of the planner's tree is longer than this."),
+    FSB_QUANTITY("seed", FSMBOT_PORT_TRUNCATED, "0", -9e18, 9e18, "seed",
+                 "It decides the planner's random choices."),
+    FSB_QUANTITY("maxIterations", FSMBOT_PORT_TRUNCATED, "2147483647", 1, 9e18, "count",
+                 "The search stops after this many iterations."),
+    FSB_QUANTITY("minGoals", FSMBOT_PORT_TRUNCATED, "1", 1, 2147483647, "count",
+                 "The planner reaches this many goals before it picks the shortest path."),
+    FSB_QUANTITY("maxSearchTime", FSMBOT_PORT_TRUNCATED, "3600000", 1, 9e18, "ms",
+                 "The search stops after this time, which is counted as a fixed amount of work and "
+                 "not by a clock."),
+    FSB_QUANTITY("safetyDistance", 0, "0.3", 0, 1e6, "m",
+                 "The path keeps 0.01 m more than this from every obstacle. A value below the "
+                 "robot's radius counts as the radius."),
+    FSB_INPUT("drive", FSMBOT_BOOL, 0, NULL,
+              "If it is true, the robot also drives the path. The default depends on [the action "
+              "and its use](#wheellys-states)."),
+    FSB_QUANTITY("speed", FSMBOT_PORT_TRUNCATED, "60", 1, 1000, "pps",
+                 "The robot drives the path at up to this speed."),
+    FSB_QUANTITY("approachDistance", 0, "0.2", 0, 1e6, "m",
+                 "A point of the path counts as reached from this distance, or from a quarter of "
+                 "its leg if that is less."),
+    FSB_QUANTITY("distance", FSMBOT_PORT_REQUIRED, NULL, 0, 1e6, "m",
+                 "The path ends within this distance of a label."),
 };
 
 enum { COMPLETED = FSB_CONTACT_COUNT, NOT_FOUND };
 
-static const fsmbot_signal signals[] = {FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTIONAL),
-                                        {"completed", 0},
-                                        {"notFound", FSMBOT_SIGNAL_FAILURE}};
+static const fsmbot_signal signals[] = {
+    FSB_CONTACT_SIGNALS(FSMBOT_SIGNAL_OPTIONAL),
+    FSB_SIGNAL("completed", 0, "It has found a path and, if it drives, the robot has arrived."),
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
+               "There is no goal that the robot can reach, or the planner has reached a limit."),
+};
 
-// A new path is given this long before the map may condemn it, so that the robot cannot be held
+// A new path is not checked against the map for this long, so that the robot cannot be held still
 // by planning again and again.
 enum { REPLAN_AFTER_MS = 1500 };
 
@@ -49,7 +71,7 @@ typedef enum search_phase { PLANNING, DRIVING, ARRIVED, FAILED } search_phase;
 typedef struct search_state {
     uint64_t searches; // Kept between entries, so that each search draws other numbers.
     search_phase phase;
-    bool has_lowered_aim;
+    bool accepts_any_goal;
     int64_t seen_before_ms; // See fsb_goals.
     int64_t planned_ms;
     fsb_oldest_search oldest;
@@ -103,8 +125,9 @@ static const fsmbot_plan *plan_slice(fsmbot_context *context, const search_state
     return fsmbot_context_plan(context, &query);
 }
 
-// Floor that an echo has imagined behind a wall stays the oldest for ever. So each search that
-// fails halves the age that a goal needs. False once that is too little to be worth a drive.
+// A false reading can mark cells behind a wall as empty, and those stay the oldest for ever. So
+// each search that fails halves the age that a goal needs. False once that is too little for a
+// drive.
 static bool admit_newer_floor(search_state *search, int64_t now_ms) {
     const int64_t age_ms =
         now_ms - (search->seen_before_ms > 0 ? search->seen_before_ms : search->oldest.time_ms);
@@ -126,7 +149,7 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
 
     fsb_goals goals = {.map = map,
                        .kind = kind,
-                       .is_choosy = !search->has_lowered_aim,
+                       .is_choosy = !search->accepts_any_goal,
                        .robot = fsb_here(context),
                        .distance = kind == FSB_SEEK_LABEL ? fsmbot_context_number(context, DISTANCE)
                                                           : reach,
@@ -144,11 +167,11 @@ static search_phase plan(fsmbot_context *context, search_state *search, bool dri
     }
     if (result->outcome == FSMBOT_PLAN_GAVE_UP)
         return give_up(context);
-    if (search->has_lowered_aim)
+    if (search->accepts_any_goal)
         return kind == FSB_SEEK_REFRESH && admit_newer_floor(search, fsmbot_context_now(context))
                    ? PLANNING
                    : give_up(context);
-    search->has_lowered_aim = true;
+    search->accepts_any_goal = true;
     return PLANNING;
 }
 
@@ -190,32 +213,48 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     (void)context;
     fsb_archive_word(archive, "searches", &search->searches);
     FSB_ARCHIVE_INTEGER(archive, "phase", search->phase, PLANNING, FAILED);
-    fsmbot_archive_flag(archive, "hasLoweredAim", &search->has_lowered_aim);
+    fsmbot_archive_flag(archive, "hasLoweredAim", &search->accepts_any_goal);
     fsmbot_archive_time(archive, "seenBeforeMs", &search->seen_before_ms);
     fsmbot_archive_time(archive, "plannedMs", &search->planned_ms);
     fsb_persist_oldest(archive, "oldest", &search->oldest);
     fsb_persist_follower(archive, "follower", &search->follower);
 }
 
-#define SEARCH_ACTION(action_name, kind, preparer)                                                 \
+#define SEARCH_ACTION(name, kind, preparer, about)                                                 \
     {                                                                                              \
-        .size = sizeof(fsmbot_action), .name = (action_name), .ports = ports,                      \
-        .port_count = FSB_COUNT(ports) - ((kind) != FSB_SEEK_LABEL), .signals = signals,           \
-        .signal_count = FSB_COUNT(signals), .state_size = sizeof(search_state),                    \
-        .persist = persist, .kept_size = sizeof(uint64_t),                                         \
-        .needs = FSMBOT_NEEDS_PLANNER | ((kind) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),      \
-        .data = (void *)&goal_kinds[kind], .step = step, .prepare = (preparer)                     \
+        FSB_NAMED(name, about),                                                                    \
+            .ports = ports, .port_count = FSB_COUNT(ports) - ((kind) != FSB_SEEK_LABEL),           \
+            FSB_SIGNALS(signals), .state_size = sizeof(search_state), .persist = persist,          \
+            .kept_size = sizeof(uint64_t),                                                         \
+            .needs = FSMBOT_NEEDS_PLANNER | ((kind) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),  \
+            .data = (void *)&goal_kinds[kind], .step = step, .prepare = (preparer)                 \
     }
 
 const fsmbot_action fsb_search_label_action =
-    SEARCH_ACTION("SearchLabel", FSB_SEEK_LABEL, prepare_search);
+    SEARCH_ACTION("SearchLabel", FSB_SEEK_LABEL, prepare_search,
+                  "It plans a path to a label on the map, and may drive it.\n"
+                  "The path ends at a cell that is within `distance` of a label and in sight of "
+                  "it. If the robot can reach no such cell, any cell within `distance` will do.");
 const fsmbot_action fsb_search_unknown_action =
-    SEARCH_ACTION("SearchUnknown", FSB_SEEK_UNKNOWN, prepare_search);
-const fsmbot_action fsb_search_refresh_action =
-    SEARCH_ACTION("SearchRefresh", FSB_SEEK_REFRESH, prepare_search);
+    SEARCH_ACTION("SearchUnknown", FSB_SEEK_UNKNOWN, prepare_search,
+                  "It plans a path to a part of the map that is unknown, and may drive it.\n"
+                  "The path ends at the edge of an unknown area that is about 0.5 m deep or more. "
+                  "If the robot can reach none, any unknown cell beside a known one will do.");
+const fsmbot_action fsb_search_refresh_action = SEARCH_ACTION(
+    "SearchRefresh", FSB_SEEK_REFRESH, prepare_search,
+    "It plans a path to the empty cell with the oldest reading, and may drive it.\n"
+    "If the robot cannot reach that cell, the path ends at a cell that is near it. Failing that, "
+    "it ends at the nearest old cell that the robot can reach. When the action drives, it looks "
+    "for old cells only beyond the reach of the range sensor.");
 const fsmbot_action fsb_find_label_action =
-    SEARCH_ACTION("FindLabel", FSB_SEEK_LABEL, prepare_find);
+    SEARCH_ACTION("FindLabel", FSB_SEEK_LABEL, prepare_find,
+                  "It plans a path to a label, as [SearchLabel](#searchlabel) does. It drives the "
+                  "path only with `drive: true`.");
 const fsmbot_action fsb_find_unknown_action =
-    SEARCH_ACTION("FindUnknown", FSB_SEEK_UNKNOWN, prepare_find);
-const fsmbot_action fsb_find_refresh_action =
-    SEARCH_ACTION("FindRefresh", FSB_SEEK_REFRESH, prepare_find);
+    SEARCH_ACTION("FindUnknown", FSB_SEEK_UNKNOWN, prepare_find,
+                  "It plans a path to an unknown area, as [SearchUnknown](#searchunknown) does. It "
+                  "drives the path only with `drive: true`.");
+const fsmbot_action fsb_find_refresh_action = SEARCH_ACTION(
+    "FindRefresh", FSB_SEEK_REFRESH, prepare_find,
+    "It plans a path to the cell with the oldest reading, as [SearchRefresh](#searchrefresh) does. "
+    "It drives the path only with `drive: true`.");

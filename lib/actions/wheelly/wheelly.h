@@ -1,4 +1,8 @@
-// Wheelly's units, which its states use in their files and nowhere else.
+// Wheelly's units: wheel pulses a second, and compass degrees.
+//
+// The states in this folder keep those units in their ports, so that Wheelly's own files run
+// unchanged. They convert to metres and radians as they read a port, and back as they write one. No
+// other action uses these units.
 #ifndef FSB_WHEELLY_H
 #define FSB_WHEELLY_H
 
@@ -7,9 +11,7 @@
 // Metres that a wheel rolls for one pulse. Speeds in files are pulses a second.
 #define FSB_PULSE 0.00526217
 
-#define FSB_SPEED(name, fallback) FSB_WHOLE(name, fallback, 1, 1000)
-
-// Such a port in m/s.
+// The value in m/s of a port that is in pulses a second.
 static inline double fsb_speed_of(fsmbot_context *context, size_t port) {
     return fsmbot_context_number(context, port) * FSB_PULSE;
 }

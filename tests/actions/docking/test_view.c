@@ -58,5 +58,5 @@ TEST(the_way_out_leads_from_the_walls) {
     const double corner[4] = {0.3, 0.3, 5, 5};
     view seen;
     look(seen, corner, 0);
-    ASSERT_NEAR(fsb_openest_way(seen) / FSB_DEGREE, 225, 7);
+    ASSERT_NEAR(fsb_most_open_direction(seen) / FSB_DEGREE, 225, 7);
 }

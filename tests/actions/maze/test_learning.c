@@ -99,3 +99,26 @@ TEST(chart_refuses_exits_that_contradict_it) {
     fsb_maze_graph_move(&graph, (fsb_leg){FSB_NORTH, 1});
     ck_assert(!fsb_maze_graph_set_exits(&graph, N | S));
 }
+
+// An archive with no fields leaves the graph as it is, and still checks it.
+static size_t lack_field(fsmbot_archive *archive, const char *name, fsb_field_kind kind,
+                         void *items, size_t count) {
+    (void)archive, (void)name, (void)kind, (void)items, (void)count;
+    return SIZE_MAX;
+}
+
+static void close_nothing(fsmbot_archive *archive) {
+    (void)archive;
+}
+
+TEST(a_restored_graph_with_a_one_way_line_is_refused) {
+    fsmbot_archive archive = {
+        .transfer = lack_field, .close_group = close_nothing, .is_restoring = true};
+    fsb_maze_graph graph = {0};
+    ck_assert(fsb_maze_graph_set_exits(&graph, N | E));
+    fsb_persist_maze_graph(&archive, "chart", &graph);
+    ck_assert_ptr_null(archive.fault);
+    graph.cells[1] = 0; // The cell to the north forgets the way back.
+    fsb_persist_maze_graph(&archive, "chart", &graph);
+    ck_assert_pstr_eq(archive.faulty_field, "cells");
+}
