@@ -77,7 +77,7 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
     // A small number with a fraction is in seconds or radians, and the cut would change it much.
     if (value->type == FSMBOT_NUMBER && port->flags & FSMBOT_PORT_TRUNCATED &&
         fabs(value->as.number - trunc(value->as.number)) > 0)
-        fsb_report(reporter, fsb_severity_of_doubt(reporter, fabs(value->as.number) < 10),
+        fsb_report(reporter, fsb_slip_severity(reporter, fabs(value->as.number) < 10),
                    builder->location, "fraction",
                    "'%s' counts whole units, so %g is cut to %g; is the unit right?", port->name,
                    value->as.number, trunc(value->as.number));
@@ -168,7 +168,7 @@ void fsb_report_unknown_key(fsmbot_builder *builder, const char *key,
         suggestion.best ? fsb_find_parameter(builder, suggestion.best) : NULL;
     const bool is_slip =
         suggestion.is_typo || (suggestion.best && !(meant && meant->flags & FSMBOT_PORT_REQUIRED));
-    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+    fsb_report(&builder->reporter, fsb_slip_severity(&builder->reporter, is_slip),
                builder->location, "unknown-key", "%s has no key '%.100s'%s%s", action->name, key,
                is_slip || builder->reporter.strict ? "" : ", so it is ignored",
                fsb_suggestion_hint(&suggestion));

@@ -106,7 +106,7 @@ double fsb_settled_number(const fsmbot_draft *draft, size_t port) {
 }
 
 void fsb_refuse_port(fsmbot_draft *draft, size_t port, const char *code, const char *text) {
-    fsmbot_draft_report(draft, fsb_severity_of_doubt(&draft->builder->reporter, true), port, code,
+    fsmbot_draft_report(draft, fsb_slip_severity(&draft->builder->reporter, true), port, code,
                         text);
 }
 

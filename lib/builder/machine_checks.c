@@ -247,7 +247,7 @@ static void check_write(fsmbot_builder *builder, const fsb_access *access, surve
         const bool is_slip =
             suggestion.is_typo &&
             builder->facts.items[fsb_bytecode_find(bytecode, suggestion.best)].port;
-        fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+        fsb_report(&builder->reporter, fsb_slip_severity(&builder->reporter, is_slip),
                    access->location, "never-read", "variable '%s' is written but never read%s",
                    suggestion.word, hint);
     } else if (!port || port->type == FSMBOT_UNSET || access->type == FSMBOT_UNSET) {

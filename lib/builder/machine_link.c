@@ -231,7 +231,7 @@ static void report_idle_pattern(fsmbot_builder *builder, const fsb_state *state,
         length += (uint32_t)fsb_format(signals + length, sizeof signals - length, "%s%s",
                                        i ? ", " : ", which are ", signal);
     }
-    fsb_report(&builder->reporter, fsb_severity_of_doubt(&builder->reporter, suggestion.is_typo),
+    fsb_report(&builder->reporter, fsb_slip_severity(&builder->reporter, suggestion.is_typo),
                draft->location, "unmatched-pattern",
                "'%.80s' matches none of the signals of '%s'%s", pattern,
                fsb_node_name(builder, state->node),

@@ -160,7 +160,7 @@ bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional
                  context->node->action->kind == FSMBOT_KIND_CONDITION
                      ? ", and the condition is not 'optional'"
                      : "");
-    if (!fsb_heed_robot(context, status))
+    if (!fsb_robot_succeeded(context, status))
         return false;
     *value = read;
     return true;
@@ -178,8 +178,8 @@ bool fsmbot_context_read_signal(fsmbot_context *context, const char *name, doubl
 void fsmbot_context_cue(fsmbot_context *context, const char *name) {
     fsb_robot *robot = robot_with(context, FSMBOT_NEEDS_CUES);
     if (robot && name)
-        fsb_heed_robot(context,
-                       fsb_hal_result(robot, robot->hal.cue(robot->config.host, name), "cue"));
+        fsb_robot_succeeded(context,
+                            fsb_hal_result(robot, robot->hal.cue(robot->config.host, name), "cue"));
 }
 
 void fsmbot_context_power_off(fsmbot_context *context) {

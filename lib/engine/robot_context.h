@@ -12,7 +12,7 @@
 void fsb_take_robot_fault(fsmbot_context *context, fsmbot_status status) FSB_COLD;
 
 // Takes the status of a call of the robot. True if that is FSMBOT_OK and nothing has failed.
-static inline bool fsb_heed_robot(fsmbot_context *context, fsmbot_status status) {
+static inline bool fsb_robot_succeeded(fsmbot_context *context, fsmbot_status status) {
     if (status < 0)
         fsb_take_robot_fault(context, status);
     return status == FSMBOT_OK && context->status == FSMBOT_OK;

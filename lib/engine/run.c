@@ -168,7 +168,7 @@ static fsmbot_command control(fsmbot_context *context, bool may_move) {
     if (may_move && context->wheel_owner)
         command = *wanted;
     command.head_angle = may_move && context->head_owner ? wanted->head_angle : 0;
-    fsb_heed_robot(context, fsb_robot_control(context->robot, &command));
+    fsb_robot_succeeded(context, fsb_robot_control(context->robot, &command));
     return command;
 }
 
@@ -178,8 +178,9 @@ static bool command_motors(fsmbot_context *context, fsmbot_command command) {
     FSB_ASSERT(context->status == FSMBOT_OK || command.drive == FSMBOT_DRIVE_STOP);
     const fsmbot_status status = fsb_robot_command(context->robot, command, &has_refused_stop);
     // A callback fails the context if it calls the run, and the robot cannot know of that.
-    if (!fsb_heed_robot(context, status) && context->robot->motors.sent.drive != FSMBOT_DRIVE_STOP)
-        fsb_heed_robot(
+    if (!fsb_robot_succeeded(context, status) &&
+        context->robot->motors.sent.drive != FSMBOT_DRIVE_STOP)
+        fsb_robot_succeeded(
             context, fsb_robot_command(context->robot, control(context, false), &has_refused_stop));
     return !has_refused_stop;
 }
@@ -190,9 +191,9 @@ static bool take_step(fsmbot_run *run, int64_t now_ms) {
     fsb_robot *robot = run->robot;
     const int64_t step_ms = run->report.steps > 0 ? now_ms - run->report.time_ms : 0;
 
-    const bool has_sensed = fsb_heed_robot(context, fsb_robot_poll(robot, now_ms, step_ms)) &&
-                            fsb_heed_robot(context, fsb_robot_localize(robot)) &&
-                            fsb_heed_robot(context, fsb_robot_read_sensors(robot));
+    const bool has_sensed = fsb_robot_succeeded(context, fsb_robot_poll(robot, now_ms, step_ms)) &&
+                            fsb_robot_succeeded(context, fsb_robot_localize(robot)) &&
+                            fsb_robot_succeeded(context, fsb_robot_read_sensors(robot));
     if (has_sensed)
         fsb_robot_update_map(robot);
     const bool has_decided = has_sensed && decide(run);

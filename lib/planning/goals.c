@@ -19,7 +19,7 @@ static bool is_near_label(const fsb_goals *goals, fsmbot_point point) {
     for (size_t i = 0; fsmbot_radar_map_label(goals->map, i); i++) {
         const fsmbot_point label = fsmbot_radar_map_label(goals->map, i)->position;
         if (fsb_distance_squared(point, label) <= goals->distance * goals->distance &&
-            (!goals->is_choosy || sees_label(goals->map, point, label)))
+            (!goals->wants_best || sees_label(goals->map, point, label)))
             return true;
     }
     return false;
@@ -55,7 +55,7 @@ static bool is_frontier(const fsb_goals *goals, int32_t column, int32_t row) {
     const fsmbot_radar_map *map = goals->map;
     const double cells =
         fsb_clamp(WORTHWHILE_DEPTH / fsmbot_radar_map_grid(map)->cell_size, 2, 1000);
-    return !goals->is_choosy || unknown_around(map, column, row, (int32_t)cells) >= 3;
+    return !goals->wants_best || unknown_around(map, column, row, (int32_t)cells) >= 3;
 }
 
 static bool is_stale(const fsb_goals *goals, int32_t column, int32_t row, fsmbot_point point) {
@@ -63,7 +63,7 @@ static bool is_stale(const fsb_goals *goals, int32_t column, int32_t row, fsmbot
         return fsmbot_radar_map_cell(goals->map, column, row) == FSMBOT_CELL_EMPTY &&
                fsmbot_radar_map_cell_time(goals->map, column, row) < goals->seen_before_ms &&
                fsb_distance(point, goals->robot) > goals->beyond;
-    if (goals->is_choosy)
+    if (goals->wants_best)
         return point.x == goals->oldest.x && point.y == goals->oldest.y;
     // It cannot be reached, but it may be seen from a cell that is nearer to it than the robot.
     const double distance = fsb_distance(point, goals->oldest);

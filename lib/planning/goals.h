@@ -12,7 +12,7 @@ typedef enum fsb_goal_kind { FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH 
 typedef struct fsb_goals {
     const fsmbot_radar_map *map;
     fsb_goal_kind kind;
-    bool is_choosy;
+    bool wants_best;
     fsmbot_point robot;
     double distance;     // From a label; or the sensor's reach, for the other two.
     fsmbot_point oldest; // For a refresh.

@@ -77,7 +77,7 @@ static bool has_true_wheels(const fsmbot_sim_config *config) {
 }
 
 // The ground that a wheel covers for each metre that its encoder counts.
-static double yield_of(fsmbot_sim *sim, fsb_grip *grip, double size_error, double travel) {
+static double wheel_scale(fsmbot_sim *sim, fsb_grip *grip, double size_error, double travel) {
     if (sim->config.wheel_slip > 0 && grip->travel_left <= 0)
         *grip = (fsb_grip){
             fsb_min(-sim->config.wheel_slip * fsb_log(1 - fsb_uniform(&sim->random)), WORST_SLIP),
@@ -102,9 +102,10 @@ static void count_travel(fsmbot_sim *sim, double left, double right) {
 static bool advance(fsmbot_sim *sim, double forward, double turn) {
     fsb_wheels yield = {1, 1};
     if (!has_true_wheels(&sim->config)) {
-        yield.left = yield_of(sim, &sim->left_grip, sim->config.left_wheel_error, forward - turn);
+        yield.left =
+            wheel_scale(sim, &sim->left_grip, sim->config.left_wheel_error, forward - turn);
         yield.right =
-            yield_of(sim, &sim->right_grip, sim->config.right_wheel_error, forward + turn);
+            wheel_scale(sim, &sim->right_grip, sim->config.right_wheel_error, forward + turn);
         const fsb_wheels ground = {(forward - turn) * yield.left, (forward + turn) * yield.right};
         forward = (ground.left + ground.right) / 2;
         turn = (ground.right - ground.left) / 2;

@@ -230,7 +230,7 @@ static bool is_shadowed(fsmbot_builder *builder, prover *p, const fsb_node *disp
         const bool is_slip =
             is_child && fills_slot(builder->behaviour, dispatcher, children[higher]);
         fsb_report(
-            &builder->reporter, fsb_severity_of_doubt(&builder->reporter, is_slip),
+            &builder->reporter, fsb_slip_severity(&builder->reporter, is_slip),
             builder->behaviour->nodes.items[branch].location, "shadowed",
             "'%.80s' can never start: whenever it is willing, so is '%.80s', which outranks it",
             branch_name(builder, branch), branch_name(builder, children[higher]));

@@ -59,7 +59,7 @@ static void report_unknown_keys(const fsb_section *section, bool are_all_slips) 
         for (size_t known = 0; known < section->asked_count; known++)
             fsb_suggestion_offer(&suggestion, section->asked[known]);
         const bool is_slip = are_all_slips || is_near_miss(section, &suggestion);
-        fsb_report(reporter, fsb_severity_of_doubt(reporter, is_slip), key->location, "unknown-key",
+        fsb_report(reporter, fsb_slip_severity(reporter, is_slip), key->location, "unknown-key",
                    "'%.60s' has no key '%.60s'%s%s", section->title, key->text,
                    is_slip || reporter->strict ? "" : ", so it is ignored",
                    fsb_suggestion_hint(&suggestion));
