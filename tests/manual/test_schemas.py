@@ -130,9 +130,11 @@ class Schemas(TestCase):
         self.skip_if_slow()
         count = 0
         for page in [README, *PAGES]:
-            for block in blocks(page):
+            found = list(blocks(page))
+            for block, after in zip(found, [*(each.text for each in found[1:]), ""]):
                 document = parse(block.text) if block.language in ("yaml", "json", "jsonc") else {}
-                if document and format_of(document):
+                # A page may show a wrong file, and then the error that it gets.
+                if document and format_of(document) and ": error: " not in after:
                     count += 1
                     self.assertEqual(faults(format_of(document), document), [], page)
         self.assertGreater(count, 10)
