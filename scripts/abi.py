@@ -133,6 +133,8 @@ def describe_library(library: pathlib.Path, record: pathlib.Path) -> None:
             + ["--out-file", str(record), str(library)],
             check=True,
         )
+    # The sources' paths would name the machine that made the record.
+    record.write_text(re.sub(r" path='[^']*?(lib/[^']*)'", r" path='\1'", record.read_text()))
 
 
 def main() -> int:

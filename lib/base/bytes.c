@@ -2,12 +2,12 @@
 
 #include "base/assert.h"
 
-enum { MAX_VARINT_LENGTH = 10, LEAST_CAPACITY = 256 };
+enum { MAX_VARINT_LENGTH = 10, MIN_CAPACITY = 256 };
 
 static bool grow(fsb_byte_writer *out, size_t size) {
     if (!out->env || size > SIZE_MAX / 4 - out->count)
         return false;
-    const size_t capacity = out->count * 2 + size + LEAST_CAPACITY;
+    const size_t capacity = out->count * 2 + size + MIN_CAPACITY;
     uint8_t *bytes = fsb_reserve(out->env, capacity, 1);
     if (!bytes)
         return false;

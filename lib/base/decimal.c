@@ -6,7 +6,7 @@
 
 enum {
     PRECISION = 53,
-    LEAST_EXPONENT = -1074,
+    MIN_EXPONENT = -1074,
     // Any double times a hundred, without the twos that it shares with its power of ten.
     DOUBLE_WORDS = 25,
     // The powers of ten that a double holds.
@@ -98,7 +98,7 @@ static binary take_apart(double number) {
     memcpy(&bits, &number, sizeof bits);
     const int field = (int)(bits >> (PRECISION - 1) & 0x7ff);
     return (binary){(bits & (hidden_bit - 1)) | (field > 0 ? hidden_bit : 0),
-                    LEAST_EXPONENT + (field > 0 ? field - 1 : 0)};
+                    MIN_EXPONENT + (field > 0 ? field - 1 : 0)};
 }
 
 // Makes rest / unit, from 1 to below 10, the magnitude over the power of ten that is returned.
@@ -163,7 +163,7 @@ void fsb_shortest_decimal(fsb_decimal *decimal, double number) {
         return;
     // Below a power of two the doubles lie twice as close.
     const bool is_lopsided =
-        value.significand == UINT64_C(1) << (PRECISION - 1) && value.exponent > LEAST_EXPONENT;
+        value.significand == UINT64_C(1) << (PRECISION - 1) && value.exponent > MIN_EXPONENT;
     const int finer = is_lopsided ? 2 : 1, takes_ties = value.significand % 2 == 0;
     const binary refined = {value.significand << finer, value.exponent - finer};
     multiply_add(&margin, 1, 1);
@@ -190,10 +190,10 @@ static double quotient_of(whole *rest, whole *unit, long exponent) {
         multiply_add(rest, 2, 0);
         exponent--;
     }
-    if (exponent < LEAST_EXPONENT - 1 || exponent > -LEAST_EXPONENT)
+    if (exponent < MIN_EXPONENT - 1 || exponent > -MIN_EXPONENT)
         return exponent < 0 ? 0 : INFINITY;
     uint64_t significand = 0;
-    for (int bit = 0; bit < PRECISION && exponent >= LEAST_EXPONENT; bit++, exponent--) {
+    for (int bit = 0; bit < PRECISION && exponent >= MIN_EXPONENT; bit++, exponent--) {
         significand = 2 * significand + divide(rest, unit);
         multiply_add(rest, 2, 0);
     }

@@ -255,4 +255,31 @@ static inline void fsb_note_reader(fsmbot_builder *builder, uint32_t slot, const
     }
 }
 
+// tree_ports.c
+void fsb_bind_port(fsmbot_builder *builder, size_t port, fsmbot_value value);
+void fsb_bind_remaining_ports(fsmbot_builder *builder);
+// Gives an action that takes any port one more. False after a failed allocation.
+bool fsb_add_port(fsmbot_builder *builder, const char *name);
+// The slot of the entry that `key` means to the open node, or FSB_NONE after a report.
+uint32_t fsb_use_entry(fsmbot_builder *builder, const char *key, fsb_key_role role);
+// Compiles a script of the open node. Returns FSB_EMPTY_PROGRAM after an error.
+uint32_t fsb_compile_node_script(fsmbot_builder *builder, const char *attribute, const char *text);
+// Makes `key` in `scope` the entry that `text` names in the open node's, or else that literal.
+void fsb_bind_entry(fsmbot_builder *builder, uint32_t scope, const char *key, fsmbot_value value);
+// Whether `text` is `{key}`.
+bool fsb_is_reference(const char *text);
+
+// tree_checks.c. Whether `word` is a misspelling of `known`, and not another name, such as the next
+// of a series.
+bool fsb_is_misspelling(const char *word, const char *known);
+// The attribute such as `_skipIf` or `_autoremap` that `key` is a misspelling of, or NULL.
+const char *fsb_misspelt_reserved_key(const char *key);
+
+// Each notes what the open node does with keys.
+void fsb_note_key(fsmbot_builder *builder, fsb_key_role role, const char *key);
+void fsb_note_keys_of_machine(fsmbot_builder *builder);
+
+// Runs the checks, once every node is closed.
+void fsb_check_tree_keys(fsmbot_builder *builder);
+
 #endif

@@ -7,8 +7,7 @@
 #ifndef FSB_TREE_BUILDER_H
 #define FSB_TREE_BUILDER_H
 
-#include "builder/tree_checks.h"
-#include "builder/tree_ports.h"
+#include "builder/builder.h"
 #include "script/scope.h"
 
 // Lets a new builder make trees, from the host's actions and the nodes of `library`.

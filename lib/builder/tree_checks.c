@@ -1,4 +1,10 @@
-#include "builder/tree_checks.h"
+// Finds the slips in a tree's keys. Any word can be a key, so a wrong one would otherwise pass in
+// silence and leave a node with no value, or with another's.
+//
+// Each use of a key is noted in the order of the file. At the end two things are looked for: an
+// entry that is read and never written, and an attribute of a SubTree that its tree never uses.
+// Either is a warning, and becomes an error where another key shows what was meant.
+#include "builder/builder.h"
 
 #include "script/convert.h"
 #include "script/scope.h"

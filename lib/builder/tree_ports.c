@@ -1,6 +1,10 @@
-#include "builder/tree_ports.h"
+// Gives each port of the open node of a tree its slot.
+//
+// `{key}` becomes the slot of an entry in the node's scope, and the port gives that entry its type.
+// A literal is parsed once, here, into a slot of its own, and a script is compiled. A port's slot
+// is FSB_NONE until it is bound, and every port is bound by the time its node is closed.
+#include "builder/builder.h"
 
-#include "builder/tree_checks.h"
 #include "script/convert.h"
 #include "script/scope.h"
 

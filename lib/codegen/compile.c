@@ -2,7 +2,7 @@
 // declarations of its actions, its tables, and the one symbol that a host refers to.
 //
 // Nothing is written until every action has a symbol, so a refusal leaves no half of a file.
-#include "codegen/symbols.h"
+#include "codegen/source.h"
 
 #include <stdalign.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 core_sources += files('compiled.c')
-hosted_sources += files('compile.c', 'source.c', 'symbols.c', 'write_settings.c', 'write_tables.c')
+hosted_sources += files('compile.c', 'source.c', 'write_settings.c', 'write_tables.c')
 
 release_header = configure_file(
   input: 'release.h.in',

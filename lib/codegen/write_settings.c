@@ -5,10 +5,11 @@
 // is a compound literal, which at file scope lasts as long as the program. Other pointers are left
 // NULL, but for those by which these structs refer to one another.
 #include "codegen/source.h"
+#include "robot/settings.h"
 
 #include "engine/settings.h"
 #include "map/settings.h"
-#include "robot/settings.h"
+#include "robot/description.h"
 #include "sim/settings.h"
 
 static void write_members(fsb_source *source, const fsb_field_table *table, const void *owner,

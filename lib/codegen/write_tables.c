@@ -3,7 +3,7 @@
 // The arrays refer to one another only by index, and are written just as they are. Only a node's
 // action and the operators of scripts are pointers, and those become symbols. Each struct has one
 // function here, which lists its members in order.
-#include "codegen/symbols.h"
+#include "codegen/source.h"
 
 #include <string.h>
 

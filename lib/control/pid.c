@@ -1,3 +1,7 @@
+// A PID controller that a host can also use alone.
+//
+// The integral never grows beyond what the output's limits can use, so there is no wind-up. An
+// input that would make the output infinite or NaN leaves the controller as it was.
 #include <fsmbot/pid.h>
 
 #include "base/maths.h"

@@ -1,3 +1,7 @@
+// A pilot makes a move of a given distance and angle, from the travel of the two wheels alone.
+//
+// Each move is a straight line in the plane of the two wheels' travels. A wheel that lags behind
+// that line is sped up, and both slow down so as to stop at its end.
 #include <fsmbot/pilot.h>
 
 #include "base/maths.h"

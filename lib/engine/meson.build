@@ -8,6 +8,5 @@ core_sources += files(
   'run.c',
   'settings.c',
   'standalone.c',
-  'suspension.c',
   'tick.c',
 )

@@ -7,7 +7,7 @@
 
 // However long since it was last looked at, a label outlives two misses; and however often it is
 // looked at, not many more than a dozen.
-#define LEAST_FADE 0.05
+#define MIN_FADE 0.05
 #define MAX_FADE 0.25
 
 static int32_t index_of(const fsmbot_radar_map *map, const char *name) {
@@ -77,7 +77,7 @@ static void miss(const fsmbot_radar_map *map, fsb_known_label *known, int64_t ti
         (double)(time_ms - known->faded_ms) / (double)map->config.label_clean_decay_ms;
     if (++known->misses < map->config.label_misses)
         return;
-    known->label.weight += (-1 - known->label.weight) * fsb_clamp(share, LEAST_FADE, MAX_FADE);
+    known->label.weight += (-1 - known->label.weight) * fsb_clamp(share, MIN_FADE, MAX_FADE);
     known->faded_ms = time_ms;
 }
 

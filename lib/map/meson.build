@@ -1,9 +1,1 @@
-core_sources += files(
-  'beam.c',
-  'bits.c',
-  'forgetting.c',
-  'labels.c',
-  'map_persist.c',
-  'radar_map.c',
-  'settings.c',
-)
+core_sources += files('beam.c', 'bits.c', 'forgetting.c', 'labels.c', 'radar_map.c', 'settings.c')

@@ -5,9 +5,9 @@
 #include <string.h>
 
 // Unless the host says how many labels to keep, their room goes with the size of the map.
-enum { CELLS_A_LABEL = 8, LEAST_LABEL_ROOM = 32 };
+enum { CELLS_A_LABEL = 8, MIN_LABEL_ROOM = 32 };
 #ifdef FSB_CORE_ONLY
-enum { MAX_LABEL_ROOM = LEAST_LABEL_ROOM };
+enum { MAX_LABEL_ROOM = MIN_LABEL_ROOM };
 #else
 enum { MAX_LABEL_ROOM = 1024 };
 #endif
@@ -47,7 +47,7 @@ fsmbot_status fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const 
         return FSMBOT_E_ARGUMENT;
     blank.cleaning_row = blank.config.grid.height;
     const int32_t label_room = fsb_imin(
-        fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), LEAST_LABEL_ROOM), MAX_LABEL_ROOM);
+        fsb_imax((int32_t)(cell_count(&blank) / CELLS_A_LABEL), MIN_LABEL_ROOM), MAX_LABEL_ROOM);
     blank.label_capacity = blank.config.max_labels ? blank.config.max_labels : label_room;
     // No contact lives long enough for its time to wrap.
     const int64_t lifetime = blank.config.contact_persistence_ms + blank.config.clean_interval_ms;
@@ -252,4 +252,96 @@ fsb_window fsb_window_around(const fsmbot_radar_map *map, fsmbot_point centre, d
 
 fsmbot_point fsb_cell_centre(const fsmbot_radar_map *map, int32_t column, int32_t row) {
     return fsb_grid_to_world(fsmbot_radar_map_grid(map), fsb_centre(column, row));
+}
+
+// The map keeps its address, which the host may hold.
+static bool change_grid(fsmbot_radar_map *map, fsmbot_grid grid) {
+    fsmbot_radar_map_config config = map->config;
+    config.size = sizeof config;
+    config.grid = grid;
+    fsmbot_radar_map *other;
+    if (fsmbot_radar_map_new(&config, &map->env, &other, NULL) != FSMBOT_OK)
+        return false;
+    const fsmbot_radar_map held = *map;
+    *map = *other;
+    *other = held;
+    fsmbot_radar_map_free(other);
+    return true;
+}
+
+static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
+    const fsmbot_point corner = fsb_grid_to_cells(whole, part->origin);
+    return part->cell_size == whole->cell_size && corner.x > -0.5 && corner.y > -0.5 &&
+           corner.x + part->width < whole->width + 0.5 &&
+           corner.y + part->height < whole->height + 0.5;
+}
+
+// A run's map grows to cover its world, and a snapshot may have been taken on less of it. The run
+// goes on as it was, unless that would drop cells that it has been given.
+static void persist_grid(fsmbot_archive *archive, fsmbot_radar_map *map) {
+    const fsmbot_grid *own = &map->config.grid;
+    fsmbot_grid grid = *own;
+    FSB_ARCHIVE_INTEGER(archive, "width", grid.width, 1, FSB_MAX_GRID_SIDE);
+    FSB_ARCHIVE_INTEGER(archive, "height", grid.height, 1, FSB_MAX_GRID_SIDE);
+    fsmbot_archive_number(archive, "cellSize", &grid.cell_size);
+    fsmbot_archive_point(archive, "origin", &grid.origin);
+    if (archive->fault || fsb_is_same_grid(&grid, own))
+        return;
+    if (map->is_given || !is_within(&grid, own))
+        fsmbot_archive_fail(archive, "its map has another size, cell size or origin");
+    else if (!change_grid(map, grid))
+        fsb_archive_run_out(archive);
+}
+
+static void persist_former(fsmbot_archive *archive, fsb_former_map *former) {
+    former->exists = former->exists && !archive->is_restoring;
+    fsmbot_archive_flag(archive, "hasFormer", &former->exists);
+    if (!former->exists)
+        return;
+    fsb_persist_bits(archive, "formerKnown", &former->known);
+    fsb_persist_bits(archive, "formerHindered", &former->hindered);
+}
+
+static void persist_cells(fsmbot_archive *archive, fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = &map->config.grid;
+    const size_t cells = fsb_map_index(map, 0, grid->height);
+    if (archive->is_restoring && !archive->fault) {
+        fsb_bits_clear(&map->given_floor);
+        map->is_given = false;
+    }
+    fsmbot_archive_bytes(archive, "evidence", map->evidence, cells);
+    fsb_archive_array(archive, "stamps", FSB_FIELD_WORDS32, map->stamps, cells);
+    fsb_archive_array(archive, "contacts", FSB_FIELD_WORDS16, map->contacts, cells);
+    fsmbot_archive_flag(archive, "isGiven", &map->is_given);
+    if (map->is_given)
+        fsb_persist_bits(archive, "givenFloor", &map->given_floor);
+    for (int32_t y = 0; archive->is_restoring && y < grid->height; y++)
+        for (int32_t x = 0; x < grid->width; x++)
+            fsb_map_restore_cell(map, x, y, fsb_bit(&map->given_floor, x, y));
+}
+
+static void persist_label(fsmbot_archive *archive, fsb_known_label *known) {
+    fsmbot_archive_begin(archive, "label");
+    fsmbot_archive_text(archive, "name", known->label.name, sizeof known->label.name);
+    fsmbot_archive_point(archive, "position", &known->label.position);
+    fsmbot_archive_time(archive, "seenMs", &known->label.seen_ms);
+    fsb_archive_measure(archive, "weight", &known->label.weight);
+    fsmbot_archive_time(archive, "fadedMs", &known->faded_ms);
+    FSB_ARCHIVE_INTEGER(archive, "misses", known->misses, 0, INT32_MAX - 1);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = &map->config.grid;
+    fsmbot_archive_begin(archive, "map");
+    persist_grid(archive, map);
+    persist_cells(archive, map);
+    persist_former(archive, &map->former);
+    FSB_ARCHIVE_INTEGER(archive, "contactUnitMs", map->contact_unit_ms, 1, INT64_MAX / 65536);
+    fsmbot_archive_time(archive, "cleanedMs", &map->cleaned_ms);
+    FSB_ARCHIVE_INTEGER(archive, "cleaningRow", map->cleaning_row, 0, grid->height);
+    FSB_ARCHIVE_INTEGER(archive, "labelCount", map->label_count, 0, map->label_capacity);
+    for (int32_t i = 0; i < map->label_count; i++)
+        persist_label(archive, &map->labels[i]);
+    fsmbot_archive_end(archive);
 }

@@ -10,6 +10,8 @@
 //   a time      what readings have found, the last of them at that time;
 //   FSB_PRESET  the given map's state, which no reading has covered;
 //   0           nothing that counts. Its sign keeps what the cell last was, for a save.
+//
+// A snapshot holds only the cells' own fields, and a restore works out the planes from them.
 #ifndef FSB_RADAR_MAP_H
 #define FSB_RADAR_MAP_H
 

@@ -1,1 +1,1 @@
-hosted_sources += files('executive.c', 'overrides.c')
+hosted_sources += files('executive.c')

@@ -3,7 +3,6 @@ core_sources += files(
   'grid_search.c',
   'phases.c',
   'planner.c',
-  'planner_persist.c',
   'rrt.c',
   'settings.c',
   'smoothing.c',

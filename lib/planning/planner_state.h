@@ -98,7 +98,7 @@ void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome);
 void fsb_planner_follow(fsmbot_planner *planner, uint32_t guide_points, bool is_direct);
 bool fsb_planner_grow(fsmbot_planner *planner);
 
-// planner_persist.c
+// planner.c
 void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/frames.h"
 
 #include "base/assert.h"
+#include "record/items.h"
 
 void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count) {
     FSB_ASSERT(count < 32);
@@ -103,4 +104,202 @@ uint32_t fsb_unpack_points(fsb_byte_reader *in, fsb_byte_writer *room) {
         points[i] = (fsmbot_point){(double)x / 1000, (double)y / 1000};
     }
     return points ? count : 0;
+}
+
+static size_t cell_count(const fsb_frame_decoder *decoder) {
+    const fsmbot_grid *grid = &decoder->manifest->settings.map.grid;
+    return (size_t)grid->width * (size_t)grid->height;
+}
+
+fsmbot_status fsb_frame_decoder_reset(fsb_frame_decoder *decoder) {
+    const fsb_manifest *manifest = decoder->manifest;
+    if (!decoder->cells)
+        decoder->cells = fsb_reserve(manifest->env, cell_count(decoder), 1);
+    if (!decoder->is_active)
+        decoder->is_active = fsb_reserve(manifest->env, manifest->node_count, sizeof(bool));
+    if (!decoder->cells || !decoder->is_active)
+        return FSMBOT_E_MEMORY;
+    memset(decoder->cells, FSMBOT_CELL_UNKNOWN, cell_count(decoder));
+    memset(decoder->is_active, 0, manifest->node_count * sizeof(bool));
+    memset(decoder->echo_fields, 0, sizeof decoder->echo_fields);
+    decoder->raw = (fsb_raw_frame){0};
+    decoder->labels = decoder->plan = decoder->fault = (fsb_byte_reader){0};
+    decoder->variables.count = 0;
+    decoder->previous_ms = INT64_MIN;
+    return FSMBOT_OK;
+}
+
+// Adds it if there is none. NULL if there is no memory.
+static fsb_decoded_variable *variable_at(fsb_frame_decoder *decoder, uint32_t slot) {
+    uint32_t low = 0;
+    for (uint32_t high = decoder->variables.count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (decoder->variables.items[middle].slot < slot)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < decoder->variables.count && decoder->variables.items[low].slot == slot)
+        return &decoder->variables.items[low];
+    if (!FSB_PUSH(decoder->manifest->env, decoder->variables))
+        return NULL;
+    fsb_decoded_variable *added = &decoder->variables.items[low];
+    memmove(added + 1, added, (decoder->variables.count - 1 - low) * sizeof *added);
+    *added = (fsb_decoded_variable){.slot = slot, .name = ""};
+    return added;
+}
+
+static fsmbot_status apply_variables(fsb_frame_decoder *decoder, fsb_byte_reader in) {
+    for (uint32_t least = 0; in.left > 0;) {
+        const uint32_t slot = fsb_unpack_index(&in, UINT32_MAX);
+        fsb_decoded_variable *variable = variable_at(decoder, slot);
+        if (!variable)
+            return FSMBOT_E_MEMORY;
+        const char *name = fsb_unpack_text(&in);
+        variable->name = name[0] ? name : variable->name;
+        variable->value = fsb_unpack_span(&in);
+        fsb_expect(&in, slot >= least);
+        least = slot + 1;
+    }
+    return in.has_failed ? FSMBOT_E_INPUT : FSMBOT_OK;
+}
+
+static void keep_if_given(fsb_byte_reader *kept, fsb_byte_reader section) {
+    if (section.left > 0)
+        *kept = section;
+}
+
+fsmbot_status fsb_frame_decoder_apply(fsb_frame_decoder *decoder, const fsb_raw_frame *frame) {
+    const fsb_manifest *manifest = decoder->manifest;
+    decoder->previous_ms = decoder->previous_ms == INT64_MIN
+                               ? frame->fields[FSB_FRAME_BEFORE_KEYFRAME]
+                               : decoder->raw.fields[FSB_FRAME_TIME];
+    decoder->raw = *frame;
+    fsb_byte_reader activity = frame->sections[FSB_ACTIVITY];
+    for (uint32_t node = 0; activity.left > 0;) {
+        node += fsb_unpack_index(&activity, manifest->node_count - node);
+        decoder->is_active[node] = !decoder->is_active[node];
+    }
+    fsb_byte_reader echoes = frame->sections[FSB_ECHOES];
+    for (size_t i = 0; i < manifest->settings.robot.sensor_count && echoes.left > 0; i++)
+        fsb_unpack_fields(&echoes, decoder->echo_fields[i], FSB_ECHO_FIELDS);
+    fsb_byte_reader cells = frame->sections[FSB_CELLS];
+    fsb_unpack_cells(&cells, decoder->cells, cell_count(decoder));
+    keep_if_given(&decoder->labels, frame->sections[FSB_LABELS]);
+    keep_if_given(&decoder->plan, frame->sections[FSB_PLAN]);
+    keep_if_given(&decoder->fault, frame->sections[FSB_FAULT]);
+    return activity.has_failed || echoes.has_failed || cells.has_failed
+               ? FSMBOT_E_INPUT
+               : apply_variables(decoder, frame->sections[FSB_VARIABLES]);
+}
+
+static void show_echoes(fsb_frame_decoder *decoder) {
+    const fsmbot_robot *robot = &decoder->manifest->settings.robot;
+    for (size_t i = 0; i < robot->sensor_count; i++) {
+        double numbers[FSB_ECHO_FIELDS];
+        for (int field = 0; field < FSB_ECHO_FIELDS; field++)
+            numbers[field] = (double)decoder->echo_fields[i][field] / 1000;
+        decoder->echoes[i] =
+            (fsmbot_echo){decoder->echo_fields[i][FSB_ECHO_TIME],
+                          numbers[FSB_ECHO_HEAD],
+                          {{numbers[FSB_ECHO_X], numbers[FSB_ECHO_Y], numbers[FSB_ECHO_YAW]},
+                           robot->sensors[i].half_angle,
+                           robot->sensors[i].reach,
+                           numbers[FSB_ECHO_DISTANCE]}};
+    }
+}
+
+static bool show_labels(fsb_frame_decoder *decoder, fsb_byte_reader in) {
+    for (uint32_t count = in.left > 0 ? fsb_unpack_count(&in) : 0; count > 0; count--) {
+        fsmbot_label label = {0};
+        const char *name = fsb_unpack_text(&in);
+        if (!fsb_expect(&in, strlen(name) < sizeof label.name))
+            break;
+        memcpy(label.name, name, strlen(name));
+        label.position.x = (double)fsb_unpack_signed(&in) / 1000;
+        label.position.y = (double)fsb_unpack_signed(&in) / 1000;
+        label.seen_ms = fsb_unpack_signed(&in);
+        label.weight = (double)fsb_unpack_signed(&in) / 1000;
+        fsb_pack_bytes(&decoder->shown_labels, &label, sizeof label);
+    }
+    decoder->frame.labels = (const void *)decoder->shown_labels.bytes;
+    decoder->frame.label_count = decoder->shown_labels.count / sizeof(fsmbot_label);
+    return !in.has_failed;
+}
+
+static bool show_plan(fsb_frame_decoder *decoder, fsb_byte_reader in) {
+    if (in.left == 0)
+        return true;
+    fsmbot_frame *frame = &decoder->frame;
+    frame->path_count = fsb_unpack_points(&in, &decoder->shown_plan);
+    frame->search_edge_count = fsb_unpack_points(&in, &decoder->shown_plan) / 2;
+    frame->path = (const void *)decoder->shown_plan.bytes;
+    frame->search_edges = frame->path ? frame->path + frame->path_count : NULL;
+    return !in.has_failed;
+}
+
+static bool show_variables(fsb_frame_decoder *decoder) {
+    // The paths must not move once one is pointed to, and none grows as it is decoded.
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < decoder->variables.count; i++)
+        bytes += decoder->variables.items[i].value.left;
+    fsb_pack_room(&decoder->shown_paths, bytes);
+    decoder->shown_paths.count = 0;
+    for (uint32_t i = 0; i < decoder->variables.count; i++) {
+        fsb_byte_reader in = decoder->variables.items[i].value;
+        if (in.left == 0)
+            continue;
+        const fsmbot_variable variable = {decoder->variables.items[i].name,
+                                          fsb_unpack_value(&in, &decoder->shown_paths).value};
+        if (in.has_failed || variable.value.type > FSMBOT_PATH)
+            return false;
+        if (variable.value.type != FSMBOT_UNSET)
+            fsb_pack_bytes(&decoder->shown_variables, &variable, sizeof variable);
+    }
+    decoder->frame.variables = (const void *)decoder->shown_variables.bytes;
+    decoder->frame.variable_count = decoder->shown_variables.count / sizeof(fsmbot_variable);
+    return true;
+}
+
+fsmbot_status fsb_frame_decoder_show(fsb_frame_decoder *decoder) {
+    fsb_byte_writer *rooms[] = {&decoder->shown_labels, &decoder->shown_plan,
+                                &decoder->shown_variables, &decoder->shown_paths};
+    for (size_t i = 0; i < FSB_COUNT(rooms); i++)
+        *rooms[i] = (fsb_byte_writer){rooms[i]->bytes, 0, rooms[i]->capacity,
+                                      decoder->manifest->env, false};
+    const int64_t *fields = decoder->raw.fields;
+    fsb_byte_reader fault = decoder->fault;
+    decoder->command = fsb_frame_command(&decoder->raw);
+    decoder->frame = (fsmbot_frame){.time_ms = fields[FSB_FRAME_TIME],
+                                    .steps = fields[FSB_FRAME_STEPS],
+                                    .previous_ms = decoder->previous_ms,
+                                    .state = (int32_t)fields[FSB_FRAME_STATE],
+                                    .outcome = (int32_t)fields[FSB_FRAME_OUTCOME],
+                                    .status = (fsmbot_status)fields[FSB_FRAME_STATUS],
+                                    .error = fault.left > 0 ? fsb_unpack_text(&fault) : NULL,
+                                    .pose = fsb_frame_pose(&decoder->raw),
+                                    .contacts = (uint32_t)fields[FSB_FRAME_CONTACTS],
+                                    .command = &decoder->command,
+                                    .echoes = decoder->echoes,
+                                    .is_active = decoder->is_active,
+                                    .cells = decoder->cells};
+    show_echoes(decoder);
+    const bool is_sound = !fault.has_failed && show_labels(decoder, decoder->labels) &&
+                          show_plan(decoder, decoder->plan) && show_variables(decoder);
+    for (size_t i = 0; i < FSB_COUNT(rooms); i++)
+        if (rooms[i]->has_failed)
+            return FSMBOT_E_MEMORY;
+    return is_sound ? FSMBOT_OK : FSMBOT_E_INPUT;
+}
+
+void fsb_frame_decoder_release(fsb_frame_decoder *decoder) {
+    if (!decoder->manifest)
+        return;
+    fsb_release(decoder->manifest->env, decoder->cells);
+    fsb_release(decoder->manifest->env, decoder->is_active);
+    fsb_release(decoder->manifest->env, decoder->variables.items);
+    fsb_byte_writer_release(&decoder->shown_labels);
+    fsb_byte_writer_release(&decoder->shown_plan);
+    fsb_byte_writer_release(&decoder->shown_variables);
+    fsb_byte_writer_release(&decoder->shown_paths);
 }

@@ -1,6 +1,5 @@
 hosted_sources += files(
   'capture.c',
-  'frame_decoder.c',
   'frame_writer.c',
   'frames.c',
   'hardware.c',
@@ -9,8 +8,6 @@ hosted_sources += files(
   'mcap.c',
   'mcap_reader.c',
   'mcap_writer.c',
-  'opening.c',
-  'queue.c',
   'recorder.c',
   'recording.c',
   'replay.c',

@@ -1,11 +1,205 @@
 // The public calls of a recorder, which make and free it. All its memory is allocated here, before
 // the first step. The file is created last, so a recorder that is refused leaves no file, and the
 // run as it was.
+//
+// The opening is what a recording holds before its first step: the behaviour's files, and how the
+// run began. The files are read again, and the behaviour that they give must have the run's
+// fingerprint. A run that has stepped begins with a snapshot. Any other begins with an item for
+// each variable and each stretch of the map in which it differs from a new run.
+#include "builder/builder.h"
 #include "map/radar_map.h"
+#include "record/capture.h"
 #include "record/manifest.h"
-#include "record/opening.h"
+#include "record/stubs.h"
 
+#include <fsmbot/snapshot.h>
 #include <stdio.h>
+
+typedef struct embedding {
+    fsmbot_recorder *recorder;
+    const fsmbot_load_options *load; // The host's.
+    fsb_names paths;
+} embedding;
+
+static fsmbot_status read_as_the_host_does(void *data, const char *path, const char **bytes,
+                                           size_t *length) {
+    const fsmbot_load_options *load = ((const embedding *)data)->load;
+    return load->read_file(load->file_data, path, bytes, length);
+}
+
+static void attach_once(void *data, const char *path, const char *bytes, size_t length) {
+    embedding *e = data;
+    fsb_mcap_writer *writer = &e->recorder->writer_thread.writer;
+    if (fsb_names_find(&e->paths, path) != FSB_NONE)
+        return;
+    if (fsb_names_add(&e->paths, &e->recorder->env, path) == FSB_NONE)
+        writer->pending.has_failed = true;
+    char name[FSB_PATH_SIZE];
+    fsb_mcap_attach(writer, fsb_attachment_name(path, name), FSB_SOURCE_TYPE, bytes, length);
+}
+
+// A list of copies that lack `prepare`, as the stubs will. The copies follow it in one block.
+static const fsmbot_action **unprepared(const fsmbot_action *const *actions,
+                                        const fsmbot_env *env) {
+    size_t count = 0;
+    while (actions && actions[count])
+        count++;
+    const fsmbot_action **list = fsb_allocate(env, count + 1, sizeof(void *) + sizeof **list);
+    fsmbot_action *copies = list ? (void *)(list + count + 1) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        list[i] = fsb_copy_sized(&copies[i], sizeof *copies, actions[i]) ? &copies[i] : actions[i];
+        if (copies[i].name && fsb_is_hosts(&copies[i]))
+            copies[i].prepare = NULL;
+    }
+    return list;
+}
+
+// Fills `names` unless it is NULL, and returns their count.
+static size_t list_inputs(const fsmbot_behaviour *behaviour, const char *const *inputs,
+                          const char **names) {
+    size_t count = 0;
+    for (; inputs && inputs[count]; count++)
+        if (names)
+            names[count] = inputs[count];
+    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
+        const fsb_node *node = &behaviour->nodes.items[i];
+        if (!node->action->prepare || node->in_tree || !fsb_is_hosts(node->action))
+            continue;
+        for (size_t port = 0; port < node->action->port_count; port++, count++)
+            if (names)
+                names[count] = fsb_bytecode_slot_name(&behaviour->bytecode,
+                                                      fsb_port_slot(behaviour, node, port));
+    }
+    return count;
+}
+
+// The host's inputs, and the ports that its `prepare` may have set, which a replay gets as if they
+// were inputs. The caller releases the list. NULL if there is no memory.
+static const char **inputs_of_replay(const fsmbot_behaviour *behaviour, const char *const *inputs,
+                                     const fsmbot_env *env) {
+    const char **names = fsb_allocate(env, list_inputs(behaviour, inputs, NULL) + 1, sizeof *names);
+    if (names)
+        list_inputs(behaviour, inputs, names);
+    return names;
+}
+
+// Attaches the behaviour's files, and gives what a replay will load from them.
+static fsmbot_status embed_behaviour(fsmbot_recorder *recorder, const fsmbot_run *run,
+                                     const char *agent, const fsmbot_load_options *load,
+                                     fsmbot_behaviour **out, fsmbot_diagnostic *error) {
+    // The host has heard its warnings once.
+    fsmbot_env quiet = recorder->env;
+    quiet.log = NULL;
+    const fsmbot_action **actions = unprepared(load->actions, &quiet);
+    if (!actions)
+        return fsb_no_memory(error);
+    embedding e = {.recorder = recorder, .load = load};
+    fsmbot_load_options options = *load;
+    options.size = sizeof options;
+    options.env = &quiet;
+    options.strict = false;
+    options.actions = actions;
+    options.read_file = load->read_file ? read_as_the_host_does : NULL;
+    options.on_file = attach_once;
+    options.file_data = &e;
+    const fsmbot_status status = fsmbot_behaviour_load(agent, &options, out, error);
+    fsb_release(&quiet, (void *)actions);
+    fsb_names_release(&e.paths, &quiet);
+    if (status != FSMBOT_OK || (*out)->fingerprint == run->context.behaviour->fingerprint)
+        return status;
+    return fsb_file_fault(
+        error, FSMBOT_E_ARGUMENT, agent, "bad-argument",
+        "this is not the behaviour of the run that is to be recorded; has it been edited?");
+}
+
+static fsmbot_status embed_snapshot(fsmbot_recorder *recorder, fsmbot_run *run,
+                                    fsmbot_diagnostic *error) {
+    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = run};
+    size_t length;
+    fsmbot_status status = fsmbot_snapshot_write(&subject, NULL, 0, &length, error);
+    if (status != FSMBOT_E_LIMIT)
+        return status;
+    void *bytes = fsb_reserve(&recorder->env, length, 1);
+    status = bytes ? fsmbot_snapshot_write(&subject, bytes, length, &length, error)
+                   : fsb_no_memory(error);
+    if (status == FSMBOT_OK)
+        fsb_mcap_attach(&recorder->writer_thread.writer, "snapshot", FSB_SNAPSHOT_TYPE, bytes,
+                        length);
+    fsb_release(&recorder->env, bytes);
+    return status;
+}
+
+// The first values of the bytecode, for reading alone.
+static fsmbot_store as_store(const fsb_bytecode *bytecode) {
+    return (fsmbot_store){
+        .bytecode = bytecode, .cells = bytecode->cells.items, .cell_count = bytecode->cells.count};
+}
+
+// Notes each variable that is not in `store` what `bytecode` makes it.
+static void capture_variables(fsmbot_recorder *recorder, const fsmbot_store *store,
+                              const fsb_bytecode *bytecode) {
+    const fsmbot_store first = as_store(bytecode);
+    for (uint32_t slot = 0; slot < store->cell_count; slot++) {
+        const char *name = fsb_variable_name(store, slot);
+        const uint32_t built = name ? fsb_bytecode_find(bytecode, name) : FSB_NONE;
+        if (built == FSB_NONE
+                ? name && store->cells[slot].type != FSMBOT_UNSET
+                : store->cells[slot].writes != first.cells[built].writes ||
+                      fsb_hash_value(store, slot, 0) != fsb_hash_value(&first, built, 0))
+            fsb_capture_variable(recorder, slot);
+    }
+}
+
+static fsb_item item_of_cell(const fsmbot_radar_map *map, size_t i) {
+    const size_t width = (size_t)map->config.grid.width;
+    return (fsb_item){
+        .kind = FSB_ITEM_MAP_CELLS,
+        .words = {0, 0, (uint8_t)map->evidence[i], map->stamps[i], map->contacts[i],
+                  fsb_bit(&map->given_floor, (int32_t)(i % width), (int32_t)(i / width))}};
+}
+
+static void capture_cells(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
+    const size_t count = fsb_map_index(map, 0, map->config.grid.height);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        fsb_item item = item_of_cell(map, first), next = item;
+        while (memcmp(next.words, item.words, sizeof item.words) == 0 && ++end < count)
+            next = item_of_cell(map, end);
+        item.words[0] = first;
+        item.words[1] = end - first;
+        if (map->evidence[first] || map->stamps[first] || map->contacts[first])
+            fsb_capture(recorder, &item, NULL);
+    }
+}
+
+static void capture_map(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
+    capture_cells(recorder, map);
+    for (int32_t i = 0; i < map->label_count; i++) {
+        const fsb_known_label *known = &map->labels[i];
+        const fsb_item item = {
+            .kind = FSB_ITEM_MAP_LABEL,
+            .words = {fsb_bits_of(known->label.position.x), fsb_bits_of(known->label.position.y),
+                      (uint64_t)known->label.seen_ms, fsb_bits_of(known->label.weight),
+                      (uint64_t)known->faded_ms, (uint64_t)known->misses}};
+        fsb_capture(recorder, &item, known->label.name);
+    }
+    const fsb_item clock = {.kind = FSB_ITEM_MAP_CLOCK,
+                            .words = {(uint64_t)map->cleaned_ms, (uint64_t)map->cleaning_row}};
+    if (map->cleaned_ms >= 0)
+        fsb_capture(recorder, &clock, NULL);
+}
+
+// Where the run differs from a new one of `behaviour`, and its snapshot does not say so.
+static void capture_opening(fsmbot_recorder *recorder, const fsmbot_behaviour *behaviour) {
+    const fsmbot_run *run = recorder->hooks.run;
+    if (!fsb_has_past(run)) {
+        capture_variables(recorder, &run->context.store, &behaviour->bytecode);
+        capture_map(recorder, run->robot->map);
+    } else {
+        // The snapshot has all but what `prepare` did.
+        const fsmbot_store prepared = as_store(run->context.store.bytecode);
+        capture_variables(recorder, &prepared, &behaviour->bytecode);
+    }
+}
 
 enum { FRAME_MS = 200, FLUSH_MS = 750, MAX_FLUSH_MS = 3600000, QUEUE_BYTES = 3 << 20 };
 
@@ -64,16 +258,16 @@ static fsmbot_status begin(fsmbot_recorder *recorder, fsmbot_run *run,
     fsmbot_behaviour *embedded = NULL;
     fsmbot_status status = FSMBOT_OK;
     if (config->agent)
-        status = fsb_embed_behaviour(recorder, run, config->agent, load, &embedded, error);
+        status = embed_behaviour(recorder, run, config->agent, load, &embedded, error);
     if (status == FSMBOT_OK && fsb_has_past(run))
-        status = fsb_embed_snapshot(recorder, run, error);
+        status = embed_snapshot(recorder, run, error);
     if (status == FSMBOT_OK)
         status = open_file(recorder, run, config, load, error);
     if (status == FSMBOT_OK) {
         run->context.store.observer = &recorder->hooks.observer;
         run->robot->hal = fsb_hooked_hal(fsb_callbacks_of(&run->robot->hal));
         run->robot->config.host = &recorder->hardware;
-        fsb_capture_opening(recorder, embedded ? embedded : run->context.behaviour);
+        capture_opening(recorder, embedded ? embedded : run->context.behaviour);
         fsb_recorder_commit(recorder, false);
         fsb_index_set_fill(&recorder->touched);
         fsb_note_writes(recorder);
@@ -112,7 +306,7 @@ fsmbot_status fsmbot_recorder_new(fsmbot_run *run, const fsmbot_recorder_config 
                                               fsb_capture_hardware, recorder};
     recorder->steps = run->report.steps;
     fsb_writer_thread_init(&recorder->writer_thread);
-    const char **inputs = fsb_inputs_of_replay(run->context.behaviour, load.inputs, &own_env);
+    const char **inputs = inputs_of_replay(run->context.behaviour, load.inputs, &own_env);
     load.inputs = inputs;
     const fsmbot_status status =
         inputs ? begin(recorder, run, &own, &load, error) : fsb_no_memory(error);

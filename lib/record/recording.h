@@ -5,7 +5,7 @@
 #ifndef FSB_RECORDING_H
 #define FSB_RECORDING_H
 
-#include "record/frame_decoder.h"
+#include "record/frames.h"
 #include "record/mcap_reader.h"
 
 struct fsmbot_recording {

@@ -4,7 +4,7 @@
 // so the nodes, routes and names that they refer to exist.
 #include "base/assert.h"
 #include "record/recording.h"
-#include "record/replay_host.h"
+#include "record/replay_step.h"
 #include "record/stubs.h"
 
 #include <fsmbot/snapshot.h>

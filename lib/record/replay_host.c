@@ -1,4 +1,8 @@
-#include "record/replay_host.h"
+// In a replay the recording stands in for the host: for its robot, for its own actions, and for
+// what it did to the map and the variables. Each does again what the step's items say that it did,
+// through the same calls that the host used. The file is not trusted: an item that cannot be true
+// marks the replay as senseless, and never reaches the run.
+#include "record/replay_step.h"
 
 #include "map/radar_map.h"
 #include "script/convert.h"

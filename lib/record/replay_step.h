@@ -60,4 +60,11 @@ const char *fsb_status_word(int64_t status);
 // For fsb_use_item(). That an edit adds or drops a call of `init` is no difference.
 bool fsb_is_no_init(const fsb_replay *replay, const fsb_item *call, const void *unused);
 
+// replay_host.c. Changes the map or the store as an item says.
+void fsb_replay_change(fsb_replay *replay, const fsb_item *item);
+
+// These two are the replay's hooks.
+int32_t fsb_replay_call(fsb_run_hooks *hooks, fsb_hook hook, int64_t away_ms);
+void fsb_replay_hardware(void *data, fsb_hardware_call *call);
+
 #endif

@@ -1,11 +1,11 @@
 #include "record/settings.h"
+#include "robot/settings.h"
 
 #include "base/assert.h"
 #include "base/format.h"
 #include "engine/settings.h"
 #include "map/settings.h"
 #include "robot/description.h"
-#include "robot/settings.h"
 
 #define FSB_STRUCT fsb_settings
 static const fsb_field recorded_rows[] = {

@@ -124,4 +124,7 @@ static inline fsmbot_status fsb_evaluate(fsmbot_store *store, uint32_t program, 
     return !holds || fsb_test_operand(&e, op, holds) ? FSMBOT_OK : e.status;
 }
 
+// script_operators.c
+extern const struct fsb_script_operators fsb_script_operators;
+
 #endif

@@ -1,7 +1,7 @@
 #include "script/script.h"
 
 #include "script/convert.h"
-#include "script/script_operators.h"
+#include "script/evaluator.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "sim/settings.h"
-
 #include "robot/settings.h"
+
+#include "robot/description.h"
 #include "sim/shapes.h"
 
 enum { USUAL_STEP_MS = 100, MAX_SCATTERED = 10000 };

@@ -1,4 +1,7 @@
-#include "wheelly/camera.h"
+// This asks the camera for pictures, and reads the labels that the QR service finds in them. A
+// camera that fails is tried again, and never holds the robot. A label that was seen while the head
+// was swinging is dropped, since its bearing would be wrong.
+#include "wheelly/driver.h"
 
 #include "base/utf8.h"
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 // A peer that accepts and closes at once is not called faster than this.
-enum { LEAST_REDIAL_MS = 500 };
+enum { MIN_REDIAL_MS = 500 };
 
 enum { HANG_UP_WAITS = 10, HANG_UP_WAIT_MS = 30 };
 
@@ -72,7 +72,7 @@ fsmbot_status fsb_connector_poll(fsb_connector *connector, int64_t now_ms) {
     if (recv(connector->socket, &byte, 1, MSG_DONTWAIT) != 1)
         return FSMBOT_PENDING;
     connector->is_dialling = false;
-    connector->next_ms = now_ms + (byte ? LEAST_REDIAL_MS : connector->retry_ms);
+    connector->next_ms = now_ms + (byte ? MIN_REDIAL_MS : connector->retry_ms);
     return byte ? FSMBOT_OK : FSMBOT_E_ROBOT;
 }
 

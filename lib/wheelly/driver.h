@@ -160,4 +160,45 @@ bool fsb_dialogue_step(fsmbot_wheelly *wheelly, fsb_dialogue *dialogue, fsb_devi
 bool fsb_dialogue_is_answered(const fsb_dialogue *dialogue, const fsb_message *message);
 void fsb_dialogue_advance(fsb_dialogue *dialogue);
 
+// camera.c
+void fsb_camera_restart(fsmbot_wheelly *wheelly);
+void fsb_camera_step(fsmbot_wheelly *wheelly);
+void fsb_camera_hear(fsmbot_wheelly *wheelly, const fsb_message *message);
+// False if the message is malformed.
+bool fsb_read_qr(fsmbot_wheelly *wheelly, const char *text);
+
+// reports.c
+typedef enum fsb_report_result {
+    FSB_REPORT_READ,
+    FSB_REPORT_MALFORMED,
+    FSB_REPORT_OF_RESTART // It shows that the robot has started anew, and has lost its settings.
+} fsb_report_result;
+
+fsb_report_result fsb_read_report(fsmbot_wheelly *wheelly, const fsb_message *message);
+
+void fsb_clock_ask(fsmbot_wheelly *wheelly);
+// Takes the answer. False if it is malformed.
+bool fsb_clock_hear(fsmbot_wheelly *wheelly, const char *text);
+
+// session.c
+void fsb_session_link_up(fsmbot_wheelly *wheelly);
+// `why` is NULL before the first attempt.
+void fsb_session_link_down(fsmbot_wheelly *wheelly, const char *why);
+void fsb_session_hear(fsmbot_wheelly *wheelly, const fsb_message *message);
+void fsb_session_step(fsmbot_wheelly *wheelly);
+
+// steering.c
+void fsb_send_halt(fsmbot_wheelly *wheelly);
+
+// These three are callbacks of the vtable.
+fsmbot_status fsb_wheelly_drive(void *host, double heading, double speed);
+fsmbot_status fsb_wheelly_stop(void *host);
+fsmbot_status fsb_wheelly_aim(void *host, double angle);
+
+// The two ways to reach a robot. Each keeps its connections up, and turns what comes over them into
+// the same messages for the session.
+extern const fsb_transport fsb_tcp_transport;
+// Only in a build with MQTT.
+extern const fsb_transport fsb_mqtt_transport;
+
 #endif

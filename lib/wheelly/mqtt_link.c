@@ -1,7 +1,6 @@
 // These are the MQTT protocols, on one connection to a broker. A message's device and name are in
 // its topic, and its fields are the payload. The subscriptions are made again with each connection.
-#include "wheelly/links.h"
-#include "wheelly/session.h"
+#include "wheelly/driver.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,8 @@
-#include "wheelly/reports.h"
+// Reports are what the robot sends unasked. This checks each one whole, turns its units into ours,
+// and keeps it until the run reads it. The robot's times are its uptime, and become the host's by
+// an offset that is measured with `ck` exchanges. No report is ever given a time later than the
+// present.
+#include "wheelly/driver.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,7 +10,7 @@
 
 #define ECHO_MICROSECONDS_A_METRE 5882.0
 
-enum { MAX_FIELDS = 14, LEAST_LOST_MS = 400 };
+enum { MAX_FIELDS = 14, MIN_LOST_MS = 400 };
 
 // An exchange this much slower than the one believed has met a queue, on one leg or the other.
 enum { JITTER_MS = 50 };
@@ -67,7 +71,7 @@ static bool has_rebooted(const fsmbot_wheelly *wheelly, int64_t uptime_ms, fsmbo
     const bool is_back = pose.x == 0 && pose.y == 0 && (last.x != 0 || last.y != 0);
     return reports->motion_uptime_ms >= 0 &&
            (uptime_ms < reports->motion_uptime_ms || uptime_ms < silence_ms ||
-            (is_back && lost_ms > LEAST_LOST_MS));
+            (is_back && lost_ms > MIN_LOST_MS));
 }
 
 static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {

@@ -1,8 +1,9 @@
-#include "wheelly/session.h"
+// The session brings the robot from a new connection to where it may be driven, and watches that it
+// stays so. The robot is ready once it has echoed each command of its configuration, and has then
+// reported its pose and its contacts. Any doubt, such as a silence, a refusal or a reboot, halts
+// the robot and begins that handshake again. A session is never ready without a link.
 
-#include "wheelly/camera.h"
-#include "wheelly/reports.h"
-#include "wheelly/steering.h"
+#include "wheelly/driver.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,8 @@
-#include "wheelly/steering.h"
+// The steering puts the run's commands into the firmware's words. A command is sent when it
+// changes, and is repeated while it stands, so the loss of one message is made good by the next. A
+// halt is repeated until the robot reports it. Nothing but a halt is sent to a robot that is not
+// ready.
+#include "wheelly/driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,13 +11,13 @@
 enum { FASTEST_PPS = 60, WIDEST_HEAD_DEGREES = 90 };
 
 // A heading changes a little at nearly every step, and the robot's link is slow.
-enum { LEAST_GAP_MS = 150 };
+enum { MIN_GAP_MS = 150 };
 
 // A pose is carried forward by its speed for at most this long.
 #define MAX_GUESS_SECONDS 1.0
 
 // A goal lies at least this far beyond where the firmware would halt.
-#define LEAST_LEAD 0.06
+#define MIN_LEAD 0.06
 
 #define HEAD_DEGREES_A_MS 0.21
 enum { SMALL_SWING_DEGREES = 3 };
@@ -73,8 +77,8 @@ static fsmbot_point goal_for(const fsmbot_wheelly *wheelly, double heading, doub
                   (fsmbot_point){cos(odometry->pose.yaw), sin(odometry->pose.yaw)},
                   odometry->speed * fsb_clamp(seconds, 0, MAX_GUESS_SECONDS));
     const double share = fsb_min(fabs(speed) / wheelly->robot.max_speed, 1);
-    const double lead = fsb_max(share * wheelly->config.slowing_distance,
-                                wheelly->config.halt_distance + LEAST_LEAD);
+    const double lead =
+        fsb_max(share * wheelly->config.slowing_distance, wheelly->config.halt_distance + MIN_LEAD);
     return fsb_along(here, (fsmbot_point){cos(heading), sin(heading)}, copysign(lead, speed));
 }
 
@@ -101,7 +105,7 @@ fsmbot_status fsb_wheelly_drive(void *host, double heading, double speed) {
                  llround(goal.x / FSB_PULSE), llround(goal.y / FSB_PULSE));
     }
     const bool is_new = strcmp(command, steering->drive) != 0;
-    if (wheelly->now_ms - steering->drive_ms < (is_new ? LEAST_GAP_MS : wheelly->config.command_ms))
+    if (wheelly->now_ms - steering->drive_ms < (is_new ? MIN_GAP_MS : wheelly->config.command_ms))
         return FSMBOT_OK;
     // Some firmware starts a turn only from a halt, and would drive on to its old goal.
     if (starts_with(command, "ro") &&
@@ -121,7 +125,7 @@ fsmbot_status fsb_wheelly_aim(void *host, double angle) {
     const int swing = abs(degrees - steering->head);
     const int64_t since_ms = wheelly->now_ms - steering->head_ms;
     // The firmware centres the head by itself, so 0 needs no repeat.
-    const bool is_due = swing > 0 ? swing > SMALL_SWING_DEGREES || since_ms >= LEAST_GAP_MS
+    const bool is_due = swing > 0 ? swing > SMALL_SWING_DEGREES || since_ms >= MIN_GAP_MS
                                   : degrees != 0 && since_ms >= wheelly->config.command_ms;
     if (!wheelly->session.is_ready || !is_due)
         return FSMBOT_OK;

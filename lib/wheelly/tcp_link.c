@@ -1,9 +1,7 @@
 // This is the line protocol, with one connection to the robot and one to the QR service. A
 // message's name is the first word of its line. A connection that stays silent is closed and made
 // again.
-#include "wheelly/links.h"
-#include "wheelly/session.h"
-#include "wheelly/steering.h"
+#include "wheelly/driver.h"
 
 #include <errno.h>
 #include <netdb.h>

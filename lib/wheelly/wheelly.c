@@ -1,11 +1,10 @@
 // These are the driver's public calls and its vtable. Only `poll` reads from the network; the
 // readers hand over what it has gathered. Freeing the driver halts the robot.
-#include "wheelly/links.h"
-#include "wheelly/session.h"
-#include "wheelly/steering.h"
+#include "robot/settings.h"
+#include "wheelly/driver.h"
 
 #include "load/config/link_settings.h"
-#include "robot/settings.h"
+#include "robot/description.h"
 
 #include <string.h>
 

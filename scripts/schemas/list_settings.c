@@ -4,6 +4,7 @@
 #include "load/config/setup.h"
 #include "map/settings.h"
 #include "planning/settings.h"
+#include "robot/description.h"
 #include "robot/settings.h"
 #include "sim/settings.h"
 

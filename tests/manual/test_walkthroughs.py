@@ -131,6 +131,8 @@ class Reader:
                 self.run_script(block.text)
             elif block.language == "console":
                 self.run_session(block.text)
+            elif block.language == "diff":
+                self.change(block)
             else:
                 self.save(block, has_excerpts)
 
@@ -140,17 +142,6 @@ class Reader:
         old, new = ("".join(re.findall(rf"^[{sign}](.*\n)", block.text, re.M)) for sign in "-+")
         self.test.assertIn(old, path.read_text())
         path.write_text(path.read_text().replace(old, new))
-
-    def try_examples(self, page):
-        """As follow(), for a page that also shows fragments, which are passed over."""
-        ways = {"sh": self.run_script, "console": self.run_session}
-        for block in blocks(page):
-            if block.language in ways:
-                ways[block.language](block.text)
-            elif block.language == "diff":
-                self.change(block)
-            elif re.search(r"[Ss]ave\s[^.`]*`[\w.-]+`:$", block.lead):
-                self.save(block)
 
 
 @unittest.skipIf(INSTRUMENTATION, "a sanitized library needs a sanitized host")
@@ -217,7 +208,7 @@ class Walkthroughs(TestCase):
         for name in ROBOT_PAGES:
             with self.subTest(name):
                 reader = Reader(self, self.folder, environment)
-                reader.try_examples(ROOT / "doc" / f"{name}.md")
+                reader.follow(ROOT / "doc" / f"{name}.md", has_excerpts=True)
                 self.assertTrue(reader.commands)
 
     def test_the_schemas_are_installed_where_the_manual_says(self):

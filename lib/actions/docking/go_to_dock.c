@@ -5,10 +5,149 @@
 // homes, dashes or retreats. Each change of phase gives up the wheels and the planner. The trip,
 // which is the search and its clock, outlasts an interruption. The time limit and the limit on
 // rounds make every trip end.
+//
+// In the search for the beacon, the next place to listen is the nearest one that has not been
+// tried, within a circle that widens around where the dock should be.
+//
+// The ground is cut into square patches, with one bit for each that has been tried. The circle only
+// grows and bits are only set, until the search is begun again. The planner picks the place, with
+// search_wants() as its test for a goal.
 #include "actions/common/driving.h"
-#include "actions/docking/dock_search.h"
+#include "actions/docking/dock.h"
 #include "actions/motion/retreat.h"
 #include "map/radar_map.h"
+
+enum { FSB_SEARCH_SIDE = 32 }; // A row of patches is one uint32_t.
+
+typedef struct fsb_dock_search {
+    fsmbot_point centre;
+    double radius;
+    double reach;                    // The beacon's. A patch is half of it wide.
+    bool is_near;                    // The robot has been where the dock might be.
+    uint32_t tried[FSB_SEARCH_SIDE]; // A bit for each patch.
+} fsb_dock_search;
+
+typedef struct fsb_search_goals {
+    const fsb_dock_search *search;
+    const fsmbot_radar_map *map;
+    bool wants_seen; // Only seen cells are goals, except at the centre. Others may be behind walls.
+    int32_t room; // A cell with this many empty ones on every side is not a goal, unless it is 0.
+} fsb_search_goals;
+
+// These are shares of the beacon's reach.
+#define FIRST_RADIUS 0.35
+#define PATCH 0.5
+#define SURELY_HEARD 0.7
+
+// The square of the radius grows by this much for each unit of travel. So a place that proves hard
+// to reach, as one beyond a wall, soon gives way to others.
+#define GROWTH 0.15
+
+#define ROOM_SLACK 0.25
+
+static fsmbot_grid patches_of(const fsb_dock_search *search) {
+    const double size = PATCH * search->reach, half = size * FSB_SEARCH_SIDE / 2;
+    return (fsmbot_grid){
+        FSB_SEARCH_SIDE, FSB_SEARCH_SIDE, size, {search->centre.x - half, search->centre.y - half}};
+}
+
+static bool find_patch(const fsb_dock_search *search, fsmbot_point point, int32_t *column,
+                       int32_t *row) {
+    const fsmbot_grid patches = patches_of(search);
+    const fsmbot_point at = fsb_grid_to_cells(&patches, point);
+    *column = fsb_cell_at(at.x, FSB_SEARCH_SIDE);
+    *row = fsb_cell_at(at.y, FSB_SEARCH_SIDE);
+    return fsb_grid_has(&patches, *column, *row);
+}
+
+static void search_begin(fsb_dock_search *search, fsmbot_point centre, double reach) {
+    *search = (fsb_dock_search){.centre = centre, .radius = FIRST_RADIUS * reach, .reach = reach};
+}
+
+// The robot has listened in vain here, while it could have driven `travel`.
+static void search_listen(fsb_dock_search *search, fsmbot_context *context, double travel) {
+    const fsmbot_point here = fsb_here(context);
+    const double likely_radius =
+        FIRST_RADIUS * search->reach + 2 * fsmbot_context_senses(context)->uncertainty;
+    search->is_near = search->is_near || fsb_distance(here, search->centre) <= likely_radius;
+    if (search->is_near)
+        search->radius = sqrt(search->radius * search->radius + GROWTH * search->reach * travel);
+
+    const fsmbot_grid patches = patches_of(search);
+    const fsb_window window =
+        fsb_window_of(&patches, fsb_grid_to_cells(&patches, here), SURELY_HEARD / PATCH);
+    FSB_ASSERT(window.bottom >= 0 && window.top < FSB_SEARCH_SIDE && window.left >= 0 &&
+               window.right < FSB_SEARCH_SIDE);
+    for (int32_t row = window.bottom; row <= window.top; row++)
+        for (int32_t column = window.left; column <= window.right; column++) {
+            const fsmbot_point middle = fsb_grid_to_world(&patches, fsb_centre(column, row));
+            const double distance = fsb_distance(here, middle) / search->reach;
+            // A wall hides the beacon. The patch underfoot counts even if its middle is in one.
+            if (!(search->tried[row] >> column & 1) && distance <= SURELY_HEARD &&
+                (distance <= PATCH ||
+                 fsmbot_radar_map_line_is_free(fsmbot_context_map(context), here, middle, 0)))
+                search->tried[row] |= UINT32_C(1) << column;
+        }
+}
+
+// For when the circle has nothing left that can be reached. False if it covered all patches.
+static bool search_widen(fsb_dock_search *search) {
+    const bool has_more = search->radius < PATCH * search->reach * FSB_SEARCH_SIDE;
+    search->is_near = true;
+    search->radius += fsb_max(search->reach / 2, search->radius / 4);
+    return has_more;
+}
+
+// A selective search keeps to floor that it has seen. If the dock was seen to stand by something,
+// it also leaves out the open floor.
+static fsb_search_goals search_goals_of(const fsb_dock_search *search, fsmbot_context *context,
+                                        bool is_selective) {
+    const fsb_dock *dock = fsb_dock_of(context);
+    const fsmbot_radar_map *map = fsmbot_context_map(context);
+    double nearest = HUGE_VAL;
+    for (size_t i = 0; i < FSB_VIEW_SECTORS && dock->has_view && is_selective; i++)
+        nearest = fsb_min(nearest, dock->view[i] / 1000.0);
+    const double cells = (nearest + ROOM_SLACK) / fsmbot_radar_map_grid(map)->cell_size;
+    return (fsb_search_goals){search, map,
+                              is_selective && fsb_main_echo(fsmbot_context_senses(context)),
+                              nearest < search->reach ? (int32_t)fsb_min(cells, 1000) : 0};
+}
+
+static bool is_open_floor(const fsb_search_goals *goals, int32_t column, int32_t row) {
+    for (int32_t y = -1; y <= 1; y++)
+        for (int32_t x = -1; x <= 1; x++)
+            if (fsmbot_radar_map_cell(goals->map, column + x * goals->room,
+                                      row + y * goals->room) != FSMBOT_CELL_EMPTY)
+                return false;
+    return true;
+}
+
+// A predicate for the planner; `goals` is an fsb_search_goals.
+static bool search_wants(void *goals, int32_t column, int32_t row) {
+    const fsb_search_goals *g = goals;
+    const fsb_dock_search *search = g->search;
+    const fsmbot_point point = fsb_cell_centre(g->map, column, row);
+    const double squared = fsb_distance_squared(point, search->centre);
+    const double first = FIRST_RADIUS * search->reach;
+    int32_t x, y;
+    if (squared > search->radius * search->radius || !find_patch(search, point, &x, &y) ||
+        search->tried[y] >> x & 1)
+        return false;
+    if (g->wants_seen && squared > first * first &&
+        fsmbot_radar_map_cell(g->map, column, row) != FSMBOT_CELL_EMPTY)
+        return false;
+    return g->room == 0 || !is_open_floor(g, column, row);
+}
+
+static void persist_search(fsb_dock_search *search, fsmbot_archive *archive) {
+    fsmbot_archive_begin(archive, "search");
+    fsmbot_archive_point(archive, "centre", &search->centre);
+    fsb_archive_measure(archive, "radius", &search->radius);
+    fsb_archive_measure(archive, "reach", &search->reach);
+    fsmbot_archive_flag(archive, "isNear", &search->is_near);
+    fsb_archive_array(archive, "tried", FSB_FIELD_WORDS32, search->tried, FSB_SEARCH_SIDE);
+    fsmbot_archive_end(archive);
+}
 
 enum { DOCK, SPEED, MAX_TIME, BEACON_REACH };
 
@@ -74,7 +213,7 @@ typedef struct docking_state {
 } docking_state;
 
 static void begin_search(fsmbot_context *context, docking_trip *trip, fsmbot_point centre) {
-    fsb_search_begin(&trip->search, centre, fsmbot_context_number(context, BEACON_REACH));
+    search_begin(&trip->search, centre, fsmbot_context_number(context, BEACON_REACH));
 }
 
 static void enter(fsmbot_context *context, void *state) {
@@ -118,7 +257,7 @@ static void listen(fsmbot_context *context, docking_state *docking) {
         begin_search(context, trip,
                      has_heard ? fsb_lerp(trip->search.centre, heard, BEACON_GAIN) : heard);
     else
-        fsb_search_listen(&trip->search, context, seconds * fsmbot_context_number(context, SPEED));
+        search_listen(&trip->search, context, seconds * fsmbot_context_number(context, SPEED));
     if (docking->hears_beacon && !has_heard && docking->phase != RETREATING &&
         docking->phase != HOMING)
         change_phase(context, docking, PLANNING);
@@ -149,10 +288,10 @@ static void begin_round(fsmbot_context *context, docking_state *docking) {
 static void plan(fsmbot_context *context, docking_state *docking) {
     docking_trip *trip = &docking->trip;
     fsb_search_goals goals =
-        fsb_search_goals_of(&trip->search, context, trip->rounds == 0 && !docking->hears_beacon);
+        search_goals_of(&trip->search, context, trip->rounds == 0 && !docking->hears_beacon);
     const fsmbot_query query = {.size = sizeof query,
                                 .start = fsb_here(context),
-                                .is_goal = fsb_search_wants,
+                                .is_goal = search_wants,
                                 .data = &goals,
                                 .radius =
                                     fsmbot_context_senses(context)->robot->radius +
@@ -173,7 +312,7 @@ static void plan(fsmbot_context *context, docking_state *docking) {
         dash(context, docking);
     } else {
         docking->is_squeezing = false;
-        if (!fsb_search_widen(&trip->search))
+        if (!search_widen(&trip->search))
             begin_round(context, docking);
     }
 }
@@ -255,7 +394,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     docking_state *docking = state;
     docking_trip *trip = &docking->trip;
     (void)context;
-    fsb_persist_search(&trip->search, archive);
+    persist_search(&trip->search, archive);
     fsmbot_archive_time(archive, "began", &trip->began_ms);
     fsmbot_archive_time(archive, "stepped", &trip->stepped_ms);
     fsb_archive_word(archive, "random", &trip->random);

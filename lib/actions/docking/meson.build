@@ -1,7 +1,1 @@
-core_sources += files(
-  'beacon_checkpoint.c',
-  'dock.c',
-  'dock_search.c',
-  'go_to_dock.c',
-  'leave_dock.c',
-)
+core_sources += files('beacon_checkpoint.c', 'dock.c', 'go_to_dock.c', 'leave_dock.c')

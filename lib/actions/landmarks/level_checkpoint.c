@@ -29,7 +29,7 @@ static const char bad_lines[] = "'lines' needs two different points for each lin
 enum { CONFIRM_MS = 500, FOLLOW_MS = 2000 };
 
 // A level that changes while the robot moves less than this has changed in time, not in place.
-#define LEAST_TRAVEL 0.015
+#define MIN_TRAVEL 0.015
 
 #define DEVIATION 0.03
 #define SLACK 0.2
@@ -135,7 +135,7 @@ static void confirm(fsmbot_context *context, level_state *watch, double least_ch
         fsb_position(fsb_from_robot_frame(&context->robot->pose_filter, watch->crossing));
     const double travel = fsb_distance(at, fsb_here(context));
     const double change = watch->new_level - watch->level;
-    if (travel >= LEAST_TRAVEL && fabs(change) >= least_change) {
+    if (travel >= MIN_TRAVEL && fabs(change) >= least_change) {
         const fsmbot_point way = fsb_direction(fsb_bearing(at, fsb_here(context)));
         // The line lay, on average, half a step before the first reading beyond it.
         const double late = travel / (watch->readings - 1) / 2;

@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/maths.h"
-#include "builder/tree_ports.h"
+#include "builder/builder.h"
 
 void fsb_publish_port(fsmbot_builder *builder, size_t port) {
     fsb_bytecode *bytecode = &builder->behaviour->bytecode;

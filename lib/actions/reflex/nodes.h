@@ -7,7 +7,7 @@
 #define FSB_REFLEX_NODES_H
 
 #include "actions/common/nodes.h"
-#include "engine/suspension.h"
+#include "engine/tick.h"
 
 // These two have no range, because a script may overshoot. Their readers bring them within bounds.
 #define FSB_COMFORT_PORT                                                                           \

@@ -4,7 +4,7 @@
 // tally in the control's state counts each child at most once.
 #include "actions/standard/nodes.h"
 
-#include "builder/tree_ports.h"
+#include "builder/builder.h"
 
 typedef struct tally {
     uint32_t successes, failures;

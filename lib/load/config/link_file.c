@@ -7,6 +7,7 @@
 #include "actions/wheelly/wheelly.h"
 #include "base/format.h"
 #include "load/config/setup.h"
+#include "robot/description.h"
 #include "robot/settings.h"
 #include "script/convert.h"
 

@@ -5,6 +5,7 @@
 // After it come the values that follow from several keys, and the checks of several keys together.
 #include "engine/settings.h"
 #include "load/config/setup.h"
+#include "robot/description.h"
 #include "robot/settings.h"
 
 #include <string.h>

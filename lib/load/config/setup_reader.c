@@ -4,12 +4,13 @@
 // that another names is tried from the working directory first, as Wheelly does it, and then from
 // the folder of the executor file.
 #include "load/config/setup.h"
+#include "robot/settings.h"
 
 #include "actions/wheelly/wheelly.h"
 #include "engine/settings.h"
 #include "load/config/link_settings.h"
 #include "map/settings.h"
-#include "robot/settings.h"
+#include "robot/description.h"
 #include "sim/settings.h"
 
 // The farthest goal that the firmware takes, in whole centimetres.

@@ -5,6 +5,7 @@
 #define FSB_MAP_IMAGE_H
 
 #include "base/bytes.h"
+#include "load/text/document.h"
 #include "load/text/file.h"
 
 #include <fsmbot/radar_map.h>
@@ -53,5 +54,20 @@ bool fsb_repaint_netpbm(const fsb_map_image *image, const fsb_bytes *bytes, fsb_
 // with_png.c, or without_png.c.
 bool fsb_read_png(fsb_map_image *image, const fsb_bytes *bytes);
 bool fsb_repaint_png(const fsb_map_image *image, const fsb_bytes *bytes, fsb_byte_writer *out);
+
+// ros_map.c. Each reports what is wrong. The first fills in all of `image` but its size and its
+// states.
+bool fsb_read_map_description(fsb_map_image *image, const fsb_doc_node *root);
+bool fsb_read_map_image(fsb_map_image *image, const fsb_bytes *bytes);
+
+// turned_map.c. NULL after a report at `location`.
+fsmbot_radar_map *fsb_draw_map(const fsb_map_image *image, fsb_location location);
+
+typedef int32_t fsb_cell_source(const void *data, int32_t x, int32_t y);
+
+// Fills `states`, which are laid out as the image's, from the cells of a map that was drawn from
+// it.
+void fsb_trace_map(const fsb_map_image *image, fsb_cell_source *cell, const void *data,
+                   uint8_t *states);
 
 #endif

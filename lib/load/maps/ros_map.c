@@ -1,8 +1,10 @@
-#include "load/maps/ros_map.h"
+// ROS map_server maps. A map is two files: a description in YAML, and the image that it names. A
+// map that is loaded keeps the bytes of both as its source. A save reads them again and edits them,
+// so that all else that the user put in them survives.
+#include "load/maps/map_image.h"
 
 #include "base/number.h"
 #include "load/maps/readers.h"
-#include "load/maps/turned_map.h"
 #include "load/text/section.h"
 #include "map/radar_map.h"
 

@@ -7,9 +7,8 @@
 // moment the description names a whole image that belongs to it.
 #include "base/assert.h"
 #include "base/number.h"
+#include "load/maps/map_image.h"
 #include "load/maps/readers.h"
-#include "load/maps/ros_map.h"
-#include "load/maps/turned_map.h"
 #include "map/radar_map.h"
 
 #include <fsmbot/load.h>

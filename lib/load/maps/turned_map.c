@@ -1,4 +1,11 @@
-#include "load/maps/turned_map.h"
+// Between the pixels of an image, which may be turned by a yaw, and the cells of a map, which lie
+// along the axes. With no yaw, or a quarter turn, each cell is one pixel. Otherwise the cells are
+// smaller than the pixels, and each takes the worst state of the pixels that it overlaps. So every
+// wall is covered whole, and grows by less than a cell's diagonal.
+//
+// The two directions agree: a map that is drawn from an image and then traced back changes no
+// pixel.
+#include "load/maps/map_image.h"
 
 #include "base/assert.h"
 #include "map/bits.h"

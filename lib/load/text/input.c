@@ -1,7 +1,7 @@
 #include "load/text/input.h"
 
 #include "base/assert.h"
-#include "load/text/document_builder.h"
+#include "load/text/document.h"
 
 #include <string.h>
 

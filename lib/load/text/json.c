@@ -2,7 +2,7 @@
 // comments, and a comma after the last item. It is our own because jansson keeps no locations, and
 // libyaml refuses JSON's tabs and some of its escapes. With no builder it only tests the form of a
 // text.
-#include "load/text/document_builder.h"
+#include "load/text/document.h"
 
 #include <string.h>
 

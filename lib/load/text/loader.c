@@ -1,7 +1,7 @@
 #include "load/text/loader.h"
 
-// Opening a file costs about as much as reading LEAST_FILE bytes of it.
-enum { LEAST_FILE = 4096, MAX_BYTES = 2 * FSB_MAX_FILE_SIZE };
+// Opening a file costs about as much as reading MIN_FILE bytes of it.
+enum { MIN_FILE = 4096, MAX_BYTES = 2 * FSB_MAX_FILE_SIZE };
 enum { MAX_REPEATED_VALUES = 1 << 21, REPEATED_BYTES_A_VALUE = 32 };
 // Arrays keep room to grow, and are copied when they do, so the peak is over twice this.
 enum { MAX_REPEATED_BYTES = 128 << 20 };
@@ -51,14 +51,14 @@ static bool spend(fsb_reporter *reporter, fsb_location location, uint64_t bytes,
         FSB_ERROR(reporter, location, "limit", USED_AGAIN "%d MiB", MAX_REPEATED_BYTES >> 20);
     else if (budget->bytes > MAX_BYTES)
         FSB_ERROR(reporter, location, "limit", "this load reads more than %d MiB or %d files",
-                  MAX_BYTES >> 20, MAX_BYTES / LEAST_FILE);
+                  MAX_BYTES >> 20, MAX_BYTES / MIN_FILE);
     else if (budget->values > FSB_MAX_VALUES)
         FSB_ERROR(reporter, location, "limit", "this load has more than %d values", FSB_MAX_VALUES);
     return !fsb_is_overspent(budget);
 }
 
 bool fsb_spend_on_file(fsb_reporter *reporter, size_t length) {
-    return spend(reporter, FSB_NOWHERE, length > LEAST_FILE ? length : LEAST_FILE, 0, 0);
+    return spend(reporter, FSB_NOWHERE, length > MIN_FILE ? length : MIN_FILE, 0, 0);
 }
 
 bool fsb_spend_values(fsb_reporter *reporter, fsb_location location, uint64_t values) {

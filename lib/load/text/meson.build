@@ -1,6 +1,5 @@
 hosted_sources += files(
   'document.c',
-  'document_builder.c',
   'file.c',
   'input.c',
   'json.c',

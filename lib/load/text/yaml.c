@@ -1,6 +1,6 @@
 // The YAML parser. It passes libyaml's events to the document builder, and puts libyaml's commonest
 // complaints in plainer words. A file holds one document, with no tags but YAML's own.
-#include "load/text/document_builder.h"
+#include "load/text/document.h"
 
 #include <string.h>
 #include <yaml.h>

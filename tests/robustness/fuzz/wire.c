@@ -2,7 +2,7 @@
 // listener and the link, and each line is a message; on MQTT a topic, a space and the payload.
 #include "firmware.h"
 #include "fuzz.h"
-#include "wheelly/session.h"
+#include "wheelly/driver.h"
 
 #include <fsmbot/wheelly.h>
 #include <sys/socket.h>
