@@ -37,7 +37,7 @@ fsmbot_snapshot_write(const fsmbot_snapshot_subject *subject, void *buffer, size
                       size_t *length, fsmbot_diagnostic *error);
 
 /** Restores a snapshot, which may come from an earlier release or another CPU. It may allocate.
- *  If a priority list's `revision` has been raised since and its nodes have changed, the behaviour
+ *  If a priority list's `revision` has been raised with an edit since, the behaviour
  *  starts from its beginning, and a note is logged.
  *  Work that was on another thread is begun again, by a call of its action's `enter`.
  *  @retval FSMBOT_E_INPUT it is damaged, newer, or of another behaviour, and nothing has changed;

@@ -90,7 +90,7 @@ fsmbot_status fsb_run_new_on(const fsmbot_behaviour *behaviour, fsb_robot *robot
         return status;
     }
     run->context.robot = robot;
-    run->context.now_ms = robot->now_ms;
+    run->context.now_ms = fsb_has_pose(&robot->pose_filter) ? robot->now_ms : 0;
     run->context.seed = config->seed;
     run->context.reaction_ms = config->reaction_ms;
     run->report = (fsmbot_report){.senses = &robot->senses, .command = &robot->motors.sent};
@@ -172,16 +172,19 @@ static fsmbot_command control(fsmbot_context *context, bool may_move) {
     return command;
 }
 
-// False if the robot refused a stop.
+// False if the robot refused a stop. Any callback can fail the context, by calling the run, and the
+// robot cannot know of that. So the context is looked at before the wheels are driven, and after.
 static bool command_motors(fsmbot_context *context, fsmbot_command command) {
+    fsb_robot *robot = context->robot;
+    const fsmbot_command stop = {.drive = FSMBOT_DRIVE_STOP, .head_angle = command.head_angle};
     bool has_refused_stop;
-    FSB_ASSERT(context->status == FSMBOT_OK || command.drive == FSMBOT_DRIVE_STOP);
-    const fsmbot_status status = fsb_robot_command(context->robot, command, &has_refused_stop);
-    // A callback fails the context if it calls the run, and the robot cannot know of that.
-    if (!fsb_robot_succeeded(context, status) &&
-        context->robot->motors.sent.drive != FSMBOT_DRIVE_STOP)
-        fsb_robot_succeeded(
-            context, fsb_robot_command(context->robot, control(context, false), &has_refused_stop));
+    fsb_robot_succeeded(context, fsb_robot_aim_head(robot, command.head_angle));
+    fsb_robot_succeeded(
+        context,
+        fsb_robot_command(robot, context->status == FSMBOT_OK ? command : stop, &has_refused_stop));
+    if (context->status != FSMBOT_OK && robot->motors.sent.drive != FSMBOT_DRIVE_STOP)
+        fsb_robot_succeeded(context, fsb_robot_command(robot, stop, &has_refused_stop));
+    FSB_ASSERT(context->status == FSMBOT_OK || robot->motors.sent.drive == FSMBOT_DRIVE_STOP);
     return !has_refused_stop;
 }
 

@@ -120,20 +120,22 @@ static fsmbot_status drive(fsb_robot *robot, const fsmbot_command *command) {
                               has_heading ? command->speed : robot->motors.sent_speed);
 }
 
-static fsmbot_status aim_head(fsb_robot *robot, double angle) {
+fsmbot_status fsb_robot_aim_head(fsb_robot *robot, double angle) {
     fsb_motors *motors = &robot->motors;
     if (angle != motors->sent.head_angle) {
         motors->previous_head_angle = motors->sent.head_angle;
         motors->head_moved_ms = robot->now_ms;
     }
-    return robot->hal.aim_head ? robot->hal.aim_head(robot->config.host, angle) : FSMBOT_OK;
+    motors->sent.head_angle = angle;
+    return robot->hal.aim_head
+               ? fsb_hal_result(robot, robot->hal.aim_head(robot->config.host, angle), "aim_head")
+               : FSMBOT_OK;
 }
 
 fsmbot_status fsb_robot_command(fsb_robot *robot, fsmbot_command command, bool *has_refused_stop) {
     fsb_motors *motors = &robot->motors;
-    bool has_failed = fsb_hal_result(robot, aim_head(robot, command.head_angle), "aim_head") < 0;
-    if (command.drive != FSMBOT_DRIVE_STOP && !has_failed)
-        has_failed = fsb_hal_result(robot, drive(robot, &command), "drive") < 0;
+    bool has_failed = command.drive != FSMBOT_DRIVE_STOP &&
+                      fsb_hal_result(robot, drive(robot, &command), "drive") < 0;
     *has_refused_stop = false;
     // Also when driving has just failed, since the robot may still hold the command before.
     if (command.drive == FSMBOT_DRIVE_STOP || has_failed) {

@@ -196,6 +196,9 @@ void fsb_robot_restart_clock(fsb_robot *robot) {
 }
 
 void fsb_robot_lend(fsb_robot *robot) {
+    // One that has never given a pose holds no time, so its next run may have a new clock.
+    if (!fsb_has_pose(&robot->pose_filter))
+        robot->now_ms = 0;
     robot->motors = (fsb_motors){0};
     robot->stall = (fsb_stall_watch){0};
     robot->has_new_frame = false;

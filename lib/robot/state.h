@@ -147,7 +147,9 @@ void fsb_persist_line_sensor(fsmbot_archive *archive, fsb_robot *robot);
 
 // motors.c. The first makes `command` one that is safe to send, which after a failure is a stop.
 fsmbot_status fsb_robot_control(fsb_robot *robot, fsmbot_command *command);
-// Sends it. If anything fails it sends a stop, and `has_refused_stop` says if that failed too.
+fsmbot_status fsb_robot_aim_head(fsb_robot *robot, double angle);
+// Sends it to the wheels. If that fails it sends a stop, and `has_refused_stop` says if that failed
+// too.
 fsmbot_status fsb_robot_command(fsb_robot *robot, fsmbot_command command, bool *has_refused_stop);
 fsmbot_status fsb_hal_stop(const fsmbot_hal *hal, void *host);
 void fsb_persist_motors(fsmbot_archive *archive, fsb_robot *robot);

@@ -18,12 +18,14 @@ fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
 
 // variables.c
 void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context);
-// Lays the variables that have a name over the store, and leaves the other slots alone.
+// Whether most of the snapshot's named variables are ones that `behaviour` has.
+bool fsb_knows_most_variables(fsmbot_archive *archive, const fsmbot_behaviour *behaviour);
+// Restores those that the store has by that name and type, and leaves the other slots alone.
 void fsb_restore_named_variables(fsmbot_archive *archive, fsmbot_context *context);
 
 // context.c. After a failure inside a node, the context's `node` is that one; else it is NULL.
 void fsb_persist_context(fsmbot_archive *archive, fsmbot_context *context);
-// For a behaviour whose nodes have changed: starts it anew, with the variables that it had.
+// For a behaviour that has been revised: starts it anew, with the variables that it had.
 void fsb_restore_context_to_beginning(fsmbot_archive *archive, fsmbot_context *context);
 // A restore enters again the nodes whose work was on another thread.
 void fsb_persist_tickets(fsmbot_archive *archive, fsmbot_context *context);

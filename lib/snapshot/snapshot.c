@@ -25,34 +25,33 @@ fsmbot_context *fsb_copy_subject(fsmbot_snapshot_subject *own,
 }
 
 // How the behaviour at hand stands to the one that the snapshot was taken of.
-typedef enum kinship { SAME, NEW_VALUES, NEW_NODES, STRANGER } kinship;
+typedef enum kinship { SAME, REVISED, STRANGER } kinship;
 
-// Of the nodes and how they hang together, without their values. It is never 0.
-static uint64_t shape_of(const fsmbot_behaviour *behaviour) {
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < behaviour->nodes.count; i++) {
-        const fsb_node *node = &behaviour->nodes.items[i];
-        hash = fsb_fingerprint_step(hash, fsb_hash_text(node->action->name));
-        hash = fsb_fingerprint_step(hash, behaviour->bytecode.names.entries.items[node->name].hash);
-        hash = fsb_fingerprint_step(hash, node->parent);
-    }
-    return hash | 1;
+// Of its file's name without the folders, which an edit leaves as it is. It is never 0.
+static uint32_t name_hash_of(const fsmbot_behaviour *behaviour) {
+    const char *name = fsb_node_file(behaviour, behaviour->nodes.items);
+    for (const char *at = name; *at; at++)
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
+    return fsb_hash_text(name) | 1;
 }
 
-// An earlier release stored no revision and no shape, which then read as 0.
 static kinship persist_kinship(fsmbot_archive *archive, const fsmbot_behaviour *behaviour) {
     const bool is_saving = !archive->is_restoring;
     uint64_t fingerprint = is_saving ? behaviour->fingerprint : ~behaviour->fingerprint;
-    uint64_t shape = is_saving ? shape_of(behaviour) : 0;
     uint32_t revision = is_saving ? behaviour->revision : 0;
+    uint32_t name = is_saving ? name_hash_of(behaviour) : 0;
     fsb_archive_word(archive, "behaviour", &fingerprint);
     FSB_ARCHIVE_INTEGER(archive, "revision", revision, 0, UINT32_MAX);
-    fsb_archive_word(archive, "shape", &shape);
+    FSB_ARCHIVE_INTEGER(archive, "fileNameHash", name, 0, UINT32_MAX);
     if (fingerprint == behaviour->fingerprint)
         return SAME;
-    if (revision >= behaviour->revision)
+    if (revision == behaviour->revision)
         return STRANGER;
-    return shape == shape_of(behaviour) ? NEW_VALUES : NEW_NODES;
+    // Release 0.1.0 stored neither a revision nor a name, so its variables have to tell.
+    const bool is_related =
+        name == 0 ? fsb_knows_most_variables(archive, behaviour) : name == name_hash_of(behaviour);
+    return is_related ? REVISED : STRANGER;
 }
 
 // Fails unless the snapshot is for this subject, and changes nothing.
@@ -104,7 +103,7 @@ static void persist_subject(fsmbot_archive *archive, const fsmbot_snapshot_subje
     context->is_busy = false;
 }
 
-// A node's place and state mean nothing among other nodes.
+// A node's place and state may mean something else after any edit.
 static void restore_to_beginning(fsmbot_archive *archive, const fsmbot_snapshot_subject *subject,
                                  fsmbot_context *context) {
     context->is_busy = true;
@@ -116,8 +115,10 @@ static void restore_to_beginning(fsmbot_archive *archive, const fsmbot_snapshot_
     fsb_reporter reporter = {.env = context->env};
     if (!archive->fault)
         fsb_report(&reporter, FSMBOT_SEVERITY_NOTE, FSB_NOWHERE, "revised",
-                   "the behaviour has been revised since the snapshot, so it starts from its "
-                   "beginning; the robot's pose and map and the variables are restored");
+                   "the behaviour has been revised since the snapshot, %s; the robot's pose and "
+                   "map are restored, and so are the variables that still fit",
+                   context->outcome == FSMBOT_RUNNING ? "so it starts from its beginning"
+                                                      : "but it had ended and stays so");
     context->is_busy = false;
 }
 
@@ -191,7 +192,7 @@ fsmbot_status fsmbot_snapshot_read(const fsmbot_snapshot_subject *subject, const
     const kinship kin = persist_identity(&decoder.archive, &own, context->behaviour);
     if (decoder.archive.fault)
         return report_fault(&decoder.archive, NULL, error);
-    (kin == NEW_NODES ? restore_to_beginning : persist_subject)(&decoder.archive, &own, context);
+    (kin == REVISED ? restore_to_beginning : persist_subject)(&decoder.archive, &own, context);
     if (own.run && own.has_new_odometry)
         fsb_robot_restart_odometry(context->robot);
     if (decoder.archive.fault && context->status == FSMBOT_OK) {

@@ -127,7 +127,7 @@ static void persist_cell(keeper *k, uint32_t slot) {
         restore_blob(k, slot, kept.type);
     else
         fsb_cell_copy(cell, &kept);
-    cell->declared = kept.declared;
+    cell->declared = k->takes_only_named ? cell->declared : kept.declared;
     cell->writes = kept.writes;
 }
 
@@ -209,6 +209,22 @@ static uint32_t slot_of_variable(keeper *k, const char *name) {
     return spare;
 }
 
+// An integer and a number are one type to a behaviour.
+static int64_t plain_type(int64_t type) {
+    return type == FSB_INTEGER ? FSMBOT_NUMBER : type;
+}
+
+// A variable that a revised behaviour has not yet given a type may be meant for another.
+static uint32_t slot_that_fits(keeper *k, const char *name) {
+    const uint32_t slot = fsb_bytecode_find(k->store->bytecode, name);
+    if (slot == FSB_NONE)
+        return FSB_NONE;
+    const fsb_cell *cell = &k->store->cells[slot];
+    const int64_t type = fsmbot_archive_integer(k->archive, "type", 0, 0, FSMBOT_LAST_HOST_TYPE);
+    const int64_t wanted = cell->type == FSMBOT_UNSET ? cell->declared : cell->type;
+    return type != FSMBOT_UNSET && plain_type(type) == plain_type(wanted) ? slot : FSB_NONE;
+}
+
 static void restore_entry(keeper *k, char *name, size_t name_size) {
     fsmbot_archive_begin(k->archive, "variable");
     const int64_t node = fsmbot_archive_integer(
@@ -216,9 +232,12 @@ static void restore_entry(keeper *k, char *name, size_t name_size) {
         k->takes_only_named ? UINT32_MAX : k->context->behaviour->nodes.count - 1);
     name[0] = '\0';
     fsmbot_archive_text(k->archive, "name", name, name_size);
-    const uint32_t slot = node < 0              ? slot_of_variable(k, name)
-                          : k->takes_only_named ? FSB_NONE
-                                                : slot_of_port(k, &k->context->nodes[node], name);
+    uint32_t slot = FSB_NONE;
+    if (!k->takes_only_named)
+        slot =
+            node < 0 ? slot_of_variable(k, name) : slot_of_port(k, &k->context->nodes[node], name);
+    else if (node < 0)
+        slot = slot_that_fits(k, name);
     if (slot != FSB_NONE)
         persist_cell(k, slot);
     fsmbot_archive_end(k->archive);
@@ -261,4 +280,21 @@ void fsb_persist_variables(fsmbot_archive *archive, fsmbot_context *context) {
 
 void fsb_restore_named_variables(fsmbot_archive *archive, fsmbot_context *context) {
     persist_entries(archive, context, true);
+}
+
+bool fsb_knows_most_variables(fsmbot_archive *archive, const fsmbot_behaviour *behaviour) {
+    int64_t lead = 0;
+    fsmbot_archive_begin(archive, "variables");
+    for (int64_t left = fsmbot_archive_integer(archive, "count", 0, 0, 1 << 24);
+         left > 0 && !archive->fault; left--) {
+        char name[FSB_KEY_SIZE] = "";
+        fsmbot_archive_begin(archive, "variable");
+        const bool is_named = fsmbot_archive_integer(archive, "node", -1, -1, UINT32_MAX) < 0;
+        fsmbot_archive_text(archive, "name", name, sizeof name);
+        if (is_named)
+            lead += fsb_bytecode_find(&behaviour->bytecode, name) == FSB_NONE ? -1 : 1;
+        fsmbot_archive_end(archive);
+    }
+    fsmbot_archive_end(archive);
+    return lead > 0;
 }

@@ -81,7 +81,10 @@ class Reader:
     def type(self, command):
         """Returns its exit status and all that it printed, but for the wall time."""
         result = self.type_once(command)
-        self.test.assertEqual(self.type_once(command), result, f"the second time: {command}")
+        # A run on a driver follows the real clock, so only its exit status repeats.
+        compared = slice(1 if "--driver" in command else 2)
+        self.test.assertEqual(self.type_once(command)[compared], result[compared],
+                              f"the second time: {command}")
         if command.startswith("export "):
             self.exports.append(command)
         return result

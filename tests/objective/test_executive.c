@@ -38,7 +38,7 @@ typedef struct rig {
     spy spy;
     double speed, travel;
     uint32_t epoch;
-    bool is_deaf;
+    bool is_deaf, is_silent;
     int64_t now_ms;
     char folder[256];
     const char *libraries[2];
@@ -57,7 +57,7 @@ static fsmbot_status drive_wheels(void *host, double left, double right) {
 static fsmbot_status read_wheels(void *host, fsmbot_odometry *odometry) {
     odometry->left = odometry->right = ((rig *)host)->travel;
     odometry->epoch = ((rig *)host)->epoch;
-    return FSMBOT_OK;
+    return ((rig *)host)->is_silent ? FSMBOT_PENDING : FSMBOT_OK;
 }
 
 static fsmbot_status open_rig(rig *r, long failing_allocation) {
@@ -178,6 +178,20 @@ TEST(what_befalls_the_robot_between_objectives_is_noticed) {
                          reboots ? FSMBOT_CELL_UNKNOWN : FSMBOT_CELL_EMPTY);
         close_rig(&r);
     }
+}
+
+TEST(a_robot_that_has_never_given_a_pose_may_begin_with_a_new_clock) {
+    rig r;
+    ASSERT_OK(open_rig(&r, 0));
+    r.is_silent = true;
+    ASSERT_OK(load(&r, "Rest"));
+    ck_assert_int_eq(fsmbot_executive_step(r.executive, 5000), FSMBOT_PENDING);
+    ASSERT_OK(fsmbot_executive_cancel(r.executive));
+    r.is_silent = false;
+    ASSERT_OK(load(&r, "Rest"));
+    step(&r, 5);
+    ck_assert_int_eq(r.objective->outcome, FSMBOT_SUCCESS);
+    close_rig(&r);
 }
 
 TEST(a_clock_that_begins_again_ends_only_one_objective) {

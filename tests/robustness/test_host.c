@@ -55,6 +55,7 @@ static fsmbot_status poll_robot(void *host, int64_t now_ms) {
 
 static fsmbot_status drive(void *host, double heading, double speed) {
     REQUIRE(isfinite(heading) && fabs(speed) < 1, "a command of %g at %g", heading, speed);
+    REQUIRE(!fsmbot_run_error(rig.run), "it is driven after its run has failed");
     rig.is_moving = true;
     return unless_due("drive", rig.real.drive_heading(host, heading, speed));
 }

@@ -107,6 +107,15 @@ class NothingLost(TestCase):
         (self.folder / "r.2.mcap").unlink()
         self.assertEqual(self.files(), before)
 
+    def test_an_image_is_replaced_neither_by_a_failed_run_nor_by_a_maps_description(self):
+        self.write("bad.xml", tree('<Script code="a := b"/>'))
+        for name in "lone.pgm", "lone.ppm":
+            self.write(name, "precious")
+        before = self.files()
+        self.expect(3, *RUN, "bad.xml", "--save-map", "lone.yaml", "--overwrite")
+        self.expect(2, *RUN, "plans.yml", "--save-map", "lone.ppm", "--overwrite")
+        self.assertEqual(self.files(), before)
+
     def test_a_run_that_goes_well_replaces_each_and_leaves_no_other_file(self):
         outputs = self.save_everything()
         (self.folder / "r.mcap").rename(self.folder / "private.mcap")

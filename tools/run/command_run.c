@@ -70,14 +70,14 @@ static bool has_spare_image(const session *s, const char *stem) {
     return mark && is_same_file(spare, s->map_image);
 }
 
-static bool claim_map(const session *s) {
+static bool claim_map(session *s) {
     const run_options *options = &s->options;
     if (!options->save_map)
         return true;
-    char *stem = follow_links(options->save_map), image[PATH_MAX];
+    char *stem = follow_links(options->save_map), *image = s->saved_image;
     if (has_suffix(stem, ".yaml") || has_suffix(stem, ".yml"))
         *strrchr(stem, '.') = '\0';
-    snprintf(image, sizeof image, "%s%s", stem, options->map ? s->map_extension : ".pgm");
+    snprintf(image, sizeof s->saved_image, "%s%s", stem, options->map ? s->map_extension : ".pgm");
     // The save that was killed had claimed the proper name, so what lies there is the map's own.
     const char *own_image = has_spare_image(s, stem) ? image : s->map_image;
     free(stem);
@@ -87,7 +87,7 @@ static bool claim_map(const session *s) {
 }
 
 // Better to learn it now than after twelve hours.
-static bool claim_outputs(const session *s) {
+static bool claim_outputs(session *s) {
     const run_options *options = &s->options;
     // A refusal must not advise an option that would be refused in its turn.
     const char *way_on = options->has_seed || options->has_start ? NULL : "--resume";

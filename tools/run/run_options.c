@@ -32,7 +32,8 @@ static int take_driver_option(void *data, const char *value) {
 
 static int take_map_name(void *name, const char *value) {
     *(const char **)name = value;
-    return has_suffix(value, ".pgm") || has_suffix(value, ".png") || has_suffix(value, ".map")
+    return has_suffix(value, ".pgm") || has_suffix(value, ".ppm") || has_suffix(value, ".png") ||
+                   has_suffix(value, ".map")
                ? BAD_VALUE
                : PROCEED;
 }

@@ -216,7 +216,7 @@ bool finish_recording(session *s) {
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     fsmbot_diagnostic error;
-    return !path || !may_save(s, path) ||
+    return !path || !may_save(s, path) || !may_save(s, s->saved_image) ||
            check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
 }
 

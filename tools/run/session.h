@@ -21,8 +21,9 @@ typedef struct session {
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *starting_map;
-    char map_image[PATH_MAX];  // The starting map's.
-    const char *map_extension; // That of its format.
+    char saved_image[PATH_MAX]; // The one that --save-map will write.
+    char map_image[PATH_MAX];   // The starting map's.
+    const char *map_extension;  // That of its format.
     hardware hardware;
     fsmbot_run *run;
     live_view *view;

@@ -170,13 +170,10 @@ static void observe(fsmbot_context *context, level_state *watch, double value) {
 
 // With a misspelt signal it would silently never correct anything.
 static void enter(fsmbot_context *context, void *state) {
-    const fsb_robot *robot = context->robot;
     const fsmbot_value name = fsmbot_context_get(context, SIGNAL);
     double value;
-    if (name.type == FSMBOT_TEXT &&
-        robot->hal.read_signal(robot->config.host, name.as.text, &value) == FSMBOT_NOT_FOUND)
-        fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "missing-part",
-                 "the robot has no signal '%.60s'", name.as.text);
+    if (name.type == FSMBOT_TEXT)
+        fsb_read_signal(context, name.as.text, false, &value);
     fsmbot_context_set_number(context, MATCHES, ((level_state *)state)->matches);
 }
 

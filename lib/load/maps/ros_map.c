@@ -51,7 +51,8 @@ static void read_interpretation(fsb_section *section, fsb_map_image *image) {
 }
 
 bool fsb_is_image_path(const char *path) {
-    return fsb_has_extension(path, ".pgm") || fsb_has_extension(path, ".png");
+    return fsb_has_extension(path, ".pgm") || fsb_has_extension(path, ".ppm") ||
+           fsb_has_extension(path, ".png");
 }
 
 static bool has_keys_of_map(const fsb_doc_node *root) {

@@ -134,8 +134,9 @@ class Checkpoints(TestCase):
         result = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 0.1)
         self.assertIn("[revised]", result.stderr)
         found = json.loads(result.stdout)
-        self.assertEqual((found["steps"], found["variables"]["lap"], found["map"]["empty"]),
-                         (whole["steps"], whole["variables"]["lap"], whole["map"]["empty"]))
+        self.assertEqual((found["steps"], found["map"]), (whole["steps"], whole["map"]))
+        self.assertAlmostEqual(found["variables"]["sleepDebt"] / whole["variables"]["sleepDebt"], 1,
+                               delta=0.05)
         later = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 60, "-d", "r.mcap")
         self.assertEqual(json.loads(later.stdout)["states"]["InitialWakeUp"]["entries"], 1)
         self.assertGreater(json.loads(later.stdout)["states"]["Sleep"]["time_s"], 50)
@@ -143,14 +144,22 @@ class Checkpoints(TestCase):
         refused = self.resume_power(1, self.revised_library(*edit, revision=0), snapshot)
         self.assertIn("before an edit", refused.stderr)
 
-    def test_a_revision_that_changes_only_a_value_goes_on_where_it_was(self):
-        self.resume_power(0, EXAMPLES / "power", SAMPLE / "power.snapshot", "-t", 1,
-                          "--checkpoint", "new")
-        library = self.revised_library('"dockingTime_ms": 1200000', '"dockingTime_ms": 900000')
-        whole, found = (self.resume_power(0, each, "new", "-t", 5)
-                        for each in (EXAMPLES / "power", library))
-        self.assertEqual(found.stderr, "")
-        self.assertEqual(*(json.loads(each.stdout)["trace_hash"] for each in (whole, found)))
+    def test_a_revision_does_not_open_the_snapshot_of_another_behaviour(self):
+        self.write("list.yml", "{behaviorClass: Wait, revision: 1}")
+        self.run_json(*HUNT, "-t", 5, "--checkpoint", "new")
+        for snapshot in "new", SAMPLE / "checkpoint.snapshot":
+            said = self.expect(1, "run", "--agent", "list.yml", "--resume", snapshot).stderr
+            self.assertIn("of another behaviour", said)
+
+    def test_a_revised_list_keeps_the_variables_that_still_fit(self):
+        text = """{behaviorClass: StateMachine, revision: %d, entry: a, states: {a: {class: Halt,
+            onInit: [count, 0, put, mode, %s, put], onEntry: [count, count, get, 1, add, put %s]}}}"""
+        self.write("list.yml", text % (0, "fast", ", gone, 1, put"))
+        self.run_json("--agent", "list.yml", "-t", 1, "--checkpoint", "c")
+        self.write("list.yml", text % (1, 2, ""))
+        found = self.run_json("--agent", "list.yml", "-t", 1, "--resume", "c")["variables"]
+        kept = {name.split("/")[-1]: value for name, value in found.items()}
+        self.assertEqual((kept["count"], kept["mode"], "gone" in kept), (2, 2, False))
 
     def test_no_branch_counts_as_running_when_a_revised_list_starts_again(self):
         text = """{behaviorClass: DispatcherStrictPriority, revision: %d, behaviors: [%s
