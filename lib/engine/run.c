@@ -108,7 +108,7 @@ fsmbot_status fsmbot_run_new(const fsmbot_behaviour *behaviour, const fsmbot_run
     if (!out || !behaviour || !fsb_copy_env(&own_env, env))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     fsmbot_status status = fsb_robot_for(config, &own_env, &robot, error);
-    if (status == FSMBOT_OK)
+    if (robot)
         status = fsb_run_new_on(behaviour, robot, &own_env, out, error);
     if (*out)
         (*out)->owns_robot = true;

@@ -1,5 +1,7 @@
 """What each file of lib/ and tools/ uses, by include and by symbol, against the table of layers in
-doc/internals/architecture.md. Run it to list the faults: PYTHONPATH=tests/support python3 tests/abi/layers.py
+doc/internals/architecture.md. To list the faults, run:
+
+    PYTHONPATH=tests/support python3 tests/abi/layers.py
 """
 
 import collections
@@ -11,11 +13,13 @@ import subprocess
 from support import BUILD, ROOT
 
 PRODUCTS = ("lib/libfsmbot.so", "lib/wheelly/libfsmbot-wheelly.so", "tools/")
+DECLARATION = re.compile(r"^(?!static|typedef|#|//)\w[^(;{\n]*?\b(\w+)(?:\(|\[\w*\];|;)", re.M)
 
 
 def read_layers():
     """The row of each folder of lib/."""
-    table = (ROOT / "doc/internals/architecture.md").read_text().split("## Layers")[1].split("\n## ")[0]
+    page = (ROOT / "doc/internals/architecture.md").read_text()
+    table = page.split("## Layers")[1].split("\n## ")[0]
     cells = re.findall(r"^\| (`lib/.*?) \|", table, re.M)
     return {name: row for row, cell in enumerate(cells) for name in re.findall(r"`(.*?)/`", cell)}
 
@@ -111,8 +115,7 @@ def foreign_declarations(defined):
     """The symbols that a header declares at its top level, and another folder defines."""
     for header in (file for file in sources() if file.endswith(".h")):
         text = (ROOT / header).read_text()
-        names = re.findall(r"^(?!static|typedef|#|//)\w[^(;{\n]*?\b(\w+)(?:\(|\[\w*\];|;)", text, re.M)
-        for name in names:
+        for name in DECLARATION.findall(text):
             if name in defined and folder_of(defined[name]) != folder_of(header):
                 yield header, defined[name], name
 

@@ -130,7 +130,7 @@ def possible_keys():
     return known | set(re.findall(r'"([a-z$]\w*)"', source))
 
 
-@unittest.skipIf(INSTRUMENTATION, "it loads thousands of files, and the release build gives the same")
+@unittest.skipIf(INSTRUMENTATION, "it loads thousands of files, as the release build has done")
 class AgainstLoaders(TestCase):
     maxDiff = None
 

@@ -22,7 +22,8 @@ DATA = ROOT.parent / "shared" / "data"
 # host must then be built with them too.
 INSTRUMENTATION = os.environ.get("FSMBOT_INSTRUMENTATION", "").split()
 
-# The one setting that sizes every sweep. doc/internals/architecture.md explains it; test.h has its C side.
+# The one setting that sizes every sweep. doc/internals/architecture.md explains it, and test.h has
+# its C side.
 DEFAULT_SEEDS = 5
 SEEDS = int(os.environ.get("FSMBOT_SEEDS", DEFAULT_SEEDS))
 if SEEDS < 1:

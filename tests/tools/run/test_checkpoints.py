@@ -124,7 +124,8 @@ class Checkpoints(TestCase):
 
     def resume_power(self, status, library, snapshot, *options):
         return self.expect(status, "run", "--json", "-c", SAMPLE / "executor.yml", "--agent",
-                           SAMPLE / "power.yml", "--library", library, "--resume", snapshot, *options)
+                           SAMPLE / "power.yml", "--library", library, "--resume", snapshot,
+                           *options)
 
     def test_version_1_opens_after_the_installed_power_behaviours_have_gained_a_node(self):
         edit = '"ModeSelector"]', '{"behaviorClass": "Wait", "cooldown_ms": 1, ' \
@@ -137,7 +138,8 @@ class Checkpoints(TestCase):
         self.assertEqual((found["steps"], found["map"]), (whole["steps"], whole["map"]))
         self.assertAlmostEqual(found["variables"]["sleepDebt"] / whole["variables"]["sleepDebt"], 1,
                                delta=0.05)
-        later = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 60, "-d", "r.mcap")
+        later = self.resume_power(0, self.revised_library(*edit), snapshot, "-t", 60,
+                                  "-d", "r.mcap")
         self.assertEqual(json.loads(later.stdout)["states"]["InitialWakeUp"]["entries"], 1)
         self.assertGreater(json.loads(later.stdout)["states"]["Sleep"]["time_s"], 50)
         self.expect(0, "replay", "r.mcap")
@@ -153,7 +155,8 @@ class Checkpoints(TestCase):
 
     def test_a_revised_list_keeps_the_variables_that_still_fit(self):
         text = """{behaviorClass: StateMachine, revision: %d, entry: a, states: {a: {class: Halt,
-            onInit: [count, 0, put, mode, %s, put], onEntry: [count, count, get, 1, add, put %s]}}}"""
+            onInit: [count, 0, put, mode, %s, put],
+            onEntry: [count, count, get, 1, add, put %s]}}}"""
         self.write("list.yml", text % (0, "fast", ", gone, 1, put"))
         self.run_json("--agent", "list.yml", "-t", 1, "--checkpoint", "c")
         self.write("list.yml", text % (1, 2, ""))
