@@ -260,7 +260,7 @@ static bool change_grid(fsmbot_radar_map *map, fsmbot_grid grid) {
     config.size = sizeof config;
     config.grid = grid;
     fsmbot_radar_map *other;
-    if (fsmbot_radar_map_new(&config, &map->env, &other, NULL) != FSMBOT_OK)
+    if (fsmbot_radar_map_new(&config, &map->env, &other, NULL) != FSMBOT_OK || !other)
         return false;
     const fsmbot_radar_map held = *map;
     *map = *other;
