@@ -21,6 +21,7 @@ subdir('engine')
 subdir('builder')
 subdir('actions')
 subdir('sim')
+subdir('lidar')
 subdir('snapshot')
 subdir('codegen')
 if not core_only

@@ -221,6 +221,8 @@ typedef struct fsmbot_senses {
      *  and turning as the robot's `odometry_drift` says, and shrinks with corrections. */
     double uncertainty;
     double covariance[3][3]; /**< The same in full, for x, y and yaw. */
+    /** FSMBOT_LOCATED, unless the robot is on a map and cannot tell where. Since 0.2. */
+    int64_t localization;
 } fsmbot_senses;
 
 /** @name In an action that has `needs`

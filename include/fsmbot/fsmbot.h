@@ -15,6 +15,7 @@
 #include <fsmbot/hal.h>
 #include <fsmbot/learning.h>
 #include <fsmbot/load.h>
+#include <fsmbot/localizer.h>
 #include <fsmbot/maze.h>
 #include <fsmbot/objective.h>
 #include <fsmbot/pid.h>
@@ -24,8 +25,10 @@
 #include <fsmbot/record.h>
 #include <fsmbot/rpn.h>
 #include <fsmbot/run.h>
+#include <fsmbot/scan.h>
 #include <fsmbot/scenario.h>
 #include <fsmbot/sim.h>
+#include <fsmbot/slam.h>
 #include <fsmbot/snapshot.h>
 #include <fsmbot/store.h>
 #include <fsmbot/tree.h>

@@ -5,13 +5,15 @@
 #define FSMBOT_HAL_H
 
 #include <fsmbot/radar_map.h>
+#include <fsmbot/scan.h>
 
 FSMBOT_BEGIN_DECLS
 
 /** The most range sensors that a robot may have. */
 #define FSMBOT_MAX_RANGE_SENSORS 64
 
-/** A sonar or a lidar. The body's frame has x ahead and y to the left. */
+/** A sensor that gives one distance at a time, such as a sonar. The body's frame has x ahead and y
+ * to the left. */
 typedef struct fsmbot_range_sensor {
     fsmbot_pose mount; /**< In the body's frame, or in the head's if `on_head`. */
     double half_angle; /**< Of the cone: from 0, a ray, to 1.5. */
@@ -43,7 +45,9 @@ typedef struct fsmbot_robot {
     double stop_gap; /**< With no bumpers, an echo this near the body blocks the way. 0.08 m. */
     /** The standard deviation of a wheel's measured travel after one metre. 0.005 m. */
     double odometry_drift;
-    uint64_t flags; /**< FSMBOT_ROBOT_MAY_PUSH and its kin. Since 0.2. */
+    uint64_t flags;                 /**< FSMBOT_ROBOT_MAY_PUSH and its kin. Since 0.2. */
+    const fsmbot_scanner *scanners; /**< Its lidars. Copied, as `sensors` is. Since 0.2. */
+    size_t scanner_count;
 } fsmbot_robot;
 
 /** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. Later releases may append
@@ -130,6 +134,10 @@ typedef struct fsmbot_hal {
     /** Plays an animation, a light or a sound. */
     fsmbot_status (*cue)(void *host, const char *name);
     fsmbot_status (*power_off)(void *host);
+
+    /** Takes the oldest queued turn of a lidar, or part of one. It is called until it has none. The
+     *  scan's size and time are preset, and its points must last until the next call. Since 0.2. */
+    fsmbot_status (*read_scan)(void *host, fsmbot_scan *scan);
 } fsmbot_hal;
 
 FSMBOT_END_DECLS

@@ -79,6 +79,12 @@ fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local) {
     return (fsmbot_pose){frame.x + offset.x, frame.y + offset.y, fsb_wrap(frame.yaw + local.yaw)};
 }
 
+fsmbot_pose fsb_relative(fsmbot_pose frame, fsmbot_pose pose) {
+    const fsmbot_point offset =
+        fsb_rotate(fsb_sub(fsb_position(pose), fsb_position(frame)), fsb_direction(-frame.yaw));
+    return (fsmbot_pose){offset.x, offset.y, fsb_wrap(pose.yaw - frame.yaw)};
+}
+
 fsmbot_pose fsb_integrate_wheels(fsmbot_pose pose, double left, double right, double track) {
     const double turn = (right - left) / track;
     // The chord of the arc, by the series of sin(turn / 2) / (turn / 2).

@@ -79,6 +79,8 @@ static inline fsmbot_point fsb_rotate(fsmbot_point vector, fsmbot_point by) {
 
 // `local`, given in the frame of `frame`, in the frame that `frame` is given in.
 fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local);
+// The reverse: `pose` as it is seen from `frame`, both being given in one frame.
+fsmbot_pose fsb_relative(fsmbot_pose frame, fsmbot_pose pose);
 
 // A differential drive's pose after its wheels have rolled so far.
 fsmbot_pose fsb_integrate_wheels(fsmbot_pose pose, double left, double right, double track);

@@ -1,1 +1,4 @@
 core_sources += files('line_locator.c', 'pose_filter.c')
+
+subdir('localizer')
+subdir('slam')

@@ -1,1 +1,9 @@
-core_sources += files('beam.c', 'bits.c', 'forgetting.c', 'labels.c', 'radar_map.c', 'settings.c')
+core_sources += files(
+  'beam.c',
+  'bits.c',
+  'cloud.c',
+  'forgetting.c',
+  'labels.c',
+  'radar_map.c',
+  'settings.c',
+)

@@ -89,7 +89,8 @@ static const layout sighting = {
     SIGNAL(read_signal,   11, FSB_ITEM_SIGNAL, signal_level)                                       \
     EFFECT(cue,           12, FSB_ITEM_CUE, (void *host, const char *name), (host, name), name,    \
            "plays the cue")                                                                        \
-    EFFECT(power_off,     13, 77, (void *host), (host), NULL, "cuts the power")
+    EFFECT(power_off,     13, 77, (void *host), (host), NULL, "cuts the power") \
+    READER(read_scan,     14, 88, fsmbot_scan, status_alone)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses.
 // Each style of row comes to ROW(callback, bit, parameters, arguments, name, reading, members...).

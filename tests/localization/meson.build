@@ -1,1 +1,4 @@
 c_tests += {'name': 'localization', 'sources': files('test_pose.c')}
+
+subdir('localizer')
+subdir('slam')

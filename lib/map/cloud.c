@@ -1,0 +1,124 @@
+#include "map/cloud.h"
+
+#define STEPS_PER_RADIAN (65536 / (2 * FSB_PI))
+
+fsb_sample fsb_sample_of(fsmbot_scan_point point) {
+    if (!(point.range > 0) || !(fabsf(point.angle) <= 1000))
+        return (fsb_sample){0};
+    const double age = point.age_ms > 0 ? (double)point.age_ms * FSB_AGES_PER_MS + 0.5 : 0;
+    return (fsb_sample){(uint32_t)fsb_min((double)point.range * 1000 + 0.5, FSB_NO_RETURN),
+                        (uint16_t)(int32_t)floor(point.angle * STEPS_PER_RADIAN + 0.5),
+                        (uint16_t)fsb_min(age, UINT16_MAX)};
+}
+
+fsmbot_scan_point fsb_point_of(fsb_sample sample) {
+    return (fsmbot_scan_point){(float)(sample.angle / STEPS_PER_RADIAN),
+                               sample.range_mm >= FSB_NO_RETURN ? INFINITY
+                                                                : (float)(sample.range_mm / 1000.0),
+                               (float)sample.age / FSB_AGES_PER_MS};
+}
+
+bool fsb_scanner_is_valid(const fsmbot_scanner *scanner) {
+    return fabs(scanner->mount.x) <= 100 && fabs(scanner->mount.y) <= 100 &&
+           fsb_is_sane(scanner->mount.yaw) && scanner->reach > 0 && scanner->reach <= 1000;
+}
+
+bool fsb_scan_is_valid(const fsmbot_scan *scan, size_t scanner_count) {
+    return scan->scanner < scanner_count && (scan->points || scan->count == 0);
+}
+
+static void move_points(fsb_vector *points, uint32_t count, fsmbot_pose by) {
+    const fsmbot_point turn = fsb_direction(by.yaw);
+    for (uint32_t i = 0; i < count; i++) {
+        const fsmbot_point at = fsb_rotate((fsmbot_point){points[i].x, points[i].y}, turn);
+        points[i] = (fsb_vector){(float)(at.x + by.x), (float)(at.y + by.y)};
+    }
+}
+
+// Of each two neighbours it keeps the nearer, so that no obstacle is lost.
+static uint32_t halve(fsb_vector *points, uint32_t count) {
+    for (uint32_t i = 0; i + 1 < count; i += 2) {
+        const fsb_vector a = points[i], b = points[i + 1];
+        points[i / 2] = a.x * a.x + a.y * a.y <= b.x * b.x + b.y * b.y ? a : b;
+    }
+    return count / 2;
+}
+
+static void append(fsb_vector *points, uint32_t *count, fsmbot_point at) {
+    if (*count == FSB_MAX_CLOUD)
+        *count = halve(points, *count);
+    points[(*count)++] = (fsb_vector){(float)at.x, (float)at.y};
+}
+
+// `before` is where the robot was `span_ms` ago, in its frame of now.
+static void add_sample(fsb_cloud *cloud, const fsmbot_scanner *scanner, fsb_sample sample,
+                       fsmbot_pose before, double span_ms) {
+    // A point may be a little older than the last call, but no motion is known much further back.
+    const double share = fsb_min((double)sample.age / FSB_AGES_PER_MS / span_ms, 2);
+    const double turn = share * before.yaw,
+                 range = fsb_min(sample.range_mm / 1000.0, scanner->reach);
+    fsmbot_point from = {share * before.x, share * before.y};
+    if (scanner->mount.x != 0 || scanner->mount.y != 0)
+        from = fsb_along(from, fsb_rotate(fsb_position(scanner->mount), fsb_direction(turn)), 1);
+    const fsmbot_point at = fsb_along(
+        from, fsb_direction(sample.angle / STEPS_PER_RADIAN + scanner->mount.yaw + turn), range);
+    if (range < scanner->reach)
+        append(cloud->hits, &cloud->hit_count, at);
+    else
+        append(cloud->misses, &cloud->miss_count, at);
+}
+
+bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsmbot_scan *scan,
+                fsmbot_pose odometry) {
+    fsb_cloud *cloud = &deskewer->cloud;
+    const fsmbot_pose before =
+        deskewer->has_begun ? fsb_relative(odometry, deskewer->odometry) : (fsmbot_pose){0};
+    const double span_ms = (double)scan->time_ms - (double)deskewer->time_ms;
+    if (deskewer->is_whole)
+        cloud->hit_count = cloud->miss_count = 0;
+    move_points(cloud->hits, cloud->hit_count, before);
+    move_points(cloud->misses, cloud->miss_count, before);
+    cloud->origin = (fsb_vector){(float)scanner->mount.x, (float)scanner->mount.y};
+    cloud->reach = (float)scanner->reach;
+    for (size_t i = 0; i < scan->count; i++) {
+        const fsb_sample sample = fsb_sample_of(scan->points[i]);
+        if (sample.range_mm > 0)
+            add_sample(cloud, scanner, sample, before, span_ms > 0 ? span_ms : HUGE_VAL);
+    }
+    deskewer->odometry = odometry;
+    deskewer->time_ms = scan->time_ms;
+    deskewer->has_begun = true;
+    deskewer->is_whole = !scan->is_partial;
+    return deskewer->is_whole;
+}
+
+static void persist_points(fsmbot_archive *archive, const char *name, fsb_vector *points,
+                           uint32_t count) {
+    fsb_archive_array(archive, name, FSB_FIELD_WORDS32, points, 2 * (size_t)count);
+    for (uint32_t i = 0; i < count && archive->is_restoring; i++)
+        fsb_archive_check(archive, name,
+                          fabsf(points[i].x) <= 1e10F && fabsf(points[i].y) <= 1e10F);
+}
+
+void fsb_persist_cloud(fsmbot_archive *archive, const char *name, fsb_cloud *cloud) {
+    double reach = cloud->reach;
+    fsmbot_archive_begin(archive, name);
+    persist_points(archive, "origin", &cloud->origin, 1);
+    fsb_archive_measure(archive, "reach", &reach);
+    cloud->reach = (float)reach;
+    FSB_ARCHIVE_INTEGER(archive, "hitCount", cloud->hit_count, 0, FSB_MAX_CLOUD);
+    FSB_ARCHIVE_INTEGER(archive, "missCount", cloud->miss_count, 0, FSB_MAX_CLOUD);
+    persist_points(archive, "hits", cloud->hits, cloud->hit_count);
+    persist_points(archive, "misses", cloud->misses, cloud->miss_count);
+    fsmbot_archive_end(archive);
+}
+
+void fsb_persist_deskewer(fsmbot_archive *archive, fsb_deskewer *deskewer) {
+    fsmbot_archive_begin(archive, "deskewer");
+    fsb_persist_cloud(archive, "cloud", &deskewer->cloud);
+    fsmbot_archive_pose(archive, "odometry", &deskewer->odometry);
+    fsmbot_archive_time(archive, "timeMs", &deskewer->time_ms);
+    fsmbot_archive_flag(archive, "hasBegun", &deskewer->has_begun);
+    fsmbot_archive_flag(archive, "isWhole", &deskewer->is_whole);
+    fsmbot_archive_end(archive);
+}
