@@ -1,0 +1,270 @@
+"""usage: house.py SEED FOLDER [--cell METRES] [--turn DEGREES]
+
+Makes up a furnished house, the same one for the same seed, and writes it into FOLDER:
+
+  furnished.yaml  a ROS map of it, for --world and for --map
+  moved.yaml      the same house after every chair and a third of the rest have been moved
+  bare.yaml       its walls alone
+  house.json      its rooms and doors, and places that a robot can reach in all three
+
+A corridor runs between two rows of rooms. Each room has a door to it, and some have one to the next
+room, which makes loops. The maps show the height of a small robot's sensors, so a table or a chair
+is four thin legs.
+"""
+
+import argparse
+import json
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+Point = tuple[float, float]
+
+FREE, UNKNOWN, SOLID = 254, 205, 0
+WALL = 0.12
+LEG = 0.04
+MARGIN = 0.5
+# A place has this much room around it, and the way there has the second.
+PLACE_CLEARANCE, WAY_CLEARANCE = 0.5, 0.33
+PLACES_IN_A_ROOM = 3
+
+# Length, depth, and whether it stands on legs.
+BY_THE_WALL = [(2.0, 0.9, False), (1.2, 0.6, False), (0.8, 0.35, False), (1.6, 0.45, False),
+               (2.0, 1.4, True), (1.3, 0.65, True), (0.45, 0.45, False), (0.3, 0.3, False)]
+CHAIR = 0.42
+
+
+def turned(point: Point, angle: float) -> Point:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return point[0] * cos - point[1] * sin, point[0] * sin + point[1] * cos
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    yaw: float = 0
+    has_legs: bool = False
+
+    def at(self, along: float, across: float) -> Point:
+        x, y = turned((along, across), self.yaw)
+        return self.x + x, self.y + y
+
+    def corners(self, inset: float = 0) -> list[Point]:
+        return [self.at(i * (self.width / 2 - inset), j * (self.height / 2 - inset))
+                for i, j in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+
+    def holds(self, point: Point, margin: float = 0) -> bool:
+        x, y = turned((point[0] - self.x, point[1] - self.y), -self.yaw)
+        return abs(x) <= self.width / 2 + margin and abs(y) <= self.height / 2 + margin
+
+    def meets(self, other: "Box") -> bool:
+        """Two boxes are apart if a side of one has the whole of the other beyond it."""
+        for one, two in ((self, other), (other, self)):
+            seen = [turned((x - one.x, y - one.y), -one.yaw) for x, y in two.corners()]
+            for axis, half in enumerate((one.width / 2, one.height / 2)):
+                if min(p[axis] for p in seen) > half or max(p[axis] for p in seen) < -half:
+                    return False
+        return True
+
+    def solids(self) -> list["Box"]:
+        if not self.has_legs:
+            return [self]
+        return [Box(x, y, LEG, LEG) for x, y in self.corners(inset=LEG)]
+
+
+@dataclass
+class Plan:
+    rooms: list[Box]  # The corridor comes first.
+    doors: list[Box]
+
+
+def lay_row(plan: Plan, side: int, dice: random.Random) -> None:
+    corridor = plan.rooms[0]
+    near, end = corridor.height / 2 + WALL, corridor.width / 2
+    left, previous_depth = -end, 0.0
+    while left < end:
+        right = left + dice.uniform(2.6, 5.5)
+        right = end if right > end - 2.4 else right
+        depth = dice.uniform(3.0, 5.0)
+        plan.rooms.append(Box((left + right) / 2, side * (near + depth / 2), right - left, depth))
+        plan.doors.append(Box(dice.uniform(left + 0.7, right - 0.7), side * (near - WALL / 2),
+                              dice.uniform(0.8, 1.0), 2 * WALL))
+        if previous_depth and dice.random() < 0.5:
+            across = near + dice.uniform(0.8, min(depth, previous_depth) - 0.8)
+            plan.doors.append(Box(left - WALL / 2, side * across, dice.uniform(0.8, 1.4), 2 * WALL,
+                                  math.pi / 2))
+        left, previous_depth = right + WALL, depth
+
+
+def lay_plan(dice: random.Random) -> Plan:
+    plan = Plan([Box(0, 0, dice.uniform(9, 16), dice.uniform(1.1, 1.7))], [])
+    lay_row(plan, 1, dice)
+    lay_row(plan, -1, dice)
+    return plan
+
+
+def by_a_wall(room: Box, piece: Box, dice: random.Random) -> Box:
+    side = dice.randrange(4)
+    length, depth = (room.height, room.width) if side % 2 else (room.width, room.height)
+    yaw = side * math.pi / 2
+    x, y = turned((dice.uniform(-0.5, 0.5) * (length - piece.width),
+                   (depth - piece.height) / 2 - dice.uniform(0.01, 0.08)), yaw)
+    return replace(piece, x=room.x + x, y=room.y + y, yaw=yaw)
+
+
+def anywhere(room: Box, piece: Box, dice: random.Random) -> Box:
+    x, y = room.at(dice.uniform(-0.5, 0.5) * room.width, dice.uniform(-0.5, 0.5) * room.height)
+    return replace(piece, x=x, y=y, yaw=dice.uniform(0, math.pi))
+
+
+def put(piece: Box, room: Box, plan: Plan, pieces: list[Box], dice: random.Random) -> None:
+    """Adds it to `pieces` where it is in nobody's way, unless there is no such place."""
+    ways = [replace(door, width=door.width + 0.3, height=2.2) for door in plan.doors]
+    is_by_wall = (piece.width, piece.height, piece.has_legs) in BY_THE_WALL
+    for _ in range(30):
+        placed = (by_a_wall if is_by_wall else anywhere)(room, piece, dice)
+        if (all(room.holds(corner) for corner in placed.corners())
+                and not any(placed.meets(other) for other in ways + pieces)):
+            pieces.append(placed)
+            return
+
+
+def furnish(room: Box, plan: Plan, dice: random.Random) -> list[Box]:
+    area = room.width * room.height
+    wanted = [Box(0, 0, length, depth, 0, has_legs)
+              for length, depth, has_legs in dice.sample(BY_THE_WALL, 2 + min(int(area / 7), 4))]
+    if area > 13:
+        wanted.append(Box(0, 0, dice.uniform(1.0, 1.6), 0.8, 0, True))
+    wanted += [Box(0, 0, CHAIR, CHAIR, 0, True)] * dice.randint(1, 1 + int(area / 8))
+    pieces: list[Box] = []
+    for piece in wanted:
+        put(piece, room, plan, pieces, dice)
+    return pieces
+
+
+def rearrange(room: Box, plan: Plan, pieces: list[Box], dice: random.Random) -> list[Box]:
+    kept = [piece for piece in pieces if piece.width != CHAIR and dice.random() > 1 / 3]
+    for piece in [piece for piece in pieces if piece not in kept]:
+        put(piece, room, plan, kept, dice)
+    return kept
+
+
+class Picture:
+    """A map's cells, with row 0 at the bottom."""
+
+    def __init__(self, plan: Plan, cell: float, turn: float) -> None:
+        corners = [turned(corner, turn) for room in plan.rooms for corner in room.corners()]
+        self.cell, self.turn = cell, turn
+        self.origin = [cell * math.floor((min(p[i] for p in corners) - MARGIN) / cell)
+                       for i in (0, 1)]
+        sides = (max(p[i] for p in corners) + MARGIN - self.origin[i] for i in (0, 1))
+        self.width, self.height = (math.ceil(side / cell) for side in sides)
+        self.cells = bytearray([UNKNOWN]) * (self.width * self.height)
+        for room in plan.rooms:
+            self.fill(room, SOLID, WALL + cell / 4)
+        for floor in plan.rooms + plan.doors:
+            self.fill(floor, FREE)
+
+    def index(self, point: Point) -> int:
+        x, y = turned(point, self.turn)
+        return (int((y - self.origin[1]) / self.cell) * self.width
+                + int((x - self.origin[0]) / self.cell))
+
+    def within(self, box: Box, margin: float) -> Iterator[int]:
+        rows, columns = zip(*(divmod(self.index(p), self.width) for p in box.corners(-margin)))
+        for row in range(min(rows), max(rows) + 1):
+            for column in range(min(columns), max(columns) + 1):
+                centre = (self.origin[0] + (column + 0.5) * self.cell,
+                          self.origin[1] + (row + 0.5) * self.cell)
+                if box.holds(turned(centre, -self.turn), margin):
+                    yield row * self.width + column
+
+    def fill(self, box: Box, shade: int, margin: float = 0) -> None:
+        for index in self.within(box, margin):
+            self.cells[index] = shade
+
+    def add(self, pieces: list[Box]) -> "Picture":
+        for solid in (solid for piece in pieces for solid in piece.solids()):
+            self.fill(solid, SOLID)
+            self.cells[self.index((solid.x, solid.y))] = SOLID
+            # No sensor sees into a cupboard.
+            if min(solid.width, solid.height) > 5 * self.cell:
+                self.fill(solid, UNKNOWN, -1.5 * self.cell)
+        return self
+
+    def roomy(self, clearance: float) -> set[int]:
+        """The cells that have this much free floor all round."""
+        reach = math.ceil(clearance / self.cell)
+        disc = [y * self.width + x for y in range(-reach, reach + 1)
+                for x in range(-reach, reach + 1) if math.hypot(x, y) * self.cell <= clearance]
+        free = {i for i, shade in enumerate(self.cells) if shade == FREE}
+        edge = {i + step for i in free for step in (1, -1, self.width, -self.width)} - free
+        return free - {i + offset for i in edge for offset in disc}
+
+    def reachable(self, start: Point) -> set[int]:
+        unvisited, front, reached = self.roomy(WAY_CLEARANCE), {self.index(start)}, set[int]()
+        while front:
+            reached |= front
+            unvisited -= front
+            front = {i + s for i in front for s in (1, -1, self.width, -self.width)} & unvisited
+        return reached & self.roomy(PLACE_CLEARANCE)
+
+    def save(self, path: Path) -> None:
+        rows = (self.cells[row * self.width:(row + 1) * self.width]
+                for row in reversed(range(self.height)))
+        image = path.with_suffix(".pgm")
+        image.write_bytes(f"P5\n{self.width} {self.height}\n255\n".encode() + b"".join(rows))
+        path.write_text(f"image: {image.name}\nresolution: {self.cell}\n"
+                        f"origin: [{self.origin[0]:.4f}, {self.origin[1]:.4f}, 0]\n"
+                        "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n")
+
+
+def write_house(seed: int, folder: Path, cell: float = 0.05, turn: float = 0) -> list[Point]:
+    """Returns the places, of which the first is the origin, in the middle of the corridor."""
+    dice = random.Random(seed)
+    plan = lay_plan(dice)
+    before = [furnish(room, plan, dice) for room in plan.rooms[1:]]
+    after = [rearrange(room, plan, pieces, dice) for room, pieces in zip(plan.rooms[1:], before)]
+    pictures = {"bare": Picture(plan, cell, turn),
+                "furnished": Picture(plan, cell, turn).add(sum(before, [])),
+                "moved": Picture(plan, cell, turn).add(sum(after, []))}
+    reached = pictures["furnished"].reachable((0, 0)) & pictures["moved"].reachable((0, 0))
+    places = [(0.0, 0.0)]
+    for room in plan.rooms:
+        tried = (anywhere(room, room, dice) for _ in range(100))
+        places += [(box.x, box.y) for box in tried
+                   if pictures["bare"].index((box.x, box.y)) in reached][:PLACES_IN_A_ROOM]
+
+    def on_map(points: list[Point]) -> list[Point]:
+        return [(round(x, 3), round(y, 3)) for x, y in (turned(point, turn) for point in points)]
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, picture in pictures.items():
+        picture.save(folder / f"{name}.yaml")
+    (folder / "house.json").write_text(json.dumps({
+        "rooms": [on_map(room.corners()) for room in plan.rooms],
+        "doors": [on_map([door.at(side * door.width / 2, 0) for side in (-1, 1)])
+                  for door in plan.doors],
+        "places": on_map(places)}) + "\n")
+    return on_map(places)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__.removeprefix("usage: "))
+    parser.add_argument("seed", type=int)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--cell", type=float, default=0.05, help="the maps' cell size")
+    parser.add_argument("--turn", type=float, default=0, help="sets the house askew on its maps")
+    given = parser.parse_args()
+    if not 0.01 <= given.cell <= 0.1:
+        parser.error("--cell must be from 0.01 to 0.1")
+    write_house(given.seed, given.folder, given.cell, math.radians(given.turn))
+
+
+if __name__ == "__main__":
+    main()
