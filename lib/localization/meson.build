@@ -1,4 +1,4 @@
-core_sources += files('line_locator.c', 'pose_filter.c')
+core_sources += files('line_locator.c', 'pose_filter.c', 'search.c')
 
 subdir('localizer')
 subdir('slam')

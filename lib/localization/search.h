@@ -12,7 +12,7 @@
 
 enum { FSB_MAX_LEVELS = 8, FSB_MAX_PROBES = 128, FSB_MAX_FITS = 16, FSB_TOP_SCORE = 255 };
 
-// Each level has a border of zeros all round, as wide as the coarsest square and one more.
+// Each level has a border of zeros all round, as wide as the coarsest square.
 typedef struct fsb_pyramid {
     uint8_t *cells;
     fsmbot_grid grid;
@@ -76,6 +76,16 @@ void fsb_search_begin(fsb_search *search, const fsb_pyramid *pyramid, const fsb_
 // Takes what it does from `work`. True when the search has ended.
 bool fsb_search_step(fsb_search *search, const fsb_pyramid *pyramid, int64_t *work);
 
+static inline fsmbot_point fsb_widen(fsb_vector vector) {
+    return (fsmbot_point){vector.x, vector.y};
+}
+
+static inline fsb_vector fsb_narrow(fsmbot_point point) {
+    return (fsb_vector){(float)point.x, (float)point.y};
+}
+
+void fsb_persist_vectors(fsmbot_archive *archive, const char *name, fsb_vector *vectors,
+                         size_t count);
 void fsb_persist_search(fsmbot_archive *archive, fsb_search *search);
 
 #endif
