@@ -1,9 +1,7 @@
 // Puts a range reading on the map. The cells inside the cone gain evidence of being empty, and
 // those on the arc of its echo gain evidence of an obstacle. The cone is cut into one span of cells
 // for each row, so no cell has to be tested for being inside it.
-#include "map/radar_map.h"
-
-#include <string.h>
+#include "map/evidence.h"
 
 // From `first` to `last`; empty if they cross.
 typedef struct span {
@@ -101,49 +99,8 @@ static span rows_of(const cone *c, int32_t height) {
                   fsb_cell_at(c->apex.y + top * c->echo_range + 0.5, height - 1)};
 }
 
-// When a reading is applied. Neighbouring cells were mostly read at the same time, so the last
-// weakening that was worked out is kept.
-typedef struct moment {
-    uint32_t now;
-    uint32_t weakened_stamp;
-    double weakening;
-} moment;
-
-// A cell's evidence as it counts now. Age weakens it, but never turns an obstacle into free space.
-static int32_t aged_evidence(const fsmbot_radar_map *map, size_t i, moment *at) {
-    const int32_t evidence = map->stamps[i] != 0 ? (int32_t)map->evidence[i] : 0;
-    const int64_t age_ms = (int64_t)(int32_t)(at->now - map->stamps[i]) * FSB_STAMP_MS;
-    if (evidence == 0 || map->stamps[i] == FSB_PRESET || age_ms < map->config.decay_ms / 64)
-        return evidence;
-    if (map->stamps[i] != at->weakened_stamp) {
-        at->weakened_stamp = map->stamps[i];
-        at->weakening = fsb_exp(-(double)age_ms / (double)map->config.decay_ms);
-    }
-    return (int32_t)ceil(evidence * at->weakening);
-}
-
-static void add_evidence(fsmbot_radar_map *map, int32_t x, int32_t y, int32_t weight, moment *at) {
-    const size_t i = fsb_map_index(map, x, y);
-    if (fsb_map_has_given_wall(map, i))
-        return;
-    const int32_t sum = aged_evidence(map, i, at) + weight;
-    map->evidence[i] = (int8_t)fsb_imin(fsb_imax(sum, -FSB_MISS), FSB_MAX_EVIDENCE);
-    map->stamps[i] = at->now;
-    fsb_map_classify(map, x, y);
-}
-
-// One miss takes a cell that is no obstacle to the floor, whatever it held.
-static inline void fill_empty(fsmbot_radar_map *map, int32_t y, span cells, uint32_t now) {
-    const size_t first = fsb_map_index(map, cells.first, y);
-    const size_t count = (size_t)(cells.last + 1 - cells.first);
-    memset(map->evidence + first, -FSB_MISS, count);
-    uint32_t *restrict stamps = map->stamps + first;
-    for (size_t i = 0; i < count; i++)
-        stamps[i] = now;
-}
-
 static inline void clear_span(fsmbot_radar_map *map, const cone *c, int32_t y, span cells,
-                              moment *at) {
+                              fsb_moment *at) {
     // Noise in the range must not wear away the obstacle that gave the echo.
     const double sure =
         c->free_range < c->echo_range ? fsb_max(c->free_range - 0.5, 0) : c->free_range;
@@ -153,13 +110,13 @@ static inline void clear_span(fsmbot_radar_map *map, const cone *c, int32_t y, s
         fsb_bits_row(&map->known, y)[word] |= mask;
         for (uint64_t set = fsb_bits_row(&map->hindered, y)[word] & mask; set; set &= set - 1) {
             const int32_t x = word * 64 + fsb_lowest_bit(set);
-            fill_empty(map, y, (span){next, x - 1}, at->now);
+            fsb_fill_empty(map, y, next, x - 1, at->now);
             if (fsb_distance_squared(c->apex, (fsmbot_point){x, y}) < sure * sure)
-                add_evidence(map, x, y, -FSB_MISS, at);
+                fsb_add_evidence(map, x, y, -FSB_MISS, at);
             next = x + 1;
         }
     }
-    fill_empty(map, y, (span){next, cells.last}, at->now);
+    fsb_fill_empty(map, y, next, cells.last, at->now);
 }
 
 static inline bool is_seen_empty(const fsmbot_radar_map *map, int32_t x, int32_t y) {
@@ -189,14 +146,15 @@ static inline int32_t next_on_arc(const row_cut *cut, int32_t x) {
 
 // Where part of the arc is unknown or hindered, that part explains the echo, and the cells seen
 // empty are left alone but on the axis. So an obstacle does not smear across the cone.
-static void mark_arc(fsmbot_radar_map *map, const cone *c, span rows, bool explained, moment *at) {
+static void mark_arc(fsmbot_radar_map *map, const cone *c, span rows, bool explained,
+                     fsb_moment *at) {
     for (int32_t y = rows.first; y <= rows.last; y++) {
         const row_cut cut = cut_row(c, y);
         for (int32_t x = next_on_arc(&cut, cut.reached.first); x <= cut.reached.last;
              x = next_on_arc(&cut, x + 1))
             if (!explained || !is_seen_empty(map, x, y) ||
                 (x >= cut.axis.first && x <= cut.axis.last))
-                add_evidence(map, x, y, FSB_HIT, at);
+                fsb_add_evidence(map, x, y, FSB_HIT, at);
     }
 }
 
@@ -207,7 +165,7 @@ fsmbot_status fsmbot_radar_map_add_beam(fsmbot_radar_map *map, const fsmbot_beam
     FSB_NOTIFY(map->observer, FSB_ADD_BEAM, .whole = time_ms, .numbers = FSB_BEAM_NUMBERS(beam));
     const cone c = cone_of(&map->config.grid, beam);
     const span rows = rows_of(&c, map->config.grid.height);
-    moment at = {.now = fsb_stamp(time_ms)};
+    fsb_moment at = {.now = fsb_stamp(time_ms)};
     span arc_rows = {rows.last + 1, -1};
     bool explained = false;
     for (int32_t y = rows.first; y <= rows.last; y++) {

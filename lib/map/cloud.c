@@ -1,6 +1,7 @@
 #include "map/cloud.h"
 
 #define STEPS_PER_RADIAN (65536 / (2 * FSB_PI))
+enum { MAX_DOUBLINGS = 31 };
 
 fsb_sample fsb_sample_of(fsmbot_scan_point point) {
     if (!(point.range > 0) || !(fabsf(point.angle) <= 1000))
@@ -35,24 +36,32 @@ static void move_points(fsb_vector *points, uint32_t count, fsmbot_pose by) {
     }
 }
 
-// Of each two neighbours it keeps the nearer, so that no obstacle is lost.
-static uint32_t halve(fsb_vector *points, uint32_t count) {
-    for (uint32_t i = 0; i + 1 < count; i += 2) {
-        const fsb_vector a = points[i], b = points[i + 1];
-        points[i / 2] = a.x * a.x + a.y * a.y <= b.x * b.x + b.y * b.y ? a : b;
-    }
-    return count / 2;
+// Of two neighbours the nearer is kept, so that no obstacle is lost.
+static fsb_vector nearer(fsb_vector a, fsb_vector b) {
+    return a.x * a.x + a.y * a.y <= b.x * b.x + b.y * b.y ? a : b;
 }
 
-static void append(fsb_vector *points, uint32_t *count, fsmbot_point at) {
-    if (*count == FSB_MAX_CLOUD)
-        *count = halve(points, *count);
-    points[(*count)++] = (fsb_vector){(float)at.x, (float)at.y};
+static void append(fsb_vector *points, uint32_t *count, fsb_thinning *thinning, fsmbot_point at) {
+    const fsb_vector point = {(float)at.x, (float)at.y};
+    if (thinning->left > 0 && *count > 0) {
+        thinning->left--;
+        points[*count - 1] = nearer(points[*count - 1], point);
+        return;
+    }
+    if (*count == FSB_MAX_CLOUD) {
+        *count /= 2;
+        for (size_t i = 0; i < *count; i++)
+            points[i] = nearer(points[2 * i], points[2 * i + 1]);
+        thinning->doublings += thinning->doublings < MAX_DOUBLINGS;
+    }
+    points[(*count)++] = point;
+    thinning->left = (UINT32_C(1) << thinning->doublings) - 1;
 }
 
 // `before` is where the robot was `span_ms` ago, in its frame of now.
-static void add_sample(fsb_cloud *cloud, const fsmbot_scanner *scanner, fsb_sample sample,
+static void add_sample(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, fsb_sample sample,
                        fsmbot_pose before, double span_ms) {
+    fsb_cloud *cloud = &deskewer->cloud;
     // A point may be a little older than the last call, but no motion is known much further back.
     const double share = fsb_min((double)sample.age / FSB_AGES_PER_MS / span_ms, 2);
     const double turn = share * before.yaw,
@@ -63,9 +72,9 @@ static void add_sample(fsb_cloud *cloud, const fsmbot_scanner *scanner, fsb_samp
     const fsmbot_point at = fsb_along(
         from, fsb_direction(sample.angle / STEPS_PER_RADIAN + scanner->mount.yaw + turn), range);
     if (range < scanner->reach)
-        append(cloud->hits, &cloud->hit_count, at);
+        append(cloud->hits, &cloud->hit_count, &deskewer->hits, at);
     else
-        append(cloud->misses, &cloud->miss_count, at);
+        append(cloud->misses, &cloud->miss_count, &deskewer->misses, at);
 }
 
 bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsmbot_scan *scan,
@@ -74,8 +83,10 @@ bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsm
     const fsmbot_pose before =
         deskewer->has_begun ? fsb_relative(odometry, deskewer->odometry) : (fsmbot_pose){0};
     const double span_ms = (double)scan->time_ms - (double)deskewer->time_ms;
-    if (deskewer->is_whole)
+    if (deskewer->is_whole) {
         cloud->hit_count = cloud->miss_count = 0;
+        deskewer->hits = deskewer->misses = (fsb_thinning){0};
+    }
     move_points(cloud->hits, cloud->hit_count, before);
     move_points(cloud->misses, cloud->miss_count, before);
     cloud->origin = (fsb_vector){(float)scanner->mount.x, (float)scanner->mount.y};
@@ -83,7 +94,7 @@ bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsm
     for (size_t i = 0; i < scan->count; i++) {
         const fsb_sample sample = fsb_sample_of(scan->points[i]);
         if (sample.range_mm > 0)
-            add_sample(cloud, scanner, sample, before, span_ms > 0 ? span_ms : HUGE_VAL);
+            add_sample(deskewer, scanner, sample, before, span_ms > 0 ? span_ms : HUGE_VAL);
     }
     deskewer->odometry = odometry;
     deskewer->time_ms = scan->time_ms;
@@ -113,9 +124,18 @@ void fsb_persist_cloud(fsmbot_archive *archive, const char *name, fsb_cloud *clo
     fsmbot_archive_end(archive);
 }
 
+static void persist_thinning(fsmbot_archive *archive, const char *name, fsb_thinning *thinning) {
+    fsmbot_archive_begin(archive, name);
+    FSB_ARCHIVE_INTEGER(archive, "doublings", thinning->doublings, 0, MAX_DOUBLINGS);
+    FSB_ARCHIVE_INTEGER(archive, "left", thinning->left, 0, UINT32_MAX);
+    fsmbot_archive_end(archive);
+}
+
 void fsb_persist_deskewer(fsmbot_archive *archive, fsb_deskewer *deskewer) {
     fsmbot_archive_begin(archive, "deskewer");
     fsb_persist_cloud(archive, "cloud", &deskewer->cloud);
+    persist_thinning(archive, "hits", &deskewer->hits);
+    persist_thinning(archive, "misses", &deskewer->misses);
     fsmbot_archive_pose(archive, "odometry", &deskewer->odometry);
     fsmbot_archive_time(archive, "timeMs", &deskewer->time_ms);
     fsmbot_archive_flag(archive, "hasBegun", &deskewer->has_begun);

@@ -8,7 +8,7 @@
 
 #include <fsmbot/scan.h>
 
-// A turn with more points than this is thinned.
+// A turn with more points than this is thinned evenly, to between half as many and this.
 enum { FSB_MAX_CLOUD = 2048 };
 
 // Single precision holds a millimetre at a kilometre, and takes half of the memory.
@@ -38,10 +38,18 @@ fsb_sample fsb_sample_of(fsmbot_scan_point point);
 // A point that gives the same sample again.
 fsmbot_scan_point fsb_point_of(fsb_sample sample);
 
+// Keeps one point in each run of neighbours, and doubles the runs' length whenever the list is
+// full.
+typedef struct fsb_thinning {
+    uint32_t doublings;
+    uint32_t left; // Of the present run, the points still to come.
+} fsb_thinning;
+
 // Gathers the parts of a turn, and takes out the skew that the robot's motion has put in it.
 // Between two calls the robot is taken to have moved evenly. Begin with one that is all zero.
 typedef struct fsb_deskewer {
     fsb_cloud cloud;
+    fsb_thinning hits, misses;
     fsmbot_pose odometry; // At the latest call. The cloud is in the robot's frame at that time.
     int64_t time_ms;      // Of the latest call.
     bool has_begun;       // There has been a call.

@@ -2,8 +2,9 @@
 
 #include "map/bits.h"
 
-enum { USUAL_SIDE = 125, MAX_LABELS = 4096 };
+enum { USUAL_SIDE = 125, HOUSE_SIDE = 1024, MAX_LABELS = 4096 };
 #define USUAL_CELL_SIZE 0.1
+#define HOUSE_CELL_SIZE 0.05
 
 #define FSB_STRUCT fsmbot_grid
 static const fsb_field grid_rows[] = {
@@ -27,7 +28,8 @@ const fsb_field_table fsb_grid_fields = FSB_TABLE(grid_rows, "the grid", NULL);
 static const fsb_field map_rows[] = {
     FSB_STRUCT_ROW(grid, "grid", &fsb_grid_fields,
                    "The map covers this grid. Give all of its members or none.",
-                   .default_text = "125 by 125 cells of 0.1 m, centred on the origin"),
+                   .default_text = "125 by 125 cells of 0.1 m, centred on the origin; with a "
+                                   "lidar, 1,024 by 1,024 cells of 0.05 m, centred on the start"),
     FSB_WHOLE_ROW(decay_ms, "decay_ms", "ms", 1, FSB_FOR_EVER_MS, 120000,
                   "The weight of an old reading falls to 1/e in this time.",
                   FSB_KEYS(FSB_KEY("modeller", "radarDecay"))),
@@ -62,6 +64,11 @@ const fsb_field_table fsb_map_fields = FSB_TABLE(map_rows, "the map", NULL);
 void fsb_centre_grid(fsmbot_grid *grid) {
     grid->origin =
         (fsmbot_point){-grid->width * grid->cell_size / 2, -grid->height * grid->cell_size / 2};
+}
+
+fsmbot_grid fsb_house_grid(fsmbot_point start) {
+    const double half = HOUSE_SIDE * HOUSE_CELL_SIZE / 2;
+    return (fsmbot_grid){HOUSE_SIDE, HOUSE_SIDE, HOUSE_CELL_SIZE, {start.x - half, start.y - half}};
 }
 
 fsmbot_status fsb_complete_map_config(fsmbot_radar_map_config *config, fsmbot_diagnostic *error) {

@@ -19,4 +19,7 @@ bool fsb_grid_is_valid(const fsmbot_grid *grid);
 // Moves the grid so that the world's origin is at its centre.
 void fsb_centre_grid(fsmbot_grid *grid);
 
+// The default for a robot with a lidar: fine cells, and room for a house on every side of `start`.
+fsmbot_grid fsb_house_grid(fsmbot_point start);
+
 #endif

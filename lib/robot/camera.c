@@ -99,7 +99,7 @@ static fsmbot_status read_one(fsb_robot *robot, void *frame_ms) {
         return status;
     sighting.name[FSMBOT_LABEL_SIZE - 1] = '\0';
     *(int64_t *)frame_ms = sighting.time_ms;
-    return sighting.name[0] ? place_label(robot, &sighting) : FSMBOT_OK;
+    return sighting.name[0] && fsb_may_draw(robot) ? place_label(robot, &sighting) : FSMBOT_OK;
 }
 
 fsmbot_status fsb_read_camera(fsb_robot *robot) {
@@ -107,7 +107,7 @@ fsmbot_status fsb_read_camera(fsb_robot *robot) {
     const fsmbot_status status =
         robot->hal.read_label ? fsb_hal_drain(robot, read_one, &frame_ms) : FSMBOT_OK;
     // The rest of the frame may still be in the queue.
-    if (status == FSMBOT_OK && frame_ms >= 0 && !robot->has_backlog)
+    if (status == FSMBOT_OK && frame_ms >= 0 && !robot->has_backlog && fsb_may_draw(robot))
         miss_other_labels(robot, frame_ms);
     return status;
 }

@@ -4,7 +4,7 @@
 // and wheels that are driven and do not turn count as a pressed bumper. A cliff sensor is asked as
 // the robot is about to drive towards it, and then in every step until the cliff is gone. A pressed
 // bumper always blocks its end, and each new bump or cliff leaves a mark on the map.
-#include "robot/state.h"
+#include "robot/sight.h"
 
 #include "base/assert.h"
 
@@ -21,8 +21,9 @@ static uint32_t near_obstacles(const fsb_robot *robot) {
     const double limit = robot->description.radius + robot->description.stop_gap;
     uint32_t contacts = 0;
     fsb_obstacle obstacle;
-    for (size_t cursor = 0; fsb_next_obstacle(robot, &cursor, &obstacle);) {
-        if (obstacle.range > 2 * limit || obstacle.distance > limit)
+    for (fsb_obstacle_cursor cursor = {.within = limit};
+         fsb_next_obstacle(robot, &cursor, &obstacle);) {
+        if (obstacle.range > 2 * limit)
             continue;
         const double ahead =
             fsb_dot(fsb_sub(obstacle.at, fsb_position(pose)), fsb_direction(pose.yaw));
@@ -50,6 +51,8 @@ static uint32_t stalled_side(fsb_robot *robot) {
 }
 
 static void mark_bump(fsb_robot *robot, bool is_front) {
+    if (!fsb_may_draw(robot))
+        return;
     const fsmbot_robot *description = &robot->description;
     fsmbot_pose towards = robot->senses.pose;
     towards.yaw += is_front ? 0 : FSB_PI;

@@ -19,6 +19,15 @@ void fsb_release_description(fsmbot_robot *robot, const fsmbot_env *env) {
     fsb_release_lists(&fsb_robot_fields, robot, env);
 }
 
+double fsb_longest_reach(const fsmbot_robot *robot) {
+    double reach = 0;
+    for (size_t i = 0; i < robot->sensor_count; i++)
+        reach = fsb_max(reach, robot->sensors[i].reach);
+    for (size_t i = 0; i < robot->scanner_count; i++)
+        reach = fsb_max(reach, robot->scanners[i].reach);
+    return reach;
+}
+
 fsmbot_beam fsb_sensor_beam(const fsmbot_robot *robot, uint32_t sensor, fsmbot_pose body,
                             double head_angle) {
     const fsmbot_range_sensor *mounted = &robot->sensors[sensor];

@@ -16,6 +16,9 @@ static inline fsmbot_pose fsb_head_pose(const fsmbot_robot *robot, fsmbot_pose b
     return fsb_compose(body, (fsmbot_pose){robot->head.x, robot->head.y, angle});
 }
 
+// Of its range sensors and its lidars. 0 if it has neither.
+double fsb_longest_reach(const fsmbot_robot *robot);
+
 // A sensor's beam, with no echo yet.
 fsmbot_beam fsb_sensor_beam(const fsmbot_robot *robot, uint32_t sensor, fsmbot_pose body,
                             double head_angle);

@@ -3,10 +3,12 @@ core_sources += files(
   'contacts.c',
   'description.c',
   'hardware.c',
+  'lidar.c',
   'line_sensor.c',
   'motors.c',
   'odometry.c',
   'ranges.c',
   'robot.c',
   'settings.c',
+  'sight.c',
 )

@@ -5,18 +5,40 @@
 
 #include "base/assert.h"
 
+static fsmbot_pose pose_of(const fsb_robot *robot, const fsmbot_range_reading *reading) {
+    return reading->has_pose ? fsb_from_robot_frame(&robot->pose_filter, reading->pose)
+                             : fsb_pose_at(&robot->pose_filter, reading->time_ms);
+}
+
+static fsmbot_beam beam_of(const fsb_robot *robot, const fsmbot_range_reading *reading,
+                           fsmbot_pose body) {
+    fsmbot_beam beam =
+        fsb_sensor_beam(&robot->description, reading->sensor, body, reading->head_angle);
+    beam.distance = reading->distance < beam.reach ? reading->distance : 0;
+    return beam;
+}
+
+static fsmbot_status hand_on(fsb_robot *robot, const fsmbot_range_reading *reading) {
+    const fsmbot_beam beam = beam_of(robot, reading, (fsmbot_pose){0});
+    return robot->on_beam(robot, &beam,
+                          fsb_to_robot_frame(&robot->pose_filter, pose_of(robot, reading)),
+                          reading->time_ms);
+}
+
 static fsmbot_status add_reading(fsb_robot *robot, const fsmbot_range_reading *reading) {
     FSB_ASSERT(reading->time_ms >= 0 && reading->time_ms <= robot->now_ms);
-    const fsmbot_pose pose = reading->has_pose
-                                 ? fsb_from_robot_frame(&robot->pose_filter, reading->pose)
-                                 : fsb_pose_at(&robot->pose_filter, reading->time_ms);
+    const fsmbot_status status = robot->on_beam ? hand_on(robot, reading) : FSMBOT_OK;
+    if (status < 0)
+        return status;
     fsmbot_echo *echo = &robot->echoes[reading->sensor];
-    *echo = (fsmbot_echo){
-        reading->time_ms, reading->head_angle,
-        fsb_sensor_beam(&robot->description, reading->sensor, pose, reading->head_angle)};
-    echo->beam.distance = reading->distance < echo->beam.reach ? reading->distance : 0;
-    if (reading->time_ms > robot->ranged_ms)
+    *echo = (fsmbot_echo){reading->time_ms, reading->head_angle,
+                          beam_of(robot, reading, pose_of(robot, reading))};
+    if (reading->time_ms > robot->ranged_ms) {
         robot->ranged_ms = reading->time_ms;
+        robot->has_drawn = true;
+    }
+    if (!fsb_may_draw(robot))
+        return FSMBOT_OK;
     return fsb_hal_check(
         robot, fsmbot_radar_map_add_beam(robot->map, &echo->beam, reading->time_ms) == FSMBOT_OK,
         "read_range");
@@ -38,13 +60,14 @@ static fsmbot_status read_one(fsb_robot *robot, void *data) {
 }
 
 fsmbot_status fsb_read_ranges(fsb_robot *robot) {
-    const int64_t ranged_before = robot->ranged_ms;
+    return robot->hal.read_range ? fsb_hal_drain(robot, read_one, NULL) : FSMBOT_OK;
+}
+
+fsmbot_status fsb_clear_footprint(fsb_robot *robot) {
     const fsmbot_point centre = fsb_position(robot->senses.pose);
-    const fsmbot_status status =
-        robot->hal.read_range ? fsb_hal_drain(robot, read_one, NULL) : FSMBOT_OK;
-    if (status != FSMBOT_OK || (robot->ranged_ms == ranged_before &&
-                                centre.x == robot->footprint.x && centre.y == robot->footprint.y))
-        return status;
+    if (!fsb_may_draw(robot) ||
+        (!robot->has_drawn && centre.x == robot->footprint.x && centre.y == robot->footprint.y))
+        return FSMBOT_OK;
     // Whatever an echo's arc has claimed, there is nothing where the robot stands.
     robot->footprint = centre;
     return fsb_hal_check(robot,
@@ -70,47 +93,6 @@ void fsb_forget_ranges(fsb_robot *robot) {
 void fsb_move_ranges(fsb_robot *robot, fsmbot_pose motion) {
     for (size_t i = 0; i < robot->description.sensor_count; i++)
         robot->echoes[i].beam.from = fsb_compose(motion, robot->echoes[i].beam.from);
-}
-
-bool fsb_next_obstacle(const fsb_robot *robot, size_t *cursor, fsb_obstacle *obstacle) {
-    while (*cursor < robot->description.sensor_count) {
-        const fsmbot_echo *echo = &robot->echoes[(*cursor)++];
-        const fsmbot_beam *beam = &echo->beam;
-        if (echo->time_ms < 0 || beam->distance == 0)
-            continue;
-        const fsmbot_point at =
-            fsb_along(fsb_position(beam->from), fsb_direction(beam->from.yaw), beam->distance);
-        *obstacle =
-            (fsb_obstacle){at, beam->distance, fsb_distance(fsb_position(robot->senses.pose), at)};
-        return true;
-    }
-    return false;
-}
-
-static size_t main_sensor(const fsmbot_robot *description) {
-    size_t best = 0;
-    double least = HUGE_VAL;
-    for (size_t i = 0; i < description->sensor_count; i++) {
-        const fsmbot_range_sensor *sensor = &description->sensors[i];
-        const double off = fabs(fsb_wrap(sensor->mount.yaw)) + (sensor->on_head ? 0 : 2 * FSB_PI);
-        if (off < least) {
-            least = off;
-            best = i;
-        }
-    }
-    return best;
-}
-
-const fsmbot_echo *fsb_main_echo(const fsmbot_senses *senses) {
-    if (senses->robot->sensor_count == 0)
-        return NULL;
-    const fsmbot_echo *echo = &senses->echoes[main_sensor(senses->robot)];
-    return echo->time_ms < 0 ? NULL : echo;
-}
-
-double fsb_sensor_reach(const fsmbot_senses *senses) {
-    const fsmbot_robot *description = senses->robot;
-    return description->sensor_count ? description->sensors[main_sensor(description)].reach : 0;
 }
 
 static void persist_echo(fsmbot_archive *archive, fsmbot_echo *echo) {

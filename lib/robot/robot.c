@@ -9,6 +9,7 @@
 // Each sensor must then report again before the robot moves.
 static void forget_readings(fsb_robot *robot) {
     fsb_forget_ranges(robot);
+    fsb_forget_lidars(robot);
     robot->line_ms = robot->bearing_only_ms = -1;
 }
 
@@ -23,6 +24,18 @@ static fsmbot_status copy_hal(fsmbot_hal *hal, const fsmbot_hal *theirs, fsmbot_
                          "read_pose or read_wheels");
 }
 
+static fsmbot_status make_map(fsb_robot *robot, const fsmbot_env *env, fsmbot_diagnostic *error) {
+    fsmbot_radar_map_config config;
+    if (!fsb_copy_sized(&config, sizeof config, robot->config.map))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    config.size = sizeof config;
+#ifndef FSB_CORE_ONLY
+    if (robot->description.scanner_count && fsb_is_same_grid(&config.grid, &(fsmbot_grid){0}))
+        config.grid = fsb_house_grid(fsb_position(robot->config.start));
+#endif
+    return fsmbot_radar_map_new(&config, env, &robot->map, error);
+}
+
 static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, const fsmbot_env *env,
                           fsmbot_diagnostic *error) {
     robot->config = *config;
@@ -30,11 +43,11 @@ static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, con
     if (status == FSMBOT_OK)
         status = fsb_copy_description(&robot->description, config->robot, env, error);
     if (status == FSMBOT_OK)
-        status = fsmbot_radar_map_new(config->map, env, &robot->map, error);
+        status = make_map(robot, env, error);
     if (status != FSMBOT_OK)
         return status;
     robot->echoes = fsb_allocate(env, robot->description.sensor_count, sizeof *robot->echoes);
-    if (!robot->echoes)
+    if (!robot->echoes || !fsb_init_lidars(robot, env))
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     forget_readings(robot);
     if (!robot->hal.aim_head)
@@ -66,6 +79,7 @@ void fsb_robot_free(fsb_robot *robot, const fsmbot_env *env) {
     if (!robot)
         return;
     fsb_release(env, robot->echoes);
+    fsb_release_lidars(robot, env);
     fsmbot_radar_map_free(robot->map);
     fsb_release_description(&robot->description, env);
     fsb_release(env, robot);
@@ -73,8 +87,8 @@ void fsb_robot_free(fsb_robot *robot, const fsmbot_env *env) {
 
 const char *fsb_robot_missing_part(const fsb_robot *robot, uint32_t needs) {
     const fsmbot_hal *hal = &robot->hal;
-    if (needs & FSMBOT_NEEDS_RANGE && (!hal->read_range || robot->description.sensor_count == 0))
-        return "a range sensor (read_range)";
+    if (needs & FSMBOT_NEEDS_RANGE && !fsb_sees_ranges(robot))
+        return "a range sensor (read_range) or a lidar (read_scan)";
     if (needs & FSMBOT_NEEDS_LABELS && !hal->read_label)
         return "a camera that reads labels (read_label)";
     if (needs & FSMBOT_NEEDS_LINE && !hal->read_line)
@@ -91,7 +105,7 @@ fsmbot_status fsb_robot_poll(fsb_robot *robot, int64_t now_ms, int64_t step_ms) 
     robot->now_ms = now_ms;
     robot->step_ms = step_ms;
     robot->motors.speed_limit = HUGE_VAL;
-    robot->has_backlog = robot->awaits_cliff_sensor = false;
+    robot->has_backlog = robot->awaits_cliff_sensor = robot->has_drawn = false;
     return robot->hal.poll
                ? fsb_hal_result(robot, robot->hal.poll(robot->config.host, now_ms), "poll")
                : FSMBOT_OK;
@@ -149,10 +163,12 @@ fsmbot_status fsb_robot_localize(fsb_robot *robot) {
     return FSMBOT_OK;
 }
 
-// Contacts and labels are worked out with the help of the ranges, so those come first.
+// Contacts and labels are worked out with the help of the ranges, so those come first. A lidar
+// leads, because its turn may correct the pose at which all the rest are drawn.
 fsmbot_status fsb_robot_read_sensors(fsb_robot *robot) {
-    static fsmbot_status (*const sensors[])(fsb_robot *) = {fsb_read_ranges, fsb_read_contacts,
-                                                            fsb_read_camera, fsb_read_line_sensor};
+    static fsmbot_status (*const sensors[])(fsb_robot *) = {
+        fsb_read_lidars,   fsb_read_ranges, fsb_clear_footprint,
+        fsb_read_contacts, fsb_read_camera, fsb_read_line_sensor};
     fsmbot_status status = FSMBOT_OK;
     for (size_t i = 0; i < FSB_COUNT(sensors) && status == FSMBOT_OK; i++)
         status = sensors[i](robot);
@@ -167,7 +183,7 @@ void fsb_robot_update_map(fsb_robot *robot) {
 // What waits in a queue is newer than what was taken, whatever time the host puts on it.
 bool fsb_robot_is_ready(const fsb_robot *robot, uint32_t needs) {
     return !robot->has_backlog && fsb_is_fresh(robot, robot->pose_filter.last.time_ms) &&
-           fsb_ranges_are_fresh(robot) &&
+           fsb_ranges_are_fresh(robot) && fsb_lidars_are_fresh(robot) &&
            (!(needs & FSMBOT_NEEDS_LINE) || fsb_is_fresh(robot, robot->line_ms));
 }
 
@@ -232,6 +248,7 @@ static void persist_dock(fsmbot_archive *archive, fsb_dock *dock) {
 void fsb_persist_robot(fsmbot_archive *archive, fsb_robot *robot) {
     fsmbot_archive_begin(archive, "body");
     fsb_persist_ranges(archive, robot);
+    fsb_persist_lidars(archive, robot);
     persist_senses(archive, robot);
     fsmbot_archive_time(archive, "stepMs", &robot->step_ms);
     fsb_persist_wheels(archive, robot);

@@ -42,6 +42,34 @@ static const fsb_field sensor_rows[] = {
 const fsb_field_table fsb_range_sensor_fields = FSB_TABLE(sensor_rows, "a sensor", NULL);
 #undef FSB_STRUCT
 
+#define FSB_STRUCT fsmbot_scanner
+static const fsb_field scanner_rows[] = {
+    FSB_REAL_ROW(mount.x, "mount.x", "m", -100, 100, 0,
+                 "The lidar lies this far ahead of the body's centre.",
+                 FSB_KEYS(FSB_KEY("scanners", "x"))),
+    FSB_REAL_ROW(mount.y, "mount.y", "m", -100, 100, 0,
+                 "The lidar lies this far to the left of the body's centre.",
+                 FSB_KEYS(FSB_KEY("scanners", "y"))),
+    FSB_REAL_ROW(mount.yaw, "mount.yaw", "rad", -FSB_SANE, FSB_SANE, 0,
+                 "The lidar's axis points this way, counter-clockwise from straight ahead.",
+                 FSB_KEYS(FSB_KEY("scanners", "yawDeg", -360, 360, FSB_AS_DEGREES))),
+    // The range lets 2 pi be rounded up.
+    FSB_REAL_ROW(
+        field_of_view, "field_of_view", "rad", 0.01, 6.3, 2 * FSB_PI,
+        "The lidar sweeps this angle, which is centred on its axis.",
+        .default_text = "all the way round",
+        FSB_KEYS(FSB_KEY("scanners", "fovDeg", 1, 360, FSB_AS_DEGREES, .is_required = true))),
+    FSB_REAL_ROW(reach, "reach", "m", 1e-3, 1000, 0, "The lidar measures up to this distance.",
+                 FSB_KEYS(FSB_KEY("scanners", "reach", 0.01, 1000, .is_required = true))),
+    FSB_REAL_ROW(rate, "rate", "Hz", 0.1, 1000, 10, "The lidar makes this many turns in a second.",
+                 FSB_KEYS(FSB_KEY("scanners", "rateHz", .is_required = true))),
+    FSB_WHOLE_ROW(beams, "beams", NULL, 1, 100000, 360,
+                  "A turn has about this many points. In the simulator it has exactly this many.",
+                  FSB_KEYS(FSB_KEY("scanners", "beams", .is_required = true))),
+};
+static const fsb_field_table scanner_fields = FSB_TABLE(scanner_rows, "a scanner", NULL);
+#undef FSB_STRUCT
+
 static const char *finish_robot(void *owner) {
     fsmbot_robot *robot = owner;
     if (robot->max_turn_rate == 0)
@@ -115,6 +143,8 @@ static const fsb_field robot_rows[] = {
                   0, "These bits are FSMBOT_ROBOT_MAY_PUSH and FSMBOT_ROBOT_HALTS_WHEN_BLOCKED.",
                   FSB_KEYS(FSB_KEY("body", "mayPush", .bit = FSMBOT_ROBOT_MAY_PUSH,
                                    .about = "The robot may drive against a pressed bumper."))),
+    FSB_LIST_ROW(scanners, scanner_count, "scanners", &scanner_fields, FSMBOT_MAX_SCANNERS,
+                 "These are the robot's lidars.", FSB_KEYS(FSB_KEY("body", "scanners"))),
 };
 const fsb_field_table fsb_robot_fields = FSB_TABLE(robot_rows, "the robot", finish_robot);
 #undef FSB_STRUCT

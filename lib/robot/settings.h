@@ -1,4 +1,4 @@
-// The tables of a robot's description and of its range sensors.
+// The tables of a robot's description, its range sensors and its lidars.
 //
 // Robot files come in two dialects. The class Robot spells the description itself, in the group
 // "body". Wheelly's classes have Wheelly's own keys and units, in the group "wheelly".

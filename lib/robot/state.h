@@ -8,6 +8,7 @@
 
 #include "base/report.h"
 #include "localization/pose_filter.h"
+#include "map/cloud.h"
 #include "robot/description.h"
 
 #include <fsmbot/run.h>
@@ -24,6 +25,20 @@ typedef struct fsb_dock {
     bool has_view;
     uint16_t view[FSB_VIEW_SECTORS]; // Millimetres, all the way round from +x.
 } fsb_dock;
+
+// A whole turn of one scanner. Its place is kept in the odometry's frame, so it follows every
+// correction of the pose without being moved.
+typedef struct fsb_turn {
+    fsb_cloud cloud;      // In the body's frame at `time_ms`.
+    fsmbot_pose odometry; // Where the body was then.
+    int64_t time_ms;      // -1 until the scanner has made a turn in this frame.
+    uint32_t scanner;
+} fsb_turn;
+
+typedef struct fsb_lidars {
+    size_t count; // 0 unless the robot has both scanners and `read_scan`.
+    struct fsb_lidar_memory *memory;
+} fsb_lidars;
 
 // Notices wheels that are told to turn and do not, for a robot with no bumpers.
 typedef struct fsb_stall_watch {
@@ -67,6 +82,15 @@ typedef struct fsb_robot {
     fsmbot_echo *echoes;
     int64_t ranged_ms;      // The time of the newest echo.
     fsmbot_point footprint; // Where the map was last cleared under the robot.
+    bool has_drawn;         // In this step, a reading may have marked the ground under it.
+    fsb_lidars lidars;
+
+    // For whatever localizes the robot; either may be NULL. Each gets a reading before it is drawn
+    // on the map, and may correct the pose. The beam is in the body's frame, and `odometry` is
+    // where the body was, in the odometry's frame.
+    fsmbot_status (*on_turn)(struct fsb_robot *robot, const fsb_turn *turn);
+    fsmbot_status (*on_beam)(struct fsb_robot *robot, const fsmbot_beam *beam, fsmbot_pose odometry,
+                             int64_t time_ms);
 
     uint32_t reported_contacts; // The last that the hardware gave.
     uint32_t cliffs;            // The ends, as FSMBOT_FRONT_BLOCKED and its twin, that face one.
@@ -102,6 +126,16 @@ static inline bool fsb_is_fresh(const fsb_robot *robot, int64_t time_ms) {
     return time_ms >= 0 && time_ms >= robot->now_ms - robot->config.stale_ms;
 }
 
+static inline bool fsb_sees_ranges(const fsb_robot *robot) {
+    return (robot->hal.read_range && robot->description.sensor_count > 0) ||
+           robot->lidars.count > 0;
+}
+
+// What a robot senses while it does not know where it is would spoil the map.
+static inline bool fsb_may_draw(const fsb_robot *robot) {
+    return robot->senses.localization == FSMBOT_LOCATED;
+}
+
 // odometry.c
 fsmbot_status fsb_read_odometry(fsb_robot *robot, fsmbot_odometry *reading);
 fsmbot_status fsb_check_wheel_travel(fsb_robot *robot, const fsmbot_odometry *reading);
@@ -109,24 +143,22 @@ void fsb_persist_wheels(fsmbot_archive *archive, fsb_robot *robot);
 
 // ranges.c
 fsmbot_status fsb_read_ranges(fsb_robot *robot);
+// Clears the map under the robot. It comes after all that may draw there.
+fsmbot_status fsb_clear_footprint(fsb_robot *robot);
 bool fsb_ranges_are_fresh(const fsb_robot *robot);
 void fsb_forget_ranges(fsb_robot *robot);
 void fsb_move_ranges(fsb_robot *robot, fsmbot_pose motion);
 void fsb_persist_ranges(fsmbot_archive *archive, fsb_robot *robot);
 
-// An echo, as a point that the robot might run into.
-typedef struct fsb_obstacle {
-    fsmbot_point at;
-    double range;    // From its sensor.
-    double distance; // From the robot's centre.
-} fsb_obstacle;
-
-// Gives each obstacle that the sensors see now in turn. Start with a `cursor` of 0.
-bool fsb_next_obstacle(const fsb_robot *robot, size_t *cursor, fsb_obstacle *obstacle);
-// The latest reading of the sensor that looks most nearly along the head, or NULL if none has come.
-const fsmbot_echo *fsb_main_echo(const fsmbot_senses *senses);
-// That sensor's reach, or 0 if the robot has none.
-double fsb_sensor_reach(const fsmbot_senses *senses);
+// lidar.c. The first needs the description and the callbacks, and is false if there is no memory.
+bool fsb_init_lidars(fsb_robot *robot, const fsmbot_env *env);
+void fsb_release_lidars(fsb_robot *robot, const fsmbot_env *env);
+fsmbot_status fsb_read_lidars(fsb_robot *robot);
+bool fsb_lidars_are_fresh(const fsb_robot *robot);
+void fsb_forget_lidars(fsb_robot *robot);
+void fsb_persist_lidars(fsmbot_archive *archive, fsb_robot *robot);
+// NULL if that scanner has yet to make one. `scanner` is less than the count of lidars.
+const fsb_turn *fsb_latest_turn(const fsb_robot *robot, size_t scanner);
 
 // contacts.c
 fsmbot_status fsb_read_contacts(fsb_robot *robot);

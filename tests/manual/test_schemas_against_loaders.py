@@ -18,7 +18,8 @@ AGENT = "flow: {entry: a, states: {a: {class: Halt, transitions: {.*: {to: a}}}}
 SCENARIO = "agent: agent.yml, duration: 1s"
 
 SIMULATED = [
-    "{class: Robot, radius: 0.1, track: 0.1, maxSpeed: 0.3, sensors: [reach: 3]}",
+    "{class: Robot, radius: 0.1, track: 0.1, maxSpeed: 0.3, sensors: [reach: 3],"
+    " scanners: [{fovDeg: 360, beams: 90, rateHz: 10, reach: 3}]}",
     "class: SimRobot",
 ]
 

@@ -11,6 +11,7 @@
 #include "engine/declare.h"
 #include "engine/robot_context.h"
 #include "map/radar_map.h"
+#include "robot/sight.h"
 
 // The contact signals come first in every state that has them.
 enum { FSB_FRONT_BLOCKED, FSB_REAR_BLOCKED, FSB_BLOCKED, FSB_CONTACT_COUNT };

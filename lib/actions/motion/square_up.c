@@ -63,7 +63,7 @@ static wall wall_facing(const fsb_sweep *sweep, stretch s, double normal) {
     const double base = fsb_dot(sweep->samples[s.first].from, direction);
     double weights = 0, products = 0, squares = 0;
     for (int i = s.first; i <= s.last; i++) {
-        const fsb_sample *sample = &sweep->samples[i];
+        const fsb_sweep_sample *sample = &sweep->samples[i];
         const double slant = fsb_clamp(fabs(sample->yaw - normal) - sweep->half_angle, 0, 1.4);
         const double secant = 1 / fsb_direction(slant).x;
         const double range = sample->range + (fsb_dot(sample->from, direction) - base) * secant;

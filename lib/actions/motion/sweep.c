@@ -26,7 +26,7 @@ static void add_reading(fsb_sweep *sweep, const fsmbot_beam *beam) {
     sweep->aim = fsb_min(sweep->aim + FSB_SWEEP_STEP, yaw + MAX_LEAD);
     // A fast sensor gives more readings than there is room for.
     if (sweep->count == 0 || turned >= (sweep->count - 1) * FSB_SWEEP_STEP)
-        sweep->samples[sweep->count++] = (fsb_sample){
+        sweep->samples[sweep->count++] = (fsb_sweep_sample){
             fsb_position(beam->from), yaw, beam->distance > 0 ? beam->distance : beam->reach};
     sweep->is_complete = turned >= sweep->arc || sweep->count == FSB_MAX_SAMPLES;
 }
@@ -77,7 +77,7 @@ double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index) {
 // A cone goes on hearing a thing until its trailing side has passed it.
 fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way) {
     FSB_ASSERT(fsb_sweep_has(sweep, index) && fsb_sweep_has(sweep, index + way));
-    const fsb_sample *last = &sweep->samples[index];
+    const fsb_sweep_sample *last = &sweep->samples[index];
     double sum = last->range;
     int count = 1;
     for (int i = index - way; count < EDGE_SAMPLES && fsb_sweep_has(sweep, i) &&
@@ -88,7 +88,7 @@ fsmbot_point fsb_sweep_edge(const fsb_sweep *sweep, int index, int way) {
     return fsb_along(last->from, fsb_direction(yaw), sum / count);
 }
 
-static void persist_sample(fsmbot_archive *archive, const char *name, fsb_sample *sample) {
+static void persist_sample(fsmbot_archive *archive, const char *name, fsb_sweep_sample *sample) {
     fsmbot_archive_begin(archive, name);
     fsmbot_archive_point(archive, "from", &sample->from);
     fsb_archive_measure(archive, "yaw", &sample->yaw);
@@ -175,7 +175,7 @@ bool fsb_find_doorway(const fsb_sweep *sweep, double min_width, double max_width
 
 // A wall that slants away is heard by the side of the cone that is nearer to it.
 static fsmbot_point grazed_point(const fsb_sweep *sweep, int index, int way) {
-    const fsb_sample *sample = &sweep->samples[index];
+    const fsb_sweep_sample *sample = &sweep->samples[index];
     return fsb_along(sample->from, fsb_direction(sample->yaw + way * sweep->half_angle),
                      sample->range);
 }

@@ -28,11 +28,11 @@ enum { FSB_MAX_SAMPLES = 242 }; // A whole turn.
     FSB_QUANTITY("maxWidth", 0, "1.0", 0, 1e6, "m", "A doorway is at most this wide.")
 // clang-format on
 
-typedef struct fsb_sample {
+typedef struct fsb_sweep_sample {
     fsmbot_point from;
     double yaw;   // Grows along the sweep, without wrapping.
     double range; // The sensor's reach if there was no echo.
-} fsb_sample;
+} fsb_sweep_sample;
 
 typedef struct fsb_sweep {
     double middle, arc;
@@ -42,7 +42,7 @@ typedef struct fsb_sweep {
     bool is_under_way, is_complete;
     int64_t read_ms;
     int count;
-    fsb_sample samples[FSB_MAX_SAMPLES];
+    fsb_sweep_sample samples[FSB_MAX_SAMPLES];
 } fsb_sweep;
 
 void fsb_sweep_begin(fsb_sweep *sweep, double middle, double arc);

@@ -7,6 +7,7 @@
 
 #include "builder/draft.h"
 #include "engine/robot_context.h"
+#include "robot/sight.h"
 
 static int32_t step_bumped(fsmbot_context *context, void *state) {
     (void)state;
@@ -38,7 +39,8 @@ static int32_t step_near(fsmbot_context *context, void *state) {
     double nearest = robot->description.radius + fsmbot_context_number(context, GAP);
     bool is_near = false;
     fsb_obstacle obstacle;
-    for (size_t cursor = 0; fsb_next_obstacle(robot, &cursor, &obstacle);) {
+    for (fsb_obstacle_cursor cursor = {.within = nearest};
+         fsb_next_obstacle(robot, &cursor, &obstacle);) {
         if (obstacle.distance > nearest)
             continue;
         const double bearing = fsb_wrap(fsb_bearing(centre, obstacle.at) - robot->senses.pose.yaw);

@@ -5,6 +5,7 @@
 // is then thrown away.
 #include "load/config/setup.h"
 
+#include "base/maths.h"
 #include "load/maps/readers.h"
 #include "map/settings.h"
 
@@ -32,6 +33,7 @@ static void read_modeller(fsb_setup *setup, const fsb_doc_node *root) {
         return;
     fsb_section section = fsb_section_open_root(reporter_of(setup), root, "the modeller");
     setup->has_own_grid = fsb_lookup(root, "radarWidth") || fsb_lookup(root, "radarHeight");
+    setup->has_own_cells = fsb_lookup(root, "radarGrid");
     fsb_read_setup_keys(setup, &section, FSB_GROUPS("modeller"));
     fsb_centre_grid(&setup->map.grid);
     fsb_section_close(&section);
@@ -91,6 +93,18 @@ static void read_world(fsb_setup *setup, const char *path) {
     fsb_input_release(&input, &setup->env);
 }
 
+static void make_room_for_house(fsb_setup *setup) {
+    fsmbot_grid grid = fsb_house_grid(fsb_position(setup->sim.start));
+    if (setup->has_own_cells) {
+        const double span = grid.width * grid.cell_size;
+        grid.cell_size = setup->map.grid.cell_size;
+        grid.width = grid.height = (int32_t)fsb_min(ceil(span / grid.cell_size), grid.width);
+        fsb_centre_grid(&grid);
+        grid.origin = fsb_along(grid.origin, fsb_position(setup->sim.start), 1);
+    }
+    setup->map.grid = grid;
+}
+
 static fsb_setup *default_setup(fsb_loader *loader) {
     fsb_setup *setup =
         fsb_check_alloc(&loader->reporter, fsb_allocate(&loader->reporter.env, 1, sizeof *setup));
@@ -122,6 +136,8 @@ fsmbot_setup *fsb_load_setup(fsb_loader *loader, fsmbot_setup_files files) {
         fsb_setup_read_file(setup, files.executor, read_executor);
     if (files.robot)
         fsb_setup_read_file(setup, files.robot, fsb_read_robot);
+    if (setup->robot.scanner_count && !setup->has_own_grid)
+        make_room_for_house(setup);
     if (files.world)
         read_world(setup, files.world);
     else if (!setup->has_own_grid)

@@ -105,7 +105,7 @@ static void read_wheelly(fsb_setup *setup, fsb_section *section, size_t kind) {
     fsb_refuse_keys(section,
                     (const char *const[]){"radius", "track", "maxTurnRateDeg", "stopGap", "sensors",
                                           "head", "headLimitDeg", "camera", "cameraHalfAngleDeg",
-                                          "bumpers", "steersItself", NULL},
+                                          "bumpers", "steersItself", "scanners", NULL},
                     "that is a key of the class Robot");
 }
 
@@ -125,10 +125,11 @@ static void finish_simulation(fsb_setup *setup, fsb_section *section) {
     fsb_refuse_keys(section, (const char *const[]){"robotHost", "brokerUrl", "robotId", NULL},
                     "a real robot has the class RealRobot or MqttRobot");
     // Slow sensors must not look dead.
-    const int64_t slowest = sim->range_interval_ms > sim->odometry_interval_ms
-                                ? sim->range_interval_ms
-                                : sim->odometry_interval_ms;
-    setup->run.stale_ms = FSB_USUAL_STALE_MS + slowest + sim->interval_ms;
+    double slowest = fsb_max((double)sim->range_interval_ms, (double)sim->odometry_interval_ms);
+    for (size_t i = 0; i < setup->robot.scanner_count; i++)
+        if (setup->robot.scanners[i].rate > 0)
+            slowest = fsb_max(slowest, 1000 / setup->robot.scanners[i].rate);
+    setup->run.stale_ms = FSB_USUAL_STALE_MS + (int64_t)slowest + sim->interval_ms;
 }
 
 // A part may jut out, but one that lies this far off was measured in another unit.
@@ -152,6 +153,11 @@ static void check_sensors(const fsmbot_robot *robot, const fsb_section *outer) {
                                 "on a robot with no head; 'headLimitDeg' gives it one");
         check_on_body(&section, robot, "this sensor", fsb_position(robot->sensors[i].mount));
     }
+    list = fsb_lookup(outer->mapping, "scanners");
+    for (uint32_t i = 0; i < robot->scanner_count; i++)
+        check_on_body(
+            &(fsb_section){.reporter = outer->reporter, .location = fsb_item(list, i)->location},
+            robot, "this scanner", fsb_position(robot->scanners[i].mount));
 }
 
 // A part that the file switches off may keep its settings.
@@ -170,8 +176,8 @@ static void check_parts(const fsb_setup *setup, const fsb_section *section) {
         fsb_refuse_idle_key(section, "cameraHalfAngleDeg", "without 'camera: true'");
     if (setup->sim.parts & FSMBOT_SIM_BUMPERS)
         fsb_refuse_idle_key(section, "stopGap", "on a robot with bumpers");
-    else if (!fsb_lookup(section->mapping, "sensors"))
-        fsb_refuse_idle_key(section, "stopGap", "on a robot with no 'sensors'");
+    else if (!fsb_lookup(section->mapping, "sensors") && !fsb_lookup(section->mapping, "scanners"))
+        fsb_refuse_idle_key(section, "stopGap", "on a robot with no 'sensors' or 'scanners'");
     if (robot->contact_radius > 0 && robot->contact_radius < robot->radius)
         fsb_refuse_idle_key(section, "contactRadius", "where it is less than 'radius'");
     check_on_body(section, robot, "each wheel, by 'track',", (fsmbot_point){0, robot->track / 2});
@@ -192,9 +198,7 @@ static void check_below(const fsb_section *section, const char *key, double dist
 // robot.
 static void check_distances(const fsb_setup *setup, const fsb_section *section) {
     const fsmbot_robot *robot = &setup->robot;
-    double reach = 0;
-    for (size_t i = 0; i < robot->sensor_count; i++)
-        reach = fsb_max(reach, robot->sensors[i].reach);
+    const double reach = fsb_longest_reach(robot);
     if (reach > 0) {
         check_below(section, "stopGap", robot->stop_gap, reach, "the sensors' longest reach");
         check_below(section, "errSensor", setup->sim.range_noise, reach,

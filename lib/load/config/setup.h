@@ -35,11 +35,12 @@ typedef struct fsb_setup {
     fsb_setup_extras extras;
     fsb_blocks blocks; // The texts and lists that the settings point to.
 
-    fsb_loader *loader;   // Only while loading, as are the next four.
+    fsb_loader *loader;   // Only while loading, as are the next five.
     const char *executor; // Its folder is where relative paths are tried second.
     bool has_own_robot;   // The executor file's is not wanted.
     bool has_own_world;   // The robot file's floor plans are not wanted.
     bool has_own_grid;    // The modeller gives the map's size.
+    bool has_own_cells;   // The modeller gives the size of a cell.
     fsmbot_env env;
 } fsb_setup;
 
