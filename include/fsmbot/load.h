@@ -1,5 +1,5 @@
 /** @file
- *  Files: behaviours, Wheelly's configuration, and maps.
+ *  Files: behaviours, Wheelly's configuration, maps, and laser logs.
  *
  *  A loader sends every diagnostic to the log and puts the first error in `error`.
  */
@@ -7,6 +7,7 @@
 #define FSMBOT_LOAD_H
 
 #include <fsmbot/run.h>
+#include <fsmbot/scan.h>
 #include <fsmbot/sim.h>
 
 FSMBOT_BEGIN_DECLS
@@ -129,6 +130,43 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_text_file_load(const char *path
 
 /** Frees it, and with it its `text`. */
 FSMBOT_API void fsmbot_text_file_free(fsmbot_text_file *file);
+
+/** @name Laser logs
+ *  The scans of a CARMEN log, which may be gzipped and may be a pipe. It is read as it is needed,
+ *  so its length does not matter. Since 0.2.
+ *  @{ */
+
+typedef struct fsmbot_laser_log fsmbot_laser_log;
+
+/** Later releases may append fields. */
+typedef struct fsmbot_logged_scan {
+    const fsmbot_scan *scan; /**< Its time counts from the first scan, and never goes back. */
+    fsmbot_pose odometry;    /**< The robot's pose, and not the laser's. */
+    double time_s;           /**< As the log has it, which may be before that of the last scan. */
+} fsmbot_logged_scan;
+
+/** Opens a log, and reads far enough to describe its scanners. @p env may be NULL. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_laser_log_load(const char *path,
+                                                                const fsmbot_env *env,
+                                                                fsmbot_laser_log **out,
+                                                                fsmbot_diagnostic *error);
+
+/** The scanner at @p index, or NULL past the last. Of a CARMEN log's lasers only one is read: the
+ *  front one, if it has that. */
+FSMBOT_API const fsmbot_scanner *fsmbot_laser_log_scanner(const fsmbot_laser_log *log,
+                                                          size_t index);
+
+/** The next scan in the file's order. It lasts until the next call.
+ *  @retval FSMBOT_NOT_FOUND the log has ended.
+ *  @retval FSMBOT_E_INPUT it is damaged or cut short here, and no more of it is read. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_laser_log_next(fsmbot_laser_log *log,
+                                                                const fsmbot_logged_scan **out,
+                                                                fsmbot_diagnostic *error);
+
+/** Closes its file too. */
+FSMBOT_API void fsmbot_laser_log_free(fsmbot_laser_log *log);
+
+/** @} */
 
 FSMBOT_END_DECLS
 #endif
