@@ -1,6 +1,7 @@
 c_tests += {
   'name': 'load',
   'sources': files(
+    'logs/test_laser_logs.c',
     'maps/test_maps.c',
     'maps/test_maze_files.c',
     'test_files.c',

@@ -17,7 +17,7 @@ enum { EXACT_DIGITS = 15, SHOWN_LENGTH = 24 };
 const char *const fsb_carmen_names[] = {"ROBOTLASER0", "ROBOTLASER1", "FLASER",
                                         "ROBOTLASER2", "RLASER",      "PARAM"};
 
-// After a fault it gives only zeros, so a message is read through and judged once.
+// It reports only its first fault, so a message is read through and judged once.
 typedef struct cursor {
     fsb_reporter *reporter;
     const fsb_line *line;
@@ -187,8 +187,8 @@ static void take_old_scan(cursor *c, const fsb_carmen_laser *laser, fsb_carmen_s
     take_ranges(c, scan);
 }
 
-// Early loggers wrote no remission mode, and then a range stands where the count does in later
-// logs. The mode is 0, 1 or 2, which no laser has for its number of beams.
+// Early loggers wrote no remission mode, so the count stands in its place.
+// The mode is 0, 1 or 2, which no laser has for its number of beams.
 static uint32_t take_mode_and_count(cursor *c) {
     const uint32_t first = take_count(c, "the remission mode");
     return first > 2 ? first : take_count(c, "the number of ranges, up to 65536");
@@ -208,26 +208,24 @@ static void take_new_scan(cursor *c, fsb_carmen_scan *scan) {
         take_number(c, "a remission");
 }
 
-static size_t count_words(const fsb_line *line) {
-    size_t count = 0;
-    for (cursor c = {.at = line->start}; take_word(&c);)
-        count++;
-    return count;
-}
-
-// The speeds and safety distances before the time are five, or four in early logs.
-static void skip_motion(cursor *c) {
-    enum { LAST_WORDS = 3, FEWEST = 4 };
-    const fsb_line rest = {.start = c->at};
-    const size_t count =
-        FEWEST + (count_words(&rest) != FEWEST + LAST_WORDS || c->line->is_unended);
-    for (size_t i = 0; i < count; i++)
-        take_number(c, "a speed or a safety distance");
+// A line that has lost or gained a range would otherwise be faulted for some innocent field.
+static void check_size(cursor *c, uint32_t range_count) {
+    enum { WORDS_BEFORE = 2, WORDS_AFTER = 9 };
+    unsigned left = 0;
+    for (cursor rest = *c; take_word(&rest);)
+        left++;
+    if (c->has_failed || c->line->is_unended || left == WORDS_AFTER)
+        return;
+    const unsigned taken = WORDS_BEFORE + (unsigned)range_count;
+    FSB_ERROR(c->reporter, ((fsb_location){c->line->number, 1}), "wrong-size",
+              "a scan of %u ranges has %u words, and this line has %u", (unsigned)range_count,
+              taken + WORDS_AFTER, taken + left);
+    c->has_failed = true;
 }
 
 bool fsb_carmen_read_scan(fsb_reporter *reporter, const fsb_line *line, fsb_carmen_kind kind,
                           const fsb_carmen_laser *laser, fsb_carmen_scan *scan) {
-    enum { OLD_FIELDS = 11 };
+    enum { MOTION_FIELDS = 5 };
     const bool is_old = kind == FSB_FLASER || kind == FSB_RLASER;
     cursor c = {.reporter = reporter, .line = line, .at = line->start};
     take_word(&c);
@@ -235,18 +233,12 @@ bool fsb_carmen_read_scan(fsb_reporter *reporter, const fsb_line *line, fsb_carm
         take_old_scan(&c, laser, scan);
     else
         take_new_scan(&c, scan);
-    const fsb_line rest = {.start = c.at};
-    const size_t words = 2 + scan->count + count_words(&rest);
-    if (is_old && !c.has_failed && !line->is_unended && words != scan->count + OLD_FIELDS) {
-        FSB_ERROR(reporter, ((fsb_location){line->number, 1}), "wrong-size",
-                  "a scan of %u ranges has %u words, and this line has %u", (unsigned)scan->count,
-                  (unsigned)scan->count + OLD_FIELDS, (unsigned)words);
-        return false;
-    }
+    if (is_old)
+        check_size(&c, scan->count);
     scan->laser = take_pose(&c, "the laser's pose");
     scan->robot = take_pose(&c, "the robot's pose");
-    if (!is_old)
-        skip_motion(&c);
+    for (int i = 0; i < MOTION_FIELDS && !is_old; i++)
+        take_number(&c, "a speed or a safety distance");
     scan->time_s = take_within(&c, -LATEST_TIME_S, LATEST_TIME_S, "the time, in seconds");
     if (!take_word(&c))
         fail(&c, "the host's name");
