@@ -143,6 +143,10 @@ typedef struct fsmbot_sim_config {
     double left_wheel_error, right_wheel_error;
 
     const fsmbot_home *home; /**< Copied. NULL: no signals, no cues and no power switch. */
+
+    /** The standard deviation of a further constant error in each wheel's size, as a share of it.
+     *  `robot_seed` draws the two errors. At most 0.2. Since 0.2. */
+    double wheel_error;
 } fsmbot_sim_config;
 
 /** What is really so. The simulator owns it, and later releases may append fields. */

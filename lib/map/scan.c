@@ -17,9 +17,13 @@ enum { SECTORS = FSB_SCAN_SECTORS, SIDE = SECTORS / 4 };
 // One hit makes an obstacle, and twelve near misses take any away.
 enum { HIT = 36, MISS = 6 };
 
+// A point this near in front of an obstacle, in cells, is taken for that obstacle. Otherwise noise
+// would thicken every wall, and narrow the doorways.
+#define SHORTFALL 0.6F
+
 // Empty sectors count as swept if the points on either side are at most this many times as far
 // apart as is usual in this turn. A wider gap is something that gave no reading.
-enum { GAP_FACTOR = 3, MAX_GAP = 16 };
+enum { GAP_FACTOR = 3, MAX_GAP = 32 };
 
 // Coordinates are in cells, and offsets are from the scanner.
 typedef struct drawing {
@@ -70,17 +74,26 @@ static int32_t usual_gap(const float *depths) {
     return gap;
 }
 
+// A sector reaches a little to each side of its own points, so it is free only as far as the nearer
+// of their neighbours. Otherwise it would cut into a wall that it meets at a slant.
 static void bridge_gaps(float *depths, int32_t widest) {
     int32_t first = 0;
     while (first < SECTORS && depths[first] == 0)
         first++;
-    for (int32_t i = first + 1, last = first; first < SECTORS && i <= first + SECTORS; i++) {
-        const float before = depths[last % SECTORS], after = depths[i % SECTORS];
+    if (first == SECTORS)
+        return;
+    const float first_depth = depths[first];
+    float before = first_depth;
+    for (int32_t i = first + 1, last = first; i <= first + SECTORS; i++) {
+        const float after = i == first + SECTORS ? first_depth : depths[i % SECTORS];
         if (after == 0)
             continue;
-        for (int32_t j = last + 1; j < i && i - last <= widest; j++)
-            depths[j % SECTORS] = before < after ? before : after;
+        const float between = i - last > widest ? 0 : before < after ? before : after;
+        for (int32_t j = last; j <= i; j++)
+            if ((j > last && j < i) || between < depths[j % SECTORS])
+                depths[j % SECTORS] = between;
         last = i;
+        before = after;
     }
 }
 
@@ -199,15 +212,32 @@ static void clear_inside(drawing *d) {
     }
 }
 
+static inline bool find_cell(const drawing *d, fsb_vector to, float stretch, int32_t *x,
+                             int32_t *y) {
+    const fsmbot_grid *grid = &d->map->config.grid;
+    *x = fsb_cell_at(d->scanner.x + to.x * stretch, grid->width);
+    *y = fsb_cell_at(d->scanner.y + to.y * stretch, grid->height);
+    return fsb_grid_has(grid, *x, *y);
+}
+
 static void mark_hits(drawing *d, const fsb_cloud *cloud) {
     fsmbot_radar_map *map = d->map;
-    const fsmbot_grid *grid = &map->config.grid;
     size_t last = SIZE_MAX;
     for (uint32_t i = 0; i < cloud->hit_count; i++) {
         const fsb_vector to = offset_of(d, cloud->hits[i]);
-        const int32_t x = fsb_cell_at(d->scanner.x + to.x, grid->width),
-                      y = fsb_cell_at(d->scanner.y + to.y, grid->height);
-        if (!fsb_grid_has(grid, x, y) || fsb_map_index(map, x, y) == last)
+        int32_t x, y, behind_x, behind_y;
+        if (!find_cell(d, to, 1, &x, &y))
+            continue;
+        if (!fsb_bit(&map->hindered, x, y)) {
+            const float range = (float)sqrt(to.x * to.x + to.y * to.y);
+            if (range > SHORTFALL &&
+                find_cell(d, to, 1 + SHORTFALL / range, &behind_x, &behind_y) &&
+                fsb_bit(&map->hindered, behind_x, behind_y)) {
+                x = behind_x;
+                y = behind_y;
+            }
+        }
+        if (fsb_map_index(map, x, y) == last)
             continue;
         last = fsb_map_index(map, x, y);
         // That it was free a moment ago says nothing against a person who has just stepped in.

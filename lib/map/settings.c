@@ -6,18 +6,21 @@ enum { USUAL_SIDE = 125, HOUSE_SIDE = 1024, MAX_LABELS = 4096 };
 #define USUAL_CELL_SIZE 0.1
 #define HOUSE_CELL_SIZE 0.05
 
+#define SIDE_TEXT .default_text = "125; with scanners, enough for 51.2 m, at most 1024"
+
 #define FSB_STRUCT fsmbot_grid
 static const fsb_field grid_rows[] = {
     FSB_WHOLE_ROW(width, "width", "cells", 1, FSB_MAX_GRID_SIDE, 0,
                   "The grid has this many cells along the x axis.",
-                  FSB_KEYS(FSB_KEY("modeller", "radarWidth", .preset = USUAL_SIDE))),
+                  FSB_KEYS(FSB_KEY("modeller", "radarWidth", .preset = USUAL_SIDE, SIDE_TEXT))),
     FSB_WHOLE_ROW(height, "height", "cells", 1, FSB_MAX_GRID_SIDE, 0,
                   "The grid has this many cells along the y axis.",
-                  FSB_KEYS(FSB_KEY("modeller", "radarHeight", .preset = USUAL_SIDE))),
+                  FSB_KEYS(FSB_KEY("modeller", "radarHeight", .preset = USUAL_SIDE, SIDE_TEXT))),
     FSB_REAL_ROW(
         cell_size, "cell_size", "m", 1e-6, FSB_SANE, 0,
         "Each cell is a square with sides of this length.",
-        FSB_KEYS(FSB_KEY("modeller", "radarGrid", 0.001, 1000, .preset = USUAL_CELL_SIZE))),
+        FSB_KEYS(FSB_KEY("modeller", "radarGrid", 0.001, 1000, .preset = USUAL_CELL_SIZE,
+                         .default_text = "0.1; with scanners and no width or height, 0.05"))),
     FSB_STRUCT_ROW(origin, "origin", &fsb_point_fields,
                    "The grid's corner with the least x and y lies here."),
 };

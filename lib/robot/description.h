@@ -16,6 +16,10 @@ static inline fsmbot_pose fsb_head_pose(const fsmbot_robot *robot, fsmbot_pose b
     return fsb_compose(body, (fsmbot_pose){robot->head.x, robot->head.y, angle});
 }
 
+static inline bool fsb_sees_all_round(const fsmbot_scanner *scanner) {
+    return scanner->field_of_view > 359 * FSB_DEGREE;
+}
+
 // Of its range sensors and its lidars. 0 if it has neither.
 double fsb_longest_reach(const fsmbot_robot *robot);
 

@@ -156,6 +156,7 @@ void fsb_sim_move(fsmbot_sim *sim) {
     const double seconds = (double)sim->config.interval_ms / 1000;
     const double change = sim->config.acceleration * seconds;
     const fsb_wheels wanted = wanted_speeds(sim);
+    sim->moved_from = truth->pose;
     truth->left_speed =
         fsb_clamp(wanted.left, truth->left_speed - change, truth->left_speed + change);
     truth->right_speed =

@@ -7,6 +7,7 @@
 #include "sim/state.h"
 
 #include "localization/pose_filter.h"
+#include "sim/settings.h"
 
 static void keep_obstacle(fsmbot_archive *archive, const char *name, fsmbot_obstacle *obstacle) {
     fsmbot_archive_begin(archive, name);
@@ -36,7 +37,7 @@ static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
         keep_obstacle(archive, "obstacle", &room->obstacles[i]);
     fsmbot_archive_end(archive);
     if (archive->is_restoring && !archive->fault)
-        fsb_room_gather_near(sim);
+        fsb_room_list_obstacles(sim);
 }
 
 static void keep_truth(fsmbot_archive *archive, const char *name, fsmbot_truth *truth) {
@@ -133,6 +134,32 @@ static void keep_measurements(fsmbot_archive *archive, fsmbot_sim *sim) {
         keep_sighting(archive, "sighting", &sim->sightings[i]);
 }
 
+static void keep_points(fsmbot_archive *archive, const char *name, fsmbot_scan_point *points,
+                        size_t count) {
+    fsb_archive_array(archive, name, FSB_FIELD_WORDS32, points,
+                      count * sizeof *points / sizeof(float));
+}
+
+static void keep_scanner(fsmbot_archive *archive, fsb_sim_scanner *scanner, uint32_t beams) {
+    fsmbot_archive_begin(archive, "scanner");
+    fsb_archive_shape(archive, "beams", beams, "it was taken with another simulated lidar");
+    fsb_archive_word(archive, "random", &scanner->random);
+    FSB_ARCHIVE_INTEGER(archive, "endMs", scanner->end_ms, 0, INT64_MAX / 2);
+    fsb_archive_measure(archive, "phase", &scanner->phase);
+    FSB_ARCHIVE_INTEGER(archive, "count", scanner->count, 0, beams - 1);
+    keep_points(archive, "points", scanner->points, scanner->count);
+    fsmbot_archive_time(archive, "finishedMs", &scanner->finished_ms);
+    fsmbot_archive_flag(archive, "hasFinished", &scanner->has_finished);
+    keep_points(archive, "finished", scanner->finished, scanner->has_finished ? beams : 0);
+    fsmbot_archive_end(archive);
+}
+
+// A seed has drawn it, and the snapshot may be restored under another.
+static void keep_wheel_error(fsmbot_archive *archive, const char *name, double *error) {
+    fsb_archive_measure(archive, name, error);
+    fsb_archive_check(archive, name, fabs(*error) <= FSB_MAX_WHEEL_ERROR);
+}
+
 void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsmbot_archive_begin(archive, "simulator");
     keep_truth(archive, "truth", &sim->truth);
@@ -151,5 +178,11 @@ void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim) {
     fsmbot_archive_flag(archive, "echoBlocks", &sim->echo_blocks);
     fsmbot_archive_time(archive, "freeMs", &sim->free_ms);
     keep_measurements(archive, sim);
+    for (size_t i = 0; i < sim->robot.scanner_count; i++)
+        keep_scanner(archive, &sim->scanners[i], sim->robot.scanners[i].beams);
+    if (sim->config.wheel_error > 0) {
+        keep_wheel_error(archive, "leftWheelError", &sim->config.left_wheel_error);
+        keep_wheel_error(archive, "rightWheelError", &sim->config.right_wheel_error);
+    }
     fsmbot_archive_end(archive);
 }

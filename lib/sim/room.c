@@ -1,7 +1,7 @@
 // The obstacles: a floor plan, and those that are scattered over it.
 //
 // A drawing of the room lays the labelled obstacles first, so that the camera looks at only those.
-// The obstacles that the robot could touch or sense are kept in a list of near ones, which is
+// The obstacles that the robot could touch or hear are kept in a list of near ones, which is
 // gathered anew once it has moved NEAR_MARGIN. A robot that a new drawing lands on is lifted free.
 #include "sim/state.h"
 
@@ -97,6 +97,12 @@ void fsb_room_gather_near(fsmbot_sim *sim) {
             room->near[room->near_count++] = &room->obstacles[i];
 }
 
+void fsb_room_list_obstacles(fsmbot_sim *sim) {
+    if (sim->room.rays.capacity > 0)
+        fsb_ray_grid_fill(&sim->room.rays, sim->room.obstacles, sim->truth.obstacle_count);
+    fsb_room_gather_near(sim);
+}
+
 static void draw(fsmbot_sim *sim, bool with_plan) {
     if (with_plan)
         sim->room.plan = (size_t)(fsb_random(&sim->room.random) % sim->config.floor_plan_count);
@@ -106,7 +112,7 @@ static void draw(fsmbot_sim *sim, bool with_plan) {
     sim->truth.label_count = sim->truth.obstacle_count;
     scatter(sim, "", sim->config.random_obstacles);
     add_plan(sim, false);
-    fsb_room_gather_near(sim);
+    fsb_room_list_obstacles(sim);
 }
 
 static bool robot_fits(const fsmbot_sim *sim) {
@@ -145,6 +151,7 @@ size_t fsb_room_max_labels(const fsmbot_sim *sim) {
 void fsb_room_release(fsmbot_sim *sim) {
     fsb_release(&sim->env, sim->room.obstacles);
     fsb_release(&sim->env, (void *)sim->room.near);
+    fsb_ray_grid_release(&sim->room.rays, &sim->env);
 }
 
 static int64_t after_random_wait(fsmbot_sim *sim, int64_t mean_ms) {
@@ -194,6 +201,7 @@ void fsb_room_rescue(fsmbot_sim *sim) {
     sim->odometry.pose.y += place.y - sim->truth.pose.y;
     sim->truth.pose.x = place.x;
     sim->truth.pose.y = place.y;
+    sim->moved_from = sim->truth.pose;
     sim->truth.rescues++;
     sim->free_ms = sim->truth.time_ms;
     fsb_room_gather_near(sim);

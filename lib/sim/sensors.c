@@ -77,19 +77,20 @@ static bool is_hidden(const fsmbot_sim *sim, const fsmbot_obstacle *label, fsmbo
                       double bearing) {
     const fsmbot_point direction = fsb_direction(bearing);
     const double distance = fsb_ray_distance(label, eye, direction);
+    // With a lidar it sees farther than the near obstacles go. The margin is for the label itself.
+    if (sim->scanners)
+        return fsb_cast_ray(&sim->room.rays, eye, direction, distance) < distance - 1e-6;
     for (size_t i = 0; i < sim->room.near_count; i++)
         if (fsb_ray_distance(sim->room.near[i], eye, direction) < distance)
             return true;
     return false;
 }
 
-// The camera reads a label as far off as the range sensors reach.
+// The camera reads a label as far off as the range sensors or the lidars reach.
 static void take_frame(fsmbot_sim *sim) {
     const fsmbot_pose camera = fsb_head_pose(&sim->robot, sim->truth.pose, sim->truth.head_angle);
     const fsmbot_point eye = fsb_position(camera);
-    double reach = 0;
-    for (size_t i = 0; i < sim->robot.sensor_count; i++)
-        reach = fsb_max(reach, sim->robot.sensors[i].reach);
+    const double reach = fsb_longest_reach(&sim->robot);
     size_t count = 0;
     sim->sightings[0] = (fsmbot_sighting){.time_ms = sim->truth.time_ms};
     for (size_t i = 0; i < sim->truth.label_count && count < sim->sighting_capacity; i++) {
@@ -158,6 +159,7 @@ void fsb_sim_measure(fsmbot_sim *sim) {
     }
     if (is_due(sim, &sim->next_range_ms, sim->config.range_interval_ms))
         measure_ranges(sim);
+    fsb_scanners_measure(sim);
     if (sim->config.parts & FSMBOT_SIM_CAMERA &&
         is_due(sim, &sim->next_camera_ms, sim->config.camera_interval_ms))
         take_frame(sim);

@@ -135,10 +135,11 @@ static const fsb_field sim_rows[] = {
     FSB_WHOLE_ROW(robot_seed, NULL, NULL, 0, UINT64_MAX, 0,
                   "This seed decides the noise of the sensors and the motors.",
                   FSB_KEYS(FSB_KEY("simulation", "robotSeed", .form = FSB_AS_SEED))),
-    FSB_REAL_ROW(range_noise, NULL, "m", 0, FSB_SANE, 0,
-                 "A measured range has an error with this standard deviation.",
-                 FSB_KEYS(FSB_KEY("simulation", "errSensor", 0, 10),
-                          FSB_KEY("noise", "range", 0, 10, ROBOT_FILES))),
+    FSB_REAL_ROW(
+        range_noise, NULL, "m", 0, FSB_SANE, 0,
+        "A range, from a range sensor or a lidar, has an error with this standard deviation.",
+        FSB_KEYS(FSB_KEY("simulation", "errSensor", 0, 10),
+                 FSB_KEY("noise", "range", 0, 10, ROBOT_FILES))),
     FSB_REAL_ROW(motor_noise, NULL, NULL, 0, FSB_SANE, 0,
                  "The speed and the rate of turn have errors whose standard deviation is this "
                  "share of them.",
@@ -188,12 +189,16 @@ static const fsb_field sim_rows[] = {
     FSB_REAL_ROW(wheel_slip, NULL, NULL, 0, 0.5, 0,
                  "On average a wheel loses this share of its travel, which odometry does not see.",
                  FSB_KEYS(FSB_KEY("noise", "slip"))),
-    FSB_REAL_ROW(left_wheel_error, NULL, NULL, -0.5, 0.5, 0,
+    FSB_REAL_ROW(left_wheel_error, NULL, NULL, -FSB_MAX_WHEEL_ERROR, FSB_MAX_WHEEL_ERROR, 0,
                  "The left wheel is larger by this share than odometry takes it to be."),
-    FSB_REAL_ROW(right_wheel_error, NULL, NULL, -0.5, 0.5, 0,
+    FSB_REAL_ROW(right_wheel_error, NULL, NULL, -FSB_MAX_WHEEL_ERROR, FSB_MAX_WHEEL_ERROR, 0,
                  "The right wheel is larger by this share than odometry takes it to be."),
     FSB_POINTER_ROW(home, "This gives the robot signals, cues and a power switch.",
                     .default_text = "no home"),
+    FSB_REAL_ROW(wheel_error, NULL, NULL, 0, 0.2, 0,
+                 "Each wheel's size has a constant error, whose standard deviation is this share "
+                 "of it. The seed draws it once.",
+                 FSB_KEYS(FSB_KEY("simulation", "wheelError"))),
 };
 const fsb_field_table fsb_sim_fields = FSB_TABLE(sim_rows, "the simulator", finish_sim);
 #undef FSB_STRUCT

@@ -14,4 +14,6 @@ enum { FSB_MAX_STEPS_A_POLL = 100000 };
 
 extern const fsb_field_table fsb_sim_fields, fsb_home_fields;
 
+#define FSB_MAX_WHEEL_ERROR 0.5
+
 #endif

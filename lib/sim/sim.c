@@ -18,6 +18,7 @@ static fsmbot_status poll_world(void *host, int64_t now_ms) {
         sim->truth.time_ms = sim->free_ms = sim->home.start_ms = now_ms;
         sim->next_odometry_ms = sim->next_range_ms = sim->next_camera_ms = now_ms;
         fsb_room_start(sim);
+        fsb_scanners_start(sim);
         fsb_home_update(sim, 0);
         fsb_sim_measure(sim);
     }
@@ -136,7 +137,15 @@ static fsmbot_hal hal_for(const fsmbot_sim *sim) {
                         .read_line = parts & FSMBOT_SIM_LINE_SENSOR ? read_line : NULL,
                         .read_signal = sim->home.exists ? read_signal : NULL,
                         .cue = sim->home.exists ? cue : NULL,
-                        .power_off = sim->home.exists ? power_off : NULL};
+                        .power_off = sim->home.exists ? power_off : NULL,
+                        .read_scan = sim->robot.scanner_count ? fsb_sim_read_scan : NULL};
+}
+
+static void draw_wheel_sizes(fsmbot_sim_config *config, uint64_t random) {
+    double *const errors[] = {&config->left_wheel_error, &config->right_wheel_error};
+    for (size_t i = 0; i < FSB_COUNT(errors); i++)
+        *errors[i] = fsb_clamp(*errors[i] + config->wheel_error * fsb_gaussian(&random),
+                               -FSB_MAX_WHEEL_ERROR, FSB_MAX_WHEEL_ERROR);
 }
 
 static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
@@ -151,7 +160,11 @@ static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
     // The same number for both seeds must not make the noise a copy of the room.
     sim->random = fsb_mix64(~sim->config.robot_seed);
     sim->truth.pose = sim->odometry.pose = sim->config.start;
+    if (sim->config.wheel_error > 0)
+        draw_wheel_sizes(&sim->config, fsb_mix64(sim->random));
     status = fsb_room_init(sim, error);
+    if (status == FSMBOT_OK)
+        status = fsb_scanners_init(sim, error);
     return status == FSMBOT_OK ? fsb_sensors_init(sim, error) : status;
 }
 
@@ -192,6 +205,7 @@ void fsmbot_sim_free(fsmbot_sim *sim) {
     fsb_room_release(sim);
     fsb_home_release(sim);
     fsb_sensors_release(sim);
+    fsb_scanners_release(sim);
     fsb_release_lists(&fsb_sim_fields, &sim->config, &env);
     fsb_release_description(&sim->robot, &env);
     fsb_release(&env, sim);

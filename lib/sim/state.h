@@ -2,11 +2,12 @@
 //
 // The simulator is a round robot on two wheels, behind the hardware vtable. A poll advances it in
 // fixed steps. In each the robot moves (motion.c), the home reacts (home.c), and the sensors that
-// are due measure (sensors.c); the room (room.c) answers their questions about obstacles. A part
-// uses only the room and the parts that come before it in the order home, motion, sensors.
+// are due measure (sensors.c, scanners.c); the room (room.c) answers their questions about
+// obstacles. A part uses only the room and the parts that come before it in the order home, motion,
+// sensors.
 //
-// All memory is taken by fsmbot_sim_new(). The room, the robot's noise and the home each have a
-// random generator of their own, so that changing one leaves the others' numbers alone.
+// All memory is taken by fsmbot_sim_new(). The room, the robot's noise, the home and each lidar
+// have a random generator of their own, so that changing one leaves the others' numbers alone.
 #ifndef FSB_SIM_STATE_H
 #define FSB_SIM_STATE_H
 
@@ -15,7 +16,7 @@
 #include "base/memory.h"
 #include "control/steering.h"
 #include "robot/description.h"
-#include "sim/shapes.h"
+#include "sim/rays.h"
 #include "sim/signals.h"
 
 typedef struct fsb_room {
@@ -32,6 +33,8 @@ typedef struct fsb_room {
     // No obstacle is within `open_radius` of `open_centre`, so most steps test none.
     fsmbot_point open_centre;
     double open_radius;
+
+    fsb_ray_grid rays; // Only for a robot with a lidar.
 } fsb_room;
 
 typedef struct fsb_floor {
@@ -56,6 +59,16 @@ typedef struct fsb_home {
     int64_t stay_left_ms; // Until a stay on the charger counts as a docking; 0 once it has.
 } fsb_home;
 
+typedef struct fsb_sim_scanner {
+    uint64_t random;
+    // The turn under way, and the last that was complete. Each has room for all the beams.
+    fsmbot_scan_point *points, *finished;
+    int64_t end_ms, finished_ms;
+    uint32_t count;    // Of the points so far.
+    double phase;      // Of this turn's angles, as a share of the step between two beams.
+    bool has_finished; // That turn has not been read.
+} fsb_sim_scanner;
+
 struct fsmbot_sim {
     fsmbot_sim_config config; // It owns its lists. `robot` and `home` may not be read.
     fsmbot_robot robot;
@@ -72,6 +85,7 @@ struct fsmbot_sim {
     double heading, speed;
     fsb_wheels wheels;
 
+    fsmbot_pose moved_from; // Where the robot truly was as this step began.
     fsb_grip left_grip, right_grip;
     uint32_t touching; // The bumpers' bits, whether or not the robot has any.
     bool echo_blocks;
@@ -87,6 +101,7 @@ struct fsmbot_sim {
     fsmbot_sighting *sightings; // With room for every label.
     size_t next_sighting, sighting_count, sighting_capacity;
     double reflectance;
+    fsb_sim_scanner *scanners;
 
     fsmbot_env env;
 };
@@ -98,6 +113,8 @@ void fsb_room_release(fsmbot_sim *sim);
 size_t fsb_room_max_labels(const fsmbot_sim *sim);
 // Starts the clocks of the redraws.
 void fsb_room_start(fsmbot_sim *sim);
+// For obstacles that have changed.
+void fsb_room_list_obstacles(fsmbot_sim *sim);
 void fsb_room_gather_near(fsmbot_sim *sim);
 // Redraws what is due, and brings `near` up to date.
 void fsb_room_update(fsmbot_sim *sim);
@@ -123,6 +140,13 @@ void fsb_sim_halt_if_blocked(fsmbot_sim *sim);
 fsmbot_status fsb_sensors_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
 void fsb_sensors_release(fsmbot_sim *sim);
 void fsb_sim_measure(fsmbot_sim *sim);
+
+// scanners.c
+fsmbot_status fsb_scanners_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
+void fsb_scanners_release(fsmbot_sim *sim);
+void fsb_scanners_start(fsmbot_sim *sim);
+void fsb_scanners_measure(fsmbot_sim *sim);
+fsmbot_status fsb_sim_read_scan(void *host, fsmbot_scan *scan);
 
 // persist.c
 void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim);
