@@ -70,7 +70,8 @@ FSMBOT_API const fsmbot_slam_report *fsmbot_slam_get_report(const fsmbot_slam *s
 FSMBOT_API fsmbot_pose fsmbot_slam_locate(const fsmbot_slam *slam, fsmbot_anchor anchor);
 
 /** Draws the map as it stands now, on a grid that just holds it. A @p cell_size of 0 means 0.05 m,
- *  or as much more as it takes to fit the largest grid. */
+ *  doubled as often as it takes to stay within 6 million cells. A saved map that is being extended
+ *  keeps its own cell size, and all the cells that it knew. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_slam_map_new(const fsmbot_slam *slam,
                                                               double cell_size,
                                                               fsmbot_radar_map **out,

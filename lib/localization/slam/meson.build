@@ -1,0 +1,12 @@
+core_sources += files(
+  'atlas.c',
+  'cholesky.c',
+  'drawing.c',
+  'loops.c',
+  'matching.c',
+  'pose_graph.c',
+  'slam.c',
+  'surfels.c',
+  'tiles.c',
+  'tracker.c',
+)

@@ -1,0 +1,53 @@
+// Finds the earlier submaps that show the same place as a new one, and measures how they lie.
+//
+// The shortest way through the graph says how far off each earlier submap may be. One that cannot
+// be far off is matched directly. For any other, a search tries every pose that it may have, with
+// the neighbours of both submaps, since a short piece of wall fits anywhere. A wrong loop ruins a
+// map, so a search counts only if it has one clear answer, and the searches of the next submaps
+// must agree with it.
+#ifndef FSB_LOOPS_H
+#define FSB_LOOPS_H
+
+#include "localization/slam/atlas.h"
+#include "localization/slam/matching.h"
+
+enum { FSB_MAX_CANDIDATES = 16, FSB_MAX_PROPOSALS = 16 };
+
+// Variances, of a position and of a yaw.
+typedef struct fsb_drift {
+    float position, yaw;
+} fsb_drift;
+
+typedef struct fsb_loop_finder {
+    // What searches have found, and others have yet to confirm. The oldest comes first.
+    fsb_loop proposals[FSB_MAX_PROPOSALS];
+    uint32_t proposal_count;
+
+    // At the end: the earliest submap for which a loop has been confirmed, or FSB_NONE.
+    uint32_t closed;
+
+    // The rest is worked out anew for each subject. The atlas and the proposals change only at the
+    // end.
+    uint32_t subject;
+    bool may_search;
+    int32_t stage;
+    uint32_t cursor;
+    fsb_drift *drifts, *edge_drifts; // Of each submap from the subject; of each step and loop.
+    uint32_t candidates[FSB_MAX_CANDIDATES], candidate_count;
+    fsb_loop found[FSB_MAX_CANDIDATES];
+    bool was_searched[FSB_MAX_CANDIDATES];
+    uint32_t found_count;
+    fsb_surfel_map source, target;
+    uint8_t *scores;
+    fsb_pyramid pyramid;
+    fsb_search search;
+} fsb_loop_finder;
+
+bool fsb_loop_finder_init(fsb_loop_finder *finder, const fsb_atlas *atlas, const fsmbot_env *env);
+void fsb_loop_finder_release(fsb_loop_finder *finder, const fsmbot_env *env);
+
+void fsb_loop_finder_begin(fsb_loop_finder *finder, uint32_t subject, bool may_search);
+// Does a small part, and takes its cost from `work`. True at the end.
+bool fsb_loop_finder_advance(fsb_loop_finder *finder, fsb_atlas *atlas, int64_t *work);
+
+#endif
