@@ -1,0 +1,64 @@
+// Localization with a lidar: what tracking.c and finding.c share.
+//
+// A track follows one idea of where the robot is, from scan to scan. The first track is the pose
+// that the localizer gives. The others are its rivals, which a search of the whole map has found.
+// Scans from one spot repeat each other, so they count as evidence by how far the robot has moved.
+#ifndef FSB_LIDAR_H
+#define FSB_LIDAR_H
+
+#include "localization/localizer/match.h"
+#include "localization/localizer/method.h"
+
+// A scan with fewer points says nothing.
+enum { FSB_MIN_OUTLINE = 10 };
+
+typedef struct fsb_track {
+    fsb_belief belief;
+    double quality; // Of the latest scans.
+    double credit;  // Its quality summed over the way, to compare with the other tracks'.
+    double support; // How far its quality has been above what a wrong place reaches, summed alike.
+    bool is_vetted; // It has been plausible since a search found all of its rivals.
+} fsb_track;
+
+enum { FSB_NO_SEARCH, FSB_SEARCH_NEAR, FSB_SEARCH_ALL };
+
+typedef struct fsb_lidar_state {
+    fsb_outline outline; // The latest scan.
+    fsb_track tracks[1 + FSB_MAX_FITS];
+    uint32_t track_count;
+    fsmbot_pose last_move; // Of the first track, between the two latest scans.
+    double depth;          // How far behind their cells' faces the surfaces lie, in cells.
+    double usual_quality;
+    double doubt;
+
+    int32_t searching;
+    fsb_search search;
+    fsmbot_pose moved;               // By odometry, since the scan that is being searched for.
+    double near_wait, wait, backoff; // Until the next search, in the units of novelty.
+
+    fsb_pyramid pyramid;
+    int32_t scored_rows; // Of its lowest level.
+    size_t pyramid_capacity;
+    uint8_t pyramid_cells[];
+} fsb_lidar_state;
+
+// 1 if every point is on a wall, 0 if the map lacks them all, -1 if every beam goes through a wall.
+static inline double fsb_quality(const fsb_match *match) {
+    return match->fitting + 0.25 * match->unknown - match->through;
+}
+
+// finding.c
+
+size_t fsb_finding_bytes(fsmbot_grid map_grid);
+void fsb_finding_take_map(fsmbot_localizer *localizer);
+// Has a track take the match of a scan, which is `novelty` new.
+void fsb_credit_track(fsb_track *track, const fsb_match *match, double novelty);
+// Drops the rivals that have lost, sets the belief and the state, and begins a search if it is
+// time.
+void fsb_finding_decide(fsmbot_localizer *localizer);
+// Looks for the latest scan around the first track, as after a jump of the odometry.
+void fsb_search_near(fsmbot_localizer *localizer);
+bool fsb_finding_step(fsmbot_localizer *localizer, int64_t *work);
+void fsb_persist_finding(fsmbot_archive *archive, fsmbot_localizer *localizer);
+
+#endif

@@ -1,0 +1,349 @@
+// Localization with sonars: a particle filter that takes one beam at a time.
+//
+// A beam that repeats a recent one says nothing new, and is passed over. The others wait in a ring,
+// because one pass over the particles of a search takes several slices. Something that the map
+// lacks gives many wrong echoes in a row, and those must count as one surprise and not as many, so
+// each particle remembers whether each sonar's last echo was such. The set shrinks as it gathers.
+#include "localization/localizer/cone.h"
+#include "localization/localizer/method.h"
+#include "localization/localizer/particles.h"
+
+#include <string.h>
+
+enum { RING = 64, MIN_PARTICLES = 500, MAX_PARTICLES = 60000 };
+
+// A beam does this much work by itself, which is enough to follow a robot that is not lost.
+enum { BEAM_WORK = 30000 };
+
+#define MAX_RANGE 20.0
+#define GATHERED 0.3 // A spread in metres.
+#define LOST_DOUBT 20.0
+#define ENOUGH_SUPPORT 30.0
+
+typedef struct queued_beam {
+    fsmbot_beam beam;
+    fsmbot_pose odometry;
+} queued_beam;
+
+// The particles' weights, by what each makes of the beam.
+typedef struct verdict {
+    double all, fitting, through, shortened;
+} verdict;
+
+typedef struct sonar_state {
+    queued_beam ring[RING];
+    uint32_t newest, held, waiting; // The latest `waiting` of those held have yet to be used.
+
+    fsb_particles set;
+    fsmbot_pose odometry;            // When the particles were where they are.
+    double errors[FSB_WHEEL_ERRORS]; // Their mean, as of when the robot was last located.
+    uint32_t to_draw, near_share;    // Every `near_share`th is drawn near `origin`; 0 for none.
+    fsb_belief origin;
+
+    uint32_t cursor; // The next particle of the pass.
+    fsb_stride stride;
+    verdict verdict;
+    double doubt, support;
+    fsb_particle items[];
+} sonar_state;
+
+static const double unknown_wheels[FSB_WHEEL_ERRORS] = {0.1 * 0.1, 0.03 * 0.03, 0.015 * 0.015};
+
+static uint32_t count_for_area(double area) {
+    return (uint32_t)fsb_clamp(300 * area, 4 * MIN_PARTICLES, MAX_PARTICLES);
+}
+
+static void *create(const fsb_localizer_settings *settings, const fsmbot_env *env) {
+    const fsmbot_grid *grid = &settings->grid;
+    const uint32_t capacity =
+        settings->max_particles
+            ? (uint32_t)fsb_clamp(settings->max_particles, 16, MAX_PARTICLES)
+            : count_for_area(grid->cell_size * grid->cell_size * grid->width * grid->height);
+    sonar_state *own = fsb_reserve(env, 1, sizeof *own + capacity * sizeof *own->items);
+    if (own) {
+        memset(own, 0, sizeof *own);
+        own->set = (fsb_particles){own->items, 0, capacity, {0}, settings->seed};
+        memcpy(own->set.variances, unknown_wheels, sizeof unknown_wheels);
+    }
+    return own;
+}
+
+static uint32_t count_for_spread(const sonar_state *own, const fsb_belief *belief) {
+    const double spread = fsb_spread(belief);
+    return (uint32_t)fsb_min(MIN_PARTICLES + 10000 * spread * spread, own->set.capacity);
+}
+
+static void restart(fsmbot_localizer *localizer) {
+    sonar_state *own = localizer->own;
+    const double cell = localizer->field.grid.cell_size;
+    own->origin = localizer->belief;
+    own->odometry = localizer->odometry;
+    own->set.count = own->held = own->waiting = own->cursor = 0;
+    own->doubt = own->support = 0;
+    if (localizer->state == FSMBOT_LOCATED) {
+        own->to_draw = count_for_spread(own, &own->origin);
+        own->near_share = 1;
+        return;
+    }
+    own->to_draw = (uint32_t)fsb_min(count_for_area(localizer->field.floor_count * cell * cell),
+                                     own->set.capacity);
+    own->near_share = localizer->has_guess ? (uint32_t)5 : 0;
+    own->origin.covariance = fsb_diagonal(0.5, 0.5, 0.5);
+    // What was learnt on the way to being lost may be wrong.
+    for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
+        own->set.variances[i] = fsb_max(own->set.variances[i], unknown_wheels[i] / 4);
+}
+
+static bool draw(fsmbot_localizer *localizer, int64_t *work) {
+    sonar_state *own = localizer->own;
+    fsb_particles *set = &own->set;
+    for (; set->count < own->to_draw; set->count++) {
+        if (*work <= 0)
+            return false;
+        fsb_particle *particle = &set->items[set->count];
+        *particle = (fsb_particle){
+            .weight = 1,
+            .errors = {(float)own->errors[0], (float)own->errors[1], (float)own->errors[2]}};
+        if (own->near_share && set->count % own->near_share == 0) {
+            fsb_draw_near(particle, &localizer->field, &own->origin, &set->random);
+            *work -= 3;
+        } else {
+            *work -= fsb_draw_anywhere(particle, &localizer->field, &set->random);
+        }
+    }
+    own->to_draw = 0;
+    return true;
+}
+
+// What is the same for every particle in a pass. Lengths are in cells.
+typedef struct reading {
+    fsb_split_cone cone;
+    bool has_echo;
+    float range, deviation;
+    uint32_t word, shift; // Of its sector's byte.
+} reading;
+
+static void prepare(reading *r, const fsmbot_localizer *localizer, const fsmbot_beam *beam) {
+    const sonar_state *own = localizer->own;
+    const double cell = fsb_max(localizer->field.grid.cell_size, 0.001);
+    // The particles of a search lie far apart, so none is expected to fit closely.
+    const double blur =
+        localizer->state != FSMBOT_LOCATED && own->set.count > 4 * MIN_PARTICLES ? 0.1 : 0;
+    r->has_echo = fsb_beam_has_echo(beam) && beam->distance < MAX_RANGE;
+    const double range = r->has_echo ? beam->distance : fsb_min(beam->reach, MAX_RANGE);
+    const double deviation = 0.04 + 0.02 * range + cell / 4 + blur;
+    fsb_split_cone_of(&r->cone, &localizer->field, beam,
+                      r->has_echo ? range + 4 * deviation : range, 0.04 + blur);
+    r->range = (float)(range / cell);
+    r->deviation = (float)(deviation / cell);
+    const uint32_t sector =
+        (uint32_t)((fsb_wrap(beam->from.yaw) / (2 * FSB_PI) + 1) * FSB_SECTORS + 0.5) % FSB_SECTORS;
+    r->word = sector / 4;
+    r->shift = sector % 4 * 8;
+}
+
+// Like a normal density that peaks at 1, with somewhat heavier tails.
+static float bell(float deviations) {
+    const float root = 1 / (1 + deviations * deviations / 8);
+    return root * root * root * root;
+}
+
+// Returns the work that it took.
+static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const reading *r,
+                     verdict *sums) {
+    const fsmbot_point turn = fsb_direction(particle->yaw);
+    const fsb_cone_hit hit = fsb_cast_cone(field, &r->cone, (fsb_vector){particle->x, particle->y},
+                                           (fsb_vector){(float)turn.x, (float)turn.y});
+    const float off = (r->range - hit.distance) / r->deviation;
+    const bool is_through = off > 0 && hit.is_wall;
+    const float fit = hit.distance >= r->cone.limit && r->has_echo ? 0 : bell(off);
+    // How likely a wrong reading is, at first and then again. A smooth wall that is met at a slant
+    // sends no echo back.
+    const float first = (float)(off <= 0 ? 0.03 : !is_through ? 0.1 : r->has_echo ? 0.01 : 0.03);
+    const float again = (float)(is_through ? 0.4 : 0.6);
+    uint32_t *word = &particle->mismatches[r->word];
+    const float before = (float)(*word >> r->shift & 255) / 255;
+    const float right = fit * (1 - (float)0.7 * before), wrong = first + before * (again - first);
+    *word = (*word & ~(255U << r->shift)) | (uint32_t)(255 * wrong / (right + wrong)) << r->shift;
+    const bool has_floor = fsb_is_in_field(field, particle->x, particle->y);
+    const int32_t kind =
+        has_floor ? fsb_kind_at(field, particle->x, particle->y) : FSMBOT_CELL_UNKNOWN;
+    const float weight = particle->weight * (float)(kind == FSMBOT_CELL_EMPTY     ? 1
+                                                    : kind == FSMBOT_CELL_UNKNOWN ? 0.9
+                                                                                  : 0.5);
+    particle->weight = weight * (right + wrong);
+    sums->all += particle->weight;
+    sums->fitting += r->has_echo ? weight * right : 0;
+    sums->through += is_through ? weight * wrong : 0;
+    sums->shortened += off <= 0 && r->has_echo ? weight * wrong : 0;
+    return 5 + hit.lookups / 2;
+}
+
+// Odometry, less the errors that the particles have found in it.
+static void reckon(fsmbot_localizer *localizer, fsmbot_pose move) {
+    const double *errors = ((const sonar_state *)localizer->own)->errors;
+    const double extra = errors[FSB_VEER] * move.x + errors[FSB_OVERTURN] * move.yaw;
+    const double scale = 1 + errors[FSB_OVERRUN];
+    fsb_predict(
+        &localizer->belief,
+        (fsmbot_pose){move.x * scale, move.y * scale + move.x * extra / 2, move.yaw + extra},
+        &localizer->drift);
+}
+
+static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
+    sonar_state *own = localizer->own;
+    const double all = fsb_max(own->verdict.all, 1e-30), spread = fsb_spread(&summary->belief);
+    const double against = (own->verdict.through + 0.3 * own->verdict.shortened) / all;
+    const double in_favour = own->verdict.fitting / all;
+    own->doubt = fsb_max(own->doubt + against - 0.3 * in_favour - 0.02, 0);
+    const bool is_gathered = spread < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
+    own->support = is_gathered ? fsb_max(own->support + in_favour - 4 * against, 0) : 0;
+    if (localizer->state != FSMBOT_LOCATED || spread > FSB_MAX_SPREAD)
+        localizer->state = own->support >= ENOUGH_SUPPORT ? FSMBOT_LOCATED
+                           : localizer->state == FSMBOT_LOST && own->set.count == own->set.capacity
+                               ? FSMBOT_LOST
+                           : own->doubt < LOST_DOUBT / 4 ? FSMBOT_AMBIGUOUS
+                                                         : FSMBOT_LOST;
+    if (localizer->state == FSMBOT_LOCATED) {
+        localizer->has_guess = true;
+        for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
+            own->errors[i] += (summary->errors[i] - own->errors[i]) * 0.05;
+    }
+    if (localizer->state == FSMBOT_LOCATED || spread < FSB_MAX_SPREAD) {
+        localizer->belief = summary->belief;
+        reckon(localizer, fsb_relative(own->odometry, localizer->odometry));
+    }
+    if (own->doubt >= LOST_DOUBT) {
+        localizer->has_guess = localizer->state == FSMBOT_LOCATED;
+        localizer->state = FSMBOT_LOST;
+        restart(localizer);
+    }
+}
+
+static void finish_pass(fsmbot_localizer *localizer, int64_t *work) {
+    sonar_state *own = localizer->own;
+    const fsb_summary summary = fsb_summarize(&own->set, &localizer->field);
+    *work -= own->set.count / 2 + 20;
+    if (summary.effective_count < 0.5 * own->set.count) {
+        const double wanted = count_for_spread(own, &summary.belief);
+        const double count = fsb_clamp(wanted, 0.8 * own->set.count, fsb_max(own->set.count, 4000));
+        fsb_resample(&own->set, (uint32_t)count);
+        *work -= own->set.count / 2;
+    }
+    own->cursor = 0;
+    own->waiting--;
+    decide(localizer, &summary);
+}
+
+static void pass(fsmbot_localizer *localizer, int64_t *work) {
+    sonar_state *own = localizer->own;
+    const queued_beam *next = &own->ring[(own->newest + RING + 1 - own->waiting) % RING];
+    if (own->cursor == 0) {
+        const double haze = (localizer->state == FSMBOT_LOCATED ? 1 : 4) + 0.5 * own->doubt;
+        own->stride = fsb_plan_stride(&own->set, fsb_relative(own->odometry, next->odometry),
+                                      &localizer->drift, haze, localizer->field.grid.cell_size);
+        own->odometry = next->odometry;
+        own->verdict = (verdict){0};
+    }
+    const bool has_moved =
+        own->stride.x != 0 || own->stride.y != 0 || own->stride.amounts[FSB_OVERTURN] != 0;
+    reading r;
+    prepare(&r, localizer, &next->beam);
+    do {
+        fsb_particle *particle = &own->items[own->cursor];
+        if (has_moved)
+            fsb_move_particle(particle, &own->stride, &own->set.random);
+        *work -= weigh(particle, &localizer->field, &r, &own->verdict);
+    } while (++own->cursor<own->set.count && * work> 0);
+    if (own->cursor == own->set.count)
+        finish_pass(localizer, work);
+}
+
+static bool step(fsmbot_localizer *localizer, int64_t *work) {
+    const sonar_state *own = localizer->own;
+    while (draw(localizer, work)) {
+        if (own->waiting == 0)
+            return true;
+        if (*work <= 0)
+            break;
+        pass(localizer, work);
+    }
+    return false;
+}
+
+static bool is_repeat(const sonar_state *own, const fsmbot_beam *beam, fsmbot_pose odometry) {
+    // One that falls behind takes its beams from further apart.
+    const double apart = 1 + own->waiting / 4.0;
+    for (uint32_t back = 0; back < own->held; back++) {
+        const queued_beam *old = &own->ring[(own->newest + RING - back) % RING];
+        const double turn = odometry.yaw + beam->from.yaw - old->odometry.yaw - old->beam.from.yaw;
+        if (fsb_distance(fsb_position(odometry), fsb_position(old->odometry)) < 0.1 * apart &&
+            fabs(fsb_wrap(turn)) < 0.15 * fsb_min(apart, 3))
+            return true;
+    }
+    return false;
+}
+
+static void add_beam(fsmbot_localizer *localizer, const fsmbot_beam *beam, fsmbot_pose move) {
+    sonar_state *own = localizer->own;
+    reckon(localizer, move);
+    // The particles were drawn before there was any odometry.
+    if (own->held == 0)
+        own->odometry = fsb_compose(localizer->odometry, fsb_relative(move, (fsmbot_pose){0}));
+    if (own->waiting == RING || is_repeat(own, beam, localizer->odometry))
+        return;
+    own->newest = (own->newest + 1) % RING;
+    own->ring[own->newest] = (queued_beam){*beam, localizer->odometry};
+    own->ring[own->newest].beam.distance = fsb_min(beam->distance, beam->reach);
+    own->held += own->held < RING;
+    if (own->waiting++ == 0)
+        step(localizer, &(int64_t){BEAM_WORK});
+}
+
+static void persist_beam(fsmbot_archive *archive, queued_beam *queued) {
+    fsmbot_archive_begin(archive, "beam");
+    fsmbot_archive_pose(archive, "from", &queued->beam.from);
+    fsb_archive_measure(archive, "halfAngle", &queued->beam.half_angle);
+    fsb_archive_measure(archive, "reach", &queued->beam.reach);
+    fsb_archive_measure(archive, "distance", &queued->beam.distance);
+    fsb_archive_check(archive, "reach", fsb_beam_is_valid(&queued->beam));
+    fsmbot_archive_pose(archive, "odometry", &queued->odometry);
+    fsmbot_archive_end(archive);
+}
+
+static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
+    sonar_state *own = localizer->own;
+    FSB_ARCHIVE_INTEGER(archive, "newest", own->newest, 0, RING - 1);
+    FSB_ARCHIVE_INTEGER(archive, "held", own->held, 0, RING);
+    FSB_ARCHIVE_INTEGER(archive, "waiting", own->waiting, 0, own->held);
+    for (uint32_t back = 0; back < own->held; back++)
+        persist_beam(archive, &own->ring[(own->newest + RING - back) % RING]);
+    fsb_persist_particles(archive, &own->set);
+    fsmbot_archive_pose(archive, "particlesOdometry", &own->odometry);
+    for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
+        fsb_archive_measure(archive, "wheelError", &own->errors[i]);
+    FSB_ARCHIVE_INTEGER(archive, "toDraw", own->to_draw, 0, own->set.capacity);
+    FSB_ARCHIVE_INTEGER(archive, "nearShare", own->near_share, 0, 100);
+    fsb_persist_belief(archive, "origin", &own->origin);
+    FSB_ARCHIVE_INTEGER(archive, "cursor", own->cursor, 0, own->set.capacity);
+    fsb_archive_check(archive, "cursor",
+                      own->waiting <= own->held &&
+                          (own->cursor < own->set.count ||
+                           (own->cursor == 0 &&
+                            (own->to_draw > 0 || !fsb_distances_are_ready(&localizer->field)))));
+    fsb_persist_floats(archive, "stride", &own->stride, sizeof own->stride / sizeof(float));
+    fsb_archive_measure(archive, "all", &own->verdict.all);
+    fsb_archive_measure(archive, "fitting", &own->verdict.fitting);
+    fsb_archive_measure(archive, "through", &own->verdict.through);
+    fsb_archive_measure(archive, "shortened", &own->verdict.shortened);
+    fsb_archive_measure(archive, "doubt", &own->doubt);
+    fsb_archive_measure(archive, "support", &own->support);
+    fsb_archive_check(archive, "doubt", own->doubt >= 0);
+}
+
+const fsb_localizer_method fsb_sonar_method = {.is_unknown_solid = true,
+                                               .create = create,
+                                               .restart = restart,
+                                               .add_beam = add_beam,
+                                               .step = step,
+                                               .persist = persist};
