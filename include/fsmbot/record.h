@@ -51,7 +51,8 @@ FSMBOT_API fsmbot_status fsmbot_recorder_close(fsmbot_recorder *recorder, fsmbot
 /** @}
  *  @name Reading a recording
  *  Nothing is executed, and only an index of the file is kept in memory. These calls may allocate.
- *  The recording owns what it points to. The overview, a frame and an event may gain fields.
+ *  The recording owns what it points to. The overview, a frame, an event and a reading may
+ *  gain fields.
  *  @{ */
 
 typedef struct fsmbot_recording fsmbot_recording;
@@ -96,6 +97,12 @@ typedef struct fsmbot_frame {
     size_t search_edge_count;
     const fsmbot_variable *variables; /**< Those that hold a value. */
     size_t variable_count;
+    int64_t localization; /**< FSMBOT_LOCATED or its kin. Since 0.2. */
+    /** Where `cells` lie. It has as many as the overview's, but SLAM may move it. Since 0.2. */
+    fsmbot_grid grid;
+    /** What the latest whole turn of each lidar met, on the map. At most 65,536. Since 0.2. */
+    const fsmbot_point *scan_points;
+    size_t scan_point_count;
 } fsmbot_frame;
 
 /** A machine, at any depth, has taken a transition; or the report's `next_state` has changed
@@ -108,6 +115,17 @@ typedef struct fsmbot_event {
     const char *signal; /**< Or what the leaf `from` has ended with; NULL if neither. */
     int32_t state;      /**< The report's `next_state` after that step. */
 } fsmbot_event;
+
+/** A scan or an echo, as fsmbot_slam_add_scan() and the localizer take it. Later releases may
+ * append fields. Since 0.2. */
+typedef struct fsmbot_recorded_reading {
+    int64_t time_ms;
+    /** Where the robot was then by odometry alone, which goes on unbroken across a reboot. */
+    fsmbot_pose odometry;
+    const fsmbot_scan *scan; /**< A turn of one of the overview's scanners, or part of one. */
+    const fsmbot_beam *beam; /**< If `scan` is NULL: a range sensor's, in the body's frame. */
+    double progress;         /**< How much of the recording has been read, from 0 to 1. */
+} fsmbot_recorded_reading;
 
 /** Opens a recording, also one that was cut short or is still growing. @p env may be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_load(const char *path,
@@ -142,6 +160,12 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_seek(fsmbot_recording
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_events(
     fsmbot_recording *recording, int64_t from_ms, int64_t to_ms,
     bool (*each)(void *data, const fsmbot_event *event), void *data, fsmbot_diagnostic *error);
+
+/** Calls @p each, until it returns false, for every scan and echo in the order in which the run
+ * read them. A reading lasts for its call, which must not use the recording. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_recording_readings(
+    fsmbot_recording *recording, bool (*each)(void *data, const fsmbot_recorded_reading *reading),
+    void *data, fsmbot_diagnostic *error);
 
 /** Its overview and its frame go with it. */
 FSMBOT_API void fsmbot_recording_free(fsmbot_recording *recording);

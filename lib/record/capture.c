@@ -1,10 +1,12 @@
 #include "record/capture.h"
 
 #include "base/assert.h"
+#include "map/cloud.h"
 #include "planning/planner_state.h"
+#include "record/scans.h"
 
-// Between steps, items are handed on when there are this many bytes of them, or a quarter of the
-// queue.
+// Between steps and between the pieces of scans, items are handed on when there are this many
+// bytes of them, or a quarter of the queue.
 enum { ENTRY_BYTES = 1 << 16 };
 
 #define ENDED "the recording ends early"
@@ -28,12 +30,14 @@ void fsb_heed_writer_thread(fsmbot_recorder *recorder) {
                                             ENDED ": cannot write it", failure));
 }
 
-void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
+static void hand_on(fsmbot_recorder *recorder, bool has_frame, bool is_unfinished) {
     fsb_byte_writer *bytes = &recorder->entry;
     fsb_heed_writer_thread(recorder);
     if (recorder->status != FSMBOT_OK)
         return;
-    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms, .item_bytes = bytes->count};
+    fsb_entry entry = {.time_ms = recorder->hooks.run->report.time_ms,
+                       .item_bytes = bytes->count,
+                       .is_unfinished = is_unfinished};
     entry.is_keyframe = has_frame && fsb_pack_frame(bytes, &recorder->frames);
     entry.frame_bytes = bytes->count - entry.item_bytes;
     if (bytes->has_failed)
@@ -42,6 +46,10 @@ void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
              !fsb_queue_add(&recorder->queue, &entry, bytes->bytes, recorder->may_wait))
         give_up(recorder, FSMBOT_E_LIMIT, "the disk does not keep up");
     bytes->count = 0;
+}
+
+void fsb_recorder_commit(fsmbot_recorder *recorder, bool has_frame) {
+    hand_on(recorder, has_frame, false);
 }
 
 void fsb_recorder_leave(fsmbot_recorder *recorder) {
@@ -56,10 +64,12 @@ void fsb_recorder_leave(fsmbot_recorder *recorder) {
     fsb_withdraw(&recorder->hooks, &recorder->env);
 }
 
+static bool is_large(const fsb_byte_writer *entry) {
+    return entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4;
+}
+
 static void end_item(fsmbot_recorder *recorder) {
-    const fsb_byte_writer *entry = &recorder->entry;
-    if (recorder->depth == 0 &&
-        (entry->count >= ENTRY_BYTES || entry->count >= entry->capacity / 4))
+    if (recorder->depth == 0 && is_large(&recorder->entry))
         fsb_recorder_commit(recorder, false);
 }
 
@@ -70,8 +80,31 @@ void fsb_capture(fsmbot_recorder *recorder, const fsb_item *item, const char *te
     end_item(recorder);
 }
 
+// No piece takes more than a quarter of the entry, however many points the host gives.
+static void capture_points(fsmbot_recorder *recorder, const fsmbot_scan *scan) {
+    fsb_byte_writer *entry = &recorder->entry;
+    const size_t room = entry->capacity / 4 / FSB_MAX_POINT_BYTES;
+    const size_t most = room < FSB_PIECE_POINTS ? room : FSB_PIECE_POINTS;
+    fsb_piece piece = {.scanner = scan->scanner,
+                       .turn = fsb_frame_writer_add_scan(&recorder->frames, scan),
+                       .time_ms = scan->time_ms};
+    for (size_t done = 0; done < scan->count && recorder->status == FSMBOT_OK;
+         done += piece.count) {
+        piece.count = (uint32_t)(scan->count - done < most ? scan->count - done : most);
+        fsb_pack_item(entry, &recorder->memory, &(fsb_item){.kind = FSB_ITEM_POINTS}, true);
+        const size_t span = entry->count;
+        fsb_pack_piece(entry, &piece, scan->points + done);
+        fsb_close_span(entry, span);
+        if (is_large(entry))
+            hand_on(recorder, false, true);
+    }
+}
+
 void fsb_capture_hardware(void *data, fsb_hardware_call *call) {
     fsmbot_recorder *recorder = data;
+    if (call->callback->kind == FSB_ITEM_SCAN && call->status == FSMBOT_OK &&
+        fsb_scan_is_valid(call->reading, recorder->hooks.run->robot->description.scanner_count))
+        capture_points(recorder, call->reading);
     if (recorder->status != FSMBOT_OK)
         return;
     fsb_pack_call(&recorder->entry, &recorder->memory, call, recorder->asked_ms);

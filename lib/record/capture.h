@@ -1,7 +1,7 @@
 // Capturing is the part of a recorder that works on the run's thread. It hears of each step, each
 // call of the hardware, and all that the host does to the run, between steps and in its own
 // actions. It packs these as items into one entry, which goes to the writer thread's queue when the
-// step ends.
+// step ends. Only a step with a great many points of scans goes in several.
 //
 // What the library's own actions do is not captured, since a replay executes them again. Nothing
 // here allocates, and a step waits for the disk only if the host has allowed it. After its first

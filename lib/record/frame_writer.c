@@ -127,8 +127,41 @@ void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_event *event) {
     }
 }
 
+uint64_t fsb_frame_writer_add_scan(fsb_frame_writer *writer, const fsmbot_scan *scan) {
+    fsb_turn_watch *lidar = &writer->lidars[scan->scanner];
+    const int64_t now_ms = writer->run->robot->now_ms, count = lidar->latest[FSB_TURN_COUNT];
+    if (!lidar->has_begun)
+        lidar->began_ms = now_ms;
+    lidar->has_begun = scan->is_partial;
+    if (!scan->is_partial) {
+        lidar->latest[FSB_TURN_COUNT]++;
+        lidar->latest[FSB_TURN_FIRST_STEP] = lidar->began_ms;
+        lidar->latest[FSB_TURN_LAST_STEP] = now_ms;
+        lidar->latest[FSB_TURN_TIME] = scan->time_ms < 0        ? 0
+                                       : scan->time_ms > now_ms ? now_ms
+                                                                : scan->time_ms;
+        lidar->is_unplaced = true;
+    }
+    return (uint64_t)count;
+}
+
+static void place_turn(fsb_turn_watch *lidar, const fsb_pose_filter *filter) {
+    int64_t *turn = lidar->latest;
+    const fsmbot_pose last = fsb_pose_at(filter, turn[FSB_TURN_TIME]);
+    const fsmbot_pose back =
+        fsb_relative(last, fsb_pose_at(filter, turn[FSB_TURN_TIME] - FSB_TURN_BACK_MS));
+    const double numbers[] = {last.x, last.y, last.yaw, back.x, back.y, back.yaw};
+    for (size_t i = 0; i < FSB_COUNT(numbers); i++)
+        turn[FSB_TURN_X + i] = thousandths(numbers[i]);
+    lidar->is_unplaced = false;
+}
+
 bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status) {
     const fsmbot_report *report = &writer->run->report;
+    const fsb_robot *robot = writer->run->robot;
+    for (size_t i = 0; i < robot->description.scanner_count; i++)
+        if (writer->lidars[i].is_unplaced && fsb_has_pose(&robot->pose_filter))
+            place_turn(&writer->lidars[i], &robot->pose_filter);
     if (report->next_state != writer->state) {
         fsb_pack_varint(&writer->events, 0);
         fsb_pack_varint(&writer->events, (uint64_t)writer->state + 1);
@@ -141,6 +174,7 @@ bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status) {
     return writer->events.count > 0 || writer->has_new_plan ||
            status != writer->fields[FSB_FRAME_STATUS] ||
            report->outcome != writer->fields[FSB_FRAME_OUTCOME] ||
+           report->senses->localization != writer->fields[FSB_FRAME_LOCALIZATION] ||
            report->time_ms - writer->fields[FSB_FRAME_TIME] >= writer->interval_ms;
 }
 
@@ -152,6 +186,8 @@ static void forget(fsb_frame_writer *writer) {
     const fsmbot_run *run = writer->run;
     memset(writer->fields, 0, sizeof writer->fields);
     memset(writer->echoes, 0, sizeof writer->echoes);
+    memset(writer->turns, 0, sizeof writer->turns);
+    writer->grid = (fsmbot_grid){0};
     memset(writer->known, 0, word_count(run->robot->map) * sizeof(uint64_t));
     memset(writer->hindered, 0, word_count(run->robot->map) * sizeof(uint64_t));
     for (uint32_t node = 0; fsb_index_set_take(&writer->active, &node);)
@@ -183,7 +219,8 @@ static void put_head(fsb_byte_writer *out, fsb_frame_writer *writer, int64_t bef
         [FSB_FRAME_STATE] = report->next_state,
         [FSB_FRAME_OUTCOME] = report->outcome,
         [FSB_FRAME_STATUS] = writer->status,
-        [FSB_FRAME_BEFORE_KEYFRAME] = before_keyframe_ms};
+        [FSB_FRAME_BEFORE_KEYFRAME] = before_keyframe_ms,
+        [FSB_FRAME_LOCALIZATION] = report->senses->localization};
     fsb_pack_fields(out, writer->fields, fields, FSB_FRAME_FIELDS);
 }
 
@@ -248,6 +285,29 @@ static void put_echoes(fsb_byte_writer *out, fsb_frame_writer *writer) {
     // Each sensor with no change has taken one byte.
     if (out->count - start == senses->robot->sensor_count)
         out->count = start;
+}
+
+static void put_turns(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    const size_t start = out->count, count = writer->run->robot->description.scanner_count;
+    for (size_t i = 0; i < count; i++)
+        fsb_pack_fields(out, writer->turns[i], writer->lidars[i].latest, FSB_TURN_FIELDS);
+    if (out->count - start == count)
+        out->count = start;
+}
+
+static bool has_new_grid(const fsb_frame_writer *writer) {
+    const fsmbot_grid *grid = &writer->run->robot->map->config.grid;
+    return grid->cell_size != writer->grid.cell_size || grid->origin.x != writer->grid.origin.x ||
+           grid->origin.y != writer->grid.origin.y;
+}
+
+static void put_grid(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    if (!has_new_grid(writer))
+        return;
+    writer->grid = writer->run->robot->map->config.grid;
+    fsb_pack_fixed(out, fsb_bits_of(writer->grid.cell_size), 8);
+    fsb_pack_fixed(out, fsb_bits_of(writer->grid.origin.x), 8);
+    fsb_pack_fixed(out, fsb_bits_of(writer->grid.origin.y), 8);
 }
 
 typedef struct cell_run {
@@ -395,13 +455,15 @@ static void put_fault(fsb_byte_writer *out, fsb_frame_writer *writer) {
 
 bool fsb_pack_frame(fsb_byte_writer *out, fsb_frame_writer *writer) {
     static void (*const sections[FSB_SECTION_END])(fsb_byte_writer *, fsb_frame_writer *) = {
-        [FSB_EVENTS] = put_events,       [FSB_ACTIVITY] = put_activity, [FSB_ECHOES] = put_echoes,
-        [FSB_CELLS] = put_cells,         [FSB_LABELS] = put_labels,     [FSB_PLAN] = put_plan,
-        [FSB_VARIABLES] = put_variables, [FSB_FAULT] = put_fault};
+        [FSB_EVENTS] = put_events,       [FSB_ACTIVITY] = put_activity,
+        [FSB_ECHOES] = put_echoes,       [FSB_CELLS] = put_cells,
+        [FSB_LABELS] = put_labels,       [FSB_PLAN] = put_plan,
+        [FSB_VARIABLES] = put_variables, [FSB_FAULT] = put_fault,
+        [FSB_TURNS] = put_turns,         [FSB_GRID] = put_grid};
     const size_t start = out->count;
     const bool is_keyframe =
-        writer->keyframe_bytes == 0 || (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&
-                                        writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
+        has_new_grid(writer) || (writer->bytes_since_keyframe >= BYTES_BETWEEN_KEYFRAMES &&
+                                 writer->bytes_since_keyframe / 4 >= writer->keyframe_bytes);
     const int64_t before_ms =
         writer->fields[is_keyframe ? FSB_FRAME_TIME : FSB_FRAME_BEFORE_KEYFRAME];
     FSB_ASSERT(!is_keyframe || fsb_frames_miss_nothing(writer));

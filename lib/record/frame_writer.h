@@ -1,6 +1,7 @@
 // The frame writer makes a run's frames, on the run's thread. It remembers what the latest frame
 // left a reader with, and writes only what differs from that. For a keyframe it first forgets it
-// all.
+// all. The map is compared too, so nothing has to announce that it was redrawn. If its grid has
+// moved, the frame is a keyframe.
 //
 // A frame costs what has changed, however large the behaviour is. Only the variables in `touched`
 // are compared, and the active nodes are found by going down from the root through the links in
@@ -13,6 +14,14 @@
 #include "record/frames.h"
 #include "record/index_set.h"
 
+// What has been read from a lidar.
+typedef struct fsb_turn_watch {
+    int64_t latest[FSB_TURN_FIELDS]; // Its latest whole turn.
+    int64_t began_ms;                // The step in which the next began, if `has_begun`.
+    bool has_begun;
+    bool is_unplaced; // The latest has ended in this step, which may yet correct the pose.
+} fsb_turn_watch;
+
 typedef struct fsb_frame_writer {
     const fsmbot_run *run;
     int64_t interval_ms;
@@ -21,6 +30,8 @@ typedef struct fsb_frame_writer {
     // What the latest frame left a reader with.
     int64_t fields[FSB_FRAME_FIELDS];
     int64_t echoes[FSMBOT_MAX_RANGE_SENSORS][FSB_ECHO_FIELDS];
+    int64_t turns[FSMBOT_MAX_SCANNERS][FSB_TURN_FIELDS];
+    fsmbot_grid grid;
     uint64_t labels; // A hash.
     bool has_fault;
     fsb_index_set active;       // Nodes.
@@ -32,6 +43,7 @@ typedef struct fsb_frame_writer {
     fsb_index_set touched; // The slots that may have been written.
     fsb_index_set running; // The links whose nodes may be running.
     fsb_index_set found;   // Room for the nodes that are active now. Empty between frames.
+    fsb_turn_watch lidars[FSMBOT_MAX_SCANNERS];
     fsb_byte_writer events, plan;
     bool has_new_plan;
     int32_t state;      // As the events have it; -1 at first.
@@ -46,6 +58,9 @@ void fsb_frame_writer_release(fsb_frame_writer *writer, const fsmbot_env *env);
 
 // Takes note of an event within a step.
 void fsb_frame_writer_notice(fsb_frame_writer *writer, const fsb_event *event);
+
+// Takes note of a valid scan. Returns how many whole turns its lidar gave before it.
+uint64_t fsb_frame_writer_add_scan(fsb_frame_writer *writer, const fsmbot_scan *scan);
 
 // After a step that returned `status`: whether a frame is due.
 bool fsb_frame_is_due(fsb_frame_writer *writer, fsmbot_status status);

@@ -1,6 +1,7 @@
 #include "record/frames.h"
 
 #include "base/assert.h"
+#include "map/settings.h"
 #include "record/items.h"
 
 void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count) {
@@ -38,7 +39,8 @@ void fsb_unpack_frame(fsb_byte_reader *in, const fsb_manifest *manifest, fsb_raw
                        is_within(fields[FSB_FRAME_BEFORE_KEYFRAME], -1, fields[FSB_FRAME_TIME]) &&
                        is_within(fields[FSB_FRAME_STATE], 0, manifest->node_count - 1) &&
                        is_within(fields[FSB_FRAME_DRIVE], FSMBOT_DRIVE_STOP, FSMBOT_DRIVE_WHEELS) &&
-                       is_within(fields[FSB_FRAME_OUTCOME], FSMBOT_RUNNING, FSMBOT_SKIPPED));
+                       is_within(fields[FSB_FRAME_OUTCOME], FSMBOT_RUNNING, FSMBOT_SKIPPED) &&
+                       is_within(fields[FSB_FRAME_LOCALIZATION], FSMBOT_LOCATED, FSMBOT_AMBIGUOUS));
     memset(frame->sections, 0, sizeof frame->sections);
     for (uint64_t section; (section = fsb_unpack_varint(in)) != 0;) {
         const fsb_byte_reader span = fsb_unpack_span(in);
@@ -94,6 +96,17 @@ void fsb_unpack_cells(fsb_byte_reader *in, uint8_t *cells, size_t count) {
     }
 }
 
+void fsb_unpack_grid(fsb_byte_reader *in, fsmbot_grid *grid) {
+    if (in->left == 0)
+        return;
+    fsmbot_grid moved = *grid;
+    moved.cell_size = fsb_number_of(fsb_unpack_fixed(in, 8));
+    moved.origin.x = fsb_number_of(fsb_unpack_fixed(in, 8));
+    moved.origin.y = fsb_number_of(fsb_unpack_fixed(in, 8));
+    if (fsb_expect(in, fsb_grid_is_valid(&moved)))
+        *grid = moved;
+}
+
 uint32_t fsb_unpack_points(fsb_byte_reader *in, fsb_byte_writer *room) {
     const uint32_t count = fsb_unpack_count(in);
     fsmbot_point *points = (void *)fsb_pack_room(room, count * sizeof *points);
@@ -122,6 +135,8 @@ fsmbot_status fsb_frame_decoder_reset(fsb_frame_decoder *decoder) {
     memset(decoder->cells, FSMBOT_CELL_UNKNOWN, cell_count(decoder));
     memset(decoder->is_active, 0, manifest->node_count * sizeof(bool));
     memset(decoder->echo_fields, 0, sizeof decoder->echo_fields);
+    memset(decoder->turn_fields, 0, sizeof decoder->turn_fields);
+    decoder->grid = manifest->settings.map.grid;
     decoder->raw = (fsb_raw_frame){0};
     decoder->labels = decoder->plan = decoder->fault = (fsb_byte_reader){0};
     decoder->variables.count = 0;
@@ -183,12 +198,17 @@ fsmbot_status fsb_frame_decoder_apply(fsb_frame_decoder *decoder, const fsb_raw_
     fsb_byte_reader echoes = frame->sections[FSB_ECHOES];
     for (size_t i = 0; i < manifest->settings.robot.sensor_count && echoes.left > 0; i++)
         fsb_unpack_fields(&echoes, decoder->echo_fields[i], FSB_ECHO_FIELDS);
-    fsb_byte_reader cells = frame->sections[FSB_CELLS];
+    fsb_byte_reader turns = frame->sections[FSB_TURNS];
+    for (size_t i = 0; i < FSMBOT_MAX_SCANNERS && turns.left > 0; i++)
+        fsb_unpack_fields(&turns, decoder->turn_fields[i], FSB_TURN_FIELDS);
+    fsb_byte_reader grid = frame->sections[FSB_GRID], cells = frame->sections[FSB_CELLS];
+    fsb_unpack_grid(&grid, &decoder->grid);
     fsb_unpack_cells(&cells, decoder->cells, cell_count(decoder));
     keep_if_given(&decoder->labels, frame->sections[FSB_LABELS]);
     keep_if_given(&decoder->plan, frame->sections[FSB_PLAN]);
     keep_if_given(&decoder->fault, frame->sections[FSB_FAULT]);
-    return activity.has_failed || echoes.has_failed || cells.has_failed
+    return activity.has_failed || echoes.has_failed || turns.has_failed || grid.has_failed ||
+                   cells.has_failed
                ? FSMBOT_E_INPUT
                : apply_variables(decoder, frame->sections[FSB_VARIABLES]);
 }
@@ -262,8 +282,9 @@ static bool show_variables(fsb_frame_decoder *decoder) {
 }
 
 fsmbot_status fsb_frame_decoder_show(fsb_frame_decoder *decoder) {
-    fsb_byte_writer *rooms[] = {&decoder->shown_labels, &decoder->shown_plan,
-                                &decoder->shown_variables, &decoder->shown_paths};
+    fsb_byte_writer *rooms[] = {&decoder->shown_labels,    &decoder->shown_plan,
+                                &decoder->shown_variables, &decoder->shown_paths,
+                                &decoder->shown_points,    &decoder->piece_points};
     for (size_t i = 0; i < FSB_COUNT(rooms); i++)
         *rooms[i] = (fsb_byte_writer){rooms[i]->bytes, 0, rooms[i]->capacity,
                                       decoder->manifest->env, false};
@@ -282,7 +303,9 @@ fsmbot_status fsb_frame_decoder_show(fsb_frame_decoder *decoder) {
                                     .command = &decoder->command,
                                     .echoes = decoder->echoes,
                                     .is_active = decoder->is_active,
-                                    .cells = decoder->cells};
+                                    .cells = decoder->cells,
+                                    .localization = fields[FSB_FRAME_LOCALIZATION],
+                                    .grid = decoder->grid};
     show_echoes(decoder);
     const bool is_sound = !fault.has_failed && show_labels(decoder, decoder->labels) &&
                           show_plan(decoder, decoder->plan) && show_variables(decoder);
@@ -302,4 +325,6 @@ void fsb_frame_decoder_release(fsb_frame_decoder *decoder) {
     fsb_byte_writer_release(&decoder->shown_plan);
     fsb_byte_writer_release(&decoder->shown_variables);
     fsb_byte_writer_release(&decoder->shown_paths);
+    fsb_byte_writer_release(&decoder->shown_points);
+    fsb_byte_writer_release(&decoder->piece_points);
 }

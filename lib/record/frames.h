@@ -30,6 +30,7 @@ enum {
     FSB_FRAME_OUTCOME = 11,
     FSB_FRAME_STATUS = 12,
     FSB_FRAME_BEFORE_KEYFRAME = 13, // The time of the frame before the latest keyframe, or -1.
+    FSB_FRAME_LOCALIZATION = 14,
     FSB_FRAME_FIELDS
 };
 
@@ -44,6 +45,8 @@ enum {
     FSB_PLAN = 6,      // The path, and then the ends of the tree's edges.
     FSB_VARIABLES = 7, // Each a slot, a name unless it has one, and a span with a value.
     FSB_FAULT = 8,     // Its text.
+    FSB_TURNS = 9,     // For each scanner, FSB_TURN_FIELDS.
+    FSB_GRID = 10,     // In a keyframe: the size of a cell and the origin, as doubles.
     FSB_SECTION_END
 };
 
@@ -56,6 +59,23 @@ enum {
     FSB_ECHO_HEAD = 5,
     FSB_ECHO_FIELDS
 };
+
+// A lidar's latest whole turn.
+enum {
+    FSB_TURN_COUNT = 0,      // Of whole turns so far.
+    FSB_TURN_FIRST_STEP = 1, // The times of the steps in which it was read.
+    FSB_TURN_LAST_STEP = 2,
+    FSB_TURN_TIME = 3,
+    FSB_TURN_X = 4, // The robot at that time.
+    FSB_TURN_Y = 5,
+    FSB_TURN_YAW = 6,
+    FSB_TURN_BACK_X = 7, // The robot FSB_TURN_BACK_MS before, as seen from there.
+    FSB_TURN_BACK_Y = 8,
+    FSB_TURN_BACK_YAW = 9,
+    FSB_TURN_FIELDS
+};
+
+enum { FSB_TURN_BACK_MS = 100 };
 
 // Writes which of the fields differ from `last`, and by how much; and updates `last`.
 void fsb_pack_fields(fsb_byte_writer *out, int64_t *last, const int64_t *fields, int count);
@@ -80,6 +100,8 @@ fsmbot_command fsb_frame_command(const fsb_raw_frame *frame);
 bool fsb_unpack_event(fsb_byte_reader *in, const fsb_manifest *manifest, const fsb_raw_frame *frame,
                       fsmbot_event *event);
 void fsb_unpack_cells(fsb_byte_reader *in, uint8_t *cells, size_t count);
+// Leaves `grid` as it is if the section is empty.
+void fsb_unpack_grid(fsb_byte_reader *in, fsmbot_grid *grid);
 // Appends a list of points to `room`, and returns their count.
 uint32_t fsb_unpack_points(fsb_byte_reader *in, fsb_byte_writer *room);
 
@@ -96,6 +118,8 @@ typedef struct fsb_frame_decoder {
     bool *is_active;
     uint8_t *cells;
     int64_t echo_fields[FSMBOT_MAX_RANGE_SENSORS][FSB_ECHO_FIELDS];
+    int64_t turn_fields[FSMBOT_MAX_SCANNERS][FSB_TURN_FIELDS];
+    fsmbot_grid grid;
     fsb_byte_reader labels, plan, fault;
     FSB_ARRAY(fsb_decoded_variable) variables; // By slot.
 
@@ -104,6 +128,7 @@ typedef struct fsb_frame_decoder {
     fsmbot_command command;
     fsmbot_echo echoes[FSMBOT_MAX_RANGE_SENSORS];
     fsb_byte_writer shown_labels, shown_plan, shown_variables, shown_paths;
+    fsb_byte_writer shown_points, piece_points; // For turn_finder.c.
 } fsb_frame_decoder;
 
 // These give FSMBOT_OK, FSMBOT_E_MEMORY, or FSMBOT_E_INPUT for bytes that make no sense.
@@ -111,7 +136,7 @@ typedef struct fsb_frame_decoder {
 // Empties it for a keyframe. It begins zeroed, but for its manifest.
 fsmbot_status fsb_frame_decoder_reset(fsb_frame_decoder *decoder);
 fsmbot_status fsb_frame_decoder_apply(fsb_frame_decoder *decoder, const fsb_raw_frame *frame);
-// Fills in `frame`, but for `next_ms`.
+// Fills in `frame`, but for `next_ms` and the points of scans.
 fsmbot_status fsb_frame_decoder_show(fsb_frame_decoder *decoder);
 
 void fsb_frame_decoder_release(fsb_frame_decoder *decoder);

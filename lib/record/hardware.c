@@ -13,7 +13,8 @@ typedef enum word_type {
     NUMBER,       // A double.
     NUMBER_IF_OK, // A double that is set only with FSMBOT_OK.
     UNSIGNED,     // A uint32_t.
-    FLAG          // A bool.
+    FLAG,         // A bool.
+    SIZE          // A size_t.
 } word_type;
 
 typedef struct fsb_reading_layout {
@@ -31,6 +32,12 @@ static void drop_unused_pose(const void *reading, uint64_t *words) {
     const fsmbot_range_reading *echo = reading;
     if (!echo->has_pose && fsb_is_sane_pose(echo->pose))
         words[1] = words[2] = words[3] = 0;
+}
+
+// The pieces tell the count, unless the host gave a count and no points, which the run refuses.
+static void drop_count(const void *reading, uint64_t *words) {
+    if (((const fsmbot_scan *)reading)->points)
+        words[3] = 0;
 }
 
 // clang-format off
@@ -72,6 +79,14 @@ static const layout sighting = {
     .name_offset = offsetof(fsmbot_sighting, name),
     .name_size = FSMBOT_LABEL_SIZE};
 
+static const layout scan = {
+    .words = {[0] = {TIME,     offsetof(fsmbot_scan, time_ms)},
+              [1] = {FLAG,     offsetof(fsmbot_scan, is_partial)},
+              [2] = {UNSIGNED, offsetof(fsmbot_scan, scanner)},
+              [3] = {SIZE,     offsetof(fsmbot_scan, count)},
+              [4] = {STATUS,   0}},
+    .simplify = drop_count};
+
 // The table. A row begins with the callback, its bit in a set of callbacks, and the kind of its
 // items. Both numbers are stored. items.h says which kinds are free.
 #define CALLBACKS                                                                                  \
@@ -89,8 +104,8 @@ static const layout sighting = {
     SIGNAL(read_signal,   11, FSB_ITEM_SIGNAL, signal_level)                                       \
     EFFECT(cue,           12, FSB_ITEM_CUE, (void *host, const char *name), (host, name), name,    \
            "plays the cue")                                                                        \
-    EFFECT(power_off,     13, 77, (void *host), (host), NULL, "cuts the power") \
-    READER(read_scan,     14, 88, fsmbot_scan, status_alone)
+    EFFECT(power_off,     13, 77, (void *host), (host), NULL, "cuts the power")                    \
+    READER(read_scan,     14, FSB_ITEM_SCAN, fsmbot_scan, scan)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses.
 // Each style of row comes to ROW(callback, bit, parameters, arguments, name, reading, members...).
@@ -148,6 +163,13 @@ const fsb_callback *fsb_callback_at(size_t index) {
     return index < FSB_COUNT(callbacks) ? &callbacks[index] : NULL;
 }
 
+const fsb_callback *fsb_callback_of(uint32_t kind) {
+    for (size_t i = 0; i < FSB_COUNT(callbacks); i++)
+        if (callbacks[i].kind == kind)
+            return &callbacks[i];
+    return NULL;
+}
+
 static void *member_at(const fsb_hardware_call *call, size_t offset) {
     return call->reading ? (char *)call->reading + offset : NULL;
 }
@@ -162,6 +184,7 @@ static uint64_t word_of(const fsb_hardware_call *call, int index, int64_t now_ms
     case NUMBER_IF_OK: return call->status == FSMBOT_OK ? fsb_bits_of(*(const double *)member) : 0;
     case UNSIGNED: return *(const uint32_t *)member;
     case FLAG: return *(const bool *)member;
+    case SIZE: return *(const size_t *)member;
     default: return 0;
     }
 }
@@ -178,6 +201,7 @@ static void take_word(const fsb_hardware_call *call, int index, uint64_t word, i
         break;
     case UNSIGNED: *(uint32_t *)member = (uint32_t)word; break;
     case FLAG: *(bool *)member = word != 0; break;
+    case SIZE: *(size_t *)member = (size_t)word; break;
     default: break;
     }
 }

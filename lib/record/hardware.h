@@ -26,6 +26,8 @@ typedef struct fsb_callback {
 
 // NULL past the last.
 const fsb_callback *fsb_callback_at(size_t index);
+// The first whose items have that kind, or NULL.
+const fsb_callback *fsb_callback_of(uint32_t kind);
 
 typedef struct fsb_hardware_call {
     const fsb_callback *callback;
@@ -51,7 +53,7 @@ fsmbot_hal fsb_hooked_hal(uint32_t set);
 // Writes the call's item, if it leaves one. Times are stored as how long before `now_ms` they were.
 void fsb_pack_call(fsb_byte_writer *out, fsb_item_memory *memory, const fsb_hardware_call *call,
                    int64_t now_ms);
-// Gives the call the status and the reading of an item of its kind.
+// Gives the call the status and the reading of an item of its kind. A scan's points are not in it.
 void fsb_answer_call(fsb_hardware_call *call, const fsb_item *item, int64_t now_ms);
 
 #endif

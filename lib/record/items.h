@@ -13,7 +13,7 @@
 #include <fsmbot/run.h>
 
 // The kinds below 64 are the events of base/observer.h, with the words `whole` and `numbers`. The
-// table in hardware.c has the kinds from 68 to 78. Those from 88 to 95 are free.
+// table in hardware.c has the kinds from 68 to 78, and 88. Those from 90 to 95 are free.
 typedef enum fsb_item_kind {
     FSB_ITEM_STEP = 64,    // The time since the last.
     FSB_ITEM_STOP = 65,    // A call of fsmbot_run_stop().
@@ -24,6 +24,8 @@ typedef enum fsb_item_kind {
     FSB_ITEM_ODOMETRY = 68,
     FSB_ITEM_RANGE = 69,
     FSB_ITEM_CUE = 78,
+    FSB_ITEM_SCAN = 88,
+    FSB_ITEM_POINTS = 89, // A piece of the scan whose item follows; see scans.h.
 
     FSB_ITEM_CALL = 79,          // Of a host's action: node, hook, a hash of its inputs or 0.
     FSB_ITEM_RETURN = 80,        // Its signal, plus one.

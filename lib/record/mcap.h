@@ -8,7 +8,7 @@
 #include "load/text/file.h"
 
 // Rises with each change that an older reader would get wrong.
-#define FSB_RECORDING_FORMAT "1"
+#define FSB_RECORDING_FORMAT "2"
 
 #define FSB_MCAP_MAGIC "\x89MCAP0\r\n"
 
@@ -32,7 +32,10 @@ enum {
     FSB_MCAP_METADATA = 12,
     FSB_MCAP_METADATA_INDEX = 13,
     FSB_MCAP_SUMMARY_OFFSET = 14,
-    FSB_MCAP_DATA_END = 15
+    FSB_MCAP_DATA_END = 15,
+    // Our own, in the range that MCAP keeps for that. It is empty, and stands before each chunk
+    // that begins with a keyframe, so that opening a file unpacks no chunk. Format 1 has none.
+    FSB_MCAP_KEYFRAME = 0x80
 };
 
 // In bytes: the magic, and what comes before the body of a record, a chunk and a message.

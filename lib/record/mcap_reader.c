@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
+#include "record/compression.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,8 @@
 enum { FOOTER_SIZE = FSB_RECORD_HEAD + 20, DATA_END_SIZE = FSB_RECORD_HEAD + 4 };
 enum { BLOCK_SIZE = 1 << 16 };
 
-// From the start of a chunk's body to the byte that marks a keyframe.
+// In format 1, which compresses nothing: from the start of a chunk's body to the byte that marks a
+// keyframe.
 enum { KEYFRAME_MARK = FSB_CHUNK_HEAD + FSB_RECORD_HEAD + FSB_MESSAGE_HEAD };
 
 fsmbot_status fsb_damaged(const fsb_mcap_reader *reader, fsmbot_diagnostic *error, uint64_t offset,
@@ -44,6 +46,7 @@ static fsmbot_status make_buffer(fsb_mcap_reader *reader, fsmbot_diagnostic *err
 static fsmbot_status read_at(fsb_mcap_reader *reader, uint64_t offset, uint64_t size,
                              fsb_byte_reader *in, fsmbot_diagnostic *error) {
     *in = (fsb_byte_reader){.has_failed = true};
+    reader->latest_at = 0;
     reader->buffer.count = 0;
     reader->buffer.has_failed = false;
     uint8_t *room = size < SIZE_MAX ? fsb_pack_room(&reader->buffer, (size_t)size) : NULL;
@@ -79,6 +82,10 @@ static void copy_version(char *text, size_t capacity, fsb_byte_reader string) {
     text[i] = '\0';
 }
 
+static bool is_format_1(const fsb_mcap_reader *reader) {
+    return strcmp(reader->format, "1") == 0;
+}
+
 static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_byte_reader body,
                                    fsmbot_diagnostic *error) {
     if (!spells(take_string(&body), "fsmbot") || reader->format[0])
@@ -90,13 +97,13 @@ static fsmbot_status take_metadata(fsb_mcap_reader *reader, fsb_byte_reader body
         else if (spells(key, "engine"))
             copy_version(reader->engine, sizeof reader->engine, value);
     }
-    if (strcmp(reader->format, FSB_RECORDING_FORMAT) == 0)
+    if (is_format_1(reader) || strcmp(reader->format, FSB_RECORDING_FORMAT) == 0)
         return FSMBOT_OK;
     if (reader->format[0] < '1' || reader->format[strspn(reader->format, "0123456789")])
         return fsb_damaged(reader, error, reader->walked, "it names no version of the format");
     return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "version",
                           "fsmbot %s made this recording in format %s, and this is fsmbot %s, "
-                          "which reads format " FSB_RECORDING_FORMAT "; use a newer release",
+                          "which reads up to format " FSB_RECORDING_FORMAT "; use a newer release",
                           reader->engine, reader->format, fsmbot_version());
 }
 
@@ -117,15 +124,24 @@ static fsmbot_status take_attachment(fsb_mcap_reader *reader, fsb_byte_reader bo
     return make_buffer(reader, error);
 }
 
+static bool is_compressed(fsb_byte_reader head) {
+    fsb_unpack_bytes(&head, 28);
+    return spells(take_string(&head), FSB_COMPRESSION);
+}
+
 // `head` has the start of its body.
 static fsmbot_status take_chunk(fsb_mcap_reader *reader, fsb_byte_reader head, uint64_t size,
                                 fsmbot_diagnostic *error) {
+    if (!fsb_has_compression && reader->format[0] && is_compressed(head))
+        return fsb_file_fault(error, FSMBOT_E_INPUT, reader->path, "unsupported",
+                              "this build reads no compressed recordings; build it with libzstd "
+                              "and -Dzstd=enabled");
     fsb_chunk_entry *added = FSB_PUSH(&reader->env, reader->chunks);
     if (!added)
         return fsb_no_memory(error);
-    *added = (fsb_chunk_entry){.offset = reader->walked + FSB_RECORD_HEAD,
-                               .size = size,
-                               .has_keyframe = head.left > KEYFRAME_MARK && head.at[KEYFRAME_MARK]};
+    *added = (fsb_chunk_entry){.offset = reader->walked + FSB_RECORD_HEAD, .size = size};
+    added->has_keyframe = is_format_1(reader) ? head.left > KEYFRAME_MARK && head.at[KEYFRAME_MARK]
+                                              : reader->keyframe_at == reader->walked;
     added->first_ms = (int64_t)(fsb_unpack_fixed(&head, 8) / FSB_NS_PER_MS);
     added->last_ms = (int64_t)(fsb_unpack_fixed(&head, 8) / FSB_NS_PER_MS);
     return FSMBOT_OK;
@@ -150,6 +166,8 @@ static fsmbot_status take_record(fsb_mcap_reader *reader, fsmbot_diagnostic *err
                               "use the file that fsmbot made");
     if (opcode == FSB_MCAP_CHUNK) {
         status = take_chunk(reader, in, size, error);
+    } else if (opcode == FSB_MCAP_KEYFRAME) {
+        reader->keyframe_at = reader->walked + FSB_RECORD_HEAD + size;
     } else if (reader->chunks.count == 0 &&
                (opcode == FSB_MCAP_METADATA || opcode == FSB_MCAP_ATTACHMENT)) {
         status = read_at(reader, reader->walked + FSB_RECORD_HEAD, size, &in, error);
@@ -181,7 +199,9 @@ static fsmbot_status drop_torn_chunks(fsb_mcap_reader *reader, uint32_t trusted,
                 *error = fault;
             return status;
         }
-        reader->walked = reader->chunks.items[reader->chunks.count - 1].offset - FSB_RECORD_HEAD;
+        const fsb_chunk_entry *torn = &reader->chunks.items[reader->chunks.count - 1];
+        reader->walked = torn->offset - FSB_RECORD_HEAD;
+        reader->keyframe_at = torn->has_keyframe ? reader->walked : 0;
     }
     return FSMBOT_OK;
 }
@@ -222,6 +242,7 @@ fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_di
                               !S_ISREG(facts.st_mode) ? "it is not a plain file"
                               : facts.st_size == 0    ? "it is empty"
                                                       : "it does not begin as an MCAP file does");
+    reader->unpacked.env = &reader->env;
     reader->walked = FSB_MAGIC_SIZE;
     const fsmbot_status status = fsb_mcap_walk(reader, error);
     if (status != FSMBOT_OK || reader->format[0])
@@ -232,31 +253,62 @@ fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_di
                           "this is an MCAP file, but not a recording that fsmbot made");
 }
 
+// Turns a chunk's `records` into the `size` bytes that they stand for.
+static fsmbot_status decompress(fsb_mcap_reader *reader, uint64_t offset, uint64_t size,
+                                fsb_byte_reader *records, fsmbot_diagnostic *error) {
+    if (size > FSB_MAX_COMPRESSED_CHUNK)
+        return fsb_damaged(reader, error, offset, "a compressed chunk claims to be too large");
+    reader->unpacked.count = 0;
+    reader->unpacked.has_failed = false;
+    uint8_t *room = fsb_pack_room(&reader->unpacked, (size_t)size);
+    switch (room ? fsb_decompress(room, (size_t)size, *records) : FSMBOT_E_MEMORY) {
+    case FSMBOT_OK: *records = (fsb_byte_reader){room, (size_t)size, false}; return FSMBOT_OK;
+    case FSMBOT_E_MEMORY: return fsb_no_memory(error);
+    default: return fsb_damaged(reader, error, offset, "a chunk cannot be decompressed");
+    }
+}
+
+static fsmbot_status read_records(fsb_mcap_reader *reader, const fsb_chunk_entry *entry,
+                                  fsb_byte_reader *records, fsmbot_diagnostic *error) {
+    fsb_byte_reader body;
+    fsmbot_status status = read_at(reader, entry->offset, entry->size, &body, error);
+    fsb_unpack_bytes(&body, 16);
+    const uint64_t size = fsb_unpack_fixed(&body, 8), crc = fsb_unpack_fixed(&body, 4);
+    const fsb_byte_reader compression = take_string(&body);
+    *records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
+    if (status == FSMBOT_OK && compression.left > 0)
+        status = spells(compression, FSB_COMPRESSION)
+                     ? decompress(reader, entry->offset, size, records, error)
+                     : fsb_damaged(reader, error, entry->offset,
+                                   "a chunk has a kind of compression that fsmbot never uses");
+    if (status == FSMBOT_OK && !checks_out(crc, fsb_crc32(0, records->at, records->left)))
+        return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
+    return status;
+}
+
 fsmbot_status fsb_mcap_read_steps(fsb_mcap_reader *reader, uint32_t chunk, fsb_steps *steps,
                                   fsmbot_diagnostic *error) {
     FSB_ASSERT(chunk < reader->chunks.count);
     const fsb_chunk_entry *entry = &reader->chunks.items[chunk];
-    fsb_byte_reader body;
+    *steps = reader->latest;
+    if (reader->latest_at == entry->offset)
+        return FSMBOT_OK;
     *steps = (fsb_steps){0};
-    const fsmbot_status status = read_at(reader, entry->offset, entry->size, &body, error);
+    fsb_byte_reader records;
+    const fsmbot_status status = read_records(reader, entry, &records, error);
     if (status != FSMBOT_OK)
         return status;
-    fsb_unpack_bytes(&body, 24);
-    const uint64_t crc = fsb_unpack_fixed(&body, 4);
-    if (take_string(&body).left > 0)
-        return fsb_damaged(reader, error, entry->offset,
-                           "a chunk is marked as compressed, and fsmbot compresses none");
-    fsb_byte_reader records = fsb_unpack_bytes(&body, fsb_unpack_fixed(&body, 8));
-    if (!checks_out(crc, fsb_crc32(0, records.at, records.left)))
-        return fsb_damaged(reader, error, entry->offset, "a chunk fails its checksum");
     fsb_expect(&records, fsb_unpack_fixed(&records, 1) == FSB_MCAP_MESSAGE);
     fsb_byte_reader message = fsb_unpack_bytes(&records, fsb_unpack_fixed(&records, 8));
-    fsb_byte_reader head = fsb_unpack_bytes(&message, FSB_MESSAGE_HEAD + 1);
+    fsb_byte_reader head = fsb_unpack_bytes(&message, FSB_MESSAGE_HEAD);
+    fsb_expect(&message, (fsb_unpack_fixed(&message, 1) != 0) == entry->has_keyframe);
     steps->frames = fsb_unpack_span(&message);
     steps->items = message;
-    return fsb_unpack_fixed(&head, 2) == FSB_STEPS_CHANNEL && !message.has_failed
-               ? FSMBOT_OK
-               : fsb_damaged(reader, error, entry->offset, "a chunk does not begin with its steps");
+    if (fsb_unpack_fixed(&head, 2) != FSB_STEPS_CHANNEL || message.has_failed)
+        return fsb_damaged(reader, error, entry->offset, "a chunk does not begin with its steps");
+    reader->latest = *steps;
+    reader->latest_at = entry->offset;
+    return FSMBOT_OK;
 }
 
 // Compares the CRC of the bytes from `start` to `end` with the one kept at `kept`.
@@ -306,4 +358,5 @@ void fsb_mcap_reader_release(fsb_mcap_reader *reader) {
     fsb_release(&reader->env, reader->attachments.items);
     fsb_release(&reader->env, reader->chunks.items);
     fsb_byte_writer_release(&reader->buffer);
+    fsb_byte_writer_release(&reader->unpacked);
 }

@@ -1,7 +1,7 @@
 // This finds the chunks of a recording by walking its records. It needs no summary, so a whole
 // file, one that was cut short and one that still grows are all read alike. It checks each length
 // against the file's size before it reads, and a chunk's checksum before it hands out any of its
-// bytes.
+// bytes. A compressed chunk is unpacked only if it claims no more than the writer ever compresses.
 #ifndef FSB_MCAP_READER_H
 #define FSB_MCAP_READER_H
 
@@ -18,6 +18,11 @@ typedef struct fsb_attachment {
     fsb_byte_reader name, media_type, data; // These point into it.
 } fsb_attachment;
 
+// What a chunk's first message holds. It lasts until the reader's next call.
+typedef struct fsb_steps {
+    fsb_byte_reader frames, items;
+} fsb_steps;
+
 typedef struct fsb_mcap_reader {
     fsmbot_env env;
     char path[256];
@@ -28,13 +33,13 @@ typedef struct fsb_mcap_reader {
     char format[16], engine[64];
     FSB_ARRAY(fsb_chunk_entry) chunks;
     FSB_ARRAY(fsb_attachment) attachments;
-    fsb_byte_writer buffer;
-} fsb_mcap_reader;
+    uint64_t keyframe_at; // Where the latest mark of a keyframe ends.
+    fsb_byte_writer buffer, unpacked;
 
-// What a chunk's first message holds. It lasts until the reader's next call.
-typedef struct fsb_steps {
-    fsb_byte_reader frames, items;
-} fsb_steps;
+    // Seeks come back to one chunk again and again.
+    fsb_steps latest;
+    uint64_t latest_at; // The offset of its chunk, or 0 once the buffer holds something else.
+} fsb_mcap_reader;
 
 // `reader` is zeroed but for its `env`. Release it whatever the result.
 fsmbot_status fsb_mcap_open(fsb_mcap_reader *reader, const char *path, fsmbot_diagnostic *error);

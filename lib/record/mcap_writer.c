@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
+#include "record/compression.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -91,7 +92,7 @@ static void add_versions(fsb_mcap_writer *writer) {
 }
 
 void fsb_mcap_begin(fsb_mcap_writer *writer, const fsb_topic *topics, const fsmbot_env *env) {
-    *writer = (fsb_mcap_writer){.file = -1, .pending.env = env};
+    *writer = (fsb_mcap_writer){.file = -1, .pending.env = env, .packed.env = env};
     for (size_t i = 0; i < FSB_COUNT(writer->groups); i++)
         writer->groups[i].env = env;
     fsb_byte_writer *out = &writer->pending;
@@ -194,22 +195,36 @@ static bool put_message_index(fsb_mcap_writer *writer, const fsb_byte_writer *re
     return out->count > before;
 }
 
+// The records compressed, if that makes them smaller, and otherwise as they are.
+static const fsb_byte_writer *compress(fsb_mcap_writer *writer, const fsb_byte_writer *records) {
+    fsb_byte_writer *packed = &writer->packed;
+    packed->count = 0;
+    if (records->count > FSB_MAX_COMPRESSED_CHUNK || !fsb_pack_room(packed, records->count))
+        return records;
+    packed->count = fsb_compress(packed->bytes, packed->count, records->bytes, records->count);
+    return packed->count > 0 ? packed : records;
+}
+
 void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_byte_writer *records, int64_t first_ms,
-                          int64_t last_ms) {
+                          int64_t last_ms, bool has_keyframe) {
     fsb_byte_writer *out = &writer->pending, *index = &writer->groups[FSB_MCAP_CHUNK_INDEX];
     out->has_failed = out->has_failed || records->has_failed;
     if (writer->record_counts[FSB_MCAP_CHUNK_INDEX] == 0)
         writer->first_ms = first_ms;
     writer->last_ms = last_ms;
+    const fsb_byte_writer *stored = compress(writer, records);
+    const char *compression = stored == records ? "" : FSB_COMPRESSION;
+    if (has_keyframe)
+        close_record(out, open_record(out, FSB_MCAP_KEYFRAME));
     const uint64_t offset = position(writer);
     const size_t chunk = open_record(out, FSB_MCAP_CHUNK);
     put_time(out, first_ms);
     put_time(out, last_ms);
     fsb_pack_fixed(out, records->count, 8);
     fsb_pack_fixed(out, fsb_crc32(0, records->bytes, records->count), 4);
-    put_string(out, "");
-    fsb_pack_fixed(out, records->count, 8);
-    fsb_pack_bytes(out, records->bytes, records->count);
+    put_string(out, compression);
+    fsb_pack_fixed(out, stored->count, 8);
+    fsb_pack_bytes(out, stored->bytes, stored->count);
     close_record(out, chunk);
     const uint64_t end = position(writer);
 
@@ -228,8 +243,8 @@ void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_byte_writer *record
     }
     close_length(index, offsets, 4);
     fsb_pack_fixed(index, position(writer) - end, 8);
-    put_string(index, "");
-    fsb_pack_fixed(index, records->count, 8);
+    put_string(index, compression);
+    fsb_pack_fixed(index, stored->count, 8);
     fsb_pack_fixed(index, records->count, 8);
     close_record(index, entry);
     fsb_mcap_flush(writer);
@@ -305,6 +320,7 @@ void fsb_mcap_write_summary(fsb_mcap_writer *writer) {
 
 void fsb_mcap_writer_release(fsb_mcap_writer *writer) {
     fsb_byte_writer_release(&writer->pending);
+    fsb_byte_writer_release(&writer->packed);
     for (size_t i = 0; i < FSB_COUNT(writer->groups); i++)
         fsb_byte_writer_release(&writer->groups[i]);
 }

@@ -18,6 +18,7 @@ typedef struct fsb_mcap_writer {
     uint64_t offset;
     uint32_t crc;
     fsb_byte_writer pending; // Records that will follow `offset`.
+    fsb_byte_writer packed;  // Room for a chunk's records, compressed.
 
     // For the summary: its records of each kind, and its statistics.
     fsb_byte_writer groups[FSB_MCAP_DATA_END];
@@ -38,7 +39,7 @@ void fsb_mcap_close_message(fsb_byte_writer *records, size_t start);
 // These four write. Each sets `failure` if it cannot.
 void fsb_mcap_flush(fsb_mcap_writer *writer);
 void fsb_mcap_write_chunk(fsb_mcap_writer *writer, const fsb_byte_writer *records, int64_t first_ms,
-                          int64_t last_ms);
+                          int64_t last_ms, bool has_keyframe);
 void fsb_mcap_sync(fsb_mcap_writer *writer);
 void fsb_mcap_write_summary(fsb_mcap_writer *writer);
 

@@ -1,7 +1,9 @@
 #include "record/recording.h"
 
 #include "base/assert.h"
+#include "record/compression.h"
 #include "record/manifest.h"
+#include "record/turn_finder.h"
 
 static fsmbot_status index_chunks(fsmbot_recording *recording, fsmbot_diagnostic *error) {
     const fsb_mcap_reader *reader = &recording->reader;
@@ -137,6 +139,12 @@ static fsmbot_status gather_frames(fsmbot_recording *recording, uint32_t keyfram
             fsb_mcap_read_steps(&recording->reader, recording->end_chunk, &steps, error);
         if (status != FSMBOT_OK)
             return status;
+        // Frames come to at most five times their keyframe, which is compressed only if it is
+        // small.
+        if (frames->count / 8 > FSB_MAX_COMPRESSED_CHUNK + recording->reader.size)
+            return fsb_damaged(&recording->reader, error,
+                               keyframe_chunk(recording, keyframe)->offset,
+                               "too many frames follow a keyframe");
         const size_t capacity = frames->capacity;
         fsb_pack_bytes(frames, steps.frames.at, steps.frames.left);
         // The decoder points into bytes that have moved.
@@ -199,8 +207,10 @@ fsmbot_status fsmbot_recording_seek(fsmbot_recording *recording, int64_t time_ms
                                                        "a frame makes no sense");
     }
     recording->decoder.frame.next_ms = next_ms;
-    *out = &recording->decoder.frame;
-    return FSMBOT_OK;
+    status = fsb_show_turns(&recording->decoder, &recording->reader, error);
+    if (status == FSMBOT_OK)
+        *out = &recording->decoder.frame;
+    return status;
 }
 
 typedef struct event_search {

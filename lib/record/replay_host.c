@@ -5,6 +5,7 @@
 #include "record/replay_step.h"
 
 #include "map/radar_map.h"
+#include "record/scans.h"
 #include "script/convert.h"
 
 #include <fsmbot/tree.h>
@@ -293,6 +294,23 @@ static void answer_without_item(fsb_replay *replay, fsb_hardware_call *call) {
     }
 }
 
+// The pieces stand just before the scan's own item.
+static void give_points(fsb_replay *replay, const fsb_item *item, fsmbot_scan *scan) {
+    const fsb_step_item *end = (const fsb_step_item *)item, *each = end;
+    while (each > replay->items.items && each[-1].item.kind == FSB_ITEM_POINTS)
+        each--;
+    if (each == end)
+        return;
+    replay->room.count = 0;
+    for (; each < end; each++) {
+        fsb_byte_reader in = each->item.span;
+        const fsb_piece piece = fsb_unpack_piece_head(&in);
+        fsb_unpack_piece_points(&in, &piece, &replay->room);
+        replay->is_senseless = replay->is_senseless || in.has_failed;
+    }
+    fsb_lend_points(scan, &replay->room);
+}
+
 void fsb_replay_hardware(void *data, fsb_hardware_call *call) {
     fsb_replay *replay = data;
     const fsb_item *item =
@@ -303,4 +321,6 @@ void fsb_replay_hardware(void *data, fsb_hardware_call *call) {
         fsb_answer_call(call, item, replay->now_ms);
     else
         answer_without_item(replay, call);
+    if (item && item->kind == FSB_ITEM_SCAN)
+        give_points(replay, item, call->reading);
 }

@@ -74,10 +74,8 @@ static void describe_item(const fsb_manifest *manifest, const fsb_item *item,
         fsb_format(text, FSB_SIDE_SIZE, "that child gives %s",
                    fsb_status_word((int64_t)(item->words[0] - 2)));
     } else {
-        const fsb_callback *callback;
-        for (size_t i = 0; (callback = fsb_callback_at(i)); i++)
-            if (callback->kind == item->kind)
-                describe_effect(callback, item->span.left > 0 ? fsb_item_text(item) : NULL, text);
+        describe_effect(fsb_callback_of(item->kind),
+                        item->span.left > 0 ? fsb_item_text(item) : NULL, text);
     }
 }
 

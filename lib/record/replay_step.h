@@ -29,7 +29,7 @@ typedef struct fsb_replay {
     uint32_t first_unused[FSB_ITEM_SIGNAL]; // By kind: none lies before it.
     bool is_stepping, has_stepped;
     int64_t now_ms;
-    fsb_byte_writer room; // For a path.
+    fsb_byte_writer room; // For a path, or a scan's points.
 
     bool is_senseless; // The recording is: an item cannot be true.
     bool differs;

@@ -58,12 +58,15 @@ enum { MAP_AGE_SHARE = 20, MAP_BYTES_PER_MS = 4 };
 enum { FOXGLOVE_ERROR = 4 };
 
 static size_t cell_count(const fsb_publisher *publisher) {
-    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    const fsmbot_grid *grid = &publisher->grid;
     return (size_t)grid->width * (size_t)grid->height;
 }
 
 bool fsb_publisher_init(fsb_publisher *publisher, const fsb_manifest *manifest) {
-    *publisher = (fsb_publisher){.manifest = manifest, .first_ms = -1, .path.env = manifest->env};
+    *publisher = (fsb_publisher){.manifest = manifest,
+                                 .first_ms = -1,
+                                 .grid = manifest->settings.map.grid,
+                                 .path.env = manifest->env};
     publisher->has_news[FSB_POSE_CHANNEL] = publisher->has_news[FSB_COMMAND_CHANNEL] = true;
     publisher->cells = fsb_reserve(manifest->env, cell_count(publisher), 1);
     return publisher->cells != NULL;
@@ -117,7 +120,7 @@ static void put_path(fsb_byte_writer *out, const fsb_publisher *publisher) {
 
 // The box around all known cells; one cell if there are none.
 static fsb_window known_window(const fsb_publisher *publisher) {
-    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    const fsmbot_grid *grid = &publisher->grid;
     fsb_window box = {grid->width, 0, grid->height, 0};
     const uint8_t *cell = publisher->cells;
     for (int32_t y = 0; y < grid->height; y++)
@@ -129,7 +132,7 @@ static fsb_window known_window(const fsb_publisher *publisher) {
 }
 
 static void put_map(fsb_byte_writer *out, const fsb_publisher *publisher) {
-    const fsmbot_grid *grid = &publisher->manifest->settings.map.grid;
+    const fsmbot_grid *grid = &publisher->grid;
     const fsb_window box = known_window(publisher);
     const fsmbot_point corner = fsb_grid_to_world(grid, (fsmbot_point){box.left, box.bottom});
     const int32_t width = box.right - box.left + 1;
@@ -261,6 +264,7 @@ void fsb_publish_frame(fsb_publisher *publisher, fsb_byte_reader frame, bool is_
     has_news[FSB_POSE_CHANNEL] |= has_changed(&before, after, FSB_FRAME_X, FSB_FRAME_YAW);
     has_news[FSB_COMMAND_CHANNEL] |= has_changed(&before, after, FSB_FRAME_FIRST, FSB_FRAME_DRIVE);
     has_news[FSB_MAP_CHANNEL] |= after->sections[FSB_CELLS].left > 0;
+    fsb_unpack_grid(&after->sections[FSB_GRID], &publisher->grid);
     fsb_unpack_cells(&after->sections[FSB_CELLS], publisher->cells, cell_count(publisher));
     if (after->sections[FSB_PLAN].left > 0)
         take_path(publisher, after->sections[FSB_PLAN]);

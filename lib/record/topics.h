@@ -14,6 +14,7 @@ typedef struct fsb_publisher {
     const fsb_manifest *manifest;
     fsb_raw_frame frame;
     int64_t first_ms;
+    fsmbot_grid grid;
     uint8_t *cells;
     fsb_byte_writer path; // Points.
 

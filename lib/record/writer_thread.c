@@ -141,7 +141,6 @@ bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_byte_writer *bytes) 
     copy_out(queue, position, entry, sizeof *entry);
     const size_t size = entry->item_bytes + entry->frame_bytes;
     FSB_ASSERT(sizeof *entry + size <= used(queue));
-    bytes->count = 0;
     uint8_t *room = fsb_pack_room(bytes, size);
     if (room)
         copy_out(queue, position + sizeof *entry, room, size);
@@ -176,12 +175,16 @@ static void write_chunk(fsb_writer_thread *thread) {
     fsb_pack_bytes(records, thread->messages.bytes, thread->messages.count);
     records->has_failed = records->has_failed || thread->frames.has_failed ||
                           thread->items.has_failed || thread->messages.has_failed;
-    fsb_mcap_write_chunk(&thread->writer, records, thread->first_ms, thread->last_ms);
+    fsb_mcap_write_chunk(&thread->writer, records, thread->first_ms, thread->last_ms,
+                         thread->has_keyframe);
     records->count = thread->frames.count = thread->items.count = thread->messages.count = 0;
     thread->has_entries = false;
 }
 
-static void add_entry(fsb_writer_thread *thread, const fsb_entry *entry, const uint8_t *bytes) {
+// The thread's `entry` has its bytes, after those of any unfinished entries of the same step.
+static void add_entry(fsb_writer_thread *thread, const fsb_entry *entry) {
+    const uint8_t *bytes = thread->entry.bytes;
+    const size_t item_bytes = thread->entry.count - entry->frame_bytes;
     if (entry->is_keyframe ||
         thread->frames.count + thread->items.count + thread->messages.count >= CHUNK_BYTES)
         write_chunk(thread);
@@ -191,8 +194,8 @@ static void add_entry(fsb_writer_thread *thread, const fsb_entry *entry, const u
         thread->first_ms = entry->time_ms;
     }
     thread->last_ms = entry->time_ms;
-    const fsb_byte_reader frame = {bytes + entry->item_bytes, entry->frame_bytes, false};
-    fsb_pack_bytes(&thread->items, bytes, entry->item_bytes);
+    const fsb_byte_reader frame = {bytes + item_bytes, entry->frame_bytes, false};
+    fsb_pack_bytes(&thread->items, bytes, item_bytes);
     fsb_pack_bytes(&thread->frames, frame.at, frame.left);
     if (frame.left > 0)
         fsb_publish_frame(&thread->publisher, frame, entry->is_keyframe, &thread->messages);
@@ -207,8 +210,11 @@ static void take_entries(fsb_writer_thread *thread) {
            fsb_queue_take(thread->queue, &entry, &thread->entry)) {
         if (thread->entry.has_failed && !thread->writer.failure)
             thread->writer.failure = ENOMEM;
+        if (entry.is_unfinished)
+            continue;
         if (!thread->writer.failure)
-            add_entry(thread, &entry, thread->entry.bytes);
+            add_entry(thread, &entry);
+        thread->entry.count = 0;
     }
 }
 

@@ -1,7 +1,7 @@
 // The writer thread turns the queue's entries into chunks on the disk, so that no step does any
 // I/O. It ends a chunk when that is large, when a flush is due, and before each keyframe: a
-// keyframe is always the first frame of its chunk. Once the thread has started, the run's thread
-// touches only the queue and `failure`.
+// keyframe is always the first frame of its chunk, and a step lies in one chunk. Once the thread
+// has started, the run's thread touches only the queue and `failure`.
 //
 // The queue takes entries from the run's thread to the writer thread. It is a ring of bytes with
 // one producer and one consumer. Each of them advances only its own count, and only by whole
@@ -21,6 +21,7 @@ typedef struct fsb_entry {
     int64_t time_ms;
     size_t item_bytes, frame_bytes;
     bool is_keyframe;
+    bool is_unfinished; // It has no frame, and its step goes on in the next entry.
 } fsb_entry;
 
 typedef struct fsb_queue {
@@ -46,7 +47,7 @@ void fsb_queue_close(fsb_queue *queue);
 // For the other. Waits until much has gathered, or fsb_real_ms() reaches `until_ms`. False once
 // the queue is closed, though entries may be left.
 bool fsb_queue_wait(fsb_queue *queue, int64_t until_ms);
-// False if it is empty. The bytes replace those of `bytes`, which may fail.
+// False if it is empty. The bytes are appended to `bytes`, which may fail.
 bool fsb_queue_take(fsb_queue *queue, fsb_entry *entry, fsb_byte_writer *bytes);
 
 int64_t fsb_real_ms(void);

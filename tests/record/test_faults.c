@@ -230,6 +230,51 @@ TEST(a_changed_byte_of_a_whole_file_is_noticed) {
     }
 }
 
+#ifdef HAS_ZSTD
+static void assert_damaged(const sample *s, const char *words) {
+    fsmbot_recording *recording = must_open(write_scratch("changed.mcap", s->bytes, s->size));
+    fsmbot_replay_result result = FSMBOT_INIT(fsmbot_replay_result);
+    fsmbot_diagnostic error;
+    ck_assert_int_eq(fsmbot_recording_replay(recording, NULL, &result, &error), FSMBOT_E_INPUT);
+    ASSERT_HAS(error.text, words);
+    fsmbot_recording_free(recording);
+}
+
+TEST(a_compressed_chunk_must_have_the_size_that_it_claims_and_a_modest_one) {
+    static sample s;
+    make_sample(&s);
+    uint8_t *body = NULL;
+    for (size_t i = 0; i < s.chunk_count; i++)
+        if (memcmp(s.bytes + s.chunks[i] + FSB_RECORD_HEAD + 32, "zstd", 4) == 0)
+            body = s.bytes + s.chunks[i] + FSB_RECORD_HEAD;
+    ck_assert_ptr_nonnull(body);
+    const uint64_t size = number_at(body + 16, 8);
+    const uint64_t claims[] = {0, size - 1, size + 1, (4 << 20) + 1, UINT64_MAX};
+    for (size_t i = 0; i < COUNT(claims); i++) {
+        fsb_pack_fixed(&(fsb_byte_writer){.bytes = body + 16, .capacity = 8}, claims[i], 8);
+        assert_damaged(&s, i < 3 ? "cannot be decompressed" : "claims to be too large");
+    }
+    body[32] = 'l';
+    assert_damaged(&s, "a kind of compression that fsmbot never uses");
+}
+#else
+TEST(a_compressed_recording_is_refused_whether_whole_or_cut_short) {
+    static sample s;
+    FILE *file = fopen(example_path("../tests/compatibility/lidar-version-2.mcap"), "rb");
+    ck_assert_ptr_nonnull(file);
+    s.size = fread(s.bytes, 1, sizeof s.bytes, file);
+    fclose(file);
+    for (size_t cut = 0; cut < 2; cut++) {
+        fsmbot_recording *recording;
+        fsmbot_diagnostic error;
+        ck_assert_int_eq(fsmbot_recording_load(write_scratch("packed.mcap", s.bytes, s.size - cut),
+                                               NULL, &recording, &error),
+                         FSMBOT_E_INPUT);
+        ck_assert_str_eq(error.code, "unsupported");
+        ASSERT_HAS(error.text, "build it with libzstd");
+    }
+}
+
 // A file may ask for a map or a heap as large as a configuration may.
 static void *allocate_little(void *data, size_t bytes) {
     (void)data;
@@ -267,3 +312,4 @@ TEST(nonsense_with_a_good_checksum_is_refused_or_replayed) {
     }
     ck_assert_int_gt(refused, 0);
 }
+#endif

@@ -215,7 +215,8 @@ TEST(a_robot_that_falls_silent_reboots_and_fails) {
 
 // A new field needs a place in lib/record: hardware.c or run_hooks.c.
 TEST(no_input_has_been_added_that_a_recording_lacks) {
-    ck_assert(ENDS_WITH(fsmbot_hal, power_off));
+    ck_assert(ENDS_WITH(fsmbot_hal, read_scan));
+    ck_assert(ENDS_WITH(fsmbot_scan, scanner));
     ck_assert(ENDS_WITH(fsmbot_odometry, epoch));
     ck_assert(ENDS_WITH(fsmbot_range_reading, distance));
     ck_assert(ENDS_WITH(fsmbot_sighting, distance));

@@ -51,6 +51,8 @@ if has_mqtt and microhttpd.found()
       'fuzz/saved.c',
       'fuzz/wire.c',
     ),
+    # Damage to a compressed chunk would never reach the code that reads its items and frames.
+    without_zstd_source,
     objects: fsmbot_command.extract_objects(command_parts),
     include_directories: tool_include,
     dependencies: tool_dependencies,

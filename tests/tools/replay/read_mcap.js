@@ -1,5 +1,6 @@
 // Reads a recording with MCAP's own library, checks it, and prints what it holds as JSON.
 // usage: node read_mcap.js FILE
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import assert from "node:assert/strict";
@@ -13,6 +14,14 @@ const file = readFileSync(process.argv[2]);
 const text = (bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes);
 const ajv = new Ajv({ strict: false });
 const MOST_KEPT = 2000;
+
+const decompressHandlers = {
+  zstd(input, size) {
+    const bytes = execFileSync("zstd", ["-dc"], { input, maxBuffer: Infinity });
+    assert.equal(BigInt(bytes.length), size);
+    return bytes;
+  },
+};
 
 function crc32(bytes) {
   const table = Uint32Array.from({ length: 256 }, (_, crc) => {
@@ -50,7 +59,7 @@ function takeMessage(message) {
   if (topic.count <= MOST_KEPT) topic.messages.push(topic.last);
 }
 
-const stream = new McapStreamReader({ includeChunks: true, validateCrcs: true });
+const stream = new McapStreamReader({ includeChunks: true, validateCrcs: true, decompressHandlers });
 stream.append(file);
 for (let record; (record = stream.nextRecord());) {
   if (record.type === "Schema") schemas.set(record.id, record);
@@ -75,6 +84,7 @@ found.is_closed = stream.done();
 
 async function checkIndex() {
   const reader = await McapIndexedReader.Initialize({
+    decompressHandlers,
     readable: {
       size: async () => BigInt(file.length),
       read: async (offset, size) => file.subarray(Number(offset), Number(offset + size)),

@@ -30,9 +30,9 @@ class Replay(RecordingTestCase):
             end = at + 9 + int.from_bytes(whole[at + 1:at + 9], "little")
             records.append(whole[at:end])
             at = end
-        chunk, chunk_head = 6, 49
-        # A copy with its messages out of their chunks, and one without them.
-        for body, words in [(lambda record: record[chunk_head:], "not in chunks"),
+        chunk, message = 6, b"\5" + (22).to_bytes(8, "little") + b"\1" + bytes(21)
+        # A copy with messages out of their chunks, and one without them.
+        for body, words in [(lambda record: message, "not in chunks"),
                             (lambda record: b"", "nothing to compare")]:
             self.file.write_bytes(whole[:8] + b"".join(
                 body(record) if record[0] == chunk else record for record in records) + whole[-8:])
@@ -137,7 +137,7 @@ class OtherReaders(RecordingTestCase):
         steps = read_trace(self.folder / "trace.jsonl")
         found = self.read_mcap()
         self.assertTrue(found["is_closed"])
-        self.assertEqual(found["metadata"]["format"], "1")
+        self.assertEqual(found["metadata"]["format"], "2")
         self.assertIn(str(HUNT), found["attachments"])
         topics = {name: topic["messages"] for name, topic in found["topics"].items()}
 
@@ -208,10 +208,13 @@ class Files(RecordingTestCase):
 
     def test_a_disk_that_fills_leaves_a_recording_of_the_start(self):
         options = ["--agent", HUNT, "-t", "1500"]
+        self.record(*options)
+        room = self.file.stat().st_size * 3 // 4
+        self.file.unlink()
         result = subprocess.run(
             [FSMBOT, "run", "--json", "-d", self.file, *options],
             capture_output=True, text=True, check=False,
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300000, 300000)))
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
         self.assertEqual(result.returncode, 3)
         self.assertIn("the recording ends early: cannot write it", result.stderr)
         self.assertEqual(json.loads(result.stdout)["robot_time_s"], 1500)
@@ -231,15 +234,16 @@ class Files(RecordingTestCase):
         self.assertIn("ends within its header", self.refusal(good[:200]))
         self.assertIn("not a recording that fsmbot made",
                       self.refusal(good.replace(b"\x06\0\0\0fsmbot", b"\x06\0\0\0others")))
-        self.assertRegex(self.refusal(good.replace(b"format\x01\0\0\x001", b"format\x01\0\0\x002")),
-                         "in format 2, .* which reads format 1; use a newer release")
+        self.assertRegex(self.refusal(good.replace(b"format\x01\0\0\x001", b"format\x01\0\0\x003")),
+                         "in format 3, .* which reads up to format 2; use a newer release")
 
     def test_damage_is_placed_and_what_precedes_it_is_confirmed(self):
         self.record("--agent", HUNT, "-t", 1500)
         content = bytearray(self.file.read_bytes())
         content[len(content) * 3 // 4] ^= 1
         self.assertRegex(self.refusal(content),
-                         r"damaged near byte \d+: a chunk fails its checksum.*\n.*up to step \d+")
+                         r"damaged near byte \d+: a chunk "
+                         r"(fails its checksum|cannot be decompressed).*\n.*up to step \d+")
 
     def test_another_engine_is_named(self):
         self.record("--agent", HUNT, "-t", 1)
