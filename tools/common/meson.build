@@ -3,6 +3,7 @@ tool_sources += files(
   'cli.c',
   'extensions.c',
   'json.c',
+  'map_files.c',
   'options.c',
   'outputs.c',
   'port_json.c',

@@ -184,7 +184,10 @@ static const struct {
     [TRACE_REPORT] = {"a trace", "{\"t_ms\":*"},
     [SVG_REPORT] = {"a picture", "<svg *font-family=\"sans-serif\">\n<rect width=\"100%\" *"},
     [SOURCE_REPORT] = {"a source", "// A behaviour, compiled by libfsmbot *"},
-    [JUNIT_REPORT] = {"a JUnit report", "<?xml *<testsuite name=\"fsmbot\" *"}};
+    [JUNIT_REPORT] = {"a JUnit report", "<?xml *<testsuite name=\"fsmbot\" *"},
+    // The format has no header, but other programs write other numbers of digits.
+    [TRAJECTORY_REPORT] = {"a trajectory",
+                           "*.?????? *.????? *.????? 0 0 0 *[01].???????? [01].????????\n*"}};
 
 static bool is_empty_or_report(const char *path, report_kind kind) {
     char opening[256] = "";

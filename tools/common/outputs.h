@@ -33,7 +33,13 @@ bool claim_saved(const char *path, const char *origin, const char *option, bool 
 bool claim_recording(const char *path, bool may_overwrite);
 
 // A report can be made again. It replaces an earlier report of its kind, and nothing else.
-typedef enum report_kind { TRACE_REPORT, SVG_REPORT, SOURCE_REPORT, JUNIT_REPORT } report_kind;
+typedef enum report_kind {
+    TRACE_REPORT,
+    SVG_REPORT,
+    SOURCE_REPORT,
+    JUNIT_REPORT,
+    TRAJECTORY_REPORT
+} report_kind;
 bool claim_report(const char *path, report_kind kind);
 
 bool open_output(const char *path, FILE **file);

@@ -70,6 +70,31 @@ void draw_cells(const svg *p, const fsmbot_radar_map *map, int32_t state, const 
     fputs("\"/>\n", p->file);
 }
 
+// Each run of cells is a stroke, which is placed from the end of the one before it.
+void draw_raster(const svg *p, const fsmbot_grid *grid, const uint8_t *cells, uint8_t least,
+                 const char *colour) {
+    const double side = grid->cell_size * p->scale;
+    int32_t pen_column = 0, pen_row = 0;
+    fprintf(p->file,
+            "<path transform=\"matrix(%.6f 0 0 %.6f %.2f %.2f)\" fill=\"none\" stroke=\"%s\" "
+            "d=\"M0 .5",
+            side, p->is_y_down ? side : -side, x_of(p, grid->origin.x), y_of(p, grid->origin.y),
+            colour);
+    for (int32_t row = 0; row < grid->height; row++, cells += grid->width)
+        for (int32_t column = 0; column < grid->width; column++) {
+            const int32_t first = column;
+            while (column < grid->width && cells[column] >= least)
+                column++;
+            if (column == first)
+                continue;
+            fprintf(p->file, "%sm%d %dh%d", row > pen_row ? "\n" : "", first - pen_column,
+                    row - pen_row, column - first);
+            pen_column = column;
+            pen_row = row;
+        }
+    fputs("\"/>\n", p->file);
+}
+
 void draw_obstacle(const svg *p, const fsmbot_obstacle *obstacle, const char *colour) {
     const double width = obstacle->half_width * p->scale, height = obstacle->half_height * p->scale;
     if (obstacle->radius > 0)

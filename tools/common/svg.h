@@ -27,6 +27,9 @@ void svg_end(const svg *p, const char *unit);
 
 // The cells of `map` in the state given.
 void draw_cells(const svg *p, const fsmbot_radar_map *map, int32_t state, const char *colour);
+// The same for a large grid, in far fewer bytes: the cells, row after row, of `least` or more.
+void draw_raster(const svg *p, const fsmbot_grid *grid, const uint8_t *cells, uint8_t least,
+                 const char *colour);
 void draw_obstacle(const svg *p, const fsmbot_obstacle *obstacle, const char *colour);
 void draw_line(const svg *p, const fsmbot_point *points, size_t count, const char *colour,
                double pixels);

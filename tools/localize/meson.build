@@ -1,0 +1,2 @@
+tool_sources += files('command_localize.c')
+tool_commands += 'localize'
