@@ -1,9 +1,9 @@
 // The camera that reads labels.
 //
-// A sighting gives a bearing, and perhaps a distance. Without one, the label is placed at the echo
-// of a range sensor that covers the bearing. A label that is not seen where the camera looked, and
-// where nothing hid it, fades from the map.
-#include "robot/state.h"
+// A sighting gives a bearing, and perhaps a distance. Without one, the label is placed at what a
+// lidar sees there, or else at the echo of a range sensor that covers the bearing. A label that is
+// not seen where the camera looked, and where nothing hid it, fades from the map.
+#include "robot/sight.h"
 
 #include "map/radar_map.h"
 
@@ -11,6 +11,9 @@
 
 // A label that a range has placed stays there this long, if nearer echoes are all that deny it.
 enum { PLACED_TRUST_MS = 30000 };
+
+// A lidar's points count if they are this near to the line of sight.
+#define SIGHT_HALF_ANGLE (1 * FSB_DEGREE)
 
 static fsmbot_pose camera_at(const fsb_robot *robot, int64_t time_ms) {
     const fsb_motors *motors = &robot->motors;
@@ -36,6 +39,12 @@ static const fsmbot_beam *echo_towards(const fsb_robot *robot, double bearing, i
     return best;
 }
 
+static bool look_by_lidar(const fsb_robot *robot, fsmbot_point eye, double bearing,
+                          int64_t frame_ms, fsmbot_echo *echo) {
+    return fsb_lidar_echo(robot, &eye, bearing, SIGHT_HALF_ANGLE, echo) &&
+           is_recent(robot, echo, frame_ms);
+}
+
 // Whether the label is still seen where it was placed, and the echo may be of something nearer.
 static bool is_beyond_echo(const fsb_robot *robot, const fsmbot_sighting *sighting,
                            fsmbot_pose sight, const fsmbot_beam *beam) {
@@ -56,8 +65,12 @@ static fsmbot_status place_label(fsb_robot *robot, const fsmbot_sighting *sighti
     const fsmbot_point eye = fsb_position(sight), along = fsb_direction(sight.yaw);
     double distance = sighting->distance;
     if (distance == 0) {
-        const fsmbot_beam *beam = echo_towards(robot, sight.yaw, sighting->time_ms);
-        robot->bearing_only_ms = sighting->time_ms;
+        fsmbot_echo ray;
+        const fsmbot_beam *beam = &ray.beam;
+        if (!look_by_lidar(robot, eye, sight.yaw, sighting->time_ms, &ray) || beam->distance == 0) {
+            beam = echo_towards(robot, sight.yaw, sighting->time_ms);
+            robot->bearing_only_ms = sighting->time_ms;
+        }
         if (!beam || is_beyond_echo(robot, sighting, sight, beam))
             return FSMBOT_OK;
         distance = fsb_distance(eye, fsb_along(fsb_position(beam->from), along, beam->distance)) +
@@ -71,19 +84,40 @@ static fsmbot_status place_label(fsb_robot *robot, const fsmbot_sighting *sighti
     return fsb_hal_check(robot, status == FSMBOT_OK, "read_label");
 }
 
+// A lidar reaches farther than a camera can be trusted to read. The labels are taken from the last,
+// because a miss may remove some.
+static void miss_labels_by_lidar(fsb_robot *robot, fsmbot_pose camera, int64_t frame_ms) {
+    const fsmbot_point eye = fsb_position(camera);
+    for (int32_t i = robot->map->label_count; i-- > 0;) {
+        const fsb_known_label *known = &robot->map->labels[i];
+        if (i >= robot->map->label_count || known->faded_ms == frame_ms ||
+            fsb_distance(eye, known->label.position) > FSB_CLEAR_SIGHT)
+            continue;
+        const double bearing = fsb_bearing(eye, known->label.position);
+        fsmbot_echo ray;
+        if (fabs(fsb_wrap(bearing - camera.yaw)) <= robot->description.camera_half_angle &&
+            look_by_lidar(robot, eye, bearing, frame_ms, &ray)) {
+            ray.beam.from.yaw = bearing;
+            fsmbot_radar_map_miss_labels(robot->map, &ray.beam, frame_ms);
+        }
+    }
+}
+
 // A label is missed where the camera looked and a range sensor shows that nothing hid it.
 static void miss_other_labels(fsb_robot *robot, int64_t frame_ms) {
     if (!fsmbot_radar_map_label(robot->map, 0))
         return;
-    const double axis = camera_at(robot, frame_ms).yaw;
+    const fsmbot_pose camera = camera_at(robot, frame_ms);
     for (size_t i = 0; i < robot->description.sensor_count; i++) {
         fsmbot_beam view = robot->echoes[i].beam;
         const double shared =
-            robot->description.camera_half_angle - fabs(fsb_wrap(view.from.yaw - axis));
+            robot->description.camera_half_angle - fabs(fsb_wrap(view.from.yaw - camera.yaw));
         view.half_angle = fsb_min(view.half_angle, shared);
         if (is_recent(robot, &robot->echoes[i], frame_ms) && shared >= 0)
             fsmbot_radar_map_miss_labels(robot->map, &view, frame_ms);
     }
+    if (robot->lidars.count > 0)
+        miss_labels_by_lidar(robot, camera, frame_ms);
 }
 
 static fsmbot_status read_one(fsb_robot *robot, void *frame_ms) {

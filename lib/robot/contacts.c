@@ -1,9 +1,10 @@
 // Whether the way is blocked, at the front and at the rear.
 //
-// A robot with bumpers says so itself. For one without, an echo very near the body blocks that end,
-// and wheels that are driven and do not turn count as a pressed bumper. A cliff sensor is asked as
-// the robot is about to drive towards it, and then in every step until the cliff is gone. A pressed
-// bumper always blocks its end, and each new bump or cliff leaves a mark on the map.
+// A robot with bumpers says so itself. For one without, an echo or a lidar's point very near the
+// body blocks that end, and wheels that are driven and do not turn count as a pressed bumper. A
+// cliff sensor is asked as the robot is about to drive towards it, and then in every step until the
+// cliff is gone. A pressed bumper always blocks its end, and each new bump or cliff leaves a mark
+// on the map.
 #include "robot/sight.h"
 
 #include "base/assert.h"
@@ -25,9 +26,11 @@ static uint32_t near_obstacles(const fsb_robot *robot) {
          fsb_next_obstacle(robot, &cursor, &obstacle);) {
         if (obstacle.range > 2 * limit)
             continue;
-        const double ahead =
-            fsb_dot(fsb_sub(obstacle.at, fsb_position(pose)), fsb_direction(pose.yaw));
-        if (fabs(ahead) >= IN_THE_WAY * obstacle.distance)
+        const fsmbot_point to = fsb_sub(obstacle.at, fsb_position(pose)),
+                           way = fsb_direction(pose.yaw);
+        const double ahead = fsb_dot(to, way);
+        if (fabs(ahead) >= IN_THE_WAY * obstacle.distance &&
+            (!obstacle.is_exact || fsb_is_in_track(robot, fsb_cross(way, to))))
             contacts |= ahead > 0 ? FSMBOT_FRONT_BLOCKED : FSMBOT_REAR_BLOCKED;
     }
     return contacts;

@@ -31,6 +31,8 @@ int32_t fsb_taken_contact_signal(const fsmbot_context *context);
 
 // Turns on the spot. True once the robot is within `tolerance` of `yaw`.
 bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance);
+// Turns the body so that its first lidar looks that way.
+void fsb_turn_lidar_to(fsmbot_context *context, double yaw);
 
 // Drives towards `target`, so as to halt `stop` short of it.
 void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, double max_speed);

@@ -76,9 +76,34 @@ static void add_reading(fsb_view *view, const fsmbot_beam *beam) {
     view->aim = fsb_min(view->aim + FSB_VIEW_STEP, yaw + 3 * FSB_VIEW_STEP);
 }
 
+// The ranges are taken from the robot's centre, so that they do not depend on which way it faces.
+static bool read_lidar(fsb_view *view, fsmbot_context *context) {
+    const fsb_robot *robot = context->robot;
+    const fsmbot_point centre = fsb_here(context);
+    fsmbot_context_stop(context);
+    if (!view->has_begun)
+        *view = (fsb_view){.next = (int32_t)floor(robot->senses.pose.yaw / FSB_VIEW_STEP),
+                           .read_ms = robot->now_ms,
+                           .has_begun = true};
+    if (fsb_lidars_time(robot) <= view->read_ms)
+        return false;
+    for (; view->count < FSB_VIEW_SECTORS; view->next++, view->count++) {
+        fsmbot_echo echo;
+        if (!fsb_lidar_echo(robot, &centre, view->next * FSB_VIEW_STEP, FSB_VIEW_STEP, &echo)) {
+            fsb_turn_lidar_to(context, view->next * FSB_VIEW_STEP);
+            return false;
+        }
+        view->ranges[sector_at(view->next)] = (uint16_t)fsb_min(
+            1000 * (echo.beam.distance > 0 ? echo.beam.distance : echo.beam.reach), UINT16_MAX);
+    }
+    return true;
+}
+
 bool fsb_view_step(fsb_view *view, fsmbot_context *context) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const fsmbot_echo *echo = fsb_main_echo(senses);
+    if (context->robot->lidars.count > 0)
+        return read_lidar(view, context);
     if (!echo)
         return false;
     if (!view->has_begun) {

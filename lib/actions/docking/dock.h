@@ -39,7 +39,7 @@ typedef struct fsb_view {
     bool has_begun;
 } fsb_view;
 
-// Turns on the spot. True once the view is complete.
+// Turns on the spot, unless a lidar sees all round. True once the view is complete.
 bool fsb_view_step(fsb_view *view, fsmbot_context *context);
 
 // Finds what to add to the yaw to make `view` the `known` one. `deviation` is the yaw's standard

@@ -109,7 +109,8 @@ static fsb_search_goals search_goals_of(const fsb_dock_search *search, fsmbot_co
         nearest = fsb_min(nearest, dock->view[i] / 1000.0);
     const double cells = (nearest + ROOM_SLACK) / fsmbot_radar_map_grid(map)->cell_size;
     return (fsb_search_goals){search, map,
-                              is_selective && fsb_main_echo(fsmbot_context_senses(context)),
+                              is_selective && (fsb_main_echo(fsmbot_context_senses(context)) ||
+                                               context->robot->lidars.count > 0),
                               nearest < search->reach ? (int32_t)fsb_min(cells, 1000) : 0};
 }
 

@@ -93,7 +93,7 @@ static void use_view(fsmbot_context *context, const uint16_t *view) {
 
 static int32_t look(fsmbot_context *context, leaving_state *leaving, int64_t elapsed_ms) {
     const fsmbot_pose *pose = &fsmbot_context_senses(context)->pose;
-    if (!context->robot->hal.read_range || context->robot->description.sensor_count == 0) {
+    if (!fsb_sees_ranges(context->robot)) {
         // With no range sensor it goes back the way that it came.
         leaving->way_out = (fsmbot_pose){pose->x, pose->y, pose->yaw + FSB_PI};
         return change_phase(context, leaving, DRIVING);

@@ -21,7 +21,8 @@ static void mark_cliff(fsmbot_context *context, bool is_ahead) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const double radius = senses->robot->radius;
     const fsmbot_pose rim = {is_ahead ? radius : -radius, 0, is_ahead ? 0 : FSB_PI};
-    if (!fsb_signal_is_on(context, is_ahead ? "cliff" : "rearCliff"))
+    if (!fsb_signal_is_on(context, is_ahead ? "cliff" : "rearCliff") ||
+        !fsb_may_draw(context->robot))
         return;
     const fsmbot_status status =
         fsmbot_radar_map_add_contact(fsmbot_context_map(context), fsb_compose(senses->pose, rim), 0,

@@ -17,8 +17,13 @@ void fsb_sweep_begin_ahead(fsb_sweep *sweep, fsmbot_context *context, size_t por
                     fsmbot_context_number(context, port) * FSB_DEGREE);
 }
 
-static void add_reading(fsb_sweep *sweep, const fsmbot_beam *beam) {
+static void keep_sample(fsb_sweep *sweep, const fsmbot_beam *beam, double yaw) {
     FSB_ASSERT(sweep->count < FSB_MAX_SAMPLES);
+    sweep->samples[sweep->count++] = (fsb_sweep_sample){
+        fsb_position(beam->from), yaw, beam->distance > 0 ? beam->distance : beam->reach};
+}
+
+static void add_reading(fsb_sweep *sweep, const fsmbot_beam *beam) {
     const double yaw = sweep->aim + fsb_wrap(beam->from.yaw - sweep->aim);
     const double turned = yaw - (sweep->middle - sweep->arc / 2);
     sweep->half_angle = beam->half_angle;
@@ -26,15 +31,42 @@ static void add_reading(fsb_sweep *sweep, const fsmbot_beam *beam) {
     sweep->aim = fsb_min(sweep->aim + FSB_SWEEP_STEP, yaw + MAX_LEAD);
     // A fast sensor gives more readings than there is room for.
     if (sweep->count == 0 || turned >= (sweep->count - 1) * FSB_SWEEP_STEP)
-        sweep->samples[sweep->count++] = (fsb_sweep_sample){
-            fsb_position(beam->from), yaw, beam->distance > 0 ? beam->distance : beam->reach};
+        keep_sample(sweep, beam, yaw);
     sweep->is_complete = turned >= sweep->arc || sweep->count == FSB_MAX_SAMPLES;
+}
+
+// It reads all that the next turn shows, and turns the body only for what lies outside that.
+static void read_lidar(fsb_sweep *sweep, fsmbot_context *context) {
+    const fsb_robot *robot = context->robot;
+    fsmbot_context_stop(context);
+    if (!sweep->is_under_way) {
+        sweep->is_under_way = true;
+        sweep->read_ms = robot->now_ms;
+        sweep->place = fsb_here(context);
+    }
+    if (fsb_lidars_time(robot) <= sweep->read_ms)
+        return;
+    while (!sweep->is_complete) {
+        const double turned = sweep->count * FSB_SWEEP_STEP;
+        fsmbot_echo echo;
+        sweep->aim = sweep->middle - sweep->arc / 2 + fsb_min(turned, sweep->arc);
+        if (!fsb_lidar_echo(robot, NULL, sweep->aim, 0, &echo)) {
+            fsb_turn_lidar_to(context, sweep->aim);
+            return;
+        }
+        keep_sample(sweep, &echo.beam, sweep->aim + fsb_wrap(echo.beam.from.yaw - sweep->aim));
+        sweep->reach = echo.beam.reach;
+        sweep->is_complete = turned >= sweep->arc || sweep->count == FSB_MAX_SAMPLES;
+    }
 }
 
 bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const fsmbot_echo *echo = fsb_main_echo(senses);
-    if (sweep->is_complete || !echo)
+    const bool has_lidar = context->robot->lidars.count > 0;
+    if (has_lidar && !sweep->is_complete)
+        read_lidar(sweep, context);
+    if (has_lidar || sweep->is_complete || !echo)
         return sweep->is_complete;
     if (sweep->is_under_way && echo->time_ms > sweep->read_ms) {
         sweep->read_ms = echo->time_ms;

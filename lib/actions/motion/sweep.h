@@ -1,5 +1,6 @@
 // A sweep is a fan of range readings, which the robot takes by turning on the spot from right to
-// left. This module takes one, and finds the edges and the openings in it.
+// left, or reads from a turn of its lidar. This module takes one, and finds the edges and the
+// openings in it.
 //
 // At a doorway the range jumps at each jamb, and along a hallway it climbs two parallel walls. The
 // samples are in the order of the turn, and their angles do not wrap. A complete sweep has at least

@@ -62,6 +62,11 @@ static void enter(fsmbot_context *context, void *state) {
     advance_scan(context, 0);
 }
 
+static bool must_turn_body(const fsb_robot *robot, double yaw) {
+    return robot->description.head_limit == 0 &&
+           (robot->hal.read_label || !fsb_lidars_cover(robot, yaw - robot->senses.pose.yaw));
+}
+
 static int32_t step(fsmbot_context *context, void *state) {
     halt_state *halt = state;
     const int32_t contact = fsb_contact_signal(context);
@@ -75,7 +80,7 @@ static int32_t step(fsmbot_context *context, void *state) {
                       advance_scan(context, (int64_t)fsmbot_context_number(context, SCAN_INDEX));
         halt->is_scanning = true;
     }
-    if (halt->is_scanning && fsmbot_context_senses(context)->robot->head_limit == 0) {
+    if (halt->is_scanning && must_turn_body(context->robot, halt->entry_heading + halt->angle)) {
         fsmbot_context_drive(context, halt->entry_heading + halt->angle, 0);
     } else {
         fsmbot_context_stop(context);
@@ -97,7 +102,8 @@ const fsmbot_action fsb_halt_action = {
                       "so give the state a `timeout` if it is to end.\n"
                       "With a `scanInterval`, the head moves through the angles from "
                       "`minSensorDir` to `maxSensorDir`, and back again. A scan of one angle looks "
-                      "halfway between the two. A robot with no head turns its body instead."),
+                      "halfway between the two. A robot with no head turns its body instead, "
+                      "unless it has no camera and a lidar already sees that way."),
     FSB_PORTS(ports),
     FSB_SIGNALS(signals),
     .state_size = sizeof(halt_state),

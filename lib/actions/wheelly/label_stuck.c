@@ -167,6 +167,11 @@ static const fsmbot_label *nearest_label(fsmbot_context *context, double range) 
 static bool is_contradicted(fsmbot_context *context, label_stuck_state *stuck, fsmbot_point label) {
     const fsmbot_value tolerance = fsmbot_context_get(context, CORRELATION_DISTANCE);
     const fsmbot_echo *echo = fsb_main_echo(fsmbot_context_senses(context));
+    fsmbot_echo ray;
+    const fsmbot_point here = fsb_here(context);
+    if (tolerance.type == FSMBOT_NUMBER &&
+        fsb_lidar_echo(context->robot, &here, fsb_bearing(here, label), FSB_DEGREE, &ray))
+        echo = &ray;
     if (tolerance.type == FSMBOT_NUMBER && echo && echo->time_ms > stuck->compared_ms) {
         const fsmbot_beam *beam = &echo->beam;
         const fsmbot_point sensor = fsb_position(beam->from);

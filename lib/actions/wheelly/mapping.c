@@ -2,7 +2,8 @@
 // middle, then turns the body clockwise, and repeats that until it has made a full turn.
 //
 // The readings set the pace: a look ends when enough of them have been taken at its angle. A robot
-// with no head turns its body from each look to the next.
+// with no head turns its body from each look to the next. A lidar sees much in one look, so
+// with one the looks are as far apart as its view allows, or the camera's if there is one.
 #include "actions/wheelly/wheelly.h"
 
 enum { TURN_ANGLE, MIN_NUMBER_OF_SAMPLES, SCAN_INTERVAL };
@@ -32,6 +33,15 @@ static const fsmbot_signal signals[] = {
 
 // If the head never reports the angle that was asked for, its readings count after this long.
 enum { HEAD_TIMEOUT_MS = 2000 };
+
+// With a lidar, a look lasts this long if the camera has to take a picture in it.
+enum { PICTURE_MS = 500 };
+
+// Of a lidar's view, the share that the next look does not see again.
+#define NEW_SHARE 0.9
+
+// A larger turn might go the wrong way round.
+#define MAX_TURN (120 * FSB_DEGREE)
 
 typedef enum mapping_phase { SWEEPING_RIGHT, SWEEPING_FROM_LEFT, TURNING, DONE } mapping_phase;
 
@@ -74,6 +84,11 @@ static void begin_turn(mapping_state *mapping, double angle) {
     mapping->turned = fsb_min(mapping->turned + angle, 2 * FSB_PI);
 }
 
+static double lidar_stride(const fsb_robot *robot) {
+    return robot->lidars.count > 0 ? NEW_SHARE * robot->description.scanners[0].field_of_view
+                                   : HUGE_VAL;
+}
+
 static void look_further(fsmbot_context *context, mapping_state *mapping, double stride) {
     FSB_ASSERT(mapping->phase == SWEEPING_RIGHT || mapping->phase == SWEEPING_FROM_LEFT);
     const double limit = fsmbot_context_senses(context)->robot->head_limit;
@@ -86,7 +101,27 @@ static void look_further(fsmbot_context *context, mapping_state *mapping, double
     else if (mapping->head_angle > stride)
         look(context, mapping, SWEEPING_FROM_LEFT, mapping->head_angle - stride);
     else
-        begin_turn(mapping, fsmbot_context_number(context, TURN_ANGLE) * FSB_DEGREE);
+        begin_turn(mapping, fsb_min(fsmbot_context_number(context, TURN_ANGLE) * FSB_DEGREE,
+                                    lidar_stride(context->robot)));
+}
+
+static void look_by_lidar(fsmbot_context *context, mapping_state *mapping) {
+    const fsb_robot *robot = context->robot;
+    const int64_t time_ms = fsb_lidars_time(robot);
+    if (time_ms <= mapping->counted_ms ||
+        (robot->hal.read_label && time_ms - mapping->asked_ms < PICTURE_MS))
+        return;
+    mapping->counted_ms = time_ms;
+    if (++mapping->samples < fsmbot_context_number(context, MIN_NUMBER_OF_SAMPLES))
+        return;
+    const double stride = lidar_stride(robot);
+    if (robot->hal.read_label)
+        look_further(context, mapping,
+                     fsb_min(fsb_min(robot->description.camera_half_angle, stride), MAX_TURN));
+    else if (fsb_lidars_see_all_round(robot))
+        mapping->phase = DONE;
+    else
+        begin_turn(mapping, fsb_min(stride, MAX_TURN));
 }
 
 static void sweep(fsmbot_context *context, mapping_state *mapping) {
@@ -112,7 +147,7 @@ static int32_t step(fsmbot_context *context, void *state) {
         fsmbot_context_is_taken(context, FOUND))
         return FOUND;
     if (mapping->phase < TURNING)
-        sweep(context, mapping);
+        (context->robot->lidars.count > 0 ? look_by_lidar : sweep)(context, mapping);
     const double heading = mapping->entry_heading - mapping->turned;
     if (mapping->phase == TURNING && fabs(fsb_wrap(heading - senses->pose.yaw)) <= TURN_TOLERANCE)
         look(context, mapping, mapping->turned > 2 * FSB_PI - 1e-9 ? DONE : SWEEPING_RIGHT, 0);
@@ -157,6 +192,8 @@ const fsmbot_action fsb_mapping_action = {
         "the body, and sweeps again, until the robot is back at its first heading.\n"
         "The angle between two looks is the angle that a cell of the map spans at the latest "
         "range. A robot with no head turns its body by that angle after each look.\n"
+        "A lidar that sees all round needs only one look, and the robot then stands still. If the "
+        "robot also has a camera, the looks are half of the camera's view apart.\n"
         "If a reflex turns the robot away, Mapping turns back afterwards and repeats that sweep."),
     FSB_PORTS(ports),
     FSB_SIGNALS(signals),

@@ -138,7 +138,7 @@ static bool admit_newer_floor(search_state *search, int64_t now_ms) {
 static search_phase plan(fsmbot_context *context, search_state *search, bool drives) {
     const fsb_goal_kind kind = *(const fsb_goal_kind *)fsmbot_context_data(context);
     const fsmbot_radar_map *map = fsmbot_context_map(context);
-    const double reach = fsb_sensor_reach(fsmbot_context_senses(context));
+    const double reach = fsb_sensor_reach(context->robot);
     const double beyond = drives ? reach : FSB_NEAREST_GOAL;
     if (kind == FSB_SEEK_REFRESH &&
         !fsb_find_oldest(&search->oldest, map, fsb_here(context), beyond, planning_radius(context)))
