@@ -34,6 +34,19 @@ static int read_arguments(int argc, char **argv, localizing *l) {
     return status != PROCEED || o->map ? status : usage_error("give a map with --map");
 }
 
+static bool starts_on_map(const log_job *job) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(job->map);
+    const fsmbot_pose start = job->options.start;
+    const fsmbot_point low = grid->origin, high = {low.x + grid->width * grid->cell_size,
+                                                   low.y + grid->height * grid->cell_size};
+    if (!job->options.has_start ||
+        (start.x >= low.x && start.x <= high.x && start.y >= low.y && start.y <= high.y))
+        return true;
+    input_error("the start is off the map, which reaches from (%g, %g) to (%g, %g)", low.x, low.y,
+                high.x, high.y);
+    return false;
+}
+
 static int follow(void *data, const reading *r) {
     localizing *l = data;
     if (!feed_localizer(l->localizer, r))
@@ -95,7 +108,7 @@ static int execute(int argc, char **argv) {
     int status = read_arguments(argc, argv, &l);
     if (status != PROCEED)
         return status;
-    if (open_log_job(&l.job))
+    if (open_log_job(&l.job) && starts_on_map(&l.job))
         l.localizer = new_localizer(&l.job, l.seed);
     status = l.localizer ? localize(&l) : EXIT_BAD_INPUT;
     fsmbot_localizer_free(l.localizer);

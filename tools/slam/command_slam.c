@@ -37,7 +37,8 @@ static int read_arguments(int argc, char **argv, mapping *m) {
         {"--map FILE", "a saved map to extend; without --start, the log's start is found on it",
          .text = &o->map},
         START_OPTION(o, "where the robot is at the first scan (default: where its odometry says)"),
-        {"--cell-size M", "of the map that is saved and drawn (default: 0.05)",
+        {"--cell-size M", "of the map that is saved and drawn (default: 0.05, or more for a "
+         "very large building)",
          .number = &m->cell_size, .min = 0.01, .max = 10, .wanted = "a number from 0.01 to 10"},
         {"--memory MIB", "the most that SLAM may remember (default: 128)",
          .number = &m->memory_mib, .min = 1, .max = 4095, .wanted = "a number from 1 to 4095"},
@@ -49,7 +50,10 @@ static int read_arguments(int argc, char **argv, mapping *m) {
         LOG_RESULT_OPTIONS(o),
     };
     // clang-format on
-    return parse_log_options(argc, argv, rows, COUNT(rows), o);
+    const int status = parse_log_options(argc, argv, rows, COUNT(rows), o);
+    return status == PROCEED && o->map && m->cell_size > 0
+               ? usage_error("a map that is extended keeps its own cell size")
+               : status;
 }
 
 static bool prepare(mapping *m) {

@@ -187,10 +187,16 @@ void print_opening(const log_job *job, const char *verb) {
            format_duration(job->latest_s - job->earliest_s, time), wall_seconds() - job->began);
 }
 
+// It would otherwise show as -0.00.
+static double shown(double number) {
+    return fabs(number) < 0.005 ? 0 : number;
+}
+
 void print_path(const log_job *job) {
     if (job->path_count == 0)
         return;
     const fsmbot_pose first = job->path[0].pose, last = job->path[job->path_count - 1].pose;
     printf("Path     %.1f m, from (%.2f, %.2f, %.2f) to (%.2f, %.2f, %.2f)\n", path_length(job),
-           first.x, first.y, first.yaw, last.x, last.y, last.yaw);
+           shown(first.x), shown(first.y), shown(first.yaw), shown(last.x), shown(last.y),
+           shown(last.yaw));
 }

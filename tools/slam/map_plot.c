@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCKS_A_SIDE = 1200, MARGIN_CELLS = 10 };
+enum { MOST_BLOCKS_A_SIDE = 1200, WALLS_A_STRAY = 200 };
 
 // The known part of a map, in square blocks of cells. A block has the greatest state among its
 // cells, so a thin wall is never lost.
@@ -18,19 +18,34 @@ typedef struct cell_box {
     int32_t left, bottom, right, top; // The last two are past the box.
 } cell_box;
 
-// Beams that leave by a window reach far beyond the building, so it is the walls that frame it.
+// Narrows [*low, *high) to leave out at most `strays` of the counts at each end.
+static void trim(const int64_t *counts, int64_t strays, int32_t *low, int32_t *high) {
+    for (int64_t passed = 0; (passed += counts[*low]) <= strays;)
+        ++*low;
+    for (int64_t passed = 0; (passed += counts[*high - 1]) <= strays;)
+        --*high;
+}
+
+// Beams that leave by a window end far beyond the building, so the frame may miss a few walls.
 static cell_box frame_of(const fsmbot_radar_map *map) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
-    cell_box box = {grid->width, grid->height, 0, 0};
+    cell_box box = {0, 0, grid->width, grid->height};
+    int64_t *in_column = allocate((size_t)grid->width, sizeof *in_column),
+            *in_row = allocate((size_t)grid->height, sizeof *in_row), walls = 0;
     for (int32_t row = 0; row < grid->height; row++)
         for (int32_t column = 0; column < grid->width; column++)
             if (fsmbot_radar_map_cell(map, column, row) == FSMBOT_CELL_HINDERED) {
-                box.left = column < box.left ? column : box.left;
-                box.right = column >= box.right ? column + 1 : box.right;
-                box.bottom = row < box.bottom ? row : box.bottom;
-                box.top = row + 1;
+                in_column[column]++;
+                in_row[row]++;
+                walls++;
             }
-    return box.right > 0 ? box : (cell_box){0, 0, grid->width, grid->height};
+    if (walls > 0) {
+        trim(in_column, walls / WALLS_A_STRAY, &box.left, &box.right);
+        trim(in_row, walls / WALLS_A_STRAY, &box.bottom, &box.top);
+    }
+    free(in_column);
+    free(in_row);
+    return box;
 }
 
 static void widen_for_path(cell_box *box, const fsmbot_grid *grid, const timed_pose *path,
@@ -43,8 +58,9 @@ static void widen_for_path(cell_box *box, const fsmbot_grid *grid, const timed_p
         *box = (cell_box){(int32_t)fmin(box->left, column), (int32_t)fmin(box->bottom, row),
                           (int32_t)fmax(box->right, column), (int32_t)fmax(box->top, row)};
     }
-    *box = (cell_box){box->left - MARGIN_CELLS, box->bottom - MARGIN_CELLS,
-                      box->right + MARGIN_CELLS, box->top + MARGIN_CELLS};
+    const int32_t margin = 1 + (box->right - box->left + box->top - box->bottom) / 50;
+    *box = (cell_box){box->left - margin, box->bottom - margin, box->right + margin,
+                      box->top + margin};
 }
 
 static blocks gather_blocks(const fsmbot_radar_map *map, cell_box box) {
