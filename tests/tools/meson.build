@@ -6,10 +6,16 @@ command_tests += files(
   'run/test_checkpoints.py',
   'run/test_plugin.py',
   'run/test_users_map.py',
+  'slam/test_log_commands.py',
   'test/test_scenario_command.py',
   'test_commands.py',
 )
 soak_tests += ['test_plan', 'test_plugin', 'test_replay_command', 'test_scenario_command']
+command_helpers += {'name': 'draw-map', 'sources': files('../../bench/draw_map.c')}
+if zlib.found()
+  command_tests += files('slam/test_real_logs.py')
+  soak_tests += 'test_real_logs'
+endif
 if has_mqtt
   command_tests += files('replay/test_replay_mqtt.py')
 endif
