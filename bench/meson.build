@@ -50,3 +50,5 @@ executable(
 if expat.found()
   executable('bench-tree', 'tree.c', dependencies: [fsmbot_dep, maths])
 endif
+
+executable('draw-map', 'draw_map.c', dependencies: [fsmbot_dep, maths])
