@@ -14,6 +14,7 @@
 #include <fsmbot/fsm.h>
 #include <fsmbot/hal.h>
 #include <fsmbot/learning.h>
+#include <fsmbot/lidar.h>
 #include <fsmbot/load.h>
 #include <fsmbot/localizer.h>
 #include <fsmbot/maze.h>
