@@ -10,7 +10,6 @@ if gpiod.found()
     'raspberry-pi',
     raspberry_pi_source,
     name_prefix: '',
-    include_directories: public_include,
-    dependencies: [gpiod, maths],
+    dependencies: [fsmbot_dep, gpiod, maths],
   )
 endif

@@ -1,10 +1,12 @@
 // A driver for a Raspberry Pi with two motors on an H-bridge, a quadrature encoder on each wheel,
-// and an HC-SR04 for each sensor of the robot's description. doc/robot/drivers.md has the wiring.
+// an HC-SR04 for each sensor of the robot's description, and a lidar if that has a scanner.
+// doc/robot/drivers.md has the wiring.
 //
 // It needs no thread: the kernel times each edge, and the Pi's two PWM channels pace the motors.
 #include <errno.h>
 #include <fcntl.h>
 #include <fsmbot/driver.h>
+#include <fsmbot/lidar.h>
 #include <gpiod.h>
 #include <math.h>
 #include <stdio.h>
@@ -46,6 +48,7 @@ typedef struct pi {
     double edge_travel;
     wheel wheels[2];
     sonar sonars[MOST_SONARS];
+    fsmbot_lidar *lidar;
     int64_t now_ms, pinged_ms;
     uint32_t pinging;
     bool has_begun;
@@ -156,14 +159,22 @@ static fsmbot_status read_range(void *host, fsmbot_range_reading *reading) {
     return has_answered ? FSMBOT_OK : FSMBOT_PENDING;
 }
 
-enum { CHIP, PWM, LEFT, RIGHT, SONARS, EDGE_TRAVEL, OPTION_COUNT };
+static fsmbot_status read_scan(void *host, fsmbot_scan *scan) {
+    const pi *p = host;
+    return p->lidar ? fsmbot_lidar_read(p->lidar, scan) : FSMBOT_PENDING;
+}
+
+enum { CHIP, PWM, LEFT, RIGHT, SONARS, EDGE_TRAVEL, LIDAR, LIDAR_PORT, LIDAR_BAUD, OPTION_COUNT };
 
 static const char *const defaults[OPTION_COUNT] = {[CHIP] = "chip=gpiochip0",
                                                    [PWM] = "pwm=/sys/class/pwm/pwmchip0",
                                                    [LEFT] = "left=5,6,17,27",
                                                    [RIGHT] = "right=20,21,22,23",
                                                    [SONARS] = "sonars=24,25,16,26,4,18",
-                                                   [EDGE_TRAVEL] = "edgeTravel=0.0005"};
+                                                   [EDGE_TRAVEL] = "edgeTravel=0.0005",
+                                                   [LIDAR] = "lidar=ldrobot",
+                                                   [LIDAR_PORT] = "lidarPort=/dev/ttyUSB0",
+                                                   [LIDAR_BAUD] = "lidarBaud=0"};
 
 static size_t key_length(int which) {
     return strcspn(defaults[which], "=") + 1;
@@ -178,7 +189,7 @@ static const char *option(const pi *p, int which) {
 }
 
 static bool fail(const pi *p, const char *what, const char *name, const char *why) {
-    snprintf(p->error->text, sizeof p->error->text, "%s '%.160s': %s", what, name, why);
+    snprintf(p->error->text, sizeof p->error->text, "%s '%.160s': %.128s", what, name, why);
     return false;
 }
 
@@ -189,7 +200,8 @@ static bool check_options(pi *p) {
             which++;
         if (which == OPTION_COUNT)
             return fail(p, "unknown option", *given,
-                        "there are chip, pwm, left, right, sonars and edgeTravel");
+                        "there are chip, pwm, left, right, sonars, edgeTravel, lidar, lidarPort "
+                        "and lidarBaud");
     }
     char *end;
     p->edge_travel = strtod(option(p, EDGE_TRAVEL), &end);
@@ -262,8 +274,37 @@ static bool open_pins(pi *p) {
     return open_wheel(p, 0) && open_wheel(p, 1);
 }
 
+static void print(void *data, const fsmbot_diagnostic *diagnostic) {
+    char text[sizeof *diagnostic];
+    (void)data;
+    fprintf(stderr, "%s\n", fsmbot_diagnostic_format(diagnostic, text, sizeof text));
+}
+
+static bool open_lidar(pi *p) {
+    if (p->robot->scanner_count != 1)
+        return p->robot->scanner_count == 0 ||
+               fail(p, "too many", "scanners", "this driver takes one");
+    const bool is_rplidar = strcmp(option(p, LIDAR), "rplidar") == 0;
+    if (!is_rplidar && strcmp(option(p, LIDAR), "ldrobot") != 0)
+        return fail(p, "unknown lidar", option(p, LIDAR), "there are ldrobot and rplidar");
+    char *end;
+    const unsigned long baud = strtoul(option(p, LIDAR_BAUD), &end, 10);
+    if (*end || baud > INT32_MAX)
+        return fail(p, "bad lidarBaud", option(p, LIDAR_BAUD), "it is a number, such as 256000");
+    const fsmbot_lidar_config config = {.size = sizeof config,
+                                        .protocol = is_rplidar ? FSMBOT_LIDAR_RPLIDAR
+                                                               : FSMBOT_LIDAR_LDROBOT,
+                                        .baud = (uint32_t)baud};
+    const fsmbot_env env = {.size = sizeof env, .log = print};
+    fsmbot_diagnostic cause;
+    if (fsmbot_lidar_new(option(p, LIDAR_PORT), &config, &env, &p->lidar, &cause) == FSMBOT_OK)
+        return true;
+    return fail(p, "lidarPort", option(p, LIDAR_PORT), cause.text);
+}
+
 static void close_pi(void *host) {
     pi *p = host;
+    fsmbot_lidar_free(p->lidar);
     for (const wheel *w = p->wheels; w < p->wheels + 2; w++)
         if (w->duty_file >= 0)
             close(w->duty_file);
@@ -278,7 +319,7 @@ static fsmbot_status open_pi(const fsmbot_robot *robot, const char *const *optio
     if (!p)
         return FSMBOT_E_MEMORY;
     *p = (pi){robot, options, error, .wheels = {{.duty_file = -1}, {.duty_file = -1}}};
-    if (!check_options(p) || !open_pins(p)) {
+    if (!check_options(p) || !open_pins(p) || !open_lidar(p)) {
         close_pi(p);
         return FSMBOT_E_ROBOT;
     }
@@ -290,7 +331,8 @@ static const fsmbot_hal hal = {.size = sizeof hal,
                                .poll = poll_encoders,
                                .drive_wheels = drive_wheels,
                                .read_wheels = read_wheels,
-                               .read_range = read_range};
+                               .read_range = read_range,
+                               .read_scan = read_scan};
 
 const fsmbot_driver fsmbot_driver_entry = {.size = sizeof(fsmbot_driver),
                                            .version = FSMBOT_DRIVER_VERSION,

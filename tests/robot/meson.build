@@ -3,7 +3,7 @@ c_tests += {'name': 'robot', 'sources': files('test_interlock.c', 'test_readings
 if gpiod.found()
   c_tests += {
     'name': 'raspberry-pi',
-    'sources': files('test_raspberry_pi.c') + raspberry_pi_source,
+    'sources': files('test_raspberry_pi.c', '../lidar/cable.c', '../lidar/streams.c') + raspberry_pi_source,
     'dependencies': gpiod.partial_dependency(compile_args: true),
   }
 endif

@@ -1,5 +1,6 @@
 // The Raspberry Pi driver on simulated pins: a stand-in for libgpiod, wired to the simulator.
-#include "test.h"
+#include "../lidar/cable.h"
+#include "../lidar/streams.h"
 
 #include <errno.h>
 #include <fsmbot/driver.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define EDGE_TRAVEL 0.0005
 
@@ -169,6 +171,29 @@ TEST(a_pi_explores_a_room_knows_where_it_is_and_stops) {
     fsmbot_sim_free(sim);
     fsmbot_behaviour_free(behaviour);
     fsmbot_setup_free(setup);
+}
+
+TEST(a_pi_with_a_scanner_reads_a_lidar) {
+    static uint8_t bytes[4096];
+    const fsmbot_robot robot = {.scanner_count = 1};
+    const cable c = plug_in();
+    char port[100];
+    fsmbot_diagnostic error;
+    void *host;
+    ck_assert_int_eq(open_driver(&robot, "lidar=ld60", &host, &error), FSMBOT_E_ROBOT);
+    ASSERT_HAS(error.text, "unknown lidar 'ld60'");
+    snprintf(port, sizeof port, "lidarPort=%s", c.device);
+    ASSERT_OK(open_driver(&robot, port, &host, &error));
+    fsmbot_scan scan = FSMBOT_INIT(fsmbot_scan);
+    ck_assert_int_eq(fsmbot_driver_entry.hal->read_scan(host, &scan), FSMBOT_PENDING);
+    scan.time_ms = 200;
+    const size_t count =
+        send_until(&(stream){FSMBOT_LIDAR_LDROBOT, 4500, 0}, 200, bytes, sizeof bytes);
+    ck_assert_int_eq(write(c.lidar_end, bytes, count), (ssize_t)count);
+    ASSERT_OK(fsmbot_driver_entry.hal->read_scan(host, &scan));
+    ck_assert_uint_gt(scan.count, 400);
+    fsmbot_driver_entry.close(host);
+    close(c.lidar_end);
 }
 
 TEST(bad_wiring_is_named) {
