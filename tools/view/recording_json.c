@@ -3,6 +3,9 @@
 // More than a screen can tell apart. The tree's oldest edges are kept, so it stays connected.
 enum { MAX_SEARCH_EDGES = 10000 };
 
+// The same for the points of scans, of which every so many are kept.
+enum { MAX_SCAN_POINTS = 4096 };
+
 static json_t *optional_text_json(const char *text) {
     return text ? text_json(text) : json_null();
 }
@@ -34,15 +37,18 @@ static json_t *transitions_json(const diagram *d) {
     return transitions;
 }
 
+static json_t *grid_json(const fsmbot_grid *grid) {
+    return json_pack("{si si so so}", "width", grid->width, "height", grid->height, "cell_size",
+                     number_json(grid->cell_size), "origin", point_json(grid->origin));
+}
+
 json_t *description_json(const fsmbot_overview *info, const diagram *d) {
     const fsmbot_robot *robot = info->robot;
-    const fsmbot_grid *grid = &info->grid;
-    return json_pack("{so so so s{so so so so} s{si si so so}}", "agent", text_json(info->agent),
-                     "nodes", nodes_json(d), "transitions", transitions_json(d), "robot", "radius",
+    return json_pack("{so so so s{so so so so} so}", "agent", text_json(info->agent), "nodes",
+                     nodes_json(d), "transitions", transitions_json(d), "robot", "radius",
                      number_json(robot->radius), "track", number_json(robot->track), "head",
                      point_json(robot->head), "head_limit", number_json(robot->head_limit), "grid",
-                     "width", grid->width, "height", grid->height, "cell_size",
-                     number_json(grid->cell_size), "origin", point_json(grid->origin));
+                     grid_json(&info->grid));
 }
 
 static json_t *cells_json(const fsmbot_grid *grid, const uint8_t *cells) {
@@ -67,6 +73,14 @@ static json_t *echoes_json(const fsmbot_robot *robot, const fsmbot_echo *echoes)
                                                    number_json(b->distance)));
     }
     return beams;
+}
+
+static json_t *scan_json(const fsmbot_frame *frame) {
+    json_t *points = json_array();
+    const size_t count = frame->scan_point_count;
+    for (size_t i = 0; i < count; i += 1 + (count - 1) / MAX_SCAN_POINTS)
+        json_array_append_new(points, point_json(frame->scan_points[i]));
+    return points;
 }
 
 static json_t *active_json(const fsmbot_overview *info, const fsmbot_frame *frame) {
@@ -110,8 +124,11 @@ json_t *frame_json(const fsmbot_overview *info, const fsmbot_frame *frame) {
     json_object_set_new(json, "pose", pose_json(frame->pose));
     json_object_set_new(json, "head_angle", number_json(frame->command->head_angle));
     json_object_set_new(json, "echoes", echoes_json(info->robot, frame->echoes));
+    json_object_set_new(json, "scan", scan_json(frame));
+    json_object_set_new(json, "localization", json_integer(frame->localization));
     json_object_set_new(json, "active", active_json(info, frame));
-    json_object_set_new(json, "cells", cells_json(&info->grid, frame->cells));
+    json_object_set_new(json, "grid", grid_json(&frame->grid));
+    json_object_set_new(json, "cells", cells_json(&frame->grid, frame->cells));
     json_object_set_new(json, "labels", labels_json(frame));
     json_object_set_new(json, "path", path_json(frame->path, frame->path_count));
     json_object_set_new(json, "search", path_json(frame->search_edges, 2 * edges));

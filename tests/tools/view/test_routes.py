@@ -7,7 +7,7 @@ import re
 import sys
 import unittest
 
-from support import INSTRUMENTATION, ROOT, soak
+from support import EXAMPLES, INSTRUMENTATION, ROOT, soak
 from view_support import HUNT, TestCase
 
 ROUTES = {"/description": None, "/status": None, "/layout": {"nodes": [1]}, "/control": {},
@@ -61,6 +61,18 @@ class Routes(ViewTestCase):
         self.assertEqual((len(track["points"]), track["until_ms"]), (151, 60_000))
         for time_ms, _, y in track["points"]:
             self.assertAlmostEqual(y, steps[time_ms]["y"], delta=0.05)
+
+    def test_a_frame_has_the_latest_scan_on_the_walls_of_its_map(self):
+        self.view(5, "--agent", EXAMPLES / "agents" / "patrol.yml",
+                  "--robot", EXAMPLES / "robots" / "lidar.yml")
+        frame = self.frame(2**62)
+        grid = frame["grid"]
+        cells = [run % 4 for run in frame["cells"] for _ in range(run // 4)]
+        places = [[int((point[k] - grid["origin"][k]) / grid["cell_size"]) for k in (0, 1)]
+                  for point in frame["scan"]]
+        hits = sum(cells[row * grid["width"] + column] == 2 for column, row in places)
+        self.assertEqual((len(places), frame["localization"]), (450, 0))
+        self.assertGreater(hits, 300)
 
     def test_events_come_in_pages_and_none_is_lost(self):
         summary = self.view(1700, "--agent", self.write("busy.yml", BUSY))

@@ -43,6 +43,9 @@
  * @property {Pose} pose
  * @property {number} head_angle
  * @property {Echo[]} echoes
+ * @property {Point[]} scan What the latest turn of each lidar met.
+ * @property {number} localization 0 if the robot knows where it is, 1 if lost, 2 if unsure.
+ * @property {Grid} grid SLAM may move it.
  * @property {number[]} active Nodes, parents first.
  * @property {number[]} cells Runs of equal cells, each as 4 * length + state.
  * @property {{name: string, position: Point, weight: number}[]} labels

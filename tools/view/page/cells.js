@@ -13,10 +13,15 @@ export class Cells {
     this.grid = grid;
   }
 
-  /** @param {number[]} runs */
-  update(runs) {
-    if (runs.length === this.#runs.length && runs.every((run, i) => run === this.#runs[i])) return;
+  /** @param {import("./api.js").Frame} frame */
+  update({ cells: runs, grid }) {
+    const isSame =
+      JSON.stringify(grid) === JSON.stringify(this.grid) &&
+      runs.length === this.#runs.length &&
+      runs.every((run, i) => run === this.#runs[i]);
+    if (isSame) return;
     this.#runs = runs;
+    this.grid = grid;
     const { width, height, cell_size: size, origin } = this.grid;
     Object.assign(this.#canvas, { width, height });
     const context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));

@@ -96,6 +96,13 @@ function drawCones(scene) {
 }
 
 /** @param {Scene} scene */
+function drawScan({ context, frame, pixel }) {
+  const side = 3 * pixel;
+  context.fillStyle = colour("scan");
+  for (const [x, y] of frame.scan) context.fillRect(x - side / 2, y - side / 2, side, side);
+}
+
+/** @param {Scene} scene */
 function drawLabels(scene) {
   const { context, frame, pixel } = scene;
   for (const { name, position, weight } of frame.labels) {
@@ -124,6 +131,13 @@ export function drawRobot(scene) {
   const radius = Math.max(robot.radius, 7 * pixel);
   context.translate(frame.pose[0], frame.pose[1]);
   context.rotate(frame.pose[2]);
+  if (frame.localization) {
+    context.beginPath();
+    context.arc(0, 0, radius + 10 * pixel, 0, TURN);
+    context.setLineDash([5 * pixel, 4 * pixel]);
+    stroke(scene, "danger", 2);
+    context.setLineDash([]);
+  }
   disc(scene, [0, 0], radius, "raised");
   stroke(scene, "text", 2);
   context.beginPath();
@@ -149,6 +163,7 @@ export function drawRobot(scene) {
 /** From the bottom up. */
 export const LAYERS = [
   { title: "Sensors", colour: "accent", draw: drawCones },
+  { title: "Scan", colour: "scan", draw: drawScan },
   { title: "Track", colour: "track", draw: drawTrack },
   { title: "Search tree", colour: "search", draw: drawSearch },
   { title: "Path", colour: "path", draw: drawPath },

@@ -7,6 +7,7 @@ import { LAYERS, drawRobot } from "./map_layers.js";
 const MARGIN_PIXELS = 32;
 const LEGEND_PIXELS = 24;
 const LEAST_RULING_PIXELS = 45;
+const DOUBTS = ["", "Lost", "Unsure between places"];
 
 export class MapPane {
   #canvas = typed("map", HTMLCanvasElement);
@@ -37,7 +38,9 @@ export class MapPane {
     const [x, y, yaw] = frame.pose;
     const degrees = Math.round((yaw * 180) / Math.PI);
     setText(byId("pose"), `x ${x.toFixed(2)} m   y ${y.toFixed(2)} m   yaw ${degrees}°`);
-    this.cells.update(frame.cells);
+    setText(byId("doubt"), DOUBTS[frame.localization] ?? "");
+    byId("doubt").hidden = !frame.localization;
+    this.cells.update(frame);
     this.#aim(frame);
     const context = freshContext(this.#canvas);
     const pixel = 1 / this.#camera.scale;
