@@ -20,14 +20,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-Point = tuple[float, float]
+from floor import FREE, SOLID, UNKNOWN, Floor, Point
 
-FREE, UNKNOWN, SOLID = 254, 205, 0
 WALL = 0.12
 LEG = 0.04
 MARGIN = 0.5
-# A place has this much room around it, and the way there has the second.
-PLACE_CLEARANCE, WAY_CLEARANCE = 0.5, 0.33
 PLACES_IN_A_ROOM = 3
 
 # Length, depth, and whether it stands on legs.
@@ -154,35 +151,31 @@ def rearrange(room: Box, plan: Plan, pieces: list[Box], dice: random.Random) -> 
     return kept
 
 
-class Picture:
-    """A map's cells, with row 0 at the bottom."""
+class Picture(Floor):
+    """A house's map. Its methods take points of the plan, which `turn` sets askew."""
 
     def __init__(self, plan: Plan, cell: float, turn: float) -> None:
         corners = [turned(corner, turn) for room in plan.rooms for corner in room.corners()]
-        self.cell, self.turn = cell, turn
-        self.origin = [cell * math.floor((min(p[i] for p in corners) - MARGIN) / cell)
-                       for i in (0, 1)]
-        sides = (max(p[i] for p in corners) + MARGIN - self.origin[i] for i in (0, 1))
-        self.width, self.height = (math.ceil(side / cell) for side in sides)
-        self.cells = bytearray([UNKNOWN]) * (self.width * self.height)
+        x, y = (cell * math.floor((min(p[i] for p in corners) - MARGIN) / cell) for i in (0, 1))
+        width, height = (math.ceil((max(p[i] for p in corners) + MARGIN - low) / cell)
+                         for i, low in enumerate((x, y)))
+        super().__init__((x, y), cell, width, height, bytearray([UNKNOWN]) * (width * height))
+        self.turn = turn
         for room in plan.rooms:
             self.fill(room, SOLID, WALL + cell / 4)
         for floor in plan.rooms + plan.doors:
             self.fill(floor, FREE)
 
     def index(self, point: Point) -> int:
-        x, y = turned(point, self.turn)
-        return (int((y - self.origin[1]) / self.cell) * self.width
-                + int((x - self.origin[0]) / self.cell))
+        return super().index(turned(point, self.turn))
 
     def within(self, box: Box, margin: float) -> Iterator[int]:
         rows, columns = zip(*(divmod(self.index(p), self.width) for p in box.corners(-margin)))
         for row in range(min(rows), max(rows) + 1):
-            for column in range(min(columns), max(columns) + 1):
-                centre = (self.origin[0] + (column + 0.5) * self.cell,
-                          self.origin[1] + (row + 0.5) * self.cell)
-                if box.holds(turned(centre, -self.turn), margin):
-                    yield row * self.width + column
+            first = row * self.width
+            for index in range(first + min(columns), first + max(columns) + 1):
+                if box.holds(turned(self.centre(index), -self.turn), margin):
+                    yield index
 
     def fill(self, box: Box, shade: int, margin: float = 0) -> None:
         for index in self.within(box, margin):
@@ -197,32 +190,6 @@ class Picture:
                 self.fill(solid, UNKNOWN, -1.5 * self.cell)
         return self
 
-    def roomy(self, clearance: float) -> set[int]:
-        """The cells that have this much free floor all round."""
-        reach = math.ceil(clearance / self.cell)
-        disc = [y * self.width + x for y in range(-reach, reach + 1)
-                for x in range(-reach, reach + 1) if math.hypot(x, y) * self.cell <= clearance]
-        free = {i for i, shade in enumerate(self.cells) if shade == FREE}
-        edge = {i + step for i in free for step in (1, -1, self.width, -self.width)} - free
-        return free - {i + offset for i in edge for offset in disc}
-
-    def reachable(self, start: Point) -> set[int]:
-        unvisited, front, reached = self.roomy(WAY_CLEARANCE), {self.index(start)}, set[int]()
-        while front:
-            reached |= front
-            unvisited -= front
-            front = {i + s for i in front for s in (1, -1, self.width, -self.width)} & unvisited
-        return reached & self.roomy(PLACE_CLEARANCE)
-
-    def save(self, path: Path) -> None:
-        rows = (self.cells[row * self.width:(row + 1) * self.width]
-                for row in reversed(range(self.height)))
-        image = path.with_suffix(".pgm")
-        image.write_bytes(f"P5\n{self.width} {self.height}\n255\n".encode() + b"".join(rows))
-        path.write_text(f"image: {image.name}\nresolution: {self.cell}\n"
-                        f"origin: [{self.origin[0]:.4f}, {self.origin[1]:.4f}, 0]\n"
-                        "negate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n")
-
 
 def write_house(seed: int, folder: Path, cell: float = 0.05, turn: float = 0) -> list[Point]:
     """Returns the places, of which the first is the origin, in the middle of the corridor."""
@@ -233,7 +200,8 @@ def write_house(seed: int, folder: Path, cell: float = 0.05, turn: float = 0) ->
     pictures = {"bare": Picture(plan, cell, turn),
                 "furnished": Picture(plan, cell, turn).add(sum(before, [])),
                 "moved": Picture(plan, cell, turn).add(sum(after, []))}
-    reached = pictures["furnished"].reachable((0, 0)) & pictures["moved"].reachable((0, 0))
+    origin = pictures["bare"].index((0, 0))
+    reached = pictures["furnished"].places_from(origin) & pictures["moved"].places_from(origin)
     places = [(0.0, 0.0)]
     for room in plan.rooms:
         tried = (anywhere(room, room, dice) for _ in range(100))
