@@ -93,7 +93,11 @@ enum {
     FSMBOT_NEEDS_LINE = 16,
     FSMBOT_NEEDS_SIGNALS = 32,
     FSMBOT_NEEDS_CUES = 64,
-    FSMBOT_NEEDS_POWER_OFF = 128
+    FSMBOT_NEEDS_POWER_OFF = 128,
+    /** It goes by the robot's place on the map, so it is not stepped while the robot is lost. The
+     *  robot looks around instead, and `resume` follows once it is found. After the run's `lost_ms`
+     *  the action is halted, and gives the last of its signals that is a failure. Since 0.2. */
+    FSMBOT_NEEDS_PLACE = 256
 };
 
 /** A kind of node. Only `name` and `step` are required. The struct is copied; what it points to
@@ -135,6 +139,10 @@ typedef struct fsmbot_action {
     void (*suspend)(fsmbot_context *context, void *state);
     /** Its commands stand again, and `step` follows. The robot may have moved meanwhile. */
     void (*resume)(fsmbot_context *context, void *state, int64_t away_ms);
+    /** The pose has been corrected, whether or not the action is running. What the state holds
+     *  relative to the robot, such as where a turn began, goes along: turn it about the origin by
+     *  the yaw of @p motion, and then shift it by its x and y. Since 0.2. */
+    void (*move)(void *state, fsmbot_pose motion);
 } fsmbot_action;
 
 /** The actions that drive a robot, ended by NULL. The list is constant, for any thread. */
@@ -245,7 +253,8 @@ FSMBOT_API void fsmbot_context_stop(fsmbot_context *context);
 FSMBOT_API void fsmbot_context_limit_speed(fsmbot_context *context, double speed);
 /** Tells the run that its pose falls short by @p error along @p axis, give or take @p deviation.
  *  The axis is {cos a, sin a, 0} for the position in direction a, or {0, 0, 1} for the yaw. The
- *  senses change at once, the more the less sure they were, and grow surer. The map stays. */
+ *  senses change at once, the more the less sure they were, and grow surer. The map stays.
+ *  It has no effect while the run does SLAM, or is lost. */
 FSMBOT_API void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, double error,
                                             double deviation);
 /** Turns the head, as far as it goes. */

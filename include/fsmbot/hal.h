@@ -61,8 +61,9 @@ typedef struct fsmbot_odometry {
     double left, right;
     /** Change it when the robot has lost its frame, as in a reboot: the map and the labels are
      *  then forgotten, and the behaviour goes back to its beginning with its variables kept.
-     *  fsmbot_radar_map_save() can still write the map as it was. If the run was given a map, it
-     *  ends instead, since the robot no longer knows where it is on that. */
+     *  fsmbot_radar_map_save() can still write the map as it was. SLAM instead goes on from the
+     *  last pose. On a given map the robot is lost until the localizer finds it, and a run with no
+     *  localizer ends. */
     uint32_t epoch;
 } fsmbot_odometry;
 

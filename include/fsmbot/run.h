@@ -5,10 +5,31 @@
 #define FSMBOT_RUN_H
 
 #include <fsmbot/behaviour.h>
+#include <fsmbot/slam.h>
 
 FSMBOT_BEGIN_DECLS
 
 typedef struct fsmbot_run fsmbot_run;
+
+/** With a lidar and no given map, a run does SLAM. With a given map and any range sensor, it
+ *  localizes on that map. These change that. Since 0.2. */
+enum {
+    /** It does neither, as when `read_pose` is already localized. */
+    FSMBOT_RUN_TRUSTS_ODOMETRY = 1,
+    /** The robot is at `start` also if it has `read_pose`, whatever that first reports. */
+    FSMBOT_RUN_AT_START = 2,
+    /** The robot does not know where it begins, and must find itself on the given map. */
+    FSMBOT_RUN_LOST = 4,
+    /** With a lidar it does SLAM on a given map too, which adds to that map. */
+    FSMBOT_RUN_EXTENDS_MAP = 8
+};
+
+/** The code of SLAM and the localizer. */
+typedef struct fsmbot_estimators fsmbot_estimators;
+
+/** A run in libfsmbot-core, or one whose memory is an arena, has neither unless its configuration
+ *  names this. So a small program pays for neither. Since 0.2. */
+FSMBOT_API const fsmbot_estimators *fsmbot_builtin_estimators(void);
 
 typedef struct fsmbot_run_config {
     size_t size;
@@ -28,6 +49,11 @@ typedef struct fsmbot_run_config {
     size_t heap_bytes;    /**< Room for text, points and paths in variables. Default: 64 KiB. */
     uint32_t spare_names; /**< Variables that the behaviour does not name itself. 64. */
     uint64_t seed;        /**< Of the choices that nodes leave to chance. */
+    uint64_t flags;       /**< FSMBOT_RUN_LOST and its kin. This and the rest are since 0.2. */
+    int64_t localization_slice; /**< SLAM's or the localizer's work units in a step. 100,000. */
+    int64_t lost_ms;   /**< How long an action waits for a lost robot to find itself. 5 min. */
+    size_t slam_bytes; /**< SLAM's `memory_bytes`. */
+    const fsmbot_estimators *estimators; /**< See fsmbot_builtin_estimators(). */
 } fsmbot_run_config;
 
 enum { FSMBOT_DRIVE_STOP = 0, FSMBOT_DRIVE_HEADING = 1, FSMBOT_DRIVE_WHEELS = 2 };
@@ -92,6 +118,11 @@ FSMBOT_API fsmbot_store *fsmbot_run_store(fsmbot_run *run);
 
 /** The run's map, which the host may read and change between steps. */
 FSMBOT_API fsmbot_radar_map *fsmbot_run_map(fsmbot_run *run);
+
+/** The run's SLAM, or NULL if the latest step did none. Its map is whole, however far the robot has
+ *  gone: see fsmbot_slam_map_new(). Change it only with fsmbot_slam_finish(), and in a run that is
+ *  recorded only after the last step. Since 0.2. */
+FSMBOT_API fsmbot_slam *fsmbot_run_slam(fsmbot_run *run);
 
 /** Why the run failed, or NULL if it has not. */
 FSMBOT_API const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run);

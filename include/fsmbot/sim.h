@@ -178,6 +178,11 @@ FSMBOT_API const fsmbot_hal *fsmbot_sim_hal(const fsmbot_sim *sim);
 /** The pointer lasts as long as the simulator. */
 FSMBOT_API const fsmbot_truth *fsmbot_sim_truth(const fsmbot_sim *sim);
 
+/** Puts the robot down at @p pose, as if it had been carried there: its odometry does not notice.
+ *  Since 0.2.
+ *  @retval FSMBOT_E_ARGUMENT it does not fit there, and has stayed where it was. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_sim_carry(fsmbot_sim *sim, fsmbot_pose pose);
+
 /** Free it after any run that uses it. */
 FSMBOT_API void fsmbot_sim_free(fsmbot_sim *sim);
 

@@ -13,7 +13,8 @@
     X(back_up) X(wait) X(follow_line) X(explore_maze) X(drive_route) X(turn_to) X(square_up) \
     X(find_doorway) X(pass_doorway) X(measure_obstacle) X(go_to_dock) X(leave_dock) X(back_off) \
     X(slow_when_unsure) X(beacon_checkpoint) X(level_checkpoint) X(doorway_checkpoint) \
-    X(anim_sequence) X(idle) X(power_off) X(run_task) X(turn_away) X(roam) X(seek_signal)
+    X(anim_sequence) X(idle) X(power_off) X(run_task) X(turn_away) X(roam) X(seek_signal) \
+    X(localize)
 
 // Those that every builder knows.
 #define ENGINE_ACTIONS(X) \
@@ -47,7 +48,7 @@
     X(start_when) X(cancel_when) X(while_running) X(and) X(or) X(not) X(held) X(becomes) \
     X(decision_list) X(sleep_debt) X(signal) X(variable) X(arbiter) X(reflex) X(task) \
     X(choose_plan) X(plan) X(temperament) X(bumped) X(object_near) X(stuck) X(signal_changed) \
-    X(value_changed)
+    X(value_changed) X(lost)
 
 #define DECLARE_ACTION(name) extern const fsmbot_action fsb_##name##_action;
 #define DECLARE_NODE(name) extern const fsb_node_type fsb_##name##_node;

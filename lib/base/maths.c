@@ -79,6 +79,10 @@ fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local) {
     return (fsmbot_pose){frame.x + offset.x, frame.y + offset.y, fsb_wrap(frame.yaw + local.yaw)};
 }
 
+fsmbot_point fsb_compose_point(fsmbot_pose frame, fsmbot_point local) {
+    return fsb_position(fsb_compose(frame, (fsmbot_pose){local.x, local.y, 0}));
+}
+
 fsmbot_pose fsb_relative(fsmbot_pose frame, fsmbot_pose pose) {
     const fsmbot_point offset =
         fsb_rotate(fsb_sub(fsb_position(pose), fsb_position(frame)), fsb_direction(-frame.yaw));

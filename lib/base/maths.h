@@ -82,6 +82,9 @@ fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local);
 // The reverse: `pose` as it is seen from `frame`, both being given in one frame.
 fsmbot_pose fsb_relative(fsmbot_pose frame, fsmbot_pose pose);
 
+// The same as fsb_compose(), for a point.
+fsmbot_point fsb_compose_point(fsmbot_pose frame, fsmbot_point local);
+
 // A differential drive's pose after its wheels have rolled so far.
 fsmbot_pose fsb_integrate_wheels(fsmbot_pose pose, double left, double right, double track);
 

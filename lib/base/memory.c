@@ -151,3 +151,7 @@ fsmbot_env fsmbot_arena_env(fsmbot_arena *arena) {
                         .release = give_to_arena,
                         .data = arena};
 }
+
+bool fsb_is_arena(const fsmbot_env *env) {
+    return env->allocate == take_from_arena;
+}

@@ -22,6 +22,8 @@ bool fsb_hand_over(void *theirs, const void *ours, size_t our_size);
 
 bool fsb_copy_env(fsmbot_env *ours, const fsmbot_env *theirs);
 
+bool fsb_is_arena(const fsmbot_env *env);
+
 // Leaves the bytes untouched, so that the pages of a large workspace cost nothing until used.
 void *fsb_reserve(const fsmbot_env *env, size_t count, size_t item_size);
 void *fsb_allocate(const fsmbot_env *env, size_t count, size_t item_size);

@@ -17,6 +17,12 @@
 
 #include <string.h>
 
+// Of the actions that need the robot's place, while it is lost.
+typedef struct fsb_wait {
+    int64_t waited_ms;
+    bool is_waiting, has_given_up; // One of them, in the latest turn.
+} fsb_wait;
+
 struct fsmbot_context {
     const fsmbot_behaviour *behaviour;
     const fsb_node *node; // The one being called.
@@ -30,6 +36,8 @@ struct fsmbot_context {
     fsmbot_planner *planner; // NULL unless an action needs it.
     const fsb_node *wheel_owner, *head_owner, *planner_owner;
     int64_t reaction_ms;
+    int32_t (*stand_in)(fsmbot_context *, void *); // NULL unless the robot is lost; see lost.h.
+    fsb_wait wait;
 
     // What the root machine did in the latest step.
     uint32_t signal; // A name, or FSB_NONE.
@@ -165,12 +173,19 @@ static inline void fsb_node_enter(fsmbot_context *context, const fsb_node *node)
     fsb_node_call(context, node, action->enter);
 }
 
+static inline int32_t fsb_call_step(fsmbot_context *context, const fsb_node *node) {
+    const bool must_wait =
+        FSB_RARELY(context->stand_in) && node->action->needs & FSMBOT_NEEDS_PLACE;
+    context->node = node;
+    return (must_wait ? context->stand_in : node->action->step)(context,
+                                                                fsb_node_state(context, node));
+}
+
 // Returns the index of one of the action's signals, or FSMBOT_RUNNING.
 static inline int32_t fsb_node_step(fsmbot_context *context, const fsb_node *node) {
     if (!fsb_node_is_live(context, node))
         return FSMBOT_RUNNING;
-    context->node = node;
-    const int32_t signal = node->action->step(context, fsb_node_state(context, node));
+    const int32_t signal = fsb_call_step(context, node);
     if (signal == FSMBOT_RUNNING)
         return signal;
     if ((size_t)signal >= node->action->signal_count) {

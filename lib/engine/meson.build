@@ -2,6 +2,7 @@ core_sources += files(
   'behaviour.c',
   'context.c',
   'context_ports.c',
+  'lost.c',
   'machine.c',
   'mailbox.c',
   'robot_context.c',

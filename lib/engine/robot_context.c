@@ -11,6 +11,20 @@ void fsb_take_robot_fault(fsmbot_context *context, fsmbot_status status) {
     fault->code = NULL;
 }
 
+void fsb_hear_robot(fsmbot_context *context) {
+    fsb_robot_news *news = &context->robot->news;
+    for (uint32_t i = 0; news->has_moved && i < context->behaviour->nodes.count; i++)
+        if (context->nodes[i].action->move && context->is_started)
+            context->nodes[i].action->move(fsb_node_state(context, &context->nodes[i]),
+                                           news->motion);
+    if (FSB_RARELY(news->code)) {
+        fsb_reporter reporter = {.env = context->env};
+        fsb_report(&reporter, news->severity, FSB_NOWHERE, news->code, "%s", news->text);
+    }
+    news->has_moved = false;
+    news->code = NULL;
+}
+
 // The robot, if the calling action has declared that it needs `part`.
 static fsb_robot *robot_with(fsmbot_context *context, uint32_t part) {
     if (!context)
@@ -107,8 +121,10 @@ void fsmbot_context_correct_pose(fsmbot_context *context, fsmbot_pose axis, doub
         fsb_fail(context, FSMBOT_E_ARGUMENT, context->node, "bad-argument",
                  "its correction needs an axis of length 1, a finite error, and a finite "
                  "deviation that is not negative");
-    else if (robot_with(context, FSMBOT_NEEDS_ROBOT))
-        fsb_robot_correct_pose(context->robot, axis, error, deviation);
+    if (context->status != FSMBOT_OK || !robot_with(context, FSMBOT_NEEDS_ROBOT))
+        return;
+    fsb_robot_correct_pose(context->robot, axis, error, deviation);
+    fsb_hear_robot(context);
 }
 
 void fsmbot_context_aim(fsmbot_context *context, double angle) {

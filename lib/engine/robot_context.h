@@ -18,6 +18,9 @@ static inline bool fsb_robot_succeeded(fsmbot_context *context, fsmbot_status st
     return status == FSMBOT_OK && context->status == FSMBOT_OK;
 }
 
+// Logs the robot's news, and moves what the actions hold by the corrections since the last call.
+void fsb_hear_robot(fsmbot_context *context);
+
 // False if the signal has no value. Unless it is optional, the context fails if the robot lacks it.
 bool fsb_read_signal(fsmbot_context *context, const char *name, bool is_optional, double *value);
 

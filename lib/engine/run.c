@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "base/hash.h"
+#include "engine/lost.h"
 #include "engine/machine.h"
 #include "engine/robot_context.h"
 #include "engine/settings.h"
@@ -148,6 +149,15 @@ static void begin_again(fsmbot_context *context) {
         fsb_node_enter(context, root);
 }
 
+// Under SLAM the map's grid may shift, with as many cells as before. A search then begins again.
+static void follow_grid(fsmbot_context *context) {
+    const fsmbot_grid *grid = &context->robot->map->config.grid;
+    if (context->planner && !fsb_is_same_grid(&context->planner->grid, grid)) {
+        context->planner->grid = *grid;
+        context->planner_owner = NULL;
+    }
+}
+
 // False if the behaviour has to wait for the sensors.
 static bool decide(fsmbot_run *run) {
     fsmbot_context *context = &run->context;
@@ -155,6 +165,7 @@ static bool decide(fsmbot_run *run) {
         begin_again(context);
     if (context->status != FSMBOT_OK || !fsb_robot_is_ready(run->robot, run->needs))
         return false;
+    fsb_mind_place(context);
     fsb_context_step(context);
     return true;
 }
@@ -199,6 +210,8 @@ static bool take_step(fsmbot_run *run, int64_t now_ms) {
                             fsb_robot_succeeded(context, fsb_robot_read_sensors(robot));
     if (has_sensed)
         fsb_robot_update_map(robot);
+    fsb_hear_robot(context);
+    follow_grid(context);
     const bool has_decided = has_sensed && decide(run);
     const fsmbot_command command = control(context, has_decided);
     command_motors(context, command);
@@ -277,6 +290,10 @@ fsmbot_radar_map *fsmbot_run_map(fsmbot_run *run) {
     return run ? run->robot->map : NULL;
 }
 
+fsmbot_slam *fsmbot_run_slam(fsmbot_run *run) {
+    return run ? fsb_robot_slam(run->robot) : NULL;
+}
+
 const fsmbot_diagnostic *fsmbot_run_error(const fsmbot_run *run) {
     return run && run->context.status != FSMBOT_OK ? &run->context.error : NULL;
 }
@@ -314,5 +331,6 @@ void fsb_persist_run(fsmbot_archive *archive, fsmbot_run *run) {
         fsb_archive_run_out(archive);
     if (context->planner)
         fsb_persist_planner(archive, context->planner, context->planner_owner);
+    fsb_persist_wait(archive, &context->wait);
     persist_report(archive, run);
 }

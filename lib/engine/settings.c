@@ -44,6 +44,24 @@ static const fsb_field run_rows[] = {
                   .default_text = "64"),
     FSB_WHOLE_ROW(seed, "seed", NULL, 0, UINT64_MAX, 0,
                   "This seed decides the choices that nodes leave to chance."),
+    FSB_WHOLE_ROW(flags, "flags", NULL, 0, 2 * FSMBOT_RUN_EXTENDS_MAP - 1, 0,
+                  "These bits are FSMBOT_RUN_TRUSTS_ODOMETRY and its kin.",
+                  FSB_KEYS(FSB_KEY("robot", "trustOdometry", .bit = FSMBOT_RUN_TRUSTS_ODOMETRY,
+                                   .about = "The run neither does SLAM nor localizes on its map."),
+                           FSB_KEY("start", "lost", .bit = FSMBOT_RUN_LOST,
+                                   .about = "The robot does not know where it begins, and must "
+                                            "find itself on its map."))),
+    FSB_WHOLE_ROW(localization_slice, "localization_slice", "work units", 1, INT64_MAX, 100000,
+                  "SLAM or the localizer does about this much searching in one step."),
+    FSB_WHOLE_ROW(lost_ms, "lost_ms", "ms", 1, INT64_MAX / 4, 300000,
+                  "An action that goes to a place waits this long for a lost robot to find itself. "
+                  "The robot stands for the first 2 s, and then drives about.",
+                  FSB_KEYS(FSB_KEY("robot", "lostTimeout"))),
+    FSB_WHOLE_ROW(slam_bytes, "slam_bytes", "bytes", 0, SIZE_MAX, 0,
+                  "SLAM has this much room for what it remembers, and touches only what it uses.",
+                  .default_text = "128 MiB", FSB_KEYS(FSB_KEY("robot", "slamBytes"))),
+    FSB_POINTER_ROW(estimators, "This is the code of SLAM and the localizer.",
+                    .default_text = "the built-in ones, except in the core or on an arena"),
 };
 const fsb_field_table fsb_run_fields = FSB_TABLE(run_rows, "the run", NULL);
 #undef FSB_STRUCT

@@ -100,9 +100,8 @@ static int32_t run_body(fsmbot_context *context, uint32_t link) {
         fsb_node_enter(context, node);
     if (context->status != FSMBOT_OK || !fsb_node_is_live(context, node))
         return fsb_settle(context, link, FSMBOT_RUNNING);
-    context->node = node;
     context->is_fresh = fsb_status_at(context, link) == FSMBOT_IDLE;
-    return fsb_settle(context, link, node->action->step(context, fsb_node_state(context, node)));
+    return fsb_settle(context, link, fsb_call_step(context, node));
 }
 
 int32_t fsb_tick_in_full(fsmbot_context *context, uint32_t link) {

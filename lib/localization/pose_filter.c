@@ -81,7 +81,17 @@ static fsmbot_pose pose_from(const fsb_pose_filter *filter, const fsmbot_odometr
                                 reading->right - filter->last.right, filter->robot->track);
 }
 
+// From now on a robot that reports `reported` is at `pose`.
+static void lay_frame(fsb_pose_filter *filter, fsmbot_pose reported, fsmbot_pose pose) {
+    const double turn = fsb_wrap(pose.yaw - reported.yaw);
+    const fsmbot_point turned = fsb_rotate(fsb_position(reported), fsb_direction(turn));
+    if (filter->reads_pose)
+        filter->frame = (fsmbot_pose){pose.x - turned.x, pose.y - turned.y, turn};
+}
+
 void fsb_pose_filter_add(fsb_pose_filter *filter, const fsmbot_odometry *reading) {
+    if (!fsb_has_pose(filter) && filter->is_at_start)
+        lay_frame(filter, reading->pose, filter->start);
     const fsmbot_pose pose = pose_from(filter, reading);
     int64_t time_ms = reading->time_ms;
     if (fsb_has_pose(filter))
@@ -99,12 +109,8 @@ void fsb_pose_filter_add(fsb_pose_filter *filter, const fsmbot_odometry *reading
 }
 
 void fsb_pose_filter_anchor(fsb_pose_filter *filter, const fsmbot_odometry *reading) {
-    const fsmbot_pose pose = steps_back(filter, 0)->pose;
-    const double turn = fsb_wrap(pose.yaw - reading->pose.yaw);
-    const fsmbot_point turned = fsb_rotate(fsb_position(reading->pose), fsb_direction(turn));
     const int64_t time_ms = filter->last.time_ms;
-    if (filter->reads_pose)
-        filter->frame = (fsmbot_pose){pose.x - turned.x, pose.y - turned.y, turn};
+    lay_frame(filter, reading->pose, steps_back(filter, 0)->pose);
     filter->last = *reading;
     filter->last.time_ms = time_ms;
 }
@@ -140,10 +146,14 @@ bool fsb_pose_filter_correct(fsb_pose_filter *filter, fsmbot_pose pose, fsmbot_p
     const double gain = error / variance;
     *motion =
         motion_of(pose, (fsmbot_pose){shared[X] * gain, shared[Y] * gain, shared[YAW] * gain});
-    filter->frame = fsb_compose(*motion, filter->frame);
-    for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
-        filter->history[i].pose = fsb_compose(*motion, filter->history[i].pose);
+    fsb_pose_filter_move(filter, *motion);
     return true;
+}
+
+void fsb_pose_filter_move(fsb_pose_filter *filter, fsmbot_pose motion) {
+    filter->frame = fsb_compose(motion, filter->frame);
+    for (size_t i = 0; i < FSB_POSE_HISTORY; i++)
+        filter->history[i].pose = fsb_compose(motion, filter->history[i].pose);
 }
 
 void fsb_pose_filter_reset(fsb_pose_filter *filter) {

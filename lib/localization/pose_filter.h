@@ -26,6 +26,7 @@ typedef struct fsb_pose_filter {
     const fsmbot_robot *robot;
     bool reads_pose;   // Readings give a pose, and not the wheels' travel.
     fsmbot_pose start; // Where dead reckoning from travel begins.
+    bool is_at_start;  // And what the first pose that is read means.
 
     fsb_timed_pose history[FSB_POSE_HISTORY];
     uint32_t newest, count;
@@ -47,6 +48,9 @@ void fsb_pose_filter_anchor(fsb_pose_filter *filter, const fsmbot_odometry *read
 // poses, and then `motion` is what to compose with whatever else must move along.
 bool fsb_pose_filter_correct(fsb_pose_filter *filter, fsmbot_pose pose, fsmbot_pose axis,
                              double error, double deviation, fsmbot_pose *motion);
+
+// Moves every pose by `motion`, as a correction does, and leaves the covariance.
+void fsb_pose_filter_move(fsb_pose_filter *filter, fsmbot_pose motion);
 
 // Forgets every pose and correction. The next reading begins a new frame.
 void fsb_pose_filter_reset(fsb_pose_filter *filter);

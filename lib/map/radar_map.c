@@ -94,6 +94,7 @@ void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too) {
     fsb_bits_clear(&map->hindered);
     fsb_bits_clear(&map->known);
     fsb_bits_clear(&map->given_floor);
+    map->has_new_given = map->has_new_given || map->is_given;
     map->is_given = map->former.exists = false;
     if (labels_too)
         map->label_count = 0;
@@ -173,6 +174,7 @@ void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column, int32_t ro
     map->evidence[i] = (int8_t)(hindered ? FSB_MAX_EVIDENCE : empty ? -FSB_MISS : 0);
     map->stamps[i] = hindered || empty ? FSB_PRESET : 0;
     map->contacts[i] = 0;
+    map->has_new_given = true;
     fsb_map_restore_cell(map, column, row, false);
 }
 

@@ -2,11 +2,19 @@
 // its own. Travel may not: it is held to what the wheels can have rolled since it last changed.
 #include "robot/state.h"
 
+#include "map/radar_map.h"
+
+#include <string.h>
+
 // A wheel that is lifted or pushed may pass its top speed this many times between two reports. A
 // report may also be JITTER_MS later than its time says, and the wheel has been driven meanwhile.
 #define OVERSPEED 3.0
 #define DRIVEN_OVERSPEED 1.25
 enum { JITTER_MS = 250 };
+
+// Corrections up to these leave the map good enough to plan on.
+#define TOLERABLE_SHIFT 0.3
+#define TOLERABLE_TURN (6 * FSB_DEGREE)
 
 fsmbot_status fsb_read_odometry(fsb_robot *robot, fsmbot_odometry *reading) {
     const fsmbot_hal *hal = &robot->hal;
@@ -43,6 +51,28 @@ fsmbot_status fsb_check_wheel_travel(fsb_robot *robot, const fsmbot_odometry *re
         robot, FSMBOT_E_ROBOT, "bad-reading",
         "the robot's read_wheels has a wheel roll %lld mm in %lld ms; has a counter wrapped?",
         (long long)(travel * 1000), (long long)span_ms);
+}
+
+void fsb_show_uncertainty(fsb_robot *robot) {
+    memcpy(robot->senses.covariance, robot->pose_filter.covariance,
+           sizeof robot->senses.covariance);
+    robot->senses.uncertainty = fsb_pose_uncertainty(&robot->pose_filter);
+}
+
+void fsb_move_along(fsb_robot *robot, fsmbot_pose motion) {
+    fsb_robot_news *news = &robot->news;
+    robot->senses.pose = fsb_compose(motion, robot->senses.pose);
+    robot->stall.since = fsb_compose(motion, robot->stall.since);
+    fsb_move_ranges(robot, motion);
+    news->motion = news->has_moved ? fsb_compose(motion, news->motion) : motion;
+    news->has_moved = true;
+}
+
+void fsb_forget_smeared_readings(fsb_robot *robot, fsmbot_pose before) {
+    const fsmbot_pose pose = robot->senses.pose;
+    if (fsb_distance(fsb_position(before), fsb_position(pose)) > TOLERABLE_SHIFT ||
+        fabs(fsb_wrap(pose.yaw - before.yaw)) > TOLERABLE_TURN)
+        fsb_map_forget_readings(robot->map);
 }
 
 void fsb_persist_wheels(fsmbot_archive *archive, fsb_robot *robot) {

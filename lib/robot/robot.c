@@ -3,8 +3,7 @@
 #include "base/assert.h"
 #include "base/memory.h"
 #include "map/radar_map.h"
-
-#include <string.h>
+#include "robot/estimator.h"
 
 // Each sensor must then report again before the robot moves.
 static void forget_readings(fsb_robot *robot) {
@@ -36,6 +35,21 @@ static fsmbot_status make_map(fsb_robot *robot, const fsmbot_env *env, fsmbot_di
     return fsmbot_radar_map_new(&config, env, &robot->map, error);
 }
 
+// A program with an arena has sized that for what it has asked for.
+static fsmbot_status reserve_estimator(fsb_robot *robot, const fsmbot_env *env,
+                                       fsmbot_diagnostic *error) {
+    fsmbot_run_config *config = &robot->config;
+#ifndef FSB_CORE_ONLY
+    if (!config->estimators && !fsb_is_arena(env))
+        config->estimators = fsmbot_builtin_estimators();
+#endif
+    // A recording holds the flag, and not the pointer.
+    config->flags |= config->estimators ? 0 : FSMBOT_RUN_TRUSTS_ODOMETRY;
+    return config->estimators && !(config->flags & FSMBOT_RUN_TRUSTS_ODOMETRY)
+               ? config->estimators->reserve(robot, env, error)
+               : FSMBOT_OK;
+}
+
 static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, const fsmbot_env *env,
                           fsmbot_diagnostic *error) {
     robot->config = *config;
@@ -55,12 +69,13 @@ static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, con
     robot->pose_filter.robot = &robot->description;
     robot->pose_filter.reads_pose = robot->hal.read_pose;
     robot->pose_filter.start = config->start;
+    robot->pose_filter.is_at_start = config->flags & FSMBOT_RUN_AT_START;
     robot->senses = (fsmbot_senses){.robot = &robot->description,
                                     .echoes = robot->echoes,
                                     .pose = config->start,
                                     .min_obstacle_distance = config->min_obstacle_distance,
                                     .sectors = config->sectors};
-    return FSMBOT_OK;
+    return reserve_estimator(robot, env, error);
 }
 
 fsmbot_status fsb_robot_new(const fsmbot_run_config *config, const fsmbot_env *env, fsb_robot **out,
@@ -78,6 +93,8 @@ fsmbot_status fsb_robot_new(const fsmbot_run_config *config, const fsmbot_env *e
 void fsb_robot_free(fsb_robot *robot, const fsmbot_env *env) {
     if (!robot)
         return;
+    if (robot->estimator)
+        robot->config.estimators->release(robot, env);
     fsb_release(env, robot->echoes);
     fsb_release_lidars(robot, env);
     fsmbot_radar_map_free(robot->map);
@@ -111,12 +128,6 @@ fsmbot_status fsb_robot_poll(fsb_robot *robot, int64_t now_ms, int64_t step_ms) 
                : FSMBOT_OK;
 }
 
-static void show_uncertainty(fsb_robot *robot) {
-    memcpy(robot->senses.covariance, robot->pose_filter.covariance,
-           sizeof robot->senses.covariance);
-    robot->senses.uncertainty = fsb_pose_uncertainty(&robot->pose_filter);
-}
-
 static fsmbot_status lose_frame(fsb_robot *robot) {
     // Its goals, and the walls that no sensor sees, would all be somewhere else.
     if (robot->map->is_given)
@@ -134,6 +145,9 @@ static fsmbot_status lose_frame(fsb_robot *robot) {
 
 static fsmbot_status add_odometry(fsb_robot *robot, const fsmbot_odometry *reading) {
     fsb_pose_filter *filter = &robot->pose_filter;
+    if (!robot->is_adrift && fsb_has_pose(filter) && reading->epoch != filter->last.epoch &&
+        robot->estimator && robot->config.estimators->survive_reboot(robot))
+        fsb_robot_restart_odometry(robot);
     if (robot->is_adrift && fsb_has_pose(filter))
         fsb_pose_filter_anchor(filter, reading);
     robot->is_adrift = false;
@@ -146,12 +160,13 @@ static fsmbot_status add_odometry(fsb_robot *robot, const fsmbot_odometry *readi
     if (!fsb_has_pose(filter))
         robot->footprint = (fsmbot_point){HUGE_VAL, HUGE_VAL};
     fsb_pose_filter_add(filter, reading);
-    show_uncertainty(robot);
+    fsb_show_uncertainty(robot);
     return FSMBOT_OK;
 }
 
 fsmbot_status fsb_robot_localize(fsb_robot *robot) {
     fsmbot_odometry reading;
+    const bool is_first = !fsb_has_pose(&robot->pose_filter);
     fsmbot_status status = fsb_read_odometry(robot, &reading);
     if (status == FSMBOT_OK)
         status = add_odometry(robot, &reading);
@@ -160,6 +175,12 @@ fsmbot_status fsb_robot_localize(fsb_robot *robot) {
     if (!fsb_has_pose(&robot->pose_filter) || robot->is_adrift)
         return FSMBOT_PENDING;
     robot->senses.pose = fsb_pose_at(&robot->pose_filter, robot->now_ms);
+    if (robot->estimator)
+        robot->config.estimators->step(robot);
+    if (is_first && robot->config.flags & FSMBOT_RUN_LOST && fsb_is_located(robot))
+        return fsb_robot_fail(robot, FSMBOT_E_ROBOT, "lost",
+                              "the robot starts lost, and cannot find itself: that takes a range "
+                              "sensor, the localizer, and a given map with walls and floor");
     return FSMBOT_OK;
 }
 
@@ -189,14 +210,23 @@ bool fsb_robot_is_ready(const fsb_robot *robot, uint32_t needs) {
 
 void fsb_robot_correct_pose(fsb_robot *robot, fsmbot_pose axis, double error, double deviation) {
     fsmbot_pose motion;
-    if (!fsb_pose_filter_correct(&robot->pose_filter, robot->senses.pose, axis, error, deviation,
+    if ((robot->estimator && robot->config.estimators->correct(robot, axis, error, deviation)) ||
+        !fsb_pose_filter_correct(&robot->pose_filter, robot->senses.pose, axis, error, deviation,
                                  &motion))
         return;
-    // All that is held relative to the robot goes with it.
-    robot->senses.pose = fsb_compose(motion, robot->senses.pose);
-    robot->stall.since = fsb_compose(motion, robot->stall.since);
-    fsb_move_ranges(robot, motion);
-    show_uncertainty(robot);
+    fsb_move_along(robot, motion);
+    fsb_show_uncertainty(robot);
+}
+
+void fsb_robot_look_around(fsb_robot *robot) {
+    FSB_ASSERT(!fsb_is_located(robot)); // Which only an estimator can say.
+    const double head_angle = robot->motors.wanted.head_angle;
+    robot->motors.wanted = robot->config.estimators->look_around(robot);
+    robot->motors.wanted.head_angle = head_angle;
+}
+
+fsmbot_slam *fsb_robot_slam(const fsb_robot *robot) {
+    return robot->estimator ? robot->config.estimators->slam(robot) : NULL;
 }
 
 void fsb_robot_restart_odometry(fsb_robot *robot) {
@@ -232,7 +262,7 @@ static void persist_senses(fsmbot_archive *archive, fsb_robot *robot) {
     fsb_archive_array(archive, "covariance", FSB_FIELD_NUMBERS, robot->pose_filter.covariance,
                       sizeof robot->pose_filter.covariance / sizeof(double));
     if (archive->is_restoring)
-        show_uncertainty(robot);
+        fsb_show_uncertainty(robot);
     fsmbot_archive_end(archive);
 }
 
@@ -259,4 +289,6 @@ void fsb_persist_robot(fsmbot_archive *archive, fsb_robot *robot) {
     fsb_persist_motors(archive, robot);
     fsmbot_archive_end(archive);
     fsb_persist_map(archive, robot->map);
+    if (robot->estimator)
+        robot->config.estimators->persist(archive, robot);
 }

@@ -29,6 +29,12 @@ bool fsb_robot_is_ready(const fsb_robot *robot, uint32_t needs);
 // As fsmbot_context_correct_pose(), for arguments that have been checked.
 void fsb_robot_correct_pose(fsb_robot *robot, fsmbot_pose axis, double error, double deviation);
 
+// For a robot that is lost: makes the move by which it may find itself the wanted one.
+void fsb_robot_look_around(fsb_robot *robot);
+
+// NULL unless it does SLAM.
+fsmbot_slam *fsb_robot_slam(const fsb_robot *robot);
+
 // Odometry has begun anew, and its next reading means the pose that the robot has now.
 void fsb_robot_restart_odometry(fsb_robot *robot);
 

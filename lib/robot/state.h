@@ -65,6 +65,16 @@ typedef struct fsb_robot_fault {
     char text[160];
 } fsb_robot_fault;
 
+// What the robot's user has yet to hear of. It takes this within the step.
+typedef struct fsb_robot_news {
+    bool has_moved;
+    fsmbot_pose motion;      // Of all the corrections.
+    const char *code, *text; // For the log; static, or NULL.
+    int32_t severity;
+} fsb_robot_news;
+
+typedef struct fsb_estimator fsb_estimator;
+
 typedef struct fsb_robot {
     fsmbot_run_config config;
     fsmbot_robot description;
@@ -75,6 +85,7 @@ typedef struct fsb_robot {
     int64_t step_ms; // How long the latest step lasted.
 
     fsb_pose_filter pose_filter;
+    fsb_estimator *estimator; // NULL unless it could do SLAM or localize.
     int64_t unreported_ms; // For how long the wheels have been driven and their travel has stood.
     bool is_adrift;        // Odometry has begun anew, and its next reading means the newest pose.
     bool has_new_frame;    // The behaviour has yet to hear of it.
@@ -104,6 +115,7 @@ typedef struct fsb_robot {
 
     fsb_dock dock;
     fsb_motors motors;
+    fsb_robot_news news;
     fsb_robot_fault fault;
 } fsb_robot;
 
@@ -131,14 +143,24 @@ static inline bool fsb_sees_ranges(const fsb_robot *robot) {
            robot->lidars.count > 0;
 }
 
+static inline bool fsb_is_located(const fsb_robot *robot) {
+    return robot->senses.localization == FSMBOT_LOCATED;
+}
+
 // What a robot senses while it does not know where it is would spoil the map.
 static inline bool fsb_may_draw(const fsb_robot *robot) {
-    return robot->senses.localization == FSMBOT_LOCATED;
+    return fsb_is_located(robot);
 }
 
 // odometry.c
 fsmbot_status fsb_read_odometry(fsb_robot *robot, fsmbot_odometry *reading);
 fsmbot_status fsb_check_wheel_travel(fsb_robot *robot, const fsmbot_odometry *reading);
+void fsb_show_uncertainty(fsb_robot *robot);
+// The pose filter has been moved by `motion`, and all that is held relative to the robot follows.
+void fsb_move_along(fsb_robot *robot, fsmbot_pose motion);
+// Forgets the map's readings, if the pose has just been corrected so far from `before` that they
+// must be smeared.
+void fsb_forget_smeared_readings(fsb_robot *robot, fsmbot_pose before);
 void fsb_persist_wheels(fsmbot_archive *archive, fsb_robot *robot);
 
 // ranges.c

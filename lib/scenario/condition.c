@@ -16,6 +16,7 @@ const char *const fsb_measure_names[FSB_MEASURE_COUNT] = {"x",
                                                           "yawErrorDeg",
                                                           "uncertainty",
                                                           "fallen",
+                                                          "lost",
                                                           "powerOff",
                                                           "commandedSpeed",
                                                           "frontBumper",
@@ -56,6 +57,7 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
         return fsmbot_number(fabs(fsb_wrap(truth->pose.yaw - senses->pose.yaw)) / FSB_DEGREE);
     case FSB_OF_UNCERTAINTY: return fsmbot_number(senses->uncertainty);
     case FSB_OF_FALL: return fsmbot_bool(truth->has_fallen);
+    case FSB_OF_LOST: return fsmbot_bool(senses->localization != FSMBOT_LOCATED);
     case FSB_OF_POWER_OFF: return fsmbot_bool(truth->is_powered_off);
     case FSB_OF_COMMANDED_SPEED:
         return fsmbot_number(fsb_commanded_speed(fsmbot_run_report(moment->run)->command));

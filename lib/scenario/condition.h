@@ -23,6 +23,7 @@ typedef enum fsb_subject {
     FSB_OF_YAW_ERROR,
     FSB_OF_UNCERTAINTY,
     FSB_OF_FALL,
+    FSB_OF_LOST,
     FSB_OF_POWER_OFF,
     FSB_OF_COMMANDED_SPEED,
     FSB_OF_FRONT_BUMPER,

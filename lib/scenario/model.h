@@ -38,12 +38,20 @@ typedef struct fsb_assignment {
     fsmbot_value value;
 } fsb_assignment;
 
+// An event that puts the robot down somewhere else.
+typedef struct fsb_carry {
+    int64_t time_ms;
+    fsmbot_point to;
+    double turn;
+} fsb_carry;
+
 typedef struct fsb_scenario {
     fsmbot_scenario shown; // First, so that the caller's pointer is ours.
     fsb_document document; // Empty in each case after the first.
     fsb_blocks blocks;     // Among them the nodes that lay a case over the shared keys.
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
+    fsmbot_radar_map *map; // That the robot is given, or NULL.
     int64_t duration_ms;
     double spread, yaw_spread; // Of the start, each way.
 
@@ -56,6 +64,7 @@ typedef struct fsb_scenario {
     FSB_ARRAY(fsmbot_area) cliffs;
     FSB_ARRAY(fsmbot_sim_event) events;
     FSB_ARRAY(fsb_assignment) assignments;
+    FSB_ARRAY(fsb_carry) carries;
 
     FSB_ARRAY(fsb_term) terms;
     uint32_t *namesakes; // As in a moment, but only for the names that terms have.

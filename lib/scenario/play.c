@@ -41,6 +41,27 @@ static fsmbot_pose start_for(const fsb_scenario *scenario, uint64_t seed) {
     return start;
 }
 
+static fsmbot_status begin_run(play *p, fsmbot_pose start, uint64_t seed, const fsmbot_env *env,
+                               fsmbot_diagnostic *error) {
+    const fsb_scenario *scenario = p->scenario;
+    fsmbot_radar_map_config map = *scenario->setup->map;
+    fsmbot_run_config run = *scenario->setup->run;
+    if (scenario->map)
+        map.grid = *fsmbot_radar_map_grid(scenario->map);
+    run.map = &map;
+    run.hal = fsmbot_sim_hal(p->moment.sim);
+    run.host = p->moment.sim;
+    run.start = run.flags & FSMBOT_RUN_LOST ? (fsmbot_pose){0, 0, 0} : start;
+    run.flags |= run.flags & FSMBOT_RUN_LOST ? FSMBOT_RUN_AT_START : 0;
+    run.seed = seed;
+    run.heap_bytes = HEAP_BYTES;
+    const fsmbot_status status =
+        fsmbot_run_new(scenario->behaviour, &run, env, &p->moment.run, error);
+    return status == FSMBOT_OK && scenario->map
+               ? fsmbot_radar_map_set_cells(fsmbot_run_map(p->moment.run), scenario->map, error)
+               : status;
+}
+
 static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
                            fsmbot_diagnostic *error) {
     *p = (play){.scenario = scenario,
@@ -65,15 +86,7 @@ static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
     sim.world_seed = sim.robot_seed = seed;
     sim.start = start_for(scenario, seed);
     const fsmbot_status status = fsmbot_sim_new(&sim, &env, &p->moment.sim, error);
-    if (status != FSMBOT_OK)
-        return status;
-    fsmbot_run_config run = *scenario->setup->run;
-    run.hal = fsmbot_sim_hal(p->moment.sim);
-    run.host = p->moment.sim;
-    run.start = sim.start;
-    run.seed = seed;
-    run.heap_bytes = HEAP_BYTES;
-    return fsmbot_run_new(scenario->behaviour, &run, &env, &p->moment.run, error);
+    return status == FSMBOT_OK ? begin_run(p, sim.start, seed, &env, error) : status;
 }
 
 static void finish(play *p) {
@@ -163,11 +176,25 @@ static void judge(play *p, bool is_last) {
     }
 }
 
+static bool is_due(const play *p, int64_t time_ms) {
+    return time_ms <= p->now_ms && time_ms > p->now_ms - p->scenario->setup->sim->interval_ms;
+}
+
+static void carry_robot(play *p) {
+    for (uint32_t i = 0; i < p->scenario->carries.count; i++) {
+        const fsb_carry *carry = &p->scenario->carries.items[i];
+        const double yaw = fsmbot_sim_truth(p->moment.sim)->pose.yaw + carry->turn;
+        if (is_due(p, carry->time_ms) &&
+            fsmbot_sim_carry(p->moment.sim, (fsmbot_pose){carry->to.x, carry->to.y, yaw}) !=
+                FSMBOT_OK)
+            fail_run(p, "the robot does not fit where an event carries it");
+    }
+}
+
 static void assign_variables(play *p) {
-    const int64_t interval_ms = p->scenario->setup->sim->interval_ms;
     for (uint32_t i = 0; i < p->scenario->assignments.count; i++) {
         const fsb_assignment *a = &p->scenario->assignments.items[i];
-        if (a->time_ms <= p->now_ms && a->time_ms > p->now_ms - interval_ms &&
+        if (is_due(p, a->time_ms) &&
             fsmbot_store_set(fsmbot_run_store(p->moment.run), a->variable, a->value) != FSMBOT_OK)
             fail_run(p, "an event's variable does not fit in the store");
     }
@@ -183,6 +210,7 @@ static void step(play *p) {
     else if (fsmbot_run_step(p->moment.run, p->now_ms) < 0)
         fail_run(p, fsmbot_diagnostic_format(fsmbot_run_error(p->moment.run), text, sizeof text));
     assign_variables(p);
+    carry_robot(p);
 }
 
 static void play_out(play *p) {

@@ -141,12 +141,13 @@ fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *
 static void free_case(fsb_scenario *whole) {
     const fsmbot_env env = whole->env;
     fsb_release_blocks(&whole->blocks, &env);
-    void *const lists[] = {
-        whole->obstacles.items, whole->levels.items,       whole->zones.items,
-        whole->cliffs.items,    whole->events.items,       whole->assignments.items,
-        whole->terms.items,     whole->expectations.items, whole->namesakes};
+    void *const lists[] = {whole->obstacles.items, whole->levels.items, whole->zones.items,
+                           whole->cliffs.items,    whole->events.items, whole->assignments.items,
+                           whole->carries.items,   whole->terms.items,  whole->expectations.items,
+                           whole->namesakes};
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
+    fsmbot_radar_map_free(whole->map);
     fsmbot_behaviour_free(whole->behaviour);
     fsmbot_setup_free(whole->setup);
     fsb_document_release(&whole->document, &env);

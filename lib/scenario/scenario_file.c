@@ -48,6 +48,15 @@ static void load_setup(fsb_scenario *scenario, fsb_loader *loader, fsb_section *
                   scenario->setup->robot_class);
 }
 
+static void load_map(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
+    char found[FSB_PATH_SIZE];
+    const char *path = take_path(section, "map", found);
+    fsmbot_diagnostic error;
+    if (path)
+        fsb_loader_absorb(
+            loader, fsmbot_radar_map_load(path, &loader->options, &scenario->map, &error), &error);
+}
+
 // The scenario's own folders, then the caller's, ended by NULL. They are one block.
 static const char **take_libraries(const fsb_loader *loader, fsb_section *section) {
     enum { MAX_LIBRARIES = 64 };
@@ -176,6 +185,7 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc
     fsb_accept(&section, (const char *const[]){"$schema", "start", "noise", "home", "events",
                                                "until", "expect", "libraries", "step", NULL});
     load_setup(scenario, loader, &section);
+    load_map(scenario, loader, &section);
     if (scenario->setup && scenario->setup->sim)
         load_behaviour(scenario, loader, &section);
     fsb_require(&section, (const char *const[]){"duration", "expect", NULL});

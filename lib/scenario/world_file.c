@@ -121,6 +121,9 @@ void fsb_read_start_and_noise(fsb_scenario *scenario, fsb_section *top) {
     fsb_take_number(&start, "spread", 0, 1000, &scenario->spread);
     fsb_take_degrees(&start, "spreadDeg", 0, 180, &scenario->yaw_spread);
     fsb_section_close(&start);
+    if (scenario->setup->run->flags & FSMBOT_RUN_LOST && !fsb_lookup(top->mapping, "map"))
+        FSB_ERROR(top->reporter, start.location, "missing-key",
+                  "a robot that starts 'lost' needs the scenario's 'map' to find itself on");
     read_part(scenario, top, "noise");
 }
 
@@ -236,6 +239,19 @@ static void read_assignments(fsb_scenario *scenario, fsb_reporter *reporter,
     }
 }
 
+static void read_carry(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node,
+                       int64_t time_ms) {
+    fsb_section section = fsb_section_open(reporter, node, "carry");
+    fsb_carry carry = {.time_ms = time_ms};
+    fsb_require(&section, (const char *const[]){"to", NULL});
+    fsb_read_point(reporter, fsb_take(&section, "to"), "to", &carry.to);
+    fsb_take_degrees(&section, "turnDeg", -360, 360, &carry.turn);
+    fsb_section_close(&section);
+    fsb_carry *added = fsb_check_alloc(reporter, FSB_PUSH(&scenario->env, scenario->carries));
+    if (added)
+        *added = carry;
+}
+
 static void read_event(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(reporter, node, "an event");
     fsmbot_sim_event event = {0};
@@ -244,10 +260,13 @@ static void read_event(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
     fsb_take_duration(&section, "for", 1, &event.duration_ms);
     const fsb_doc_node *signals = take_pairs(&section, "signals");
     const fsb_doc_node *variables = take_pairs(&section, "variables");
+    const fsb_doc_node *carry = fsb_take_given(&section, "carry");
     fsb_section_close(&section);
-    if (signals->count + variables->count == 0 && !section.is_misshapen)
+    if (carry)
+        read_carry(scenario, reporter, carry, event.time_ms);
+    if (signals->count + variables->count == 0 && !carry && !section.is_misshapen)
         FSB_ERROR(reporter, node->location, "missing-key",
-                  "an event needs 'signals' or 'variables'");
+                  "an event needs 'signals', 'variables' or 'carry'");
     if (variables->count > 0 && event.duration_ms > 0)
         FSB_ERROR(reporter, node->location, "bad-value",
                   "'for' applies only to signals; set the variable back with another event");

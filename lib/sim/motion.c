@@ -93,7 +93,7 @@ static void count_travel(fsmbot_sim *sim, double left, double right) {
     sim->odometry.left += left;
     sim->odometry.right += right;
     sim->odometry.pose =
-        drift == 0 && has_true_wheels(&sim->config)
+        drift == 0 && !sim->was_carried && has_true_wheels(&sim->config)
             ? sim->truth.pose
             : fsb_integrate_wheels(sim->odometry.pose, left, right, sim->robot.track);
 }

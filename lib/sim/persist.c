@@ -166,6 +166,7 @@ void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim) {
     keep_room(archive, sim);
     keep_home(archive, "home", &sim->home);
     fsb_archive_word(archive, "random", &sim->random);
+    fsmbot_archive_flag(archive, "wasCarried", &sim->was_carried);
     fsmbot_archive_flag(archive, "isStarted", &sim->is_started);
     fsmbot_archive_flag(archive, "hasHeading", &sim->has_heading);
     fsb_archive_measure(archive, "heading", &sim->heading);

@@ -206,3 +206,16 @@ void fsb_room_rescue(fsmbot_sim *sim) {
     sim->free_ms = sim->truth.time_ms;
     fsb_room_gather_near(sim);
 }
+
+fsmbot_status fsmbot_sim_carry(fsmbot_sim *sim, fsmbot_pose pose) {
+    if (!sim || !fsb_is_sane_pose(pose))
+        return FSMBOT_E_ARGUMENT;
+    for (size_t i = 0; i < sim->truth.obstacle_count; i++)
+        if (fsb_gap(&sim->room.obstacles[i], fsb_position(pose)) < sim->robot.radius)
+            return FSMBOT_E_ARGUMENT;
+    sim->truth.pose = (fsmbot_pose){pose.x, pose.y, fsb_wrap(pose.yaw)};
+    sim->moved_from = sim->truth.pose;
+    sim->was_carried = true;
+    fsb_room_gather_near(sim);
+    return FSMBOT_OK;
+}

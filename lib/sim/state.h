@@ -92,6 +92,7 @@ struct fsmbot_sim {
     int64_t free_ms; // When the robot could last move one way or the other.
 
     fsmbot_odometry odometry; // As the robot believes it, at all times.
+    bool was_carried;         // So even perfect odometry is not the truth.
     int64_t next_odometry_ms, next_range_ms, next_camera_ms;
     // Measured and not yet read.
     fsmbot_odometry reported;

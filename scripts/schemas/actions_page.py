@@ -333,9 +333,11 @@ def children_of(action: Action) -> str:
 
 def needs_of(action: Action) -> str:
     parts = [NEEDS[each] for each in action["needs"] if each in NEEDS]
-    if parts:
-        return f"It needs a robot with {joined(parts)}."
-    return "It needs a robot, but no particular part." if action["needs"] else "It needs no robot."
+    if not action["needs"]:
+        return "It needs no robot."
+    waits = " It [waits while the robot is lost](../robot/localization.md#being-lost)."
+    return ((f"It needs a robot with {joined(parts)}." if parts
+             else "It needs a robot, but no particular part.") + waits * ("place" in action["needs"]))
 
 
 def type_of(port: Port) -> str:

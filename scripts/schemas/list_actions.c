@@ -73,8 +73,8 @@ static json_t *count_children(const fsmbot_action *action) {
 
 // The parts of a robot that it cannot do without, in the order of FSMBOT_NEEDS_*.
 static json_t *list_needs(const fsmbot_action *action) {
-    static const char *const parts[] = {"robot", "range",   "planner", "labels",
-                                        "line",  "signals", "cues",    "power_off"};
+    static const char *const parts[] = {"robot",   "range", "planner",   "labels", "line",
+                                        "signals", "cues",  "power_off", "place"};
     json_t *needs = json_array();
     for (size_t i = 0; i < FSB_COUNT(parts); i++)
         if (action->needs >> i & 1)

@@ -32,6 +32,7 @@ MEASURES = {
     "poseError": "How far the believed position is from the true one, in m.",
     "yawErrorDeg": "How far the believed yaw is from the true one.",
     "uncertainty": "The poseError that the robot expects.",
+    "lost": "Whether the robot cannot tell where it is on its map.",
     "fallen": "It has gone over a cliff.",
     "powerOff": "The behaviour has cut the power.",
     "commandedSpeed": "What the motors were told in this step, in m/s; negative backwards.",
@@ -169,11 +170,16 @@ def shared_keys(settings: Settings) -> dict[str, Schema]:
         "spreadDeg": number("Each seed turns it by up to this.", 0, 180, 0),
     }
     noise = settings.keys("noise")
+    carry = {
+        "to": point("Where it is put down."),
+        "turnDeg": number("How far it is turned, counter-clockwise.", -360, 360, 0),
+    }
     event = {
         "at": duration("When it happens."),
         "for": duration("How long its signals last. Default: for good."),
         "signals": signals("The signals that it sets.", "quantity"),
         "variables": table("The variables that it sets.", VALUE),
+        "carry": mapping("Moves the robot, and its odometry does not notice.", carry, ["to"]),
     }
     return {
         "$schema": {"description": "Optional."},
@@ -183,6 +189,7 @@ def shared_keys(settings: Settings) -> dict[str, Schema]:
         "robot": text("A robot file of class SimRobot or Robot."),
         "executor": text("An executor file, for its controller, modeller, agent and robot."),
         "world": ref("world"),
+        "map": text("The file of a map that the robot is given."),
         "start": shared("Where the robot begins.", start),
         "noise": shared("Standard deviations, in place of the robot file's.", noise),
         "home": ref("home"),

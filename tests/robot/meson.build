@@ -7,3 +7,8 @@ if gpiod.found()
     'dependencies': gpiod.partial_dependency(compile_args: true),
   }
 endif
+
+if expat.found()
+  c_tests += {'name': 'localizing', 'sources': files('test_localizing.c')}
+  soak_tests += 'localizing'
+endif

@@ -38,7 +38,9 @@ command_tests += files(
   'objective/test_extensions.py',
   'objective/test_objective_command.py',
   'replay/test_replay_trees.py',
+  'run/test_localization.py',
 )
+soak_tests += 'test_localization'
 
 # Each is wrong in one way, but for the first, which says when it is closed.
 foreach fault : ['NONE', 'VERSION', 'SYMBOL', 'ACTION']

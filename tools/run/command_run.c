@@ -45,12 +45,32 @@ static bool load_files(session *s) {
            (!s->options.map || load_map(s));
 }
 
+static bool can_locate(const session *s) {
+    const fsmbot_run_config *run = s->setup->run;
+    const bool has_lidar = run->robot->scanner_count > 0 && run->hal->read_scan;
+    if (s->options.extends_map && !has_lidar)
+        input_error("--extend-map needs a lidar, and this robot has none");
+    else if ((s->options.extends_map || s->options.is_lost) &&
+             run->flags & FSMBOT_RUN_TRUSTS_ODOMETRY)
+        input_error("%s cannot work, since the robot's file sets 'trustOdometry'",
+                    s->options.is_lost ? "--lost" : "--extend-map");
+    else
+        return true;
+    return false;
+}
+
 static bool create_run(session *s) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(s->starting_map);
     fsmbot_diagnostic error;
     if (grid)
         s->setup->map->grid = *grid;
     s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
+    s->setup->run->flags |= s->options.extends_map ? FSMBOT_RUN_EXTENDS_MAP : 0;
+    if (s->options.is_lost) {
+        // Not even its first guess may come from the simulator.
+        s->setup->run->flags |= FSMBOT_RUN_LOST | FSMBOT_RUN_AT_START;
+        s->setup->run->start = (fsmbot_pose){0, 0, 0};
+    }
     s->setup->run->heap_bytes = HEAP_BYTES;
     if (!check_status(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
                       &error))
@@ -77,7 +97,8 @@ static bool claim_map(session *s) {
     char *stem = follow_links(options->save_map), *image = s->saved_image;
     if (has_suffix(stem, ".yaml") || has_suffix(stem, ".yml"))
         *strrchr(stem, '.') = '\0';
-    snprintf(image, sizeof s->saved_image, "%s%s", stem, options->map ? s->map_extension : ".pgm");
+    snprintf(image, sizeof s->saved_image, "%s%s", stem,
+             options->map && !options->extends_map ? s->map_extension : ".pgm");
     // The save that was killed had claimed the proper name, so what lies there is the map's own.
     const char *own_image = has_spare_image(s, stem) ? image : s->map_image;
     free(stem);
@@ -90,7 +111,8 @@ static bool claim_map(session *s) {
 static bool claim_outputs(session *s) {
     const run_options *options = &s->options;
     // A refusal must not advise an option that would be refused in its turn.
-    const char *way_on = options->has_seed || options->has_start ? NULL : "--resume";
+    const char *way_on =
+        options->has_seed || options->has_start || options->is_lost ? NULL : "--resume";
     note_input(options->resume);
     note_input(options->driver);
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
@@ -154,7 +176,7 @@ static int prepare(session *s) {
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!create_run(s) || !recall(s) || !may_save_resumed_map(s))
+    if (!can_locate(s) || !create_run(s) || !recall(s) || !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
     return can_take_checkpoint(s) ? open_view(s->view, s->hardware.sim != NULL, s->options.speed)
                                   : EXIT_BAD_INPUT;

@@ -72,10 +72,6 @@ static int open_driver(hardware *h, const run_options *options, fsmbot_setup *se
     const int status = read_entry(h->library, options->driver, &driver);
     if (status != PROCEED)
         return status;
-    // The map would lie in another frame than the robot's poses.
-    if (options->has_start && driver.hal->read_pose)
-        return usage_error("'%s' reports the robot's pose itself, so --start cannot set it",
-                           options->driver);
     fsmbot_diagnostic error = {.code = ""};
     const fsmbot_status opened =
         driver.open ? driver.open(setup->run->robot, options->driver_options, &h->host, &error)
@@ -107,9 +103,11 @@ int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) 
     if (setup->sim && !options->driver)
         return open_simulator(h, options, setup);
     // Whoever gives these believes that nothing real will move.
-    if (options->has_seed || options->files.world || (options->has_start && !options->driver))
-        return usage_error("--seed, --world and --start are for the simulator, and this "
-                           "robot is real; give a simulated one with --robot FILE");
+    if (options->has_seed || options->files.world ||
+        (options->has_start && !options->map && !options->driver))
+        return usage_error("--seed, --world and a --start with no --map are for the simulator, and "
+                           "this robot is real; give a simulated one with --robot FILE");
+    setup->run->flags |= options->has_start ? FSMBOT_RUN_AT_START : 0;
     if (options->speed > 0 && options->speed < 1)
         return usage_error("a real robot would miss its commands at a --speed below 1");
     // A Wheelly may be the emulator, which can go faster.

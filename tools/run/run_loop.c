@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <poll.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { ANNOUNCED_SILENCE_MS = 2000 };
@@ -42,6 +43,10 @@ static void announce_silence(const fsmbot_report *report) {
     if (sensor >= 0)
         snprintf(note.text, sizeof note.text,
                  "waiting for range sensor %d, counted from 0; the motors are stopped", sensor);
+    else if (report->senses->robot->scanner_count > 0)
+        snprintf(note.text, sizeof note.text,
+                 "waiting for the robot's odometry, or for a whole turn of its lidar; the motors "
+                 "are stopped");
     print_diagnostic(&note);
 }
 
@@ -90,6 +95,20 @@ static void stop_and_save(session *s) {
         save_last_checkpoint(s);
 }
 
+static double cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static fsmbot_status take_step(session *s, statistics *stats, int64_t now_ms) {
+    const double began = s->options.times_steps ? cpu_seconds() : 0;
+    const fsmbot_status status = fsmbot_run_step(s->run, now_ms);
+    if (s->options.times_steps)
+        stats->longest_step = fmax(stats->longest_step, cpu_seconds() - began);
+    return status;
+}
+
 int step_until_done(session *s, statistics *stats) {
     const run_options *options = &s->options;
     const bool shows_progress = !options->is_silent && isatty(STDERR_FILENO);
@@ -114,7 +133,7 @@ int step_until_done(session *s, statistics *stats) {
         }
         if (is_interrupted() || (s->trace && ferror(s->trace)))
             break;
-        status = fsmbot_run_step(s->run, origin_ms + now_ms);
+        status = take_step(s, stats, origin_ms + now_ms);
         s->has_reached_robot = s->has_reached_robot || status == FSMBOT_OK;
         save_what_is_due(s, status, speed > 0);
         statistics_note_step(stats);

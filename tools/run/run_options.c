@@ -50,6 +50,12 @@ static int take_options(int argc, char **argv, run_options *o) {
         {"--resume FILE", "go on from a checkpoint of the same behaviour", .text = &o->resume},
         {"--map FILE", "the map that the robot starts with (ROS or Moving AI)", .text = &o->map},
         {"--revise-map", "let readings change that map's walls and floor", .flag = &o->revises_map},
+        {"--extend-map", "add to that map by SLAM, which needs a lidar", .flag = &o->extends_map},
+        {"--start X,Y,YAW", "where the robot begins, in metres and radians",
+         .take = take_start, .data = &o->start, .wanted = "X,Y or X,Y,YAW",
+         .is_given = &o->has_start},
+        {"--lost", "the robot is not told where it begins, and must find itself on --map",
+         .flag = &o->is_lost},
         {"--learning FILE", "what plans and reflexes have learned: read if it exists, and saved",
          .text = &o->learning},
         {"-t, --time SECONDS", "robot time to run for (default: 43200); also --localTime",
@@ -71,9 +77,6 @@ static int take_options(int argc, char **argv, run_options *o) {
         HELP_HEADING("The simulator"),
         {"--world FILE", "the room: a floor plan, a ROS map or a Moving AI map",
          .text = &o->files.world},
-        {"--start X,Y,YAW", "where the robot begins, in metres and radians",
-         .take = take_start, .data = &o->start, .wanted = "X,Y or X,Y,YAW",
-         .is_given = &o->has_start},
         {"--seed N", "in place of the robot file's seeds",
          .seed = &o->seed, .is_given = &o->has_seed},
         {"--speed X", "run at X times real time (default: flat out); also to keep up with "
@@ -90,6 +93,8 @@ static int take_options(int argc, char **argv, run_options *o) {
         {"--json", "print the summary as JSON", .flag = &o->wants_json},
         {"--plot FILE.svg", "draw the world, the robot's map and its track", .text = &o->plot},
         {"--trace FILE", "write a JSON line for each step", .text = &o->trace},
+        {"--time-steps", "add the CPU time of the longest step to the summary",
+         .flag = &o->times_steps},
         {"-d, --dump FILE", "record the run as MCAP, for 'fsmbot replay' and 'fsmbot view'",
          .text = &o->recording},
         {"--save-map FILE", "write the robot's map, as ROS YAML and an image",
@@ -122,9 +127,14 @@ int parse_run_options(int argc, char **argv, run_options *options) {
         return usage_error("--driver-option needs --driver");
     if (options->revises_map && !options->map && !options->resume)
         return usage_error("--revise-map needs --map or --resume");
+    if ((options->extends_map || options->is_lost) && !options->map)
+        return usage_error("%s needs --map", options->is_lost ? "--lost" : "--extend-map");
+    if (options->extends_map && options->is_lost)
+        return usage_error("--extend-map needs the robot's place on the map, so it cannot go with "
+                           "--lost");
     if (options->save_map && strchr(options->save_map, '\\'))
         return usage_error("a map's name cannot hold a backslash");
-    if (options->resume && (options->has_seed || options->has_start))
+    if (options->resume && (options->has_seed || options->has_start || options->is_lost))
         return usage_error("--resume takes the seed and the pose from the checkpoint");
     if (options->files.executor || options->files.agent)
         return PROCEED;

@@ -23,6 +23,7 @@ typedef struct run_options {
     fsmbot_pose start;
     bool has_seed, has_start;
     bool is_silent, wants_json, may_overwrite, revises_map;
+    bool extends_map, is_lost, times_steps;
 } run_options;
 
 // PROCEED, or the status to exit with. Release the options either way, after the run.

@@ -215,9 +215,19 @@ bool finish_recording(session *s) {
 
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
+    if (!path || !may_save(s, path) || !may_save(s, s->saved_image))
+        return true;
+    fsmbot_slam *slam = fsmbot_run_slam(s->run);
+    fsmbot_radar_map *whole = NULL;
     fsmbot_diagnostic error;
-    return !path || !may_save(s, path) || !may_save(s, s->saved_image) ||
-           check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+    if (slam)
+        fsmbot_slam_finish(slam);
+    const bool is_saved =
+        (!slam || check_status(fsmbot_slam_map_new(slam, 0, &whole, &error), &error)) &&
+        check_status(fsmbot_radar_map_save(slam ? whole : fsmbot_run_map(s->run), path, &error),
+                     &error);
+    fsmbot_radar_map_free(whole);
+    return is_saved;
 }
 
 bool finish_saving(session *s) {

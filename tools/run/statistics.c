@@ -92,8 +92,12 @@ static void write_trace(statistics *stats, fsmbot_pose pose) {
             stats->report->time_ms, state->json_name, signal ? signal : "\"none\"", pose.x, pose.y,
             pose.yaw, stats->report->command->head_angle + 0.0);
     free(signal);
+    const fsmbot_senses *senses = stats->report->senses;
+    if (senses->localization != FSMBOT_LOCATED)
+        fprintf(stats->trace, ",\"localization\":\"%s\"", localization_name(stats));
     if (stats->truth) {
-        fputs(",\"true_labels\":[", stats->trace);
+        fprintf(stats->trace, ",\"believed\":[%.6f,%.6f,%.6f],\"true_labels\":[", senses->pose.x,
+                senses->pose.y, senses->pose.yaw);
         for (size_t i = 0; i < stats->truth->label_count; i++)
             fprintf(stats->trace, "%s[%.6f,%.6f]", i ? "," : "",
                     stats->truth->obstacles[i].centre.x, stats->truth->obstacles[i].centre.y);
@@ -106,14 +110,18 @@ void statistics_note_step(statistics *stats) {
     const fsmbot_report *report = stats->report;
     const fsmbot_pose pose = statistics_pose(stats);
     const fsmbot_point position = {pose.x, pose.y};
+    const bool is_lost = report->senses->localization != FSMBOT_LOCATED;
     if (stats->track_count == 0) {
         if (report->steps == 1)
             stats->first_ms = stats->last_ms = report->time_ms;
         stats->last_position = position;
     }
-    if (report->epoch != stats->epoch)
+    // Neither a reboot nor being found is a drive.
+    if (report->epoch != stats->epoch || stats->was_lost != is_lost)
         stats->last_position = position;
     stats->epoch = report->epoch;
+    stats->lost_ms += stats->was_lost ? report->time_ms - stats->last_ms : 0;
+    stats->was_lost = is_lost;
     stats->states[stats->states[report->state].counted_in].time_ms +=
         report->time_ms - stats->last_ms;
     stats->states[stats->states[report->next_state].counted_in].entries += report->entered;

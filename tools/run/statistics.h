@@ -23,9 +23,11 @@ typedef struct statistics {
     state_record *states; // By node; those with no name are no states.
     size_t state_count;
     int64_t first_ms, last_ms;
+    int64_t lost_ms;     // Or unsure between places.
+    double longest_step; // In seconds of CPU time, or 0 if steps are not timed.
     double distance;
     int64_t contacts;
-    bool was_bumping;
+    bool was_bumping, was_lost;
     uint32_t epoch;
 
     // Thinned as it fills, so that its size is bounded.
@@ -44,6 +46,11 @@ void statistics_close(statistics *stats);
 // The true pose where it is known, else the robot's belief.
 static inline fsmbot_pose statistics_pose(const statistics *stats) {
     return stats->truth ? stats->truth->pose : stats->report->senses->pose;
+}
+
+static inline const char *localization_name(const statistics *stats) {
+    const int64_t state = stats->report->senses->localization;
+    return state == FSMBOT_LOCATED ? "located" : state == FSMBOT_LOST ? "lost" : "ambiguous";
 }
 
 static inline double statistics_seconds(const statistics *stats) {

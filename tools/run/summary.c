@@ -65,6 +65,20 @@ static void print_states(const statistics *stats) {
     putchar('\n');
 }
 
+static void print_localization(const statistics *stats) {
+    const fsmbot_slam *slam = fsmbot_run_slam(stats->run);
+    char time[48];
+    if (stats->lost_ms > 0 || stats->was_lost)
+        printf("Lost         for %s%s\n", format_duration((double)stats->lost_ms / 1000, time),
+               stats->was_lost ? ", and still is" : "");
+    if (!slam)
+        return;
+    const fsmbot_slam_report *report = fsmbot_slam_get_report(slam);
+    printf("SLAM         %" PRId64 " scans, with %" PRIu32 " loop%s closed%s\n", report->scans,
+           report->loops, report->loops == 1 ? "" : "s",
+           report->is_full ? "; its memory is full" : "");
+}
+
 void print_summary(const statistics *stats, double wall_time) {
     const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
     const fsmbot_pose pose = statistics_pose(stats);
@@ -86,6 +100,7 @@ void print_summary(const statistics *stats, double wall_time) {
     if (stats->truth && stats->truth->rescues > 0)
         printf("Wedged       the simulator lifted the robot free %" PRId64 " time(s)\n",
                stats->truth->rescues);
+    print_localization(stats);
     printf("Map          %.0f%% known\n",
            100 - 100 * (double)counted.cells[FSMBOT_CELL_UNKNOWN] / (double)counted.total);
     for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
@@ -95,7 +110,15 @@ void print_summary(const statistics *stats, double wall_time) {
         printf(" at (%.2f, %.2f), %.2f m from the robot\n", label->position.x, label->position.y,
                hypot(label->position.x - pose.x, label->position.y - pose.y));
     }
+    if (stats->longest_step > 0)
+        printf("Longest step %.2f ms of CPU time\n", 1000 * stats->longest_step);
     printf("Trace hash   %016" PRIx64 "\n", stats->report->trace_hash);
+}
+
+static json_t *slam_json(const fsmbot_slam *slam) {
+    const fsmbot_slam_report *report = fsmbot_slam_get_report(slam);
+    return json_pack("{sIsIsb}", "scans", (json_int_t)report->scans, "loops",
+                     (json_int_t)report->loops, "is_full", report->is_full);
 }
 
 static json_t *states_json(const statistics *stats) {
@@ -135,6 +158,12 @@ void print_json_summary(const statistics *stats) {
     json_object_set_new(summary, "contacts", json_integer(stats->contacts));
     if (stats->truth)
         json_object_set_new(summary, "rescues", json_integer(stats->truth->rescues));
+    json_object_set_new(summary, "localization", json_string(localization_name(stats)));
+    json_object_set_new(summary, "lost_s", number_json((double)stats->lost_ms / 1000));
+    if (fsmbot_run_slam(stats->run))
+        json_object_set_new(summary, "slam", slam_json(fsmbot_run_slam(stats->run)));
+    if (stats->longest_step > 0)
+        json_object_set_new(summary, "longest_step_ms", number_json(1000 * stats->longest_step));
     json_object_set_new(summary, "map", map_json(fsmbot_run_map(stats->run)));
     json_object_set_new(summary, "variables", store_json(fsmbot_run_store(stats->run)));
     json_object_set_new(summary, "trace_hash",

@@ -22,6 +22,11 @@ enum { FSB_CONTACT_MASK = (1 << FSB_CONTACT_COUNT) - 1 };
     FSB_SIGNAL("frontBlocked", FSMBOT_SIGNAL_FAILURE | (flags), "The way ahead is blocked."), \
     FSB_SIGNAL("rearBlocked", FSMBOT_SIGNAL_FAILURE | (flags), "The way back is blocked."), \
     FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE | (flags), "Both ways are blocked.")
+// The last signal of a state that needs its place. The engine gives it; see engine/lost.h.
+#define FSB_LOST_SIGNAL \
+    FSB_SIGNAL("lost", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL, \
+               "The robot has not found its place on the map in time. A state gives this signal " \
+               "only if a transition takes it.")
 // clang-format on
 
 // One of the contact signals, or FSMBOT_RUNNING if the way is free.

@@ -55,6 +55,12 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     ((beacon_state *)state)->readings = 0;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    beacon_state *beacon = state;
+    beacon->mean = fsb_compose_point(motion, beacon->mean);
+    beacon->yaw += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     beacon_state *beacon = state;
     (void)context;
@@ -78,4 +84,5 @@ const fsmbot_action fsb_beacon_checkpoint_action = {
     .step = step,
     .resume = resume,
     .persist = persist,
+    .move = move,
 };

@@ -16,15 +16,11 @@ static inline fsb_dock *fsb_dock_of(fsmbot_context *context) {
 }
 
 // The dock seems to be at `seen`: remembers that the first time, and from then on corrects the
-// pose.
+// pose. A robot that is lost does neither.
 void fsb_meet_dock(fsmbot_context *context, fsmbot_point seen, double deviation);
 
 // The same, for a robot that stands on it.
 void fsb_stand_on_dock(fsmbot_context *context);
-
-// Forgets the map's readings, if the pose has just been corrected so far from `before` that they
-// must be smeared.
-void fsb_forget_smeared_map(fsmbot_context *context, fsmbot_pose before);
 
 #define FSB_VIEW_STEP (2 * FSB_PI / FSB_VIEW_SECTORS)
 

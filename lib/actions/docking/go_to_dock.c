@@ -170,6 +170,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
                "`maxTime` has passed, or it has tried every place that it can reach four times, "
                "each time on a fresh map."),
+    FSB_LOST_SIGNAL,
 };
 
 enum {
@@ -391,6 +392,12 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     change_phase(context, docking, PLANNING);
 }
 
+static void move_along(void *state, fsmbot_pose motion) {
+    docking_state *docking = state;
+    docking->dash_heading += motion.yaw;
+    fsb_move_retreat(&docking->retreat, motion);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     docking_state *docking = state;
     docking_trip *trip = &docking->trip;
@@ -434,9 +441,10 @@ const fsmbot_action fsb_go_to_dock_action = {
     FSB_SIGNALS(signals),
     .state_size = sizeof(docking_state),
     .kept_size = sizeof(docking_trip),
-    .needs = FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_PLANNER | FSMBOT_NEEDS_SIGNALS,
     .step = step,
     .enter = enter,
     .resume = resume,
+    .move = move_along,
     .persist = persist,
 };

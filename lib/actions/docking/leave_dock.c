@@ -84,7 +84,7 @@ static void use_view(fsmbot_context *context, const uint16_t *view) {
     double turn;
     if (dock->has_view && fsb_match_view(view, dock->view, fsb_yaw_deviation(context), &turn)) {
         fsmbot_context_correct_pose(context, (fsmbot_pose){0, 0, 1}, turn, VIEW_DEVIATION);
-        fsb_forget_smeared_map(context, before);
+        fsb_forget_smeared_readings(context->robot, before);
     } else {
         memcpy(dock->view, view, sizeof dock->view);
         dock->has_view = true;
@@ -100,12 +100,12 @@ static int32_t look(fsmbot_context *context, leaving_state *leaving, int64_t ela
     }
     if (!fsb_view_step(&leaving->view, context))
         return elapsed_ms > LOOKING_MS ? BLOCKED : FSMBOT_RUNNING;
-    const double from_ahead = fsb_most_open_direction(leaving->view.ranges) - pose->yaw;
-    if (fsb_signal_is_on(context, "onCharger")) {
+    leaving->way_out =
+        (fsmbot_pose){pose->x, pose->y, fsb_most_open_direction(leaving->view.ranges)};
+    if (fsb_signal_is_on(context, "onCharger") && fsb_is_located(context->robot)) {
         fsb_stand_on_dock(context);
         use_view(context, leaving->view.ranges);
     }
-    leaving->way_out = (fsmbot_pose){pose->x, pose->y, pose->yaw + from_ahead};
     return change_phase(context, leaving, DRIVING);
 }
 
@@ -154,6 +154,15 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     change_phase(context, leaving, leaving->phase <= LOOKING ? CENTRING : DRIVING);
 }
 
+// A view's sectors lie on the map, so one that is under way does not outlast a real turn of that.
+static void move(void *state, fsmbot_pose motion) {
+    leaving_state *leaving = state;
+    leaving->way_out = fsb_compose(motion, leaving->way_out);
+    fsb_move_retreat(&leaving->retreat, motion);
+    if (leaving->view.count < FSB_VIEW_SECTORS && fabs(motion.yaw) > FSB_VIEW_STEP)
+        leaving->view = (fsb_view){0};
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     leaving_state *leaving = state;
     (void)context;
@@ -184,4 +193,5 @@ const fsmbot_action fsb_leave_dock_action = {
     .enter = enter,
     .resume = resume,
     .persist = persist,
+    .move = move,
 };

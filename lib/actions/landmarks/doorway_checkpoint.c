@@ -25,6 +25,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("completed", 0,
                "The robot faces a doorway, whether or not it recognised that doorway."),
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE, "The sweep shows no doorway."),
+    FSB_LOST_SIGNAL,
 };
 
 static const char bad_doorways[] = "'doorways' needs two different points for each doorway";
@@ -113,7 +114,7 @@ static bool look(fsmbot_context *context, checkpoint_state *checkpoint) {
                           fsmbot_context_number(context, MIN_WIDTH) - FSB_WIDTH_SLACK,
                           fsmbot_context_number(context, MAX_WIDTH) + FSB_WIDTH_SLACK, &seen))
         return false;
-    const double from_ahead = fsb_bearing(fsb_here(context), seen.centre) - senses->pose.yaw;
+    checkpoint->heading = fsb_bearing(fsb_here(context), seen.centre);
     fsb_check_frame(&checkpoint->known, context);
     if (recognise(context, &checkpoint->known, &seen, &known)) {
         correct(context, &seen, &known);
@@ -123,7 +124,6 @@ static bool look(fsmbot_context *context, checkpoint_state *checkpoint) {
                                                         seen.width,
                                                         senses->uncertainty});
     }
-    checkpoint->heading = senses->pose.yaw + from_ahead;
     return true;
 }
 
@@ -139,6 +139,12 @@ static int32_t step(fsmbot_context *context, void *state) {
 
 static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     fsb_sweep_resume(context, &((checkpoint_state *)state)->sweep, away_ms);
+}
+
+static void move(void *state, fsmbot_pose motion) {
+    checkpoint_state *checkpoint = state;
+    fsb_move_sweep(&checkpoint->sweep, motion);
+    checkpoint->heading += motion.yaw;
 }
 
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
@@ -159,10 +165,11 @@ const fsmbot_action fsb_doorway_checkpoint_action = {
     FSB_SIGNALS(signals),
     .state_size = sizeof(checkpoint_state),
     .kept_size = offsetof(checkpoint_state, sweep),
-    .needs = FSMBOT_NEEDS_RANGE,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_RANGE,
     .step = step,
     .prepare = prepare,
     .enter = enter,
     .resume = resume,
     .persist = persist,
+    .move = move,
 };

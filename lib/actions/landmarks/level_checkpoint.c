@@ -135,7 +135,7 @@ static void confirm(fsmbot_context *context, level_state *watch, double least_ch
         fsb_position(fsb_from_robot_frame(&context->robot->pose_filter, watch->crossing));
     const double travel = fsb_distance(at, fsb_here(context));
     const double change = watch->new_level - watch->level;
-    if (travel >= MIN_TRAVEL && fabs(change) >= least_change) {
+    if (travel >= MIN_TRAVEL && fabs(change) >= least_change && fsb_is_located(context->robot)) {
         const fsmbot_point way = fsb_direction(fsb_bearing(at, fsb_here(context)));
         // The line lay, on average, half a step before the first reading beyond it.
         const double late = travel / (watch->readings - 1) / 2;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'being_lost.c',
   'doorway_checkpoint.c',
   'landmark.c',
   'level_checkpoint.c',

@@ -134,5 +134,6 @@ const fsmbot_action fsb_drive_route_action = {
     .prepare = prepare,
     .enter = enter,
     .resume = fsb_line_robot_resume,
+    .move = fsb_line_robot_move,
     .persist = persist,
 };

@@ -150,5 +150,6 @@ const fsmbot_action fsb_explore_maze_action = {
     .prepare = fsb_check_maze_ports,
     .enter = enter,
     .resume = fsb_line_robot_resume,
+    .move = fsb_line_robot_move,
     .persist = persist,
 };

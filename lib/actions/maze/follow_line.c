@@ -93,5 +93,6 @@ const fsmbot_action fsb_follow_line_action = {
     .prepare = prepare,
     .enter = enter,
     .resume = fsb_line_robot_resume,
+    .move = fsb_line_robot_move,
     .persist = persist,
 };

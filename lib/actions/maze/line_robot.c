@@ -283,6 +283,11 @@ static void persist_pid(fsmbot_archive *archive, const char *name, fsmbot_pid *p
     fsmbot_archive_end(archive);
 }
 
+void fsb_line_robot_move(void *state, fsmbot_pose motion) {
+    fsb_line_robot *robot = state;
+    robot->odometry = fsb_compose(motion, robot->odometry);
+}
+
 void fsb_persist_line_robot(fsmbot_archive *archive, const char *name, fsb_line_robot *robot) {
     fsmbot_archive_begin(archive, name);
     persist_settings(archive, "settings", &robot->settings);

@@ -130,6 +130,8 @@ int32_t fsb_line_robot_step(fsb_line_robot *robot, fsmbot_context *context,
 
 // The `resume` of an action whose state begins with a line robot.
 void fsb_line_robot_resume(fsmbot_context *context, void *state, int64_t away_ms);
+// And its `move`.
+void fsb_line_robot_move(void *state, fsmbot_pose motion);
 
 bool fsb_line_robot_sees_goal(const fsb_line_robot *robot);
 

@@ -3,7 +3,7 @@
 //
 // A doorway that is seen at a slant is measured badly, which is the reason for the second sweep.
 // The robot crosses by steering for a point ahead of it on the doorway's axis. FindDoorway's ports
-// and signals are the first of PassDoorway's, so the two share their tables.
+// are the first of PassDoorway's, so the two share their table.
 #include "actions/motion/sweep.h"
 
 enum {
@@ -33,17 +33,24 @@ static const fsmbot_port ports[] = {
     FSB_QUANTITY("beyond", 0, "0.5", 0, 1e6, "m", "The robot stops this far past the doorway."),
 };
 
-enum { COMPLETED, NOT_FOUND, HALLWAY, FINDING_SIGNAL_COUNT, BLOCKED = FINDING_SIGNAL_COUNT };
+enum { COMPLETED, NOT_FOUND, HALLWAY, BLOCKED };
 
+// clang-format off
+#define FINDING_SIGNALS \
+    FSB_SIGNAL("completed", 0, \
+               "It has found a doorway. The robot faces it after FindDoorway, and is through it " \
+               "after PassDoorway."), \
+    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE, \
+               "The sweep shows neither a doorway nor a hallway."), \
+    FSB_SIGNAL("hallway", FSMBOT_SIGNAL_FAILURE, \
+               "The sweep shows a hallway and no doorway. The outputs describe the hallway.")
+// clang-format on
+
+static const fsmbot_signal finding_signals[] = {FINDING_SIGNALS, FSB_LOST_SIGNAL};
 static const fsmbot_signal signals[] = {
-    FSB_SIGNAL("completed", 0,
-               "It has found a doorway. The robot faces it after FindDoorway, and is through it "
-               "after PassDoorway."),
-    FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
-               "The sweep shows neither a doorway nor a hallway."),
-    FSB_SIGNAL("hallway", FSMBOT_SIGNAL_FAILURE,
-               "The sweep shows a hallway and no doorway. The outputs describe the hallway."),
+    FINDING_SIGNALS,
     FSB_SIGNAL("blocked", FSMBOT_SIGNAL_FAILURE, "The way ahead is blocked."),
+    FSB_LOST_SIGNAL,
 };
 
 // The second look is from this far, plus the robot's radius.
@@ -172,6 +179,14 @@ static int32_t step_passing(fsmbot_context *context, void *state) {
     }
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    doorway_state *door = state;
+    fsb_move_sweep(&door->sweep, motion);
+    door->opening.centre = fsb_compose_point(motion, door->opening.centre);
+    door->opening.yaw += motion.yaw;
+    door->approach += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     doorway_state *door = state;
     (void)context;
@@ -194,14 +209,14 @@ const fsmbot_action fsb_find_doorway_action = {
               "fits through a doorway of 0.8 m from less than about 1.4 m away."),
     .ports = ports,
     .port_count = FINDING_PORT_COUNT,
-    .signals = signals,
-    .signal_count = FINDING_SIGNAL_COUNT,
+    FSB_SIGNALS(finding_signals),
     .state_size = sizeof(doorway_state),
-    .needs = FSMBOT_NEEDS_RANGE,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_RANGE,
     .step = step_finding,
     .prepare = prepare,
     .enter = enter,
     .resume = fsb_sweep_resume,
+    .move = move,
     .persist = persist,
 };
 
@@ -213,10 +228,11 @@ const fsmbot_action fsb_pass_doorway_action = {
     FSB_PORTS(ports),
     FSB_SIGNALS(signals),
     .state_size = sizeof(doorway_state),
-    .needs = FSMBOT_NEEDS_RANGE,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_RANGE,
     .step = step_passing,
     .prepare = prepare,
     .enter = enter,
     .resume = fsb_sweep_resume,
+    .move = move,
     .persist = persist,
 };

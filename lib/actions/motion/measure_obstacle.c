@@ -74,6 +74,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, measure->bearing, FSB_DEGREE) ? COMPLETED : FSMBOT_RUNNING;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    measure_state *measure = state;
+    fsb_move_sweep(&measure->sweep, motion);
+    measure->bearing += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     measure_state *measure = state;
     (void)context;
@@ -97,4 +103,5 @@ const fsmbot_action fsb_measure_obstacle_action = {
     .enter = enter,
     .resume = fsb_sweep_resume,
     .persist = persist,
+    .move = move,
 };

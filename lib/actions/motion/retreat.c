@@ -66,6 +66,11 @@ fsb_retreat_result fsb_retreat_step(fsb_retreat *retreat, fsmbot_context *contex
     return FSB_RETREATING;
 }
 
+void fsb_move_retreat(void *retreat, fsmbot_pose motion) {
+    fsb_retreat *moved = retreat;
+    moved->from = fsb_compose(motion, moved->from);
+}
+
 void fsb_persist_retreat(fsb_retreat *retreat, fsmbot_archive *archive) {
     fsmbot_archive_begin(archive, "retreat");
     fsmbot_archive_pose(archive, "from", &retreat->from);
@@ -120,5 +125,6 @@ const fsmbot_action fsb_back_off_action = {
     .needs = FSMBOT_NEEDS_SIGNALS,
     .step = step,
     .resume = resume,
+    .move = fsb_move_retreat,
     .persist = persist,
 };

@@ -24,6 +24,9 @@ bool fsb_is_blocked_ahead(fsmbot_context *context);
 // Marks a cliff on the map, and moves `distance` away from whichever end is blocked.
 fsb_retreat_result fsb_retreat_step(fsb_retreat *retreat, fsmbot_context *context, double distance);
 
+// It is also the `move` of an action whose state is a retreat.
+void fsb_move_retreat(void *retreat, fsmbot_pose motion);
+
 void fsb_persist_retreat(fsb_retreat *retreat, fsmbot_archive *archive);
 
 #endif

@@ -95,6 +95,12 @@ static int32_t step_seeking(fsmbot_context *context, void *state) {
     return step_roaming(context, state);
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    roam_state *roam = state;
+    roam->last = fsb_compose_point(motion, roam->last);
+    roam->heading += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     roam_state *roam = state;
     (void)context;
@@ -114,7 +120,7 @@ static void prepare(fsmbot_draft *draft) {
 
 #define ROAMER                                                                                     \
     .state_size = sizeof(roam_state), .kept_size = sizeof(uint64_t), .prepare = prepare,           \
-    .init = init, .enter = set_out, .resume = resume, .persist = persist
+    .init = init, .enter = set_out, .resume = resume, .move = move, .persist = persist
 
 const fsmbot_action fsb_roam_action = {
     FSB_NAMED("Roam", "It drives in random curves. It does not look where it goes, so run it under "

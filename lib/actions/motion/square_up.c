@@ -163,6 +163,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return fsb_turn_to(context, square->normal, FACING_TOLERANCE) ? COMPLETED : FSMBOT_RUNNING;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    square_up_state *square = state;
+    fsb_move_sweep(&square->sweep, motion);
+    square->normal += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     square_up_state *square = state;
     (void)context;
@@ -187,4 +193,5 @@ const fsmbot_action fsb_square_up_action = {
     .enter = enter,
     .resume = fsb_sweep_resume,
     .persist = persist,
+    .move = move,
 };

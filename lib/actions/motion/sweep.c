@@ -96,6 +96,16 @@ void fsb_sweep_resume(fsmbot_context *context, void *state, int64_t away_ms) {
     }
 }
 
+void fsb_move_sweep(fsb_sweep *sweep, fsmbot_pose motion) {
+    sweep->middle += motion.yaw;
+    sweep->aim += motion.yaw;
+    sweep->place = fsb_compose_point(motion, sweep->place);
+    for (int i = 0; i < sweep->count; i++) {
+        sweep->samples[i].from = fsb_compose_point(motion, sweep->samples[i].from);
+        sweep->samples[i].yaw += motion.yaw;
+    }
+}
+
 double fsb_sweep_smooth_range(const fsb_sweep *sweep, int index) {
     double sum = 0, count = 0;
     for (int i = index - 2; i <= index + 2; i++)

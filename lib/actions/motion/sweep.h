@@ -55,6 +55,8 @@ bool fsb_sweep_step(fsb_sweep *sweep, fsmbot_context *context);
 // The `resume` of an action whose state begins with a sweep.
 void fsb_sweep_resume(fsmbot_context *context, void *state, int64_t away_ms);
 
+void fsb_move_sweep(fsb_sweep *sweep, fsmbot_pose motion);
+
 static inline bool fsb_sweep_has(const fsb_sweep *sweep, int index) {
     return index >= 0 && index < sweep->count;
 }

@@ -22,22 +22,35 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("completed", 0, "The robot has made the turn."),
 };
 
-// TurnTo's state is the yaw to reach.
+typedef struct turn_to_state {
+    double yaw;
+    bool is_relative;
+} turn_to_state;
+
 static void enter_to(fsmbot_context *context, void *state) {
     const fsmbot_value relative = fsmbot_context_get(context, RELATIVE);
     const bool is_relative = relative.type == FSMBOT_BOOL && relative.as.flag;
-    *(double *)state = fsmbot_context_number(context, YAW) * FSB_DEGREE +
-                       (is_relative ? fsmbot_context_senses(context)->pose.yaw : 0);
+    const double from = is_relative ? fsmbot_context_senses(context)->pose.yaw : 0;
+    *(turn_to_state *)state =
+        (turn_to_state){fsmbot_context_number(context, YAW) * FSB_DEGREE + from, is_relative};
 }
 
 static int32_t step_to(fsmbot_context *context, void *state) {
+    const turn_to_state *turn = state;
     const double tolerance = fsmbot_context_number(context, TOLERANCE) * FSB_DEGREE;
-    return fsb_turn_to(context, *(double *)state, tolerance) ? COMPLETED : FSMBOT_RUNNING;
+    return fsb_turn_to(context, turn->yaw, tolerance) ? COMPLETED : FSMBOT_RUNNING;
+}
+
+static void move_goal(void *state, fsmbot_pose motion) {
+    turn_to_state *turn = state;
+    turn->yaw += turn->is_relative ? motion.yaw : 0;
 }
 
 static void persist_to(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    turn_to_state *turn = state;
     (void)context;
-    fsb_archive_measure(archive, "yaw", state);
+    fsb_archive_measure(archive, "yaw", &turn->yaw);
+    fsmbot_archive_flag(archive, "isRelative", &turn->is_relative);
 }
 
 const fsmbot_action fsb_turn_to_action = {
@@ -45,10 +58,11 @@ const fsmbot_action fsb_turn_to_action = {
                         "so a relative turn of 270° is a turn of 90° to the right."),
     FSB_PORTS(to_ports),
     FSB_SIGNALS(signals),
-    .state_size = sizeof(double),
+    .state_size = sizeof(turn_to_state),
     .needs = FSMBOT_NEEDS_ROBOT,
     .step = step_to,
     .enter = enter_to,
+    .move = move_goal,
     .persist = persist_to,
 };
 
@@ -97,6 +111,12 @@ static int32_t step_away(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void move_away(void *state, fsmbot_pose motion) {
+    turn_state *turn = state;
+    turn->from += motion.yaw;
+    turn->place = fsb_compose_point(motion, turn->place);
+}
+
 static void persist_away(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     turn_state *turn = state;
     (void)context;
@@ -119,5 +139,6 @@ const fsmbot_action fsb_turn_away_action = {
     .needs = FSMBOT_NEEDS_ROBOT,
     .step = step_away,
     .enter = enter_away,
+    .move = move_away,
     .persist = persist_away,
 };

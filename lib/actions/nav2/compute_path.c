@@ -25,6 +25,7 @@ static const fsmbot_port ports[] = {
 
 enum {
     NO_GOAL = 200,
+    LOST = 202,
     START_OFF_MAP = 203,
     GOAL_OFF_MAP = 204,
     START_BLOCKED = 205,
@@ -77,6 +78,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     }
 }
 
+static void halt(fsmbot_context *context, void *state) {
+    (void)state;
+    if (context->wait.has_given_up)
+        give_up(context, LOST, FSB_NAV2_LOST);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     (void)context;
     fsb_archive_word(archive, "searches", state);
@@ -88,6 +95,9 @@ const fsmbot_action fsb_compute_path_to_pose_action = {
                     "The search may take several ticks.\n"
                     "success: It has found a path.\n"
                     "failure: There is no goal, the start or the goal is blocked or off the map, "
-                    "or no path was found."),
-    .state_size = sizeof(uint64_t), .kept_size = sizeof(uint64_t), .persist = persist,
-    .needs = FSMBOT_NEEDS_PLANNER};
+                    "no path was found, or the robot stays lost."),
+    .state_size = sizeof(uint64_t),
+    .kept_size = sizeof(uint64_t),
+    .persist = persist,
+    .halt = halt,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_PLANNER};

@@ -29,6 +29,11 @@ static void persist_gate(fsmbot_context *context, void *state, fsmbot_archive *a
     fsb_archive_word(archive, "goalPrint", &g->goal_hash);
 }
 
+static void move_gate(void *state, fsmbot_pose motion) {
+    gate *g = state;
+    g->from = fsb_compose_point(motion, g->from);
+}
+
 // Without a robot nothing moves.
 static fsmbot_point position_of(const fsmbot_context *context) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
@@ -300,7 +305,7 @@ const fsb_node_type fsb_distance_controller_node = {
             "DistanceController", FSMBOT_KIND_DECORATOR, 0, step_distance,
             "It runs its child at once, and again when the robot has moved far enough since the "
             "child's last success. While it waits, its status is running.\n" FSB_STATUSES_OF_CHILD),
-        FSB_PORTS(distance_ports), FSB_KEPT(gate), .persist = persist_gate}};
+        FSB_PORTS(distance_ports), FSB_KEPT(gate), .move = move_gate, .persist = persist_gate}};
 
 const fsb_node_type fsb_speed_controller_node = {
     .action = {

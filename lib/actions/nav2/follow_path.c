@@ -22,7 +22,7 @@ static const fsmbot_port ports[] = {
     FSB_IGNORED("path_handler_id", FSMBOT_UNSET),
 };
 
-enum { NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
+enum { LOST = 102, NO_PATH = 103, NO_PROGRESS = 105, BLOCKED = 106 };
 
 // The robot must get this far in this time.
 #define PROGRESS 0.1
@@ -114,6 +114,18 @@ static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
     note_progress(context, state);
 }
 
+static void halt(fsmbot_context *context, void *state) {
+    (void)state;
+    if (context->wait.has_given_up)
+        fsb_nav2_result(context, LOST, FSB_NAV2_LOST);
+}
+
+// A correction is no progress.
+static void move(void *state, fsmbot_pose motion) {
+    follow_state *follow = state;
+    follow->last_progress = fsb_compose_point(motion, follow->last_progress);
+}
+
 static void prepare(fsmbot_draft *draft) {
     fsb_check_speed(draft, SPEED);
 }
@@ -124,11 +136,13 @@ const fsmbot_action fsb_follow_path_action = {
         "It drives along a path. If the path is replaced on the way, the robot joins the new one. "
         "It does not go round obstacles, so put a planner and a recovery beside it in the tree.\n"
         "success: The robot has reached the end of the path.\n"
-        "failure: There is no path, a contact or the map shows that the way is blocked, or the "
-        "robot has moved less than 0.1 m in 10 s."),
+        "failure: There is no path, a contact or the map shows that the way is blocked, the "
+        "robot has moved less than 0.1 m in 10 s, or it stays lost."),
     .state_size = sizeof(follow_state),
     .persist = persist,
-    .needs = FSMBOT_NEEDS_ROBOT,
+    .halt = halt,
+    .move = move,
+    .needs = FSMBOT_NEEDS_PLACE,
     .prepare = prepare,
     .enter = note_progress,
     .resume = resume};

@@ -24,6 +24,8 @@ enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };
     FSB_NAMED(name, about), FSB_PORTS(port_list), .step = (action_step), .kind = FSMBOT_KIND_LEAF
 // clang-format on
 
+#define FSB_NAV2_LOST "the robot does not know where it is"
+
 // Writes the two error ports. Code 0 is a success.
 static inline int32_t fsb_nav2_result(fsmbot_context *context, int code, const char *message) {
     fsmbot_context_set(context, FSB_ERROR_CODE_PORT, fsmbot_number(code));

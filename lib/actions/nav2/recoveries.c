@@ -125,11 +125,17 @@ static void resume_back_up(fsmbot_context *context, void *state, int64_t away_ms
     resume(context, state, away_ms);
 }
 
+static void move_along(void *state, fsmbot_pose motion) {
+    move_state *move = state;
+    move->from = fsb_compose(motion, move->from);
+}
+
 static void prepare_back_up(fsmbot_draft *draft) {
     fsb_check_speed_of_any_sign(draft, SPEED);
 }
 
-#define MOVE .state_size = sizeof(move_state), .persist = persist, .enter = enter
+#define MOVE                                                                                       \
+    .state_size = sizeof(move_state), .persist = persist, .enter = enter, .move = move_along
 
 const fsmbot_action fsb_spin_action = {
     FSB_NAV2_ACTION(

@@ -87,6 +87,11 @@ static int32_t step_stuck(fsmbot_context *context, void *state) {
     return fsb_status_for(watch->is_stuck);
 }
 
+static void move_stuck(void *state, fsmbot_pose motion) {
+    stuck_watch *watch = state;
+    watch->centre = fsb_compose_point(motion, watch->centre);
+}
+
 static void persist_stuck(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     stuck_watch *watch = state;
     (void)context;
@@ -209,7 +214,7 @@ const fsb_node_type fsb_stuck_node = {
                              "and has stayed near one spot. It goes by odometry, so it does not "
                              "notice wheels that spin in place.\n" FSB_STATUSES_OF_CONDITION),
                FSB_PORTS(stuck_ports), FSB_KEPT(stuck_watch), .needs = FSMBOT_NEEDS_ROBOT,
-               .prepare = prepare_stuck, .persist = persist_stuck},
+               .prepare = prepare_stuck, .move = move_stuck, .persist = persist_stuck},
     .is_watcher = fsb_always_watches,
     .is_test = true};
 

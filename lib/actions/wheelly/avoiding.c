@@ -152,6 +152,12 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    avoiding_state *avoiding = state;
+    avoiding->contact = fsb_compose(motion, avoiding->contact);
+    avoiding->safe_point = fsb_compose_point(motion, avoiding->safe_point);
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     avoiding_state *avoiding = state;
     (void)context;
@@ -179,4 +185,5 @@ const fsmbot_action fsb_avoiding_action = {
     .step = step,
     .enter = enter,
     .persist = persist,
+    .move = move,
 };

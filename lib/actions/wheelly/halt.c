@@ -89,6 +89,11 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    halt_state *halt = state;
+    halt->entry_heading += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     halt_state *halt = state;
     (void)context;
@@ -112,4 +117,5 @@ const fsmbot_action fsb_halt_action = {
     .prepare = prepare,
     .enter = enter,
     .persist = persist,
+    .move = move,
 };

@@ -56,6 +56,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
                "No label is near enough, or three readings in a row have differed from the label's "
                "distance by more than `correlationDistance`."),
+    FSB_LOST_SIGNAL,
 };
 
 #define HALF_BAND 0.3
@@ -301,7 +302,7 @@ const fsmbot_action fsb_label_stuck_action = {
     FSB_PORTS(ports),
     FSB_SIGNALS(signals),
     .state_size = sizeof(label_stuck_state),
-    .needs = FSMBOT_NEEDS_LABELS,
+    .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_LABELS,
     .step = step,
     .prepare = prepare,
     .persist = persist,

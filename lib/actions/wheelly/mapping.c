@@ -161,6 +161,11 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+static void move(void *state, fsmbot_pose motion) {
+    mapping_state *mapping = state;
+    mapping->entry_heading += motion.yaw;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     mapping_state *mapping = state;
     (void)context;
@@ -203,4 +208,5 @@ const fsmbot_action fsb_mapping_action = {
     .enter = enter,
     .resume = resume,
     .persist = persist,
+    .move = move,
 };

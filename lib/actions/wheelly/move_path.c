@@ -36,6 +36,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE | FSMBOT_SIGNAL_OPTIONAL,
                "There is no path, or the map shows an obstacle on the way to the next point. A "
                "state gives this signal only if a transition takes it."),
+    FSB_LOST_SIGNAL,
 };
 
 typedef struct move_path_state {
@@ -112,7 +113,7 @@ const fsmbot_action fsb_move_path_action = {
     FSB_SIGNALS(signals),
     .state_size = sizeof(move_path_state),
     .kept_size = sizeof(uint64_t),
-    .needs = FSMBOT_NEEDS_ROBOT,
+    .needs = FSMBOT_NEEDS_PLACE,
     .step = step,
     .init = init,
     .persist = persist,

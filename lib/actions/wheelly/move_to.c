@@ -31,6 +31,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL(
         "completed", 0,
         "The robot has arrived and turned. A state also gives this if `target` has no value."),
+    FSB_LOST_SIGNAL,
 };
 
 typedef struct move_to_state {
@@ -85,6 +86,13 @@ static int32_t step(fsmbot_context *context, void *state) {
     return FSMBOT_RUNNING;
 }
 
+// The robot may have been taken away since it arrived.
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    (void)context;
+    (void)away_ms;
+    ((move_to_state *)state)->has_arrived = false;
+}
+
 static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
     move_to_state *move = state;
     (void)context;
@@ -104,8 +112,9 @@ const fsmbot_action fsb_move_to_action = {
     FSB_PORTS(ports),
     FSB_SIGNALS(signals),
     .state_size = sizeof(move_to_state),
-    .needs = FSMBOT_NEEDS_ROBOT,
+    .needs = FSMBOT_NEEDS_PLACE,
     .step = step,
     .init = init,
+    .resume = resume,
     .persist = persist,
 };

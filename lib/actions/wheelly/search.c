@@ -58,6 +58,7 @@ static const fsmbot_signal signals[] = {
     FSB_SIGNAL("completed", 0, "It has found a path and, if it drives, the robot has arrived."),
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE,
                "There is no goal that the robot can reach, or the planner has reached a limit."),
+    FSB_LOST_SIGNAL,
 };
 
 // A new path is not checked against the map for this long, so that the robot cannot be held still
@@ -226,7 +227,8 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
             .ports = ports, .port_count = FSB_COUNT(ports) - ((kind) != FSB_SEEK_LABEL),           \
             FSB_SIGNALS(signals), .state_size = sizeof(search_state), .persist = persist,          \
             .kept_size = sizeof(uint64_t),                                                         \
-            .needs = FSMBOT_NEEDS_PLANNER | ((kind) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),  \
+            .needs = FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_PLANNER |                                   \
+                     ((kind) == FSB_SEEK_LABEL ? FSMBOT_NEEDS_LABELS : 0),                         \
             .data = (void *)&goal_kinds[kind], .step = step, .prepare = (preparer)                 \
     }
 

@@ -21,6 +21,7 @@ enum { COMPLETED, NOT_FOUND };
 static const fsmbot_signal exploring_signals[] = {
     FSB_SIGNAL("completed", 0, "It has picked a point."),
     FSB_SIGNAL("notFound", FSMBOT_SIGNAL_FAILURE, "The robot can drive straight to no such cell."),
+    FSB_LOST_SIGNAL,
 };
 
 enum { CELLS_PER_STEP = 4096 };
@@ -100,7 +101,7 @@ const fsmbot_action fsb_exploring_point_action = {
     FSB_SIGNALS(exploring_signals),
     .state_size = sizeof(exploring_state),
     .kept_size = sizeof(uint64_t),
-    .needs = FSMBOT_NEEDS_ROBOT,
+    .needs = FSMBOT_NEEDS_PLACE,
     .step = step_exploring,
     .prepare = prepare_exploring,
     .persist = persist_exploring,
@@ -116,6 +117,7 @@ static const fsmbot_port cautious_ports[] = {
 
 static const fsmbot_signal cautious_signals[] = {
     FSB_SIGNAL("completed", 0, "It has picked the point, which takes one step."),
+    FSB_LOST_SIGNAL,
 };
 
 // Shortens each sector's range to its nearest obstacle. Sector 0 is centred on the heading.
@@ -177,6 +179,6 @@ const fsmbot_action fsb_cautious_point_action = {
         "number of directions, and obstacles nearer than its `minRadarDistance` are ignored."),
     FSB_PORTS(cautious_ports),
     FSB_SIGNALS(cautious_signals),
-    .needs = FSMBOT_NEEDS_ROBOT,
+    .needs = FSMBOT_NEEDS_PLACE,
     .step = step_cautious,
 };

@@ -1,0 +1,78 @@
+"""SLAM and localizing through the command: its options, its files, and scenarios."""
+
+import json
+import math
+import subprocess
+import sys
+
+from support import EXAMPLES, FSMBOT, ROOT, TestCase, describe, seeds, soak
+
+HOUSES = ROOT / "bench" / "houses"
+sys.path.insert(0, str(HOUSES))
+import floor  # noqa: E402
+
+LIDAR = EXAMPLES / "robots" / "lidar.yml"
+FLAT = EXAMPLES / "localization"
+MAP = FLAT / "house.yaml"
+ERRAND = ["--agent", FLAT / "errand.xml", "--robot", LIDAR, "--world", MAP]
+GOAL = (3.8, 3.4)
+
+
+class Localization(TestCase):
+    def steps(self):
+        return [json.loads(line) for line in (self.folder / "trace").read_text().splitlines()]
+
+    def test_a_lost_robot_finds_itself_and_reaches_its_goal(self):
+        summary = self.run_json(*ERRAND, "--map", MAP, "--start=-3,0,1", "--lost", "--trace",
+                                "trace", "-d", "run.mcap")
+        steps = self.steps()
+        lost = [step for step in steps if "localization" in step]
+        self.assertEqual((summary["status"], summary["localization"]), ("success", "located"))
+        self.assertAlmostEqual(summary["lost_s"], steps[len(lost)]["t_ms"] / 1000)
+        self.assertEqual(lost[0]["believed"], [0, 0, 0])
+        self.assertLess(math.dist((steps[-1]["x"], steps[-1]["y"]), GOAL), 0.2)
+        self.expect(0, "replay", "run.mcap")
+
+    def test_slam_saves_a_map_on_which_a_later_run_finds_itself(self):
+        summary = self.run_json(*ERRAND, "--start=-3,0,1", "--save-map", "seen.yaml", "-d",
+                                "run.mcap")
+        self.assertGreater(summary["slam"]["scans"], 100)
+        self.expect(0, "replay", "run.mcap")
+        seen, true = floor.load(self.folder / "seen.yaml"), floor.load(MAP)
+        self.assertLessEqual(seen.width * seen.height, true.width * true.height)
+        walls = {i for i, shade in enumerate(true.cells) if shade == floor.SOLID}
+        near = walls | true.beside(walls)
+        drawn = [true.index(seen.centre(i)) in near for i, shade in enumerate(seen.cells)
+                 if shade == floor.SOLID]
+        self.assertGreater(len(drawn), 500)
+        self.assertGreater(sum(drawn), 0.95 * len(drawn))
+        self.run_json(*ERRAND, "--map", "seen.yaml", "--start=0,0,3", "--lost", "--trace", "trace")
+        end = self.steps()[-1]
+        self.assertLess(math.dist((end["x"], end["y"]), GOAL), 0.2)
+
+    def test_options_that_cannot_work_are_refused(self):
+        self.assertIn("--lost needs --map", self.expect(2, "run", *ERRAND, "--lost").stderr)
+        trusting = self.write("robot.yml", LIDAR.read_text() + "trustOdometry: true\n")
+        refusal = self.expect(1, "run", *ERRAND[:2], "--robot", trusting, "--map", MAP, "--lost")
+        self.assertIn("trustOdometry", refusal.stderr)
+
+    def test_a_scenario_says_what_is_wrong_with_its_carry_or_its_start(self):
+        def fault(more):
+            path = self.write("a.scenario.yml", f"agent: {FLAT}/errand.xml\nrobot: {LIDAR}\n"
+                              f"world: {MAP}\nduration: 2s\nexpect: [never: {{lost: true}}]\n{more}")
+            result = self.expect(1, "test", path)
+            return result.stdout + result.stderr
+
+        self.assertRegex(fault("start: {lost: true}"), r"yml:6:\d+: error: .*'map'")
+        self.assertRegex(fault("events: [{at: 1s, carry: {turnDeg: 9}}]"), r"yml:6:\d+: .*'to'")
+        self.assertIn("does not fit", fault("events: [{at: 1s, carry: {to: [-1, 0.8]}}]"))
+
+    def test_the_examples_scenario_passes(self):
+        self.expect(0, "test", FLAT, "--seeds", f"1-{seeds(20)}")
+
+    @soak
+    def test_the_error_stays_within_its_targets_in_furnished_houses(self):
+        command = [sys.executable, HOUSES / "sweep.py", FSMBOT, "--houses", 1 + seeds(40) // 5,
+                   "--minutes", 3, "--only", " (lidar|lidar-moved|slam|sonars)$"]
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, describe(done))
