@@ -246,6 +246,36 @@ TEST(a_frame_shows_the_latest_turn_on_the_walls) {
     }
 }
 
+#ifdef HAS_ZSTD
+static bool add_up(void *data, const fsmbot_recorded_reading *reading) {
+    uint64_t *sums = data;
+    sums[reading->scan ? 0 : 1]++;
+    for (size_t i = 0; reading->scan && i < reading->scan->count; i++) {
+        const fsb_sample sample = fsb_sample_of(reading->scan->points[i]);
+        sums[2] += sample.range_mm;
+        sums[3] += sample.angle;
+        sums[4] += sample.age;
+    }
+    return true;
+}
+
+TEST(the_sample_of_version_2) {
+    static const uint64_t expected[] = {21, 21, 10392289, 61919672, 747600};
+    const char *path = example_path("../tests/compatibility/lidar-version-2.mcap");
+    fsmbot_recording *recording = must_open(path);
+    ck_assert_uint_eq(fsmbot_recording_overview(recording)->robot->scanners[0].beams, 90);
+    uint64_t sums[COUNT(expected)] = {0};
+    ASSERT_OK(fsmbot_recording_readings(recording, add_up, sums, NULL));
+    for (size_t i = 0; i < COUNT(sums); i++)
+        ck_assert_uint_eq(sums[i], expected[i]);
+    const fsmbot_frame *frame;
+    ASSERT_OK(fsmbot_recording_seek(recording, INT64_MAX, &frame, NULL));
+    ck_assert_uint_eq(frame->scan_point_count, 90);
+    fsmbot_recording_free(recording);
+    ck_assert(!must_replay(path, NULL).differs);
+}
+#endif
+
 TEST(frames_follow_a_grid_that_moves_and_a_robot_that_is_lost) {
     rig r;
     rig_open(&r, example_path("agents/explorer.yml"), NULL);
