@@ -332,11 +332,11 @@ static void add_cell(fsb_byte_writer *out, cell_run *run, size_t index, int32_t 
     run->length++;
 }
 
-static void put_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
+static void put_words(fsb_byte_writer *out, fsb_frame_writer *writer, cell_run *run, size_t first,
+                      size_t end) {
     const fsmbot_radar_map *map = writer->run->robot->map;
-    const size_t stride = (size_t)map->known.stride, words = stride * (size_t)map->known.height;
-    cell_run run = {0};
-    for (size_t word = 0; word < words; word++) {
+    const size_t stride = (size_t)map->known.stride;
+    for (size_t word = first; word < end; word++) {
         uint64_t changed = (map->known.words[word] ^ writer->known[word]) |
                            (map->hindered.words[word] ^ writer->hindered[word]);
         if (!changed)
@@ -346,8 +346,23 @@ static void put_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
         for (; changed; changed &= changed - 1) {
             const int32_t x = (int32_t)(word % stride) * 64 + fsb_lowest_bit(changed);
             const int32_t y = (int32_t)(word / stride);
-            add_cell(out, &run, fsb_map_index(map, x, y), fsmbot_radar_map_cell(map, x, y));
+            add_cell(out, run, fsb_map_index(map, x, y), fsmbot_radar_map_cell(map, x, y));
         }
+    }
+}
+
+// Most of a lidar's large map stays as it was, and memcmp() is the quickest way past that.
+static void put_cells(fsb_byte_writer *out, fsb_frame_writer *writer) {
+    enum { BLOCK_WORDS = 128 };
+    const fsmbot_radar_map *map = writer->run->robot->map;
+    const size_t words = word_count(map);
+    cell_run run = {0};
+    for (size_t first = 0; first < words; first += BLOCK_WORDS) {
+        const size_t count = words - first < BLOCK_WORDS ? words - first : BLOCK_WORDS;
+        const size_t size = count * sizeof(uint64_t);
+        if (memcmp(map->known.words + first, writer->known + first, size) != 0 ||
+            memcmp(map->hindered.words + first, writer->hindered + first, size) != 0)
+            put_words(out, writer, &run, first, first + count);
     }
     end_run(out, &run);
 }
