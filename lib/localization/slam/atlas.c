@@ -33,6 +33,12 @@ void fsb_atlas_release(fsb_atlas *atlas, const fsmbot_env *env) {
     fsb_release(env, atlas->points.items);
 }
 
+uint32_t fsb_unbroken_start(const fsb_atlas *atlas, uint32_t submap, uint32_t most) {
+    for (; most > 0 && submap > atlas->fixed && !atlas->submaps.items[submap].follows_break; most--)
+        submap--;
+    return submap;
+}
+
 bool fsb_atlas_store_surfels(fsb_atlas *atlas, uint32_t submap, const fsb_surfel_map *surfels) {
     atlas->is_full =
         atlas->is_full || surfels->count > atlas->surfels.capacity - atlas->surfels.count;
@@ -125,6 +131,7 @@ static void persist_submap(fsmbot_archive *archive, fsb_submap *submap, uint32_t
     fsmbot_archive_begin(archive, "submap");
     fsmbot_archive_pose(archive, "pose", &submap->pose);
     fsb_persist_constraint(archive, &submap->step);
+    fsmbot_archive_flag(archive, "followsBreak", &submap->follows_break);
     FSB_ARCHIVE_INTEGER(archive, "firstSurfel", submap->first_surfel, 0, surfels);
     FSB_ARCHIVE_INTEGER(archive, "surfelCount", submap->surfel_count, 0, FSB_MAX_MAP_SURFELS);
     fsb_archive_check(archive, "surfelCount",
@@ -158,6 +165,7 @@ void fsb_persist_atlas(fsmbot_archive *archive, fsb_atlas *atlas) {
     PERSIST_COUNT("keyframeCount", atlas->keyframes, 0);
     PERSIST_COUNT("pointCount", atlas->points, 0);
     FSB_ARCHIVE_INTEGER(archive, "fixed", atlas->fixed, 0, fsb_open_submap(atlas));
+    FSB_ARCHIVE_INTEGER(archive, "adrift", atlas->adrift, 0, atlas->submaps.count);
     fsmbot_archive_flag(archive, "isFull", &atlas->is_full);
     fsb_persist_surfels(archive, atlas->surfels.items, atlas->surfels.count);
     fsb_archive_array(archive, "points", FSB_FIELD_WORDS16, atlas->points.items,

@@ -21,6 +21,7 @@ typedef struct fsb_submap {
     fsmbot_pose pose;    // On the map.
     fsb_constraint step; // From the one before, as the tracker measured it.
     uint32_t first_surfel, surfel_count;
+    bool follows_break; // The robot was carried here, so the step says next to nothing.
 } fsb_submap;
 
 typedef struct fsb_loop {
@@ -47,7 +48,8 @@ typedef struct fsb_atlas {
     FSB_ARRAY(fsb_keyframe) keyframes;
     FSB_ARRAY(fsb_packed_point) points;
     uint32_t fixed;
-    bool is_full; // There is no room for another submap, and the open one stays open.
+    uint32_t adrift; // The first submap that no loop has tied on since a break, or 0.
+    bool is_full;    // There is no room for another submap, and the open one stays open.
 } fsb_atlas;
 
 bool fsb_atlas_init(fsb_atlas *atlas, size_t bytes, const fsmbot_env *env);
@@ -60,6 +62,9 @@ static inline uint32_t fsb_open_submap(const fsb_atlas *atlas) {
 static inline const fsb_surfel *fsb_submap_surfels(const fsb_atlas *atlas, uint32_t submap) {
     return atlas->surfels.items + atlas->submaps.items[submap].first_surfel;
 }
+
+// The first of the submaps that lead up to this one with no break, at most `most` back.
+uint32_t fsb_unbroken_start(const fsb_atlas *atlas, uint32_t submap, uint32_t most);
 
 // False if there is no room, and then the atlas is full.
 bool fsb_atlas_store_surfels(fsb_atlas *atlas, uint32_t submap, const fsb_surfel_map *surfels);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WEIGHING, SPREADING, CHOOSING, MATCHING, BUILDING, SEARCHING };
+enum { WEIGHING, SPREADING, CHOOSING, MATCHING, GATHERING, BUILDING, SEARCHING };
 
 // Submaps further apart than this have too little in common.
 #define NEIGHBOURHOOD TUNE(neighbourhood, 5)
@@ -15,7 +15,6 @@ enum { WEIGHING, SPREADING, CHOOSING, MATCHING, BUILDING, SEARCHING };
 // Within this window a match finds its own way. No search looks beyond the other.
 #define DIRECT_WINDOW TUNE(direct_window, 0.6)
 #define MAX_WINDOW 20.0
-#define MAX_TURN 0.7
 
 // A search takes in this many submaps on each side, and this much of what they show.
 #define CONTEXT ((uint32_t)TUNE(context, 4))
@@ -105,7 +104,7 @@ static bool spread_drifts(fsb_loop_finder *finder, const fsb_atlas *atlas) {
 static fsmbot_pose window_of(const fsb_loop_finder *finder, uint32_t submap) {
     const fsb_drift drift = finder->drifts[submap];
     const double shift = fsb_min(DEVIATIONS * sqrt(drift.position), MAX_WINDOW);
-    return (fsmbot_pose){shift, shift, fsb_min(DEVIATIONS * sqrt(drift.yaw) + 0.02, MAX_TURN)};
+    return (fsmbot_pose){shift, shift, fsb_min(DEVIATIONS * sqrt(drift.yaw) + 0.02, FSB_PI)};
 }
 
 static bool needs_search(const fsb_loop_finder *finder, uint32_t submap) {
@@ -133,7 +132,8 @@ static bool choose(fsb_loop_finder *finder, const fsb_atlas *atlas, bool to_sear
             continue;
         // A lidar that does not see all round shows most of the same when it faces the same way.
         const double distance = sqrt(squared),
-                     cost = distance + TUNE(turn_cost, 0.7) * fabs(fsb_wrap(pose.yaw - subject.yaw));
+                     cost =
+                         distance + TUNE(turn_cost, 0.7) * fabs(fsb_wrap(pose.yaw - subject.yaw));
         if (cost < least && distance < NEIGHBOURHOOD + (to_search ? window_of(finder, i).x : 0) &&
             !is_covered(finder, i, to_search ? CONTEXT : (uint32_t)TUNE(span, 0))) {
             least = cost;
@@ -145,9 +145,17 @@ static bool choose(fsb_loop_finder *finder, const fsb_atlas *atlas, bool to_sear
     return best != FSB_NONE;
 }
 
+static bool is_adrift(const fsb_loop_finder *finder, const fsb_atlas *atlas) {
+    return atlas->adrift > 0 && finder->subject >= atlas->adrift;
+}
+
 static void choose_candidates(fsb_loop_finder *finder, const fsb_atlas *atlas) {
     for (int i = 0; i < MAX_DIRECT && choose(finder, atlas, false); i++)
         ;
+    if (finder->may_search && is_adrift(finder, atlas)) {
+        finder->candidates[finder->candidate_count++] = atlas->adrift - 1;
+        return;
+    }
     for (int i = 0; finder->may_search && i < MAX_SEARCHES && choose(finder, atlas, true); i++)
         ;
 }
@@ -159,12 +167,13 @@ static fsb_matrix weak_trust(void) {
 
 // The surfels of a submap err together, so their number does not make a match as sure as it seems.
 static void add_found(fsb_loop_finder *finder, uint32_t submap, const fsb_match *match,
-                      bool was_searched) {
+                      fsb_finding finding) {
     const double least = TUNE(loop_xy, 0.01), least_yaw = TUNE(loop_yaw, 0.002);
-    const fsb_matrix covariance = fsb_matrix_add(
-        fsb_inverse(fsb_matrix_add(fsb_diagonal(0.1, 0.1, 1), match->information, TUNE(loop_info, 0.03))),
-        fsb_diagonal(least * least, least * least, least_yaw * least_yaw), 1);
-    finder->was_searched[finder->found_count] = was_searched;
+    const fsb_matrix covariance =
+        fsb_matrix_add(fsb_inverse(fsb_matrix_add(fsb_diagonal(0.1, 0.1, 1), match->information,
+                                                  TUNE(loop_info, 0.03))),
+                       fsb_diagonal(least * least, least * least, least_yaw * least_yaw), 1);
+    finder->findings[finder->found_count] = finding;
     finder->found[finder->found_count++] =
         (fsb_loop){submap, finder->subject, {match->pose, fsb_inverse(covariance)}};
 }
@@ -180,42 +189,50 @@ static void match_directly(fsb_loop_finder *finder, const fsb_atlas *atlas, uint
     fsb_surfel_map_clear(&finder->target);
     fsb_surfel_map_append(&finder->target, fsb_submap_surfels(atlas, submap),
                           atlas->submaps.items[submap].surfel_count);
-    const fsb_match match = fsb_match_surfels(
-        &finder->target, fsb_submap_surfels(atlas, finder->subject),
-        atlas->submaps.items[finder->subject].surfel_count, guess, weak_trust());
+    const fsb_match match =
+        fsb_match_surfels(&finder->target, fsb_submap_surfels(atlas, finder->subject),
+                          atlas->submaps.items[finder->subject].surfel_count, guess, weak_trust());
     *work -= match.work + finder->target.count;
     const fsmbot_pose window = window_of(finder, submap), off = fsb_difference(match.pose, guess);
     if (match.fit >= TUNE(direct_fit, 0.3) && match.weight >= TUNE(direct_weight, 30) &&
         sqrt(off.x * off.x + off.y * off.y) < window.x + 0.2 && fabs(off.yaw) < window.yaw + 0.02)
-        add_found(finder, submap, &match, false);
+        add_found(finder, submap, &match, FSB_MATCHED);
 }
 
-// Merges the submaps from `first` to `last`, in the frame of `centre`.
-static void gather(fsb_surfel_map *map, const fsb_atlas *atlas, uint32_t first, uint32_t last,
-                   uint32_t centre, int64_t *work) {
-    fsb_surfel_map_clear(map);
-    for (uint32_t i = first; i <= last; i++) {
-        const fsb_submap *submap = &atlas->submaps.items[i];
-        fsb_surfel_map_merge(map, fsb_submap_surfels(atlas, i), submap->surfel_count,
-                             fsb_relative(pose_of(atlas, centre), submap->pose));
-        *work -= 3 * (int64_t)submap->surfel_count;
+// Merges a submap into a map that is in the frame of the submap `centre`.
+static void merge(fsb_surfel_map *map, const fsb_atlas *atlas, uint32_t submap, uint32_t centre,
+                  int64_t *work) {
+    const fsmbot_pose pose = fsb_relative(pose_of(atlas, centre), pose_of(atlas, submap));
+    const uint32_t count = atlas->submaps.items[submap].surfel_count;
+    *work -= 1;
+    if (fabs(pose.x) > MAX_WINDOW || fabs(pose.y) > MAX_WINDOW)
+        return;
+    fsb_surfel_map_merge(map, fsb_submap_surfels(atlas, submap), count, pose);
+    *work -= 3 * (int64_t)count;
+}
+
+// A robot that has been carried may be anywhere. A saved map's tile is large enough by itself.
+static void begin_gathering(fsb_loop_finder *finder, const fsb_atlas *atlas, uint32_t submap) {
+    finder->gathered = finder->last_gathered = submap;
+    if (is_adrift(finder, atlas)) {
+        finder->gathered = 0;
+    } else if (submap >= atlas->fixed) {
+        finder->gathered = fsb_unbroken_start(atlas, submap, CONTEXT);
+        while (finder->last_gathered < submap + CONTEXT &&
+               finder->last_gathered + 1 < finder->subject &&
+               !atlas->submaps.items[finder->last_gathered + 1].follows_break)
+            finder->last_gathered++;
     }
+    fsb_surfel_map_clear(&finder->target);
 }
 
-static uint32_t first_of_context(const fsb_atlas *atlas, uint32_t submap) {
-    return submap > atlas->fixed + CONTEXT ? submap - CONTEXT : atlas->fixed;
-}
-
-static void prepare_search(fsb_loop_finder *finder, const fsb_atlas *atlas, uint32_t submap,
-                           int64_t *work) {
+static void begin_search(fsb_loop_finder *finder, const fsb_atlas *atlas, uint32_t submap,
+                         int64_t *work) {
     const uint32_t subject = finder->subject;
-    // A tile of a saved map is large enough by itself.
-    const bool is_tile = submap < atlas->fixed;
-    const uint32_t last = is_tile ? submap : (uint32_t)fsb_min(submap + CONTEXT, subject - 1);
-    gather(&finder->target, atlas, is_tile ? submap : first_of_context(atlas, submap), last, submap,
-           work);
-    gather(&finder->source, atlas, (uint32_t)fsb_max(first_of_context(atlas, subject), last + 1),
-           subject, subject, work);
+    fsb_surfel_map_clear(&finder->source);
+    for (uint32_t i = fsb_unbroken_start(atlas, subject, CONTEXT); i <= subject; i++)
+        if (i > finder->last_gathered)
+            merge(&finder->source, atlas, i, subject, work);
 
     const double half = SCORE_CELLS * FSB_SCORE_CELL / 2;
     const fsmbot_grid grid = {SCORE_CELLS, SCORE_CELLS, FSB_SCORE_CELL, {-half, -half}};
@@ -227,22 +244,35 @@ static void prepare_search(fsb_loop_finder *finder, const fsb_atlas *atlas, uint
     fsb_vector probes[FSB_MAX_PROBES];
     const uint32_t count = fsb_sample_surfels(finder->source.surfels, finder->source.count,
                                               SEARCH_REACH, probes, FSB_MAX_PROBES);
-    const fsb_search_query query = {expected_pose(finder, atlas, submap), window_of(finder, submap),
-                                    TUNE(min_score, 0.4), 2, 0.7, TUNE(rival, 0.92)};
+    const fsb_search_query query = {expected_pose(finder, atlas, submap),
+                                    window_of(finder, submap),
+                                    TUNE(min_score, 0.4),
+                                    2,
+                                    0.7,
+                                    TUNE(rival, 0.92)};
     fsb_search_begin(&finder->search, &finder->pyramid, probes, count, &query);
 }
 
-static void judge_search(fsb_loop_finder *finder, uint32_t submap, int64_t *work) {
-    TRACE("search %u->%u window %.2f %.2f fits %u score %.2f\n", finder->subject, submap, finder->search.query.window.x, finder->search.query.window.yaw, finder->search.fit_count, finder->search.fits[0].score);
+static void judge_search(fsb_loop_finder *finder, const fsb_atlas *atlas, uint32_t submap,
+                         int64_t *work) {
+    TRACE("search %u->%u window %.2f %.2f fits %u score %.2f\n", finder->subject, submap,
+          finder->search.query.window.x, finder->search.query.window.yaw, finder->search.fit_count,
+          finder->search.fits[0].score);
     if (finder->search.fit_count != 1)
         return;
     const fsb_match match =
         fsb_match_surfels(&finder->target, finder->source.surfels, finder->source.count,
                           finder->search.fits[0].pose, weak_trust());
     *work -= match.work;
-    TRACE("   fit %.2f weight %.0f off %.2f %.2f %.3f\n", match.fit, match.weight, match.pose.x - finder->search.query.centre.x, match.pose.y - finder->search.query.centre.y, fsb_wrap(match.pose.yaw - finder->search.query.centre.yaw));
-    if (match.fit >= TUNE(search_fit, 0.35) && match.weight >= TUNE(search_weight, 100))
-        add_found(finder, submap, &match, true);
+    TRACE("   fit %.2f weight %.0f off %.2f %.2f %.3f\n", match.fit, match.weight,
+          match.pose.x - finder->search.query.centre.x,
+          match.pose.y - finder->search.query.centre.y,
+          fsb_wrap(match.pose.yaw - finder->search.query.centre.yaw));
+    // A search of the whole map has met every rival, so a close fit needs no second opinion.
+    const bool is_certain = is_adrift(finder, atlas) && match.fit >= TUNE(certain, 0.7);
+    if (match.fit >= TUNE(search_fit, 0.35) &&
+        match.weight >= (is_certain ? 40 : TUNE(search_weight, 100)))
+        add_found(finder, submap, &match, is_certain ? FSB_CERTAIN : FSB_PROPOSED);
 }
 
 // Whether two loops put the later one's submap in the same place.
@@ -276,15 +306,15 @@ static bool is_confirmed(const fsb_loop_finder *finder, const fsb_atlas *atlas,
     return votes >= (jump < 0.3 ? 1 : jump < 1 ? 2 : TUNE(votes, 3));
 }
 
-static void propose(fsb_loop_finder *finder, fsb_atlas *atlas, const fsb_loop *loop) {
-    const bool is_true = is_confirmed(finder, atlas, loop);
+static void propose(fsb_loop_finder *finder, fsb_atlas *atlas, const fsb_loop *loop, bool is_true) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < finder->proposal_count; i++) {
         const fsb_loop proposal = finder->proposals[i];
         if (is_true && agree(atlas, &proposal, loop)) {
             add_loop(atlas, proposal);
             finder->closed = proposal.to < finder->closed ? proposal.to : finder->closed;
-        } else if (proposal.to + PATIENCE >= loop->to && i + FSB_MAX_PROPOSALS > finder->proposal_count) {
+        } else if (proposal.to + PATIENCE >= loop->to &&
+                   i + FSB_MAX_PROPOSALS > finder->proposal_count) {
             finder->proposals[kept++] = proposal;
         }
     }
@@ -305,8 +335,9 @@ static void commit(fsb_loop_finder *finder, fsb_atlas *atlas) {
         fsb_loop *old = atlas->loops.items, *end = old + atlas->loops.count;
         while (old < end && (old->to != loop->to || old->from != loop->from))
             old++;
-        if (finder->was_searched[i])
-            propose(finder, atlas, loop);
+        if (finder->findings[i] != FSB_MATCHED)
+            propose(finder, atlas, loop,
+                    finder->findings[i] == FSB_CERTAIN || is_confirmed(finder, atlas, loop));
         else if (old < end)
             *old = *loop;
         else
@@ -321,12 +352,17 @@ static void advance_candidate(fsb_loop_finder *finder, const fsb_atlas *atlas, i
         match_directly(finder, atlas, submap, work);
         finder->cursor++;
     } else if (finder->stage == MATCHING) {
-        prepare_search(finder, atlas, submap, work);
+        begin_gathering(finder, atlas, submap);
+        finder->stage = GATHERING;
+    } else if (finder->stage == GATHERING && finder->gathered <= finder->last_gathered) {
+        merge(&finder->target, atlas, finder->gathered++, submap, work);
+    } else if (finder->stage == GATHERING) {
+        begin_search(finder, atlas, submap, work);
         finder->stage = BUILDING;
     } else if (finder->stage == BUILDING) {
         finder->stage += fsb_pyramid_build(&finder->pyramid, &slice);
     } else if (fsb_search_step(&finder->search, &finder->pyramid, &slice)) {
-        judge_search(finder, submap, work);
+        judge_search(finder, atlas, submap, work);
         finder->stage = MATCHING;
         finder->cursor++;
     }

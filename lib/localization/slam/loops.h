@@ -18,6 +18,9 @@ typedef struct fsb_drift {
     float position, yaw;
 } fsb_drift;
 
+// How a loop was found: by a direct match, or by a search that does or does not need confirming.
+typedef enum fsb_finding { FSB_MATCHED, FSB_PROPOSED, FSB_CERTAIN } fsb_finding;
+
 typedef struct fsb_loop_finder {
     // What searches have found, and others have yet to confirm. The oldest comes first.
     fsb_loop proposals[FSB_MAX_PROPOSALS];
@@ -35,8 +38,9 @@ typedef struct fsb_loop_finder {
     fsb_drift *drifts, *edge_drifts; // Of each submap from the subject; of each step and loop.
     uint32_t candidates[FSB_MAX_CANDIDATES], candidate_count;
     fsb_loop found[FSB_MAX_CANDIDATES];
-    bool was_searched[FSB_MAX_CANDIDATES];
+    fsb_finding findings[FSB_MAX_CANDIDATES];
     uint32_t found_count;
+    uint32_t gathered, last_gathered; // The submaps that are being merged into the target.
     fsb_surfel_map source, target;
     uint8_t *scores;
     fsb_pyramid pyramid;

@@ -60,14 +60,17 @@ static sums sum_pairs(const matcher *m, fsmbot_pose pose, double scale) {
         const fsb_surfel own = fsb_place(placement, m->surfels[m->pairs[i].surfel]);
         const fsb_surfel *other = &m->map->surfels[m->pairs[i].partner];
         const float mix = (float)TUNE(mix, 0);
-        const fsb_vector n = {other->normal.x + mix * (own.normal.x - other->normal.x), other->normal.y + mix * (own.normal.y - other->normal.y)};
+        const fsb_vector n = {other->normal.x + mix * (own.normal.x - other->normal.x),
+                              other->normal.y + mix * (own.normal.y - other->normal.y)};
         const float gap = n.x * (own.at.x - other->at.x) + n.y * (own.at.y - other->at.y);
         const float ax = own.at.x - placement.x, ay = own.at.y - placement.y;
         const double lever = ax * n.y - ay * n.x;
         const float robust = 1 / (1 + gap * gap * sharpness);
         const float tangent = n.x * (own.at.y - other->at.y) - n.y * (own.at.x - other->at.x);
         const float sure = confidence(own.weight) * robust * (TUNE(gm, 0) ? robust : 1);
-        const double w = sure * other->weight / (other->weight + M) / (1 + tangent * tangent * (float)TUNE(tang, 0)) / (1 + lever * lever * TUNE(lever, 0));
+        const double w = sure * other->weight / (other->weight + M) /
+                         (1 + tangent * tangent * (float)TUNE(tang, 0)) /
+                         (1 + lever * lever * TUNE(lever, 0));
         const double wx = w * n.x, wy = w * n.y, wl = w * lever;
         h[0][0] += wx * n.x;
         h[0][1] += wx * n.y;
@@ -115,7 +118,10 @@ static void improve(const matcher *m, fsmbot_pose guess, fsb_matrix trust, doubl
     sums s = sum_pairs(m, match->pose, scale);
     allow_slide(&s);
     const double precision = 1 / (NOISE * NOISE);
-    const fsmbot_pose pull = fsb_apply(trust, fsb_difference(match->pose, guess));
+    // A guess that the walls contradict was simply wrong, and must not go on pulling.
+    const fsmbot_pose off = fsb_difference(match->pose, guess);
+    trust = fsb_matrix_scale(trust, 1 / (1 + fsb_mahalanobis(trust, off) / TUNE(student, 9)));
+    const fsmbot_pose pull = fsb_apply(trust, off);
     match->information = fsb_matrix_scale(s.hessian, precision);
     match->weight = s.weight;
     const fsmbot_pose step = fsb_apply(fsb_inverse(fsb_matrix_add(match->information, trust, 1)),

@@ -12,11 +12,15 @@
 #define WINDOW ((uint32_t)TUNE(window, 8))
 // Submaps this close in the chain are the same visit, so what joins them is not counted as a loop.
 enum { SAME_VISIT = 10 };
+// One scan that fits nowhere may be a passer-by.
+enum { LOST_MISFITS = 3 };
 
 static void update_report(fsmbot_slam *slam) {
     fsmbot_slam_report *report = &slam->report;
     report->anchor = (fsmbot_anchor){slam->tracker.pose, fsb_open_submap(&slam->atlas)};
     report->estimate.pose = fsmbot_slam_locate(slam, report->anchor);
+    report->estimate.state =
+        slam->atlas.adrift || slam->tracker.misfits >= LOST_MISFITS ? FSMBOT_LOST : FSMBOT_LOCATED;
     report->estimate.odometry = slam->tracker.odometry;
     // The map is by definition where it is drawn, so only the robot's place on it is in doubt.
     const fsb_matrix covariance =
@@ -40,7 +44,7 @@ void fsb_slam_restart(fsmbot_slam *slam, fsmbot_pose start, const fsmbot_radar_m
     atlas->surfels.count = atlas->loops.count = atlas->keyframes.count = atlas->points.count = 0;
     atlas->submaps.count = 1;
     atlas->submaps.items[0] = (fsb_submap){.pose = {start.x, start.y, fsb_wrap(start.yaw)}};
-    atlas->fixed = 0;
+    atlas->fixed = atlas->adrift = 0;
     atlas->is_full = false;
     slam->saved = saved;
     if (saved)
@@ -184,7 +188,18 @@ static void after_finding(fsmbot_slam *slam) {
     }
 }
 
+// A part that has outgrown all that came before it is the map from now on, tied on or not.
+static bool is_tied_on(const fsb_atlas *atlas) {
+    const uint32_t first = fsb_unbroken_start(atlas, fsb_open_submap(atlas), UINT32_MAX);
+    for (uint32_t i = 0; i < atlas->loops.count; i++)
+        if (atlas->loops.items[i].from < atlas->adrift && atlas->loops.items[i].to >= first)
+            return true;
+    return fsb_open_submap(atlas) - first > atlas->adrift;
+}
+
 static void after_straightening(fsmbot_slam *slam) {
+    if (slam->atlas.adrift && !slam->atlas.is_full && is_tied_on(&slam->atlas))
+        slam->atlas.adrift = 0;
     slam->report.revision += slam->graph.moved > 0;
     count_loops(slam);
     begin_job(slam, slam->graph.has_dropped ? FSB_STRAIGHTENING : FSB_NO_JOB);

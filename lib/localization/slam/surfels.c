@@ -22,6 +22,21 @@ static float squared_gap(fsb_vector a, fsb_vector b) {
     return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
 
+// The standard deviation of the scanner's ranges, from how far points lie from the middle of their
+// neighbours. The smoothest third decides, since the rest may be corners and clutter.
+static float noise_of(const fsb_cloud *cloud) {
+    enum { BINS = 64, BINS_PER_METRE = 200 };
+    uint32_t counts[BINS] = {0}, total = 0, bin = 0;
+    for (uint32_t i = 2; i < cloud->hit_count; i += 3, total++) {
+        const fsb_vector a = cloud->hits[i - 2], b = cloud->hits[i - 1], c = cloud->hits[i];
+        const float bend = sqrtf(squared_gap((fsb_vector){(a.x + c.x) / 2, (a.y + c.y) / 2}, b));
+        counts[bend * BINS_PER_METRE < BINS ? (uint32_t)(bend * BINS_PER_METRE) : BINS - 1]++;
+    }
+    for (uint32_t sum = counts[0]; 3 * sum < total; sum += counts[bin])
+        bin++;
+    return 1.9F * (float)bin / BINS_PER_METRE;
+}
+
 // Each surfel is the mean of a run of points, and its weight is for now their number.
 static uint32_t group_points(const fsb_cloud *cloud, float spacing, fsb_surfel *surfels) {
     uint32_t count = 0;
@@ -75,11 +90,12 @@ static line fit_line(const fsb_surfel *surfels, uint32_t first, uint32_t last) {
 // How many surfels on one side belong to the same piece of wall. Far away, and at a grazing angle,
 // a wall's points lie far apart, so the nearest `least` count at a greater distance.
 static uint32_t count_neighbours(const fsb_surfel *surfel, ptrdiff_t side, uint32_t available,
-                                 uint32_t least, double range) {
+                                 uint32_t least, double range, double scale) {
     uint32_t count = 0;
     for (; count < available && count < 8; count++) {
-        const double reach =
-            count < least ? (count + 1) * (LINE_REACH + TUNE(far_gap, 0.15) * range) : LINE_REACH;
+        const double reach = count < least
+                                 ? (count + 1) * (scale * LINE_REACH + TUNE(far_gap, 0.15) * range)
+                                 : scale * LINE_REACH;
         if (squared_gap(surfel->at, surfel[side * (ptrdiff_t)(count + 1)].at) > reach * reach)
             break;
     }
@@ -87,29 +103,34 @@ static uint32_t count_neighbours(const fsb_surfel *surfel, ptrdiff_t side, uint3
 }
 
 // At a corner or an edge the wall goes on to one side only.
-static line line_at(const fsb_surfel *surfels, uint32_t count, uint32_t i, double range) {
+static line line_at(const fsb_surfel *surfels, uint32_t count, uint32_t i, double range,
+                    double scale) {
     const uint32_t after = count - 1 - i;
-    const line both = fit_line(surfels, i - count_neighbours(&surfels[i], -1, i, 1, range),
-                               i + count_neighbours(&surfels[i], 1, after, 1, range));
-    if (both.roughness <= MAX_ROUGHNESS)
+    const line both = fit_line(surfels, i - count_neighbours(&surfels[i], -1, i, 1, range, scale),
+                               i + count_neighbours(&surfels[i], 1, after, 1, range, scale));
+    if (both.roughness <= scale * MAX_ROUGHNESS)
         return both;
-    const line left = fit_line(surfels, i - count_neighbours(&surfels[i], -1, i, 2, range), i);
-    const line right = fit_line(surfels, i, i + count_neighbours(&surfels[i], 1, after, 2, range));
+    const line left =
+        fit_line(surfels, i - count_neighbours(&surfels[i], -1, i, 2, range, scale), i);
+    const line right =
+        fit_line(surfels, i, i + count_neighbours(&surfels[i], 1, after, 2, range, scale));
     return left.roughness < right.roughness ? left : right;
 }
 
 uint32_t fsb_surfels_of(const fsb_cloud *cloud, fsb_surfel *surfels) {
-    uint32_t count = group_points(cloud, SPACING, surfels);
-    for (float spacing = 2 * SPACING; count == UINT32_MAX; spacing *= 2)
+    // A noisy scanner needs more points to show a line.
+    const double scale = fsb_clamp(noise_of(cloud) / TUNE(usual_noise, 0.025), 1, 3);
+    uint32_t count = UINT32_MAX;
+    for (float spacing = (float)scale * SPACING; count == UINT32_MAX; spacing *= 2)
         count = group_points(cloud, spacing, surfels);
     for (uint32_t i = 0; i < count; i++) {
         const fsmbot_point back = fsb_sub(fsb_widen(cloud->origin), fsb_widen(surfels[i].at));
         const double range = fsb_max(sqrt(fsb_dot(back, back)), 1e-6);
-        const line wall = line_at(surfels, count, i, range);
-        const bool is_straight = wall.roughness <= MAX_ROUGHNESS;
+        const line wall = line_at(surfels, count, i, range, scale);
+        const bool is_straight = wall.roughness <= scale * MAX_ROUGHNESS;
         const fsmbot_point normal = is_straight ? wall.normal : back;
-        const double scale = !is_straight ? 1 / range : fsb_dot(normal, back) < 0 ? -1 : 1;
-        surfels[i].normal = (fsb_vector){(float)(normal.x * scale), (float)(normal.y * scale)};
+        const double factor = !is_straight ? 1 / range : fsb_dot(normal, back) < 0 ? -1 : 1;
+        surfels[i].normal = (fsb_vector){(float)(normal.x * factor), (float)(normal.y * factor)};
         const float points = surfels[i].weight, K = (float)TUNE(points_k, 1);
         surfels[i].weight = (is_straight ? 1 : CLUTTER_WEIGHT) * points * (1 + K) / (points + K);
     }

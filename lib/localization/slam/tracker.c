@@ -15,16 +15,27 @@ enum { MIN_SURFELS = 8 };
 #define MAX_MAP_DISTANCE 8.0
 #define MIN_MAP_FIT 0.5
 
+// Guesses that differ by less than this lead to the same match.
+#define SAME_GUESS 0.15
+
+// A robot that has hardly moved, and whose scans fit this much worse than usual for so many turns,
+// has been carried off. Its pose is then in doubt by so much.
+#define MISFIT_SHARE TUNE(misfit, 0.4)
+#define MISFIT_MOTION 0.4
+enum { MAX_MISFITS = 10 };
+#define CARRIED_SHIFT 10.0
+#define CARRIED_TURN 3.0
+
 // The search after a jump: its window, and the most that it may cost.
 #define JUMP_TRAVEL 1.2
 #define JUMP_TURN 1.75
 enum { JUMP_WORK = 150000, JUMP_PROBES = 64 };
 
 // How far odometry may be trusted over one motion, along the axes of the submap.
-static fsb_matrix motion_covariance(fsmbot_pose motion) {
+static fsb_matrix motion_covariance(fsmbot_pose motion, double usual_error) {
     const double travel = sqrt(motion.x * motion.x + motion.y * motion.y), turn = fabs(motion.yaw);
-    const double shift =
-                     TUNE(o_base, 0.01) + TUNE(o_travel, 0.1) * travel + TUNE(o_turn, 0.1) * turn,
+    const double shift = TUNE(o_base, 0.01) + usual_error + TUNE(o_travel, 0.1) * travel +
+                         TUNE(o_turn, 0.1) * turn,
                  yaw = TUNE(o_yaw, 0.02) + 0.1 * travel + 0.2 * turn;
     return fsb_diagonal(shift * shift, shift * shift, yaw * yaw);
 }
@@ -37,10 +48,10 @@ static fsb_match match_from(const fsb_tracker *tracker, fsmbot_pose guess, fsb_m
     return fsb_match_surfels(&tracker->local, tracker->scan, tracker->scan_count, guess, trust);
 }
 
-// Another guess must do clearly better, or noise would decide where the walls do not.
+// Another guess must do better by a margin, or noise would decide where the walls do not.
 static void try_guess(const fsb_tracker *tracker, fsmbot_pose guess, fsb_matrix trust,
                       double margin, fsb_match *best) {
-    if (size_of(fsb_difference(guess, best->pose)) < TUNE(same_guess, 0.15))
+    if (size_of(fsb_difference(guess, best->pose)) < SAME_GUESS)
         return;
     const fsb_match match = match_from(tracker, guess, trust);
     if (match.fit > best->fit + margin)
@@ -66,22 +77,48 @@ static void search_around(fsb_tracker *tracker, fsb_matrix trust, fsb_match *bes
         tracker->pose, {JUMP_TRAVEL, JUMP_TRAVEL, JUMP_TURN}, 0.4, 3, 0.4, 0.9};
     fsb_search_begin(&tracker->search, &pyramid, probes, count, &query);
     fsb_search_step(&tracker->search, &pyramid, &work);
+    // Among so many poses some fit by chance, as a corridor does another that crosses it.
+    fsb_match found = *best;
     for (uint32_t i = 0; i < tracker->search.fit_count; i++)
-        try_guess(tracker, tracker->search.fits[i].pose, trust, TUNE(search_margin, 0.12), best);
+        try_guess(tracker, tracker->search.fits[i].pose, trust, 0, &found);
+    if (found.fit > best->fit + TUNE(search_margin, 0.1) &&
+        found.fit > TUNE(search_share, 0.7) * tracker->usual_fit)
+        *best = found;
 }
 
-static fsb_match find_pose(fsb_tracker *tracker, fsmbot_pose motion, fsb_matrix trust) {
-    const fsmbot_pose last = tracker->pose;
-    fsb_match best = match_from(tracker, fsb_compose(last, motion), trust);
-    const double margin = TUNE(margin, 0.04);
-    if (best.fit < tracker->usual_fit - TUNE(doubt, 0.03)) {
-        try_guess(tracker, fsb_compose(last, tracker->motion), trust, margin, &best);
-        try_guess(tracker, fsb_compose(last, (fsmbot_pose){-motion.x, -motion.y, motion.yaw}),
-                  trust, margin, &best);
-    }
+static fsb_match find_pose(fsb_tracker *tracker, const fsmbot_pose *guesses, size_t first,
+                           fsb_matrix trust) {
+    fsb_match best = match_from(tracker, guesses[first], trust);
+    for (size_t i = 0; i < FSB_GUESSES && best.fit < tracker->usual_fit - TUNE(doubt, 0.03); i++)
+        if (size_of(fsb_difference(guesses[i], guesses[first])) > SAME_GUESS)
+            try_guess(tracker, guesses[i], trust, TUNE(margin, 0.04), &best);
     if (best.fit < TUNE(poor, 0.75) * tracker->usual_fit)
         search_around(tracker, trust, &best);
     return best;
+}
+
+// Odometry is preferred unless it has lately been much worse than another way of guessing.
+static size_t best_guess(const fsb_tracker *tracker) {
+    size_t best = FSB_BY_ODOMETRY;
+    double least = (tracker->errors[best] - TUNE(handicap, 0.02)) / TUNE(ratio, 2);
+    for (size_t i = 0; i < FSB_GUESSES; i++)
+        if (tracker->errors[i] < least) {
+            least = tracker->errors[i];
+            best = i;
+        }
+    return best;
+}
+
+// Only what the walls have shown counts, or in a corridor the chosen guess would confirm itself.
+static void judge_guesses(fsb_tracker *tracker, const fsmbot_pose *guesses,
+                          const fsb_match *match) {
+    const fsb_matrix vague = fsb_diagonal(TUNE(vague, 400), TUNE(vague, 400), 400);
+    const fsb_matrix shown =
+        fsb_product(fsb_inverse(fsb_matrix_add(match->information, vague, 1)), match->information);
+    for (size_t i = 0; i < FSB_GUESSES; i++) {
+        const double error = size_of(fsb_apply(shown, fsb_difference(match->pose, guesses[i])));
+        tracker->errors[i] += TUNE(forget, 0.4) * (error - tracker->errors[i]);
+    }
 }
 
 // The local map was drawn from these very poses, so a match only says how far the robot has come
@@ -95,23 +132,47 @@ static void move(fsb_tracker *tracker, fsmbot_pose to, fsb_matrix covariance) {
     tracker->pose = to;
 }
 
-static void follow(fsb_tracker *tracker, fsmbot_pose motion) {
-    const fsb_matrix covariance = motion_covariance(motion), trust = fsb_inverse(covariance);
-    if (tracker->scan_count < MIN_SURFELS || tracker->local.count < MIN_SURFELS) {
-        move(tracker, fsb_compose(tracker->pose, motion), covariance);
+// A scanner's first scan may show nothing that is on the map yet.
+static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
+    const fsmbot_pose motions[FSB_GUESSES] = {
+        [FSB_BY_ODOMETRY] = odometry,
+        [FSB_BY_REVERSAL] = {-odometry.x, -odometry.y, odometry.yaw},
+        [FSB_BY_MOMENTUM] = tracker->motion};
+    fsmbot_pose guesses[FSB_GUESSES];
+    for (size_t i = 0; i < FSB_GUESSES; i++)
+        guesses[i] = fsb_compose(tracker->pose, motions[i]);
+    tracker->unmatched = fsb_min(tracker->unmatched + size_of(odometry), 2 * MISFIT_MOTION);
+    if (is_first || tracker->scan_count < MIN_SURFELS || tracker->local.count < MIN_SURFELS ||
+        tracker->local.count < tracker->scan_count / 2) {
+        move(tracker, guesses[FSB_BY_ODOMETRY], motion_covariance(odometry, 0));
         return;
     }
-    const fsb_match match = find_pose(tracker, motion, trust);
+    const size_t first = best_guess(tracker);
+    const fsb_matrix trust =
+        fsb_inverse(motion_covariance(motions[first], TUNE(errk, 0.5) * tracker->errors[first]));
+    const fsb_match match = find_pose(tracker, guesses, first, trust);
+    const double doubt = fsb_clamp(1 - match.fit / fsb_max(tracker->usual_fit, 0.01), 0, 1);
+    if (doubt > 1 - MISFIT_SHARE && (tracker->misfits > 0 || tracker->unmatched < MISFIT_MOTION)) {
+        tracker->misfits++;
+        move(tracker, guesses[FSB_BY_ODOMETRY], motion_covariance(odometry, 0));
+        return;
+    }
+    tracker->misfits = 0;
+    tracker->unmatched = 0;
     tracker->usual_fit += 0.2 * (match.fit - tracker->usual_fit);
+    judge_guesses(tracker, guesses, &match);
+    // A match that fits badly may be wrong altogether, however sharp it looks.
+    const double wrong = TUNE(wrongk, 1) * doubt * doubt * doubt * doubt;
     move(tracker, match.pose,
-         fsb_inverse(fsb_matrix_add(trust, match.information, TUNE(step_info, 0.2))));
+         fsb_matrix_add(fsb_inverse(fsb_matrix_add(trust, match.information, TUNE(step_info, 0.2))),
+                        fsb_diagonal(1, 1, 0.25), wrong * wrong * 4));
 }
 
 // From the submaps before the open one, as the tracker saw them lie.
 static void gather_recent(fsb_tracker *tracker, const fsb_atlas *atlas) {
     fsmbot_pose pose = {0};
     const uint32_t open = fsb_open_submap(atlas);
-    for (uint32_t i = open; i > atlas->fixed && open - i < LOCAL_SUBMAPS; i--) {
+    for (uint32_t i = open; i > fsb_unbroken_start(atlas, open, LOCAL_SUBMAPS); i--) {
         pose = fsb_compose(pose, fsb_relative(atlas->submaps.items[i].step.pose, (fsmbot_pose){0}));
         fsb_surfel_map_merge(&tracker->local, fsb_submap_surfels(atlas, i - 1),
                              atlas->submaps.items[i - 1].surfel_count, pose);
@@ -120,7 +181,7 @@ static void gather_recent(fsb_tracker *tracker, const fsb_atlas *atlas) {
 
 // From the submaps that lie nearest to the robot on the map. They hold it to that map, so what it
 // has just seen is added only where it has left the map, since that would let it drift.
-static void gather_nearest(fsb_tracker *tracker, const fsb_atlas *atlas) {
+static void gather_nearest(fsb_tracker *tracker, fsb_atlas *atlas) {
     const uint32_t open = fsb_open_submap(atlas);
     const fsmbot_pose frame = atlas->submaps.items[open].pose;
     const fsmbot_point robot = fsb_position(fsb_compose(frame, tracker->pose));
@@ -143,29 +204,30 @@ static void gather_nearest(fsb_tracker *tracker, const fsb_atlas *atlas) {
                              atlas->submaps.items[best].surfel_count,
                              fsb_relative(frame, atlas->submaps.items[best].pose));
     }
-    const fsb_matrix trust = fsb_inverse(motion_covariance((fsmbot_pose){SUBMAP_TRAVEL, 0, 0}));
+    const fsb_matrix trust = fsb_inverse(motion_covariance((fsmbot_pose){SUBMAP_TRAVEL, 0, 0}, 0));
     fsb_match match = match_from(tracker, tracker->pose, trust);
     if (match.fit < MIN_MAP_FIT)
         search_around(tracker, trust, &match);
-    if (match.fit >= MIN_MAP_FIT)
+    if (match.fit >= MIN_MAP_FIT) {
         tracker->pose = match.pose;
-    else
+        atlas->adrift = 0;
+    } else {
         fsb_surfel_map_merge(&tracker->local, tracker->open.surfels, tracker->open.count,
                              (fsmbot_pose){0});
+    }
 }
 
-void fsb_tracker_cut(fsb_tracker *tracker, fsb_atlas *atlas) {
+static void cut(fsb_tracker *tracker, fsb_atlas *atlas, bool is_break) {
     const double least = TUNE(step_xy, 0.005), least_yaw = TUNE(step_yaw, 0.002);
     const fsb_matrix floor = fsb_diagonal(least * least, least * least, least_yaw * least_yaw);
     const fsb_constraint step = {tracker->pose,
                                  fsb_inverse(fsb_matrix_add(tracker->covariance, floor, 1))};
-    if (tracker->keyframe_count == 0)
-        return;
     fsb_surfel_map_clear(&tracker->local);
     if (fsb_atlas_finish_submap(atlas, &tracker->open, step)) {
         for (size_t i = 0; i < FSMBOT_MAX_SCANNERS; i++)
             tracker->keyframes[i] = fsb_relative(step.pose, tracker->keyframes[i]);
         tracker->pose = (fsmbot_pose){0};
+        atlas->submaps.items[fsb_open_submap(atlas)].follows_break = is_break;
         gather_recent(tracker, atlas);
     } else {
         gather_nearest(tracker, atlas);
@@ -176,32 +238,62 @@ void fsb_tracker_cut(fsb_tracker *tracker, fsb_atlas *atlas) {
     fsb_surfel_map_clear(&tracker->open);
 }
 
+void fsb_tracker_cut(fsb_tracker *tracker, fsb_atlas *atlas) {
+    if (tracker->keyframe_count > 0)
+        cut(tracker, atlas, false);
+}
+
 static bool is_keyframe(const fsb_tracker *tracker, uint32_t scanner) {
     const fsmbot_pose moved = fsb_difference(tracker->pose, tracker->keyframes[scanner]);
-    return !tracker->has_keyframe[scanner] || fabs(moved.yaw) >= KEYFRAME_TURN ||
+    // A lidar that was still spinning up has shown too little to match the next scan against.
+    const bool is_first_view = tracker->local.count < tracker->scan_count / 2;
+    return !tracker->has_keyframe[scanner] || is_first_view || fabs(moved.yaw) >= KEYFRAME_TURN ||
            moved.x * moved.x + moved.y * moved.y >= KEYFRAME_TRAVEL * KEYFRAME_TRAVEL;
 }
 
-void fsb_track(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner, const fsb_cloud *cloud,
-               fsmbot_pose odometry) {
-    tracker->scan_count = fsb_surfels_of(cloud, tracker->scan);
-    if (tracker->has_begun)
-        follow(tracker, fsb_relative(tracker->odometry, odometry));
-    else
-        tracker->usual_fit = 0.8;
-    tracker->has_begun = true;
-    tracker->odometry = odometry;
-    if (!is_keyframe(tracker, scanner))
-        return;
-    if (fsb_distance(tracker->cut_at, fsb_position(tracker->pose)) >= SUBMAP_TRAVEL ||
-        tracker->keyframe_count >= SUBMAP_KEYFRAMES)
-        fsb_tracker_cut(tracker, atlas);
+static void add_keyframe(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner,
+                         const fsb_cloud *cloud) {
     tracker->keyframes[scanner] = tracker->pose;
     tracker->has_keyframe[scanner] = true;
     tracker->keyframe_count++;
     fsb_surfel_map_merge(&tracker->open, tracker->scan, tracker->scan_count, tracker->pose);
     fsb_surfel_map_merge(&tracker->local, tracker->scan, tracker->scan_count, tracker->pose);
     fsb_atlas_add_keyframe(atlas, cloud, tracker->pose);
+}
+
+// The scan makes a submap of its own, so that the search for its place begins at once.
+static void begin_after_break(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner,
+                              const fsb_cloud *cloud) {
+    const uint32_t next = atlas->submaps.count;
+    tracker->covariance = fsb_diagonal(CARRIED_SHIFT * CARRIED_SHIFT, CARRIED_SHIFT * CARRIED_SHIFT,
+                                       CARRIED_TURN * CARRIED_TURN);
+    tracker->misfits = 0;
+    for (size_t i = 0; i < FSMBOT_MAX_SCANNERS; i++)
+        tracker->has_keyframe[i] = false;
+    cut(tracker, atlas, true);
+    atlas->adrift = atlas->adrift ? atlas->adrift : next;
+    add_keyframe(tracker, atlas, scanner, cloud);
+    cut(tracker, atlas, false);
+}
+
+void fsb_track(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner, const fsb_cloud *cloud,
+               fsmbot_pose odometry) {
+    tracker->scan_count = fsb_surfels_of(cloud, tracker->scan);
+    if (tracker->has_begun)
+        follow(tracker, fsb_relative(tracker->odometry, odometry), !tracker->has_keyframe[scanner]);
+    else
+        tracker->usual_fit = 0.8;
+    tracker->has_begun = true;
+    tracker->odometry = odometry;
+    if (tracker->misfits >= MAX_MISFITS)
+        begin_after_break(tracker, atlas, scanner, cloud);
+    if (tracker->misfits > 0 || cloud->hit_count + cloud->miss_count == 0 ||
+        !is_keyframe(tracker, scanner))
+        return;
+    if (fsb_distance(tracker->cut_at, fsb_position(tracker->pose)) >= SUBMAP_TRAVEL ||
+        tracker->keyframe_count >= SUBMAP_KEYFRAMES)
+        fsb_tracker_cut(tracker, atlas);
+    add_keyframe(tracker, atlas, scanner, cloud);
 }
 
 void fsb_persist_tracker(fsmbot_archive *archive, fsb_tracker *tracker) {
@@ -212,7 +304,11 @@ void fsb_persist_tracker(fsmbot_archive *archive, fsb_tracker *tracker) {
     fsmbot_archive_pose(archive, "motion", &tracker->motion);
     fsmbot_archive_point(archive, "cutAt", &tracker->cut_at);
     fsb_persist_matrix(archive, "covariance", &tracker->covariance);
+    for (size_t i = 0; i < FSB_GUESSES; i++)
+        fsb_archive_measure(archive, "error", &tracker->errors[i]);
+    fsb_archive_measure(archive, "unmatched", &tracker->unmatched);
     fsb_archive_measure(archive, "usualFit", &tracker->usual_fit);
+    FSB_ARCHIVE_INTEGER(archive, "misfits", tracker->misfits, 0, MAX_MISFITS);
     FSB_ARCHIVE_INTEGER(archive, "keyframeCount", tracker->keyframe_count, 0, INT32_MAX);
     for (size_t i = 0; i < FSMBOT_MAX_SCANNERS; i++) {
         fsmbot_archive_begin(archive, "keyframe");

@@ -5,6 +5,9 @@
 // odometry stalls, jumps and takes the wrong sign, other guesses are tried too, and after those a
 // search. Everything here is in the open submap's frame, so closing a loop changes none of it.
 //
+// Scans that suddenly fit nowhere near mean that the robot has been carried. The chain of submaps
+// then has a break, until a loop ties the new part on.
+//
 // When the atlas is full, the local map is gathered from the nearest submaps instead, which keeps
 // the robot localized on the map that it has.
 #ifndef FSB_TRACKER_H
@@ -15,12 +18,18 @@
 
 enum { FSB_TRACKER_CELLS = 256, FSB_TRACKER_LEVELS = 4 };
 
+// The ways to guess a motion: as odometry says, the same backwards, and the same as last time.
+enum { FSB_BY_ODOMETRY, FSB_BY_REVERSAL, FSB_BY_MOMENTUM, FSB_GUESSES };
+
 typedef struct fsb_tracker {
     bool has_begun;
     fsmbot_pose pose, odometry;
-    fsmbot_pose motion;    // Between the last two scans, in the frame of the earlier.
-    fsb_matrix covariance; // Of the pose.
+    fsmbot_pose motion;         // Between the last two scans, in the frame of the earlier.
+    fsb_matrix covariance;      // Of the pose.
+    double errors[FSB_GUESSES]; // Of each way of guessing, lately.
     double usual_fit;
+    double unmatched; // How far the robot has moved since a scan last fitted.
+    uint32_t misfits; // Scans in a row that have fitted nowhere near, and were not used.
     // Where each scanner's last keyframe was taken, if `has_keyframe`.
     fsmbot_pose keyframes[FSMBOT_MAX_SCANNERS];
     bool has_keyframe[FSMBOT_MAX_SCANNERS];
