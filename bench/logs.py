@@ -113,9 +113,9 @@ def slam(bench: Bench, names: Iterable[str]) -> None:
                   *costs(ours, peer, ratio),
                   verdict(distance=score.metres <= metres, angle=score.degrees <= degrees,
                           coverage=score.covered == 1, CPU=ratio <= 2, memory=ours.peak_mib <= mib))
-    print("\nThe peer is icp-slam, which closes no loops. Errors are means over the relations, and for "
-          f"{FR101} the RMS distance and mean angle from GMapping's poses. MRPT's time leaves out "
-          "converting the log, and ours includes unpacking and parsing it.")
+    print("\nThe peer is icp-slam, which closes no loops. Errors are means over the relations, "
+          f"and for {FR101} the RMS distance and mean angle from GMapping's poses. MRPT's time "
+          "leaves out converting the log, and ours includes unpacking and parsing it.")
 
 
 def localize(bench: Bench, starts: Iterable[str]) -> None:

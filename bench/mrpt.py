@@ -1,7 +1,7 @@
 """MRPT's icp-slam and pf-localization, with the settings that Debian's packages give them.
 
-Only what draws pictures is turned off. MRPT's converter assumes half a degree between beams, spreads
-the beams too wide and scales the times, so each log is first rewritten to undo that.
+Only what draws pictures is turned off. MRPT's converter assumes half a degree between beams,
+spreads the beams too wide and scales the times, so each log is first rewritten to undo that.
 """
 
 import math
@@ -46,7 +46,8 @@ def convert(program: list[str], scans: list[Scan], poses: list[Pose], output: Pa
 
 
 def write_rawlog(folder: Path, scans: list[Scan]) -> None:
-    convert(["carmen2rawlog", "-z", "0"], scans, list(map(odometry_of, scans)), folder / "in.rawlog")
+    poses = list(map(odometry_of, scans))
+    convert(["carmen2rawlog", "-z", "0"], scans, poses, folder / "in.rawlog")
 
 
 def write_settings(folder: Path, source: str, changes: dict[str, object]) -> str:

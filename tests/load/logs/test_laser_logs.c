@@ -238,7 +238,7 @@ TEST(a_log_may_be_longer_than_the_buffer_but_a_line_may_not) {
     const size_t length = sizeof line - 1;
     char *text = malloc(BUFFER + 4 * length);
     fsmbot_diagnostic error;
-    for (size_t shift = 0; shift <= length; shift += (size_t)stride(length - 1)) {
+    for (size_t shift = 0; shift <= length; shift += (size_t)stride((long)length - 1)) {
         const size_t padded = BUFFER - length + shift + 1;
         memset(text, '#', padded);
         memcpy(text, line, length);

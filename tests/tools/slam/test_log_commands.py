@@ -34,7 +34,8 @@ class LogTestCase(TestCase):
 
     def grey_at(self, name, place):
         """The darkest pixel of a saved map within one cell of that place."""
-        x, y = re.search(r"origin: \[(.*), (.*), ", (self.folder / f"{name}.yaml").read_text()).groups()
+        description = (self.folder / f"{name}.yaml").read_text()
+        x, y = re.search(r"origin: \[(.*), (.*), ", description).groups()
         _, size, _, pixels = (self.folder / f"{name}.pgm").read_bytes().split(b"\n", 3)
         width, height = map(int, size.split())
         column, row = int((place.real - float(x)) / 0.05), int((place.imag - float(y)) / 0.05)
@@ -67,7 +68,7 @@ class Slam(LogTestCase):
         original = "\ufeff# CARMEN Logfile\nPARAM robot_front_laser_max 81.9 1 host 1\n" + "".join(
             f"ODOM 9 9 9 0 0 0 1 host 1\n{line}{as_robot_laser(line)}" for line in lines)
         forms = [text.encode(), original.replace("\n", "\r\n").encode()]
-        forms += [gzip.compress(text[:900].encode()) + gzip.compress(text[900:].encode())] * HAS_ZLIB
+        forms += [gzip.compress(forms[0][:900]) + gzip.compress(forms[0][900:])] * HAS_ZLIB
         for form in forms:
             result = self.expect(0, "slam", self.write("a.log", form), "--trajectory", "a.tum")
             self.assertEqual((self.assert_true("a.tum"), result.stderr), (TIMES[:12], ""))
@@ -100,8 +101,8 @@ class Slam(LogTestCase):
         lines = [" ".join([*words[:-9], *[f"{float(words[-6]) + 50 * lap}", *words[-5:-3]] * 2,
                            *words[-3:]]) + "\n"
                  for lap in range(5) for words in map(str.split, scans())]
-        result = self.expect(0, "slam", self.write("a.clf", "".join(lines)), "--memory", 1, "--json",
-                             "--trajectory", "a.tum")
+        result = self.expect(0, "slam", self.write("a.clf", "".join(lines)), "--memory", 1,
+                             "--json", "--trajectory", "a.tum")
         self.assertRegex(result.stderr, r"\A.*a.clf: warning: SLAM's memory is full at scan .*\n\Z")
         self.assertTrue(json.loads(result.stdout)["memory_full"])
         self.assertEqual((self.folder / "a.tum").read_text().count("\n"), len(lines))
@@ -190,7 +191,8 @@ class Refusals(LogTestCase):
                  (text.replace(b"host 0\n", b"host 0 ", 1), r":1:1: error: .*\[wrong-size\]")]
         cases += [(packed[:len(packed) // 2], r":[12]\d:\d+: error: the gzip stream is cut short"),
                   (packed[:-3], r":41:1: error: the gzip stream is cut short"),
-                  (packed[:-8] + bytes(8), r":\d+:\d+: error: the gzip stream is damaged")] * HAS_ZLIB
+                  (packed[:-8] + bytes(8), r":\d+:\d+: error: the gzip stream is damaged")
+                  ] * HAS_ZLIB
         for content, message in cases:
             self.write("bad.clf", content)
             before = self.files()
