@@ -271,6 +271,11 @@ static bool change_grid(fsmbot_radar_map *map, fsmbot_grid grid) {
     return true;
 }
 
+bool fsb_map_may_move(const fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = &map->config.grid, house = fsb_house_grid(grid->origin);
+    return !map->is_given && grid->width == house.width && grid->height == house.height;
+}
+
 static bool is_within(const fsmbot_grid *part, const fsmbot_grid *whole) {
     const fsmbot_point corner = fsb_grid_to_cells(whole, part->origin);
     return part->cell_size == whole->cell_size && corner.x > -0.5 && corner.y > -0.5 &&
@@ -289,7 +294,10 @@ static void persist_grid(fsmbot_archive *archive, fsmbot_radar_map *map) {
     fsmbot_archive_point(archive, "origin", &grid.origin);
     if (archive->fault || fsb_is_same_grid(&grid, own))
         return;
-    if (map->is_given || !is_within(&grid, own))
+    if (fsb_map_may_move(map) && grid.width == own->width && grid.height == own->height &&
+        fsb_grid_is_valid(&grid))
+        map->config.grid = grid;
+    else if (map->is_given || !is_within(&grid, own))
         fsmbot_archive_fail(archive, "its map has another size, cell size or origin");
     else if (!change_grid(map, grid))
         fsb_archive_run_out(archive);

@@ -121,7 +121,11 @@ bool fsb_map_prefers_former(const fsmbot_radar_map *map);
 // A cell as a save writes it: as it was given, or else as it was last known.
 int32_t fsb_map_lasting_cell(const fsmbot_radar_map *map, int32_t x, int32_t y);
 
-// A restore may give the map a smaller grid.
+// Whether SLAM may shift the grid and enlarge its cells: it is a lidar's default, and has no given
+// cell.
+bool fsb_map_may_move(const fsmbot_radar_map *map);
+
+// A restore may give the map a smaller grid, or move one that may move.
 void fsb_persist_map(fsmbot_archive *archive, fsmbot_radar_map *map);
 
 // Whether the line keeps `clearance`. A start that has only `start_clearance` may keep that while

@@ -14,8 +14,8 @@
 
 enum { SECTORS = FSB_SCAN_SECTORS, SIDE = SECTORS / 4 };
 
-// One hit makes an obstacle, and twelve near misses take any away.
-enum { HIT = 36, MISS = 6 };
+// One hit makes an obstacle.
+enum { HIT = 36 };
 
 // A point this near in front of an obstacle, in cells, is taken for that obstacle. Otherwise noise
 // would thicken every wall, and narrow the doorways.
@@ -35,6 +35,7 @@ typedef struct drawing {
     uint32_t corners;        // Of the outline, whose last repeats its first.
     fsb_window box;
     int32_t first_word, words; // Of each row of the box.
+    int32_t miss;
     fsb_moment at;
 } drawing;
 
@@ -171,7 +172,8 @@ static void fill_band(const drawing *d, int32_t bottom, int32_t rows) {
 // Far off, fewer of the turns that sweep a cell have a beam that passes through it.
 static int32_t miss_at(const drawing *d, int32_t x, int32_t y) {
     const double range = fsb_distance(d->scanner, fsb_centre(x, y));
-    return range <= d->dense_range ? MISS : fsb_imax((int32_t)(MISS * d->dense_range / range), 1);
+    return range <= d->dense_range ? d->miss
+                                   : fsb_imax((int32_t)(d->miss * d->dense_range / range), 1);
 }
 
 // `swept` is a row of the band, and has another on each side.
@@ -246,7 +248,7 @@ static void mark_hits(drawing *d, const fsb_cloud *cloud) {
 }
 
 void fsb_map_add_cloud(fsmbot_radar_map *map, const fsb_cloud *cloud, fsmbot_pose pose,
-                       int64_t time_ms, fsb_scan_workspace *workspace) {
+                       int64_t time_ms, int32_t miss, fsb_scan_workspace *workspace) {
     const fsmbot_grid *grid = &map->config.grid;
     const fsmbot_point turn = fsb_direction(pose.yaw);
     const fsmbot_point mount = fsb_rotate((fsmbot_point){cloud->origin.x, cloud->origin.y}, turn);
@@ -255,6 +257,7 @@ void fsb_map_add_cloud(fsmbot_radar_map *map, const fsb_cloud *cloud, fsmbot_pos
                  .scanner = fsb_grid_to_cells(grid, fsb_along(fsb_position(pose), mount, 1)),
                  .origin = cloud->origin,
                  .turn = {(float)(turn.x / grid->cell_size), (float)(turn.y / grid->cell_size)},
+                 .miss = miss,
                  .at = {.now = fsb_stamp(time_ms)}};
     memset(workspace->depths, 0, sizeof workspace->depths);
     sort_points(&d, cloud->hits, cloud->hit_count);

@@ -14,9 +14,13 @@ typedef struct fsb_scan_workspace {
     uint64_t band[FSB_BAND_WORDS];
 } fsb_scan_workspace;
 
+// What a miss takes from an obstacle. Twelve turns take any away, or three of SLAM's keyframes,
+// which lie further apart in time.
+enum { FSB_TURN_MISS = 6, FSB_KEYFRAME_MISS = 24 };
+
 // What the beams have swept is free, and where they ended there is an obstacle. `pose` is that of
 // the cloud's frame on the map.
 void fsb_map_add_cloud(fsmbot_radar_map *map, const fsb_cloud *cloud, fsmbot_pose pose,
-                       int64_t time_ms, fsb_scan_workspace *workspace);
+                       int64_t time_ms, int32_t miss, fsb_scan_workspace *workspace);
 
 #endif

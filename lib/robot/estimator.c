@@ -159,7 +159,7 @@ static void begin(fsb_robot *robot, method chosen) {
             fsb_localizer_forget_pose(e->localizer);
     } else if (does_slam(e)) {
         fsb_slam_restart(e->slam, robot->senses.pose, chosen == EXTENDING ? robot->map : NULL);
-        fsb_mapping_begin(&e->mapping, robot, e->slam);
+        fsb_mapping_begin(&e->mapping);
     }
 }
 
@@ -248,11 +248,16 @@ static fsmbot_status reserve(fsb_robot *robot, const fsmbot_env *env, fsmbot_dia
                                        .scanners = robot->description.scanners,
                                        .scanner_count = robot->description.scanner_count,
                                        .memory_bytes = robot->config.slam_bytes};
-    return has_lidar ? fsmbot_slam_new(&config, env, &e->slam, error) : FSMBOT_OK;
+    const fsmbot_status status =
+        has_lidar ? fsmbot_slam_new(&config, env, &e->slam, error) : FSMBOT_OK;
+    if (e->slam && !fsb_mapping_reserve(&e->mapping, robot, e->slam, env))
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    return status;
 }
 
 static void release(fsb_robot *robot, const fsmbot_env *env) {
     fsmbot_localizer_free(robot->estimator->localizer);
+    fsb_mapping_release(&robot->estimator->mapping, env);
     fsmbot_slam_free(robot->estimator->slam);
     fsb_release(env, robot->estimator);
 }
@@ -280,7 +285,7 @@ static void persist(fsmbot_archive *archive, fsb_robot *robot) {
         e->slam->saved = e->method == EXTENDING ? robot->map : NULL;
         fsb_persist_slam(archive, e->slam);
         fsmbot_archive_begin(archive, "mapping");
-        fsb_persist_mapping(archive, &e->mapping, robot);
+        fsb_persist_mapping(archive, &e->mapping, robot, e->slam);
         fsmbot_archive_end(archive);
     }
     fsmbot_archive_end(archive);

@@ -84,7 +84,7 @@ static fsmbot_status add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *tu
         return status;
     if (fsb_may_draw(robot))
         fsb_map_add_cloud(robot->map, &own->latest.cloud, fsb_from_robot_frame(filter, odometry),
-                          scan->time_ms, &robot->lidars.memory->workspace);
+                          scan->time_ms, FSB_TURN_MISS, &robot->lidars.memory->workspace);
     robot->has_drawn = true;
     return FSMBOT_OK;
 }

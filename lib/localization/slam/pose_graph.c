@@ -4,8 +4,7 @@ enum { STARTING, LINKING, ORDERING, CLEARING, ADDING, FACTORING, SOLVING, MOVING
 
 enum { MAX_ITERATIONS = 10, WORK_PER_EDGE = 12 };
 
-// The poses have settled when no wall this far from its submap moves by more than SETTLED.
-#define WALL_DISTANCE 5.0
+// The poses have settled when no wall moves by more than this.
 #define SETTLED TUNE(settled, 0.005)
 
 // A loop pulls no harder beyond the first strain, and is dropped beyond the second.
@@ -22,7 +21,8 @@ void fsb_pose_graph_release(fsb_pose_graph *graph, const fsmbot_env *env) {
     fsb_cholesky_release(&graph->system, env);
 }
 
-void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_t first, uint32_t end) {
+void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_t first,
+                          uint32_t end) {
     graph->count = end;
     graph->held = (uint32_t)fsb_max(first, fsb_max(atlas->fixed, 1));
     graph->may_drop = first == 0;
@@ -94,10 +94,6 @@ static void add_edge(fsb_pose_graph *graph, fsb_loop edge, bool is_loop) {
     pull(system, a, weighted_from, error);
 }
 
-static double wall_shift(fsmbot_pose by) {
-    return sqrt(by.x * by.x + by.y * by.y) + WALL_DISTANCE * fabs(by.yaw);
-}
-
 // True if the poses have settled.
 static bool move_poses(fsb_pose_graph *graph) {
     double most = 0;
@@ -106,7 +102,7 @@ static bool move_poses(fsb_pose_graph *graph) {
         const fsmbot_pose moved = fsb_difference(graph->poses[i], step);
         if (fsb_is_sane_pose(moved))
             graph->poses[i] = moved;
-        most = fsb_max(most, wall_shift(step));
+        most = fsb_max(most, fsb_wall_shift(step));
     }
     return ++graph->iteration == MAX_ITERATIONS || (most < SETTLED && graph->iteration > 1);
 }
@@ -117,7 +113,7 @@ static void commit(fsb_pose_graph *graph, fsb_atlas *atlas) {
         const fsmbot_pose pose = i < graph->count
                                      ? graph->poses[i]
                                      : fsb_compose(submaps[i - 1].pose, submaps[i].step.pose);
-        graph->moved = fsb_max(graph->moved, wall_shift(fsb_difference(pose, submaps[i].pose)));
+        graph->moved = fsb_max(graph->moved, fsb_wall_shift(fsb_difference(pose, submaps[i].pose)));
         submaps[i].pose = pose;
     }
     if (!graph->may_drop)

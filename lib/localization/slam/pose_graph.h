@@ -23,11 +23,17 @@ typedef struct fsb_pose_graph {
 bool fsb_pose_graph_init(fsb_pose_graph *graph, uint32_t capacity, const fsmbot_env *env);
 void fsb_pose_graph_release(fsb_pose_graph *graph, const fsmbot_env *env);
 
-// Frees the submaps from `first` up to `end`, beyond which no loop lies. The later ones follow their
-// steps.
-void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_t first, uint32_t end);
+// Frees the submaps from `first` up to `end`, beyond which no loop lies. The later ones follow
+// their steps.
+void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_t first,
+                          uint32_t end);
 // Does a small part, and takes its cost from `work`. True at the end.
 bool fsb_pose_graph_advance(fsb_pose_graph *graph, fsb_atlas *atlas, int64_t *work);
+
+// How far a wall 5 m from a submap may move when the submap moves by this.
+static inline double fsb_wall_shift(fsmbot_pose by) {
+    return sqrt(by.x * by.x + by.y * by.y) + 5 * fabs(by.yaw);
+}
 
 // How far the atlas's poses are from meeting a loop, in its standard deviations, squared.
 double fsb_loop_strain(const fsb_atlas *atlas, const fsb_loop *loop);
