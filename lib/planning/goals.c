@@ -84,11 +84,22 @@ bool fsb_is_goal(void *goals, int32_t column, int32_t row) {
                                        : is_stale(g, column, row, point);
 }
 
+static bool has_known_cell(const fsmbot_radar_map *map, int32_t row) {
+    uint64_t known = 0;
+    for (int32_t word = 0; word < map->known.stride; word++)
+        known |= fsb_bits_row(&map->known, row)[word];
+    return known != 0;
+}
+
 bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,
                      double beyond, double clearance) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
-    const int32_t end = fsb_imin(search->rows_done + CELLS_A_STEP / grid->width, grid->height);
-    for (; search->rows_done < end; search->rows_done++)
+    for (int32_t rows_left = CELLS_A_STEP / grid->width;
+         rows_left > 0 && search->rows_done < grid->height; search->rows_done++) {
+        // Most rows of a large map have never been seen, and those cost next to nothing.
+        if (!has_known_cell(map, search->rows_done))
+            continue;
+        rows_left--;
         for (int32_t column = 0, row = search->rows_done; column < grid->width; column++) {
             const int64_t time_ms = fsmbot_radar_map_cell_time(map, column, row);
             if (fsmbot_radar_map_cell(map, column, row) != FSMBOT_CELL_EMPTY ||
@@ -99,6 +110,7 @@ bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsm
                 fsmbot_radar_map_line_is_free(map, point, point, clearance))
                 *search = (fsb_oldest_search){row, true, time_ms, point};
         }
+    }
     return search->rows_done >= grid->height;
 }
 

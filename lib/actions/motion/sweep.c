@@ -162,6 +162,7 @@ void fsb_persist_sweep(fsmbot_archive *archive, const char *name, fsb_sweep *swe
 #define NEAR_SHARE 0.6
 #define WALL_ROUGHNESS 0.04
 #define WALL_SKEW (15 * FSB_DEGREE)
+enum { NARROWEST_SLANT = 10 }; // In samples.
 
 typedef struct side {
     fsmbot_point centre, direction; // Away from the robot.
@@ -187,6 +188,25 @@ static void offer(search *s, fsb_opening opening) {
     *s->best = opening;
 }
 
+// Whether a thing ends at sample `index`, going `way`. Rays that graze a wall also leap from one to
+// the next, but along a line, for which the inverse of the range is about linear in the angle.
+static bool is_edge(const fsb_sweep *sweep, int index, int way) {
+    if (fsb_sweep_rise(sweep, index, way) < FSB_EDGE_JUMP)
+        return false;
+    const fsb_sweep_sample *here = &sweep->samples[index], *next = here + way;
+    int back = index - way;
+    while (fsb_sweep_has(sweep, back) &&
+           fabs(sweep->samples[back].yaw - here->yaw) < FSB_SWEEP_STEP)
+        back -= way;
+    if (sweep->half_angle > 0 || !fsb_sweep_has(sweep, back))
+        return true;
+    const fsb_sweep_sample *before = &sweep->samples[back];
+    const double slope = (1 / here->range - 1 / before->range) / (here->yaw - before->yaw);
+    const double expected = 1 / here->range + slope * (next->yaw - here->yaw);
+    return fabs(before->range - here->range) > here->range / 2 ||
+           expected * (next->range - FSB_EDGE_JUMP) > 1;
+}
+
 // Whatever is seen through the doorway may have edges of its own, but all of it is beyond the
 // jambs.
 static void offer_doorways_from(search *s, int right_jamb) {
@@ -196,8 +216,7 @@ static void offer_doorways_from(search *s, int right_jamb) {
     for (int i = right_jamb + 2; i < sweep->count; i++) {
         nearest_beyond = fsb_min(nearest_beyond, sweep->samples[i - 1].range);
         const double jambs = fsb_max(sweep->samples[right_jamb].range, sweep->samples[i].range);
-        if (fsb_sweep_rise(sweep, i, -1) < FSB_EDGE_JUMP ||
-            nearest_beyond < jambs + FSB_EDGE_JUMP / 2)
+        if (!is_edge(sweep, i, -1) || nearest_beyond < jambs + FSB_EDGE_JUMP / 2)
             continue;
         const fsmbot_point left = fsb_sweep_edge(sweep, i, -1);
         offer(s, (fsb_opening){fsb_lerp(right, left, 0.5),
@@ -210,7 +229,7 @@ bool fsb_find_doorway(const fsb_sweep *sweep, double min_width, double max_width
                       fsb_opening *out) {
     search s = {sweep, min_width, max_width, false, out};
     for (int i = 0; i + 1 < sweep->count; i++)
-        if (fsb_sweep_rise(sweep, i, 1) >= FSB_EDGE_JUMP)
+        if (is_edge(sweep, i, 1))
             offer_doorways_from(&s, i);
     return s.has_found;
 }
@@ -246,7 +265,10 @@ static bool fit_side(const fsb_sweep *sweep, int first, int last, int way, side 
 }
 
 static bool follow_side(const fsb_sweep *sweep, int peak, int way, side *out) {
-    const double top = fsb_sweep_smooth_range(sweep, peak);
+    double top = fsb_sweep_smooth_range(sweep, peak);
+    // Rays see far down a hallway, but there too few of them meet its walls.
+    if (sweep->half_angle == 0 && fsb_sweep_has(sweep, peak + way * NARROWEST_SLANT))
+        top = fsb_min(top, fsb_sweep_smooth_range(sweep, peak + way * NARROWEST_SLANT));
     int first = peak;
     while (fsb_sweep_has(sweep, first) && sweep->samples[first].range > FAR_SHARE * top)
         first += way;
