@@ -39,6 +39,9 @@ typedef struct fsmbot_query {
     int64_t max_search_ms;  /**< See FSMBOT_PLANNER_WORK_PER_MS. Default: no limit. */
     int32_t min_goals;      /**< Goal cells to reach before the cheapest is chosen. 1. */
     bool unguided;          /**< The classic RRT, which cannot prove that there is no path. */
+    /** If not 0, `is_goal` is asked only about cells within this of `goal` along each axis, which
+     *  saves time on a large map. Since 0.2. */
+    double goal_reach;
 } fsmbot_query;
 
 /** Why a search ended. */

@@ -77,6 +77,27 @@ static inline fsmbot_point fsb_rotate(fsmbot_point vector, fsmbot_point by) {
     return (fsmbot_point){vector.x * by.x - vector.y * by.y, vector.x * by.y + vector.y * by.x};
 }
 
+// Gives the directions of many angles, each near the one before, to within 1e-9. Begin with
+// FSB_NEW_FAN.
+typedef struct fsb_fan {
+    double angle;
+    fsmbot_point direction;
+} fsb_fan;
+
+#define FSB_NEW_FAN ((fsb_fan){0, {1, 0}})
+
+static inline fsmbot_point fsb_fan_direction(fsb_fan *fan, double angle) {
+    const double off = angle - fan->angle, square = off * off;
+    if (fabs(off) <= 0.25)
+        return fsb_rotate(
+            fan->direction,
+            (fsmbot_point){
+                1 - square * (1.0 / 2 - square * (1.0 / 24 - square * (1.0 / 720))),
+                off * (1 - square * (1.0 / 6 - square * (1.0 / 120 - square * (1.0 / 5040))))});
+    *fan = (fsb_fan){angle, fsb_direction(angle)};
+    return fan->direction;
+}
+
 // `local`, given in the frame of `frame`, in the frame that `frame` is given in.
 fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local);
 // The reverse: `pose` as it is seen from `frame`, both being given in one frame.

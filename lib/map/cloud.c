@@ -3,13 +3,17 @@
 #define STEPS_PER_RADIAN (65536 / (2 * FSB_PI))
 enum { MAX_DOUBLINGS = 31 };
 
-fsb_sample fsb_sample_of(fsmbot_scan_point point) {
+static inline fsb_sample sample_of(fsmbot_scan_point point) {
     if (!(point.range > 0) || !(fabsf(point.angle) <= 1000))
         return (fsb_sample){0};
     const double age = point.age_ms > 0 ? (double)point.age_ms * FSB_AGES_PER_MS + 0.5 : 0;
     return (fsb_sample){(uint32_t)fsb_min((double)point.range * 1000 + 0.5, FSB_NO_RETURN),
                         (uint16_t)(int32_t)floor(point.angle * STEPS_PER_RADIAN + 0.5),
                         (uint16_t)fsb_min(age, UINT16_MAX)};
+}
+
+fsb_sample fsb_sample_of(fsmbot_scan_point point) {
+    return sample_of(point);
 }
 
 fsmbot_scan_point fsb_point_of(fsb_sample sample) {
@@ -41,7 +45,8 @@ static fsb_vector nearer(fsb_vector a, fsb_vector b) {
     return a.x * a.x + a.y * a.y <= b.x * b.x + b.y * b.y ? a : b;
 }
 
-static void append(fsb_vector *points, uint32_t *count, fsb_thinning *thinning, fsmbot_point at) {
+static inline void append(fsb_vector *points, uint32_t *count, fsb_thinning *thinning,
+                          fsmbot_point at) {
     const fsb_vector point = {(float)at.x, (float)at.y};
     if (thinning->left > 0 && *count > 0) {
         thinning->left--;
@@ -59,22 +64,31 @@ static void append(fsb_vector *points, uint32_t *count, fsb_thinning *thinning, 
 }
 
 // `before` is where the robot was `span_ms` ago, in its frame of now.
-static void add_sample(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, fsb_sample sample,
-                       fsmbot_pose before, double span_ms) {
+static void add_points(fsb_deskewer *deskewer, const fsmbot_scanner *scanner,
+                       const fsmbot_scan *scan, fsmbot_pose before, double span_ms) {
     fsb_cloud *cloud = &deskewer->cloud;
-    // A point may be a little older than the last call, but no motion is known much further back.
-    const double share = fsb_min((double)sample.age / FSB_AGES_PER_MS / span_ms, 2);
-    const double turn = share * before.yaw,
-                 range = fsb_min(sample.range_mm / 1000.0, scanner->reach);
-    fsmbot_point from = {share * before.x, share * before.y};
-    if (scanner->mount.x != 0 || scanner->mount.y != 0)
-        from = fsb_along(from, fsb_rotate(fsb_position(scanner->mount), fsb_direction(turn)), 1);
-    const fsmbot_point at = fsb_along(
-        from, fsb_direction(sample.angle / STEPS_PER_RADIAN + scanner->mount.yaw + turn), range);
-    if (range < scanner->reach)
-        append(cloud->hits, &cloud->hit_count, &deskewer->hits, at);
-    else
-        append(cloud->misses, &cloud->miss_count, &deskewer->misses, at);
+    const double share_an_age = span_ms > 0 ? 1 / (FSB_AGES_PER_MS * span_ms) : 0;
+    const bool is_off_centre = scanner->mount.x != 0 || scanner->mount.y != 0;
+    fsb_fan beams = FSB_NEW_FAN, turns = FSB_NEW_FAN;
+    for (size_t i = 0; i < scan->count; i++) {
+        const fsb_sample sample = sample_of(scan->points[i]);
+        if (sample.range_mm == 0)
+            continue;
+        // A point may be a little older than the last call, but no motion is known much further
+        // back.
+        const double share = fsb_min(sample.age * share_an_age, 2), turn = share * before.yaw;
+        const double range = fsb_min(sample.range_mm / 1000.0, scanner->reach);
+        const double yaw = sample.angle * (1 / STEPS_PER_RADIAN) + scanner->mount.yaw + turn;
+        fsmbot_point from = {share * before.x, share * before.y};
+        if (is_off_centre)
+            from = fsb_along(
+                from, fsb_rotate(fsb_position(scanner->mount), fsb_fan_direction(&turns, turn)), 1);
+        const fsmbot_point at = fsb_along(from, fsb_fan_direction(&beams, yaw), range);
+        if (range < scanner->reach)
+            append(cloud->hits, &cloud->hit_count, &deskewer->hits, at);
+        else
+            append(cloud->misses, &cloud->miss_count, &deskewer->misses, at);
+    }
 }
 
 bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsmbot_scan *scan,
@@ -91,11 +105,7 @@ bool fsb_deskew(fsb_deskewer *deskewer, const fsmbot_scanner *scanner, const fsm
     move_points(cloud->misses, cloud->miss_count, before);
     cloud->origin = (fsb_vector){(float)scanner->mount.x, (float)scanner->mount.y};
     cloud->reach = (float)scanner->reach;
-    for (size_t i = 0; i < scan->count; i++) {
-        const fsb_sample sample = fsb_sample_of(scan->points[i]);
-        if (sample.range_mm > 0)
-            add_sample(deskewer, scanner, sample, before, span_ms > 0 ? span_ms : HUGE_VAL);
-    }
+    add_points(deskewer, scanner, scan, before, span_ms);
     deskewer->odometry = odometry;
     deskewer->time_ms = scan->time_ms;
     deskewer->has_begun = true;

@@ -91,6 +91,30 @@ static bool has_known_cell(const fsmbot_radar_map *map, int32_t row) {
     return known != 0;
 }
 
+static void take_in(fsmbot_point *low, fsmbot_point *high, fsmbot_point point) {
+    *low = (fsmbot_point){fsb_min(low->x, point.x), fsb_min(low->y, point.y)};
+    *high = (fsmbot_point){fsb_max(high->x, point.x), fsb_max(high->y, point.y)};
+}
+
+void fsb_bound_goals(const fsb_goals *goals, fsmbot_query *query) {
+    const fsmbot_radar_map *map = goals->map;
+    const fsmbot_grid *grid = &map->config.grid;
+    fsmbot_point low = goals->robot, high = goals->robot;
+    for (int32_t y = 0; y < grid->height && goals->kind != FSB_SEEK_LABEL; y++)
+        for (int32_t word = 0; word < map->known.stride; word++) {
+            const uint64_t known = fsb_bits_row(&map->known, y)[word];
+            if (known) {
+                take_in(&low, &high, fsb_cell_centre(map, 64 * word + fsb_lowest_bit(known), y));
+                take_in(&low, &high, fsb_cell_centre(map, 64 * word + fsb_highest_bit(known), y));
+            }
+        }
+    for (size_t i = 0; goals->kind == FSB_SEEK_LABEL && fsmbot_radar_map_label(map, i); i++)
+        take_in(&low, &high, fsmbot_radar_map_label(map, i)->position);
+    query->goal = fsb_lerp(low, high, 0.5);
+    query->goal_reach = fsb_max(high.x - low.x, high.y - low.y) / 2 + 2 * grid->cell_size +
+                        (goals->kind == FSB_SEEK_UNKNOWN ? 0 : goals->distance);
+}
+
 bool fsb_find_oldest(fsb_oldest_search *search, const fsmbot_radar_map *map, fsmbot_point robot,
                      double beyond, double clearance) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(map);

@@ -6,6 +6,8 @@
 
 #include "map/radar_map.h"
 
+#include <fsmbot/planner.h>
+
 typedef enum fsb_goal_kind { FSB_SEEK_LABEL, FSB_SEEK_UNKNOWN, FSB_SEEK_REFRESH } fsb_goal_kind;
 
 // The planner is first offered the goals most worth a drive, and only then all that qualify.
@@ -24,6 +26,9 @@ typedef struct fsb_goals {
 
 // A predicate for the planner; `goals` is an fsb_goals.
 bool fsb_is_goal(void *goals, int32_t column, int32_t row);
+
+// Confines the query to the part of the map that can hold such goals.
+void fsb_bound_goals(const fsb_goals *goals, fsmbot_query *query);
 
 // Looks for the empty cell with the oldest reading, some rows in each call.
 typedef struct fsb_oldest_search {

@@ -95,14 +95,21 @@ static void inflate(fsmbot_planner *planner) {
 }
 
 static void ask_about_row(fsmbot_planner *planner, int32_t y) {
+    const fsmbot_grid *grid = &planner->grid;
+    const double reach = planner->query.goal_reach > 0 ? planner->query.goal_reach : HUGE_VAL;
+    const fsb_window box =
+        fsb_window_of(grid, fsb_grid_to_cells(grid, planner->query.goal), reach / grid->cell_size);
+    if (y < box.bottom || y > box.top || box.left > box.right)
+        return;
     const uint64_t *closed = fsb_bits_row(&planner->space.closed.rows, y);
-    for (int32_t word = 0; word < planner->space.closed.rows.stride; word++)
-        for (uint64_t open = ~closed[word]; open; open &= open - 1) {
+    for (int32_t word = box.left >> 6; word <= box.right >> 6; word++)
+        for (uint64_t open = ~closed[word] & fsb_span_mask(word, box.left, box.right); open;
+             open &= open - 1) {
             const int32_t x = word * 64 + fsb_lowest_bit(open);
             if (planner->query.is_goal(planner->query.data, x, y))
                 fsb_grid_search_add_goal(&planner->grid_search, x, y);
         }
-    planner->plan.work += 3 * (int64_t)planner->grid.width;
+    planner->plan.work += 3 * (int64_t)(box.right + 1 - box.left);
 }
 
 // The cells were marked when the search began, before it was known which of them are open.

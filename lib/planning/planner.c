@@ -247,6 +247,7 @@ static goal_kind persist_query(fsmbot_archive *archive, fsmbot_query *query) {
     FSB_ARCHIVE_INTEGER(archive, "maxSearchMs", query->max_search_ms, 0, INT64_MAX);
     FSB_ARCHIVE_INTEGER(archive, "minGoals", query->min_goals, 0, INT32_MAX);
     fsmbot_archive_flag(archive, "unguided", &query->unguided);
+    fsmbot_archive_number(archive, "goalReach", &query->goal_reach);
     return kind;
 }
 

@@ -49,6 +49,9 @@ static const fsb_field query_rows[] = {
     FSB_WHOLE_ROW(min_goals, NULL, NULL, 1, INT32_MAX, 1,
                   "The search reaches this many goal cells before it chooses the cheapest."),
     FSB_FLAG_ROW(unguided, NULL, "The tree grows at random, with no grid search to guide it."),
+    FSB_REAL_ROW(goal_reach, NULL, "m", 0, INFINITY, 0,
+                 "Only the cells within this of goal, along each axis, are put to is_goal.",
+                 .default_text = "the whole grid"),
 };
 const fsb_field_table fsb_query_fields = FSB_TABLE(query_rows, "the query", finish_query);
 #undef FSB_STRUCT

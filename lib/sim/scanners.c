@@ -52,11 +52,19 @@ void fsb_scanners_start(fsmbot_sim *sim) {
         begin_turn(&sim->scanners[i], &sim->robot.scanners[i], sim->truth.time_ms);
 }
 
-static float range_along(const fsmbot_sim *sim, fsb_sim_scanner *own, fsmbot_point from, double yaw,
-                         double reach) {
-    double range = fsb_cast_ray(&sim->room.rays, from, fsb_direction(yaw), reach);
+// The sum of four uniform numbers, scaled to a standard deviation of 1. It is close to a Gaussian,
+// which would cost more than casting the beam.
+static double noise_from(uint64_t *random) {
+    const uint64_t bits = fsb_random(random), mask = UINT64_C(0x0000ffff0000ffff);
+    const uint64_t pairs = (bits & mask) + (bits >> 16 & mask);
+    return ((double)(uint32_t)(pairs + (pairs >> 32)) - 2 * 65535) * (1.7320508075688772 / 65536);
+}
+
+static float range_along(const fsmbot_sim *sim, fsb_sim_scanner *own, fsmbot_point from,
+                         fsmbot_point direction, double reach) {
+    double range = fsb_cast_ray(&sim->room.rays, from, direction, reach);
     if (range < reach && sim->config.range_noise > 0)
-        range += sim->config.range_noise * fsb_gaussian(&own->random);
+        range += sim->config.range_noise * noise_from(&own->random);
     return range < reach ? (float)fsb_max(range, NEAREST_RETURN) : INFINITY;
 }
 
@@ -70,6 +78,7 @@ static void sweep(const fsmbot_sim *sim, fsb_sim_scanner *own, const fsmbot_scan
     const double beam_ms = (double)period_ms * spacing / (2 * FSB_PI);
     const double until_end_ms = (double)(own->end_ms - sim->truth.time_ms);
     const double steps_a_ms = 1 / (double)sim->config.interval_ms;
+    fsb_fan fan = FSB_NEW_FAN;
     for (; own->count < scanner->beams; own->count++) {
         const double age_ms = (scanner->beams - 1 - own->count) * beam_ms;
         if (age_ms < until_end_ms)
@@ -79,7 +88,8 @@ static void sweep(const fsmbot_sim *sim, fsb_sim_scanner *own, const fsmbot_scan
         const fsmbot_point from = fsb_lerp(fsb_position(now), fsb_position(before), share);
         own->points[own->count] = (fsmbot_scan_point){
             (float)angle,
-            range_along(sim, own, from, now.yaw + share * turn + angle, scanner->reach),
+            range_along(sim, own, from, fsb_fan_direction(&fan, now.yaw + share * turn + angle),
+                        scanner->reach),
             (float)age_ms};
     }
 }

@@ -295,6 +295,8 @@ static void plan(fsmbot_context *context, docking_state *docking) {
                                 .start = fsb_here(context),
                                 .is_goal = search_wants,
                                 .data = &goals,
+                                .goal = trip->search.centre,
+                                .goal_reach = trip->search.radius,
                                 .radius =
                                     fsmbot_context_senses(context)->robot->radius +
                                     (docking->is_squeezing ? NARROW_CLEARANCE : WIDE_CLEARANCE),

@@ -112,17 +112,17 @@ static search_phase give_up(fsmbot_context *context) {
 static const fsmbot_plan *plan_slice(fsmbot_context *context, const search_state *search,
                                      fsb_goals *goals) {
     const uint64_t seed = (uint64_t)(int64_t)fsmbot_context_number(context, SEED);
-    const fsmbot_query query = {
-        .size = sizeof query,
-        .start = goals->robot,
-        .is_goal = fsb_is_goal,
-        .data = goals,
-        .radius = planning_radius(context),
-        .growth_distance = fsmbot_context_number(context, GROWTH_DISTANCE),
-        .seed = fsb_mix64(seed) + search->searches,
-        .max_iterations = (int64_t)fsmbot_context_number(context, MAX_ITERATIONS),
-        .max_search_ms = (int64_t)fsmbot_context_number(context, MAX_SEARCH_TIME),
-        .min_goals = (int32_t)fsmbot_context_number(context, MIN_GOALS)};
+    fsmbot_query query = {.size = sizeof query,
+                          .start = goals->robot,
+                          .is_goal = fsb_is_goal,
+                          .data = goals,
+                          .radius = planning_radius(context),
+                          .growth_distance = fsmbot_context_number(context, GROWTH_DISTANCE),
+                          .seed = fsb_mix64(seed) + search->searches,
+                          .max_iterations = (int64_t)fsmbot_context_number(context, MAX_ITERATIONS),
+                          .max_search_ms = (int64_t)fsmbot_context_number(context, MAX_SEARCH_TIME),
+                          .min_goals = (int32_t)fsmbot_context_number(context, MIN_GOALS)};
+    fsb_bound_goals(goals, &query);
     return fsmbot_context_plan(context, &query);
 }
 
