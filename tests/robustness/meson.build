@@ -47,6 +47,8 @@ if has_mqtt and microhttpd.found()
       'fuzz/command.c',
       'fuzz/files.c',
       'fuzz/http.c',
+      'fuzz/lidar.c',
+      'fuzz/logs.c',
       'fuzz/main.c',
       'fuzz/saved.c',
       'fuzz/wire.c',

@@ -6,15 +6,13 @@
 
 enum { STEPS = 24 };
 
-testbed open_testbed(void) {
-    static const fsmbot_range_sensor sonar = {.half_angle = 0.26, .reach = 2, .on_head = true};
-    static const fsmbot_robot robot = {.size = sizeof robot,
-                                       .radius = 0.1,
-                                       .track = 0.15,
-                                       .max_speed = 0.4,
-                                       .sensors = &sonar,
-                                       .sensor_count = 1,
-                                       .head_limit = 1.5};
+static const fsmbot_range_sensor sonar = {.half_angle = 0.26, .reach = 2, .on_head = true};
+
+#define BODY                                                                                       \
+    .size = sizeof(fsmbot_robot), .radius = 0.1, .track = 0.15, .max_speed = 0.4,                  \
+    .sensors = &sonar, .sensor_count = 1, .head_limit = 1.5
+
+static testbed open_testbed_for(const fsmbot_robot *robot) {
     static const fsmbot_obstacle obstacles[] = {{.centre = {0.6, 0}, .radius = 0.1, .label = "A"},
                                                 {{0, 0.4}, .half_width = 1, .half_height = 0.1}};
     static const fsmbot_floor_plan room = {obstacles, 2};
@@ -24,7 +22,7 @@ testbed open_testbed(void) {
     static const fsmbot_radar_map_config map = {.size = sizeof map,
                                                 .grid = {24, 24, 0.1, {-1.2, -1.2}}};
     const fsmbot_sim_config world = {.size = sizeof world,
-                                     .robot = &robot,
+                                     .robot = robot,
                                      .parts = FSMBOT_SIM_BUMPERS | FSMBOT_SIM_CAMERA |
                                               FSMBOT_SIM_LINE_SENSOR,
                                      .floor_plans = &room,
@@ -37,13 +35,27 @@ testbed open_testbed(void) {
     PROMISE(fsmbot_sim_new(&world, NULL, &sim, NULL) == FSMBOT_OK);
     return (testbed){sim,
                      {.size = sizeof(fsmbot_run_config),
-                      .robot = &robot,
+                      .robot = robot,
                       .hal = fsmbot_sim_hal(sim),
                       .host = sim,
                       .map = &map,
                       .plan_slice = 2000,
                       .plan_nodes = 256,
                       .heap_bytes = 2048}};
+}
+
+testbed open_testbed(void) {
+    static const fsmbot_robot robot = {BODY};
+    return open_testbed_for(&robot);
+}
+
+// SLAM takes more memory than the fuzzer gives.
+testbed open_testbed_with_lidar(void) {
+    static const fsmbot_scanner scanner = {.field_of_view = 6, .reach = 2, .rate = 4, .beams = 40};
+    static const fsmbot_robot robot = {BODY, .scanners = &scanner, .scanner_count = 1};
+    testbed bed = open_testbed_for(&robot);
+    bed.config.flags = FSMBOT_RUN_TRUSTS_ODOMETRY;
+    return bed;
 }
 
 void step_run(fsmbot_run *run, int64_t from_ms, int steps) {

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import seeds
 
-TARGETS = ("settings", "maps", "machines", "trees", "wire", "http", "saved", "command")
+TARGETS = ("settings", "maps", "machines", "trees", "wire", "http", "saved", "command", "lidar",
+           "logs")
 STOPPED = 72  # libFuzzer's status after SIGTERM.
 
 

@@ -27,12 +27,13 @@ typedef struct testbed {
 } testbed;
 
 testbed open_testbed(void);
+testbed open_testbed_with_lidar(void);
 void step_run(fsmbot_run *run, int64_t from_ms, int steps);
 void drive(const fsmbot_behaviour *behaviour, const fsmbot_run_config *config, int steps);
 
 // `data` has a terminator after its `size` bytes.
 typedef void fuzz_target(const char *data, size_t size);
 fuzz_target fuzz_settings, fuzz_maps, fuzz_machines, fuzz_trees, fuzz_wire, fuzz_http, fuzz_saved,
-    fuzz_command;
+    fuzz_command, fuzz_lidar, fuzz_logs;
 
 #endif

@@ -57,7 +57,8 @@ static fuzz_target *chosen_target(void) {
     } targets[] = {{"settings", fuzz_settings}, {"maps", fuzz_maps},
                    {"machines", fuzz_machines}, {"trees", fuzz_trees},
                    {"wire", fuzz_wire},         {"http", fuzz_http},
-                   {"saved", fuzz_saved},       {"command", fuzz_command}};
+                   {"saved", fuzz_saved},       {"command", fuzz_command},
+                   {"lidar", fuzz_lidar},       {"logs", fuzz_logs}};
     const char *name = getenv("FSMBOT_FUZZ_TARGET");
     for (size_t i = 0; name && i < sizeof targets / sizeof *targets; i++)
         if (strcmp(targets[i].name, name) == 0)

@@ -20,7 +20,9 @@ static const char *const agents[] = {
     "<Script code='n := 1'/></RoundRobin><BackUp/></RecoveryNode></Parallel></BehaviorTree></root>",
     "=== a\n{behaviorID: a, behaviorClass: Arbiter, behaviors: [{behaviorID: r, behaviorClass: "
     "Reflex, trigger: {conditionType: Bumped}, priority: 5, behavior: {behaviorClass: Avoiding}}, "
-    "{behaviorClass: DispatcherRandom, behaviors: [{behaviorClass: MoveTo, x: 1, y: 0}]}]}"};
+    "{behaviorClass: DispatcherRandom, behaviors: [{behaviorClass: MoveTo, x: 1, y: 0}]}]}",
+    // The last has a robot with a lidar.
+    "=== a\nflow: {entry: a, states: {a: {class: MoveTo, x: 1, y: 1}}}"};
 enum { AGENTS = sizeof agents / sizeof *agents };
 
 typedef struct saved {
@@ -30,13 +32,14 @@ typedef struct saved {
 
 typedef struct original {
     fsmbot_behaviour *behaviour;
+    bool has_lidar;
     saved snapshot, recording;
 } original;
 
-static fsmbot_snapshot_subject new_subject(const fsmbot_behaviour *behaviour) {
-    const testbed bed = open_testbed();
+static fsmbot_snapshot_subject new_subject(const original *o) {
+    const testbed bed = o->has_lidar ? open_testbed_with_lidar() : open_testbed();
     fsmbot_snapshot_subject subject = {.size = sizeof subject, .sim = bed.sim};
-    PROMISE(fsmbot_run_new(behaviour, &bed.config, &fuzz_env, &subject.run, NULL) == FSMBOT_OK);
+    PROMISE(fsmbot_run_new(o->behaviour, &bed.config, &fuzz_env, &subject.run, NULL) == FSMBOT_OK);
     return subject;
 }
 
@@ -58,7 +61,7 @@ static void make_original(original *o, const char *agent) {
                                            .may_wait = true};
     fsmbot_recorder *recorder;
     PROMISE(fsmbot_behaviour_load("a", &options, &o->behaviour, NULL) == FSMBOT_OK);
-    const fsmbot_snapshot_subject subject = new_subject(o->behaviour);
+    const fsmbot_snapshot_subject subject = new_subject(o);
     PROMISE(close(mkstemp(path)) == 0 &&
             fsmbot_recorder_new(subject.run, &config, NULL, &recorder, NULL) == FSMBOT_OK);
     for (int64_t step = 0; step < STEPS; step++)
@@ -86,13 +89,13 @@ static void damage(saved *s, const uint8_t *edit, const uint8_t *end) {
     }
 }
 
-static void restore(const fsmbot_behaviour *behaviour, saved *s) {
+static void restore(const original *o, saved *s) {
     if (s->length >= HEADER_SIZE) {
         const uint32_t checksum = fsb_crc32(0, s->bytes + HEADER_SIZE, s->length - HEADER_SIZE);
         for (int i = 0; i < 4; i++)
             s->bytes[CHECKSUM_AT + i] = (char)(checksum >> 8 * i);
     }
-    const fsmbot_snapshot_subject subject = new_subject(behaviour);
+    const fsmbot_snapshot_subject subject = new_subject(o);
     fsmbot_diagnostic error;
     if (succeeded(fsmbot_snapshot_read(&subject, s->bytes, s->length, &error), &error))
         step_run(subject.run, (int64_t)STEPS * STEP_MS, 8);
@@ -103,6 +106,13 @@ static bool check_event(void *info, const fsmbot_event *event) {
     const fsmbot_overview *whole = info;
     PROMISE(event->to >= 0 && (size_t)event->to < whole->node_count);
     PROMISE(event->transition < (int64_t)whole->transition_count);
+    return true;
+}
+
+static bool check_reading(void *info, const fsmbot_recorded_reading *reading) {
+    const fsmbot_overview *whole = info;
+    PROMISE(reading->progress >= 0 && reading->progress <= 1 && !reading->scan != !reading->beam);
+    PROMISE(!reading->scan || reading->scan->scanner < whole->robot->scanner_count);
     return true;
 }
 
@@ -122,6 +132,7 @@ static void play(const saved *s) {
             PROMISE(frame->state >= 0 && (size_t)frame->state < info.node_count);
     }
     succeeded(fsmbot_recording_events(recording, 0, INT64_MAX, check_event, &info, &error), &error);
+    succeeded(fsmbot_recording_readings(recording, check_reading, &info, &error), &error);
     succeeded(fsmbot_recording_replay(recording, NULL, &result, &error), &error);
     fsmbot_recording_free(recording);
 }
@@ -131,6 +142,7 @@ void fuzz_saved(const char *data, size_t size) {
     static saved copy;
     const uint8_t *bytes = (const uint8_t *)data;
     original *o = &originals[bytes[0] / 2 % AGENTS];
+    o->has_lidar = o == &originals[AGENTS - 1];
     if (!o->behaviour)
         make_original(o, agents[o - originals]);
     copy = bytes[0] % 2 ? o->recording : o->snapshot;
@@ -138,5 +150,5 @@ void fuzz_saved(const char *data, size_t size) {
     if (bytes[0] % 2)
         play(&copy);
     else
-        restore(o->behaviour, &copy);
+        restore(o, &copy);
 }

@@ -76,7 +76,16 @@ def written_seeds(target):
                     '5{"nodes": [0, 1], "runs_rightwards": true}',
                     '6{"is_paused": true, "speed": 2.5, "step": false}')
     elif target == "saved":
-        yield from (f"{chr(original)}d\1\0\7" for original in range(6))
+        yield from (f"{chr(original)}d\1\0\7" for original in range(8))
+    elif target == "lidar":
+        for kind in range(8):
+            yield chr(kind) + "".join(f"\n~{chr(step)}(ab" for step in (3, 30, 3, 90, 127, 3))
+    elif target == "logs":
+        yield ("PARAM robot_front_laser_max 8.192 1 h 1\nODOM 0 0 0 0 0 0 1 h 1\n"
+               "FLASER 3 1.5 inf 81.9 1.2 2 0 1 2 0 10.5 h 0.5\r\n"
+               "RLASER 1 9 1 2 0 1 2 0 10.5 h 0.5\n")
+        yield ("ROBOTLASER1 0 -0.5 1 0.5 81.92 0.05 1 3 1 2 3 2 80 90 1 2 0 1 2 0 0 0 0.5 0.4 1e6 "
+               "10.5 h 0.5\n")
     elif target == "maps":
         yield ROS_MAP + "P2 # a\n3 2 255\n0 254 205\n254 254 0\n"
         yield ROS_MAP + "P5 2 1 9000\nab\1\1"
@@ -121,7 +130,7 @@ def dictionary(target):
     folders = {"settings": "lib/load/config lib/scenario", "maps": "lib/load/maps",
                "machines": "lib/script lib/builder lib/actions lib/load/behaviour",
                "trees": "lib/script lib/builder lib/actions lib/load/behaviour",
-               "wire": "lib/wheelly tools/emulate"}
+               "wire": "lib/wheelly tools/emulate", "lidar": "lib/lidar", "logs": "lib/load/logs"}
     words = {"1e308", "-1e9", "1e-300", "NaN", "Infinity", "2147483648", "9223372036854775807"}
     for folder in folders.get(target, "tools").split():
         for source in (ROOT / folder).rglob("*.[ch]"):
