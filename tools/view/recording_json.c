@@ -44,11 +44,12 @@ static json_t *grid_json(const fsmbot_grid *grid) {
 
 json_t *description_json(const fsmbot_overview *info, const diagram *d) {
     const fsmbot_robot *robot = info->robot;
-    return json_pack("{so so so s{so so so so} so}", "agent", text_json(info->agent), "nodes",
+    return json_pack("{so so so s{so so so so sb sb} so}", "agent", text_json(info->agent), "nodes",
                      nodes_json(d), "transitions", transitions_json(d), "robot", "radius",
                      number_json(robot->radius), "track", number_json(robot->track), "head",
-                     point_json(robot->head), "head_limit", number_json(robot->head_limit), "grid",
-                     grid_json(&info->grid));
+                     point_json(robot->head), "head_limit", number_json(robot->head_limit),
+                     "has_sensors", robot->sensor_count > 0, "has_scanners",
+                     robot->scanner_count > 0, "grid", grid_json(&info->grid));
 }
 
 static json_t *cells_json(const fsmbot_grid *grid, const uint8_t *cells) {

@@ -246,9 +246,8 @@ test("it asks for a token that it lacks, and fits a narrow window", async (t) =>
 test("a lidar's scan is drawn, and a lost robot is marked", async (t) => {
   const robot = ["--robot", example("robots/lidar.yml"), "--agent", example("agents/patrol.yml")];
   await open(t, ["view", record(5, ...robot)]);
-  await page.keyboard.press("End");
-  await page.waitForFunction(() => document.getElementById("timeline").ariaValueNow >= 5000);
-  while ((await pixelsOf(page, "scan")) < 100) await page.waitForTimeout(50);
+  await shows(page, ACTIVE, "round");
+  assert.ok((await pixelsOf(page, "scan")) > 100);
   assert.ok(await page.isHidden("#doubt"));
   await page.click("#layers button:has-text('Scan')");
   assert.equal(await pixelsOf(page, "scan"), 0);
@@ -257,7 +256,7 @@ test("a lidar's scan is drawn, and a lost robot is marked", async (t) => {
   await page.route("**/frame", async (route) =>
     route.fulfill({ json: { ...(await (await route.fetch()).json()), localization: 1 } }),
   );
-  await page.keyboard.press("Home");
+  await page.keyboard.press("End");
   await shows(page, "#doubt:visible", "Lost");
   assert.ok((await pixelsOf(page, "danger")) > 0);
 });

@@ -4,7 +4,8 @@
  * @typedef {[x: number, y: number]} Point
  * @typedef {[x: number, y: number, yaw: number]} Pose
  * @typedef {{from: number, to: number, pattern: string}} Transition
- * @typedef {{radius: number, track: number, head: Point, head_limit: number}} Robot
+ * @typedef {{radius: number, track: number, head: Point, head_limit: number, has_sensors: boolean,
+ *     has_scanners: boolean}} Robot
  * @typedef {{width: number, height: number, cell_size: number, origin: Point}} Grid
  * @typedef {{agent: string, nodes: BehaviourNode[], transitions: Transition[], robot: Robot,
  *     grid: Grid}} Description

@@ -160,10 +160,13 @@ export function drawRobot(scene) {
   }
 }
 
-/** From the bottom up. */
-export const LAYERS = [
-  { title: "Sensors", colour: "accent", draw: drawCones },
-  { title: "Scan", colour: "scan", draw: drawScan },
+/**
+ * From the bottom up.
+ * @param {import("./api.js").Robot} robot
+ */
+export const layersOf = (robot) => [
+  ...(robot.has_sensors ? [{ title: "Sensors", colour: "accent", draw: drawCones }] : []),
+  ...(robot.has_scanners ? [{ title: "Scan", colour: "scan", draw: drawScan }] : []),
   { title: "Track", colour: "track", draw: drawTrack },
   { title: "Search tree", colour: "search", draw: drawSearch },
   { title: "Path", colour: "path", draw: drawPath },

@@ -2,12 +2,12 @@
 import { Camera } from "./camera.js";
 import { Cells } from "./cells.js";
 import { Toggle, byId, colour, freshContext, html, setText, swatch, typed } from "./dom.js";
-import { LAYERS, drawRobot } from "./map_layers.js";
+import { drawRobot, layersOf } from "./map_layers.js";
 
 const MARGIN_PIXELS = 32;
 const LEGEND_PIXELS = 24;
 const LEAST_RULING_PIXELS = 45;
-const DOUBTS = ["", "Lost", "Unsure between places"];
+const DOUBTS = ["", "Lost", "Unsure"];
 
 export class MapPane {
   #canvas = typed("map", HTMLCanvasElement);
@@ -22,7 +22,7 @@ export class MapPane {
     this.robot = robot;
     this.player = player;
     this.cells = new Cells(grid);
-    this.layers = LAYERS.map(({ title, colour: name, draw }) => {
+    this.layers = layersOf(robot).map(({ title, colour: name, draw }) => {
       const button = byId("layers").appendChild(html("button", "", swatch(colour(name)), title));
       return { draw, toggle: Object.assign(new Toggle(button, () => this.show()), { isOn: true }) };
     });
