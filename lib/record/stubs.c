@@ -119,6 +119,7 @@ static bool parse_anything(void *data, const char *text, void *item) {
 
 void fsb_disarm_action(fsmbot_action *action) {
     action->dispose = NULL;
+    action->move = NULL;
     action->persist = persist_nothing;
 }
 

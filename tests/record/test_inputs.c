@@ -220,7 +220,7 @@ TEST(no_input_has_been_added_that_a_recording_lacks) {
     ck_assert(ENDS_WITH(fsmbot_odometry, epoch));
     ck_assert(ENDS_WITH(fsmbot_range_reading, distance));
     ck_assert(ENDS_WITH(fsmbot_sighting, distance));
-    ck_assert(ENDS_WITH(fsmbot_action, resume));
+    ck_assert(ENDS_WITH(fsmbot_action, move));
 }
 
 // Otherwise a replay would repeat what the action did, and not find out what it would do.

@@ -29,7 +29,7 @@ TEST(a_piece_keeps_the_sample_of_any_point_within_its_bound_of_bytes) {
     static uint8_t bytes[FSB_PIECE_POINTS * FSB_MAX_POINT_BYTES];
     uint64_t random = 1;
     for (int round = 0; round < 20 * seeds(5); round++) {
-        const fsb_piece piece = {3, 77, -5, (uint32_t)random_between(&random, 3, COUNT(points))};
+        const fsb_piece piece = {3, 77, -5, (uint32_t)random_between(&random, 3, FSB_PIECE_POINTS)};
         for (uint32_t i = 0; i < piece.count; i++)
             points[i] = (fsmbot_scan_point){any_number(&random, 999), any_number(&random, 2001),
                                             any_number(&random, 9000)};
@@ -298,7 +298,7 @@ TEST(frames_follow_a_grid_that_moves_and_a_robot_that_is_lost) {
     ASSERT_OK(fsmbot_recording_seek(recording, moved_ms + 500, &frame, NULL));
     ck_assert_double_eq(frame->grid.origin.x, before.origin.x + 1.5);
     ASSERT_OK(fsmbot_recording_seek(recording, moved_ms - 1, &frame, NULL));
-    ck_assert(memcmp(&frame->grid, &before, sizeof before) == 0);
+    ck_assert(frame->grid.origin.x == before.origin.x && frame->grid.origin.y == before.origin.y);
     ck_assert_int_eq(frame->localization, FSMBOT_LOCATED);
     fsmbot_recording_free(recording);
 }

@@ -59,7 +59,11 @@ function takeMessage(message) {
   if (topic.count <= MOST_KEPT) topic.messages.push(topic.last);
 }
 
-const stream = new McapStreamReader({ includeChunks: true, validateCrcs: true, decompressHandlers });
+const stream = new McapStreamReader({
+  includeChunks: true,
+  validateCrcs: true,
+  decompressHandlers,
+});
 stream.append(file);
 for (let record; (record = stream.nextRecord());) {
   if (record.type === "Schema") schemas.set(record.id, record);

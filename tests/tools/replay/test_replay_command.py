@@ -76,6 +76,15 @@ class Replay(RecordingTestCase):
         (self.folder / "map.pgm").unlink()
         self.assert_replays(summary)
 
+    def test_a_lidar_with_slam_then_resumed_then_lost_on_its_map(self):
+        options = ["--agent", EXAMPLES / "agents" / "patrol.yml", "--overwrite",
+                   "--robot", EXAMPLES / "robots" / "lidar.yml"]
+        self.assert_replays(
+            self.record(*options, "-t", 20, "--checkpoint", "saved", "--save-map", "map.yaml"))
+        self.assertTrue(self.read_mcap()["is_closed"])
+        self.assert_replays(self.record(*options, "-t", 10, "--resume", "saved"))
+        self.assert_replays(self.record(*options, "-t", 10, "--map", "map.yaml", "--lost"))
+
     def test_a_resumed_run(self):
         self.expect(0, "run", "--agent", HUNT, "-t", 100, "--checkpoint", "saved")
         summary = self.record("--agent", HUNT, "-t", 400, "--resume", "saved")
