@@ -76,7 +76,7 @@ def upside_down(pixels: bytes, width: int) -> bytes:
 def load(path: Path) -> Floor:
     """Reads a map as ROS's map saver writes it, with a binary PGM."""
     keys = dict(re.findall(r"^(\w+): *(.*\S)", path.read_text(), re.MULTILINE))
-    image = (path.parent / keys["image"]).read_bytes()
+    image = (path.parent / keys["image"].strip("'")).read_bytes()
     header = re.match(rb"P5\s+(?:#.*\n)*(\d+)\s+(\d+)\s+255\s", image)
     if not header:
         raise ValueError(f"the image of {path} is no binary PGM")

@@ -80,7 +80,7 @@ static void read_motion(fsmbot_wheelly *wheelly, const double *fields) {
     const int64_t uptime_ms = (int64_t)fields[0];
     if (has_rebooted(wheelly, uptime_ms, pose_of(fields + 1))) {
         fsb_wheelly_log(wheelly, FSMBOT_SEVERITY_WARNING, "rebooted",
-                        "the robot has restarted, so the map and the labels are forgotten");
+                        "the robot has restarted, and its odometry with it");
         reports->odometry.epoch++;
         wheelly->clock = (fsb_robot_clock){0};
     }

@@ -185,10 +185,12 @@ A leaf that fails writes one of these codes to `error_code_id`, and the reason t
 
 | Code | Node | Meaning |
 |---|---|---|
+| 102 | FollowPath | The robot has stayed [lost](../robot/localization.md#being-lost). |
 | 103 | FollowPath | There is no path. |
 | 105 | FollowPath | The robot has moved less than 0.1 m in 10 s. |
 | 106 | FollowPath | The way is blocked. |
 | 200 | ComputePathToPose | There is no goal. |
+| 202 | ComputePathToPose | The robot has stayed lost. |
 | 203 | ComputePathToPose | The start is off the map. |
 | 204 | ComputePathToPose | The goal is off the map. |
 | 205 | ComputePathToPose | The start is blocked. |

@@ -46,7 +46,8 @@ SAMPLES = [
     ("scenario", f"{{{SCENARIO}, expect: [reach: a], cases: [name: a]}}"),
     (
         "scenario",
-        f"""{{{SCENARIO}, expect: [reach: a], events: [{{at: 0s, signals: {{light: 1}}}}],
+        f"""{{{SCENARIO}, expect: [reach: a],
+             events: [{{at: 0s, signals: {{light: 1}}, carry: {{to: [0, 0]}}}}],
              home: {{battery: {{}}, heat: {{}}, charger: {{at: [1, 1]}},
                     zones: [{{area: [0, 0, 1, 1], signals: {{light: 1}}}}]}}}}""",
     ),

@@ -185,11 +185,11 @@ class Links(WireTestCase):
             host.expect("is ready")
             self.await_driving(emulator)
             emulator.process.send_signal(signal.SIGUSR1)
-            host.expect("has restarted, so the map and the labels are forgotten")
+            host.expect("has restarted, and its odometry with it")
             host.expect("is ready")
             self.await_driving(emulator)
 
-    def test_a_reboot_ends_a_run_on_the_users_map_and_leaves_that_whole(self):
+    def test_after_a_reboot_the_robot_is_lost_on_the_users_map_and_leaves_that_whole(self):
         emulator = self.pair("tcp")
         image = b"P5\n4 2\n255\n" + bytes([0, 254, 0, 254, 254, 0, 0, 254])
         self.write("home.pgm", image)
@@ -198,8 +198,9 @@ class Links(WireTestCase):
         host = self.start_host(self.robot, "--map", home, "--save-map", home)
         await_true(lambda: any(record["y"] > 0.3 for record in emulator.trace()), emulator.trace)
         emulator.process.send_signal(signal.SIGUSR1)
-        host.expect("no longer knows where it is on the given map")
-        self.assertEqual(host.end(), 3)
+        host.expect("has restarted")
+        host.expect("does not know where it is on the map")
+        self.assertEqual(host.end(signal.SIGINT), 130)
         self.assertEqual((self.folder / "home.pgm").read_bytes(), image)
 
     def test_a_link_that_never_comes_back_is_a_failure(self):

@@ -50,6 +50,7 @@ static void start_deaf(const char *state) {
         bench_free(&b);
     bench_init(&b);
     b.ranges_off_the_map = true;
+    b.config.flags = FSMBOT_RUN_TRUSTS_ODOMETRY;
     start_prepared(state);
 }
 

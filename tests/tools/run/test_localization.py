@@ -27,7 +27,7 @@ class Localization(TestCase):
                                 "trace", "-d", "run.mcap")
         steps = self.steps()
         lost = [step for step in steps if "localization" in step]
-        self.assertEqual((summary["status"], summary["localization"]), ("success", "located"))
+        self.assertEqual((summary["status"], summary["localization"]), ("SUCCESS", "located"))
         self.assertAlmostEqual(summary["lost_s"], steps[len(lost)]["t_ms"] / 1000)
         self.assertEqual(lost[0]["believed"], [0, 0, 0])
         self.assertLess(math.dist((steps[-1]["x"], steps[-1]["y"]), GOAL), 0.2)

@@ -25,6 +25,11 @@ class Plugin(TestCase):
         self.assertGreater(json.loads(result.stdout)["distance_m"], 0.02)
         self.assertIn("closed at 0, 0", result.stderr)
 
+    def test_start_places_a_robot_that_reports_its_own_pose(self):
+        self.run_driver(0, TOYS / "libtoy2.so", "--start", "2,3,1", "--trace", "trace")
+        first = json.loads((self.folder / "trace").read_text().splitlines()[0])
+        self.assertEqual((first["x"], first["y"], first["yaw"]), (2, 3, 1))
+
     def test_what_cannot_be_used_is_refused_by_name(self):
         for status, words, *arguments in [
                 (1, "a driver of version 2", TOYS / "libtoy1.so"),
@@ -32,7 +37,6 @@ class Plugin(TestCase):
                 (1, "cannot load the driver: ./none.so", "none.so"),
                 (1, "no a=b at radius 0.12", TOYS / "libtoy0.so", "--driver-option", "a=b"),
                 (2, "needs the true time", TOYS / "libtoy0.so", "--speed", 2),
-                (2, "--start cannot set it", TOYS / "libtoy2.so", "--start", "2,2,0"),
                 (2, "are for the simulator", TOYS / "libtoy0.so", "--seed", 1)]:
             self.assertIn(words, self.run_driver(status, *arguments).stderr)
 
