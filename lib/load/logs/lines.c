@@ -15,7 +15,7 @@ static void fill(fsb_lines *lines) {
     while (!lines->has_all && lines->count < BUFFER_SIZE) {
         const size_t left = BUFFER_SIZE - lines->count, room = left < READ_SIZE ? left : READ_SIZE;
         const size_t got =
-            fsb_stream_read(lines->stream, lines->buffer + lines->count, room, &lines->fault);
+            fsb_log_file_read(lines->file, lines->buffer + lines->count, room, &lines->fault);
         lines->count += got;
         lines->has_all = got < room;
     }
@@ -31,8 +31,8 @@ bool fsb_lines_open(fsb_lines *lines, fsb_reporter *reporter) {
     lines->buffer = fsb_check_alloc(reporter, fsb_reserve(&reporter->env, BUFFER_SIZE + 1, 1));
     if (!lines->buffer)
         return false;
-    lines->stream = fsb_stream_open(reporter->file);
-    if (!lines->stream) {
+    lines->file = fsb_log_file_open(reporter->file);
+    if (!lines->file) {
         if (errno == ENOMEM)
             return fsb_check_alloc(reporter, NULL);
         FSB_ERROR(reporter, FSB_NOWHERE, "file", "cannot open it: %s", strerror(errno));
@@ -51,7 +51,7 @@ bool fsb_lines_open(fsb_lines *lines, fsb_reporter *reporter) {
 }
 
 void fsb_lines_close(fsb_lines *lines) {
-    fsb_stream_close(lines->stream);
+    fsb_log_file_close(lines->file);
     if (lines->buffer)
         fsb_release(&lines->reporter->env, lines->buffer);
 }

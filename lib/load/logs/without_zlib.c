@@ -1,22 +1,22 @@
 // Streams in a build without zlib, which gives a file's bytes as they are.
-#include "load/logs/stream.h"
+#include "load/logs/log_file.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-fsb_stream *fsb_stream_open(const char *path) {
-    return (fsb_stream *)fopen(path, "rb");
+fsb_log_file *fsb_log_file_open(const char *path) {
+    return (fsb_log_file *)fopen(path, "rb");
 }
 
-void fsb_stream_close(fsb_stream *stream) {
-    if (stream)
-        fclose((FILE *)stream);
+void fsb_log_file_close(fsb_log_file *file) {
+    if (file)
+        fclose((FILE *)file);
 }
 
-size_t fsb_stream_read(fsb_stream *stream, char *bytes, size_t room, fsb_stream_fault *fault) {
-    const size_t count = fread(bytes, 1, room, (FILE *)stream);
-    *fault = ferror((FILE *)stream) ? (fsb_stream_fault){"file", strerror(errno)}
-                                    : (fsb_stream_fault){0};
+size_t fsb_log_file_read(fsb_log_file *file, char *bytes, size_t room, fsb_log_file_fault *fault) {
+    const size_t count = fread(bytes, 1, room, (FILE *)file);
+    *fault = ferror((FILE *)file) ? (fsb_log_file_fault){"file", strerror(errno)}
+                                  : (fsb_log_file_fault){0};
     return count;
 }
