@@ -217,7 +217,9 @@ typedef struct fsmbot_echo {
 /** What the robot knows in this step. The library owns it, and may append fields. */
 typedef struct fsmbot_senses {
     const fsmbot_robot *robot; /**< With every default filled in. */
-    const fsmbot_echo *echoes; /**< One for each range sensor. */
+    /** One for each range sensor. A robot with only lidars has one: the nearest point within 15
+     *  degrees of straight ahead. */
+    const fsmbot_echo *echoes;
     fsmbot_pose pose;
     uint32_t contacts;       /**< FSMBOT_FRONT_BLOCKED and its kin. */
     uint32_t last_blocked;   /**< The contacts when they last had a bit set... */

@@ -120,7 +120,8 @@ typedef struct fsmbot_hal {
     /** Takes the oldest queued reading. It is called until it has none. After 4,096 in one step
      *  the rest wait for the next, and so does the robot. */
     fsmbot_status (*read_range)(void *host, fsmbot_range_reading *reading);
-    /** Without it, near echoes and stalled wheels say that the way is blocked. */
+    /** Without it, near echoes, a lidar's near points and stalled wheels say that the way is
+     * blocked. */
     fsmbot_status (*read_contacts)(void *host, uint32_t *contacts);
     /** Takes the oldest queued sighting. It is called as `read_range` is. */
     fsmbot_status (*read_label)(void *host, fsmbot_sighting *sighting);
@@ -136,8 +137,9 @@ typedef struct fsmbot_hal {
     fsmbot_status (*cue)(void *host, const char *name);
     fsmbot_status (*power_off)(void *host);
 
-    /** Takes the oldest queued turn of a lidar, or part of one. It is called until it has none. The
-     *  scan's size and time are preset, and its points must last until the next call. Since 0.2. */
+    /** Takes the oldest queued turn of a lidar, or part of one. It is called until it has none, or
+     *  has given 64 turns in one step, as `read_range` is. Points within the body are ignored. The
+     * scan's size and time are preset, and its points must last until the next call. Since 0.2. */
     fsmbot_status (*read_scan)(void *host, fsmbot_scan *scan);
 } fsmbot_hal;
 

@@ -25,8 +25,9 @@ enum {
 
 typedef struct fsmbot_radar_map_config {
     size_t size;
-    /** Give all of it or none. Default: 125 x 125 cells of 0.1 m, centred on the origin. At most
-     *  8,192 a side. */
+    /** Give all of it or none. Default: 125 x 125 cells of 0.1 m, centred on the origin. In a run
+     *  with a lidar, but not in libfsmbot-core, it is 1,024 x 1,024 cells of 0.05 m, centred on the
+     * start. At most 8,192 a side. */
     fsmbot_grid grid;
     int64_t decay_ms;               /**< Old evidence weakens by 1/e in this time. 120 s. */
     int64_t clean_interval_ms;      /**< How often what has outlived its time is dropped. 1 h. */

@@ -24,7 +24,7 @@ static uint32_t near_obstacles(const fsb_robot *robot) {
     fsb_obstacle obstacle;
     for (fsb_obstacle_cursor cursor = {.within = limit};
          fsb_next_obstacle(robot, &cursor, &obstacle);) {
-        if (obstacle.range > 2 * limit)
+        if (!obstacle.is_exact && obstacle.range > 2 * limit)
             continue;
         const fsmbot_point to = fsb_sub(obstacle.at, fsb_position(pose)),
                            way = fsb_direction(pose.yaw);

@@ -1,7 +1,7 @@
 // Range sensors that give one distance at a time, such as sonars. Each reading is placed where the
 // robot was at its time, goes onto the map as a beam, and stays as its sensor's latest echo. An
 // echo's time is -1 until its sensor has spoken in this frame.
-#include "robot/state.h"
+#include "robot/sight.h"
 
 #include "base/assert.h"
 
@@ -86,7 +86,7 @@ bool fsb_ranges_are_fresh(const fsb_robot *robot) {
 }
 
 void fsb_forget_ranges(fsb_robot *robot) {
-    for (size_t i = 0; i < robot->description.sensor_count; i++)
+    for (size_t i = 0; i < fsb_echo_count(&robot->description); i++)
         robot->echoes[i].time_ms = -1;
 }
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "map/radar_map.h"
 #include "robot/estimator.h"
+#include "robot/sight.h"
 
 // Each sensor must then report again before the robot moves.
 static void forget_readings(fsb_robot *robot) {
@@ -60,7 +61,7 @@ static fsmbot_status init(fsb_robot *robot, const fsmbot_run_config *config, con
         status = make_map(robot, env, error);
     if (status != FSMBOT_OK)
         return status;
-    robot->echoes = fsb_allocate(env, robot->description.sensor_count, sizeof *robot->echoes);
+    robot->echoes = fsb_allocate(env, fsb_echo_count(&robot->description), sizeof *robot->echoes);
     if (!robot->echoes || !fsb_init_lidars(robot, env))
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     forget_readings(robot);
@@ -188,7 +189,7 @@ fsmbot_status fsb_robot_localize(fsb_robot *robot) {
 // leads, because its turn may correct the pose at which all the rest are drawn.
 fsmbot_status fsb_robot_read_sensors(fsb_robot *robot) {
     static fsmbot_status (*const sensors[])(fsb_robot *) = {
-        fsb_read_lidars,   fsb_read_ranges, fsb_clear_footprint,
+        fsb_read_lidars,   fsb_read_ranges, fsb_echo_from_lidar, fsb_clear_footprint,
         fsb_read_contacts, fsb_read_camera, fsb_read_line_sensor};
     fsmbot_status status = FSMBOT_OK;
     for (size_t i = 0; i < FSB_COUNT(sensors) && status == FSMBOT_OK; i++)

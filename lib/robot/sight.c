@@ -5,6 +5,9 @@
 // A point stands in for a direction that lies within this many beams of it.
 #define STAND_IN_BEAMS 3
 
+// As wide as a usual sonar's cone.
+#define AHEAD_HALF_ANGLE (15 * FSB_DEGREE)
+
 enum { DIRECTIONS_ROUND = 72 };
 
 static fsmbot_pose place_of(const fsb_robot *robot, const fsb_turn *turn) {
@@ -196,6 +199,13 @@ bool fsb_lidar_echo(const fsb_robot *robot, const fsmbot_point *eye, double yaw,
         return true;
     }
     return false;
+}
+
+fsmbot_status fsb_echo_from_lidar(fsb_robot *robot) {
+    if (robot->description.sensor_count == 0 && robot->lidars.count > 0 &&
+        !fsb_lidar_echo(robot, NULL, robot->senses.pose.yaw, AHEAD_HALF_ANGLE, robot->echoes))
+        robot->echoes->time_ms = -1;
+    return FSMBOT_OK;
 }
 
 double fsb_free_travel(const fsb_robot *robot, double heading, double limit) {

@@ -47,6 +47,13 @@ int64_t fsb_lidars_time(const fsb_robot *robot);
 bool fsb_lidar_echo(const fsb_robot *robot, const fsmbot_point *eye, double yaw, double half_angle,
                     fsmbot_echo *echo);
 
+// A host's action that needs a range sensor may read the first echo. So a robot that has only
+// lidars has one too, which is worked out in each step.
+static inline size_t fsb_echo_count(const fsmbot_robot *robot) {
+    return robot->sensor_count ? robot->sensor_count : robot->scanner_count > 0;
+}
+fsmbot_status fsb_echo_from_lidar(fsb_robot *robot);
+
 // Whether the body would touch, or all but touch, a point that is `aside` from its centre's line.
 static inline bool fsb_is_in_track(const fsb_robot *robot, double aside) {
     return fabs(aside) < robot->description.radius + 0.02;

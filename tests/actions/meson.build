@@ -19,6 +19,7 @@ command_tests += files(
   'landmarks/test_navigation.py',
   'maze/test_maze_targets.py',
   'reflex/test_pet.py',
+  'test_with_lidar.py',
   'wheelly/test_wheelly_agents.py',
 )
 
@@ -47,4 +48,5 @@ soak_tests += [
   'test_navigation',
   'test_week',
   'test_wheelly_agents',
+  'test_with_lidar',
 ]

@@ -1,4 +1,4 @@
-c_tests += {'name': 'robot', 'sources': files('test_interlock.c', 'test_readings.c')}
+c_tests += {'name': 'robot', 'sources': files('test_interlock.c', 'test_lidar.c', 'test_readings.c')}
 
 if gpiod.found()
   c_tests += {

@@ -108,6 +108,10 @@ TEST(other_agents_and_robots_go_on_from_any_step) {
         compare_agent("trees/navigate-with-recovery.xml", NULL, 400).restores_in_a_search, 1);
 }
 
+TEST(a_robot_with_a_lidar_goes_on_from_any_step) {
+    ck_assert_int_ge(compare_agent("agents/explorer.yml", "robots/lidar.yml", 150).transitions, 2);
+}
+
 TEST(a_maze_run_goes_on_from_any_step) {
     static const fsmbot_robot robot = {
         .size = sizeof robot, .radius = 0.08, .track = 0.12, .max_speed = 0.5};
