@@ -231,7 +231,7 @@ static void mark_hits(drawing *d, const fsb_cloud *cloud) {
         if (!find_cell(d, to, 1, &x, &y))
             continue;
         if (!fsb_bit(&map->hindered, x, y)) {
-            const float range = (float)sqrt(to.x * to.x + to.y * to.y);
+            const float range = (float)sqrt((double)(to.x * to.x + to.y * to.y));
             if (range > SHORTFALL &&
                 find_cell(d, to, 1 + SHORTFALL / range, &behind_x, &behind_y) &&
                 fsb_bit(&map->hindered, behind_x, behind_y)) {

@@ -45,12 +45,13 @@ class WithLidar(TestCase):
                                 f" a: {{{state}, transitions: {{{end}: {{to: z}}}}}}}}}}")
         summary = self.run_json("--agent", "agent.yml", "--robot", "robot.yml", "--world",
                                 "room.yml", "-t", seconds, "--trace", "trace", cwd=self.folder)
-        yaws = [json.loads(line)["yaw"] for line in (self.folder / "trace").read_text().splitlines()]
+        trace = (self.folder / "trace").read_text()
+        yaws = [json.loads(line)["yaw"] for line in trace.splitlines()]
         self.assertEqual(summary["final_state"], "z")
         return summary, sum(abs(math.remainder(b - a, math.tau)) for a, b in zip(yaws, yaws[1:]))
 
     def test_nothing_turns_the_body_for_a_view_that_the_lidars_have(self):
-        halt = "class: Halt, timeout: 3000, scanInterval: 500, minSensorDir: -60, sensorDirNumber: 2"
+        halt = "class: Halt, timeout: 3000, scanInterval: 500, maxSensorDir: 60, sensorDirNumber: 2"
         for scanners in (ALL_ROUND, BACK_TO_BACK):
             for state in ("class: Mapping", halt, "class: SquareUp"):
                 summary, turned = self.drive(state, scanners, seconds=4)

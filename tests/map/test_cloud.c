@@ -33,7 +33,7 @@ TEST(a_turn_of_any_size_is_thinned_evenly_and_keeps_its_nearest_point) {
         int quarters[4] = {0}, near = 0;
         for (uint32_t j = 0; j < cloud->hit_count; j++) {
             quarters[(cloud->hits[j].x < 0) + 2 * (cloud->hits[j].y < 0)]++;
-            near += hypot(cloud->hits[j].x, cloud->hits[j].y) < 1.01;
+            near += hypotf(cloud->hits[j].x, cloud->hits[j].y) < 1.01F;
         }
         ck_assert_int_eq(near, count > 0);
         for (int j = 0; j < 4; j++)
