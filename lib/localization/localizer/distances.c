@@ -1,6 +1,6 @@
 #include "localization/localizer/distances.h"
 
-enum { NO_MAP, READING, FLOORING, STAMPING, READY };
+enum { NO_MAP, READING, SURVEYING, STAMPING, READY };
 
 enum { MARGIN = 2, HALF_STAMP = FSB_STAMP_SIDE / 2, MAX_SPLIT_CELLS = 4000000 };
 
@@ -42,11 +42,15 @@ static size_t cell_count(fsmbot_grid grid) {
     return (size_t)grid.width * (size_t)grid.height;
 }
 
-bool fsb_distances_init(fsb_distances *field, fsmbot_grid largest, bool is_unknown_solid,
-                        const fsmbot_env *env) {
-    field->is_unknown_solid = is_unknown_solid;
+static void choose_solids(fsb_distances *field) {
+    field->is_unknown_solid = field->wants_unknown_solid || field->wall_lead < 0;
     for (int32_t byte = 0; byte < 256; byte++)
         field->distances[byte] = (float)(distance_of(byte >> 2) * (is_solid(field, byte) ? -1 : 1));
+}
+
+bool fsb_distances_init(fsb_distances *field, fsmbot_grid largest, bool is_unknown_solid,
+                        const fsmbot_env *env) {
+    field->wants_unknown_solid = is_unknown_solid;
     for (int32_t y = 0; y < FSB_STAMP_SIDE; y++)
         for (int32_t x = 0; x < FSB_STAMP_SIDE; x++) {
             const fsmbot_point off = {x - HALF_STAMP + 0.5,
@@ -58,9 +62,10 @@ bool fsb_distances_init(fsb_distances *field, fsmbot_grid largest, bool is_unkno
     return field->cells != NULL;
 }
 
-// False if the field has no room for it.
+// False if the field has no room for it, or no robot could drive on cells of that size.
 static bool lay_out(fsb_distances *field, fsmbot_grid grid) {
-    if (cell_count(fsb_distances_grid(grid)) > field->capacity)
+    if (grid.cell_size < 1e-4 || grid.cell_size > 1e3 ||
+        cell_count(fsb_distances_grid(grid)) > field->capacity)
         return false;
     field->map_grid = grid;
     field->grid = fsb_distances_grid(grid);
@@ -73,7 +78,7 @@ void fsb_distances_begin(fsb_distances *field, const fsmbot_radar_map *map, bool
     field->map = map;
     field->is_given_only = is_given_only;
     field->stage = lay_out(field, map->config.grid) ? READING : NO_MAP;
-    field->row = field->floor_count = 0;
+    field->row = field->floor_count = field->wall_lead = 0;
 }
 
 static int32_t kind_on_map(const fsb_distances *field, int32_t x, int32_t y) {
@@ -111,12 +116,34 @@ static int64_t read_row(fsb_distances *field, uint8_t *cells) {
     return (int64_t)field->grid.width * field->merged * field->merged / 3;
 }
 
-// A map that gives only walls means that the rest is floor.
-static int64_t floor_row(const fsb_distances *field, uint8_t *cells) {
-    for (int32_t x = 0; x < field->grid.width && field->floor_count == 0; x++)
-        if ((cells[x] & FSB_KIND_MASK) == FSMBOT_CELL_UNKNOWN)
-            cells[x] |= FSMBOT_CELL_EMPTY;
-    return field->floor_count == 0 ? field->grid.width / 16 : 0;
+// What an edge of the floor adds to the walls' lead, if there is one between `cell` and the next.
+// The streaks between a lidar's far beams are too thin to count.
+static int32_t edge_lead(const uint8_t *cell, ptrdiff_t next) {
+    if ((cell[0] & FSB_KIND_MASK) == FSMBOT_CELL_EMPTY) {
+        cell += next;
+        next = -next;
+    }
+    if (cell[0] == cell[next] || (cell[next] & FSB_KIND_MASK) != FSMBOT_CELL_EMPTY)
+        return 0;
+    if ((cell[0] & FSB_KIND_MASK) == FSMBOT_CELL_HINDERED)
+        return 3;
+    return -(cell[-next] == cell[0] && cell[-2 * next] == cell[0] && cell[2 * next] == cell[next] &&
+             cell[3 * next] == cell[next]);
+}
+
+static int64_t survey_row(fsb_distances *field, uint8_t *cells) {
+    const int32_t width = field->grid.width;
+    if (field->floor_count == 0) {
+        // A map that gives only walls means that the rest is floor.
+        for (int32_t x = 0; x < width; x++)
+            if ((cells[x] & FSB_KIND_MASK) == FSMBOT_CELL_UNKNOWN)
+                cells[x] |= FSMBOT_CELL_EMPTY;
+    } else if (field->row >= 2 && field->row + 3 < field->grid.height) {
+        for (int32_t x = 2; x + 3 < width; x++)
+            if (cells[x] != cells[x + 1] || cells[x] != cells[x + width])
+                field->wall_lead += edge_lead(cells + x, 1) + edge_lead(cells + x, width);
+    }
+    return width / 8;
 }
 
 static void lower(uint8_t *restrict cells, const uint8_t *restrict stamp, int32_t count) {
@@ -154,12 +181,13 @@ bool fsb_distances_build(fsb_distances *field, int64_t *work) {
         if (*work <= 0)
             return false;
         uint8_t *cells = field->cells + (ptrdiff_t)field->row * field->grid.width;
-        *work -= 1 + (field->stage == READING    ? read_row(field, cells)
-                      : field->stage == FLOORING ? floor_row(field, cells)
-                                                 : stamp_row(field, cells));
+        *work -= 1 + (field->stage == READING     ? read_row(field, cells)
+                      : field->stage == SURVEYING ? survey_row(field, cells)
+                                                  : stamp_row(field, cells));
         if (++field->row == field->grid.height) {
             field->row = 0;
             field->stage++;
+            choose_solids(field);
         }
     }
     return true;
@@ -187,6 +215,8 @@ void fsb_persist_distances(fsmbot_archive *archive, fsb_distances *field,
             return;
         FSB_ARCHIVE_INTEGER(archive, "row", field->row, 0, field->grid.height - 1);
         FSB_ARCHIVE_INTEGER(archive, "floorCount", field->floor_count, 0, INT32_MAX / 2);
+        FSB_ARCHIVE_INTEGER(archive, "wallLead", field->wall_lead, INT32_MIN / 2, INT32_MAX / 2);
+        choose_solids(field);
         fsmbot_archive_flag(archive, "isGivenOnly", &field->is_given_only);
         fsmbot_archive_bytes(archive, "cells", field->cells,
                              (size_t)field->grid.width *

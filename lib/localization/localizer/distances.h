@@ -4,6 +4,9 @@
 // Each face stamps the distances from itself onto the cells around it, which keep the least. That
 // needs no scratch memory, and can stop after any row. Very fine maps are merged and coarse ones
 // are split, so that a cell is about as large as a sensor's error.
+//
+// Walls are solid. Some maps have hardly any, because their walls came out grey and so unknown. The
+// edge of the floor is then all that there is to go by, and unknown cells are solid too.
 #ifndef FSB_DISTANCES_H
 #define FSB_DISTANCES_H
 
@@ -14,7 +17,7 @@ enum { FSB_STAMP_SIDE = 32, FSB_KIND_MASK = 3 };
 typedef struct fsb_distances {
     uint8_t *cells;
     size_t capacity;
-    bool is_unknown_solid;
+    bool wants_unknown_solid, is_unknown_solid;
     float distances[256]; // For each byte, in cells. Negative within a solid.
     uint8_t stamps[2][FSB_STAMP_SIDE][FSB_STAMP_SIDE]; // Of a cell's left face, and its lower one.
 
@@ -25,6 +28,7 @@ typedef struct fsb_distances {
     int32_t merged, split; // So many of the map's cells make one of ours, or the reverse.
     int32_t stage, row;
     int32_t floor_count;
+    int32_t wall_lead; // Negative if walls make up less than a quarter of the floor's edge.
 } fsb_distances;
 
 // The grid of the field for a map on `grid`.

@@ -3,15 +3,16 @@
 // The search is coarse and sees only where beams end, so each of its fits is matched and judged
 // before it becomes a track. A track is believed once it has left all of its rivals behind, and has
 // fitted better, or for longer, than a wrong place does. Searches that lead nowhere are spaced out.
-#include "localization/localizer/lidar.h"
+#include "localization/localizer/finding.h"
 
-#define SEARCH_CELL 0.15
+#define SEARCH_CELL 0.2
 #define SEARCH_REACH 15.0
 enum { LEVELS = 6, SEARCH_PROBES = 64, MAX_SEARCH_SIDE = 2000 };
 
 #define PLAUSIBLE 0.35    // A rival with less quality is dropped.
 #define WRONG_QUALITY 0.6 // A wrong place seldom keeps up more.
-#define ENOUGH_SUPPORT 0.3
+#define SURE 0.98         // For the sum of quality, margin and support.
+#define LEAST_MARGIN 0.08
 #define CLEAR_LEAD 0.2
 #define MAX_BACKOFF 8.0
 
@@ -46,7 +47,7 @@ static void score_row(const fsb_distances *field, const fsb_pyramid *pyramid, in
         const float column = (float)((x + 0.5) * ratio - 0.5);
         if (!fsb_is_in_field(field, column, row))
             continue;
-        const double off = fsb_slope_at(field, column, row).distance / (1.6 * ratio);
+        const double off = fsb_slope_at(field, column, row).distance / (1.3 * ratio);
         scores[x] = (uint8_t)(FSB_TOP_SCORE * fsb_max(1 - off * off, 0));
     }
 }
@@ -67,7 +68,8 @@ void fsb_credit_track(fsb_track *track, const fsb_match *match, double novelty) 
     track->belief = match->belief;
     track->quality += fsb_min(0.3 + 2 * novelty, 1) * (quality - track->quality);
     track->credit = kept * track->credit + novelty * quality;
-    track->support = fsb_max(kept * track->support + 0.3 * novelty * (quality - WRONG_QUALITY), 0);
+    const double merit = quality + 0.3 * fsb_hidden_share(match) + track->margin - LEAST_MARGIN;
+    track->support = fsb_max(kept * track->support + 0.3 * novelty * (merit - WRONG_QUALITY), 0);
     track->is_vetted = track->is_vetted && track->quality >= PLAUSIBLE;
 }
 
@@ -140,7 +142,7 @@ void fsb_search_near(fsmbot_localizer *localizer) {
                                      .rival_share = 0.9});
 }
 
-static void search_all(fsb_lidar_state *own) {
+static void search_all(fsb_lidar_state *own, double min_score) {
     const fsmbot_grid *grid = &own->pyramid.grid;
     const fsmbot_point half = {grid->width * grid->cell_size / 2,
                                grid->height * grid->cell_size / 2};
@@ -148,7 +150,7 @@ static void search_all(fsb_lidar_state *own) {
         own, FSB_SEARCH_ALL,
         &(fsb_search_query){.centre = {grid->origin.x + half.x, grid->origin.y + half.y, 0},
                             .window = {half.x, half.y, FSB_PI},
-                            .min_score = 0.5,
+                            .min_score = min_score,
                             .wanted = FSB_MAX_FITS,
                             .separation = 0.6,
                             .rival_share = 0.8});
@@ -160,7 +162,8 @@ static void accept(fsmbot_localizer *localizer, uint32_t index) {
     own->track_count = 1;
     own->usual_quality = own->tracks[0].quality;
     own->searching = FSB_NO_SEARCH;
-    own->doubt = own->backoff = 0;
+    own->doubt = own->wait = own->backoff = 0;
+    own->former_quality = 0;
     localizer->state = FSMBOT_LOCATED;
     localizer->has_guess = true;
 }
@@ -169,16 +172,18 @@ void fsb_finding_decide(fsmbot_localizer *localizer) {
     fsb_lidar_state *own = localizer->own;
     const uint32_t running = drop_losers(localizer), leader = find_leader(localizer);
     bool wants_search = true;
-    if (localizer->state == FSMBOT_LOCATED && leader == 0) {
+    if (localizer->state == FSMBOT_LOCATED && (leader == 0 || own->tracks[leader].quality < 0.7)) {
         // It may have been carried to a place that only shortens its beams.
-        wants_search = own->tracks[0].quality < 0.4 && own->searching == FSB_NO_SEARCH;
-        if (own->tracks[0].quality > WRONG_QUALITY)
+        if (own->tracks[0].quality > own->former_quality - 0.1)
+            own->former_quality = 0;
+        wants_search = own->former_quality > 0 || own->tracks[0].quality < 0.4;
+        if (!wants_search && own->wait <= 0)
             own->backoff = 0;
     } else if (leader == FSB_NONE) {
         localizer->state = FSMBOT_LOST;
     } else {
         const fsb_track *best = &own->tracks[leader];
-        const bool is_good = best->support + best->quality - WRONG_QUALITY >= ENOUGH_SUPPORT;
+        const bool is_good = best->quality + best->margin + best->support >= SURE;
         const bool is_alone = running == 1 && fsb_spread(&best->belief) < FSB_MAX_SPREAD / 4;
         localizer->state =
             !is_alone && best->quality > WRONG_QUALITY ? FSMBOT_AMBIGUOUS : FSMBOT_LOST;
@@ -193,7 +198,9 @@ void fsb_finding_decide(fsmbot_localizer *localizer) {
     if (!localizer->has_guess && own->track_count > 1)
         localizer->belief.pose = own->tracks[find_leader(localizer)].belief.pose;
     if (wants_search && own->searching == FSB_NO_SEARCH && own->wait <= 0)
-        search_all(own);
+        search_all(
+            own,
+            fsb_max(0.5, localizer->state == FSMBOT_LOCATED ? own->tracks[0].quality + 0.05 : 0));
 }
 
 // Carries a fit on to the latest scan, and matches it there.
@@ -245,6 +252,15 @@ static void admit(fsb_lidar_state *own, const fsb_track *newcomer) {
     own->track_count += place == own->track_count;
 }
 
+static double margin_of(const fsb_lidar_state *own, const fsb_track *track) {
+    // The search has left out places that are poor, and not only those that are hopeless.
+    double next = 0.4;
+    for (uint32_t i = 0; i < own->track_count; i++)
+        if (!is_same_place(own->tracks[i].belief.pose, track->belief.pose))
+            next = fsb_max(next, own->tracks[i].quality);
+    return fsb_clamp(track->quality - next, LEAST_MARGIN, 0.35);
+}
+
 // Nothing is known of how a newcomer would have done so far, so it draws level with the leader.
 static void take_rivals(fsmbot_localizer *localizer, int64_t *work) {
     fsb_lidar_state *own = localizer->own;
@@ -252,16 +268,19 @@ static void take_rivals(fsmbot_localizer *localizer, int64_t *work) {
     const uint32_t leader = find_leader(localizer);
     double credit = own->tracks[leader == FSB_NONE ? 0 : leader].credit;
     if (localizer->state == FSMBOT_LOCATED)
-        credit -= 0.4;
+        credit -= own->excuse + (own->former_quality > 0 ? 0.1 : 0.2);
     for (uint32_t i = 0; i < search->fit_count; i++) {
         const fsb_match match = match_fit(localizer, search->fits[i], work);
-        admit(own, &(fsb_track){match.belief, fsb_quality(&match), credit, 0, false});
+        admit(own, &(fsb_track){match.belief, fsb_quality(&match), credit, 0, 0, false});
     }
     // If even the last fit is nearly as good as the first, more were left out.
     const bool has_all = search->fit_count < FSB_MAX_FITS ||
                          search->fits[FSB_MAX_FITS - 1].score < 0.95 * search->fits[0].score;
-    for (uint32_t i = 0; i < own->track_count; i++)
+    for (uint32_t i = 0; i < own->track_count; i++) {
         own->tracks[i].is_vetted = has_all && own->tracks[i].quality >= PLAUSIBLE;
+        own->tracks[i].margin = margin_of(own, &own->tracks[i]);
+    }
+    own->former_quality = 0;
     own->backoff = fsb_clamp(1.5 * own->backoff, 0.5, MAX_BACKOFF);
     own->wait = own->backoff;
 }

@@ -1,5 +1,6 @@
-#include "localization/localizer/method.h"
+#include "localization/localizer/localizer.h"
 
+#include "localization/localizer/method.h"
 #include "localization/pose_filter.h"
 
 #include <string.h>

@@ -7,20 +7,11 @@
 #ifndef FSB_LOCALIZER_H
 #define FSB_LOCALIZER_H
 
+#include "localization/localizer/sonar.h"
+#include "localization/localizer/tracking.h"
 #include "map/cloud.h"
 
 #include <fsmbot/localizer.h>
-
-typedef struct fsb_localizer_method fsb_localizer_method;
-extern const fsb_localizer_method fsb_lidar_method, fsb_sonar_method;
-
-typedef struct fsb_localizer_settings {
-    const fsb_localizer_method *method; // It passes over readings of the other kind.
-    fsmbot_grid grid;                   // The largest map that it will be given.
-    double drift, track;                // As in fsmbot_robot. 0: 0.005 and 0.2.
-    uint32_t max_particles;             // Of 36 bytes each. 0: as many as suit the grid.
-    uint64_t seed;
-} fsb_localizer_settings;
 
 // Touches little of the memory that it takes. It begins lost, and with no map. NULL if there is no
 // memory. Free it with fsmbot_localizer_free().

@@ -3,22 +3,33 @@
 enum { MAX_ITERATIONS = 16 };
 
 #define OUTLINE_REACH 30.0
-#define STRAIGHTNESS 0.04 // Of three points, in metres.
+// A wall is straight if three points, each BASELINE from the next, are within this of a line.
+#define STRAIGHTNESS 0.05
+#define BASELINE 0.2
 
 // Neighbouring points share the map's errors, so each counts as if its own were this large.
 #define POINT_DEVIATION 0.07
 
-// The normal of the line through three points from `first` on, if they lie on one.
-static bool find_normal(const fsb_outline *outline, uint32_t first, fsb_vector *normal) {
-    if (first >= outline->count || first + 2 >= outline->count)
+// The first point from `from` on, going by `step`, that is far enough to show a wall's direction.
+static uint32_t neighbour(const fsb_outline *outline, uint32_t from, uint32_t step) {
+    for (uint32_t i = from + step; from < outline->count && i < outline->count; i += step)
+        if (fsb_distance_squared(fsb_widen(outline->points[i]), fsb_widen(outline->points[from])) >
+            BASELINE * BASELINE)
+            return i;
+    return FSB_NONE;
+}
+
+// The normal of the line through three points, if they lie on one.
+static bool find_normal(const fsb_outline *outline, const uint32_t three[3], fsb_vector *normal) {
+    if (three[0] == FSB_NONE || three[2] == FSB_NONE)
         return false;
-    const fsmbot_point a = fsb_widen(outline->points[first]),
-                       b = fsb_widen(outline->points[first + 1]);
-    const fsmbot_point span = fsb_sub(fsb_widen(outline->points[first + 2]), a);
+    const fsmbot_point a = fsb_widen(outline->points[three[0]]);
+    const fsmbot_point b = fsb_widen(outline->points[three[1]]);
+    const fsmbot_point span = fsb_sub(fsb_widen(outline->points[three[2]]), a);
     const double length = sqrt(fsb_dot(span, span)), part = fsb_distance(a, b);
     // Two near points and a far one are always in line.
-    if (length < 0.1 || part < 0.2 * length || part > 0.8 * length ||
-        fabs(fsb_cross(span, fsb_sub(b, a))) > fsb_min(STRAIGHTNESS, length / 8) * length)
+    if (part < 0.2 * length || part > 0.8 * length ||
+        fabs(fsb_cross(span, fsb_sub(b, a))) > STRAIGHTNESS * length)
         return false;
     const double scale =
         fsb_cross(span, fsb_sub(fsb_widen(outline->origin), a)) > 0 ? length : -length;
@@ -32,8 +43,11 @@ void fsb_outline_of(fsb_outline *outline, const fsb_cloud *cloud) {
                                      FSB_MAX_PROBES);
     for (uint32_t i = 0; i < outline->count; i++) {
         fsb_vector *normal = &outline->normals[i];
-        if (!find_normal(outline, i - 1, normal) && !find_normal(outline, i, normal) &&
-            !find_normal(outline, i - 2, normal))
+        const uint32_t before = neighbour(outline, i, UINT32_MAX), after = neighbour(outline, i, 1);
+        const uint32_t row[] = {neighbour(outline, before, UINT32_MAX), before, i, after,
+                                neighbour(outline, after, 1)};
+        if (!find_normal(outline, row + 1, normal) && !find_normal(outline, row + 2, normal) &&
+            !find_normal(outline, row, normal))
             *normal = (fsb_vector){0, 0};
     }
 }
@@ -152,13 +166,14 @@ static fsmbot_pose solve(const equations *e, fsb_matrix pull, fsmbot_pose off) {
                          fsb_clamp(-step.yaw, -0.2, 0.2)};
 }
 
-// Walks a beam back from its end, and lets it leave the wall that it ends on or grazes.
-static bool goes_through(const placement *p, fsb_vector end, int64_t *lookups) {
+// Walks a beam back from its end, and lets it leave the wall that it ends on or grazes. Returns 1
+// if it went through a wall, and less if the solid was unknown space.
+static float goes_through(const placement *p, fsb_vector end, int64_t *lookups) {
     const fsb_distances *field = p->field;
     const fsb_vector back = {p->eye.x - end.x, p->eye.y - end.y};
     const float length = sqrtf(back.x * back.x + back.y * back.y);
     if (length < 1)
-        return false;
+        return 0;
     const fsb_vector way = {back.x / length, back.y / length};
     bool has_left = false;
     for (float gone = 0; gone < length - 1; ++*lookups) {
@@ -167,11 +182,11 @@ static bool goes_through(const placement *p, fsb_vector end, int64_t *lookups) {
                                    ? field->distances[fsb_byte_at(field, x, y)]
                                    : 2 + gone / 64;
         if (distance < (has_left ? 0 : -1 - p->tolerance))
-            return true;
+            return fsb_kind_at(field, x, y) == FSMBOT_CELL_HINDERED ? 1 : 0.5F;
         has_left = has_left || distance > p->tolerance;
         gone += distance > 1.4F ? distance - 0.5F : 0.9F;
     }
-    return false;
+    return 0;
 }
 
 static void judge(const placement *p, fsb_match *match, int64_t *work) {
@@ -185,9 +200,10 @@ static void judge(const placement *p, fsb_match *match, int64_t *work) {
             const float off = slope.distance / (2 * p->tolerance);
             fit = off * off < 1 ? (1 - off * off) * (1 - off * off) : 0;
         }
-        if (goes_through(p, end, &lookups)) {
+        const float passed = goes_through(p, end, &lookups);
+        if (passed > 0) {
             // One that goes on to a wall has more likely passed where furniture used to be.
-            through += 1 - fit;
+            through += passed * (1 - fit);
             fitting += fit / 2;
             continue;
         }

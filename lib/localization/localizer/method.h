@@ -5,7 +5,10 @@
 
 #include "localization/localizer/belief.h"
 #include "localization/localizer/distances.h"
-#include "localization/localizer/localizer.h"
+#include "localization/localizer/setup.h"
+#include "map/cloud.h"
+
+#include <fsmbot/localizer.h>
 
 // A pose that is less sure than this, in metres, is no longer claimed.
 #define FSB_MAX_SPREAD 1.0

@@ -1,5 +1,7 @@
 #include "localization/localizer/particles.h"
 
+enum { PLACES = 1021 };
+
 // Four uniform numbers from one draw add up to nearly a normal one, at a fraction of the cost.
 static float noise(uint64_t *random) {
     const uint64_t bits = fsb_random(random);
@@ -122,6 +124,33 @@ fsb_summary fsb_summarize(fsb_particles *set, const fsb_distances *field) {
         (fsmbot_pose){at.x + mean[0], at.y + mean[1], fsb_wrap(heaviest->yaw + mean[2])};
     summary.effective_count = 1 / squares;
     return summary;
+}
+
+// A square metre and an eighth of a turn, hashed.
+static uint32_t place_of(const fsb_particle *particle, float cell_size) {
+    const uint32_t x = (uint32_t)(int32_t)fsb_clamp(particle->x * cell_size, 0, 1e6);
+    const uint32_t y = (uint32_t)(int32_t)fsb_clamp(particle->y * cell_size, 0, 1e6);
+    const uint32_t way = (uint32_t)(fsb_clamp(particle->yaw, -4, 4) * (4 / FSB_PI) + 8.5) % 8;
+    return (x * 8 + y * 200 + way) % PLACES;
+}
+
+uint32_t fsb_share_weights(fsb_particles *set, const fsb_distances *field) {
+    const float cell_size = (float)field->grid.cell_size;
+    float factors[PLACES] = {0};
+    for (uint32_t i = 0; i < set->count; i++)
+        factors[place_of(&set->items[i], cell_size)] += set->items[i].weight;
+    uint32_t places = 0;
+    double total = 0;
+    for (uint32_t i = 0; i < PLACES; i++) {
+        const double mass = factors[i];
+        places += mass > 0.5;
+        factors[i] = mass > 0 ? (float)(1 / sqrt(sqrt(sqrt(mass)))) : 0;
+        total += mass * factors[i];
+    }
+    const float scale = (float)(set->count / total);
+    for (uint32_t i = 0; i < set->count; i++)
+        set->items[i].weight *= factors[place_of(&set->items[i], cell_size)] * scale;
+    return places;
 }
 
 // Systematic resampling. The survivors move to the front, each with its number of copies as its

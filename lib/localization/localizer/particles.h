@@ -59,6 +59,10 @@ typedef struct fsb_summary {
 // Also scales the weights to a mean of 1.
 fsb_summary fsb_summarize(fsb_particles *set, const fsb_distances *field);
 
+// Evens out the weights of different places a little, so that chance alone does not empty one of
+// two that fit equally well. Their mean stays 1. Returns about how many places matter.
+uint32_t fsb_share_weights(fsb_particles *set, const fsb_distances *field);
+
 // Draws `count` particles by their weights, whose mean is 1, in place.
 void fsb_resample(fsb_particles *set, uint32_t count);
 

@@ -4,21 +4,23 @@
 // because one pass over the particles of a search takes several slices. Something that the map
 // lacks gives many wrong echoes in a row, and those must count as one surprise and not as many, so
 // each particle remembers whether each sonar's last echo was such. The set shrinks as it gathers.
+#include "localization/localizer/sonar.h"
+
 #include "localization/localizer/cone.h"
 #include "localization/localizer/method.h"
 #include "localization/localizer/particles.h"
 
 #include <string.h>
 
-enum { RING = 64, MIN_PARTICLES = 500, MAX_PARTICLES = 60000 };
+enum { RING = 64, MIN_PARTICLES = 400, MAX_PARTICLES = 60000 };
 
 // A beam does this much work by itself, which is enough to follow a robot that is not lost.
 enum { BEAM_WORK = 30000 };
 
 #define MAX_RANGE 20.0
 #define GATHERED 0.3 // A spread in metres.
-#define LOST_DOUBT 20.0
-#define ENOUGH_SUPPORT 30.0
+#define LOST_DOUBT 55.0
+#define ENOUGH_SUPPORT 40.0
 
 typedef struct queued_beam {
     fsmbot_beam beam;
@@ -27,7 +29,7 @@ typedef struct queued_beam {
 
 // The particles' weights, by what each makes of the beam.
 typedef struct verdict {
-    double all, fitting, through, shortened;
+    double all, fitting, through, shortened, buried;
 } verdict;
 
 typedef struct sonar_state {
@@ -88,7 +90,6 @@ static void restart(fsmbot_localizer *localizer) {
     own->to_draw = (uint32_t)fsb_min(count_for_area(localizer->field.floor_count * cell * cell),
                                      own->set.capacity);
     own->near_share = localizer->has_guess ? (uint32_t)5 : 0;
-    own->origin.covariance = fsb_diagonal(0.5, 0.5, 0.5);
     // What was learnt on the way to being lost may be wrong.
     for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
         own->set.variances[i] = fsb_max(own->set.variances[i], unknown_wheels[i] / 4);
@@ -105,7 +106,11 @@ static bool draw(fsmbot_localizer *localizer, int64_t *work) {
             .weight = 1,
             .errors = {(float)own->errors[0], (float)own->errors[1], (float)own->errors[2]}};
         if (own->near_share && set->count % own->near_share == 0) {
-            fsb_draw_near(particle, &localizer->field, &own->origin, &set->random);
+            // A lost robot may be where it thought, or a slip away from there.
+            fsb_belief near = own->origin;
+            if (own->near_share > 1 && set->count % (4 * own->near_share) != 0)
+                near.covariance = fsb_diagonal(0.5, 0.5, 0.5);
+            fsb_draw_near(particle, &localizer->field, &near, &set->random);
             *work -= 3;
         } else {
             *work -= fsb_draw_anywhere(particle, &localizer->field, &set->random);
@@ -154,6 +159,13 @@ static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const r
     const fsmbot_point turn = fsb_direction(particle->yaw);
     const fsb_cone_hit hit = fsb_cast_cone(field, &r->cone, (fsb_vector){particle->x, particle->y},
                                            (fsb_vector){(float)turn.x, (float)turn.y});
+    // A sonar within a solid has nothing to be compared with. Furniture may have stood there.
+    if (hit.distance < 0.5F) {
+        particle->weight *= (float)0.5;
+        sums->all += particle->weight;
+        sums->buried += particle->weight;
+        return 5;
+    }
     const float off = (r->range - hit.distance) / r->deviation;
     const bool is_through = off > 0 && hit.is_wall;
     const float fit = hit.distance >= r->cone.limit && r->has_echo ? 0 : bell(off);
@@ -165,18 +177,13 @@ static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const r
     const float before = (float)(*word >> r->shift & 255) / 255;
     const float right = fit * (1 - (float)0.7 * before), wrong = first + before * (again - first);
     *word = (*word & ~(255U << r->shift)) | (uint32_t)(255 * wrong / (right + wrong)) << r->shift;
-    const bool has_floor = fsb_is_in_field(field, particle->x, particle->y);
-    const int32_t kind =
-        has_floor ? fsb_kind_at(field, particle->x, particle->y) : FSMBOT_CELL_UNKNOWN;
-    const float weight = particle->weight * (float)(kind == FSMBOT_CELL_EMPTY     ? 1
-                                                    : kind == FSMBOT_CELL_UNKNOWN ? 0.9
-                                                                                  : 0.5);
+    const float weight = particle->weight;
     particle->weight = weight * (right + wrong);
     sums->all += particle->weight;
     sums->fitting += r->has_echo ? weight * right : 0;
-    sums->through += is_through ? weight * wrong : 0;
-    sums->shortened += off <= 0 && r->has_echo ? weight * wrong : 0;
-    return 5 + hit.lookups / 2;
+    sums->through += is_through ? weight * wrong * (r->has_echo ? 1 : 0.3) : 0;
+    sums->shortened += !is_through && r->has_echo ? weight * wrong : 0;
+    return 8 + hit.lookups * 2 / 3;
 }
 
 // Odometry, less the errors that the particles have found in it.
@@ -193,17 +200,16 @@ static void reckon(fsmbot_localizer *localizer, fsmbot_pose move) {
 static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
     sonar_state *own = localizer->own;
     const double all = fsb_max(own->verdict.all, 1e-30), spread = fsb_spread(&summary->belief);
-    const double against = (own->verdict.through + 0.3 * own->verdict.shortened) / all;
+    const double against =
+        (own->verdict.through + (own->verdict.shortened + own->verdict.buried) / 2) / all;
     const double in_favour = own->verdict.fitting / all;
-    own->doubt = fsb_max(own->doubt + against - 0.3 * in_favour - 0.02, 0);
+    own->doubt = fsb_max(own->doubt + against - 3 * in_favour - 0.02, 0);
     const bool is_gathered = spread < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
-    own->support = is_gathered ? fsb_max(own->support + in_favour - 4 * against, 0) : 0;
+    own->support = is_gathered ? fsb_max(own->support + in_favour - 1.5 * against, 0) : 0;
     if (localizer->state != FSMBOT_LOCATED || spread > FSB_MAX_SPREAD)
-        localizer->state = own->support >= ENOUGH_SUPPORT ? FSMBOT_LOCATED
-                           : localizer->state == FSMBOT_LOST && own->set.count == own->set.capacity
-                               ? FSMBOT_LOST
-                           : own->doubt < LOST_DOUBT / 4 ? FSMBOT_AMBIGUOUS
-                                                         : FSMBOT_LOST;
+        localizer->state = own->support >= ENOUGH_SUPPORT                     ? FSMBOT_LOCATED
+                           : own->held == RING && own->doubt < LOST_DOUBT / 8 ? FSMBOT_AMBIGUOUS
+                                                                              : FSMBOT_LOST;
     if (localizer->state == FSMBOT_LOCATED) {
         localizer->has_guess = true;
         for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
@@ -213,7 +219,7 @@ static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
         localizer->belief = summary->belief;
         reckon(localizer, fsb_relative(own->odometry, localizer->odometry));
     }
-    if (own->doubt >= LOST_DOUBT) {
+    if (own->doubt >= (localizer->state == FSMBOT_LOCATED ? LOST_DOUBT : 0.6 * LOST_DOUBT)) {
         localizer->has_guess = localizer->state == FSMBOT_LOCATED;
         localizer->state = FSMBOT_LOST;
         restart(localizer);
@@ -225,10 +231,14 @@ static void finish_pass(fsmbot_localizer *localizer, int64_t *work) {
     const fsb_summary summary = fsb_summarize(&own->set, &localizer->field);
     *work -= own->set.count / 2 + 20;
     if (summary.effective_count < 0.5 * own->set.count) {
-        const double wanted = count_for_spread(own, &summary.belief);
-        const double count = fsb_clamp(wanted, 0.8 * own->set.count, fsb_max(own->set.count, 4000));
-        fsb_resample(&own->set, (uint32_t)count);
-        *work -= own->set.count / 2;
+        double wanted = count_for_spread(own, &summary.belief);
+        if (fsb_spread(&summary.belief) > GATHERED) {
+            const uint32_t places = fsb_share_weights(&own->set, &localizer->field);
+            wanted = fsb_min(wanted, 2000 + 40 * places);
+        }
+        fsb_resample(&own->set, (uint32_t)fsb_clamp(wanted, 0.8 * own->set.count,
+                                                    fsb_max(own->set.count, 2000)));
+        *work -= own->set.count;
     }
     own->cursor = 0;
     own->waiting--;
@@ -239,7 +249,7 @@ static void pass(fsmbot_localizer *localizer, int64_t *work) {
     sonar_state *own = localizer->own;
     const queued_beam *next = &own->ring[(own->newest + RING + 1 - own->waiting) % RING];
     if (own->cursor == 0) {
-        const double haze = (localizer->state == FSMBOT_LOCATED ? 1 : 4) + 0.5 * own->doubt;
+        const double haze = localizer->state == FSMBOT_LOCATED ? 1 : 4;
         own->stride = fsb_plan_stride(&own->set, fsb_relative(own->odometry, next->odometry),
                                       &localizer->drift, haze, localizer->field.grid.cell_size);
         own->odometry = next->odometry;

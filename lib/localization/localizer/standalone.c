@@ -1,8 +1,8 @@
 // A localizer that a host feeds by itself. It stands apart because it names both methods and
 // gathers scans into clouds, none of which a run has to link.
-#include "localization/localizer/method.h"
-
 #include "base/report.h"
+#include "localization/localizer/localizer.h"
+#include "localization/localizer/method.h"
 
 // How well a person places a robot on a map.
 #define START_DEVIATION ((fsmbot_pose){0.15, 0.15, 0.1})

@@ -4,12 +4,14 @@
 // may have stalled, caught up, slipped or counted backwards, so those moves are tried, and then a
 // search nearby. People and furniture only shorten beams, but a wrong pose also sends them through
 // walls: those are what make doubt grow quickly.
-#include "localization/localizer/lidar.h"
+#include "localization/localizer/tracking.h"
+
+#include "localization/localizer/finding.h"
 
 #include <stddef.h>
 #include <string.h>
 
-#define USUAL_SLACK ((fsmbot_pose){0.04, 0.04, 0.03})
+#define USUAL_SLACK ((fsmbot_pose){0.06, 0.06, 0.03})
 #define WIDE_SLACK ((fsmbot_pose){0.2, 0.2, 0.1})
 
 // Another move than the odometry's is believed if it fits this much better.
@@ -38,6 +40,8 @@ static void restart(fsmbot_localizer *localizer) {
     own->usual_quality = 0.8;
     own->doubt = own->near_wait = own->wait = own->backoff = 0;
     own->last_move = (fsmbot_pose){0};
+    own->former_quality = own->excuse = 0;
+    own->agreement = 1;
 }
 
 // From 0 for a scan from the same spot, to 1 for one that shows much that is new.
@@ -58,12 +62,16 @@ static fsb_match match_after(const fsmbot_localizer *localizer, fsb_belief belie
     return match;
 }
 
+static fsmbot_pose reversed(fsmbot_pose move) {
+    return (fsmbot_pose){-move.x, -move.y, move.yaw};
+}
+
 static fsb_match follow(const fsmbot_localizer *localizer, const fsb_track *track, fsmbot_pose move,
                         double expected) {
     const fsb_lidar_state *own = localizer->own;
     fsb_match best = match_after(localizer, track->belief, move, USUAL_SLACK);
     double bar = fsb_quality(&best) + CLEAR_GAIN;
-    const fsmbot_pose others[] = {move, {-move.x, -move.y, move.yaw}, own->last_move, {0, 0, 0}};
+    const fsmbot_pose others[] = {move, reversed(move), own->last_move, {0, 0, 0}};
     for (size_t i = 0; i < FSB_COUNT(others) && bar < expected; i++) {
         const fsb_match other = match_after(localizer, track->belief, others[i], WIDE_SLACK);
         if (fsb_quality(&other) > bar) {
@@ -79,6 +87,8 @@ static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, dou
     const double known = 1 - match->unknown;
     if (match->through > 0.15 + 0.4 * match->fitting)
         own->doubt += 1 + 2 * novelty;
+    else if (match->through > 0.1 && match->fitting < 0.4 * own->usual_quality)
+        own->doubt += 0.5 + novelty;
     else if (known > 0.3 && match->fitting < 0.2 * known)
         own->doubt += 0.02 + 2 * novelty;
     else if (match->fitting > 0.2)
@@ -96,12 +106,22 @@ static double follow_first(fsmbot_localizer *localizer, fsmbot_pose move) {
     fsb_lidar_state *own = localizer->own;
     fsb_track *track = &own->tracks[0];
     const bool is_located = localizer->state == FSMBOT_LOCATED;
-    const fsb_match match = follow(localizer, track, move, is_located ? own->usual_quality : -1);
+    const fsb_match match = follow(localizer, track, own->agreement < -0.2 ? reversed(move) : move,
+                                   is_located ? own->usual_quality : -1);
     const double quality = fsb_quality(&match), novelty = novelty_of(move);
     own->last_move = fsb_relative(track->belief.pose, match.belief.pose);
+    // A robot changes direction only at a standstill, or between two scans that lie far apart.
+    own->agreement = fabs(move.x) < 0.002 || fabs(move.x) > 0.3
+                         ? 0.5
+                         : 0.7 * own->agreement + 0.3 * fsb_clamp(own->last_move.x / move.x, -2, 2);
+    const double before = track->quality;
     fsb_credit_track(track, &match, novelty);
     if (!is_located)
         return novelty;
+    own->excuse = 0.5 * fsb_hidden_share(&match);
+    track->credit += novelty * own->excuse;
+    if (before - quality > 0.15 + 0.5 * novelty)
+        own->former_quality = fsb_max(own->former_quality, before);
     if (quality > 0.5)
         own->depth = fsb_clamp(own->depth + 0.2 * match.depth_error, 0, 1);
     if (quality < own->usual_quality - 0.2)
@@ -118,8 +138,10 @@ static void add_cloud(fsmbot_localizer *localizer, const fsb_cloud *cloud, fsmbo
         own->moved = fsb_compose(own->moved, move);
     double novelty = novelty_of(move);
     if (own->outline.count < FSB_MIN_OUTLINE) {
-        for (uint32_t i = 0; i < own->track_count; i++)
+        for (uint32_t i = 0; i < own->track_count; i++) {
             fsb_predict(&own->tracks[i].belief, move, &localizer->drift);
+            own->tracks[i].quality *= localizer->state == FSMBOT_LOCATED ? 1 : 0.8;
+        }
         if (localizer->state == FSMBOT_LOCATED)
             weigh_doubt(localizer, &(fsb_match){.unknown = 1}, novelty);
     } else {
@@ -142,6 +164,7 @@ static void persist_track(fsmbot_archive *archive, fsb_track *track) {
     fsb_archive_measure(archive, "quality", &track->quality);
     fsb_archive_measure(archive, "credit", &track->credit);
     fsb_archive_measure(archive, "support", &track->support);
+    fsb_archive_measure(archive, "margin", &track->margin);
     fsmbot_archive_flag(archive, "isVetted", &track->is_vetted);
     fsmbot_archive_end(archive);
 }
@@ -156,9 +179,12 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     for (uint32_t i = 0; i < own->track_count; i++)
         persist_track(archive, &own->tracks[i]);
     fsmbot_archive_pose(archive, "lastMove", &own->last_move);
+    fsb_archive_measure(archive, "agreement", &own->agreement);
+    fsb_archive_measure(archive, "excuse", &own->excuse);
     fsb_archive_measure(archive, "depth", &own->depth);
     fsb_archive_measure(archive, "usualQuality", &own->usual_quality);
     fsb_archive_measure(archive, "doubt", &own->doubt);
+    fsb_archive_measure(archive, "formerQuality", &own->former_quality);
     fsb_persist_finding(archive, localizer);
 }
 

@@ -1,10 +1,10 @@
-// Localization with a lidar: what tracking.c and finding.c share.
+// The state of localization with a lidar, and its searches.
 //
 // A track follows one idea of where the robot is, from scan to scan. The first track is the pose
 // that the localizer gives. The others are its rivals, which a search of the whole map has found.
 // Scans from one spot repeat each other, so they count as evidence by how far the robot has moved.
-#ifndef FSB_LIDAR_H
-#define FSB_LIDAR_H
+#ifndef FSB_FINDING_H
+#define FSB_FINDING_H
 
 #include "localization/localizer/match.h"
 #include "localization/localizer/method.h"
@@ -17,6 +17,7 @@ typedef struct fsb_track {
     double quality; // Of the latest scans.
     double credit;  // Its quality summed over the way, to compare with the other tracks'.
     double support; // How far its quality has been above what a wrong place reaches, summed alike.
+    double margin;  // How much better it was than any other place, at the latest search.
     bool is_vetted; // It has been plausible since a search found all of its rivals.
 } fsb_track;
 
@@ -27,9 +28,14 @@ typedef struct fsb_lidar_state {
     fsb_track tracks[1 + FSB_MAX_FITS];
     uint32_t track_count;
     fsmbot_pose last_move; // Of the first track, between the two latest scans.
+    double agreement;      // Of its latest moves with the odometry's: 1, or -1 for the wrong sign.
+    double excuse;         // The part of its lost quality that things in the way would explain.
     double depth;          // How far behind their cells' faces the surfaces lie, in cells.
     double usual_quality;
     double doubt;
+    // If the first track's quality has fallen at once, what it was before; else 0. The robot may
+    // have been carried to a place that looks somewhat alike.
+    double former_quality;
 
     int32_t searching;
     fsb_search search;
@@ -47,7 +53,10 @@ static inline double fsb_quality(const fsb_match *match) {
     return match->fitting + 0.25 * match->unknown - match->through;
 }
 
-// finding.c
+// The share of the points that things in the way would explain.
+static inline double fsb_hidden_share(const fsb_match *match) {
+    return fsb_max(1 - match->fitting - match->unknown - 2 * match->through, 0);
+}
 
 size_t fsb_finding_bytes(fsmbot_grid map_grid);
 void fsb_finding_take_map(fsmbot_localizer *localizer);
