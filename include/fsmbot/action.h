@@ -139,7 +139,7 @@ typedef struct fsmbot_action {
     void (*suspend)(fsmbot_context *context, void *state);
     /** Its commands stand again, and `step` follows. The robot may have moved meanwhile. */
     void (*resume)(fsmbot_context *context, void *state, int64_t away_ms);
-    /** The pose has been corrected, whether or not the action is running. What the state holds
+    /** The pose has been corrected while the action runs or is suspended. What the state holds
      *  relative to the robot, such as where a turn began, goes along: turn it about the origin by
      *  the yaw of @p motion, and then shift it by its x and y. Since 0.2. */
     void (*move)(void *state, fsmbot_pose motion);

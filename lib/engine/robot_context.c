@@ -2,6 +2,7 @@
 
 #include "base/assert.h"
 #include "control/steering.h"
+#include "engine/machine.h"
 #include "planning/planner_state.h"
 
 void fsb_take_robot_fault(fsmbot_context *context, fsmbot_status status) {
@@ -11,12 +12,34 @@ void fsb_take_robot_fault(fsmbot_context *context, fsmbot_status status) {
     fault->code = NULL;
 }
 
+static void move_node(const fsmbot_context *context, const fsb_node *node) {
+    if (node->action->move)
+        node->action->move(fsb_node_state(context, node), context->robot->news.motion);
+}
+
+// The node, and all beneath it that is running or suspended.
+static void move_branch(const fsmbot_context *context, const fsb_node *node) {
+    move_node(context, node);
+    if (fsb_is_machine(node)) {
+        const fsb_machine_state *m = fsb_node_state(context, node);
+        move_branch(context, &context->nodes[context->behaviour->states.items[m->current].node]);
+        return;
+    }
+    for (uint32_t link = node->detail; link < node->detail + node->child_count; link++)
+        if (fsb_status_at(context, link) == FSMBOT_RUNNING ||
+            fsb_status_at(context, link) == FSMBOT_SUSPENDED)
+            move_branch(context, &context->nodes[context->links[link]]);
+}
+
 void fsb_hear_robot(fsmbot_context *context) {
+    const fsmbot_behaviour *behaviour = context->behaviour;
     fsb_robot_news *news = &context->robot->news;
-    for (uint32_t i = 0; news->has_moved && i < context->behaviour->nodes.count; i++)
-        if (context->nodes[i].action->move && context->is_started)
-            context->nodes[i].action->move(fsb_node_state(context, &context->nodes[i]),
-                                           news->motion);
+    if (news->has_moved && context->is_started) {
+        move_branch(context, context->nodes);
+        // The one watcher that holds a place is a condition, and so is never running.
+        for (uint32_t i = 0; i < behaviour->watchers.count; i++)
+            move_node(context, &context->nodes[behaviour->watchers.items[i]]);
+    }
     if (FSB_RARELY(news->code)) {
         fsb_reporter reporter = {.env = context->env};
         fsb_report(&reporter, news->severity, FSB_NOWHERE, news->code, "%s", news->text);
