@@ -4,6 +4,7 @@
 #include "base/maths.h"
 
 #include <fsmbot/arena.h>
+#include <fsmbot/objective.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -453,6 +454,32 @@ TEST(a_landmarks_correction_outlasts_the_localizers_next_estimates) {
     go_on(&r, 3);
     ASSERT_NEAR(r.senses->pose.x, -2, 0.03);
     ck_assert_double_lt(r.senses->covariance[0][0], 0.03 * 0.03);
+    finish(&r);
+}
+
+TEST(the_next_objective_knows_where_the_last_has_found_the_robot) {
+    char folder[256];
+    rig r;
+    prepare(&r, "robots/lidar.yml");
+    start_lost(&r, PATROL);
+    write_scratch_text("T.xml", TREE("<Localize/>"));
+    snprintf(folder, sizeof folder, "%s", scratch_path(""));
+    const fsmbot_load_options options = {.size = sizeof options,
+                                         .libraries = (const char *const[]){folder, NULL}};
+    fsmbot_executive *executive;
+    ASSERT_OK(fsmbot_executive_new(&options, &r.config, &executive, NULL));
+    const fsmbot_objective *objective = fsmbot_executive_objective(executive);
+    for (int i = 0; i < 2; i++) {
+        ASSERT_OK(fsmbot_executive_load(executive, "T", NULL, 0, NULL));
+        if (i == 0)
+            give_map(fsmbot_run_map(objective->run), flat, COUNT(flat));
+        for (; objective->outcome == FSMBOT_RUNNING; r.now_ms += STEP_MS)
+            ck_assert_int_ge(fsmbot_executive_step(executive, r.now_ms), 0);
+        ck_assert_int_eq(objective->outcome, FSMBOT_SUCCESS);
+        ck_assert((objective->elapsed_ms == 0) == (i == 1));
+        ASSERT_NEAR(fsmbot_run_report(objective->run)->senses->pose.x, r.truth->pose.x, 0.05);
+    }
+    fsmbot_executive_free(executive);
     finish(&r);
 }
 

@@ -6,29 +6,39 @@
 #include "run/saving.h"
 #include "run/summary.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-// A map is saved with an image in the format that it was loaded from.
-static const char *image_extension(const char *bytes, size_t length) {
-    if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0)
-        return ".png";
-    return length >= 2 && bytes[0] == 'P' && (bytes[1] == '3' || bytes[1] == '6') ? ".ppm" : ".pgm";
-}
-
-// The last file that a map's loader reads is its image.
-static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
-    session *s = data;
-    note_input(path);
-    snprintf(s->map_image, sizeof s->map_image, "%s", path);
-    s->map_extension = image_extension(bytes, length);
+// The run's map has the grid of the given one, so that gets unknown cells all round to grow into.
+static bool add_margin(session *s) {
+    enum { MARGIN_METRES = 15, MAX_SIDE = 8192 };
+    const fsmbot_grid *old = fsmbot_radar_map_grid(s->starting_map);
+    const int32_t longest = old->width > old->height ? old->width : old->height;
+    const int32_t room = (MAX_SIDE - longest) / 2;
+    const int32_t margin = (int32_t)fmin(MARGIN_METRES / old->cell_size, room);
+    const double shift = margin * old->cell_size;
+    const fsmbot_radar_map_config config = {
+        .size = sizeof config,
+        .grid = {old->width + 2 * margin,
+                 old->height + 2 * margin,
+                 old->cell_size,
+                 {old->origin.x - shift, old->origin.y - shift}}};
+    fsmbot_radar_map *wider;
+    fsmbot_diagnostic error;
+    if (!check_status(fsmbot_radar_map_new(&config, NULL, &wider, &error), &error))
+        return false;
+    for (int32_t row = 0; row < old->height; row++)
+        for (int32_t column = 0; column < old->width; column++)
+            fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
+                                      fsmbot_radar_map_cell(s->starting_map, column, row));
+    fsmbot_radar_map_free(s->starting_map);
+    s->starting_map = wider;
+    return true;
 }
 
 static bool load_map(session *s) {
-    fsmbot_load_options load = s->options.load;
-    load.on_file = note_map_file;
-    load.file_data = s;
-    return fsmbot_radar_map_load(s->options.map, &load, &s->starting_map, NULL) == FSMBOT_OK;
+    return load_map_files(s->options.map, s->options.load, &s->map_source, &s->starting_map) &&
+           (!s->options.extends_map || add_margin(s));
 }
 
 static bool load_files(session *s) {
@@ -80,31 +90,12 @@ static bool create_run(session *s) {
                         &error);
 }
 
-// A save that was killed leaves a map whose image has a spare name, such as room.saving-1.pgm.
-static bool has_spare_image(const session *s, const char *stem) {
-    const char *mark = NULL;
-    for (const char *at = s->map_image; (at = strstr(at, ".saving-")); at++)
-        mark = at;
-    char spare[2 * PATH_MAX];
-    snprintf(spare, sizeof spare, "%s%s", stem, mark ? mark : "");
-    return mark && is_same_file(spare, s->map_image);
-}
-
+// A map is saved with an image in the format that it was loaded from, unless SLAM draws it anew.
 static bool claim_map(session *s) {
     const run_options *options = &s->options;
-    if (!options->save_map)
-        return true;
-    char *stem = follow_links(options->save_map), *image = s->saved_image;
-    if (has_suffix(stem, ".yaml") || has_suffix(stem, ".yml"))
-        *strrchr(stem, '.') = '\0';
-    snprintf(image, sizeof s->saved_image, "%s%s", stem,
-             options->map && !options->extends_map ? s->map_extension : ".pgm");
-    // The save that was killed had claimed the proper name, so what lies there is the map's own.
-    const char *own_image = has_spare_image(s, stem) ? image : s->map_image;
-    free(stem);
-    const bool goes_on = is_same_file(options->save_map, options->map);
-    return claim_saved(options->save_map, options->map, "--map", options->may_overwrite) &&
-           claim_saved(image, goes_on ? own_image : NULL, NULL, options->may_overwrite);
+    return claim_map_files(options->save_map,
+                           options->map && !options->extends_map ? s->map_source.extension : ".pgm",
+                           &s->map_source, options->may_overwrite, s->saved_image);
 }
 
 // Better to learn it now than after twelve hours.

@@ -1,5 +1,6 @@
 #include "run/run_options.h"
 
+#include "common/map_files.h"
 #include "common/outputs.h"
 
 #include <string.h>
@@ -28,14 +29,6 @@ static int take_driver_option(void *data, const char *value) {
         return usage_error("a driver takes at most %d options", MAX_DRIVER_OPTIONS);
     list[count] = value;
     return strchr(value, '=') ? PROCEED : BAD_VALUE;
-}
-
-static int take_map_name(void *name, const char *value) {
-    *(const char **)name = value;
-    return has_suffix(value, ".pgm") || has_suffix(value, ".ppm") || has_suffix(value, ".png") ||
-                   has_suffix(value, ".map")
-               ? BAD_VALUE
-               : PROCEED;
 }
 
 static int take_options(int argc, char **argv, run_options *o) {
@@ -97,8 +90,7 @@ static int take_options(int argc, char **argv, run_options *o) {
          .flag = &o->times_steps},
         {"-d, --dump FILE", "record the run as MCAP, for 'fsmbot replay' and 'fsmbot view'",
          .text = &o->recording},
-        {"--save-map FILE", "write the robot's map, as ROS YAML and an image",
-         .take = take_map_name, .data = &o->save_map, .wanted = "the name of a YAML file"},
+        SAVE_MAP_OPTION(&o->save_map, "write the robot's map, as ROS YAML and an image"),
         {"--checkpoint FILE", "keep a snapshot for --resume: every 5 s, and at the end",
          .text = &o->checkpoint},
         {"--overwrite", "let a map, a recording or a checkpoint replace a file that exists",
@@ -132,8 +124,6 @@ int parse_run_options(int argc, char **argv, run_options *options) {
     if (options->extends_map && options->is_lost)
         return usage_error("--extend-map needs the robot's place on the map, so it cannot go with "
                            "--lost");
-    if (options->save_map && strchr(options->save_map, '\\'))
-        return usage_error("a map's name cannot hold a backslash");
     if (options->resume && (options->has_seed || options->has_start || options->is_lost))
         return usage_error("--resume takes the seed and the pose from the checkpoint");
     if (options->files.executor || options->files.agent)

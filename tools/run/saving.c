@@ -217,13 +217,17 @@ static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     if (!path || !may_save(s, path) || !may_save(s, s->saved_image))
         return true;
-    fsmbot_slam *slam = fsmbot_run_slam(s->run);
+    // SLAM knows nothing of given walls that it was not asked to extend.
+    const fsmbot_grid *given = fsmbot_radar_map_grid(s->starting_map);
+    fsmbot_slam *slam = !given || s->options.extends_map ? fsmbot_run_slam(s->run) : NULL;
     fsmbot_radar_map *whole = NULL;
     fsmbot_diagnostic error;
     if (slam)
         fsmbot_slam_finish(slam);
     const bool is_saved =
-        (!slam || check_status(fsmbot_slam_map_new(slam, 0, &whole, &error), &error)) &&
+        (!slam ||
+         check_status(fsmbot_slam_map_new(slam, given ? given->cell_size : 0, &whole, &error),
+                      &error)) &&
         check_status(fsmbot_radar_map_save(slam ? whole : fsmbot_run_map(s->run), path, &error),
                      &error);
     fsmbot_radar_map_free(whole);

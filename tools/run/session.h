@@ -3,6 +3,7 @@
 #ifndef SESSION_H
 #define SESSION_H
 
+#include "common/map_files.h"
 #include "run/hardware.h"
 
 #include <fsmbot/record.h>
@@ -22,8 +23,7 @@ typedef struct session {
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *starting_map;
     char saved_image[PATH_MAX]; // The one that --save-map will write.
-    char map_image[PATH_MAX];   // The starting map's.
-    const char *map_extension;  // That of its format.
+    map_source map_source;      // Of the starting map.
     hardware hardware;
     fsmbot_run *run;
     live_view *view;

@@ -50,6 +50,39 @@ class Localization(TestCase):
         end = self.steps()[-1]
         self.assertLess(math.dist((end["x"], end["y"]), GOAL), 0.2)
 
+    def test_a_map_is_extended_to_a_goal_beyond_its_edge(self):
+        near = self.write("robot.yml", LIDAR.read_text().replace("reach: 12", "reach: 3"))
+        errand = [*ERRAND[:2], "--robot", near, "--world", MAP, "--start=-3,0,1"]
+        self.run_json(*errand, "-t", 5, "--save-map", "seen.yaml")
+        first = floor.load(self.folder / "seen.yaml")
+        self.assertLess(first.origin[0] + first.width * first.cell, GOAL[0])
+        summary = self.run_json(*errand, "--map", "seen.yaml", "--extend-map", "--save-map",
+                                "seen.yaml")
+        self.assertEqual(summary["status"], "SUCCESS")
+        second = floor.load(self.folder / "seen.yaml")
+        self.assertEqual(second.cells[second.index(GOAL)], floor.FREE)
+        self.assertGreater(second.cells.count(floor.SOLID), first.cells.count(floor.SOLID))
+
+    def test_a_checkpoint_without_a_localizer_goes_on_with_one(self):
+        trusting = self.write("robot.yml", LIDAR.read_text() + "trustOdometry: true\n")
+        self.run_json(*ERRAND[:2], "--robot", trusting, "--world", MAP, "--map", MAP,
+                      "--start=-3,0,1", "-t", 5, "--checkpoint", "c")
+        self.run_json(*ERRAND, "--map", MAP, "--resume", "c", "--trace", "trace")
+        end = self.steps()[-1]
+        self.assertLess(math.dist((end["x"], end["y"]), end["believed"][:2]), 0.03)
+
+    def test_a_priority_list_reacts_to_being_lost(self):
+        agent = self.write("list.yml", """
+behaviorClass: DispatcherStrictPriority
+behaviors:
+  - {behaviorID: Puzzled, behaviorClass: Spin, wantsToBeActivatedCondition: {conditionType: Lost}}
+  - {behaviorID: Content, behaviorClass: Idle}
+""")
+        self.run_json("--agent", agent, *ERRAND[2:], "--map", MAP, "--lost", "-t", 15, "--trace",
+                      "trace")
+        states = [step["state"] for step in self.steps()]
+        self.assertEqual((states[2], states[-1]), ("Puzzled", "Content"))
+
     def test_options_that_cannot_work_are_refused(self):
         self.assertIn("--lost needs --map", self.expect(2, "run", *ERRAND, "--lost").stderr)
         trusting = self.write("robot.yml", LIDAR.read_text() + "trustOdometry: true\n")
