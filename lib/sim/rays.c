@@ -28,8 +28,9 @@ void fsb_ray_grid_release(fsb_ray_grid *grid, const fsmbot_env *env) {
 }
 
 static fsmbot_area bounds_of(const fsmbot_obstacle *o) {
-    const fsmbot_point half = {o->half_width + o->radius + MARGIN,
-                               o->half_height + o->radius + MARGIN};
+    // A damaged snapshot may give it a negative size.
+    const fsmbot_point half = {fabs(o->half_width + o->radius) + MARGIN,
+                               fabs(o->half_height + o->radius) + MARGIN};
     return (fsmbot_area){fsb_along(o->centre, half, -1), fsb_along(o->centre, half, 1)};
 }
 
