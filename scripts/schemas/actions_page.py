@@ -338,8 +338,8 @@ def needs_of(action: Action) -> str:
     if not action["needs"]:
         return "It needs no robot."
     waits = " It [waits while the robot is lost](../robot/localization.md#being-lost)."
-    return ((f"It needs a robot with {joined(parts)}." if parts
-             else "It needs a robot, but no particular part.") + waits * ("place" in action["needs"]))
+    robot = f"a robot with {joined(parts)}" if parts else "a robot, but no particular part"
+    return f"It needs {robot}." + (waits if "place" in action["needs"] else "")
 
 
 def type_of(port: Port) -> str:

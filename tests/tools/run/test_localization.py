@@ -92,7 +92,8 @@ behaviors:
     def test_a_scenario_says_what_is_wrong_with_its_carry_or_its_start(self):
         def fault(more):
             path = self.write("a.scenario.yml", f"agent: {FLAT}/errand.xml\nrobot: {LIDAR}\n"
-                              f"world: {MAP}\nduration: 2s\nexpect: [never: {{lost: true}}]\n{more}")
+                              f"world: {MAP}\nduration: 2s\nexpect: [never: {{lost: true}}]\n"
+                              + more)
             result = self.expect(1, "test", path)
             return result.stdout + result.stderr
 
