@@ -42,8 +42,14 @@ static size_t cell_count(fsmbot_grid grid) {
     return (size_t)grid.width * (size_t)grid.height;
 }
 
+// A patch of floor amid the unknown lacks walls too, but only because it is where mapping began.
+static bool lacks_walls(const fsb_distances *field) {
+    const double blank = field->blank_edges;
+    return blank > 3.0 * field->wall_edges && blank * blank > 50.0 * field->floor_count;
+}
+
 static void choose_solids(fsb_distances *field) {
-    field->is_unknown_solid = field->wants_unknown_solid || field->wall_lead < 0;
+    field->is_unknown_solid = field->wants_unknown_solid || lacks_walls(field);
     for (int32_t byte = 0; byte < 256; byte++)
         field->distances[byte] = (float)(distance_of(byte >> 2) * (is_solid(field, byte) ? -1 : 1));
 }
@@ -78,7 +84,7 @@ void fsb_distances_begin(fsb_distances *field, const fsmbot_radar_map *map, bool
     field->map = map;
     field->is_given_only = is_given_only;
     field->stage = lay_out(field, map->config.grid) ? READING : NO_MAP;
-    field->row = field->floor_count = field->wall_lead = 0;
+    field->row = field->floor_count = field->wall_edges = field->blank_edges = 0;
 }
 
 static int32_t kind_on_map(const fsb_distances *field, int32_t x, int32_t y) {
@@ -116,19 +122,20 @@ static int64_t read_row(fsb_distances *field, uint8_t *cells) {
     return (int64_t)field->grid.width * field->merged * field->merged / 3;
 }
 
-// What an edge of the floor adds to the walls' lead, if there is one between `cell` and the next.
-// The streaks between a lidar's far beams are too thin to count.
-static int32_t edge_lead(const uint8_t *cell, ptrdiff_t next) {
+// Counts the edge of the floor between `cell` and the next, if there is one. The streaks between a
+// lidar's far beams are too thin to count.
+static void count_edge(fsb_distances *field, const uint8_t *cell, ptrdiff_t next) {
     if ((cell[0] & FSB_KIND_MASK) == FSMBOT_CELL_EMPTY) {
         cell += next;
         next = -next;
     }
     if (cell[0] == cell[next] || (cell[next] & FSB_KIND_MASK) != FSMBOT_CELL_EMPTY)
-        return 0;
+        return;
     if ((cell[0] & FSB_KIND_MASK) == FSMBOT_CELL_HINDERED)
-        return 3;
-    return -(cell[-next] == cell[0] && cell[-2 * next] == cell[0] && cell[2 * next] == cell[next] &&
-             cell[3 * next] == cell[next]);
+        field->wall_edges++;
+    else
+        field->blank_edges += cell[-next] == cell[0] && cell[-2 * next] == cell[0] &&
+                              cell[2 * next] == cell[next] && cell[3 * next] == cell[next];
 }
 
 static int64_t survey_row(fsb_distances *field, uint8_t *cells) {
@@ -140,8 +147,10 @@ static int64_t survey_row(fsb_distances *field, uint8_t *cells) {
                 cells[x] |= FSMBOT_CELL_EMPTY;
     } else if (field->row >= 2 && field->row + 3 < field->grid.height) {
         for (int32_t x = 2; x + 3 < width; x++)
-            if (cells[x] != cells[x + 1] || cells[x] != cells[x + width])
-                field->wall_lead += edge_lead(cells + x, 1) + edge_lead(cells + x, width);
+            if (cells[x] != cells[x + 1] || cells[x] != cells[x + width]) {
+                count_edge(field, cells + x, 1);
+                count_edge(field, cells + x, width);
+            }
     }
     return width / 8;
 }
@@ -215,7 +224,8 @@ void fsb_persist_distances(fsmbot_archive *archive, fsb_distances *field,
             return;
         FSB_ARCHIVE_INTEGER(archive, "row", field->row, 0, field->grid.height - 1);
         FSB_ARCHIVE_INTEGER(archive, "floorCount", field->floor_count, 0, INT32_MAX / 2);
-        FSB_ARCHIVE_INTEGER(archive, "wallLead", field->wall_lead, INT32_MIN / 2, INT32_MAX / 2);
+        FSB_ARCHIVE_INTEGER(archive, "wallEdges", field->wall_edges, 0, INT32_MAX / 2);
+        FSB_ARCHIVE_INTEGER(archive, "blankEdges", field->blank_edges, 0, INT32_MAX / 2);
         choose_solids(field);
         fsmbot_archive_flag(archive, "isGivenOnly", &field->is_given_only);
         fsmbot_archive_bytes(archive, "cells", field->cells,

@@ -28,7 +28,7 @@ typedef struct fsb_distances {
     int32_t merged, split; // So many of the map's cells make one of ours, or the reverse.
     int32_t stage, row;
     int32_t floor_count;
-    int32_t wall_lead; // Negative if walls make up less than a quarter of the floor's edge.
+    int32_t wall_edges, blank_edges; // Faces of the floor, by what lies beyond them.
 } fsb_distances;
 
 // The grid of the field for a map on `grid`.

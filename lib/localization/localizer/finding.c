@@ -164,6 +164,7 @@ static void accept(fsmbot_localizer *localizer, uint32_t index) {
     own->searching = FSB_NO_SEARCH;
     own->doubt = own->wait = own->backoff = 0;
     own->former_quality = 0;
+    own->is_reversed = own->has_shadow = false;
     localizer->state = FSMBOT_LOCATED;
     localizer->has_guess = true;
 }

@@ -28,9 +28,14 @@ typedef struct fsb_lidar_state {
     fsb_track tracks[1 + FSB_MAX_FITS];
     uint32_t track_count;
     fsmbot_pose last_move; // Of the first track, between the two latest scans.
-    double agreement;      // Of its latest moves with the odometry's: 1, or -1 for the wrong sign.
-    double excuse;         // The part of its lost quality that things in the way would explain.
-    double depth;          // How far behind their cells' faces the surfaces lie, in cells.
+    // Since the robot last stood, the odometry has had the wrong sign. The shadow is where the
+    // robot would be if that were otherwise, and its lead is how much better it has fitted.
+    bool is_reversed, has_shadow;
+    fsb_belief shadow;
+    double shadow_lead;
+    double pace;   // How far it has lately gone from scan to scan.
+    double excuse; // The part of its lost quality that things in the way would explain.
+    double depth;  // How far behind their cells' faces the surfaces lie, in cells.
     double usual_quality;
     double doubt;
     // If the first track's quality has fallen at once, what it was before; else 0. The robot may

@@ -9,6 +9,7 @@
 #include "localization/localizer/cone.h"
 #include "localization/localizer/method.h"
 #include "localization/localizer/particles.h"
+#include "localization/search.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ enum { BEAM_WORK = 30000 };
 
 #define MAX_RANGE 20.0
 #define GATHERED 0.3 // A spread in metres.
+#define SCATTERED 2.0
 #define LOST_DOUBT 55.0
 #define ENOUGH_SUPPORT 40.0
 
@@ -30,6 +32,7 @@ typedef struct queued_beam {
 // The particles' weights, by what each makes of the beam.
 typedef struct verdict {
     double all, fitting, through, shortened, buried;
+    double excess; // Of the range over the map's, in cells, among those that fit.
 } verdict;
 
 typedef struct sonar_state {
@@ -37,7 +40,8 @@ typedef struct sonar_state {
     uint32_t newest, held, waiting; // The latest `waiting` of those held have yet to be used.
 
     fsb_particles set;
-    fsmbot_pose odometry;            // When the particles were where they are.
+    fsmbot_pose odometry; // When the particles were where they are.
+    bool has_odometry;
     double errors[FSB_WHEEL_ERRORS]; // Their mean, as of when the robot was last located.
     uint32_t to_draw, near_share;    // Every `near_share`th is drawn near `origin`; 0 for none.
     fsb_belief origin;
@@ -46,6 +50,8 @@ typedef struct sonar_state {
     fsb_stride stride;
     verdict verdict;
     double doubt, support;
+    double depth;    // How far behind their cells' faces the surfaces lie, in cells.
+    double mismatch; // The share of the latest beams that the map has not explained.
     fsb_particle items[];
 } sonar_state;
 
@@ -80,6 +86,7 @@ static void restart(fsmbot_localizer *localizer) {
     const double cell = localizer->field.grid.cell_size;
     own->origin = localizer->belief;
     own->odometry = localizer->odometry;
+    own->has_odometry = localizer->has_odometry;
     own->set.count = own->held = own->waiting = own->cursor = 0;
     own->doubt = own->support = 0;
     if (localizer->state == FSMBOT_LOCATED) {
@@ -125,6 +132,7 @@ typedef struct reading {
     fsb_split_cone cone;
     bool has_echo;
     float range, deviation;
+    float distrust;       // Is added to the chance of a wrong reading.
     uint32_t word, shift; // Of its sector's byte.
 } reading;
 
@@ -139,7 +147,8 @@ static void prepare(reading *r, const fsmbot_localizer *localizer, const fsmbot_
     const double deviation = 0.04 + 0.02 * range + cell / 4 + blur;
     fsb_split_cone_of(&r->cone, &localizer->field, beam,
                       r->has_echo ? range + 4 * deviation : range, 0.04 + blur);
-    r->range = (float)(range / cell);
+    r->range = (float)(range / cell - (r->has_echo ? own->depth : 0));
+    r->distrust = (float)(0.15 * own->mismatch);
     r->deviation = (float)(deviation / cell);
     const uint32_t sector =
         (uint32_t)((fsb_wrap(beam->from.yaw) / (2 * FSB_PI) + 1) * FSB_SECTORS + 0.5) % FSB_SECTORS;
@@ -171,7 +180,10 @@ static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const r
     const float fit = hit.distance >= r->cone.limit && r->has_echo ? 0 : bell(off);
     // How likely a wrong reading is, at first and then again. A smooth wall that is met at a slant
     // sends no echo back.
-    const float first = (float)(off <= 0 ? 0.03 : !is_through ? 0.1 : r->has_echo ? 0.01 : 0.03);
+    const float first = r->distrust + (float)(off <= 0      ? 0.03
+                                              : !is_through ? 0.1
+                                              : r->has_echo ? 0.01
+                                                            : 0.03);
     const float again = (float)(is_through ? 0.4 : 0.6);
     uint32_t *word = &particle->mismatches[r->word];
     const float before = (float)(*word >> r->shift & 255) / 255;
@@ -181,20 +193,39 @@ static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const r
     particle->weight = weight * (right + wrong);
     sums->all += particle->weight;
     sums->fitting += r->has_echo ? weight * right : 0;
+    sums->excess += r->has_echo ? weight * right * off * r->deviation : 0;
     sums->through += is_through ? weight * wrong * (r->has_echo ? 1 : 0.3) : 0;
     sums->shortened += !is_through && r->has_echo ? weight * wrong : 0;
     return 8 + hit.lookups * 2 / 3;
 }
 
-// Odometry, less the errors that the particles have found in it.
+// One that could as well be none is taken to be none.
+static double known_veer(const sonar_state *own) {
+    const double veer = own->errors[FSB_VEER];
+    return veer * veer > 4 * own->set.variances[FSB_VEER] + 4e-4 ? veer : 0;
+}
+
+// Between beams the pose goes by the odometry, less the veer. The wheels' other errors are learnt
+// too roughly to be trusted alone.
 static void reckon(fsmbot_localizer *localizer, fsmbot_pose move) {
-    const double *errors = ((const sonar_state *)localizer->own)->errors;
-    const double extra = errors[FSB_VEER] * move.x + errors[FSB_OVERTURN] * move.yaw;
-    const double scale = 1 + errors[FSB_OVERRUN];
-    fsb_predict(
-        &localizer->belief,
-        (fsmbot_pose){move.x * scale, move.y * scale + move.x * extra / 2, move.yaw + extra},
-        &localizer->drift);
+    const double extra = known_veer(localizer->own) * move.x;
+    fsb_predict(&localizer->belief,
+                (fsmbot_pose){move.x, move.y + move.x * extra / 2, move.yaw + extra},
+                &localizer->drift);
+}
+
+// Unless the wheels are known to miscount, the pose moves only as far as the particles insist, so
+// that good odometry is not spoilt by a rough map.
+static void approach(fsmbot_localizer *localizer, const fsb_belief *mean) {
+    const sonar_state *own = localizer->own;
+    const fsmbot_pose reckoned = localizer->belief.pose;
+    localizer->belief = *mean;
+    reckon(localizer, fsb_relative(own->odometry, localizer->odometry));
+    const fsmbot_pose to = localizer->belief.pose, off = fsb_difference(reckoned, to);
+    const double deviations = sqrt(fsb_mahalanobis(fsb_inverse(localizer->belief.covariance), off));
+    const double kept = deviations > 0 && known_veer(own) == 0 ? fsb_min(1.0 / deviations, 1) : 0;
+    localizer->belief.pose =
+        (fsmbot_pose){to.x + kept * off.x, to.y + kept * off.y, fsb_wrap(to.yaw + kept * off.yaw)};
 }
 
 static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
@@ -206,18 +237,21 @@ static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
     own->doubt = fsb_max(own->doubt + against - 3 * in_favour - 0.02, 0);
     const bool is_gathered = spread < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
     own->support = is_gathered ? fsb_max(own->support + in_favour - 1.5 * against, 0) : 0;
-    if (localizer->state != FSMBOT_LOCATED || spread > FSB_MAX_SPREAD)
+    if (localizer->state != FSMBOT_LOCATED || spread > SCATTERED)
         localizer->state = own->support >= ENOUGH_SUPPORT                     ? FSMBOT_LOCATED
                            : own->held == RING && own->doubt < LOST_DOUBT / 8 ? FSMBOT_AMBIGUOUS
                                                                               : FSMBOT_LOST;
     if (localizer->state == FSMBOT_LOCATED) {
         localizer->has_guess = true;
-        for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
-            own->errors[i] += (summary->errors[i] - own->errors[i]) * 0.05;
+        memcpy(own->errors, summary->errors, sizeof own->errors);
+        own->depth = fsb_clamp(own->depth + 0.05 * own->verdict.excess / all, 0, 1.5);
+        own->mismatch += 0.02 * (fsb_min(2 * against, 1) - own->mismatch);
     }
-    if (localizer->state == FSMBOT_LOCATED || spread < FSB_MAX_SPREAD) {
-        localizer->belief = summary->belief;
-        reckon(localizer, fsb_relative(own->odometry, localizer->odometry));
+    // The mean of a wide and bent cloud is a worse guess than the odometry's.
+    if (spread < 2 * GATHERED) {
+        approach(localizer, &summary->belief);
+    } else if (localizer->state == FSMBOT_LOCATED) {
+        localizer->belief.covariance = summary->belief.covariance;
     }
     if (own->doubt >= (localizer->state == FSMBOT_LOCATED ? LOST_DOUBT : 0.6 * LOST_DOUBT)) {
         localizer->has_guess = localizer->state == FSMBOT_LOCATED;
@@ -294,14 +328,47 @@ static bool is_repeat(const sonar_state *own, const fsmbot_beam *beam, fsmbot_po
     return false;
 }
 
+// Whether the beam goes on into what the map does not know. It would only favour the particles that
+// lag behind on the known floor.
+static bool leaves_map(const fsmbot_localizer *localizer, const fsmbot_beam *beam) {
+    const fsb_distances *field = &localizer->field;
+    const fsmbot_point at = fsb_to_field(field, fsb_position(localizer->belief.pose));
+    reading r;
+    prepare(&r, localizer, beam);
+    const fsb_cone_hit hit = fsb_cast_cone(field, &r.cone, fsb_narrow(at),
+                                           fsb_narrow(fsb_direction(localizer->belief.pose.yaw)));
+    return !hit.is_wall && hit.distance < r.range - (r.has_echo ? 3 * r.deviation : 0);
+}
+
+// Where the map is blank, the robot goes by its odometry, as it would with no map. It then takes up
+// the map again from there, until the map contradicts it.
+static void resume(fsmbot_localizer *localizer) {
+    const double spread = fsb_spread(&localizer->belief);
+    if (spread > GATHERED)
+        localizer->belief.covariance =
+            fsb_diagonal(GATHERED * GATHERED / 2, GATHERED * GATHERED / 2, 0.02);
+    sonar_state *own = localizer->own;
+    const double doubt = own->doubt;
+    restart(localizer);
+    own->doubt = doubt;
+}
+
 static void add_beam(fsmbot_localizer *localizer, const fsmbot_beam *beam, fsmbot_pose move) {
     sonar_state *own = localizer->own;
     reckon(localizer, move);
-    // The particles were drawn before there was any odometry.
-    if (own->held == 0)
-        own->odometry = fsb_compose(localizer->odometry, fsb_relative(move, (fsmbot_pose){0}));
+    if (!own->has_odometry)
+        own->odometry = localizer->odometry;
+    own->has_odometry = true;
     if (own->waiting == RING || is_repeat(own, beam, localizer->odometry))
         return;
+    if (localizer->state == FSMBOT_LOCATED) {
+        if (leaves_map(localizer, beam))
+            return;
+        // A particle moves along one arc, which a long way is not.
+        if (own->waiting == 0 &&
+            fsb_distance(fsb_position(own->odometry), fsb_position(localizer->odometry)) > 1.0)
+            resume(localizer);
+    }
     own->newest = (own->newest + 1) % RING;
     own->ring[own->newest] = (queued_beam){*beam, localizer->odometry};
     own->ring[own->newest].beam.distance = fsb_min(beam->distance, beam->reach);
@@ -330,6 +397,7 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
         persist_beam(archive, &own->ring[(own->newest + RING - back) % RING]);
     fsb_persist_particles(archive, &own->set);
     fsmbot_archive_pose(archive, "particlesOdometry", &own->odometry);
+    fsmbot_archive_flag(archive, "particlesHaveOdometry", &own->has_odometry);
     for (int i = 0; i < FSB_WHEEL_ERRORS; i++)
         fsb_archive_measure(archive, "wheelError", &own->errors[i]);
     FSB_ARCHIVE_INTEGER(archive, "toDraw", own->to_draw, 0, own->set.capacity);
@@ -346,6 +414,10 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     fsb_archive_measure(archive, "fitting", &own->verdict.fitting);
     fsb_archive_measure(archive, "through", &own->verdict.through);
     fsb_archive_measure(archive, "shortened", &own->verdict.shortened);
+    fsb_archive_measure(archive, "excess", &own->verdict.excess);
+    fsb_archive_measure(archive, "depth", &own->depth);
+    fsb_archive_measure(archive, "mismatch", &own->mismatch);
+    fsb_archive_check(archive, "mismatch", own->mismatch >= 0);
     fsb_archive_measure(archive, "doubt", &own->doubt);
     fsb_archive_measure(archive, "support", &own->support);
     fsb_archive_check(archive, "doubt", own->doubt >= 0);

@@ -11,11 +11,12 @@
 #include <stddef.h>
 #include <string.h>
 
-#define USUAL_SLACK ((fsmbot_pose){0.06, 0.06, 0.03})
+#define USUAL_SLACK ((fsmbot_pose){0.04, 0.04, 0.03})
 #define WIDE_SLACK ((fsmbot_pose){0.2, 0.2, 0.1})
 
 // Another move than the odometry's is believed if it fits this much better.
 #define CLEAR_GAIN 0.1
+#define SHADOW_LEAD 0.2
 #define LOST_DOUBT 5.0
 
 static void *create(const fsb_localizer_settings *settings, const fsmbot_env *env) {
@@ -41,7 +42,7 @@ static void restart(fsmbot_localizer *localizer) {
     own->doubt = own->near_wait = own->wait = own->backoff = 0;
     own->last_move = (fsmbot_pose){0};
     own->former_quality = own->excuse = 0;
-    own->agreement = 1;
+    own->is_reversed = own->has_shadow = false;
 }
 
 // From 0 for a scan from the same spot, to 1 for one that shows much that is new.
@@ -101,19 +102,49 @@ static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, dou
     }
 }
 
+// Some odometry counts forwards while the robot reverses. In a corridor one scan cannot tell, so
+// from each near standstill on, a shadow goes the other way until one of the two has clearly lost.
+static void follow_shadow(fsmbot_localizer *localizer, fsmbot_pose move, fsb_match *match) {
+    fsb_lidar_state *own = localizer->own;
+    const double length = fabs(move.x);
+    if (length <= 0.5 * own->pace || length < 0.002 || length > 0.3) {
+        own->has_shadow = length <= 0.3;
+        own->is_reversed = own->is_reversed && length >= 0.002 && own->has_shadow;
+        own->shadow = match->belief;
+        own->shadow_lead = 0;
+    } else if (own->has_shadow) {
+        const fsb_match other = match_after(localizer, own->shadow,
+                                            own->is_reversed ? move : reversed(move), USUAL_SLACK);
+        const double lead = fsb_quality(&other) - fsb_quality(match);
+        own->shadow = other.belief;
+        own->shadow_lead += lead;
+        // Where the scans fix the pose, the two stay together, and the way that they went tells.
+        const double went = fsb_relative(own->tracks[0].belief.pose, match->belief.pose).x / move.x;
+        if (fsb_distance(fsb_position(other.belief.pose), fsb_position(match->belief.pose)) <
+            length)
+            own->shadow_lead += 0.1 * fsb_clamp(own->is_reversed ? went : -went, -1, 1);
+        own->has_shadow = own->shadow_lead > -SHADOW_LEAD;
+        if (own->shadow_lead > SHADOW_LEAD) {
+            own->shadow = match->belief;
+            own->shadow_lead = 0;
+            own->is_reversed = !own->is_reversed;
+            *match = other;
+        }
+    }
+    own->pace += 0.2 * (fsb_min(length, 0.3) - own->pace);
+}
+
 // Follows the first track. Returns how new the scan is.
 static double follow_first(fsmbot_localizer *localizer, fsmbot_pose move) {
     fsb_lidar_state *own = localizer->own;
     fsb_track *track = &own->tracks[0];
     const bool is_located = localizer->state == FSMBOT_LOCATED;
-    const fsb_match match = follow(localizer, track, own->agreement < -0.2 ? reversed(move) : move,
-                                   is_located ? own->usual_quality : -1);
+    fsb_match match = follow(localizer, track, own->is_reversed ? reversed(move) : move,
+                             is_located ? own->usual_quality : -1);
+    if (is_located)
+        follow_shadow(localizer, move, &match);
     const double quality = fsb_quality(&match), novelty = novelty_of(move);
     own->last_move = fsb_relative(track->belief.pose, match.belief.pose);
-    // A robot changes direction only at a standstill, or between two scans that lie far apart.
-    own->agreement = fabs(move.x) < 0.002 || fabs(move.x) > 0.3
-                         ? 0.5
-                         : 0.7 * own->agreement + 0.3 * fsb_clamp(own->last_move.x / move.x, -2, 2);
     const double before = track->quality;
     fsb_credit_track(track, &match, novelty);
     if (!is_located)
@@ -179,7 +210,11 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     for (uint32_t i = 0; i < own->track_count; i++)
         persist_track(archive, &own->tracks[i]);
     fsmbot_archive_pose(archive, "lastMove", &own->last_move);
-    fsb_archive_measure(archive, "agreement", &own->agreement);
+    fsmbot_archive_flag(archive, "isReversed", &own->is_reversed);
+    fsmbot_archive_flag(archive, "hasShadow", &own->has_shadow);
+    fsb_persist_belief(archive, "shadow", &own->shadow);
+    fsb_archive_measure(archive, "shadowLead", &own->shadow_lead);
+    fsb_archive_measure(archive, "pace", &own->pace);
     fsb_archive_measure(archive, "excuse", &own->excuse);
     fsb_archive_measure(archive, "depth", &own->depth);
     fsb_archive_measure(archive, "usualQuality", &own->usual_quality);

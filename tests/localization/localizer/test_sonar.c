@@ -7,9 +7,12 @@ static rover rover_in(const char *const *plan, bool knows_start, int seed) {
 TEST(sonars_follow_a_robot_whose_wheels_miscount_among_moved_furniture) {
     for (int seed = 0; seed < seeds(3); seed++) {
         rover r = rover_in(changed_rooms, true, seed);
+        // It strays further until it has learnt its wheels.
+        drive_to(&r, 7.5, 2);
+        r.worst = 0;
         tour(&r);
         ck_assert_int_eq(r.located, r.ticks);
-        ck_assert_double_lt(r.worst, 0.6);
+        ck_assert_double_lt(r.worst, 0.4);
         ck_assert_double_lt(error_of(&r), 0.15);
         free_rover(&r);
     }
@@ -26,12 +29,24 @@ TEST(sonars_that_repeat_themselves_make_a_standing_robot_no_surer) {
     free_rover(&r);
 }
 
+TEST(sonars_go_by_the_odometry_beyond_the_map_and_take_it_up_again) {
+    rover r = rover_in(rooms, true, 1);
+    for (int y = 0; y < 32; y++)
+        for (int x = 45; x < 100; x++)
+            fsmbot_radar_map_set_cell(r.map, x, y, FSMBOT_CELL_UNKNOWN);
+    fsb_localizer_read_map(r.localizer, r.map, true);
+    tour(&r);
+    ck_assert_int_eq(r.located, r.ticks);
+    ck_assert_double_lt(error_of(&r), 0.15);
+    free_rover(&r);
+}
+
 TEST(sonars_find_themselves_by_driving) {
     for (int seed = 0; seed < seeds(2); seed++) {
         rover r = rover_in(rooms, false, seed);
         tour(&r);
         ck_assert_int_eq(r.estimate->state, FSMBOT_LOCATED);
-        ck_assert_double_lt(r.worst, 0.6);
+        ck_assert_double_lt(r.worst, 0.3);
         free_rover(&r);
     }
 }
