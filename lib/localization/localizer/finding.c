@@ -165,6 +165,7 @@ static void accept(fsmbot_localizer *localizer, uint32_t index) {
     own->doubt = own->wait = own->backoff = 0;
     own->former_quality = 0;
     own->is_reversed = own->has_shadow = false;
+    own->probation = 8;
     localizer->state = FSMBOT_LOCATED;
     localizer->has_guess = true;
 }

@@ -38,6 +38,7 @@ typedef struct fsb_lidar_state {
     double depth;  // How far behind their cells' faces the surfaces lie, in cells.
     double usual_quality;
     double doubt;
+    double probation; // For this much novelty yet, a poor fit is enough to doubt a new pose.
     // If the first track's quality has fallen at once, what it was before; else 0. The robot may
     // have been carried to a place that looks somewhat alike.
     double former_quality;

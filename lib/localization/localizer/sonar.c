@@ -50,6 +50,8 @@ typedef struct sonar_state {
     fsb_stride stride;
     verdict verdict;
     double doubt, support;
+    double insisted; // How far in all the particles have moved the pose off the odometry's.
+    double proof;    // From 0 to 1: how far the map has shown that it holds what gives echoes.
     double depth;    // How far behind their cells' faces the surfaces lie, in cells.
     double mismatch; // The share of the latest beams that the map has not explained.
     fsb_particle items[];
@@ -214,16 +216,20 @@ static void reckon(fsmbot_localizer *localizer, fsmbot_pose move) {
                 &localizer->drift);
 }
 
-// Unless the wheels are known to miscount, the pose moves only as far as the particles insist, so
+// Until the odometry has proved wrong, the pose moves only as far as the particles insist, so
 // that good odometry is not spoilt by a rough map.
 static void approach(fsmbot_localizer *localizer, const fsb_belief *mean) {
-    const sonar_state *own = localizer->own;
+    sonar_state *own = localizer->own;
     const fsmbot_pose reckoned = localizer->belief.pose;
     localizer->belief = *mean;
     reckon(localizer, fsb_relative(own->odometry, localizer->odometry));
     const fsmbot_pose to = localizer->belief.pose, off = fsb_difference(reckoned, to);
     const double deviations = sqrt(fsb_mahalanobis(fsb_inverse(localizer->belief.covariance), off));
-    const double kept = deviations > 0 && known_veer(own) == 0 ? fsb_min(1.0 / deviations, 1) : 0;
+    const double kept = deviations > 0 && known_veer(own) == 0 && own->insisted < 0.15
+                            ? fsb_min(2.0 / deviations, 1)
+                            : 0;
+    own->insisted =
+        fsb_min(own->insisted + (1 - kept) * (fabs(off.x) + fabs(off.y) + fabs(off.yaw)), 1);
     localizer->belief.pose =
         (fsmbot_pose){to.x + kept * off.x, to.y + kept * off.y, fsb_wrap(to.yaw + kept * off.yaw)};
 }
@@ -231,10 +237,14 @@ static void approach(fsmbot_localizer *localizer, const fsb_belief *mean) {
 static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
     sonar_state *own = localizer->own;
     const double all = fsb_max(own->verdict.all, 1e-30), spread = fsb_spread(&summary->belief);
+    // Echoes that a map lacks say nothing against a pose until that map has been seen to have some.
+    const double strictness = localizer->state == FSMBOT_LOCATED ? own->proof : 1;
     const double against =
-        (own->verdict.through + (own->verdict.shortened + own->verdict.buried) / 2) / all;
+        (own->verdict.through + strictness * (own->verdict.shortened + own->verdict.buried) / 2) /
+        all;
     const double in_favour = own->verdict.fitting / all;
     own->doubt = fsb_max(own->doubt + against - 3 * in_favour - 0.02, 0);
+    own->proof = fsb_clamp(own->proof + (in_favour - own->verdict.shortened / all / 4) / 100, 0, 1);
     const bool is_gathered = spread < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
     own->support = is_gathered ? fsb_max(own->support + in_favour - 1.5 * against, 0) : 0;
     if (localizer->state != FSMBOT_LOCATED || spread > SCATTERED)
@@ -415,6 +425,8 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     fsb_archive_measure(archive, "through", &own->verdict.through);
     fsb_archive_measure(archive, "shortened", &own->verdict.shortened);
     fsb_archive_measure(archive, "excess", &own->verdict.excess);
+    fsb_archive_measure(archive, "insisted", &own->insisted);
+    fsb_archive_measure(archive, "proof", &own->proof);
     fsb_archive_measure(archive, "depth", &own->depth);
     fsb_archive_measure(archive, "mismatch", &own->mismatch);
     fsb_archive_check(archive, "mismatch", own->mismatch >= 0);

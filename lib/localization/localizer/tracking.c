@@ -39,6 +39,7 @@ static void restart(fsmbot_localizer *localizer) {
     own->outline.count = 0;
     own->searching = FSB_NO_SEARCH;
     own->usual_quality = 0.8;
+    own->probation = 0.5;
     own->doubt = own->near_wait = own->wait = own->backoff = 0;
     own->last_move = (fsmbot_pose){0};
     own->former_quality = own->excuse = 0;
@@ -88,12 +89,16 @@ static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, dou
     const double known = 1 - match->unknown;
     if (match->through > 0.15 + 0.4 * match->fitting)
         own->doubt += 1 + 2 * novelty;
+    else if (own->probation > 0 && match->unknown < 0.5 &&
+             fsb_quality(match) + 0.3 * fsb_hidden_share(match) < 0.4)
+        own->doubt += 0.5 + 2 * novelty;
     else if (match->through > 0.1 && match->fitting < 0.4 * own->usual_quality)
         own->doubt += 0.5 + novelty;
     else if (known > 0.3 && match->fitting < 0.2 * known)
         own->doubt += 0.02 + 2 * novelty;
     else if (match->fitting > 0.2)
         own->doubt = fsb_max(own->doubt - 0.5 - novelty, 0);
+    own->probation = fsb_max(own->probation - novelty - 0.01, 0);
     if (own->doubt >= LOST_DOUBT || fsb_spread(&own->tracks[0].belief) > FSB_MAX_SPREAD) {
         localizer->state = FSMBOT_LOST;
         own->tracks[0].support = 0;
@@ -108,8 +113,8 @@ static void follow_shadow(fsmbot_localizer *localizer, fsmbot_pose move, fsb_mat
     fsb_lidar_state *own = localizer->own;
     const double length = fabs(move.x);
     if (length <= 0.5 * own->pace || length < 0.002 || length > 0.3) {
-        own->has_shadow = length <= 0.3;
-        own->is_reversed = own->is_reversed && length >= 0.002 && own->has_shadow;
+        own->has_shadow = true;
+        own->is_reversed = own->is_reversed && length >= 0.002;
         own->shadow = match->belief;
         own->shadow_lead = 0;
     } else if (own->has_shadow) {
@@ -117,7 +122,8 @@ static void follow_shadow(fsmbot_localizer *localizer, fsmbot_pose move, fsb_mat
                                             own->is_reversed ? move : reversed(move), USUAL_SLACK);
         const double lead = fsb_quality(&other) - fsb_quality(match);
         own->shadow = other.belief;
-        own->shadow_lead += lead;
+        // Along a corridor one place fits a little better than the next by chance.
+        own->shadow_lead += lead - fsb_clamp(lead, -0.02, 0.05);
         // Where the scans fix the pose, the two stay together, and the way that they went tells.
         const double went = fsb_relative(own->tracks[0].belief.pose, match->belief.pose).x / move.x;
         if (fsb_distance(fsb_position(other.belief.pose), fsb_position(match->belief.pose)) <
@@ -218,6 +224,7 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     fsb_archive_measure(archive, "excuse", &own->excuse);
     fsb_archive_measure(archive, "depth", &own->depth);
     fsb_archive_measure(archive, "usualQuality", &own->usual_quality);
+    fsb_archive_measure(archive, "probation", &own->probation);
     fsb_archive_measure(archive, "doubt", &own->doubt);
     fsb_archive_measure(archive, "formerQuality", &own->former_quality);
     fsb_persist_finding(archive, localizer);
