@@ -35,6 +35,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_lidar_parser_new(const fsmbot_l
                                                                   fsmbot_lidar_parser **out,
                                                                   fsmbot_diagnostic *error);
 
+/** The points of its latest scan go with it. */
 FSMBOT_API void fsmbot_lidar_parser_free(fsmbot_lidar_parser *parser);
 
 /** Takes bytes until it has a turn or a part of one, and moves @p bytes and @p count past them.
