@@ -12,6 +12,11 @@ static inline fsb_matrix fsb_diagonal(double x, double y, double yaw) {
     return (fsb_matrix){{{x, 0, 0}, {0, y, 0}, {0, 0, yaw}}};
 }
 
+// The covariance of independent errors with these standard deviations.
+static inline fsb_matrix fsb_variances(double shift, double turn) {
+    return fsb_diagonal(shift * shift, shift * shift, turn * turn);
+}
+
 // a + factor * b.
 static inline fsb_matrix fsb_matrix_add(fsb_matrix a, fsb_matrix b, double factor) {
     for (int i = 0; i < 3; i++)

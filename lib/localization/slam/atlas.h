@@ -63,6 +63,10 @@ static inline const fsb_surfel *fsb_submap_surfels(const fsb_atlas *atlas, uint3
     return atlas->surfels.items + atlas->submaps.items[submap].first_surfel;
 }
 
+static inline bool fsb_is_adrift(const fsb_atlas *atlas, uint32_t submap) {
+    return atlas->adrift > 0 && submap >= atlas->adrift;
+}
+
 // The first of the submaps that lead up to this one with no break, at most `most` back.
 uint32_t fsb_unbroken_start(const fsb_atlas *atlas, uint32_t submap, uint32_t most);
 

@@ -1,22 +1,16 @@
-// Finds the earlier submaps that show the same place as a new one, and measures how they lie.
+// Measures how a new submap, the subject, lies to the earlier ones that show the same place.
 //
-// The shortest way through the graph says how far off each earlier submap may be. One that cannot
-// be far off is matched directly. For any other, a search tries every pose that it may have, with
-// the neighbours of both submaps, since a short piece of wall fits anywhere. A wrong loop ruins a
-// map, so a search counts only if it has one clear answer, and the searches of the next submaps
-// must agree with it.
+// A candidate that cannot be far off is matched directly. For any other, a search tries every pose
+// that it may have, with the neighbours of both submaps, since a short piece of wall fits anywhere.
+// A wrong loop ruins a map, so a search counts only if it has one clear answer, and the searches of
+// the next submaps must agree with it.
 #ifndef FSB_LOOPS_H
 #define FSB_LOOPS_H
 
-#include "localization/slam/atlas.h"
+#include "localization/slam/candidates.h"
 #include "localization/slam/matching.h"
 
-enum { FSB_MAX_CANDIDATES = 16, FSB_MAX_PROPOSALS = 16 };
-
-// Variances, of a position and of a yaw.
-typedef struct fsb_drift {
-    float position, yaw;
-} fsb_drift;
+enum { FSB_MAX_PROPOSALS = 16 };
 
 // How a loop was found: by a direct match, or by a search that does or does not need confirming.
 typedef enum fsb_finding { FSB_MATCHED, FSB_PROPOSED, FSB_CERTAIN } fsb_finding;
@@ -32,11 +26,9 @@ typedef struct fsb_loop_finder {
     // The rest is worked out anew for each subject. The atlas and the proposals change only at the
     // end.
     uint32_t subject;
-    bool may_search;
     int32_t stage;
-    uint32_t cursor;
-    fsb_drift *drifts, *edge_drifts; // Of each submap from the subject; of each step and loop.
-    uint32_t candidates[FSB_MAX_CANDIDATES], candidate_count;
+    fsb_candidates candidates;
+    uint32_t cursor; // Among those.
     fsb_loop found[FSB_MAX_CANDIDATES];
     fsb_finding findings[FSB_MAX_CANDIDATES];
     uint32_t found_count;

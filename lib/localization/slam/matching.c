@@ -3,10 +3,16 @@
 #include "map/bits.h"
 
 // The standard deviation of one surfel from its wall.
-#define NOISE TUNE(noise, 0.03)
-// A pair this far apart has half of its weight: at first, and at the end.
-#define WIDE TUNE(wide, 0.2)
-#define NARROW TUNE(narrow, 0.05)
+#define NOISE 0.03
+// A pair this far apart has a quarter of its weight: at first, and at the end.
+#define WIDE 0.2
+#define NARROW 0.04
+// A match ends when a round moves the walls by less than this.
+#define SETTLED 0.005
+// Finding the pairs costs the most, so they are kept until the walls have moved this far.
+#define STALE 0.02
+// A direction is known only by what it has beyond this share of all the normals.
+#define CHANCE 0.005
 
 enum { MAX_ROUNDS = 12, STEPS_PER_ROUND = 2, WORK_PER_PAIR = 5 };
 
@@ -32,14 +38,14 @@ typedef struct sums {
     double weight;
 } sums;
 
-static void pair_up(matcher *m, fsmbot_pose pose, float radius) {
+static void pair_up(matcher *m, fsmbot_pose pose) {
     const fsb_placement placement = fsb_placement_of(pose);
     m->pair_count = 0;
     for (uint32_t i = 0; i < m->count; i += m->stride) {
         const fsb_surfel surfel = fsb_place(placement, m->surfels[i]);
         // Most have a partner close by, which is quicker to find.
         const fsb_surfel *partner = fsb_nearest_surfel(m->map, surfel, 0.1F);
-        partner = partner ? partner : fsb_nearest_surfel(m->map, surfel, radius);
+        partner = partner ? partner : fsb_nearest_surfel(m->map, surfel, FSB_BUCKET_SIZE);
         if (partner)
             m->pairs[m->pair_count++] = (pair){(uint16_t)i, (uint16_t)(partner - m->map->surfels)};
     }
@@ -47,30 +53,24 @@ static void pair_up(matcher *m, fsmbot_pose pose, float radius) {
 
 // However often a surfel has been seen, the errors of those sightings were much alike.
 static float confidence(float weight) {
-    const float K = (float)TUNE(conf_k, 2);
-    return weight * (1 + K) / (weight + K);
+    return 3 * weight / (weight + 2);
 }
 
 static sums sum_pairs(const matcher *m, fsmbot_pose pose, double scale) {
     const fsb_placement placement = fsb_placement_of(pose);
-    const float sharpness = (float)(1 / (scale * scale)), M = (float)TUNE(map_k, 0.5);
+    const float sharpness = (float)(1 / (scale * scale));
     sums s = {0};
     double(*h)[3] = s.hessian.at;
     for (uint32_t i = 0; i < m->pair_count; i++) {
         const fsb_surfel own = fsb_place(placement, m->surfels[m->pairs[i].surfel]);
         const fsb_surfel *other = &m->map->surfels[m->pairs[i].partner];
-        const float mix = (float)TUNE(mix, 0);
-        const fsb_vector n = {other->normal.x + mix * (own.normal.x - other->normal.x),
-                              other->normal.y + mix * (own.normal.y - other->normal.y)};
+        const fsb_vector n = other->normal;
         const float gap = n.x * (own.at.x - other->at.x) + n.y * (own.at.y - other->at.y);
         const float ax = own.at.x - placement.x, ay = own.at.y - placement.y;
         const double lever = ax * n.y - ay * n.x;
         const float robust = 1 / (1 + gap * gap * sharpness);
-        const float tangent = n.x * (own.at.y - other->at.y) - n.y * (own.at.x - other->at.x);
-        const float sure = confidence(own.weight) * robust * (TUNE(gm, 0) ? robust : 1);
-        const double w = sure * other->weight / (other->weight + M) /
-                         (1 + tangent * tangent * (float)TUNE(tang, 0)) /
-                         (1 + lever * lever * TUNE(lever, 0));
+        const float sure = confidence(own.weight) * robust * robust;
+        const double w = sure * other->weight / (other->weight + 0.5F);
         const double wx = w * n.x, wy = w * n.y, wl = w * lever;
         h[0][0] += wx * n.x;
         h[0][1] += wx * n.y;
@@ -99,10 +99,9 @@ static void allow_slide(sums *s) {
     const double seeming = fsb_mahalanobis(s->hessian, way);
     if (seeming < 1e-12)
         return;
-    const double real = ((a + c - spread) / 2 - TUNE(slide_floor, 0.005) * (a + c)) *
-                        (way.x * way.x + way.y * way.y);
+    const double real = ((a + c - spread) / 2 - CHANCE * (a + c)) * (way.x * way.x + way.y * way.y);
     const double share = fsb_clamp(real / seeming, 0, 1);
-    const double removed = TUNE(slide, 1) * (1 - share * share) / seeming;
+    const double removed = (1 - share * share) / seeming;
     const fsmbot_pose column = fsb_apply(s->hessian, way);
     const double by[3] = {column.x, column.y, column.yaw};
     const double pull = removed * (way.x * s->gradient.x + way.y * s->gradient.y);
@@ -120,7 +119,7 @@ static void improve(const matcher *m, fsmbot_pose guess, fsb_matrix trust, doubl
     const double precision = 1 / (NOISE * NOISE);
     // A guess that the walls contradict was simply wrong, and must not go on pulling.
     const fsmbot_pose off = fsb_difference(match->pose, guess);
-    trust = fsb_matrix_scale(trust, 1 / (1 + fsb_mahalanobis(trust, off) / TUNE(student, 9)));
+    trust = fsb_matrix_scale(trust, 1 / (1 + fsb_mahalanobis(trust, off)));
     const fsmbot_pose pull = fsb_apply(trust, off);
     match->information = fsb_matrix_scale(s.hessian, precision);
     match->weight = s.weight;
@@ -135,23 +134,61 @@ fsb_match fsb_match_surfels(const fsb_surfel_map *map, const fsb_surfel *surfels
                             fsmbot_pose guess, fsb_matrix trust) {
     matcher m = {map, surfels, count, count / (FSB_MAX_SCAN_SURFELS + 1) + 1, {{0}}, 0};
     fsb_match match = {.pose = guess};
-    double scale = WIDE, total = 0;
+    double scale = WIDE, stale = STALE, total = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         const fsmbot_pose before = match.pose;
-        pair_up(&m, match.pose, (float)TUNE(radius, 0.4));
+        if (stale >= STALE) {
+            pair_up(&m, match.pose);
+            stale = 0;
+        }
         for (int i = 0; i < STEPS_PER_ROUND; i++)
             improve(&m, guess, trust, scale, &match);
         match.work += WORK_PER_PAIR * (int64_t)(count / m.stride);
-        const fsmbot_pose moved = fsb_difference(match.pose, before);
-        const double shift = fabs(moved.x) + fabs(moved.y) + 5 * fabs(moved.yaw);
-        if (scale == NARROW && shift < TUNE(done, 0.005))
+        const double shift = fsb_wall_shift(fsb_difference(match.pose, before));
+        if (scale == NARROW && shift < SETTLED)
             break;
+        stale += shift;
         scale = fsb_clamp(2 * shift, NARROW, scale);
     }
     for (uint32_t i = 0; i < count; i += m.stride)
         total += confidence(surfels[i].weight);
     match.fit = total > 0 ? match.weight / total : 0;
     return match;
+}
+
+double fsb_worst_fit(const fsb_surfel_map *map, const fsb_surfel *surfels, uint32_t count,
+                     fsmbot_pose pose) {
+    enum { WAYS = 8 };
+    const fsb_placement placement = fsb_placement_of(pose);
+    fsmbot_point ways[WAYS];
+    // A few surfels that happen to fit prove nothing, so each direction begins with some that do
+    // not.
+    double fitting[WAYS] = {0}, all[WAYS], worst = 1;
+    for (int i = 0; i < WAYS; i++) {
+        ways[i] = fsb_direction(FSB_PI * i / WAYS);
+        all[i] = 10;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const fsb_surfel own = fsb_place(placement, surfels[i]);
+        const fsb_surfel *other = fsb_nearest_surfel(map, own, 0.15F);
+        const bool fits =
+            other && fabs(fsb_dot(fsb_widen(other->normal),
+                                  fsb_sub(fsb_widen(own.at), fsb_widen(other->at)))) < 2 * NARROW;
+        for (int way = 0; way < WAYS; way++)
+            if (fabs(fsb_dot(fsb_widen(own.normal), ways[way])) > 0.7) {
+                all[way] += confidence(own.weight);
+                fitting[way] += fits ? confidence(own.weight) : 0;
+            }
+    }
+    for (int i = 0; i < WAYS; i++)
+        worst = fsb_min(worst, fitting[i] / all[i]);
+    return worst;
+}
+
+double fsb_support(const fsb_match *match, fsmbot_pose way) {
+    const double shift = fsb_wall_shift(way);
+    return shift > 0 ? fsb_mahalanobis(match->information, way) * NOISE * NOISE / (shift * shift)
+                     : 0;
 }
 
 void fsb_draw_scores(fsb_pyramid *pyramid, const fsb_surfel *surfels, uint32_t count,

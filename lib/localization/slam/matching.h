@@ -24,6 +24,14 @@ typedef struct fsb_match {
 fsb_match fsb_match_surfels(const fsb_surfel_map *map, const fsb_surfel *surfels, uint32_t count,
                             fsmbot_pose guess, fsb_matrix trust);
 
+// The share of the surfels that fit, among those that face the direction in which fewest do. Any
+// stretch of a corridor fits another by its side walls, but not by its door frames.
+double fsb_worst_fit(const fsb_surfel_map *map, const fsb_surfel *surfels, uint32_t count,
+                     fsmbot_pose pose);
+
+// The weight of the surfels that hold a match against being moved that way.
+double fsb_support(const fsb_match *match, fsmbot_pose way);
+
 #define FSB_SCORE_CELL 0.1
 
 // Draws the surfels, which are given in the frame of `pose`, on the lowest level of a pyramid.

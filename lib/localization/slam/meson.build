@@ -1,5 +1,6 @@
 core_sources += files(
   'atlas.c',
+  'candidates.c',
   'cholesky.c',
   'drawing.c',
   'loops.c',

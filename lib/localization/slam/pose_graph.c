@@ -5,11 +5,11 @@ enum { STARTING, LINKING, ORDERING, CLEARING, ADDING, FACTORING, SOLVING, MOVING
 enum { MAX_ITERATIONS = 10, WORK_PER_EDGE = 12 };
 
 // The poses have settled when no wall moves by more than this.
-#define SETTLED TUNE(settled, 0.005)
+#define SETTLED 0.005
 
 // A loop pulls no harder beyond the first strain, and is dropped beyond the second.
-#define ROBUST_STRAIN TUNE(robust, 4)
-#define BREAKING_STRAIN TUNE(breaking, 100)
+#define ROBUST_STRAIN 4
+#define BREAKING_STRAIN 100
 
 bool fsb_pose_graph_init(fsb_pose_graph *graph, uint32_t capacity, const fsmbot_env *env) {
     graph->poses = fsb_reserve(env, capacity, sizeof *graph->poses);
@@ -33,7 +33,8 @@ void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_
     graph->moved = 0;
 }
 
-double fsb_loop_strain(const fsb_atlas *atlas, const fsb_loop *loop) {
+// How far the atlas's poses are from meeting a loop, in its standard deviations, squared.
+static double strain_of(const fsb_atlas *atlas, const fsb_loop *loop) {
     const fsb_submap *submaps = atlas->submaps.items;
     return fsb_mahalanobis(
         loop->constraint.information,
@@ -120,7 +121,7 @@ static void commit(fsb_pose_graph *graph, fsb_atlas *atlas) {
         return;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < atlas->loops.count; i++)
-        if (fsb_loop_strain(atlas, &atlas->loops.items[i]) <= BREAKING_STRAIN)
+        if (strain_of(atlas, &atlas->loops.items[i]) <= BREAKING_STRAIN)
             atlas->loops.items[kept++] = atlas->loops.items[i];
     graph->has_dropped = kept < atlas->loops.count;
     atlas->loops.count = kept;

@@ -30,12 +30,4 @@ void fsb_pose_graph_begin(fsb_pose_graph *graph, const fsb_atlas *atlas, uint32_
 // Does a small part, and takes its cost from `work`. True at the end.
 bool fsb_pose_graph_advance(fsb_pose_graph *graph, fsb_atlas *atlas, int64_t *work);
 
-// How far a wall 5 m from a submap may move when the submap moves by this.
-static inline double fsb_wall_shift(fsmbot_pose by) {
-    return sqrt(by.x * by.x + by.y * by.y) + 5 * fabs(by.yaw);
-}
-
-// How far the atlas's poses are from meeting a loop, in its standard deviations, squared.
-double fsb_loop_strain(const fsb_atlas *atlas, const fsb_loop *loop);
-
 #endif

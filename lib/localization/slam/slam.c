@@ -9,7 +9,7 @@
 #define MIN_BYTES ((size_t)256 << 10)
 
 // After a submap that has closed no new loop, only this many of the newest are straightened.
-#define WINDOW ((uint32_t)TUNE(window, 8))
+#define WINDOW 8U
 // Submaps this close in the chain are the same visit, so what joins them is not counted as a loop.
 enum { SAME_VISIT = 10 };
 // One scan that fits nowhere may be a passer-by.
@@ -217,9 +217,7 @@ static bool has_work(const fsmbot_slam *slam) {
     return slam->job != FSB_NO_JOB || slam->next < fsb_open_submap(&slam->atlas);
 }
 
-fsmbot_status fsmbot_slam_step(fsmbot_slam *slam, int64_t work) {
-    if (!slam || work < 0)
-        return FSMBOT_E_ARGUMENT;
+static void work_through(fsmbot_slam *slam, int64_t work) {
     while (work > 0 && has_work(slam)) {
         if (slam->job == FSB_NO_JOB && slam->next < slam->atlas.fixed) {
             if (slam->saved)
@@ -234,15 +232,19 @@ fsmbot_status fsmbot_slam_step(fsmbot_slam *slam, int64_t work) {
         (slam->job == FSB_FINDING_LOOPS ? after_finding : after_straightening)(slam);
         update_report(slam);
     }
+}
+
+fsmbot_status fsmbot_slam_step(fsmbot_slam *slam, int64_t work) {
+    if (!slam || work < 0)
+        return FSMBOT_E_ARGUMENT;
+    work_through(slam, work);
     return has_work(slam) ? FSMBOT_PENDING : FSMBOT_OK;
 }
 
 static void do_all(fsmbot_slam *slam) {
-    while (fsmbot_slam_step(slam, INT64_MAX) == FSMBOT_PENDING)
-        ;
+    work_through(slam, INT64_MAX);
     straighten(slam, true);
-    while (fsmbot_slam_step(slam, INT64_MAX) == FSMBOT_PENDING)
-        ;
+    work_through(slam, INT64_MAX);
 }
 
 void fsmbot_slam_finish(fsmbot_slam *slam) {
@@ -251,10 +253,8 @@ void fsmbot_slam_finish(fsmbot_slam *slam) {
     fsb_tracker_cut(&slam->tracker, &slam->atlas);
     do_all(slam);
     // Many submaps have neighbours now that were not known to be near when they had their turn.
-    if (TUNE(again, 1)) {
-        slam->next = slam->atlas.fixed;
-        do_all(slam);
-    }
+    slam->next = slam->atlas.fixed;
+    do_all(slam);
     update_report(slam);
 }
 
@@ -280,7 +280,7 @@ static void resume_job(fsmbot_archive *archive, fsmbot_slam *slam) {
     begin_job(slam, slam->job);
     while (slam->job != FSB_NO_JOB && slam->parts < parts &&
            fsb_archive_check(archive, "parts", !do_part(slam, &work)))
-        ;
+        continue;
 }
 
 void fsb_persist_slam(fsmbot_archive *archive, fsmbot_slam *slam) {

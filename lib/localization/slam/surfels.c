@@ -4,16 +4,19 @@
 
 #include <string.h>
 
-// Points within this distance make one surfel, and surfels within it are merged.
-#define SPACING ((float)TUNE(spacing, 0.08))
+// Points within the first distance make one surfel, and surfels within the second are merged.
+#define SPACING 0.08F
+#define MERGE_DISTANCE 0.05F
 // A surfel's line is fitted to this much of the wall on either side.
-#define LINE_REACH TUNE(line_reach, 0.25)
+#define LINE_REACH 0.25
+// Neighbouring beams may land this share of their range apart on one wall.
+#define GRAZING_GAP 0.15
 // The root-mean-square distance from its line at which a piece of wall is no longer straight.
-#define MAX_ROUGHNESS TUNE(rough, 0.025)
+#define MAX_ROUGHNESS 0.025
 // What lies on no line, such as a chair's leg, tells less.
-#define CLUTTER_WEIGHT ((float)TUNE(clutter, 0.3))
+#define CLUTTER_WEIGHT 0.3
 // The cosine of the angle beyond which two surfels face different ways.
-#define SAME_FACING ((float)TUNE(facing, 0.6))
+#define SAME_FACING 0.6F
 
 // Nothing further away is used, which also keeps every bucket's number small.
 #define MAX_RANGE 60.0F
@@ -94,7 +97,7 @@ static uint32_t count_neighbours(const fsb_surfel *surfel, ptrdiff_t side, uint3
     uint32_t count = 0;
     for (; count < available && count < 8; count++) {
         const double reach = count < least
-                                 ? (count + 1) * (scale * LINE_REACH + TUNE(far_gap, 0.15) * range)
+                                 ? (count + 1) * (scale * LINE_REACH + GRAZING_GAP * range)
                                  : scale * LINE_REACH;
         if (squared_gap(surfel->at, surfel[side * (ptrdiff_t)(count + 1)].at) > reach * reach)
             break;
@@ -119,7 +122,7 @@ static line line_at(const fsb_surfel *surfels, uint32_t count, uint32_t i, doubl
 
 uint32_t fsb_surfels_of(const fsb_cloud *cloud, fsb_surfel *surfels) {
     // A noisy scanner needs more points to show a line.
-    const double scale = fsb_clamp(noise_of(cloud) / TUNE(usual_noise, 0.025), 1, 3);
+    const double scale = fsb_clamp(noise_of(cloud) / MAX_ROUGHNESS, 1, 3);
     uint32_t count = UINT32_MAX;
     for (float spacing = (float)scale * SPACING; count == UINT32_MAX; spacing *= 2)
         count = group_points(cloud, spacing, surfels);
@@ -131,8 +134,10 @@ uint32_t fsb_surfels_of(const fsb_cloud *cloud, fsb_surfel *surfels) {
         const fsmbot_point normal = is_straight ? wall.normal : back;
         const double factor = !is_straight ? 1 / range : fsb_dot(normal, back) < 0 ? -1 : 1;
         surfels[i].normal = (fsb_vector){(float)(normal.x * factor), (float)(normal.y * factor)};
-        const float points = surfels[i].weight, K = (float)TUNE(points_k, 1);
-        surfels[i].weight = (is_straight ? 1 : CLUTTER_WEIGHT) * points * (1 + K) / (points + K);
+        const double quality =
+            is_straight ? 1 - wall.roughness / (2 * scale * MAX_ROUGHNESS) : CLUTTER_WEIGHT;
+        // More points make it surer, up to twice.
+        surfels[i].weight = (float)quality * 2 * surfels[i].weight / (surfels[i].weight + 1);
     }
     return count;
 }
@@ -205,7 +210,7 @@ void fsb_surfel_map_merge(fsb_surfel_map *map, const fsb_surfel *surfels, uint32
     const fsb_placement placement = fsb_placement_of(pose);
     for (uint32_t i = 0; i < count; i++) {
         const fsb_surfel surfel = fsb_place(placement, surfels[i]);
-        const fsb_surfel *same = fsb_nearest_surfel(map, surfel, (float)TUNE(merge, 0.08));
+        const fsb_surfel *same = fsb_nearest_surfel(map, surfel, MERGE_DISTANCE);
         if (same)
             blend(&map->surfels[same - map->surfels], surfel);
         else

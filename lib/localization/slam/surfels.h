@@ -9,11 +9,6 @@
 
 #include "localization/search.h"
 
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#define TRACE(...)
-#endif
-
 enum { FSB_MAX_SCAN_SURFELS = 1024, FSB_MAX_MAP_SURFELS = 8192, FSB_BUCKETS = 128 };
 
 typedef struct fsb_surfel {
@@ -29,6 +24,11 @@ typedef struct fsb_surfel_map {
     uint16_t bucket_of[FSB_MAX_MAP_SURFELS], next[FSB_MAX_MAP_SURFELS];
     uint16_t first[FSB_BUCKETS * FSB_BUCKETS];
 } fsb_surfel_map;
+
+// How far a wall 5 m from a pose may move when that pose moves by this.
+static inline double fsb_wall_shift(fsmbot_pose by) {
+    return sqrt(by.x * by.x + by.y * by.y) + 5 * fabs(by.yaw);
+}
 
 // A pose in the form that moves many surfels quickly.
 typedef struct fsb_placement {

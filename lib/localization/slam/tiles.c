@@ -52,9 +52,7 @@ void fsb_lay_tiles(fsb_atlas *atlas, const fsmbot_radar_map *map) {
         }
     atlas->fixed = atlas->submaps.count;
     // The doubt is about the robot's own position, and not about its distance from the last tile.
-    append(atlas, start,
-           fsb_inverse(fsb_diagonal(START_SHIFT * START_SHIFT, START_SHIFT * START_SHIFT,
-                                    START_TURN * START_TURN)));
+    append(atlas, start, fsb_inverse(fsb_variances(START_SHIFT, START_TURN)));
 }
 
 // The way in which the floor lies from a wall's cell, on the side that `side` points to.

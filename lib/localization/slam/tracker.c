@@ -1,12 +1,12 @@
 #include "localization/slam/tracker.h"
 
 // A scan goes onto the map when the robot has moved or turned this far since the last that did.
-#define KEYFRAME_TRAVEL TUNE(key_travel, 0.2)
-#define KEYFRAME_TURN TUNE(key_turn, 0.15)
+#define KEYFRAME_TRAVEL 0.2
+#define KEYFRAME_TURN 0.15
 // A submap ends this far from where it began, or after so many keyframes.
-#define SUBMAP_TRAVEL TUNE(submap, 1.5)
-#define SUBMAP_KEYFRAMES TUNE(submap_keys, 24)
-#define LOCAL_SUBMAPS TUNE(locals, 4)
+#define SUBMAP_TRAVEL 1.5
+#define SUBMAP_KEYFRAMES 24
+#define LOCAL_SUBMAPS 4
 
 // A scan with fewer surfels says nothing about where the robot is.
 enum { MIN_SURFELS = 8 };
@@ -15,18 +15,30 @@ enum { MIN_SURFELS = 8 };
 #define MAX_MAP_DISTANCE 8.0
 #define MIN_MAP_FIT 0.5
 
-// Guesses that differ by less than this lead to the same match.
+// Guesses that differ by less than this lead to the same match. Others are tried when a scan fits a
+// little worse than usual, and must fit better by a margin.
 #define SAME_GUESS 0.15
+#define DOUBTFUL_LOSS 0.03
+#define GUESS_MARGIN 0.04
+
+// A match keeps this share of its information, since its surfels err together. The step between two
+// submaps has at least these standard deviations.
+#define INDEPENDENCE 0.2
+#define MIN_STEP_SHIFT 0.005
+#define MIN_STEP_TURN 0.002
 
 // A robot that has hardly moved, and whose scans fit this much worse than usual for so many turns,
 // has been carried off. Its pose is then in doubt by so much.
-#define MISFIT_SHARE TUNE(misfit, 0.4)
+#define MISFIT_SHARE 0.4
 #define MISFIT_MOTION 0.4
 enum { MAX_MISFITS = 10 };
 #define CARRIED_SHIFT 10.0
 #define CARRIED_TURN 3.0
 
-// The search after a jump: its window, and the most that it may cost.
+// The search after a jump is made below this share of the usual fit, and must bring it back there.
+// The rest are its window, its margin, and the most that it may cost.
+#define POOR_SHARE 0.72
+#define JUMP_MARGIN 0.15
 #define JUMP_TRAVEL 1.2
 #define JUMP_TURN 1.75
 enum { JUMP_WORK = 150000, JUMP_PROBES = 64 };
@@ -34,10 +46,8 @@ enum { JUMP_WORK = 150000, JUMP_PROBES = 64 };
 // How far odometry may be trusted over one motion, along the axes of the submap.
 static fsb_matrix motion_covariance(fsmbot_pose motion, double usual_error) {
     const double travel = sqrt(motion.x * motion.x + motion.y * motion.y), turn = fabs(motion.yaw);
-    const double shift = TUNE(o_base, 0.01) + usual_error + TUNE(o_travel, 0.1) * travel +
-                         TUNE(o_turn, 0.1) * turn,
-                 yaw = TUNE(o_yaw, 0.02) + 0.1 * travel + 0.2 * turn;
-    return fsb_diagonal(shift * shift, shift * shift, yaw * yaw);
+    return fsb_variances(0.01 + usual_error + 0.1 * travel + 0.1 * turn,
+                         0.02 + 0.1 * travel + 0.2 * turn);
 }
 
 static double size_of(fsmbot_pose motion) {
@@ -48,13 +58,25 @@ static fsb_match match_from(const fsb_tracker *tracker, fsmbot_pose guess, fsb_m
     return fsb_match_surfels(&tracker->local, tracker->scan, tracker->scan_count, guess, trust);
 }
 
-// Another guess must do better by a margin, or noise would decide where the walls do not.
+// The less a pose has moved on, the more of a scan lies on what is mapped, so along a corridor a
+// better fit proves nothing. It takes walls across the way, or a motion that is much smoother.
+static bool is_better(const fsb_tracker *tracker, const fsb_match *match, const fsb_match *best) {
+    const fsmbot_pose coasting = fsb_compose(tracker->pose, tracker->motion);
+    const fsmbot_pose way = fsb_difference(match->pose, best->pose);
+    if (2 * size_of(fsb_difference(match->pose, coasting)) + KEYFRAME_TRAVEL <
+        size_of(fsb_difference(best->pose, coasting)))
+        return match->fit > best->fit + GUESS_MARGIN / 4;
+    return match->fit > best->fit + GUESS_MARGIN &&
+           (fabs(way.yaw) > 3 * FSB_DEGREE ||
+            fsb_support(match, way) > 1.3 * fsb_support(best, way) + 2);
+}
+
 static void try_guess(const fsb_tracker *tracker, fsmbot_pose guess, fsb_matrix trust,
-                      double margin, fsb_match *best) {
+                      fsb_match *best) {
     if (size_of(fsb_difference(guess, best->pose)) < SAME_GUESS)
         return;
     const fsb_match match = match_from(tracker, guess, trust);
-    if (match.fit > best->fit + margin)
+    if (is_better(tracker, &match, best))
         *best = match;
 }
 
@@ -73,26 +95,29 @@ static void search_around(fsb_tracker *tracker, fsb_matrix trust, fsb_match *bes
     fsb_vector probes[JUMP_PROBES];
     const uint32_t count = fsb_sample_surfels(tracker->scan, tracker->scan_count,
                                               reach - JUMP_TRAVEL, probes, JUMP_PROBES);
-    const fsb_search_query query = {
-        tracker->pose, {JUMP_TRAVEL, JUMP_TRAVEL, JUMP_TURN}, 0.4, 3, 0.4, 0.9};
+    const fsb_search_query query = {.centre = tracker->pose,
+                                    .window = {JUMP_TRAVEL, JUMP_TRAVEL, JUMP_TURN},
+                                    .min_score = 0.4,
+                                    .wanted = 3,
+                                    .separation = 0.4,
+                                    .rival_share = 0.9};
     fsb_search_begin(&tracker->search, &pyramid, probes, count, &query);
     fsb_search_step(&tracker->search, &pyramid, &work);
     // Among so many poses some fit by chance, as a corridor does another that crosses it.
     fsb_match found = *best;
     for (uint32_t i = 0; i < tracker->search.fit_count; i++)
-        try_guess(tracker, tracker->search.fits[i].pose, trust, 0, &found);
-    if (found.fit > best->fit + TUNE(search_margin, 0.1) &&
-        found.fit > TUNE(search_share, 0.7) * tracker->usual_fit)
+        try_guess(tracker, tracker->search.fits[i].pose, trust, &found);
+    if (found.fit > best->fit + JUMP_MARGIN && found.fit > POOR_SHARE * tracker->usual_fit)
         *best = found;
 }
 
 static fsb_match find_pose(fsb_tracker *tracker, const fsmbot_pose *guesses, size_t first,
                            fsb_matrix trust) {
     fsb_match best = match_from(tracker, guesses[first], trust);
-    for (size_t i = 0; i < FSB_GUESSES && best.fit < tracker->usual_fit - TUNE(doubt, 0.03); i++)
+    for (size_t i = 0; i < FSB_GUESSES && best.fit < tracker->usual_fit - DOUBTFUL_LOSS; i++)
         if (size_of(fsb_difference(guesses[i], guesses[first])) > SAME_GUESS)
-            try_guess(tracker, guesses[i], trust, TUNE(margin, 0.04), &best);
-    if (best.fit < TUNE(poor, 0.75) * tracker->usual_fit)
+            try_guess(tracker, guesses[i], trust, &best);
+    if (best.fit < POOR_SHARE * tracker->usual_fit)
         search_around(tracker, trust, &best);
     return best;
 }
@@ -100,7 +125,7 @@ static fsb_match find_pose(fsb_tracker *tracker, const fsmbot_pose *guesses, siz
 // Odometry is preferred unless it has lately been much worse than another way of guessing.
 static size_t best_guess(const fsb_tracker *tracker) {
     size_t best = FSB_BY_ODOMETRY;
-    double least = (tracker->errors[best] - TUNE(handicap, 0.02)) / TUNE(ratio, 2);
+    double least = (tracker->errors[best] - 0.02) / 2;
     for (size_t i = 0; i < FSB_GUESSES; i++)
         if (tracker->errors[i] < least) {
             least = tracker->errors[i];
@@ -112,12 +137,12 @@ static size_t best_guess(const fsb_tracker *tracker) {
 // Only what the walls have shown counts, or in a corridor the chosen guess would confirm itself.
 static void judge_guesses(fsb_tracker *tracker, const fsmbot_pose *guesses,
                           const fsb_match *match) {
-    const fsb_matrix vague = fsb_diagonal(TUNE(vague, 400), TUNE(vague, 400), 400);
+    const fsb_matrix vague = fsb_inverse(fsb_variances(0.05, 0.05));
     const fsb_matrix shown =
         fsb_product(fsb_inverse(fsb_matrix_add(match->information, vague, 1)), match->information);
     for (size_t i = 0; i < FSB_GUESSES; i++) {
         const double error = size_of(fsb_apply(shown, fsb_difference(match->pose, guesses[i])));
-        tracker->errors[i] += TUNE(forget, 0.4) * (error - tracker->errors[i]);
+        tracker->errors[i] += 0.4 * (error - tracker->errors[i]);
     }
 }
 
@@ -149,7 +174,7 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
     }
     const size_t first = best_guess(tracker);
     const fsb_matrix trust =
-        fsb_inverse(motion_covariance(motions[first], TUNE(errk, 0.5) * tracker->errors[first]));
+        fsb_inverse(motion_covariance(motions[first], 0.5 * tracker->errors[first]));
     const fsb_match match = find_pose(tracker, guesses, first, trust);
     const double doubt = fsb_clamp(1 - match.fit / fsb_max(tracker->usual_fit, 0.01), 0, 1);
     if (doubt > 1 - MISFIT_SHARE && (tracker->misfits > 0 || tracker->unmatched < MISFIT_MOTION)) {
@@ -162,10 +187,10 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
     tracker->usual_fit += 0.2 * (match.fit - tracker->usual_fit);
     judge_guesses(tracker, guesses, &match);
     // A match that fits badly may be wrong altogether, however sharp it looks.
-    const double wrong = TUNE(wrongk, 1) * doubt * doubt * doubt * doubt;
+    const double wrong = doubt * doubt * doubt * doubt;
     move(tracker, match.pose,
-         fsb_matrix_add(fsb_inverse(fsb_matrix_add(trust, match.information, TUNE(step_info, 0.2))),
-                        fsb_diagonal(1, 1, 0.25), wrong * wrong * 4));
+         fsb_matrix_add(fsb_inverse(fsb_matrix_add(trust, match.information, INDEPENDENCE)),
+                        fsb_variances(2 * wrong, wrong), 1));
 }
 
 // From the submaps before the open one, as the tracker saw them lie.
@@ -218,10 +243,9 @@ static void gather_nearest(fsb_tracker *tracker, fsb_atlas *atlas) {
 }
 
 static void cut(fsb_tracker *tracker, fsb_atlas *atlas, bool is_break) {
-    const double least = TUNE(step_xy, 0.005), least_yaw = TUNE(step_yaw, 0.002);
-    const fsb_matrix floor = fsb_diagonal(least * least, least * least, least_yaw * least_yaw);
+    const fsb_matrix least = fsb_variances(MIN_STEP_SHIFT, MIN_STEP_TURN);
     const fsb_constraint step = {tracker->pose,
-                                 fsb_inverse(fsb_matrix_add(tracker->covariance, floor, 1))};
+                                 fsb_inverse(fsb_matrix_add(tracker->covariance, least, 1))};
     fsb_surfel_map_clear(&tracker->local);
     if (fsb_atlas_finish_submap(atlas, &tracker->open, step)) {
         for (size_t i = 0; i < FSMBOT_MAX_SCANNERS; i++)
@@ -265,8 +289,7 @@ static void add_keyframe(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanne
 static void begin_after_break(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner,
                               const fsb_cloud *cloud) {
     const uint32_t next = atlas->submaps.count;
-    tracker->covariance = fsb_diagonal(CARRIED_SHIFT * CARRIED_SHIFT, CARRIED_SHIFT * CARRIED_SHIFT,
-                                       CARRIED_TURN * CARRIED_TURN);
+    tracker->covariance = fsb_variances(CARRIED_SHIFT, CARRIED_TURN);
     tracker->misfits = 0;
     for (size_t i = 0; i < FSMBOT_MAX_SCANNERS; i++)
         tracker->has_keyframe[i] = false;
@@ -282,7 +305,7 @@ void fsb_track(fsb_tracker *tracker, fsb_atlas *atlas, uint32_t scanner, const f
     if (tracker->has_begun)
         follow(tracker, fsb_relative(tracker->odometry, odometry), !tracker->has_keyframe[scanner]);
     else
-        tracker->usual_fit = 0.8;
+        tracker->usual_fit = 0.7;
     tracker->has_begun = true;
     tracker->odometry = odometry;
     if (tracker->misfits >= MAX_MISFITS)
