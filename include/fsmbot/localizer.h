@@ -1,6 +1,9 @@
 /** @file
  *  Finds a robot on a saved map and follows it there, with a lidar or with sonars alone. It says
  *  when it is lost. Only fsmbot_localizer_new() allocates. Since 0.2.
+ *
+ *  Give it each reading, call fsmbot_localizer_step(), and then read the estimate. A lidar can find
+ *  a robot that stands still, but sonars need it to drive some metres.
  */
 #ifndef FSMBOT_LOCALIZER_H
 #define FSMBOT_LOCALIZER_H
@@ -17,8 +20,10 @@ typedef struct fsmbot_localizer_config {
     const fsmbot_radar_map *map;    /**< Required. It is copied. */
     const fsmbot_scanner *scanners; /**< Copied. A robot with sonars alone has none. */
     size_t scanner_count;
-    const fsmbot_pose *start; /**< Where the robot is on the map. NULL if it has to find out. */
-    uint64_t seed;
+    /** Where the robot is on the map at the first reading, to about 0.3 m and 10 degrees. NULL if
+     * it has to find out. */
+    const fsmbot_pose *start;
+    uint64_t seed; /**< For the sonars' particle filter. */
 } fsmbot_localizer_config;
 
 /** @p env may be NULL. */
@@ -34,7 +39,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_localizer_add_scan(fsmbot_local
                                                                     fsmbot_pose odometry);
 
 /** Takes a sonar's reading, whose `from` is in the body's frame, and the pose that odometry gave
- *  at its time. */
+ *  at its time. A localizer that has scanners goes by those alone, and passes over it. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_localizer_add_beam(fsmbot_localizer *localizer,
                                                                     const fsmbot_beam *beam,
                                                                     fsmbot_pose odometry);

@@ -13,6 +13,7 @@ void fsb_predict(fsb_belief *belief, fsmbot_pose move, const fsb_drift *drift) {
     double(*covariance)[3] = belief->covariance.at;
     const double length = sqrt(move.x * move.x + move.y * move.y), turn = fabs(move.yaw);
     const double rolled = fsb_max(length, turn * drift->half_track);
+    // Beyond the wheels' random errors, it allows for a few percent of a way and a tenth of a turn.
     const double shift =
         drift->forward * rolled + 0.0006 * length + 0.0002 * turn + 0.002 * length * length;
     covariance[0][0] += shift;

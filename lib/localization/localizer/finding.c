@@ -14,7 +14,9 @@ enum { LEVELS = 6, SEARCH_PROBES = 64, MAX_SEARCH_SIDE = 2000 };
 #define SURE 0.98         // For the sum of quality, margin and support.
 #define LEAST_MARGIN 0.08
 #define CLEAR_LEAD 0.2
+#define CONVINCING 0.7 // A rival needs this quality to cast doubt on a pose that is claimed.
 #define MAX_BACKOFF 8.0
+#define PROBATION 12.0
 
 static fsmbot_grid search_grid(fsmbot_grid field) {
     const double longest = fsb_imax(field.width, field.height) * field.cell_size;
@@ -142,7 +144,9 @@ void fsb_search_near(fsmbot_localizer *localizer) {
                                      .rival_share = 0.9});
 }
 
-static void search_all(fsb_lidar_state *own, double min_score) {
+// A robot that is located asks only for places that fit better, which is much quicker.
+static void search_all(fsb_lidar_state *own, bool is_located) {
+    const double min_score = fsb_max(0.5, is_located ? own->tracks[0].quality + 0.05 : 0);
     const fsmbot_grid *grid = &own->pyramid.grid;
     const fsmbot_point half = {grid->width * grid->cell_size / 2,
                                grid->height * grid->cell_size / 2};
@@ -165,7 +169,7 @@ static void accept(fsmbot_localizer *localizer, uint32_t index) {
     own->doubt = own->wait = own->backoff = 0;
     own->former_quality = 0;
     own->is_reversed = own->has_shadow = false;
-    own->probation = 8;
+    own->probation = PROBATION;
     localizer->state = FSMBOT_LOCATED;
     localizer->has_guess = true;
 }
@@ -174,7 +178,8 @@ void fsb_finding_decide(fsmbot_localizer *localizer) {
     fsb_lidar_state *own = localizer->own;
     const uint32_t running = drop_losers(localizer), leader = find_leader(localizer);
     bool wants_search = true;
-    if (localizer->state == FSMBOT_LOCATED && (leader == 0 || own->tracks[leader].quality < 0.7)) {
+    if (localizer->state == FSMBOT_LOCATED &&
+        (leader == 0 || own->tracks[leader].quality < CONVINCING)) {
         // It may have been carried to a place that only shortens its beams.
         if (own->tracks[0].quality > own->former_quality - 0.1)
             own->former_quality = 0;
@@ -185,7 +190,7 @@ void fsb_finding_decide(fsmbot_localizer *localizer) {
         localizer->state = FSMBOT_LOST;
     } else {
         const fsb_track *best = &own->tracks[leader];
-        const bool is_good = best->quality + best->margin + best->support >= SURE;
+        const bool is_good = best->quality + best->margin + best->support >= SURE + own->scepticism;
         const bool is_alone = running == 1 && fsb_spread(&best->belief) < FSB_MAX_SPREAD / 4;
         localizer->state =
             !is_alone && best->quality > WRONG_QUALITY ? FSMBOT_AMBIGUOUS : FSMBOT_LOST;
@@ -200,9 +205,7 @@ void fsb_finding_decide(fsmbot_localizer *localizer) {
     if (!localizer->has_guess && own->track_count > 1)
         localizer->belief.pose = own->tracks[find_leader(localizer)].belief.pose;
     if (wants_search && own->searching == FSB_NO_SEARCH && own->wait <= 0)
-        search_all(
-            own,
-            fsb_max(0.5, localizer->state == FSMBOT_LOCATED ? own->tracks[0].quality + 0.05 : 0));
+        search_all(own, localizer->state == FSMBOT_LOCATED);
 }
 
 // Carries a fit on to the latest scan, and matches it there.
@@ -264,6 +267,7 @@ static double margin_of(const fsb_lidar_state *own, const fsb_track *track) {
 }
 
 // Nothing is known of how a newcomer would have done so far, so it draws level with the leader.
+// A pose that is claimed keeps a head start, and a smaller one if its fit has just fallen.
 static void take_rivals(fsmbot_localizer *localizer, int64_t *work) {
     fsb_lidar_state *own = localizer->own;
     const fsb_search *search = &own->search;

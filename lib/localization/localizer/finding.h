@@ -12,6 +12,9 @@
 // A scan with fewer points says nothing.
 enum { FSB_MIN_OUTLINE = 10 };
 
+// A pose that is less sure than this, in metres, is no longer claimed.
+#define FSB_MAX_SPREAD 1.0
+
 typedef struct fsb_track {
     fsb_belief belief;
     double quality; // Of the latest scans.
@@ -38,7 +41,8 @@ typedef struct fsb_lidar_state {
     double depth;  // How far behind their cells' faces the surfaces lie, in cells.
     double usual_quality;
     double doubt;
-    double probation; // For this much novelty yet, a poor fit is enough to doubt a new pose.
+    double scepticism; // Grows with each pose that is found and soon lost, as in another building.
+    double probation;  // For this much novelty yet, a poor fit is enough to doubt a new pose.
     // If the first track's quality has fallen at once, what it was before; else 0. The robot may
     // have been carried to a place that looks somewhat alike.
     double former_quality;

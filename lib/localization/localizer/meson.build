@@ -2,6 +2,7 @@ core_sources += files(
   'belief.c',
   'cone.c',
   'distances.c',
+  'echo.c',
   'finding.c',
   'localizer.c',
   'match.c',

@@ -10,9 +10,6 @@
 
 #include <fsmbot/localizer.h>
 
-// A pose that is less sure than this, in metres, is no longer claimed.
-#define FSB_MAX_SPREAD 1.0
-
 struct fsmbot_localizer {
     fsmbot_env env;
     const fsb_localizer_method *method;

@@ -88,7 +88,7 @@ int64_t fsb_draw_anywhere(fsb_particle *particle, const fsb_distances *field, ui
     return 1 + tries;
 }
 
-// Yaws are averaged around the first particle's, which is right if they lie within a half turn.
+// Yaws are averaged around the heaviest particle's, which is right if they lie within a half turn.
 fsb_summary fsb_summarize(fsb_particles *set, const fsb_distances *field) {
     const fsb_particle *heaviest = set->items;
     double total = 0;

@@ -1,39 +1,39 @@
 // Localization with sonars: a particle filter that takes one beam at a time.
 //
 // A beam that repeats a recent one says nothing new, and is passed over. The others wait in a ring,
-// because one pass over the particles of a search takes several slices. Something that the map
-// lacks gives many wrong echoes in a row, and those must count as one surprise and not as many, so
-// each particle remembers whether each sonar's last echo was such. The set shrinks as it gathers.
+// because one pass over the particles of a search takes several slices. The set shrinks as it
+// gathers. Readings that the map does not explain add to doubt, and those that it does add to
+// support. It takes many of either, since a sofa that has been moved gives a long run of wrong
+// ones.
 #include "localization/localizer/sonar.h"
 
-#include "localization/localizer/cone.h"
+#include "localization/localizer/echo.h"
 #include "localization/localizer/method.h"
-#include "localization/localizer/particles.h"
 #include "localization/search.h"
 
 #include <string.h>
 
-enum { RING = 64, MIN_PARTICLES = 400, MAX_PARTICLES = 60000 };
+enum { RING = 64, MIN_PARTICLES = 400, MAX_PARTICLES = 60000, PARTICLES_PER_M2 = 300 };
 
 // A beam does this much work by itself, which is enough to follow a robot that is not lost.
 enum { BEAM_WORK = 30000 };
 
-#define MAX_RANGE 20.0
-#define GATHERED 0.3 // A spread in metres.
+// Spreads, in metres.
+#define GATHERED 0.3
 #define SCATTERED 2.0
+
+// A particle moves along one arc, which a longer way is not.
+#define LONGEST_STRIDE 1.0
+
+// In readings.
 #define LOST_DOUBT 55.0
 #define ENOUGH_SUPPORT 40.0
 
 typedef struct queued_beam {
     fsmbot_beam beam;
     fsmbot_pose odometry;
+    bool follows_jump;
 } queued_beam;
-
-// The particles' weights, by what each makes of the beam.
-typedef struct verdict {
-    double all, fitting, through, shortened, buried;
-    double excess; // Of the range over the map's, in cells, among those that fit.
-} verdict;
 
 typedef struct sonar_state {
     queued_beam ring[RING];
@@ -48,19 +48,23 @@ typedef struct sonar_state {
 
     uint32_t cursor; // The next particle of the pass.
     fsb_stride stride;
-    verdict verdict;
+    fsb_verdict verdict;
+
     double doubt, support;
     double insisted; // How far in all the particles have moved the pose off the odometry's.
     double proof;    // From 0 to 1: how far the map has shown that it holds what gives echoes.
-    double depth;    // How far behind their cells' faces the surfaces lie, in cells.
-    double mismatch; // The share of the latest beams that the map has not explained.
+    double edge_fit; // The share of the beams to the edge of the known floor that have ended there.
+    double pace;     // The size of the odometry's latest moves.
+    bool has_crossed_wall; // The pose has gone into a wall, and has not come back to the floor.
+    fsb_echo_model model;
     fsb_particle items[];
 } sonar_state;
 
+// Their variances before anything has been learnt.
 static const double unknown_wheels[FSB_WHEEL_ERRORS] = {0.1 * 0.1, 0.03 * 0.03, 0.015 * 0.015};
 
 static uint32_t count_for_area(double area) {
-    return (uint32_t)fsb_clamp(300 * area, 4 * MIN_PARTICLES, MAX_PARTICLES);
+    return (uint32_t)fsb_clamp(PARTICLES_PER_M2 * area, 4 * MIN_PARTICLES, MAX_PARTICLES);
 }
 
 static void *create(const fsb_localizer_settings *settings, const fsmbot_env *env) {
@@ -91,6 +95,7 @@ static void restart(fsmbot_localizer *localizer) {
     own->has_odometry = localizer->has_odometry;
     own->set.count = own->held = own->waiting = own->cursor = 0;
     own->doubt = own->support = 0;
+    own->has_crossed_wall = false;
     if (localizer->state == FSMBOT_LOCATED) {
         own->to_draw = count_for_spread(own, &own->origin);
         own->near_share = 1;
@@ -129,79 +134,7 @@ static bool draw(fsmbot_localizer *localizer, int64_t *work) {
     return true;
 }
 
-// What is the same for every particle in a pass. Lengths are in cells.
-typedef struct reading {
-    fsb_split_cone cone;
-    bool has_echo;
-    float range, deviation;
-    float distrust;       // Is added to the chance of a wrong reading.
-    uint32_t word, shift; // Of its sector's byte.
-} reading;
-
-static void prepare(reading *r, const fsmbot_localizer *localizer, const fsmbot_beam *beam) {
-    const sonar_state *own = localizer->own;
-    const double cell = fsb_max(localizer->field.grid.cell_size, 0.001);
-    // The particles of a search lie far apart, so none is expected to fit closely.
-    const double blur =
-        localizer->state != FSMBOT_LOCATED && own->set.count > 4 * MIN_PARTICLES ? 0.1 : 0;
-    r->has_echo = fsb_beam_has_echo(beam) && beam->distance < MAX_RANGE;
-    const double range = r->has_echo ? beam->distance : fsb_min(beam->reach, MAX_RANGE);
-    const double deviation = 0.04 + 0.02 * range + cell / 4 + blur;
-    fsb_split_cone_of(&r->cone, &localizer->field, beam,
-                      r->has_echo ? range + 4 * deviation : range, 0.04 + blur);
-    r->range = (float)(range / cell - (r->has_echo ? own->depth : 0));
-    r->distrust = (float)(0.15 * own->mismatch);
-    r->deviation = (float)(deviation / cell);
-    const uint32_t sector =
-        (uint32_t)((fsb_wrap(beam->from.yaw) / (2 * FSB_PI) + 1) * FSB_SECTORS + 0.5) % FSB_SECTORS;
-    r->word = sector / 4;
-    r->shift = sector % 4 * 8;
-}
-
-// Like a normal density that peaks at 1, with somewhat heavier tails.
-static float bell(float deviations) {
-    const float root = 1 / (1 + deviations * deviations / 8);
-    return root * root * root * root;
-}
-
-// Returns the work that it took.
-static int64_t weigh(fsb_particle *particle, const fsb_distances *field, const reading *r,
-                     verdict *sums) {
-    const fsmbot_point turn = fsb_direction(particle->yaw);
-    const fsb_cone_hit hit = fsb_cast_cone(field, &r->cone, (fsb_vector){particle->x, particle->y},
-                                           (fsb_vector){(float)turn.x, (float)turn.y});
-    // A sonar within a solid has nothing to be compared with. Furniture may have stood there.
-    if (hit.distance < 0.5F) {
-        particle->weight *= (float)0.5;
-        sums->all += particle->weight;
-        sums->buried += particle->weight;
-        return 5;
-    }
-    const float off = (r->range - hit.distance) / r->deviation;
-    const bool is_through = off > 0 && hit.is_wall;
-    const float fit = hit.distance >= r->cone.limit && r->has_echo ? 0 : bell(off);
-    // How likely a wrong reading is, at first and then again. A smooth wall that is met at a slant
-    // sends no echo back.
-    const float first = r->distrust + (float)(off <= 0      ? 0.03
-                                              : !is_through ? 0.1
-                                              : r->has_echo ? 0.01
-                                                            : 0.03);
-    const float again = (float)(is_through ? 0.4 : 0.6);
-    uint32_t *word = &particle->mismatches[r->word];
-    const float before = (float)(*word >> r->shift & 255) / 255;
-    const float right = fit * (1 - (float)0.7 * before), wrong = first + before * (again - first);
-    *word = (*word & ~(255U << r->shift)) | (uint32_t)(255 * wrong / (right + wrong)) << r->shift;
-    const float weight = particle->weight;
-    particle->weight = weight * (right + wrong);
-    sums->all += particle->weight;
-    sums->fitting += r->has_echo ? weight * right : 0;
-    sums->excess += r->has_echo ? weight * right * off * r->deviation : 0;
-    sums->through += is_through ? weight * wrong * (r->has_echo ? 1 : 0.3) : 0;
-    sums->shortened += !is_through && r->has_echo ? weight * wrong : 0;
-    return 8 + hit.lookups * 2 / 3;
-}
-
-// One that could as well be none is taken to be none.
+// A veer that could as well be none is taken to be none.
 static double known_veer(const sonar_state *own) {
     const double veer = own->errors[FSB_VEER];
     return veer * veer > 4 * own->set.variances[FSB_VEER] + 4e-4 ? veer : 0;
@@ -234,40 +167,50 @@ static void approach(fsmbot_localizer *localizer, const fsb_belief *mean) {
         (fsmbot_pose){to.x + kept * off.x, to.y + kept * off.y, fsb_wrap(to.yaw + kept * off.yaw)};
 }
 
+static void weigh_evidence(fsmbot_localizer *localizer, const fsb_summary *summary) {
+    sonar_state *own = localizer->own;
+    const fsb_verdict *verdict = &own->verdict;
+    const bool is_located = localizer->state == FSMBOT_LOCATED;
+    // Echoes that a map lacks say nothing against a pose until that map has been seen to have some.
+    const double strictness = is_located ? own->proof / 2 : 0.5, all = fsb_max(verdict->all, 1e-30);
+    const double against =
+        (verdict->through + strictness * (verdict->shortened + verdict->buried)) / all;
+    const double in_favour = verdict->fitting / all;
+    const bool is_gathered =
+        fsb_spread(&summary->belief) < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
+    own->doubt = fsb_max(own->doubt + against - 3 * in_favour - 0.02, 0);
+    own->support =
+        is_gathered ? fsb_clamp(own->support + in_favour - 1.5 * against, 0, ENOUGH_SUPPORT) : 0;
+    own->proof = fsb_clamp(own->proof + (in_favour - verdict->shortened / all / 4) / 100, 0, 1);
+    if (!is_located)
+        return;
+    memcpy(own->errors, summary->errors, sizeof own->errors);
+    own->model.depth = fsb_clamp(own->model.depth + 0.05 * verdict->excess / all, 0, 1.5);
+    own->model.mismatch += 0.02 * (fsb_clamp(2 * against, 0, 1) - own->model.mismatch);
+}
+
 static void decide(fsmbot_localizer *localizer, const fsb_summary *summary) {
     sonar_state *own = localizer->own;
-    const double all = fsb_max(own->verdict.all, 1e-30), spread = fsb_spread(&summary->belief);
-    // Echoes that a map lacks say nothing against a pose until that map has been seen to have some.
-    const double strictness = localizer->state == FSMBOT_LOCATED ? own->proof : 1;
-    const double against =
-        (own->verdict.through + strictness * (own->verdict.shortened + own->verdict.buried) / 2) /
-        all;
-    const double in_favour = own->verdict.fitting / all;
-    own->doubt = fsb_max(own->doubt + against - 3 * in_favour - 0.02, 0);
-    own->proof = fsb_clamp(own->proof + (in_favour - own->verdict.shortened / all / 4) / 100, 0, 1);
-    const bool is_gathered = spread < GATHERED && summary->belief.covariance.at[2][2] < 0.1;
-    own->support = is_gathered ? fsb_max(own->support + in_favour - 1.5 * against, 0) : 0;
-    if (localizer->state != FSMBOT_LOCATED || spread > SCATTERED)
-        localizer->state = own->support >= ENOUGH_SUPPORT                     ? FSMBOT_LOCATED
-                           : own->held == RING && own->doubt < LOST_DOUBT / 8 ? FSMBOT_AMBIGUOUS
-                                                                              : FSMBOT_LOST;
-    if (localizer->state == FSMBOT_LOCATED) {
-        localizer->has_guess = true;
-        memcpy(own->errors, summary->errors, sizeof own->errors);
-        own->depth = fsb_clamp(own->depth + 0.05 * own->verdict.excess / all, 0, 1.5);
-        own->mismatch += 0.02 * (fsb_min(2 * against, 1) - own->mismatch);
-    }
+    const double spread = fsb_spread(&summary->belief);
+    weigh_evidence(localizer, summary);
+    if (own->support >= ENOUGH_SUPPORT)
+        localizer->state = FSMBOT_LOCATED;
+    else if (localizer->state != FSMBOT_LOCATED || spread > SCATTERED)
+        localizer->state =
+            own->held == RING && own->doubt < LOST_DOUBT / 8 ? FSMBOT_AMBIGUOUS : FSMBOT_LOST;
+    const bool is_located = localizer->state == FSMBOT_LOCATED;
     // The mean of a wide and bent cloud is a worse guess than the odometry's.
-    if (spread < 2 * GATHERED) {
+    if (spread < 2 * GATHERED)
         approach(localizer, &summary->belief);
-    } else if (localizer->state == FSMBOT_LOCATED) {
+    else if (is_located)
         localizer->belief.covariance = summary->belief.covariance;
-    }
-    if (own->doubt >= (localizer->state == FSMBOT_LOCATED ? LOST_DOUBT : 0.6 * LOST_DOUBT)) {
-        localizer->has_guess = localizer->state == FSMBOT_LOCATED;
+    // A search that has lost the right place begins again.
+    if (own->doubt >= (is_located ? LOST_DOUBT : 0.6 * LOST_DOUBT)) {
+        localizer->has_guess = is_located;
         localizer->state = FSMBOT_LOST;
         restart(localizer);
     }
+    localizer->has_guess = localizer->has_guess || is_located;
 }
 
 static void finish_pass(fsmbot_localizer *localizer, int64_t *work) {
@@ -293,21 +236,30 @@ static void pass(fsmbot_localizer *localizer, int64_t *work) {
     sonar_state *own = localizer->own;
     const queued_beam *next = &own->ring[(own->newest + RING + 1 - own->waiting) % RING];
     if (own->cursor == 0) {
+        // More noise lets the few particles near the right place find it.
         const double haze = localizer->state == FSMBOT_LOCATED ? 1 : 4;
         own->stride = fsb_plan_stride(&own->set, fsb_relative(own->odometry, next->odometry),
                                       &localizer->drift, haze, localizer->field.grid.cell_size);
         own->odometry = next->odometry;
-        own->verdict = (verdict){0};
+        own->verdict = (fsb_verdict){0};
     }
     const bool has_moved =
         own->stride.x != 0 || own->stride.y != 0 || own->stride.amounts[FSB_OVERTURN] != 0;
-    reading r;
-    prepare(&r, localizer, &next->beam);
+    const bool is_searching =
+        localizer->state != FSMBOT_LOCATED && own->set.count > 4 * MIN_PARTICLES;
+    fsb_ping ping;
+    fsb_ping_of(&ping, &localizer->field, &own->model, &next->beam, is_searching ? 0.1 : 0);
+    // Odometry that jumps has caught up after a stall, or else is wrong.
+    fsb_stride on_the_spot = own->stride;
+    on_the_spot.x = on_the_spot.y = 0;
+    memset(on_the_spot.amounts, 0, sizeof on_the_spot.amounts);
     do {
         fsb_particle *particle = &own->items[own->cursor];
         if (has_moved)
-            fsb_move_particle(particle, &own->stride, &own->set.random);
-        *work -= weigh(particle, &localizer->field, &r, &own->verdict);
+            fsb_move_particle(particle,
+                              next->follows_jump && own->cursor % 2 ? &on_the_spot : &own->stride,
+                              &own->set.random);
+        *work -= fsb_weigh_particle(particle, &localizer->field, &ping, &own->verdict);
     } while (++own->cursor<own->set.count && * work> 0);
     if (own->cursor == own->set.count)
         finish_pass(localizer, work);
@@ -340,47 +292,67 @@ static bool is_repeat(const sonar_state *own, const fsmbot_beam *beam, fsmbot_po
 
 // Whether the beam goes on into what the map does not know. It would only favour the particles that
 // lag behind on the known floor.
-static bool leaves_map(const fsmbot_localizer *localizer, const fsmbot_beam *beam) {
+static bool leaves_map(fsmbot_localizer *localizer, const fsmbot_beam *beam) {
+    sonar_state *own = localizer->own;
     const fsb_distances *field = &localizer->field;
-    const fsmbot_point at = fsb_to_field(field, fsb_position(localizer->belief.pose));
-    reading r;
-    prepare(&r, localizer, beam);
-    const fsb_cone_hit hit = fsb_cast_cone(field, &r.cone, fsb_narrow(at),
-                                           fsb_narrow(fsb_direction(localizer->belief.pose.yaw)));
-    return !hit.is_wall && hit.distance < r.range - (r.has_echo ? 3 * r.deviation : 0);
+    const fsb_vector at = fsb_narrow(fsb_to_field(field, fsb_position(localizer->belief.pose)));
+    const int32_t ground =
+        fsb_is_in_field(field, at.x, at.y) ? fsb_kind_at(field, at.x, at.y) : FSMBOT_CELL_UNKNOWN;
+    if (ground != FSMBOT_CELL_UNKNOWN)
+        own->has_crossed_wall = ground == FSMBOT_CELL_HINDERED;
+    fsb_ping ping;
+    fsb_ping_of(&ping, field, &own->model, beam, 0);
+    const fsb_cone_hit hit =
+        fsb_cast_cone(field, &ping.cone, at, fsb_narrow(fsb_direction(localizer->belief.pose.yaw)));
+    if (hit.is_wall || hit.distance >= ping.cone.limit)
+        return false;
+    const bool goes_on = hit.distance < ping.range - (ping.has_echo ? 3 * ping.deviation : 0);
+    if (ground == FSMBOT_CELL_EMPTY)
+        own->edge_fit += 0.003 * (!goes_on - own->edge_fit);
+    // But no robot leaves through a wall, nor through an edge that has kept on giving echoes.
+    return goes_on && own->edge_fit < 0.6 &&
+           !(own->has_crossed_wall && field->wall_edges > field->blank_edges);
 }
 
 // Where the map is blank, the robot goes by its odometry, as it would with no map. It then takes up
 // the map again from there, until the map contradicts it.
 static void resume(fsmbot_localizer *localizer) {
-    const double spread = fsb_spread(&localizer->belief);
-    if (spread > GATHERED)
-        localizer->belief.covariance =
-            fsb_diagonal(GATHERED * GATHERED / 2, GATHERED * GATHERED / 2, 0.02);
     sonar_state *own = localizer->own;
     const double doubt = own->doubt;
+    if (fsb_spread(&localizer->belief) > GATHERED)
+        localizer->belief.covariance =
+            fsb_diagonal(GATHERED * GATHERED / 2, GATHERED * GATHERED / 2, 0.02);
     restart(localizer);
     own->doubt = doubt;
 }
 
+static bool is_jump(sonar_state *own, fsmbot_pose move) {
+    const double size = fsb_min(fabs(move.x) + fabs(move.y) + fabs(move.yaw) / 2, 100);
+    const bool is_sudden = size > 0.25 + 3 * own->pace;
+    own->pace += size > 0 ? 0.3 * (size - own->pace) : 0;
+    return is_sudden;
+}
+
 static void add_beam(fsmbot_localizer *localizer, const fsmbot_beam *beam, fsmbot_pose move) {
     sonar_state *own = localizer->own;
+    const bool has_jumped = is_jump(own, move);
     reckon(localizer, move);
     if (!own->has_odometry)
         own->odometry = localizer->odometry;
     own->has_odometry = true;
     if (own->waiting == RING || is_repeat(own, beam, localizer->odometry))
         return;
-    if (localizer->state == FSMBOT_LOCATED) {
+    const double gap = fsb_distance(fsb_position(own->odometry), fsb_position(localizer->odometry));
+    // A particle that sits a jump out would lose any way that came before it too.
+    const bool follows_jump = has_jumped && gap < fabs(move.x) + fabs(move.y) + GATHERED;
+    if (localizer->state == FSMBOT_LOCATED && !follows_jump) {
         if (leaves_map(localizer, beam))
             return;
-        // A particle moves along one arc, which a long way is not.
-        if (own->waiting == 0 &&
-            fsb_distance(fsb_position(own->odometry), fsb_position(localizer->odometry)) > 1.0)
+        if (own->waiting == 0 && gap > LONGEST_STRIDE && !own->has_crossed_wall)
             resume(localizer);
     }
     own->newest = (own->newest + 1) % RING;
-    own->ring[own->newest] = (queued_beam){*beam, localizer->odometry};
+    own->ring[own->newest] = (queued_beam){*beam, localizer->odometry, follows_jump};
     own->ring[own->newest].beam.distance = fsb_min(beam->distance, beam->reach);
     own->held += own->held < RING;
     if (own->waiting++ == 0)
@@ -395,6 +367,7 @@ static void persist_beam(fsmbot_archive *archive, queued_beam *queued) {
     fsb_archive_measure(archive, "distance", &queued->beam.distance);
     fsb_archive_check(archive, "reach", fsb_beam_is_valid(&queued->beam));
     fsmbot_archive_pose(archive, "odometry", &queued->odometry);
+    fsmbot_archive_flag(archive, "followsJump", &queued->follows_jump);
     fsmbot_archive_end(archive);
 }
 
@@ -426,10 +399,13 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     fsb_archive_measure(archive, "shortened", &own->verdict.shortened);
     fsb_archive_measure(archive, "excess", &own->verdict.excess);
     fsb_archive_measure(archive, "insisted", &own->insisted);
+    fsb_archive_measure(archive, "edgeFit", &own->edge_fit);
+    fsb_archive_measure(archive, "pace", &own->pace);
+    fsmbot_archive_flag(archive, "hasCrossedWall", &own->has_crossed_wall);
     fsb_archive_measure(archive, "proof", &own->proof);
-    fsb_archive_measure(archive, "depth", &own->depth);
-    fsb_archive_measure(archive, "mismatch", &own->mismatch);
-    fsb_archive_check(archive, "mismatch", own->mismatch >= 0);
+    fsb_archive_measure(archive, "depth", &own->model.depth);
+    fsb_archive_measure(archive, "mismatch", &own->model.mismatch);
+    fsb_archive_check(archive, "mismatch", own->model.mismatch >= 0 && own->model.mismatch <= 1);
     fsb_archive_measure(archive, "doubt", &own->doubt);
     fsb_archive_measure(archive, "support", &own->support);
     fsb_archive_check(archive, "doubt", own->doubt >= 0);

@@ -40,6 +40,7 @@ static void restart(fsmbot_localizer *localizer) {
     own->searching = FSB_NO_SEARCH;
     own->usual_quality = 0.8;
     own->probation = 0.5;
+    own->scepticism = 0;
     own->doubt = own->near_wait = own->wait = own->backoff = 0;
     own->last_move = (fsmbot_pose){0};
     own->former_quality = own->excuse = 0;
@@ -84,6 +85,8 @@ static fsb_match follow(const fsmbot_localizer *localizer, const fsb_track *trac
     return best;
 }
 
+// Doubt grows with each scan whose beams go through walls. If they only end short, a crowd may be
+// standing round the robot, so it grows mostly with the way that the robot drives.
 static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, double novelty) {
     fsb_lidar_state *own = localizer->own;
     const double known = 1 - match->unknown;
@@ -99,8 +102,12 @@ static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, dou
     else if (match->fitting > 0.2)
         own->doubt = fsb_max(own->doubt - 0.5 - novelty, 0);
     own->probation = fsb_max(own->probation - novelty - 0.01, 0);
+    own->scepticism *= own->probation > 0 ? 1 : 1 - 0.05 * novelty;
     if (own->doubt >= LOST_DOUBT || fsb_spread(&own->tracks[0].belief) > FSB_MAX_SPREAD) {
         localizer->state = FSMBOT_LOST;
+        // A robot that is carried off loses its fit at once, and a wrong pose loses it bit by bit.
+        if (own->probation > 0 && own->tracks[0].margin > 0 && own->tracks[0].quality > 0.1)
+            own->scepticism = fsb_min(own->scepticism + 0.08, 0.3);
         own->tracks[0].support = 0;
         own->tracks[0].is_vetted = false;
         own->doubt = own->wait = own->backoff = 0;
@@ -225,6 +232,7 @@ static void persist(fsmbot_archive *archive, fsmbot_localizer *localizer) {
     fsb_archive_measure(archive, "depth", &own->depth);
     fsb_archive_measure(archive, "usualQuality", &own->usual_quality);
     fsb_archive_measure(archive, "probation", &own->probation);
+    fsb_archive_measure(archive, "scepticism", &own->scepticism);
     fsb_archive_measure(archive, "doubt", &own->doubt);
     fsb_archive_measure(archive, "formerQuality", &own->former_quality);
     fsb_persist_finding(archive, localizer);

@@ -66,6 +66,18 @@ TEST(a_lidar_finds_itself_again_after_being_carried) {
     assert_followed(&r, 0.03);
 }
 
+TEST(a_wrong_start_is_put_right_without_moving) {
+    const fsmbot_pose starts[] = {{7, 4.5, 1}, {1000, 1000, 0}};
+    for (size_t i = 0; i < COUNT(starts); i++) {
+        rover r = rover_in(rooms, starts[i], true);
+        r.pose = TOUR_START;
+        stand(&r, 10);
+        clear_record(&r);
+        stand(&r, 2);
+        assert_followed(&r, 0.03);
+    }
+}
+
 TEST(odometry_may_stall_and_jump) {
     rover r = rover_in(rooms, TOUR_START, true);
     r.is_stalled = true;

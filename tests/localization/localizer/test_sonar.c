@@ -51,6 +51,16 @@ TEST(sonars_find_themselves_by_driving) {
     }
 }
 
+TEST(sonars_sit_out_a_jump_of_the_odometry) {
+    rover r = rover_in(rooms, true, 1);
+    drive_to(&r, 7.5, 2);
+    r.odometry = fsb_compose(r.odometry, (fsmbot_pose){0.8, -0.4, 1.2});
+    drive_to(&r, 7.5, 4);
+    ck_assert_int_eq(r.located, r.ticks);
+    ck_assert_double_lt(error_of(&r), 0.15);
+    free_rover(&r);
+}
+
 SOAK_TEST(sonars_find_themselves_again_after_being_carried) {
     rover r = rover_in(rooms, true, 1);
     drive_to(&r, 7.5, 2);
