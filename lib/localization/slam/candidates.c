@@ -6,6 +6,8 @@
 #define DEVIATIONS 6.0
 // Within this window a match finds its own way.
 #define DIRECT_WINDOW 0.6
+// Buildings look much the same after a quarter turn, so a window stays well short of one.
+#define MAX_TURN 0.7
 // A lidar that does not see all round shows most of the same when it faces the same way. So a
 // radian between two submaps counts as this many metres.
 #define TURN_COST 0.7
@@ -97,7 +99,7 @@ static bool sweep(fsb_candidates *c) {
 
 static fsb_candidate candidate_of(const fsb_candidates *c, uint32_t submap) {
     const double shift = fsb_min(DEVIATIONS * sqrt(c->drifts[submap].position), FSB_MAX_WINDOW);
-    const double turn = fsb_min(DEVIATIONS * sqrt(c->drifts[submap].yaw) + FSB_DEGREE, FSB_PI);
+    const double turn = fsb_min(DEVIATIONS * sqrt(c->drifts[submap].yaw) + FSB_DEGREE, MAX_TURN);
     return (fsb_candidate){submap, {shift, shift, turn}, shift > DIRECT_WINDOW};
 }
 

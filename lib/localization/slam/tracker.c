@@ -27,9 +27,10 @@ enum { MIN_SURFELS = 8 };
 #define MIN_STEP_SHIFT 0.005
 #define MIN_STEP_TURN 0.002
 
-// A robot that has hardly moved, and whose scans fit this much worse than usual for so many turns,
-// has been carried off. Its pose is then in doubt by so much.
-#define MISFIT_SHARE 0.4
+// A robot that has hardly moved has been carried off if, for so many turns, its scans lose this
+// share of their usual fit. Its pose is then in doubt by so much.
+#define MISFIT_LOSS 0.55
+#define LEAP_LOSS 0.08
 #define MISFIT_MOTION 0.4
 enum { MAX_MISFITS = 10 };
 #define CARRIED_SHIFT 10.0
@@ -157,6 +158,22 @@ static void move(fsb_tracker *tracker, fsmbot_pose to, fsb_matrix covariance) {
     tracker->pose = to;
 }
 
+// A robot that was carried may fit a look-alike place fairly well, but only after a leap.
+static bool is_misfit(const fsb_tracker *tracker, const fsmbot_pose *guesses,
+                      const fsb_match *match, double doubt) {
+    if (tracker->misfits == 0 && tracker->unmatched >= MISFIT_MOTION)
+        return false;
+    const double leap = fsb_min(size_of(fsb_difference(match->pose, guesses[FSB_BY_ODOMETRY])),
+                                size_of(fsb_difference(match->pose, guesses[FSB_BY_MOMENTUM])));
+    return doubt > (leap > 1 ? LEAP_LOSS : MISFIT_LOSS);
+}
+
+// motion_covariance() is generous, so that the walls decide. Most odometry is better than that.
+static void reckon(fsb_tracker *tracker, fsmbot_pose odometry) {
+    move(tracker, fsb_compose(tracker->pose, odometry),
+         fsb_matrix_scale(motion_covariance(odometry, 0), 0.25));
+}
+
 // A scanner's first scan may show nothing that is on the map yet.
 static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
     const fsmbot_pose motions[FSB_GUESSES] = {
@@ -169,7 +186,7 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
     tracker->unmatched = fsb_min(tracker->unmatched + size_of(odometry), 2 * MISFIT_MOTION);
     if (is_first || tracker->scan_count < MIN_SURFELS || tracker->local.count < MIN_SURFELS ||
         tracker->local.count < tracker->scan_count / 2) {
-        move(tracker, guesses[FSB_BY_ODOMETRY], motion_covariance(odometry, 0));
+        reckon(tracker, odometry);
         return;
     }
     const size_t first = best_guess(tracker);
@@ -177,9 +194,9 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
         fsb_inverse(motion_covariance(motions[first], 0.5 * tracker->errors[first]));
     const fsb_match match = find_pose(tracker, guesses, first, trust);
     const double doubt = fsb_clamp(1 - match.fit / fsb_max(tracker->usual_fit, 0.01), 0, 1);
-    if (doubt > 1 - MISFIT_SHARE && (tracker->misfits > 0 || tracker->unmatched < MISFIT_MOTION)) {
+    if (is_misfit(tracker, guesses, &match, doubt)) {
         tracker->misfits++;
-        move(tracker, guesses[FSB_BY_ODOMETRY], motion_covariance(odometry, 0));
+        reckon(tracker, odometry);
         return;
     }
     tracker->misfits = 0;
@@ -187,7 +204,8 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
     tracker->usual_fit += 0.2 * (match.fit - tracker->usual_fit);
     judge_guesses(tracker, guesses, &match);
     // A match that fits badly may be wrong altogether, however sharp it looks.
-    const double wrong = doubt * doubt * doubt * doubt;
+    const double wrong = doubt * doubt * doubt * doubt *
+                         fsb_min(0.1 + size_of(fsb_difference(match.pose, guesses[first])), 1);
     move(tracker, match.pose,
          fsb_matrix_add(fsb_inverse(fsb_matrix_add(trust, match.information, INDEPENDENCE)),
                         fsb_variances(2 * wrong, wrong), 1));

@@ -1,0 +1,197 @@
+// What a run's map, labels and dock do when SLAM closes a loop.
+#include "building.h"
+
+#include "engine/run.h"
+#include "map/radar_map.h"
+
+#include <stdlib.h>
+
+typedef struct host {
+    walker w;
+    bool has_scan;
+    fsmbot_radar_map_config map;
+    fsmbot_behaviour *behaviour;
+    fsmbot_run *run, *twin;
+    int restores, restore_every;
+} host;
+
+static host h;
+
+static fsmbot_status drive_wheels(void *data, double left, double right) {
+    (void)data, (void)left, (void)right;
+    return FSMBOT_OK;
+}
+
+static fsmbot_status read_pose(void *data, fsmbot_odometry *odometry) {
+    (void)data;
+    odometry->pose = h.w.odometry;
+    return FSMBOT_OK;
+}
+
+static fsmbot_status read_scan(void *data, fsmbot_scan *scan) {
+    (void)data;
+    if (!h.has_scan)
+        return FSMBOT_PENDING;
+    *scan = scan_of(&h.w);
+    h.has_scan = false;
+    return FSMBOT_OK;
+}
+
+static fsmbot_run *new_run(void) {
+    static const fsmbot_hal hal = {.size = sizeof hal,
+                                   .drive_wheels = drive_wheels,
+                                   .read_pose = read_pose,
+                                   .read_scan = read_scan};
+    const fsmbot_robot robot = {.size = sizeof robot,
+                                .radius = 0.15,
+                                .track = 0.2,
+                                .max_speed = 2,
+                                .scanners = &h.w.scanner,
+                                .scanner_count = 1};
+    const fsmbot_run_config config = {
+        .size = sizeof config, .robot = &robot, .hal = &hal, .map = &h.map, .slam_bytes = 4 << 20};
+    fsmbot_run *run;
+    ASSERT_OK(fsmbot_run_new(h.behaviour, &config, NULL, &run, NULL));
+    return run;
+}
+
+static void step_run(fsmbot_run *run) {
+    h.has_scan = true;
+    REQUIRE(fsmbot_run_step(run, h.w.time_ms) == FSMBOT_OK, "the step failed");
+}
+
+enum { SNAPSHOT_BYTES = 20 << 20 };
+
+static size_t save(fsmbot_run *run, void *bytes) {
+    size_t length;
+    ASSERT_OK(fsmbot_snapshot_write(
+        &(fsmbot_snapshot_subject){.size = sizeof(fsmbot_snapshot_subject), .run = run}, bytes,
+        SNAPSHOT_BYTES, &length, NULL));
+    return length;
+}
+
+static void restore_twin(fsmbot_run *from) {
+    void *bytes = malloc(SNAPSHOT_BYTES);
+    fsmbot_run *run = new_run();
+    fsmbot_diagnostic error;
+    const fsmbot_snapshot_subject subject = {.size = sizeof subject, .run = run};
+    REQUIRE(fsmbot_snapshot_read(&subject, bytes, save(from, bytes), &error) == FSMBOT_OK, "%s",
+            error.text);
+    fsmbot_run_free(h.twin);
+    h.twin = run;
+    free(bytes);
+}
+
+static void step(walker *w) {
+    step_run(h.run);
+    if (h.twin)
+        step_run(h.twin);
+    if (h.restore_every && w->time_ms / 100 % h.restore_every == 0)
+        restore_twin(h.twin ? h.twin : h.run);
+}
+
+static void start(fsmbot_grid grid) {
+    h.map = (fsmbot_radar_map_config){.size = sizeof h.map, .grid = grid};
+    h.behaviour = must_load("flow: {entry: a, states: {a: {class: Halt}}}", NULL);
+    h.run = new_run();
+    h.twin = NULL;
+    h.restore_every = 0;
+    tick_by(&h.w, 0, 0);
+}
+
+static void stop(void) {
+    fsmbot_run_free(h.twin);
+    fsmbot_run_free(h.run);
+    fsmbot_behaviour_free(h.behaviour);
+}
+
+static fsmbot_pose believed(void) {
+    return fsmbot_run_report(h.run)->senses->pose;
+}
+
+static void wait_a_while(void) {
+    for (int i = 0; i < 40; i++)
+        tick_by(&h.w, 0, 0);
+}
+
+static void drift_to_the_far_side(void) {
+    begin_walk(&h.w, step);
+    add_ring(&h.w, 15);
+    start((fsmbot_grid){240, 240, 0.1, {-4, -4}});
+    h.w.veer = 0.02;
+    walk_to(&h.w, 15, 0);
+    walk_to(&h.w, 15, 2);
+    h.w.is_blind = true;
+    walk_to(&h.w, 15, 13);
+    h.w.is_blind = false;
+    walk_to(&h.w, 15, 15);
+    walk_to(&h.w, 8, 15);
+}
+
+static void come_round(void) {
+    walk_to(&h.w, 0, 15);
+    walk_to(&h.w, 0, 0);
+    walk_to(&h.w, 7, 0);
+    wait_a_while();
+}
+
+TEST(the_map_its_labels_its_bumps_and_the_dock_move_with_a_loop) {
+    drift_to_the_far_side();
+    fsmbot_radar_map *map = fsmbot_run_map(h.run);
+    const fsmbot_point here = {8, 15}, thought = fsb_position(believed());
+    ck_assert_double_gt(fsb_distance(here, thought), 1);
+    ASSERT_OK(fsmbot_radar_map_add_label(map, "A", thought, h.w.time_ms));
+    ASSERT_OK(fsmbot_radar_map_add_contact(
+        map, fsb_compose(believed(), (fsmbot_pose){0, 0.4, PI / 2}), 0.1, 0.2, h.w.time_ms));
+    fsmbot_radar_map_set_cell(map, 40, 70, FSMBOT_CELL_HINDERED);
+    h.run->robot->dock = (fsb_dock){.at = thought, .is_known = true};
+    come_round();
+
+    ck_assert_double_lt(fsb_distance(fsmbot_radar_map_label(map, 0)->position, here), 0.1);
+    ck_assert_double_lt(fsb_distance(h.run->robot->dock.at, here), 0.1);
+    ck_assert_double_lt(fsmbot_radar_map_clearance(map, (fsmbot_point){8, 14.45}, 1), 0.15);
+    ck_assert_int_eq(fsmbot_radar_map_cell(map, 40, 70), FSMBOT_CELL_HINDERED);
+    for (int x = 2; x <= 12; x++) {
+        ck_assert_double_lt(fsmbot_radar_map_clearance(map, (fsmbot_point){x, 13.5}, 1), 0.1);
+        ck_assert_int_eq(cell_at(map, x, 15.1), FSMBOT_CELL_EMPTY);
+        ck_assert_int_eq(cell_at(map, x, 13), FSMBOT_CELL_UNKNOWN);
+    }
+    stop();
+}
+
+static void assert_twins(void) {
+    void *one = malloc(SNAPSHOT_BYTES), *other = malloc(SNAPSHOT_BYTES);
+    const size_t length = save(h.run, one);
+    ck_assert(length == save(h.twin, other) && !memcmp(one, other, length));
+    free(one);
+    free(other);
+}
+
+SOAK_TEST(a_run_may_be_restored_while_it_searches_straightens_or_redraws) {
+    drift_to_the_far_side();
+    walk_to(&h.w, 0, 15);
+    walk_to(&h.w, 0, 6);
+    h.restore_every = 1;
+    walk_to(&h.w, 0, 0);
+    walk_to(&h.w, 6, 0);
+    ck_assert_double_lt(fsb_distance(fsb_position(believed()), fsb_position(h.w.pose)), 0.05);
+    assert_twins();
+    stop();
+}
+
+TEST(a_grid_that_nobody_chose_grows_to_hold_all_that_the_robot_sees) {
+    begin_walk(&h.w, step);
+    add_box(&h.w, -2, -1, 56, 1);
+    start((fsmbot_grid){0});
+    walk_to(&h.w, 54, 0);
+    wait_a_while();
+    const fsmbot_radar_map *map = fsmbot_run_map(h.run);
+    for (int x = 0; x <= 54; x += 6) {
+        ck_assert_int_eq(cell_at(map, x, 0), FSMBOT_CELL_EMPTY);
+        ck_assert_double_lt(fsmbot_radar_map_clearance(map, (fsmbot_point){x, 1}, 1), 0.3);
+    }
+    restore_twin(h.run);
+    tick_by(&h.w, 0.1, 0);
+    assert_twins();
+    stop();
+}
