@@ -146,7 +146,8 @@ void fsb_search_near(fsmbot_localizer *localizer) {
 
 // A robot that is located asks only for places that fit better, which is much quicker.
 static void search_all(fsb_lidar_state *own, bool is_located) {
-    const double min_score = fsb_max(0.5, is_located ? own->tracks[0].quality + 0.05 : 0);
+    const double min_score =
+        fsb_max(0.5, is_located ? own->tracks[0].quality + own->excuse / 2 + 0.05 : 0);
     const fsmbot_grid *grid = &own->pyramid.grid;
     const fsmbot_point half = {grid->width * grid->cell_size / 2,
                                grid->height * grid->cell_size / 2};
@@ -224,7 +225,7 @@ static void take_near_fits(fsmbot_localizer *localizer, int64_t *work) {
     const fsb_match now = fsb_match_outline(&localizer->field, &own->outline, &track->belief,
                                             (fsmbot_pose){0}, own->depth, work);
     const fsmbot_point from = fsb_position(track->belief.pose);
-    double bar = fsb_max(fsb_quality(&now) + 0.15, own->usual_quality - 0.3);
+    double bar = fsb_max(fsb_hopeful_quality(&now) + 0.15, own->usual_quality - 0.3);
     own->near_wait = 0.1;
     for (uint32_t i = 0; i < own->search.fit_count; i++) {
         const fsb_match match = match_fit(localizer, own->search.fits[i], work);

@@ -36,9 +36,10 @@ typedef struct fsb_lidar_state {
     bool is_reversed, has_shadow;
     fsb_belief shadow;
     double shadow_lead;
-    double pace;   // How far it has lately gone from scan to scan.
-    double excuse; // The part of its lost quality that things in the way would explain.
-    double depth;  // How far behind their cells' faces the surfaces lie, in cells.
+    double pace; // How far it has lately gone from scan to scan.
+    double
+        excuse; // The part of its lost quality that things in the way, or gaps in the map, explain.
+    double depth; // How far behind their cells' faces the surfaces lie, in cells.
     double usual_quality;
     double doubt;
     double scepticism; // Grows with each pose that is found and soon lost, as in another building.
@@ -61,6 +62,12 @@ typedef struct fsb_lidar_state {
 // 1 if every point is on a wall, 0 if the map lacks them all, -1 if every beam goes through a wall.
 static inline double fsb_quality(const fsb_match *match) {
     return match->fitting + 0.25 * match->unknown - match->through;
+}
+
+// As if the points beyond the map had fitted. A room that the map lacks may look just like one that
+// it has, so a pose that is held is given the benefit of the doubt.
+static inline double fsb_hopeful_quality(const fsb_match *match) {
+    return match->fitting + match->unknown - match->through;
 }
 
 // The share of the points that things in the way would explain.

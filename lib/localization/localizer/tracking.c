@@ -73,7 +73,7 @@ static fsb_match follow(const fsmbot_localizer *localizer, const fsb_track *trac
                         double expected) {
     const fsb_lidar_state *own = localizer->own;
     fsb_match best = match_after(localizer, track->belief, move, USUAL_SLACK);
-    double bar = fsb_quality(&best) + CLEAR_GAIN;
+    double bar = fsb_quality(&best) + CLEAR_GAIN + 0.3 * best.unknown;
     const fsmbot_pose others[] = {move, reversed(move), own->last_move, {0, 0, 0}};
     for (size_t i = 0; i < FSB_COUNT(others) && bar < expected; i++) {
         const fsb_match other = match_after(localizer, track->belief, others[i], WIDE_SLACK);
@@ -108,6 +108,9 @@ static void weigh_doubt(fsmbot_localizer *localizer, const fsb_match *match, dou
         // A robot that is carried off loses its fit at once, and a wrong pose loses it bit by bit.
         if (own->probation > 0 && own->tracks[0].margin > 0 && own->tracks[0].quality > 0.1)
             own->scepticism = fsb_min(own->scepticism + 0.08, 0.3);
+        // With no doubt against it, it has driven off the map, and is likely to be there still.
+        if (own->doubt < LOST_DOUBT)
+            own->scepticism = fsb_max(own->scepticism, 0.1);
         own->tracks[0].support = 0;
         own->tracks[0].is_vetted = false;
         own->doubt = own->wait = own->backoff = 0;
@@ -163,12 +166,15 @@ static double follow_first(fsmbot_localizer *localizer, fsmbot_pose move) {
     if (!is_located)
         return novelty;
     own->excuse = 0.5 * fsb_hidden_share(&match);
+    // A start that lies off the map gets no such benefit.
+    own->excuse +=
+        track->margin > 0 || own->probation == 0 ? fsb_hopeful_quality(&match) - quality : 0;
     track->credit += novelty * own->excuse;
     if (before - quality > 0.15 + 0.5 * novelty)
         own->former_quality = fsb_max(own->former_quality, before);
     if (quality > 0.5)
         own->depth = fsb_clamp(own->depth + 0.2 * match.depth_error, 0, 1);
-    if (quality < own->usual_quality - 0.2)
+    if (fsb_hopeful_quality(&match) < own->usual_quality - 0.2)
         fsb_search_near(localizer);
     own->usual_quality += (0.02 + 0.1 * novelty) * (fsb_max(quality, 0.5) - own->usual_quality);
     weigh_doubt(localizer, &match, novelty);

@@ -177,6 +177,27 @@ TEST(the_robot_may_drive_through_a_part_that_the_map_does_not_know) {
     assert_followed(&r, 0.15);
 }
 
+TEST(a_room_that_the_map_lacks_is_not_taken_for_its_twin) {
+    // clang-format off
+    static const char *const twins[] = {
+        "######%%%%%#####",
+        "#....#????%#####",
+        "#.#..#?%??%#####",
+        "#....#????%#####",
+        "#....#????%#####",
+        "###.####.#######",
+        "#..............#",
+        "#..............#",
+        "################", NULL};
+    // clang-format on
+    rover r = rover_in(twins, (fsmbot_pose){6, 3.5, PI}, true);
+    drive_to(&r, 4.25, 3.5);
+    drive_to(&r, 4.25, 1);
+    stand(&r, 20);
+    drive_to(&r, 4.25, 3.5);
+    assert_followed(&r, 0.2);
+}
+
 TEST(a_map_with_no_walls_is_followed_by_the_edge_of_its_floor) {
     rover r = rover_in(rooms, TOUR_START, false);
     for (int y = 0; y < 130; y++)
