@@ -47,6 +47,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_slam_new(const fsmbot_slam_conf
                                                           const fsmbot_env *env, fsmbot_slam **out,
                                                           fsmbot_diagnostic *error);
 
+/** Not for a run's SLAM, which goes with the run. */
 FSMBOT_API void fsmbot_slam_free(fsmbot_slam *slam);
 
 /** Takes a scan, and the pose that odometry gave at its time. Odometry may have any origin. */
@@ -70,8 +71,8 @@ FSMBOT_API const fsmbot_slam_report *fsmbot_slam_get_report(const fsmbot_slam *s
 FSMBOT_API fsmbot_pose fsmbot_slam_locate(const fsmbot_slam *slam, fsmbot_anchor anchor);
 
 /** Draws the map as it stands now, on a grid that just holds it. A @p cell_size of 0 means 0.05 m,
- *  doubled as often as it takes to stay within 6 million cells. A saved map that is being extended
- *  keeps its own cell size, and all the cells that it knew. */
+ *  or 0.1 m for more than 10,000 square metres, and more again beyond 90,000. A saved map that is
+ *  being extended keeps its own cell size, and all the cells that it knew. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_slam_map_new(const fsmbot_slam *slam,
                                                               double cell_size,
                                                               fsmbot_radar_map **out,

@@ -167,6 +167,9 @@ bool fsb_unpack_settings(fsb_settings *settings, fsb_byte_reader *in, const fsmb
     unpacker u = {in, env, !fsb_unpack_pairs(in, &recorded_fields, settings, env)};
     unpack_sensors(&u, &settings->robot);
     check_shapes(&u, settings);
+    // A recording that does not name this setting is of a run that had no localizer.
+    if (settings->run.localization_slice == 0)
+        settings->run.flags |= FSMBOT_RUN_TRUSTS_ODOMETRY;
     return !u.is_out_of_memory;
 }
 

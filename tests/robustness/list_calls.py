@@ -11,7 +11,8 @@ from pathlib import Path
 # A pointer to one of these is the member of `sound` with that name.
 FIXTURES = {"behaviour", "builder", "context", "draft", "archive", "store", "run", "fsm", "tree",
             "rpn", "radar_map", "planner", "sim", "executive", "run_config", "sim_config", "setup",
-            "planner_config", "query", "beam", "pid", "pilot", "scenario"}
+            "planner_config", "query", "beam", "pid", "pilot", "scenario", "scan", "slam",
+            "slam_config", "localizer", "localizer_config", "lidar_parser"}
 BAD_NUMBERS = ["NAN", "-INFINITY", "1e300"]
 BAD_VALUES = {
     "double": BAD_NUMBERS,
@@ -51,7 +52,7 @@ def values(parameter):
         return ("sound.path" if name == "path" else '"a"'), ["NULL"]
     if name in ("env", "options", "config", "files", "actions") or (
             target and target[1] in ("recorder", "recording", "replay", "snapshot", "maze",
-                                     "text_file")):
+                                     "text_file", "laser_log", "lidar")):
         return "NULL", []
     return "blank()", ["NULL"]
 

@@ -13,7 +13,7 @@ public_calls = custom_target(
 )
 c_tests += {
   'name': 'robustness',
-  'sources': files('test_host.c'),
+  'sources': [files('test_every_function.c', 'test_host.c'), public_calls],
 }
 
 errands = static_library(

@@ -34,6 +34,12 @@ static struct {
     fsmbot_beam *beam;
     fsmbot_pid *pid;
     fsmbot_pilot *pilot;
+    fsmbot_scan *scan;
+    fsmbot_slam *slam;
+    fsmbot_slam_config *slam_config;
+    fsmbot_localizer *localizer;
+    fsmbot_localizer_config *localizer_config;
+    fsmbot_lidar_parser *lidar_parser;
     const char *path;
 } sound;
 
@@ -134,6 +140,24 @@ static const char machine[] = "flow: {entry: a, states: {a: {class: Probe}}}";
 static const char tree[] =
     "<root BTCPP_format='4'><BehaviorTree ID='a'><Probe/></BehaviorTree></root>";
 
+static void make_lidar_fixtures(void) {
+    static const fsmbot_scanner scanner = {.reach = 5};
+    static const fsmbot_scan_point point = {0, 1, 0};
+    static fsmbot_scan scan = {.size = sizeof scan, .points = &point, .count = 1};
+    static fsmbot_slam_config slam = {sizeof slam, &scanner, 1, .memory_bytes = 1 << 20};
+    static fsmbot_localizer_config localizer = {sizeof localizer, .scanners = &scanner,
+                                                .scanner_count = 1};
+    localizer.map = sound.radar_map;
+    fsmbot_radar_map_set_cell(sound.radar_map, 0, 0, FSMBOT_CELL_EMPTY);
+    fsmbot_radar_map_set_cell(sound.radar_map, 1, 0, FSMBOT_CELL_HINDERED);
+    sound.scan = &scan, sound.slam_config = &slam, sound.localizer_config = &localizer;
+    ASSERT_OK(fsmbot_slam_new(&slam, NULL, &sound.slam, NULL));
+    ASSERT_OK(fsmbot_localizer_new(&localizer, NULL, &sound.localizer, NULL));
+    ASSERT_OK(fsmbot_lidar_parser_new(&(fsmbot_lidar_config){.size = sizeof(fsmbot_lidar_config),
+                                                             .protocol = FSMBOT_LIDAR_LDROBOT},
+                                      NULL, &sound.lidar_parser, NULL));
+}
+
 static void make_fixtures(void) {
     static fsmbot_planner_config planner = {.size = sizeof planner, .grid = {8, 8, 1, {-4, -4}}};
     static fsmbot_query query = FSMBOT_INIT(fsmbot_query);
@@ -158,6 +182,7 @@ static void make_fixtures(void) {
     ASSERT_OK(fsmbot_run_new(sound.behaviour, sound.run_config, NULL, &sound.run, NULL));
     sound.store = fsmbot_run_store(sound.run);
     ASSERT_OK(fsmbot_radar_map_new(NULL, NULL, &sound.radar_map, NULL));
+    make_lidar_fixtures();
     ASSERT_OK(fsmbot_fsm_new(sound.behaviour, NULL, NULL, &sound.fsm, NULL));
     ASSERT_OK(fsmbot_tree_new(sound.tree_behaviour, NULL, NULL, &sound.tree, NULL));
     ASSERT_OK(fsmbot_rpn_new(NULL, NULL, &sound.rpn, NULL));

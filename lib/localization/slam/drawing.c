@@ -7,7 +7,10 @@
 #include "localization/slam/tiles.h"
 
 #define USUAL_CELL_SIZE 0.05
-#define MAX_USUAL_CELLS 6e6
+// Drawing takes ten bytes a cell. Cells of more than twice that size hide doorways, so they are put
+// off for longer.
+#define MAX_FINE_CELLS 4e6
+#define MAX_COARSE_CELLS 9e6
 
 // A cell is an obstacle if it has a hit for every so many beams that went through.
 enum { PASSES_PER_HIT = 3, MARGIN_CELLS = 4 };
@@ -95,7 +98,8 @@ static bool choose_grid(const fsmbot_slam *slam, extent box, double cell_size, f
         return fit_grid(box, (fsmbot_grid){.cell_size = cell_size}, grid);
     for (int doublings = 0; doublings < 30; doublings++)
         if (fit_grid(box, (fsmbot_grid){.cell_size = USUAL_CELL_SIZE * (1 << doublings)}, grid) &&
-            (double)grid->width * grid->height <= MAX_USUAL_CELLS)
+            (double)grid->width * grid->height <=
+                (doublings == 0 ? MAX_FINE_CELLS : MAX_COARSE_CELLS))
             return true;
     return false;
 }
