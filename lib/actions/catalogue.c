@@ -14,7 +14,7 @@
     X(find_doorway) X(pass_doorway) X(measure_obstacle) X(go_to_dock) X(leave_dock) X(back_off) \
     X(slow_when_unsure) X(beacon_checkpoint) X(level_checkpoint) X(doorway_checkpoint) \
     X(anim_sequence) X(idle) X(power_off) X(run_task) X(turn_away) X(roam) X(seek_signal) \
-    X(localize)
+    X(localize) X(navigate_to_pose) X(explore) X(cover)
 
 // Those that every builder knows.
 #define ENGINE_ACTIONS(X) \

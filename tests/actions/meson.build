@@ -50,3 +50,6 @@ soak_tests += [
   'test_wheelly_agents',
   'test_with_lidar',
 ]
+
+subdir('navigation')
+subdir('coverage')

@@ -1,0 +1,8 @@
+#include "actions/common/driving.h"
+
+static int32_t step(fsmbot_context *context, void *state) {
+    (void)state;
+    return fsmbot_context_fail(context, "it is not written yet");
+}
+
+const fsmbot_action fsb_cover_action = {FSB_NAMED("Cover", "It is not written yet."), .step = step};

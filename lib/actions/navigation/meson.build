@@ -1,0 +1,1 @@
+core_sources += files('navigate_to_pose.c', 'explore.c')
