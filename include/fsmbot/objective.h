@@ -20,6 +20,13 @@ typedef struct fsmbot_override {
     const char *text;
 } fsmbot_override;
 
+/** Applies @p overrides in order, and refuses two that give one entry different values. After a
+ *  refusal some may have been applied. It allocates meanwhile; @p env may be NULL. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_store_override(fsmbot_store *store,
+                                                                const fsmbot_override *overrides,
+                                                                size_t count, const fsmbot_env *env,
+                                                                fsmbot_diagnostic *error);
+
 /** The latest Objective. The executive owns it, and later releases may append fields. */
 typedef struct fsmbot_objective {
     int64_t id;       /**< Counts from 1; 0 before the first. */

@@ -54,11 +54,12 @@ static fsmbot_status claim_entries(const fsmbot_store *store, const fsmbot_overr
     return FSMBOT_OK;
 }
 
-// Refuses two that give one entry different values. After a refusal the store is of no use.
-static fsmbot_status apply_overrides(fsmbot_store *store, const fsmbot_override *overrides,
-                                     size_t count, const fsmbot_env *env,
-                                     fsmbot_diagnostic *error) {
-    claim *claims = fsb_allocate(env, store->cell_count, sizeof *claims);
+fsmbot_status fsmbot_store_override(fsmbot_store *store, const fsmbot_override *overrides,
+                                    size_t count, const fsmbot_env *env, fsmbot_diagnostic *error) {
+    fsmbot_env own_env;
+    if (!store || (!overrides && count > 0) || !fsb_copy_env(&own_env, env))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    claim *claims = fsb_allocate(&own_env, store->cell_count, sizeof *claims);
     if (!claims)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     fsmbot_status status = FSMBOT_OK;
@@ -68,7 +69,7 @@ static fsmbot_status apply_overrides(fsmbot_store *store, const fsmbot_override 
         if (status == FSMBOT_OK)
             status = claim_entries(store, &overrides[i], claims, error);
     }
-    fsb_release(env, claims);
+    fsb_release(&own_env, claims);
     return status == FSMBOT_NOT_FOUND ? FSMBOT_E_INPUT : status;
 }
 
@@ -185,8 +186,8 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     if (status == FSMBOT_OK)
         status = fsb_run_new_on(behaviour, executive->robot, &executive->env, &run, error);
     if (status == FSMBOT_OK)
-        status = apply_overrides(fsmbot_run_store(run), overrides, override_count, &executive->env,
-                                 error);
+        status = fsmbot_store_override(fsmbot_run_store(run), overrides, override_count,
+                                       executive->options.env, error);
     if (status != FSMBOT_OK) {
         fsb_run_discard(run);
         fsmbot_behaviour_free(behaviour);

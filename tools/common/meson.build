@@ -6,6 +6,7 @@ tool_sources += files(
   'map_files.c',
   'options.c',
   'outputs.c',
+  'overrides.c',
   'port_json.c',
   'process_leaf.c',
   'svg.c',

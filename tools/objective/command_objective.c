@@ -1,32 +1,15 @@
 // `fsmbot objective` lists a library's Objectives, or does one on the simulated robot as fast as it
 // can. An Objective that is still running when the time is up is cancelled.
+#include "common/overrides.h"
 #include "objective/objective_server.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct request {
     const char *name;
-    fsmbot_override *overrides;
-    size_t override_count;
+    override_list overrides;
     double seconds;
 } request;
-
-static int take_override(void *data, const char *value) {
-    request *r = data;
-    char *text = (char *)value; // It is an argument of the program, which may be cut up in place.
-    char *equals = strchr(text, '=');
-    if (!equals)
-        return BAD_VALUE;
-    *equals = '\0';
-    char *colons = strstr(text, "::");
-    if (colons)
-        *colons = '\0';
-    r->overrides = reallocate(r->overrides, r->override_count + 1, sizeof *r->overrides);
-    r->overrides[r->override_count++] =
-        (fsmbot_override){colons ? text : NULL, colons ? colons + 2 : text, equals + 1};
-    return PROCEED;
-}
 
 static int read_arguments(int argc, char **argv, request *r, objective_server *s) {
     // clang-format off
@@ -34,8 +17,7 @@ static int read_arguments(int argc, char **argv, request *r, objective_server *s
         HELP_TEXT("usage: fsmbot objective --library DIR [OPTION]... [NAME]\n"
                   "Does an Objective on a simulated robot and prints its status as JSON. With no "
                   "NAME, lists\nthe Objectives. The exit status is 0 only if it succeeds.\n\n"),
-        {"--set [SUBTREE::]KEY=VALUE", "override an entry (repeatable; all apply, or nothing runs)",
-         .take = take_override, .data = r, .wanted = "KEY=VALUE or SUBTREE::KEY=VALUE"},
+        SET_OPTION(&r->overrides),
         TIME_OPTION(&r->seconds, "robot time after which it is cancelled (default: 3600)"),
         OBJECTIVE_SERVER_OPTIONS(s),
     };
@@ -63,8 +45,8 @@ static int list(const objective_server *s) {
 static int perform(objective_server *s, const request *r) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     fsmbot_diagnostic error;
-    if (fsmbot_executive_load(s->executive, r->name, r->overrides, r->override_count, &error) !=
-        FSMBOT_OK) {
+    if (fsmbot_executive_load(s->executive, r->name, r->overrides.items, r->overrides.count,
+                              &error) != FSMBOT_OK) {
         print_diagnostic(&error);
         return EXIT_BAD_INPUT;
     }
@@ -87,7 +69,7 @@ static int execute(int argc, char **argv) {
     if (status == PROCEED)
         status = r.name ? perform(&s, &r) : list(&s);
     close_objective_server(&s);
-    free(r.overrides);
+    free(r.overrides.items);
     return status;
 }
 

@@ -122,6 +122,14 @@ static bool recall(session *s) {
            (!options->resume || resume_run(s));
 }
 
+static bool set_variables(const session *s) {
+    const override_list *list = &s->options.overrides;
+    fsmbot_diagnostic error;
+    return check_status(
+        fsmbot_store_override(fsmbot_run_store(s->run), list->items, list->count, NULL, &error),
+        &error);
+}
+
 // An obstacle on given floor has the time of its reading, and a given wall has none.
 static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *given) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(given);
@@ -167,7 +175,8 @@ static int prepare(session *s) {
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!can_locate(s) || !create_run(s) || !recall(s) || !may_save_resumed_map(s))
+    if (!can_locate(s) || !create_run(s) || !recall(s) || !set_variables(s) ||
+        !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
     return can_take_checkpoint(s) ? open_view(s->view, s->hardware.sim != NULL, s->options.speed)
                                   : EXIT_BAD_INPUT;

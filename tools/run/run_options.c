@@ -3,6 +3,7 @@
 #include "common/map_files.h"
 #include "common/outputs.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +41,7 @@ static int take_options(int argc, char **argv, run_options *o) {
          "given; built-in settings and a simulated room then serve)", .text = &o->files.executor},
         {"--agent FILE", "the behaviour, in place of the executor file's", .text = &o->files.agent},
         {"--robot FILE", "the robot, in place of the executor file's", .text = &o->files.robot},
+        SET_OPTION(&o->overrides),
         {"--resume FILE", "go on from a checkpoint of the same behaviour", .text = &o->resume},
         {"--map FILE", "the map that the robot starts with (ROS or Moving AI)", .text = &o->map},
         {"--revise-map", "let readings change that map's walls and floor", .flag = &o->revises_map},
@@ -126,6 +128,9 @@ int parse_run_options(int argc, char **argv, run_options *options) {
                            "--lost");
     if (options->resume && (options->has_seed || options->has_start || options->is_lost))
         return usage_error("--resume takes the seed and the pose from the checkpoint");
+    if (options->resume && options->overrides.count > 0)
+        return usage_error(
+            "--resume takes the variables from the checkpoint, so --set is not for it");
     if (options->files.executor || options->files.agent)
         return PROCEED;
     options->files.executor = "executor.yml";
@@ -137,5 +142,6 @@ int parse_run_options(int argc, char **argv, run_options *options) {
 
 void release_run_options(run_options *options) {
     release_load_options(&options->load);
+    free(options->overrides.items);
     close_extensions(options->extensions);
 }

@@ -4,6 +4,7 @@
 #define RUN_OPTIONS_H
 
 #include "common/extensions.h"
+#include "common/overrides.h"
 #include "run/live_view.h"
 
 enum { MAX_DRIVER_OPTIONS = 64 };
@@ -12,6 +13,7 @@ typedef struct run_options {
     fsmbot_setup_files files;
     fsmbot_load_options load;
     extensions *extensions;
+    override_list overrides;
     const char *map, *save_map, *trace, *plot, *learning;
     const char *resume, *checkpoint, *recording;
     view_options view;

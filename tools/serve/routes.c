@@ -1,16 +1,16 @@
 #include "serve/routes.h"
 
+#include "common/overrides.h"
 #include "objective/objective_server.h"
 
 #include <stdlib.h>
 
-typedef struct override_list {
-    fsmbot_override *items;
-    size_t count;
+typedef struct request_values {
+    override_list overrides;
     json_t *texts; // Keeps alive the text of each value that was not a string.
-} override_list;
+} request_values;
 
-static const char *text_of(override_list *list, json_t *value) {
+static const char *text_of(request_values *list, json_t *value) {
     if (json_is_string(value))
         return json_string_value(value);
     char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
@@ -20,13 +20,8 @@ static const char *text_of(override_list *list, json_t *value) {
     return json_string_value(text);
 }
 
-static void append(override_list *list, fsmbot_override item) {
-    list->items = reallocate(list->items, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = item;
-}
-
 // NULL, or what is wrong with it.
-static const char *read_override(override_list *list, json_t *json, json_error_t *error) {
+static const char *read_override(request_values *list, json_t *json, json_error_t *error) {
     fsmbot_override item = {0};
     json_t *value, *subtrees = NULL;
     if (json_unpack_ex(json, error, JSON_STRICT, "{ss so s?o}", "name", &item.key, "value", &value,
@@ -38,19 +33,20 @@ static const char *read_override(override_list *list, json_t *json, json_error_t
         return "'behavior_namespaces' must be an array";
     item.text = text_of(list, value);
     if (json_array_size(subtrees) == 0)
-        append(list, item);
+        add_override(&list->overrides, item);
     for (size_t i = 0; i < json_array_size(subtrees); i++) {
         item.subtree = json_string_value(json_array_get(subtrees, i));
         if (!item.subtree)
             return "'behavior_namespaces' must hold strings";
-        append(list, item);
+        add_override(&list->overrides, item);
     }
     return NULL;
 }
 
-static http_reply start(objective_server *s, const char *name, const override_list *list) {
+static http_reply start(objective_server *s, const char *name, const request_values *list) {
     fsmbot_diagnostic error;
-    switch (fsmbot_executive_load(s->executive, name, list->items, list->count, &error)) {
+    switch (fsmbot_executive_load(s->executive, name, list->overrides.items, list->overrides.count,
+                                  &error)) {
     case FSMBOT_OK: return http_json(202, status_json(s));
     case FSMBOT_NOT_FOUND: return http_json(404, diagnostic_json(&error));
     case FSMBOT_PENDING: return http_json(409, diagnostic_json(&error));
@@ -62,7 +58,7 @@ static http_reply start(objective_server *s, const char *name, const override_li
 static http_reply do_objective(void *data, const char *body, size_t size) {
     json_error_t error;
     json_t *request = json_loadb(body, size, JSON_REJECT_DUPLICATES, &error), *overrides = NULL;
-    override_list list = {.texts = json_array()};
+    request_values list = {.texts = json_array()};
     const char *name = NULL, *fault = NULL;
     if (!request || json_unpack_ex(request, &error, JSON_STRICT, "{ss s?o}", "name", &name,
                                    "overrides", &overrides) != 0)
@@ -73,7 +69,7 @@ static http_reply do_objective(void *data, const char *body, size_t size) {
         fault = read_override(&list, json_array_get(overrides, i), &error);
     const http_reply reply =
         fault ? http_error(400, "bad-request", fault) : start(data, name, &list);
-    free(list.items);
+    free(list.overrides.items);
     json_decref(list.texts);
     json_decref(request);
     return reply;
