@@ -42,6 +42,13 @@ typedef struct fsmbot_query {
     /** If not 0, `is_goal` is asked only about cells within this of `goal` along each axis, which
      *  saves time on a large map. Since 0.2. */
     double goal_reach;
+    /** If not 0, the path keeps this much more than `radius` from blocked cells where it can, and
+     *  goes some way round to do so. It is then found on the grid alone, with no tree. `is_goal`
+     *  is asked only about cells that the robot can reach, the nearest first. Since 0.2. */
+    double clearance;
+    /** If the robot does not fit at `goal`, the path ends in the nearest cell within this distance
+     *  where it does. Since 0.2. */
+    double goal_tolerance;
 } fsmbot_query;
 
 /** Why a search ended. */

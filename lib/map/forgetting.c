@@ -68,6 +68,20 @@ void fsb_map_forget_readings(fsmbot_radar_map *map) {
             }
 }
 
+void fsb_map_forget_obstacles(fsmbot_radar_map *map, fsb_window box, bool only_on_given_floor) {
+    for (int32_t y = box.bottom; y <= box.top && box.left <= box.right; y++)
+        for (int32_t word = box.left >> 6; word <= box.right >> 6; word++) {
+            uint64_t set =
+                fsb_bits_row(&map->hindered, y)[word] & fsb_span_mask(word, box.left, box.right);
+            if (only_on_given_floor)
+                set &= fsb_bits_row(&map->given_floor, y)[word];
+            for (; set; set &= set - 1) {
+                forget_reading(map, 64 * word + fsb_lowest_bit(set), y);
+                fsb_map_classify(map, 64 * word + fsb_lowest_bit(set), y);
+            }
+        }
+}
+
 void fsb_map_reset_times(fsmbot_radar_map *map) {
     for (size_t i = 0; i < fsb_map_index(map, 0, map->config.grid.height); i++) {
         if (map->stamps[i] != 0 && map->stamps[i] != FSB_PRESET)

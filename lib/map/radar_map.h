@@ -109,6 +109,10 @@ void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_g
 // Leaves the given map and the labels. A save still writes what the cells last were.
 void fsb_map_forget_readings(fsmbot_radar_map *map);
 
+// The same for the obstacles in `box`. The marks of bumps stay, since no sensor would find them
+// again.
+void fsb_map_forget_obstacles(fsmbot_radar_map *map, fsb_window box, bool only_on_given_floor);
+
 // For a clock that begins again: all that is known counts as seen at time 0.
 void fsb_map_reset_times(fsmbot_radar_map *map);
 

@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-// 99 / 70 is the square root of two to five digits, and keeps the longest path within 32 bits.
-enum { STRAIGHT = 70, DIAGONAL = 99 };
-
 // A diagonal pauses after this many cells, so that one expansion stays short and a diagonal that
 // leads away from the goal is not scanned to its end.
 enum { MAX_DIAGONAL = 12 };
@@ -30,21 +27,27 @@ void fsb_grid_search_release(fsb_grid_search *search, const fsmbot_env *env) {
     fsb_layer_release(&search->goals, env);
 }
 
-void fsb_grid_search_reset(fsb_grid_search *search) {
+void fsb_grid_search_drop_nodes(fsb_grid_search *search) {
     if (search->node_count > (uint32_t)(search->visited.stride * search->visited.height) / 8)
         fsb_bits_clear(&search->visited);
     else
         for (uint32_t i = 0; i < search->node_count; i++)
             fsb_bit_flip(&search->visited, search->nodes[i].x, search->nodes[i].y);
+    search->node_count = search->open_count = 0;
+    search->overflowed = false;
+}
+
+void fsb_grid_search_reset(fsb_grid_search *search) {
+    fsb_grid_search_drop_nodes(search);
     if (search->goal_count == 1) {
         fsb_layer_put(&search->goals, search->goal_left, search->goal_bottom, false);
     } else if (search->goal_count > 1) {
         fsb_bits_clear(&search->goals.rows);
         fsb_bits_clear(&search->goals.columns);
     }
-    search->goal_count = 0;
-    search->node_count = search->open_count = 0;
-    search->overflowed = false;
+    search->goal_count = search->goal_left = search->goal_bottom = 0;
+    search->goal_right = search->visited.width - 1;
+    search->goal_top = search->visited.height - 1;
 }
 
 void fsb_grid_search_add_goal(fsb_grid_search *search, int32_t x, int32_t y) {
@@ -58,11 +61,12 @@ void fsb_grid_search_add_goal(fsb_grid_search *search, int32_t x, int32_t y) {
     search->goal_top = first ? y : fsb_imax(search->goal_top, y);
 }
 
-// The octile distance to the box around the goals.
+// The octile distance to the box around the goals, which is the whole grid while there are none.
 static inline uint32_t remaining(const fsb_grid_search *search, int32_t x, int32_t y) {
     const int32_t dx = fsb_imax(fsb_imax(search->goal_left - x, x - search->goal_right), 0);
     const int32_t dy = fsb_imax(fsb_imax(search->goal_bottom - y, y - search->goal_top), 0);
-    return (uint32_t)(STRAIGHT * fsb_imax(dx, dy) + (DIAGONAL - STRAIGHT) * fsb_imin(dx, dy));
+    return (uint32_t)(FSB_STRAIGHT * fsb_imax(dx, dy) +
+                      (FSB_DIAGONAL - FSB_STRAIGHT) * fsb_imin(dx, dy));
 }
 
 // Of two equal estimates the newer node goes first: it is usually the nearer to the goal.
@@ -115,9 +119,17 @@ static inline void reach(fsb_grid_search *search, fsb_grid_search_node node) {
             (fsb_open_entry){node.cost + remaining(search, node.x, node.y), *index});
 }
 
+void fsb_grid_search_reach(fsb_grid_search *search, fsb_grid_search_node node) {
+    reach(search, node);
+}
+
+uint32_t fsb_grid_search_pop(fsb_grid_search *search) {
+    return pop(search);
+}
+
 void fsb_grid_search_add_source(fsb_grid_search *search, int32_t x, int32_t y, double cost) {
-    reach(search, (fsb_grid_search_node){(uint16_t)x, (uint16_t)y, 0, 0,
-                                         (uint32_t)(cost * STRAIGHT), FSB_NONE, 0});
+    reach(search, (fsb_grid_search_node){(uint16_t)x, (uint16_t)y, 0, 0, 0,
+                                         (uint32_t)(cost * FSB_STRAIGHT), FSB_NONE, 0});
 }
 
 // Looks along row y from x for a goal, or for a cell where a wall at the side has just ended.
@@ -164,8 +176,8 @@ typedef struct jump {
 static inline void land(const jump *from, int32_t dx, int32_t dy, int32_t cells) {
     reach(from->search,
           (fsb_grid_search_node){(uint16_t)(from->x + dx * cells), (uint16_t)(from->y + dy * cells),
-                                 (int8_t)dx, (int8_t)dy, from->cost + (uint32_t)cells * STRAIGHT,
-                                 from->parent, 0});
+                                 (int8_t)dx, (int8_t)dy, 0,
+                                 from->cost + (uint32_t)cells * FSB_STRAIGHT, from->parent, 0});
 }
 
 static inline void jump_across(const jump *from, int32_t dx) {
@@ -194,7 +206,7 @@ static int32_t jump_diagonal(jump at, int32_t dx, int32_t dy) {
             return cells;
         at.x += dx;
         at.y += dy;
-        at.cost += DIAGONAL;
+        at.cost += FSB_DIAGONAL;
         if (cells == MAX_DIAGONAL || fsb_bit(&at.search->goals.rows, at.x, at.y)) {
             land(&at, dx, dy, 0);
             return cells;

@@ -8,9 +8,13 @@
 
 #include "planning/space.h"
 
+// 99 / 70 is the square root of two to five digits, and keeps the longest path within 32 bits.
+enum { FSB_STRAIGHT = 70, FSB_DIAGONAL = 99 };
+
 typedef struct fsb_grid_search_node {
     uint16_t x, y;
     int8_t dx, dy; // The last move that led here; both 0 for a source.
+    uint16_t toll; // For entering the cell; see roomy.h.
     uint32_t cost;
     uint32_t parent;
     uint32_t heap_at; // FSB_NONE once expanded.
@@ -37,6 +41,8 @@ bool fsb_grid_search_init(fsb_grid_search *search, int32_t width, int32_t height
                           const fsmbot_env *env);
 void fsb_grid_search_release(fsb_grid_search *search, const fsmbot_env *env);
 void fsb_grid_search_reset(fsb_grid_search *search);
+// The same, but the goals stay.
+void fsb_grid_search_drop_nodes(fsb_grid_search *search);
 
 // Goals come first, then sources. Both must be open cells.
 void fsb_grid_search_add_goal(fsb_grid_search *search, int32_t x, int32_t y);
@@ -45,6 +51,18 @@ void fsb_grid_search_add_source(fsb_grid_search *search, int32_t x, int32_t y, d
 // Expands the best open node, of which there must be one. Returns it if it is a goal, else
 // FSB_NONE.
 uint32_t fsb_grid_search_expand(fsb_grid_search *search, const fsb_space *space, int64_t *work);
+
+// For a search that makes its own moves. The first opens a node, or gives an open one a cheaper
+// way. The second takes the best open node, of which there must be one.
+void fsb_grid_search_reach(fsb_grid_search *search, fsb_grid_search_node node);
+uint32_t fsb_grid_search_pop(fsb_grid_search *search);
+
+// The cell's node, or NULL.
+static inline const fsb_grid_search_node *fsb_grid_search_find(const fsb_grid_search *search,
+                                                               int32_t x, int32_t y) {
+    const size_t cell = (size_t)y * (size_t)search->visited.width + (size_t)x;
+    return fsb_bit(&search->visited, x, y) ? &search->nodes[search->node_at[cell]] : NULL;
+}
 
 // Writes the corners of the way to `node`, from it back to its source. Returns their number, or 0
 // if they do not fit.

@@ -3,6 +3,7 @@ core_sources += files(
   'grid_search.c',
   'phases.c',
   'planner.c',
+  'roomy.c',
   'rrt.c',
   'settings.c',
   'smoothing.c',

@@ -65,6 +65,28 @@ static double clearance_at(fsmbot_planner *planner, fsmbot_point point) {
     return fsb_bits_clearance(&space->blocked.rows, point, space->radius);
 }
 
+// A straight line needs no search, if it has all the room that is wanted.
+static void aim_at_goal(fsmbot_planner *planner) {
+    const fsb_space *space = &planner->space;
+    const fsmbot_point start = planner->start, goal = planner->goal;
+    const bool is_there = start.x == goal.x && start.y == goal.y;
+    planner->phase = FSB_MARKING_GOALS;
+    planner->cursor = 0;
+    if (is_there ||
+        (!planner->query.unguided &&
+         fsb_space_is_clear(space, start, goal, space->radius + planner->roomy.clearance,
+                            &planner->plan.work))) {
+        planner->smoother.spare.points[0] = goal;
+        planner->smoother.spare.points[1] = start;
+        planner->start_clearance = space->radius;
+        fsb_planner_follow(planner, 2, true);
+    } else if (!fsb_space_sees(space, goal, goal, &planner->plan.work)) {
+        planner->phase = FSB_FITTING_GOAL;
+        if (planner->query.goal_tolerance == 0)
+            fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
+    }
+}
+
 static void inflate(fsmbot_planner *planner) {
     if (!fsb_space_is_ready(&planner->space)) {
         planner->plan.work += fsb_space_update(&planner->space);
@@ -79,19 +101,41 @@ static void inflate(fsmbot_planner *planner) {
     planner->start_clearance = clearance_at(planner, start);
     planner->phase = FSB_MARKING_GOALS;
     planner->cursor = 0;
-    if (!fsb_has_goal_point(planner))
+    planner->shift = HUGE_VAL;
+    if (fsb_has_goal_point(planner))
+        aim_at_goal(planner);
+}
+
+// Looks through one ring of cells for the nearest that can stand in for the goal. A cell on the
+// other side of a wall cannot.
+static void fit_goal(fsmbot_planner *planner) {
+    const fsmbot_point goal = planner->goal;
+    const double tolerance = planner->query.goal_tolerance / planner->grid.cell_size;
+    const bool is_buried = fsb_bit(&planner->space.blocked.rows, (int32_t)goal.x, (int32_t)goal.y);
+    const int32_t ring = planner->cursor++;
+    for (int32_t dy = -ring; dy <= ring; dy++)
+        for (int32_t dx = -ring; dx <= ring; dx += abs(dy) == ring ? 1 : 2 * ring) {
+            const int32_t x = (int32_t)goal.x + dx, y = (int32_t)goal.y + dy;
+            const double shift = fsb_distance(goal, fsb_centre(x, y));
+            planner->plan.work++;
+            if (shift <= tolerance && shift < planner->shift && is_open(planner, x, y) &&
+                (is_buried || fsb_space_is_clear(&planner->space, goal, fsb_centre(x, y), 0,
+                                                 &planner->plan.work))) {
+                planner->shift = shift;
+                planner->stand_in = fsb_centre(x, y);
+            }
+        }
+    if (ring < fsb_min(fsb_min(planner->shift, tolerance),
+                       fsb_imax(planner->grid.width, planner->grid.height)))
         return;
-    const bool is_there = start.x == planner->goal.x && start.y == planner->goal.y;
-    if (is_there || (!planner->query.unguided &&
-                     fsb_space_sees(&planner->space, start, planner->goal, &planner->plan.work))) {
-        planner->smoother.spare.points[0] = planner->goal;
-        planner->smoother.spare.points[1] = start;
-        planner->start_clearance = planner->space.radius;
-        fsb_planner_follow(planner, 2, true);
-    } else if (!fsb_space_sees(&planner->space, planner->goal, planner->goal,
-                               &planner->plan.work)) {
+    if (planner->shift > tolerance) {
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
+        return;
     }
+    planner->goal = planner->stand_in;
+    planner->end = fsb_grid_to_world(&planner->grid, planner->goal);
+    planner->phase = FSB_MARKING_GOALS;
+    planner->cursor = 0;
 }
 
 static void ask_about_row(fsmbot_planner *planner, int32_t y) {
@@ -125,7 +169,21 @@ static void drop_closed_goals(fsmbot_planner *planner, int32_t y) {
     planner->plan.work += grid_search->goals.rows.stride;
 }
 
+static void begin_leaving(fsmbot_planner *planner) {
+    planner->phase = FSB_LEAVING_START;
+    planner->cursor = 0;
+    planner->last_ring = furthest_ring(planner);
+}
+
+static bool asks_on_the_way(const fsmbot_planner *planner) {
+    return fsb_wants_room(planner) && planner->query.is_goal;
+}
+
 static void mark_goals(fsmbot_planner *planner) {
+    if (asks_on_the_way(planner)) {
+        begin_leaving(planner);
+        return;
+    }
     const int32_t at = planner->cursor++;
     bool is_done;
     if (fsb_has_goal_point(planner)) {
@@ -141,13 +199,10 @@ static void mark_goals(fsmbot_planner *planner) {
     }
     if (!is_done)
         return;
-    if (planner->grid_search.goal_count == planner->unfit_goals) {
+    if (planner->grid_search.goal_count == planner->unfit_goals)
         fsb_planner_finish(planner, FSMBOT_PLAN_BAD_GOAL);
-        return;
-    }
-    planner->phase = FSB_LEAVING_START;
-    planner->cursor = 0;
-    planner->last_ring = furthest_ring(planner);
+    else
+        begin_leaving(planner);
 }
 
 static void leave_start(fsmbot_planner *planner) {
@@ -167,7 +222,8 @@ static void leave_start(fsmbot_planner *planner) {
                      FSB_NONE);
         planner->phase = FSB_GROWING;
     } else {
-        planner->phase = FSB_GUIDING;
+        planner->phase =
+            planner->roomy.has_band || asks_on_the_way(planner) ? FSB_WEIGHING : FSB_GUIDING;
     }
 }
 
@@ -191,10 +247,16 @@ static void seek_guide(fsmbot_planner *planner) {
     if (!fsb_needs_way_out(planner))
         points[count++] = planner->start;
     planner->plan.work += count;
-    if (corners == 0)
+    if (corners == 0) {
         fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
-    else
+    } else if (fsb_wants_room(planner)) {
+        planner->smoother.spare.count = count;
+        fsb_bits_clear(&planner->roomy.band);
+        planner->phase = FSB_MARKING_BAND;
+        planner->cursor = 0;
+    } else {
         fsb_planner_follow(planner, count, false);
+    }
 }
 
 // Keeps the smoother's path, in the world's units, if it is the shortest so far.
@@ -213,7 +275,7 @@ static void keep_if_best(fsmbot_planner *planner) {
     for (uint32_t i = fsb_needs_way_out(planner) ? 0 : 1; i < path->count; i++)
         best->points[best->count++] = fsb_grid_to_world(&planner->grid, path->points[i]);
     if (fsb_has_goal_point(planner))
-        best->points[best->count - 1] = planner->query.goal;
+        best->points[best->count - 1] = planner->end;
     planner->plan.length = length;
 }
 
@@ -224,7 +286,7 @@ static void smooth(fsmbot_planner *planner) {
     const int64_t goals_left =
         planner->grid_search.goal_count - planner->unfit_goals - planner->plan.goals;
     if (fsb_has_goal_point(planner) || planner->plan.goals == planner->query.min_goals ||
-        goals_left == 0)
+        goals_left == 0 || fsb_wants_room(planner))
         fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
     else
         planner->phase = planner->query.unguided ? FSB_GROWING : FSB_GUIDING;
@@ -235,6 +297,80 @@ static void grow(fsmbot_planner *planner) {
         fsb_planner_finish(planner, FSMBOT_PLAN_GAVE_UP);
 }
 
+static void mark_band(fsmbot_planner *planner) {
+    const fsb_polyline *guide = &planner->smoother.spare;
+    const uint32_t i = (uint32_t)planner->cursor++;
+    planner->plan.work +=
+        fsb_roomy_widen_band(&planner->roomy, guide->points[i ? i - 1 : 0], guide->points[i]);
+    if (i + 1 < guide->count)
+        return;
+    planner->roomy.has_band = true;
+    fsb_grid_search_drop_nodes(&planner->grid_search);
+    begin_leaving(planner);
+}
+
+// With too few nodes for the second search, the shortest way is better than none.
+static void do_without_room(fsmbot_planner *planner, bool is_proven) {
+    if (planner->roomy.has_band)
+        fsb_planner_follow(planner, planner->smoother.spare.count, false);
+    else
+        fsb_planner_finish(planner, is_proven ? FSMBOT_PLAN_UNREACHABLE : FSMBOT_PLAN_GAVE_UP);
+}
+
+static bool is_wanted(fsmbot_planner *planner, int32_t x, int32_t y) {
+    const fsmbot_query *query = &planner->query;
+    const fsmbot_point off =
+        fsb_sub(fsb_grid_to_world(&planner->grid, fsb_centre(x, y)), query->goal);
+    planner->plan.work += 3;
+    return (query->goal_reach == 0 || fsb_max(fabs(off.x), fabs(off.y)) <= query->goal_reach) &&
+           query->is_goal(query->data, x, y);
+}
+
+static void weigh(fsmbot_planner *planner) {
+    fsb_grid_search *search = &planner->grid_search;
+    if (search->open_count == 0) {
+        do_without_room(planner, !search->overflowed);
+        return;
+    }
+    const uint32_t node = fsb_grid_search_pop(search);
+    const int32_t x = search->nodes[node].x, y = search->nodes[node].y;
+    // The mark is what a snapshot keeps of the answer.
+    if (asks_on_the_way(planner) && is_wanted(planner, x, y))
+        fsb_grid_search_add_goal(search, x, y);
+    if (!fsb_bit(&search->goals.rows, x, y)) {
+        fsb_roomy_expand(&planner->roomy, search, &planner->space, node, &planner->plan.work);
+        return;
+    }
+    const bool has_point = fsb_has_goal_point(planner);
+    planner->smoother.path.points[0] = has_point ? planner->goal : fsb_centre(x, y);
+    planner->smoother.path.count = 1;
+    planner->roomy.next = has_point ? node : search->nodes[node].parent;
+    planner->phase = FSB_STRAIGHTENING;
+}
+
+// The legs are found from the goal back to the start.
+static void straighten(fsmbot_planner *planner) {
+    fsb_polyline *path = &planner->smoother.path;
+    fsmbot_point at = path->points[path->count - 1];
+    if (fsb_roomy_next_leg(&planner->roomy, &planner->grid_search, &planner->space,
+                           fsb_needs_way_out(planner) ? NULL : &planner->start, &at,
+                           &planner->plan.work)) {
+        if (path->count == planner->smoother.capacity)
+            do_without_room(planner, false);
+        else
+            path->points[path->count++] = at;
+        return;
+    }
+    for (uint32_t low = 0, high = path->count - 1; low < high; low++, high--) {
+        at = path->points[low];
+        path->points[low] = path->points[high];
+        path->points[high] = at;
+    }
+    planner->plan.goals = 1;
+    keep_if_best(planner);
+    fsb_planner_finish(planner, FSMBOT_PLAN_FOUND);
+}
+
 void fsb_planner_advance(fsmbot_planner *planner) {
     if (planner->plan.work >= planner->work_limit) {
         if (planner->phase == FSB_SMOOTHING)
@@ -243,11 +379,15 @@ void fsb_planner_advance(fsmbot_planner *planner) {
     }
     switch (planner->phase) {
     case FSB_INFLATING: inflate(planner); break;
+    case FSB_FITTING_GOAL: fit_goal(planner); break;
     case FSB_MARKING_GOALS: mark_goals(planner); break;
     case FSB_LEAVING_START: leave_start(planner); break;
     case FSB_GUIDING: seek_guide(planner); break;
     case FSB_GROWING: grow(planner); break;
     case FSB_SMOOTHING: smooth(planner); break;
+    case FSB_MARKING_BAND: mark_band(planner); break;
+    case FSB_WEIGHING: weigh(planner); break;
+    case FSB_STRAIGHTENING: straighten(planner); break;
     case FSB_IDLE: break;
     }
 }

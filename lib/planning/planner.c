@@ -27,6 +27,7 @@ static bool allocate_workspace(fsmbot_planner *planner, uint32_t max_nodes) {
     planner->best.points = fsb_reserve(env, points + 1, sizeof(fsmbot_point));
     return planner->tree.nodes && planner->smoother.path.points && planner->smoother.spare.points &&
            planner->best.points && fsb_space_init(&planner->space, width, height, env) &&
+           fsb_bits_init(&planner->roomy.band, width / FSB_TILE + 1, height / FSB_TILE + 1, env) &&
            fsb_grid_search_init(&planner->grid_search, width, height, guide_nodes, env);
 }
 
@@ -64,6 +65,7 @@ void fsmbot_planner_free(fsmbot_planner *planner) {
     fsb_release(&env, planner->smoother.spare.points);
     fsb_release(&env, planner->best.points);
     fsb_space_release(&planner->space, &env);
+    fsb_bits_release(&planner->roomy.band, &env);
     fsb_grid_search_release(&planner->grid_search, &env);
     fsb_release(&env, planner);
 }
@@ -133,6 +135,10 @@ fsmbot_status fsmbot_planner_start(fsmbot_planner *planner, const fsmbot_query *
     planner->query = own;
     planner->plan = (fsmbot_plan){.path = planner->best.points};
     planner->growth = own.growth_distance / grid->cell_size;
+    planner->end = own.goal;
+    planner->roomy.clearance =
+        own.unguided ? 0 : fsb_min(own.clearance / grid->cell_size, FSB_MAX_GRID_SIDE);
+    planner->roomy.has_band = false;
     planner->random = own.seed;
     planner->work_limit = own.max_search_ms * FSMBOT_PLANNER_WORK_PER_MS;
     planner->best.count = planner->tree.count = planner->tree.indexed = 0;
@@ -248,6 +254,8 @@ static goal_kind persist_query(fsmbot_archive *archive, fsmbot_query *query) {
     FSB_ARCHIVE_INTEGER(archive, "minGoals", query->min_goals, 0, INT32_MAX);
     fsmbot_archive_flag(archive, "unguided", &query->unguided);
     fsmbot_archive_number(archive, "goalReach", &query->goal_reach);
+    fsmbot_archive_number(archive, "clearance", &query->clearance);
+    fsmbot_archive_number(archive, "goalTolerance", &query->goal_tolerance);
     return kind;
 }
 

@@ -4,25 +4,32 @@
 // and the goals to the open cells. A* then finds the shortest way over those cells, which is called
 // the guide. An RRT grows along the guide, and its branch to the goal is smoothed into the path.
 //
+// A query that asks for clearance grows no tree. Its guide marks a band, in which a second search
+// weighs each cell by its room, and that search's chain of cells is straightened into the path. If
+// its goals are a predicate, it has no guide and no band.
+//
 // Each call of a phase does a small, bounded piece of work and leaves all its state here, so where
 // a slice ends cannot change the result. All lengths are in cells, but for `query` and `best`.
 #ifndef FSB_PLANNER_STATE_H
 #define FSB_PLANNER_STATE_H
 
 #include "base/assert.h"
-#include "planning/grid_search.h"
-#include "planning/smoothing.h"
+#include "planning/roomy.h"
 
 #include <fsmbot/planner.h>
 
 typedef enum fsb_phase {
     FSB_IDLE,
     FSB_INFLATING,
+    FSB_FITTING_GOAL,
     FSB_MARKING_GOALS,
     FSB_LEAVING_START,
     FSB_GUIDING,
     FSB_GROWING,
-    FSB_SMOOTHING
+    FSB_SMOOTHING,
+    FSB_MARKING_BAND,
+    FSB_WEIGHING,
+    FSB_STRAIGHTENING
 } fsb_phase;
 
 typedef struct fsb_tree_node {
@@ -60,13 +67,17 @@ struct fsmbot_planner {
     fsmbot_grid grid;
     fsb_space space;
     fsb_grid_search grid_search;
+    fsb_roomy_search roomy;
     fsb_search_tree tree;
     fsb_smoother smoother; // Its spare buffer holds the guide while the tree grows.
     fsb_polyline best;
 
     fsmbot_query query;
+    fsmbot_point end;         // The query's goal, or the cell that stands in for it.
     fsmbot_point start, goal; // In cells, as are the next two.
     double growth;
+    fsmbot_point stand_in;  // The best so far for a goal where the robot does not fit...
+    double shift;           // ...and its distance from that.
     double start_clearance; // Less than the radius if the start needs a way out.
     uint64_t random;
     int64_t work_limit;
@@ -83,6 +94,10 @@ struct fsmbot_planner {
 
 static inline bool fsb_has_goal_point(const fsmbot_planner *planner) {
     return !planner->query.is_goal && !planner->query.goal_cells;
+}
+
+static inline bool fsb_wants_room(const fsmbot_planner *planner) {
+    return planner->roomy.clearance > 0;
 }
 
 static inline bool fsb_needs_way_out(const fsmbot_planner *planner) {

@@ -52,6 +52,10 @@ static const fsb_field query_rows[] = {
     FSB_REAL_ROW(goal_reach, NULL, "m", 0, INFINITY, 0,
                  "Only the cells within this of goal, along each axis, are put to is_goal.",
                  .default_text = "the whole grid"),
+    FSB_REAL_ROW(clearance, NULL, "m", 0, FSB_SANE, 0,
+                 "Where it can, the path keeps this much more than the radius from blocked cells."),
+    FSB_REAL_ROW(goal_tolerance, NULL, "m", 0, FSB_SANE, 0,
+                 "If the robot does not fit at the goal, the path may end this far from it."),
 };
 const fsb_field_table fsb_query_fields = FSB_TABLE(query_rows, "the query", finish_query);
 #undef FSB_STRUCT

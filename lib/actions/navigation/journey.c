@@ -1,0 +1,267 @@
+// A search runs beside the driving, so the robot stands only until it has its first path. It plans
+// again when the route has lost room, and now and then in case a better way has opened. If a search
+// fails, the old route stays: driving up to what blocks it is how the robot learns that it is gone.
+//
+// Standing still for some seconds is a setback. Each one in a row gets a stronger remedy, from
+// waiting to backing away and doubting the map. Two clocks bound it all: the patience, which begins
+// anew with every gain along a route, and an allowance in proportion to the longest route.
+#include "actions/navigation/journey.h"
+
+#include "actions/navigation/stale.h"
+
+enum {
+    CHECK_MS = 250,
+    RETRY_MS = 1000,
+    REFRESH_MS = 5000,
+    STANDSTILL_MS = 3000,
+    BACKING_MS = 1500,
+    USUAL_PATIENCE_MS = 60000
+};
+
+#define USUAL_TOLERANCE 0.05
+#define YAW_TOLERANCE (3 * FSB_DEGREE)
+
+#define GAIN 0.1
+#define WELL_ON_ITS_WAY 1.0
+#define STRAYED 0.5
+#define NEAR_REACH 1.0
+#define BACKING_SPEED 0.1
+
+// The allowance is twice the patience, and this many times the longest route at the usual speed.
+#define ALLOWED_DETOURS 10
+#define USUAL_SPEED 0.3
+
+static int64_t since(const fsmbot_context *context, int64_t time_ms) {
+    return fsmbot_context_now(context) - time_ms;
+}
+
+static void note_standing(fsmbot_context *context, fsb_journey *j) {
+    j->stood_at = fsmbot_context_senses(context)->pose;
+    j->stood_ms = fsmbot_context_now(context);
+}
+
+static void enter_phase(fsmbot_context *context, fsb_journey *j, fsb_journey_phase phase) {
+    j->phase = phase;
+    j->phase_ms = fsmbot_context_now(context);
+    note_standing(context, j);
+}
+
+void fsb_journey_begin(fsmbot_context *context, fsb_journey *j, fsb_destination to) {
+    const double max_speed = fsmbot_context_senses(context)->robot->max_speed;
+    const int64_t now = fsmbot_context_now(context);
+    to.tolerance = to.tolerance > 0 ? to.tolerance : USUAL_TOLERANCE;
+    to.speed = to.speed > 0 ? fsb_min(to.speed, max_speed) : max_speed;
+    to.patience_ms = to.patience_ms > 0 ? to.patience_ms : USUAL_PATIENCE_MS;
+    *j = (fsb_journey){.to = to, .wants_plan = true, .nearer_ms = now, .began_ms = now};
+    enter_phase(context, j, FSB_JOURNEY_DRIVING);
+    // A search for an earlier goal is of no use.
+    if (context->planner_owner == context->node)
+        context->planner_owner = NULL;
+}
+
+static bool accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_point point) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
+    const fsmbot_point at = fsb_grid_to_cells(grid, point);
+    const int32_t x = fsb_cell_at(at.x, grid->width), y = fsb_cell_at(at.y, grid->height);
+    return fsb_grid_has(grid, x, y) && quest->is_goal(quest->data, x, y);
+}
+
+static fsb_journey_outcome trouble_of(fsmbot_context *context, const fsb_journey *j,
+                                      const fsmbot_plan *plan) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
+    switch (plan->outcome) {
+    case FSMBOT_PLAN_FOUND: return FSB_UNDER_WAY;
+    case FSMBOT_PLAN_BAD_START:
+        return fsb_grid_covers(grid, fsb_here(context)) ? FSB_START_BLOCKED : FSB_START_OFF_MAP;
+    case FSMBOT_PLAN_BAD_GOAL:
+        return fsb_grid_covers(grid, fsb_position(j->to.goal)) ? FSB_GOAL_BLOCKED
+                                                               : FSB_GOAL_OFF_MAP;
+    default: return FSB_NO_WAY;
+    }
+}
+
+static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan *plan) {
+    // What it has gained on the old route counts, or frequent plans would hide all progress.
+    const fsmbot_point here = fsb_here(context);
+    const double credit =
+        j->route.count
+            ? fsb_clamp(j->least_left - fsb_itinerary_advance(&j->route, here), -GAIN, GAIN)
+            : 0;
+    fsb_itinerary_adopt(context, &j->route, plan);
+    j->least_left = fsb_itinerary_advance(&j->route, here) + credit;
+    j->longest = fsb_max(j->longest, plan->length);
+    j->follower = (fsb_path_follower){.index = j->route.next, .has_begun = true, .leg_start = here};
+}
+
+// Does a slice of a search, if one is wanted. True if that has just ended.
+static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
+    if (!j->wants_plan)
+        return false;
+    fsmbot_query query = fsb_route_query(context, fsb_here(context), fsb_position(j->to.goal));
+    query.goal_tolerance = fsb_max(j->to.leeway, j->to.tolerance);
+    query.is_goal = quest ? quest->is_goal : NULL;
+    query.data = quest ? quest->data : NULL;
+    const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
+    if (!plan) {
+        // Waiting for the first path is not being stuck.
+        if (j->route.count == 0)
+            note_standing(context, j);
+        return false;
+    }
+    j->wants_plan = false;
+    j->planned_ms = j->checked_ms = fsmbot_context_now(context);
+    j->trouble = trouble_of(context, j, plan);
+    if (j->trouble == FSB_UNDER_WAY)
+        take_plan(context, j, plan);
+    return true;
+}
+
+static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
+    if (j->trouble != FSB_UNDER_WAY || j->route.count == 0)
+        return since(context, j->planned_ms) >= RETRY_MS;
+    if (since(context, j->checked_ms) < CHECK_MS)
+        return false;
+    j->checked_ms = fsmbot_context_now(context);
+    if (quest && !accepts(context, quest, j->route.end)) {
+        j->began_ms = j->checked_ms;
+        return true;
+    }
+    return since(context, j->planned_ms) >= REFRESH_MS ||
+           (j->route.beyond > 0 && j->route.next > FSB_ITINERARY_POINTS / 2) ||
+           fsb_itinerary_has_lost_room(context, &j->route);
+}
+
+static void note_progress(fsmbot_context *context, fsb_journey *j) {
+    const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
+    if (fsb_distance(fsb_position(pose), fsb_position(j->stood_at)) > GAIN)
+        note_standing(context, j);
+    if (j->route.count == 0)
+        return;
+    const double left = fsb_itinerary_advance(&j->route, fsb_position(pose));
+    if (left > j->least_left - GAIN)
+        return;
+    j->gained += j->least_left - left;
+    j->least_left = left;
+    // To and fro in front of an obstacle is no progress.
+    if (j->gained > WELL_ON_ITS_WAY)
+        j->setbacks = 0;
+    if (j->setbacks == 0)
+        j->nearer_ms = fsmbot_context_now(context);
+}
+
+static void recover(fsmbot_context *context, fsb_journey *j) {
+    const bool has_no_way = j->trouble != FSB_UNDER_WAY;
+    const int32_t remedy = j->setbacks++ % 4;
+    j->gained = 0;
+    j->wants_plan = true;
+    if (has_no_way && remedy % 2 == 1)
+        fsb_forget_movable_obstacles(context);
+    if (has_no_way && remedy == 3)
+        fsb_forget_near_obstacles(context, NEAR_REACH);
+    const bool is_hemmed_in = !has_no_way || j->trouble == FSB_START_BLOCKED;
+    enter_phase(context, j, is_hemmed_in && remedy > 0 ? FSB_JOURNEY_BACKING : FSB_JOURNEY_DRIVING);
+}
+
+static void back_away(fsmbot_context *context, fsb_journey *j) {
+    fsmbot_context_drive(context, j->stood_at.yaw, -BACKING_SPEED);
+    if (since(context, j->phase_ms) < BACKING_MS)
+        return;
+    enter_phase(context, j, FSB_JOURNEY_DRIVING);
+    j->wants_plan = true;
+}
+
+// True once the robot is at the end of the whole path.
+static bool drive(fsmbot_context *context, fsb_journey *j) {
+    const fsb_pace pace = {j->to.speed, 0.2, j->to.tolerance};
+    if (j->route.count > 0 &&
+        fsb_follow_path(context, &j->follower, fsmbot_path(j->route.points, j->route.count), pace))
+        return false;
+    if (j->route.count > 0 && j->route.beyond == 0)
+        return !j->to.has_yaw || fsb_turn_to(context, j->to.goal.yaw, YAW_TOLERANCE);
+    fsmbot_context_stop(context);
+    return false;
+}
+
+static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *j) {
+    const double drive_ms = 1000 * j->longest / fsb_min(j->to.speed, USUAL_SPEED);
+    return since(context, j->nearer_ms) > j->to.patience_ms ||
+           (double)since(context, j->began_ms) >
+               2 * (double)j->to.patience_ms + ALLOWED_DETOURS * drive_ms;
+}
+
+fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *j,
+                                     const fsb_quest *quest) {
+    note_progress(context, j);
+    if (is_out_of_time(context, j))
+        return j->trouble != FSB_UNDER_WAY ? j->trouble : FSB_STUCK;
+    if (j->phase == FSB_JOURNEY_DRIVING && since(context, j->stood_ms) > STANDSTILL_MS)
+        recover(context, j);
+    j->wants_plan = j->wants_plan || is_plan_due(context, j, quest);
+    if (plan_on(context, j, quest) &&
+        (j->trouble == FSB_GOAL_OFF_MAP || (quest && j->trouble == FSB_NO_WAY)))
+        return j->trouble;
+    if (j->phase == FSB_JOURNEY_BACKING) {
+        back_away(context, j);
+        return FSB_UNDER_WAY;
+    }
+    return drive(context, j) ? FSB_AT_GOAL : FSB_UNDER_WAY;
+}
+
+const char *fsb_journey_reason(fsb_journey_outcome outcome) {
+    switch (outcome) {
+    case FSB_START_OFF_MAP: return "the robot is off the map";
+    case FSB_GOAL_OFF_MAP: return "the goal is off the map";
+    case FSB_START_BLOCKED: return "the robot is hemmed in";
+    case FSB_GOAL_BLOCKED: return "the robot does not fit at the goal";
+    case FSB_NO_WAY: return "no way leads to the goal";
+    case FSB_STUCK: return "the robot gets no nearer to the goal";
+    default: return "";
+    }
+}
+
+void fsb_journey_resume(fsmbot_context *context, fsb_journey *j, int64_t away_ms) {
+    j->nearer_ms += away_ms;
+    j->began_ms += away_ms;
+    j->route.count = j->route.next = 0;
+    j->wants_plan = true;
+    enter_phase(context, j, FSB_JOURNEY_DRIVING);
+}
+
+// The route is on the map, and stays. A correction is no progress.
+void fsb_journey_move(fsb_journey *j, fsmbot_pose motion) {
+    const fsmbot_pose before = j->stood_at;
+    j->stood_at = fsb_compose(motion, before);
+    if (fsb_distance(fsb_position(before), fsb_position(j->stood_at)) > STRAYED)
+        j->wants_plan = true;
+}
+
+static void persist_destination(fsmbot_archive *archive, fsb_destination *to) {
+    fsmbot_archive_pose(archive, "goal", &to->goal);
+    fsmbot_archive_flag(archive, "hasYaw", &to->has_yaw);
+    fsb_archive_measure(archive, "tolerance", &to->tolerance);
+    fsb_archive_measure(archive, "leeway", &to->leeway);
+    fsb_archive_measure(archive, "speed", &to->speed);
+    fsmbot_archive_time(archive, "patienceMs", &to->patience_ms);
+}
+
+void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey *j) {
+    fsmbot_archive_begin(archive, name);
+    persist_destination(archive, &j->to);
+    fsb_persist_itinerary(archive, &j->route);
+    fsb_persist_follower(archive, "follower", &j->follower);
+    fsmbot_archive_flag(archive, "wantsPlan", &j->wants_plan);
+    fsmbot_archive_time(archive, "plannedMs", &j->planned_ms);
+    fsmbot_archive_time(archive, "checkedMs", &j->checked_ms);
+    FSB_ARCHIVE_INTEGER(archive, "phase", j->phase, FSB_JOURNEY_DRIVING, FSB_JOURNEY_TURNING);
+    fsmbot_archive_time(archive, "phaseMs", &j->phase_ms);
+    FSB_ARCHIVE_INTEGER(archive, "setbacks", j->setbacks, 0, INT32_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "trouble", j->trouble, FSB_UNDER_WAY, FSB_STUCK);
+    fsmbot_archive_pose(archive, "stoodAt", &j->stood_at);
+    fsmbot_archive_time(archive, "stoodMs", &j->stood_ms);
+    fsb_archive_measure(archive, "leastLeft", &j->least_left);
+    fsb_archive_measure(archive, "gained", &j->gained);
+    fsmbot_archive_time(archive, "nearerMs", &j->nearer_ms);
+    fsmbot_archive_time(archive, "beganMs", &j->began_ms);
+    fsb_archive_measure(archive, "longest", &j->longest);
+    fsmbot_archive_end(archive);
+}

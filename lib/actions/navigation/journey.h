@@ -1,0 +1,85 @@
+// A journey takes the robot to a place: it plans, drives, replans and recovers.
+//
+// An action keeps one in its state, begins it, and steps it until it ends. The action needs
+// FSB_JOURNEY_NEEDS, and passes on its `resume`, `move` and `persist`.
+#ifndef FSB_JOURNEY_H
+#define FSB_JOURNEY_H
+
+#include "actions/navigation/itinerary.h"
+
+#define FSB_JOURNEY_NEEDS (FSMBOT_NEEDS_PLACE | FSMBOT_NEEDS_PLANNER)
+
+// Only `goal` is required.
+typedef struct fsb_destination {
+    fsmbot_pose goal;
+    bool has_yaw;        // It ends with a turn to the goal's yaw.
+    double tolerance;    // It has arrived when it is this near. 0.05 m.
+    double leeway;       // If the robot does not fit at the goal, it may end this far from it.
+    double speed;        // At most. Default: the robot's own limit.
+    int64_t patience_ms; // It gives up after getting no nearer for this long. 60 s.
+} fsb_destination;
+
+// Stored in snapshots.
+typedef enum fsb_journey_outcome {
+    FSB_UNDER_WAY,
+    FSB_AT_GOAL,
+    FSB_START_OFF_MAP,
+    FSB_GOAL_OFF_MAP,
+    FSB_START_BLOCKED,
+    FSB_GOAL_BLOCKED,
+    FSB_NO_WAY,
+    FSB_STUCK
+} fsb_journey_outcome;
+
+typedef enum fsb_journey_phase {
+    FSB_JOURNEY_DRIVING,
+    FSB_JOURNEY_WAITING,
+    FSB_JOURNEY_BACKING,
+    FSB_JOURNEY_TURNING
+} fsb_journey_phase;
+
+typedef struct fsb_journey {
+    fsb_destination to;
+    fsb_itinerary route;
+    fsb_path_follower follower;
+
+    bool wants_plan;
+    int64_t planned_ms, checked_ms;
+
+    fsb_journey_phase phase;
+    int64_t phase_ms;
+    int32_t setbacks;            // Since it was last well on its way.
+    fsb_journey_outcome trouble; // Why the latest search failed, or FSB_UNDER_WAY.
+    fsmbot_pose stood_at;        // It has been about here...
+    int64_t stood_ms;            // ...since then.
+
+    double least_left; // Of the present route.
+    double gained;     // Along routes, since the last setback.
+    int64_t nearer_ms; // When it last gained.
+    int64_t began_ms;
+    double longest; // Of its routes.
+} fsb_journey;
+
+// Any cell that is worth going to. It is asked about the cells that the robot can reach, nearest
+// first.
+typedef struct fsb_quest {
+    bool (*is_goal)(void *data, int32_t column, int32_t row);
+    void *data;
+} fsb_quest;
+
+void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destination to);
+
+// Commands the wheels for this step. With a `quest`, which must then come with every step, the goal
+// is the nearest cell that it accepts. That is `route.end` once `route.count` is not 0, and another
+// is chosen when the quest no longer accepts it. FSB_NO_WAY then comes at once if none is left.
+fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *journey,
+                                     const fsb_quest *quest);
+
+// Why it failed, such as "no way leads to the goal".
+const char *fsb_journey_reason(fsb_journey_outcome outcome);
+
+void fsb_journey_resume(fsmbot_context *context, fsb_journey *journey, int64_t away_ms);
+void fsb_journey_move(fsb_journey *journey, fsmbot_pose motion);
+void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey *journey);
+
+#endif
