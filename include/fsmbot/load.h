@@ -97,11 +97,18 @@ FSMBOT_API void fsmbot_setup_free(fsmbot_setup *setup);
 
 /** Reads a ROS map_server map (its YAML file) or a Moving AI map. The latter has cells of 1 m,
  *  its origin at (0, 0), and the file's first row as row 0. A ROS map whose origin has a yaw is
- *  drawn anew on a grid along the axes. */
+ *  drawn anew on a grid along the axes. The places of `NAME.yaml` are read from `NAME.places.yaml`,
+ *  if there is such a file. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_load(const char *path,
                                                                 const fsmbot_load_options *options,
                                                                 fsmbot_radar_map **out,
                                                                 fsmbot_diagnostic *error);
+
+/** Replaces the places of @p map, such as a run's that begins empty, by those of a file of places,
+ *  or by the zones of a Nav2 keep-out mask. A file with a fault changes nothing. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status
+fsmbot_radar_map_load_places(fsmbot_radar_map *map, const char *path,
+                             const fsmbot_load_options *options, fsmbot_diagnostic *error);
 
 /** Writes a ROS map_server map: @p path, and beside it an image with the extension `.pgm`.
  *  It has the given cells as they were given, and every other as it was last known, even if that
@@ -110,6 +117,8 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_load(const char *path
  *  A map that was loaded from a ROS map, or given one with fsmbot_radar_map_set_cells(), is written
  *  as a copy of those files, in which only the image's name and the pixels whose state has changed
  *  differ. That allocates, and the image may then be a `.ppm` or a `.png`.
+ *
+ *  If the map has places, they are written to `NAME.places.yaml`, unless they came from there.
  *  @retval FSMBOT_E_INPUT that image has no grey for a state that a cell now has. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map,
                                                                 const char *path,

@@ -57,6 +57,26 @@ typedef struct fsmbot_label {
     double weight; /**< 1 when just seen. The label is forgotten at 0. */
 } fsmbot_label;
 
+enum { FSMBOT_PLACE_POINT = 0, FSMBOT_PLACE_ROOM = 1, FSMBOT_PLACE_KEEP_OUT = 2 };
+
+/** The bytes of a place's name, with its terminator. */
+#define FSMBOT_PLACE_NAME_SIZE 64
+
+/** A named point, a room, or a zone that the robot's body keeps out of. Since 0.2.
+ *
+ *  A zone is an obstacle for planning, driving and this header's clearance queries. It is none for
+ *  fsmbot_radar_map_cell(), for localization, or in a saved image. */
+typedef struct fsmbot_place {
+    size_t size;
+    const char *name; /**< Only a zone may have none. It cannot hold ';'. */
+    int32_t kind;     /**< FSMBOT_PLACE_POINT or its kin. */
+    bool has_yaw;     /**< The robot is to face the pose's yaw there. */
+    fsmbot_pose pose; /**< Where a robot goes that is sent to the point or the room. */
+    /** Of a room or a zone: two opposite ones of a rectangle, or 3 to 256 of a polygon. */
+    const fsmbot_point *corners;
+    size_t corner_count;
+} fsmbot_place;
+
 /** Creates a map of unknown cells. @p config and @p env may be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status
 fsmbot_radar_map_new(const fsmbot_radar_map_config *config, const fsmbot_env *env,
@@ -99,7 +119,8 @@ FSMBOT_API void fsmbot_radar_map_miss_labels(fsmbot_radar_map *map, const fsmbot
 /** Drops what has outlived its persistence, a bounded part of the grid in each call. */
 FSMBOT_API void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms);
 
-/** Makes every cell unknown, the given ones too, and forgets the labels if @p labels_too. */
+/** Makes every cell unknown, the given ones too, and forgets the labels if @p labels_too.
+ *  The places stay. */
 FSMBOT_API void fsmbot_radar_map_clear(fsmbot_radar_map *map, bool labels_too);
 
 /** Sets a cell of the given map, and drops the cell's readings. */
@@ -108,7 +129,7 @@ FSMBOT_API void fsmbot_radar_map_set_cell(fsmbot_radar_map *map, int32_t column,
 
 /** Sets every cell to its state in @p given, which must have the same grid. If that was loaded from
  *  a ROS map, fsmbot_radar_map_save() then keeps all that it would keep for @p given. It allocates
- *  a copy of those files. Since 0.2. */
+ *  a copy of those files. If @p given has places, they are copied too. Since 0.2. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_set_cells(fsmbot_radar_map *map,
                                                                      const fsmbot_radar_map *given,
                                                                      fsmbot_diagnostic *error);
@@ -130,6 +151,22 @@ FSMBOT_API bool fsmbot_radar_map_line_is_free(const fsmbot_radar_map *map, fsmbo
 
 /** The known label at @p index, or NULL past the last. It lasts until the map next changes. */
 FSMBOT_API const fsmbot_label *fsmbot_radar_map_label(const fsmbot_radar_map *map, size_t index);
+
+/** Adds a copy of @p place. It allocates. Since 0.2.
+ *  @retval FSMBOT_E_ARGUMENT its name is taken, or its corners make no area. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_add_place(fsmbot_radar_map *map,
+                                                                     const fsmbot_place *place,
+                                                                     fsmbot_diagnostic *error);
+
+/** Fills @p out, whose `size` must be set, with the place at @p index. False past the last. What it
+ *  points to lasts until the places next change. Since 0.2. */
+FSMBOT_API bool fsmbot_radar_map_place(const fsmbot_radar_map *map, size_t index,
+                                       fsmbot_place *out);
+
+/** Replaces the places by those of @p from, whose grid may be any. It allocates. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_radar_map_copy_places(fsmbot_radar_map *map,
+                                                                       const fsmbot_radar_map *from,
+                                                                       fsmbot_diagnostic *error);
 
 FSMBOT_END_DECLS
 #endif

@@ -15,6 +15,9 @@ typedef enum fsb_event_kind {
     FSB_AGE_MAP = 6,
     FSB_CLEAR_MAP = 7,
     FSB_SET_CELL = 8,
+    FSB_CLEAR_PLACES = 9,
+    FSB_ADD_CORNER = 10,
+    FSB_END_PLACE = 11, // Its kind; its pose, and whether the yaw counts; its name.
 
     // An action's calls of its context.
     FSB_DRIVE = 32,

@@ -7,6 +7,13 @@
 #include <fsmbot/learning.h>
 #include <string.h>
 
+static fsmbot_radar_map *read_ros_map(fsb_loader *loader, const fsb_input *input) {
+    fsmbot_radar_map *map = fsb_read_ros_map(loader, input);
+    if (map && !(loader->options.flags & FSMBOT_LOAD_MAP_IN_PIXELS))
+        fsb_read_places_beside(loader, map);
+    return map;
+}
+
 // A file is taken for the first that recognises it. One that none recognises is taken for a state
 // machine where a behaviour is wanted, for a ROS map where a map is, and else for a configuration.
 static const fsb_file_format formats[] = {
@@ -17,6 +24,7 @@ static const fsb_file_format formats[] = {
      .check = fsb_check_tree_file,
      .can_fill = fsb_tree_file_can_fill,
      .fill = fsb_fill_from_tree_file},
+    {.is_document = true, .recognises = fsb_is_places_file, .check = fsb_check_places},
     {.is_document = true,
      .recognises = fsb_is_list_file,
      .read_behaviour = fsb_read_list_file,
@@ -28,7 +36,7 @@ static const fsb_file_format formats[] = {
      .can_fill = fsb_machine_file_can_fill,
      .fill = fsb_fill_from_machine_file},
     {.is_document = true, .recognises = fsb_is_learning_file, .check = fsb_check_learning_file},
-    {.is_document = true, .recognises = fsb_is_ros_map, .read_map = fsb_read_ros_map},
+    {.is_document = true, .recognises = fsb_is_ros_map, .read_map = read_ros_map},
     {.is_document = true, .recognises = fsb_is_route, .check = fsb_check_route},
     {.is_document = true, .check = fsb_check_setup_document}};
 
@@ -165,6 +173,16 @@ fsmbot_status fsmbot_radar_map_load(const char *path, const fsmbot_load_options 
     else
         fsmbot_radar_map_free(map);
     return finish(&loader, &input, error);
+}
+
+fsmbot_status fsmbot_radar_map_load_places(fsmbot_radar_map *map, const char *path,
+                                           const fsmbot_load_options *options,
+                                           fsmbot_diagnostic *error) {
+    fsb_loader loader;
+    if (!map || !path || !fsb_loader_init(&loader, options, path))
+        return refuse_arguments(error);
+    fsb_load_places(&loader, path, map);
+    return fsb_load_status(&loader.reporter, error);
 }
 
 fsmbot_status fsmbot_maze_load(const char *path, double cell_size,

@@ -43,6 +43,8 @@ void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms) {
     if (!map || now_ms < 0)
         return;
     FSB_NOTIFY(map->observer, FSB_AGE_MAP, .whole = now_ms);
+    if (map->places.draw_zones && map->places.drawn_on != map->hindered.words)
+        map->places.draw_zones(map);
     const fsmbot_grid *grid = &map->config.grid;
     if (map->cleaned_ms < 0)
         map->cleaned_ms = now_ms;

@@ -2,7 +2,8 @@
 //
 // Each reading adds evidence for an obstacle or against one. The map that the user gave lies
 // beneath the readings, and they do not change it. The planes `hindered` and `known` always agree
-// with the cells' fields, and are all that the planner and the queries read.
+// with the cells' fields, and are all that the planner and the queries read. Keep-out zones are in
+// `hindered` alone; see places.h.
 //
 // A cell takes seven bytes and five bits, each field in a plane of its own so that a span of a row
 // is written at once. Its stamp says what its evidence is:
@@ -50,6 +51,39 @@ typedef struct fsb_map_source {
     char bytes[]; // The description, and then the image.
 } fsb_map_source;
 
+typedef struct fsb_known_place {
+    char name[FSMBOT_PLACE_NAME_SIZE];
+    int32_t kind;
+    bool has_yaw;
+    fsmbot_pose pose;
+    uint32_t first_corner, corner_count;
+} fsb_known_place;
+
+// The file that the places were loaded from.
+typedef struct fsb_places_source {
+    size_t size;  // 0 if it does not hold them all.
+    char bytes[]; // Its text, and then its path.
+} fsb_places_source;
+
+typedef struct fsb_places {
+    FSB_ARRAY(fsb_known_place) list;
+    FSB_ARRAY(fsmbot_point) corners;
+    uint32_t named_count;
+    fsb_places_source *source; // Or NULL.
+
+    // Puts the zones on a plane `hindered` that is new or emptied. NULL if there are none, so a
+    // program without zones links none of their code.
+    void (*draw_zones)(fsmbot_radar_map *map);
+    const uint64_t *drawn_on; // SLAM swaps that plane for another, which may have another grid.
+    fsmbot_grid drawn_grid;
+} fsb_places;
+
+static inline void fsb_release_places(fsb_places *places, const fsmbot_env *env) {
+    fsb_release(env, places->list.items);
+    fsb_release(env, places->corners.items);
+    fsb_release(env, places->source);
+}
+
 struct fsmbot_radar_map {
     fsmbot_radar_map_config config;
     int8_t *evidence;
@@ -61,6 +95,8 @@ struct fsmbot_radar_map {
     bool has_new_given;   // The given map has changed. Whoever follows it takes this back.
     fsb_former_map former;
     fsb_map_source *source; // NULL, or the files from which this very grid was drawn.
+    fsb_places places;
+    fsb_bits keep_out; // It has no words unless there are zones.
 
     int64_t contact_unit_ms;
     int64_t cleaned_ms;   // When the latest cleaning began; -1 before the first call.
@@ -87,12 +123,19 @@ static inline size_t fsb_map_index(const fsmbot_radar_map *map, int32_t x, int32
     return (size_t)y * (size_t)map->config.grid.width + (size_t)x;
 }
 
+static inline bool fsb_is_kept_out(const fsmbot_radar_map *map, int32_t x, int32_t y) {
+    return map->keep_out.words && fsb_bit(&map->keep_out, x, y);
+}
+
+static inline bool fsb_map_has_obstacle(const fsmbot_radar_map *map, size_t i) {
+    return (map->stamps[i] != 0 && map->evidence[i] > 0) || map->contacts[i] != 0;
+}
+
 // Brings `hindered` and `known` up to date with a cell's fields.
 static inline void fsb_map_classify(fsmbot_radar_map *map, int32_t x, int32_t y) {
     const size_t i = fsb_map_index(map, x, y);
-    const bool counts = map->stamps[i] != 0, is_touched = map->contacts[i] != 0;
-    fsb_bit_put(&map->hindered, x, y, (counts && map->evidence[i] > 0) || is_touched);
-    fsb_bit_put(&map->known, x, y, counts || is_touched);
+    fsb_bit_put(&map->hindered, x, y, fsb_map_has_obstacle(map, i) || fsb_is_kept_out(map, x, y));
+    fsb_bit_put(&map->known, x, y, map->stamps[i] != 0 || map->contacts[i] != 0);
 }
 
 static inline bool fsb_map_keeps_given(const fsmbot_radar_map *map) {

@@ -7,7 +7,7 @@
 // fingerprint. A run that has stepped begins with a snapshot. Any other begins with an item for
 // each variable and each stretch of the map in which it differs from a new run.
 #include "builder/builder.h"
-#include "map/radar_map.h"
+#include "map/places.h"
 #include "record/capture.h"
 #include "record/manifest.h"
 #include "record/stubs.h"
@@ -173,6 +173,7 @@ static void capture_cells(fsmbot_recorder *recorder, const fsmbot_radar_map *map
 
 static void capture_map(fsmbot_recorder *recorder, const fsmbot_radar_map *map) {
     capture_cells(recorder, map);
+    fsb_recount_places(map, &recorder->hooks.observer);
     for (int32_t i = 0; i < map->label_count; i++) {
         const fsb_known_label *known = &map->labels[i];
         const fsb_item item = {

@@ -4,7 +4,7 @@
 // marks the replay as senseless, and never reaches the run.
 #include "record/replay_step.h"
 
-#include "map/radar_map.h"
+#include "map/places.h"
 #include "record/scans.h"
 #include "script/convert.h"
 
@@ -44,6 +44,11 @@ static bool change_map(fsmbot_radar_map *map, const fsb_item *item) {
     case FSB_MISS_LABELS: fsmbot_radar_map_miss_labels(map, &beam, whole); return true;
     case FSB_AGE_MAP: fsmbot_radar_map_age(map, whole); return true;
     case FSB_CLEAR_MAP: fsmbot_radar_map_clear(map, whole != 0); return true;
+    case FSB_CLEAR_PLACES: fsb_map_clear_places(map); return true;
+    case FSB_ADD_CORNER: return fsb_map_add_corner(map, fsb_position(pose), NULL) == FSMBOT_OK;
+    case FSB_END_PLACE:
+        return fsb_map_end_place(map, whole, fsb_item_text(item), pose, NUMBER(3) != 0, NULL) ==
+               FSMBOT_OK;
     default: return false;
     }
 }

@@ -11,10 +11,14 @@ static const char *image_extension(const char *bytes, size_t length) {
     return length >= 2 && bytes[0] == 'P' && (bytes[1] == '3' || bytes[1] == '6') ? ".ppm" : ".pgm";
 }
 
-// The last file that a map's loader reads is its image.
+// A map's loader reads its description, its image, and then any file of places and its mask.
 static void note_map_file(void *data, const char *path, const char *bytes, size_t length) {
     map_source *source = data;
     note_input(path);
+    if (source->file_count == 2)
+        snprintf(source->places, sizeof source->places, "%s", path);
+    if (source->file_count++ >= 2)
+        return;
     snprintf(source->image, sizeof source->image, "%s", path);
     source->extension = image_extension(bytes, length);
 }
@@ -22,6 +26,7 @@ static void note_map_file(void *data, const char *path, const char *bytes, size_
 bool load_map_files(const char *path, fsmbot_load_options load, map_source *source,
                     fsmbot_radar_map **map) {
     source->path = path;
+    source->file_count = 0;
     load.on_file = note_map_file;
     load.file_data = source;
     return fsmbot_radar_map_load(path, &load, map, NULL) == FSMBOT_OK;
@@ -47,10 +52,14 @@ bool claim_map_files(const char *path, const char *extension, const map_source *
     snprintf(image, PATH_MAX, "%s%s", stem, extension);
     // The save that was killed had claimed the proper name, so what lies there is the map's own.
     const char *own_image = has_spare_image(source, stem) ? image : source->image;
+    char places[PATH_MAX];
+    snprintf(places, sizeof places, "%s.places.yaml", stem);
     free(stem);
     const bool goes_on = is_same_file(path, source->path);
     return claim_saved(path, source->path, "--map", may_overwrite) &&
-           claim_saved(image, goes_on ? own_image : NULL, NULL, may_overwrite);
+           claim_saved(image, goes_on ? own_image : NULL, NULL, may_overwrite) &&
+           (!source->places[0] || is_same_file(places, source->places) ||
+            claim_saved(places, NULL, NULL, may_overwrite));
 }
 
 int take_map_name(void *name, const char *value) {
@@ -58,7 +67,7 @@ int take_map_name(void *name, const char *value) {
     if (strchr(value, '\\'))
         return usage_error("a map's name cannot hold a backslash");
     return has_suffix(value, ".pgm") || has_suffix(value, ".ppm") || has_suffix(value, ".png") ||
-                   has_suffix(value, ".map")
+                   has_suffix(value, ".map") || has_suffix(value, ".places.yaml")
                ? BAD_VALUE
                : PROCEED;
 }

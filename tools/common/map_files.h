@@ -11,6 +11,8 @@ typedef struct map_source {
     const char *path; // NULL if no map was read.
     char image[PATH_MAX];
     const char *extension; // That of the image's format.
+    char places[PATH_MAX]; // The file of the places that will be saved with it, or empty.
+    int file_count;
 } map_source;
 
 // It says why if it cannot.

@@ -3,6 +3,7 @@ hosted_sources += files(
   'maze_file.c',
   'moving_ai.c',
   'netpbm.c',
+  'places_file.c',
   'ros_map.c',
   'ros_map_writer.c',
   'route_file.c',

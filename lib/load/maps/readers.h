@@ -13,6 +13,16 @@ fsmbot_radar_map *fsb_read_ros_map(fsb_loader *loader, const fsb_input *input);
 // A map is known by its YAML file, and people give its image by mistake.
 bool fsb_is_image_path(const char *path);
 
+// places_file.c. A map's places are in the file that has its name with this extension.
+#define FSB_PLACES_EXTENSION ".places.yaml"
+bool fsb_is_places_file(const fsb_input *input);
+void fsb_check_places(fsb_loader *loader, const fsb_input *input);
+void fsb_load_places(fsb_loader *loader, const char *path, fsmbot_radar_map *map);
+// Those of the reporter's file, if it has any.
+void fsb_read_places_beside(fsb_loader *loader, fsmbot_radar_map *map);
+fsmbot_status fsb_save_places(const fsmbot_radar_map *map, const char *description,
+                              fsmbot_diagnostic *error);
+
 // moving_ai.c
 bool fsb_is_moving_ai_map(const fsb_input *input);
 fsmbot_radar_map *fsb_read_moving_ai_map(fsb_loader *loader, const fsb_input *input);

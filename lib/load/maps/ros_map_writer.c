@@ -189,6 +189,8 @@ static fsmbot_status choose_path(saved_map *saved, const char *path, fsmbot_diag
     if (fsb_is_image_path(path) || fsb_has_extension(path, ".map"))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT,
                              "a map is saved under the name of its YAML file, not '%s'", path);
+    if (fsb_has_extension(path, FSB_PLACES_EXTENSION))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, "'%s' is a name for a map's places", path);
     // The image must lie beside the file that names it, and not beside a link to that.
     if (snprintf(saved->path, sizeof saved->path, "%s", path) >= FSB_PATH_SIZE ||
         !fsb_follow_links(saved->path))
@@ -218,6 +220,9 @@ fsmbot_status fsmbot_radar_map_save(const fsmbot_radar_map *map, const char *pat
         edit_source(&saved);
         status = fsb_load_status(&saved.reporter, error);
     }
+    // First, so that a save which is cut short leaves no map without its zones.
+    if (status == FSMBOT_OK)
+        status = fsb_save_places(map, saved.path, error);
     if (status == FSMBOT_OK)
         status = replace_files(&saved, error);
     if (status == FSMBOT_OK && map->former.exists)
