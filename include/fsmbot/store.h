@@ -15,11 +15,17 @@ enum {
     FSMBOT_TEXT = 3,
     FSMBOT_POINT = 4,
     FSMBOT_PATH = 5,
+    /** A point with a heading. A port of this type may also hold a point, which is a pose with no
+     *  heading, or text that names a place. A port for a point takes a pose's position. */
+    FSMBOT_POSE = 6,
+    /** A path with a heading at some of its points. A port of this type may also hold a plain
+     *  path, and a port for a path takes the points. */
+    FSMBOT_POSES = 7,
     FSMBOT_FIRST_HOST_TYPE = 32, /**< From here to the last, the `id` of an fsmbot_type. */
     FSMBOT_LAST_HOST_TYPE = 255
 };
 
-/** A type of the host's own, such as a pose or a handle to a task. A value of it is an array of
+/** A type of the host's own, such as a grasp or a handle to a task. A value of it is an array of
  *  items, which the store copies and moves as bytes, aligned to 8. The struct must outlive the
  *  behaviour, and an action's `types` makes it known. */
 typedef struct fsmbot_type {
@@ -40,16 +46,17 @@ typedef struct fsmbot_type {
     void *data; /**< For those hooks. */
 } fsmbot_type;
 
-/** A view of a value. Text, paths and bytes read from a store last until its next write. */
+/** A view of a value. Text, paths, poses and bytes read from a store last until its next write. */
 typedef struct fsmbot_value {
     int32_t type;
-    uint32_t count; /**< The points of a path, or the bytes of a host's value. */
+    uint32_t count; /**< The points of a path, the poses, or the bytes of a host's value. */
     union {
         double number;
         bool flag;
         const char *text;
         fsmbot_point point;
-        const fsmbot_point *path;
+        const fsmbot_point *path; /**< Also the positions of FSMBOT_POSES. */
+        const fsmbot_pose *pose;
         const void *bytes;
     } as;
 } fsmbot_value;
@@ -80,6 +87,10 @@ FSMBOT_API const fsmbot_type *fsmbot_store_type(const fsmbot_store *store, int32
 /** Walks the variables that hold a value. Start with `*cursor` 0; false marks the end. */
 FSMBOT_API bool fsmbot_store_next(const fsmbot_store *store, size_t *cursor, const char **name,
                                   fsmbot_value *value);
+
+/** The pose at @p index of a path or of poses, or that of a point or a pose, whose index is 0.
+ *  Its `yaw` is NaN if it has no heading, and all of it is NaN if there is no such pose. */
+FSMBOT_API fsmbot_pose fsmbot_value_pose(fsmbot_value value, uint32_t index);
 
 /** No value. */
 static inline fsmbot_value fsmbot_unset(void) {
@@ -118,6 +129,21 @@ static inline fsmbot_value fsmbot_point_value(fsmbot_point point) {
 static inline fsmbot_value fsmbot_path(const fsmbot_point *points, uint32_t count) {
     fsmbot_value value = {FSMBOT_PATH, count, {0}};
     value.as.path = points;
+    return value;
+}
+
+/** A view of a pose, which is not copied. */
+static inline fsmbot_value fsmbot_pose_value(const fsmbot_pose *pose) {
+    fsmbot_value value = {FSMBOT_POSE, 1, {0}};
+    value.as.pose = pose;
+    return value;
+}
+
+/** A view of @p count poses, which are not copied. @p numbers has the x and y of each, and after
+ *  all of those the heading of each, which is NaN where any will do. */
+static inline fsmbot_value fsmbot_poses(const double *numbers, uint32_t count) {
+    fsmbot_value value = {FSMBOT_POSES, count, {0}};
+    value.as.bytes = numbers;
     return value;
 }
 

@@ -33,7 +33,8 @@ static void put_attribute(page *p, const char *name, const char *value) {
 
 static const char *type_name(const fsmbot_action *action, const fsmbot_port *port) {
     static const char *const names[] = {NULL,          "double",       "bool",
-                                        "std::string", "fsmbot_point", "fsmbot_path"};
+                                        "std::string", "fsmbot_point", "fsmbot_path",
+                                        "fsmbot_pose", "fsmbot_poses"};
     for (const fsmbot_type *const *type = action->types; type && *type; type++)
         if ((*type)->id == port->type)
             return (*type)->name;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const fsb_hook_names[FSB_HOOK_COUNT] = {"_failureIf", "_successIf", "_skipIf",
@@ -108,6 +109,13 @@ static uint64_t absorb_value(uint64_t hash, fsmbot_value value) {
     case FSMBOT_TEXT: return absorb_text(hash, value.as.text);
     case FSMBOT_POINT: return fsb_hash_points(fsb_fingerprint_step, hash, &value.as.point, 1);
     case FSMBOT_PATH:
+        return fsb_hash_points(fsb_fingerprint_step, hash, value.as.path, value.count);
+    case FSMBOT_POSE:
+    case FSMBOT_POSES:
+        for (uint32_t i = 0; i < value.count; i++) {
+            const double yaw = fsmbot_value_pose(value, i).yaw;
+            hash = fsb_fingerprint_step(hash, isnan(yaw) ? 1 : fsb_bits_of(yaw));
+        }
         return fsb_hash_points(fsb_fingerprint_step, hash, value.as.path, value.count);
     default: return hash;
     }

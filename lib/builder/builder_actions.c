@@ -26,7 +26,7 @@ static bool has_type(const fsmbot_action *action, int32_t id) {
     for (const fsmbot_type *const *type = action->types; type && *type; type++)
         if ((*type)->id == id)
             return true;
-    return id >= FSMBOT_UNSET && id <= FSMBOT_PATH;
+    return id >= FSMBOT_UNSET && id <= FSB_LAST_PLAIN_TYPE;
 }
 
 static bool is_well_formed(const fsmbot_action *action) {

@@ -9,6 +9,7 @@
 #include "base/maths.h"
 #include "base/number.h"
 #include "base/value_parsing.h"
+#include "script/convert.h"
 #include "script/scope.h"
 
 #include <string.h>
@@ -34,9 +35,12 @@ static uint32_t slot_at(const fsmbot_builder *builder, uint32_t node, size_t ind
 }
 
 static bool has_sane_points(fsmbot_value value) {
-    for (uint32_t i = 0; value.type == FSMBOT_PATH && i < value.count; i++)
-        if (!fsb_is_sane_point(value.as.path[i]))
+    for (uint32_t i = 0; value.type >= FSMBOT_PATH && value.type <= FSMBOT_POSES && i < value.count;
+         i++) {
+        const fsmbot_pose pose = fsmbot_value_pose(value, i);
+        if (!fsb_is_sane_point(fsb_position(pose)) || !(isnan(pose.yaw) || fsb_is_sane(pose.yaw)))
             return false;
+    }
     return value.type != FSMBOT_POINT || fsb_is_sane_point(value.as.point);
 }
 
@@ -54,12 +58,15 @@ bool fsb_fit_to_port(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_va
     } else if (text && port->type == FSMBOT_UNSET && fsb_parse_decimal(text, &number)) {
         *value = fsmbot_number(number);
     }
-    if (port->type != FSMBOT_UNSET && value->type != port->type) {
+    if (text && port->type == FSMBOT_POSE && fsb_is_place_name(text))
+        return true;
+    if (port->type != FSMBOT_UNSET && !fsb_types_agree(value->type, port->type)) {
         FSB_ERROR(reporter, builder->location, "bad-value", "'%s' must be %s%s, not %s", port->name,
                   fsb_type_name(port->type),
-                  port->type == FSMBOT_PATH    ? " such as [[0, 0], [0, 2]]"
-                  : port->type == FSMBOT_POINT ? " such as [0, 2]"
-                                               : "",
+                  fsb_types_agree(port->type, FSMBOT_PATH) ? " such as [[0, 0], [0, 2]]"
+                  : port->type == FSMBOT_POSE              ? " such as [0, 2] or [0, 2, 1.57]"
+                  : port->type == FSMBOT_POINT             ? " such as [0, 2]"
+                                                           : "",
                   fsb_type_name(value->type));
         return false;
     }
@@ -190,6 +197,12 @@ void fsmbot_builder_set(fsmbot_builder *builder, const char *key, fsmbot_value v
     const uint32_t slot = slot_at(builder, builder->open, index);
     builder->facts.items[slot].is_given = true;
     builder->facts.items[slot].given_at = builder->location;
-    if (fsb_fit_to_port(builder, port_at(builder, builder->open, index), &value))
+    const fsmbot_port *port = port_at(builder, builder->open, index);
+    fsmbot_pose pose;
+    fsmbot_value parsed;
+    if (port->type == FSMBOT_POSE && value.type == FSMBOT_TEXT &&
+        fsb_parse_value(&builder->behaviour->bytecode, FSMBOT_POSE, value.as.text, &pose, &parsed))
+        value = parsed;
+    if (fsb_fit_to_port(builder, port, &value))
         fsb_bytecode_preset(&builder->behaviour->bytecode, &builder->reporter, slot, value);
 }

@@ -53,8 +53,8 @@ void fsmbot_draft_set(fsmbot_draft *draft, size_t port, fsmbot_value value) {
         return;
     if (value.type == FSMBOT_TEXT)
         value.as.text = copy;
-    else if (value.type == FSMBOT_PATH)
-        value.as.path = (const fsmbot_point *)(void *)copy;
+    else if (value.type >= FSMBOT_PATH)
+        value.as.bytes = copy;
     fsb_bytecode_preset(&draft->builder->behaviour->bytecode, reporter, slot, value);
     fsb_release(&reporter->env, copy);
 }

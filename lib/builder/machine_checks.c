@@ -229,7 +229,8 @@ static void check_read(fsmbot_builder *builder, const fsb_access *access, survey
                    found.has_computed_write ? FSMBOT_SEVERITY_WARNING : FSMBOT_SEVERITY_ERROR,
                    access->location, "never-written", "variable '%s' is read but never written%s",
                    suggestion.word, nearest(builder, &suggestion, can_have_value));
-    else if (access->type != FSMBOT_UNSET && type != FSMBOT_UNSET && type != access->type)
+    else if (access->type != FSMBOT_UNSET && type != FSMBOT_UNSET &&
+             !fsb_types_agree(type, access->type))
         FSB_ERROR(&builder->reporter, access->location, "rpn-type", "'%s' is %s, and is used as %s",
                   suggestion.word, fsb_type_name(type), fsb_type_name(access->type));
 }
@@ -252,7 +253,7 @@ static void check_write(fsmbot_builder *builder, const fsb_access *access, surve
                    suggestion.word, hint);
     } else if (!port || port->type == FSMBOT_UNSET || access->type == FSMBOT_UNSET) {
         return;
-    } else if (access->type != port->type) {
+    } else if (!fsb_types_agree(access->type, port->type)) {
         FSB_ERROR(&builder->reporter, access->location, "rpn-type",
                   "'%s' must be %s, and is given %s%s", suggestion.word, fsb_type_name(port->type),
                   fsb_type_name(access->type),

@@ -114,7 +114,10 @@ static void declare(fsmbot_builder *builder, uint32_t slot, const fsmbot_port *p
     } else if (!facts->typed_by) {
         facts->typed_by = port->name;
         cell->declared = (uint8_t)type;
-    } else if (cell->declared != type && cell->declared != FSMBOT_TEXT) {
+    } else if (fsb_types_agree(cell->declared, type)) {
+        // Text for the entry may have headings if any of its ports takes them.
+        cell->declared = fsb_has_headings(type) ? (uint8_t)type : cell->declared;
+    } else if (cell->declared != FSMBOT_TEXT) {
         FSB_ERROR(&builder->reporter, builder->location, "type-conflict",
                   "the entry '%s' is %s for the port '%s', but %s for '%s'",
                   fsb_bytecode_slot_name(bytecode, slot),
@@ -136,17 +139,21 @@ static bool parse_literal(fsmbot_builder *builder, const fsmbot_port *port, fsmb
         if (!*room)
             return false;
     }
-    if (fsb_parse_value(bytecode, port->type, text, *room, &parsed))
+    if (fsb_parse_value(bytecode, port->type, text, *room, &parsed)) {
         *value = parsed;
-    else if (port->type >= FSMBOT_POINT)
+        return true;
+    }
+    if (port->type >= FSMBOT_POINT)
         FSB_ERROR(&builder->reporter, builder->location, "bad-value",
                   "'%s' must be %s%s, not '%.60s'", port->name,
                   fsb_bytecode_type_name(bytecode, port->type),
-                  port->type == FSMBOT_POINT  ? " such as 0;2"
-                  : port->type == FSMBOT_PATH ? " such as 0,0;0,2"
-                                              : "",
+                  port->type == FSMBOT_POINT   ? " such as 0;2"
+                  : port->type == FSMBOT_PATH  ? " such as 0,0;0,2"
+                  : port->type == FSMBOT_POSE  ? " such as 0;2 or 0;2;1.57"
+                  : port->type == FSMBOT_POSES ? " such as 0,0;0,2,1.57"
+                                               : "",
                   text);
-    return value->type != FSMBOT_TEXT || port->type < FSMBOT_POINT;
+    return port->type < FSMBOT_POINT;
 }
 
 static uint32_t literal_slot(fsmbot_builder *builder, const fsmbot_port *port, fsmbot_value value) {

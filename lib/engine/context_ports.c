@@ -58,6 +58,15 @@ static bool number_as_text(fsmbot_context *context, uint32_t slot, fsmbot_value 
     return text != NULL;
 }
 
+// A port for a point or a path drops the headings.
+static fsmbot_value as_port_takes(fsmbot_value value, int32_t type) {
+    if (type == FSMBOT_POINT && value.type == FSMBOT_POSE)
+        return fsmbot_point_value(fsb_position(*value.as.pose));
+    return type == FSMBOT_PATH && value.type == FSMBOT_POSES
+               ? fsmbot_path(value.as.path, value.count)
+               : value;
+}
+
 bool fsb_context_convert(fsmbot_context *context, uint32_t slot, int32_t type, fsmbot_value *out) {
     const fsmbot_value value = fsb_store_read(&context->store, slot);
     *out = value;
@@ -65,6 +74,10 @@ bool fsb_context_convert(fsmbot_context *context, uint32_t slot, int32_t type, f
         return value.type != FSMBOT_UNSET;
     if (value.type == FSMBOT_TEXT)
         return fsb_context_parse(context, value.as.text, type, out);
+    if (fsb_types_agree(value.type, type)) {
+        *out = as_port_takes(value, type);
+        return true;
+    }
     if (type == FSMBOT_TEXT)
         return number_as_text(context, slot, out);
     if (value.type != FSMBOT_NUMBER && value.type != FSMBOT_BOOL)
@@ -79,11 +92,14 @@ static bool fits(fsmbot_context *context, const fsmbot_port *port, const fsmbot_
     const fsb_bytecode *bytecode = context->store.bytecode;
     if (value->type == FSMBOT_UNSET || port->type == FSMBOT_UNSET)
         return true;
+    if (value->type == FSMBOT_TEXT && port->type == FSMBOT_POSE &&
+        fsb_is_place_name(value->as.text))
+        return true;
     if (value->type == FSMBOT_TEXT && port->type != FSMBOT_TEXT && context->node->in_tree)
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                  "'%s' must be %s, and is '%.60s'", port->name,
                  fsb_bytecode_type_name(bytecode, fsb_declared_type(port)), value->as.text);
-    else if (value->type != port->type)
+    else if (!fsb_types_agree(value->type, port->type))
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-value",
                  "'%s' must be %s, and is %s", port->name,
                  fsb_bytecode_type_name(bytecode, port->type),
@@ -105,6 +121,7 @@ fsmbot_value fsmbot_context_get(fsmbot_context *context, size_t port) {
         return fsmbot_unset();
     const uint32_t slot = fsb_port_slot(context->behaviour, context->node, port);
     fsmbot_value value = fsb_store_read(&context->store, slot), converted;
+    value = as_port_takes(value, declared->type);
     if (value.type != declared->type && context->node->in_tree &&
         fsb_context_convert(context, slot, declared->type, &converted))
         value = converted;

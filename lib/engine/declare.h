@@ -21,7 +21,7 @@
 
 // clang-format off
 // Ports. `flags` is 0, or more of FSMBOT_PORT_* and FSB_PORT_*. `fallback` is the default as a file
-// would spell it, or NULL. Equal limits mean any finite number. A number, a point and a path must
+// would spell it, or NULL. Equal limits mean any finite number. A number, a point, a path and poses must
 // have a `unit`, which is one of those in scripts/schemas/actions.py. Any other port has "".
 #define FSB_PORT(name, type, flags, fallback, min, max, unit, about) \
     {FSB_DESCRIBED(name, unit, about), type, flags, fallback, min, max}

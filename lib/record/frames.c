@@ -271,7 +271,7 @@ static bool show_variables(fsb_frame_decoder *decoder) {
             continue;
         const fsmbot_variable variable = {decoder->variables.items[i].name,
                                           fsb_unpack_value(&in, &decoder->shown_paths).value};
-        if (in.has_failed || variable.value.type > FSMBOT_PATH)
+        if (in.has_failed || variable.value.type > FSMBOT_POSES)
             return false;
         if (variable.value.type != FSMBOT_UNSET)
             fsb_pack_bytes(&decoder->shown_variables, &variable, sizeof variable);

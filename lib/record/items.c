@@ -84,6 +84,11 @@ static void put_points(fsb_byte_writer *out, const fsmbot_point *points, uint32_
     }
 }
 
+// CPUs differ in the NaN that they make.
+static uint64_t plain_bits(double number) {
+    return isnan(number) ? 0x7ff8000000000000U : fsb_bits_of(number);
+}
+
 static void put_host_value(fsb_byte_writer *out, const fsmbot_type *type, fsmbot_value value) {
     fsb_pack_varint(out, value.count);
     uint8_t *room = value.count > 0 ? fsb_pack_room(out, value.count) : NULL;
@@ -108,6 +113,12 @@ void fsb_pack_value(fsb_byte_writer *out, const fsmbot_store *store, uint32_t sl
         fsb_pack_varint(out, value.count);
         put_points(out, value.as.path, value.count);
         break;
+    case FSMBOT_POSE:
+    case FSMBOT_POSES:
+        fsb_pack_varint(out, value.count);
+        for (size_t i = 0; i < 3 * (size_t)value.count; i++)
+            fsb_pack_fixed(out, plain_bits(((const double *)value.as.bytes)[i]), 8);
+        break;
     default: put_host_value(out, fsb_bytecode_type(store->bytecode, value.type), value);
     }
 }
@@ -125,6 +136,16 @@ static fsmbot_value take_path(fsb_byte_reader *in, fsb_byte_writer *room) {
     return points ? fsmbot_path(points, count) : fsmbot_unset();
 }
 
+static fsmbot_value take_poses(fsb_byte_reader *in, fsb_byte_writer *room, int32_t type) {
+    const uint32_t count = fsb_unpack_index(in, in->left / sizeof(fsmbot_pose) + 1);
+    double *numbers = (void *)fsb_pack_room(room, count * sizeof(fsmbot_pose));
+    for (size_t i = 0; numbers && i < 3 * (size_t)count; i++)
+        numbers[i] = fsb_number_of(fsb_unpack_fixed(in, 8));
+    return fsb_expect(in, type == FSMBOT_POSES || count == 1) && numbers
+               ? (fsmbot_value){type, count, {.bytes = numbers}}
+               : fsmbot_unset();
+}
+
 fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room) {
     const int32_t type = (int32_t)fsb_unpack_fixed(in, 1);
     fsb_unpacked_value taken = {.is_integer = type == FSB_INTEGER};
@@ -139,6 +160,8 @@ fsb_unpacked_value fsb_unpack_value(fsb_byte_reader *in, fsb_byte_writer *room) 
     case FSMBOT_TEXT: taken.value = fsmbot_text(fsb_unpack_text(in)); break;
     case FSMBOT_POINT: taken.value = fsmbot_point_value(take_point(in)); break;
     case FSMBOT_PATH: taken.value = take_path(in, room); break;
+    case FSMBOT_POSE:
+    case FSMBOT_POSES: taken.value = take_poses(in, room, type); break;
     default: {
         const fsb_byte_reader bytes = fsb_unpack_span(in);
         if (fsb_expect(in, type >= FSMBOT_FIRST_HOST_TYPE && bytes.left <= UINT32_MAX))
@@ -160,6 +183,11 @@ uint64_t fsb_hash_value(const fsmbot_store *store, uint32_t slot, uint64_t hash)
     case FSMBOT_TEXT: return fsb_hash_bytes(value.as.text, strlen(value.as.text), hash);
     case FSMBOT_POINT: return fsb_hash_points(fsb_recording_step, hash, &value.as.point, 1);
     case FSMBOT_PATH: return fsb_hash_points(fsb_recording_step, hash, value.as.path, value.count);
+    case FSMBOT_POSE:
+    case FSMBOT_POSES:
+        for (size_t i = 0; i < 3 * (size_t)value.count; i++)
+            hash = fsb_recording_step(hash, plain_bits(((const double *)value.as.bytes)[i]));
+        return hash;
     default: return fsb_hash_bytes(value.as.bytes, value.count, hash);
     }
 }

@@ -2,14 +2,15 @@
 
 #include "base/assert.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *fsb_type_name(int32_t type) {
-    static const char *const names[] = {"nothing", "a number", "true or false",
-                                        "text",    "a point",  "a path"};
-    return type <= FSMBOT_PATH   ? names[type]
-           : type == FSB_INTEGER ? "a whole number"
-                                 : "a value of the host's";
+    static const char *const names[] = {"nothing", "a number", "true or false", "text",
+                                        "a point", "a path",   "a pose",        "a list of poses"};
+    return type <= FSB_LAST_PLAIN_TYPE ? names[type]
+           : type == FSB_INTEGER       ? "a whole number"
+                                       : "a value of the host's";
 }
 
 const fsmbot_type *fsb_bytecode_type(const fsb_bytecode *bytecode, int32_t id) {
@@ -33,9 +34,23 @@ bool fsb_bytecode_accepts(const fsb_bytecode *bytecode, fsmbot_value value) {
 bool fsb_value_is_valid(fsmbot_value value) {
     if (value.type == FSMBOT_TEXT)
         return value.as.text != NULL;
-    if (value.type == FSMBOT_PATH)
+    if (value.type == FSMBOT_POSE)
+        return value.count == 1 && value.as.pose;
+    if (fsb_types_agree(value.type, FSMBOT_PATH))
         return value.count == 0 || (value.as.path && value.count < (1U << 26));
     return value.type >= FSMBOT_UNSET && value.type <= FSMBOT_PATH;
+}
+
+fsmbot_pose fsmbot_value_pose(fsmbot_value value, uint32_t index) {
+    if (value.type == FSMBOT_POINT && index == 0)
+        return (fsmbot_pose){value.as.point.x, value.as.point.y, NAN};
+    if (value.type < FSMBOT_PATH || value.type > FSMBOT_POSES || index >= value.count ||
+        !value.as.bytes)
+        return (fsmbot_pose){NAN, NAN, NAN};
+    const double *numbers = value.as.bytes;
+    return (fsmbot_pose){numbers[2 * (size_t)index], numbers[2 * (size_t)index + 1],
+                         value.type == FSMBOT_PATH ? NAN
+                                                   : numbers[2 * (size_t)value.count + index]};
 }
 
 const void *fsb_value_blob(const fsmbot_value *value, size_t *size) {
@@ -43,6 +58,8 @@ const void *fsb_value_blob(const fsmbot_value *value, size_t *size) {
     case FSMBOT_TEXT: *size = strlen(value->as.text) + 1; return value->as.text;
     case FSMBOT_POINT: *size = sizeof(fsmbot_point); return &value->as.point;
     case FSMBOT_PATH: *size = value->count * sizeof(fsmbot_point); return value->as.path;
+    case FSMBOT_POSE:
+    case FSMBOT_POSES: *size = value->count * sizeof(fsmbot_pose); return value->as.bytes;
     default:
         *size = value->type >= FSMBOT_FIRST_HOST_TYPE ? value->count : 0;
         return *size ? value->as.bytes : NULL;

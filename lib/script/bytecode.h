@@ -17,6 +17,22 @@
 // Snapshots hold these numbers, so they leave room for public types to come.
 enum { FSB_INTEGER = FSMBOT_FIRST_HOST_TYPE - 2, FSB_ANY_TYPE };
 
+enum { FSB_LAST_PLAIN_TYPE = FSMBOT_POSES };
+
+// A pose is a point with a heading, and poses are a path with headings.
+static inline int32_t fsb_without_headings(int32_t type) {
+    return type == FSMBOT_POSE ? FSMBOT_POINT : type == FSMBOT_POSES ? FSMBOT_PATH : type;
+}
+
+// Whether each of the two types can stand for the other.
+static inline bool fsb_types_agree(int32_t first, int32_t second) {
+    return fsb_without_headings(first) == fsb_without_headings(second);
+}
+
+static inline bool fsb_has_headings(int32_t type) {
+    return type == FSMBOT_POSE || type == FSMBOT_POSES;
+}
+
 // What a slot holds. Text, points, paths and the host's values are blobs: immutable, so cells may
 // share one.
 typedef struct fsb_cell {

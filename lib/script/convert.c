@@ -101,8 +101,10 @@ size_t fsb_parsed_size(const fsb_bytecode *bytecode, int32_t type, const char *t
     const fsmbot_type *own = fsb_bytecode_type(bytecode, type);
     char word[MAX_WORD_LENGTH];
     size_t words = 0;
-    while (type == FSMBOT_PATH && take_word(&text, between_coordinates, word))
+    while (fsb_types_agree(type, FSMBOT_PATH) && take_word(&text, between_coordinates, word))
         words++;
+    if (fsb_has_headings(type))
+        return (words / 2 + 1) * sizeof(fsmbot_pose);
     return own ? own->item_size : words / 2 * sizeof(fsmbot_point);
 }
 
@@ -128,6 +130,92 @@ static bool parse_point(const char *text, fsmbot_value *out) {
     *out = fsmbot_point_value((fsmbot_point){0, 0});
     take_gap(&text);
     return take_point(&text, &out->as.point, &gap) && !text[strspn(text, between_coordinates)];
+}
+
+// Moves past the time and the frame with which Nav2 begins a pose or a list. There is one frame
+// here, so one that moves with the robot would be misread.
+static bool take_header(const char **text) {
+    static const char *const frames[] = {";map", ";odom", ";world", ";"};
+    const char *frame = *text + strspn(*text, "0123456789");
+    const size_t length =
+        frame > *text && frame - *text <= 20 && *frame ? 1 + strcspn(frame + 1, ";") : 0;
+    for (size_t i = 0; i < FSB_COUNT(frames); i++)
+        if (strlen(frames[i]) == length && strncmp(frame, frames[i], length) == 0) {
+            *text = frame + length;
+            take_gap(text);
+            return true;
+        }
+    return false;
+}
+
+// Takes numbers as long as they are parted more weakly than by `between`.
+static bool take_pose(const char **text, int between, fsmbot_pose *pose) {
+    enum { X, Y, Z, QX, QY, QZ, QW, STAMPED };
+    const bool is_stamped = take_header(text);
+    double n[STAMPED];
+    size_t count = 0;
+    do {
+        if (count == STAMPED || !take_coordinate(text, &n[count++]))
+            return false;
+    } while ((take_gap(text) < between || is_stamped) && **text && count < STAMPED);
+    if (is_stamped ? count != STAMPED : count != 2 && count != 3)
+        return false;
+    *pose = (fsmbot_pose){n[X], n[Y], count == 3 ? n[2] : NAN};
+    if (is_stamped)
+        pose->yaw = fsb_atan2(2 * (n[QW] * n[QZ] + n[QX] * n[QY]),
+                              n[QW] * n[QW] + n[QX] * n[QX] - n[QY] * n[QY] - n[QZ] * n[QZ]);
+    return true;
+}
+
+bool fsb_is_place_name(const char *text) {
+    const unsigned char first = (unsigned char)*text;
+    return (first >= 0x80 || first == '_' || ((first | 0x20) >= 'a' && (first | 0x20) <= 'z')) &&
+           !strpbrk(text, ";,{}");
+}
+
+static bool parse_pose(const char *text, fsmbot_pose *pose, fsmbot_value *out) {
+    *out = fsmbot_text(text);
+    if (fsb_is_place_name(text))
+        return true;
+    take_gap(&text);
+    if (!take_pose(&text, BY_MORE, pose) || *text)
+        return false;
+    *out = isnan(pose->yaw) ? fsmbot_point_value(fsb_position(*pose)) : fsmbot_pose_value(pose);
+    return true;
+}
+
+// The strongest gap parts the poses, unless all are alike, as in a single `1;2;0`.
+static int gap_between_poses(const char *text) {
+    int weakest = BY_MORE, strongest = BY_BLANK;
+    for (text += strcspn(text, between_coordinates); *text;
+         text += strcspn(text, between_coordinates)) {
+        const int gap = take_gap(&text);
+        weakest = *text && gap < weakest ? gap : weakest;
+        strongest = *text && gap > strongest ? gap : strongest;
+    }
+    return strongest > weakest ? strongest : BY_MORE;
+}
+
+// The first pass counts the poses, since the headings come after all the positions.
+static bool parse_poses(const char *text, double *numbers, fsmbot_value *out) {
+    take_gap(&text);
+    const char *first = text, *second = text;
+    // A list may have a header of its own.
+    if (take_header(&first) && (!*(second = first) || take_header(&second)))
+        text = first;
+    const int between = gap_between_poses(text);
+    fsmbot_pose pose;
+    size_t count = 0;
+    for (const char *rest = text; *rest; count++)
+        if (!take_pose(&rest, between, &pose))
+            return false;
+    *out = fsmbot_poses(numbers, (uint32_t)count);
+    for (size_t i = 0; i < count && take_pose(&text, between, &pose); i++) {
+        numbers[2 * i] = pose.x;
+        numbers[2 * i + 1] = pose.y;
+        numbers[2 * count + i] = pose.yaw;
+    }
+    return true;
 }
 
 static bool parse_word(const fsb_bytecode *bytecode, int32_t type, const char *text,
@@ -157,6 +245,8 @@ bool fsb_parse_value(const fsb_bytecode *bytecode, int32_t type, const char *tex
     case FSMBOT_BOOL: return parse_word(bytecode, type, text, out);
     case FSMBOT_PATH: return parse_path(text, room, out);
     case FSMBOT_POINT: return parse_point(text, out);
+    case FSMBOT_POSE: return parse_pose(text, room, out);
+    case FSMBOT_POSES: return parse_path(text, room, out) || parse_poses(text, room, out);
     default: *out = fsmbot_text(text); return true;
     }
 }

@@ -37,6 +37,9 @@ static inline int32_t fsb_declared_type(const fsmbot_port *port) {
                                                                             : port->type;
 }
 
+// Where a pose is wanted, such text stays text, and the action looks it up.
+bool fsb_is_place_name(const char *text);
+
 // Reads all of `text` as decimal digits with an optional sign.
 bool fsb_parse_integer(const char *text, int64_t *out);
 
@@ -50,7 +53,7 @@ bool fsb_parse_literal(const char *text, fsb_cell *cell);
 // The bytes that fsb_parse_value() may need for `text`.
 size_t fsb_parsed_size(const fsb_bytecode *bytecode, int32_t type, const char *text);
 
-// Reads `text` as `type`; FSB_INTEGER gives a whole number. A path or the host's value is put in
+// Reads `text` as `type`; FSB_INTEGER gives a whole number. A path, poses or the host's value go in
 // `room`, which has fsb_parsed_size() bytes and is aligned for a double.
 bool fsb_parse_value(const fsb_bytecode *bytecode, int32_t type, const char *text, void *room,
                      fsmbot_value *out);

@@ -187,7 +187,8 @@ static bool assign(fsb_evaluation *e, const fsb_op *op) {
         return read_number(e, op->left, true, &number) && give(e, op, number);
     if (holds_number(target))
         return assign_number(e, op);
-    if (target->type != FSMBOT_UNSET && target->type != value->type)
+    if (target->type != FSMBOT_UNSET && !fsb_types_agree(target->type, value->type) &&
+        !(target->declared == FSMBOT_POSE && fsb_types_agree(value->type, FSMBOT_POSE)))
         return refuse(e, op->left, fsb_bytecode_type_name(e->store->bytecode, target->type));
     fsb_cell_copy(target, value);
     return true;

@@ -148,7 +148,7 @@ static bool put(fsmbot_store *store, uint32_t slot, fsmbot_value value, bool may
         if (!has_room(store, bytes))
             return false;
         offset = add_block(store, bytes);
-        memcpy(store->heap + offset, blob, size);
+        memmove(store->heap + offset, blob, size); // A draft is there already.
         if (owned)
             retain_items(store, offset, owned, value.count);
     }
@@ -172,6 +172,10 @@ bool fsb_store_make_room(fsmbot_store *store, size_t size) {
     if (!has_room(store, size))
         fsb_store_compact(store, NULL);
     return has_room(store, size);
+}
+
+void *fsb_store_draft(fsmbot_store *store, size_t size) {
+    return fsb_store_make_room(store, size) ? block_at(store, store->heap_used) + 1 : NULL;
 }
 
 void fsb_store_join(fsmbot_store *store, uint32_t slot, const char *first, const char *second) {

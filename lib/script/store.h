@@ -71,6 +71,10 @@ bool fsb_store_append(fsmbot_store *store, uint32_t slot, fsmbot_value value);
 // Makes `size` more bytes of the heap free, if need be by compacting it. False if it cannot.
 bool fsb_store_make_room(fsmbot_store *store, size_t size);
 
+// Free memory in which to compose the value of the next write, or NULL. Getting it may move the
+// other values.
+void *fsb_store_draft(fsmbot_store *store, size_t size);
+
 // Writes `first` and `second` joined, for which room has been made.
 void fsb_store_join(fsmbot_store *store, uint32_t slot, const char *first, const char *second);
 

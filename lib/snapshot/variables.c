@@ -32,7 +32,7 @@ static void persist_items(keeper *k, const fsmbot_type *type, char *items, size_
 static void persist_blob(keeper *k, int32_t type, void *blob, size_t size) {
     if (type == FSMBOT_TEXT)
         fsmbot_archive_text(k->archive, "value", blob, size);
-    else if (type == FSMBOT_POINT || type == FSMBOT_PATH)
+    else if (type <= FSB_LAST_PLAIN_TYPE)
         fsb_archive_array(k->archive, "value", FSB_FIELD_NUMBERS, blob, size / sizeof(double));
     else
         persist_items(k, fsb_bytecode_type(k->store->bytecode, type), blob, size);
@@ -73,7 +73,10 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
         return;
     const fsmbot_type *own = fsb_bytecode_type(k->store->bytecode, type);
     const size_t size = (size_t)fsmbot_archive_integer(k->archive, "size", 0, 0, INT32_MAX);
-    const size_t unit = own ? own->item_size : type == FSMBOT_TEXT ? 1 : sizeof(fsmbot_point);
+    const size_t unit = own                      ? own->item_size
+                        : type == FSMBOT_TEXT    ? 1
+                        : fsb_has_headings(type) ? sizeof(fsmbot_pose)
+                                                 : sizeof(fsmbot_point);
     if (size > k->store->heap_size)
         fsmbot_archive_fail(k->archive, NO_ROOM);
     if (!fsb_archive_check(k->archive, "size",
@@ -82,10 +85,10 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
     memset(k->scratch, 0, size);
     persist_blob(k, type, k->scratch, size);
     const fsmbot_point *points = (const void *)k->scratch;
-    const fsmbot_value value = type == FSMBOT_TEXT    ? fsmbot_text(k->scratch)
-                               : type == FSMBOT_POINT ? fsmbot_point_value(*points)
-                               : type == FSMBOT_PATH  ? fsmbot_path(points, (uint32_t)(size / unit))
-                                                      : fsmbot_host_value(type, k->scratch, size);
+    const fsmbot_value value = type == FSMBOT_TEXT ? fsmbot_text(k->scratch)
+                               : type == FSMBOT_POINT
+                                   ? fsmbot_point_value(*points)
+                                   : fsmbot_host_value(type, k->scratch, own ? size : size / unit);
     if (fsb_archive_check(k->archive, "value", fsb_bytecode_accepts(k->store->bytecode, value)) &&
         !fsb_store_write(k->store, slot, value))
         fsmbot_archive_fail(k->archive, NO_ROOM);
@@ -94,7 +97,7 @@ static void restore_blob(keeper *k, uint32_t slot, int32_t type) {
 }
 
 static bool is_type(const keeper *k, int32_t type) {
-    return type <= FSMBOT_PATH || type == FSB_INTEGER ||
+    return type <= FSB_LAST_PLAIN_TYPE || type == FSB_INTEGER ||
            fsb_bytecode_type(k->store->bytecode, type);
 }
 
@@ -211,7 +214,7 @@ static uint32_t slot_of_variable(keeper *k, const char *name) {
 
 // An integer and a number are one type to a behaviour.
 static int64_t plain_type(int64_t type) {
-    return type == FSB_INTEGER ? FSMBOT_NUMBER : type;
+    return type == FSB_INTEGER ? FSMBOT_NUMBER : fsb_without_headings((int32_t)type);
 }
 
 // A variable that a revised behaviour has not yet given a type may be meant for another.

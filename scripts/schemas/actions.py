@@ -10,6 +10,7 @@ from vocabulary import (
     DECIMAL,
     SCALAR,
     Schema,
+    by_type,
     flag,
     given,
     listing,
@@ -123,6 +124,8 @@ def for_editors(description: str) -> str:
     """The first paragraph, without the links, which lead somewhere only in the manual."""
     return re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", description.partition("\n")[0])
 
+POSE: Schema = {"type": "array", "items": number("", -(10**9), 10**9), "minItems": 2, "maxItems": 3}
+
 
 def plain(value: float) -> float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
@@ -142,6 +145,11 @@ def parameter(port: Port) -> Schema:
         return flag(about, None) | given(default=TRUTHS.get(default or "", default))
     if port["type"] == "point":
         return point(about)
+    if port["type"] == "pose":
+        about += " As [x, y], [x, y, yaw] or the name of a place."
+        return {"description": about.strip(), **by_type("array", POSE, {"type": "string"})}
+    if port["type"] == "poses":
+        return listing(f"{about} Each is [x, y] or [x, y, yaw].".strip(), POSE)
     if port["type"] == "path":
         return listing(f"{about} As [[x, y], ...].".strip(), point())
     return text(about, default) | (WORDS if port["type"] == "any" else {})

@@ -40,7 +40,9 @@ In a [tree](../behaviours/trees.md), the name is that of an XML element. In a
 [priority list](../behaviours/priority-lists.md), it is a `behaviorClass` or, for a condition, a
 `conditionType`. In both, a port is either a value or `{name}`, which stands for the blackboard
 entry of that name. To read an output, give it such an entry. In YAML a point is `[x, y]` and a path
-is a list of points. In XML they are `x;y` and `x,y;x,y`.
+is a list of points. In XML they are `x;y` and `x,y;x,y`. A pose is a point that may have a heading
+in radians, as `[x, y, yaw]` or `x;y;yaw`, or it is the name of a place. A list of poses is a path
+whose points may have headings, as in `0,0;2,1,1.57`.
 
 An action ends by giving a signal. In a tree or a list, each signal counts as a success or as a
 failure. A node that is made for trees gives a status instead, and its entry lists the statuses that
@@ -250,7 +252,7 @@ NEEDS = {
     "cues": "a way to play cues (`cue`)",
     "power_off": "a power switch (`power_off`)",
 }
-TYPES = {"bool": "true or false"}
+TYPES = {"bool": "true or false", "poses": "list of poses"}
 IGNORED = "It is accepted, and has no effect."
 
 # The loaders refuse a faster speed in m/s, whatever the port's own range.

@@ -18,12 +18,13 @@ static json_t *with_words(json_t *object, const char *described, const char *mid
 }
 
 static json_t *describe_port(const fsmbot_port *port) {
-    static const char *const types[] = {"any", "number", "bool", "text", "point", "path"};
+    static const char *const types[] = {"any",   "number", "bool", "text",
+                                        "point", "path",   "pose", "poses"};
     const uint32_t flags = port->flags;
     json_t *range = port->min < port->max ? json_pack("[ff]", port->min, port->max) : NULL;
     json_t *object = json_pack(
         "{ss sb sb sb sb sb sb ss? so?}", "type",
-        types[port->type <= FSMBOT_PATH ? port->type : FSMBOT_UNSET], "is_input",
+        types[port->type <= FSMBOT_POSES ? port->type : FSMBOT_UNSET], "is_input",
         (flags & FSMBOT_PORT_IN) != 0, "is_output", (flags & FSMBOT_PORT_OUT) != 0, "is_required",
         (flags & FSMBOT_PORT_REQUIRED) != 0, "is_integer", (flags & FSMBOT_PORT_INTEGER) != 0,
         "is_truncated", (flags & FSMBOT_PORT_TRUNCATED) != 0, "is_free_text",

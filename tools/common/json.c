@@ -36,6 +36,22 @@ json_t *path_json(const fsmbot_point *points, size_t count) {
     return array;
 }
 
+// A pose with no heading is shown as a point.
+static json_t *pose_item_json(fsmbot_value value, uint32_t index) {
+    const fsmbot_pose pose = fsmbot_value_pose(value, index);
+    json_t *array = point_json((fsmbot_point){pose.x, pose.y});
+    if (!isnan(pose.yaw))
+        json_array_append_new(array, number_json(pose.yaw));
+    return array;
+}
+
+static json_t *poses_json(fsmbot_value value) {
+    json_t *array = json_array();
+    for (uint32_t i = 0; i < value.count; i++)
+        json_array_append_new(array, pose_item_json(value, i));
+    return array;
+}
+
 // An item that the host gives no way to write is shown by its type's name.
 static json_t *host_json(const fsmbot_type *type, fsmbot_value value) {
     json_t *items = json_array();
@@ -60,6 +76,8 @@ json_t *value_json(const fsmbot_store *store, fsmbot_value value) {
     case FSMBOT_TEXT: return text_json(value.as.text);
     case FSMBOT_POINT: return point_json(value.as.point);
     case FSMBOT_PATH: return path_json(value.as.path, value.count);
+    case FSMBOT_POSE: return pose_item_json(value, 0);
+    case FSMBOT_POSES: return poses_json(value);
     default: return json_null();
     }
 }

@@ -7,6 +7,8 @@
 
 #include "script/convert.h"
 
+#include <math.h>
+
 static bool has_rounds_left(fsmbot_context *context, uint32_t done) {
     const double rounds = fsmbot_context_number(context, 0);
     return rounds == -1 || done < rounds;
@@ -95,9 +97,9 @@ static bool has_more(const fsmbot_context *context, const list_state *list) {
     const fsmbot_type *own = fsb_bytecode_type(context->store.bytecode, whole.type);
     if (whole.type == FSMBOT_TEXT)
         return whole.as.text[list->offset] != '\0';
-    return list->offset < (own                         ? whole.count / own->item_size
-                           : whole.type == FSMBOT_PATH ? whole.count
-                                                       : 1);
+    return list->offset < (own                                        ? whole.count / own->item_size
+                           : fsb_types_agree(whole.type, FSMBOT_PATH) ? whole.count
+                                                                      : 1);
 }
 
 // Writes the next item to its port. False if there is none.
@@ -110,11 +112,12 @@ static bool pop(fsmbot_context *context, list_state *list) {
         return false;
     const size_t at = list->offset++;
     fsmbot_value item = whole;
+    const fsmbot_pose pose = fsmbot_value_pose(whole, (uint32_t)at);
     if (own)
         item = fsmbot_host_value(whole.type, (const char *)whole.as.bytes + at * own->item_size,
                                  own->item_size);
-    else if (whole.type == FSMBOT_PATH)
-        item = fsmbot_point_value(whole.as.path[at]);
+    else if (fsb_types_agree(whole.type, FSMBOT_PATH))
+        item = isnan(pose.yaw) ? fsmbot_point_value(whole.as.path[at]) : fsmbot_pose_value(&pose);
     else if (!fsb_context_convert(context, fsb_slot(context, COPY),
                                   context->node->action->ports[ITEM].type, &item))
         item = whole;

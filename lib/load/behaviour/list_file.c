@@ -34,7 +34,7 @@ static const fsmbot_port *open_port(const fsb_list_reader *r, const char *key) {
 
 static bool takes_path(const fsb_list_reader *r, const char *key) {
     const fsmbot_port *port = open_port(r, key);
-    return port && port->type == FSMBOT_PATH;
+    return port && fsb_types_agree(port->type, FSMBOT_PATH);
 }
 
 // `separators` has one for each level of lists: [a, b] is "a;b", and [[0, 1], [2, 3]] "0,1;2,3".
@@ -62,8 +62,8 @@ static void spell(fsb_list_reader *r, const char *key, fsb_clause value, const c
 
 // To a tree, empty text means that a port is left alone.
 static bool loses_empty_text(const fsmbot_port *port) {
-    return port &&
-           (port->type == FSMBOT_NUMBER || port->type == FSMBOT_BOOL || port->type == FSMBOT_POINT);
+    return port && (port->type == FSMBOT_NUMBER || port->type == FSMBOT_BOOL ||
+                    fsb_types_agree(port->type, FSMBOT_POINT));
 }
 
 static void read_port(fsb_list_reader *r, const char *key, fsb_clause whole,

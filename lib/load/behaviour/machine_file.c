@@ -1,6 +1,8 @@
 // Wheelly's state-machine files. The reader walks the document and hands each state, parameter,
 // program and transition to the builder, with its location. It checks only the shape of the file:
 // the builder checks what it means, so that a machine that is built from C is checked alike.
+#include "base/maths.h"
+#include "base/value_parsing.h"
 #include "engine/machine.h"
 #include "load/behaviour/building.h"
 #include "load/behaviour/readers.h"
@@ -95,6 +97,44 @@ static void read_path(fsmbot_builder *builder, const char *key, const fsb_doc_no
     fsb_release(&reporter->env, points);
 }
 
+// `[x, y]` or `[x, y, yaw]`.
+static bool read_pose(fsb_reporter *reporter, const fsb_doc_node *node, const char *key,
+                      fsmbot_pose *pose) {
+    fsmbot_point point = {0, 0};
+    double *const numbers[] = {&pose->x, &pose->y, &pose->yaw};
+    if (node->kind != FSB_LIST || node->count != FSB_COUNT(numbers)) {
+        const bool is_well = fsb_read_point(reporter, node, key, &point);
+        *pose = (fsmbot_pose){point.x, point.y, NAN};
+        return is_well;
+    }
+    for (uint32_t i = 0; i < node->count; i++) {
+        const fsb_doc_node *item = fsb_item(node, i);
+        if (!fsb_is_kind(reporter, item, FSB_SCALAR, key) ||
+            !fsb_read_number(reporter, item->location, key, item->text, numbers[i]))
+            return false;
+    }
+    return true;
+}
+
+static void read_poses(fsmbot_builder *builder, const char *key, const fsb_doc_node *list) {
+    fsb_reporter *reporter = &builder->reporter;
+    double *numbers =
+        fsb_check_alloc(reporter, fsb_allocate(&reporter->env, list->count, sizeof(fsmbot_pose)));
+    fsmbot_value value = fsmbot_path((const void *)numbers, list->count);
+    size_t done = 0;
+    for (fsmbot_pose pose; numbers && done < list->count &&
+                           read_pose(reporter, fsb_item(list, (uint32_t)done), key, &pose);
+         done++) {
+        numbers[2 * done] = pose.x;
+        numbers[2 * done + 1] = pose.y;
+        numbers[2 * (size_t)list->count + done] = pose.yaw;
+        value.type = isnan(pose.yaw) ? value.type : FSMBOT_POSES;
+    }
+    if (numbers && done == list->count)
+        fsmbot_builder_set(builder, key, value);
+    fsb_release(&reporter->env, numbers);
+}
+
 // Why a key that a state does not have was surely meant to do something, or NULL.
 static const char *misplacement(const fsmbot_action *action, const char *key,
                                 const fsb_doc_node *value) {
@@ -135,9 +175,17 @@ static void read_parameter(fsmbot_builder *builder, const fsb_doc_node *key,
     const bool looks_like_point =
         is_list && value->count > 0 && fsb_item(value, 0)->kind == FSB_SCALAR;
     fsmbot_point point;
+    fsmbot_pose pose;
     at(builder, value);
-    if (is_list &&
-        (port->type == FSMBOT_POINT || (port->type == FSMBOT_UNSET && looks_like_point))) {
+    if (is_list && port->type == FSMBOT_POSE) {
+        if (read_pose(&builder->reporter, value, key->text, &pose))
+            fsmbot_builder_set(builder, key->text,
+                               isnan(pose.yaw) ? fsmbot_point_value(fsb_position(pose))
+                                               : fsmbot_pose_value(&pose));
+    } else if (is_list && port->type == FSMBOT_POSES) {
+        read_poses(builder, key->text, value);
+    } else if (is_list &&
+               (port->type == FSMBOT_POINT || (port->type == FSMBOT_UNSET && looks_like_point))) {
         if (fsb_read_point(&builder->reporter, value, key->text, &point))
             fsmbot_builder_set(builder, key->text, fsmbot_point_value(point));
     } else if (is_list && (port->type == FSMBOT_PATH || port->type == FSMBOT_UNSET)) {

@@ -41,10 +41,11 @@ static bool lacks_required_port(const fsmbot_action *built_in, const fsb_xml *xm
 
 static bool could_take(const fsmbot_builder *builder, const fsmbot_port *port, const char *text) {
     fsmbot_value value;
+    fsmbot_pose room;
     return !*text || fsb_is_reference(text) ||
            (port->flags & FSMBOT_PORT_IN &&
-            (port->type == FSMBOT_PATH ||
-             fsb_parse_value(&builder->behaviour->bytecode, port->type, text, NULL, &value)));
+            (fsb_types_agree(port->type, FSMBOT_PATH) ||
+             fsb_parse_value(&builder->behaviour->bytecode, port->type, text, &room, &value)));
 }
 
 static bool declares_another(const fsmbot_builder *builder, const fsmbot_action *built_in,
