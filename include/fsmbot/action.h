@@ -248,6 +248,10 @@ FSMBOT_API fsmbot_radar_map *fsmbot_context_map(fsmbot_context *context);
 FSMBOT_API void fsmbot_context_drive(fsmbot_context *context, double heading, double speed);
 /** Speeds in m/s. If one is above the limit, both are lowered in proportion. */
 FSMBOT_API void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double right);
+/** Drives at @p speed m/s while turning counter-clockwise at @p turn_rate rad/s, as ROS's `cmd_vel`
+ *  does. If a wheel or the turn would be too fast, both are lowered in proportion. Since 0.2. */
+FSMBOT_API void fsmbot_context_drive_velocity(fsmbot_context *context, double speed,
+                                              double turn_rate);
 /** Takes the wheels, and holds them still. */
 FSMBOT_API void fsmbot_context_stop(fsmbot_context *context);
 /** Holds whichever action drives in this step to @p speed m/s, either way. The lowest limit wins.

@@ -48,6 +48,10 @@ typedef struct fsmbot_robot {
     uint64_t flags;                 /**< FSMBOT_ROBOT_MAY_PUSH and its kin. Since 0.2. */
     const fsmbot_scanner *scanners; /**< Its lidars. Copied, as `sensors` is. Since 0.2. */
     size_t scanner_count;
+    /** How fast a wheel can speed up and brake, in m/s^2. Default: 1. Since 0.2. */
+    double max_acceleration;
+    /** In rad/s^2. Default: what the wheels' acceleration gives. Since 0.2. */
+    double max_turn_acceleration;
 } fsmbot_robot;
 
 /** Fill `pose` for `read_pose`, or the two travels for `read_wheels`. Later releases may append

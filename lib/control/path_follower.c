@@ -19,7 +19,7 @@ double fsb_ramp(double max_speed, double distance_left) {
     return floor(slowest + (fastest - slowest) * share + 0.5) * SPEED_STEP;
 }
 
-fsb_course fsb_course_to(const fsb_situation *now, fsmbot_point target, double stop,
+fsb_course fsb_course_to(const fsb_whereabouts *now, fsmbot_point target, double stop,
                          double max_speed) {
     const double heading = fsb_bearing(now->position, target);
     double distance = fsb_distance(now->position, target);
@@ -30,13 +30,13 @@ fsb_course fsb_course_to(const fsb_situation *now, fsmbot_point target, double s
 }
 
 // Turning early for the next point cuts the corner, which is there for a reason.
-static bool may_cut_corner(const fsb_situation *now, fsmbot_point corner, fsmbot_point next) {
+static bool may_cut_corner(const fsb_whereabouts *now, fsmbot_point corner, fsmbot_point next) {
     const double clearance = now->radius + CORNER_MARGIN;
     return fsmbot_radar_map_line_is_free(now->map, now->position, next, clearance) ||
            !fsmbot_radar_map_line_is_free(now->map, corner, next, clearance);
 }
 
-bool fsb_course_along(fsb_path_follower *follower, const fsb_situation *now,
+bool fsb_course_along(fsb_path_follower *follower, const fsb_whereabouts *now,
                       const fsmbot_point *path, uint32_t count, fsb_pace pace, fsb_course *course) {
     if (!follower->has_begun)
         *follower = (fsb_path_follower){.has_begun = true, .leg_start = now->position};

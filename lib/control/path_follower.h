@@ -6,20 +6,17 @@
 #ifndef FSB_PATH_FOLLOWER_H
 #define FSB_PATH_FOLLOWER_H
 
-#include "base/archive.h"
+#include "control/controller.h"
 
 #include <fsmbot/radar_map.h>
 
-// No robot stops more exactly than this.
-#define FSB_ARRIVED 0.04
-
 // What the follower knows of the robot in one step.
-typedef struct fsb_situation {
+typedef struct fsb_whereabouts {
     fsmbot_point position;
     double radius;
     const fsmbot_beam *ahead; // The latest beam of the main range sensor, or NULL.
     const fsmbot_radar_map *map;
-} fsb_situation;
+} fsb_whereabouts;
 
 typedef struct fsb_course {
     double heading, speed;
@@ -42,11 +39,11 @@ typedef struct fsb_pace {
 double fsb_ramp(double max_speed, double distance_left);
 
 // Towards `target`, so as to halt `stop` short of it.
-fsb_course fsb_course_to(const fsb_situation *now, fsmbot_point target, double stop,
+fsb_course fsb_course_to(const fsb_whereabouts *now, fsmbot_point target, double stop,
                          double max_speed);
 
 // False, with no course, once the last point is reached.
-bool fsb_course_along(fsb_path_follower *follower, const fsb_situation *now,
+bool fsb_course_along(fsb_path_follower *follower, const fsb_whereabouts *now,
                       const fsmbot_point *path, uint32_t count, fsb_pace pace, fsb_course *course);
 
 void fsb_persist_follower(fsmbot_archive *archive, const char *name, fsb_path_follower *follower);

@@ -18,4 +18,22 @@ fsb_wheels fsb_steer(const fsmbot_robot *robot, double error, double speed, doub
 // Slows both wheels alike until neither is too fast, which keeps the curve.
 fsb_wheels fsb_limit_wheels(const fsmbot_robot *robot, fsb_wheels wheels);
 
+typedef struct fsb_velocity {
+    double speed;     // Ahead, in m/s.
+    double turn_rate; // Counter-clockwise, in rad/s.
+} fsb_velocity;
+
+// As near to `wanted` as the robot can get from `now` in one step.
+fsb_velocity fsb_limit_acceleration(const fsmbot_robot *robot, fsb_velocity now,
+                                    fsb_velocity wanted, double seconds);
+
+// The speed from which gentle braking leaves `final_speed` after `distance`. A step lasts
+// `seconds`.
+double fsb_approach_speed(const fsmbot_robot *robot, double distance, double final_speed,
+                          double seconds);
+
+// The rate that closes a heading's error without overshooting, and no less briskly than `gain`
+// asks.
+double fsb_turn_rate_to(const fsmbot_robot *robot, double error, double gain, double seconds);
+
 #endif

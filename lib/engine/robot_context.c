@@ -115,6 +115,18 @@ void fsmbot_context_drive_wheels(fsmbot_context *context, double left, double ri
         (fsmbot_command){.drive = FSMBOT_DRIVE_WHEELS, .left = wheels.left, .right = wheels.right});
 }
 
+void fsmbot_context_drive_velocity(fsmbot_context *context, double speed, double turn_rate) {
+    if (!context)
+        return;
+    // Without a robot, or with a number that is not finite, the call below fails the run.
+    const fsmbot_robot *body = context->robot ? &context->robot->description : NULL;
+    const double share = body && fsb_is_sane(turn_rate) && fabs(turn_rate) > body->max_turn_rate
+                             ? body->max_turn_rate / fabs(turn_rate)
+                             : 1;
+    const double turn = body ? turn_rate * body->track / 2 : turn_rate;
+    fsmbot_context_drive_wheels(context, share * (speed - turn), share * (speed + turn));
+}
+
 void fsmbot_context_stop(fsmbot_context *context) {
     if (!context)
         return;

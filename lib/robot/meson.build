@@ -14,4 +14,5 @@ core_sources += files(
   'robot.c',
   'settings.c',
   'sight.c',
+  'surroundings.c',
 )

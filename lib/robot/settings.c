@@ -76,6 +76,8 @@ static const char *finish_robot(void *owner) {
         robot->max_turn_rate = fsb_min(robot->max_speed / robot->track, 1.5);
     if (robot->contact_radius == 0)
         robot->contact_radius = robot->radius + 0.1;
+    if (robot->max_turn_acceleration == 0)
+        robot->max_turn_acceleration = 2 * robot->max_acceleration / robot->track;
     return NULL;
 }
 
@@ -145,6 +147,14 @@ static const fsb_field robot_rows[] = {
                                    .about = "The robot may drive against a pressed bumper."))),
     FSB_LIST_ROW(scanners, scanner_count, "scanners", &scanner_fields, FSMBOT_MAX_SCANNERS,
                  "These are the robot's lidars.", FSB_KEYS(FSB_KEY("body", "scanners"))),
+    FSB_REAL_ROW(max_acceleration, "max_acceleration", "m/s^2", 1e-3, 1000, 1,
+                 "A wheel can speed up and brake this fast.",
+                 FSB_KEYS(FSB_KEY("body", "maxAcceleration"))),
+    FSB_REAL_ROW(max_turn_acceleration, "max_turn_acceleration", "rad/s^2", 0, 1e7, 0,
+                 "The robot's rate of turn can change this fast.",
+                 .default_text = "2 * max_acceleration / track",
+                 FSB_KEYS(FSB_KEY("body", "maxTurnAccelerationDeg", 1, 100000, FSB_AS_DEGREES,
+                                  .default_text = "what maxAcceleration gives"))),
 };
 const fsb_field_table fsb_robot_fields = FSB_TABLE(robot_rows, "the robot", finish_robot);
 #undef FSB_STRUCT

@@ -22,7 +22,7 @@ void fsb_turn_lidar_to(fsmbot_context *context, double yaw) {
 }
 
 // A lidar gives the way ahead as a ray from the rim, which is put in `ray`.
-static fsb_situation situation_of(fsmbot_context *context, fsmbot_beam *ray) {
+static fsb_whereabouts situation_of(fsmbot_context *context, fsmbot_beam *ray) {
     const fsmbot_senses *senses = fsmbot_context_senses(context);
     const fsmbot_echo *echo = fsb_main_echo(senses);
     const fsmbot_beam *ahead = echo ? &echo->beam : NULL;
@@ -31,13 +31,13 @@ static fsb_situation situation_of(fsmbot_context *context, fsmbot_beam *ray) {
         *ray = (fsmbot_beam){.from = senses->pose, .distance = fsb_max(travel, 1e-3)};
         ahead = ray;
     }
-    return (fsb_situation){fsb_position(senses->pose), senses->robot->radius, ahead,
-                           fsmbot_context_map(context)};
+    return (fsb_whereabouts){fsb_position(senses->pose), senses->robot->radius, ahead,
+                             fsmbot_context_map(context)};
 }
 
 void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, double max_speed) {
     fsmbot_beam ray;
-    const fsb_situation now = situation_of(context, &ray);
+    const fsb_whereabouts now = situation_of(context, &ray);
     const fsb_course course = fsb_course_to(&now, target, stop, max_speed);
     fsmbot_context_drive(context, course.heading, course.speed);
 }
@@ -45,7 +45,7 @@ void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, dou
 bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbot_value path,
                      fsb_pace pace) {
     fsmbot_beam ray;
-    const fsb_situation now = situation_of(context, &ray);
+    const fsb_whereabouts now = situation_of(context, &ray);
     fsb_course course;
     if (!fsb_course_along(follower, &now, path.as.path, path.count, pace, &course))
         return false;

@@ -46,6 +46,22 @@ void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, dou
 bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbot_value path,
                      fsb_pace pace);
 
+// Commands this step's move along the route, with the local controller. The command stands whatever
+// is returned, so an action that goes on after a failure brakes gently.
+fsb_progress fsb_drive_route(fsmbot_context *context, fsb_controller *controller,
+                             const fsb_route *route);
+
+// Comes as near to these speeds as the robot's acceleration allows. With 0 and 0 it brakes, as
+// while a path is being planned, and is true once the robot stands.
+bool fsb_drive_smoothly(fsmbot_context *context, double speed, double turn_rate);
+
+// Turns smoothly on the spot, so as to stop after `angle`, which may be more than a half turn.
+void fsb_spin(fsmbot_context *context, double angle);
+
+// Drives smoothly along `heading`, backwards if `speed` is negative, so as to stop after
+// `distance`. False if the robot has had to stop for something that it sees, has mapped or touches.
+bool fsb_drive_straight(fsmbot_context *context, double heading, double speed, double distance);
+
 // Whether the map leaves `clearance` free from the robot to `point`.
 bool fsb_can_drive_to(fsmbot_context *context, fsmbot_point point, double clearance);
 

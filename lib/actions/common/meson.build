@@ -1,1 +1,1 @@
-core_sources += files('driving.c', 'nodes.c')
+core_sources += files('driving.c', 'following.c', 'nodes.c')

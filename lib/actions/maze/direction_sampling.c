@@ -121,8 +121,8 @@ static void go_on_turning(fsb_route_follower *route_follower, fsb_line_robot *ro
 }
 
 // Turns at the leg's cell `cell`. To be back there a second time means that the line is missing.
-static fsb_progress begin_turn(fsb_route_follower *route_follower, fsb_line_robot *robot,
-                               fsb_way way, double cell, fsb_way wanted) {
+static fsb_line_progress begin_turn(fsb_route_follower *route_follower, fsb_line_robot *robot,
+                                    fsb_way way, double cell, fsb_way wanted) {
     if (cell <= route_follower->turned_at)
         return FSB_LINE_LOST;
     route_follower->turned_at = cell;
@@ -150,8 +150,8 @@ static void pin(fsmbot_point *place, fsb_way way, double distance) {
 }
 
 // Enough samples agree on a way.
-static fsb_progress check_direction(fsb_route_follower *route_follower, fsb_line_robot *robot,
-                                    const fsb_legs *legs) {
+static fsb_line_progress check_direction(fsb_route_follower *route_follower, fsb_line_robot *robot,
+                                         const fsb_legs *legs) {
     const fsb_line_settings *settings = &robot->settings;
     const fsb_leg leg = legs->items[route_follower->leg];
     const fsb_way seen = route_follower->sampler.way, left = fsb_turned(leg.way, 1);
@@ -184,14 +184,14 @@ static fsb_progress check_direction(fsb_route_follower *route_follower, fsb_line
     return begin_turn(route_follower, robot, leg.way, cell, is_at_end ? next : leg.way);
 }
 
-fsb_progress fsb_route_follower_step(fsb_route_follower *route_follower, fsb_line_robot *robot,
-                                     const fsb_legs *legs) {
+fsb_line_progress fsb_route_follower_step(fsb_route_follower *route_follower, fsb_line_robot *robot,
+                                          const fsb_legs *legs) {
     if (route_follower->phase != FSB_FOLLOWING) {
         if (!robot->pilot.is_moving)
             go_on_turning(route_follower, robot);
         return FSB_UNDER_WAY;
     }
-    const fsb_progress progress = fsb_follow_edge(&route_follower->follower, robot);
+    const fsb_line_progress progress = fsb_follow_edge(&route_follower->follower, robot);
     if (progress != FSB_UNDER_WAY || !fsb_is_at_line(&route_follower->follower, robot) ||
         !fsb_sampler_read(&route_follower->sampler, robot))
         return progress;

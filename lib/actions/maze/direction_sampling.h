@@ -73,8 +73,8 @@ typedef struct fsb_route_follower {
 // `legs` is not empty.
 void fsb_route_follower_begin(fsb_route_follower *route_follower, const fsb_legs *legs,
                               uint32_t agreeing_samples, uint32_t settling_samples);
-fsb_progress fsb_route_follower_step(fsb_route_follower *route_follower, fsb_line_robot *robot,
-                                     const fsb_legs *legs);
+fsb_line_progress fsb_route_follower_step(fsb_route_follower *route_follower, fsb_line_robot *robot,
+                                          const fsb_legs *legs);
 
 void fsb_persist_sampler(fsmbot_archive *archive, const char *name, fsb_sampler *sampler);
 void fsb_persist_trail(fsmbot_archive *archive, const char *name, fsb_trail *trail);

@@ -77,8 +77,8 @@ static void enter(fsmbot_context *context, void *state) {
         fsb_navigator_begin(&drive->navigator);
 }
 
-static fsb_progress navigate(drive_route_state *drive) {
-    const fsb_progress progress = fsb_navigator_step(&drive->navigator, &drive->robot);
+static fsb_line_progress navigate(drive_route_state *drive) {
+    const fsb_line_progress progress = fsb_navigator_step(&drive->navigator, &drive->robot);
     if (progress != FSB_THERE)
         return progress;
     if (drive->legs_begun == drive->legs.count)

@@ -70,7 +70,7 @@ static int32_t decide_by_graph(fsmbot_context *context, void *state) {
     explore_state *explore = state;
     fsb_navigator *navigator = &explore->graph.navigator;
     fsb_maze_graph *graph = &explore->graph.graph;
-    const fsb_progress progress = fsb_navigator_step(navigator, &explore->robot);
+    const fsb_line_progress progress = fsb_navigator_step(navigator, &explore->robot);
     if (progress != FSB_THERE)
         return progress == FSB_UNDER_WAY ? FSMBOT_RUNNING : LOST_LINE;
     // No shortest route goes through a goal, so its other exits do not matter.
@@ -95,7 +95,8 @@ static int32_t decide_by_sampling(fsmbot_context *context, void *state) {
     explore_state *explore = state;
     fsb_sampler *sampler = &explore->sampling.sampler;
     fsb_trail *trail = &explore->sampling.trail;
-    const fsb_progress progress = fsb_follow_edge(&explore->sampling.follower, &explore->robot);
+    const fsb_line_progress progress =
+        fsb_follow_edge(&explore->sampling.follower, &explore->robot);
     if (progress == FSB_LINE_LOST)
         return LOST_LINE;
     if (progress == FSB_THERE) {

@@ -63,7 +63,7 @@ static int32_t decide(fsmbot_context *context, void *state) {
     follow_line_state *follow = state;
     (void)context;
     follow->distance_left -= follow->robot.advance;
-    const fsb_progress progress = fsb_follow_edge(&follow->follower, &follow->robot);
+    const fsb_line_progress progress = fsb_follow_edge(&follow->follower, &follow->robot);
     if (progress == FSB_THERE || follow->distance_left <= 0)
         return COMPLETED;
     return progress == FSB_UNDER_WAY ? FSMBOT_RUNNING : LOST_LINE;

@@ -209,7 +209,7 @@ static void steer(const fsb_edge_follower *follower, fsb_line_robot *robot) {
     }
 }
 
-fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot) {
+fsb_line_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot) {
     const fsb_line_settings *settings = &robot->settings;
     if (!follower->has_seen_goal && fsb_line_robot_sees_goal(robot)) {
         follower->has_seen_goal = true;

@@ -105,7 +105,12 @@ bool fsb_is_word(fsmbot_value value, const char *word);
 // The pilot's turn rate for a spin on the spot.
 #define FSB_SPIN 200
 
-typedef enum fsb_progress { FSB_UNDER_WAY, FSB_THERE, FSB_LINE_LOST, FSB_NO_GOAL } fsb_progress;
+typedef enum fsb_line_progress {
+    FSB_UNDER_WAY,
+    FSB_THERE,
+    FSB_LINE_LOST,
+    FSB_NO_GOAL
+} fsb_line_progress;
 
 typedef struct fsb_line_robot {
     fsb_line_settings settings;
@@ -160,7 +165,7 @@ static inline fsb_edge_follower fsb_left_hand_follower(void) {
 }
 
 // FSB_THERE once the robot has seen the goal marker and rolled on to it.
-fsb_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot);
+fsb_line_progress fsb_follow_edge(fsb_edge_follower *follower, fsb_line_robot *robot);
 
 // Whether the sensor's place says where the line is.
 bool fsb_is_at_line(const fsb_edge_follower *follower, const fsb_line_robot *robot);

@@ -143,13 +143,13 @@ static fsb_way watch_sweep(fsb_navigator *navigator, const fsb_line_robot *robot
     return way;
 }
 
-static fsb_progress stand(fsb_navigator *navigator, fsb_line_robot *robot) {
+static fsb_line_progress stand(fsb_navigator *navigator, fsb_line_robot *robot) {
     navigator->manoeuvre = FSB_STANDING;
     fsmbot_pilot_stop(&robot->pilot);
     return FSB_THERE;
 }
 
-static fsb_progress scan(fsb_navigator *navigator, fsb_line_robot *robot) {
+static fsb_line_progress scan(fsb_navigator *navigator, fsb_line_robot *robot) {
     const fsb_way crossed = watch_sweep(navigator, robot);
     if (crossed != FSB_NO_WAY)
         navigator->exits |= (uint8_t)(1U << crossed);
@@ -163,7 +163,7 @@ static fsb_progress scan(fsb_navigator *navigator, fsb_line_robot *robot) {
     return ++navigator->retries > MAX_RETRIES ? FSB_LINE_LOST : FSB_UNDER_WAY;
 }
 
-static fsb_progress seek(fsb_navigator *navigator, fsb_line_robot *robot) {
+static fsb_line_progress seek(fsb_navigator *navigator, fsb_line_robot *robot) {
     if (watch_sweep(navigator, robot) == navigator->next.way)
         begin_facing(navigator, robot);
     else if (navigator->sweep.angle_left <= 0)
@@ -200,7 +200,7 @@ static void watch_edge(fsb_navigator *navigator, const fsb_line_robot *robot, fs
 }
 
 // It steers by the locator, not by the reading, so it holds its course across a junction.
-static fsb_progress drive(fsb_navigator *navigator, fsb_line_robot *robot) {
+static fsb_line_progress drive(fsb_navigator *navigator, fsb_line_robot *robot) {
     const fsb_line_settings *settings = &robot->settings;
     const double distance_left = -axle_along(navigator, navigator->way).x;
     if (distance_left < ARRIVED)
@@ -235,7 +235,7 @@ static void follow_pilot_move(fsb_navigator *navigator, fsb_line_robot *robot) {
     }
 }
 
-fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot) {
+fsb_line_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot) {
     fsb_locator_move(&navigator->locator, robot->advance, robot->turn);
     switch (navigator->manoeuvre) {
     case FSB_STANDING: return FSB_THERE;

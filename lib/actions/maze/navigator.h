@@ -52,7 +52,7 @@ void fsb_navigator_scan(fsb_navigator *navigator, fsb_line_robot *robot);
 void fsb_navigator_drive(fsb_navigator *navigator, fsb_line_robot *robot, fsb_leg leg);
 
 // FSB_THERE while it stands.
-fsb_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot);
+fsb_line_progress fsb_navigator_step(fsb_navigator *navigator, fsb_line_robot *robot);
 
 void fsb_persist_navigator(fsmbot_archive *archive, const char *name, fsb_navigator *navigator);
 
