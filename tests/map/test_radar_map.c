@@ -189,3 +189,17 @@ TEST(impossible_readings_and_grids_are_refused) {
     ck_assert_int_eq(fsmbot_radar_map_new(&config, NULL, &refused, &error), FSMBOT_E_ARGUMENT);
     ASSERT_HAS(error.text, "grid.origin.x is inf");
 }
+
+TEST(an_echo_that_a_given_wall_explains_leaves_the_given_floor_free) {
+    make_map((fsmbot_radar_map_config){0});
+    for (int32_t cell = 0; cell < 101 * 101; cell++)
+        fsmbot_radar_map_set_cell(map, cell % 101, cell / 101,
+                                  cell / 101 == 55 ? FSMBOT_CELL_HINDERED : FSMBOT_CELL_EMPTY);
+    // The edge of the cone meets the wall beside the robot, a little nearer than the map says.
+    for (int64_t time_ms = 0; time_ms < 1000; time_ms += 100)
+        ping(sonar(0, 1.65), time_ms);
+    ck_assert(fsmbot_radar_map_line_is_free(map, (fsmbot_point){0, 0}, (fsmbot_point){3, 0}, 0.4));
+    for (int64_t time_ms = 1000; time_ms < 1300; time_ms += 100)
+        ping(sonar(0, 0.7), time_ms);
+    ck_assert_int_eq(cell_at(0.7, 0), FSMBOT_CELL_HINDERED);
+}
