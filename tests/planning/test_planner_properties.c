@@ -227,3 +227,23 @@ TEST(no_slice_runs_long_on_a_map_of_four_million_cells) {
     ck_assert_int_gt(slices, 100);
     floor_free(&f);
 }
+
+TEST(asking_for_clearance_loses_no_path_and_slices_do_not_change_it) {
+    uint64_t random = 77;
+    for (int round = 0; round < 400; round++) {
+        floor_plan f = random_floor(&random);
+        fsmbot_query query = {.start = random_point(&f, &random)};
+        query.goal = random_point(&f, &random);
+        query.radius = random_radius(&f, &random);
+        const int32_t plain = floor_solve(&f, query, 0)->outcome;
+        query.clearance = f.grid.cell_size * random_between(&random, 0.1, 9);
+        const double length = floor_solve(&f, query, 0)->length;
+        const fsmbot_plan *plan = floor_solve(&f, query, 1 + pick(&random, 50));
+        REQUIRE(plan->outcome == plain, "round %d ends with %d, not %d", round, plan->outcome,
+                plain);
+        REQUIRE(plan->length == length, "round %d depends on its slices", round);
+        if (plan->outcome == FSMBOT_PLAN_FOUND)
+            require_sound(&f, &query, plan, round);
+        floor_free(&f);
+    }
+}
