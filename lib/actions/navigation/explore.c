@@ -1,8 +1,211 @@
-#include "actions/common/driving.h"
+// Explore drives towards the nearest unknown place in which the robot would fit, until none can be
+// reached.
+//
+// Its goal lies in the unknown itself, and not on the frontier before it. So a goal is used up as
+// soon as it has been seen, which at the latest is when the robot stands on it, and a gap that is
+// too narrow hides no goal. A place that the robot fails to get to is shunned, and the rest goes
+// on. Before it ends it tries those places once more, and doubts what may have shut it in.
+#include "actions/nav2/nodes.h"
+#include "actions/navigation/journey.h"
+#include "actions/navigation/stale.h"
 
-static int32_t step(fsmbot_context *context, void *state) {
-    (void)state;
-    return fsmbot_context_fail(context, "it is not written yet");
+enum { SPEED = FSB_NAV2_PORT_COUNT, OUT_OF_REACH, PLACES_OUT_OF_REACH };
+
+static const fsmbot_port ports[] = {
+    FSB_NAV2_PORTS,
+    FSB_QUANTITY("speed", 0, NULL, 0.01, 100, "m/s",
+                 "The robot drives at up to this speed. Without it, the robot's own limit holds."),
+    FSB_PORT("out_of_reach", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0,
+             "count",
+             "At the end it receives the number of places, at most 64, where the robot has seen "
+             "the floor go on into the unknown and could not get there."),
+    FSB_OUTPUT("places_out_of_reach", FSMBOT_PATH, "m", "It receives a point for each of those."),
+};
+
+enum { LOST = 102 };
+enum { MAX_SHUNNED = 32, MAX_REPORTED = 64, PATIENCE_MS = 20000, SECOND_LOOK_MS = 2000 };
+
+// A goal has this much room beside the robot's body.
+#define ROOM 0.05
+#define SHUNNED_RADIUS 0.5
+// Points that are nearer to each other than this are one place.
+#define PLACE_SIZE 1.0
+
+typedef struct shunned {
+    fsmbot_point at;
+    double radius;
+} shunned;
+
+typedef struct exploration {
+    fsb_journey journey;
+    bool is_under_way;
+    bool has_looked_again;
+    int64_t pause_until_ms;
+    uint32_t shunned_count;
+    shunned shunned[MAX_SHUNNED];
+} exploration;
+
+typedef struct survey {
+    const fsmbot_radar_map *map;
+    double room;
+    const exploration *exploration;
+} survey;
+
+// The thin shadow of a chair's leg is not worth a drive. It is mostly seen in passing.
+static bool is_unknown_place(const survey *s, int32_t column, int32_t row) {
+    for (int32_t y = row - 1; y <= row + 1; y++)
+        for (int32_t x = column - 1; x <= column + 1; x++)
+            if (fsb_bit(&s->map->known, x, y))
+                return false;
+    const fsmbot_point centre = fsb_cell_centre(s->map, column, row);
+    return fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room);
 }
 
-const fsmbot_action fsb_explore_action = {FSB_NAMED("Explore", "It is not written yet."), .step = step};
+static bool is_goal(void *data, int32_t column, int32_t row) {
+    const survey *s = data;
+    if (!is_unknown_place(s, column, row))
+        return false;
+    const fsmbot_point centre = fsb_cell_centre(s->map, column, row);
+    for (uint32_t i = 0; i < s->exploration->shunned_count; i++)
+        if (fsb_distance(centre, s->exploration->shunned[i].at) < s->exploration->shunned[i].radius)
+            return false;
+    return true;
+}
+
+// Failing again beside a shunned place means that what is in the way hides a larger one. False if
+// there is no room to note it.
+static bool shun(exploration *e, fsmbot_point goal) {
+    for (uint32_t i = 0; i < e->shunned_count; i++)
+        if (fsb_distance(goal, e->shunned[i].at) < 2 * e->shunned[i].radius) {
+            e->shunned[i].radius *= 2;
+            return true;
+        }
+    if (e->shunned_count == MAX_SHUNNED)
+        return false;
+    e->shunned[e->shunned_count++] = (shunned){goal, SHUNNED_RADIUS};
+    return true;
+}
+
+static uint64_t floor_in(const fsmbot_radar_map *map, int32_t y, int32_t word) {
+    return y < 0 || y >= map->known.height
+               ? 0
+               : fsb_bits_row(&map->known, y)[word] & ~fsb_bits_row(&map->hindered, y)[word];
+}
+
+// The unknown cells that are two cells from known floor, as the rim of an unknown place is.
+static uint64_t frontier_in(const fsmbot_radar_map *map, int32_t y, int32_t word) {
+    const uint64_t here = floor_in(map, y, word);
+    const uint64_t beside =
+        here << 2 | floor_in(map, y, word - 1) >> 62 | here >> 2 | floor_in(map, y, word + 1) << 62;
+    return (beside | floor_in(map, y - 2, word) | floor_in(map, y + 2, word)) &
+           ~fsb_bits_row(&map->known, y)[word] & fsb_span_mask(word, 0, map->known.width - 1);
+}
+
+static bool is_near_any(const fsmbot_point *places, uint32_t count, fsmbot_point point) {
+    for (uint32_t i = 0; i < count; i++)
+        if (fsb_distance(places[i], point) < PLACE_SIZE)
+            return true;
+    return false;
+}
+
+static void report_frontiers(fsmbot_context *context, const survey *s) {
+    fsmbot_point places[MAX_REPORTED];
+    uint32_t count = 0;
+    for (int32_t y = 0; y < s->map->known.height; y++)
+        for (int32_t word = 0; word <= (s->map->known.width - 1) >> 6; word++)
+            for (uint64_t set = frontier_in(s->map, y, word); set && count < MAX_REPORTED;
+                 set &= set - 1) {
+                const int32_t x = 64 * word + fsb_lowest_bit(set);
+                if (is_unknown_place(s, x, y) &&
+                    !is_near_any(places, count, fsb_cell_centre(s->map, x, y)))
+                    places[count++] = fsb_cell_centre(s->map, x, y);
+            }
+    fsmbot_context_set_number(context, OUT_OF_REACH, count);
+    fsmbot_context_set(context, PLACES_OUT_OF_REACH, fsmbot_path(places, count));
+}
+
+static void set_out(fsmbot_context *context, exploration *e) {
+    const fsmbot_value speed = fsmbot_context_get(context, SPEED);
+    fsb_journey_begin(context, &e->journey,
+                      (fsb_destination){.speed = speed.type == FSMBOT_NUMBER ? speed.as.number : 0,
+                                        .patience_ms = PATIENCE_MS});
+}
+
+static void look_again(fsmbot_context *context, exploration *e) {
+    fsb_forget_movable_obstacles(context);
+    e->has_looked_again = true;
+    e->shunned_count = 0;
+    e->pause_until_ms = fsmbot_context_now(context) + SECOND_LOOK_MS;
+}
+
+static int32_t step(fsmbot_context *context, void *state) {
+    exploration *e = state;
+    survey s = {fsmbot_context_map(context), fsmbot_context_senses(context)->robot->radius + ROOM,
+                e};
+    if (fsmbot_context_now(context) < e->pause_until_ms) {
+        fsmbot_context_stop(context);
+        return FSMBOT_RUNNING;
+    }
+    if (!e->is_under_way)
+        set_out(context, e);
+    const fsb_journey_outcome outcome =
+        fsb_journey_step(context, &e->journey, &(fsb_quest){is_goal, &s, false});
+    const fsmbot_point goal = e->journey.route.end;
+    e->is_under_way = outcome == FSB_UNDER_WAY;
+    if (e->is_under_way)
+        return FSMBOT_RUNNING;
+    if (outcome == FSB_NO_WAY && !e->has_looked_again) {
+        look_again(context, e);
+        return FSMBOT_RUNNING;
+    }
+    // A goal that is still unknown on arrival, as under a robot that reads nothing, is shunned too.
+    if ((outcome == FSB_AT_GOAL || outcome == FSB_STUCK) && shun(e, goal))
+        return FSMBOT_RUNNING;
+    report_frontiers(context, &s);
+    const fsb_journey_outcome end = outcome == FSB_NO_WAY    ? FSB_AT_GOAL
+                                    : outcome == FSB_AT_GOAL ? FSB_STUCK
+                                                             : outcome;
+    return fsb_nav2_result(context, fsb_journey_code(end), fsb_journey_reason(end));
+}
+
+static void halt(fsmbot_context *context, void *state) {
+    (void)state;
+    if (context->wait.has_given_up)
+        fsb_nav2_result(context, LOST, FSB_NAV2_LOST);
+}
+
+static void resume(fsmbot_context *context, void *state, int64_t away_ms) {
+    fsb_journey_resume(context, &((exploration *)state)->journey, away_ms);
+}
+
+static void move(void *state, fsmbot_pose motion) {
+    fsb_journey_move(&((exploration *)state)->journey, motion);
+}
+
+static void persist(fsmbot_context *context, void *state, fsmbot_archive *archive) {
+    exploration *e = state;
+    (void)context;
+    fsb_persist_journey(archive, "journey", &e->journey);
+    fsmbot_archive_flag(archive, "isUnderWay", &e->is_under_way);
+    fsmbot_archive_flag(archive, "hasLookedAgain", &e->has_looked_again);
+    fsmbot_archive_time(archive, "pauseUntilMs", &e->pause_until_ms);
+    FSB_ARCHIVE_INTEGER(archive, "shunnedCount", e->shunned_count, 0, MAX_SHUNNED);
+    for (uint32_t i = 0; i < e->shunned_count; i++) {
+        fsmbot_archive_point(archive, "shunned", &e->shunned[i].at);
+        fsb_archive_measure(archive, "radius", &e->shunned[i].radius);
+    }
+}
+
+const fsmbot_action fsb_explore_action = {
+    FSB_NAV2_ACTION(
+        "Explore", ports, step,
+        "It drives until the map shows all that the robot can reach. See "
+        "[Navigation](../robot/navigation.md).\n"
+        "success: No unknown place is left that the robot can reach.\n"
+        "failure: The robot is hemmed in, has got stuck in many places, or stays lost."),
+    .state_size = sizeof(exploration),
+    .persist = persist,
+    .halt = halt,
+    .resume = resume,
+    .move = move,
+    .needs = FSB_JOURNEY_NEEDS | FSMBOT_NEEDS_RANGE};

@@ -198,7 +198,7 @@ fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *j,
         recover(context, j);
     j->wants_plan = j->wants_plan || is_plan_due(context, j, quest);
     if (plan_on(context, j, quest) &&
-        (j->trouble == FSB_GOAL_OFF_MAP || (quest && j->trouble == FSB_NO_WAY)))
+        (j->trouble == FSB_GOAL_OFF_MAP || (quest && !quest->waits && j->trouble == FSB_NO_WAY)))
         return j->trouble;
     if (j->phase == FSB_JOURNEY_BACKING) {
         back_away(context, j);
@@ -217,6 +217,13 @@ const char *fsb_journey_reason(fsb_journey_outcome outcome) {
     case FSB_STUCK: return "the robot gets no nearer to the goal";
     default: return "";
     }
+}
+
+int32_t fsb_journey_code(fsb_journey_outcome outcome) {
+    static const uint8_t codes[] = {
+        [FSB_START_OFF_MAP] = 203, [FSB_GOAL_OFF_MAP] = 204, [FSB_START_BLOCKED] = 205,
+        [FSB_GOAL_BLOCKED] = 206,  [FSB_NO_WAY] = 208,       [FSB_STUCK] = 105};
+    return codes[outcome];
 }
 
 void fsb_journey_resume(fsmbot_context *context, fsb_journey *j, int64_t away_ms) {

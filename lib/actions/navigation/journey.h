@@ -65,6 +65,7 @@ typedef struct fsb_journey {
 typedef struct fsb_quest {
     bool (*is_goal)(void *data, int32_t column, int32_t row);
     void *data;
+    bool waits; // If there is no such cell, it is as patient as for any other goal.
 } fsb_quest;
 
 void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destination to);
@@ -77,6 +78,8 @@ fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *journ
 
 // Why it failed, such as "no way leads to the goal".
 const char *fsb_journey_reason(fsb_journey_outcome outcome);
+// The code that Nav2's controller or planner has for that, or 0 for FSB_AT_GOAL.
+int32_t fsb_journey_code(fsb_journey_outcome outcome);
 
 void fsb_journey_resume(fsmbot_context *context, fsb_journey *journey, int64_t away_ms);
 void fsb_journey_move(fsb_journey *journey, fsmbot_pose motion);

@@ -1,13 +1,17 @@
 // NavigateToPose is a journey to the goal in its port. A new goal on the way begins a new journey.
+//
+// The middle of a room may be under a bed. If there is no way to it, anywhere well inside will do.
 #include "actions/nav2/nodes.h"
 #include "actions/navigation/journey.h"
+#include "base/format.h"
+#include "map/places.h"
 
 enum { GOAL = FSB_NAV2_PORT_COUNT, SPEED, TOLERANCE, PATIENCE, DISTANCE_LEFT };
 
 static const fsmbot_port ports[] = {
     FSB_NAV2_PORTS,
-    FSB_PORT("goal", FSMBOT_POINT, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
-             "The robot drives to this point."),
+    FSB_PORT("goal", FSMBOT_POSE, FSMBOT_PORT_IN | FSMBOT_PORT_REQUIRED, NULL, 0, 0, "m",
+             "The robot drives to this point or pose, or to the place or the room of this name."),
     FSB_QUANTITY("speed", 0, NULL, 0.01, 100, "m/s",
                  "The robot drives at up to this speed. Without it, the robot's own limit holds."),
     FSB_QUANTITY("goal_tolerance", 0, "0.25", 0.01, 1e6, "m",
@@ -19,26 +23,61 @@ static const fsmbot_port ports[] = {
     FSB_IGNORED("behavior_tree", FSMBOT_UNSET),
 };
 
-// Nav2's navigator passes on the codes of its controller and its planner.
 enum { LOST = 102, NO_GOAL = 200 };
-static const int16_t codes[] = {
-    [FSB_START_OFF_MAP] = 203, [FSB_GOAL_OFF_MAP] = 204, [FSB_START_BLOCKED] = 205,
-    [FSB_GOAL_BLOCKED] = 206,  [FSB_NO_WAY] = 208,       [FSB_STUCK] = 105};
 
 // The robot comes this near to where it is going, so that the rest of the tolerance is left for
 // the error of its pose.
 #define ARRIVED 0.05
 
+// The body is this far inside a room.
+#define INSIDE 0.2
+
 typedef struct errand {
     bool has_begun;
+    bool takes_any_cell; // Of its room.
     fsb_journey journey;
 } errand;
 
-static bool read_goal(fsmbot_context *context, fsb_destination *to) {
+typedef struct room {
+    const fsmbot_radar_map *map;
+    fsb_area area; // No corners if the goal is no room.
+    double inset;
+} room;
+
+static bool is_inside(void *data, int32_t column, int32_t row) {
+    const room *r = data;
+    const fsmbot_point centre = fsb_cell_centre(r->map, column, row);
+    for (int32_t corner = 0; corner < 4; corner++)
+        if (!fsb_area_contains(
+                r->area, fsb_along(centre, (fsmbot_point){corner & 1 ? 1 : -1, corner & 2 ? 1 : -1},
+                                   r->inset)))
+            return false;
+    return true;
+}
+
+// False, with the error ports written, if there is no such goal.
+static bool read_goal(fsmbot_context *context, fsb_destination *to, room *r) {
     const fsmbot_value goal = fsmbot_context_get(context, GOAL);
-    if (goal.type != FSMBOT_POINT)
+    if (goal.type != FSMBOT_TEXT) {
+        to->goal = fsmbot_value_pose(goal, 0);
+        to->has_yaw = !isnan(to->goal.yaw);
+        to->goal.yaw = to->has_yaw ? to->goal.yaw : 0;
+        if (!fsb_is_sane_pose(to->goal))
+            fsb_nav2_result(context, NO_GOAL, "there is no goal");
+        return fsb_is_sane_pose(to->goal);
+    }
+    const fsb_known_place *place = fsb_map_find_place(r->map, goal.as.text);
+    if (!place) {
+        char text[200];
+        fsb_suggestion suggestion;
+        fsb_format(text, sizeof text, "the map has no place '%.63s'%s", goal.as.text,
+                   fsb_place_hint(r->map, goal.as.text, &suggestion));
+        fsb_nav2_result(context, NO_GOAL, text);
         return false;
-    to->goal = (fsmbot_pose){goal.as.point.x, goal.as.point.y, 0};
+    }
+    to->goal = place->pose;
+    to->has_yaw = place->has_yaw;
+    r->area = fsb_place_area(r->map, place);
     return true;
 }
 
@@ -47,26 +86,40 @@ static bool is_same_goal(const fsb_destination *a, const fsb_destination *b) {
            a->has_yaw == b->has_yaw;
 }
 
+static void set_out(fsmbot_context *context, errand *e, fsb_destination to) {
+    const fsmbot_value speed = fsmbot_context_get(context, SPEED);
+    const double tolerance = fsmbot_context_number(context, TOLERANCE);
+    to.speed = speed.type == FSMBOT_NUMBER ? speed.as.number : 0;
+    to.tolerance = fsb_min(tolerance, ARRIVED);
+    to.leeway = tolerance - to.tolerance;
+    to.patience_ms = (int64_t)fsmbot_context_number(context, PATIENCE);
+    e->takes_any_cell = false;
+    fsb_journey_begin(context, &e->journey, to);
+}
+
 static int32_t step(fsmbot_context *context, void *state) {
     errand *e = state;
+    fsb_journey *journey = &e->journey;
     fsb_destination to = {0};
-    if (!read_goal(context, &to))
-        return fsb_nav2_result(context, NO_GOAL, "there is no goal");
-    if (!e->has_begun || !is_same_goal(&to, &e->journey.to)) {
-        const fsmbot_value speed = fsmbot_context_get(context, SPEED);
-        to.speed = speed.type == FSMBOT_NUMBER ? speed.as.number : 0;
-        to.leeway = fsmbot_context_number(context, TOLERANCE);
-        to.tolerance = fsb_min(to.leeway, ARRIVED);
-        to.patience_ms = (int64_t)fsmbot_context_number(context, PATIENCE);
-        fsb_journey_begin(context, &e->journey, to);
-    }
-    const fsb_journey_outcome outcome = fsb_journey_step(context, &e->journey, NULL);
-    if (e->journey.route.count > 0)
+    room r = {.map = fsmbot_context_map(context),
+              .inset = fsmbot_context_senses(context)->robot->radius + INSIDE};
+    if (!read_goal(context, &to, &r))
+        return FSMBOT_FAILURE;
+    if (!e->has_begun || !is_same_goal(&to, &journey->to))
+        set_out(context, e, to);
+    const fsb_quest quest = {is_inside, &r, .waits = true};
+    const fsb_journey_outcome outcome =
+        fsb_journey_step(context, journey, e->takes_any_cell && r.area.count ? &quest : NULL);
+    if (r.area.count && journey->trouble != FSB_UNDER_WAY && !journey->wants_plan &&
+        !e->takes_any_cell)
+        e->takes_any_cell = journey->wants_plan = true;
+    if (journey->route.count > 0)
         fsmbot_context_set_number(context, DISTANCE_LEFT,
-                                  fsb_itinerary_advance(&e->journey.route, fsb_here(context)));
+                                  fsb_itinerary_advance(&journey->route, fsb_here(context)));
     e->has_begun = outcome == FSB_UNDER_WAY;
-    return e->has_begun ? FSMBOT_RUNNING
-                        : fsb_nav2_result(context, codes[outcome], fsb_journey_reason(outcome));
+    return e->has_begun
+               ? FSMBOT_RUNNING
+               : fsb_nav2_result(context, fsb_journey_code(outcome), fsb_journey_reason(outcome));
 }
 
 static void halt(fsmbot_context *context, void *state) {
@@ -87,6 +140,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     errand *e = state;
     (void)context;
     fsmbot_archive_flag(archive, "hasBegun", &e->has_begun);
+    fsmbot_archive_flag(archive, "takesAnyCell", &e->takes_any_cell);
     fsb_persist_journey(archive, "journey", &e->journey);
 }
 
