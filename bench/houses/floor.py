@@ -50,8 +50,8 @@ class Floor:
             front = self.beside(front) & unvisited
         return reached
 
-    def places_from(self, start: int) -> set[int]:
-        return self.flood(start, self.roomy(WAY_CLEARANCE)) & self.roomy(PLACE_CLEARANCE)
+    def places_from(self, start: int, way: float = WAY_CLEARANCE) -> set[int]:
+        return self.flood(start, self.roomy(way)) & self.roomy(PLACE_CLEARANCE)
 
     def places(self) -> list[Point]:
         """Those of the largest part of the map that hangs together."""

@@ -1,4 +1,4 @@
-"""usage: house.py SEED FOLDER [--cell METRES] [--turn DEGREES]
+"""usage: house.py SEED FOLDER [--cell METRES] [--turn DEGREES] [--cluttered]
 
 Makes up a furnished house, the same one for the same seed, and writes it into FOLDER:
 
@@ -9,7 +9,8 @@ Makes up a furnished house, the same one for the same seed, and writes it into F
 
 A corridor runs between two rows of rooms. Each room has a door to it, and some have one to the next
 room, which makes loops. The maps show the height of a small robot's sensors, so a table or a chair
-is four thin legs.
+is four thin legs. A cluttered house has doors from 0.6 m wide, twice the chairs, and in each large
+room a partition at any angle with a gap of 0.6 m in it.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from floor import FREE, SOLID, UNKNOWN, Floor, Point
+from floor import FREE, SOLID, UNKNOWN, WAY_CLEARANCE, Floor, Point
 
 WALL = 0.12
 LEG = 0.04
@@ -31,6 +32,7 @@ PLACES_IN_A_ROOM = 3
 BY_THE_WALL = [(2.0, 0.9, False), (1.2, 0.6, False), (0.8, 0.35, False), (1.6, 0.45, False),
                (2.0, 1.4, True), (1.3, 0.65, True), (0.45, 0.45, False), (0.3, 0.3, False)]
 CHAIR = 0.42
+GAP = 0.6
 
 
 def turned(point: Point, angle: float) -> Point:
@@ -151,6 +153,19 @@ def rearrange(room: Box, plan: Plan, pieces: list[Box], dice: random.Random) -> 
     return kept
 
 
+def clutter(room: Box, plan: Plan, pieces: list[Box], dice: random.Random) -> None:
+    if room.width * room.height > 13:
+        before = len(pieces)
+        put(Box(0, 0, dice.uniform(1.8, 2.6), WALL), room, plan, pieces, dice)
+        if len(pieces) > before:
+            whole = pieces.pop()
+            half = (whole.width - GAP) / 2
+            pieces += [Box(*whole.at(side * (GAP + half) / 2, 0), half, WALL, whole.yaw)
+                       for side in (-1, 1)]
+    for _ in range(dice.randint(1, 3)):
+        put(Box(0, 0, CHAIR, CHAIR, 0, True), room, plan, pieces, dice)
+
+
 class Picture(Floor):
     """A house's map. Its methods take points of the plan, which `turn` sets askew."""
 
@@ -191,17 +206,24 @@ class Picture(Floor):
         return self
 
 
-def write_house(seed: int, folder: Path, cell: float = 0.05, turn: float = 0) -> list[Point]:
+def write_house(seed: int, folder: Path, cell: float = 0.05, turn: float = 0,
+                is_cluttered: bool = False) -> list[Point]:
     """Returns the places, of which the first is the origin, in the middle of the corridor."""
     dice = random.Random(seed)
     plan = lay_plan(dice)
+    if is_cluttered:
+        plan.doors = [replace(door, width=dice.choice((GAP, GAP, 0.7, 0.8))) for door in plan.doors]
     before = [furnish(room, plan, dice) for room in plan.rooms[1:]]
+    for room, pieces in zip(plan.rooms[1:], before if is_cluttered else []):
+        clutter(room, plan, pieces, dice)
     after = [rearrange(room, plan, pieces, dice) for room, pieces in zip(plan.rooms[1:], before)]
     pictures = {"bare": Picture(plan, cell, turn),
                 "furnished": Picture(plan, cell, turn).add(sum(before, [])),
                 "moved": Picture(plan, cell, turn).add(sum(after, []))}
     origin = pictures["bare"].index((0, 0))
-    reached = pictures["furnished"].places_from(origin) & pictures["moved"].places_from(origin)
+    way = GAP / 2 - cell if is_cluttered else WAY_CLEARANCE
+    reached = (pictures["furnished"].places_from(origin, way)
+               & pictures["moved"].places_from(origin, way))
     places = [(0.0, 0.0)]
     for room in plan.rooms:
         tried = (anywhere(room, room, dice) for _ in range(100))
@@ -228,10 +250,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cell", type=float, default=0.05, help="the maps' cell size")
     parser.add_argument("--turn", type=float, default=0, help="sets the house askew on its maps")
+    parser.add_argument("--cluttered", action="store_true", help="adds narrow gaps and more legs")
     given = parser.parse_args()
     if not 0.01 <= given.cell <= 0.1:
         parser.error("--cell must be from 0.01 to 0.1")
-    write_house(given.seed, given.folder, given.cell, math.radians(given.turn))
+    write_house(given.seed, given.folder, given.cell, math.radians(given.turn), given.cluttered)
 
 
 if __name__ == "__main__":
