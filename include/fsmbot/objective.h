@@ -70,6 +70,14 @@ FSMBOT_API fsmbot_status fsmbot_executive_cancel(fsmbot_executive *executive);
 /** The pointer lasts as long as the executive, whose calls update what it points to. */
 FSMBOT_API const fsmbot_objective *fsmbot_executive_objective(const fsmbot_executive *executive);
 
+/** The map that all its Objectives share, which the host may read and change between steps.
+ *  Since 0.2. */
+FSMBOT_API fsmbot_radar_map *fsmbot_executive_map(fsmbot_executive *executive);
+
+/** What the robot sensed in the last step of any Objective. The pointer lasts as long as the
+ *  executive. Since 0.2. */
+FSMBOT_API const fsmbot_senses *fsmbot_executive_senses(const fsmbot_executive *executive);
+
 /** Cancels what is running, and frees the executive. */
 FSMBOT_API void fsmbot_executive_free(fsmbot_executive *executive);
 

@@ -16,6 +16,13 @@ typedef struct fsmbot_scenario {
     double pass_share; /**< Of the seeds: above 0, and at most 1. */
     /** The next of the file's `cases`, or NULL. They are all freed with the first. */
     const struct fsmbot_scenario *next;
+
+    /** NULL if it has no agent. This and the rest are since 0.2. */
+    const fsmbot_behaviour *behaviour;
+    const char *const *libraries; /**< Those that the behaviour was loaded with, ended by NULL. */
+    const char *map;              /**< The path of the robot's starting map, or NULL. */
+    int64_t duration_ms;          /**< INT64_MAX if it gives none. */
+    int32_t errands;              /**< How many. */
 } fsmbot_scenario;
 
 /** How one seed went. All but `has_passed` describe the first failure. */
@@ -44,6 +51,52 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_scenario_run(const fsmbot_scena
 
 /** Give it the first of a file's cases, once no thread runs any. */
 FSMBOT_API void fsmbot_scenario_free(fsmbot_scenario *scenario);
+
+/** @name Trials
+ *  One seed of a scenario, for a host that steps a run or an executive itself. Since 0.2.
+ *  @{ */
+
+/** As fsmbot_scenario_load(), for trials only. It needs no `agent` or `duration`, and passes over
+ *  `expect` and `until`. It leaves the `map` for the host to load and to give to the run. Those of
+ *  @p files that are not NULL take the place of the scenario's own; @p files may be NULL. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_scenario_load_setup(
+    const char *path, const fsmbot_setup_files *files, const fsmbot_load_options *options,
+    fsmbot_scenario **out, fsmbot_diagnostic *error);
+
+/** The library owns it, and later releases may append fields. */
+typedef struct fsmbot_trial {
+    fsmbot_sim *sim;
+    /** Its `run` is ready for fsmbot_run_new(), and may be changed first. Do not free it. */
+    fsmbot_setup *setup;
+    bool is_over; /**< The last errand has ended. */
+} fsmbot_trial;
+
+/** Makes the simulator of that seed. Unless it is NULL, @p start replaces the scenario's. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_trial_new(const fsmbot_scenario *scenario,
+                                                           uint64_t seed, const fsmbot_pose *start,
+                                                           fsmbot_trial **out,
+                                                           fsmbot_diagnostic *error);
+
+/** Gives a new run of the scenario's behaviour its variables and its first errand, and begins to
+ *  measure it. Call it at most once. It allocates. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_trial_begin(fsmbot_trial *trial, fsmbot_run *run,
+                                                             fsmbot_diagnostic *error);
+
+/** Call it after each step. It applies the events that are due, and starts the behaviour again when
+ *  an errand has ended. Times count from 0, by the simulator's interval. @p run may be NULL. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_trial_step(fsmbot_trial *trial, fsmbot_run *run,
+                                                            int64_t now_ms,
+                                                            fsmbot_diagnostic *error);
+
+/** The measure of the errands or the floor at @p index, under its key in a scenario's conditions.
+ *  False past the last. */
+FSMBOT_API bool fsmbot_trial_measure(const fsmbot_trial *trial, fsmbot_run *run, size_t index,
+                                     const char **name, double *value);
+
+/** Free it after the run, and before the scenario. */
+FSMBOT_API void fsmbot_trial_free(fsmbot_trial *trial);
+
+/** @} */
 
 FSMBOT_END_DECLS
 #endif

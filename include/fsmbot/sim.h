@@ -31,6 +31,31 @@ typedef struct fsmbot_floor_mark {
     double reflectance; /**< From 0 (black) to 1. */
 } fsmbot_floor_mark;
 
+/** Someone who walks about. The robot's sensors see a disc. Since 0.2. */
+typedef struct fsmbot_person {
+    /** Walked to and fro, through any wall; copied. With none, the person wanders at random. */
+    const fsmbot_point *route;
+    size_t route_count;
+    double speed;  /**< 0.8 m/s. */
+    double radius; /**< 0.2 m. */
+} fsmbot_person;
+
+/** A thin wall that is there while it is closed. It waits for a clear doorway. Since 0.2. */
+typedef struct fsmbot_door {
+    fsmbot_point from, to;
+    /** When it first closes, from the first poll. With 0 it begins closed, unless it has both of the
+     *  next two: `world_seed` then draws how far through its cycle it begins. */
+    int64_t closes_ms;
+    int64_t closed_ms, open_ms; /**< How long it stays so. Default: for ever. */
+} fsmbot_door;
+
+/** A person or a door as it is now: all within `radius` of a segment. Since 0.2. */
+typedef struct fsmbot_mover {
+    fsmbot_point from, to; /**< The same point, for a person. */
+    double radius;
+    bool is_there; /**< False for an open door. */
+} fsmbot_mover;
+
 /** A rectangle of floor along the axes. */
 typedef struct fsmbot_area {
     fsmbot_point low, high;
@@ -147,6 +172,13 @@ typedef struct fsmbot_sim_config {
     /** The standard deviation of a further constant error in each wheel's size, as a share of it.
      *  `robot_seed` draws the two errors. At most 0.2. Since 0.2. */
     double wheel_error;
+
+    /** Copied; at most 100 of each. Neither moves into the robot, or into the floor that it needs to
+     *  stop, so a contact with one is the robot's doing. Since 0.2. */
+    const fsmbot_person *people;
+    size_t person_count;
+    const fsmbot_door *doors;
+    size_t door_count;
 } fsmbot_sim_config;
 
 /** What is really so. The simulator owns it, and later releases may append fields. */
@@ -165,6 +197,8 @@ typedef struct fsmbot_truth {
     /** In a home. Each of these stops the wheels; the last two do so for good. */
     bool is_flat, has_fallen, is_powered_off;
     int64_t dockings; /**< Times that it has come onto the charger and stayed for a minute. */
+    const fsmbot_mover *movers; /**< The people, and then the doors. Since 0.2. */
+    size_t mover_count;
 } fsmbot_truth;
 
 /** @p env may be NULL. */

@@ -263,6 +263,14 @@ const fsmbot_objective *fsmbot_executive_objective(const fsmbot_executive *execu
     return executive ? &executive->objective : NULL;
 }
 
+fsmbot_radar_map *fsmbot_executive_map(fsmbot_executive *executive) {
+    return executive ? executive->robot->map : NULL;
+}
+
+const fsmbot_senses *fsmbot_executive_senses(const fsmbot_executive *executive) {
+    return executive ? &executive->robot->senses : NULL;
+}
+
 void fsmbot_executive_free(fsmbot_executive *executive) {
     if (!executive || !is_idle(executive))
         return;

@@ -5,27 +5,6 @@
 
 #include <string.h>
 
-const char *const fsb_measure_names[FSB_MEASURE_COUNT] = {"x",
-                                                          "y",
-                                                          "yawDeg",
-                                                          "speed",
-                                                          "distance",
-                                                          "contacts",
-                                                          "dockings",
-                                                          "poseError",
-                                                          "yawErrorDeg",
-                                                          "uncertainty",
-                                                          "fallen",
-                                                          "lost",
-                                                          "powerOff",
-                                                          "commandedSpeed",
-                                                          "frontBumper",
-                                                          "rearBumper",
-                                                          "frontBlocked",
-                                                          "rearBlocked"};
-
-const char *const fsb_outcome_names[4] = {"running", "success", "failure", "skipped"};
-
 // The angle, give or take whole turns, that is nearest to what the term wants.
 static double degrees_near(double yaw, const fsb_term *term) {
     const double middle = isfinite(term->max - term->min) ? (term->min + term->max) / 2 : 0;
@@ -65,6 +44,14 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     case FSB_OF_REAR_BUMPER: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BUMPER);
     case FSB_OF_FRONT_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_FRONT_BLOCKED);
     case FSB_OF_REAR_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BLOCKED);
+    case FSB_OF_MAPPED:
+    case FSB_OF_TRUE_WALLS: return fsmbot_number(moment->map_shares[term->subject - FSB_OF_MAPPED]);
+    case FSB_OF_ERRANDS:
+    case FSB_OF_ARRIVED:
+    case FSB_OF_FALSE_SUCCESSES:
+    case FSB_OF_SWEPT:
+    case FSB_OF_OVERLAP:
+        return fsmbot_number(fsb_trial_measure(moment->trial, moment->run, term->subject));
     case FSB_OF_POSITION: return fsmbot_point_value(fsb_position(truth->pose));
     case FSB_OF_OUTCOME:
         return fsmbot_text(
@@ -131,6 +118,15 @@ bool fsb_holds(const fsb_moment *moment, fsb_condition condition) {
         if (!term_holds(moment, condition.first + i))
             return false;
     return true;
+}
+
+void fsb_measure_map(fsb_moment *moment, fsb_condition condition) {
+    for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
+        const fsb_subject subject = moment->terms[i].subject;
+        if (subject == FSB_OF_MAPPED || subject == FSB_OF_TRUE_WALLS)
+            moment->map_shares[subject - FSB_OF_MAPPED] =
+                fsb_trial_measure(moment->trial, moment->run, subject);
+    }
 }
 
 void fsb_restart_counts(fsb_moment *moment, fsb_condition condition) {

@@ -95,6 +95,15 @@ static void check_reach(const reader *r, const fsb_doc_node *node, const fsb_ter
     if (term->subject == FSB_OF_SIGNAL && strcmp(term->name, "battery") == 0 &&
         (term->min > 1 || term->max < 0 || (isfinite(term->max) && term->max > 2)))
         FSB_ERROR(r->reporter, node->location, "out-of-range", "'battery' is from 0 to 1");
+    const bool is_share = term->subject == FSB_OF_ARRIVED ||
+                          (term->subject >= FSB_OF_MAPPED && term->subject <= FSB_OF_SWEPT);
+    if (is_share && (term->min > 1 || term->max < 0 || (isfinite(term->max) && term->max > 2)))
+        FSB_ERROR(r->reporter, node->location, "out-of-range", "'%s' is a share, from 0 to 1",
+                  term->name);
+    if (term->subject >= FSB_OF_ERRANDS && term->subject <= FSB_OF_FALSE_SUCCESSES &&
+        r->scenario->shown.errands == 0 && r->reporter->status == FSMBOT_OK)
+        FSB_ERROR(r->reporter, node->location, "missing-key", "'%s' needs the scenario's 'errands'",
+                  term->name);
 }
 
 static void read_comparison(const reader *r, fsb_subject subject, const char *name,
@@ -105,6 +114,8 @@ static void read_comparison(const reader *r, fsb_subject subject, const char *na
     else
         read_exact(r, node, &term);
     check_reach(r, node, &term);
+    if (subject >= FSB_OF_MAPPED && subject <= FSB_OF_OVERLAP)
+        r->scenario->measures_floor = true;
     add_term(r, term);
 }
 
@@ -164,7 +175,7 @@ static void read_period(const reader *r, fsb_section *section, fsb_expectation *
     const fsb_condition condition = expectation->condition;
     fsb_require(section, (const char *const[]){"per", NULL});
     if (fsb_take_duration(section, "per", 1, &expectation->period_ms) &&
-        expectation->period_ms > r->scenario->duration_ms)
+        expectation->period_ms > r->scenario->shown.duration_ms)
         FSB_ERROR(r->reporter, section->location, "out-of-range",
                   "'per' is longer than the scenario's 'duration'");
     for (uint32_t i = condition.first; i < condition.first + condition.count; i++) {
@@ -179,7 +190,7 @@ static void read_period(const reader *r, fsb_section *section, fsb_expectation *
 static void read_window(const reader *r, fsb_section *section, fsb_expectation *expectation) {
     const bool is_goal =
         expectation->quantifier == FSB_REACH || expectation->quantifier == FSB_THEN;
-    const int64_t duration_ms = r->scenario->duration_ms;
+    const int64_t duration_ms = r->scenario->shown.duration_ms;
     expectation->to_ms = duration_ms;
     if (expectation->quantifier == FSB_EACH)
         read_period(r, section, expectation);

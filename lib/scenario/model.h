@@ -9,7 +9,8 @@
 #define FSB_SCENARIO_MODEL_H
 
 #include "load/load.h"
-#include "scenario/condition.h"
+#include "scenario/floor.h"
+#include "scenario/terms.h"
 
 #include <fsmbot/scenario.h>
 
@@ -45,18 +46,31 @@ typedef struct fsb_carry {
     double turn;
 } fsb_carry;
 
+// As fsmbot_store_parse() takes it.
+typedef struct fsb_first_value {
+    const char *key, *text;
+} fsb_first_value;
+
+typedef struct fsb_errands {
+    const char *variable; // That is given each goal.
+    double within;
+    double yaw_within; // 0 if a goal has no yaw.
+    int64_t timeout_ms;
+} fsb_errands;
+
 typedef struct fsb_scenario {
     fsmbot_scenario shown; // First, so that the caller's pointer is ours.
     fsb_document document; // Empty in each case after the first.
     fsb_blocks blocks;     // Among them the nodes that lay a case over the shared keys.
+    bool is_test;          // Otherwise it is only for trials, and has no expectations and no map.
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
-    fsmbot_radar_map *map; // That the robot is given, or NULL.
-    int64_t duration_ms;
+    fsmbot_radar_map *map;     // That the robot is given, or NULL.
     double spread, yaw_spread; // Of the start, each way.
 
     FSB_ARRAY(fsmbot_obstacle) obstacles;
     fsmbot_floor_plan plan;
+    FSB_ARRAY(fsmbot_person) people;
 
     fsmbot_home home;
     FSB_ARRAY(fsmbot_level) levels;
@@ -66,6 +80,13 @@ typedef struct fsb_scenario {
     FSB_ARRAY(fsb_assignment) assignments;
     FSB_ARRAY(fsb_carry) carries;
 
+    FSB_ARRAY(fsb_first_value) first_values;
+    fsb_errands errands;
+    bool measures_floor;
+    fsb_floor_rules floor;
+    uint32_t
+        sweeper; // The first node of the name in which the robot sweeps, or 0 if it always does.
+
     FSB_ARRAY(fsb_term) terms;
     uint32_t *namesakes; // As in a moment, but only for the names that terms have.
     FSB_ARRAY(fsb_expectation) expectations;
@@ -74,11 +95,20 @@ typedef struct fsb_scenario {
     fsmbot_env env;
 } fsb_scenario;
 
-// scenario_file.c
-void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root);
+// A failure of a run goes to the caller, and not to the log.
+static inline fsmbot_env fsb_quiet_env(const fsb_scenario *scenario) {
+    fsmbot_env env = scenario->env;
+    env.size = sizeof env;
+    env.log = NULL;
+    return env;
+}
+
+// scenario_file.c. `given` has the files that take the place of the scenario's own.
+void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root,
+                       const fsmbot_setup_files *given);
 
 // names.c
-// Reports unless the behaviour has a variable so named.
+// Reports unless the behaviour has a variable so named. With no behaviour, any name will do.
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_doc_node *name);
 // Whether one of the behaviour's variables is meant for text, such as a label named 7.
@@ -99,8 +129,12 @@ void fsb_check_needed_signals(const fsb_scenario *scenario, fsb_reporter *report
 void fsb_read_inline_world(fsb_scenario *scenario, fsb_reporter *reporter,
                            const fsb_doc_node *node);
 void fsb_read_start_and_noise(fsb_scenario *scenario, fsb_section *top);
+void fsb_read_people_and_doors(fsb_scenario *scenario, fsb_section *top);
 void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node);
 void fsb_read_events(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *list);
+
+// job_file.c
+void fsb_read_job(fsb_scenario *scenario, fsb_section *top);
 
 // expectations_file.c
 fsb_condition fsb_read_condition(fsb_scenario *scenario, fsb_reporter *reporter,

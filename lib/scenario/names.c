@@ -11,6 +11,8 @@
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_doc_node *name) {
+    if (!scenario->behaviour)
+        return true;
     const fsb_bytecode *bytecode = &scenario->behaviour->bytecode;
     if (fsb_bytecode_find(bytecode, name->text) != FSB_NONE)
         return true;
@@ -25,6 +27,8 @@ bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
 }
 
 bool fsb_holds_text(const fsb_scenario *scenario, const char *variable) {
+    if (!scenario->behaviour)
+        return false;
     const fsb_bytecode *bytecode = &scenario->behaviour->bytecode;
     const fsb_cell *cell = &bytecode->cells.items[fsb_bytecode_find(bytecode, variable)];
     return cell->type == FSMBOT_TEXT || cell->declared == FSMBOT_TEXT;

@@ -1,20 +1,20 @@
 // Runs a scenario on one seed, and judges it after each step.
 //
-// Each play makes a simulator and a run of its own, and the seed decides all their chance, so the
+// Each play makes a trial and a run of its own, and the seed decides all their chance, so the
 // verdict depends on nothing else. An expectation is judged at the steps within its time. The play
-// ends at the first failure, when `until` holds, or with the last step of the duration.
-#include "scenario/model.h"
+// ends at the first failure, when `until` holds, after the last errand, or with the last step of
+// the duration.
+#include "scenario/condition.h"
 
 #include "base/assert.h"
-#include "base/maths.h"
 
 #include <string.h>
 
-// A run on a large map may hold long paths.
-enum { HEAP_BYTES = 1 << 20 };
+enum { MAP_MEASURING_INTERVAL_MS = 1000 };
 
 typedef struct play {
     const fsb_scenario *scenario;
+    fsb_trial trial;
     fsb_moment moment;
     // For each expectation: a goal has been reached, or a rule has been tested at least once.
     bool *is_met;
@@ -32,36 +32,6 @@ static void hear_cue(void *data, const char *name) {
     }
 }
 
-static fsmbot_pose start_for(const fsb_scenario *scenario, uint64_t seed) {
-    fsmbot_pose start = scenario->setup->sim->start;
-    uint64_t random = fsb_mix64(seed + 1);
-    start.x += scenario->spread * (2 * fsb_uniform(&random) - 1);
-    start.y += scenario->spread * (2 * fsb_uniform(&random) - 1);
-    start.yaw += scenario->yaw_spread * (2 * fsb_uniform(&random) - 1);
-    return start;
-}
-
-static fsmbot_status begin_run(play *p, fsmbot_pose start, uint64_t seed, const fsmbot_env *env,
-                               fsmbot_diagnostic *error) {
-    const fsb_scenario *scenario = p->scenario;
-    fsmbot_radar_map_config map = *scenario->setup->map;
-    fsmbot_run_config run = *scenario->setup->run;
-    if (scenario->map)
-        map.grid = *fsmbot_radar_map_grid(scenario->map);
-    run.map = &map;
-    run.hal = fsmbot_sim_hal(p->moment.sim);
-    run.host = p->moment.sim;
-    run.start = run.flags & FSMBOT_RUN_LOST ? (fsmbot_pose){0, 0, 0} : start;
-    run.flags |= run.flags & FSMBOT_RUN_LOST ? FSMBOT_RUN_AT_START : 0;
-    run.seed = seed;
-    run.heap_bytes = HEAP_BYTES;
-    const fsmbot_status status =
-        fsmbot_run_new(scenario->behaviour, &run, env, &p->moment.run, error);
-    return status == FSMBOT_OK && scenario->map
-               ? fsmbot_radar_map_set_cells(fsmbot_run_map(p->moment.run), scenario->map, error)
-               : status;
-}
-
 static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
                            fsmbot_diagnostic *error) {
     *p = (play){.scenario = scenario,
@@ -69,29 +39,25 @@ static fsmbot_status begin(play *p, const fsb_scenario *scenario, uint64_t seed,
                            .terms = scenario->terms.items,
                            .namesakes = scenario->namesakes},
                 .verdict = {.size = sizeof p->verdict, .has_passed = true}};
-    // A failure of the run goes into the verdict, not the log.
-    fsmbot_env env = scenario->env;
-    env.size = sizeof env;
-    env.log = NULL;
+    fsmbot_status status = fsb_trial_init(&p->trial, scenario, seed, NULL,
+                                          &(fsmbot_home){.on_cue = hear_cue, .data = p}, error);
+    if (status != FSMBOT_OK)
+        return status;
+    p->moment.trial = &p->trial;
+    p->moment.sim = p->trial.shown.sim;
+    const fsmbot_env env = fsb_quiet_env(scenario);
     p->is_met = fsb_allocate(&env, scenario->expectations.count, sizeof *p->is_met);
     p->moment.is_cued = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.is_cued);
     p->moment.counted = fsb_allocate(&env, scenario->terms.count, sizeof *p->moment.counted);
     if (!p->is_met || !p->moment.is_cued || !p->moment.counted)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
-    fsmbot_home home = scenario->home;
-    home.on_cue = hear_cue;
-    home.data = p;
-    fsmbot_sim_config sim = *scenario->setup->sim;
-    sim.home = &home;
-    sim.world_seed = sim.robot_seed = seed;
-    sim.start = start_for(scenario, seed);
-    const fsmbot_status status = fsmbot_sim_new(&sim, &env, &p->moment.sim, error);
-    return status == FSMBOT_OK ? begin_run(p, sim.start, seed, &env, error) : status;
+    status = fsmbot_run_new(scenario->behaviour, &p->trial.run, &env, &p->moment.run, error);
+    return status == FSMBOT_OK ? fsmbot_trial_begin(&p->trial.shown, p->moment.run, error) : status;
 }
 
 static void finish(play *p) {
     fsmbot_run_free(p->moment.run);
-    fsmbot_sim_free(p->moment.sim);
+    fsb_trial_release(&p->trial);
     fsb_release(&p->scenario->env, p->is_met);
     fsb_release(&p->scenario->env, p->moment.is_cued);
     fsb_release(&p->scenario->env, p->moment.counted);
@@ -176,41 +142,30 @@ static void judge(play *p, bool is_last) {
     }
 }
 
-static bool is_due(const play *p, int64_t time_ms) {
-    return time_ms <= p->now_ms && time_ms > p->now_ms - p->scenario->setup->sim->interval_ms;
-}
-
-static void carry_robot(play *p) {
-    for (uint32_t i = 0; i < p->scenario->carries.count; i++) {
-        const fsb_carry *carry = &p->scenario->carries.items[i];
-        const double yaw = fsmbot_sim_truth(p->moment.sim)->pose.yaw + carry->turn;
-        if (is_due(p, carry->time_ms) &&
-            fsmbot_sim_carry(p->moment.sim, (fsmbot_pose){carry->to.x, carry->to.y, yaw}) !=
-                FSMBOT_OK)
-            fail_run(p, "the robot does not fit where an event carries it");
-    }
-}
-
-static void assign_variables(play *p) {
-    for (uint32_t i = 0; i < p->scenario->assignments.count; i++) {
-        const fsb_assignment *a = &p->scenario->assignments.items[i];
-        if (is_due(p, a->time_ms) &&
-            fsmbot_store_set(fsmbot_run_store(p->moment.run), a->variable, a->value) != FSMBOT_OK)
-            fail_run(p, "an event's variable does not fit in the store");
-    }
-}
-
 // Without power the behaviour stands still, but the world goes on.
 static void step(play *p) {
     const fsmbot_truth *truth = fsmbot_sim_truth(p->moment.sim);
+    fsmbot_diagnostic error;
     char text[sizeof p->verdict.seen];
     memset(p->moment.is_cued, 0, p->scenario->terms.count * sizeof *p->moment.is_cued);
     if (truth->is_powered_off || truth->is_flat)
         fsmbot_sim_hal(p->moment.sim)->poll(p->moment.sim, p->now_ms);
     else if (fsmbot_run_step(p->moment.run, p->now_ms) < 0)
         fail_run(p, fsmbot_diagnostic_format(fsmbot_run_error(p->moment.run), text, sizeof text));
-    assign_variables(p);
-    carry_robot(p);
+    if (fsmbot_trial_step(&p->trial.shown, p->moment.run, p->now_ms, &error) != FSMBOT_OK)
+        fail_run(p, error.text);
+}
+
+// The map is measured only now and then, and only for a condition that may be judged now.
+static void measure_map(play *p, bool is_last) {
+    const fsb_scenario *scenario = p->scenario;
+    if (!scenario->measures_floor ||
+        !(is_last || p->now_ms % MAP_MEASURING_INTERVAL_MS < scenario->setup->sim->interval_ms))
+        return;
+    fsb_measure_map(&p->moment, scenario->until);
+    for (uint32_t i = 0; i < scenario->expectations.count; i++)
+        if (is_last || scenario->expectations.items[i].quantifier != FSB_END)
+            fsb_measure_map(&p->moment, scenario->expectations.items[i].condition);
 }
 
 static void play_out(play *p) {
@@ -219,8 +174,11 @@ static void play_out(play *p) {
     FSB_ASSERT(interval_ms > 0);
     for (bool is_last = false; !is_last && p->verdict.has_passed; p->now_ms += interval_ms) {
         step(p);
-        is_last = p->now_ms + interval_ms > scenario->duration_ms ||
+        measure_map(p, false);
+        is_last = p->now_ms + interval_ms > scenario->shown.duration_ms || p->trial.shown.is_over ||
                   (scenario->until.count > 0 && fsb_holds(&p->moment, scenario->until));
+        if (is_last)
+            measure_map(p, true);
         judge(p, is_last);
     }
 }
@@ -234,7 +192,7 @@ fsmbot_status fsb_try_setup(const fsb_scenario *scenario, fsmbot_diagnostic *err
 
 fsmbot_status fsmbot_scenario_run(const fsmbot_scenario *scenario, uint64_t seed,
                                   fsmbot_verdict *verdict, fsmbot_diagnostic *error) {
-    if (!scenario || !verdict)
+    if (!scenario || !verdict || !((const fsb_scenario *)scenario)->is_test)
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     play p;
     fsmbot_status status = begin(&p, (const fsb_scenario *)scenario, seed, error);

@@ -82,10 +82,11 @@ static const fsb_doc_node *merge_case(fsb_scenario *scenario, fsb_reporter *repo
     return section.mapping ? overlay(&(merger){scenario, reporter}, shared, own, true) : NULL;
 }
 
-static fsb_scenario *new_scenario(fsb_reporter *reporter) {
+static fsb_scenario *new_scenario(fsb_reporter *reporter, bool is_test) {
     fsb_scenario *scenario =
         fsb_check_alloc(reporter, fsb_allocate(&reporter->env, 1, sizeof *scenario));
     if (scenario) {
+        scenario->is_test = is_test;
         scenario->env = reporter->env;
         scenario->home.size = sizeof scenario->home;
     }
@@ -93,49 +94,63 @@ static fsb_scenario *new_scenario(fsb_reporter *reporter) {
 }
 
 // It stops at the first that is at fault, since a fault in the shared keys would be in each.
-static void read_cases(fsb_scenario *first, fsb_loader *loader) {
+static void read_cases(fsb_scenario *first, fsb_loader *loader, const fsmbot_setup_files *given) {
     enum { MAX_CASES = 1000 };
     fsb_reporter *reporter = &loader->reporter;
     const fsb_doc_node *root = first->document.root, *cases = fsb_lookup(root, "cases");
     if (!cases)
-        fsb_read_scenario(first, loader, root);
+        fsb_read_scenario(first, loader, root, given);
     else if (cases->kind != FSB_LIST || cases->count == 0 || cases->count > MAX_CASES)
         FSB_ERROR(reporter, cases->location, "bad-value", "'cases' must be a list of 1 to %d cases",
                   MAX_CASES);
     fsb_scenario *previous = NULL;
     for (uint32_t i = 0; cases && i < cases->count && reporter->status == FSMBOT_OK; i++) {
-        fsb_scenario *scenario = previous ? new_scenario(reporter) : first;
+        fsb_scenario *scenario = previous ? new_scenario(reporter, first->is_test) : first;
         if (!scenario)
             return;
         if (previous)
             previous->shown.next = &scenario->shown;
         const fsb_doc_node *keys = merge_case(scenario, reporter, root, fsb_item(cases, i));
         if (keys)
-            fsb_read_scenario(scenario, loader, keys);
+            fsb_read_scenario(scenario, loader, keys, given);
         previous = scenario;
     }
 }
 
-fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *options,
-                                   fsmbot_scenario **out, fsmbot_diagnostic *error) {
+static fsmbot_status load(const char *path, const fsmbot_setup_files *files,
+                          const fsmbot_load_options *options, bool is_test, fsmbot_scenario **out,
+                          fsmbot_diagnostic *error) {
+    fsmbot_setup_files given = FSMBOT_INIT(fsmbot_setup_files);
     fsb_loader loader;
     if (out)
         *out = NULL;
-    if (!out || !path || !fsb_loader_init(&loader, options, path))
+    if (!out || !path || !fsb_loader_init(&loader, options, path) ||
+        (files && !fsb_copy_sized(&given, sizeof given, files)))
         return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
     // A test that ignores a misspelt key would pass without testing.
     loader.reporter.strict = true;
     loader.options.size = sizeof loader.options;
-    fsb_scenario *scenario = new_scenario(&loader.reporter);
+    fsb_scenario *scenario = new_scenario(&loader.reporter, is_test);
     if (!scenario)
         return fsb_load_status(&loader.reporter, error);
     if (fsb_document_load(&scenario->document, &loader.reporter))
-        read_cases(scenario, &loader);
+        read_cases(scenario, &loader, &given);
     if (loader.reporter.status == FSMBOT_OK)
         *out = &scenario->shown;
     else
         fsmbot_scenario_free(&scenario->shown);
     return fsb_load_status(&loader.reporter, error);
+}
+
+fsmbot_status fsmbot_scenario_load(const char *path, const fsmbot_load_options *options,
+                                   fsmbot_scenario **out, fsmbot_diagnostic *error) {
+    return load(path, NULL, options, true, out, error);
+}
+
+fsmbot_status fsmbot_scenario_load_setup(const char *path, const fsmbot_setup_files *files,
+                                         const fsmbot_load_options *options, fsmbot_scenario **out,
+                                         fsmbot_diagnostic *error) {
+    return load(path, files, options, false, out, error);
 }
 
 static void free_case(fsb_scenario *whole) {
@@ -144,7 +159,7 @@ static void free_case(fsb_scenario *whole) {
     void *const lists[] = {whole->obstacles.items, whole->levels.items, whole->zones.items,
                            whole->cliffs.items,    whole->events.items, whole->assignments.items,
                            whole->carries.items,   whole->terms.items,  whole->expectations.items,
-                           whole->namesakes};
+                           whole->namesakes,       whole->people.items, whole->first_values.items};
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
     fsmbot_radar_map_free(whole->map);

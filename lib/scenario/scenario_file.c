@@ -25,26 +25,37 @@ static const char *take_path(fsb_section *section, const char *key, char found[F
     return NULL;
 }
 
-static const fsb_doc_node *take_inline(fsb_section *section, const char *key) {
+// As take_path(), for a key that may also hold a mapping. A file that is `given` takes its place.
+static const char *choose_file(fsb_section *section, const char *key, const char *given,
+                               char found[FSB_PATH_SIZE]) {
     const fsb_doc_node *node = fsb_take(section, key);
-    return node && node->kind == FSB_MAPPING ? node : NULL;
+    const bool may_be_written = strcmp(key, "world") == 0 || strcmp(key, "agent") == 0;
+    return given || (may_be_written && node && node->kind == FSB_MAPPING)
+               ? given
+               : take_path(section, key, found);
 }
 
-static void load_setup(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
+static const fsb_doc_node *take_inline(fsb_section *section, const char *key, const char *given) {
+    const fsb_doc_node *node = fsb_take(section, key);
+    return !given && node && node->kind == FSB_MAPPING ? node : NULL;
+}
+
+static void load_setup(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section,
+                       const fsmbot_setup_files *given) {
     char paths[4][FSB_PATH_SIZE];
     fsmbot_setup_files files = FSMBOT_INIT(fsmbot_setup_files);
     fsmbot_diagnostic error;
-    files.executor = take_path(section, "executor", paths[0]);
-    files.robot = take_path(section, "robot", paths[1]);
-    files.world = take_inline(section, "world") ? NULL : take_path(section, "world", paths[2]);
-    files.agent = take_inline(section, "agent") ? NULL : take_path(section, "agent", paths[3]);
+    files.executor = choose_file(section, "executor", given->executor, paths[0]);
+    files.robot = choose_file(section, "robot", given->robot, paths[1]);
+    files.world = choose_file(section, "world", given->world, paths[2]);
+    files.agent = choose_file(section, "agent", given->agent, paths[3]);
     if (loader->reporter.status == FSMBOT_OK)
         fsb_loader_absorb(
             loader, fsmbot_setup_load(&files, &loader->options, &scenario->setup, &error), &error);
+    const fsb_doc_node *named = fsb_lookup(section->mapping, files.robot ? "robot" : "executor");
     if (scenario->setup && !scenario->setup->sim)
-        FSB_ERROR(&loader->reporter,
-                  fsb_lookup(section->mapping, files.robot ? "robot" : "executor")->location,
-                  "real-robot", "a %s is real hardware; a scenario needs a SimRobot or a Robot",
+        FSB_ERROR(&loader->reporter, named ? named->location : section->location, "real-robot",
+                  "a %s is real hardware; a scenario needs a SimRobot or a Robot",
                   scenario->setup->robot_class);
 }
 
@@ -53,6 +64,8 @@ static void load_map(fsb_scenario *scenario, fsb_loader *loader, fsb_section *se
     const char *path = take_path(section, "map", found);
     fsmbot_diagnostic error;
     if (path)
+        scenario->shown.map = fsb_keep_text(&scenario->blocks, &loader->reporter, path);
+    if (path && scenario->is_test)
         fsb_loader_absorb(
             loader, fsmbot_radar_map_load(path, &loader->options, &scenario->map, &error), &error);
 }
@@ -87,12 +100,14 @@ static const char **take_libraries(const fsb_loader *loader, fsb_section *sectio
     return folders;
 }
 
-static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
-    const fsb_doc_node *written = take_inline(section, "agent");
+static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section,
+                           const char *given) {
+    const fsb_doc_node *written = take_inline(section, "agent", given);
     const fsmbot_load_options options = loader->options;
-    const char **libraries = take_libraries(loader, section);
+    void *libraries = (void *)take_libraries(loader, section);
     fsmbot_diagnostic error;
-    loader->options.libraries = libraries;
+    loader->options.libraries = scenario->shown.libraries =
+        fsb_keep_block(&scenario->blocks, &loader->reporter, libraries);
     loader->options.strict = options.strict || written;
     if (written)
         scenario->behaviour = fsb_read_behaviour_document(loader, written);
@@ -101,10 +116,12 @@ static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_secti
                           fsmbot_behaviour_load(scenario->setup->agent, &loader->options,
                                                 &scenario->behaviour, &error),
                           &error);
-    else
+    else if (scenario->is_test)
         fsb_require(section, (const char *const[]){"agent", NULL});
     loader->options = options;
-    fsb_release(&loader->reporter.env, (void *)libraries);
+    scenario->shown.behaviour = scenario->behaviour;
+    if (written)
+        scenario->setup->agent = NULL;
 }
 
 static bool parse_seed(const char **text, uint64_t *out) {
@@ -151,52 +168,63 @@ static void read_sweep(fsb_scenario *scenario, fsb_section *section) {
     const fsb_doc_node *name = fsb_take_text(section, "name");
     const fsb_doc_node *seeds = fsb_take_given(section, "seeds"),
                        *pass = fsb_take_given(section, "pass");
-    scenario->shown = (fsmbot_scenario){.name = name ? name->text : "", .pass_share = 1};
+    scenario->shown.name = name ? name->text : "";
+    scenario->shown.pass_share = 1;
     if (seeds)
         read_seeds(&scenario->shown, section->reporter, seeds);
     if (pass)
         read_pass_share(&scenario->shown, section->reporter, pass);
     // Without a good duration, no time is said to be beyond it.
-    scenario->duration_ms = INT64_MAX;
-    fsb_take_duration(section, "duration", 1, &scenario->duration_ms);
+    scenario->shown.duration_ms = INT64_MAX;
+    fsb_take_duration(section, "duration", 1, &scenario->shown.duration_ms);
 }
 
 // All that can be read only once the robot and the behaviour are known.
-static void read_situation(fsb_scenario *scenario, fsb_section *section) {
+static void read_situation(fsb_scenario *scenario, fsb_section *section, const char *given_world) {
     fsb_reporter *reporter = section->reporter;
-    const fsb_doc_node *world = take_inline(section, "world");
+    const fsb_doc_node *world = take_inline(section, "world", given_world);
     if (world)
         fsb_read_inline_world(scenario, reporter, world);
     fsb_read_start_and_noise(scenario, section);
     if (fsb_take_duration(section, "step", 1, &scenario->setup->sim->interval_ms) &&
-        scenario->setup->sim->interval_ms > scenario->duration_ms)
+        scenario->setup->sim->interval_ms > scenario->shown.duration_ms)
         FSB_ERROR(reporter, fsb_lookup(section->mapping, "step")->location, "out-of-range",
                   "'step' is longer than the scenario's 'duration'");
+    fsb_read_people_and_doors(scenario, section);
     fsb_read_home(scenario, reporter, fsb_take(section, "home"));
-    fsb_check_needed_signals(scenario, reporter);
+    if (scenario->behaviour)
+        fsb_check_needed_signals(scenario, reporter);
     fsb_read_events(scenario, reporter, fsb_take_list(section, "events"));
+    fsb_read_job(scenario, section);
+    if (!scenario->is_test) {
+        scenario->measures_floor = true;
+        return;
+    }
     scenario->until = fsb_read_condition(scenario, reporter, fsb_take_given(section, "until"));
     fsb_read_expectations(scenario, reporter, fsb_take_given(section, "expect"));
 }
 
-void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root) {
+void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc_node *root,
+                       const fsmbot_setup_files *given) {
     fsb_reporter *reporter = &loader->reporter;
     fsb_section section = fsb_section_open(reporter, root, "the scenario");
     fsb_accept(&section, (const char *const[]){"$schema", "start", "noise", "home", "events",
-                                               "until", "expect", "libraries", "step", NULL});
-    load_setup(scenario, loader, &section);
+                                               "until", "expect", "libraries", "step", "people",
+                                               "doors", "variables", "errands", "floor", NULL});
+    load_setup(scenario, loader, &section, given);
     load_map(scenario, loader, &section);
     if (scenario->setup && scenario->setup->sim)
-        load_behaviour(scenario, loader, &section);
-    fsb_require(&section, (const char *const[]){"duration", "expect", NULL});
+        load_behaviour(scenario, loader, &section, given->agent);
+    if (scenario->is_test)
+        fsb_require(&section, (const char *const[]){"duration", "expect", NULL});
     read_sweep(scenario, &section);
     // Offered as a hint, but not inside a case.
     if (!fsb_lookup(root, "cases") || root == scenario->document.root)
         fsb_take(&section, "cases");
     fsb_section_close(&section);
-    if (scenario->behaviour)
-        read_situation(scenario, &section);
-    if (reporter->status != FSMBOT_OK)
+    if (scenario->behaviour || reporter->status == FSMBOT_OK)
+        read_situation(scenario, &section, given->world);
+    if (reporter->status != FSMBOT_OK || !scenario->is_test)
         return;
     fsmbot_diagnostic error;
     const fsmbot_status status = fsb_try_setup(scenario, &error);

@@ -1,5 +1,5 @@
 // The robot's surroundings in a scenario file: a world that is written out, the start, the noise,
-// the home, and the timed events.
+// people and doors, the home, and the timed events.
 //
 // These are read after the robot's file and change its simulator's settings in place. The plain
 // settings come from the tables. The lists are read here, into arrays that the scenario owns, and
@@ -121,10 +121,58 @@ void fsb_read_start_and_noise(fsb_scenario *scenario, fsb_section *top) {
     fsb_take_number(&start, "spread", 0, 1000, &scenario->spread);
     fsb_take_degrees(&start, "spreadDeg", 0, 180, &scenario->yaw_spread);
     fsb_section_close(&start);
-    if (scenario->setup->run->flags & FSMBOT_RUN_LOST && !fsb_lookup(top->mapping, "map"))
+    if (scenario->is_test && scenario->setup->run->flags & FSMBOT_RUN_LOST &&
+        !fsb_lookup(top->mapping, "map"))
         FSB_ERROR(top->reporter, start.location, "missing-key",
                   "a robot that starts 'lost' needs the scenario's 'map' to find itself on");
     read_part(scenario, top, "noise");
+}
+
+static void read_route(fsb_scenario *scenario, fsb_section *section, fsmbot_person *person) {
+    const fsb_doc_node *list = fsb_take_given(section, "route");
+    if (!fsb_is_kind(section->reporter, list, FSB_LIST, "route"))
+        return;
+    fsmbot_point *route = fsb_keep_block(&scenario->blocks, section->reporter,
+                                         fsb_allocate(&scenario->env, list->count, sizeof *route));
+    for (uint32_t i = 0; route && i < list->count; i++)
+        if (!fsb_read_point(section->reporter, fsb_item(list, i), "route", &route[i]))
+            return;
+    person->route = route;
+    person->route_count = list->count;
+}
+
+static void read_person(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
+    fsb_section section = fsb_section_open(reporter, node, "a person");
+    fsmbot_person person = {0};
+    int32_t count = 1;
+    fsb_take_count(&section, "count", 1, FSB_MAX_MOVERS, &count);
+    fsb_read_keys(&section, FSB_GROUPS("people"), &fsb_person_fields, &person, &scenario->blocks);
+    read_route(scenario, &section, &person);
+    fsb_section_close(&section);
+    if (scenario->people.count + (uint32_t)count > FSB_MAX_MOVERS && reporter->status == FSMBOT_OK)
+        FSB_ERROR(reporter, node->location, "limit", "there are at most %d people", FSB_MAX_MOVERS);
+    for (; count > 0 && reporter->status == FSMBOT_OK; count--) {
+        fsmbot_person *added =
+            fsb_check_alloc(reporter, FSB_PUSH(&scenario->env, scenario->people));
+        if (added)
+            *added = person;
+    }
+}
+
+void fsb_read_people_and_doors(fsb_scenario *scenario, fsb_section *top) {
+    fsmbot_sim_config *sim = scenario->setup->sim;
+    read_shapes(scenario, top, "people", read_person);
+    sim->people = scenario->people.items;
+    sim->person_count = scenario->people.count;
+    read_group(scenario, top, "scenario");
+    for (uint32_t i = 0; i < sim->door_count; i++) {
+        const fsb_doc_node *door = fsb_item(fsb_lookup(top->mapping, "doors"), i);
+        if (!fsb_lookup(door, "closedFor"))
+            fsb_refuse_idle_key(&(fsb_section){.reporter = top->reporter,
+                                               .mapping = door,
+                                               .location = door->location},
+                                "openFor", "without 'closedFor'");
+    }
 }
 
 // The mapping under `key`, or one without pairs.
@@ -215,7 +263,8 @@ void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc
             fsb_read_area(reporter, fsb_item(cliffs, i), "cliffs", cliff);
     }
     fsb_section_close(&section);
-    fsb_check_battery_thresholds(scenario, reporter);
+    if (scenario->behaviour)
+        fsb_check_battery_thresholds(scenario, reporter);
     home->levels = scenario->levels.items;
     home->level_count = scenario->levels.count;
     home->zones = scenario->zones.items;
@@ -271,7 +320,7 @@ static void read_event(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
         FSB_ERROR(reporter, node->location, "bad-value",
                   "'for' applies only to signals; set the variable back with another event");
     const int64_t step_ms = scenario->setup->sim->interval_ms;
-    if (event.time_ms > scenario->duration_ms - scenario->duration_ms % step_ms)
+    if (event.time_ms > scenario->shown.duration_ms - scenario->shown.duration_ms % step_ms)
         FSB_ERROR(reporter, node->location, "out-of-range",
                   "this event comes after the last step of the scenario's 'duration'");
     for (uint32_t i = 0; i < signals->count; i++) {

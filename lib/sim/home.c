@@ -85,7 +85,7 @@ static bool is_in_sight(const fsmbot_sim *sim, double bearing, double distance) 
         if (fsb_ray_distance(&sim->truth.obstacles[i], fsb_position(sim->truth.pose), direction) <
             distance)
             return false;
-    return true;
+    return fsb_movers_ray(sim, fsb_position(sim->truth.pose), direction, distance) >= distance;
 }
 
 static void watch_charger(fsmbot_sim *sim) {

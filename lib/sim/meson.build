@@ -1,6 +1,7 @@
 core_sources += files(
   'home.c',
   'motion.c',
+  'movers.c',
   'persist.c',
   'rays.c',
   'room.c',

@@ -47,7 +47,7 @@ static fsmbot_pose rolled(const fsmbot_sim *sim, double forward, double turn) {
 }
 
 // How far the body at `point` is from touching, or some distance that is certainly not.
-static double room_at(fsmbot_sim *sim, fsmbot_point point) {
+static double room_among_obstacles(fsmbot_sim *sim, fsmbot_point point) {
     fsb_room *room = &sim->room;
     const double at_least =
         room->open_radius - fsb_distance(room->open_centre, point) - sim->robot.radius;
@@ -56,6 +56,11 @@ static double room_at(fsmbot_sim *sim, fsmbot_point point) {
     room->open_centre = point;
     room->open_radius = fsb_room_gap(room, point);
     return room->open_radius - sim->robot.radius;
+}
+
+static double room_at(fsmbot_sim *sim, fsmbot_point point) {
+    const double room = room_among_obstacles(sim, point);
+    return sim->movers.shapes ? fsb_min(room, fsb_movers_gap(sim, point) - sim->robot.radius) : room;
 }
 
 // The part of `forward` that fits before an obstacle. A round robot can always turn.
@@ -135,17 +140,23 @@ static void roll(fsmbot_sim *sim, double seconds) {
         }
 }
 
+static uint32_t bumper_towards(const fsmbot_sim *sim, fsmbot_point point) {
+    const fsmbot_point towards = fsb_sub(point, fsb_position(sim->truth.pose));
+    return fsb_dot(towards, fsb_direction(sim->truth.pose.yaw)) >= 0 ? FSMBOT_FRONT_BUMPER
+                                                                     : FSMBOT_REAR_BUMPER;
+}
+
 static void feel(fsmbot_sim *sim) {
     const fsmbot_point centre = fsb_position(sim->truth.pose);
     uint32_t touching = 0;
-    for (size_t i = 0, count = room_at(sim, centre) <= SKIN ? sim->room.near_count : 0; i < count;
-         i++) {
-        const fsmbot_obstacle *obstacle = sim->room.near[i];
-        if (fsb_gap(obstacle, centre) - sim->robot.radius > SKIN)
-            continue;
-        const fsmbot_point towards = fsb_sub(fsb_core_point(obstacle, centre), centre);
-        touching |= fsb_dot(towards, fsb_direction(sim->truth.pose.yaw)) >= 0 ? FSMBOT_FRONT_BUMPER
-                                                                              : FSMBOT_REAR_BUMPER;
+    if (room_at(sim, centre) <= SKIN) {
+        for (size_t i = 0; i < sim->room.near_count; i++)
+            if (fsb_gap(sim->room.near[i], centre) - sim->robot.radius <= SKIN)
+                touching |= bumper_towards(sim, fsb_core_point(sim->room.near[i], centre));
+        FSB_EACH_MOVER(mover, sim) {
+            if (fsb_mover_gap(mover, centre) - sim->robot.radius <= SKIN)
+                touching |= bumper_towards(sim, fsb_mover_core_point(mover, centre));
+        }
     }
     sim->truth.contacts += touching && !sim->touching;
     sim->touching = touching;

@@ -40,6 +40,48 @@ static void keep_room(fsmbot_archive *archive, fsmbot_sim *sim) {
         fsb_room_list_obstacles(sim);
 }
 
+static void keep_person(fsmbot_archive *archive, fsmbot_sim *sim, size_t index) {
+    const size_t stops = sim->config.people[index].route_count;
+    fsmbot_mover *body = &sim->movers.shapes[index];
+    fsb_walker *walker = &sim->movers.walkers[index];
+    fsmbot_archive_begin(archive, "person");
+    fsmbot_archive_point(archive, "position", &body->from);
+    body->to = body->from;
+    fsmbot_archive_point(archive, "target", &walker->target);
+    FSB_ARCHIVE_INTEGER(archive, "stop", walker->stop, 0, stops ? (int64_t)stops - 1 : 0);
+    fsmbot_archive_flag(archive, "isReturning", &walker->is_returning);
+    FSB_ARCHIVE_INTEGER(archive, "waitedMs", walker->waited_ms, 0, INT32_MAX);
+    fsmbot_archive_end(archive);
+}
+
+static void keep_door(fsmbot_archive *archive, fsmbot_sim *sim, size_t index) {
+    fsmbot_archive_begin(archive, "door");
+    fsmbot_archive_flag(archive, "isClosed",
+                        &sim->movers.shapes[sim->config.person_count + index].is_there);
+    FSB_ARCHIVE_INTEGER(archive, "firstClosingMs", sim->movers.closings_ms[index], -(INT64_MAX / 4),
+                        INT64_MAX / 4);
+    fsmbot_archive_end(archive);
+}
+
+// A snapshot from before there were any has no counts, which is to say none.
+static void keep_count(fsmbot_archive *archive, const char *name, size_t count) {
+    if (fsmbot_archive_integer(archive, name, archive->is_restoring ? 0 : (int64_t)count, 0,
+                               INT64_MAX) != (int64_t)count)
+        fsmbot_archive_fail(archive, "it was taken with other people or doors");
+}
+
+static void keep_movers(fsmbot_archive *archive, fsmbot_sim *sim) {
+    if (!archive->is_restoring && sim->truth.mover_count == 0)
+        return;
+    keep_count(archive, "personCount", sim->config.person_count);
+    keep_count(archive, "doorCount", sim->config.door_count);
+    fsb_archive_word(archive, "moversRandom", &sim->movers.random);
+    for (size_t i = 0; i < sim->config.person_count; i++)
+        keep_person(archive, sim, i);
+    for (size_t i = 0; i < sim->config.door_count; i++)
+        keep_door(archive, sim, i);
+}
+
 static void keep_truth(fsmbot_archive *archive, const char *name, fsmbot_truth *truth) {
     fsmbot_archive_begin(archive, name);
     FSB_ARCHIVE_INTEGER(archive, "timeMs", truth->time_ms, 0, INT64_MAX / 4);
@@ -185,5 +227,6 @@ void fsb_persist_sim(fsmbot_archive *archive, fsmbot_sim *sim) {
         keep_wheel_error(archive, "leftWheelError", &sim->config.left_wheel_error);
         keep_wheel_error(archive, "rightWheelError", &sim->config.right_wheel_error);
     }
+    keep_movers(archive, sim);
     fsmbot_archive_end(archive);
 }

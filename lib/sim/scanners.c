@@ -63,6 +63,8 @@ static double noise_from(uint64_t *random) {
 static float range_along(const fsmbot_sim *sim, fsb_sim_scanner *own, fsmbot_point from,
                          fsmbot_point direction, double reach) {
     double range = fsb_cast_ray(&sim->room.rays, from, direction, reach);
+    if (sim->movers.shapes)
+        range = fsb_movers_ray(sim, from, direction, range);
     if (range < reach && sim->config.range_noise > 0)
         range += sim->config.range_noise * noise_from(&own->random);
     return range < reach ? (float)fsb_max(range, NEAREST_RETURN) : INFINITY;

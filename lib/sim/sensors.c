@@ -50,6 +50,9 @@ static double range_of(fsmbot_sim *sim, uint32_t sensor) {
     double range = beam.reach;
     for (size_t i = 0; i < sim->room.near_count; i++)
         range = fsb_cone_distance(sim->room.near[i], &cone, range);
+    FSB_EACH_MOVER(mover, sim) {
+        range = fsb_mover_cone_distance(mover, &cone, range);
+    }
     if (range >= beam.reach)
         return 0;
     if (sim->config.range_noise > 0)
@@ -77,6 +80,8 @@ static bool is_hidden(const fsmbot_sim *sim, const fsmbot_obstacle *label, fsmbo
                       double bearing) {
     const fsmbot_point direction = fsb_direction(bearing);
     const double distance = fsb_ray_distance(label, eye, direction);
+    if (fsb_movers_ray(sim, eye, direction, distance) < distance)
+        return true;
     // With a lidar it sees farther than the near obstacles go. The margin is for the label itself.
     if (sim->scanners)
         return fsb_cast_ray(&sim->room.rays, eye, direction, distance) < distance - 1e-6;
@@ -110,10 +115,7 @@ static void take_frame(fsmbot_sim *sim) {
 
 // Negative on the mark.
 static double gap_to(const fsmbot_floor_mark *mark, fsmbot_point point) {
-    const fsmbot_point span = fsb_sub(mark->to, mark->from);
-    const double squared = fsb_dot(span, span), ahead = fsb_dot(span, fsb_sub(point, mark->from));
-    const double share = ahead <= 0 ? 0 : ahead >= squared ? 1 : ahead / squared;
-    return fsb_distance(point, fsb_along(mark->from, span, share)) - mark->width / 2;
+    return fsb_mover_gap(&(fsmbot_mover){mark->from, mark->to, mark->width / 2, true}, point);
 }
 
 static void gather_near_marks(fsmbot_sim *sim, fsmbot_point centre) {

@@ -50,6 +50,44 @@ static const fsb_field mark_rows[] = {
 static const fsb_field_table mark_fields = FSB_TABLE(mark_rows, "a floor mark", NULL);
 #undef FSB_STRUCT
 
+#define LONGEST FSB_MAX_FILE_WHOLE
+
+#define FSB_STRUCT fsmbot_person
+static const fsb_field person_rows[] = {
+    FSB_LIST_ROW(route, route_count, NULL, &fsb_point_fields, SIZE_MAX,
+                 "The person walks to and fro along these points. With one, the person stands.",
+                 .default_text = "the person wanders at random",
+                 FSB_KEYS(FSB_KEY("people", "route", .form = FSB_BY_HAND))),
+    FSB_REAL_ROW(speed, NULL, "m/s", FSB_ABOVE_ZERO, 10, 0.8, "The person walks this fast.",
+                 FSB_KEYS(FSB_KEY("people", "speed", 0.01, 10))),
+    FSB_REAL_ROW(radius, NULL, "m", FSB_ABOVE_ZERO, 2, 0.2, "The person is a disc of this radius.",
+                 FSB_KEYS(FSB_KEY("people", "radius", 0.01, 2))),
+};
+const fsb_field_table fsb_person_fields = FSB_TABLE(person_rows, "a person", NULL);
+#undef FSB_STRUCT
+
+#define FSB_STRUCT fsmbot_door
+static const fsb_field door_rows[] = {
+    FSB_STRUCT_ROW(from, NULL, &fsb_point_fields, "The closed door begins here.",
+                   FSB_KEYS(FSB_KEY("doors", "from", .form = FSB_AS_PAIR, .is_required = true,
+                                    .about = "The closed door begins at this [x, y]."))),
+    FSB_STRUCT_ROW(to, NULL, &fsb_point_fields, "The closed door ends here.",
+                   FSB_KEYS(FSB_KEY("doors", "to", .form = FSB_AS_PAIR, .is_required = true,
+                                    .about = "The closed door ends at this [x, y]."))),
+    FSB_WHOLE_ROW(closes_ms, NULL, "ms", 0, LONGEST, 0, "The door first closes at this time.",
+                  .default_text = "at the start; if it goes on closing, the seed draws the time",
+                  FSB_KEYS(FSB_KEY("doors", "closesAt", 1, LONGEST, FSB_AS_DURATION))),
+    FSB_WHOLE_ROW(closed_ms, NULL, "ms", 0, LONGEST, 0, "The door stays closed this long.",
+                  .default_text = "for ever",
+                  FSB_KEYS(FSB_KEY("doors", "closedFor", 1, LONGEST, FSB_AS_DURATION))),
+    FSB_WHOLE_ROW(open_ms, NULL, "ms", 0, LONGEST, 0,
+                  "The door then stays open this long, and closes again.",
+                  .default_text = "for ever",
+                  FSB_KEYS(FSB_KEY("doors", "openFor", 1, LONGEST, FSB_AS_DURATION))),
+};
+static const fsb_field_table door_fields = FSB_TABLE(door_rows, "a door", NULL);
+#undef FSB_STRUCT
+
 static const fsmbot_obstacle square_room[] = {{{0, 5}, 0, 5.1, 0.1, ""},
                                               {{0, -5}, 0, 5.1, 0.1, ""},
                                               {{5, 0}, 0, 0.1, 5.1, ""},
@@ -71,7 +109,6 @@ static const char *finish_sim(void *owner) {
     return NULL;
 }
 
-#define LONGEST FSB_MAX_FILE_WHOLE
 #define ROBOT_FILES .default_text = "the robot file's"
 #define STEP_OR_WHEELLYS .default_text = "every step; on a Wheelly, 500"
 
@@ -199,6 +236,11 @@ static const fsb_field sim_rows[] = {
                  "Each wheel's size has a constant error, whose standard deviation is this share "
                  "of it. The seed draws it once.",
                  FSB_KEYS(FSB_KEY("simulation", "wheelError"))),
+    FSB_LIST_ROW(people, person_count, NULL, &fsb_person_fields, FSB_MAX_MOVERS,
+                 "These people walk about the room.",
+                 FSB_KEYS(FSB_KEY("scenario", "people", .form = FSB_BY_HAND))),
+    FSB_LIST_ROW(doors, door_count, NULL, &door_fields, FSB_MAX_MOVERS,
+                 "These doors close and open.", FSB_KEYS(FSB_KEY("scenario", "doors"))),
 };
 const fsb_field_table fsb_sim_fields = FSB_TABLE(sim_rows, "the simulator", finish_sim);
 #undef FSB_STRUCT

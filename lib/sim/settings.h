@@ -12,7 +12,10 @@
 // A host whose clock leaps does not wait while all the time between is simulated.
 enum { FSB_MAX_STEPS_A_POLL = 100000 };
 
-extern const fsb_field_table fsb_sim_fields, fsb_home_fields;
+// Of people, and of doors. Every beam of a lidar is tried on each.
+enum { FSB_MAX_MOVERS = 100 };
+
+extern const fsb_field_table fsb_sim_fields, fsb_home_fields, fsb_person_fields;
 
 #define FSB_MAX_WHEEL_ERROR 0.5
 

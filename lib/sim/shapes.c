@@ -1,9 +1,9 @@
 #include "sim/shapes.h"
 
-static double ray_to_disc(const fsmbot_obstacle *disc, fsmbot_point from, fsmbot_point direction) {
-    const fsmbot_point offset = fsb_sub(disc->centre, from);
+static double ray_to_disc(fsmbot_point centre, double radius, fsmbot_point from, fsmbot_point direction) {
+    const fsmbot_point offset = fsb_sub(centre, from);
     const double ahead = fsb_dot(offset, direction), aside = fsb_cross(offset, direction);
-    const double squared = disc->radius * disc->radius - aside * aside;
+    const double squared = radius * radius - aside * aside;
     return squared < 0 || ahead < 0 ? HUGE_VAL : fsb_max(ahead - sqrt(squared), 0);
 }
 
@@ -22,7 +22,7 @@ static void clip(double offset, double half, double direction, double *enters, d
 double fsb_ray_distance(const fsmbot_obstacle *obstacle, fsmbot_point from,
                         fsmbot_point direction) {
     if (obstacle->radius > 0)
-        return ray_to_disc(obstacle, from, direction);
+        return ray_to_disc(obstacle->centre, obstacle->radius, from, direction);
     double enters = 0, leaves = HUGE_VAL;
     clip(obstacle->centre.x - from.x, obstacle->half_width, direction.x, &enters, &leaves);
     clip(obstacle->centre.y - from.y, obstacle->half_height, direction.y, &enters, &leaves);
@@ -48,4 +48,51 @@ double fsb_cone_distance(const fsmbot_obstacle *obstacle, const fsb_cone *cone, 
         return fsb_max(distance - obstacle->radius, 0);
     return fsb_min(limit, fsb_min(fsb_ray_distance(obstacle, cone->apex, cone->right),
                                   fsb_ray_distance(obstacle, cone->apex, cone->left)));
+}
+
+fsmbot_point fsb_mover_core_point(const fsmbot_mover *mover, fsmbot_point point) {
+    const fsmbot_point span = fsb_sub(mover->to, mover->from);
+    const double squared = fsb_dot(span, span), ahead = fsb_dot(span, fsb_sub(point, mover->from));
+    return fsb_along(mover->from, span, ahead <= 0 ? 0 : ahead >= squared ? 1 : ahead / squared);
+}
+
+double fsb_mover_ray_distance(const fsmbot_mover *mover, fsmbot_point from,
+                              fsmbot_point direction) {
+    const fsmbot_point offset = fsb_sub(mover->from, from), span = fsb_sub(mover->to, mover->from);
+    // Most rays pass both ends on one side.
+    const double first = fsb_cross(direction, offset), second = first + fsb_cross(direction, span);
+    if (fsb_min(first, second) > mover->radius || fsb_max(first, second) < -mover->radius)
+        return HUGE_VAL;
+    const double to_ends = fsb_min(ray_to_disc(mover->from, mover->radius, from, direction),
+                                   ray_to_disc(mover->to, mover->radius, from, direction));
+    const double length = sqrt(fsb_dot(span, span));
+    if (length == 0)
+        return to_ends;
+    const fsmbot_point axis = {span.x / length, span.y / length};
+    double enters = 0, leaves = HUGE_VAL;
+    clip(fsb_dot(axis, offset) + length / 2, length / 2, fsb_dot(axis, direction), &enters, &leaves);
+    clip(fsb_cross(axis, offset), mover->radius, fsb_cross(axis, direction), &enters, &leaves);
+    return enters <= leaves ? fsb_min(enters, to_ends) : to_ends;
+}
+
+double fsb_mover_cone_distance(const fsmbot_mover *mover, const fsb_cone *cone, double limit) {
+    const fsmbot_point offset = fsb_sub(fsb_mover_core_point(mover, cone->apex), cone->apex);
+    const double distance = sqrt(fsb_dot(offset, offset));
+    if (fsb_dot(offset, cone->axis) >= distance * cone->cosine)
+        return fsb_clamp(distance - mover->radius, 0, limit);
+    return fsb_min(limit, fsb_min(fsb_mover_ray_distance(mover, cone->apex, cone->right),
+                                  fsb_mover_ray_distance(mover, cone->apex, cone->left)));
+}
+
+static bool straddles(const fsmbot_mover *a, const fsmbot_mover *b) {
+    const fsmbot_point span = fsb_sub(b->to, b->from);
+    return fsb_cross(span, fsb_sub(a->from, b->from)) * fsb_cross(span, fsb_sub(a->to, b->from)) < 0;
+}
+
+// Two segments that do not cross are nearest at an end of one of them.
+double fsb_gap_between(const fsmbot_mover *a, const fsmbot_mover *b) {
+    if (straddles(a, b) && straddles(b, a))
+        return -a->radius - b->radius;
+    return fsb_min(fsb_min(fsb_mover_gap(a, b->from), fsb_mover_gap(a, b->to)) - b->radius,
+                   fsb_min(fsb_mover_gap(b, a->from), fsb_mover_gap(b, a->to)) - a->radius);
 }

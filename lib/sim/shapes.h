@@ -45,4 +45,16 @@ fsb_cone fsb_cone_of(const fsmbot_beam *beam);
 // The distance to the nearest part of the obstacle inside the cone, or `limit` if that is less.
 double fsb_cone_distance(const fsmbot_obstacle *obstacle, const fsb_cone *cone, double limit);
 
+// The same for a person or a door, which is a segment grown by a radius, and so is convex too.
+fsmbot_point fsb_mover_core_point(const fsmbot_mover *mover, fsmbot_point point);
+double fsb_mover_ray_distance(const fsmbot_mover *mover, fsmbot_point from, fsmbot_point direction);
+double fsb_mover_cone_distance(const fsmbot_mover *mover, const fsb_cone *cone, double limit);
+
+static inline double fsb_mover_gap(const fsmbot_mover *mover, fsmbot_point point) {
+    return fsb_distance(point, fsb_mover_core_point(mover, point)) - mover->radius;
+}
+
+// Negative if they overlap.
+double fsb_gap_between(const fsmbot_mover *a, const fsmbot_mover *b);
+
 #endif

@@ -19,6 +19,7 @@ static fsmbot_status poll_world(void *host, int64_t now_ms) {
         sim->next_odometry_ms = sim->next_range_ms = sim->next_camera_ms = now_ms;
         fsb_room_start(sim);
         fsb_scanners_start(sim);
+        fsb_movers_update(sim, false);
         fsb_home_update(sim, 0);
         fsb_sim_measure(sim);
     }
@@ -27,6 +28,7 @@ static fsmbot_status poll_world(void *host, int64_t now_ms) {
     while (sim->truth.time_ms + interval <= now_ms) {
         sim->truth.time_ms += interval;
         fsb_sim_move(sim);
+        fsb_movers_update(sim, true);
         fsb_home_update(sim, interval);
         fsb_sim_measure(sim);
     }
@@ -164,6 +166,8 @@ static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
         draw_wheel_sizes(&sim->config, fsb_mix64(sim->random));
     status = fsb_room_init(sim, error);
     if (status == FSMBOT_OK)
+        status = fsb_movers_init(sim, error);
+    if (status == FSMBOT_OK)
         status = fsb_scanners_init(sim, error);
     return status == FSMBOT_OK ? fsb_sensors_init(sim, error) : status;
 }
@@ -203,6 +207,7 @@ void fsmbot_sim_free(fsmbot_sim *sim) {
         return;
     const fsmbot_env env = sim->env;
     fsb_room_release(sim);
+    fsb_movers_release(sim);
     fsb_home_release(sim);
     fsb_sensors_release(sim);
     fsb_scanners_release(sim);

@@ -1,13 +1,12 @@
 // The simulator's state, and the calls between its parts.
 //
 // The simulator is a round robot on two wheels, behind the hardware vtable. A poll advances it in
-// fixed steps. In each the robot moves (motion.c), the home reacts (home.c), and the sensors that
-// are due measure (sensors.c, scanners.c); the room (room.c) answers their questions about
-// obstacles. A part uses only the room and the parts that come before it in the order home, motion,
-// sensors.
+// fixed steps. In each the robot moves (motion.c), people and doors do (movers.c), the home reacts
+// (home.c), and the sensors that are due measure (sensors.c, scanners.c); the room (room.c) answers
+// their questions about obstacles. A part uses only those that come before it in the order movers,
+// room, home, motion, sensors.
 //
-// All memory is taken by fsmbot_sim_new(). The room, the robot's noise, the home and each lidar
-// have a random generator of their own, so that changing one leaves the others' numbers alone.
+// All memory is taken by fsmbot_sim_new(). The room, the movers, the robot's noise, the home and each lidar have a random generator of their own, so that changing one leaves the others' numbers alone.
 #ifndef FSB_SIM_STATE_H
 #define FSB_SIM_STATE_H
 
@@ -36,6 +35,20 @@ typedef struct fsb_room {
 
     fsb_ray_grid rays; // Only for a robot with a lidar.
 } fsb_room;
+
+typedef struct fsb_walker {
+    fsmbot_point target; // The end of this leg.
+    size_t stop;         // Its index in the route.
+    bool is_returning;
+    int64_t waited_ms; // On this leg.
+} fsb_walker;
+
+typedef struct fsb_movers {
+    fsmbot_mover *shapes; // Those of the truth, which also has their count.
+    fsb_walker *walkers;  // For each person.
+    int64_t *closings_ms; // For each door: when it first closes, which may be before the start.
+    uint64_t random;
+} fsb_movers;
 
 typedef struct fsb_floor {
     // The marks that matter while the line sensor stays near `near_centre`.
@@ -75,6 +88,7 @@ struct fsmbot_sim {
     fsmbot_hal hal;
     fsmbot_truth truth;
     fsb_room room;
+    fsb_movers movers;
     fsb_floor floor;
     fsb_home home;
     uint64_t random;
@@ -106,6 +120,31 @@ struct fsmbot_sim {
 
     fsmbot_env env;
 };
+
+// Of a wheel that drives straight.
+static inline double fsb_sim_acceleration(const fsmbot_sim *sim) {
+    return sim->config.acceleration;
+}
+
+// movers.c
+fsmbot_status fsb_movers_init(fsmbot_sim *sim, fsmbot_diagnostic *error);
+void fsb_movers_release(fsmbot_sim *sim);
+void fsb_movers_update(fsmbot_sim *sim, bool has_time_passed);
+// From `point` to the nearest person or closed door.
+double fsb_movers_gap(const fsmbot_sim *sim, fsmbot_point point);
+// As fsb_cast_ray().
+double fsb_movers_ray(const fsmbot_sim *sim, fsmbot_point from, fsmbot_point direction,
+                      double limit);
+
+// The people and the closed doors.
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FSB_EACH_MOVER(mover, sim) \
+    for (const fsmbot_mover *mover = (sim)->movers.shapes; \
+         mover && mover < (sim)->movers.shapes + (sim)->truth.mover_count; mover++) \
+        if (mover->is_there)
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format on
 
 // room.c
 fsmbot_status fsb_room_init(fsmbot_sim *sim, fsmbot_diagnostic *error);

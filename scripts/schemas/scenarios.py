@@ -19,6 +19,7 @@ from vocabulary import (
     table,
     text,
     when,
+    whole,
 )
 
 MEASURES = {
@@ -40,6 +41,13 @@ MEASURES = {
     "rearBumper": "The rear bumper is pressed.",
     "frontBlocked": "A bumper, a near echo or a cliff blocks the front.",
     "rearBlocked": "The same for the rear.",
+    "errands": "Errands that have ended.",
+    "arrived": "The share of all the errands that have ended at their goal.",
+    "falseSuccesses": "Errands that ended with success, but not at their goal.",
+    "mapped": "The share of the floor that the robot's map has as empty.",
+    "trueWalls": "The share of the map's hindered cells that are within 0.1 m of something real.",
+    "swept": "The share of the floor that the tool has passed over.",
+    "overlap": "The path times the tool's width, over the area swept.",
 }
 
 SIGNALS = {
@@ -163,6 +171,37 @@ def home(settings: Settings) -> Schema:
     return or_null(shared("The robot's signals, and what moves them.", keys))
 
 
+def people(settings: Settings) -> Schema:
+    keys = {
+        "count": whole("How many such people there are.", 1, 100, 1),
+        **settings.keys("people", route=listing("", point(), minItems=1)),
+    }
+    return listing("", mapping("", keys), maxItems=100)
+
+
+def job() -> dict[str, Schema]:
+    errands = {
+        "count": whole("How many there are. It is required.", 1, 100000),
+        "variable": text("The variable that is given each goal.", "goal"),
+        "within": number("How near its goal an errand must end, in m.", 0.001, 100, 0.3),
+        "withinDeg": number("Gives each goal a yaw, which must be met this closely.", 0.1, 180),
+        "timeout": duration("When an errand is given up. Default: 5min."),
+    }
+    floor = {
+        "room": number("The floor that counts is this far from any obstacle, in m.", 0, 2, 0.3),
+        "margin": number("The way there has this much room beside the robot, in m.", 0, 1, 0.05),
+        "area": area("Only the floor in this area counts."),
+        "toolWidth": number("The width that is swept, in m. Default: the robot's.", 0.05, 10),
+        "sweptIn": text("The state or node in which the robot sweeps. Default: all."),
+    }
+    value = by_type("array", listing("", number("", None, None), minItems=2, maxItems=3), VALUE)
+    return {
+        "variables": table("The first values of the behaviour's variables.", value),
+        "errands": shared("Random goals. The behaviour starts again for each.", errands),
+        "floor": shared("The floor that has the goals, and that shares are of.", floor),
+    }
+
+
 def shared_keys(settings: Settings) -> dict[str, Schema]:
     start = {
         **settings.keys("start"),
@@ -194,8 +233,12 @@ def shared_keys(settings: Settings) -> dict[str, Schema]:
         "noise": shared("Standard deviations, in place of the robot file's.", noise),
         "home": ref("home"),
         **settings.keys(
-            "scenario", events=listing("", mapping("", event, ["at"])), step=duration("")
+            "scenario",
+            events=listing("", mapping("", event, ["at"])),
+            step=duration(""),
+            people=people(settings),
         ),
+        **job(),
         "seeds": {
             "description": "One seed, or a range such as 1-100.",
             "type": ["integer", "string"],
@@ -221,10 +264,10 @@ def scenario(settings: Settings) -> Schema:
     agent = when("flow", {}, {"$ref": "state-machine.schema.json"})
     agent["else"] = by_type("object", ref("priority-list#entry"), {})
     return {
-        **mapping("A test of a behaviour in the simulator.", keys),
+        **mapping("A simulated world, and a test of a behaviour in it.", keys),
         "type": "object",
         "if": {"required": ["cases"]},
-        "else": {"required": ["duration", "expect"], "properties": {"agent": agent}},
+        "else": {"dependencies": {"expect": ["duration"]}, "properties": {"agent": agent}},
         "definitions": {
             "expectation": expectation(),
             "condition": condition(),

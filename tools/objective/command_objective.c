@@ -1,5 +1,5 @@
-// `fsmbot objective` lists a library's Objectives, or does one on the simulated robot as fast as it
-// can. An Objective that is still running when the time is up is cancelled.
+// `fsmbot objective` lists a library's Objectives, or does one, which a simulated robot does as
+// fast as it can. An Objective that is still running when the time is up is cancelled.
 #include "common/overrides.h"
 #include "objective/objective_server.h"
 
@@ -15,11 +15,11 @@ static int read_arguments(int argc, char **argv, request *r, objective_server *s
     // clang-format off
     const option_row rows[] = {
         HELP_TEXT("usage: fsmbot objective --library DIR [OPTION]... [NAME]\n"
-                  "Does an Objective on a simulated robot and prints its status as JSON. With no "
+                  "Does an Objective on a robot and prints its status as JSON. With no "
                   "NAME, lists\nthe Objectives. The exit status is 0 only if it succeeds.\n\n"),
         SET_OPTION(&r->overrides),
         TIME_OPTION(&r->seconds, "robot time after which it is cancelled (default: 3600)"),
-        OBJECTIVE_SERVER_OPTIONS(s),
+        OBJECTIVE_SERVER_OPTIONS(s, "flat out"),
     };
     // clang-format on
     const int status = parse_options(argc, argv, rows, COUNT(rows));
@@ -31,7 +31,7 @@ static int read_arguments(int argc, char **argv, request *r, objective_server *s
     return PROCEED;
 }
 
-static int list(const objective_server *s) {
+static int list(objective_server *s) {
     fsmbot_diagnostic error;
     json_t *objectives = objectives_json(s, &error);
     if (!objectives) {
@@ -43,6 +43,9 @@ static int list(const objective_server *s) {
 }
 
 static int perform(objective_server *s, const request *r) {
+    const int opened = open_objective_server(s);
+    if (opened != PROCEED)
+        return opened;
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     fsmbot_diagnostic error;
     if (fsmbot_executive_load(s->executive, r->name, r->overrides.items, r->overrides.count,
@@ -50,11 +53,19 @@ static int perform(objective_server *s, const request *r) {
         print_diagnostic(&error);
         return EXIT_BAD_INPUT;
     }
+    const bool is_paced = !s->hardware.sim || s->robot.speed > 0;
+    const hardware *h = &s->hardware;
     while (objective->outcome == FSMBOT_RUNNING && (double)s->now_ms <= r->seconds * 1000 &&
-           !is_interrupted())
-        step_objective_server(s, s->setup->sim->interval_ms);
-    fsmbot_executive_cancel(s->executive);
+           !is_interrupted()) {
+        step_objective_server(s, is_paced ? 0 : h->step_ms);
+        if (is_paced && objective->outcome == FSMBOT_RUNNING)
+            sleep_until(h->began +
+                        (double)(s->now_ms + (h->sim ? 0 : h->step_ms)) / 1000 / h->speed);
+    }
+    const bool has_stopped = cancel_objective(s);
     print_json(status_json(s));
+    if (!has_stopped)
+        return EXIT_FAULT;
     return objective->outcome == FSMBOT_SUCCESS ? EXIT_DONE
            : is_interrupted()                   ? EXIT_INTERRUPTED
                                                 : EXIT_FAULT;
@@ -65,7 +76,7 @@ static int execute(int argc, char **argv) {
     objective_server s = {0};
     int status = read_arguments(argc, argv, &r, &s);
     if (status == PROCEED)
-        status = open_objective_server(&s);
+        status = load_objective_server(&s);
     if (status == PROCEED)
         status = r.name ? perform(&s, &r) : list(&s);
     close_objective_server(&s);

@@ -7,48 +7,63 @@ static void log_all_but_errors(void *data, const fsmbot_diagnostic *diagnostic) 
         print_diagnostic(diagnostic);
 }
 
-static bool create_executive(objective_server *s, fsmbot_diagnostic *error) {
+int load_objective_server(objective_server *s) {
     static const fsmbot_env env = {.size = sizeof env, .log = log_all_but_errors};
-    fsmbot_run_config *run = s->setup->run;
-    if (s->has_seed)
-        s->setup->sim->world_seed = s->setup->sim->robot_seed = s->seed;
-    if (fsmbot_sim_new(s->setup->sim, NULL, &s->sim, error) != FSMBOT_OK)
-        return false;
-    run->hal = fsmbot_sim_hal(s->sim);
-    run->host = s->sim;
-    run->heap_bytes = HEAP_BYTES;
-    s->load.env = &env;
+    if (!s->load.libraries)
+        return usage_error("give a folder of Objectives with --library DIR");
+    if (s->robot.revises_map && !s->robot.map && !s->robot.scenario)
+        return usage_error("--revise-map needs --map");
+    s->robot.files.size = sizeof s->robot.files;
+    s->load.size = sizeof s->load;
+    s->load.env = &printing_env;
     s->load.actions = extension_actions(s->extensions);
-    return fsmbot_executive_new(&s->load, run, &s->executive, error) == FSMBOT_OK;
+    int status = check_robot_options(&s->robot);
+    if (status == PROCEED)
+        status = site_load(&s->site, &s->robot, &s->load);
+    s->load.env = &env;
+    return status;
 }
 
 int open_objective_server(objective_server *s) {
     fsmbot_diagnostic error;
-    if (!s->load.libraries)
-        return usage_error("give a folder of Objectives with --library DIR");
-    s->files.size = sizeof s->files;
-    s->load.size = sizeof s->load;
-    s->load.env = &printing_env;
-    if (fsmbot_setup_load(&s->files, &s->load, &s->setup, NULL) != FSMBOT_OK)
-        return EXIT_BAD_INPUT;
-    if (!s->setup->sim)
-        return input_error("'%s' drives only a simulated robot, not a %s; give one with --robot",
-                           command_name, s->setup->robot_class);
-    if (!create_executive(s, &error)) {
-        print_diagnostic(&error);
-        return EXIT_BAD_INPUT;
-    }
     catch_interrupts();
-    return PROCEED;
+    const int status = hardware_open(&s->hardware, &s->robot, &s->site);
+    if (status != PROCEED)
+        return status;
+    hardware_start_clock(&s->hardware, wall_seconds(), s->robot.speed > 0 ? s->robot.speed : 1, 0);
+    return site_configure(&s->site, &s->robot) &&
+                   check_status(
+                       fsmbot_executive_new(&s->load, s->site.setup->run, &s->executive, &error),
+                       &error) &&
+                   site_give_map(&s->site, fsmbot_executive_map(s->executive))
+               ? PROCEED
+               : EXIT_BAD_INPUT;
+}
+
+bool cancel_objective(objective_server *s) {
+    if (fsmbot_executive_cancel(s->executive) != FSMBOT_E_ROBOT)
+        return true;
+    input_error(REFUSED_TO_STOP);
+    return false;
 }
 
 void step_objective_server(objective_server *s, int64_t patience_ms) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
     const bool has_run = objective->run;
     pump_extensions(s->extensions, patience_ms);
-    if (fsmbot_executive_step(s->executive, s->now_ms) < 0 && has_run)
+    if (!s->hardware.sim)
+        s->now_ms = hardware_time(&s->hardware, objective->run, NULL);
+    const fsmbot_status status = fsmbot_executive_step(s->executive, s->now_ms);
+    if (status < 0 && has_run)
         print_diagnostic(&objective->error);
-    s->now_ms += s->setup->sim->interval_ms;
+    hardware_note_step(&s->hardware, objective->run, status, s->now_ms);
+    if (!site_note_step(&s->site, objective->run, s->now_ms))
+        cancel_objective(s);
+    if (objective->outcome == FSMBOT_RUNNING && site_power_failure(&s->site)) {
+        input_error("the Objective is cancelled, since %s", site_power_failure(&s->site));
+        cancel_objective(s);
+    }
+    s->now_ms += s->hardware.sim ? s->hardware.step_ms : 0;
 }
 
 static void list_objective(void *list, const fsmbot_tree_info *info) {
@@ -59,12 +74,19 @@ static void list_objective(void *list, const fsmbot_tree_info *info) {
                                               "favorite", info->is_favorite));
 }
 
-json_t *objectives_json(const objective_server *s, fsmbot_diagnostic *error) {
+// A real robot must not drive on while the library is read.
+json_t *objectives_json(objective_server *s, fsmbot_diagnostic *error) {
+    if (s->listing && s->executive && !s->hardware.sim &&
+        fsmbot_executive_objective(s->executive)->outcome == FSMBOT_RUNNING)
+        return json_incref(s->listing);
     json_t *list = json_array();
-    if (fsmbot_library_list(&s->load, list_objective, list, error) == FSMBOT_OK)
-        return list;
-    json_decref(list);
-    return NULL;
+    if (fsmbot_library_list(&s->load, list_objective, list, error) != FSMBOT_OK) {
+        json_decref(list);
+        return NULL;
+    }
+    json_decref(s->listing);
+    s->listing = list;
+    return json_incref(list);
 }
 
 json_t *diagnostic_json(const fsmbot_diagnostic *diagnostic) {
@@ -74,9 +96,26 @@ json_t *diagnostic_json(const fsmbot_diagnostic *diagnostic) {
     return json_pack("{ss so}", "code", diagnostic->code, "error", text_json(text));
 }
 
+static double commanded_speed(const fsmbot_run *run) {
+    const fsmbot_command *sent = run ? fsmbot_run_report(run)->command : NULL;
+    if (!sent || sent->drive == FSMBOT_DRIVE_STOP)
+        return 0;
+    return sent->drive == FSMBOT_DRIVE_WHEELS ? (sent->left + sent->right) / 2 : sent->speed;
+}
+
+// The truth where it is known, else what the robot last believed and was told.
+static json_t *robot_json(const objective_server *s) {
+    const fsmbot_truth *truth = fsmbot_sim_truth(s->hardware.sim);
+    const fsmbot_senses *senses = fsmbot_executive_senses(s->executive);
+    const fsmbot_pose pose = truth ? truth->pose : senses->pose;
+    const double speed = truth ? (truth->left_speed + truth->right_speed) / 2
+                               : commanded_speed(fsmbot_executive_objective(s->executive)->run);
+    return json_pack("{so so so so}", "x", number_json(pose.x), "y", number_json(pose.y), "yaw",
+                     number_json(pose.yaw), "speed", number_json(speed));
+}
+
 json_t *status_json(const objective_server *s) {
     const fsmbot_objective *objective = fsmbot_executive_objective(s->executive);
-    const fsmbot_truth *truth = fsmbot_sim_truth(s->sim);
     const char *status = objective->outcome == FSMBOT_CANCELLED ? "CANCELLED"
                          : objective->outcome == FSMBOT_FAULTED ? "FAULTED"
                                                                 : status_name(objective->outcome);
@@ -86,11 +125,7 @@ json_t *status_json(const objective_server *s) {
     json_object_set_new(json, "name", text_json(objective->name));
     json_object_set_new(json, "status", json_string(status));
     json_object_set_new(json, "seconds", number_json((double)objective->elapsed_ms / 1000));
-    json_object_set_new(json, "robot",
-                        json_pack("{so so so so}", "x", number_json(truth->pose.x), "y",
-                                  number_json(truth->pose.y), "yaw", number_json(truth->pose.yaw),
-                                  "speed",
-                                  number_json((truth->left_speed + truth->right_speed) / 2)));
+    json_object_set_new(json, "robot", robot_json(s));
     if (objective->outcome == FSMBOT_RUNNING)
         json_object_set_new(json, "node", text_json(fsmbot_run_report(objective->run)->state_name));
     if (objective->run)
@@ -100,8 +135,9 @@ json_t *status_json(const objective_server *s) {
 
 void close_objective_server(objective_server *s) {
     fsmbot_executive_free(s->executive);
+    hardware_close(&s->hardware);
+    site_close(&s->site);
     close_extensions(s->extensions);
-    fsmbot_sim_free(s->sim);
-    fsmbot_setup_free(s->setup);
+    json_decref(s->listing);
     release_load_options(&s->load);
 }

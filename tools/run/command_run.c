@@ -6,96 +6,62 @@
 #include "run/saving.h"
 #include "run/summary.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-// The run's map has the grid of the given one, so that gets unknown cells all round to grow into.
-static bool add_margin(session *s) {
-    enum { MARGIN_METRES = 15, MAX_SIDE = 8192 };
-    const fsmbot_grid *old = fsmbot_radar_map_grid(s->starting_map);
-    const int32_t longest = old->width > old->height ? old->width : old->height;
-    const int32_t room = (MAX_SIDE - longest) / 2;
-    const int32_t margin = (int32_t)fmin(MARGIN_METRES / old->cell_size, room);
-    const double shift = margin * old->cell_size;
-    const fsmbot_radar_map_config config = {
-        .size = sizeof config,
-        .grid = {old->width + 2 * margin,
-                 old->height + 2 * margin,
-                 old->cell_size,
-                 {old->origin.x - shift, old->origin.y - shift}}};
-    fsmbot_radar_map *wider;
-    fsmbot_diagnostic error;
-    if (!check_status(fsmbot_radar_map_new(&config, NULL, &wider, &error), &error))
-        return false;
-    for (int32_t row = 0; row < old->height; row++)
-        for (int32_t column = 0; column < old->width; column++)
-            fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
-                                      fsmbot_radar_map_cell(s->starting_map, column, row));
-    fsmbot_radar_map_free(s->starting_map);
-    s->starting_map = wider;
-    return true;
-}
-
-static bool load_map(session *s) {
-    return load_map_files(s->options.map, s->options.load, &s->map_source, &s->starting_map) &&
-           (!s->options.extends_map || add_margin(s));
-}
-
-static bool load_files(session *s) {
-    fsmbot_load_options *load = &s->options.load;
-    if (fsmbot_setup_load(&s->options.files, load, &s->setup, NULL) != FSMBOT_OK)
-        return false;
-    if (!s->setup->agent) {
-        input_error("'%s' names no agent; add the key 'agent', or give --agent FILE",
-                    s->options.files.executor);
-        return false;
-    }
-    load->flags |= s->options.resume ? FSMBOT_LOAD_FORGIVE_SLIPS : 0;
-    return fsmbot_behaviour_load(s->setup->agent, load, &s->behaviour, NULL) == FSMBOT_OK &&
-           (!s->options.map || load_map(s));
-}
-
-static bool can_locate(const session *s) {
-    const fsmbot_run_config *run = s->setup->run;
-    const bool has_lidar = run->robot->scanner_count > 0 && run->hal->read_scan;
-    if (s->options.extends_map && !has_lidar)
-        input_error("--extend-map needs a lidar, and this robot has none");
-    else if ((s->options.extends_map || s->options.is_lost) &&
-             run->flags & FSMBOT_RUN_TRUSTS_ODOMETRY)
-        input_error("%s cannot work, since the robot's file sets 'trustOdometry'",
-                    s->options.is_lost ? "--lost" : "--extend-map");
+// What a trial does to a run is in no recording and no checkpoint.
+static bool can_keep_scenario(const session *s) {
+    const run_options *options = &s->options;
+    if (s->recording && !s->site.setup->agent)
+        input_error("--dump and --view need the behaviour in a file of its own, and not in the "
+                    "scenario's");
+    else if (s->site.scenario->errands > 0 &&
+             (s->recording || options->checkpoint || options->resume))
+        input_error("a scenario with 'errands' cannot go with --dump, --view, --checkpoint or "
+                    "--resume");
     else
         return true;
     return false;
 }
 
-static bool create_run(session *s) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(s->starting_map);
-    fsmbot_diagnostic error;
-    if (grid)
-        s->setup->map->grid = *grid;
-    s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
-    s->setup->run->flags |= s->options.extends_map ? FSMBOT_RUN_EXTENDS_MAP : 0;
-    if (s->options.is_lost) {
-        // Not even its first guess may come from the simulator.
-        s->setup->run->flags |= FSMBOT_RUN_LOST | FSMBOT_RUN_AT_START;
-        s->setup->run->start = (fsmbot_pose){0, 0, 0};
+static bool load_behaviour(session *s) {
+    const fsmbot_scenario *scenario = s->site.scenario;
+    fsmbot_load_options *load = &s->options.load;
+    if (scenario && scenario->behaviour) {
+        s->behaviour = scenario->behaviour;
+        if (!s->options.has_time && scenario->duration_ms < INT64_MAX)
+            s->options.seconds = (double)scenario->duration_ms / 1000;
+        return can_keep_scenario(s);
     }
-    s->setup->run->heap_bytes = HEAP_BYTES;
-    if (!check_status(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
-                      &error))
+    if (!s->site.setup->agent) {
+        input_error("'%s' names no agent; add the key 'agent', or give --agent FILE",
+                    scenario ? s->options.robot.scenario : s->options.robot.files.executor);
         return false;
-    return !grid ||
-           check_status(fsmbot_radar_map_set_cells(fsmbot_run_map(s->run), s->starting_map, &error),
-                        &error);
+    }
+    load->flags |= s->options.resume ? FSMBOT_LOAD_FORGIVE_SLIPS : 0;
+    const fsmbot_status status =
+        fsmbot_behaviour_load(s->site.setup->agent, load, &s->own_behaviour, NULL);
+    s->behaviour = s->own_behaviour;
+    return status == FSMBOT_OK;
+}
+
+static bool create_run(session *s) {
+    fsmbot_trial *trial = s->site.trial;
+    fsmbot_diagnostic error;
+    return site_configure(&s->site, &s->options.robot) &&
+           check_status(
+               fsmbot_run_new(s->behaviour, s->site.setup->run, &printing_env, &s->run, &error),
+               &error) &&
+           site_give_map(&s->site, fsmbot_run_map(s->run)) &&
+           (!trial || check_status(fsmbot_trial_begin(trial, s->run, &error), &error));
 }
 
 // A map is saved with an image in the format that it was loaded from, unless SLAM draws it anew.
 static bool claim_map(session *s) {
     const run_options *options = &s->options;
-    return claim_map_files(options->save_map,
-                           options->map && !options->extends_map ? s->map_source.extension : ".pgm",
-                           &s->map_source, options->may_overwrite, s->saved_image);
+    return claim_map_files(
+        options->save_map,
+        options->robot.map && !options->robot.extends_map ? s->site.map_source.extension : ".pgm",
+        &s->site.map_source, options->may_overwrite, s->saved_image);
 }
 
 // Better to learn it now than after twelve hours.
@@ -103,9 +69,10 @@ static bool claim_outputs(session *s) {
     const run_options *options = &s->options;
     // A refusal must not advise an option that would be refused in its turn.
     const char *way_on =
-        options->has_seed || options->has_start || options->is_lost ? NULL : "--resume";
+        options->robot.has_seed || options->robot.has_start || options->robot.is_lost ? NULL
+                                                                                      : "--resume";
     note_input(options->resume);
-    note_input(options->driver);
+    note_input(options->robot.driver);
     return claim_saved(options->learning, options->learning, NULL, false) && claim_map(s) &&
            claim_saved(options->checkpoint, options->resume, way_on, options->may_overwrite) &&
            (!s->spare_recording || claim_saved(options->recording, NULL, NULL, true)) &&
@@ -148,12 +115,12 @@ static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *gi
 // A resumed run has its checkpoint's map, which may be from before an edit, or another altogether.
 static bool may_save_resumed_map(const session *s) {
     const run_options *options = &s->options;
-    if (!options->resume || options->may_overwrite || options->revises_map ||
-        !is_same_file(options->save_map, options->map) ||
-        has_cells_of(fsmbot_run_map(s->run), s->starting_map))
+    if (!options->resume || options->may_overwrite || options->robot.revises_map ||
+        !is_same_file(options->save_map, options->robot.map) ||
+        has_cells_of(fsmbot_run_map(s->run), s->site.starting_map))
         return true;
     input_error("'%s' has another map than '%s'; save it under another name, or give --overwrite",
-                options->resume, options->map);
+                options->resume, options->robot.map);
     return false;
 }
 
@@ -162,7 +129,8 @@ static bool write_results(session *s, const statistics *stats) {
     FILE *plot;
     const bool is_open = open_output(s->options.plot, &plot);
     if (plot)
-        plot_run(stats, s->setup->agent, plot);
+        plot_run(stats, s->site.setup->agent ? s->site.setup->agent : s->options.robot.scenario,
+                 plot);
     const bool has_plot = is_open && close_output(s->options.plot, &plot);
     const bool has_trace = close_output(s->options.trace, &s->trace);
     return is_saved && has_plot && has_trace;
@@ -170,16 +138,19 @@ static bool write_results(session *s, const statistics *stats) {
 
 // All that may refuse the command. It touches no file.
 static int prepare(session *s) {
-    const int opened = load_files(s) && claim_outputs(s)
-                           ? hardware_open(&s->hardware, &s->options, s->setup)
+    const int loaded = site_load(&s->site, &s->options.robot, &s->options.load);
+    if (loaded != PROCEED)
+        return loaded;
+    const int opened = load_behaviour(s) && claim_outputs(s)
+                           ? hardware_open(&s->hardware, &s->options.robot, &s->site)
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!can_locate(s) || !create_run(s) || !recall(s) || !set_variables(s) ||
-        !may_save_resumed_map(s))
+    if (!create_run(s) || !recall(s) || !set_variables(s) || !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
-    return can_take_checkpoint(s) ? open_view(s->view, s->hardware.sim != NULL, s->options.speed)
-                                  : EXIT_BAD_INPUT;
+    return can_take_checkpoint(s)
+               ? open_view(s->view, s->hardware.sim != NULL, s->options.robot.speed)
+               : EXIT_BAD_INPUT;
 }
 
 // The recorder comes first, as it too may refuse, which it does before it opens its file.
@@ -194,12 +165,13 @@ static int begin_files(session *s) {
 static int run_session(session *s) {
     statistics stats =
         statistics_open(s->behaviour, s->run, fsmbot_sim_truth(s->hardware.sim), s->trace);
+    stats.trial = s->site.trial;
     const double began = wall_seconds();
     s->has_reached_robot = s->hardware.sim != NULL;
     const int status = step_until_done(s, &stats);
     const double wall_time = wall_seconds() - began;
     if (!s->has_stopped)
-        input_error("the robot refused to stop, and may still be moving");
+        input_error(REFUSED_TO_STOP);
     else if (status != EXIT_DONE && !s->options.is_silent)
         fprintf(stderr, "fsmbot: %s; %s\n", status == EXIT_FAULT ? "the run failed" : "interrupted",
                 s->has_reached_robot ? "the motors are stopped" : "the robot was never driven");
@@ -233,9 +205,8 @@ static int execute(int argc, char **argv) {
     close_output(s.options.trace, &s.trace);
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);
-    fsmbot_radar_map_free(s.starting_map);
-    fsmbot_behaviour_free(s.behaviour);
-    fsmbot_setup_free(s.setup);
+    fsmbot_behaviour_free(s.own_behaviour);
+    site_close(&s.site);
     release_run_options(&s.options);
     close_view(s.view);
     free(s.spare_recording);

@@ -3,17 +3,20 @@
 #include "common/extensions.h"
 
 #include <dlfcn.h>
+#include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WHEELLY_STEP_MS = 50, DRIVER_STEP_MS = 20, MAX_STEP_MS = 1000 };
+enum { ANNOUNCED_SILENCE_MS = 2000 };
 
 static int refuse(const fsmbot_diagnostic *error) {
     print_diagnostic(error);
     return EXIT_BAD_INPUT;
 }
 
-static int open_simulator(hardware *h, const run_options *options, fsmbot_setup *setup) {
+static int open_simulator(hardware *h, const robot_options *options, fsmbot_setup *setup) {
     fsmbot_diagnostic error;
     if (options->has_seed)
         setup->run->seed = setup->sim->world_seed = setup->sim->robot_seed = options->seed;
@@ -23,6 +26,7 @@ static int open_simulator(hardware *h, const run_options *options, fsmbot_setup 
     setup->sim->home = &quiet_home;
     if (fsmbot_sim_new(setup->sim, NULL, &h->sim, &error) != FSMBOT_OK)
         return refuse(&error);
+    h->owns_sim = true;
     h->step_ms = setup->sim->interval_ms;
     setup->run->hal = fsmbot_sim_hal(h->sim);
     setup->run->host = h->sim;
@@ -62,7 +66,7 @@ static int read_entry(void *library, const char *path, fsmbot_driver *driver) {
     return PROCEED;
 }
 
-static int open_driver(hardware *h, const run_options *options, fsmbot_setup *setup) {
+static int open_driver(hardware *h, const robot_options *options, fsmbot_setup *setup) {
     if (!options->files.robot && strcmp(setup->robot_class, "Robot") != 0)
         return usage_error("--driver needs the robot's description: --robot FILE");
     h->library = open_shared_object(options->driver);
@@ -97,7 +101,13 @@ static void stop_at_exit(void) {
         driven->hal->drive_wheels(driven->host, 0, 0);
 }
 
-int hardware_open(hardware *h, const run_options *options, fsmbot_setup *setup) {
+int hardware_open(hardware *h, const robot_options *options, const site *where) {
+    fsmbot_setup *setup = where->setup;
+    if (where->trial) {
+        h->sim = where->trial->sim;
+        h->step_ms = setup->sim->interval_ms;
+        return PROCEED;
+    }
     if (options->has_start)
         setup->run->start = options->start;
     if (setup->sim && !options->driver)
@@ -129,7 +139,8 @@ const char *hardware_waiting_for(const hardware *h) {
 #endif
 }
 
-void hardware_keep_link(const hardware *h, int64_t now_ms) {
+// While the run is not stepped. Reports that piled up would look like those of a reboot.
+static void keep_link(const hardware *h, int64_t now_ms) {
 #ifdef HAS_WHEELLY
     if (h->wheelly)
         fsmbot_wheelly_hal(h->wheelly)->poll(h->wheelly, now_ms);
@@ -138,9 +149,75 @@ void hardware_keep_link(const hardware *h, int64_t now_ms) {
 #endif
 }
 
+void hardware_start_clock(hardware *h, double began, double speed, int64_t origin_ms) {
+    h->began = began;
+    h->speed = speed;
+    h->origin_ms = h->sensed_ms = origin_ms;
+}
+
+static int64_t clock_ms(const hardware *h) {
+    return h->origin_ms + llround(fmin((wall_seconds() - h->began) * h->speed * 1000, 1e15));
+}
+
+bool is_blocked(FILE *output) {
+    return output && poll(&(struct pollfd){.fd = fileno(output), .events = POLLOUT}, 1, 0) == 0;
+}
+
+// A write would wait with the wheels turning.
+int64_t hardware_time(const hardware *h, fsmbot_run *run, FILE *output) {
+    while (!is_interrupted() && (is_blocked(stderr) || is_blocked(output))) {
+        fsmbot_run_stop(run);
+        keep_link(h, clock_ms(h));
+        sleep_until(wall_seconds() + (double)h->step_ms / 1000);
+    }
+    return clock_ms(h);
+}
+
+// The sensor that is silent while others are not, or -1.
+static int lone_silent_sensor(const fsmbot_report *report) {
+    int silent = -1;
+    bool has_live_one = false;
+    for (size_t i = 0; i < report->senses->robot->sensor_count; i++) {
+        const int64_t heard_ms = report->senses->echoes[i].time_ms;
+        if (heard_ms >= 0 && report->time_ms - heard_ms < ANNOUNCED_SILENCE_MS)
+            has_live_one = true;
+        else
+            silent = (int)i;
+    }
+    return has_live_one ? silent : -1;
+}
+
+static void announce_silence(const fsmbot_report *report) {
+    fsmbot_diagnostic note = {
+        .severity = FSMBOT_SEVERITY_NOTE,
+        .code = "waiting",
+        .text = "waiting for the robot's odometry and ranges; the motors are stopped"};
+    const int sensor = lone_silent_sensor(report);
+    if (sensor >= 0)
+        snprintf(note.text, sizeof note.text,
+                 "waiting for range sensor %d, counted from 0; the motors are stopped", sensor);
+    else if (report->senses->robot->scanner_count > 0)
+        snprintf(note.text, sizeof note.text,
+                 "waiting for the robot's odometry, or for a whole turn of its lidar; the motors "
+                 "are stopped");
+    print_diagnostic(&note);
+}
+
+// A link says for itself what it waits for.
+void hardware_note_step(hardware *h, const fsmbot_run *run, fsmbot_status status, int64_t now_ms) {
+    if (status != FSMBOT_PENDING || h->sim || !run || hardware_waiting_for(h)) {
+        h->sensed_ms = now_ms;
+        h->has_announced_silence = false;
+    } else if (now_ms - h->sensed_ms >= ANNOUNCED_SILENCE_MS && !h->has_announced_silence) {
+        h->has_announced_silence = true;
+        announce_silence(fsmbot_run_report(run));
+    }
+}
+
 void hardware_close(hardware *h) {
     driven = NULL;
-    fsmbot_sim_free(h->sim);
+    if (h->owns_sim)
+        fsmbot_sim_free(h->sim);
 #ifdef HAS_WHEELLY
     fsmbot_wheelly_free(h->wheelly);
 #endif

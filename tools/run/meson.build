@@ -1,9 +1,11 @@
 tool_sources += files(
   'command_run.c',
   'hardware.c',
+  'robot_options.c',
   'run_loop.c',
   'run_options.c',
   'saving.c',
+  'site.c',
   'statistics.c',
   'summary.c',
 )

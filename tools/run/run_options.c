@@ -4,7 +4,6 @@
 #include "common/outputs.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static int take_version(void *unused, const char *none) {
@@ -13,47 +12,22 @@ static int take_version(void *unused, const char *none) {
     return EXIT_DONE;
 }
 
-static int take_start(void *start, const char *value) {
-    double pose[3] = {0, 0, PI / 2};
-    if (!parse_numbers(value, pose, 3) && !parse_numbers(value, pose, 2))
-        return BAD_VALUE;
-    *(fsmbot_pose *)start = (fsmbot_pose){pose[0], pose[1], pose[2]};
-    return PROCEED;
-}
-
-static int take_driver_option(void *data, const char *value) {
-    const char **list = data;
-    size_t count = 0;
-    while (list[count])
-        count++;
-    if (count == MAX_DRIVER_OPTIONS)
-        return usage_error("a driver takes at most %d options", MAX_DRIVER_OPTIONS);
-    list[count] = value;
-    return strchr(value, '=') ? PROCEED : BAD_VALUE;
-}
-
 static int take_options(int argc, char **argv, run_options *o) {
     // clang-format off
     const option_row rows[] = {
         HELP_TEXT("usage: fsmbot run [OPTION]...\nRuns a behaviour on a robot.\n"),
         HELP_HEADING("What to run"),
-        {"-c, --config FILE", "Wheelly's executor file (default: executor.yml, unless --agent is "
-         "given; built-in settings and a simulated room then serve)", .text = &o->files.executor},
-        {"--agent FILE", "the behaviour, in place of the executor file's", .text = &o->files.agent},
-        {"--robot FILE", "the robot, in place of the executor file's", .text = &o->files.robot},
+        {"-c, --config FILE", "Wheelly's executor file (default: executor.yml, unless --agent or "
+         "--scenario is given; built-in settings and a simulated room then serve)", .text = &o->robot.files.executor},
+        {"--agent FILE", "the behaviour, in place of the executor file's", .text = &o->robot.files.agent},
+        {"--robot FILE", "the robot, in place of the executor file's", .text = &o->robot.files.robot},
         SET_OPTION(&o->overrides),
         {"--resume FILE", "go on from a checkpoint of the same behaviour", .text = &o->resume},
-        {"--map FILE", "the map that the robot starts with (ROS or Moving AI)", .text = &o->map},
-        {"--revise-map", "let readings change that map's walls and floor", .flag = &o->revises_map},
-        {"--extend-map", "add to that map by SLAM, which needs a lidar", .flag = &o->extends_map},
-        {"--start X,Y,YAW", "where the robot begins, in metres and radians",
-         .take = take_start, .data = &o->start, .wanted = "X,Y or X,Y,YAW",
-         .is_given = &o->has_start},
-        {"--lost", "the robot is not told where it begins, and must find itself on --map",
-         .flag = &o->is_lost},
+        MAP_OPTIONS(&o->robot),
         {"--learning FILE", "what plans and reflexes have learned: read if it exists, and saved",
          .text = &o->learning},
-        {"-t, --time SECONDS", "robot time to run for (default: 43200); also --localTime",
+        {"-t, --time SECONDS", "robot time to run for (default: the scenario's duration, or 43200); "
+         "also --localTime", .is_given = &o->has_time,
          .number = &o->seconds, .max = 1e12, .wanted = "a number of seconds", .alias = "localTime"},
         STRICT_OPTION(&o->load),
         LIBRARY_OPTION(&o->load),
@@ -62,21 +36,8 @@ static int take_options(int argc, char **argv, run_options *o) {
         HELP_HEADING("Behaviours of your own"),
         EXTENSION_OPTIONS(&o->extensions),
 
-        HELP_HEADING("A real robot (a Wheelly needs only a robot file of class RealRobot or "
-                     "MqttRobot)"),
-        {"--driver FILE.so", "drive the robot that --robot describes through this driver",
-         .text = &o->driver},
-        {"--driver-option KEY=VALUE", "passed on to the driver (repeatable)",
-         .take = take_driver_option, .data = o->driver_options, .wanted = "KEY=VALUE"},
-
-        HELP_HEADING("The simulator"),
-        {"--world FILE", "the room: a floor plan, a ROS map or a Moving AI map",
-         .text = &o->files.world},
-        {"--seed N", "in place of the robot file's seeds",
-         .seed = &o->seed, .is_given = &o->has_seed},
-        {"--speed X", "run at X times real time (default: flat out); also to keep up with "
-         "'fsmbot emulate --speed X'",
-         .number = &o->speed, .min = 1e-6, .max = 1e12, .wanted = "a number above 0"},
+        DRIVER_OPTIONS(&o->robot),
+        SIMULATOR_OPTIONS(&o->robot, "flat out"),
 
         HELP_HEADING("The viewer"),
         {"--view", "show the run in a browser, in real time unless --speed is given; the page "
@@ -105,8 +66,9 @@ static int take_options(int argc, char **argv, run_options *o) {
 }
 
 int parse_run_options(int argc, char **argv, run_options *options) {
-    *options = (run_options){
-        .files = FSMBOT_INIT(fsmbot_setup_files), .load = reading_options(), .seconds = 43200};
+    *options = (run_options){.robot.files = FSMBOT_INIT(fsmbot_setup_files),
+                             .load = reading_options(),
+                             .seconds = 43200};
     const int status = take_options(argc, argv, options);
     if (status != PROCEED)
         return status;
@@ -117,24 +79,21 @@ int parse_run_options(int argc, char **argv, run_options *options) {
         return usage_error(
             "unexpected '%s'; a behaviour goes after --agent, an executor file after -c",
             argv[optind]);
-    if (options->driver_options[0] && !options->driver)
-        return usage_error("--driver-option needs --driver");
-    if (options->revises_map && !options->map && !options->resume)
+    if (options->robot.revises_map && !options->robot.map && !options->resume &&
+        !options->robot.scenario)
         return usage_error("--revise-map needs --map or --resume");
-    if ((options->extends_map || options->is_lost) && !options->map)
-        return usage_error("%s needs --map", options->is_lost ? "--lost" : "--extend-map");
-    if (options->extends_map && options->is_lost)
-        return usage_error("--extend-map needs the robot's place on the map, so it cannot go with "
-                           "--lost");
-    if (options->resume && (options->has_seed || options->has_start || options->is_lost))
+    if (options->resume &&
+        (options->robot.has_seed || options->robot.has_start || options->robot.is_lost))
         return usage_error("--resume takes the seed and the pose from the checkpoint");
     if (options->resume && options->overrides.count > 0)
         return usage_error(
             "--resume takes the variables from the checkpoint, so --set is not for it");
-    if (options->files.executor || options->files.agent)
-        return PROCEED;
-    options->files.executor = "executor.yml";
-    if (access(options->files.executor, F_OK) != 0)
+    const int checked = check_robot_options(&options->robot);
+    if (checked != PROCEED || options->robot.files.executor || options->robot.files.agent ||
+        options->robot.scenario)
+        return checked;
+    options->robot.files.executor = "executor.yml";
+    if (access(options->robot.files.executor, F_OK) != 0)
         return input_error("there is no executor.yml here; name one with -c FILE, or a behaviour "
                            "with --agent FILE");
     return PROCEED;

@@ -6,26 +6,18 @@
 #include "common/extensions.h"
 #include "common/overrides.h"
 #include "run/live_view.h"
-
-enum { MAX_DRIVER_OPTIONS = 64 };
+#include "run/robot_options.h"
 
 typedef struct run_options {
-    fsmbot_setup_files files;
+    robot_options robot;
     fsmbot_load_options load;
     extensions *extensions;
     override_list overrides;
-    const char *map, *save_map, *trace, *plot, *learning;
+    const char *save_map, *trace, *plot, *learning;
     const char *resume, *checkpoint, *recording;
     view_options view;
-    const char *driver;
-    const char *driver_options[MAX_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double seconds;
-    double speed; // 0 is flat out, or real time on a real robot.
-    uint64_t seed;
-    fsmbot_pose start;
-    bool has_seed, has_start;
-    bool is_silent, wants_json, may_overwrite, revises_map;
-    bool extends_map, is_lost, times_steps;
+    bool has_time, is_silent, wants_json, may_overwrite, times_steps;
 } run_options;
 
 // PROCEED, or the status to exit with. Release the options either way, after the run.

@@ -176,10 +176,13 @@ void plan_recording(session *s) {
 bool start_recording(session *s) {
     if (!s->recording)
         return true;
+    fsmbot_load_options load = s->options.load;
+    if (s->site.scenario)
+        load.libraries = s->site.scenario->libraries;
     const fsmbot_recorder_config config = {.size = sizeof config,
                                            .path = s->recording,
-                                           .agent = s->setup->agent,
-                                           .load = &s->options.load,
+                                           .agent = s->site.setup->agent,
+                                           .load = &load,
                                            .overwrite =
                                                s->options.may_overwrite && !s->spare_recording,
                                            .may_wait = s->hardware.sim != NULL,
@@ -218,8 +221,8 @@ static bool save_map(const session *s) {
     if (!path || !may_save(s, path) || !may_save(s, s->saved_image))
         return true;
     // SLAM knows nothing of given walls that it was not asked to extend.
-    const fsmbot_grid *given = fsmbot_radar_map_grid(s->starting_map);
-    fsmbot_slam *slam = !given || s->options.extends_map ? fsmbot_run_slam(s->run) : NULL;
+    const fsmbot_grid *given = fsmbot_radar_map_grid(s->site.starting_map);
+    fsmbot_slam *slam = !given || s->options.robot.extends_map ? fsmbot_run_slam(s->run) : NULL;
     fsmbot_radar_map *whole = NULL;
     fsmbot_diagnostic error;
     if (slam)

@@ -3,8 +3,8 @@
 #ifndef SESSION_H
 #define SESSION_H
 
-#include "common/map_files.h"
 #include "run/hardware.h"
+#include "run/run_options.h"
 
 #include <fsmbot/record.h>
 #include <limits.h>
@@ -19,11 +19,10 @@ typedef struct periodic_save {
 
 typedef struct session {
     run_options options;
-    fsmbot_setup *setup;
-    fsmbot_behaviour *behaviour;
-    fsmbot_radar_map *starting_map;
-    char saved_image[PATH_MAX]; // The one that --save-map will write.
-    map_source map_source;      // Of the starting map.
+    site site;
+    const fsmbot_behaviour *behaviour;
+    fsmbot_behaviour *own_behaviour; // The same, unless it is the scenario's.
+    char saved_image[PATH_MAX];      // The one that --save-map will write.
     hardware hardware;
     fsmbot_run *run;
     live_view *view;
@@ -32,10 +31,9 @@ typedef struct session {
     char *spare_recording; // The same, if it is to replace a file only at the end. Else NULL.
     fsmbot_recorder *recorder;
     FILE *trace;
-    bool has_announced_silence, has_stopped;
+    bool has_stopped;
     bool has_reached_robot; // It is simulated, or a step has had its sensors' readings.
     bool has_failed;        // The run has ended, and the exit status will be EXIT_FAULT.
-    int64_t sensed_ms;      // When the run last went on, or waited for a link.
 } session;
 
 #endif

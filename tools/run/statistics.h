@@ -6,6 +6,8 @@
 
 #include "common/cli.h"
 
+#include <fsmbot/scenario.h>
+
 typedef struct state_record {
     const char *name;
     char *json_name;
@@ -18,6 +20,7 @@ typedef struct statistics {
     const fsmbot_report *report;
     const fsmbot_truth *truth; // NULL for a real robot.
     fsmbot_truth first_truth;  // Not zero in a run that was resumed.
+    const fsmbot_trial *trial; // NULL without a scenario.
     FILE *trace;               // May be NULL.
 
     state_record *states; // By node; those with no name are no states.

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+#define MOVER_COLOUR "#8a5cc2"
+
 typedef struct census {
     int64_t cells[3]; // By state.
     int64_t total;
@@ -79,6 +81,26 @@ static void print_localization(const statistics *stats) {
            report->is_full ? "; its memory is full" : "");
 }
 
+static double battery_of(const fsmbot_trial *trial) {
+    double level = 0;
+    fsmbot_sim_hal(trial->sim)->read_signal(trial->sim, "battery", &level);
+    return level;
+}
+
+static void print_trial(const statistics *stats) {
+    const char *name;
+    double value;
+    if (!stats->trial)
+        return;
+    if (stats->trial->setup->sim->home->has_charger || stats->trial->setup->sim->home->idle_life_ms)
+        printf("Battery      %.0f%%, after %" PRId64 " docking%s\n", 100 * battery_of(stats->trial),
+               stats->truth->dockings, stats->truth->dockings == 1 ? "" : "s");
+    fputs("Measures    ", stdout);
+    for (size_t i = 0; fsmbot_trial_measure(stats->trial, stats->run, i, &name, &value); i++)
+        printf("%s %s %.6g", i ? "," : "", name, round(value * 1000) / 1000);
+    putchar('\n');
+}
+
 void print_summary(const statistics *stats, double wall_time) {
     const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
     const fsmbot_pose pose = statistics_pose(stats);
@@ -110,6 +132,7 @@ void print_summary(const statistics *stats, double wall_time) {
         printf(" at (%.2f, %.2f), %.2f m from the robot\n", label->position.x, label->position.y,
                hypot(label->position.x - pose.x, label->position.y - pose.y));
     }
+    print_trial(stats);
     if (stats->longest_step > 0)
         printf("Longest step %.2f ms of CPU time\n", 1000 * stats->longest_step);
     printf("Trace hash   %016" PRIx64 "\n", stats->report->trace_hash);
@@ -145,6 +168,17 @@ static json_t *map_json(const fsmbot_radar_map *map) {
                      (json_int_t)counted.cells[FSMBOT_CELL_HINDERED], "labels", labels);
 }
 
+static void add_trial(json_t *summary, const statistics *stats) {
+    json_t *measures = json_object();
+    const char *name;
+    double value;
+    for (size_t i = 0; fsmbot_trial_measure(stats->trial, stats->run, i, &name, &value); i++)
+        json_object_set_new(measures, name, number_json(value));
+    json_object_set_new(summary, "battery", number_json(battery_of(stats->trial)));
+    json_object_set_new(summary, "dockings", json_integer(stats->truth->dockings));
+    json_object_set_new(summary, "measures", measures);
+}
+
 void print_json_summary(const statistics *stats) {
     json_t *summary = json_object();
     json_object_set_new(summary, "robot_time_s", number_json(statistics_seconds(stats)));
@@ -158,6 +192,8 @@ void print_json_summary(const statistics *stats) {
     json_object_set_new(summary, "contacts", json_integer(stats->contacts));
     if (stats->truth)
         json_object_set_new(summary, "rescues", json_integer(stats->truth->rescues));
+    if (stats->trial)
+        add_trial(summary, stats);
     json_object_set_new(summary, "localization", json_string(localization_name(stats)));
     json_object_set_new(summary, "lost_s", number_json((double)stats->lost_ms / 1000));
     if (fsmbot_run_slam(stats->run))
@@ -210,6 +246,17 @@ static void draw_robot(const svg *p, fsmbot_pose pose, double radius) {
     draw_line(p, nose, 2, "#fff", 2.5);
 }
 
+// As they are at the end. An open door is a thin line.
+static void draw_movers(const svg *p, const fsmbot_truth *truth) {
+    for (size_t i = 0; i < truth->mover_count; i++) {
+        const fsmbot_mover *m = &truth->movers[i];
+        if (m->from.x == m->to.x && m->from.y == m->to.y)
+            draw_dot(p, m->from, m->radius * p->scale, MOVER_COLOUR);
+        else
+            draw_line(p, (fsmbot_point[]){m->from, m->to}, 2, MOVER_COLOUR, m->is_there ? 5 : 1);
+    }
+}
+
 void plot_run(const statistics *stats, const char *agent, FILE *file) {
     const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
     const bounds b = bounds_of(stats);
@@ -224,6 +271,8 @@ void plot_run(const statistics *stats, const char *agent, FILE *file) {
     for (size_t i = 0; stats->truth && i < stats->truth->obstacle_count; i++)
         draw_obstacle(&p, &stats->truth->obstacles[i],
                       i < stats->truth->label_count ? LABEL_COLOUR : SOLID_COLOUR);
+    if (stats->truth)
+        draw_movers(&p, stats->truth);
     draw_line(&p, stats->track, stats->track_count, PATH_COLOUR, 1.5);
     if (stats->track_count > 0)
         draw_dot(&p, stats->track[0], 5, START_COLOUR);
@@ -238,7 +287,10 @@ void plot_run(const statistics *stats, const char *agent, FILE *file) {
     add_legend(&p, HINDERED_COLOUR, "seen hindered");
     if (stats->truth)
         add_legend(&p, SOLID_COLOUR, "true obstacle");
-    add_legend(&p, LABEL_COLOUR, "label (ring: as seen)");
+    if (stats->truth && stats->truth->mover_count > 0)
+        add_legend(&p, MOVER_COLOUR, "person or door");
+    if (stats->truth ? stats->truth->label_count > 0 : fsmbot_radar_map_label(map, 0) != NULL)
+        add_legend(&p, LABEL_COLOUR, "label (ring: as seen)");
     add_legend(&p, START_COLOUR, "start");
     add_legend(&p, PATH_COLOUR, "track");
     svg_end(&p, "m");

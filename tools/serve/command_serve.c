@@ -1,4 +1,4 @@
-// `fsmbot serve` steps a simulated robot in real time, and answers HTTP requests between its steps.
+// `fsmbot serve` steps a robot in real time, and answers HTTP requests between its steps.
 // It has one thread, so no request ever sees the robot in the middle of a step.
 #include "objective/objective_server.h"
 #include "serve/routes.h"
@@ -10,19 +10,16 @@ enum { MAX_WAIT_MS = 100 };
 typedef struct service {
     objective_server objective_server;
     http_options http;
-    double speed;
 } service;
 
 static int read_arguments(int argc, char **argv, service *s) {
     // clang-format off
     const option_row rows[] = {
         HELP_TEXT("usage: fsmbot serve --library DIR [OPTION]...\n"
-                  "Does Objectives on a simulated robot as HTTP clients ask: GET /objectives,\n"
+                  "Does Objectives on a robot as HTTP clients ask: GET /objectives,\n"
                   "POST /do_objective, GET /status and POST /cancel.\n\n"),
         HTTP_OPTIONS(&s->http),
-        {"--speed X", "run at X times real time (default: 1)",
-         .number = &s->speed, .min = 1e-6, .max = 1e6, .wanted = "a number above 0"},
-        OBJECTIVE_SERVER_OPTIONS(&s->objective_server),
+        OBJECTIVE_SERVER_OPTIONS(&s->objective_server, "1"),
     };
     // clang-format on
     const int status = parse_options(argc, argv, rows, COUNT(rows));
@@ -33,7 +30,7 @@ static int read_arguments(int argc, char **argv, service *s) {
     return PROCEED;
 }
 
-static bool can_read_library(const objective_server *s) {
+static bool can_read_library(objective_server *s) {
     fsmbot_diagnostic error;
     json_t *objectives = objectives_json(s, &error);
     const bool can_read = objectives;
@@ -49,8 +46,14 @@ static int serve(service *s) {
                               : NULL;
     if (!server)
         return EXIT_BAD_INPUT;
+    const int opened = open_objective_server(&s->objective_server);
+    if (opened != PROCEED) {
+        http_close(server);
+        return opened;
+    }
     http_announce(server);
-    const double period = (double)s->objective_server.setup->sim->interval_ms / 1000 / s->speed;
+    const hardware *h = &s->objective_server.hardware;
+    const double period = (double)h->step_ms / 1000 / h->speed;
     for (double due = wall_seconds(); !is_interrupted();) {
         const double wait_ms = ceil((due - wall_seconds()) * 1000);
         http_serve(server, (int32_t)fmin(fmax(wait_ms, 0), MAX_WAIT_MS));
@@ -60,15 +63,16 @@ static int serve(service *s) {
             due = fmax(due + period, wall_seconds() - MAX_WAIT_MS / 1000.0);
         }
     }
+    const bool has_stopped = cancel_objective(&s->objective_server);
     http_close(server);
-    return EXIT_INTERRUPTED;
+    return has_stopped ? EXIT_INTERRUPTED : EXIT_FAULT;
 }
 
 static int execute(int argc, char **argv) {
-    service s = {.speed = 1};
+    service s = {0};
     int status = read_arguments(argc, argv, &s);
     if (status == PROCEED)
-        status = open_objective_server(&s.objective_server);
+        status = load_objective_server(&s.objective_server);
     if (status == PROCEED)
         status = serve(&s);
     close_objective_server(&s.objective_server);

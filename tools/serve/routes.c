@@ -89,8 +89,8 @@ static http_reply tell_status(void *data, const char *body, size_t size) {
 
 // Whatever its body, and whatever is running: a request to stop is never refused.
 static http_reply cancel(void *data, const char *body, size_t size) {
-    fsmbot_executive_cancel(((objective_server *)data)->executive);
-    return tell_status(data, body, size);
+    return cancel_objective(data) ? tell_status(data, body, size)
+                                  : http_error(500, "robot", REFUSED_TO_STOP);
 }
 
 const http_route objective_routes[] = {{"GET", "/objectives", list_objectives},

@@ -1,0 +1,224 @@
+// Each obstacle writes its exact distance into the cells round it, and a flood from the robot's
+// start then finds the cells that are joined to it. A world without outer walls ends where its
+// obstacles do.
+#include "scenario/floor.h"
+
+#include "sim/shapes.h"
+
+#define CELL_SIZE 0.05
+#define WALL_TOLERANCE 0.1
+// A robot may start nearer to a wall than it would drive, as on a charger.
+#define WAY_OUT 0.5
+enum { MAX_SIDE = 2048 };
+enum { REACHED = 1, COUNTED = 2, SWEPT = 4 };
+
+static fsmbot_area grown(fsmbot_area area, double by) {
+    return (fsmbot_area){{area.low.x - by, area.low.y - by}, {area.high.x + by, area.high.y + by}};
+}
+
+static fsmbot_area joined(fsmbot_area a, fsmbot_area b) {
+    return (fsmbot_area){{fsb_min(a.low.x, b.low.x), fsb_min(a.low.y, b.low.y)},
+                         {fsb_max(a.high.x, b.high.x), fsb_max(a.high.y, b.high.y)}};
+}
+
+static fsmbot_area obstacle_bounds(const fsmbot_obstacle *o) {
+    const fsmbot_point half = {o->half_width + o->radius, o->half_height + o->radius};
+    return (fsmbot_area){fsb_along(o->centre, half, -1), fsb_along(o->centre, half, 1)};
+}
+
+static fsmbot_area mover_bounds(const fsmbot_mover *m) {
+    return grown(joined((fsmbot_area){m->from, m->from}, (fsmbot_area){m->to, m->to}), m->radius);
+}
+
+static fsb_window cells_in(const fsmbot_grid *grid, fsmbot_area area) {
+    const fsb_window low = fsb_window_of(grid, fsb_grid_to_cells(grid, area.low), 0),
+                     high = fsb_window_of(grid, fsb_grid_to_cells(grid, area.high), 0);
+    return (fsb_window){low.left, high.right, low.bottom, high.top};
+}
+
+static size_t index_at(const fsmbot_grid *grid, int32_t x, int32_t y) {
+    return (size_t)y * (size_t)grid->width + (size_t)x;
+}
+
+static fsmbot_point centre_at(const fsmbot_grid *grid, int32_t x, int32_t y) {
+    return fsb_grid_to_world(grid, fsb_centre(x, y));
+}
+
+static fsmbot_point centre_of(const fsmbot_grid *grid, uint32_t cell) {
+    return centre_at(grid, (int32_t)cell % grid->width, (int32_t)cell / grid->width);
+}
+
+static fsmbot_grid grid_for(const fsmbot_truth *truth) {
+    const fsmbot_point start = fsb_position(truth->pose);
+    fsmbot_area all = {start, start};
+    for (size_t i = 0; i < truth->obstacle_count; i++)
+        all = joined(all, obstacle_bounds(&truth->obstacles[i]));
+    all = grown(all, 2 * WALL_TOLERANCE);
+    const fsmbot_point size = fsb_sub(all.high, all.low);
+    const double cell = fsb_max(CELL_SIZE, fsb_max(size.x, size.y) / MAX_SIDE);
+    return (fsmbot_grid){(int32_t)(size.x / cell) + 1, (int32_t)(size.y / cell) + 1, cell, all.low};
+}
+
+static void add_obstacle(fsb_true_floor *floor, const fsmbot_obstacle *o, uint32_t number,
+                         double limit) {
+    const fsb_window box = cells_in(&floor->grid, grown(obstacle_bounds(o), limit));
+    for (int32_t y = box.bottom; y <= box.top; y++)
+        for (int32_t x = box.left; x <= box.right; x++) {
+            const size_t cell = index_at(&floor->grid, x, y);
+            const float gap = (float)fsb_gap(o, centre_at(&floor->grid, x, y));
+            if (gap < floor->room[cell]) {
+                floor->room[cell] = gap;
+                floor->nearest[cell] = number == FSB_NONE ? floor->nearest[cell] : number;
+            }
+        }
+}
+
+static void add_locked_door(fsb_true_floor *floor, const fsmbot_mover *door, double limit) {
+    const fsb_window box = cells_in(&floor->grid, grown(mover_bounds(door), limit));
+    for (int32_t y = box.bottom; y <= box.top; y++)
+        for (int32_t x = box.left; x <= box.right; x++) {
+            float *room = &floor->room[index_at(&floor->grid, x, y)];
+            *room = (float)fsb_min(*room, fsb_mover_gap(door, centre_at(&floor->grid, x, y)));
+        }
+}
+
+static void reach(fsb_true_floor *floor, int32_t x, int32_t y, double radius) {
+    const fsmbot_grid *grid = &floor->grid;
+    if (!fsb_grid_has(grid, x, y) || floor->marks[index_at(grid, x, y)] & REACHED)
+        return;
+    const size_t cell = index_at(grid, x, y);
+    const bool is_near_start =
+        fsb_distance(centre_at(grid, x, y), fsb_position(floor->truth->pose)) < WAY_OUT;
+    const double needed = is_near_start ? radius - grid->cell_size : floor->rules.passage;
+    // With half a cell on each side, no wall can lie between two cells.
+    if (floor->room[cell] >= needed && floor->room[cell] > grid->cell_size / 2) {
+        floor->marks[cell] |= REACHED;
+        floor->counted[floor->count++] = (uint32_t)cell;
+    }
+}
+
+// The list is first the flood's queue, and then keeps the cells that count.
+static void flood(fsb_true_floor *floor, double radius) {
+    const fsb_floor_rules *rules = &floor->rules;
+    const fsmbot_point start = fsb_grid_to_cells(&floor->grid, fsb_position(floor->truth->pose));
+    reach(floor, (int32_t)start.x, (int32_t)start.y, radius);
+    for (size_t i = 0; i < floor->count; i++) {
+        const int32_t x = (int32_t)floor->counted[i] % floor->grid.width,
+                      y = (int32_t)floor->counted[i] / floor->grid.width;
+        reach(floor, x - 1, y, radius);
+        reach(floor, x + 1, y, radius);
+        reach(floor, x, y - 1, radius);
+        reach(floor, x, y + 1, radius);
+    }
+    const size_t reached = floor->count;
+    floor->count = 0;
+    for (size_t i = 0; i < reached; i++) {
+        const uint32_t cell = floor->counted[i];
+        if (floor->room[cell] >= rules->room &&
+            (!rules->has_area || fsb_area_has(&rules->area, centre_of(&floor->grid, cell)))) {
+            floor->marks[cell] |= COUNTED;
+            floor->counted[floor->count++] = cell;
+        }
+    }
+}
+
+bool fsb_true_floor_init(fsb_true_floor *floor, const fsb_floor_rules *rules,
+                         const fsmbot_sim_config *config, const fsmbot_truth *truth,
+                         const fsmbot_env *env) {
+    *floor = (fsb_true_floor){.rules = *rules, .truth = truth, .grid = grid_for(truth)};
+    const size_t cells = index_at(&floor->grid, 0, floor->grid.height);
+    floor->room = fsb_reserve(env, cells, sizeof *floor->room);
+    floor->nearest = fsb_reserve(env, cells, sizeof *floor->nearest);
+    floor->counted = fsb_reserve(env, cells, sizeof *floor->counted);
+    floor->marks = fsb_allocate(env, cells, sizeof *floor->marks);
+    if (!floor->room || !floor->nearest || !floor->counted || !floor->marks)
+        return false;
+    const double limit =
+        fsb_max(fsb_max(rules->room, rules->passage), WALL_TOLERANCE) + 2 * floor->grid.cell_size;
+    for (size_t i = 0; i < cells; i++) {
+        floor->room[i] = (float)limit;
+        floor->nearest[i] = FSB_NONE;
+    }
+    for (size_t i = 0; i < truth->obstacle_count; i++)
+        add_obstacle(floor, &truth->obstacles[i], (uint32_t)i, limit);
+    for (size_t i = 0; i < config->door_count; i++)
+        if (config->doors[i].closes_ms == 0 && config->doors[i].closed_ms == 0)
+            add_locked_door(floor, &truth->movers[config->person_count + i], limit);
+    flood(floor, config->robot->radius);
+    return true;
+}
+
+void fsb_true_floor_release(fsb_true_floor *floor, const fsmbot_env *env) {
+    fsb_release(env, floor->room);
+    fsb_release(env, floor->nearest);
+    fsb_release(env, floor->counted);
+    fsb_release(env, floor->marks);
+}
+
+fsmbot_point fsb_floor_point(const fsb_true_floor *floor, size_t index) {
+    FSB_ASSERT(index < floor->count);
+    return centre_of(&floor->grid, floor->counted[index]);
+}
+
+void fsb_sweep_floor(fsb_true_floor *floor, fsmbot_point from, fsmbot_point to) {
+    const fsmbot_mover tool = {from, to, floor->rules.tool_width / 2, true};
+    const fsb_window box = cells_in(&floor->grid, mover_bounds(&tool));
+    floor->path += fsb_distance(from, to);
+    for (int32_t y = box.bottom; y <= box.top; y++)
+        for (int32_t x = box.left; x <= box.right; x++) {
+            const size_t cell = index_at(&floor->grid, x, y);
+            if (floor->marks[cell] & SWEPT || floor->room[cell] <= 0 ||
+                fsb_mover_gap(&tool, centre_at(&floor->grid, x, y)) > 0)
+                continue;
+            floor->marks[cell] |= SWEPT;
+            floor->all_swept_count++;
+            floor->swept_count += (floor->marks[cell] & COUNTED) != 0;
+        }
+}
+
+double fsb_sweep_overlap(const fsb_true_floor *floor) {
+    const double cell_area = floor->grid.cell_size * floor->grid.cell_size;
+    return fsb_share(floor->path * floor->rules.tool_width,
+                     (double)floor->all_swept_count * cell_area);
+}
+
+double fsb_mapped_share(const fsb_true_floor *floor, const fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
+    size_t mapped = 0;
+    for (size_t i = 0; i < floor->count; i++) {
+        const fsmbot_point at = fsb_grid_to_cells(grid, fsb_floor_point(floor, i));
+        mapped += fsmbot_radar_map_cell(map, fsb_cell_at(at.x, grid->width),
+                                        fsb_cell_at(at.y, grid->height)) == FSMBOT_CELL_EMPTY;
+    }
+    return fsb_share((double)mapped, (double)floor->count);
+}
+
+// The nearest obstacle is that of one of the cells round about. A door counts even while it is
+// open, since the robot may have seen it closed.
+static bool is_true_wall(const fsb_true_floor *floor, fsmbot_point point) {
+    const fsmbot_truth *truth = floor->truth;
+    const fsb_window box = fsb_window_of(&floor->grid, fsb_grid_to_cells(&floor->grid, point), 1);
+    for (int32_t y = box.bottom; y <= box.top; y++)
+        for (int32_t x = box.left; x <= box.right; x++) {
+            const uint32_t nearest = floor->nearest[index_at(&floor->grid, x, y)];
+            if (nearest < truth->obstacle_count &&
+                fsb_gap(&truth->obstacles[nearest], point) <= WALL_TOLERANCE)
+                return true;
+        }
+    for (size_t i = 0; i < truth->mover_count; i++)
+        if (fsb_mover_gap(&truth->movers[i], point) <= WALL_TOLERANCE)
+            return true;
+    return false;
+}
+
+double fsb_true_wall_share(const fsb_true_floor *floor, const fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(map);
+    size_t walls = 0, true_walls = 0;
+    for (int32_t y = 0; y < grid->height; y++)
+        for (int32_t x = 0; x < grid->width; x++)
+            if (fsmbot_radar_map_cell(map, x, y) == FSMBOT_CELL_HINDERED) {
+                walls++;
+                true_walls += is_true_wall(floor, centre_at(grid, x, y));
+            }
+    return fsb_share((double)true_walls, (double)walls);
+}

@@ -1,0 +1,80 @@
+// What a scenario gives its behaviour to do, and the floor on which that is judged: the keys
+// `variables`, `errands` and `floor`.
+#include "scenario/model.h"
+
+#define USUAL_ROOM 0.3
+#define USUAL_MARGIN 0.05
+#define USUAL_NEARNESS 0.3
+enum { MAX_ERRANDS = 100000, USUAL_TIMEOUT_MS = 5 * 60000 };
+
+// A list of numbers is written as a port would have it.
+static const char *text_of(fsb_scenario *scenario, fsb_reporter *reporter, const char *title,
+                           const fsb_doc_node *value) {
+    double numbers[3];
+    char text[256] = "";
+    if (value->kind != FSB_LIST)
+        return fsb_is_kind(reporter, value, FSB_SCALAR, title) ? value->text : NULL;
+    if (!fsb_read_numbers(reporter, value, title, numbers, value->count == 3 ? 3 : 2))
+        return NULL;
+    for (uint32_t i = 0; i < value->count; i++)
+        fsb_append((fsb_line){text, sizeof text}, "%s%.17g", i ? ";" : "", numbers[i]);
+    return fsb_keep_text(&scenario->blocks, reporter, text);
+}
+
+static void read_variables(fsb_scenario *scenario, fsb_reporter *reporter,
+                           const fsb_doc_node *pairs) {
+    if (!fsb_is_kind(reporter, pairs, FSB_MAPPING, "variables"))
+        return;
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        const fsb_doc_node *name = fsb_key(pairs, i);
+        const char *text = text_of(scenario, reporter, name->text, fsb_value(pairs, i));
+        fsb_first_value *added =
+            text && fsb_check_variable(scenario, reporter, name)
+                ? fsb_check_alloc(reporter, FSB_PUSH(&scenario->env, scenario->first_values))
+                : NULL;
+        if (added)
+            *added = (fsb_first_value){name->text, text};
+    }
+}
+
+static void read_errands(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
+    fsb_errands *errands = &scenario->errands;
+    fsb_section section = fsb_section_open(reporter, node, "errands");
+    const fsb_doc_node usual = {.location = section.location, .text = "goal"};
+    *errands = (fsb_errands){.within = USUAL_NEARNESS, .timeout_ms = USUAL_TIMEOUT_MS};
+    fsb_require(&section, (const char *const[]){"count", NULL});
+    fsb_take_count(&section, "count", 1, MAX_ERRANDS, &scenario->shown.errands);
+    fsb_take_number(&section, "within", 0.001, 100, &errands->within);
+    fsb_take_degrees(&section, "withinDeg", 0.1, 180, &errands->yaw_within);
+    fsb_take_duration(&section, "timeout", 1, &errands->timeout_ms);
+    const fsb_doc_node *variable = fsb_take_nonempty_text(&section, "variable");
+    fsb_section_close(&section);
+    errands->variable = variable ? variable->text : usual.text;
+    fsb_check_variable(scenario, reporter, variable ? variable : &usual);
+    scenario->measures_floor = true;
+}
+
+static void read_floor(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
+    fsb_floor_rules *rules = &scenario->floor;
+    fsb_section section = fsb_section_open(reporter, node, "floor");
+    const double radius = scenario->setup->run->robot->radius;
+    double margin = USUAL_MARGIN;
+    *rules = (fsb_floor_rules){.room = USUAL_ROOM, .tool_width = 2 * radius};
+    fsb_take_number(&section, "room", 0, 2, &rules->room);
+    fsb_take_number(&section, "margin", 0, 1, &margin);
+    fsb_take_number(&section, "toolWidth", 0.05, 10, &rules->tool_width);
+    rules->passage = radius + margin;
+    rules->has_area = fsb_read_area(reporter, fsb_take(&section, "area"), "area", &rules->area);
+    const fsb_doc_node *sweeper = fsb_take_nonempty_text(&section, "sweptIn");
+    if (sweeper && scenario->behaviour)
+        scenario->sweeper = fsb_find_state(scenario, reporter, sweeper);
+    fsb_section_close(&section);
+}
+
+void fsb_read_job(fsb_scenario *scenario, fsb_section *top) {
+    const fsb_doc_node *errands = fsb_take_given(top, "errands");
+    read_variables(scenario, top->reporter, fsb_take(top, "variables"));
+    if (errands)
+        read_errands(scenario, top->reporter, errands);
+    read_floor(scenario, top->reporter, fsb_take(top, "floor"));
+}

@@ -1,0 +1,257 @@
+#include "scenario/trial.h"
+
+#include "base/format.h"
+#include "engine/run.h"
+
+// A run on a large map may hold long paths.
+enum { HEAP_BYTES = 1 << 20 };
+
+// A goal is drawn anew if it is nearer than this, unless the floor has no other.
+#define SHORTEST_ERRAND 1.0
+enum { GOAL_ATTEMPTS = 100 };
+
+static fsmbot_pose start_for(const fsb_scenario *scenario, uint64_t seed) {
+    fsmbot_pose start = scenario->setup->sim->start;
+    uint64_t random = fsb_mix64(seed + 1);
+    start.x += scenario->spread * (2 * fsb_uniform(&random) - 1);
+    start.y += scenario->spread * (2 * fsb_uniform(&random) - 1);
+    start.yaw += scenario->yaw_spread * (2 * fsb_uniform(&random) - 1);
+    return start;
+}
+
+fsmbot_status fsb_trial_init(fsb_trial *trial, const fsb_scenario *scenario, uint64_t seed,
+                             const fsmbot_pose *start, const fsmbot_home *cues,
+                             fsmbot_diagnostic *error) {
+    *trial = (fsb_trial){.scenario = scenario,
+                         .setup = *scenario->setup,
+                         .run = *scenario->setup->run,
+                         .map = *scenario->setup->map,
+                         .sim = *scenario->setup->sim,
+                         .home = scenario->home,
+                         .random = fsb_mix64(seed + 3)};
+    trial->shown.setup = &trial->setup;
+    trial->setup.run = &trial->run;
+    trial->run.map = trial->setup.map = &trial->map;
+    trial->setup.sim = &trial->sim;
+    trial->sim.home = &trial->home;
+    trial->home.on_cue = cues->on_cue;
+    trial->home.data = cues->data;
+    trial->run.seed = trial->sim.world_seed = trial->sim.robot_seed = seed;
+    trial->run.start = trial->sim.start = start ? *start : start_for(scenario, seed);
+    if (trial->run.flags & FSMBOT_RUN_LOST) {
+        trial->run.start = (fsmbot_pose){0, 0, 0};
+        trial->run.flags |= FSMBOT_RUN_AT_START;
+    }
+    if (scenario->map)
+        trial->map.grid = *fsmbot_radar_map_grid(scenario->map);
+    trial->run.heap_bytes = HEAP_BYTES;
+    trial->last_position = fsb_position(trial->sim.start);
+    const fsmbot_env env = fsb_quiet_env(scenario);
+    const fsmbot_status status = fsmbot_sim_new(&trial->sim, &env, &trial->shown.sim, error);
+    trial->run.hal = fsmbot_sim_hal(trial->shown.sim);
+    trial->run.host = trial->shown.sim;
+    return status;
+}
+
+void fsb_trial_release(fsb_trial *trial) {
+    fsb_true_floor_release(&trial->floor, &trial->scenario->env);
+    fsmbot_sim_free(trial->shown.sim);
+}
+
+fsmbot_status fsmbot_trial_new(const fsmbot_scenario *scenario, uint64_t seed,
+                               const fsmbot_pose *start, fsmbot_trial **out,
+                               fsmbot_diagnostic *error) {
+    const fsb_scenario *whole = (const fsb_scenario *)scenario;
+    if (out)
+        *out = NULL;
+    if (!out || !scenario)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    fsb_trial *trial = fsb_allocate(&whole->env, 1, sizeof *trial);
+    if (!trial)
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
+    const fsmbot_status status =
+        fsb_trial_init(trial, whole, seed, start, &(fsmbot_home){0}, error);
+    if (status == FSMBOT_OK)
+        *out = &trial->shown;
+    else
+        fsmbot_trial_free(&trial->shown);
+    return status;
+}
+
+void fsmbot_trial_free(fsmbot_trial *trial) {
+    fsb_trial *whole = (fsb_trial *)trial;
+    if (!trial)
+        return;
+    fsb_trial_release(whole);
+    fsb_release(&whole->scenario->env, whole);
+}
+
+static const fsmbot_truth *truth_of(const fsb_trial *trial) {
+    return fsmbot_sim_truth(trial->shown.sim);
+}
+
+static fsmbot_status give_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
+    const fsb_errands *errands = &trial->scenario->errands;
+    const fsmbot_point here = fsb_position(truth_of(trial)->pose);
+    fsmbot_point goal = here;
+    if (trial->floor.count == 0)
+        return fsb_set_error(
+            error, FSMBOT_E_INPUT,
+            "the robot can reach no floor with %g m of room, so no errand has a goal",
+            trial->floor.rules.room);
+    for (int i = 0; i < GOAL_ATTEMPTS && fsb_distance(here, goal) < SHORTEST_ERRAND; i++)
+        goal = fsb_floor_point(&trial->floor,
+                               (size_t)(fsb_random(&trial->random) % trial->floor.count));
+    trial->goal = (fsmbot_pose){goal.x, goal.y, FSB_PI * (2 * fsb_uniform(&trial->random) - 1)};
+    char text[96];
+    if (errands->yaw_within > 0)
+        fsb_format(text, sizeof text, "%.4f;%.4f;%.4f", goal.x, goal.y, trial->goal.yaw);
+    else
+        fsb_format(text, sizeof text, "%.4f;%.4f", goal.x, goal.y);
+    return fsmbot_store_parse(fsmbot_run_store(run), NULL, errands->variable, text, error);
+}
+
+fsmbot_status fsmbot_trial_begin(fsmbot_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
+    fsb_trial *whole = (fsb_trial *)trial;
+    if (!trial || !run || whole->has_floor)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    const fsb_scenario *scenario = whole->scenario;
+    fsmbot_status status = FSMBOT_OK;
+    if (scenario->map)
+        status = fsmbot_radar_map_set_cells(fsmbot_run_map(run), scenario->map, error);
+    for (uint32_t i = 0; i < scenario->first_values.count && status == FSMBOT_OK; i++)
+        status =
+            fsmbot_store_parse(fsmbot_run_store(run), NULL, scenario->first_values.items[i].key,
+                               scenario->first_values.items[i].text, error);
+    if (status != FSMBOT_OK || !scenario->measures_floor)
+        return status;
+    whole->has_floor = true;
+    if (!fsb_true_floor_init(&whole->floor, &scenario->floor, &whole->sim, truth_of(whole),
+                             &scenario->env))
+        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the true floor");
+    return scenario->shown.errands > 0 ? give_goal(whole, run, error) : FSMBOT_OK;
+}
+
+static bool is_sweeping(const fsb_scenario *scenario, const fsmbot_run *run) {
+    for (uint32_t node = scenario->sweeper; node; node = scenario->namesakes[node])
+        if (fsmbot_run_is_active(run, node))
+            return true;
+    return scenario->sweeper == 0;
+}
+
+// A robot that has moved farther than it drove was carried, and has swept nothing on the way.
+static void follow_robot(fsb_trial *trial, const fsmbot_run *run) {
+    const fsmbot_truth *truth = truth_of(trial);
+    const fsmbot_point here = fsb_position(truth->pose);
+    const double moved = fsb_distance(trial->last_position, here),
+                 driven = truth->distance - trial->last_distance;
+    if (moved > 0 && moved <= driven + 1e-6 && is_sweeping(trial->scenario, run))
+        fsb_sweep_floor(&trial->floor, trial->last_position, here);
+    trial->last_position = here;
+    trial->last_distance = truth->distance;
+}
+
+// The variables, the map and the robot's idea of its pose go on from one errand to the next.
+static void start_again(fsmbot_run *run) {
+    fsmbot_context *context = &run->context;
+    if (!context->is_started || !fsb_context_open(context, context->now_ms))
+        return;
+    if (context->outcome == FSMBOT_RUNNING)
+        fsb_node_halt(context, context->nodes);
+    context->outcome = run->report.outcome = FSMBOT_RUNNING;
+    if (context->status == FSMBOT_OK)
+        fsb_node_enter(context, context->nodes);
+    fsb_context_close(context, FSMBOT_OK);
+}
+
+static fsmbot_status watch_errand(fsb_trial *trial, fsmbot_run *run, int64_t now_ms,
+                                  fsmbot_diagnostic *error) {
+    const fsb_errands *errands = &trial->scenario->errands;
+    const fsmbot_pose pose = truth_of(trial)->pose;
+    const int32_t outcome = fsmbot_run_report(run)->outcome;
+    if (outcome == FSMBOT_RUNNING && now_ms - trial->errand_began_ms < errands->timeout_ms)
+        return FSMBOT_OK;
+    const bool is_there =
+        fsb_distance(fsb_position(pose), fsb_position(trial->goal)) <= errands->within &&
+        (errands->yaw_within == 0 ||
+         fabs(fsb_wrap(pose.yaw - trial->goal.yaw)) <= errands->yaw_within);
+    trial->errands.arrived += is_there && outcome != FSMBOT_RUNNING;
+    trial->errands.false_successes += !is_there && outcome == FSMBOT_SUCCESS;
+    trial->shown.is_over = ++trial->errands.ended == trial->scenario->shown.errands;
+    if (trial->shown.is_over)
+        return FSMBOT_OK;
+    trial->errand_began_ms = now_ms;
+    const fsmbot_status status = give_goal(trial, run, error);
+    start_again(run);
+    return status;
+}
+
+static bool is_due(const fsb_trial *trial, int64_t time_ms, int64_t now_ms) {
+    return time_ms <= now_ms && time_ms > now_ms - trial->sim.interval_ms;
+}
+
+static fsmbot_status apply_events(const fsb_trial *trial, fsmbot_run *run, int64_t now_ms,
+                                  fsmbot_diagnostic *error) {
+    const fsb_scenario *scenario = trial->scenario;
+    for (uint32_t i = 0; run && i < scenario->assignments.count; i++) {
+        const fsb_assignment *a = &scenario->assignments.items[i];
+        if (is_due(trial, a->time_ms, now_ms) &&
+            fsmbot_store_set(fsmbot_run_store(run), a->variable, a->value) != FSMBOT_OK)
+            return fsb_set_error(error, FSMBOT_E_LIMIT,
+                                 "an event's variable does not fit in the store");
+    }
+    for (uint32_t i = 0; i < scenario->carries.count; i++) {
+        const fsb_carry *carry = &scenario->carries.items[i];
+        const fsmbot_pose pose = {carry->to.x, carry->to.y,
+                                  truth_of(trial)->pose.yaw + carry->turn};
+        if (is_due(trial, carry->time_ms, now_ms) &&
+            fsmbot_sim_carry(trial->shown.sim, pose) != FSMBOT_OK)
+            return fsb_set_error(error, FSMBOT_E_INPUT,
+                                 "the robot does not fit where an event carries it");
+    }
+    return FSMBOT_OK;
+}
+
+fsmbot_status fsmbot_trial_step(fsmbot_trial *trial, fsmbot_run *run, int64_t now_ms,
+                                fsmbot_diagnostic *error) {
+    fsb_trial *whole = (fsb_trial *)trial;
+    if (!trial)
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    if (whole->has_floor)
+        follow_robot(whole, run);
+    if (run && whole->floor.count > 0 && whole->errands.ended < whole->scenario->shown.errands) {
+        const fsmbot_status status = watch_errand(whole, run, now_ms, error);
+        if (status != FSMBOT_OK)
+            return status;
+    }
+    const fsmbot_status status = apply_events(whole, run, now_ms, error);
+    whole->last_position = fsb_position(truth_of(whole)->pose);
+    return status;
+}
+
+double fsb_trial_measure(const fsb_trial *trial, fsmbot_run *run, fsb_subject subject) {
+    const fsb_true_floor *floor = &trial->floor;
+    FSB_ASSERT(trial->has_floor);
+    switch (subject) {
+    case FSB_OF_ERRANDS: return trial->errands.ended;
+    case FSB_OF_ARRIVED: return fsb_share(trial->errands.arrived, trial->scenario->shown.errands);
+    case FSB_OF_FALSE_SUCCESSES: return trial->errands.false_successes;
+    case FSB_OF_MAPPED: return fsb_mapped_share(floor, fsmbot_run_map(run));
+    case FSB_OF_TRUE_WALLS: return fsb_true_wall_share(floor, fsmbot_run_map(run));
+    case FSB_OF_SWEPT: return fsb_share((double)floor->swept_count, (double)floor->count);
+    default: FSB_ASSERT(subject == FSB_OF_OVERLAP); return fsb_sweep_overlap(floor);
+    }
+}
+
+bool fsmbot_trial_measure(const fsmbot_trial *trial, fsmbot_run *run, size_t index,
+                          const char **name, double *value) {
+    const fsb_trial *whole = (const fsb_trial *)trial;
+    if (!trial || !run || !name || !value || !whole->has_floor)
+        return false;
+    const size_t first = whole->scenario->shown.errands > 0 ? FSB_OF_ERRANDS : FSB_OF_MAPPED;
+    if (index > FSB_OF_OVERLAP - first)
+        return false;
+    *name = fsb_measure_names[first + index];
+    *value = fsb_trial_measure(whole, run, (fsb_subject)(first + index));
+    return true;
+}

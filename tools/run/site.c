@@ -1,0 +1,130 @@
+#include "run/site.h"
+
+#include <math.h>
+#include <string.h>
+
+// The run's map has the grid of the given one, so that gets unknown cells all round to grow into.
+static bool add_margin(site *s) {
+    enum { MARGIN_METRES = 15, MAX_SIDE = 8192 };
+    const fsmbot_grid *old = fsmbot_radar_map_grid(s->starting_map);
+    const int32_t longest = old->width > old->height ? old->width : old->height;
+    const int32_t room = (MAX_SIDE - longest) / 2;
+    const int32_t margin = (int32_t)fmin(MARGIN_METRES / old->cell_size, room);
+    const double shift = margin * old->cell_size;
+    const fsmbot_radar_map_config config = {
+        .size = sizeof config,
+        .grid = {old->width + 2 * margin,
+                 old->height + 2 * margin,
+                 old->cell_size,
+                 {old->origin.x - shift, old->origin.y - shift}}};
+    fsmbot_radar_map *wider;
+    fsmbot_diagnostic error;
+    if (!check_status(fsmbot_radar_map_new(&config, NULL, &wider, &error), &error))
+        return false;
+    for (int32_t row = 0; row < old->height; row++)
+        for (int32_t column = 0; column < old->width; column++)
+            fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
+                                      fsmbot_radar_map_cell(s->starting_map, column, row));
+    fsmbot_radar_map_free(s->starting_map);
+    s->starting_map = wider;
+    return true;
+}
+
+static bool load_scenario(site *s, robot_options *options, const fsmbot_load_options *load) {
+    fsmbot_diagnostic error;
+    if (fsmbot_scenario_load_setup(options->scenario, &options->files, load, &s->cases, NULL) !=
+        FSMBOT_OK)
+        return false;
+    s->scenario = s->cases;
+    while (s->scenario && options->case_name && strcmp(s->scenario->name, options->case_name) != 0)
+        s->scenario = s->scenario->next;
+    if (!s->scenario) {
+        input_error("'%s' has no case '%s'", options->scenario, options->case_name);
+        return false;
+    }
+    if (!check_status(fsmbot_trial_new(
+                          s->scenario, options->has_seed ? options->seed : s->scenario->first_seed,
+                          options->has_start ? &options->start : NULL, &s->trial, &error),
+                      &error))
+        return false;
+    s->setup = s->trial->setup;
+    options->map = options->map ? options->map : s->scenario->map;
+    options->is_lost = options->is_lost || s->setup->run->flags & FSMBOT_RUN_LOST;
+    return true;
+}
+
+static int check_map_options(const robot_options *options) {
+    if ((options->extends_map || options->is_lost) && !options->map)
+        return usage_error("%s needs --map", options->is_lost ? "--lost" : "--extend-map");
+    if (options->extends_map && options->is_lost)
+        return usage_error("--extend-map needs the robot's place on the map, so it cannot go with "
+                           "--lost");
+    return PROCEED;
+}
+
+int site_load(site *s, robot_options *options, const fsmbot_load_options *load) {
+    if (options->scenario ? !load_scenario(s, options, load)
+                          : fsmbot_setup_load(&options->files, load, &s->setup, NULL) != FSMBOT_OK)
+        return EXIT_BAD_INPUT;
+    const int status = check_map_options(options);
+    if (status != PROCEED || !options->map)
+        return status;
+    return load_map_files(options->map, *load, &s->map_source, &s->starting_map) &&
+                   (!options->extends_map || add_margin(s))
+               ? PROCEED
+               : EXIT_BAD_INPUT;
+}
+
+static bool can_locate(const fsmbot_run_config *run, const robot_options *options) {
+    const bool has_lidar = run->robot->scanner_count > 0 && run->hal->read_scan;
+    if (options->extends_map && !has_lidar)
+        input_error("--extend-map needs a lidar, and this robot has none");
+    else if ((options->extends_map || options->is_lost) && run->flags & FSMBOT_RUN_TRUSTS_ODOMETRY)
+        input_error("%s cannot work, since the robot's file sets 'trustOdometry'",
+                    options->is_lost ? "--lost" : "--extend-map");
+    else
+        return true;
+    return false;
+}
+
+bool site_configure(const site *s, const robot_options *options) {
+    fsmbot_run_config *run = s->setup->run;
+    if (s->starting_map)
+        s->setup->map->grid = *fsmbot_radar_map_grid(s->starting_map);
+    s->setup->map->flags |= options->revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
+    run->flags |= options->extends_map ? FSMBOT_RUN_EXTENDS_MAP : 0;
+    if (options->is_lost) {
+        // Not even its first guess may come from the simulator.
+        run->flags |= FSMBOT_RUN_LOST | FSMBOT_RUN_AT_START;
+        run->start = (fsmbot_pose){0, 0, 0};
+    }
+    run->heap_bytes = HEAP_BYTES;
+    return can_locate(run, options);
+}
+
+bool site_give_map(const site *s, fsmbot_radar_map *map) {
+    fsmbot_diagnostic error;
+    return !s->starting_map ||
+           check_status(fsmbot_radar_map_set_cells(map, s->starting_map, &error), &error);
+}
+
+bool site_note_step(const site *s, fsmbot_run *run, int64_t now_ms) {
+    fsmbot_diagnostic error;
+    return !s->trial || check_status(fsmbot_trial_step(s->trial, run, now_ms, &error), &error);
+}
+
+const char *site_power_failure(const site *s) {
+    const fsmbot_truth *truth = s->trial ? fsmbot_sim_truth(s->trial->sim) : NULL;
+    return !truth                  ? NULL
+           : truth->is_flat        ? "the battery is empty"
+           : truth->is_powered_off ? "the behaviour has cut the power"
+                                   : NULL;
+}
+
+void site_close(site *s) {
+    fsmbot_radar_map_free(s->starting_map);
+    if (!s->trial)
+        fsmbot_setup_free(s->setup);
+    fsmbot_trial_free(s->trial);
+    fsmbot_scenario_free(s->cases);
+}
