@@ -143,7 +143,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     survey s = {fsmbot_context_map(context), fsmbot_context_senses(context)->robot->radius + ROOM,
                 e};
     if (fsmbot_context_now(context) < e->pause_until_ms) {
-        fsmbot_context_stop(context);
+        fsb_drive_smoothly(context, 0, 0);
         return FSMBOT_RUNNING;
     }
     if (!e->is_under_way)

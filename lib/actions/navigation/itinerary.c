@@ -3,6 +3,7 @@
 // The map's cells already reach a little beyond what they stand for, and the controller goes by
 // the readings themselves, so the hard margin is small.
 #define MARGIN 0.02
+#define SONAR_MARGIN 0.04
 #define CLEARANCE 0.35
 
 // A leg with n steps of room keeps n - 1 of these from the robot's rim. With 0 it is blocked.
@@ -35,7 +36,7 @@ fsmbot_query fsb_route_query(fsmbot_context *context, fsmbot_point start, fsmbot
         .size = sizeof(fsmbot_query),
         .start = is_here ? out_of_walls(fsmbot_context_map(context), start, 2 * radius) : start,
         .goal = goal,
-        .radius = radius + MARGIN,
+        .radius = radius + (context->robot->lidars.count > 0 ? MARGIN : SONAR_MARGIN),
         .clearance = CLEARANCE};
 }
 

@@ -14,18 +14,20 @@ enum {
     RETRY_MS = 1000,
     REFRESH_MS = 5000,
     STANDSTILL_MS = 3000,
-    BACKING_MS = 1500,
+    BACKING_MS = 3000,
     USUAL_PATIENCE_MS = 60000
 };
 
 #define USUAL_TOLERANCE 0.05
-#define YAW_TOLERANCE (3 * FSB_DEGREE)
 
 #define GAIN 0.1
 #define WELL_ON_ITS_WAY 1.0
 #define STRAYED 0.5
 #define NEAR_REACH 1.0
+#define BACKING 0.15
 #define BACKING_SPEED 0.1
+#define LOOKING_RATE 1.0
+#define MARGIN_STEP 0.04
 
 // The allowance is twice the patience, and this many times the longest route at the usual speed.
 #define ALLOWED_DETOURS 10
@@ -46,17 +48,21 @@ static void enter_phase(fsmbot_context *context, fsb_journey *j, fsb_journey_pha
     note_standing(context, j);
 }
 
+// A search keeps the query and the map that it began with.
+static void drop_search(fsmbot_context *context) {
+    if (context->planner_owner == context->node)
+        context->planner_owner = NULL;
+}
+
 void fsb_journey_begin(fsmbot_context *context, fsb_journey *j, fsb_destination to) {
     const double max_speed = fsmbot_context_senses(context)->robot->max_speed;
     const int64_t now = fsmbot_context_now(context);
-    to.tolerance = to.tolerance > 0 ? to.tolerance : USUAL_TOLERANCE;
+    to.tolerance = to.tolerance > 0 ? fsb_max(to.tolerance, FSB_ARRIVED) : USUAL_TOLERANCE;
     to.speed = to.speed > 0 ? fsb_min(to.speed, max_speed) : max_speed;
     to.patience_ms = to.patience_ms > 0 ? to.patience_ms : USUAL_PATIENCE_MS;
     *j = (fsb_journey){.to = to, .wants_plan = true, .nearer_ms = now, .began_ms = now};
     enter_phase(context, j, FSB_JOURNEY_DRIVING);
-    // A search for an earlier goal is of no use.
-    if (context->planner_owner == context->node)
-        context->planner_owner = NULL;
+    drop_search(context);
 }
 
 static bool accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_point point) {
@@ -80,6 +86,15 @@ static fsb_journey_outcome trouble_of(fsmbot_context *context, const fsb_journey
     }
 }
 
+static fsb_route route_of(const fsb_journey *j) {
+    return (fsb_route){.points = j->route.points,
+                       .count = j->route.count,
+                       .max_speed = j->to.speed,
+                       .tolerance = j->to.tolerance,
+                       .has_yaw = j->to.has_yaw && j->route.beyond == 0,
+                       .yaw = j->to.goal.yaw};
+}
+
 static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan *plan) {
     // What it has gained on the old route counts, or frequent plans would hide all progress.
     const fsmbot_point here = fsb_here(context);
@@ -90,7 +105,8 @@ static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan
     fsb_itinerary_adopt(context, &j->route, plan);
     j->least_left = fsb_itinerary_advance(&j->route, here) + credit;
     j->longest = fsb_max(j->longest, plan->length);
-    j->follower = (fsb_path_follower){.index = j->route.next, .has_begun = true, .leg_start = here};
+    const fsb_route route = route_of(j);
+    fsb_join_path(&j->controller, &route, here);
 }
 
 // Does a slice of a search, if one is wanted. True if that has just ended.
@@ -98,7 +114,8 @@ static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *qu
     if (!j->wants_plan)
         return false;
     fsmbot_query query = fsb_route_query(context, fsb_here(context), fsb_position(j->to.goal));
-    query.goal_tolerance = fsb_max(j->to.leeway, j->to.tolerance);
+    query.goal_tolerance = j->to.leeway;
+    query.radius += j->extra_margin;
     query.is_goal = quest ? quest->is_goal : NULL;
     query.data = quest ? quest->data : NULL;
     const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
@@ -106,6 +123,10 @@ static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *qu
         // Waiting for the first path is not being stuck.
         if (j->route.count == 0)
             note_standing(context, j);
+        return false;
+    }
+    if (plan->outcome != FSMBOT_PLAN_FOUND && j->extra_margin > 0) {
+        j->extra_margin = 0;
         return false;
     }
     j->wants_plan = false;
@@ -126,7 +147,7 @@ static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest
         j->began_ms = j->checked_ms;
         return true;
     }
-    return since(context, j->planned_ms) >= REFRESH_MS ||
+    return since(context, j->planned_ms) >= (j->controller.sees_block ? RETRY_MS : REFRESH_MS) ||
            (j->route.beyond > 0 && j->route.next > FSB_ITINERARY_POINTS / 2) ||
            fsb_itinerary_has_lost_room(context, &j->route);
 }
@@ -149,37 +170,73 @@ static void note_progress(fsmbot_context *context, fsb_journey *j) {
         j->nearer_ms = fsmbot_context_now(context);
 }
 
+static bool has_stood_too_long(const fsmbot_context *context, const fsb_journey *j) {
+    const bool may_be_turning = j->route.count > 0 && j->controller.blocked == 0;
+    const double seconds = FSB_PI / context->robot->description.max_turn_rate + GAIN / j->to.speed;
+    return (double)since(context, j->stood_ms) > STANDSTILL_MS + may_be_turning * 1000 * seconds;
+}
+
+static bool is_near_goal(const fsmbot_context *context, const fsb_journey *j) {
+    return fsb_distance(fsb_here(context), fsb_position(j->to.goal)) <=
+           j->to.leeway + j->to.tolerance;
+}
+
+// The robot can get no nearer, and need not.
+static void settle_here(fsmbot_context *context, fsb_journey *j) {
+    const fsmbot_point here = fsb_here(context);
+    take_plan(context, j, &(fsmbot_plan){.count = 1, .path = &here});
+    j->trouble = FSB_UNDER_WAY;
+    j->is_settling = true;
+    drop_search(context);
+    note_standing(context, j);
+}
+
 static void recover(fsmbot_context *context, fsb_journey *j) {
     const bool has_no_way = j->trouble != FSB_UNDER_WAY;
+    const bool is_hemmed_in = !has_no_way || j->trouble == FSB_START_BLOCKED;
+    const bool sees_all = fsb_lidars_see_all_round(context->robot);
     const int32_t remedy = j->setbacks++ % 4;
     j->gained = 0;
     j->wants_plan = true;
-    if (has_no_way && remedy % 2 == 1)
+    j->is_settling = false;
+    if (has_no_way && (remedy % 2 == 1 || context->robot->lidars.count == 0))
         fsb_forget_movable_obstacles(context);
-    if (has_no_way && remedy == 3)
+    if (remedy == 3)
         fsb_forget_near_obstacles(context, NEAR_REACH);
-    const bool is_hemmed_in = !has_no_way || j->trouble == FSB_START_BLOCKED;
-    enter_phase(context, j, is_hemmed_in && remedy > 0 ? FSB_JOURNEY_BACKING : FSB_JOURNEY_DRIVING);
+    if (!has_no_way && remedy > 0)
+        j->extra_margin += MARGIN_STEP;
+    drop_search(context);
+    enter_phase(context, j,
+                remedy == 2 && !sees_all     ? FSB_JOURNEY_TURNING
+                : remedy > 0 && is_hemmed_in ? FSB_JOURNEY_BACKING
+                                             : FSB_JOURNEY_DRIVING);
 }
 
-static void back_away(fsmbot_context *context, fsb_journey *j) {
-    fsmbot_context_drive(context, j->stood_at.yaw, -BACKING_SPEED);
-    if (since(context, j->phase_ms) < BACKING_MS)
-        return;
-    enter_phase(context, j, FSB_JOURNEY_DRIVING);
-    j->wants_plan = true;
+// Each is false when it is over.
+static bool back_away(fsmbot_context *context, const fsb_journey *j) {
+    const double left = BACKING - fsb_distance(fsb_here(context), fsb_position(j->stood_at));
+    return left > 0 && since(context, j->phase_ms) < BACKING_MS &&
+           fsb_drive_straight(context, j->stood_at.yaw, -BACKING_SPEED, left);
 }
 
-// True once the robot is at the end of the whole path.
-static bool drive(fsmbot_context *context, fsb_journey *j) {
-    const fsb_pace pace = {j->to.speed, 0.2, j->to.tolerance};
-    if (j->route.count > 0 &&
-        fsb_follow_path(context, &j->follower, fsmbot_path(j->route.points, j->route.count), pace))
+static bool look_around(fsmbot_context *context, const fsb_journey *j) {
+    const double rate = fsb_min(context->robot->description.max_turn_rate, LOOKING_RATE);
+    fsb_drive_smoothly(context, 0, rate);
+    return (double)since(context, j->phase_ms) < 1000 * 2 * FSB_PI / rate;
+}
+
+// True once the robot stands at the end of the whole path.
+static bool drive(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
+    const fsb_route route = route_of(j);
+    if (route.count == 0) {
+        fsb_drive_smoothly(context, 0, 0);
         return false;
-    if (j->route.count > 0 && j->route.beyond == 0)
-        return !j->to.has_yaw || fsb_turn_to(context, j->to.goal.yaw, YAW_TOLERANCE);
-    fsmbot_context_stop(context);
-    return false;
+    }
+    if (fsb_drive_route(context, &j->controller, &route) != FSB_AT_END || j->route.beyond > 0)
+        return false;
+    // A correction of the pose may have moved it off again.
+    j->controller.is_at_end = false;
+    return quest || is_near_goal(context, j);
 }
 
 static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *j) {
@@ -191,20 +248,29 @@ static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *j) 
 
 fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *j,
                                      const fsb_quest *quest) {
+    if (j->phase != FSB_JOURNEY_DRIVING) {
+        if (j->phase == FSB_JOURNEY_BACKING ? back_away(context, j) : look_around(context, j))
+            return FSB_UNDER_WAY;
+        enter_phase(context, j, FSB_JOURNEY_DRIVING);
+    }
     note_progress(context, j);
     if (is_out_of_time(context, j))
         return j->trouble != FSB_UNDER_WAY ? j->trouble : FSB_STUCK;
-    if (j->phase == FSB_JOURNEY_DRIVING && since(context, j->stood_ms) > STANDSTILL_MS)
-        recover(context, j);
-    j->wants_plan = j->wants_plan || is_plan_due(context, j, quest);
-    if (plan_on(context, j, quest) &&
-        (j->trouble == FSB_GOAL_OFF_MAP || (quest && !quest->waits && j->trouble == FSB_NO_WAY)))
-        return j->trouble;
-    if (j->phase == FSB_JOURNEY_BACKING) {
-        back_away(context, j);
-        return FSB_UNDER_WAY;
+    if (has_stood_too_long(context, j)) {
+        if (!quest && !j->is_settling && is_near_goal(context, j))
+            settle_here(context, j);
+        else
+            recover(context, j);
     }
-    return drive(context, j) ? FSB_AT_GOAL : FSB_UNDER_WAY;
+    // The last turn is not disturbed by new plans.
+    if (j->phase == FSB_JOURNEY_DRIVING && !j->is_settling) {
+        j->wants_plan =
+            j->wants_plan || (!j->controller.is_at_end && is_plan_due(context, j, quest));
+        if (plan_on(context, j, quest) && (j->trouble == FSB_GOAL_OFF_MAP ||
+                                           (quest && !quest->waits && j->trouble == FSB_NO_WAY)))
+            return j->trouble;
+    }
+    return drive(context, j, quest) ? FSB_AT_GOAL : FSB_UNDER_WAY;
 }
 
 const char *fsb_journey_reason(fsb_journey_outcome outcome) {
@@ -230,6 +296,7 @@ void fsb_journey_resume(fsmbot_context *context, fsb_journey *j, int64_t away_ms
     j->nearer_ms += away_ms;
     j->began_ms += away_ms;
     j->route.count = j->route.next = 0;
+    j->is_settling = false;
     j->wants_plan = true;
     enter_phase(context, j, FSB_JOURNEY_DRIVING);
 }
@@ -255,8 +322,10 @@ void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey 
     fsmbot_archive_begin(archive, name);
     persist_destination(archive, &j->to);
     fsb_persist_itinerary(archive, &j->route);
-    fsb_persist_follower(archive, "follower", &j->follower);
+    fsb_persist_controller(archive, "controller", &j->controller);
+    fsb_archive_measure(archive, "extraMargin", &j->extra_margin);
     fsmbot_archive_flag(archive, "wantsPlan", &j->wants_plan);
+    fsmbot_archive_flag(archive, "isSettling", &j->is_settling);
     fsmbot_archive_time(archive, "plannedMs", &j->planned_ms);
     fsmbot_archive_time(archive, "checkedMs", &j->checked_ms);
     FSB_ARCHIVE_INTEGER(archive, "phase", j->phase, FSB_JOURNEY_DRIVING, FSB_JOURNEY_TURNING);

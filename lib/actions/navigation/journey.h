@@ -33,7 +33,6 @@ typedef enum fsb_journey_outcome {
 
 typedef enum fsb_journey_phase {
     FSB_JOURNEY_DRIVING,
-    FSB_JOURNEY_WAITING,
     FSB_JOURNEY_BACKING,
     FSB_JOURNEY_TURNING
 } fsb_journey_phase;
@@ -41,9 +40,11 @@ typedef enum fsb_journey_phase {
 typedef struct fsb_journey {
     fsb_destination to;
     fsb_itinerary route;
-    fsb_path_follower follower;
+    fsb_controller controller;
+    double extra_margin; // For its plans, after it has been stuck in a gap that they took.
 
     bool wants_plan;
+    bool is_settling; // It is near enough to a goal that it cannot get nearer to.
     int64_t planned_ms, checked_ms;
 
     fsb_journey_phase phase;
