@@ -21,6 +21,7 @@ typedef struct fsmbot_scenario {
     const fsmbot_behaviour *behaviour;
     const char *const *libraries; /**< Those that the behaviour was loaded with, ended by NULL. */
     const char *map;              /**< The path of the robot's starting map, or NULL. */
+    const char *places;           /**< The same for a file of places. */
     int64_t duration_ms;          /**< INT64_MAX if it gives none. */
     int32_t errands;              /**< How many. */
 } fsmbot_scenario;
@@ -57,8 +58,9 @@ FSMBOT_API void fsmbot_scenario_free(fsmbot_scenario *scenario);
  *  @{ */
 
 /** As fsmbot_scenario_load(), for trials only. It needs no `agent` or `duration`, and passes over
- *  `expect` and `until`. It leaves the `map` for the host to load and to give to the run. Those of
- *  @p files that are not NULL take the place of the scenario's own; @p files may be NULL. */
+ *  `expect` and `until`. It leaves the `map` and the `places` for the host to load and to give to
+ * the run. Those of  @p files that are not NULL take the place of the scenario's own; @p files may
+ * be NULL. */
 FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_scenario_load_setup(
     const char *path, const fsmbot_setup_files *files, const fsmbot_load_options *options,
     fsmbot_scenario **out, fsmbot_diagnostic *error);

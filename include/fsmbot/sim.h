@@ -43,8 +43,8 @@ typedef struct fsmbot_person {
 /** A thin wall that is there while it is closed. It waits for a clear doorway. Since 0.2. */
 typedef struct fsmbot_door {
     fsmbot_point from, to;
-    /** When it first closes, from the first poll. With 0 it begins closed, unless it has both of the
-     *  next two: `world_seed` then draws how far through its cycle it begins. */
+    /** When it first closes, from the first poll. With 0 it begins closed, unless it has both of
+     * the next two: `world_seed` then draws how far through its cycle it begins. */
     int64_t closes_ms;
     int64_t closed_ms, open_ms; /**< How long it stays so. Default: for ever. */
 } fsmbot_door;
@@ -131,7 +131,7 @@ typedef struct fsmbot_sim_config {
     fsmbot_pose start;
     /** With bumpers: an echo this near to the first sensor also blocks the front. */
     double blocking_range;
-    double acceleration; /**< Of a wheel, in m/s². 1. */
+    double acceleration; /**< Of a wheel, in m/s². Default: the robot's `max_acceleration`. */
 
     /** One is drawn at random; copied. Default: a 10 m square room around the origin. */
     const fsmbot_floor_plan *floor_plans;
@@ -173,8 +173,8 @@ typedef struct fsmbot_sim_config {
      *  `robot_seed` draws the two errors. At most 0.2. Since 0.2. */
     double wheel_error;
 
-    /** Copied; at most 100 of each. Neither moves into the robot, or into the floor that it needs to
-     *  stop, so a contact with one is the robot's doing. Since 0.2. */
+    /** Copied; at most 100 of each. Neither moves into the robot, or into the floor that it needs
+     * to stop, so a contact with one is the robot's doing. Since 0.2. */
     const fsmbot_person *people;
     size_t person_count;
     const fsmbot_door *doors;

@@ -18,6 +18,13 @@ static fsmbot_value signal_value(const fsb_moment *moment, const char *name) {
                : fsmbot_unset();
 }
 
+// With no zone it has no value, so that a test whose places have gone missing fails.
+static fsmbot_value keep_out_gap(const fsb_moment *moment) {
+    const double gap = fsb_keep_out_gap(fsmbot_run_map(moment->run),
+                                        fsb_position(fsmbot_sim_truth(moment->sim)->pose));
+    return isfinite(gap) ? fsmbot_number(gap - moment->trial->run.robot->radius) : fsmbot_unset();
+}
+
 static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     const fsmbot_truth *truth = fsmbot_sim_truth(moment->sim);
     const fsmbot_senses *senses = fsmbot_run_report(moment->run)->senses;
@@ -44,6 +51,7 @@ static fsmbot_value observe(const fsb_moment *moment, const fsb_term *term) {
     case FSB_OF_REAR_BUMPER: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BUMPER);
     case FSB_OF_FRONT_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_FRONT_BLOCKED);
     case FSB_OF_REAR_BLOCKED: return fsmbot_bool(senses->contacts & FSMBOT_REAR_BLOCKED);
+    case FSB_OF_KEEP_OUT_GAP: return keep_out_gap(moment);
     case FSB_OF_MAPPED:
     case FSB_OF_TRUE_WALLS: return fsmbot_number(moment->map_shares[term->subject - FSB_OF_MAPPED]);
     case FSB_OF_ERRANDS:
@@ -76,6 +84,8 @@ static bool is_in_state(const fsb_moment *moment, uint32_t node) {
 
 // In the form that the file's value has been given.
 static fsmbot_value comparable(fsmbot_value seen) {
+    if (seen.type == FSMBOT_POSE)
+        return fsmbot_point_value(fsb_position(*seen.as.pose));
     if (seen.type == FSMBOT_TEXT)
         seen = fsb_value_spelled(seen.as.text);
     return seen.type == FSMBOT_BOOL ? fsmbot_number(seen.as.flag) : seen;
@@ -184,6 +194,7 @@ void fsb_append_seen(fsb_line line, const fsb_moment *moment, fsb_condition cond
         case FSMBOT_BOOL: fsb_append(line, "%s", seen.as.flag ? "true" : "false"); break;
         case FSMBOT_TEXT: fsb_append(line, "%s", seen.as.text); break;
         case FSMBOT_POINT: append_point(line, seen.as.point, term); break;
+        case FSMBOT_POSE: append_point(line, fsb_position(*seen.as.pose), term); break;
         case FSMBOT_UNSET: fsb_append(line, "none"); break;
         default: fsb_append(line, "a value that cannot be compared");
         }

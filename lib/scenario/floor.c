@@ -3,6 +3,7 @@
 // obstacles do.
 #include "scenario/floor.h"
 
+#include "map/places.h"
 #include "sim/shapes.h"
 
 #define CELL_SIZE 0.05
@@ -68,17 +69,62 @@ static void add_obstacle(fsb_true_floor *floor, const fsmbot_obstacle *o, uint32
             const float gap = (float)fsb_gap(o, centre_at(&floor->grid, x, y));
             if (gap < floor->room[cell]) {
                 floor->room[cell] = gap;
-                floor->nearest[cell] = number == FSB_NONE ? floor->nearest[cell] : number;
+                floor->nearest[cell] = number;
             }
         }
 }
 
-static void add_locked_door(fsb_true_floor *floor, const fsmbot_mover *door, double limit) {
-    const fsb_window box = cells_in(&floor->grid, grown(mover_bounds(door), limit));
+static void add_barrier(fsb_true_floor *floor, const fsmbot_mover *barrier, double limit) {
+    const fsb_window box = cells_in(&floor->grid, grown(mover_bounds(barrier), limit));
     for (int32_t y = box.bottom; y <= box.top; y++)
         for (int32_t x = box.left; x <= box.right; x++) {
             float *room = &floor->room[index_at(&floor->grid, x, y)];
-            *room = (float)fsb_min(*room, fsb_mover_gap(door, centre_at(&floor->grid, x, y)));
+            *room = (float)fsb_min(*room, fsb_mover_gap(barrier, centre_at(&floor->grid, x, y)));
+        }
+}
+
+static uint32_t edge_count(fsb_area area) {
+    return area.count == 2 ? 4 : area.count;
+}
+
+static fsmbot_point corner_of(fsb_area area, uint32_t index) {
+    index %= edge_count(area);
+    return area.count > 2
+               ? area.corners[index]
+               : (fsmbot_point){area.corners[(index + 1) / 2 % 2].x, area.corners[index / 2].y};
+}
+
+static fsmbot_mover edge_of(fsb_area area, uint32_t index) {
+    return (fsmbot_mover){corner_of(area, index), corner_of(area, index + 1), 0, true};
+}
+
+// Without corners unless the place is a keep-out zone.
+static fsb_area zone_at(const fsmbot_radar_map *places, uint32_t index) {
+    const fsb_known_place *place = &places->places.list.items[index];
+    return place->kind == FSMBOT_PLACE_KEEP_OUT ? fsb_place_area(places, place)
+                                                : (fsb_area){NULL, 0};
+}
+
+double fsb_keep_out_gap(const fsmbot_radar_map *places, fsmbot_point point) {
+    double least = HUGE_VAL;
+    for (uint32_t i = 0; i < places->places.list.count; i++) {
+        const fsb_area zone = zone_at(places, i);
+        double gap = HUGE_VAL;
+        for (uint32_t e = 0; e < edge_count(zone); e++) {
+            const fsmbot_mover edge = edge_of(zone, e);
+            gap = fsb_min(gap, fsb_mover_gap(&edge, point));
+        }
+        least = fsb_min(least, zone.count > 0 && fsb_area_contains(zone, point) ? -gap : gap);
+    }
+    return least;
+}
+
+// The flood cannot pass a zone's edges.
+static void add_zones(fsb_true_floor *floor, const fsmbot_radar_map *places, double limit) {
+    for (uint32_t i = 0; i < places->places.list.count; i++)
+        for (uint32_t e = 0; e < edge_count(zone_at(places, i)); e++) {
+            const fsmbot_mover edge = edge_of(zone_at(places, i), e);
+            add_barrier(floor, &edge, limit);
         }
 }
 
@@ -115,7 +161,8 @@ static void flood(fsb_true_floor *floor, double radius) {
     for (size_t i = 0; i < reached; i++) {
         const uint32_t cell = floor->counted[i];
         if (floor->room[cell] >= rules->room &&
-            (!rules->has_area || fsb_area_has(&rules->area, centre_of(&floor->grid, cell)))) {
+            (rules->area.count == 0 ||
+             fsb_area_contains(rules->area, centre_of(&floor->grid, cell)))) {
             floor->marks[cell] |= COUNTED;
             floor->counted[floor->count++] = cell;
         }
@@ -124,7 +171,7 @@ static void flood(fsb_true_floor *floor, double radius) {
 
 bool fsb_true_floor_init(fsb_true_floor *floor, const fsb_floor_rules *rules,
                          const fsmbot_sim_config *config, const fsmbot_truth *truth,
-                         const fsmbot_env *env) {
+                         const fsmbot_radar_map *places, const fsmbot_env *env) {
     *floor = (fsb_true_floor){.rules = *rules, .truth = truth, .grid = grid_for(truth)};
     const size_t cells = index_at(&floor->grid, 0, floor->grid.height);
     floor->room = fsb_reserve(env, cells, sizeof *floor->room);
@@ -143,8 +190,10 @@ bool fsb_true_floor_init(fsb_true_floor *floor, const fsb_floor_rules *rules,
         add_obstacle(floor, &truth->obstacles[i], (uint32_t)i, limit);
     for (size_t i = 0; i < config->door_count; i++)
         if (config->doors[i].closes_ms == 0 && config->doors[i].closed_ms == 0)
-            add_locked_door(floor, &truth->movers[config->person_count + i], limit);
+            add_barrier(floor, &truth->movers[config->person_count + i], limit);
+    add_zones(floor, places, limit);
     flood(floor, config->robot->radius);
+    floor->rules.area = (fsb_area){NULL, 0}; // Its corners may not last.
     return true;
 }
 

@@ -1,12 +1,12 @@
 // The true floor of a simulated world, against which a robot's map and its track are measured.
 //
 // The floor that counts has some room from every obstacle, and the robot could drive to it from its
-// start. People and doors that open are no obstacles to that. The measures sample it at the centres
-// of a fine grid, which has nothing to do with the robot's own.
+// start. Keep-out zones are obstacles to that, and people and doors that open are not. The measures
+// sample it at the centres of a fine grid, which has nothing to do with the robot's own.
 #ifndef FSB_FLOOR_H
 #define FSB_FLOOR_H
 
-#include "map/bits.h"
+#include "map/area.h"
 
 #include <fsmbot/sim.h>
 
@@ -15,8 +15,7 @@ typedef struct fsb_floor_rules {
     double room;    // From the nearest obstacle.
     double passage; // The same, on the way there.
     double tool_width;
-    bool has_area;
-    fsmbot_area area;
+    fsb_area area; // Without corners if all the floor counts.
 } fsb_floor_rules;
 
 typedef struct fsb_true_floor {
@@ -35,7 +34,7 @@ typedef struct fsb_true_floor {
 // False if there is no memory. Release it either way. `config` is what the simulator was made from.
 bool fsb_true_floor_init(fsb_true_floor *floor, const fsb_floor_rules *rules,
                          const fsmbot_sim_config *config, const fsmbot_truth *truth,
-                         const fsmbot_env *env);
+                         const fsmbot_radar_map *places, const fsmbot_env *env);
 void fsb_true_floor_release(fsb_true_floor *floor, const fsmbot_env *env);
 
 // The centre of the cell `counted[index]`.
@@ -51,6 +50,8 @@ static inline double fsb_share(double part, double whole) {
 double fsb_mapped_share(const fsb_true_floor *floor, const fsmbot_radar_map *map);
 // The share of the hindered cells of `map` that are near something real.
 double fsb_true_wall_share(const fsb_true_floor *floor, const fsmbot_radar_map *map);
+// From `point` to the nearest keep-out zone: negative inside, and HUGE_VAL if there is none.
+double fsb_keep_out_gap(const fsmbot_radar_map *places, fsmbot_point point);
 // The path times the tool's width, over all the area that was swept.
 double fsb_sweep_overlap(const fsb_true_floor *floor);
 

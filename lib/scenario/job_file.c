@@ -54,6 +54,19 @@ static void read_errands(fsb_scenario *scenario, fsb_reporter *reporter, const f
     scenario->measures_floor = true;
 }
 
+static void read_floor_area(fsb_scenario *scenario, fsb_reporter *reporter,
+                            const fsb_doc_node *node) {
+    fsmbot_area area;
+    if (node && node->kind == FSB_SCALAR) {
+        scenario->floor_room = node->text;
+        scenario->measures_floor = true;
+    } else if (fsb_read_area(reporter, node, "area", &area)) {
+        scenario->floor_corners[0] = area.low;
+        scenario->floor_corners[1] = area.high;
+        scenario->floor.area = (fsb_area){scenario->floor_corners, 2};
+    }
+}
+
 static void read_floor(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_floor_rules *rules = &scenario->floor;
     fsb_section section = fsb_section_open(reporter, node, "floor");
@@ -64,7 +77,7 @@ static void read_floor(fsb_scenario *scenario, fsb_reporter *reporter, const fsb
     fsb_take_number(&section, "margin", 0, 1, &margin);
     fsb_take_number(&section, "toolWidth", 0.05, 10, &rules->tool_width);
     rules->passage = radius + margin;
-    rules->has_area = fsb_read_area(reporter, fsb_take(&section, "area"), "area", &rules->area);
+    read_floor_area(scenario, reporter, fsb_take_given(&section, "area"));
     const fsb_doc_node *sweeper = fsb_take_nonempty_text(&section, "sweptIn");
     if (sweeper && scenario->behaviour)
         scenario->sweeper = fsb_find_state(scenario, reporter, sweeper);

@@ -66,6 +66,7 @@ typedef struct fsb_scenario {
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *map;     // That the robot is given, or NULL.
+    fsmbot_radar_map *places;  // Holds only those that replace the map's, or is NULL.
     double spread, yaw_spread; // Of the start, each way.
 
     FSB_ARRAY(fsmbot_obstacle) obstacles;
@@ -84,6 +85,8 @@ typedef struct fsb_scenario {
     fsb_errands errands;
     bool measures_floor;
     fsb_floor_rules floor;
+    fsmbot_point floor_corners[2];
+    const char *floor_room; // The name of the room that is the rules' area, or NULL.
     uint32_t
         sweeper; // The first node of the name in which the robot sweeps, or 0 if it always does.
 

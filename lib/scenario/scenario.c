@@ -163,6 +163,7 @@ static void free_case(fsb_scenario *whole) {
     for (size_t i = 0; i < FSB_COUNT(lists); i++)
         fsb_release(&env, lists[i]);
     fsmbot_radar_map_free(whole->map);
+    fsmbot_radar_map_free(whole->places);
     fsmbot_behaviour_free(whole->behaviour);
     fsmbot_setup_free(whole->setup);
     fsb_document_release(&whole->document, &env);

@@ -70,6 +70,24 @@ static void load_map(fsb_scenario *scenario, fsb_loader *loader, fsb_section *se
             loader, fsmbot_radar_map_load(path, &loader->options, &scenario->map, &error), &error);
 }
 
+static void load_places(fsb_scenario *scenario, fsb_loader *loader, fsb_section *section) {
+    static const fsmbot_radar_map_config one_cell = {.size = sizeof one_cell,
+                                                     .grid = {1, 1, 1, {0, 0}}};
+    char found[FSB_PATH_SIZE];
+    const char *path = take_path(section, "places", found);
+    fsmbot_diagnostic error;
+    if (path)
+        scenario->shown.places = fsb_keep_text(&scenario->blocks, &loader->reporter, path);
+    if (!path || !scenario->is_test)
+        return;
+    if (fsmbot_radar_map_new(&one_cell, loader->options.env, &scenario->places, NULL) != FSMBOT_OK)
+        fsb_check_alloc(&loader->reporter, NULL);
+    else
+        fsb_loader_absorb(
+            loader, fsmbot_radar_map_load_places(scenario->places, path, &loader->options, &error),
+            &error);
+}
+
 // The scenario's own folders, then the caller's, ended by NULL. They are one block.
 static const char **take_libraries(const fsb_loader *loader, fsb_section *section) {
     enum { MAX_LIBRARIES = 64 };
@@ -213,6 +231,7 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc
                                                "doors", "variables", "errands", "floor", NULL});
     load_setup(scenario, loader, &section, given);
     load_map(scenario, loader, &section);
+    load_places(scenario, loader, &section);
     if (scenario->setup && scenario->setup->sim)
         load_behaviour(scenario, loader, &section, given->agent);
     if (scenario->is_test)

@@ -25,6 +25,7 @@ typedef enum fsb_subject {
     FSB_OF_REAR_BUMPER,
     FSB_OF_FRONT_BLOCKED,
     FSB_OF_REAR_BLOCKED,
+    FSB_OF_KEEP_OUT_GAP,
     FSB_OF_ERRANDS, // From here to the overlap, a trial's.
     FSB_OF_ARRIVED,
     FSB_OF_FALSE_SUCCESSES,

@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "engine/run.h"
+#include "map/places.h"
 
 // A run on a large map may hold long paths.
 enum { HEAP_BYTES = 1 << 20 };
@@ -111,6 +112,28 @@ static fsmbot_status give_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnos
     return fsmbot_store_parse(fsmbot_run_store(run), NULL, errands->variable, text, error);
 }
 
+static fsmbot_status survey_floor(fsb_trial *trial, const fsmbot_radar_map *places,
+                                  fsmbot_diagnostic *error) {
+    const fsb_scenario *scenario = trial->scenario;
+    fsb_floor_rules rules = scenario->floor;
+    if (scenario->floor_room) {
+        const fsb_known_place *room = fsb_map_find_place(places, scenario->floor_room);
+        fsb_suggestion suggestion = {.word = scenario->floor_room};
+        if (!room || room->kind != FSMBOT_PLACE_ROOM)
+            return fsb_set_error(error, FSMBOT_E_INPUT,
+                                 "the floor's 'area' is '%.64s', and the map has no such room%s",
+                                 scenario->floor_room,
+                                 room ? ""
+                                      : fsb_place_hint(places, scenario->floor_room, &suggestion));
+        rules.area = fsb_place_area(places, room);
+    }
+    trial->has_floor = true;
+    return fsb_true_floor_init(&trial->floor, &rules, &trial->sim, truth_of(trial), places,
+                               &scenario->env)
+               ? FSMBOT_OK
+               : fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the true floor");
+}
+
 fsmbot_status fsmbot_trial_begin(fsmbot_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
     fsb_trial *whole = (fsb_trial *)trial;
     if (!trial || !run || whole->has_floor)
@@ -119,17 +142,16 @@ fsmbot_status fsmbot_trial_begin(fsmbot_trial *trial, fsmbot_run *run, fsmbot_di
     fsmbot_status status = FSMBOT_OK;
     if (scenario->map)
         status = fsmbot_radar_map_set_cells(fsmbot_run_map(run), scenario->map, error);
+    if (scenario->places && status == FSMBOT_OK)
+        status = fsmbot_radar_map_copy_places(fsmbot_run_map(run), scenario->places, error);
     for (uint32_t i = 0; i < scenario->first_values.count && status == FSMBOT_OK; i++)
         status =
             fsmbot_store_parse(fsmbot_run_store(run), NULL, scenario->first_values.items[i].key,
                                scenario->first_values.items[i].text, error);
-    if (status != FSMBOT_OK || !scenario->measures_floor)
-        return status;
-    whole->has_floor = true;
-    if (!fsb_true_floor_init(&whole->floor, &scenario->floor, &whole->sim, truth_of(whole),
-                             &scenario->env))
-        return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory for the true floor");
-    return scenario->shown.errands > 0 ? give_goal(whole, run, error) : FSMBOT_OK;
+    if (status == FSMBOT_OK && scenario->measures_floor)
+        status = survey_floor(whole, fsmbot_run_map(run), error);
+    return status == FSMBOT_OK && scenario->shown.errands > 0 ? give_goal(whole, run, error)
+                                                              : status;
 }
 
 static bool is_sweeping(const fsb_scenario *scenario, const fsmbot_run *run) {

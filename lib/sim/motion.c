@@ -1,8 +1,9 @@
 // One physics step of a round robot on two wheels.
 //
-// Each wheel's speed approaches its command at the set acceleration. The robot then rolls along an
-// arc, in pieces no longer than its radius, and stops short of any obstacle, so it never moves into
-// one. Odometry counts what the wheels turned, which slip and drift make differ from the truth.
+// Each wheel's speed approaches its command at the set acceleration, and within the robot's limit
+// for turning. The robot then rolls along an arc, in pieces no longer than its radius, and stops
+// short of any obstacle, so it never moves into one. Odometry counts what the wheels turned, which
+// slip and drift make differ from the truth.
 #include "sim/state.h"
 
 // A bumper closes when an obstacle is this near.
@@ -60,7 +61,8 @@ static double room_among_obstacles(fsmbot_sim *sim, fsmbot_point point) {
 
 static double room_at(fsmbot_sim *sim, fsmbot_point point) {
     const double room = room_among_obstacles(sim, point);
-    return sim->movers.shapes ? fsb_min(room, fsb_movers_gap(sim, point) - sim->robot.radius) : room;
+    return sim->movers.shapes ? fsb_min(room, fsb_movers_gap(sim, point) - sim->robot.radius)
+                              : room;
 }
 
 // The part of `forward` that fits before an obstacle. A round robot can always turn.
@@ -162,16 +164,31 @@ static void feel(fsmbot_sim *sim) {
     sim->touching = touching;
 }
 
+// A limit for turning that only follows from the wheels' is no limit of its own.
+static void accelerate(fsmbot_sim *sim, double seconds) {
+    fsmbot_truth *truth = &sim->truth;
+    const fsmbot_robot *robot = &sim->robot;
+    const double change = sim->config.acceleration * seconds;
+    const fsb_wheels wanted = wanted_speeds(sim), was = {truth->left_speed, truth->right_speed};
+    truth->left_speed = fsb_clamp(wanted.left, was.left - change, was.left + change);
+    truth->right_speed = fsb_clamp(wanted.right, was.right - change, was.right + change);
+    if (robot->max_turn_acceleration >= 2 * robot->max_acceleration / robot->track)
+        return;
+    const double most = robot->max_turn_acceleration * seconds * robot->track / 2,
+                 spun = (was.right - was.left) / 2,
+                 spin = fsb_clamp((truth->right_speed - truth->left_speed) / 2, spun - most,
+                                  spun + most),
+                 fastest = robot->max_speed - fabs(spin),
+                 speed = fsb_clamp((truth->left_speed + truth->right_speed) / 2, -fastest, fastest);
+    truth->left_speed = speed - spin;
+    truth->right_speed = speed + spin;
+}
+
 void fsb_sim_move(fsmbot_sim *sim) {
     fsmbot_truth *truth = &sim->truth;
     const double seconds = (double)sim->config.interval_ms / 1000;
-    const double change = sim->config.acceleration * seconds;
-    const fsb_wheels wanted = wanted_speeds(sim);
     sim->moved_from = truth->pose;
-    truth->left_speed =
-        fsb_clamp(wanted.left, truth->left_speed - change, truth->left_speed + change);
-    truth->right_speed =
-        fsb_clamp(wanted.right, truth->right_speed - change, truth->right_speed + change);
+    accelerate(sim, seconds);
     if (sim->home.exists && fsb_home_stops_wheels(sim))
         truth->left_speed = truth->right_speed = 0;
     if (truth->left_speed != 0 || truth->right_speed != 0)

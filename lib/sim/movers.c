@@ -1,11 +1,12 @@
 // People and doors: the obstacles that do not stay where they are.
 //
 // A person walks in straight legs, along a route or at random. A random leg ends short of the first
-// obstacle that the person's body would meet, so only a door or the robot can get in the way. Whoever
-// is held up waits a little, and then turns. People pass through each other.
+// obstacle that the person's body would meet, so only a door or the robot can get in the way.
+// Whoever is held up waits a little, and then turns. People pass through each other.
 //
 // Nothing moves into the robot's lane, which is its body and the floor that it needs to stop: a
-// person keeps a little way off, and a door waits. So every contact is one that the robot drove into.
+// person keeps a little way off, and a door waits. So every contact is one that the robot drove
+// into.
 #include "sim/state.h"
 
 #include "base/report.h"
@@ -41,7 +42,7 @@ double fsb_movers_ray(const fsmbot_sim *sim, fsmbot_point from, fsmbot_point dir
 
 static fsmbot_mover robot_lane(const fsmbot_sim *sim) {
     const double speed = (sim->truth.left_speed + sim->truth.right_speed) / 2;
-    const double seconds = REACTION_TIME + fabs(speed) / (2 * fsb_sim_acceleration(sim));
+    const double seconds = REACTION_TIME + fabs(speed) / (2 * sim->config.acceleration);
     const fsmbot_point centre = fsb_position(sim->truth.pose);
     return (fsmbot_mover){centre,
                           fsb_along(centre, fsb_direction(sim->truth.pose.yaw), speed * seconds),
@@ -57,8 +58,8 @@ static double room_to_walk(const fsmbot_sim *sim, fsmbot_point from, fsmbot_poin
         const fsmbot_obstacle *o = &sim->truth.obstacles[i];
         fsmbot_obstacle grown = {o->centre, o->radius + radius, 0, 0, ""};
         if (o->radius == 0)
-            grown =
-                (fsmbot_obstacle){o->centre, 0, o->half_width + radius, o->half_height + radius, ""};
+            grown = (fsmbot_obstacle){o->centre, 0, o->half_width + radius, o->half_height + radius,
+                                      ""};
         const double distance = fsb_ray_distance(&grown, from, direction);
         if (distance < room &&
             (distance > 0 || fsb_dot(fsb_sub(fsb_core_point(o, from), from), direction) > 0))
@@ -92,8 +93,8 @@ static void begin_leg(fsmbot_sim *sim, size_t index, bool is_held_up) {
         return;
     }
     if (is_held_up || walker->stop == 0 || walker->stop + 1 == person->route_count)
-        walker->is_returning = walker->stop > 0 && (walker->stop + 1 == person->route_count ||
-                                                    !walker->is_returning);
+        walker->is_returning =
+            walker->stop > 0 && (walker->stop + 1 == person->route_count || !walker->is_returning);
     if (person->route_count > 1)
         walker->stop = walker->is_returning ? walker->stop - 1 : walker->stop + 1;
     walker->target = person->route[walker->stop];
@@ -155,7 +156,8 @@ static bool is_doorway_clear(const fsmbot_sim *sim, const fsmbot_mover *door,
 static void swing_doors(fsmbot_sim *sim, const fsmbot_mover *lane) {
     for (size_t i = 0; i < sim->config.door_count; i++) {
         fsmbot_mover *shape = door_shape(sim, i);
-        const int64_t since_ms = sim->truth.time_ms - sim->home.start_ms - sim->movers.closings_ms[i];
+        const int64_t since_ms =
+            sim->truth.time_ms - sim->home.start_ms - sim->movers.closings_ms[i];
         shape->is_there = is_due_to_be_closed(&sim->config.doors[i], since_ms) &&
                           (shape->is_there || is_doorway_clear(sim, shape, lane));
     }
@@ -205,10 +207,10 @@ static void hang_door(fsmbot_sim *sim, size_t index) {
     const fsmbot_door *door = &sim->config.doors[index];
     const bool has_drawn_phase = door->closes_ms == 0 && door->closed_ms > 0 && door->open_ms > 0;
     *door_shape(sim, index) = (fsmbot_mover){door->from, door->to, DOOR_THICKNESS / 2, false};
-    sim->movers.closings_ms[index] =
-        has_drawn_phase ? -(int64_t)(fsb_random(&sim->movers.random) %
-                                     (uint64_t)(door->closed_ms + door->open_ms))
-                        : door->closes_ms;
+    sim->movers.closings_ms[index] = has_drawn_phase
+                                         ? -(int64_t)(fsb_random(&sim->movers.random) %
+                                                      (uint64_t)(door->closed_ms + door->open_ms))
+                                         : door->closes_ms;
 }
 
 fsmbot_status fsb_movers_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
@@ -228,9 +230,10 @@ fsmbot_status fsb_movers_init(fsmbot_sim *sim, fsmbot_diagnostic *error) {
         hang_door(sim, i);
     for (size_t i = 0; i < people; i++)
         if (!place_person(sim, i))
-            return fsb_set_error(error, FSMBOT_E_INPUT,
-                                 "person %u has nowhere to stand that is clear of the robot's start",
-                                 (unsigned)i + 1);
+            return fsb_set_error(
+                error, FSMBOT_E_INPUT,
+                "person %u has nowhere to stand that is clear of the robot's start",
+                (unsigned)i + 1);
     return FSMBOT_OK;
 }
 

@@ -135,8 +135,9 @@ static const fsb_field sim_rows[] = {
     FSB_REAL_ROW(
         blocking_range, NULL, "m", 0, FSB_SANE, 0,
         "On a robot with bumpers, an echo this near to the first sensor blocks the front."),
-    FSB_REAL_ROW(acceleration, NULL, "m/s^2", FSB_ABOVE_ZERO, FSB_SANE, 1,
-                 "A wheel's speed changes no faster than this.",
+    FSB_REAL_ROW(acceleration, NULL, "m/s^2", 0, FSB_SANE, 0,
+                 "A wheel's speed truly changes no faster than this.",
+                 .default_text = "the robot's own limit",
                  FSB_KEYS(FSB_KEY("simulation", "acceleration", 0.001, 1000))),
 
     FSB_LIST_ROW(floor_plans, floor_plan_count, NULL, &plan_fields, SIZE_MAX,

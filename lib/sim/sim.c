@@ -158,6 +158,8 @@ static fsmbot_status build(fsmbot_sim *sim, fsmbot_diagnostic *error) {
         status = fsb_home_init(sim, error);
     if (status != FSMBOT_OK)
         return status;
+    if (sim->config.acceleration == 0)
+        sim->config.acceleration = sim->robot.max_acceleration;
     sim->hal = hal_for(sim);
     // The same number for both seeds must not make the noise a copy of the room.
     sim->random = fsb_mix64(~sim->config.robot_seed);

@@ -6,7 +6,9 @@
 // their questions about obstacles. A part uses only those that come before it in the order movers,
 // room, home, motion, sensors.
 //
-// All memory is taken by fsmbot_sim_new(). The room, the movers, the robot's noise, the home and each lidar have a random generator of their own, so that changing one leaves the others' numbers alone.
+// All memory is taken by fsmbot_sim_new(). The room, the movers, the robot's noise, the home and
+// each lidar have a random generator of their own, so that changing one leaves the others' numbers
+// alone.
 #ifndef FSB_SIM_STATE_H
 #define FSB_SIM_STATE_H
 
@@ -120,11 +122,6 @@ struct fsmbot_sim {
 
     fsmbot_env env;
 };
-
-// Of a wheel that drives straight.
-static inline double fsb_sim_acceleration(const fsmbot_sim *sim) {
-    return sim->config.acceleration;
-}
 
 // movers.c
 fsmbot_status fsb_movers_init(fsmbot_sim *sim, fsmbot_diagnostic *error);

@@ -88,6 +88,13 @@ does not drive gives a contact signal only if a transition takes it.
 """,
     ),
     Group(
+        "Navigating, exploring and covering",
+        ["actions/navigation/", "actions/coverage/"],
+        """Each of these is a whole job. It plans on the robot's map, drives, plans again and recovers
+by itself, and so needs no other node around it.
+""",
+    ),
+    Group(
         "Turning, roaming and measuring",
         [f"actions/motion/{name}" for name in ("turns", "roam", "retreat", "")],
         """These actions work from the robot's own readings and odometry, and do not consult the

@@ -1,7 +1,19 @@
-"""Executor, controller, modeller and world files."""
+"""Executor, controller, modeller and world files, and those of places."""
 
 from settings import Settings
-from vocabulary import Schema, heading, listing, mapping, number, point, text, whole
+from vocabulary import (
+    Schema,
+    by_type,
+    heading,
+    listing,
+    mapping,
+    number,
+    or_null,
+    point,
+    table,
+    text,
+    whole,
+)
 
 LARGEST_SIDE = 8192
 
@@ -51,3 +63,28 @@ def world() -> Schema:
         **mapping("A floor plan for the simulator.", keys, ["shapes"]),
         "dependencies": {"size": ["gridSize"], "gridSize": ["size"]},
     }
+
+
+def places() -> Schema:
+    pose = listing("[x, y], or [x, y, yaw] in radians.", number("", None, None), minItems=2)
+    pose["maxItems"] = 3
+    about = "Two opposite corners of a rectangle, or those of a polygon."
+    corners = listing(about, point(), minItems=2, maxItems=256)
+    room = mapping("", {"corners": corners, "at": pose}, ["corners"])
+
+    def named(about: str, value: Schema) -> Schema:
+        names = {"maxLength": 63, "pattern": "^[^;]+$"}
+        return {**or_null(table(about, value)), "propertyNames": names}
+
+    keys = {
+        **heading("Places"),
+        "version": whole("The version of the format.", 1, 1),
+        "places": named("Points that the robot can be sent to.", pose),
+        "rooms": named("Areas that it can be sent to, or sweep.", by_type("object", room, corners)),
+        "keepOut": {
+            "description": "Areas that it must not enter, with or without names.",
+            **by_type("array", listing("", corners), named("", corners)),
+        },
+        "keepOutMask": text("The YAML file of a Nav2 keep-out mask."),
+    }
+    return mapping("A map's named places, rooms and keep-out zones.", keys, ["version"])

@@ -41,6 +41,7 @@ MEASURES = {
     "rearBumper": "The rear bumper is pressed.",
     "frontBlocked": "A bumper, a near echo or a cliff blocks the front.",
     "rearBlocked": "The same for the rear.",
+    "keepOutGap": "From the robot's body to the nearest keep-out zone, in m; negative inside.",
     "errands": "Errands that have ended.",
     "arrived": "The share of all the errands that have ended at their goal.",
     "falseSuccesses": "Errands that ended with success, but not at their goal.",
@@ -190,7 +191,7 @@ def job() -> dict[str, Schema]:
     floor = {
         "room": number("The floor that counts is this far from any obstacle, in m.", 0, 2, 0.3),
         "margin": number("The way there has this much room beside the robot, in m.", 0, 1, 0.05),
-        "area": area("Only the floor in this area counts."),
+        "area": by_type("array", area(), text("")) | {"description": "An area, or a room's name."},
         "toolWidth": number("The width that is swept, in m. Default: the robot's.", 0.05, 10),
         "sweptIn": text("The state or node in which the robot sweeps. Default: all."),
     }
@@ -229,6 +230,7 @@ def shared_keys(settings: Settings) -> dict[str, Schema]:
         "executor": text("An executor file, for its controller, modeller, agent and robot."),
         "world": ref("world"),
         "map": text("The file of a map that the robot is given."),
+        "places": text("A file of places, or a Nav2 keep-out mask, in place of the map's own."),
         "start": shared("Where the robot begins.", start),
         "noise": shared("Standard deviations, in place of the robot file's.", noise),
         "home": ref("home"),

@@ -47,6 +47,7 @@ def schema_files(tables: Tables, settings: Settings) -> dict[str, str]:
         "controller": configuration.controller(settings),
         "modeller": configuration.modeller(settings),
         "world": configuration.world(),
+        "places": configuration.places(),
         "robot": robot(settings),
         "scenario": scenario(settings),
         "dry-run": records.dry_run(),

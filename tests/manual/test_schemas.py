@@ -21,6 +21,7 @@ BY_CLASS = {
     "RobotController": "controller",
     "WorldModeller": "modeller",
     "MapBuilder": "world",
+    "Places": "places",
     "MazeRoute": "route",
     "Learning": "learning",
     **dict.fromkeys(["Robot", "SimRobot", "RealRobot", "MqttRobot"], "robot"),

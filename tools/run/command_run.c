@@ -86,7 +86,8 @@ static bool recall(session *s) {
     return (!exists(options->learning) ||
             fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), options->learning,
                                  &options->load, NULL) == FSMBOT_OK) &&
-           (!options->resume || resume_run(s));
+           (!options->resume ||
+            (resume_run(s) && site_give_places(&s->site, fsmbot_run_map(s->run))));
 }
 
 static bool set_variables(const session *s) {

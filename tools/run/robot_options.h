@@ -10,7 +10,7 @@ enum { MAX_DRIVER_OPTIONS = 64 };
 typedef struct robot_options {
     fsmbot_setup_files files;
     const char *scenario, *case_name;
-    const char *map;
+    const char *map, *places;
     const char *driver;
     const char *driver_options[MAX_DRIVER_OPTIONS + 1]; // Ended by NULL.
     double speed;                                       // 0 unless it is given.
@@ -30,6 +30,8 @@ int take_driver_option(void *list, const char *value);
 // clang-format off
 #define MAP_OPTIONS(o)                                                                             \
     {"--map FILE", "the map that the robot starts with (ROS or Moving AI)", .text = &(o)->map},    \
+    {"--places FILE", "named places, rooms and keep-out zones, or a Nav2 keep-out mask, in place " \
+     "of those beside the map", .text = &(o)->places},                                             \
     {"--revise-map", "let readings change that map's walls and floor", .flag = &(o)->revises_map}, \
     {"--extend-map", "add to that map by SLAM, which needs a lidar", .flag = &(o)->extends_map},   \
     {"--start X,Y,YAW", "where the robot begins, in metres and radians", .take = take_start,       \

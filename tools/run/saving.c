@@ -231,6 +231,8 @@ static bool save_map(const session *s) {
         (!slam ||
          check_status(fsmbot_slam_map_new(slam, given ? given->cell_size : 0, &whole, &error),
                       &error)) &&
+        (!slam || check_status(fsmbot_radar_map_copy_places(whole, fsmbot_run_map(s->run), &error),
+                               &error)) &&
         check_status(fsmbot_radar_map_save(slam ? whole : fsmbot_run_map(s->run), path, &error),
                      &error);
     fsmbot_radar_map_free(whole);

@@ -25,9 +25,10 @@ static bool add_margin(site *s) {
         for (int32_t column = 0; column < old->width; column++)
             fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
                                       fsmbot_radar_map_cell(s->starting_map, column, row));
+    const fsmbot_status status = fsmbot_radar_map_copy_places(wider, s->starting_map, &error);
     fsmbot_radar_map_free(s->starting_map);
     s->starting_map = wider;
-    return true;
+    return check_status(status, &error);
 }
 
 static bool load_scenario(site *s, robot_options *options, const fsmbot_load_options *load) {
@@ -49,6 +50,7 @@ static bool load_scenario(site *s, robot_options *options, const fsmbot_load_opt
         return false;
     s->setup = s->trial->setup;
     options->map = options->map ? options->map : s->scenario->map;
+    options->places = options->places ? options->places : s->scenario->places;
     options->is_lost = options->is_lost || s->setup->run->flags & FSMBOT_RUN_LOST;
     return true;
 }
@@ -62,15 +64,26 @@ static int check_map_options(const robot_options *options) {
     return PROCEED;
 }
 
+static bool load_places(site *s, const char *path, const fsmbot_load_options *load) {
+    const fsmbot_radar_map_config one_cell = {.size = sizeof one_cell, .grid = {1, 1, 1, {0, 0}}};
+    fsmbot_diagnostic error;
+    // A map that is saved takes them along.
+    snprintf(s->map_source.places, sizeof s->map_source.places, "%s", path);
+    return check_status(fsmbot_radar_map_new(&one_cell, NULL, &s->places, &error), &error) &&
+           fsmbot_radar_map_load_places(s->places, path, load, NULL) == FSMBOT_OK;
+}
+
 int site_load(site *s, robot_options *options, const fsmbot_load_options *load) {
     if (options->scenario ? !load_scenario(s, options, load)
                           : fsmbot_setup_load(&options->files, load, &s->setup, NULL) != FSMBOT_OK)
         return EXIT_BAD_INPUT;
     const int status = check_map_options(options);
-    if (status != PROCEED || !options->map)
+    if (status != PROCEED)
         return status;
-    return load_map_files(options->map, *load, &s->map_source, &s->starting_map) &&
-                   (!options->extends_map || add_margin(s))
+    return (!options->map ||
+            load_map_files(options->map, *load, &s->map_source, &s->starting_map)) &&
+                   (!options->extends_map || add_margin(s)) &&
+                   (!options->places || load_places(s, options->places, load))
                ? PROCEED
                : EXIT_BAD_INPUT;
 }
@@ -102,10 +115,19 @@ bool site_configure(const site *s, const robot_options *options) {
     return can_locate(run, options);
 }
 
+bool site_give_places(const site *s, fsmbot_radar_map *map) {
+    fsmbot_diagnostic error;
+    const fsmbot_radar_map *from = s->places;
+    if (!from && s->starting_map && s->map_source.places[0])
+        from = s->starting_map;
+    return !from || check_status(fsmbot_radar_map_copy_places(map, from, &error), &error);
+}
+
 bool site_give_map(const site *s, fsmbot_radar_map *map) {
     fsmbot_diagnostic error;
-    return !s->starting_map ||
-           check_status(fsmbot_radar_map_set_cells(map, s->starting_map, &error), &error);
+    return (!s->starting_map ||
+            check_status(fsmbot_radar_map_set_cells(map, s->starting_map, &error), &error)) &&
+           site_give_places(s, map);
 }
 
 bool site_note_step(const site *s, fsmbot_run *run, int64_t now_ms) {
@@ -123,6 +145,7 @@ const char *site_power_failure(const site *s) {
 
 void site_close(site *s) {
     fsmbot_radar_map_free(s->starting_map);
+    fsmbot_radar_map_free(s->places);
     if (!s->trial)
         fsmbot_setup_free(s->setup);
     fsmbot_trial_free(s->trial);

@@ -15,17 +15,20 @@ typedef struct site {
     const fsmbot_scenario *scenario; // The one that was chosen.
     fsmbot_trial *trial;
     fsmbot_radar_map *starting_map;
-    map_source map_source; // Of the starting map.
+    fsmbot_radar_map *places; // Holds only those of --places.
+    map_source map_source;    // Of the starting map.
 } site;
 
 // Each says why if it fails.
 
-// It adds the scenario's map to the options. PROCEED, or the status to exit with.
+// It adds the scenario's map and places to the options. PROCEED, or the status to exit with.
 int site_load(site *s, robot_options *options, const fsmbot_load_options *load);
 // Completes the run's settings, once the hardware is open.
 bool site_configure(const site *s, const robot_options *options);
 // For the map of a run or an executive that has been made from those settings.
 bool site_give_map(const site *s, fsmbot_radar_map *map);
+// A part of that. The files' places replace a checkpoint's, so that a zone which is new binds.
+bool site_give_places(const site *s, fsmbot_radar_map *map);
 // After each step. `run` may be NULL.
 bool site_note_step(const site *s, fsmbot_run *run, int64_t now_ms);
 

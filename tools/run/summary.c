@@ -257,6 +257,25 @@ static void draw_movers(const svg *p, const fsmbot_truth *truth) {
     }
 }
 
+static void draw_places(const svg *p, const fsmbot_radar_map *map) {
+    fsmbot_place place = FSMBOT_INIT(fsmbot_place);
+    for (size_t i = 0; fsmbot_radar_map_place(map, i, &place); i++) {
+        const char *colour = place.kind == FSMBOT_PLACE_KEEP_OUT ? LABEL_COLOUR : START_COLOUR;
+        const fsmbot_point *c = place.corners, at = {place.pose.x, place.pose.y};
+        if (place.corner_count == 2) {
+            draw_line(p, (fsmbot_point[]){c[0], {c[1].x, c[0].y}, c[1], {c[0].x, c[1].y}, c[0]}, 5,
+                      colour, 1);
+        } else if (place.corner_count > 2) {
+            draw_line(p, c, place.corner_count, colour, 1);
+            draw_line(p, (fsmbot_point[]){c[place.corner_count - 1], c[0]}, 2, colour, 1);
+        } else {
+            draw_ring(p, at, 5, colour);
+        }
+        if (place.kind != FSMBOT_PLACE_KEEP_OUT)
+            draw_text(p, at, place.name, colour);
+    }
+}
+
 void plot_run(const statistics *stats, const char *agent, FILE *file) {
     const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
     const bounds b = bounds_of(stats);
@@ -273,6 +292,7 @@ void plot_run(const statistics *stats, const char *agent, FILE *file) {
                       i < stats->truth->label_count ? LABEL_COLOUR : SOLID_COLOUR);
     if (stats->truth)
         draw_movers(&p, stats->truth);
+    draw_places(&p, map);
     draw_line(&p, stats->track, stats->track_count, PATH_COLOUR, 1.5);
     if (stats->track_count > 0)
         draw_dot(&p, stats->track[0], 5, START_COLOUR);

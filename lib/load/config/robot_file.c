@@ -212,6 +212,9 @@ static void check_distances(const fsb_setup *setup, const fsb_section *section) 
 static void read_description(fsb_setup *setup, fsb_section *section) {
     blank_robot(setup, ANY_ROBOT);
     fsb_read_setup_keys(setup, section, robot_classes[ANY_ROBOT].groups);
+    // The robot must not count on brakes that the simulator does not give it.
+    if (setup->robot.max_acceleration == 0)
+        setup->robot.max_acceleration = setup->sim.acceleration;
     check_sensors(&setup->robot, section);
     // After a fault, a part would only seem to be absent.
     if (section->reporter->status == FSMBOT_OK)
