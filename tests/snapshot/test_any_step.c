@@ -167,7 +167,7 @@ TEST(the_behaviour_of_each_scenario_goes_on_from_a_snapshot) {
         const fsb_scenario *scenario = (const fsb_scenario *)loaded;
         world w = {scenario->behaviour, *scenario->setup->sim, *scenario->setup->run};
         w.sim.home = &scenario->home;
-        const int64_t all = scenario->duration_ms / w.sim.interval_ms;
+        const int64_t all = scenario->shown.duration_ms / w.sim.interval_ms;
         const int64_t steps = all < MAX_STEPS ? all : MAX_STEPS;
         compare(&w, found.gl_pathv[i], steps, steps / RESTORES + 1);
         fsmbot_scenario_free(loaded);
