@@ -56,7 +56,7 @@ def write_scenario(world: World, job: str, errands: int, folder: Path) -> Path:
     keys: dict[str, object] = {
         "agent": "job.xml", "robot": "robot.yml", "duration": "1h",
         "world": str((world.moved if kind == "people" else world.path).resolve()),
-        "start": [round(world.start[0], 2), round(world.start[1], 2), 0], "floor": {"room": 0.3}}
+        "start": {"at": [round(value, 2) for value in world.start]}, "floor": {"room": 0.3}}
     if task == "errands":
         keys |= {"map": str(world.path.resolve()), "duration": f"{10 * errands}min",
                  "errands": {"count": errands, "within": WITHIN[kind], "timeout": "10min"}}
