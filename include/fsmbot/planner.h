@@ -22,6 +22,12 @@ typedef struct fsmbot_planner_config {
     uint32_t max_nodes;
 } fsmbot_planner_config;
 
+enum {
+    FSMBOT_UNKNOWN_IS_FREE = 0,
+    FSMBOT_UNKNOWN_IS_LAST_RESORT = 1, /**< Free only if no path keeps to known cells. */
+    FSMBOT_UNKNOWN_IS_BLOCKED = 2
+};
+
 /** What to plan. The goal is `is_goal` if set, else `goal_cells` if set, else `goal`. */
 typedef struct fsmbot_query {
     size_t size;
@@ -49,6 +55,9 @@ typedef struct fsmbot_query {
     /** If the robot does not fit at `goal`, the path ends in the nearest cell within this distance
      *  where it does. Since 0.2. */
     double goal_tolerance;
+    /** FSMBOT_UNKNOWN_IS_FREE or its kin. Only fsmbot_context_plan() heeds it, since a planner of
+     *  the host's own is told by fsmbot_planner_set_map(). Since 0.2. */
+    int64_t unknown_cells;
 } fsmbot_query;
 
 /** Why a search ended. */

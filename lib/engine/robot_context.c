@@ -179,8 +179,7 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
     if (!robot || (context->planner_owner && context->planner_owner != context->node))
         return NULL;
     if (!context->planner_owner &&
-        (fsmbot_planner_set_map(context->planner, robot->map, false) != FSMBOT_OK ||
-         fsmbot_planner_start(context->planner, query, NULL) != FSMBOT_OK)) {
+        fsb_planner_start_on(context->planner, robot->map, query) != FSMBOT_OK) {
         fsb_fail(context, FSMBOT_E_BEHAVIOUR, context->node, "bad-argument",
                  "its query for the planner is not valid");
         return NULL;
@@ -191,7 +190,7 @@ const fsmbot_plan *fsmbot_context_plan(fsmbot_context *context, const fsmbot_que
         context->planner->query.data = query->data;
     }
     const bool is_pending =
-        fsmbot_planner_step(context->planner, robot->config.plan_slice) == FSMBOT_PENDING;
+        fsb_planner_goes_on(context->planner, robot->map, query, robot->config.plan_slice);
     context->planner_owner = is_pending ? context->node : NULL;
     FSB_NOTIFY(context->observer, FSB_PLAN_SLICE, .whole = is_pending,
                .numbers = {context->planner->query.radius});

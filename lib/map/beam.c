@@ -1,10 +1,11 @@
 // Puts a range reading on the map. The cells inside the cone gain evidence of being empty, and
 // those on the arc of its echo gain evidence of an obstacle. The cone is cut into one span of cells
 // for each row, so no cell has to be tested for being inside it. An echo that a wall of the
-// given map explains adds no obstacle.
+// given map explains puts no obstacle on its floor.
 #include "map/evidence.h"
 
-// A given wall explains an echo if it is this near to the arc, since the pose is never exact.
+// A given wall, or whatever else ends the given floor, explains an echo if it is this near to the
+// arc, since the pose is never exact.
 #define WALL_DISTANCE 0.2
 #define WALL_ANGLE (5 * FSB_DEGREE)
 
@@ -149,7 +150,7 @@ static inline int32_t next_on_arc(const row_cut *cut, int32_t x) {
     return x == cut->free.first ? cut->free.last + 1 : x;
 }
 
-static bool comes_from_given_wall(const fsmbot_radar_map *map, fsmbot_beam beam) {
+static bool comes_from_beyond_floor(const fsmbot_radar_map *map, fsmbot_beam beam) {
     beam.half_angle = fsb_min(beam.half_angle + WALL_ANGLE, 1.5);
     cone c = cone_of(&map->config.grid, &beam);
     c.free_range = fsb_max(c.free_range - WALL_DISTANCE / map->config.grid.cell_size, 0);
@@ -159,7 +160,7 @@ static bool comes_from_given_wall(const fsmbot_radar_map *map, fsmbot_beam beam)
         const row_cut cut = cut_row(&c, y);
         for (int32_t x = next_on_arc(&cut, cut.reached.first); x <= cut.reached.last;
              x = next_on_arc(&cut, x + 1))
-            if (fsb_map_has_given_wall(map, fsb_map_index(map, x, y)))
+            if (!fsb_bit(&map->given_floor, x, y))
                 return true;
     }
     return false;
@@ -168,13 +169,14 @@ static bool comes_from_given_wall(const fsmbot_radar_map *map, fsmbot_beam beam)
 // Where part of the arc is unknown or hindered, that part explains the echo, and the cells seen
 // empty are left alone but on the axis. So an obstacle does not smear across the cone.
 static void mark_arc(fsmbot_radar_map *map, const cone *c, span rows, bool explained,
-                     fsb_moment *at) {
+                     bool spares_floor, fsb_moment *at) {
     for (int32_t y = rows.first; y <= rows.last; y++) {
         const row_cut cut = cut_row(c, y);
         for (int32_t x = next_on_arc(&cut, cut.reached.first); x <= cut.reached.last;
              x = next_on_arc(&cut, x + 1))
-            if (!explained || !is_seen_empty(map, x, y) ||
-                (x >= cut.axis.first && x <= cut.axis.last))
+            if ((!explained || !is_seen_empty(map, x, y) ||
+                 (x >= cut.axis.first && x <= cut.axis.last)) &&
+                !(spares_floor && fsb_bit(&map->given_floor, x, y)))
                 fsb_add_evidence(map, x, y, FSB_HIT, at);
     }
 }
@@ -199,7 +201,8 @@ fsmbot_status fsmbot_radar_map_add_beam(fsmbot_radar_map *map, const fsmbot_beam
             explained = explained || !is_seen_empty(map, x, y);
         }
     }
-    if (!(map->is_given && fsb_beam_has_echo(beam) && comes_from_given_wall(map, *beam)))
-        mark_arc(map, &c, arc_rows, explained, &at);
+    const bool spares_floor =
+        map->is_given && fsb_beam_has_echo(beam) && comes_from_beyond_floor(map, *beam);
+    mark_arc(map, &c, arc_rows, explained, spares_floor, &at);
     return FSMBOT_OK;
 }

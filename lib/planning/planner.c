@@ -174,6 +174,29 @@ fsmbot_status fsmbot_planner_step(fsmbot_planner *planner, int64_t work) {
     return plan->outcome == FSMBOT_PLAN_FOUND ? FSMBOT_OK : FSMBOT_NOT_FOUND;
 }
 
+fsmbot_status fsb_planner_start_on(fsmbot_planner *planner, const fsmbot_radar_map *map,
+                                   const fsmbot_query *query) {
+    fsmbot_query own;
+    if (!query || !fsb_copy_sized(&own, sizeof own, query))
+        return FSMBOT_E_ARGUMENT;
+    const fsmbot_status status =
+        fsmbot_planner_set_map(planner, map, own.unknown_cells != FSMBOT_UNKNOWN_IS_FREE);
+    return status == FSMBOT_OK ? fsmbot_planner_start(planner, query, NULL) : status;
+}
+
+bool fsb_planner_goes_on(fsmbot_planner *planner, const fsmbot_radar_map *map,
+                         const fsmbot_query *query, int64_t work) {
+    const fsmbot_status status = fsmbot_planner_step(planner, work);
+    fsmbot_query again;
+    if (status != FSMBOT_NOT_FOUND ||
+        planner->query.unknown_cells != FSMBOT_UNKNOWN_IS_LAST_RESORT || !query ||
+        !fsb_copy_sized(&again, sizeof again, query))
+        return status == FSMBOT_PENDING;
+    again.size = sizeof again;
+    again.unknown_cells = FSMBOT_UNKNOWN_IS_FREE;
+    return fsb_planner_start_on(planner, map, &again) == FSMBOT_OK && planner->phase != FSB_IDLE;
+}
+
 const fsmbot_plan *fsmbot_planner_plan(const fsmbot_planner *planner) {
     return planner ? &planner->plan : NULL;
 }
@@ -256,6 +279,8 @@ static goal_kind persist_query(fsmbot_archive *archive, fsmbot_query *query) {
     fsmbot_archive_number(archive, "goalReach", &query->goal_reach);
     fsmbot_archive_number(archive, "clearance", &query->clearance);
     fsmbot_archive_number(archive, "goalTolerance", &query->goal_tolerance);
+    FSB_ARCHIVE_INTEGER(archive, "unknownCells", query->unknown_cells, 0,
+                        FSMBOT_UNKNOWN_IS_BLOCKED);
     return kind;
 }
 

@@ -113,7 +113,12 @@ void fsb_planner_finish(fsmbot_planner *planner, int32_t outcome);
 void fsb_planner_follow(fsmbot_planner *planner, uint32_t guide_points, bool is_direct);
 bool fsb_planner_grow(fsmbot_planner *planner);
 
-// planner.c
+// planner.c. The first two plan on a map, and heed the query's `unknown_cells`. The second does a
+// slice, and is false once the search has ended.
+fsmbot_status fsb_planner_start_on(fsmbot_planner *planner, const fsmbot_radar_map *map,
+                                   const fsmbot_query *query);
+bool fsb_planner_goes_on(fsmbot_planner *planner, const fsmbot_radar_map *map,
+                         const fsmbot_query *query, int64_t work);
 void fsb_persist_planner(fsmbot_archive *archive, fsmbot_planner *planner, bool is_searching);
 
 #endif

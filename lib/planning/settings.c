@@ -56,6 +56,8 @@ static const fsb_field query_rows[] = {
                  "Where it can, the path keeps this much more than the radius from blocked cells."),
     FSB_REAL_ROW(goal_tolerance, NULL, "m", 0, FSB_SANE, 0,
                  "If the robot does not fit at the goal, the path may end this far from it."),
+    FSB_WHOLE_ROW(unknown_cells, NULL, NULL, 0, FSMBOT_UNKNOWN_IS_BLOCKED, 0,
+                  "This says whether a run's planner may lead the path through unknown cells."),
 };
 const fsb_field_table fsb_query_fields = FSB_TABLE(query_rows, "the query", finish_query);
 #undef FSB_STRUCT

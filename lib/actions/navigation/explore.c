@@ -149,7 +149,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     if (!e->is_under_way)
         set_out(context, e);
     const fsb_journey_outcome outcome =
-        fsb_journey_step(context, &e->journey, &(fsb_quest){is_goal, &s, false});
+        fsb_journey_step(context, &e->journey, &(fsb_quest){is_goal, &s, .seeks_unknown = true});
     const fsmbot_point goal = e->journey.route.end;
     e->is_under_way = outcome == FSB_UNDER_WAY;
     if (e->is_under_way)

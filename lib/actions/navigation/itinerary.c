@@ -29,15 +29,29 @@ static fsmbot_point out_of_walls(const fsmbot_radar_map *map, fsmbot_point start
     return best;
 }
 
+// Whoever made the given map has seen the ways between its rooms, and what it lacks is mostly
+// walls.
+static bool is_on_given_map(const fsmbot_radar_map *map, fsmbot_point point) {
+    const fsb_window cell = fsb_window_around(map, point, 0);
+    return cell.left == cell.right && cell.bottom == cell.top &&
+           (fsb_bit(&map->given_floor, cell.left, cell.bottom) ||
+            map->stamps[fsb_map_index(map, cell.left, cell.bottom)] == FSB_PRESET);
+}
+
 fsmbot_query fsb_route_query(fsmbot_context *context, fsmbot_point start, fsmbot_point goal) {
     const double radius = fsmbot_context_senses(context)->robot->radius;
     const bool is_here = fsb_distance(start, fsb_here(context)) == 0;
-    return (fsmbot_query){
-        .size = sizeof(fsmbot_query),
-        .start = is_here ? out_of_walls(fsmbot_context_map(context), start, 2 * radius) : start,
-        .goal = goal,
-        .radius = radius + (context->robot->lidars.count > 0 ? MARGIN : SONAR_MARGIN),
-        .clearance = CLEARANCE};
+    const fsmbot_radar_map *map = fsmbot_context_map(context);
+    start = is_here ? out_of_walls(map, start, 2 * radius) : start;
+    return (fsmbot_query){.size = sizeof(fsmbot_query),
+                          .start = start,
+                          .goal = goal,
+                          .radius =
+                              radius + (context->robot->lidars.count > 0 ? MARGIN : SONAR_MARGIN),
+                          .clearance = CLEARANCE,
+                          .unknown_cells = is_on_given_map(map, start) && is_on_given_map(map, goal)
+                                               ? FSMBOT_UNKNOWN_IS_LAST_RESORT
+                                               : FSMBOT_UNKNOWN_IS_FREE};
 }
 
 static bool has_room(fsmbot_context *context, fsmbot_point from, fsmbot_point to, int32_t steps) {

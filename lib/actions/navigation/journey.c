@@ -113,9 +113,15 @@ static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan
 static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
     if (!j->wants_plan)
         return false;
-    fsmbot_query query = fsb_route_query(context, fsb_here(context), fsb_position(j->to.goal));
+    fsmbot_query query = fsb_route_query(context, fsb_here(context),
+                                         quest ? fsb_here(context) : fsb_position(j->to.goal));
     query.goal_tolerance = j->to.leeway;
     query.radius += j->extra_margin;
+    // What blocks the known way will mostly soon be gone.
+    if (query.unknown_cells == FSMBOT_UNKNOWN_IS_LAST_RESORT && !j->may_leave_map)
+        query.unknown_cells = FSMBOT_UNKNOWN_IS_BLOCKED;
+    if (quest && quest->seeks_unknown)
+        query.unknown_cells = FSMBOT_UNKNOWN_IS_FREE;
     query.is_goal = quest ? quest->is_goal : NULL;
     query.data = quest ? quest->data : NULL;
     const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
@@ -201,6 +207,7 @@ static void recover(fsmbot_context *context, fsb_journey *j) {
     j->is_settling = false;
     if (has_no_way && (remedy % 2 == 1 || context->robot->lidars.count == 0))
         fsb_forget_movable_obstacles(context);
+    j->may_leave_map = j->may_leave_map || (has_no_way && remedy == 3);
     if (remedy == 3)
         fsb_forget_near_obstacles(context, NEAR_REACH);
     if (!has_no_way && remedy > 0)
@@ -325,6 +332,7 @@ void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey 
     fsb_persist_controller(archive, "controller", &j->controller);
     fsb_archive_measure(archive, "extraMargin", &j->extra_margin);
     fsmbot_archive_flag(archive, "wantsPlan", &j->wants_plan);
+    fsmbot_archive_flag(archive, "mayLeaveMap", &j->may_leave_map);
     fsmbot_archive_flag(archive, "isSettling", &j->is_settling);
     fsmbot_archive_time(archive, "plannedMs", &j->planned_ms);
     fsmbot_archive_time(archive, "checkedMs", &j->checked_ms);

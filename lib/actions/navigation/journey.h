@@ -44,7 +44,8 @@ typedef struct fsb_journey {
     double extra_margin; // For its plans, after it has been stuck in a gap that they took.
 
     bool wants_plan;
-    bool is_settling; // It is near enough to a goal that it cannot get nearer to.
+    bool may_leave_map; // Its plans may cross cells that the given map lacks.
+    bool is_settling;   // It is near enough to a goal that it cannot get nearer to.
     int64_t planned_ms, checked_ms;
 
     fsb_journey_phase phase;
@@ -66,7 +67,8 @@ typedef struct fsb_journey {
 typedef struct fsb_quest {
     bool (*is_goal)(void *data, int32_t column, int32_t row);
     void *data;
-    bool waits; // If there is no such cell, it is as patient as for any other goal.
+    bool waits;         // If there is no such cell, it is as patient as for any other goal.
+    bool seeks_unknown; // Even on a given map, its paths cross unknown cells.
 } fsb_quest;
 
 void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destination to);
