@@ -17,9 +17,14 @@ enum { SMOOTHING = 3 };
 
 // Each is the cost of a metre, where a metre of plain travel costs 1.
 #define CROWDING_COST 6.0F // With no room at all.
-#define STRAYING_COST 0.8F // A metre off the path.
+#define STRAYING_COST 0.6F // A metre off the path.
 #define SIDESTEP_COST 1.5F // Straight to the side, before the robot sets off.
 #define MISSING_COST 8.0F  // Between the band's end and the path's.
+
+#define DITHER_COST 3.0F // To the other side than in the step before.
+
+// The fewest notches that count as a bulge.
+enum { BULGE = 4 };
 
 #define NO_WAY 1e9F
 
@@ -84,6 +89,25 @@ static void price_station(const lattice *l, uint32_t station, float *prices) {
     }
 }
 
+static uint32_t station_nearest(const fsb_band *band, fsmbot_point point) {
+    uint32_t nearest = 1;
+    for (uint32_t i = 2; i < band->count; i++)
+        if (fsb_distance_squared(band->points[i], point) <
+            fsb_distance_squared(band->points[nearest], point))
+            nearest = i;
+    return nearest;
+}
+
+static void price_dithering(const lattice *l, uint32_t station, float *prices) {
+    const fsb_band *band = l->straight;
+    const double aside =
+        fsb_cross(tangent_at(band, station), fsb_sub(band->bulge, band->points[station]));
+    for (int32_t j = 0; j < NOTCHES; j++) {
+        const double inwards = (aside < 0 ? j - SIDE : SIDE - j) * (double)l->notch;
+        prices[j] += DITHER_COST * (float)(inwards > 0 ? fsb_min(inwards, 2 * fabs(aside)) : 0);
+    }
+}
+
 static void sidestep(lattice *l, const float *prices) {
     l->costs[SIDE] = 0;
     for (int32_t way = -1; way <= 1; way += 2)
@@ -133,10 +157,14 @@ static uint32_t search(lattice *l, double *offsets) {
             (float)sqrt((double)(l->spacing * l->spacing + (float)(i * i) * l->notch * l->notch));
     price_station(l, 0, prices);
     sidestep(l, prices);
+    const uint32_t bulge =
+        l->straight->has_bulge ? station_nearest(l->straight, l->straight->bulge) : 0;
     uint32_t end = 0;
     int32_t notch = SIDE;
     for (uint32_t i = 1; i < count; i++) {
         price_station(l, i, prices);
+        if (i == bulge)
+            price_dithering(l, i, prices);
         advance(l, i, prices, lengths);
         const bool is_whole = i + 1 == count, is_goal = is_whole && l->straight->is_last;
         const int32_t best = best_notch(l, is_whole && !is_goal ? SIDE : SLOPE,
@@ -175,6 +203,7 @@ void fsb_bend_band(const fsb_band *straight, const fsb_clearing *clearing, fsb_b
                  .side = (int32_t)fsb_min(clearing->swerve / notch, SIDE)};
     double offsets[FSB_MAX_STATIONS];
     const uint32_t count = search(&l, offsets);
+    double widest = BULGE * notch;
     bent->count = 1;
     bent->is_cut = count < straight->count;
     bent->is_last = straight->is_last && !bent->is_cut;
@@ -186,6 +215,13 @@ void fsb_bend_band(const fsb_band *straight, const fsb_clearing *clearing, fsb_b
                                   : (offsets[i - 1] + 2 * offsets[i] + offsets[i + 1]) / 4;
         const fsmbot_point point =
             fsb_along(straight->points[i], (fsmbot_point){-tangent.y, tangent.x}, offset);
+        if (fabs(offset) >= widest) {
+            widest = fabs(offset);
+            bent->has_bulge = true;
+            bent->bulge = point;
+        } else if (bent->has_bulge && fabs(offset) < widest / 2) {
+            widest = HUGE_VAL;
+        }
         // Inside a corner the normals cross, and the line would run backwards.
         if (i == 0 || offset == 0 ||
             fsb_dot(fsb_sub(point, bent->points[bent->count - 1]), tangent) > 0)

@@ -34,12 +34,13 @@
 
 // It waits this far before what it cannot get round, so that there is room to go another way.
 #define STAND_OFF 0.15
+#define STILL 0.05 // A slower turn on the spot has come to its end.
 #define BLOCKED_SECONDS 1.0
 
 #define PROGRESS 0.1
 #define PROGRESS_SECONDS 10.0
 
-#define RETREAT 0.12
+#define RETREAT 0.15
 #define RETREAT_SPEED 0.12
 
 // A path may have points that are a hair apart. No step looks at more than this many.
@@ -153,7 +154,9 @@ static void lay_band(const fsb_controller *controller, const fsb_situation *now,
                                lookahead + 2 * fsb_max(astray - spacing, 0));
     const fsmbot_point join = fsb_rotate(fsb_sub(next.at, here), back);
     const double pieces = floor(sqrt(fsb_dot(join, join)) / spacing) + 1;
-    *band = (fsb_band){.count = 1};
+    *band = (fsb_band){.count = 1,
+                       .has_bulge = controller->has_bulge,
+                       .bulge = fsb_rotate(fsb_sub(controller->bulge, here), back)};
     for (; band->count <= pieces && band->count < FSB_MAX_STATIONS; band->count++)
         band->points[band->count] = fsb_lerp(band->points[0], join, band->count / pieces);
     for (; next.index < route->count && band->count < FSB_MAX_STATIONS; band->count++) {
@@ -189,9 +192,9 @@ static void look_ahead(const fsb_band *straight, const fsb_situation *now, const
     way->clearing = (fsb_clearing){around->points, around->count, now->robot->radius,
                                    margin,         comfort,       or_else(route->swerve, HUGE_VAL)};
     for (way->is_doubtful = false;; way->is_doubtful = true) {
-        // A robot that is too near already may go anywhere that is no nearer.
-        way->clearing.margin =
-            fsb_min(margin, fsb_gap_at(&way->clearing, straight->points[0]) - 0.001);
+        // Noise must not shut in a robot that is near to something already.
+        const double gap = fsb_gap_at(&way->clearing, straight->points[0]);
+        way->clearing.margin = fsb_min(fsb_clamp(0.6 * gap, 0.6 * margin, margin), gap - 0.001);
         fsb_bend_band(straight, &way->clearing, &way->band);
         if (!way->band.is_cut || way->clearing.count == around->sure_count)
             break;
@@ -219,6 +222,35 @@ static double turn_rate_for(const fsb_situation *now, double error, double speed
     return fsb_turn_rate_to(now->robot, error, 2.6 * speed / distance, now->seconds);
 }
 
+// Beside the body, on the first part of the band.
+static double room_to_keep(const outlook *way) {
+    double least = way->clearing.comfort;
+    for (uint32_t i = 0; i < way->band.count && i <= 6; i++)
+        least = fsb_min(least, way->band.gaps[i]);
+    return fsb_max(least, way->clearing.margin);
+}
+
+// The band has room at its points, but the line to one of them may graze something. Then the aim
+// turns aside, or to the middle if that happens on both sides.
+static fsmbot_point skirted(const outlook *way, fsmbot_point aim) {
+    const fsb_clearing *clearing = &way->clearing;
+    const double distance = fsb_max(sqrt(fsb_dot(aim, aim)), 1e-3);
+    const double reach = clearing->radius + fsb_max(0.75 * room_to_keep(way), clearing->margin);
+    double turns[2] = {0, 0}; // That what lies to the right asks for, and to the left.
+    for (uint32_t i = 0; i < clearing->count; i++) {
+        const fsmbot_point point = {clearing->points[i].x, clearing->points[i].y};
+        const double ahead = fsb_dot(aim, point) / distance,
+                     aside = fsb_cross(aim, point) / distance;
+        if (ahead <= 0 || ahead > distance || fabs(aside) >= reach)
+            continue;
+        const double tangent = sqrt(fsb_max(fsb_dot(point, point) - reach * reach, 0));
+        turns[aside > 0] =
+            fsb_max(turns[aside > 0], fsb_atan2(reach, tangent) - fsb_atan2(fabs(aside), ahead));
+    }
+    const double turn = (turns[0] - turns[1]) / (turns[0] > 0 && turns[1] > 0 ? 2 : 1);
+    return fsb_rotate(aim, fsb_direction(turn));
+}
+
 // Whether the robot, coming round to `aim` at this speed, keeps clear until it could have stopped.
 static bool swings_clear(const outlook *way, const fsb_situation *now, fsmbot_point aim,
                          double speed) {
@@ -228,10 +260,7 @@ static bool swings_clear(const outlook *way, const fsb_situation *now, fsmbot_po
     const double seconds =
         fsb_min(0.35 + now->seconds + speed / (2 * robot->max_acceleration), distance / speed) /
         PIECES;
-    double least = fsb_min(way->clearing.comfort, way->band.gaps[0]);
-    for (uint32_t i = 1; i < way->band.count && i <= PIECES; i++)
-        least = fsb_min(least, way->band.gaps[i]);
-    least = fsb_min(fsb_max(0.6 * least, 0.6 * way->clearing.margin), way->band.gaps[0] - 0.001);
+    const double least = fsb_min(0.6 * room_to_keep(way), way->band.gaps[0] - 0.001);
     const double change = robot->max_turn_acceleration * seconds;
     fsmbot_point at = {0, 0};
     double yaw = 0, rate = now->velocity.turn_rate;
@@ -254,7 +283,7 @@ static fsb_velocity pursue(const outlook *way, const fsb_situation *now, const f
     uint32_t next = 1;
     while (next < last && fsb_distance(band->points[0], band->points[next]) < 0.99 * lookahead)
         next++;
-    const fsmbot_point aim = band->points[next];
+    const fsmbot_point aim = skirted(way, band->points[next]);
     const double distance = fsb_max(sqrt(fsb_dot(aim, aim)), 1e-3), error = fsb_atan2(aim.y, aim.x);
     double speed = fsb_min(or_else(route->max_speed, HUGE_VAL), now->robot->max_speed);
     speed = fsb_min(speed, speed_for_band(way, now, stop));
@@ -320,14 +349,17 @@ static fsb_progress steer(fsb_controller *controller, const fsb_situation *now,
     lay_band(controller, now, route, lookahead, &straight);
     look_ahead(&straight, now, route, &way);
     const fsb_band *band = &way.band;
+    controller->has_bulge = band->has_bulge;
+    controller->bulge = fsb_compose_point(now->pose, band->bulge);
     const double missed =
         fsb_distance(band->points[band->count - 1], straight.points[straight.count - 1]);
     const bool is_near_enough = straight.is_last && missed < tolerance;
     const bool is_cut = !is_near_enough && (band->is_cut || band->is_last);
     const double stop = is_near_enough ? (tolerance - missed) / 2 : band->is_cut ? STAND_OFF : 0;
     controller->sees_block = is_cut || way.is_doubtful;
-    if (band->count > 1 && way.length > stop + (is_cut ? FSB_ARRIVED : 0)) {
+    if (band->count > 1 && way.length > stop + (is_cut ? FSB_ARRIVED : 0))
         *wanted = pursue(&way, now, route, lookahead, stop);
+    if (wanted->speed > 0 || fabs(wanted->turn_rate) > STILL) {
         controller->blocked = fsb_max(controller->blocked - now->seconds, 0);
         return FSB_ON_COURSE;
     }
@@ -383,6 +415,8 @@ void fsb_persist_controller(fsmbot_archive *archive, const char *name, fsb_contr
     fsmbot_archive_point(archive, "legStart", &controller->reached);
     fsmbot_archive_flag(archive, "isAtEnd", &controller->is_at_end);
     fsmbot_archive_flag(archive, "seesBlock", &controller->sees_block);
+    fsmbot_archive_flag(archive, "hasBulge", &controller->has_bulge);
+    fsmbot_archive_point(archive, "bulge", &controller->bulge);
     fsb_archive_measure(archive, "gained", &controller->gained);
     fsb_archive_measure(archive, "stalled", &controller->stalled);
     fsb_archive_measure(archive, "blocked", &controller->blocked);

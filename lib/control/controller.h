@@ -50,6 +50,8 @@ typedef struct fsb_controller {
     fsmbot_point reached; // How far along the path the robot has come.
     bool is_at_end;       // It only has to stop and turn.
     bool sees_block;      // Within about 2 m there is no way on: the time to plan anew.
+    bool has_bulge;       // It is going round something...
+    fsmbot_point bulge;   // ...on the side of this place.
     double gained;        // Along the path...
     double stalled;       // ...in these seconds.
     double blocked;       // For so many seconds.

@@ -14,6 +14,9 @@
 #define FREED_TRAVEL 0.03
 enum { STALL_MS = 700, STALL_MEMORY_MS = 3000 };
 
+// An end at which the robot was brought to a stand is blocked until it has this much room.
+#define RELEASE_GAP 0.06
+
 // The cosine of the widest bearing at which an echo lies in the robot's way.
 #define IN_THE_WAY 0.34
 
@@ -111,12 +114,16 @@ static void show_contacts(fsb_robot *robot, uint32_t contacts) {
 
 fsmbot_status fsb_read_contacts(fsb_robot *robot) {
     fsmbot_status status = read_bumpers(robot);
-    for (uint32_t end = FSMBOT_FRONT_BLOCKED; end <= FSMBOT_REAR_BLOCKED && status >= 0; end++)
+    for (uint32_t end = FSMBOT_FRONT_BLOCKED; end <= FSMBOT_REAR_BLOCKED && status >= 0; end++) {
+        const double way = robot->senses.pose.yaw + (end == FSMBOT_FRONT_BLOCKED ? 0 : FSB_PI);
+        if (robot->held & end && fsb_free_travel(robot, way, RELEASE_GAP) >= RELEASE_GAP)
+            robot->held &= ~end;
         if (robot->cliffs & end)
             status = fsb_check_floor(robot, end);
+    }
     if (status < 0)
         return status;
-    show_contacts(robot, robot->reported_contacts | robot->cliffs);
+    show_contacts(robot, robot->reported_contacts | robot->cliffs | robot->held);
     return FSMBOT_OK;
 }
 
@@ -126,6 +133,8 @@ void fsb_persist_contacts(fsmbot_archive *archive, fsb_robot *robot) {
         robot->reported_contacts = robot->senses.contacts;
     FSB_ARCHIVE_INTEGER(archive, "reportedContacts", robot->reported_contacts, 0, UINT32_MAX);
     FSB_ARCHIVE_INTEGER(archive, "cliffs", robot->cliffs, 0,
+                        FSMBOT_FRONT_BLOCKED | FSMBOT_REAR_BLOCKED);
+    FSB_ARCHIVE_INTEGER(archive, "held", robot->held, 0,
                         FSMBOT_FRONT_BLOCKED | FSMBOT_REAR_BLOCKED);
     fsmbot_archive_begin(archive, "stall");
     fsmbot_archive_pose(archive, "since", &robot->stall.since);

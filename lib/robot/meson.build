@@ -1,4 +1,5 @@
 core_sources += files(
+  'braking.c',
   'camera.c',
   'contacts.c',
   'description.c',

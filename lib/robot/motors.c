@@ -1,7 +1,8 @@
 // The one command that the robot gets in a step.
 //
 // Whichever action gave it, it first passes the interlock: the robot never drives towards a pressed
-// bumper or a cliff, but can always move away and, being round, turn. Then it is put into the form
+// bumper or a cliff, but can always move away and, being round, turn. It is then slowed to a speed
+// from which it can stop before what it sees, and put into the form
 // that the hardware takes, which is wheel speeds or a heading. Any failure ends in a stop.
 #include "robot/state.h"
 
@@ -52,6 +53,12 @@ static fsmbot_status check_way(fsb_robot *robot, bool forwards) {
     return fsb_check_floor(robot, forwards ? FSMBOT_FRONT_BLOCKED : FSMBOT_REAR_BLOCKED);
 }
 
+static void turn_only(fsmbot_command *command) {
+    command->speed = 0;
+    command->right = (command->right - command->left) / 2;
+    command->left = -command->right;
+}
+
 static fsmbot_status interlock(fsb_robot *robot, fsmbot_command *command) {
     const double asked = fsb_commanded_speed(command);
     if (robot->description.flags & FSMBOT_ROBOT_HALTS_WHEN_BLOCKED)
@@ -61,9 +68,7 @@ static fsmbot_status interlock(fsb_robot *robot, fsmbot_command *command) {
     if (status < 0 || robot->awaits_cliff_sensor) {
         *command = (fsmbot_command){.drive = FSMBOT_DRIVE_STOP};
     } else if (status != FSMBOT_OK) {
-        command->speed = 0;
-        command->right = (command->right - command->left) / 2;
-        command->left = -command->right;
+        turn_only(command);
     }
     robot->motors.withheld_speed = fsb_commanded_speed(command) == 0 ? asked : 0;
     return status < 0 ? status : FSMBOT_OK;
@@ -78,6 +83,30 @@ static void limit_speed(fsmbot_command *command, double limit) {
     }
 }
 
+static fsb_wheels wheels_for(const fsb_robot *robot, const fsmbot_command *command) {
+    if (command->drive == FSMBOT_DRIVE_WHEELS)
+        return (fsb_wheels){command->left, command->right};
+    const double seconds = fsb_max(TURN_SECONDS, 3 * (double)robot->step_ms / 1000);
+    return fsb_steer(&robot->description, fsb_wrap(command->heading - robot->senses.pose.yaw),
+                     command->speed, robot->description.max_turn_rate * seconds);
+}
+
+static void keep_stoppable(fsb_robot *robot, fsmbot_command *command) {
+    const fsb_wheels wheels = wheels_for(robot, command);
+    const double speed = (wheels.left + wheels.right) / 2, asked = fsb_commanded_speed(command);
+    if (speed == 0 || robot->description.flags & FSMBOT_ROBOT_MAY_PUSH)
+        return;
+    const double limit =
+        fsb_safe_speed(robot, speed, (wheels.right - wheels.left) / robot->description.track);
+    if (limit == 0) {
+        turn_only(command);
+        robot->motors.withheld_speed = asked;
+        robot->held |= speed > 0 ? FSMBOT_FRONT_BLOCKED : FSMBOT_REAR_BLOCKED;
+    } else if (limit < fabs(speed)) {
+        limit_speed(command, limit);
+    }
+}
+
 fsmbot_status fsb_robot_control(fsb_robot *robot, fsmbot_command *command) {
     const double head_angle = command->head_angle;
     fsmbot_status status = FSMBOT_OK;
@@ -87,6 +116,8 @@ fsmbot_status fsb_robot_control(fsb_robot *robot, fsmbot_command *command) {
     else
         status = interlock(robot, command);
     limit_speed(command, robot->motors.speed_limit);
+    if (command->drive != FSMBOT_DRIVE_STOP)
+        keep_stoppable(robot, command);
     command->head_angle = head_angle;
     return status;
 }
@@ -95,18 +126,18 @@ fsmbot_status fsb_hal_stop(const fsmbot_hal *hal, void *host) {
     return hal->stop ? hal->stop(host) : hal->drive_wheels(host, 0, 0);
 }
 
-static fsb_wheels wheels_for(const fsb_robot *robot, const fsmbot_command *command) {
-    if (command->drive == FSMBOT_DRIVE_WHEELS)
-        return (fsb_wheels){command->left, command->right};
-    const double seconds = fsb_max(TURN_SECONDS, 3 * (double)robot->step_ms / 1000);
-    return fsb_steer(&robot->description, fsb_wrap(command->heading - robot->senses.pose.yaw),
-                     command->speed, robot->description.max_turn_rate * seconds);
+static void roll_towards(fsb_robot *robot, fsb_wheels wheels) {
+    fsb_wheels *rolling = &robot->motors.rolling;
+    const double change = robot->description.max_acceleration * fsb_step_seconds(robot);
+    rolling->left = fsb_clamp(wheels.left, rolling->left - change, rolling->left + change);
+    rolling->right = fsb_clamp(wheels.right, rolling->right - change, rolling->right + change);
 }
 
 static fsmbot_status drive(fsb_robot *robot, const fsmbot_command *command) {
     const fsmbot_hal *hal = &robot->hal;
     const fsb_wheels wheels = wheels_for(robot, command);
     FSB_ASSERT(isfinite(wheels.left) && isfinite(wheels.right));
+    roll_towards(robot, wheels);
     robot->motors.sent_speed = (wheels.left + wheels.right) / 2;
     if (!hal->drive_heading || (command->drive == FSMBOT_DRIVE_WHEELS && hal->drive_wheels))
         return hal->drive_wheels(robot->config.host, wheels.left, wheels.right);
@@ -141,6 +172,7 @@ fsmbot_status fsb_robot_command(fsb_robot *robot, fsmbot_command command, bool *
     if (command.drive == FSMBOT_DRIVE_STOP || has_failed) {
         command = (fsmbot_command){.head_angle = command.head_angle};
         motors->sent_speed = 0;
+        roll_towards(robot, (fsb_wheels){0, 0});
         *has_refused_stop =
             fsb_hal_result(robot, fsb_hal_stop(&robot->hal, robot->config.host), "stop") < 0;
     }
@@ -171,6 +203,8 @@ void fsb_persist_motors(fsmbot_archive *archive, fsb_robot *robot) {
     fsb_archive_command(archive, "sent", &motors->sent);
     fsb_archive_measure(archive, "sentSpeed", &motors->sent_speed);
     fsb_archive_measure(archive, "withheldSpeed", &motors->withheld_speed);
+    fsb_archive_measure(archive, "rollingLeft", &motors->rolling.left);
+    fsb_archive_measure(archive, "rollingRight", &motors->rolling.right);
     fsb_archive_measure(archive, "previousHeadAngle", &motors->previous_head_angle);
     fsmbot_archive_time(archive, "headMovedMs", &motors->head_moved_ms);
 }

@@ -123,6 +123,7 @@ fsmbot_status fsb_robot_poll(fsb_robot *robot, int64_t now_ms, int64_t step_ms) 
     robot->now_ms = now_ms;
     robot->step_ms = step_ms;
     robot->motors.speed_limit = HUGE_VAL;
+    robot->motors.may_touch = false;
     robot->has_backlog = robot->awaits_cliff_sensor = robot->has_drawn = false;
     return robot->hal.poll
                ? fsb_hal_result(robot, robot->hal.poll(robot->config.host, now_ms), "poll")

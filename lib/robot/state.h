@@ -7,6 +7,7 @@
 #define FSB_ROBOT_STATE_H
 
 #include "base/report.h"
+#include "control/steering.h"
 #include "localization/pose_filter.h"
 #include "map/cloud.h"
 #include "robot/description.h"
@@ -51,10 +52,12 @@ typedef struct fsb_stall_watch {
 typedef struct fsb_motors {
     fsmbot_command wanted; // By the owners of the wheels and the head.
     double speed_limit;    // For this step alone.
+    bool may_touch;        // The same. The action means to drive up to something, as to a dock.
     bool wants_power_off;
     fsmbot_command sent;
     double sent_speed;     // What that command comes to along the body.
     double withheld_speed; // What the interlock took out of it.
+    fsb_wheels rolling;    // The speeds that the wheels can have reached by now.
     double previous_head_angle;
     int64_t head_moved_ms;
 } fsb_motors;
@@ -105,6 +108,7 @@ typedef struct fsb_robot {
 
     uint32_t reported_contacts; // The last that the hardware gave.
     uint32_t cliffs;            // The ends, as FSMBOT_FRONT_BLOCKED and its twin, that face one.
+    uint32_t held;              // Those at which a lidar's point has brought the robot to a stand.
     fsb_stall_watch stall;
 
     int64_t bearing_only_ms; // The time of the newest sighting that had no distance, or -1.
@@ -136,6 +140,11 @@ fsmbot_status fsb_robot_read_signal(fsb_robot *robot, const char *name, double *
 
 static inline bool fsb_is_fresh(const fsb_robot *robot, int64_t time_ms) {
     return time_ms >= 0 && time_ms >= robot->now_ms - robot->config.stale_ms;
+}
+
+// How long the next step will last. A long pause is no measure of that.
+static inline double fsb_step_seconds(const fsb_robot *robot) {
+    return fsb_clamp((double)robot->step_ms / 1000, 0.001, 0.5);
 }
 
 static inline bool fsb_sees_ranges(const fsb_robot *robot) {
@@ -198,6 +207,9 @@ void fsb_persist_camera(fsmbot_archive *archive, fsb_robot *robot);
 // line_sensor.c
 fsmbot_status fsb_read_line_sensor(fsb_robot *robot);
 void fsb_persist_line_sensor(fsmbot_archive *archive, fsb_robot *robot);
+
+// braking.c. How fast the robot may drive, either way, on the arc that these speeds make.
+double fsb_safe_speed(const fsb_robot *robot, double speed, double turn_rate);
 
 // motors.c. The first makes `command` one that is safe to send, which after a failure is a stop.
 fsmbot_status fsb_robot_control(fsb_robot *robot, fsmbot_command *command);

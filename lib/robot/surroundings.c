@@ -1,11 +1,13 @@
 // A lidar's points come first, thinned the more the farther off they are. The map adds what no
-// lidar shows: bumps, cliffs, what lies in a blind sector, and given walls such as glass. A cell
-// beside a lidar's point is only a coarser picture of the same thing, and is left out.
+// lidar shows: bumps, cliffs, keep-out zones, what lies in a blind sector, and given walls such as
+// glass. A cell beside a lidar's point is only a coarser picture of the same thing, and is left
+// out.
 //
 // A robot with no lidar goes by the map and its near echoes. An echo marks a whole arc of cells, so
 // those count as doubtful until they have been confirmed, and always on floor that was given.
 #include "robot/surroundings.h"
 
+#include "map/places.h"
 #include "map/radar_map.h"
 #include "robot/sight.h"
 
@@ -101,8 +103,8 @@ static void add_cell(gathering *g, int32_t x, int32_t y) {
     const fsmbot_radar_map *map = robot->map;
     const size_t i = fsb_map_index(map, x, y);
     const fsmbot_point at = fsb_cell_centre(map, x, y);
-    const bool is_touched = map->contacts[i] != 0;
-    const bool is_sensed = !is_touched && map->stamps[i] != FSB_PRESET && map->evidence[i] > 0;
+    const bool is_unseen = map->contacts[i] != 0 || fsb_is_kept_out(map, x, y);
+    const bool is_sensed = !is_unseen && map->stamps[i] != FSB_PRESET && map->evidence[i] > 0;
     const bool has_lidar = g->around->is_exact;
     // What a lidar has drawn and no longer sees has gone, or is hidden by something nearer. A range
     // sensor may have drawn what lies below the lidar's plane.
@@ -111,7 +113,7 @@ static void add_cell(gathering *g, int32_t x, int32_t y) {
         if (fsb_lidars_cover(robot, fsb_atan2(local.y, local.x)))
             return;
     }
-    if (take(g, at, 0) || is_touched)
+    if (take(g, at, 0) || is_unseen)
         add(g, at,
             !is_sensed || (map->evidence[i] > 2 * FSB_HIT && !fsb_bit(&map->given_floor, x, y)));
 }

@@ -10,10 +10,12 @@ SAMPLES = pathlib.Path(__file__).parent
 # The trace hashes at the end of the recording, and 30 s after the snapshot.
 HASHES = {
     "machine": ("61a3e2ca0e4fc16b", "14f82045ab656cab"),
-    "tree": ("330a04a531f7a7fe", "7ca23092c32242b2"),
     "list": ("c01a21b0adffbe9d", "88549f6d791d935f"),
     "reflexes": ("7830a659f234bbaa", "08149a8ef75afb2f"),
 }
+
+# These follow a path, which release 0.1.0 did without the local controller.
+DRIVEN_ANEW = ("tree",)
 
 
 class StoredRuns(TestCase):
@@ -26,13 +28,24 @@ class StoredRuns(TestCase):
                 replay = self.expect(0, "replay", self.unpack(kind, "run.mcap"))
                 self.assertIn(expected, replay.stdout)
 
+    def resume(self, kind):
+        folder = SAMPLES / kind
+        world = ["--world", "world.yml"] if (folder / "world.yml").exists() else []
+        return self.run_json(
+            "--agent", next(folder.glob("agent.*")), "--robot", "robot.yml", *world,
+            "--resume", self.unpack(kind, "run.snapshot"), "-t", 30, cwd=folder,
+        )
+
     def test_each_snapshot_goes_on_as_it_did(self):
         for kind, (_, expected) in HASHES.items():
             with self.subTest(kind):
-                folder = SAMPLES / kind
-                world = ["--world", "world.yml"] if (folder / "world.yml").exists() else []
-                summary = self.run_json(
-                    "--agent", next(folder.glob("agent.*")), "--robot", "robot.yml", *world,
-                    "--resume", self.unpack(kind, "run.snapshot"), "-t", 30, cwd=folder,
-                )
-                self.assertEqual(summary["trace_hash"], expected)
+                self.assertEqual(self.resume(kind)["trace_hash"], expected)
+
+    def test_runs_that_now_drive_otherwise_still_open_and_go_on(self):
+        for kind in DRIVEN_ANEW:
+            with self.subTest(kind):
+                replay = self.expect(1, "replay", self.unpack(kind, "run.mcap"))
+                self.assertIn("is the first that differs", replay.stdout)
+                summary = self.resume(kind)
+                self.assertGreater(summary["distance_m"], 1)
+                self.assertEqual(summary["contacts"], 0)

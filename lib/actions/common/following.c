@@ -10,15 +10,10 @@
 // The speed at which a straight move ends.
 #define CREEP 0.03
 
-// A step that follows a long pause is no measure of the next one.
-static double step_seconds(const fsb_robot *robot) {
-    return fsb_clamp((double)robot->step_ms / 1000, 0.001, 0.5);
-}
-
 static fsb_velocity velocity_of(const fsb_robot *robot) {
-    const fsmbot_command *sent = &robot->motors.sent;
-    return (fsb_velocity){robot->motors.sent_speed,
-                          (sent->right - sent->left) / robot->description.track};
+    const fsb_wheels wheels = robot->motors.rolling;
+    return (fsb_velocity){(wheels.left + wheels.right) / 2,
+                          (wheels.right - wheels.left) / robot->description.track};
 }
 
 // The ends towards which the interlock lets the robot go no farther.
@@ -37,8 +32,8 @@ fsb_progress fsb_drive_route(fsmbot_context *context, fsb_controller *controller
     const fsb_robot *robot = context->robot;
     fsb_surroundings around;
     fsb_gather_surroundings(robot, fsb_controller_horizon(&robot->description), &around);
-    const fsb_situation now = {&robot->description, robot->senses.pose,  velocity_of(robot),
-                               step_seconds(robot), stopped_ends(robot), &around};
+    const fsb_situation now = {&robot->description,     robot->senses.pose,  velocity_of(robot),
+                               fsb_step_seconds(robot), stopped_ends(robot), &around};
     fsb_velocity velocity;
     const fsb_progress progress = fsb_control(controller, &now, route, &velocity);
     fsmbot_context_drive_velocity(context, velocity.speed, velocity.turn_rate);
@@ -49,7 +44,7 @@ bool fsb_drive_smoothly(fsmbot_context *context, double speed, double turn_rate)
     const fsb_robot *robot = context->robot;
     const fsb_velocity next =
         fsb_limit_acceleration(&robot->description, velocity_of(robot),
-                               (fsb_velocity){speed, turn_rate}, step_seconds(robot));
+                               (fsb_velocity){speed, turn_rate}, fsb_step_seconds(robot));
     fsmbot_context_drive_velocity(context, next.speed, next.turn_rate);
     return next.speed == 0 && next.turn_rate == 0;
 }
@@ -57,7 +52,7 @@ bool fsb_drive_smoothly(fsmbot_context *context, double speed, double turn_rate)
 void fsb_spin(fsmbot_context *context, double angle) {
     const fsb_robot *robot = context->robot;
     fsb_drive_smoothly(context, 0,
-                       fsb_turn_rate_to(&robot->description, angle, 0, step_seconds(robot)));
+                       fsb_turn_rate_to(&robot->description, angle, 0, fsb_step_seconds(robot)));
 }
 
 // How far the body can go ahead, or astern if `way` is -1, before it comes too near to anything.
@@ -77,7 +72,7 @@ static double free_travel(const fsb_robot *robot, double way) {
 bool fsb_drive_straight(fsmbot_context *context, double heading, double speed, double distance) {
     const fsb_robot *robot = context->robot;
     const fsmbot_robot *body = &robot->description;
-    const double way = speed < 0 ? -1 : 1, seconds = step_seconds(robot);
+    const double way = speed < 0 ? -1 : 1, seconds = fsb_step_seconds(robot);
     const double room = free_travel(robot, way) - FSB_ARRIVED;
     const double error = fsb_wrap(heading - robot->senses.pose.yaw);
     if (robot->senses.contacts & (speed < 0 ? FSMBOT_REAR_BLOCKED : FSMBOT_FRONT_BLOCKED) ||

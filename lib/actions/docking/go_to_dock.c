@@ -342,6 +342,7 @@ static bool home(fsmbot_context *context, const docking_state *docking) {
 
 static bool move(fsmbot_context *context, docking_state *docking) {
     FSB_ASSERT(docking->phase != PLANNING);
+    context->robot->motors.may_touch = docking->phase == HOMING;
     switch (docking->phase) {
     case FOLLOWING: return follow(context, docking);
     case HOMING: return home(context, docking);
