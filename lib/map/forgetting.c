@@ -84,6 +84,16 @@ void fsb_map_forget_obstacles(fsmbot_radar_map *map, fsb_window box, bool only_o
         }
 }
 
+void fsb_map_forget_bumps(fsmbot_radar_map *map) {
+    for (int32_t y = 0; y < map->config.grid.height; y++)
+        for (int32_t word = 0; word < map->hindered.stride; word++)
+            for (uint64_t set = fsb_bits_row(&map->hindered, y)[word]; set; set &= set - 1) {
+                const int32_t x = 64 * word + fsb_lowest_bit(set);
+                forget_contact(map, fsb_map_index(map, x, y), 0);
+                fsb_map_classify(map, x, y);
+            }
+}
+
 void fsb_map_reset_times(fsmbot_radar_map *map) {
     for (size_t i = 0; i < fsb_map_index(map, 0, map->config.grid.height); i++) {
         if (map->stamps[i] != 0 && map->stamps[i] != FSB_PRESET)

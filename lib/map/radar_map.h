@@ -155,6 +155,7 @@ void fsb_map_forget_readings(fsmbot_radar_map *map);
 // The same for the obstacles in `box`. The marks of bumps stay, since no sensor would find them
 // again.
 void fsb_map_forget_obstacles(fsmbot_radar_map *map, fsb_window box, bool only_on_given_floor);
+void fsb_map_forget_bumps(fsmbot_radar_map *map);
 
 // For a clock that begins again: all that is known counts as seen at time 0.
 void fsb_map_reset_times(fsmbot_radar_map *map);

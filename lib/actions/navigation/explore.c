@@ -4,7 +4,8 @@
 // Its goal lies in the unknown itself, and not on the frontier before it. So a goal is used up as
 // soon as it has been seen, which at the latest is when the robot stands on it, and a gap that is
 // too narrow hides no goal. A place that the robot fails to get to is shunned, and the rest goes
-// on. Before it ends it tries those places once more, and doubts what may have shut it in.
+// on. Before it ends it tries those places once more, and doubts what may have shut it in,
+// and gives a person in a doorway some seconds to walk on.
 #include "actions/nav2/nodes.h"
 #include "actions/navigation/journey.h"
 #include "actions/navigation/stale.h"
@@ -23,7 +24,13 @@ static const fsmbot_port ports[] = {
 };
 
 enum { LOST = 102 };
-enum { MAX_SHUNNED = 32, MAX_REPORTED = 64, PATIENCE_MS = 20000, SECOND_LOOK_MS = 2000 };
+enum {
+    MAX_SHUNNED = 32,
+    MAX_REPORTED = 64,
+    PATIENCE_MS = 20000,
+    MAX_SECOND_LOOKS = 5,
+    SECOND_LOOK_MS = 3000
+};
 
 // A goal has this much room beside the robot's body.
 #define ROOM 0.05
@@ -39,7 +46,7 @@ typedef struct shunned {
 typedef struct exploration {
     fsb_journey journey;
     bool is_under_way;
-    bool has_looked_again;
+    int32_t second_looks;
     int64_t pause_until_ms;
     uint32_t shunned_count;
     shunned shunned[MAX_SHUNNED];
@@ -108,7 +115,7 @@ static bool is_near_any(const fsmbot_point *places, uint32_t count, fsmbot_point
     return false;
 }
 
-static void report_frontiers(fsmbot_context *context, const survey *s) {
+static uint32_t report_frontiers(fsmbot_context *context, const survey *s) {
     fsmbot_point places[MAX_REPORTED];
     uint32_t count = 0;
     for (int32_t y = 0; y < s->map->known.height; y++)
@@ -122,6 +129,7 @@ static void report_frontiers(fsmbot_context *context, const survey *s) {
             }
     fsmbot_context_set_number(context, OUT_OF_REACH, count);
     fsmbot_context_set(context, PLACES_OUT_OF_REACH, fsmbot_path(places, count));
+    return count;
 }
 
 static void set_out(fsmbot_context *context, exploration *e) {
@@ -133,8 +141,8 @@ static void set_out(fsmbot_context *context, exploration *e) {
 
 static void look_again(fsmbot_context *context, exploration *e) {
     fsb_forget_movable_obstacles(context);
-    e->has_looked_again = true;
-    e->shunned_count = 0;
+    if (e->second_looks++ == 0)
+        e->shunned_count = 0;
     e->pause_until_ms = fsmbot_context_now(context) + SECOND_LOOK_MS;
 }
 
@@ -154,14 +162,14 @@ static int32_t step(fsmbot_context *context, void *state) {
     e->is_under_way = outcome == FSB_UNDER_WAY;
     if (e->is_under_way)
         return FSMBOT_RUNNING;
-    if (outcome == FSB_NO_WAY && !e->has_looked_again) {
-        look_again(context, e);
-        return FSMBOT_RUNNING;
-    }
     // A goal that is still unknown on arrival, as under a robot that reads nothing, is shunned too.
     if ((outcome == FSB_AT_GOAL || outcome == FSB_STUCK) && shun(e, goal))
         return FSMBOT_RUNNING;
-    report_frontiers(context, &s);
+    if (report_frontiers(context, &s) > 0 && outcome == FSB_NO_WAY &&
+        e->second_looks < MAX_SECOND_LOOKS) {
+        look_again(context, e);
+        return FSMBOT_RUNNING;
+    }
     const fsb_journey_outcome end = outcome == FSB_NO_WAY    ? FSB_AT_GOAL
                                     : outcome == FSB_AT_GOAL ? FSB_STUCK
                                                              : outcome;
@@ -187,7 +195,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     (void)context;
     fsb_persist_journey(archive, "journey", &e->journey);
     fsmbot_archive_flag(archive, "isUnderWay", &e->is_under_way);
-    fsmbot_archive_flag(archive, "hasLookedAgain", &e->has_looked_again);
+    FSB_ARCHIVE_INTEGER(archive, "secondLooks", e->second_looks, 0, MAX_SECOND_LOOKS);
     fsmbot_archive_time(archive, "pauseUntilMs", &e->pause_until_ms);
     FSB_ARCHIVE_INTEGER(archive, "shunnedCount", e->shunned_count, 0, MAX_SHUNNED);
     for (uint32_t i = 0; i < e->shunned_count; i++) {

@@ -8,6 +8,7 @@
 #include "actions/navigation/journey.h"
 
 #include "actions/navigation/stale.h"
+#include "base/fields.h"
 
 enum {
     CHECK_MS = 250,
@@ -18,10 +19,15 @@ enum {
     USUAL_PATIENCE_MS = 60000
 };
 
+// In the order in which they are tried. Backing is for a robot that is hemmed in, and looking round
+// for one that has a blind side.
+enum { PLAN_AGAIN, BACK_AWAY, LOOK_ROUND, LAST_REMEDY };
+
 #define USUAL_TOLERANCE 0.05
 
 #define GAIN 0.1
-#define WELL_ON_ITS_WAY 1.0
+#define WELL_ON_ITS_WAY 0.5
+#define DETOUR 4.0
 #define STRAYED 0.5
 #define NEAR_REACH 1.0
 #define BACKING 0.15
@@ -170,7 +176,8 @@ static void note_progress(fsmbot_context *context, fsb_journey *j) {
     j->gained += j->least_left - left;
     j->least_left = left;
     // To and fro in front of an obstacle is no progress.
-    if (j->gained > WELL_ON_ITS_WAY)
+    if (j->gained > DETOUR ||
+        (j->gained > WELL_ON_ITS_WAY && left < j->stuck_left - WELL_ON_ITS_WAY))
         j->setbacks = 0;
     if (j->setbacks == 0)
         j->nearer_ms = fsmbot_context_now(context);
@@ -179,6 +186,9 @@ static void note_progress(fsmbot_context *context, fsb_journey *j) {
 static bool has_stood_too_long(const fsmbot_context *context, const fsb_journey *j) {
     const bool may_be_turning = j->route.count > 0 && j->controller.blocked == 0;
     const double seconds = FSB_PI / context->robot->description.max_turn_rate + GAIN / j->to.speed;
+    // Obstacles from before it set out are doubted at once.
+    if (j->route.count == 0 && j->trouble != FSB_UNDER_WAY && j->setbacks == 0)
+        return true;
     return (double)since(context, j->stood_ms) > STANDSTILL_MS + may_be_turning * 1000 * seconds;
 }
 
@@ -201,22 +211,28 @@ static void recover(fsmbot_context *context, fsb_journey *j) {
     const bool has_no_way = j->trouble != FSB_UNDER_WAY;
     const bool is_hemmed_in = !has_no_way || j->trouble == FSB_START_BLOCKED;
     const bool sees_all = fsb_lidars_see_all_round(context->robot);
-    const int32_t remedy = j->setbacks++ % 4;
+    const double left = j->route.count > 0 ? j->least_left : FSB_SANE;
+    j->stuck_left = j->setbacks > 0 ? fsb_min(j->stuck_left, left) : left;
+    const int32_t remedy = j->setbacks++ % (LAST_REMEDY + 1);
     j->gained = 0;
     j->wants_plan = true;
     j->is_settling = false;
-    if (has_no_way && (remedy % 2 == 1 || context->robot->lidars.count == 0))
+    if (has_no_way)
         fsb_forget_movable_obstacles(context);
-    j->may_leave_map = j->may_leave_map || (has_no_way && remedy == 3);
-    if (remedy == 3)
+    if (has_no_way && remedy == LAST_REMEDY) {
+        fsb_map_forget_bumps(fsmbot_context_map(context));
+        j->may_leave_map = true;
+    }
+    // A lidar keeps what is near up to date by itself.
+    if (remedy == LAST_REMEDY && context->robot->lidars.count == 0)
         fsb_forget_near_obstacles(context, NEAR_REACH);
-    if (!has_no_way && remedy > 0)
+    if (!has_no_way && remedy >= BACK_AWAY)
         j->extra_margin += MARGIN_STEP;
     drop_search(context);
     enter_phase(context, j,
-                remedy == 2 && !sees_all     ? FSB_JOURNEY_TURNING
-                : remedy > 0 && is_hemmed_in ? FSB_JOURNEY_BACKING
-                                             : FSB_JOURNEY_DRIVING);
+                remedy == LOOK_ROUND && !sees_all     ? FSB_JOURNEY_TURNING
+                : remedy >= BACK_AWAY && is_hemmed_in ? FSB_JOURNEY_BACKING
+                                                      : FSB_JOURNEY_DRIVING);
 }
 
 // Each is false when it is over.
@@ -246,6 +262,15 @@ static bool drive(fsmbot_context *context, fsb_journey *j, const fsb_quest *ques
     return quest || is_near_goal(context, j);
 }
 
+// Whether the search that has just failed is the last.
+static bool is_hopeless(fsmbot_context *context, const fsb_journey *j, const fsb_quest *quest) {
+    if (j->trouble == FSB_GOAL_OFF_MAP || (quest && !quest->waits && j->trouble == FSB_NO_WAY))
+        return true;
+    // Every doubt has been tried, so it is the given map that has no way.
+    return (j->trouble == FSB_NO_WAY || j->trouble == FSB_GOAL_BLOCKED) && j->may_leave_map &&
+           j->route.count == 0 && fsmbot_context_map(context)->is_given;
+}
+
 static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *j) {
     const double drive_ms = 1000 * j->longest / fsb_min(j->to.speed, USUAL_SPEED);
     return since(context, j->nearer_ms) > j->to.patience_ms ||
@@ -273,8 +298,7 @@ fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *j,
     if (j->phase == FSB_JOURNEY_DRIVING && !j->is_settling) {
         j->wants_plan =
             j->wants_plan || (!j->controller.is_at_end && is_plan_due(context, j, quest));
-        if (plan_on(context, j, quest) && (j->trouble == FSB_GOAL_OFF_MAP ||
-                                           (quest && !quest->waits && j->trouble == FSB_NO_WAY)))
+        if (plan_on(context, j, quest) && is_hopeless(context, j, quest))
             return j->trouble;
     }
     return drive(context, j, quest) ? FSB_AT_GOAL : FSB_UNDER_WAY;
@@ -344,6 +368,7 @@ void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey 
     fsmbot_archive_time(archive, "stoodMs", &j->stood_ms);
     fsb_archive_measure(archive, "leastLeft", &j->least_left);
     fsb_archive_measure(archive, "gained", &j->gained);
+    fsb_archive_measure(archive, "stuckLeft", &j->stuck_left);
     fsmbot_archive_time(archive, "nearerMs", &j->nearer_ms);
     fsmbot_archive_time(archive, "beganMs", &j->began_ms);
     fsb_archive_measure(archive, "longest", &j->longest);

@@ -57,6 +57,7 @@ typedef struct fsb_journey {
 
     double least_left; // Of the present route.
     double gained;     // Along routes, since the last setback.
+    double stuck_left; // The least that was left at those setbacks.
     int64_t nearer_ms; // When it last gained.
     int64_t began_ms;
     double longest; // Of its routes.
