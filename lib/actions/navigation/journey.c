@@ -34,6 +34,7 @@ enum { PLAN_AGAIN, BACK_AWAY, LOOK_ROUND, LAST_REMEDY };
 #define BACKING_SPEED 0.1
 #define LOOKING_RATE 1.0
 #define MARGIN_STEP 0.04
+#define SQUEEZE 0.05
 
 // The allowance is twice the patience, and this many times the longest route at the usual speed.
 #define ALLOWED_DETOURS 10
@@ -115,6 +116,20 @@ static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan
     fsb_join_path(&j->controller, &route, here);
 }
 
+// After a search has failed: whether to try again with less. Noise makes a gap narrower on the map
+// than it is, and with a lidar the controller can tell.
+static bool lowers_margin(const fsmbot_context *context, fsb_journey *j, const fsmbot_plan *plan) {
+    if (j->extra_margin > 0) {
+        j->extra_margin = 0;
+        return true;
+    }
+    if (j->extra_margin < 0 || context->robot->lidars.count == 0 || j->setbacks == 0 ||
+        plan->outcome == FSMBOT_PLAN_BAD_GOAL)
+        return false;
+    j->extra_margin = -fsb_min(SQUEEZE, context->robot->description.radius / 2);
+    return true;
+}
+
 // Does a slice of a search, if one is wanted. True if that has just ended.
 static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
     if (!j->wants_plan)
@@ -137,10 +152,10 @@ static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *qu
             note_standing(context, j);
         return false;
     }
-    if (plan->outcome != FSMBOT_PLAN_FOUND && j->extra_margin > 0) {
-        j->extra_margin = 0;
+    if (plan->outcome != FSMBOT_PLAN_FOUND && lowers_margin(context, j, plan))
         return false;
-    }
+    j->is_squeezing = plan->outcome == FSMBOT_PLAN_FOUND && j->extra_margin < 0;
+    j->extra_margin = fsb_max(j->extra_margin, 0);
     j->wants_plan = false;
     j->planned_ms = j->checked_ms = fsmbot_context_now(context);
     j->trouble = trouble_of(context, j, plan);
@@ -150,7 +165,7 @@ static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *qu
 }
 
 static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
-    if (j->trouble != FSB_UNDER_WAY || j->route.count == 0)
+    if (j->trouble != FSB_UNDER_WAY || j->is_squeezing || j->route.count == 0)
         return since(context, j->planned_ms) >= RETRY_MS;
     if (since(context, j->checked_ms) < CHECK_MS)
         return false;
@@ -208,8 +223,8 @@ static void settle_here(fsmbot_context *context, fsb_journey *j) {
 }
 
 static void recover(fsmbot_context *context, fsb_journey *j) {
-    const bool has_no_way = j->trouble != FSB_UNDER_WAY;
-    const bool is_hemmed_in = !has_no_way || j->trouble == FSB_START_BLOCKED;
+    const bool has_no_way = j->trouble != FSB_UNDER_WAY || j->is_squeezing;
+    const bool is_hemmed_in = j->trouble == FSB_UNDER_WAY || j->trouble == FSB_START_BLOCKED;
     const bool sees_all = fsb_lidars_see_all_round(context->robot);
     const double left = j->route.count > 0 ? j->least_left : FSB_SANE;
     j->stuck_left = j->setbacks > 0 ? fsb_min(j->stuck_left, left) : left;
@@ -217,8 +232,12 @@ static void recover(fsmbot_context *context, fsb_journey *j) {
     j->gained = 0;
     j->wants_plan = true;
     j->is_settling = false;
+    j->extra_margin = fsb_max(j->extra_margin, 0);
     if (has_no_way)
         fsb_forget_movable_obstacles(context);
+    // With no route so far, the last remedy asks the given map alone.
+    if (has_no_way && (remedy != LAST_REMEDY || j->route.count > 0))
+        fsb_recall_seen_obstacles(context);
     if (has_no_way && remedy == LAST_REMEDY) {
         fsb_map_forget_bumps(fsmbot_context_map(context));
         j->may_leave_map = true;
@@ -356,6 +375,7 @@ void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey 
     fsb_persist_controller(archive, "controller", &j->controller);
     fsb_archive_measure(archive, "extraMargin", &j->extra_margin);
     fsmbot_archive_flag(archive, "wantsPlan", &j->wants_plan);
+    fsmbot_archive_flag(archive, "isSqueezing", &j->is_squeezing);
     fsmbot_archive_flag(archive, "mayLeaveMap", &j->may_leave_map);
     fsmbot_archive_flag(archive, "isSettling", &j->is_settling);
     fsmbot_archive_time(archive, "plannedMs", &j->planned_ms);

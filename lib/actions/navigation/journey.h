@@ -41,9 +41,10 @@ typedef struct fsb_journey {
     fsb_destination to;
     fsb_itinerary route;
     fsb_controller controller;
-    double extra_margin; // For its plans, after it has been stuck in a gap that they took.
+    double extra_margin; // For its next plan. It grows when the robot is stuck in a gap.
 
     bool wants_plan;
+    bool is_squeezing;  // Its route was planned with less than the usual margin.
     bool may_leave_map; // Its plans may cross cells that the given map lacks.
     bool is_settling;   // It is near enough to a goal that it cannot get nearer to.
     int64_t planned_ms, checked_ms;

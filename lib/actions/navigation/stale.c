@@ -1,8 +1,10 @@
 #include "actions/navigation/stale.h"
 
 #include "localization/slam/slam.h"
+#include "map/evidence.h"
 #include "robot/estimator.h"
 
+#define NOISE 0.03
 // A door is opened this much wider than the robot.
 #define ELBOW_ROOM 0.1
 // Keyframes that are farther apart than this were not joined by a drive.
@@ -21,7 +23,7 @@ static void clear_track(fsb_robot *robot, const fsb_atlas *atlas) {
         const fsmbot_point from = place_of(atlas, i);
         const double length = fsb_distance(from, to);
         if (length < LONGEST_STRIDE &&
-            !fsmbot_radar_map_line_is_free(robot->map, from, to, radius)) {
+            !fsmbot_radar_map_line_is_free(robot->map, from, to, radius + NOISE)) {
             const int32_t pieces = 1 + (int32_t)(length / ELBOW_ROOM);
             for (int32_t piece = 0; piece <= pieces; piece++)
                 fsb_map_forget_obstacles(
@@ -42,6 +44,20 @@ void fsb_forget_movable_obstacles(fsmbot_context *context) {
                              true);
     if (slam)
         clear_track(robot, &slam->atlas);
+}
+
+void fsb_recall_seen_obstacles(fsmbot_context *context) {
+    fsmbot_radar_map *map = fsmbot_context_map(context);
+    fsb_moment at = {.now = fsb_stamp(fsmbot_context_now(context))};
+    fsb_obstacle obstacle;
+    for (fsb_obstacle_cursor cursor = {.within = FSB_CLEAR_SIGHT};
+         fsb_next_obstacle(context->robot, &cursor, &obstacle);) {
+        const fsb_window cell = fsb_window_around(map, obstacle.at, 0);
+        // One cell is enough for a thing that noise spreads over several.
+        if (obstacle.is_exact && cell.left == cell.right && cell.bottom == cell.top &&
+            fsmbot_radar_map_line_is_free(map, obstacle.at, obstacle.at, NOISE))
+            fsb_add_evidence(map, cell.left, cell.bottom, FSB_MAX_EVIDENCE, &at);
+    }
 }
 
 void fsb_forget_near_obstacles(fsmbot_context *context, double reach) {

@@ -9,6 +9,9 @@
 // given map, and across the track that SLAM has kept.
 void fsb_forget_movable_obstacles(fsmbot_context *context);
 
+// Puts back what the lidars see at this moment.
+void fsb_recall_seen_obstacles(fsmbot_context *context);
+
 // Forgets all that readings have put within `reach` of the robot, which will soon see that again.
 void fsb_forget_near_obstacles(fsmbot_context *context, double reach);
 
