@@ -20,12 +20,13 @@ typedef struct fsmbot_override {
     const char *text;
 } fsmbot_override;
 
-/** Applies @p overrides in order, and refuses two that give one entry different values. After a
- *  refusal some may have been applied. It allocates meanwhile; @p env may be NULL. Since 0.2. */
-FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_store_override(fsmbot_store *store,
-                                                                const fsmbot_override *overrides,
-                                                                size_t count, const fsmbot_env *env,
-                                                                fsmbot_diagnostic *error);
+/** Applies @p overrides in order to the variables of any run. It refuses one that the behaviour
+ *  does not use, even if it was declared as an input, and two that give one entry different values.
+ *  After a refusal some may have been applied. It allocates meanwhile. Since 0.2. */
+FSMBOT_API FSMBOT_NODISCARD fsmbot_status fsmbot_run_override(fsmbot_run *run,
+                                                              const fsmbot_override *overrides,
+                                                              size_t count,
+                                                              fsmbot_diagnostic *error);
 
 /** The latest Objective. The executive owns it, and later releases may append fields. */
 typedef struct fsmbot_objective {

@@ -19,11 +19,12 @@ typedef struct fsmbot_scenario {
 
     /** NULL if it has no agent. This and the rest are since 0.2. */
     const fsmbot_behaviour *behaviour;
-    const char *const *libraries; /**< Those that the behaviour was loaded with, ended by NULL. */
-    const char *map;              /**< The path of the robot's starting map, or NULL. */
-    const char *places;           /**< The same for a file of places. */
-    int64_t duration_ms;          /**< INT64_MAX if it gives none. */
-    int32_t errands;              /**< How many. */
+    /** Those of the options that the behaviour was loaded with. */
+    const char *const *libraries, *const *inputs;
+    const char *map;     /**< The path of the robot's starting map, or NULL. */
+    const char *places;  /**< The same for a file of places. */
+    int64_t duration_ms; /**< INT64_MAX if it gives none. */
+    int32_t errands;     /**< How many. */
 } fsmbot_scenario;
 
 /** How one seed went. All but `has_passed` describe the first failure. */

@@ -11,3 +11,4 @@ core_sources += files(
   'standalone.c',
   'tick.c',
 )
+hosted_sources += files('usage.c')

@@ -3,6 +3,7 @@
 // The executive owns one robot, and lends it to a new run for each Objective, so the pose, the map
 // and the dock pass from one to the next. A request that is refused leaves the last run as it was.
 #include "engine/run.h"
+#include "engine/usage.h"
 #include "script/scope.h"
 
 #include <fsmbot/objective.h>
@@ -54,12 +55,11 @@ static fsmbot_status claim_entries(const fsmbot_store *store, const fsmbot_overr
     return FSMBOT_OK;
 }
 
-fsmbot_status fsmbot_store_override(fsmbot_store *store, const fsmbot_override *overrides,
-                                    size_t count, const fsmbot_env *env, fsmbot_diagnostic *error) {
-    fsmbot_env own_env;
-    if (!store || (!overrides && count > 0) || !fsb_copy_env(&own_env, env))
-        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
-    claim *claims = fsb_allocate(&own_env, store->cell_count, sizeof *claims);
+// Refuses two that give one entry different values. After a refusal the store is of no use.
+static fsmbot_status apply_overrides(fsmbot_store *store, const fsmbot_override *overrides,
+                                     size_t count, const fsmbot_env *env,
+                                     fsmbot_diagnostic *error) {
+    claim *claims = fsb_allocate(env, store->cell_count, sizeof *claims);
     if (!claims)
         return fsb_set_error(error, FSMBOT_E_MEMORY, "out of memory");
     fsmbot_status status = FSMBOT_OK;
@@ -69,8 +69,34 @@ fsmbot_status fsmbot_store_override(fsmbot_store *store, const fsmbot_override *
         if (status == FSMBOT_OK)
             status = claim_entries(store, &overrides[i], claims, error);
     }
-    fsb_release(&own_env, claims);
+    fsb_release(env, claims);
     return status == FSMBOT_NOT_FOUND ? FSMBOT_E_INPUT : status;
+}
+
+// Gives a refusal a code that a client can tell from the others.
+static fsmbot_status coded(fsmbot_diagnostic *error, const char *code, fsmbot_status status) {
+    if (error)
+        error->code = code;
+    return status;
+}
+
+fsmbot_status fsmbot_run_override(fsmbot_run *run, const fsmbot_override *overrides, size_t count,
+                                  fsmbot_diagnostic *error) {
+    if (!run || (!overrides && count > 0))
+        return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+    const fsmbot_behaviour *behaviour = run->context.behaviour;
+    for (size_t i = 0; i < count; i++) {
+        const char *key = overrides[i].key;
+        fsb_suggestion suggestion = {.word = key};
+        if (key && !overrides[i].subtree &&
+            fsb_bytecode_find(&behaviour->bytecode, key) != FSB_NONE &&
+            !fsb_uses_variable(behaviour, key, &suggestion))
+            return coded(error, "unknown-key",
+                         fsb_set_error(error, FSMBOT_E_INPUT,
+                                       "the behaviour has no variable '%.80s'%s", key,
+                                       fsb_suggestion_hint(&suggestion)));
+    }
+    return apply_overrides(fsmbot_run_store(run), overrides, count, &run->context.env, error);
 }
 
 struct fsmbot_executive {
@@ -117,13 +143,6 @@ static void retire_run(fsmbot_executive *executive) {
     fsmbot_behaviour_free(executive->behaviour);
     executive->objective.run = NULL;
     executive->behaviour = NULL;
-}
-
-// Gives a refusal a code that a client can tell from the others.
-static fsmbot_status coded(fsmbot_diagnostic *error, const char *code, fsmbot_status status) {
-    if (error)
-        error->code = code;
-    return status;
 }
 
 typedef struct search {
@@ -186,8 +205,8 @@ fsmbot_status fsmbot_executive_load(fsmbot_executive *executive, const char *nam
     if (status == FSMBOT_OK)
         status = fsb_run_new_on(behaviour, executive->robot, &executive->env, &run, error);
     if (status == FSMBOT_OK)
-        status = fsmbot_store_override(fsmbot_run_store(run), overrides, override_count,
-                                       executive->options.env, error);
+        status = apply_overrides(fsmbot_run_store(run), overrides, override_count, &executive->env,
+                                 error);
     if (status != FSMBOT_OK) {
         fsb_run_discard(run);
         fsmbot_behaviour_free(behaviour);

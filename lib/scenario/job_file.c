@@ -2,10 +2,49 @@
 // `variables`, `errands` and `floor`.
 #include "scenario/model.h"
 
+#define USUAL_VARIABLE "goal"
 #define USUAL_ROOM 0.3
 #define USUAL_MARGIN 0.05
 #define USUAL_NEARNESS 0.3
 enum { MAX_ERRANDS = 100000, USUAL_TIMEOUT_MS = 5 * 60000 };
+
+// Counts the name, and stores it unless `names` is NULL.
+static void add_name(const char **names, size_t *count, const char *name) {
+    if (names && name[0])
+        names[*count] = name;
+    *count += name[0] != '\0';
+}
+
+static void add_variables(const char **names, size_t *count, const fsb_doc_node *owner) {
+    const fsb_doc_node *pairs = fsb_lookup(owner, "variables");
+    for (uint32_t i = 0; pairs && pairs->kind == FSB_MAPPING && i < pairs->count; i++)
+        add_name(names, count, fsb_key(pairs, i)->text);
+}
+
+// What is misshapen is reported when it is read.
+static size_t gather_inputs(const char **names, const fsb_doc_node *top, const char *const *given) {
+    const fsb_doc_node *events = fsb_lookup(top, "events"), *errands = fsb_lookup(top, "errands"),
+                       *variable = fsb_lookup(errands, "variable");
+    size_t count = 0;
+    add_variables(names, &count, top);
+    for (uint32_t i = 0; events && events->kind == FSB_LIST && i < events->count; i++)
+        add_variables(names, &count, fsb_item(events, i));
+    if (errands)
+        add_name(names, &count, variable ? variable->text : USUAL_VARIABLE);
+    for (; given && *given; given++)
+        add_name(names, &count, *given);
+    return count;
+}
+
+const char *const *fsb_list_inputs(fsb_scenario *scenario, const fsb_section *top,
+                                   const char *const *given) {
+    const char **names = fsb_keep_block(
+        &scenario->blocks, top->reporter,
+        fsb_allocate(&scenario->env, gather_inputs(NULL, top->mapping, given) + 1, sizeof *names));
+    if (names)
+        gather_inputs(names, top->mapping, given);
+    return names;
+}
 
 // A list of numbers is written as a port would have it.
 static const char *text_of(fsb_scenario *scenario, fsb_reporter *reporter, const char *title,
@@ -40,7 +79,7 @@ static void read_variables(fsb_scenario *scenario, fsb_reporter *reporter,
 static void read_errands(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *node) {
     fsb_errands *errands = &scenario->errands;
     fsb_section section = fsb_section_open(reporter, node, "errands");
-    const fsb_doc_node usual = {.location = section.location, .text = "goal"};
+    const fsb_doc_node usual = {.location = section.location, .text = USUAL_VARIABLE};
     *errands = (fsb_errands){.within = USUAL_NEARNESS, .timeout_ms = USUAL_TIMEOUT_MS};
     fsb_require(&section, (const char *const[]){"count", NULL});
     fsb_take_count(&section, "count", 1, MAX_ERRANDS, &scenario->shown.errands);

@@ -137,6 +137,9 @@ void fsb_read_home(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc
 void fsb_read_events(fsb_scenario *scenario, fsb_reporter *reporter, const fsb_doc_node *list);
 
 // job_file.c
+// The variables that the scenario writes and then `given`, ended by NULL. The scenario owns them.
+const char *const *fsb_list_inputs(fsb_scenario *scenario, const fsb_section *top,
+                                   const char *const *given);
 void fsb_read_job(fsb_scenario *scenario, fsb_section *top);
 
 // expectations_file.c

@@ -7,19 +7,15 @@
 #include "scenario/model.h"
 
 #include "actions/priority/nodes.h"
+#include "engine/usage.h"
 #include "sim/signals.h"
 
 bool fsb_check_variable(const fsb_scenario *scenario, fsb_reporter *reporter,
                         const fsb_doc_node *name) {
-    if (!scenario->behaviour)
-        return true;
-    const fsb_bytecode *bytecode = &scenario->behaviour->bytecode;
-    if (fsb_bytecode_find(bytecode, name->text) != FSB_NONE)
-        return true;
     fsb_suggestion suggestion = {.word = name->text};
-    for (uint32_t slot = 0; slot < bytecode->cells.count && fsb_wants_hints(reporter); slot++)
-        if (fsb_bytecode_slot_name(bytecode, slot)[0])
-            fsb_suggestion_offer(&suggestion, fsb_bytecode_slot_name(bytecode, slot));
+    if (!scenario->behaviour || fsb_uses_variable(scenario->behaviour, name->text,
+                                                  fsb_wants_hints(reporter) ? &suggestion : NULL))
+        return true;
     FSB_ERROR(reporter, name->location, "unknown-variable",
               "the behaviour has no variable '%.60s'%s", name->text,
               fsb_suggestion_hint(&suggestion));

@@ -126,6 +126,8 @@ static void load_behaviour(fsb_scenario *scenario, fsb_loader *loader, fsb_secti
     fsmbot_diagnostic error;
     loader->options.libraries = scenario->shown.libraries =
         fsb_keep_block(&scenario->blocks, &loader->reporter, libraries);
+    loader->options.inputs = scenario->shown.inputs =
+        fsb_list_inputs(scenario, section, options.inputs);
     loader->options.strict = options.strict || written;
     if (written)
         scenario->behaviour = fsb_read_behaviour_document(loader, written);

@@ -39,7 +39,11 @@ command_tests += files(
   'objective/test_objective_command.py',
   'replay/test_replay_trees.py',
   'run/test_localization.py',
+  'run/test_trials.py',
 )
+if has_mqtt
+  command_tests += files('objective/test_real_robots.py')
+endif
 soak_tests += 'test_localization'
 
 # Each is wrong in one way, but for the first, which says when it is closed.

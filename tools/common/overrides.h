@@ -13,6 +13,9 @@ typedef struct override_list {
 
 void add_override(override_list *list, fsmbot_override item);
 
+// Those of the root, as the `inputs` of fsmbot_load_options. Free the list.
+const char **overridden_names(const override_list *list);
+
 // For SET_OPTION.
 int take_override(void *list, const char *value);
 

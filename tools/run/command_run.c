@@ -80,22 +80,21 @@ static bool claim_outputs(session *s) {
            claim_report(options->plot, SVG_REPORT) && claim_report(options->trace, TRACE_REPORT);
 }
 
+static bool set_variables(const session *s) {
+    const override_list *list = &s->options.overrides;
+    fsmbot_diagnostic error;
+    return check_status(fsmbot_run_override(s->run, list->items, list->count, &error), &error);
+}
+
 // The learning is read even where a checkpoint then takes its place, since it will be replaced.
 static bool recall(session *s) {
     const run_options *options = &s->options;
     return (!exists(options->learning) ||
             fsmbot_learning_load(s->behaviour, fsmbot_run_store(s->run), options->learning,
                                  &options->load, NULL) == FSMBOT_OK) &&
+           set_variables(s) &&
            (!options->resume ||
             (resume_run(s) && site_give_places(&s->site, fsmbot_run_map(s->run))));
-}
-
-static bool set_variables(const session *s) {
-    const override_list *list = &s->options.overrides;
-    fsmbot_diagnostic error;
-    return check_status(
-        fsmbot_store_override(fsmbot_run_store(s->run), list->items, list->count, NULL, &error),
-        &error);
 }
 
 // An obstacle on given floor has the time of its reading, and a given wall has none.
@@ -147,7 +146,7 @@ static int prepare(session *s) {
                            : EXIT_BAD_INPUT;
     if (opened != PROCEED)
         return opened;
-    if (!create_run(s) || !recall(s) || !set_variables(s) || !may_save_resumed_map(s))
+    if (!create_run(s) || !recall(s) || !may_save_resumed_map(s))
         return EXIT_BAD_INPUT;
     return can_take_checkpoint(s)
                ? open_view(s->view, s->hardware.sim != NULL, s->options.robot.speed)

@@ -74,6 +74,7 @@ int parse_run_options(int argc, char **argv, run_options *options) {
         return status;
     if (has_view_option(&options->view) && !has_viewer)
         return input_error("this fsmbot has no viewer: it was built without libmicrohttpd");
+    options->load.inputs = overridden_names(&options->overrides);
     options->load.actions = extension_actions(options->extensions);
     if (optind < argc)
         return usage_error(
@@ -85,9 +86,6 @@ int parse_run_options(int argc, char **argv, run_options *options) {
     if (options->resume &&
         (options->robot.has_seed || options->robot.has_start || options->robot.is_lost))
         return usage_error("--resume takes the seed and the pose from the checkpoint");
-    if (options->resume && options->overrides.count > 0)
-        return usage_error(
-            "--resume takes the variables from the checkpoint, so --set is not for it");
     const int checked = check_robot_options(&options->robot);
     if (checked != PROCEED || options->robot.files.executor || options->robot.files.agent ||
         options->robot.scenario)

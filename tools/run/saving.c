@@ -177,8 +177,10 @@ bool start_recording(session *s) {
     if (!s->recording)
         return true;
     fsmbot_load_options load = s->options.load;
-    if (s->site.scenario)
+    if (s->site.scenario) {
         load.libraries = s->site.scenario->libraries;
+        load.inputs = s->site.scenario->inputs;
+    }
     const fsmbot_recorder_config config = {.size = sizeof config,
                                            .path = s->recording,
                                            .agent = s->site.setup->agent,

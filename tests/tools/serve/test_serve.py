@@ -85,6 +85,19 @@ class Objectives(ServerTestCase):
         self.assertEqual(self.start(202, "Creep Forward", distance=0.05)["id"], 2)
         self.assertEqual(self.outcome()["status"], "SUCCESS")
 
+    def test_a_driver_is_stopped_by_a_cancel_and_never_waits_for_the_library(self):
+        self.add_tree("Crawl", '<Creep distance="50" speed="0.05"/>')
+        self.write("body.yml", "{class: Robot, radius: 0.1, track: 0.15, maxSpeed: 0.3}")
+        self.serve("--speed=1", "--robot=body.yml", "--driver-option=mood=calm",
+                   f"--driver={support.BUILD}/tests/tools/libtoy0.so")
+        self.start(202, "Crawl")
+        self.watch(lambda now: now["robot"]["speed"] > 0.02 and now["robot"]["y"] > 0)
+        self.add_tree("New", "<AlwaysSuccess/>")
+        self.assertNotIn("New", [each["name"] for each in self.ask(200, "GET", "/objectives")])
+        self.assertEqual(self.ask(200, "POST", "/cancel")["robot"]["speed"], 0)
+        self.assertEqual((self.folder / "wheels").read_text().split("\n")[-2].split()[1], "stop")
+        self.assertIn("New", [each["name"] for each in self.ask(200, "GET", "/objectives")])
+
     def test_overrides_reach_subtrees(self):
         self.add_tree("Inner", '<Take goal="{goal}"/>')
         self.add_tree("Outer", '<SubTree ID="Inner" goal="home"/>')
