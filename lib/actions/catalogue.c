@@ -14,7 +14,23 @@
     X(find_doorway) X(pass_doorway) X(measure_obstacle) X(go_to_dock) X(leave_dock) X(back_off) \
     X(slow_when_unsure) X(beacon_checkpoint) X(level_checkpoint) X(doorway_checkpoint) \
     X(anim_sequence) X(idle) X(power_off) X(run_task) X(turn_away) X(roam) X(seek_signal) \
-    X(localize) X(navigate_to_pose) X(explore) X(cover)
+    X(localize) X(navigate_to_pose) X(explore) X(cover) NAV2_ACTIONS(X)
+
+#define NAV2_ACTIONS(X) \
+    X(compute_path_through_poses) X(compute_route) X(is_within_path_tracking_bounds) \
+    X(drive_on_heading) X(truncate_path) X(truncate_path_local) X(concatenate_paths) \
+    X(get_pose_from_path) X(smooth_path) X(remove_passed_goals) X(get_next_few_goals) \
+    X(append_goal_pose_to_goals) X(extract_route_nodes_as_goals) X(get_current_pose) \
+    X(clear_entire_costmap) X(clear_costmap_except_region) X(clear_costmap_around_robot) \
+    X(clear_costmap_around_pose) X(validate_path) X(is_path_valid) X(remove_in_collision_goals) \
+    X(goal_updated) X(global_updated_goal) X(time_expired) X(path_expiring_timer) \
+    X(distance_traveled) X(goal_reached) X(are_poses_near) X(is_goal_nearby) \
+    X(initial_pose_received) X(are_error_codes_present) X(would_a_controller_recovery_help) \
+    X(would_a_planner_recovery_help) X(would_a_route_recovery_help) \
+    X(would_a_smoother_recovery_help) X(cancel_control) X(cancel_spin) X(cancel_back_up) \
+    X(cancel_drive_on_heading) X(cancel_wait) X(planner_selector) X(controller_selector) \
+    X(smoother_selector) X(goal_checker_selector) X(progress_checker_selector) \
+    X(path_handler_selector)
 
 // Those that every builder knows.
 #define ENGINE_ACTIONS(X) \

@@ -120,7 +120,9 @@ void fsb_declare_ports(fsmbot_builder *builder, uint32_t node) {
         builder->facts.items[slot].port = port;
         builder->facts.items[slot].node = node;
         fsmbot_value fallback = fsmbot_text(port->fallback);
-        if (port->fallback && fsb_fit_to_port(builder, port, &fallback))
+        // A default such as `{goal}` names an entry, which only a tree has.
+        if (port->fallback && !fsb_is_reference(port->fallback) &&
+            fsb_fit_to_port(builder, port, &fallback))
             fsb_bytecode_preset(&behaviour->bytecode, &builder->reporter, slot, fallback);
     }
 }

@@ -60,10 +60,11 @@ void fsmbot_radar_map_age(fsmbot_radar_map *map, int64_t now_ms) {
         clean_row(map, map->cleaning_row++, now_ms);
 }
 
-void fsb_map_forget_readings(fsmbot_radar_map *map) {
-    for (int32_t y = 0; y < map->config.grid.height; y++)
-        for (int32_t x = 0; x < map->config.grid.width; x++)
-            if (fsb_bit(&map->known, x, y)) {
+void fsb_map_forget_part(fsmbot_radar_map *map, fsb_window part, fsb_window spared) {
+    for (int32_t y = part.bottom; y <= part.top; y++)
+        for (int32_t x = part.left; x <= part.right; x++)
+            if (fsb_bit(&map->known, x, y) &&
+                (x < spared.left || x > spared.right || y < spared.bottom || y > spared.top)) {
                 forget_contact(map, fsb_map_index(map, x, y), 0);
                 forget_reading(map, x, y);
                 fsb_map_classify(map, x, y);
@@ -92,6 +93,12 @@ void fsb_map_forget_bumps(fsmbot_radar_map *map) {
                 forget_contact(map, fsb_map_index(map, x, y), 0);
                 fsb_map_classify(map, x, y);
             }
+}
+
+void fsb_map_forget_readings(fsmbot_radar_map *map) {
+    const fsmbot_grid *grid = &map->config.grid;
+    fsb_map_forget_part(map, (fsb_window){.right = grid->width - 1, .top = grid->height - 1},
+                        (fsb_window){.right = -1});
 }
 
 void fsb_map_reset_times(fsmbot_radar_map *map) {

@@ -151,6 +151,7 @@ void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_g
 
 // Leaves the given map and the labels. A save still writes what the cells last were.
 void fsb_map_forget_readings(fsmbot_radar_map *map);
+void fsb_map_forget_part(fsmbot_radar_map *map, fsb_window part, fsb_window spared);
 
 // The same for the obstacles in `box`. The marks of bumps stay, since no sensor would find them
 // again.

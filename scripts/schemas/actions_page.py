@@ -188,7 +188,7 @@ still while a reflex has suspended the node.
         """These are the nodes of Nav2 that libfsmbot has. They use its own map and planner, and
 need no ROS. They accept the ports of Nav2's releases from Foxy on, and ignore those that name a
 server, a plugin or a frame. Wait's clock, and a `time_allowance`, stand still while a reflex has
-suspended the node.
+suspended the node. [Coming from Nav2](../start/from-nav2.md) shows how to run Nav2's own trees.
 
 A leaf that fails writes one of these codes to `error_code_id`, and the reason to `error_msg`.
 
@@ -198,7 +198,7 @@ A leaf that fails writes one of these codes to `error_code_id`, and the reason t
 | 103 | FollowPath | There is no path. |
 | 105 | FollowPath | The robot has moved less than 0.1 m in 10 s. |
 | 106 | FollowPath | The way is blocked. |
-| 200 | ComputePathToPose | There is no goal. |
+| 200 | ComputePathToPose | There is no goal, or the map has no place of that name. |
 | 202 | ComputePathToPose | The robot has stayed lost. |
 | 203 | ComputePathToPose | The start is off the map. |
 | 204 | ComputePathToPose | The goal is off the map. |
@@ -206,10 +206,22 @@ A leaf that fails writes one of these codes to `error_code_id`, and the reason t
 | 206 | ComputePathToPose | The goal is blocked. |
 | 207 | ComputePathToPose | The planner gave up. |
 | 208 | ComputePathToPose | There is no path. |
+| 302 to 308 | ComputePathThroughPoses | The same as 202 to 208, for one of the legs. |
+| 309 | ComputePathThroughPoses | There are no goals. |
+| 400 | ComputeRoute | There is no goal, or no start. |
+| 401 | ComputeRoute | The robot has stayed lost. |
+| 402 | ComputeRoute | There is no graph. |
+| 403 | ComputeRoute | The graph has no node with that id. |
+| 405 | ComputeRoute | No open route leads to the goal. |
+| 503 | SmoothPath | The path is blocked. |
+| 505 | SmoothPath | There is no path. |
 | 701 | Spin | The time is up. |
 | 703 | Spin | The robot is blocked at both ends. |
 | 711 | BackUp | The time is up. |
 | 714 | BackUp | The way back is blocked. |
+| 721 | DriveOnHeading | The time is up. |
+| 723 | DriveOnHeading | The way is blocked. |
+| 724 | DriveOnHeading | The distance and the speed have different signs. |
 """,
     ),
     Group(

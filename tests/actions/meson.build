@@ -35,6 +35,8 @@ if expat.found()
     ),
   }
   command_tests += files(
+    'nav2/test_nav2_nodes.py',
+    'nav2/test_nav2_trees.py',
     'standard/test_conformance.py',
     'standard/test_nodes.py',
     'standard/test_peer_ports.py',
@@ -45,6 +47,7 @@ soak_tests += [
   'priority',
   'test_conformance',
   'test_maze_targets',
+  'test_nav2_trees',
   'test_navigation',
   'test_week',
   'test_wheelly_agents',

@@ -6,13 +6,10 @@ import subprocess
 
 from support import DATA, FSMBOT, DataTestCase
 
-# It needs the rest of Nav2's nodes.
-NOT_YET = {"nav2-stock-nodes"}
-
 
 class Reports(DataTestCase):
     def test_each_comes_out_right(self):
-        reports = [each for each in (DATA / "reports").iterdir() if each.name not in NOT_YET]
+        reports = list((DATA / "reports").iterdir())
         self.assertGreaterEqual(len(reports), 13)
         path = f"{FSMBOT.parent}{os.pathsep}{os.environ['PATH']}"
         for report in reports:

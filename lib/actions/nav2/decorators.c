@@ -5,7 +5,7 @@
 // it was idle. It notices a new goal by a hash of the goal's value.
 #include "actions/common/nodes.h"
 
-#include "base/hash.h"
+#include "actions/nav2/paths.h"
 #include "base/maths.h"
 #include "builder/draft.h"
 
@@ -45,19 +45,10 @@ static void restart(const fsmbot_context *context, gate *g) {
     g->from = position_of(context);
 }
 
-static uint64_t hash_of(fsmbot_context *context, size_t port, uint64_t hash) {
-    const fsmbot_value value = fsmbot_context_get(context, port);
-    size_t size = sizeof value.as.number;
-    const unsigned char *bytes = value.type == FSMBOT_NUMBER ? (const void *)&value.as.number
-                                                             : fsb_value_blob(&value, &size);
-    hash = fsb_hash_each_byte(fsb_sum_and_one_step, hash, bytes, size);
-    return fsb_sum_and_one_step(hash, (uint64_t)value.type);
-}
-
 // Whether the first two ports, the goal and the goals, differ from when this was last asked.
 static bool goal_has_changed(fsmbot_context *context, gate *g) {
     const uint64_t earlier = g->goal_hash;
-    g->goal_hash = hash_of(context, 1, hash_of(context, 0, 0));
+    g->goal_hash = fsb_hash_goals(context);
     return g->goal_hash != earlier;
 }
 
@@ -221,20 +212,21 @@ static void persist_approach(fsmbot_context *context, void *state, fsmbot_archiv
     fsmbot_archive_number(archive, "length", &old->length);
 }
 
+// Nav2's own tree stops replanning 4 m from the goal, so the whole path would never be short.
 static approach measure_path(fsmbot_context *context) {
-    const fsmbot_value path = fsmbot_context_get(context, 0);
-    approach measured = {.has_path = path.type == FSMBOT_PATH && path.count > 0};
-    for (uint32_t i = 0; measured.has_path && i < path.count; i++) {
-        measured.length += i > 0 ? fsb_distance(measured.end, path.as.path[i]) : 0;
-        measured.end = path.as.path[i];
-    }
-    return measured;
+    const fsmbot_value path = fsb_read_poses(context, 0);
+    if (path.count == 0)
+        return (approach){.has_path = false};
+    const double behind =
+        context->robot ? fsb_nearest_along(path, fsb_here(context), 0, HUGE_VAL) : 0;
+    return (approach){true, path.as.path[path.count - 1], fsb_path_length(path) - behind};
 }
 
+// It does not start afresh when it was idle, since a ReactiveSequence resets it in every tick.
 static int32_t step_path_longer(fsmbot_context *context, void *state) {
     approach *old = state;
     const approach latest = measure_path(context);
-    const bool is_detour = !context->is_fresh && old->has_path && latest.has_path &&
+    const bool is_detour = old->has_path && latest.has_path &&
                            fsb_distance(old->end, latest.end) < 1e-6 &&
                            old->length < fsmbot_context_number(context, 1) &&
                            latest.length > fsmbot_context_number(context, 2) * old->length;
@@ -243,12 +235,6 @@ static int32_t step_path_longer(fsmbot_context *context, void *state) {
         *old = latest;
     return status;
 }
-
-#define GOALS                                                                                      \
-    FSB_INPUT("goal", FSMBOT_UNSET, 0, "{goal}",                                                   \
-              "It is the goal whose changes the node watches."),                                   \
-        FSB_INPUT("goals", FSMBOT_UNSET, 0, "{goals}",                                             \
-                  "It is a list of goals, which is watched in the same way.")
 
 static const fsmbot_port rate_ports[] = {
     FSB_QUANTITY("hz", 0, "10", 0, 0, "Hz",
@@ -262,10 +248,10 @@ static const fsmbot_port distance_ports[] = {
     FSB_IGNORED("robot_base_frame", FSMBOT_TEXT),
 };
 static const fsmbot_port goal_ports[] = {
-    GOALS,
+    FSB_WATCHED_GOALS,
 };
 static const fsmbot_port speed_ports[] = {
-    GOALS,
+    FSB_WATCHED_GOALS,
     FSB_QUANTITY("min_rate", 0, "0.1", 1e-300, 1e300, "Hz",
                  "The child runs this often at `min_speed` and below."),
     FSB_QUANTITY("max_rate", 0, "1", 1e-300, 1e300, "Hz",
@@ -343,7 +329,8 @@ const fsb_node_type fsb_path_longer_on_approach_node = {
     .action = {
         FSB_NODE("PathLongerOnApproach", FSMBOT_KIND_DECORATOR, 0, step_path_longer,
                  "It runs its child when a short path is replaced by a much longer one to the same "
-                 "goal. That happens when something blocks the way near the goal.\n"
+                 "goal. That happens when something blocks the way near the goal. Unlike in Nav2, "
+                 "only the part of a path that lies ahead of the robot counts.\n"
                  "success: The path has not become much longer, or the child has succeeded.\n"
                  "failure: The child has failed.\n"
                  "skipped: The child was skipped."),

@@ -1,7 +1,15 @@
 core_sources += files(
+  'cancel.c',
   'compute_path.c',
+  'compute_route.c',
+  'conditions.c',
   'controls.c',
+  'costmap.c',
   'decorators.c',
   'follow_path.c',
+  'goals.c',
+  'path_editing.c',
+  'paths.c',
   'recoveries.c',
+  'selectors.c',
 )

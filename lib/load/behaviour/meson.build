@@ -1,5 +1,6 @@
 hosted_sources += files(
   'building.c',
+  'graph_file.c',
   'learning_file.c',
   'list_file.c',
   'list_settings.c',

@@ -56,8 +56,8 @@ static void flatten(flattener *f, const fsb_doc_node *node) {
     }
 }
 
-// A library's file comes first, as its trees do, so that one library can override another.
-static bool find_file(const fsb_reporter *reporter, const char *name, char found[FSB_PATH_SIZE]) {
+bool fsb_find_in_libraries(const fsb_reporter *reporter, const char *name,
+                           char found[FSB_PATH_SIZE]) {
     for (const char *const *library = reporter->loader->options.libraries; library && *library;
          library++) {
         char inside[FSB_PATH_SIZE];
@@ -102,7 +102,7 @@ void fsb_read_parameter_file(fsmbot_builder *builder) {
         FSB_WARN(
             &builder->reporter, builder->location, "missing-file",
             "'config_file_name' is not known at load, when files are read, so this node will fail");
-    else if (!find_file(&builder->reporter, name, path))
+    else if (!fsb_find_in_libraries(&builder->reporter, name, path))
         FSB_WARN(&builder->reporter, builder->location, "missing-file",
                  "cannot find '%.200s' in a library or beside this file, so this node will fail",
                  name);

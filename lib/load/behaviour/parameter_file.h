@@ -4,7 +4,14 @@
 #ifndef FSB_PARAMETER_FILE_H
 #define FSB_PARAMETER_FILE_H
 
+#include "load/text/input.h"
+
 #include <fsmbot/behaviour.h>
+
+// A library's file comes first, as its trees do, so that one library can override another. Then
+// comes the file beside the one that is being read.
+bool fsb_find_in_libraries(const fsb_reporter *reporter, const char *name,
+                           char found[FSB_PATH_SIZE]);
 
 // Reads the file that the open node names.
 void fsb_read_parameter_file(fsmbot_builder *builder);

@@ -1,9 +1,11 @@
 #include "load/behaviour/tree_reader.h"
 
 #include "actions/nav2/nodes.h"
+#include "actions/nav2/route_graph.h"
 #include "base/assert.h"
 #include "builder/tree_builder.h"
 #include "engine/machine.h"
+#include "load/behaviour/graph_file.h"
 #include "load/behaviour/own_nodes.h"
 #include "load/behaviour/parameter_file.h"
 #include "script/convert.h"
@@ -215,6 +217,8 @@ static void read_node(fsb_tree_reader *r, const fsb_source *source, const fsb_el
         read_attributes(r, source, element, action);
         if (action == &fsb_load_objective_parameters_node.action && !r->is_shallow)
             fsb_read_parameter_file(builder);
+        if (action->step == fsb_compute_route_action.step && !r->is_shallow)
+            fsb_read_graph_file(builder);
         if (action == &fsb_round_robin_node.action)
             settle_wrapping(r, source);
         if (is_subtree) {
