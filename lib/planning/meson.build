@@ -9,3 +9,4 @@ core_sources += files(
   'smoothing.c',
   'space.c',
 )
+subdir('coverage')

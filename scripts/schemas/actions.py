@@ -27,6 +27,7 @@ TRUTHS = {"true": True, "false": False}
 # Every unit that a port may have, and what it means.
 UNITS = {
     "m": "metres",
+    "m²": "square metres",
     "m/s": "metres a second",
     "m/s²": "metres a second squared",
     "pps": "a Wheelly's wheel pulses a second, which are 5.26 mm/s each on any robot",

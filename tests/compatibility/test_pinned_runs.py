@@ -36,7 +36,7 @@ COMMANDS = [
 SCENARIOS = [
     str(path.relative_to(EXAMPLES))
     for path in sorted(EXAMPLES.rglob("*.scenario.yml"))
-    if path.parent.name != "week"
+    if path.name != "week.scenario.yml"
 ]
 
 

@@ -4,6 +4,7 @@ c_tests += {
     'logs/test_laser_logs.c',
     'maps/test_maps.c',
     'maps/test_maze_files.c',
+    'maps/test_places.c',
     'test_files.c',
     'text/test_file_hooks.c',
     'text/test_json.c',
