@@ -72,7 +72,7 @@ static void read_variables(fsb_scenario *scenario, fsb_reporter *reporter,
                 ? fsb_check_alloc(reporter, FSB_PUSH(&scenario->env, scenario->first_values))
                 : NULL;
         if (added)
-            *added = (fsb_first_value){name->text, text};
+            *added = (fsb_first_value){name->text, text, fsb_value(pairs, i)->location};
     }
 }
 
@@ -80,7 +80,8 @@ static void read_errands(fsb_scenario *scenario, fsb_reporter *reporter, const f
     fsb_errands *errands = &scenario->errands;
     fsb_section section = fsb_section_open(reporter, node, "errands");
     const fsb_doc_node usual = {.location = section.location, .text = USUAL_VARIABLE};
-    *errands = (fsb_errands){.within = USUAL_NEARNESS, .timeout_ms = USUAL_TIMEOUT_MS};
+    *errands = (fsb_errands){
+        .within = USUAL_NEARNESS, .timeout_ms = USUAL_TIMEOUT_MS, .location = section.location};
     fsb_require(&section, (const char *const[]){"count", NULL});
     fsb_take_count(&section, "count", 1, MAX_ERRANDS, &scenario->shown.errands);
     fsb_take_number(&section, "within", 0.001, 100, &errands->within);
@@ -97,7 +98,7 @@ static void read_floor_area(fsb_scenario *scenario, fsb_reporter *reporter,
                             const fsb_doc_node *node) {
     fsmbot_area area;
     if (node && node->kind == FSB_SCALAR) {
-        scenario->floor_room = node->text;
+        scenario->floor_room = node;
         scenario->measures_floor = true;
     } else if (fsb_read_area(reporter, node, "area", &area)) {
         scenario->floor_corners[0] = area.low;

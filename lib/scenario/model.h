@@ -49,6 +49,7 @@ typedef struct fsb_carry {
 // As fsmbot_store_parse() takes it.
 typedef struct fsb_first_value {
     const char *key, *text;
+    fsb_location location;
 } fsb_first_value;
 
 typedef struct fsb_errands {
@@ -56,6 +57,7 @@ typedef struct fsb_errands {
     double within;
     double yaw_within; // 0 if a goal has no yaw.
     int64_t timeout_ms;
+    fsb_location location;
 } fsb_errands;
 
 typedef struct fsb_scenario {
@@ -63,6 +65,7 @@ typedef struct fsb_scenario {
     fsb_document document; // Empty in each case after the first.
     fsb_blocks blocks;     // Among them the nodes that lay a case over the shared keys.
     bool is_test;          // Otherwise it is only for trials, and has no expectations and no map.
+    const char *path;
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *map;     // That the robot is given, or NULL.
@@ -86,7 +89,7 @@ typedef struct fsb_scenario {
     bool measures_floor;
     fsb_floor_rules floor;
     fsmbot_point floor_corners[2];
-    const char *floor_room; // The name of the room that is the rules' area, or NULL.
+    const fsb_doc_node *floor_room; // The name of the room that is the rules' area, or NULL.
     uint32_t
         sweeper; // The first node of the name in which the robot sweeps, or 0 if it always does.
 

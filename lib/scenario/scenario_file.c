@@ -231,6 +231,7 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc
     fsb_accept(&section, (const char *const[]){"$schema", "start", "noise", "home", "events",
                                                "until", "expect", "libraries", "step", "people",
                                                "doors", "variables", "errands", "floor", NULL});
+    scenario->path = fsb_keep_text(&scenario->blocks, reporter, reporter->file);
     load_setup(scenario, loader, &section, given);
     load_map(scenario, loader, &section);
     load_places(scenario, loader, &section);
@@ -252,5 +253,7 @@ void fsb_read_scenario(fsb_scenario *scenario, fsb_loader *loader, const fsb_doc
     if (status == FSMBOT_E_MEMORY)
         fsb_check_alloc(reporter, NULL);
     else if (status != FSMBOT_OK)
-        FSB_ERROR(reporter, section.location, error.code, "%s", error.text);
+        FSB_ERROR(reporter,
+                  error.line > 0 ? ((fsb_location){error.line, error.column}) : section.location,
+                  error.code, "%s", error.text);
 }

@@ -91,7 +91,19 @@ static const fsmbot_truth *truth_of(const fsb_trial *trial) {
     return fsmbot_sim_truth(trial->shown.sim);
 }
 
-static fsmbot_status give_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
+// Makes a refusal one of that place in the scenario's file.
+static fsmbot_status blame(const fsb_scenario *scenario, fsb_location location,
+                           fsmbot_status status, fsmbot_diagnostic *error) {
+    if (!error || status == FSMBOT_OK || status == FSMBOT_E_MEMORY)
+        return status;
+    fsb_name_file(error, scenario->path);
+    error->line = location.line;
+    error->column = location.column;
+    error->code = "bad-value";
+    return status;
+}
+
+static fsmbot_status draw_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
     const fsb_errands *errands = &trial->scenario->errands;
     const fsmbot_point here = fsb_position(truth_of(trial)->pose);
     fsmbot_point goal = here;
@@ -112,19 +124,24 @@ static fsmbot_status give_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnos
     return fsmbot_store_parse(fsmbot_run_store(run), NULL, errands->variable, text, error);
 }
 
+static fsmbot_status give_goal(fsb_trial *trial, fsmbot_run *run, fsmbot_diagnostic *error) {
+    return blame(trial->scenario, trial->scenario->errands.location, draw_goal(trial, run, error),
+                 error);
+}
+
 static fsmbot_status survey_floor(fsb_trial *trial, const fsmbot_radar_map *places,
                                   fsmbot_diagnostic *error) {
     const fsb_scenario *scenario = trial->scenario;
     fsb_floor_rules rules = scenario->floor;
     if (scenario->floor_room) {
-        const fsb_known_place *room = fsb_map_find_place(places, scenario->floor_room);
-        fsb_suggestion suggestion = {.word = scenario->floor_room};
+        const char *name = scenario->floor_room->text;
+        const fsb_known_place *room = fsb_map_find_place(places, name);
+        fsb_suggestion suggestion = {.word = name};
         if (!room || room->kind != FSMBOT_PLACE_ROOM)
-            return fsb_set_error(error, FSMBOT_E_INPUT,
-                                 "the floor's 'area' is '%.64s', and the map has no such room%s",
-                                 scenario->floor_room,
-                                 room ? ""
-                                      : fsb_place_hint(places, scenario->floor_room, &suggestion));
+            return blame(scenario, scenario->floor_room->location,
+                         fsb_set_error(error, FSMBOT_E_INPUT, "the map has no room '%.64s'%s", name,
+                                       room ? "" : fsb_place_hint(places, name, &suggestion)),
+                         error);
         rules.area = fsb_place_area(places, room);
     }
     trial->has_floor = true;
@@ -144,10 +161,12 @@ fsmbot_status fsmbot_trial_begin(fsmbot_trial *trial, fsmbot_run *run, fsmbot_di
         status = fsmbot_radar_map_set_cells(fsmbot_run_map(run), scenario->map, error);
     if (scenario->places && status == FSMBOT_OK)
         status = fsmbot_radar_map_copy_places(fsmbot_run_map(run), scenario->places, error);
-    for (uint32_t i = 0; i < scenario->first_values.count && status == FSMBOT_OK; i++)
-        status =
-            fsmbot_store_parse(fsmbot_run_store(run), NULL, scenario->first_values.items[i].key,
-                               scenario->first_values.items[i].text, error);
+    for (uint32_t i = 0; i < scenario->first_values.count && status == FSMBOT_OK; i++) {
+        const fsb_first_value *value = &scenario->first_values.items[i];
+        status = blame(
+            scenario, value->location,
+            fsmbot_store_parse(fsmbot_run_store(run), NULL, value->key, value->text, error), error);
+    }
     if (status == FSMBOT_OK && scenario->measures_floor)
         status = survey_floor(whole, fsmbot_run_map(run), error);
     return status == FSMBOT_OK && scenario->shown.errands > 0 ? give_goal(whole, run, error)

@@ -90,8 +90,9 @@ WRONG = [
     ("robot", "{class: SimRobot, robotHost: a}", ""),
     ("robot", "{class: MqttRobot, robotId: a/v2}", "robotId"),
     ("world", "{size: 10, shapes: []}", ""),
+    ("places", "{version: 1, rooms: {hall: [[0, 0]]}}", "rooms/hall"),
     ("scenario", "{agent: a.yml, duration: 60, expect: [reach: a]}", "duration"),
-    ("scenario", "{agent: a.yml, duration: 1s}", ""),
+    ("scenario", "{agent: a.yml, expect: [reach: a]}", ""),
     ("scenario", scenario("until: {x: {near: 1}}"), "until/x"),
     ("scenario", scenario("cases: [seeds: 1]"), "cases/0"),
     ("scenario", "{agent: {flow: {}}, duration: 1s, expect: [reach: a]}", "agent/flow"),
@@ -125,7 +126,7 @@ class Schemas(TestCase):
                 document = parse(path.read_text())
                 seen.add(format_of(document))
                 self.assertEqual(faults(format_of(document), document), [])
-        self.assertGreaterEqual(seen, set(SCHEMAS) - {"controller", "modeller", "dry-run"})
+        self.assertGreaterEqual(seen, set(SCHEMAS) - {"controller", "modeller", "dry-run", "places"})
 
     def test_every_whole_file_in_the_manual_is_valid(self):
         self.skip_if_slow()

@@ -36,6 +36,7 @@ SAMPLES = [
         """{class: MapBuilder, size: 4, gridSize: 1,
             shapes: [components: [rect: {corner: [0, 0], size: [1, 1]}]]}""",
     ),
+    ("places", "{class: Places, version: 1, rooms: {a: {corners: [[0, 0], [1, 1]]}}}"),
     ("state-machine", AGENT),
     (
         "scenario",
@@ -43,6 +44,12 @@ SAMPLES = [
              expect: [reach: {{near: [0, 0], within: 1, x: {{min: 0}}}}]}}""",
     ),
     ("scenario", f"{{{SCENARIO}, expect: [never: a, {{each: {{contacts: 0}}, per: 1s}}]}}"),
+    (
+        "scenario",
+        """{agent: errand.yml, duration: 1s,
+            expect: [end: {contacts: 0}], world: {room: [-1, -1, 1, 1]}, people: [radius: 0.1],
+            doors: [{from: [0.9, 0], to: [1, 0], closedFor: 1s}], errands: {count: 1}, floor: {}}""",
+    ),
     ("scenario", f"{{{SCENARIO}, expect: [reach: a], cases: [name: a]}}"),
     (
         "scenario",
@@ -139,6 +146,7 @@ class AgainstLoaders(TestCase):
     def check(self, files):
         """For each (format, document), the warnings and errors of its loader."""
         self.write("agent.yml", AGENT)
+        self.write("errand.yml", "{behaviorClass: NavigateToPose, goal: '{goal}'}")
         names = [f"{index}.{name}.yml" for index, (name, _) in enumerate(files)]
         for file, (_, document) in zip(names, files):
             (self.folder / file).write_text(json.dumps(document))

@@ -233,7 +233,8 @@ void prepare_errands(void) {
         {"grid.map", "type octile\nheight 3\nwidth 4\nmap\n..@.\n.T..\n....\n"},
         {"a.scenario.yml",
          "{agent: small.yml, world: {room: [-1.5, -1.5, 2, 2], boxes: [[-1, -1, -0.5, -0.5]]}, "
-         "duration: 0.5s, expect: [end: {state: a}]}"}};
+         "people: [count: 1, route: [[1, 1]]], doors: [{from: [1, -1], to: [2, -1]}], "
+         "duration: 0.5s, expect: [end: {state: a, swept: {max: 1}}]}"}};
     for (size_t i = 0; i < COUNT(files); i++)
         write_scratch_text(files[i][0], files[i][1]);
     snprintf(examples, sizeof examples, "%s", example_path(""));

@@ -12,7 +12,7 @@ from pathlib import Path
 FIXTURES = {"behaviour", "builder", "context", "draft", "archive", "store", "run", "fsm", "tree",
             "rpn", "radar_map", "planner", "sim", "executive", "run_config", "sim_config", "setup",
             "planner_config", "query", "beam", "pid", "pilot", "scenario", "scan", "slam",
-            "slam_config", "localizer", "localizer_config", "lidar_parser"}
+            "slam_config", "localizer", "localizer_config", "lidar_parser", "trial"}
 BAD_NUMBERS = ["NAN", "-INFINITY", "1e300"]
 BAD_VALUES = {
     "double": BAD_NUMBERS,

@@ -27,6 +27,7 @@ static struct {
     fsmbot_executive *executive;
     fsmbot_setup *setup;
     fsmbot_scenario *scenario;
+    fsmbot_trial *trial;
     fsmbot_run_config *run_config;
     fsmbot_sim_config *sim_config;
     fsmbot_planner_config *planner_config;
@@ -192,6 +193,9 @@ static void make_fixtures(void) {
     fsmbot_builder_begin(sound.builder, "Passive", "a");
     const fsmbot_load_options options = {
         .size = sizeof options, .actions = actions, .libraries = libraries};
+    const char *scenario = write_scratch_text("a.yml", "people: [count: 1]");
+    ASSERT_OK(fsmbot_scenario_load_setup(scenario, NULL, NULL, &sound.scenario, NULL));
+    ASSERT_OK(fsmbot_trial_new(sound.scenario, 0, NULL, &sound.trial, NULL));
     ASSERT_OK(fsmbot_executive_new(&options, sound.run_config, &sound.executive, NULL));
     ASSERT_OK(fsmbot_executive_load(sound.executive, "a", NULL, 0, NULL));
 }

@@ -307,9 +307,11 @@ void plot_run(const statistics *stats, const char *agent, FILE *file) {
     add_legend(&p, HINDERED_COLOUR, "seen hindered");
     if (stats->truth)
         add_legend(&p, SOLID_COLOUR, "true obstacle");
-    if (stats->truth && stats->truth->mover_count > 0)
-        add_legend(&p, MOVER_COLOUR, "person or door");
-    if (stats->truth ? stats->truth->label_count > 0 : fsmbot_radar_map_label(map, 0) != NULL)
+    const bool has_movers = stats->truth && stats->truth->mover_count > 0;
+    if (has_movers)
+        add_legend(&p, MOVER_COLOUR, "person, door");
+    // The line has barely the room for both.
+    if (!has_movers || stats->truth->label_count > 0)
         add_legend(&p, LABEL_COLOUR, "label (ring: as seen)");
     add_legend(&p, START_COLOUR, "start");
     add_legend(&p, PATH_COLOUR, "track");

@@ -19,6 +19,7 @@ typedef struct layout {
     FSB_ARRAY(uint16_t) earlier; // By obstacle: the one before it in its bucket, plus one.
     fsmbot_grid grid;            // Of no width where the shapes are discs.
     fsmbot_obstacle disc;        // The radius and label of the shape being read.
+    double slack;                // By which a disc may overlap an earlier one.
     fsb_location location;
     int32_t attempts;
     bool is_full, has_left_grid;
@@ -35,7 +36,7 @@ static bool is_covered(layout *l, fsmbot_obstacle added, uint32_t *comparisons) 
         for (uint16_t at = *bucket_at(l, added.centre, i % 3 - 1, i / 3 - 1); at;
              at = l->earlier.items[at - 1]) {
             const fsmbot_obstacle *other = &l->obstacles.items[at - 1];
-            const double apart = added.radius + other->radius + added.half_width;
+            const double apart = added.radius + other->radius + added.half_width - l->slack;
             ++*comparisons;
             if (fsb_distance_squared(other->centre, added.centre) < apart * apart)
                 return true;
@@ -146,7 +147,10 @@ static void lay_rectangle(layout *l, const fsb_doc_node *node) {
 static void lay_component(layout *l, const fsb_doc_node *node) {
     fsb_section section = fsb_section_open(l->reporter, node, "a component");
     l->location = node->location;
+    // Posts that just touch must not be lost to rounding.
+    l->slack = 1e-9;
     lay_points(l, fsb_take_list(&section, "singles"), "singles", false);
+    l->slack = 0;
     lay_points(l, fsb_take_list(&section, "lines"), "lines", true);
     const fsb_doc_node *rectangle = fsb_take(&section, "rect");
     if (rectangle)

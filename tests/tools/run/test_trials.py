@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 from objective_support import TestCase
 
@@ -69,7 +70,7 @@ class Errands(Trials):
             ("expect: [end: {mapped: {min: 98}}]", "'mapped' is a share"),
             ("errands: {count: 1, variable: gaol}", "did you mean 'goal'"),
             ("errands: {count: 1}\nfloor: {room: 2}", "no errand has a goal"),
-            ("floor: {area: kitchen}", "has no such room"),
+            ("floor: {area: kitchen}", "4:15: error: the map has no room"),
             ("variables: {goal: [1]}", "a list of 2 numbers"),
             ("people: [{count: 60}, {count: 60}]", "at most 100 people"),
             ("people: [{route: [[0, 0]]}]", "person 1 has nowhere to stand"),
@@ -103,6 +104,13 @@ class Measures(Trials):
             area = strip + math.pi * 0.2**2
             self.assertAlmostEqual(summary["measures"]["swept"], area / 3.4**2, delta=0.003)
             self.assertAlmostEqual(summary["measures"]["overlap"], strip / area, delta=0.04)
+
+    def test_posts_that_touch_make_a_wall_without_holes(self):
+        posts = [[round(-1.575 + 0.15 * i, 3), 1] for i in range(22)]
+        self.write("posts.yml", json.dumps(
+            {"class": "MapBuilder", "shapes": [{"radius": 0.075, "components": [{"singles": posts}]}]}))
+        self.summary("<AlwaysSuccess/>", "", "--world=posts.yml", "--plot=a.svg")
+        self.assertEqual(len(re.findall('<circle[^>]*"#2b3440"', (self.folder / "a.svg").read_text())), 22)
 
     def test_the_gap_to_a_zone_is_from_the_body(self):
         self.write("p.yaml", "{class: Places, version: 1, keepOut: [[[1, -1], [2, 0], [1, 1]]]}")
@@ -184,6 +192,22 @@ class Commands(Trials):
         self.add_tree("Go", f'<Sequence>{GO}<ScriptCondition code="told == 7"/></Sequence>')
         status, _ = self.objective(0, "Go", "--scenario", "home.yml", "--set", "goal=shelf")
         self.assertLess(math.dist([status["robot"][key] for key in "xy"], [1, 1]), 0.3)
+
+    def test_a_robot_patrols_a_saved_map_among_people_and_charges_when_low(self):
+        self.summary('<Sleep msec="3000"/>', "", "--save-map", "room.yaml")
+        self.write("tree.xml", """<root BTCPP_format="4"><BehaviorTree ID="Main">
+            <Repeat num_cycles="-1"><Sequence>
+              <ForceSuccess><NavigateToPose goal="1;1"/></ForceSuccess>
+              <ForceSuccess><NavigateToPose goal="-1;1"/></ForceSuccess>
+              <Fallback><Signal signal="battery" above="0.5"/>
+                <Sequence><GoToDock dock="0;0"/><Sleep msec="61000"/></Sequence></Fallback>
+            </Sequence></Repeat></BehaviorTree></root>""")
+        self.write("home.yml", "{agent: tree.xml, robot: robot.yml, world: room.yaml, map: room.yaml,"
+                               " people: [route: [[-1, -1.4], [1, -1.4]]], duration: 10min, home:"
+                               " {charger: {at: [0, 0]}, battery: {idleLife: 4min, chargeTime: 1min}}}")
+        summary = self.run_json("--scenario", "home.yml")
+        self.assertEqual((summary["robot_time_s"], summary["contacts"]), (600, 0))
+        self.assertGreaterEqual(summary["dockings"], 2)
 
     def test_places_are_saved_with_a_new_map_and_replace_no_file(self):
         places = self.write("p.yaml", "{class: Places, version: 1, places: {shelf: [1, 1]}}")
