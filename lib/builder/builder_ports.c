@@ -120,9 +120,11 @@ void fsb_declare_ports(fsmbot_builder *builder, uint32_t node) {
         builder->facts.items[slot].port = port;
         builder->facts.items[slot].node = node;
         fsmbot_value fallback = fsmbot_text(port->fallback);
-        // A default such as `{goal}` names an entry, which only a tree has.
-        if (port->fallback && !fsb_is_reference(port->fallback) &&
-            fsb_fit_to_port(builder, port, &fallback))
+        // A default such as `{goal}` names an entry, which only a tree has. An object in JSON does
+        // not.
+        const bool is_entry =
+            port->fallback && port->fallback[0] == '{' && port->fallback[1] != '"';
+        if (port->fallback && !is_entry && fsb_fit_to_port(builder, port, &fallback))
             fsb_bytecode_preset(&behaviour->bytecode, &builder->reporter, slot, fallback);
     }
 }

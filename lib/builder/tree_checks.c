@@ -193,13 +193,15 @@ static bool would_fit(const checker *c, uint32_t given, uint32_t input) {
     if (!fsb_cell_is_typed(wanted) || wanted->declared == FSMBOT_TEXT)
         return true;
     if (!text)
-        return !fsb_cell_is_typed(cell) || cell->declared == wanted->declared;
+        return !fsb_cell_is_typed(cell) || fsb_types_agree(cell->declared, wanted->declared);
     fsb_reporter *reporter = &c->builder->reporter;
     void *room = fsb_check_alloc(
         reporter,
         fsb_reserve(&reporter->env, fsb_parsed_size(c->bytecode, wanted->declared, text), 1));
     fsmbot_value parsed;
-    const bool fits = room && fsb_parse_value(c->bytecode, wanted->declared, text, room, &parsed);
+    // Any word could be the name of a place.
+    const bool fits = room && fsb_parse_value(c->bytecode, wanted->declared, text, room, &parsed) &&
+                      !(wanted->declared == FSMBOT_POSE && parsed.type == FSMBOT_TEXT);
     fsb_release(&reporter->env, room);
     return fits;
 }

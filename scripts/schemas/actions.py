@@ -148,7 +148,7 @@ def parameter(port: Port) -> Schema:
         return point(about)
     if port["type"] == "pose":
         about += " As [x, y], [x, y, yaw] or the name of a place."
-        return {"description": about.strip(), **by_type("array", POSE, {"type": "string"})}
+        return {"description": about.strip(), **by_type("array", POSE, text(""))}
     if port["type"] == "poses":
         return listing(f"{about} Each is [x, y] or [x, y, yaw].".strip(), POSE)
     if port["type"] == "path":

@@ -206,7 +206,7 @@ A leaf that fails writes one of these codes to `error_code_id`, and the reason t
 | 206 | ComputePathToPose | The goal is blocked. |
 | 207 | ComputePathToPose | The planner gave up. |
 | 208 | ComputePathToPose | There is no path. |
-| 302 to 308 | ComputePathThroughPoses | The same as 202 to 208, for one of the legs. |
+| 300 to 308 | ComputePathThroughPoses | The same as 200 to 208, for one of the legs. |
 | 309 | ComputePathThroughPoses | There are no goals. |
 | 400 | ComputeRoute | There is no goal, or no start. |
 | 401 | ComputeRoute | The robot has stayed lost. |

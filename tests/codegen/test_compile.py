@@ -38,6 +38,18 @@ SCRIPTS = """<root BTCPP_format="4" main_tree_to_execute="Main">
 </Sequence></Repeat></BehaviorTree>
 <BehaviorTree ID="Turn"><Spin spin_dist="{by}"/></BehaviorTree></root>"""
 
+POSES = """<root BTCPP_format="4"><BehaviorTree ID="Main"><Sequence>
+  <ComputeRoute start_id="1" goal_id="2" path="{path}"/>
+  <AppendGoalPoseToGoals input_goals="{path}" goal_pose="0;0.7;2" output_goals="{path}"/>
+  <FollowPath path="{path}"/>
+  <FollowPath path="0,0.7;0,0.4,-1"/>
+</Sequence></BehaviorTree></root>"""
+
+GRAPH = """{"features": [
+  {"properties": {"id": 1}, "geometry": {"type": "Point", "coordinates": [0, 0]}},
+  {"properties": {"id": 2}, "geometry": {"type": "Point", "coordinates": [0, 0.4]}},
+  {"properties": {"startid": 1, "endid": 2}, "geometry": {"type": "LineString"}}]}"""
+
 FAULTY = """flow:
   entry: wait
   states:
@@ -100,6 +112,10 @@ class Compile(TestCase):
 
     def test_scripts_subtrees_and_awkward_text_survive(self):
         self.assertEqual(self.compare(self.write("scripts.xml", SCRIPTS)), 0)
+
+    def test_poses_and_a_route_graph_survive(self):
+        self.write("route_graph.geojson", GRAPH)
+        self.assertEqual(self.compare(self.write("poses.xml", POSES)), 0)
 
     def compile_own_tree(self):
         source = HERE / "own_actions.c"

@@ -11,7 +11,7 @@ SAMPLES = pathlib.Path(__file__).parent
 HASHES = {
     "machine": ("61a3e2ca0e4fc16b", "14f82045ab656cab"),
     "list": ("c01a21b0adffbe9d", "88549f6d791d935f"),
-    "reflexes": ("7830a659f234bbaa", "08149a8ef75afb2f"),
+    "reflexes": ("7830a659f234bbaa", "afef37068bf43ebb"),
 }
 
 # These follow a path, which release 0.1.0 did without the local controller.
@@ -40,6 +40,12 @@ class StoredRuns(TestCase):
         for kind, (_, expected) in HASHES.items():
             with self.subTest(kind):
                 self.assertEqual(self.resume(kind)["trace_hash"], expected)
+
+    def test_poses_are_read_back(self):
+        self.assertIn("55653c4112cc19be",
+                      self.expect(0, "replay", self.unpack("poses", "run.mcap")).stdout)
+        self.assertEqual(self.resume("poses")["variables"],
+                         {"poses": [[1, 2], [3, 4, 0.5]], "pose": [3, 4, 0.5]})
 
     def test_runs_that_now_drive_otherwise_still_open_and_go_on(self):
         for kind in DRIVEN_ANEW:

@@ -43,18 +43,18 @@ static const fsmbot_port through_poses_ports[] = {
     FSB_IGNORED("planner_id", FSMBOT_UNSET),
 };
 
-// ComputePathToPose's codes begin at 200, and the other's at 300.
+// These are ComputePathToPose's codes. The other's are greater by 100.
 enum {
-    NO_GOAL,
-    LOST = 2,
-    START_OFF_MAP,
-    GOAL_OFF_MAP,
-    START_BLOCKED,
-    GOAL_BLOCKED,
-    GAVE_UP,
-    NO_PATH,
-    NO_GOALS
+    NO_GOAL = 200,
+    LOST = 202,
+    START_OFF_MAP = 203,
+    GOAL_OFF_MAP = 204,
+    START_BLOCKED = 205,
+    GOAL_BLOCKED = 206,
+    GAVE_UP = 207,
+    NO_PATH = 208
 };
+enum { NO_GOALS = 309 };
 
 typedef struct planning {
     uint64_t searches; // Kept, so that each search draws other numbers.
@@ -72,7 +72,8 @@ static bool has_goal_port(const fsmbot_context *context) {
 static int32_t give_up(fsmbot_context *context, planning *p, int code, const char *message) {
     p->has_begun = false;
     fsmbot_context_set(context, PATH, fsmbot_path(NULL, 0));
-    return fsb_nav2_result(context, (has_goal_port(context) ? 200 : 300) + code, message);
+    return fsb_nav2_result(context, has_goal_port(context) || code == NO_GOALS ? code : code + 100,
+                           message);
 }
 
 static bool begin(fsmbot_context *context, planning *p, uint64_t stops_hash) {

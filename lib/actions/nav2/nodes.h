@@ -1,12 +1,8 @@
-// Nav2's nodes. This header has what the leaves share, and the nodes that other files must know by
-// name.
-//
-// A leaf that stands for one of Nav2's servers begins with the same four ports, and reports its
-// result with Nav2's own error codes. The leaves are ordinary actions, so they can be states too.
+// Nav2's nodes that other files must know by name.
 #ifndef FSB_NAV2_NODES_H
 #define FSB_NAV2_NODES_H
 
-#include "actions/common/driving.h"
+#include "actions/common/nav2_leaves.h"
 
 // Its default depends on the format of the file.
 extern const fsb_node_type fsb_round_robin_node;
@@ -14,35 +10,5 @@ extern const fsb_node_type fsb_round_robin_node;
 // These can be cancelled. The state of each begins with a bool that says so.
 extern const fsmbot_action fsb_follow_path_action, fsb_spin_action, fsb_back_up_action,
     fsb_drive_on_heading_action, fsb_wait_action;
-
-enum { FSB_ERROR_CODE_PORT, FSB_ERROR_MESSAGE_PORT, FSB_NAV2_PORT_COUNT = 4 };
-
-// clang-format off
-#define FSB_NAV2_PORTS \
-    FSB_PORT("error_code_id", FSMBOT_NUMBER, FSMBOT_PORT_OUT | FSMBOT_PORT_INTEGER, NULL, 0, 0, \
-             "code", "It receives the [error code](#nav2s-nodes), or 0 after a success."), \
-    FSB_OUTPUT("error_msg", FSMBOT_TEXT, "", \
-               "It receives the reason for the failure, or empty text after a success."), \
-    FSB_IGNORED("server_name", FSMBOT_UNSET), FSB_IGNORED("server_timeout", FSMBOT_UNSET)
-#define FSB_NAV2_ACTION(name, port_list, action_step, about) \
-    FSB_NAMED(name, about), FSB_PORTS(port_list), .step = (action_step), .kind = FSMBOT_KIND_LEAF
-#define FSB_NAV2_CONDITION(name, port_list, action_step, about) \
-    FSB_NAMED(name, about "\n" FSB_STATUSES_OF_CONDITION), FSB_PORTS(port_list), \
-    .step = (action_step), .kind = FSMBOT_KIND_CONDITION
-// clang-format on
-
-#define FSB_NAV2_LOST "the robot does not know where it is"
-
-static inline bool fsb_is_true(fsmbot_context *context, size_t port) {
-    const fsmbot_value value = fsmbot_context_get(context, port);
-    return value.type == FSMBOT_BOOL && value.as.flag;
-}
-
-// Writes the two error ports. Code 0 is a success.
-static inline int32_t fsb_nav2_result(fsmbot_context *context, int code, const char *message) {
-    fsmbot_context_set(context, FSB_ERROR_CODE_PORT, fsmbot_number(code));
-    fsmbot_context_set(context, FSB_ERROR_MESSAGE_PORT, fsmbot_text(message));
-    return code == 0 ? FSMBOT_SUCCESS : FSMBOT_FAILURE;
-}
 
 #endif

@@ -6,7 +6,7 @@
 // too narrow hides no goal. A place that the robot fails to get to is shunned, and the rest goes
 // on. Before it ends it tries those places once more, and doubts what may have shut it in,
 // and gives a person in a doorway some seconds to walk on.
-#include "actions/nav2/nodes.h"
+#include "actions/common/nav2_leaves.h"
 #include "actions/navigation/journey.h"
 #include "actions/navigation/stale.h"
 

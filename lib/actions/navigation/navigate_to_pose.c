@@ -1,7 +1,7 @@
 // NavigateToPose is a journey to the goal in its port. A new goal on the way begins a new journey.
 //
 // The middle of a room may be under a bed. If there is no way to it, anywhere well inside will do.
-#include "actions/nav2/nodes.h"
+#include "actions/common/nav2_leaves.h"
 #include "actions/navigation/journey.h"
 #include "base/format.h"
 #include "map/places.h"

@@ -192,7 +192,8 @@ static void read_parameter(fsmbot_builder *builder, const fsb_doc_node *key,
         read_path(builder, key->text, value);
     } else if (value->kind == FSB_SCALAR) {
         // For a port of another type, the builder refuses a null.
-        if ((port->type != FSMBOT_TEXT && port->type != FSMBOT_UNSET) ||
+        if ((port->type != FSMBOT_TEXT && port->type != FSMBOT_POSE &&
+             port->type != FSMBOT_UNSET) ||
             fsb_is_kind(&builder->reporter, value, FSB_SCALAR, key->text))
             fsmbot_builder_set(builder, key->text, fsmbot_text(value->text));
     } else {

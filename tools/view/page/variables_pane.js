@@ -2,7 +2,7 @@
 import { byId, html, setText, typed } from "./dom.js";
 import { counted, cut } from "./format.js";
 
-const TYPE_NAMES = ["unset", "number", "flag", "text", "point", "path"];
+const TYPE_NAMES = ["unset", "number", "flag", "text", "point", "path", "pose", "poses"];
 const MOST_ROWS = 300;
 
 /** @param {unknown} value A number, or the name of one that is not finite. */
@@ -15,7 +15,7 @@ function numberText(value) {
 function valueText([, type, value]) {
   if (TYPE_NAMES[type] === "text") return `"${cut(`${value}`, 500)}"`;
   if (!Array.isArray(value)) return numberText(value);
-  if (TYPE_NAMES[type] === "point") return `(${value.map(numberText).join(", ")})`;
+  if (["point", "pose"].includes(TYPE_NAMES[type])) return `(${value.map(numberText).join(", ")})`;
   return `path of ${counted(value.length)} point${value.length === 1 ? "" : "s"}`;
 }
 
