@@ -88,8 +88,9 @@ fsmbot_status fsmbot_run_override(fsmbot_run *run, const fsmbot_override *overri
     for (size_t i = 0; i < count; i++) {
         const char *key = overrides[i].key;
         fsb_suggestion suggestion = {.word = key};
-        if (key && !overrides[i].subtree &&
-            fsb_bytecode_find(&behaviour->bytecode, key) != FSB_NONE &&
+        if (!key || !overrides[i].text)
+            return fsb_set_error(error, FSMBOT_E_ARGUMENT, FSB_BAD_ARGUMENTS);
+        if (!overrides[i].subtree && fsb_bytecode_find(&behaviour->bytecode, key) != FSB_NONE &&
             !fsb_uses_variable(behaviour, key, &suggestion))
             return coded(error, "unknown-key",
                          fsb_set_error(error, FSMBOT_E_INPUT,

@@ -192,7 +192,8 @@ void fsb_room_rescue(fsmbot_sim *sim) {
     fsmbot_point place = fsb_position(sim->config.start);
     for (int attempt = 0; attempt < PLACING_ATTEMPTS; attempt++) {
         const fsmbot_point tried = somewhere(sim, &sim->random);
-        if (is_free_place(sim, tried, 2 * sim->robot.radius) && fsb_movers_gap(sim, tried) >= 2 * sim->robot.radius) {
+        if (is_free_place(sim, tried, 2 * sim->robot.radius) &&
+            fsb_movers_gap(sim, tried) >= 2 * sim->robot.radius) {
             place = tried;
             break;
         }
@@ -208,7 +209,8 @@ void fsb_room_rescue(fsmbot_sim *sim) {
 }
 
 fsmbot_status fsmbot_sim_carry(fsmbot_sim *sim, fsmbot_pose pose) {
-    if (!sim || !fsb_is_sane_pose(pose) || fsb_movers_gap(sim, fsb_position(pose)) < sim->robot.radius)
+    if (!sim || !fsb_is_sane_pose(pose) ||
+        fsb_movers_gap(sim, fsb_position(pose)) < sim->robot.radius)
         return FSMBOT_E_ARGUMENT;
     for (size_t i = 0; i < sim->truth.obstacle_count; i++)
         if (fsb_gap(&sim->room.obstacles[i], fsb_position(pose)) < sim->robot.radius)

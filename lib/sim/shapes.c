@@ -1,6 +1,7 @@
 #include "sim/shapes.h"
 
-static double ray_to_disc(fsmbot_point centre, double radius, fsmbot_point from, fsmbot_point direction) {
+static double ray_to_disc(fsmbot_point centre, double radius, fsmbot_point from,
+                          fsmbot_point direction) {
     const fsmbot_point offset = fsb_sub(centre, from);
     const double ahead = fsb_dot(offset, direction), aside = fsb_cross(offset, direction);
     const double squared = radius * radius - aside * aside;
@@ -70,7 +71,8 @@ double fsb_mover_ray_distance(const fsmbot_mover *mover, fsmbot_point from,
         return to_ends;
     const fsmbot_point axis = {span.x / length, span.y / length};
     double enters = 0, leaves = HUGE_VAL;
-    clip(fsb_dot(axis, offset) + length / 2, length / 2, fsb_dot(axis, direction), &enters, &leaves);
+    clip(fsb_dot(axis, offset) + length / 2, length / 2, fsb_dot(axis, direction), &enters,
+         &leaves);
     clip(fsb_cross(axis, offset), mover->radius, fsb_cross(axis, direction), &enters, &leaves);
     return enters <= leaves ? fsb_min(enters, to_ends) : to_ends;
 }
@@ -86,7 +88,8 @@ double fsb_mover_cone_distance(const fsmbot_mover *mover, const fsb_cone *cone, 
 
 static bool straddles(const fsmbot_mover *a, const fsmbot_mover *b) {
     const fsmbot_point span = fsb_sub(b->to, b->from);
-    return fsb_cross(span, fsb_sub(a->from, b->from)) * fsb_cross(span, fsb_sub(a->to, b->from)) < 0;
+    return fsb_cross(span, fsb_sub(a->from, b->from)) * fsb_cross(span, fsb_sub(a->to, b->from)) <
+           0;
 }
 
 // Two segments that do not cross are nearest at an end of one of them.

@@ -125,6 +125,7 @@ def for_editors(description: str) -> str:
     """The first paragraph, without the links, which lead somewhere only in the manual."""
     return re.sub(r"\[([^]]+)\]\([^)]+\)", r"\1", description.partition("\n")[0])
 
+
 POSE: Schema = {"type": "array", "items": number("", -(10**9), 10**9), "minItems": 2, "maxItems": 3}
 
 

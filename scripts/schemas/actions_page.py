@@ -90,8 +90,8 @@ does not drive gives a contact signal only if a transition takes it.
     Group(
         "Navigating, exploring and covering",
         ["actions/navigation/", "actions/coverage/"],
-        """Each of these is a whole job. It plans on the robot's map, drives, plans again and recovers
-by itself, and so needs no other node around it.
+        """Each of these is a whole job. It plans on the robot's map, drives, plans again and
+recovers by itself, and so needs no other node around it.
 """,
     ),
     Group(

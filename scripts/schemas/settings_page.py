@@ -55,7 +55,7 @@ SECTIONS = [
     ("A link on TCP", ["tcp"], "These keys are in a file of the class `RealRobot`."),
     ("A link on MQTT", ["mqtt"], "These keys are in a file of the class `MqttRobot`."),
     ("Scenario", ["scenario"], "These keys are at the top of a scenario file."),
-    ("An item of people", ["people"], "Each item of the list `people` has these keys, and `count`."),
+    ("An item of people", ["people"], "Each item of `people` has these keys, and `count`."),
     *(
         (f"Scenario: {name}", [name], f"These keys are under a scenario's `{name}`.")
         for name in ("world", "start", "noise", "home")

@@ -126,7 +126,8 @@ class Schemas(TestCase):
                 document = parse(path.read_text())
                 seen.add(format_of(document))
                 self.assertEqual(faults(format_of(document), document), [])
-        self.assertGreaterEqual(seen, set(SCHEMAS) - {"controller", "modeller", "dry-run", "places"})
+        may_lack = {"controller", "modeller", "dry-run", "places"}
+        self.assertGreaterEqual(seen, set(SCHEMAS) - may_lack)
 
     def test_every_whole_file_in_the_manual_is_valid(self):
         self.skip_if_slow()

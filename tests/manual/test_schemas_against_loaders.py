@@ -48,7 +48,8 @@ SAMPLES = [
         "scenario",
         """{agent: errand.yml, duration: 1s,
             expect: [end: {contacts: 0}], world: {room: [-1, -1, 1, 1]}, people: [radius: 0.1],
-            doors: [{from: [0.9, 0], to: [1, 0], closedFor: 1s}], errands: {count: 1}, floor: {}}""",
+            doors: [{from: [0.9, 0], to: [1, 0], closedFor: 1s}], errands: {count: 1},
+            floor: {}}""",
     ),
     ("scenario", f"{{{SCENARIO}, expect: [reach: a], cases: [name: a]}}"),
     (

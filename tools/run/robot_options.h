@@ -25,7 +25,7 @@ int check_robot_options(const robot_options *options);
 
 // For the rows below.
 int take_start(void *start, const char *value);
-int take_driver_option(void *list, const char *value);
+int take_driver_option(void *data, const char *value);
 
 // clang-format off
 #define MAP_OPTIONS(o)                                                                             \

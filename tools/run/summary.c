@@ -90,7 +90,7 @@ static double battery_of(const fsmbot_trial *trial) {
 static void print_trial(const statistics *stats) {
     const char *name;
     double value;
-    if (!stats->trial)
+    if (!stats->trial || !stats->truth)
         return;
     if (stats->trial->setup->sim->home->has_charger || stats->trial->setup->sim->home->idle_life_ms)
         printf("Battery      %.0f%%, after %" PRId64 " docking%s\n", 100 * battery_of(stats->trial),
@@ -192,7 +192,7 @@ void print_json_summary(const statistics *stats) {
     json_object_set_new(summary, "contacts", json_integer(stats->contacts));
     if (stats->truth)
         json_object_set_new(summary, "rescues", json_integer(stats->truth->rescues));
-    if (stats->trial)
+    if (stats->trial && stats->truth)
         add_trial(summary, stats);
     json_object_set_new(summary, "localization", json_string(localization_name(stats)));
     json_object_set_new(summary, "lost_s", number_json((double)stats->lost_ms / 1000));

@@ -1,6 +1,5 @@
 """`fsmbot objective` on a driver, and on an emulated Wheelly."""
 
-import json
 import signal
 
 from objective_support import TestCase
@@ -42,4 +41,4 @@ class RealRobots(TestCase, WireTestCase):
                           "--robot", robot, "--speed", 3)
         self.await_driving(emulator)
         self.assertEqual(host.end(signal.SIGTSTP), 130)
-        await_true(lambda: emulator.trace()[-1]["halted"], lambda: json.dumps(emulator.trace()[-3:]))
+        await_true(lambda: emulator.trace()[-1]["halted"], lambda: str(emulator.trace()[-3:]))

@@ -59,7 +59,8 @@ class Errands(Trials):
         keys = ("errands: {count: 200}\nvariables: {all: at}\nplaces: zones.yaml\n"
                 "start: {at: [0.6, 0.6]}\ndoors: [{from: [-2, 1], to: [2, 1]}]")
         told = self.summary(tree, keys, walls=", walls: [[1, -2, 1, 0], [1, 0.35, 1, 2]]")
-        xs, ys = zip(*(map(float, goal.split(";")) for goal in told["variables"]["all"].split()[1:]))
+        goals = told["variables"]["all"].split()[1:]
+        xs, ys = zip(*(map(float, goal.split(";")) for goal in goals))
         for low, values, high in (-1.7, xs, 0.75), (-0.7, ys, 0.68):
             self.assertTrue(low <= min(values) < low + 0.15, min(values))
             self.assertTrue(high - 0.2 < max(values) <= high, max(values))
@@ -86,7 +87,8 @@ class Measures(Trials):
     def test_the_share_mapped_is_of_the_floor_that_can_be_reached(self):
         nap = '<Sleep msec="5000"/>'
         self.assertEqual(self.measures(nap, "", walls=", walls: [[1, -2, 1, 2]]")["mapped"], 1)
-        behind = self.measures(nap, "floor: {area: [1, -1, 2, 1]}", walls=", walls: [[1, -1, 1, 1]]")
+        behind = self.measures(nap, "floor: {area: [1, -1, 2, 1]}",
+                               walls=", walls: [[1, -1, 1, 1]]")
         self.assertEqual((behind["mapped"], behind["trueWalls"]), (0, 1))
 
     def test_walls_that_are_mapped_from_a_wrong_pose_are_not_true(self):
@@ -107,10 +109,11 @@ class Measures(Trials):
 
     def test_posts_that_touch_make_a_wall_without_holes(self):
         posts = [[round(-1.575 + 0.15 * i, 3), 1] for i in range(22)]
-        self.write("posts.yml", json.dumps(
-            {"class": "MapBuilder", "shapes": [{"radius": 0.075, "components": [{"singles": posts}]}]}))
+        shape = {"radius": 0.075, "components": [{"singles": posts}]}
+        self.write("posts.yml", json.dumps({"class": "MapBuilder", "shapes": [shape]}))
         self.summary("<AlwaysSuccess/>", "", "--world=posts.yml", "--plot=a.svg")
-        self.assertEqual(len(re.findall('<circle[^>]*"#2b3440"', (self.folder / "a.svg").read_text())), 22)
+        picture = (self.folder / "a.svg").read_text()
+        self.assertEqual(len(re.findall('<circle[^>]*"#2b3440"', picture)), 22)
 
     def test_the_gap_to_a_zone_is_from_the_body(self):
         self.write("p.yaml", "{class: Places, version: 1, keepOut: [[[1, -1], [2, 0], [1, 1]]]}")
@@ -152,16 +155,16 @@ class Commands(Trials):
         self.assertIn("no case 'x'", self.expect(1, "run", "--scenario", path, "--case=x").stderr)
 
     def test_people_and_doors_go_on_exactly_from_a_checkpoint(self):
-        path = self.scenario(f'<Repeat num_cycles="-1"><ForceSuccess>{GO}</ForceSuccess></Repeat>',
-                             LIVELY + "variables: {goal: [-1.5, -1.5]}")
+        tree = f'<Repeat num_cycles="-1"><ForceSuccess>{GO}</ForceSuccess></Repeat>'
+        path = self.scenario(tree, LIVELY + "variables: {goal: [-1.5, -1.5]}")
         self.run_json("--scenario", path, "-t", 9, "--seed=1", "--plot=whole.svg")
         self.run_json("--scenario", path, "-t", 2, "--seed=1", "--checkpoint=c")
         self.run_json("--scenario", path, "-t", 7, "--resume=c", "--plot=rest.svg")
         whole, rest = ([line for line in (self.folder / name).read_text().splitlines()
                         if "#8a5cc2" in line][:4] for name in ("whole.svg", "rest.svg"))
         self.assertEqual((len(whole), whole), (4, rest))
-        path = self.scenario(f'<Repeat num_cycles="-1"><ForceSuccess>{GO}</ForceSuccess></Repeat>', "")
-        self.assertIn("other people", self.expect(1, "run", "--scenario", path, "--resume=c").stderr)
+        refused = self.expect(1, "run", "--scenario", self.scenario(tree, ""), "--resume=c")
+        self.assertIn("other people", refused.stderr)
 
     def test_a_recording_of_events_replays(self):
         keys = LIVELY + "events: [{at: 1s, variables: {goal: [1, 0]}}]\nvariables: {goal: [-1, 0]}"
@@ -171,7 +174,7 @@ class Commands(Trials):
     def test_what_cannot_be_kept_or_is_real_is_refused(self):
         path = self.scenario(GO, "errands: {count: 2}")
         self.assertIn("errands", self.expect(1, "run", "--scenario", path, "-d", "a.mcap").stderr)
-        self.assertIn("simulator", self.expect(2, "run", "--scenario", path, "--driver=x.so").stderr)
+        self.assertIn("simulator", self.expect(2, "run", "--scenario", path, "--driver=x").stderr)
         real = self.write("real.yml", "{class: RealRobot, robotHost: 127.0.0.1}")
         self.assertIn("real hardware",
                       self.expect(1, "run", "--scenario", path, "--robot", real).stderr)
@@ -202,9 +205,9 @@ class Commands(Trials):
               <Fallback><Signal signal="battery" above="0.5"/>
                 <Sequence><GoToDock dock="0;0"/><Sleep msec="61000"/></Sequence></Fallback>
             </Sequence></Repeat></BehaviorTree></root>""")
-        self.write("home.yml", "{agent: tree.xml, robot: robot.yml, world: room.yaml, map: room.yaml,"
-                               " people: [route: [[-1, -1.4], [1, -1.4]]], duration: 10min, home:"
-                               " {charger: {at: [0, 0]}, battery: {idleLife: 4min, chargeTime: 1min}}}")
+        self.write("home.yml", """{agent: tree.xml, robot: robot.yml, duration: 10min,
+            world: room.yaml, map: room.yaml, people: [route: [[-1, -1.4], [1, -1.4]]],
+            home: {charger: {at: [0, 0]}, battery: {idleLife: 4min, chargeTime: 1min}}}""")
         summary = self.run_json("--scenario", "home.yml")
         self.assertEqual((summary["robot_time_s"], summary["contacts"]), (600, 0))
         self.assertGreaterEqual(summary["dockings"], 2)
