@@ -47,6 +47,8 @@ executable(
   link_args: ['-Wl,--wrap=fsmbot_sim_new', '-Wl,--wrap=fsmbot_run_step'],
 )
 
+executable('bench-controller', 'controller.c', dependencies: [fsmbot_internal_dep, maths])
+
 if expat.found()
   executable('bench-tree', 'tree.c', dependencies: [fsmbot_dep, maths])
 endif

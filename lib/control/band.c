@@ -72,8 +72,9 @@ static void price_station(const lattice *l, uint32_t station, float *prices) {
         if (ahead * ahead >= reach * reach || aside < -reach || aside > NOTCHES * l->notch + reach)
             continue;
         const int32_t first = (int32_t)((aside - reach) * per_notch);
-        const int32_t last = (int32_t)((aside + reach) * per_notch);
-        for (int32_t j = first > 0 ? first : 0; j <= last && j < NOTCHES; j++) {
+        const int32_t beyond = (int32_t)((aside + reach) * per_notch) + 1;
+        const int32_t end = beyond < NOTCHES ? beyond : NOTCHES;
+        for (int32_t j = first > 0 ? first : 0; j < end; j++) {
             const float off = (float)j * l->notch - aside, squared = ahead * ahead + off * off;
             prices[j] = squared < prices[j] ? squared : prices[j];
         }
@@ -112,25 +113,33 @@ static void sidestep(lattice *l, const float *prices) {
     l->costs[SIDE] = 0;
     for (int32_t way = -1; way <= 1; way += 2)
         for (int32_t j = SIDE + way; j >= 0 && j < NOTCHES; j += way)
-            l->costs[j] = l->costs[j - way] + SIDESTEP_COST * l->notch +
-                          prices[j] * (prices[j] < NO_WAY ? l->notch / l->spacing : 1);
+            l->costs[j] =
+                l->costs[j - way] < NO_WAY && prices[j] < NO_WAY
+                    ? l->costs[j - way] + (SIDESTEP_COST + prices[j] / l->spacing) * l->notch
+                    : NO_WAY;
 }
 
-static void advance(lattice *l, uint32_t station, float *prices, const float *lengths) {
-    for (int32_t j = 0; j < NOTCHES; j++) {
-        float best = NO_WAY;
-        l->from[station][j] = (uint8_t)j;
-        for (int32_t k = j > SLOPE ? j - SLOPE : 0;
-             prices[j] < NO_WAY && k <= j + SLOPE && k < NOTCHES; k++) {
-            const float cost = l->costs[k] + lengths[k < j ? j - k : k - j];
-            if (cost < best) {
-                best = cost;
-                l->from[station][j] = (uint8_t)k;
-            }
+// The inner loop runs over the notches, so that a compiler can do several at once.
+static void advance(lattice *l, uint32_t station, const float *prices, const float *lengths) {
+    float before[NOTCHES + 2 * SLOPE], best[NOTCHES];
+    int32_t shifts[NOTCHES] = {0};
+    for (int32_t j = 0; j < NOTCHES + 2 * SLOPE; j++)
+        before[j] = NO_WAY;
+    memcpy(before + SLOPE, l->costs, sizeof l->costs);
+    memcpy(best, l->costs, sizeof best);
+    for (int32_t shift = -SLOPE; shift <= SLOPE; shift++) {
+        const float longer = lengths[shift < 0 ? -shift : shift] - lengths[0];
+        for (int32_t j = 0; j < NOTCHES; j++) {
+            const float cost = before[SLOPE + j + shift] + longer;
+            const int32_t is_better = cost < best[j];
+            shifts[j] += (shift - shifts[j]) & -is_better;
+            best[j] = cost < best[j] ? cost : best[j];
         }
-        prices[j] += best;
     }
-    memcpy(l->costs, prices, sizeof l->costs);
+    for (int32_t j = 0; j < NOTCHES; j++) {
+        l->costs[j] = best[j] + prices[j] < NO_WAY ? best[j] + prices[j] : NO_WAY;
+        l->from[station][j] = (uint8_t)(j + shifts[j]);
+    }
 }
 
 // The cheapest notch within `side` of the path, or -1 if none can be reached.
@@ -189,7 +198,7 @@ static void add_point(fsb_band *band, const fsb_clearing *clearing, fsmbot_point
 void fsb_bend_band(const fsb_band *straight, const fsb_clearing *clearing, fsb_band *bent) {
     bool has_room = true;
     *bent = (fsb_band){.is_last = straight->is_last};
-    for (uint32_t i = 0; i < straight->count; i++) {
+    for (uint32_t i = 0; i < straight->count && has_room; i++) {
         add_point(bent, clearing, straight->points[i]);
         has_room = has_room && bent->gaps[i] >= clearing->comfort;
     }

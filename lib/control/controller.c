@@ -275,8 +275,8 @@ static bool swings_clear(const outlook *way, const fsb_situation *now, fsmbot_po
     return true;
 }
 
-static fsb_velocity pursue(const outlook *way, const fsb_situation *now, const fsb_route *route,
-                           double lookahead, double stop) {
+static fsb_motion pursue(const outlook *way, const fsb_situation *now, const fsb_route *route,
+                         double lookahead, double stop) {
     const fsb_band *band = &way->band;
     const uint32_t last = last_in_line(band, or_else(route->corner_cut, CORNER_CUT));
     const double straight = fsb_distance(band->points[0], band->points[last]);
@@ -298,22 +298,22 @@ static fsb_velocity pursue(const outlook *way, const fsb_situation *now, const f
     speed *= fsb_max(1 - error * error / (spot_turn * spot_turn), 0);
     for (int tries = 0; speed > 0 && !swings_clear(way, now, aim, speed); tries++)
         speed = tries < 7 ? 0.7 * speed : 0;
-    return (fsb_velocity){speed, turn_rate_for(now, error, speed, distance)};
+    return (fsb_motion){{speed, turn_rate_for(now, error, speed, distance)}, error};
 }
 
-static fsb_progress finish(const fsb_situation *now, const fsb_route *route, fsb_velocity *wanted) {
+static fsb_progress finish(const fsb_situation *now, const fsb_route *route, fsb_motion *wanted) {
     const double error = route->has_yaw ? fsb_wrap(route->yaw - now->pose.yaw) : 0;
     if (fabs(error) > or_else(route->yaw_tolerance, YAW_TOLERANCE)) {
-        wanted->turn_rate = fsb_turn_rate_to(now->robot, error, 0, now->seconds);
+        *wanted = (fsb_motion){{0, fsb_turn_rate_to(now->robot, error, 0, now->seconds)}, error};
         return FSB_ON_COURSE;
     }
     const fsb_velocity next =
-        fsb_limit_acceleration(now->robot, now->velocity, *wanted, now->seconds);
+        fsb_limit_acceleration(now->robot, now->velocity, wanted->velocity, now->seconds);
     return next.speed == 0 && next.turn_rate == 0 ? FSB_AT_END : FSB_ON_COURSE;
 }
 
 // What the robot has run into is on the map by now, and it needs room to get round that.
-static bool retreats(fsb_controller *controller, const fsb_situation *now, fsb_velocity *wanted) {
+static bool retreats(fsb_controller *controller, const fsb_situation *now, fsb_motion *wanted) {
     if (now->contacts & FSMBOT_FRONT_BLOCKED)
         controller->backing = RETREAT;
     else if (now->velocity.speed < 0)
@@ -322,12 +322,12 @@ static bool retreats(fsb_controller *controller, const fsb_situation *now, fsb_v
         controller->backing -= RETREAT_SPEED * now->seconds;
     if (now->contacts & FSMBOT_REAR_BLOCKED || controller->backing < 0)
         controller->backing = 0;
-    wanted->speed = controller->backing > 0 ? -RETREAT_SPEED : 0;
+    wanted->velocity.speed = controller->backing > 0 ? -RETREAT_SPEED : 0;
     return controller->backing > 0;
 }
 
 static fsb_progress steer(fsb_controller *controller, const fsb_situation *now,
-                          const fsb_route *route, fsb_velocity *wanted) {
+                          const fsb_route *route, fsb_motion *wanted) {
     const fsmbot_point here = fsb_position(now->pose);
     const double tolerance = fsb_max(route->tolerance, FSB_ARRIVED);
     const double lookahead = fsb_max(fsb_min(LOOKAHEAD_RADII * now->robot->radius, 0.3), 0.1) +
@@ -359,7 +359,7 @@ static fsb_progress steer(fsb_controller *controller, const fsb_situation *now,
     controller->sees_block = is_cut || way.is_doubtful;
     if (band->count > 1 && way.length > stop + (is_cut ? FSB_ARRIVED : 0))
         *wanted = pursue(&way, now, route, lookahead, stop);
-    if (wanted->speed > 0 || fabs(wanted->turn_rate) > STILL) {
+    if (wanted->velocity.speed > 0 || fabs(wanted->velocity.turn_rate) > STILL) {
         controller->blocked = fsb_max(controller->blocked - now->seconds, 0);
         return FSB_ON_COURSE;
     }
@@ -368,15 +368,16 @@ static fsb_progress steer(fsb_controller *controller, const fsb_situation *now,
 }
 
 fsb_progress fsb_control(fsb_controller *controller, const fsb_situation *now,
-                         const fsb_route *route, fsb_velocity *velocity) {
-    fsb_velocity wanted = {0, 0};
+                         const fsb_route *route, fsb_motion *motion) {
+    *motion = (fsb_motion){0};
     if (!controller->has_begun)
         *controller = (fsb_controller){.has_begun = true, .reached = fsb_position(now->pose)};
     if (route->count > 0 && controller->index >= route->count)
         controller->index = route->count - 1;
     const fsb_progress progress =
-        route->count > 0 ? steer(controller, now, route, &wanted) : FSB_AT_END;
-    *velocity = fsb_limit_acceleration(now->robot, now->velocity, wanted, now->seconds);
+        route->count > 0 ? steer(controller, now, route, motion) : FSB_AT_END;
+    motion->velocity =
+        fsb_limit_acceleration(now->robot, now->velocity, motion->velocity, now->seconds);
     controller->stalled += now->seconds;
     if (controller->gained >= fsb_min(PROGRESS, 3 * or_else(route->max_speed, HUGE_VAL)))
         controller->gained = controller->stalled = 0;

@@ -58,14 +58,19 @@ typedef struct fsb_controller {
     double backing;       // The travel that is left of a retreat from a contact.
 } fsb_controller;
 
+// What the robot is to do in one step.
+typedef struct fsb_motion {
+    fsb_velocity velocity; // Within its limits of speed and acceleration.
+    double turn;           // The angle that is left to its aim, for a robot that steers itself.
+} fsb_motion;
+
 // For a path that replaces another, or was planned a while ago: the robot goes on from the first
 // leg that is about as near as any. The time without progress goes on counting.
 void fsb_join_path(fsb_controller *controller, const fsb_route *route, fsmbot_point here);
 
-// One step. `velocity` is within the robot's limits of speed and acceleration, whatever is
-// returned.
+// One step. There is a `motion` whatever is returned.
 fsb_progress fsb_control(fsb_controller *controller, const fsb_situation *now,
-                         const fsb_route *route, fsb_velocity *velocity);
+                         const fsb_route *route, fsb_motion *motion);
 
 // Obstacles farther than this from the robot's centre make no difference.
 double fsb_controller_horizon(const fsmbot_robot *robot);

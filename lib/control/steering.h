@@ -1,7 +1,8 @@
-// Turning a heading into wheel speeds, for a robot on two driven wheels.
+// What a robot on two driven wheels can do: its limits, and turning a heading into wheel speeds.
 //
 // The turn is in proportion to the heading's error, and the forward speed falls to nothing as that
-// error grows. No wheel is ever asked for more than the robot's top speed.
+// error grows. No wheel is ever asked for more than the robot's top speed, and no turn is faster
+// than can be stopped at its heading.
 #ifndef FSB_STEERING_H
 #define FSB_STEERING_H
 

@@ -42,16 +42,17 @@ static bool next_echo(const fsb_robot *robot, fsb_obstacle_cursor *cursor, fsb_o
 static bool next_hit(const fsb_robot *robot, const fsb_turn *turn, fsb_obstacle_cursor *cursor,
                      fsb_obstacle *obstacle) {
     const fsb_cloud *cloud = &turn->cloud;
-    if (cursor->point == 0)
+    if (cursor->point == 0) {
         cursor->body = body_in(robot, turn);
+        cursor->to_map = fsb_direction(robot->senses.pose.yaw - cursor->body.yaw);
+    }
     const fsmbot_point centre = fsb_position(cursor->body);
     for (uint32_t i = cursor->point; i < cloud->hit_count; i++) {
         const fsmbot_point hit = point_of(cloud->hits[i]);
         const double squared = fsb_distance_squared(centre, hit);
         if (squared > cursor->within * cursor->within)
             continue;
-        const fsmbot_point offset = fsb_rotate(
-            fsb_sub(hit, centre), fsb_direction(robot->senses.pose.yaw - cursor->body.yaw));
+        const fsmbot_point offset = fsb_rotate(fsb_sub(hit, centre), cursor->to_map);
         *obstacle = (fsb_obstacle){fsb_along(fsb_position(robot->senses.pose), offset, 1),
                                    fsb_distance(point_of(cloud->origin), hit), sqrt(squared), true};
         cursor->point = i + 1;

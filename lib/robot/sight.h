@@ -17,7 +17,8 @@ typedef struct fsb_obstacle_cursor {
     double within; // Of the robot's centre.
     size_t sensor, scanner;
     uint32_t point;
-    fsmbot_pose body; // As the present scanner's turn sees it.
+    fsmbot_pose body;    // As the present scanner's turn sees it.
+    fsmbot_point to_map; // Turns a direction of that turn into the map's.
 } fsb_obstacle_cursor;
 
 // Gives in turn each obstacle that the sensors see near enough.

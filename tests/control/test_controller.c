@@ -158,6 +158,20 @@ TEST(sonars_take_it_round_a_post_and_through_a_door) {
     expect_arrival(0.03, 30);
 }
 
+TEST(a_robot_that_steers_itself_and_reports_late_gets_there) {
+    static const fsmbot_obstacle post[] = {POST(2, 0, 0.15)};
+    track_init(&t, post, 1);
+    track_use_sonars(&t);
+    t.robot.max_turn_rate = 0.4;
+    t.world.parts = FSMBOT_SIM_STEERS_ITSELF | FSMBOT_SIM_BUMPERS;
+    t.world.interval_ms = 100;
+    t.world.odometry_interval_ms = t.world.range_interval_ms = 500;
+    t.world.start.yaw = 3;
+    drive(ROUTE(straight_on, .tolerance = 0.05, .has_yaw = true, .yaw = 1));
+    ASSERT_NEAR(t.truth->pose.yaw, 1, 3.5 * FSB_DEGREE);
+    expect_arrival(0.03, 45);
+}
+
 TEST(it_backs_off_what_no_sensor_sees_and_goes_round) {
     static const fsmbot_obstacle post[] = {POST(1.5, 0.05, 0.05)};
     track_init(&t, post, 1);
@@ -190,9 +204,12 @@ TEST(wheels_that_do_not_turn_are_no_progress) {
                                .max_turn_acceleration = 10};
     const fsb_surroundings nothing = {0};
     fsb_situation now = {.robot = &body, .seconds = 0.1, .surroundings = &nothing};
+    fsb_motion motion;
     int steps = 0;
     controller = (fsb_controller){0};
-    while (fsb_control(&controller, &now, &STRAIGHT_ON, &now.velocity) == FSB_ON_COURSE)
+    while (fsb_control(&controller, &now, &STRAIGHT_ON, &motion) == FSB_ON_COURSE) {
+        now.velocity = motion.velocity;
         REQUIRE(++steps < 1000, "it never gives up");
+    }
     ASSERT_NEAR(steps, 100 + 10 * PI, 2);
 }

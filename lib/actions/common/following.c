@@ -27,6 +27,25 @@ static uint32_t stopped_ends(const fsb_robot *robot) {
            (contacts & FSMBOT_REAR_BUMPER ? FSMBOT_REAR_BLOCKED : 0);
 }
 
+// A robot that steers itself does so best by a heading, since its pose may be reported late.
+static void command(fsmbot_context *context, fsb_motion motion) {
+    const fsb_robot *robot = context->robot;
+    if (robot->hal.drive_wheels)
+        fsmbot_context_drive_velocity(context, motion.velocity.speed, motion.velocity.turn_rate);
+    else
+        fsmbot_context_drive(context, robot->senses.pose.yaw + motion.turn, motion.velocity.speed);
+}
+
+// A heading says nothing of the way round, so it is never more than a quarter turn ahead.
+static void steer(fsmbot_context *context, double speed, double turn) {
+    const fsb_robot *robot = context->robot;
+    const fsmbot_robot *body = &robot->description;
+    const double seconds = fsb_step_seconds(robot);
+    const fsb_velocity wanted = {speed, fsb_turn_rate_to(body, turn, 0, seconds)};
+    command(context, (fsb_motion){fsb_limit_acceleration(body, velocity_of(robot), wanted, seconds),
+                                  fsb_clamp(turn, -FSB_PI / 2, FSB_PI / 2)});
+}
+
 fsb_progress fsb_drive_route(fsmbot_context *context, fsb_controller *controller,
                              const fsb_route *route) {
     const fsb_robot *robot = context->robot;
@@ -34,9 +53,9 @@ fsb_progress fsb_drive_route(fsmbot_context *context, fsb_controller *controller
     fsb_gather_surroundings(robot, fsb_controller_horizon(&robot->description), &around);
     const fsb_situation now = {&robot->description,     robot->senses.pose,  velocity_of(robot),
                                fsb_step_seconds(robot), stopped_ends(robot), &around};
-    fsb_velocity velocity;
-    const fsb_progress progress = fsb_control(controller, &now, route, &velocity);
-    fsmbot_context_drive_velocity(context, velocity.speed, velocity.turn_rate);
+    fsb_motion motion;
+    const fsb_progress progress = fsb_control(controller, &now, route, &motion);
+    command(context, motion);
     return progress;
 }
 
@@ -50,9 +69,7 @@ bool fsb_drive_smoothly(fsmbot_context *context, double speed, double turn_rate)
 }
 
 void fsb_spin(fsmbot_context *context, double angle) {
-    const fsb_robot *robot = context->robot;
-    fsb_drive_smoothly(context, 0,
-                       fsb_turn_rate_to(&robot->description, angle, 0, fsb_step_seconds(robot)));
+    steer(context, 0, angle);
 }
 
 // How far the body can go ahead, or astern if `way` is -1, before it comes too near to anything.
@@ -81,7 +98,6 @@ bool fsb_drive_straight(fsmbot_context *context, double heading, double speed, d
         return false;
     }
     const double allowed = fsb_approach_speed(body, fsb_min(distance, room), CREEP, seconds);
-    fsb_drive_smoothly(context, way * fsb_min(fabs(speed), allowed),
-                       fsb_turn_rate_to(body, error, 0, seconds));
+    steer(context, way * fsb_min(fabs(speed), allowed), error);
     return true;
 }

@@ -209,7 +209,7 @@ typedef struct docking_state {
     bool hears_beacon, is_squeezing;
     double dash_heading;
     fsb_retreat retreat;
-    fsb_path_follower follower;
+    fsb_controller controller;
     uint32_t waypoint_count;
     fsmbot_point waypoints[MAX_WAYPOINTS];
 } docking_state;
@@ -245,7 +245,7 @@ static void change_phase(fsmbot_context *context, docking_state *docking, dockin
     docking->phase = phase;
     docking->phase_ms = fsmbot_context_now(context);
     docking->retreat = (fsb_retreat){0};
-    docking->follower = (fsb_path_follower){0};
+    docking->controller = (fsb_controller){0};
     docking->is_squeezing = false;
 }
 
@@ -324,12 +324,13 @@ static void plan(fsmbot_context *context, docking_state *docking) {
 // Each of these commands a move, or returns false.
 
 static bool follow(fsmbot_context *context, docking_state *docking) {
-    const fsb_pace pace = {fsmbot_context_number(context, SPEED), 0.2, 0.08};
-    const fsmbot_value path = fsmbot_path(docking->waypoints, docking->waypoint_count);
-    return fsb_follow_path(context, &docking->follower, path, pace) &&
+    const fsb_route route = {.points = docking->waypoints,
+                             .count = docking->waypoint_count,
+                             .max_speed = fsmbot_context_number(context, SPEED),
+                             .tolerance = 0.08};
+    return fsb_drive_route(context, &docking->controller, &route) == FSB_ON_COURSE &&
            (fsmbot_context_now(context) - docking->phase_ms < REPLAN_AFTER_MS ||
-            fsb_can_drive_to(context, docking->waypoints[docking->follower.index],
-                             fsmbot_context_senses(context)->robot->radius));
+            !docking->controller.sees_block);
 }
 
 static bool home(fsmbot_context *context, const docking_state *docking) {
@@ -418,7 +419,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "isSqueezing", &docking->is_squeezing);
     fsb_archive_measure(archive, "dashHeading", &docking->dash_heading);
     fsb_persist_retreat(&docking->retreat, archive);
-    fsb_persist_follower(archive, "follower", &docking->follower);
+    fsb_persist_controller(archive, "follower", &docking->controller);
     FSB_ARCHIVE_INTEGER(archive, "waypointCount", docking->waypoint_count, 0, MAX_WAYPOINTS);
     for (uint32_t i = 0; i < docking->waypoint_count; i++)
         fsmbot_archive_point(archive, "waypoint", &docking->waypoints[i]);

@@ -63,10 +63,7 @@ static int32_t turn_to_direction(fsmbot_context *context) {
         return COMPLETED;
     const double heading = fsb_from_compass(direction.as.number);
     const double range = fsb_max(fsmbot_context_number(context, DIRECTION_RANGE), 1) * FSB_DEGREE;
-    if (fabs(fsb_wrap(heading - fsmbot_context_senses(context)->pose.yaw)) <= range)
-        return COMPLETED;
-    fsmbot_context_drive(context, heading, 0);
-    return FSMBOT_RUNNING;
+    return fsb_turn_to(context, heading, range) ? COMPLETED : FSMBOT_RUNNING;
 }
 
 static int32_t step(fsmbot_context *context, void *state) {
