@@ -36,8 +36,10 @@ def write_map(case):
 
 
 def scenario(case, agent, **keys):
-    """Writes a scenario in which the robot starts at the origin, facing +x, with the floor's map."""
+    """Writes a scenario whose robot starts at the origin, facing +x. None leaves a key out."""
     floor = write_map(case)
     content = {"agent": str(agent), "robot": str(ROBOT), "world": floor, "map": floor,
-               "libraries": ["."], "start": {"at": [0, 0], "yawDeg": 0}, "duration": "3min", **keys}
-    return case.write("ring.scenario.yml", json.dumps({k: v for k, v in content.items() if v is not None}))
+               "libraries": ["."], "start": {"at": [0, 0], "yawDeg": 0}, "duration": "3min",
+               **keys}
+    given = {key: value for key, value in content.items() if value is not None}
+    return case.write("ring.scenario.yml", json.dumps(given))

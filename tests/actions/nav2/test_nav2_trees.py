@@ -29,6 +29,7 @@ REPLANNING = [
 
 # It shuts the short way to the goal after the robot has set out on it.
 DOOR = {"from": [4.5, -1], "to": [4.5, 1], "closesAt": "3s"}
+BRIEF_DOOR = {**DOOR, "closesAt": "13s", "closedFor": "4s", "openFor": "1h"}
 GOAL = {"goal": "6;0.5;1.5708"}
 NEW_GOAL = [{"at": "6s", "variables": {"goal": "0.3;3.5;3.1416"}}]
 
@@ -47,7 +48,7 @@ class Driving(TestCase):
         path = TREES / f"{tree}.xml" if isinstance(tree, str) else tree
         ending = {"until": {"outcome": until}} if until else {}
         with self.subTest(path.stem):
-            self.expect(0, "test", ring.scenario(self, path, seeds=f"1-{seeds(20) // 5 + 1}",
+            self.expect(0, "test", ring.scenario(self, path, seeds=f"1-{seeds(100) // 3 + 1}",
                                                  expect=expect, **ending, **keys))
 
 
@@ -98,15 +99,17 @@ class Trees(DataTestCase, Driving):
 
     @soak
     def test_the_patient_one_waits_for_a_door_near_the_goal(self):
-        door = {"from": [4.8, -1], "to": [4.8, 1], "closesAt": "13s", "closedFor": "4s",
-                "openFor": "1h"}
         self.holds(PATIENT, {"reach": "CancelingControlAndWait"}, {"never": {"y": {"min": 1}}},
-                   arrival(6, 0), variables={"goal": "6;0"}, doors=[door])
+                   arrival(6, 0), variables={"goal": "6;0"}, doors=[BRIEF_DOOR])
 
     def test_through_poses_passes_each_in_order(self):
         self.holds(THROUGH, {"reach": near(0, 4, 0.7)}, {"then": near(3, 4, 0.7)},
                    {"then": near(0, 2, 0.7)}, arrival(2, 0, 0),
                    variables={"goals": "0,4;3,4;0,2;2,0,0"})
+
+    def test_through_poses_may_end_where_it_began(self):
+        self.holds(THROUGH, {"reach": near(1.5, 0, 0.7)}, arrival(0, 0),
+                   variables={"goals": "1.5,0;0,0"})
 
     @soak
     def test_through_poses_goes_round_a_door_and_not_back_to_a_passed_goal(self):
@@ -167,12 +170,34 @@ class Trees(DataTestCase, Driving):
         self.holds(DEFAULT, {"end": {"outcome": "success", **near(6, 3.5)}},
                    variables={"goal": "6;3.5"}, robot=str(EXAMPLES / "robots" / "three-sonars.yml"))
 
+    def as_in_humble(self, tree):
+        """Humble has format 3 and no error codes. Its trees replan whether or not they need to."""
+        text = (TREES / f"{tree}.xml").read_text().replace("SequenceWithMemory", "SequenceStar")
+        text = re.sub(r' (BTCPP_format|error_code_id|error_msg|tracking_feedback)="[^"]*"'
+                      r"|<WouldA\w+ [^>]*>", lambda m: "<AlwaysSuccess/>" * (m[0][0] == "<"), text)
+        if "IsGoalNearby" in text:
+            text = re.sub(r'<ReactiveSequence name="CheckIfNewPathNeeded">.*?</ReactiveSequence>',
+                          "", text, flags=re.DOTALL)
+        return self.write(f"{tree}.xml", text.replace("ValidatePath", "IsPathValid"))
+
     @soak
-    def test_the_spelling_of_earlier_releases(self):
-        """Humble has format 3 and no error ports. Up to Kilted, ValidatePath is IsPathValid."""
-        for tree in (PATIENT, "navigate_w_recovery_and_replanning_only_if_path_becomes_invalid"):
-            text = (TREES / f"{tree}.xml").read_text().replace("ValidatePath", "IsPathValid")
-            text = re.sub(r' (BTCPP_format|error_code_id|error_msg|tracking_feedback)="[^"]*"', "",
-                          text.replace("SequenceWithMemory", "SequenceStar"))
-            self.holds(self.write(f"{tree}.xml", text), {"reach": near(3, 4, 1)},
-                       arrival(6, 0.5, 90), variables=GOAL, doors=[DOOR])
+    def test_the_trees_of_earlier_releases(self):
+        for tree in REPLANNING[:4]:
+            self.holds(self.as_in_humble(tree), {"reach": near(3, 4, 1)}, arrival(6, 0.5, 90),
+                       variables=GOAL, doors=[DOOR])
+        self.holds(self.as_in_humble(PATIENT), {"reach": "CancelingControlAndWait"},
+                   arrival(6, 0), variables={"goal": "6;0"}, doors=[BRIEF_DOOR])
+        self.holds(self.as_in_humble(THROUGH), {"reach": near(0, 4, 0.7)},
+                   {"then": near(3, 4, 0.7)}, arrival(0, 0), variables={"goals": "0,4;3,4;0,0"})
+
+    @soak
+    def test_a_run_goes_on_from_a_snapshot_as_if_it_had_not_stopped(self):
+        for tree, variables in ((ON_GRAPH, GOAL), (THROUGH, {"goals": "0,2;3,0;6,0,1"})):
+            scenario = ring.scenario(self, TREES / f"{tree}.xml", variables=variables)
+            whole = self.run_json("--scenario", scenario)
+            for seconds in (0.1, 0.2, 3.2, 9):
+                with self.subTest(tree=tree, seconds=seconds):
+                    self.run_json("--scenario", scenario, "-t", seconds, "--checkpoint", "run.snap",
+                                  "--overwrite")
+                    rest = self.run_json("--scenario", scenario, "--resume", "run.snap")
+                    self.assertEqual(rest["variables"], whole["variables"])
