@@ -170,7 +170,7 @@ static bool take_pose(const char **text, int between, fsmbot_pose *pose) {
 bool fsb_is_place_name(const char *text) {
     const unsigned char first = (unsigned char)*text;
     return (first >= 0x80 || first == '_' || ((first | 0x20) >= 'a' && (first | 0x20) <= 'z')) &&
-           !strpbrk(text, ";,{}");
+           !text[strcspn(text, ";,{}")];
 }
 
 static bool parse_pose(const char *text, fsmbot_pose *pose, fsmbot_value *out) {
