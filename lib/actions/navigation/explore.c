@@ -6,9 +6,14 @@
 // too narrow hides no goal. A place that the robot fails to get to is shunned, and the rest goes
 // on. Before it ends it tries those places once more, and doubts what may have shut it in,
 // and gives a person in a doorway some seconds to walk on.
+//
+// From afar a sonar's cone is wider than a door, and the map shows a wall there. So a robot with no
+// lidar also goes to look from close by at every obstacle. Where it has seen floor through a gap
+// that the map makes too narrow, it widens that gap and tries it.
 #include "actions/common/nav2_leaves.h"
 #include "actions/navigation/journey.h"
 #include "actions/navigation/stale.h"
+#include "actions/navigation/track.h"
 
 enum { SPEED = FSB_NAV2_PORT_COUNT, OUT_OF_REACH, PLACES_OUT_OF_REACH };
 
@@ -38,6 +43,11 @@ enum {
 // Points that are nearer to each other than this are one place.
 #define PLACE_SIZE 1.0
 
+// After this many new tiles of its track, a robot has its second looks anew.
+enum { NEW_GROUND = 12 };
+// From the robot's rim.
+#define CLOSE_BY 0.45
+
 typedef struct shunned {
     fsmbot_point at;
     double radius;
@@ -46,16 +56,20 @@ typedef struct shunned {
 typedef struct exploration {
     fsb_journey journey;
     bool is_under_way;
+    bool seeks_gap;
     int32_t second_looks;
     int64_t pause_until_ms;
     uint32_t shunned_count;
     shunned shunned[MAX_SHUNNED];
+    fsb_track track;
+    int32_t new_tiles; // Since the last second look.
 } exploration;
 
 typedef struct survey {
     const fsmbot_radar_map *map;
     double room;
     const exploration *exploration;
+    bool looks_closely;
 } survey;
 
 // The thin shadow of a chair's leg is not worth a drive. It is mostly seen in passing.
@@ -68,11 +82,17 @@ static bool is_unknown_place(const survey *s, int32_t column, int32_t row) {
     return fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room);
 }
 
+static bool is_viewpoint(const survey *s, fsmbot_point centre) {
+    return !fsb_track_is_near(&s->exploration->track, centre) &&
+           fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room + ROOM) &&
+           !fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room + CLOSE_BY);
+}
+
 static bool is_goal(void *data, int32_t column, int32_t row) {
     const survey *s = data;
-    if (!is_unknown_place(s, column, row))
-        return false;
     const fsmbot_point centre = fsb_cell_centre(s->map, column, row);
+    if (!is_unknown_place(s, column, row) && !(s->looks_closely && is_viewpoint(s, centre)))
+        return false;
     for (uint32_t i = 0; i < s->exploration->shunned_count; i++)
         if (fsb_distance(centre, s->exploration->shunned[i].at) < s->exploration->shunned[i].radius)
             return false;
@@ -141,18 +161,61 @@ static void set_out(fsmbot_context *context, exploration *e) {
 
 static void look_again(fsmbot_context *context, exploration *e) {
     fsb_forget_movable_obstacles(context);
+    fsmbot_point to = fsb_here(context);
+    for (uint32_t age = 0; age < e->track.count && context->robot->lidars.count == 0; age++) {
+        if (fsb_distance(fsb_track_point(&e->track, age), to) < FSB_LONGEST_STRIDE)
+            fsb_forget_obstacles_across(context, fsb_track_point(&e->track, age), to);
+        to = fsb_track_point(&e->track, age);
+    }
+    e->new_tiles = 0;
     if (e->second_looks++ == 0)
         e->shunned_count = 0;
     e->pause_until_ms = fsmbot_context_now(context) + SECOND_LOOK_MS;
 }
 
+static bool is_seen_beyond(void *data, int32_t column, int32_t row) {
+    const survey *s = data;
+    return is_viewpoint(s, fsb_cell_centre(s->map, column, row));
+}
+
+// FSMBOT_SUCCESS if it has widened a gap, and FSMBOT_FAILURE if none is left.
+static int32_t widen_gap(fsmbot_context *context, exploration *e, survey *s) {
+    fsmbot_query query = fsb_route_query(context, fsb_here(context), fsb_here(context));
+    query.radius = 0;
+    query.is_goal = is_seen_beyond;
+    query.data = s;
+    query.unknown_cells = FSMBOT_UNKNOWN_IS_BLOCKED;
+    fsb_drive_smoothly(context, 0, 0);
+    const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
+    if (!plan || plan->outcome != FSMBOT_PLAN_FOUND)
+        return plan ? FSMBOT_FAILURE : FSMBOT_RUNNING;
+    for (uint32_t i = 1; i < plan->count; i++)
+        fsb_forget_obstacles_across(context, plan->path[i - 1], plan->path[i]);
+    // Each tile beyond the gap is worth one try.
+    fsb_track_mark(&e->track, plan->path[plan->count - 1]);
+    return FSMBOT_SUCCESS;
+}
+
+static int32_t finish(fsmbot_context *context, const survey *s, fsb_journey_outcome outcome) {
+    report_frontiers(context, s);
+    return fsb_nav2_result(context, fsb_journey_code(outcome), fsb_journey_reason(outcome));
+}
+
 static int32_t step(fsmbot_context *context, void *state) {
     exploration *e = state;
     survey s = {fsmbot_context_map(context), fsmbot_context_senses(context)->robot->radius + ROOM,
-                e};
+                e, context->robot->lidars.count == 0};
+    e->new_tiles += fsb_track_add(&e->track, fsb_here(context));
+    if (e->new_tiles >= NEW_GROUND)
+        e->second_looks = 0;
     if (fsmbot_context_now(context) < e->pause_until_ms) {
         fsb_drive_smoothly(context, 0, 0);
         return FSMBOT_RUNNING;
+    }
+    if (e->seeks_gap) {
+        const int32_t status = widen_gap(context, e, &s);
+        e->seeks_gap = status == FSMBOT_RUNNING;
+        return status == FSMBOT_FAILURE ? finish(context, &s, FSB_AT_GOAL) : FSMBOT_RUNNING;
     }
     if (!e->is_under_way)
         set_out(context, e);
@@ -165,15 +228,16 @@ static int32_t step(fsmbot_context *context, void *state) {
     // A goal that is still unknown on arrival, as under a robot that reads nothing, is shunned too.
     if ((outcome == FSB_AT_GOAL || outcome == FSB_STUCK) && shun(e, goal))
         return FSMBOT_RUNNING;
-    if (report_frontiers(context, &s) > 0 && outcome == FSB_NO_WAY &&
-        e->second_looks < MAX_SECOND_LOOKS) {
+    if (outcome != FSB_NO_WAY)
+        return finish(context, &s, outcome == FSB_AT_GOAL ? FSB_STUCK : outcome);
+    if (e->second_looks < MAX_SECOND_LOOKS &&
+        (s.looks_closely || report_frontiers(context, &s) > 0))
         look_again(context, e);
-        return FSMBOT_RUNNING;
-    }
-    const fsb_journey_outcome end = outcome == FSB_NO_WAY    ? FSB_AT_GOAL
-                                    : outcome == FSB_AT_GOAL ? FSB_STUCK
-                                                             : outcome;
-    return fsb_nav2_result(context, fsb_journey_code(end), fsb_journey_reason(end));
+    else if (s.looks_closely)
+        e->seeks_gap = true;
+    else
+        return finish(context, &s, FSB_AT_GOAL);
+    return FSMBOT_RUNNING;
 }
 
 static void halt(fsmbot_context *context, void *state) {
@@ -195,8 +259,11 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     (void)context;
     fsb_persist_journey(archive, "journey", &e->journey);
     fsmbot_archive_flag(archive, "isUnderWay", &e->is_under_way);
+    fsmbot_archive_flag(archive, "seeksGap", &e->seeks_gap);
     FSB_ARCHIVE_INTEGER(archive, "secondLooks", e->second_looks, 0, MAX_SECOND_LOOKS);
     fsmbot_archive_time(archive, "pauseUntilMs", &e->pause_until_ms);
+    fsb_persist_track(archive, &e->track);
+    FSB_ARCHIVE_INTEGER(archive, "newTiles", e->new_tiles, 0, INT32_MAX / 2);
     FSB_ARCHIVE_INTEGER(archive, "shunnedCount", e->shunned_count, 0, MAX_SHUNNED);
     for (uint32_t i = 0; i < e->shunned_count; i++) {
         fsmbot_archive_point(archive, "shunned", &e->shunned[i].at);

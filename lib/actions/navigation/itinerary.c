@@ -3,7 +3,6 @@
 // The map's cells already reach a little beyond what they stand for, and the controller goes by
 // the readings themselves, so the hard margin is small.
 #define MARGIN 0.02
-#define SONAR_MARGIN 0.04
 #define CLEARANCE 0.35
 
 // A leg with n steps of room keeps n - 1 of these from the robot's rim. With 0 it is blocked.
@@ -46,8 +45,7 @@ fsmbot_query fsb_route_query(fsmbot_context *context, fsmbot_point start, fsmbot
     return (fsmbot_query){.size = sizeof(fsmbot_query),
                           .start = start,
                           .goal = goal,
-                          .radius =
-                              radius + (context->robot->lidars.count > 0 ? MARGIN : SONAR_MARGIN),
+                          .radius = radius + MARGIN,
                           .clearance = CLEARANCE,
                           .unknown_cells = is_on_given_map(map, start) && is_on_given_map(map, goal)
                                                ? FSMBOT_UNKNOWN_IS_LAST_RESORT

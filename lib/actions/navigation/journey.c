@@ -174,6 +174,9 @@ static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest
         j->began_ms = j->checked_ms;
         return true;
     }
+    // On a map that sonars are only drawing, most of what crosses the route goes on a closer look.
+    if (context->robot->lidars.count == 0 && quest && quest->seeks_unknown && j->route.beyond == 0)
+        return false;
     return since(context, j->planned_ms) >= (j->controller.sees_block ? RETRY_MS : REFRESH_MS) ||
            (j->route.beyond > 0 && j->route.next > FSB_ITINERARY_POINTS / 2) ||
            fsb_itinerary_has_lost_room(context, &j->route);
@@ -283,8 +286,10 @@ static bool drive(fsmbot_context *context, fsb_journey *j, const fsb_quest *ques
 
 // Whether the search that has just failed is the last.
 static bool is_hopeless(fsmbot_context *context, const fsb_journey *j, const fsb_quest *quest) {
-    if (j->trouble == FSB_GOAL_OFF_MAP || (quest && !quest->waits && j->trouble == FSB_NO_WAY))
+    if (j->trouble == FSB_GOAL_OFF_MAP)
         return true;
+    if (quest && !quest->waits && j->trouble == FSB_NO_WAY)
+        return j->route.count == 0 || j->setbacks > 0 || !accepts(context, quest, j->route.end);
     // Every doubt has been tried, so it is the given map that has no way.
     return (j->trouble == FSB_NO_WAY || j->trouble == FSB_GOAL_BLOCKED) && j->may_leave_map &&
            j->route.count == 0 && fsmbot_context_map(context)->is_given;

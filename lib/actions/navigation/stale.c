@@ -7,8 +7,6 @@
 #define NOISE 0.03
 // A door is opened this much wider than the robot.
 #define ELBOW_ROOM 0.1
-// Keyframes that are farther apart than this were not joined by a drive.
-#define LONGEST_STRIDE 1.5
 
 static fsmbot_point place_of(const fsb_atlas *atlas, uint32_t index) {
     const fsb_keyframe *keyframe = &atlas->keyframes.items[index];
@@ -16,23 +14,23 @@ static fsmbot_point place_of(const fsb_atlas *atlas, uint32_t index) {
                              fsb_position(keyframe->pose));
 }
 
-static void clear_track(fsb_robot *robot, const fsb_atlas *atlas) {
-    const double radius = robot->description.radius;
-    fsmbot_point to = fsb_position(robot->senses.pose);
-    for (uint32_t i = atlas->keyframes.count; i-- > 0;) {
-        const fsmbot_point from = place_of(atlas, i);
-        const double length = fsb_distance(from, to);
-        if (length < LONGEST_STRIDE &&
-            !fsmbot_radar_map_line_is_free(robot->map, from, to, radius + NOISE)) {
-            const int32_t pieces = 1 + (int32_t)(length / ELBOW_ROOM);
-            for (int32_t piece = 0; piece <= pieces; piece++)
-                fsb_map_forget_obstacles(
-                    robot->map,
-                    fsb_window_around(robot->map, fsb_lerp(from, to, (double)piece / pieces),
-                                      radius + ELBOW_ROOM),
-                    false);
-        }
-        to = from;
+void fsb_forget_obstacles_across(fsmbot_context *context, fsmbot_point from, fsmbot_point to) {
+    fsmbot_radar_map *map = fsmbot_context_map(context);
+    const double radius = fsmbot_context_senses(context)->robot->radius,
+                 length = fsb_distance(from, to);
+    if (fsmbot_radar_map_line_is_free(map, from, to, radius + NOISE))
+        return;
+    const int32_t pieces = 1 + (int32_t)(length / ELBOW_ROOM);
+    for (int32_t piece = 0; piece <= pieces; piece++) {
+        const fsmbot_point at = fsb_lerp(from, to, (double)piece / pieces);
+        if (fsmbot_radar_map_line_is_free(map, at, at, radius + ELBOW_ROOM / 2))
+            continue;
+        // An echo's arc would fill unknown cells again from afar, but it spares floor.
+        if (context->robot->lidars.count > 0)
+            fsb_map_forget_obstacles(map, fsb_window_around(map, at, radius + ELBOW_ROOM), false);
+        else if (fsmbot_radar_map_add_footprint(map, at, radius + ELBOW_ROOM,
+                                                fsmbot_context_now(context)) != FSMBOT_OK)
+            return;
     }
 }
 
@@ -42,8 +40,12 @@ void fsb_forget_movable_obstacles(fsmbot_context *context) {
     const fsmbot_slam *slam = robot->estimator ? robot->config.estimators->slam(robot) : NULL;
     fsb_map_forget_obstacles(robot->map, (fsb_window){0, grid->width - 1, 0, grid->height - 1},
                              true);
-    if (slam)
-        clear_track(robot, &slam->atlas);
+    fsmbot_point to = fsb_here(context);
+    for (uint32_t i = slam ? slam->atlas.keyframes.count : 0; i-- > 0;) {
+        if (fsb_distance(place_of(&slam->atlas, i), to) < FSB_LONGEST_STRIDE)
+            fsb_forget_obstacles_across(context, place_of(&slam->atlas, i), to);
+        to = place_of(&slam->atlas, i);
+    }
 }
 
 void fsb_recall_seen_obstacles(fsmbot_context *context) {
