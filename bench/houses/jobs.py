@@ -54,7 +54,7 @@ def write_scenario(world: World, job: str, errands: int, folder: Path) -> Path:
     (folder / "robot.yml").write_text(body + NOISE)
     (folder / "job.xml").write_text(TREE.format(ACTIONS[task]))
     keys: dict[str, object] = {
-        "agent": "job.xml", "robot": "robot.yml", "duration": "1h",
+        "agent": "job.xml", "robot": "robot.yml", "duration": "90min",
         "world": str((world.moved if kind == "people" else world.path).resolve()),
         "start": {"at": [round(value, 2) for value in world.start]}, "floor": {"room": 0.3}}
     if task == "errands":

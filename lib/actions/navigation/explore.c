@@ -9,11 +9,13 @@
 //
 // From afar a sonar's cone is wider than a door, and the map shows a wall there. So a robot with no
 // lidar also goes to look from close by at every obstacle. Where it has seen floor through a gap
-// that the map makes too narrow, it widens that gap and tries it.
+// that the map makes too narrow, it widens that gap and tries it. It keeps its heading by the
+// walls, since it has no SLAM.
 #include "actions/common/nav2_leaves.h"
 #include "actions/navigation/journey.h"
 #include "actions/navigation/stale.h"
 #include "actions/navigation/track.h"
+#include "actions/navigation/wall_compass.h"
 
 enum { SPEED = FSB_NAV2_PORT_COUNT, OUT_OF_REACH, PLACES_OUT_OF_REACH };
 
@@ -46,7 +48,10 @@ enum {
 // After this many new tiles of its track, a robot has its second looks anew.
 enum { NEW_GROUND = 12 };
 // From the robot's rim.
-#define CLOSE_BY 0.45
+#define LOOKING_RATE 1.0
+#define LOOKING_TURN 5.7
+enum { BEARINGS_MS = 8000 };
+#define CLOSE_BY 0.35
 
 typedef struct shunned {
     fsmbot_point at;
@@ -61,6 +66,9 @@ typedef struct exploration {
     int64_t pause_until_ms;
     uint32_t shunned_count;
     shunned shunned[MAX_SHUNNED];
+    fsb_wall_compass compass;
+    int64_t echo_ms;   // Of the newest that the compass has had.
+    int64_t turned_ms; // When its latest turn on the spot ends.
     fsb_track track;
     int32_t new_tiles; // Since the last second look.
 } exploration;
@@ -196,6 +204,43 @@ static int32_t widen_gap(fsmbot_context *context, exploration *e, survey *s) {
     return FSMBOT_SUCCESS;
 }
 
+// Only where nothing else corrects the pose, and the odometry is not said to be exact.
+static bool needs_compass(const fsb_robot *robot) {
+    return robot->lidars.count == 0 && !robot->map->is_given &&
+           !(robot->config.flags & FSMBOT_RUN_TRUSTS_ODOMETRY);
+}
+
+// True while it turns round to look for walls.
+static bool takes_bearings(fsmbot_context *context, exploration *e) {
+    const int64_t now = fsmbot_context_now(context);
+    const double rate = fsb_min(context->robot->description.max_turn_rate, LOOKING_RATE);
+    if (now >= e->turned_ms + BEARINGS_MS * (e->turned_ms > 0) &&
+        fsb_compass_is_unsure(&e->compass)) {
+        const int64_t turn_ms = (int64_t)(1000 * LOOKING_TURN / rate);
+        fsb_compass_end_batch(&e->compass);
+        fsb_journey_resume(context, &e->journey, turn_ms);
+        e->turned_ms = now + turn_ms;
+    }
+    if (now >= e->turned_ms)
+        return false;
+    fsb_drive_smoothly(context, 0, rate);
+    return true;
+}
+
+static void keep_heading(fsmbot_context *context, exploration *e) {
+    fsb_robot *robot = context->robot;
+    for (size_t i = 0; i < robot->description.sensor_count; i++)
+        if (robot->echoes[i].time_ms > e->echo_ms)
+            fsb_compass_add_echo(&e->compass, &robot->echoes[i].beam);
+    e->echo_ms = robot->ranged_ms;
+    const fsmbot_pose pose = robot->senses.pose,
+                      better = fsb_compass_correct(&e->compass, &robot->description, pose);
+    const fsmbot_pose motion = fsb_compose(better, fsb_relative(pose, (fsmbot_pose){0, 0, 0}));
+    fsb_pose_filter_move(&robot->pose_filter, motion);
+    fsb_move_along(robot, motion);
+    fsb_hear_robot(context);
+}
+
 static int32_t finish(fsmbot_context *context, const survey *s, fsb_journey_outcome outcome) {
     report_frontiers(context, s);
     return fsb_nav2_result(context, fsb_journey_code(outcome), fsb_journey_reason(outcome));
@@ -205,6 +250,11 @@ static int32_t step(fsmbot_context *context, void *state) {
     exploration *e = state;
     survey s = {fsmbot_context_map(context), fsmbot_context_senses(context)->robot->radius + ROOM,
                 e, context->robot->lidars.count == 0};
+    if (needs_compass(context->robot)) {
+        keep_heading(context, e);
+        if (takes_bearings(context, e))
+            return FSMBOT_RUNNING;
+    }
     e->new_tiles += fsb_track_add(&e->track, fsb_here(context));
     if (e->new_tiles >= NEW_GROUND)
         e->second_looks = 0;
@@ -262,6 +312,9 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "seeksGap", &e->seeks_gap);
     FSB_ARCHIVE_INTEGER(archive, "secondLooks", e->second_looks, 0, MAX_SECOND_LOOKS);
     fsmbot_archive_time(archive, "pauseUntilMs", &e->pause_until_ms);
+    fsb_persist_compass(archive, &e->compass);
+    fsmbot_archive_time(archive, "echoMs", &e->echo_ms);
+    fsmbot_archive_time(archive, "turnedMs", &e->turned_ms);
     fsb_persist_track(archive, &e->track);
     FSB_ARCHIVE_INTEGER(archive, "newTiles", e->new_tiles, 0, INT32_MAX / 2);
     FSB_ARCHIVE_INTEGER(archive, "shunnedCount", e->shunned_count, 0, MAX_SHUNNED);
@@ -269,6 +322,10 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
         fsmbot_archive_point(archive, "shunned", &e->shunned[i].at);
         fsb_archive_measure(archive, "radius", &e->shunned[i].radius);
     }
+}
+
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
 }
 
 const fsmbot_action fsb_explore_action = {
@@ -279,6 +336,7 @@ const fsmbot_action fsb_explore_action = {
         "success: No unknown place is left that the robot can reach.\n"
         "failure: The robot is hemmed in, has got stuck in many places, or stays lost."),
     .state_size = sizeof(exploration),
+    .prepare = prepare,
     .persist = persist,
     .halt = halt,
     .resume = resume,

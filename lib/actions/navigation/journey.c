@@ -353,6 +353,7 @@ void fsb_journey_resume(fsmbot_context *context, fsb_journey *j, int64_t away_ms
     j->route.count = j->route.next = 0;
     j->is_settling = false;
     j->wants_plan = true;
+    drop_search(context);
     enter_phase(context, j, FSB_JOURNEY_DRIVING);
 }
 

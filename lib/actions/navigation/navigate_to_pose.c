@@ -117,9 +117,15 @@ static int32_t step(fsmbot_context *context, void *state) {
         fsmbot_context_set_number(context, DISTANCE_LEFT,
                                   fsb_itinerary_advance(&journey->route, fsb_here(context)));
     e->has_begun = outcome == FSB_UNDER_WAY;
-    return e->has_begun
-               ? FSMBOT_RUNNING
-               : fsb_nav2_result(context, fsb_journey_code(outcome), fsb_journey_reason(outcome));
+    if (e->has_begun)
+        return FSMBOT_RUNNING;
+    const fsb_window cell = fsb_window_around(r.map, fsb_position(to.goal), 0);
+    const bool is_kept_out = outcome == FSB_GOAL_BLOCKED && cell.left == cell.right &&
+                             cell.bottom == cell.top &&
+                             fsb_is_kept_out(r.map, cell.left, cell.bottom);
+    return fsb_nav2_result(context, fsb_journey_code(outcome),
+                           is_kept_out ? "the goal is in a keep-out zone"
+                                       : fsb_journey_reason(outcome));
 }
 
 static void halt(fsmbot_context *context, void *state) {
@@ -144,6 +150,10 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_journey(archive, "journey", &e->journey);
 }
 
+static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
+}
+
 const fsmbot_action fsb_navigate_to_pose_action = {
     FSB_NAV2_ACTION(
         "NavigateToPose", ports, step,
@@ -153,6 +163,7 @@ const fsmbot_action fsb_navigate_to_pose_action = {
         "failure: There is no goal, the robot does not fit there, no way leads there, the robot "
         "gets no nearer, or it stays lost. `error_msg` says which."),
     .state_size = sizeof(errand),
+    .prepare = prepare,
     .persist = persist,
     .halt = halt,
     .resume = resume,

@@ -1,6 +1,6 @@
 #include "actions/navigation/track.h"
 
-#define TILE_SIZE 0.5
+#define TILE_SIZE 0.4
 #define STRIDE 0.3
 
 static uint32_t tile_at(fsmbot_point point) {

@@ -1,7 +1,7 @@
 // Where a robot has been. One that has no SLAM has no other record of that.
 //
 // It has two forms: the latest part as a line, and all of it as a set of tiles. The tiles repeat
-// every 64 m, so that they need no origin.
+// every 51 m, so that they need no origin.
 #ifndef FSB_TRACK_H
 #define FSB_TRACK_H
 
