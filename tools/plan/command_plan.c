@@ -66,6 +66,8 @@ static int read_arguments(int argc, char **argv, plan_options *options) {
          .text = &options->scen},
         {"--radius R", "the clearance to keep (default: 0)",
          .number = &query->radius, .max = 1e9, .wanted = "a number, 0 or more"},
+        {"--clearance C", "the room beyond the radius that the path keeps where it can (default: 0)",
+         .number = &query->clearance, .max = 1e9, .wanted = "a number, 0 or more"},
         {"--unknown WHAT", "blocked (the default) or free",
          .take = take_unknown, .data = &options->unknown_is_free, .wanted = "free or blocked"},
         {"--growth D", "the tree's longest edge (default: 32 cells)",

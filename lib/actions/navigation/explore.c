@@ -90,8 +90,11 @@ static bool is_unknown_place(const survey *s, int32_t column, int32_t row) {
     return fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room);
 }
 
-static bool is_viewpoint(const survey *s, fsmbot_point centre) {
-    return !fsb_track_is_near(&s->exploration->track, centre) &&
+static bool is_viewpoint(void *data, int32_t column, int32_t row) {
+    const survey *s = data;
+    const fsmbot_point centre = fsb_cell_centre(s->map, column, row);
+    return !fsb_bit(&s->map->given_floor, column, row) &&
+           !fsb_track_is_near(&s->exploration->track, centre) &&
            fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room + ROOM) &&
            !fsmbot_radar_map_line_is_free(s->map, centre, centre, s->room + CLOSE_BY);
 }
@@ -99,7 +102,7 @@ static bool is_viewpoint(const survey *s, fsmbot_point centre) {
 static bool is_goal(void *data, int32_t column, int32_t row) {
     const survey *s = data;
     const fsmbot_point centre = fsb_cell_centre(s->map, column, row);
-    if (!is_unknown_place(s, column, row) && !(s->looks_closely && is_viewpoint(s, centre)))
+    if (!is_unknown_place(s, column, row) && !(s->looks_closely && is_viewpoint(data, column, row)))
         return false;
     for (uint32_t i = 0; i < s->exploration->shunned_count; i++)
         if (fsb_distance(centre, s->exploration->shunned[i].at) < s->exploration->shunned[i].radius)
@@ -181,16 +184,11 @@ static void look_again(fsmbot_context *context, exploration *e) {
     e->pause_until_ms = fsmbot_context_now(context) + SECOND_LOOK_MS;
 }
 
-static bool is_seen_beyond(void *data, int32_t column, int32_t row) {
-    const survey *s = data;
-    return is_viewpoint(s, fsb_cell_centre(s->map, column, row));
-}
-
 // FSMBOT_SUCCESS if it has widened a gap, and FSMBOT_FAILURE if none is left.
 static int32_t widen_gap(fsmbot_context *context, exploration *e, survey *s) {
     fsmbot_query query = fsb_route_query(context, fsb_here(context), fsb_here(context));
     query.radius = 0;
-    query.is_goal = is_seen_beyond;
+    query.is_goal = is_viewpoint;
     query.data = s;
     query.unknown_cells = FSMBOT_UNKNOWN_IS_BLOCKED;
     fsb_drive_smoothly(context, 0, 0);
@@ -269,13 +267,14 @@ static int32_t step(fsmbot_context *context, void *state) {
     }
     if (!e->is_under_way)
         set_out(context, e);
-    const fsb_journey_outcome outcome =
-        fsb_journey_step(context, &e->journey, &(fsb_quest){is_goal, &s, .seeks_unknown = true});
+    const fsb_quest quest = {is_goal, &s, .seeks_unknown = true};
+    const fsb_journey_outcome outcome = fsb_journey_step(context, &e->journey, &quest);
     const fsmbot_point goal = e->journey.route.end;
     e->is_under_way = outcome == FSB_UNDER_WAY;
     if (e->is_under_way)
         return FSMBOT_RUNNING;
-    // A goal that is still unknown on arrival, as under a robot that reads nothing, is shunned too.
+    if (outcome == FSB_AT_GOAL && !fsb_quest_accepts(context, &quest, goal))
+        return FSMBOT_RUNNING;
     if ((outcome == FSB_AT_GOAL || outcome == FSB_STUCK) && shun(e, goal))
         return FSMBOT_RUNNING;
     if (outcome != FSB_NO_WAY)

@@ -72,7 +72,7 @@ void fsb_journey_begin(fsmbot_context *context, fsb_journey *j, fsb_destination 
     drop_search(context);
 }
 
-static bool accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_point point) {
+bool fsb_quest_accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_point point) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
     const fsmbot_point at = fsb_grid_to_cells(grid, point);
     const int32_t x = fsb_cell_at(at.x, grid->width), y = fsb_cell_at(at.y, grid->height);
@@ -170,7 +170,7 @@ static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest
     if (since(context, j->checked_ms) < CHECK_MS)
         return false;
     j->checked_ms = fsmbot_context_now(context);
-    if (quest && !accepts(context, quest, j->route.end)) {
+    if (quest && !fsb_quest_accepts(context, quest, j->route.end)) {
         j->began_ms = j->checked_ms;
         return true;
     }
@@ -289,7 +289,8 @@ static bool is_hopeless(fsmbot_context *context, const fsb_journey *j, const fsb
     if (j->trouble == FSB_GOAL_OFF_MAP)
         return true;
     if (quest && !quest->waits && j->trouble == FSB_NO_WAY)
-        return j->route.count == 0 || j->setbacks > 0 || !accepts(context, quest, j->route.end);
+        return j->route.count == 0 || j->setbacks > 0 ||
+               !fsb_quest_accepts(context, quest, j->route.end);
     // Every doubt has been tried, so it is the given map that has no way.
     return (j->trouble == FSB_NO_WAY || j->trouble == FSB_GOAL_BLOCKED) && j->may_leave_map &&
            j->route.count == 0 && fsmbot_context_map(context)->is_given;

@@ -73,6 +73,8 @@ typedef struct fsb_quest {
     bool seeks_unknown; // Even on a given map, its paths cross unknown cells.
 } fsb_quest;
 
+bool fsb_quest_accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_point point);
+
 void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destination to);
 
 // Commands the wheels for this step. With a `quest`, which must then come with every step, the goal

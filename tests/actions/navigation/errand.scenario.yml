@@ -1,5 +1,5 @@
 # NavigateToPose with a lidar and no map, in two rooms that a gap of 0.6 m joins.
-agent: go.xml
+agent: ../../../examples/navigation/go.xml
 robot: ../../../examples/robots/lidar.yml
 world:
   room: [-3, -2, 3, 3]

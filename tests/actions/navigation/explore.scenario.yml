@@ -1,5 +1,5 @@
 # Explore with a lidar, in two rooms and a closet whose slit is too narrow for the robot.
-agent: explore.xml
+agent: ../../../examples/navigation/explore.xml
 robot: ../../../examples/robots/lidar.yml
 world:
   room: [-3, -2, 3, 3]

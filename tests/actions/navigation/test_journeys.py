@@ -1,0 +1,62 @@
+"""NavigateToPose and Explore, judged by true poses."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from support import EXAMPLES, FSMBOT, ROOT, TestCase, seeds, soak
+
+HERE = Path(__file__).resolve().parent
+HOUSE = EXAMPLES / "localization/house.yaml"
+
+
+class Journeys(TestCase):
+    def play(self, name):
+        self.expect(0, "test", "--seeds", f"1-{seeds(3)}", HERE / f"{name}.scenario.yml")
+
+    def test_errands_with_no_map(self):
+        self.play("errand")
+
+    def test_errands_on_a_saved_map(self):
+        self.play("saved-map")
+
+    def test_exploring(self):
+        self.play("explore")
+
+    def words(self, agent, robot):
+        return ["--agent", EXAMPLES / "navigation" / agent, "--robot", EXAMPLES / "robots" / robot,
+                "--world", HOUSE]
+
+    def test_a_run_goes_on_from_a_checkpoint(self):
+        for agent, robot, more in (("go.xml", "lidar.yml", ["--set", "goal=3.8;3.4"]),
+                                   ("explore.xml", "three-sonars.yml", [])):
+            with self.subTest(agent):
+                words = self.words(agent, robot) + ["--start=-3,0,1"] + more
+                whole = self.run_json(*words, "-t", 20)
+                self.run_json(*words, "-t", 12, "--checkpoint", agent, cwd=self.folder)
+                rest = self.run_json(*words, "-t", 8, "--resume", agent, cwd=self.folder)
+                self.assertEqual(rest["map"], whole["map"])
+
+    def test_sonars_keep_their_heading_by_the_walls(self):
+        robot = (EXAMPLES / "robots/three-sonars.yml").read_text()
+        self.write("robot.yml", f"{robot}odometryDrift: 0.005\nwheelError: 0.01\n")
+        self.write("walls.scenario.yml", f"""
+agent: {EXAMPLES / "navigation/explore.xml"}
+robot: robot.yml
+world: {{room: [-2, -2, 3, 3], walls: [[-2, 1, 0, 1], [0.9, 1, 3, 1]]}}
+start: {{at: [-1, -1], spreadDeg: 180}}
+duration: 15min
+until: {{outcome: success}}
+pass: 80%
+expect:
+  - end: {{outcome: success, mapped: {{min: 0.85}}, yawErrorDeg: {{max: 12}}}}
+""")
+        self.expect(0, "test", "--seeds", f"1-{seeds(5)}", self.folder / "walls.scenario.yml")
+
+    @soak
+    def test_the_targets_hold_in_a_cluttered_house(self):
+        done = subprocess.run([sys.executable, "-B", ROOT / "bench/houses/jobs.py", FSMBOT,
+                               "--houses", "1", "--errands", str(2 * seeds(50)), "--only",
+                               "errands-(lidar|sonars)|explore-lidar"],
+                              capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
