@@ -19,6 +19,10 @@ cases:
   - name: it is carried to another room on the way
     variables: {goal: "3.8;3.4"}
     events: [{at: 5s, carry: {to: [-2.6, -1.9], turnDeg: 70}}]
+    expect: [end: {outcome: success, near: [3.8, 3.4], within: 0.2}]
+  - name: it does not know where it starts
+    variables: {goal: "3.8;3.4"}
+    start: {lost: true}
     expect: [reach: {lost: true}, end: {outcome: success, near: [3.8, 3.4], within: 0.2}]
   - name: three sonars
     robot: ../../../examples/robots/three-sonars.yml

@@ -31,9 +31,10 @@ class Journeys(TestCase):
         for agent, robot, more in (("go.xml", "lidar.yml", ["--set", "goal=3.8;3.4"]),
                                    ("explore.xml", "three-sonars.yml", [])):
             with self.subTest(agent):
-                words = self.words(agent, robot) + ["--start=-3,0,1"] + more
-                whole = self.run_json(*words, "-t", 20)
-                self.run_json(*words, "-t", 12, "--checkpoint", agent, cwd=self.folder)
+                words = self.words(agent, robot)
+                first = words + ["--start=-3,0,1"] + more
+                whole = self.run_json(*first, "-t", 20)
+                self.run_json(*first, "-t", 12, "--checkpoint", agent, cwd=self.folder)
                 rest = self.run_json(*words, "-t", 8, "--resume", agent, cwd=self.folder)
                 self.assertEqual(rest["map"], whole["map"])
 
