@@ -13,8 +13,20 @@ extern const fsmbot_compiled label_hunt;
 static unsigned char robot_memory[76 * 1024], simulator_memory[8 * 1024];
 static fsmbot_diagnostic error;
 
+// printf() would take 7 KB of the flash.
+static void print(const char *text, uint32_t number, uint32_t base, int least_digits) {
+    char digits[11] = "", *first = digits + sizeof digits - 1;
+    for (; number > 0 || least_digits > 0; number /= base, least_digits--)
+        *--first = "0123456789abcdef"[number % base];
+    fputs(text, stdout);
+    fputs(first, stdout);
+}
+
 static int fail(const fsmbot_diagnostic *cause) {
-    printf("%s:%d: %s\n", cause->file, (int)cause->line, cause->text);
+    fputs(cause->file, stdout);
+    print(":", (uint32_t)cause->line, 10, 1);
+    fputs(": ", stdout);
+    puts(cause->text);
     return 1;
 }
 
@@ -24,8 +36,11 @@ static int hunt(fsmbot_run *run) {
          now_ms += label_hunt.sim->interval_ms)
         if (fsmbot_run_step(run, now_ms) < 0)
             return fail(fsmbot_run_error(run));
-    printf("state %s\ntrace_hash %08lx%08lx\n", report->state_name,
-           (unsigned long)(report->trace_hash >> 32), (unsigned long)(uint32_t)report->trace_hash);
+    fputs("state ", stdout);
+    puts(report->state_name);
+    print("trace_hash ", (uint32_t)(report->trace_hash >> 32), 16, 8);
+    print("", (uint32_t)report->trace_hash, 16, 8);
+    puts("");
     return 0;
 }
 
@@ -46,7 +61,9 @@ int main(void) {
     const int status = fsmbot_run_new(behaviour, &config, &robot_env, &run, &error) == FSMBOT_OK
                            ? hunt(run)
                            : fail(&error);
-    printf("memory %lu of %lu bytes\n", (unsigned long)robot.used, (unsigned long)robot.capacity);
+    print("memory ", (uint32_t)robot.used, 10, 1);
+    print(" of ", (uint32_t)robot.capacity, 10, 1);
+    puts(" bytes");
     fsmbot_run_free(run);
     fsmbot_sim_free(sim);
     return status;

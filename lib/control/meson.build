@@ -1,1 +1,1 @@
-core_sources += files('band.c', 'controller.c', 'path_follower.c', 'pid.c', 'pilot.c', 'steering.c')
+core_sources += files('band.c', 'controller.c', 'pid.c', 'pilot.c', 'steering.c')

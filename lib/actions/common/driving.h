@@ -1,13 +1,13 @@
 // What the actions that drive have in common: the signals for a blocked way, and the calls that
-// turn, approach a point and follow a path.
+// turn, drive straight and follow a path.
 //
-// The path follower in lib/control works out a course, and these calls make it the calling action's
-// command. None keeps anything between steps, except in the follower that it is given.
+// The local controller in lib/control works out a motion, and these calls make it the calling
+// action's command. None keeps anything between steps, except in the controller that it is given.
 #ifndef FSB_DRIVING_H
 #define FSB_DRIVING_H
 
 #include "builder/draft.h"
-#include "control/path_follower.h"
+#include "control/controller.h"
 #include "engine/declare.h"
 #include "engine/robot_context.h"
 #include "map/radar_map.h"
@@ -38,13 +38,6 @@ int32_t fsb_taken_contact_signal(const fsmbot_context *context);
 bool fsb_turn_to(fsmbot_context *context, double yaw, double tolerance);
 // Turns the body so that its first lidar looks that way.
 void fsb_turn_lidar_to(fsmbot_context *context, double yaw);
-
-// Drives towards `target`, so as to halt `stop` short of it.
-void fsb_approach(fsmbot_context *context, fsmbot_point target, double stop, double max_speed);
-
-// Commands this step's move. Returns false, with no command, once the last point is reached.
-bool fsb_follow_path(fsmbot_context *context, fsb_path_follower *follower, fsmbot_value path,
-                     fsb_pace pace);
 
 // Commands this step's move along the route, with the local controller. The command stands whatever
 // is returned, so an action that goes on after a failure brakes gently.

@@ -1,6 +1,7 @@
 core_sources += files(
   'avoiding.c',
   'clear_map.c',
+  'follower.c',
   'halt.c',
   'label_stuck.c',
   'mapping.c',
