@@ -1,1 +1,1 @@
-core_sources += files('cover.c')
+core_sources += files('cover.c', 'covering.c')

@@ -6,6 +6,8 @@
 #define LANE_SHARE 0.9
 // Cells are about this wide, unless a lane would then have too few or too many rows.
 #define USUAL_CELL 0.05
+// So many cells of a column are worth going there for, or half of a lane that has fewer.
+enum { ENOUGH_GAIN = 3 };
 enum { MIN_LANE_ROWS = 4, MAX_SIDE = 1 << 15 };
 
 fsb_floor fsb_floor_of(const fsmbot_radar_map *map, fsb_area area, double clearance) {
@@ -144,7 +146,7 @@ int32_t fsb_gain(const fsb_lanes *lanes, uint32_t open_cells, int32_t shift) {
     int32_t gain = 0;
     for (int32_t i = 0; open_cells >> i; i++)
         gain += (open_cells >> i & 1) && fabs(i + 0.5 - middle) < reach;
-    return gain >= (lanes->rows_each >= MIN_LANE_ROWS ? 2 : 1) ? gain : 0;
+    return gain >= fsb_imin((lanes->rows_each + 1) / 2, ENOUGH_GAIN) ? gain : 0;
 }
 
 bool fsb_find_shift(const fsb_lanes *lanes, const fsb_floor *floor, fsb_spot *spot) {

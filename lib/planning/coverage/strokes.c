@@ -83,11 +83,11 @@ static bool is_straight(const int8_t *shifts, int32_t first, int32_t last) {
     return true;
 }
 
-static void draw_stroke(const fsb_lanes *lanes, const int8_t *shifts, int32_t last,
+static void draw_stroke(const fsb_lanes *lanes, const int8_t *shifts, int32_t first, int32_t last,
                         fsb_stroke *stroke) {
     stroke->count = 0;
-    for (int32_t i = 0, corner = 0; i <= last; i++)
-        if (i == 0 || i == last || !is_straight(shifts, corner, i + 1)) {
+    for (int32_t i = first, corner = first; i <= last; i++)
+        if (i == first || i == last || !is_straight(shifts, corner, i + 1)) {
             const fsb_spot spot = {stroke->start.column + i * stroke->direction, stroke->start.lane,
                                    shifts[i]};
             stroke->points[stroke->count++] = fsb_spot_position(lanes, spot);
@@ -95,8 +95,16 @@ static void draw_stroke(const fsb_lanes *lanes, const int8_t *shifts, int32_t la
         }
 }
 
+static bool fits_at(const fsb_lanes *lanes, const fsb_floor *floor, const fsb_stroke *stroke,
+                    int32_t along, int32_t shift) {
+    const fsb_spot spot = {stroke->start.column + along * stroke->direction, stroke->start.lane,
+                           shift};
+    return fsb_fits(floor, fsb_spot_position(lanes, spot));
+}
+
 // From its start and in its direction. Returns how many columns it goes on for.
-static int32_t plan_stroke(const fsb_lanes *lanes, const fsb_floor *floor, fsb_stroke *stroke) {
+static int32_t plan_stroke(const fsb_lanes *lanes, const fsb_floor *floor, bool is_renewal,
+                           fsb_stroke *stroke) {
     step table[FSB_STROKE_POINTS][SHIFTS];
     const int32_t widest = widest_shift(lanes, floor);
     fsb_spot spot = stroke->start;
@@ -122,7 +130,11 @@ static int32_t plan_stroke(const fsb_lanes *lanes, const fsb_floor *floor, fsb_s
         shifts[i] = (int8_t)shift;
         shift -= table[i][FSB_MAX_SHIFT + shift].change;
     }
-    draw_stroke(lanes, shifts, last, stroke);
+    // The tool reaches beyond the robot's centre, so only at an obstacle must it go all the way.
+    const int32_t trim = fsb_imin(lanes->rows_each / 3, last / 2);
+    const bool has_room_behind = !is_renewal && fits_at(lanes, floor, stroke, -2, shifts[0]),
+               has_room_ahead = fits_at(lanes, floor, stroke, last + 2, shifts[last]);
+    draw_stroke(lanes, shifts, has_room_behind * trim, last - has_room_ahead * trim, stroke);
     return last;
 }
 
@@ -137,7 +149,7 @@ bool fsb_renew_stroke(const fsb_lanes *lanes, const fsb_floor *floor, fsmbot_poi
     fsb_stroke renewed = {
         .start = {column, stroke->start.lane, (int32_t)(shift + SHIFTS + 0.5) - SHIFTS},
         .direction = stroke->direction};
-    const bool is_planned = plan_stroke(lanes, floor, &renewed) > 0;
+    const bool is_planned = plan_stroke(lanes, floor, true, &renewed) > 0;
     stroke->goes_on = false;
     if (is_planned)
         *stroke = renewed;
@@ -237,7 +249,7 @@ bool fsb_choose_stroke(const fsb_lanes *lanes, const fsb_floor *floor, fsmbot_po
         return false;
     stroke->start = c.start;
     stroke->direction = c.direction;
-    plan_stroke(lanes, floor, stroke);
+    plan_stroke(lanes, floor, false, stroke);
     return true;
 }
 

@@ -27,10 +27,15 @@ static bool find_cell(fsb_survey *survey, const fsb_floor *floor, int64_t *work)
     return false;
 }
 
+// Where the unknown begins is only the edge of a shadow.
+static bool is_edge(const fsb_floor *floor, int32_t x, int32_t y, int64_t *work) {
+    return fsb_bit(&floor->map->known, x, y) && !is_floor(floor, x, y, work);
+}
+
 static void note_edge(fsb_survey *survey, const fsb_floor *floor, int64_t *work) {
     const int32_t x = survey->column, y = survey->row;
-    if (is_floor(floor, x - 1, y, work) && is_floor(floor, x + 1, y, work) &&
-        is_floor(floor, x, y - 1, work) && is_floor(floor, x, y + 1, work))
+    if (!is_edge(floor, x - 1, y, work) && !is_edge(floor, x + 1, y, work) &&
+        !is_edge(floor, x, y - 1, work) && !is_edge(floor, x, y + 1, work))
         return;
     // The weights fall off smoothly, so that the steps of a slanting wall do not show.
     fsmbot_point inward = {0, 0};
@@ -73,6 +78,20 @@ bool fsb_survey_missed(fsb_survey *survey, const fsb_floor *floor, const fsb_lan
     return survey->row > floor->window.top;
 }
 
+// A wall that is nearly along the grid is mostly exactly so, but for its steps. The mean of the
+// edges near a direction, or square to it, has its true slant.
+static double refine(const fsb_survey *survey, int32_t degrees) {
+    enum { SPREAD = 20, SQUARE = FSB_EDGE_BINS / 2 };
+    double sum = 0, total = 0;
+    for (int32_t off = -SPREAD; off <= SPREAD; off++) {
+        const int32_t bin = (degrees + off + FSB_EDGE_BINS) % SQUARE;
+        const double length = (double)survey->edges[bin] + survey->edges[bin + SQUARE];
+        sum += off * length;
+        total += length;
+    }
+    return degrees + (total > 0 ? sum / total : 0);
+}
+
 double fsb_lane_angle(const fsb_survey *survey) {
     double crossing[FSB_EDGE_BINS], least = INFINITY;
     for (int32_t i = 0; i < FSB_EDGE_BINS; i++)
@@ -85,7 +104,7 @@ double fsb_lane_angle(const fsb_survey *survey) {
         best = crossed < least ? angle : best;
         least = fsb_min(least, crossed);
     }
-    return best * FSB_DEGREE;
+    return refine(survey, (int32_t)(refine(survey, best) + FSB_EDGE_BINS + 0.5) % FSB_EDGE_BINS) * FSB_DEGREE;
 }
 
 void fsb_persist_survey(fsmbot_archive *archive, fsb_survey *survey) {

@@ -14,7 +14,7 @@ class Vacuum(TestCase):
         for name, old, new in (("live.xml", "86400000", "2400000"),
                                ("week.scenario.yml", "duration: 7d", "duration: 79min"),
                                ("week.scenario.yml", "per: 1d", "per: 39min"),
-                               ("week.scenario.yml", ": 7", ": 2")):
+                               ("week.scenario.yml", "s: 7", "s: 2")):
             text = (home / name).read_text()
             self.assertIn(old, text)
             (home / name).write_text(text.replace(old, new))
