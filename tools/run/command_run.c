@@ -2,43 +2,17 @@
 // files, steps the run and writes the results. All that may refuse the command comes before the
 // first file is touched, and before the robot moves.
 #include "common/outputs.h"
+#include "run/margin.h"
 #include "run/run_loop.h"
 #include "run/saving.h"
 #include "run/summary.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-// The run's map has the grid of the given one, so that gets unknown cells all round to grow into.
-static bool add_margin(session *s) {
-    enum { MARGIN_METRES = 15, MAX_SIDE = 8192 };
-    const fsmbot_grid *old = fsmbot_radar_map_grid(s->starting_map);
-    const int32_t longest = old->width > old->height ? old->width : old->height;
-    const int32_t room = (MAX_SIDE - longest) / 2;
-    const int32_t margin = (int32_t)fmin(MARGIN_METRES / old->cell_size, room);
-    const double shift = margin * old->cell_size;
-    const fsmbot_radar_map_config config = {
-        .size = sizeof config,
-        .grid = {old->width + 2 * margin,
-                 old->height + 2 * margin,
-                 old->cell_size,
-                 {old->origin.x - shift, old->origin.y - shift}}};
-    fsmbot_radar_map *wider;
-    fsmbot_diagnostic error;
-    if (!check_status(fsmbot_radar_map_new(&config, NULL, &wider, &error), &error))
-        return false;
-    for (int32_t row = 0; row < old->height; row++)
-        for (int32_t column = 0; column < old->width; column++)
-            fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
-                                      fsmbot_radar_map_cell(s->starting_map, column, row));
-    fsmbot_radar_map_free(s->starting_map);
-    s->starting_map = wider;
-    return true;
-}
+#include <string.h>
 
 static bool load_map(session *s) {
     return load_map_files(s->options.map, s->options.load, &s->map_source, &s->starting_map) &&
-           (!s->options.extends_map || add_margin(s));
+           (!s->options.extends_map || add_margin(&s->starting_map, &s->unwidened));
 }
 
 static bool load_files(session *s) {
@@ -69,6 +43,34 @@ static bool can_locate(const session *s) {
     return false;
 }
 
+// A callback is given only the robot's own `host`, so these cannot be in the session.
+static struct {
+    fsmbot_hal hal;
+    fsmbot_status (*read_scan)(void *host, fsmbot_scan *scan);
+    size_t scanner_count;
+    map_fit *fit;
+} tap;
+
+static fsmbot_status read_and_sample_scan(void *host, fsmbot_scan *scan) {
+    const fsmbot_status status = tap.read_scan(host, scan);
+    // The run has yet to check it.
+    if (status == FSMBOT_OK && scan->points && scan->scanner < tap.scanner_count)
+        sample_scan(tap.fit, scan);
+    return status;
+}
+
+static void tap_scans(session *s) {
+    fsmbot_run_config *run = s->setup->run;
+    memcpy(&tap.hal, run->hal, run->hal->size < sizeof tap.hal ? run->hal->size : sizeof tap.hal);
+    tap.read_scan = tap.hal.read_scan;
+    tap.scanner_count = run->robot->scanner_count;
+    tap.fit = &s->fit;
+    tap.hal.size = sizeof tap.hal;
+    tap.hal.read_scan = read_and_sample_scan;
+    s->fit.scanners = run->robot->scanners;
+    run->hal = &tap.hal;
+}
+
 static bool create_run(session *s) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(s->starting_map);
     fsmbot_diagnostic error;
@@ -76,6 +78,8 @@ static bool create_run(session *s) {
         s->setup->map->grid = *grid;
     s->setup->map->flags |= s->options.revises_map ? FSMBOT_MAP_REVISES_GIVEN : 0;
     s->setup->run->flags |= s->options.extends_map ? FSMBOT_RUN_EXTENDS_MAP : 0;
+    if (s->options.extends_map)
+        tap_scans(s);
     if (s->options.is_lost) {
         // Not even its first guess may come from the simulator.
         s->setup->run->flags |= FSMBOT_RUN_LOST | FSMBOT_RUN_AT_START;
@@ -85,7 +89,8 @@ static bool create_run(session *s) {
     if (!check_status(fsmbot_run_new(s->behaviour, s->setup->run, &printing_env, &s->run, &error),
                       &error))
         return false;
-    return !grid ||
+    // The file may have been extended since the checkpoint, whose smaller grid then serves.
+    return !grid || (s->options.resume && s->options.extends_map) ||
            check_status(fsmbot_radar_map_set_cells(fsmbot_run_map(s->run), s->starting_map, &error),
                         &error);
 }
@@ -124,7 +129,9 @@ static bool recall(session *s) {
 
 // An obstacle on given floor has the time of its reading, and a given wall has none.
 static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *given) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(given);
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(given), *own = fsmbot_radar_map_grid(map);
+    if (own->width != grid->width || own->height != grid->height)
+        return false;
     for (int32_t row = 0; row < grid->height; row++)
         for (int32_t column = 0; column < grid->width; column++) {
             const int32_t wanted = fsmbot_radar_map_cell(given, column, row);
@@ -225,6 +232,7 @@ static int execute(int argc, char **argv) {
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);
     fsmbot_radar_map_free(s.starting_map);
+    close_map_fit(&s.fit);
     fsmbot_behaviour_free(s.behaviour);
     fsmbot_setup_free(s.setup);
     release_run_options(&s.options);

@@ -1,6 +1,7 @@
 tool_sources += files(
   'command_run.c',
   'hardware.c',
+  'margin.c',
   'run_loop.c',
   'run_options.c',
   'saving.c',

@@ -137,6 +137,7 @@ int step_until_done(session *s, statistics *stats) {
         s->has_reached_robot = s->has_reached_robot || status == FSMBOT_OK;
         save_what_is_due(s, status, speed > 0);
         statistics_note_step(stats);
+        place_sample(&s->fit, fsmbot_run_slam(s->run));
         note_sensing(s, status, now_ms);
         if (stats->report->outcome != FSMBOT_RUNNING)
             break;

@@ -1,6 +1,7 @@
 #include "run/saving.h"
 
 #include "common/outputs.h"
+#include "run/margin.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -213,25 +214,41 @@ bool finish_recording(session *s) {
     return is_whole;
 }
 
+static bool write_slam_map(const session *s, const fsmbot_slam *slam, const char *path) {
+    fsmbot_radar_map *whole = NULL;
+    fsmbot_diagnostic error;
+    const bool is_saved =
+        check_status(fsmbot_slam_map_new(slam, s->unwidened.cell_size, &whole, &error), &error) &&
+        (!s->starting_map || remove_margin(&whole, &s->unwidened)) &&
+        check_status(fsmbot_radar_map_save(whole, path, &error), &error);
+    fsmbot_radar_map_free(whole);
+    return is_saved;
+}
+
+// A real robot's drive cannot be had again, so even a doubtful map is kept somewhere.
+static void save_misfit_beside(const session *s, const fsmbot_slam *slam) {
+    char *spare = free_name_beside(s->options.save_map), image[PATH_MAX];
+    if (claim_map_files(spare, ".pgm", &s->map_source, false, image) &&
+        write_slam_map(s, slam, spare))
+        fprintf(stderr, "fsmbot: this run's map is '%s'\n", spare);
+    free(spare);
+}
+
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     if (!path || !may_save(s, path) || !may_save(s, s->saved_image))
         return true;
     // SLAM knows nothing of given walls that it was not asked to extend.
-    const fsmbot_grid *given = fsmbot_radar_map_grid(s->starting_map);
-    fsmbot_slam *slam = !given || s->options.extends_map ? fsmbot_run_slam(s->run) : NULL;
-    fsmbot_radar_map *whole = NULL;
+    fsmbot_slam *slam = !s->starting_map || s->options.extends_map ? fsmbot_run_slam(s->run) : NULL;
     fsmbot_diagnostic error;
-    if (slam)
-        fsmbot_slam_finish(slam);
-    const bool is_saved =
-        (!slam ||
-         check_status(fsmbot_slam_map_new(slam, given ? given->cell_size : 0, &whole, &error),
-                      &error)) &&
-        check_status(fsmbot_radar_map_save(slam ? whole : fsmbot_run_map(s->run), path, &error),
-                     &error);
-    fsmbot_radar_map_free(whole);
-    return is_saved;
+    if (!slam)
+        return check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+    fsmbot_slam_finish(slam);
+    if (!s->starting_map || fits_map(&s->fit, slam, s->starting_map, s->options.map) ||
+        may_save_misfit(path, s->options.may_overwrite))
+        return write_slam_map(s, slam, path);
+    save_misfit_beside(s, slam);
+    return false;
 }
 
 bool finish_saving(session *s) {

@@ -5,6 +5,7 @@
 
 #include "common/map_files.h"
 #include "run/hardware.h"
+#include "slam/map_fit.h"
 
 #include <fsmbot/record.h>
 #include <limits.h>
@@ -22,8 +23,10 @@ typedef struct session {
     fsmbot_setup *setup;
     fsmbot_behaviour *behaviour;
     fsmbot_radar_map *starting_map;
+    fsmbot_grid unwidened;      // Its file's grid, if --extend-map has given it a margin.
     char saved_image[PATH_MAX]; // The one that --save-map will write.
     map_source map_source;      // Of the starting map.
+    map_fit fit;                // Of the scans to that map, while it is extended.
     hardware hardware;
     fsmbot_run *run;
     live_view *view;

@@ -74,15 +74,27 @@ static void print_localization(const statistics *stats) {
     if (!slam)
         return;
     const fsmbot_slam_report *report = fsmbot_slam_get_report(slam);
-    printf("SLAM         %" PRId64 " scans, with %" PRIu32 " loop%s closed%s\n", report->scans,
-           report->loops, report->loops == 1 ? "" : "s",
+    printf("SLAM         %" PRId64 " scan%s, with %" PRIu32 " loop%s closed%s\n", report->scans,
+           report->scans == 1 ? "" : "s", report->loops, report->loops == 1 ? "" : "s",
            report->is_full ? "; its memory is full" : "");
+}
+
+// SLAM's grid is far larger than the building, so a share of it would say nothing.
+static void print_known(const statistics *stats) {
+    const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
+    const census counted = count_cells(map);
+    const double unknown = (double)counted.cells[FSMBOT_CELL_UNKNOWN];
+    const double side = fsmbot_radar_map_grid(map)->cell_size;
+    if (fsmbot_run_slam(stats->run))
+        printf("Map          %.0f square metres known\n",
+               ((double)counted.total - unknown) * side * side);
+    else
+        printf("Map          %.0f%% known\n", 100 - 100 * unknown / (double)counted.total);
 }
 
 void print_summary(const statistics *stats, double wall_time) {
     const fsmbot_radar_map *map = fsmbot_run_map(stats->run);
     const fsmbot_pose pose = statistics_pose(stats);
-    const census counted = count_cells(map);
     char robot_time[48], real_time[48];
     printf("Ran %s of robot time in %s, %" PRId64 " steps.\n",
            format_duration(statistics_seconds(stats), robot_time),
@@ -101,8 +113,7 @@ void print_summary(const statistics *stats, double wall_time) {
         printf("Wedged       the simulator lifted the robot free %" PRId64 " time(s)\n",
                stats->truth->rescues);
     print_localization(stats);
-    printf("Map          %.0f%% known\n",
-           100 - 100 * (double)counted.cells[FSMBOT_CELL_UNKNOWN] / (double)counted.total);
+    print_known(stats);
     for (size_t i = 0; fsmbot_radar_map_label(map, i); i++) {
         const fsmbot_label *label = fsmbot_radar_map_label(map, i);
         fputs("Label        ", stdout);

@@ -7,6 +7,7 @@
 // map.
 #include "common/outputs.h"
 #include "slam/log_job.h"
+#include "slam/map_fit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,6 +25,8 @@ typedef struct mapping {
     fsmbot_localizer *localizer; // Only while the start is sought.
     fsmbot_anchor *anchors;      // One for each pose of the path.
     fsmbot_slam_report report;   // The last one.
+    map_fit fit;
+    bool is_misfit; // The log contradicts the map that it was to extend.
 } mapping;
 
 static int read_arguments(int argc, char **argv, mapping *m) {
@@ -124,15 +127,15 @@ static int find_start(mapping *m) {
 static int map_scan(void *data, const reading *r) {
     mapping *m = data;
     log_job *job = &m->job;
-    if (!m->slam) {
-        if (!begin_slam(m, job->options.has_start ? job->options.start : r->odometry, job->map))
-            return EXIT_BAD_INPUT;
-        // SLAM has its own copy.
-        fsmbot_radar_map_free(job->map);
-        job->map = NULL;
-    }
+    if (!m->slam &&
+        !begin_slam(m, job->options.has_start ? job->options.start : r->odometry, job->map))
+        return EXIT_BAD_INPUT;
     if (!feed_slam(m->slam, r))
         return EXIT_FAULT;
+    if (job->map) {
+        sample_scan(&m->fit, r->scan);
+        place_sample(&m->fit, m->slam);
+    }
     if (!is_whole(r))
         return PROCEED;
     const fsmbot_slam_report *report = fsmbot_slam_get_report(m->slam);
@@ -158,6 +161,9 @@ static bool finish_slam(mapping *m) {
     m->report = *fsmbot_slam_get_report(m->slam);
     for (size_t i = 0; i < job->path_count; i++)
         job->path[i].pose = fsmbot_slam_locate(m->slam, m->anchors[i]);
+    m->is_misfit = job->map && !fits_map(&m->fit, m->slam, job->map, job->options.map);
+    fsmbot_radar_map_free(job->map);
+    job->map = NULL;
     const bool is_drawn =
         (!m->save_map && !job->options.plot) ||
         check_status(fsmbot_slam_map_new(m->slam, m->cell_size, &job->map, &error), &error);
@@ -208,23 +214,30 @@ static int map_log(mapping *m) {
     const int status = visit_log(&m->job, "Mapping", map_scan, m);
     if ((status != EXIT_DONE && status != EXIT_INTERRUPTED) || !m->slam)
         return status;
-    const bool is_drawn = finish_slam(m), is_saved = save_map(m, status),
+    const bool is_drawn = finish_slam(m);
+    const bool is_refused =
+        m->is_misfit && m->save_map && !may_save_misfit(m->save_map, m->may_overwrite);
+    const bool is_saved = is_refused || save_map(m, status),
                is_written = write_reports(&m->job, status);
     if (m->job.options.wants_json)
         print_json_summary(m);
     else if (!m->job.options.is_silent)
         print_summary(m);
-    return is_drawn && is_saved && is_written ? status : EXIT_FAULT;
+    if (!is_drawn || !is_saved || !is_written)
+        return EXIT_FAULT;
+    return is_refused && status == EXIT_DONE ? EXIT_BAD_INPUT : status;
 }
 
 static int execute(int argc, char **argv) {
     mapping m = {0};
+    m.fit.scanners = m.job.source.scanners;
     int status = read_arguments(argc, argv, &m);
     if (status != PROCEED)
         return status;
     status = prepare(&m) ? map_log(&m) : EXIT_BAD_INPUT;
     fsmbot_slam_free(m.slam);
     free(m.anchors);
+    close_map_fit(&m.fit);
     close_log_job(&m.job);
     return status;
 }

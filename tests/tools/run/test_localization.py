@@ -62,6 +62,36 @@ class Localization(TestCase):
         second = floor.load(self.folder / "seen.yaml")
         self.assertEqual(second.cells[second.index(GOAL)], floor.FREE)
         self.assertGreater(second.cells.count(floor.SOLID), first.cells.count(floor.SOLID))
+        true = floor.load(MAP)
+        self.assertLessEqual(second.width * second.height, true.width * true.height)
+
+    def test_an_extension_is_resumed_after_it_has_changed_the_maps_file(self):
+        near = self.write("robot.yml", LIDAR.read_text().replace("reach: 12", "reach: 3"))
+        errand = [*ERRAND[:2], "--robot", near, "--world", MAP]
+        self.run_json(*errand, "--start=-3,0,1", "-t", 2, "--save-map", "seen.yaml")
+        first = floor.load(self.folder / "seen.yaml")
+        errand += ["--map", "seen.yaml", "--extend-map"]
+        whole = self.run_json(*errand, "--start=-3,0,1", "-t", 12)
+        self.run_json(*errand, "--start=-3,0,1", "-t", 10, "--save-map", "seen.yaml",
+                      "--checkpoint", "c")
+        self.assertGreater(floor.load(self.folder / "seen.yaml").width, first.width)
+        resumed = self.run_json(*errand, "--resume", "c", "-t", 2)
+        self.assertEqual(resumed["trace_hash"], whole["trace_hash"])
+
+    def test_an_extension_from_a_wrong_start_replaces_no_map(self):
+        self.run_json(*ERRAND, "--start=-3,0,1", "-t", 3, "--save-map", "a.yaml", "-d", "a.mcap")
+        self.expect(0, "slam", "a.mcap", "--start=-3,0,2", "--save-map", "turned.yaml")
+        image = self.folder / "turned.pgm"
+        before = image.read_bytes()
+        in_place = ["--map", "turned.yaml", "--save-map", "turned.yaml", "--start=-3,0,1"]
+        result = self.expect(3, "run", *ERRAND, "-t", 3, "--extend-map", *in_place)
+        self.assertIn("is the start right", result.stderr)
+        self.assertIn("this run's map is 'turned.1.yaml'", result.stderr)
+        self.assertTrue((self.folder / "turned.1.pgm").exists())
+        self.assertIn("left as it was", self.expect(1, "slam", "a.mcap", *in_place).stderr)
+        self.assertEqual(image.read_bytes(), before)
+        self.assertIn("warning", self.expect(0, "slam", "a.mcap", *in_place, "--overwrite").stderr)
+        self.assertNotEqual(image.read_bytes(), before)
 
     def test_a_checkpoint_without_a_localizer_goes_on_with_one(self):
         trusting = self.write("robot.yml", LIDAR.read_text() + "trustOdometry: true\n")
