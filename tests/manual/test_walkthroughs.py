@@ -49,7 +49,7 @@ WALL_TIME = re.compile(r"(?<= in )[\d.]+ [mu]?s\b")
 
 # The pages of wheelly and microcontrollers need two terminals and a cross compiler.
 ROBOT_PAGES = """robot/own-robot robot/drivers robot/mapping-and-planning robot/localization
-    robot/slam robot/docking robot/skills robot/line-mazes
+    robot/checkpoints robot/slam robot/docking robot/skills robot/line-mazes
     robot/safety reference/limits""".split()
 
 
