@@ -214,9 +214,12 @@ bool finish_recording(session *s) {
     return is_whole;
 }
 
-static bool write_slam_map(const session *s, const fsmbot_slam *slam, const char *path) {
+// It is SLAM's map, or the run's own if `slam` is NULL.
+static bool write_map(const session *s, const fsmbot_slam *slam, const char *path) {
     fsmbot_radar_map *whole = NULL;
     fsmbot_diagnostic error;
+    if (!slam)
+        return check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
     const bool is_saved =
         check_status(fsmbot_slam_map_new(slam, s->unwidened.cell_size, &whole, &error), &error) &&
         (!s->starting_map || remove_margin(&whole, &s->unwidened)) &&
@@ -225,13 +228,21 @@ static bool write_slam_map(const session *s, const fsmbot_slam *slam, const char
     return is_saved;
 }
 
-// A real robot's drive cannot be had again, so even a doubtful map is kept somewhere.
-static void save_misfit_beside(const session *s, const fsmbot_slam *slam) {
-    char *spare = free_name_beside(s->options.save_map), image[PATH_MAX];
-    if (claim_map_files(spare, ".pgm", &s->map_source, false, image) &&
-        write_slam_map(s, slam, spare))
-        fprintf(stderr, "fsmbot: this run's map is '%s'\n", spare);
-    free(spare);
+// False, after a warning, if the robot may have drawn on the given map in the wrong place. A lidar
+// draws whole rooms in the moment that it takes to notice being lost.
+static bool is_map_sound(const session *s, const fsmbot_slam *slam) {
+    if (!s->starting_map)
+        return true;
+    if (slam)
+        return fits_map(&s->fit, slam, s->starting_map, s->options.map);
+    if (s->setup->run->robot->scanner_count == 0 ||
+        fsmbot_run_report(s->run)->senses->localization == FSMBOT_LOCATED)
+        return true;
+    fprintf(stderr,
+            "%s: warning: the robot is lost on this map, so what it has added may be in the wrong "
+            "place [lost]\n",
+            s->options.map);
+    return false;
 }
 
 static bool save_map(const session *s) {
@@ -240,14 +251,17 @@ static bool save_map(const session *s) {
         return true;
     // SLAM knows nothing of given walls that it was not asked to extend.
     fsmbot_slam *slam = !s->starting_map || s->options.extends_map ? fsmbot_run_slam(s->run) : NULL;
-    fsmbot_diagnostic error;
-    if (!slam)
-        return check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
-    fsmbot_slam_finish(slam);
-    if (!s->starting_map || fits_map(&s->fit, slam, s->starting_map, s->options.map) ||
-        may_save_misfit(path, s->options.may_overwrite))
-        return write_slam_map(s, slam, path);
-    save_misfit_beside(s, slam);
+    if (slam)
+        fsmbot_slam_finish(slam);
+    if (is_map_sound(s, slam) || may_save_misfit(path, s->options.may_overwrite))
+        return write_map(s, slam, path);
+    // A real robot's drive cannot be had again, so even a doubtful map is kept somewhere.
+    char *spare = free_name_beside(path), image[PATH_MAX];
+    if (claim_map_files(spare, slam ? ".pgm" : s->map_source.extension, &s->map_source, false,
+                        image) &&
+        write_map(s, slam, spare))
+        fprintf(stderr, "fsmbot: this run's map is '%s'\n", spare);
+    free(spare);
     return false;
 }
 

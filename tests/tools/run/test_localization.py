@@ -93,6 +93,14 @@ class Localization(TestCase):
         self.assertIn("warning", self.expect(0, "slam", "a.mcap", *in_place, "--overwrite").stderr)
         self.assertNotEqual(image.read_bytes(), before)
 
+    def test_a_robot_that_ends_lost_replaces_no_map(self):
+        subprocess.run([sys.executable, HOUSES / "house.py", "7", self.folder], check=True)
+        before = (self.folder / "furnished.pgm").read_bytes()
+        result = self.expect(3, "run", *ERRAND, "--start=-3,0,1", "-t", 2, "--map",
+                             "furnished.yaml", "--save-map", "furnished.yaml")
+        self.assertIn("this run's map is 'furnished.1.yaml'", result.stderr)
+        self.assertEqual((self.folder / "furnished.pgm").read_bytes(), before)
+
     def test_a_checkpoint_without_a_localizer_goes_on_with_one(self):
         trusting = self.write("robot.yml", LIDAR.read_text() + "trustOdometry: true\n")
         self.run_json(*ERRAND[:2], "--robot", trusting, "--world", MAP, "--map", MAP,
