@@ -74,7 +74,8 @@ class Windows(TestCase):
         text = "".join(header.read_text() for header in headers if header.name not in POSIX_ONLY)
         declared = set(re.findall(r"^FSMBOT_API[^(;]*\b(fsmbot_\w+)\(", text, re.MULTILINE))
         self.assertGreater(len(declared), 100)
-        self.assertEqual(exported, declared)
+        serial_driver = {"fsmbot_lidar_new", "fsmbot_lidar_read", "fsmbot_lidar_free"}
+        self.assertEqual(exported, declared - serial_driver)
 
     def test_a_host_links_the_dll_and_the_static_library(self):
         self.assertIn("libfsmbot-0.dll", self.imports_of_host(self.flags()))

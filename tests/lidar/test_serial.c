@@ -3,6 +3,7 @@
 #include "streams.h"
 
 #include <asm/termbits.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -56,8 +57,13 @@ static void close_bench(bench *b) {
 
 static void assert_told(const bench *b, const char *expected, ssize_t size) {
     char told[64];
-    const ssize_t got = read(b->c.lidar_end, told, sizeof told);
-    ck_assert_int_eq(got < 0 ? 0 : got, size);
+    ssize_t got = 0;
+    // A pseudo-terminal passes on each write in its own time.
+    do {
+        const ssize_t more = read(b->c.lidar_end, told + got, sizeof told - (size_t)got);
+        got += more > 0 ? more : 0;
+    } while (got < size && poll(&(struct pollfd){b->c.lidar_end, POLLIN, 0}, 1, 5000) > 0);
+    ck_assert_int_eq(got, size);
     ck_assert_mem_eq(told, expected, (size_t)size);
 }
 

@@ -170,4 +170,5 @@ class TwelveHours(ViewTestCase):
               f"all events; memory from {memory_at_first} to {memory} KiB", file=sys.stderr)
         self.assertTrue(0 < max(to_seek) < size / 20)
         self.assertLess(to_open, size / 20)
-        self.assertLess((memory - memory_at_first) * 1024, size / 4)
+        # Unpacked, the file is 10 MB.
+        self.assertLess(memory - memory_at_first, 2500)
