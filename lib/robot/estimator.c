@@ -94,16 +94,16 @@ static fsmbot_pose steady(const fsb_robot *robot, fsmbot_pose odometry) {
                         fsb_from_robot_frame(&robot->pose_filter, odometry));
 }
 
-static fsmbot_status take_turn(fsb_robot *robot, const fsb_turn *turn) {
+static void take_turn(fsb_robot *robot, uint32_t scanner, const fsb_cloud *cloud,
+                      fsmbot_pose odometry) {
     fsb_estimator *e = robot->estimator;
     if (e->method < LOCALIZING)
-        return FSMBOT_OK;
+        return;
     if (does_slam(e))
-        fsb_slam_add_cloud(e->slam, turn->scanner, &turn->cloud, steady(robot, turn->odometry));
+        fsb_slam_add_cloud(e->slam, scanner, cloud, steady(robot, odometry));
     else
-        fsb_localizer_add_cloud(e->localizer, &turn->cloud, steady(robot, turn->odometry));
+        fsb_localizer_add_cloud(e->localizer, cloud, steady(robot, odometry));
     adopt_estimate(robot);
-    return FSMBOT_OK;
 }
 
 static fsmbot_status take_beam(fsb_robot *robot, const fsmbot_beam *beam, fsmbot_pose odometry,

@@ -1,6 +1,7 @@
 // Lidars. The parts of a turn are gathered, and the skew of the robot's motion is taken out. The
 // whole turn is handed to whatever localizes the robot, then goes onto the map at the pose that has
-// come of that, and stays as its scanner's latest.
+// come of that, and stays as its scanner's latest. A blind turn only tells the estimator how far
+// the robot has moved.
 #include "robot/state.h"
 
 #include "base/assert.h"
@@ -15,6 +16,9 @@ enum { MAX_TURNS_A_STEP = 64 };
 // leapt. That is no motion of the scanner.
 #define OVERSPEED 3.0
 #define LEAP 0.1
+
+// Beyond this share of its reach, a lidar may lose sight of a wall.
+#define DISTANT_SHARE 0.5F
 
 typedef struct lidar {
     fsb_deskewer deskewer;
@@ -33,8 +37,6 @@ bool fsb_init_lidars(fsb_robot *robot, const fsmbot_env *env) {
     struct fsb_lidar_memory *memory = fsb_allocate(env, 1, sizeof *memory + count * sizeof(lidar));
     if (!memory)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        memory->each[i].latest.scanner = i;
     robot->lidars = (fsb_lidars){count, memory};
     return true;
 }
@@ -43,16 +45,38 @@ void fsb_release_lidars(fsb_robot *robot, const fsmbot_env *env) {
     fsb_release(env, robot->lidars.memory);
 }
 
+static float squared_length(fsb_vector point) {
+    return point.x * point.x + point.y * point.y;
+}
+
 // What lies within the body is a part of the robot, such as a post that carries its lid.
-static void keep_turn(fsb_turn *turn, fsb_deskewer *deskewer, double radius) {
-    fsb_cloud *from = &deskewer->cloud, *to = &turn->cloud;
+static void drop_body(fsb_cloud *cloud, double radius) {
     const float squared = (float)(radius * radius);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < cloud->hit_count; i++)
+        if (squared_length(cloud->hits[i]) >= squared)
+            cloud->hits[kept++] = cloud->hits[i];
+    cloud->hit_count = kept;
+}
+
+// Many lidars give no reading for a beam that meets nothing, so a covered one looks like one in an
+// open field. Only the turn before can tell: in a field it had nothing left but distant points.
+static bool is_blind(const fsb_cloud *cloud, const fsb_turn *before) {
+    if (cloud->hit_count + cloud->miss_count > 0)
+        return false;
+    const float far = DISTANT_SHARE * cloud->reach;
+    for (uint32_t i = 0; i < before->cloud.hit_count; i++)
+        if (squared_length(before->cloud.hits[i]) < far * far)
+            return true;
+    return before->time_ms < 0 || before->cloud.miss_count > 0;
+}
+
+static void keep_turn(fsb_turn *turn, fsb_deskewer *deskewer) {
+    fsb_cloud *from = &deskewer->cloud, *to = &turn->cloud;
     to->origin = from->origin;
     to->reach = from->reach;
-    to->hit_count = 0;
-    for (uint32_t i = 0; i < from->hit_count; i++)
-        if (from->hits[i].x * from->hits[i].x + from->hits[i].y * from->hits[i].y >= squared)
-            to->hits[to->hit_count++] = from->hits[i];
+    to->hit_count = from->hit_count;
+    memcpy(to->hits, from->hits, from->hit_count * sizeof *from->hits);
     to->miss_count = from->miss_count;
     memcpy(to->misses, from->misses, from->miss_count * sizeof *from->misses);
     turn->odometry = deskewer->odometry;
@@ -69,24 +93,26 @@ static bool has_leapt(const fsb_robot *robot, const fsb_deskewer *deskewer, fsmb
     return travel > OVERSPEED * body->max_speed * seconds + LEAP;
 }
 
-static fsmbot_status add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
+static void add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
     const fsb_pose_filter *filter = &robot->pose_filter;
     lidar *own = &robot->lidars.memory->each[scan->scanner];
     const fsmbot_pose odometry = fsb_to_robot_frame(filter, fsb_pose_at(filter, scan->time_ms));
     if (has_leapt(robot, &own->deskewer, odometry, scan->time_ms))
         own->deskewer.has_begun = false;
     if (!fsb_deskew(&own->deskewer, &robot->description.scanners[scan->scanner], scan, odometry))
-        return FSMBOT_OK;
+        return;
     ++*turns;
-    keep_turn(&own->latest, &own->deskewer, robot->description.radius);
-    const fsmbot_status status = robot->on_turn ? robot->on_turn(robot, &own->latest) : FSMBOT_OK;
-    if (status < 0)
-        return status;
+    fsb_cloud *cloud = &own->deskewer.cloud;
+    drop_body(cloud, robot->description.radius);
+    if (robot->on_turn)
+        robot->on_turn(robot, scan->scanner, cloud, odometry);
+    if (is_blind(cloud, &own->latest))
+        return;
+    keep_turn(&own->latest, &own->deskewer);
     if (fsb_may_draw(robot))
         fsb_map_add_cloud(robot->map, &own->latest.cloud, fsb_from_robot_frame(filter, odometry),
                           scan->time_ms, FSB_TURN_MISS, &robot->lidars.memory->workspace);
     robot->has_drawn = true;
-    return FSMBOT_OK;
 }
 
 static fsmbot_status read_one(fsb_robot *robot, void *turns) {
@@ -100,7 +126,9 @@ static fsmbot_status read_one(fsb_robot *robot, void *turns) {
         return fsb_hal_result(robot, status, "read_scan");
     status = fsb_hal_check_timed(robot, fsb_scan_is_valid(&scan, robot->lidars.count),
                                  &scan.time_ms, "read_scan");
-    return status == FSMBOT_OK ? add_scan(robot, &scan, turns) : status;
+    if (status == FSMBOT_OK)
+        add_scan(robot, &scan, turns);
+    return status;
 }
 
 fsmbot_status fsb_read_lidars(fsb_robot *robot) {

@@ -32,7 +32,6 @@ typedef struct fsb_turn {
     fsb_cloud cloud;      // In the body's frame at `time_ms`.
     fsmbot_pose odometry; // Where the body was then.
     int64_t time_ms;      // -1 until the scanner has made a turn in this frame.
-    uint32_t scanner;
 } fsb_turn;
 
 typedef struct fsb_lidars {
@@ -97,9 +96,10 @@ typedef struct fsb_robot {
     fsb_lidars lidars;
 
     // For whatever localizes the robot; either may be NULL. Each gets a reading before it is drawn
-    // on the map, and may correct the pose. The beam is in the body's frame, and `odometry` is
+    // on the map, and may correct the pose. It is in the body's frame, and `odometry` is
     // where the body was, in the odometry's frame.
-    fsmbot_status (*on_turn)(struct fsb_robot *robot, const fsb_turn *turn);
+    void (*on_turn)(struct fsb_robot *robot, uint32_t scanner, const fsb_cloud *cloud,
+                    fsmbot_pose odometry);
     fsmbot_status (*on_beam)(struct fsb_robot *robot, const fsmbot_beam *beam, fsmbot_pose odometry,
                              int64_t time_ms);
 

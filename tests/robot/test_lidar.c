@@ -76,6 +76,47 @@ TEST(each_lidar_must_keep_making_whole_turns_or_the_robot_stands) {
     }
 }
 
+// A lid gives no readings, or else readings within the body.
+TEST(a_covered_lidar_holds_the_robot_as_a_silent_one_does) {
+    static const float covered[] = {0, NAN, 0.05F}, before[] = {0, 2, INFINITY};
+    for (size_t i = 0; i < COUNT(covered) * COUNT(before); i++) {
+        init(1);
+        bench_start(&b, driving, NULL);
+        see_all_round(before[i / COUNT(covered)]);
+        take_steps(2);
+        see_all_round(covered[i % COUNT(covered)]);
+        take_steps(40);
+        ck_assert_msg(b.is_stopped, "case %zu", i);
+        see_all_round(2);
+        take_steps(1);
+        ck_assert(!b.is_stopped);
+        bench_free(&b);
+    }
+}
+
+TEST(a_turn_without_readings_does_not_hide_the_obstacle_ahead) {
+    init(1);
+    bench_start(&b, driving, NULL);
+    points[0].range = 0.22F;
+    take_steps(1);
+    see_all_round(0);
+    take_steps(1);
+    ck_assert_uint_eq(b.report->senses->contacts, FSMBOT_FRONT_BLOCKED);
+    bench_free(&b);
+}
+
+TEST(a_lidar_that_reports_only_returns_may_leave_the_last_wall_behind) {
+    init(1);
+    bench_start(&b, driving, NULL);
+    see_all_round(0);
+    points[180].range = 7;
+    take_steps(1);
+    points[180].range = 0;
+    take_steps(40);
+    ck_assert(!b.is_stopped);
+    bench_free(&b);
+}
+
 TEST(no_value_of_a_point_ends_the_run_but_a_scan_that_cannot_be_does) {
     static const float values[] = {NAN, INFINITY, -INFINITY, 0, -1, 1e-30F, 3e38F, 2};
     init(1);
