@@ -62,6 +62,16 @@ bool fsb_atlas_finish_submap(fsb_atlas *atlas, const fsb_surfel_map *surfels, fs
     return true;
 }
 
+void fsb_atlas_empty(fsb_atlas *atlas, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++)
+        atlas->submaps.items[i].surfel_count = 0;
+    for (uint32_t i = 0; i < atlas->keyframes.count; i++) {
+        fsb_keyframe *keyframe = &atlas->keyframes.items[i];
+        if (keyframe->submap >= first && keyframe->submap < end)
+            keyframe->hit_count = keyframe->miss_count = 0;
+    }
+}
+
 // Returns how many it has kept.
 static uint32_t pack(fsb_atlas *atlas, fsb_vector point) {
     const float x = point.x / FSB_POINT_UNIT, y = point.y / FSB_POINT_UNIT;
@@ -101,8 +111,9 @@ fsmbot_pose fsb_atlas_keyframe(const fsb_atlas *atlas, uint32_t index, fsb_cloud
     const fsb_packed_point *points = atlas->points.items + keyframe->first_point;
     cloud->origin = keyframe->origin;
     cloud->reach = INT16_MAX * FSB_POINT_UNIT;
-    cloud->hit_count = keyframe->hit_count;
-    cloud->miss_count = keyframe->miss_count;
+    const bool has_place = !fsb_is_adrift(atlas, keyframe->submap);
+    cloud->hit_count = has_place ? keyframe->hit_count : 0;
+    cloud->miss_count = has_place ? keyframe->miss_count : 0;
     unpack(points, cloud->hit_count, cloud->hits);
     unpack(points + cloud->hit_count, cloud->miss_count, cloud->misses);
     return fsb_compose(atlas->submaps.items[keyframe->submap].pose, keyframe->pose);
@@ -119,9 +130,9 @@ void fsb_persist_constraint(fsmbot_archive *archive, fsb_constraint *constraint)
     fsb_persist_matrix(archive, "information", &constraint->information);
 }
 
-void fsb_persist_loop(fsmbot_archive *archive, fsb_loop *loop, uint32_t submaps) {
+void fsb_persist_loop(fsmbot_archive *archive, fsb_loop *loop, uint32_t first, uint32_t end) {
     fsmbot_archive_begin(archive, "loop");
-    FSB_ARCHIVE_INTEGER(archive, "to", loop->to, 1, (int64_t)submaps - 1);
+    FSB_ARCHIVE_INTEGER(archive, "to", loop->to, first, (int64_t)end - 1);
     FSB_ARCHIVE_INTEGER(archive, "from", loop->from, 0, (int64_t)loop->to - 1);
     fsb_persist_constraint(archive, &loop->constraint);
     fsmbot_archive_end(archive);
@@ -154,8 +165,14 @@ static void persist_keyframe(fsmbot_archive *archive, const fsb_atlas *atlas,
     fsmbot_archive_end(archive);
 }
 
+// A restore reads each field before it replaces it, and leaves one that the snapshot lacks. So what
+// was only reserved must be cleared first.
 #define PERSIST_COUNT(name, array, least)                                                          \
-    FSB_ARCHIVE_INTEGER(archive, name, (array).count, least, (array).capacity)
+    do {                                                                                           \
+        FSB_ARCHIVE_INTEGER(archive, name, (array).count, least, (array).capacity);                \
+        if (archive->is_restoring)                                                                 \
+            memset((array).items, 0, (array).count * sizeof *(array).items);                       \
+    } while (0)
 
 void fsb_persist_atlas(fsmbot_archive *archive, fsb_atlas *atlas) {
     fsmbot_archive_begin(archive, "atlas");
@@ -173,7 +190,7 @@ void fsb_persist_atlas(fsmbot_archive *archive, fsb_atlas *atlas) {
     for (uint32_t i = 0; i < atlas->submaps.count && !archive->fault; i++)
         persist_submap(archive, &atlas->submaps.items[i], atlas->surfels.count);
     for (uint32_t i = 0; i < atlas->loops.count && !archive->fault; i++)
-        fsb_persist_loop(archive, &atlas->loops.items[i], fsb_open_submap(atlas));
+        fsb_persist_loop(archive, &atlas->loops.items[i], atlas->fixed, fsb_open_submap(atlas));
     for (uint32_t i = 0; i < atlas->keyframes.count && !archive->fault; i++)
         persist_keyframe(archive, atlas, &atlas->keyframes.items[i]);
     fsmbot_archive_end(archive);

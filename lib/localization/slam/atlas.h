@@ -2,8 +2,9 @@
 // them.
 //
 // A submap is the surfels of a short stretch of driving, in a frame of its own. The last one is
-// open, and has none yet. A finished submap never changes but for its pose. The first `fixed` are
-// the tiles of a saved map, and never move. Every array has its full size from the start.
+// open, and has none yet. A finished submap never changes but for its pose, or by being
+// emptied between two jobs. The first `fixed` are the tiles of a saved map, and never move. Every
+// array has its full size from the start.
 #ifndef FSB_ATLAS_H
 #define FSB_ATLAS_H
 
@@ -75,14 +76,19 @@ bool fsb_atlas_store_surfels(fsb_atlas *atlas, uint32_t submap, const fsb_surfel
 // Gives the open submap its surfels, and opens the next. False if there is no room.
 bool fsb_atlas_finish_submap(fsb_atlas *atlas, const fsb_surfel_map *surfels, fsb_constraint step);
 
+// The submaps from `first` up to `end` stay in the chain, but lose their surfels and their scans.
+void fsb_atlas_empty(fsb_atlas *atlas, uint32_t first, uint32_t end);
+
 // `pose` is in the open submap. It does nothing if there is no room.
 void fsb_atlas_add_keyframe(fsb_atlas *atlas, const fsb_cloud *cloud, fsmbot_pose pose);
-// Returns the keyframe's pose on the map.
+// Returns the keyframe's pose on the map. One that is adrift has no place there, and gives no
+// points.
 fsmbot_pose fsb_atlas_keyframe(const fsb_atlas *atlas, uint32_t index, fsb_cloud *cloud);
 
 void fsb_persist_constraint(fsmbot_archive *archive, fsb_constraint *constraint);
 void fsb_persist_matrix(fsmbot_archive *archive, const char *name, fsb_matrix *matrix);
-void fsb_persist_loop(fsmbot_archive *archive, fsb_loop *loop, uint32_t submaps);
+// The loop must lead to a submap from `first` up to `end`.
+void fsb_persist_loop(fsmbot_archive *archive, fsb_loop *loop, uint32_t first, uint32_t end);
 void fsb_persist_atlas(fsmbot_archive *archive, fsb_atlas *atlas);
 
 #endif

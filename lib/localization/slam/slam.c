@@ -188,18 +188,23 @@ static void after_finding(fsmbot_slam *slam) {
     }
 }
 
-// A part that has outgrown all that came before it is the map from now on, tied on or not.
-static bool is_tied_on(const fsb_atlas *atlas) {
-    const uint32_t first = fsb_unbroken_start(atlas, fsb_open_submap(atlas), UINT32_MAX);
+// A part that has outgrown all that came before it is the map from now on, tied on or not. A saved
+// map is never given up, since goals and given walls are in its frame.
+static bool is_tied_on(const fsb_atlas *atlas, uint32_t first) {
     for (uint32_t i = 0; i < atlas->loops.count; i++)
         if (atlas->loops.items[i].from < atlas->adrift && atlas->loops.items[i].to >= first)
             return true;
-    return fsb_open_submap(atlas) - first > atlas->adrift;
+    return atlas->fixed == 0 && fsb_open_submap(atlas) - first > atlas->adrift;
 }
 
 static void after_straightening(fsmbot_slam *slam) {
-    if (slam->atlas.adrift && !slam->atlas.is_full && is_tied_on(&slam->atlas))
-        slam->atlas.adrift = 0;
+    fsb_atlas *atlas = &slam->atlas;
+    const uint32_t first = fsb_unbroken_start(atlas, fsb_open_submap(atlas), UINT32_MAX);
+    if (fsb_is_adrift(atlas, first) && is_tied_on(atlas, first)) {
+        // Where the robot was between two breaks will never be known.
+        fsb_atlas_empty(atlas, atlas->adrift, first);
+        atlas->adrift = 0;
+    }
     slam->report.revision += slam->graph.moved > 0;
     count_loops(slam);
     begin_job(slam, slam->graph.has_dropped ? FSB_STRAIGHTENING : FSB_NO_JOB);
@@ -298,7 +303,7 @@ void fsb_persist_slam(fsmbot_archive *archive, fsmbot_slam *slam) {
     FSB_ARCHIVE_INTEGER(archive, "straight", slam->straight, 0, slam->reached);
     FSB_ARCHIVE_INTEGER(archive, "proposalCount", finder->proposal_count, 0, FSB_MAX_PROPOSALS);
     for (uint32_t i = 0; i < finder->proposal_count; i++)
-        fsb_persist_loop(archive, &finder->proposals[i], slam->reached);
+        fsb_persist_loop(archive, &finder->proposals[i], slam->atlas.fixed, slam->reached);
     for (uint32_t i = 0; i < slam->atlas.loops.count && !archive->fault; i++)
         fsb_archive_check(archive, "reached", slam->atlas.loops.items[i].to < slam->reached);
     if (archive->is_restoring && !archive->fault) {
@@ -307,4 +312,7 @@ void fsb_persist_slam(fsmbot_archive *archive, fsmbot_slam *slam) {
         update_report(slam);
     }
     fsmbot_archive_end(archive);
+    // The host can still reach the handle of a run that has failed.
+    if (archive->is_restoring && archive->fault)
+        fsb_slam_restart(slam, (fsmbot_pose){0}, NULL);
 }

@@ -28,7 +28,8 @@ enum { MIN_SURFELS = 8 };
 #define MIN_STEP_TURN 0.002
 
 // A robot that has hardly moved has been carried off if, for so many turns, its scans lose this
-// share of their usual fit. Its pose is then in doubt by so much.
+// share of their usual fit, or down to the second share if the match has also leapt. Its pose is
+// then in doubt by so much.
 #define MISFIT_LOSS 0.55
 #define LEAP_LOSS 0.08
 #define MISFIT_MOTION 0.4
@@ -165,7 +166,7 @@ static bool is_misfit(const fsb_tracker *tracker, const fsmbot_pose *guesses,
         return false;
     const double leap = fsb_min(size_of(fsb_difference(match->pose, guesses[FSB_BY_ODOMETRY])),
                                 size_of(fsb_difference(match->pose, guesses[FSB_BY_MOMENTUM])));
-    return doubt > (leap > 1 ? LEAP_LOSS : MISFIT_LOSS);
+    return doubt > MISFIT_LOSS + (LEAP_LOSS - MISFIT_LOSS) * fsb_min(leap, 1);
 }
 
 // motion_covariance() is generous, so that the walls decide. Most odometry is better than that.
@@ -253,7 +254,9 @@ static void gather_nearest(fsb_tracker *tracker, fsb_atlas *atlas) {
         search_around(tracker, trust, &match);
     if (match.fit >= MIN_MAP_FIT) {
         tracker->pose = match.pose;
-        atlas->adrift = 0;
+        // Submaps that are adrift fit the robot that made them, and only a loop can tie them on.
+        if (!fsb_is_adrift(atlas, open))
+            atlas->adrift = 0;
     } else {
         fsb_surfel_map_merge(&tracker->local, tracker->open.surfels, tracker->open.count,
                              (fsmbot_pose){0});

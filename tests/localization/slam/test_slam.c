@@ -194,6 +194,32 @@ TEST(a_robot_that_is_carried_off_the_map_stays_lost) {
     stop();
 }
 
+static void carry_to_a_closed_room(void) {
+    add_box(&m.w, 40, 40, 42.2, 41.7);
+    m.w.pose = (fsmbot_pose){41, 41, 0};
+    for (int i = 0; i < 12; i++)
+        tick_by(&m.w, 0, 0);
+}
+
+static void stay_lost(int ticks) {
+    for (int i = 0; i < ticks; i++) {
+        REQUIRE(m.report->estimate.state == FSMBOT_LOST, "tick %d", i);
+        tick_by(&m.w, 0, 0.2);
+    }
+}
+
+TEST(a_robot_that_is_off_the_map_stays_lost_when_its_memory_fills) {
+    prepare();
+    add_ring(&m.w, 6);
+    start((fsmbot_slam_config){.memory_bytes = 800 << 10});
+    walk_round(6);
+    carry_to_a_closed_room();
+    ck_assert(!m.report->is_full);
+    stay_lost(250);
+    ck_assert(m.report->is_full);
+    stop();
+}
+
 TEST(when_its_memory_is_full_it_goes_on_localizing) {
     prepare();
     add_ring(&m.w, 6);
@@ -267,6 +293,43 @@ TEST(a_saved_map_is_extended_from_a_start_that_is_only_roughly_known) {
     fsmbot_radar_map_free(saved);
     fsmbot_radar_map_free(map);
     stop();
+}
+
+TEST(no_amount_of_new_ground_takes_the_place_of_a_saved_map) {
+    start_in_ring(6);
+    walk_round(6);
+    fsmbot_radar_map *saved = drawn(0.1);
+    fsmbot_slam_free(m.slam);
+    start((fsmbot_slam_config){.map = saved, .start = m.w.pose});
+    walk_to(&m.w, 2, 0);
+    carry_to_a_closed_room();
+    stay_lost(300);
+    fsmbot_radar_map_free(saved);
+    stop();
+}
+
+TEST(what_it_saw_while_it_was_off_the_map_is_not_drawn_on_it) {
+    for (int is_brought_back = 0; is_brought_back <= 1; is_brought_back++) {
+        start_in_ring(9);
+        walk_round(9);
+        carry_to_a_closed_room();
+        stay_lost(100);
+        if (is_brought_back)
+            m.w.pose = (fsmbot_pose){8.7, 7.9, 2.5};
+        for (int i = 0; i < 14; i++)
+            tick_by(&m.w, 0, 0);
+        if (is_brought_back)
+            walk_to(&m.w, 9, 1);
+        ck_assert_int_eq(m.report->estimate.state, is_brought_back ? FSMBOT_LOCATED : FSMBOT_LOST);
+        fsmbot_radar_map *map = drawn(0);
+        for (int x = 0; x <= 9; x++)
+            for (int y = 0; y <= 9; y += 9)
+                REQUIRE(fsmbot_radar_map_clearance(map, (fsmbot_point){x, y + 0.5}, 1) > 0.1 &&
+                            fsmbot_radar_map_clearance(map, (fsmbot_point){x, y}, 1) > 0.6,
+                        "at %d, %d", x, y);
+        fsmbot_radar_map_free(map);
+        stop();
+    }
 }
 
 TEST(wild_scans_and_odometry_leave_the_pose_finite) {
