@@ -4,7 +4,7 @@ import json
 import re
 
 from builds import HERE, STRICT, WORK, attempt, call, install, once, package_flags
-from support import EXAMPLES, FSMBOT, ROOT, TestCase, fsmbot
+from support import BUILD, EXAMPLES, FSMBOT, ROOT, TestCase, fsmbot
 
 EXAMPLE = EXAMPLES / "microcontroller"
 KB = 1024
@@ -114,6 +114,21 @@ class Targets(TestCase):
 
     def test_aarch64_hunts_with_the_hash_of_this_computer(self):
         self.check_hunt(call("qemu-aarch64", example(aarch64, "label-hunt")))
+
+    def test_aarch64_maps_and_localizes_with_the_bits_of_this_computer(self):
+        sources = [HERE / "localizing.c", "lidar.c", "sonars.c"]
+        for name, robot in (("lidar", "lidar.yml"), ("sonars", "three-sonars.yml")):
+            files = ["--agent", EXAMPLES / "agents/explorer.yml"]
+            files += ["--robot", EXAMPLES / "robots" / robot]
+            call(FSMBOT, "compile", *files, "--simulator", "--name", name, "-o", f"{name}.c")
+        flags = package_flags(aarch64()[1], "fsmbot-core")
+        call("aarch64-linux-gnu-gcc", *STRICT, "-static", *sources, *flags, "-lm", "-o", "theirs")
+        headers = [flag for flag in flags if flag.startswith("-I")]
+        call("cc", *STRICT, *headers, *sources, f"-L{BUILD}/lib", "-lfsmbot", "-o", "ours")
+        ours = call(WORK / "ours", LD_LIBRARY_PATH=BUILD / "lib")
+        self.assertEqual(call("qemu-aarch64", "theirs"), ours)
+        self.assertGreater(int(value_of("submaps", ours)), 5)
+        self.assertGreaterEqual(ours.count("located"), 2)
 
     def test_the_turnstile_turns_on_both(self):
         on_m4 = call("meson", "test", "-C", cortex_m4()[0], "turnstile")
