@@ -117,15 +117,16 @@ class Targets(TestCase):
 
     def test_aarch64_maps_and_localizes_with_the_bits_of_this_computer(self):
         sources = [HERE / "localizing.c", "lidar.c", "sonars.c"]
+        agent = EXAMPLES / "agents/explorer.yml"
         for name, robot in (("lidar", "lidar.yml"), ("sonars", "three-sonars.yml")):
-            files = ["--agent", EXAMPLES / "agents/explorer.yml"]
-            files += ["--robot", EXAMPLES / "robots" / robot]
-            call(FSMBOT, "compile", *files, "--simulator", "--name", name, "-o", f"{name}.c")
+            files = {"agent": agent, "robot": EXAMPLES / "robots" / robot}
+            config = self.write(f"{name}.yml", json.dumps(files, default=str))
+            call(FSMBOT, "compile", "-c", config, "--simulator", "--name", name, "-o", f"{name}.c")
         flags = package_flags(aarch64()[1], "fsmbot-core")
         call("aarch64-linux-gnu-gcc", *STRICT, "-static", *sources, *flags, "-lm", "-o", "theirs")
         headers = [flag for flag in flags if flag.startswith("-I")]
-        call("cc", *STRICT, *headers, *sources, f"-L{BUILD}/lib", "-lfsmbot", "-o", "ours")
-        ours = call(WORK / "ours", LD_LIBRARY_PATH=BUILD / "lib")
+        call("cc", *STRICT, *headers, *sources, BUILD / "lib/libfsmbot.a", "-lm", "-o", "ours")
+        ours = call(WORK / "ours")
         self.assertEqual(call("qemu-aarch64", "theirs"), ours)
         self.assertGreater(int(value_of("submaps", ours)), 5)
         self.assertGreaterEqual(ours.count("located"), 2)
