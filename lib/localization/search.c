@@ -245,7 +245,7 @@ static void next_root(fsb_search *search, const fsb_pyramid *pyramid, fsb_window
 bool fsb_search_step(fsb_search *search, const fsb_pyramid *pyramid, int64_t *work) {
     const fsb_window window = window_of(search, pyramid);
     const int64_t cost = search->probe_count / PROBES_PER_UNIT + 1;
-    if (window.left > window.right || window.bottom > window.top)
+    if (search->turns == 0 || window.left > window.right || window.bottom > window.top)
         return true;
     for (int32_t bar = bar_of(search); search->turn < search->turns;) {
         if (*work <= 0)

@@ -17,6 +17,7 @@ typedef struct host {
     fsmbot_run *run, *twin;
     int restore_every;
     int64_t slice;
+    uint32_t flags;
 } host;
 
 static host h;
@@ -59,6 +60,7 @@ static fsmbot_run *new_run(void) {
         .map = &h.map,
         .slam_bytes = 4 << 20,
         .stale_ms = 10000, // It walks blind for longer than a run usually allows.
+        .flags = h.flags,
         .localization_slice = h.slice};
     fsmbot_run *run;
     ASSERT_OK(fsmbot_run_new(h.behaviour, &config, NULL, &run, NULL));
@@ -113,7 +115,7 @@ static void stop(void) {
     fsmbot_run_free(h.twin);
     fsmbot_run_free(h.run);
     fsmbot_behaviour_free(h.behaviour);
-    h.slice = 0;
+    h.slice = h.flags = 0;
 }
 
 static fsmbot_pose believed(void) {
@@ -312,7 +314,7 @@ static void spoil_snapshots(int rounds) {
     s = (spoiler){.length = save(h.run, genuine)};
     s.bytes = memcpy(malloc(s.length), genuine, s.length);
     list_fields(&s, s.bytes + HEADER_SIZE, s.bytes + s.length, false);
-    ck_assert_uint_gt(s.count, 100);
+    ck_assert_uint_gt(s.count, 50);
     for (int i = 0; i < rounds; i++) {
         for (int edit = 0; edit <= i % 3; edit++)
             spoil(s.fields[fsb_random(&random) % s.count], &random);
@@ -323,7 +325,33 @@ static void spoil_snapshots(int rounds) {
     free(genuine);
 }
 
-SOAK_TEST(a_spoilt_snapshot_is_refused_or_does_no_harm) {
+SOAK_TEST(a_spoilt_snapshot_on_a_given_map_is_refused_or_does_no_harm) {
+    static const uint32_t flags[] = {FSMBOT_RUN_LOST, FSMBOT_RUN_EXTENDS_MAP};
+    begin_walk(&h.w, step);
+    add_ring(&h.w, 6);
+    start((fsmbot_grid){60, 60, 0.2, {-3, -3}});
+    walk_to(&h.w, 6, 0);
+    fsmbot_run *mapper = h.run;
+    for (size_t i = 0; i < COUNT(flags); i++) {
+        h.slice = 3000;
+        h.flags = flags[i];
+        h.run = new_run();
+        for (int32_t y = 0; y < 60; y++)
+            for (int32_t x = 0; x < 60; x++)
+                fsmbot_radar_map_set_cell(fsmbot_run_map(h.run), x, y,
+                                          fsmbot_radar_map_cell(fsmbot_run_map(mapper), x, y));
+        for (int stage = 0; stage < 2; stage++) {
+            for (int tick = 0; tick < 30; tick++)
+                tick_by(&h.w, 0, 0.2);
+            spoil_snapshots(10 * seeds(100));
+        }
+        fsmbot_run_free(h.run);
+    }
+    h.run = mapper;
+    stop();
+}
+
+SOAK_TEST(a_spoilt_snapshot_of_slam_is_refused_or_does_no_harm) {
     begin_walk(&h.w, step);
     add_ring(&h.w, 6);
     h.slice = 3000;
