@@ -36,3 +36,10 @@ class StoredRuns(TestCase):
                     "--resume", self.unpack(kind, "run.snapshot"), "-t", 30, cwd=folder,
                 )
                 self.assertEqual(summary["trace_hash"], expected)
+
+    # The hash is left open, so that SLAM may be improved.
+    def test_a_snapshot_of_slam_goes_on_mapping(self):
+        snapshot = self.unpack("slam", "run.snapshot")
+        summary = self.run_json("--resume", snapshot, "-t", 20, cwd=SAMPLES / "slam")
+        self.assertEqual((summary["localization"], summary["lost_s"]), ("located", 0))
+        self.assertGreater(summary["slam"]["scans"], 450)

@@ -49,12 +49,12 @@ testbed open_testbed(void) {
     return open_testbed_for(&robot);
 }
 
-// SLAM takes more memory than the fuzzer gives.
+// By default SLAM takes more memory than the fuzzer gives.
 testbed open_testbed_with_lidar(void) {
     static const fsmbot_scanner scanner = {.field_of_view = 6, .reach = 2, .rate = 4, .beams = 40};
     static const fsmbot_robot robot = {BODY, .scanners = &scanner, .scanner_count = 1};
     testbed bed = open_testbed_for(&robot);
-    bed.config.flags = FSMBOT_RUN_TRUSTS_ODOMETRY;
+    bed.config.slam_bytes = 256 << 10;
     return bed;
 }
 

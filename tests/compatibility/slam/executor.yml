@@ -1,0 +1,3 @@
+agent: agent.yml
+robot: robot.yml
+modeller: modeller.yml

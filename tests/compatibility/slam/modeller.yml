@@ -1,0 +1,1 @@
+{class: WorldModeller, radarWidth: 56, radarHeight: 56, radarGrid: 0.2}
