@@ -64,9 +64,9 @@ static void drop_body(fsb_cloud *cloud, double radius) {
 static bool is_blind(const fsb_cloud *cloud, const fsb_turn *before) {
     if (cloud->hit_count + cloud->miss_count > 0)
         return false;
-    const float far = DISTANT_SHARE * cloud->reach;
+    const float distant = DISTANT_SHARE * cloud->reach;
     for (uint32_t i = 0; i < before->cloud.hit_count; i++)
-        if (squared_length(before->cloud.hits[i]) < far * far)
+        if (squared_length(before->cloud.hits[i]) < distant * distant)
             return true;
     return before->time_ms < 0 || before->cloud.miss_count > 0;
 }
