@@ -72,6 +72,7 @@ fsmbot_status fsb_check_floor(fsb_robot *robot, uint32_t end) {
     const fsmbot_status status =
         fsb_robot_read_signal(robot, is_front ? "cliff" : "rearCliff", &level);
     const bool has_cliff = status == FSMBOT_OK && level != 0;
+    robot->has_cliff_sensor |= is_front && status == FSMBOT_OK;
     if (has_cliff && !(robot->cliffs & end))
         mark_bump(robot, is_front);
     robot->cliffs = has_cliff ? robot->cliffs | end : robot->cliffs & ~end;
@@ -121,6 +122,7 @@ fsmbot_status fsb_read_contacts(fsb_robot *robot) {
 }
 
 void fsb_persist_contacts(fsmbot_archive *archive, fsb_robot *robot) {
+    fsmbot_archive_flag(archive, "hasCliffSensor", &robot->has_cliff_sensor);
     // An older snapshot has only the contacts among the senses.
     if (archive->is_restoring)
         robot->reported_contacts = robot->senses.contacts;

@@ -28,6 +28,7 @@ struct fsb_estimator {
     int64_t unread_ms;       // Since the given map was last looked at.
     fsmbot_pose frame;       // Where the frame that never jumps lies on the map.
     fsmbot_estimate adopted; // The latest that the filter has followed.
+    bool has_started_lost;   // And has not found itself since.
     bool has_said_full;
     fsb_mapping mapping;
     fsb_lookout lookout;
@@ -48,6 +49,7 @@ static void show_state(fsb_robot *robot, int32_t state) {
         tell(robot, FSMBOT_SEVERITY_NOTE, "lost", "the robot does not know where it is on the map");
     if (state == FSMBOT_LOCATED && !fsb_is_located(robot)) {
         tell(robot, FSMBOT_SEVERITY_NOTE, "located", "the robot has found its place on the map");
+        robot->estimator->has_started_lost = false;
         robot->estimator->lookout = (fsb_lookout){.random = robot->estimator->lookout.random};
     }
     robot->senses.localization = state;
@@ -151,6 +153,7 @@ static void begin(fsb_robot *robot, method chosen) {
     e->frame = (fsmbot_pose){0, 0, 0};
     e->adopted.state = -1;
     e->has_said_full = false;
+    e->has_started_lost = is_lost;
     robot->senses.localization = FSMBOT_LOCATED;
     if (chosen == LOCALIZING) {
         fsb_localizer_set_pose(e->localizer, robot->senses.pose,
@@ -219,8 +222,12 @@ static bool survive_reboot(fsb_robot *robot) {
     return e->method >= LOCALIZING;
 }
 
+// A given wall may be all that keeps the robot from the stairs, and a lost robot cannot heed it.
+// Only a user who starts it lost has chosen to let it wander.
 static fsmbot_command look_around(fsb_robot *robot) {
-    return fsb_look_around(&robot->estimator->lookout, robot);
+    const bool may_drive =
+        !robot->map->is_given || robot->has_cliff_sensor || robot->estimator->has_started_lost;
+    return fsb_look_around(&robot->estimator->lookout, robot, may_drive);
 }
 
 static fsmbot_slam *slam_of(const fsb_robot *robot) {
@@ -275,6 +282,7 @@ static void persist(fsmbot_archive *archive, fsb_robot *robot) {
     FSB_ARCHIVE_INTEGER(archive, "adoptedState", e->adopted.state, -1, FSMBOT_AMBIGUOUS);
     fsmbot_archive_pose(archive, "adoptedPose", &e->adopted.pose);
     fsmbot_archive_pose(archive, "adoptedOdometry", &e->adopted.odometry);
+    fsmbot_archive_flag(archive, "hasStartedLost", &e->has_started_lost);
     fsmbot_archive_flag(archive, "hasSaidFull", &e->has_said_full);
     fsb_persist_lookout(archive, &e->lookout);
     fsmbot_archive_begin(archive, "localizer");

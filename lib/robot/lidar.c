@@ -20,8 +20,11 @@ enum { MAX_TURNS_A_STEP = 64 };
 // Beyond this share of its reach, a lidar may lose sight of a wall.
 #define DISTANT_SHARE 0.5F
 
+#define MAX_LAG_MS 100.0
+
 typedef struct lidar {
     fsb_deskewer deskewer;
+    bool was_guessed; // The deskewer's last pose lay beyond the odometry's last report.
     fsb_turn latest;
 } lidar;
 
@@ -93,10 +96,21 @@ static bool has_leapt(const fsb_robot *robot, const fsb_deskewer *deskewer, fsmb
     return travel > OVERSPEED * body->max_speed * seconds + LEAP;
 }
 
+// Odometry may be reported more rarely than the lidar turns. Where the robot was is then only known
+// for the first turn after each report.
+static bool has_odometry_for(const fsb_robot *robot, const fsmbot_scan *scan) {
+    const double turn_ms = 1000 / robot->description.scanners[scan->scanner].rate;
+    return (double)(scan->time_ms - robot->pose_filter.last.time_ms) < fsb_max(turn_ms, MAX_LAG_MS);
+}
+
 static void add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
     const fsb_pose_filter *filter = &robot->pose_filter;
     lidar *own = &robot->lidars.memory->each[scan->scanner];
     const fsmbot_pose odometry = fsb_to_robot_frame(filter, fsb_pose_at(filter, scan->time_ms));
+    if (own->was_guessed)
+        own->deskewer.odometry =
+            fsb_to_robot_frame(filter, fsb_pose_at(filter, own->deskewer.time_ms));
+    own->was_guessed = scan->time_ms > filter->last.time_ms;
     if (has_leapt(robot, &own->deskewer, odometry, scan->time_ms))
         own->deskewer.has_begun = false;
     if (!fsb_deskew(&own->deskewer, &robot->description.scanners[scan->scanner], scan, odometry))
@@ -104,12 +118,13 @@ static void add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
     ++*turns;
     fsb_cloud *cloud = &own->deskewer.cloud;
     drop_body(cloud, robot->description.radius);
-    if (robot->on_turn)
+    const bool is_placed = has_odometry_for(robot, scan);
+    if (robot->on_turn && is_placed)
         robot->on_turn(robot, scan->scanner, cloud, odometry);
     if (is_blind(cloud, &own->latest))
         return;
     keep_turn(&own->latest, &own->deskewer);
-    if (fsb_may_draw(robot))
+    if (fsb_may_draw(robot) && is_placed)
         fsb_map_add_cloud(robot->map, &own->latest.cloud, fsb_from_robot_frame(filter, odometry),
                           scan->time_ms, FSB_TURN_MISS, &robot->lidars.memory->workspace);
     robot->has_drawn = true;
@@ -168,6 +183,7 @@ void fsb_persist_lidars(fsmbot_archive *archive, fsb_robot *robot) {
         lidar *own = &robot->lidars.memory->each[i];
         fsmbot_archive_begin(archive, "lidar");
         fsb_persist_deskewer(archive, &own->deskewer);
+        fsmbot_archive_flag(archive, "wasGuessed", &own->was_guessed);
         fsb_persist_cloud(archive, "latest", &own->latest.cloud);
         fsmbot_archive_pose(archive, "odometry", &own->latest.odometry);
         fsmbot_archive_time(archive, "timeMs", &own->latest.time_ms);

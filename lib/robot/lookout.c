@@ -69,15 +69,17 @@ static void change_phase(fsb_lookout *lookout, const fsb_robot *robot) {
     }
 }
 
-fsmbot_command fsb_look_around(fsb_lookout *lookout, const fsb_robot *robot) {
+fsmbot_command fsb_look_around(fsb_lookout *lookout, const fsb_robot *robot, bool may_drive) {
     const fsmbot_robot *body = &robot->description;
     const double wheel =
         fsb_min(fsb_min(TURN_RATE, body->max_turn_rate) * body->track / 2, body->max_speed);
     lookout->phase_ms += robot->step_ms;
     if (lookout->phase == FSB_TURNING)
         lookout->turn_left -= 2 * wheel / body->track * (double)robot->step_ms / 1000;
-    change_phase(lookout, robot);
-    if (lookout->phase == FSB_STANDING)
+    if (may_drive || lookout->phase == FSB_STANDING)
+        change_phase(lookout, robot);
+    const bool stays = !may_drive && (lookout->phase != FSB_TURNING || lookout->turn_left <= 0);
+    if (lookout->phase == FSB_STANDING || stays)
         return (fsmbot_command){.drive = FSMBOT_DRIVE_STOP};
     const double left = lookout->phase == FSB_DRIVING   ? fsb_min(SPEED, body->max_speed)
                         : lookout->phase == FSB_BACKING ? -fsb_min(BACKING_SPEED, body->max_speed)

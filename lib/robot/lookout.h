@@ -1,8 +1,9 @@
 // How a lost robot moves to find itself. It goes by its sensors alone, since the map is of no use.
 //
 // It first stands, which is often enough for a lidar. A robot with sonars then turns once round.
-// After that it drives slowly ahead, and turns on the spot whenever something is in its way, which
-// takes it along walls and through doors. It backs off from a bump or a cliff before it turns.
+// After that, if it may, it drives slowly ahead, and turns on the spot whenever something is in its
+// way, which takes it along walls and through doors. It backs off from a bump or a cliff before it
+// turns.
 #ifndef FSB_LOOKOUT_H
 #define FSB_LOOKOUT_H
 
@@ -25,7 +26,7 @@ typedef struct fsb_lookout {
 } fsb_lookout;
 
 // Call it once in a step. The command leaves the head ahead.
-fsmbot_command fsb_look_around(fsb_lookout *lookout, const fsb_robot *robot);
+fsmbot_command fsb_look_around(fsb_lookout *lookout, const fsb_robot *robot, bool may_drive);
 
 void fsb_persist_lookout(fsmbot_archive *archive, fsb_lookout *lookout);
 

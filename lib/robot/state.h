@@ -105,6 +105,7 @@ typedef struct fsb_robot {
 
     uint32_t reported_contacts; // The last that the hardware gave.
     uint32_t cliffs;            // The ends, as FSMBOT_FRONT_BLOCKED and its twin, that face one.
+    bool has_cliff_sensor;      // One at the front has answered.
     fsb_stall_watch stall;
 
     int64_t bearing_only_ms; // The time of the newest sighting that had no distance, or -1.

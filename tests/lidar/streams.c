@@ -29,7 +29,8 @@ static size_t put_ldrobot(stream *s, uint8_t *packet) {
     put_word(packet + 44, fmod(time_of(s, s->sent), 30000));
     unsigned crc = 0;
     for (int bit = 0; bit < 46 * 8; bit++)
-        crc = (crc << 1 & 0xff) ^ ((crc >> 7 ^ (packet[bit / 8] >> (7 - bit % 8) & 1U)) ? 0x4d : 0);
+        crc = (crc << 1 & 0xff) ^
+              ((crc >> 7 ^ ((unsigned)packet[bit / 8] >> (7 - bit % 8) & 1U)) ? 0x4d : 0);
     packet[46] = (uint8_t)crc;
     return 47;
 }

@@ -411,6 +411,46 @@ TEST(a_robot_finds_itself_after_being_carried_or_rebooted) {
     }
 }
 
+TEST(odometry_may_come_more_rarely_than_the_lidar_turns) {
+    for (int i = 0; i < 4; i++) {
+        rig r;
+        prepare(&r, "robots/lidar.yml");
+        r.world.odometry_interval_ms = i % 2 ? 250 : 500;
+        start(&r, PATROL, NULL);
+        if (i < 2)
+            give_flat(&r);
+        go_on(&r, 45);
+        // Between reports the pose lags, so it is judged when the robot has stood for a while.
+        for (int j = 0; j < 30; j++) {
+            step(&r);
+            ASSERT_OK(fsmbot_run_stop(r.run));
+        }
+        ck_assert_double_gt(r.truth->distance, 4);
+        ck_assert_double_lt(pose_error(&r), 0.04);
+        ck_assert_double_lt(fabs(fsb_wrap(r.senses->pose.yaw - r.truth->pose.yaw)), 0.03);
+        ck_assert_str_eq(r.spy.log, "");
+        finish(&r);
+    }
+}
+
+TEST(a_robot_that_gets_lost_on_a_given_map_stays_where_it_is) {
+    rig r;
+    prepare(&r, "robots/three-sonars.yml");
+    start(&r, PATROL, NULL);
+    give_flat(&r);
+    go_on(&r, 3);
+    epoch++;
+    go_on(&r, 1);
+    const fsmbot_point at = fsb_position(r.truth->pose);
+    int lost_steps = 0;
+    for (; lost_steps < 600 && r.senses->localization != FSMBOT_LOCATED; lost_steps++) {
+        ck_assert_double_lt(fsb_distance(fsb_position(r.truth->pose), at), 0.05);
+        step(&r);
+    }
+    ck_assert_int_gt(lost_steps, 300);
+    finish(&r);
+}
+
 TEST(slam_goes_on_through_a_reboot) {
     rig r;
     prepare(&r, "robots/lidar.yml");

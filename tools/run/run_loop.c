@@ -45,8 +45,8 @@ static void announce_silence(const fsmbot_report *report) {
                  "waiting for range sensor %d, counted from 0; the motors are stopped", sensor);
     else if (report->senses->robot->scanner_count > 0)
         snprintf(note.text, sizeof note.text,
-                 "waiting for the robot's odometry, or for a whole turn of its lidar; the motors "
-                 "are stopped");
+                 "waiting for the robot's odometry, or for a whole turn of its lidar, which may be "
+                 "covered; the motors are stopped");
     print_diagnostic(&note);
 }
 

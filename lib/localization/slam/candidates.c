@@ -98,8 +98,10 @@ static bool sweep(fsb_candidates *c) {
 }
 
 static fsb_candidate candidate_of(const fsb_candidates *c, uint32_t submap) {
-    const double shift = fsb_min(DEVIATIONS * sqrt(c->drifts[submap].position), FSB_MAX_WINDOW);
-    const double turn = fsb_min(DEVIATIONS * sqrt(c->drifts[submap].yaw) + FSB_DEGREE, MAX_TURN);
+    const double shift =
+        fsb_min(DEVIATIONS * sqrt((double)c->drifts[submap].position), FSB_MAX_WINDOW);
+    const double turn =
+        fsb_min(DEVIATIONS * sqrt((double)c->drifts[submap].yaw) + FSB_DEGREE, MAX_TURN);
     return (fsb_candidate){submap, {shift, shift, turn}, shift > DIRECT_WINDOW};
 }
 

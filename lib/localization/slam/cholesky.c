@@ -24,8 +24,9 @@ bool fsb_cholesky_init(fsb_cholesky *system, uint32_t capacity, const fsmbot_env
 }
 
 void fsb_cholesky_release(fsb_cholesky *system, const fsmbot_env *env) {
-    void *arrays[] = {system->links, system->degrees, system->order,    system->rank,  system->starts,
-                      system->rows,  system->blocks,  system->diagonal, system->values};
+    void *arrays[] = {system->links,  system->degrees,  system->order,
+                      system->rank,   system->starts,   system->rows,
+                      system->blocks, system->diagonal, system->values};
     for (size_t i = 0; i < FSB_COUNT(arrays); i++)
         fsb_release(env, arrays[i]);
 }
@@ -155,7 +156,8 @@ bool fsb_cholesky_solve(fsb_cholesky *system, int64_t *work) {
     const uint32_t rank = system->count - 1 - system->cursor, unknown = system->order[rank];
     fsmbot_pose *value = &system->values[unknown];
     for (uint32_t i = system->starts[rank]; i < system->starts[rank + 1]; i++)
-        subtract(value, fsb_apply(fsb_transpose(system->blocks[i]), system->values[system->rows[i]]));
+        subtract(value,
+                 fsb_apply(fsb_transpose(system->blocks[i]), system->values[system->rows[i]]));
     *value = fsb_apply(system->diagonal[unknown], *value);
     *work -= (system->starts[rank + 1] - system->starts[rank]) / 2 + 1;
     return advance(system);

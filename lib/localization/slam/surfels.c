@@ -124,8 +124,8 @@ uint32_t fsb_surfels_of(const fsb_cloud *cloud, fsb_surfel *surfels) {
     // A noisy scanner needs more points to show a line.
     const double scale = fsb_clamp(noise_of(cloud) / MAX_ROUGHNESS, 1, 3);
     uint32_t count = UINT32_MAX;
-    for (float spacing = (float)scale * SPACING; count == UINT32_MAX; spacing *= 2)
-        count = group_points(cloud, spacing, surfels);
+    for (int times = 1; count == UINT32_MAX; times *= 2)
+        count = group_points(cloud, (float)(times * scale) * SPACING, surfels);
     for (uint32_t i = 0; i < count; i++) {
         const fsmbot_point back = fsb_sub(fsb_widen(cloud->origin), fsb_widen(surfels[i].at));
         const double range = fsb_max(sqrt(fsb_dot(back, back)), 1e-6);
