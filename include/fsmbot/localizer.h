@@ -31,6 +31,7 @@ FSMBOT_API FSMBOT_NODISCARD fsmbot_status
 fsmbot_localizer_new(const fsmbot_localizer_config *config, const fsmbot_env *env,
                      fsmbot_localizer **out, fsmbot_diagnostic *error);
 
+/** Its estimate goes with it. */
 FSMBOT_API void fsmbot_localizer_free(fsmbot_localizer *localizer);
 
 /** Takes a scan, and the pose that odometry gave at its time. Odometry may have any origin. */
