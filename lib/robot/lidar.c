@@ -1,6 +1,7 @@
 // Lidars. The parts of a turn are gathered, and the skew of the robot's motion is taken out. The
 // whole turn is handed to whatever localizes the robot, then goes onto the map at the pose that has
-// come of that, and stays as its scanner's latest.
+// come of that, and stays as its scanner's latest. A blind turn only tells the estimator how far
+// the robot has moved.
 #include "robot/state.h"
 
 #include "base/assert.h"
@@ -16,8 +17,14 @@ enum { MAX_TURNS_A_STEP = 64 };
 #define OVERSPEED 3.0
 #define LEAP 0.1
 
+// Beyond this share of its reach, a lidar may lose sight of a wall.
+#define DISTANT_SHARE 0.5F
+
+#define MAX_LAG_MS 100.0
+
 typedef struct lidar {
     fsb_deskewer deskewer;
+    bool was_guessed; // The deskewer's last pose lay beyond the odometry's last report.
     fsb_turn latest;
 } lidar;
 
@@ -33,8 +40,6 @@ bool fsb_init_lidars(fsb_robot *robot, const fsmbot_env *env) {
     struct fsb_lidar_memory *memory = fsb_allocate(env, 1, sizeof *memory + count * sizeof(lidar));
     if (!memory)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        memory->each[i].latest.scanner = i;
     robot->lidars = (fsb_lidars){count, memory};
     return true;
 }
@@ -43,16 +48,38 @@ void fsb_release_lidars(fsb_robot *robot, const fsmbot_env *env) {
     fsb_release(env, robot->lidars.memory);
 }
 
+static float squared_length(fsb_vector point) {
+    return point.x * point.x + point.y * point.y;
+}
+
 // What lies within the body is a part of the robot, such as a post that carries its lid.
-static void keep_turn(fsb_turn *turn, fsb_deskewer *deskewer, double radius) {
-    fsb_cloud *from = &deskewer->cloud, *to = &turn->cloud;
+static void drop_body(fsb_cloud *cloud, double radius) {
     const float squared = (float)(radius * radius);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < cloud->hit_count; i++)
+        if (squared_length(cloud->hits[i]) >= squared)
+            cloud->hits[kept++] = cloud->hits[i];
+    cloud->hit_count = kept;
+}
+
+// Many lidars give no reading for a beam that meets nothing, so a covered one looks like one in an
+// open field. Only the turn before can tell: in a field it had nothing left but distant points.
+static bool is_blind(const fsb_cloud *cloud, const fsb_turn *before) {
+    if (cloud->hit_count + cloud->miss_count > 0)
+        return false;
+    const float distant = DISTANT_SHARE * cloud->reach;
+    for (uint32_t i = 0; i < before->cloud.hit_count; i++)
+        if (squared_length(before->cloud.hits[i]) < distant * distant)
+            return true;
+    return before->time_ms < 0 || before->cloud.miss_count > 0;
+}
+
+static void keep_turn(fsb_turn *turn, fsb_deskewer *deskewer) {
+    fsb_cloud *from = &deskewer->cloud, *to = &turn->cloud;
     to->origin = from->origin;
     to->reach = from->reach;
-    to->hit_count = 0;
-    for (uint32_t i = 0; i < from->hit_count; i++)
-        if (from->hits[i].x * from->hits[i].x + from->hits[i].y * from->hits[i].y >= squared)
-            to->hits[to->hit_count++] = from->hits[i];
+    to->hit_count = from->hit_count;
+    memcpy(to->hits, from->hits, from->hit_count * sizeof *from->hits);
     to->miss_count = from->miss_count;
     memcpy(to->misses, from->misses, from->miss_count * sizeof *from->misses);
     turn->odometry = deskewer->odometry;
@@ -69,24 +96,38 @@ static bool has_leapt(const fsb_robot *robot, const fsb_deskewer *deskewer, fsmb
     return travel > OVERSPEED * body->max_speed * seconds + LEAP;
 }
 
-static fsmbot_status add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
+// Odometry may be reported more rarely than the lidar turns. Where the robot was is then only known
+// for the first turn after each report.
+static bool has_odometry_for(const fsb_robot *robot, const fsmbot_scan *scan) {
+    const double turn_ms = 1000 / robot->description.scanners[scan->scanner].rate;
+    return (double)(scan->time_ms - robot->pose_filter.last.time_ms) < fsb_max(turn_ms, MAX_LAG_MS);
+}
+
+static void add_scan(fsb_robot *robot, const fsmbot_scan *scan, int *turns) {
     const fsb_pose_filter *filter = &robot->pose_filter;
     lidar *own = &robot->lidars.memory->each[scan->scanner];
     const fsmbot_pose odometry = fsb_to_robot_frame(filter, fsb_pose_at(filter, scan->time_ms));
+    if (own->was_guessed)
+        own->deskewer.odometry =
+            fsb_to_robot_frame(filter, fsb_pose_at(filter, own->deskewer.time_ms));
+    own->was_guessed = scan->time_ms > filter->last.time_ms;
     if (has_leapt(robot, &own->deskewer, odometry, scan->time_ms))
         own->deskewer.has_begun = false;
     if (!fsb_deskew(&own->deskewer, &robot->description.scanners[scan->scanner], scan, odometry))
-        return FSMBOT_OK;
+        return;
     ++*turns;
-    keep_turn(&own->latest, &own->deskewer, robot->description.radius);
-    const fsmbot_status status = robot->on_turn ? robot->on_turn(robot, &own->latest) : FSMBOT_OK;
-    if (status < 0)
-        return status;
-    if (fsb_may_draw(robot))
+    fsb_cloud *cloud = &own->deskewer.cloud;
+    drop_body(cloud, robot->description.radius);
+    const bool is_placed = has_odometry_for(robot, scan);
+    if (robot->on_turn && is_placed)
+        robot->on_turn(robot, scan->scanner, cloud, odometry);
+    if (is_blind(cloud, &own->latest))
+        return;
+    keep_turn(&own->latest, &own->deskewer);
+    if (fsb_may_draw(robot) && is_placed)
         fsb_map_add_cloud(robot->map, &own->latest.cloud, fsb_from_robot_frame(filter, odometry),
                           scan->time_ms, FSB_TURN_MISS, &robot->lidars.memory->workspace);
     robot->has_drawn = true;
-    return FSMBOT_OK;
 }
 
 static fsmbot_status read_one(fsb_robot *robot, void *turns) {
@@ -100,7 +141,9 @@ static fsmbot_status read_one(fsb_robot *robot, void *turns) {
         return fsb_hal_result(robot, status, "read_scan");
     status = fsb_hal_check_timed(robot, fsb_scan_is_valid(&scan, robot->lidars.count),
                                  &scan.time_ms, "read_scan");
-    return status == FSMBOT_OK ? add_scan(robot, &scan, turns) : status;
+    if (status == FSMBOT_OK)
+        add_scan(robot, &scan, turns);
+    return status;
 }
 
 fsmbot_status fsb_read_lidars(fsb_robot *robot) {
@@ -140,6 +183,7 @@ void fsb_persist_lidars(fsmbot_archive *archive, fsb_robot *robot) {
         lidar *own = &robot->lidars.memory->each[i];
         fsmbot_archive_begin(archive, "lidar");
         fsb_persist_deskewer(archive, &own->deskewer);
+        fsmbot_archive_flag(archive, "wasGuessed", &own->was_guessed);
         fsb_persist_cloud(archive, "latest", &own->latest.cloud);
         fsmbot_archive_pose(archive, "odometry", &own->latest.odometry);
         fsmbot_archive_time(archive, "timeMs", &own->latest.time_ms);

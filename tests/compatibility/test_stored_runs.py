@@ -55,3 +55,10 @@ class StoredRuns(TestCase):
                 summary = self.resume(kind)
                 self.assertGreater(summary["distance_m"], 1)
                 self.assertEqual(summary["contacts"], 0)
+
+    # The hash is left open, so that SLAM may be improved.
+    def test_a_snapshot_of_slam_goes_on_mapping(self):
+        snapshot = self.unpack("slam", "run.snapshot")
+        summary = self.run_json("--resume", snapshot, "-t", 20, cwd=SAMPLES / "slam")
+        self.assertEqual((summary["localization"], summary["lost_s"]), ("located", 0))
+        self.assertGreater(summary["slam"]["scans"], 450)

@@ -7,6 +7,7 @@
 #include "run/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // What a trial does to a run is in no recording and no checkpoint.
 static bool can_keep_scenario(const session *s) {
@@ -44,14 +45,48 @@ static bool load_behaviour(session *s) {
     return status == FSMBOT_OK;
 }
 
+// A callback is given only the robot's own `host`, so these cannot be in the session.
+static struct {
+    fsmbot_hal hal;
+    fsmbot_status (*read_scan)(void *host, fsmbot_scan *scan);
+    size_t scanner_count;
+    map_fit *fit;
+} tap;
+
+static fsmbot_status read_and_sample_scan(void *host, fsmbot_scan *scan) {
+    const fsmbot_status status = tap.read_scan(host, scan);
+    // The run has yet to check it.
+    if (status == FSMBOT_OK && scan->points && scan->scanner < tap.scanner_count)
+        sample_scan(tap.fit, scan);
+    return status;
+}
+
+static void tap_scans(session *s) {
+    fsmbot_run_config *run = s->site.setup->run;
+    memcpy(&tap.hal, run->hal, run->hal->size < sizeof tap.hal ? run->hal->size : sizeof tap.hal);
+    tap.read_scan = tap.hal.read_scan;
+    tap.scanner_count = run->robot->scanner_count;
+    tap.fit = &s->fit;
+    tap.hal.size = sizeof tap.hal;
+    tap.hal.read_scan = read_and_sample_scan;
+    s->fit.scanners = run->robot->scanners;
+    run->hal = &tap.hal;
+}
+
 static bool create_run(session *s) {
     fsmbot_trial *trial = s->site.trial;
     fsmbot_diagnostic error;
-    return site_configure(&s->site, &s->options.robot) &&
-           check_status(
+    const bool extends_map = s->options.robot.extends_map;
+    if (!site_configure(&s->site, &s->options.robot))
+        return false;
+    if (extends_map)
+        tap_scans(s);
+    // The file may have been extended since the checkpoint, whose smaller grid then serves.
+    return check_status(
                fsmbot_run_new(s->behaviour, s->site.setup->run, &printing_env, &s->run, &error),
                &error) &&
-           site_give_map(&s->site, fsmbot_run_map(s->run)) &&
+           ((s->options.resume && extends_map) ||
+            site_give_map(&s->site, fsmbot_run_map(s->run))) &&
            (!trial || check_status(fsmbot_trial_begin(trial, s->run, &error), &error));
 }
 
@@ -99,7 +134,9 @@ static bool recall(session *s) {
 
 // An obstacle on given floor has the time of its reading, and a given wall has none.
 static bool has_cells_of(const fsmbot_radar_map *map, const fsmbot_radar_map *given) {
-    const fsmbot_grid *grid = fsmbot_radar_map_grid(given);
+    const fsmbot_grid *grid = fsmbot_radar_map_grid(given), *own = fsmbot_radar_map_grid(map);
+    if (own->width != grid->width || own->height != grid->height)
+        return false;
     for (int32_t row = 0; row < grid->height; row++)
         for (int32_t column = 0; column < grid->width; column++) {
             const int32_t wanted = fsmbot_radar_map_cell(given, column, row);
@@ -206,6 +243,7 @@ static int execute(int argc, char **argv) {
     fsmbot_run_free(s.run);
     hardware_close(&s.hardware);
     fsmbot_behaviour_free(s.own_behaviour);
+    close_map_fit(&s.fit);
     site_close(&s.site);
     release_run_options(&s.options);
     close_view(s.view);

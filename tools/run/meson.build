@@ -1,6 +1,7 @@
 tool_sources += files(
   'command_run.c',
   'hardware.c',
+  'margin.c',
   'robot_options.c',
   'run_loop.c',
   'run_options.c',

@@ -1,6 +1,7 @@
 #include "run/saving.h"
 
 #include "common/outputs.h"
+#include "run/margin.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -218,27 +219,58 @@ bool finish_recording(session *s) {
     return is_whole;
 }
 
+// It is SLAM's map, or the run's own if `slam` is NULL.
+static bool write_map(const session *s, const fsmbot_slam *slam, const char *path) {
+    fsmbot_radar_map *whole = NULL;
+    fsmbot_diagnostic error;
+    if (!slam)
+        return check_status(fsmbot_radar_map_save(fsmbot_run_map(s->run), path, &error), &error);
+    const bool is_saved =
+        check_status(fsmbot_slam_map_new(slam, s->site.unwidened.cell_size, &whole, &error),
+                     &error) &&
+        (!s->site.starting_map || remove_margin(&whole, &s->site.unwidened)) &&
+        check_status(fsmbot_radar_map_copy_places(whole, fsmbot_run_map(s->run), &error), &error) &&
+        check_status(fsmbot_radar_map_save(whole, path, &error), &error);
+    fsmbot_radar_map_free(whole);
+    return is_saved;
+}
+
+// False, after a warning, if the robot may have drawn on the given map in the wrong place. A lidar
+// draws whole rooms in the moment that it takes to notice being lost.
+static bool is_map_sound(const session *s, const fsmbot_slam *slam) {
+    if (!s->site.starting_map)
+        return true;
+    if (slam)
+        return fits_map(&s->fit, slam, s->site.starting_map, s->options.robot.map);
+    if (s->site.setup->run->robot->scanner_count == 0 ||
+        fsmbot_run_report(s->run)->senses->localization == FSMBOT_LOCATED)
+        return true;
+    fprintf(stderr,
+            "%s: warning: the robot is lost on this map, so what it has added may be in the wrong "
+            "place [lost]\n",
+            s->options.robot.map);
+    return false;
+}
+
 static bool save_map(const session *s) {
     const char *path = s->options.save_map;
     if (!path || !may_save(s, path) || !may_save(s, s->saved_image))
         return true;
     // SLAM knows nothing of given walls that it was not asked to extend.
-    const fsmbot_grid *given = fsmbot_radar_map_grid(s->site.starting_map);
-    fsmbot_slam *slam = !given || s->options.robot.extends_map ? fsmbot_run_slam(s->run) : NULL;
-    fsmbot_radar_map *whole = NULL;
-    fsmbot_diagnostic error;
+    fsmbot_slam *slam =
+        !s->site.starting_map || s->options.robot.extends_map ? fsmbot_run_slam(s->run) : NULL;
     if (slam)
         fsmbot_slam_finish(slam);
-    const bool is_saved =
-        (!slam ||
-         check_status(fsmbot_slam_map_new(slam, given ? given->cell_size : 0, &whole, &error),
-                      &error)) &&
-        (!slam || check_status(fsmbot_radar_map_copy_places(whole, fsmbot_run_map(s->run), &error),
-                               &error)) &&
-        check_status(fsmbot_radar_map_save(slam ? whole : fsmbot_run_map(s->run), path, &error),
-                     &error);
-    fsmbot_radar_map_free(whole);
-    return is_saved;
+    if (is_map_sound(s, slam) || may_save_misfit(path, s->options.may_overwrite))
+        return write_map(s, slam, path);
+    // A real robot's drive cannot be had again, so even a doubtful map is kept somewhere.
+    char *spare = free_name_beside(path), image[PATH_MAX];
+    if (claim_map_files(spare, slam ? ".pgm" : s->site.map_source.extension, &s->site.map_source,
+                        false, image) &&
+        write_map(s, slam, spare))
+        fprintf(stderr, "fsmbot: this run's map is '%s'\n", spare);
+    free(spare);
+    return false;
 }
 
 bool finish_saving(session *s) {

@@ -1,35 +1,8 @@
 #include "run/site.h"
 
-#include <math.h>
-#include <string.h>
+#include "run/margin.h"
 
-// The run's map has the grid of the given one, so that gets unknown cells all round to grow into.
-static bool add_margin(site *s) {
-    enum { MARGIN_METRES = 15, MAX_SIDE = 8192 };
-    const fsmbot_grid *old = fsmbot_radar_map_grid(s->starting_map);
-    const int32_t longest = old->width > old->height ? old->width : old->height;
-    const int32_t room = (MAX_SIDE - longest) / 2;
-    const int32_t margin = (int32_t)fmin(MARGIN_METRES / old->cell_size, room);
-    const double shift = margin * old->cell_size;
-    const fsmbot_radar_map_config config = {
-        .size = sizeof config,
-        .grid = {old->width + 2 * margin,
-                 old->height + 2 * margin,
-                 old->cell_size,
-                 {old->origin.x - shift, old->origin.y - shift}}};
-    fsmbot_radar_map *wider;
-    fsmbot_diagnostic error;
-    if (!check_status(fsmbot_radar_map_new(&config, NULL, &wider, &error), &error))
-        return false;
-    for (int32_t row = 0; row < old->height; row++)
-        for (int32_t column = 0; column < old->width; column++)
-            fsmbot_radar_map_set_cell(wider, margin + column, margin + row,
-                                      fsmbot_radar_map_cell(s->starting_map, column, row));
-    const fsmbot_status status = fsmbot_radar_map_copy_places(wider, s->starting_map, &error);
-    fsmbot_radar_map_free(s->starting_map);
-    s->starting_map = wider;
-    return check_status(status, &error);
-}
+#include <string.h>
 
 static bool load_scenario(site *s, robot_options *options, const fsmbot_load_options *load) {
     fsmbot_diagnostic error;
@@ -82,7 +55,7 @@ int site_load(site *s, robot_options *options, const fsmbot_load_options *load) 
         return status;
     return (!options->map ||
             load_map_files(options->map, *load, &s->map_source, &s->starting_map)) &&
-                   (!options->extends_map || add_margin(s)) &&
+                   (!options->extends_map || add_margin(&s->starting_map, &s->unwidened)) &&
                    (!options->places || load_places(s, options->places, load))
                ? PROCEED
                : EXIT_BAD_INPUT;

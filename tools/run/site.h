@@ -15,6 +15,7 @@ typedef struct site {
     const fsmbot_scenario *scenario; // The one that was chosen.
     fsmbot_trial *trial;
     fsmbot_radar_map *starting_map;
+    fsmbot_grid unwidened;    // Its file's grid, if --extend-map has given it a margin.
     fsmbot_radar_map *places; // Holds only those of --places.
     map_source map_source;    // Of the starting map.
 } site;
