@@ -116,7 +116,8 @@ def worlds(houses: int, maps: Path | None, only: str, scratch: Path) -> Iterator
             yield World(folder.name, seed, folder / "furnished.yaml", folder / "moved.yaml", start)
     for path in sorted(maps.glob("*.yaml")) if maps else []:
         if is_wanted(path.stem):
-            yield World(path.stem, 1, path, path, random.Random(1).choice(floor.load(path).places()))
+            start = random.Random(1).choice(floor.load(path).places())
+            yield World(path.stem, 1, path, path, start)
 
 
 def main() -> int:

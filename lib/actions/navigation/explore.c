@@ -16,6 +16,7 @@
 #include "actions/navigation/stale.h"
 #include "actions/navigation/track.h"
 #include "actions/navigation/wall_compass.h"
+#include "planning/planner_state.h"
 
 enum { SPEED = FSB_NAV2_PORT_COUNT, OUT_OF_REACH, PLACES_OUT_OF_REACH };
 
@@ -41,17 +42,19 @@ enum {
 
 // A goal has this much room beside the robot's body.
 #define ROOM 0.05
+// A robot with sonars comes this near to each obstacle, beyond that room.
+#define CLOSE_BY 0.35
 #define SHUNNED_RADIUS 0.5
 // Points that are nearer to each other than this are one place.
 #define PLACE_SIZE 1.0
 
 // After this many new tiles of its track, a robot has its second looks anew.
 enum { NEW_GROUND = 12 };
-// From the robot's rim.
+
+// A turn to look for walls, and the least distance between two of them.
 #define LOOKING_RATE 1.0
 #define LOOKING_TURN 5.7
-enum { BEARINGS_MS = 8000 };
-#define CLOSE_BY 0.35
+#define BETWEEN_TURNS 1.0
 
 typedef struct shunned {
     fsmbot_point at;
@@ -69,6 +72,7 @@ typedef struct exploration {
     fsb_wall_compass compass;
     int64_t echo_ms;   // Of the newest that the compass has had.
     int64_t turned_ms; // When its latest turn on the spot ends.
+    fsmbot_point turned_at;
     fsb_track track;
     int32_t new_tiles; // Since the last second look.
 } exploration;
@@ -212,12 +216,14 @@ static bool needs_compass(const fsb_robot *robot) {
 static bool takes_bearings(fsmbot_context *context, exploration *e) {
     const int64_t now = fsmbot_context_now(context);
     const double rate = fsb_min(context->robot->description.max_turn_rate, LOOKING_RATE);
-    if (now >= e->turned_ms + BEARINGS_MS * (e->turned_ms > 0) &&
-        fsb_compass_is_unsure(&e->compass)) {
+    const bool has_moved_on =
+        e->turned_ms == 0 || fsb_distance(fsb_here(context), e->turned_at) > BETWEEN_TURNS;
+    if (has_moved_on && fsb_compass_is_unsure(&e->compass)) {
         const int64_t turn_ms = (int64_t)(1000 * LOOKING_TURN / rate);
         fsb_compass_end_batch(&e->compass);
         fsb_journey_resume(context, &e->journey, turn_ms);
         e->turned_ms = now + turn_ms;
+        e->turned_at = fsb_here(context);
     }
     if (now >= e->turned_ms)
         return false;
@@ -241,6 +247,9 @@ static void keep_heading(fsmbot_context *context, exploration *e) {
 
 static int32_t finish(fsmbot_context *context, const survey *s, fsb_journey_outcome outcome) {
     report_frontiers(context, s);
+    // Finding nothing more to explore is no failure for the run's summary to report.
+    if (outcome == FSB_AT_GOAL && !context->planner_owner)
+        context->planner->plan.reason = NULL;
     return fsb_nav2_result(context, fsb_journey_code(outcome), fsb_journey_reason(outcome));
 }
 
@@ -314,6 +323,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsb_persist_compass(archive, &e->compass);
     fsmbot_archive_time(archive, "echoMs", &e->echo_ms);
     fsmbot_archive_time(archive, "turnedMs", &e->turned_ms);
+    fsmbot_archive_point(archive, "turnedAt", &e->turned_at);
     fsb_persist_track(archive, &e->track);
     FSB_ARCHIVE_INTEGER(archive, "newTiles", e->new_tiles, 0, INT32_MAX / 2);
     FSB_ARCHIVE_INTEGER(archive, "shunnedCount", e->shunned_count, 0, MAX_SHUNNED);

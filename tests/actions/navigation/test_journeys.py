@@ -36,7 +36,7 @@ class Journeys(TestCase):
                 whole = self.run_json(*first, "-t", 20)
                 self.run_json(*first, "-t", 12, "--checkpoint", agent, cwd=self.folder)
                 rest = self.run_json(*words, "-t", 8, "--resume", agent, cwd=self.folder)
-                self.assertEqual(rest["map"], whole["map"])
+                self.assertEqual(rest["trace_hash"], whole["trace_hash"])
 
     def test_sonars_keep_their_heading_by_the_walls(self):
         robot = (EXAMPLES / "robots/three-sonars.yml").read_text()
