@@ -15,7 +15,7 @@
 #include "actions/navigation/journey.h"
 #include "actions/navigation/stale.h"
 #include "actions/navigation/track.h"
-#include "actions/navigation/wall_compass.h"
+#include "actions/navigation/wall_tracker.h"
 #include "planning/planner_state.h"
 
 enum { SPEED = FSB_NAV2_PORT_COUNT, OUT_OF_REACH, PLACES_OUT_OF_REACH };
@@ -69,8 +69,8 @@ typedef struct exploration {
     int64_t pause_until_ms;
     uint32_t shunned_count;
     shunned shunned[MAX_SHUNNED];
-    fsb_wall_compass compass;
-    int64_t echo_ms;   // Of the newest that the compass has had.
+    fsb_wall_tracker tracker;
+    int64_t echo_ms;   // Of the newest that the tracker has had.
     int64_t turned_ms; // When its latest turn on the spot ends.
     fsmbot_point turned_at;
     fsb_track track;
@@ -207,7 +207,7 @@ static int32_t widen_gap(fsmbot_context *context, exploration *e, survey *s) {
 }
 
 // Only where nothing else corrects the pose, and the odometry is not said to be exact.
-static bool needs_compass(const fsb_robot *robot) {
+static bool goes_by_walls(const fsb_robot *robot) {
     return robot->lidars.count == 0 && !robot->map->is_given &&
            !(robot->config.flags & FSMBOT_RUN_TRUSTS_ODOMETRY);
 }
@@ -218,9 +218,9 @@ static bool takes_bearings(fsmbot_context *context, exploration *e) {
     const double rate = fsb_min(context->robot->description.max_turn_rate, LOOKING_RATE);
     const bool has_moved_on =
         e->turned_ms == 0 || fsb_distance(fsb_here(context), e->turned_at) > BETWEEN_TURNS;
-    if (has_moved_on && fsb_compass_is_unsure(&e->compass)) {
+    if (has_moved_on && fsb_walls_is_unsure(&e->tracker)) {
         const int64_t turn_ms = (int64_t)(1000 * LOOKING_TURN / rate);
-        fsb_compass_end_batch(&e->compass);
+        fsb_walls_end_batch(&e->tracker);
         fsb_journey_resume(context, &e->journey, turn_ms);
         e->turned_ms = now + turn_ms;
         e->turned_at = fsb_here(context);
@@ -235,10 +235,10 @@ static void keep_heading(fsmbot_context *context, exploration *e) {
     fsb_robot *robot = context->robot;
     for (size_t i = 0; i < robot->description.sensor_count; i++)
         if (robot->echoes[i].time_ms > e->echo_ms)
-            fsb_compass_add_echo(&e->compass, &robot->echoes[i].beam);
+            fsb_walls_add_echo(&e->tracker, &robot->echoes[i].beam);
     e->echo_ms = robot->ranged_ms;
     const fsmbot_pose pose = robot->senses.pose,
-                      better = fsb_compass_correct(&e->compass, &robot->description, pose);
+                      better = fsb_walls_correct(&e->tracker, &robot->description, pose);
     const fsmbot_pose motion = fsb_compose(better, fsb_relative(pose, (fsmbot_pose){0, 0, 0}));
     fsb_pose_filter_move(&robot->pose_filter, motion);
     fsb_move_along(robot, motion);
@@ -257,7 +257,7 @@ static int32_t step(fsmbot_context *context, void *state) {
     exploration *e = state;
     survey s = {fsmbot_context_map(context), fsmbot_context_senses(context)->robot->radius + ROOM,
                 e, context->robot->lidars.count == 0};
-    if (needs_compass(context->robot)) {
+    if (goes_by_walls(context->robot)) {
         keep_heading(context, e);
         if (takes_bearings(context, e))
             return FSMBOT_RUNNING;
@@ -320,7 +320,7 @@ static void persist(fsmbot_context *context, void *state, fsmbot_archive *archiv
     fsmbot_archive_flag(archive, "seeksGap", &e->seeks_gap);
     FSB_ARCHIVE_INTEGER(archive, "secondLooks", e->second_looks, 0, MAX_SECOND_LOOKS);
     fsmbot_archive_time(archive, "pauseUntilMs", &e->pause_until_ms);
-    fsb_persist_compass(archive, &e->compass);
+    fsb_persist_walls(archive, &e->tracker);
     fsmbot_archive_time(archive, "echoMs", &e->echo_ms);
     fsmbot_archive_time(archive, "turnedMs", &e->turned_ms);
     fsmbot_archive_point(archive, "turnedAt", &e->turned_at);

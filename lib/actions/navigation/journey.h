@@ -79,7 +79,7 @@ void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destin
 
 // Commands the wheels for this step. With a `quest`, which must then come with every step, the goal
 // is the nearest cell that it accepts. That is `route.end` once `route.count` is not 0, and another
-// is chosen when the quest no longer accepts it. FSB_NO_WAY then comes at once if none is left.
+// is chosen when the quest no longer accepts it. FSB_NO_WAY then says that none is left.
 fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *journey,
                                      const fsb_quest *quest);
 

@@ -7,8 +7,8 @@
 // building's direction, and learns from it both the pose's error and the wheels'. A wall that runs
 // some other way is too far from what the filter expects, and is passed over. The pieces of wall
 // are kept, and one that is met again corrects the position too.
-#ifndef FSB_WALL_COMPASS_H
-#define FSB_WALL_COMPASS_H
+#ifndef FSB_WALL_TRACKER_H
+#define FSB_WALL_TRACKER_H
 
 #include "base/archive.h"
 #include "base/maths.h"
@@ -16,46 +16,46 @@
 #include <fsmbot/hal.h>
 #include <fsmbot/radar_map.h>
 
-enum { FSB_COMPASS_ECHOES = 80, FSB_COMPASS_WALLS = 160, FSB_COMPASS_UNKNOWNS = 6 };
+enum { FSB_KEPT_ECHOES = 80, FSB_KEPT_WALLS = 160, FSB_WALL_UNKNOWNS = 6 };
 
-typedef struct fsb_compass_echo {
+typedef struct fsb_kept_echo {
     float x, y, yaw, half_angle, range;
-} fsb_compass_echo;
+} fsb_kept_echo;
 
 // A straight piece, by its middle.
-typedef struct fsb_compass_wall {
+typedef struct fsb_kept_wall {
     float x, y, half_length;
     float side; // From 0 to 3: the quarter turns from the axis to the way in which it is seen.
-} fsb_compass_wall;
+} fsb_kept_wall;
 
 // Zeroed, it has not begun.
-typedef struct fsb_wall_compass {
+typedef struct fsb_wall_tracker {
     bool has_begun, has_axis, is_due;
     fsmbot_pose pose;      // At the last call.
     double axis;           // The direction of the building's walls.
     double veer, overturn; // The odometry's excess turn, for each metre and for each radian.
-    double covariance[FSB_COMPASS_UNKNOWNS][FSB_COMPASS_UNKNOWNS];
+    double covariance[FSB_WALL_UNKNOWNS][FSB_WALL_UNKNOWNS];
     int32_t refusals; // Clear directions in a row that did not fit.
 
-    fsb_compass_echo echoes[FSB_COMPASS_ECHOES];
+    fsb_kept_echo echoes[FSB_KEPT_ECHOES];
     uint32_t count;
     double travel; // Since the batch began.
 
-    fsb_compass_wall walls[FSB_COMPASS_WALLS];
+    fsb_kept_wall walls[FSB_KEPT_WALLS];
     uint32_t wall_count;
-} fsb_wall_compass;
+} fsb_wall_tracker;
 
-void fsb_compass_add_echo(fsb_wall_compass *compass, const fsmbot_beam *beam);
+void fsb_walls_add_echo(fsb_wall_tracker *tracker, const fsmbot_beam *beam);
 
 // Takes the pose that the odometry has led to, and returns a better one, which the next call must
 // have gone on from.
-fsmbot_pose fsb_compass_correct(fsb_wall_compass *compass, const fsmbot_robot *robot,
-                                fsmbot_pose pose);
+fsmbot_pose fsb_walls_correct(fsb_wall_tracker *tracker, const fsmbot_robot *robot,
+                              fsmbot_pose pose);
 
 // It has seen no clear wall for a while. A turn on the spot makes a good batch, so begin a new one.
-bool fsb_compass_is_unsure(const fsb_wall_compass *compass);
-void fsb_compass_end_batch(fsb_wall_compass *compass);
+bool fsb_walls_is_unsure(const fsb_wall_tracker *tracker);
+void fsb_walls_end_batch(fsb_wall_tracker *tracker);
 
-void fsb_persist_compass(fsmbot_archive *archive, fsb_wall_compass *compass);
+void fsb_persist_walls(fsmbot_archive *archive, fsb_wall_tracker *tracker);
 
 #endif

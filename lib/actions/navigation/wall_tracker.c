@@ -1,7 +1,7 @@
-#include "actions/navigation/wall_compass.h"
+#include "actions/navigation/wall_tracker.h"
 
 // The filter's unknowns are the errors of these.
-enum { X, Y, YAW, VEER, OVERTURN, AXIS, UNKNOWNS = FSB_COMPASS_UNKNOWNS };
+enum { X, Y, YAW, VEER, OVERTURN, AXIS, UNKNOWNS = FSB_WALL_UNKNOWNS };
 
 enum { DIRECTIONS = 45, MAX_REFUSALS = 12 };
 #define QUARTER_TURN (FSB_PI / 2)
@@ -33,8 +33,8 @@ enum { DIRECTIONS = 45, MAX_REFUSALS = 12 };
 // What the position may be off after a metre. It is generous, as the kept walls count as exact.
 #define SLIP 0.05
 
-void fsb_compass_add_echo(fsb_wall_compass *c, const fsmbot_beam *beam) {
-    if (beam->distance <= 0 || beam->distance > FARTHEST_ECHO || c->count == FSB_COMPASS_ECHOES)
+void fsb_walls_add_echo(fsb_wall_tracker *c, const fsmbot_beam *beam) {
+    if (beam->distance <= 0 || beam->distance > FARTHEST_ECHO || c->count == FSB_KEPT_ECHOES)
         return;
     // One that repeats another says nothing new.
     for (uint32_t i = 0; i < c->count; i++)
@@ -42,22 +42,22 @@ void fsb_compass_add_echo(fsb_wall_compass *c, const fsmbot_beam *beam) {
             fabs(fsb_wrap(c->echoes[i].yaw - beam->from.yaw)) < 0.1)
             return;
     c->echoes[c->count++] =
-        (fsb_compass_echo){(float)beam->from.x, (float)beam->from.y, (float)beam->from.yaw,
-                           (float)beam->half_angle, (float)beam->distance};
+        (fsb_kept_echo){(float)beam->from.x, (float)beam->from.y, (float)beam->from.yaw,
+                        (float)beam->half_angle, (float)beam->distance};
 }
 
 // Where the echoes would have come from, had they all come from walls that lie across one
 // direction.
 typedef struct wall_view {
-    float across[FSB_COMPASS_ECHOES], along[FSB_COMPASS_ECHOES];
+    float across[FSB_KEPT_ECHOES], along[FSB_KEPT_ECHOES];
     uint32_t count;
 } wall_view;
 
 // A wall gives its echo from the part of the cone that faces it most squarely.
-static void view_walls(const fsb_wall_compass *c, double normal, wall_view *view) {
+static void view_walls(const fsb_wall_tracker *c, double normal, wall_view *view) {
     const fsmbot_point facing = fsb_direction(normal);
     view->count = 0;
-    for (const fsb_compass_echo *echo = c->echoes; echo < c->echoes + c->count; echo++) {
+    for (const fsb_kept_echo *echo = c->echoes; echo < c->echoes + c->count; echo++) {
         const double off = fsb_wrap(echo->yaw - normal);
         const double slant = off - fsb_clamp(off, -echo->half_angle, echo->half_angle);
         if (fabs(slant) > FLATTEST)
@@ -80,7 +80,7 @@ static float votes_with(const wall_view *view, uint32_t i, uint32_t end) {
     return votes;
 }
 
-static double votes_for_walls(const fsb_wall_compass *c, double normal) {
+static double votes_for_walls(const fsb_wall_tracker *c, double normal) {
     wall_view view;
     view_walls(c, normal, &view);
     double votes = 0;
@@ -90,7 +90,7 @@ static double votes_for_walls(const fsb_wall_compass *c, double normal) {
 }
 
 // The best wall across that direction. False if there is no good one.
-static bool find_wall(const fsb_wall_compass *c, double normal, fsb_compass_wall *wall) {
+static bool find_wall(const fsb_wall_tracker *c, double normal, fsb_kept_wall *wall) {
     wall_view view;
     view_walls(c, normal, &view);
     float most = LEAST_WALL_VOTES, across = 0, low = HUGE_VALF, high = -HUGE_VALF, sum = 0,
@@ -111,25 +111,25 @@ static bool find_wall(const fsb_wall_compass *c, double normal, fsb_compass_wall
         return false;
     const fsmbot_point at =
         fsb_rotate((fsmbot_point){sum / count, (low + high) / 2}, fsb_direction(normal));
-    *wall = (fsb_compass_wall){(float)at.x, (float)at.y, (high - low) / 2, 0};
+    *wall = (fsb_kept_wall){(float)at.x, (float)at.y, (high - low) / 2, 0};
     return true;
 }
 
 // Of the heading against the building's walls.
-static double heading_variance(const fsb_wall_compass *c) {
+static double heading_variance(const fsb_wall_tracker *c) {
     return fabs(c->covariance[YAW][YAW] + c->covariance[AXIS][AXIS] - 2 * c->covariance[YAW][AXIS]);
 }
 
-bool fsb_compass_is_unsure(const fsb_wall_compass *c) {
+bool fsb_walls_is_unsure(const fsb_wall_tracker *c) {
     return !c->has_axis || heading_variance(c) > UNSURE * UNSURE;
 }
 
-void fsb_compass_end_batch(fsb_wall_compass *c) {
+void fsb_walls_end_batch(fsb_wall_tracker *c) {
     c->is_due = true;
 }
 
 // False if no direction stands out. Of several, it prefers one that is near to the axis.
-static bool find_direction(const fsb_wall_compass *c, double *direction, double *deviation) {
+static bool find_direction(const fsb_wall_tracker *c, double *direction, double *deviation) {
     double votes[DIRECTIONS] = {0}, total = 0, most = 0;
     const double spread = c->has_axis ? 8 * heading_variance(c) + 0.01 : HUGE_VAL;
     int32_t best = 0;
@@ -156,14 +156,14 @@ static bool find_direction(const fsb_wall_compass *c, double *direction, double 
 }
 
 // The error of `to` grows by `factor` times that of `from`.
-static void pass_on(fsb_wall_compass *c, int from, int to, double factor) {
+static void pass_on(fsb_wall_tracker *c, int from, int to, double factor) {
     for (int i = 0; i < UNKNOWNS; i++)
         c->covariance[to][i] += factor * c->covariance[from][i];
     for (int i = 0; i < UNKNOWNS; i++)
         c->covariance[i][to] += factor * c->covariance[i][from];
 }
 
-static fsmbot_pose predict(fsb_wall_compass *c, const fsmbot_robot *robot, fsmbot_pose pose) {
+static fsmbot_pose predict(fsb_wall_tracker *c, const fsmbot_robot *robot, fsmbot_pose pose) {
     const fsmbot_pose move = fsb_relative(c->pose, pose);
     const double rolled = fabs(move.x) + fabs(move.yaw) * robot->track / 2,
                  drift = robot->odometry_drift / robot->track;
@@ -181,7 +181,7 @@ static fsmbot_pose predict(fsb_wall_compass *c, const fsmbot_robot *robot, fsmbo
     return pose;
 }
 
-static void forget_axis(fsb_wall_compass *c, double direction) {
+static void forget_axis(fsb_wall_tracker *c, double direction) {
     for (int i = 0; i < UNKNOWNS; i++)
         c->covariance[i][AXIS] = c->covariance[AXIS][i] = i == AXIS;
     c->axis = direction;
@@ -190,7 +190,7 @@ static void forget_axis(fsb_wall_compass *c, double direction) {
 }
 
 // False, with no change, if the surprise is too great.
-static bool update(fsb_wall_compass *c, fsmbot_pose *pose, const double sees[UNKNOWNS],
+static bool update(fsb_wall_tracker *c, fsmbot_pose *pose, const double sees[UNKNOWNS],
                    double surprise, double deviation) {
     double shared[UNKNOWNS] = {0}, variance = deviation * deviation;
     for (int i = 0; i < UNKNOWNS; i++) {
@@ -213,13 +213,13 @@ static bool update(fsb_wall_compass *c, fsmbot_pose *pose, const double sees[UNK
 }
 
 // The batch was taken around `before`, which has been corrected to `pose` since.
-static void meet_wall(fsb_wall_compass *c, fsmbot_pose before, fsmbot_pose *pose,
-                      fsb_compass_wall wall) {
+static void meet_wall(fsb_wall_tracker *c, fsmbot_pose before, fsmbot_pose *pose,
+                      fsb_kept_wall wall) {
     const fsmbot_point at =
         fsb_position(fsb_compose(*pose, fsb_relative(before, (fsmbot_pose){wall.x, wall.y, 0})));
     const fsmbot_point facing = fsb_direction(c->axis + wall.side * QUARTER_TURN);
     double least = HUGE_VAL;
-    for (const fsb_compass_wall *old = c->walls; old < c->walls + c->wall_count; old++) {
+    for (const fsb_kept_wall *old = c->walls; old < c->walls + c->wall_count; old++) {
         const fsmbot_point off = fsb_sub(at, (fsmbot_point){old->x, old->y});
         if (old->side == wall.side && fabs(fsb_dot(facing, off)) < fabs(least) &&
             fabs(fsb_cross(facing, off)) < old->half_length + wall.half_length / 2)
@@ -230,13 +230,13 @@ static void meet_wall(fsb_wall_compass *c, fsmbot_pose before, fsmbot_pose *pose
                                    [YAW] = fsb_cross(fsb_sub(at, fsb_position(*pose)), facing)};
     if (fabs(least) < SAME_WALL)
         update(c, pose, sees, least, WALL_DEVIATION);
-    else if (c->wall_count < FSB_COMPASS_WALLS)
+    else if (c->wall_count < FSB_KEPT_WALLS)
         c->walls[c->wall_count++] =
-            (fsb_compass_wall){(float)at.x, (float)at.y, wall.half_length, wall.side};
+            (fsb_kept_wall){(float)at.x, (float)at.y, wall.half_length, wall.side};
 }
 
 // The direction holds for the middle of the batch.
-static fsmbot_pose use_batch(fsb_wall_compass *c, fsmbot_pose before) {
+static fsmbot_pose use_batch(fsb_wall_tracker *c, fsmbot_pose before) {
     double direction, deviation;
     if (!find_direction(c, &direction, &deviation))
         return before;
@@ -247,7 +247,7 @@ static fsmbot_pose use_batch(fsb_wall_compass *c, fsmbot_pose before) {
     fsmbot_pose pose = before;
     c->refusals = update(c, &pose, sees, surprise, deviation) ? 0 : c->refusals + 1;
     for (int32_t side = 0; side < 4 && c->refusals == 0; side++) {
-        fsb_compass_wall wall;
+        fsb_kept_wall wall;
         if (find_wall(c, seen + side * QUARTER_TURN, &wall)) {
             wall.side = (float)side;
             meet_wall(c, before, &pose, wall);
@@ -256,7 +256,7 @@ static fsmbot_pose use_batch(fsb_wall_compass *c, fsmbot_pose before) {
     return pose;
 }
 
-fsmbot_pose fsb_compass_correct(fsb_wall_compass *c, const fsmbot_robot *robot, fsmbot_pose pose) {
+fsmbot_pose fsb_walls_correct(fsb_wall_tracker *c, const fsmbot_robot *robot, fsmbot_pose pose) {
     if (!c->has_begun) {
         c->has_begun = true;
         c->pose = pose;
@@ -265,7 +265,7 @@ fsmbot_pose fsb_compass_correct(fsb_wall_compass *c, const fsmbot_robot *robot, 
         c->covariance[OVERTURN][OVERTURN] = WHEEL_DEVIATION * WHEEL_DEVIATION;
     }
     pose = predict(c, robot, pose);
-    if (c->is_due || c->travel >= BATCH_TRAVEL || c->count == FSB_COMPASS_ECHOES) {
+    if (c->is_due || c->travel >= BATCH_TRAVEL || c->count == FSB_KEPT_ECHOES) {
         pose = use_batch(c, pose);
         c->is_due = false;
         c->travel = c->count = 0;
@@ -273,8 +273,8 @@ fsmbot_pose fsb_compass_correct(fsb_wall_compass *c, const fsmbot_robot *robot, 
     return c->pose = pose;
 }
 
-void fsb_persist_compass(fsmbot_archive *archive, fsb_wall_compass *c) {
-    fsmbot_archive_begin(archive, "compass");
+void fsb_persist_walls(fsmbot_archive *archive, fsb_wall_tracker *c) {
+    fsmbot_archive_begin(archive, "tracker");
     fsmbot_archive_flag(archive, "hasBegun", &c->has_begun);
     fsmbot_archive_flag(archive, "hasAxis", &c->has_axis);
     fsmbot_archive_flag(archive, "isDue", &c->is_due);
@@ -285,15 +285,15 @@ void fsb_persist_compass(fsmbot_archive *archive, fsb_wall_compass *c) {
     for (int i = 0; i < UNKNOWNS * UNKNOWNS; i++)
         fsb_archive_measure(archive, "covariance", &c->covariance[i / UNKNOWNS][i % UNKNOWNS]);
     FSB_ARCHIVE_INTEGER(archive, "refusals", c->refusals, 0, MAX_REFUSALS);
-    FSB_ARCHIVE_INTEGER(archive, "count", c->count, 0, FSB_COMPASS_ECHOES);
+    FSB_ARCHIVE_INTEGER(archive, "count", c->count, 0, FSB_KEPT_ECHOES);
     fsb_archive_array(archive, "echoes", FSB_FIELD_WORDS32, c->echoes,
                       c->count * sizeof *c->echoes / sizeof(float));
-    for (const fsb_compass_echo *echo = c->echoes; echo < c->echoes + c->count; echo++)
+    for (const fsb_kept_echo *echo = c->echoes; echo < c->echoes + c->count; echo++)
         fsb_archive_check(archive, "echoes",
                           fsb_is_sane_pose((fsmbot_pose){echo->x, echo->y, echo->yaw}) &&
                               fsb_is_sane_point((fsmbot_point){echo->half_angle, echo->range}));
     fsb_archive_measure(archive, "travel", &c->travel);
-    FSB_ARCHIVE_INTEGER(archive, "wallCount", c->wall_count, 0, FSB_COMPASS_WALLS);
+    FSB_ARCHIVE_INTEGER(archive, "wallCount", c->wall_count, 0, FSB_KEPT_WALLS);
     fsb_archive_array(archive, "walls", FSB_FIELD_WORDS32, c->walls,
                       c->wall_count * sizeof *c->walls / sizeof(float));
     fsmbot_archive_end(archive);
