@@ -1,8 +1,8 @@
 """usage: barn.py FSMBOT WORLDS.jsonl [--seeds N] [--only WORLD]... [--step MS] [--keep FOLDER]
 
 Sends NavigateToPose through BARN's worlds with no map and default settings, and scores each run
-from its true poses by the rules of 2024. It prints a line for each run, and exits with 1 if the mean
-score is under 0.49 or the robot has touched anything.
+from its true poses by the rules of 2024. It prints a line for each run, and exits with 1 if the
+mean score is under 0.49 or the robot has touched anything.
 
 This is not a BARN result. The robot is a kinematic disc that encloses the challenge's Jackal, with
 no skid and no delay in its messages.
@@ -105,12 +105,14 @@ def main() -> int:
             for seed in range(1, given.seeds + 1):
                 folder = (given.keep or Path(temporary)) / f"{world['world']}-{seed}"
                 # No two worlds share their wheels' errors.
-                run = try_world(given.fsmbot, world, 1000 * seed + world["world"], folder, given.step)
+                own_seed = 1000 * seed + world["world"]
+                run = try_world(given.fsmbot, world, own_seed, folder, given.step)
                 runs.append(run)
                 print(f"| {world['world']} | {seed} | {run.seconds:.1f} | {world['path_m']:.1f} "
                       f"| {run.least_gap:.3f} | {run.contacts} | {run.score:.3f} |", flush=True)
     mean, contacts = sum(r.score for r in runs) / len(runs), sum(r.contacts for r in runs)
-    print(f"\nMean score {mean:.4f} of 0.5 in {len(runs)} runs, with {contacts} contacts.\n{CAVEAT}")
+    print(f"\nMean score {mean:.4f} of 0.5 in {len(runs)} runs, with {contacts} contacts.")
+    print(CAVEAT)
     return 0 if mean >= TARGET and contacts == 0 else 1
 
 

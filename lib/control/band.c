@@ -69,7 +69,8 @@ static void price_station(const lattice *l, uint32_t station, float *prices) {
     for (uint32_t i = 0; i < clearing->count; i++) {
         const float dx = clearing->points[i].x - x, dy = clearing->points[i].y - y;
         const float ahead = dx * tx + dy * ty, aside = dy * tx - dx * ty + SIDE * l->notch;
-        if (ahead * ahead >= reach * reach || aside < -reach || aside > NOTCHES * l->notch + reach)
+        if (!(ahead * ahead < reach * reach && aside > -reach &&
+              aside < NOTCHES * l->notch + reach))
             continue;
         const int32_t first = (int32_t)((aside - reach) * per_notch);
         const int32_t beyond = (int32_t)((aside + reach) * per_notch) + 1;

@@ -47,6 +47,22 @@ TEST(a_velocity_keeps_its_curve_within_the_limits) {
     track_free(&t);
 }
 
+static int32_t turn_about(fsmbot_context *context, void *state) {
+    (void)state;
+    fsmbot_context_drive(context, 3, 0);
+    return FSMBOT_RUNNING;
+}
+
+TEST(weak_wheels_do_not_overshoot_a_heading) {
+    track_init(&t, wall, 1);
+    t.robot.max_acceleration = 0.1;
+    track_start(&t, turn_about);
+    ask(0, 0, 8);
+    ASSERT_NEAR(t.truth->pose.yaw, 3, 0.01);
+    ck_assert_double_le(t.turning, 3.05);
+    track_free(&t);
+}
+
 TEST(it_stops_short_of_a_wall_says_so_and_can_turn_and_back_away) {
     init_fast(wall, 1);
     track_start(&t, heedless);

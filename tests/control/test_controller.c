@@ -129,6 +129,15 @@ TEST(an_end_inside_an_obstacle_is_no_success) {
     track_free(&t);
 }
 
+TEST(it_reaches_an_end_that_is_close_to_a_wall_or_in_a_corner) {
+    static const fsmbot_obstacle walls[] = {BOX(4.18, -2, 4.3, 2), BOX(1, 0.18, 4.3, 0.3)};
+    for (size_t i = 0; i < 3; i++) {
+        track_init(&t, walls + i / 2, 1 + i % 2);
+        drive(STRAIGHT_ON);
+        expect_arrival(0.03, 14);
+    }
+}
+
 TEST(a_loop_is_driven_though_it_ends_where_it_begins) {
     static const fsmbot_point loop[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}};
     track_init(&t, far_post, 1);
