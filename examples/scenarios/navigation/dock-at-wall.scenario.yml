@@ -1,12 +1,6 @@
 name: drives right up to a wall that its lidar sees, since the dock is there
 agent: go-to-dock.yml
-robot:
-  class: Robot
-  radius: 0.12
-  track: 0.18
-  maxSpeed: 0.4
-  bumpers: true
-  scanners: [{fovDeg: 360, beams: 450, rateHz: 10, reach: 12}]
+robot: lidar-with-bumpers.yml
 world: {room: [-1, -1, 3.035, 2]}
 home: {charger: {at: [3, 0]}}
 seeds: 1-3
