@@ -87,6 +87,7 @@ static int32_t step(fsmbot_context *context, void *state) {
 }
 
 static void prepare(fsmbot_draft *draft) {
+    fsb_check_speed(draft, SPEED);
     const fsmbot_value area = fsmbot_draft_get(draft, AREA);
     if (area.type != FSMBOT_PATH)
         return;

@@ -104,7 +104,8 @@ double fsb_lane_angle(const fsb_survey *survey) {
         best = crossed < least ? angle : best;
         least = fsb_min(least, crossed);
     }
-    return refine(survey, (int32_t)(refine(survey, best) + FSB_EDGE_BINS + 0.5) % FSB_EDGE_BINS) * FSB_DEGREE;
+    return refine(survey, (int32_t)(refine(survey, best) + FSB_EDGE_BINS + 0.5) % FSB_EDGE_BINS) *
+           FSB_DEGREE;
 }
 
 void fsb_persist_survey(fsmbot_archive *archive, fsb_survey *survey) {

@@ -56,8 +56,9 @@ class SmallFlat(Covering):
     def test_it_goes_on_after_a_halt_unless_told_not_to(self):
         tree = ('<Sequence><SetBlackboard output_key="first" value="60000"/>'
                 '<RetryUntilSuccessful num_attempts="2"><Fallback><Timeout msec="{{first}}">{}'
-                '</Timeout><Sequence><NavigateToPose goal="corner"/><Script code="first := 9000000"/>'
-                "<AlwaysFailure/></Sequence></Fallback></RetryUntilSuccessful></Sequence>")
+                '</Timeout><Sequence><NavigateToPose goal="corner"/>'
+                '<Script code="first := 9000000"/><AlwaysFailure/>'
+                "</Sequence></Fallback></RetryUntilSuccessful></Sequence>")
         driven = {}
         for resume in ("true", "false"):
             self.prepare(tree.format(COVER.format(f'resume="{resume}"')),
