@@ -50,7 +50,7 @@ WALL_TIME = re.compile(r"(?<= in )[\d.]+ [mu]?s\b")
 # The pages of wheelly and microcontrollers need two terminals and a cross compiler.
 ROBOT_PAGES = """robot/own-robot robot/drivers robot/mapping-and-planning robot/localization
     robot/slam robot/navigation robot/docking robot/skills robot/line-mazes
-    robot/safety reference/limits""".split()
+    robot/safety robot/places reference/limits""".split()
 
 
 class Reader:

@@ -187,8 +187,10 @@ static int32_t travel(fsb_cover_job *j) {
         c->is_squeezing = false;
         c->failed_squeezes++;
     }
+    // A wait forgets what readings have added, so the map's gaps are then about as wide as they
+    // are.
     if (c->is_squeezing)
-        c->journey.extra_margin = -squeeze(j);
+        c->journey.extra_margin = -squeeze(j) / (c->phase == FSB_COVER_WAITING ? 10 : 1);
     const fsb_journey_outcome outcome = fsb_journey_step(j->context, &c->journey, &quest);
     const bool has_goal = c->journey.route.count > 0;
     if (outcome == FSB_UNDER_WAY) {
@@ -286,7 +288,7 @@ static int32_t retreat(fsb_cover_job *j) {
     if (progress == FSB_ON_COURSE)
         return FSMBOT_RUNNING;
     if (progress != FSB_AT_END)
-        return begin_waiting(j, true) ? FSMBOT_RUNNING : fail(j, "the robot is shut in");
+        return begin_waiting(j, true) ? FSMBOT_RUNNING : suffer_setback(j, "the robot is shut in");
     fsb_shorten_way_back(&c->way_back, route.count);
     c->phase = FSB_COVER_CHOOSING;
     return FSMBOT_RUNNING;
