@@ -23,6 +23,9 @@ enum { FULL_GAIN = 48, NO_GAIN = -16 };
 #define WORTH_A_JOURNEY 0.08
 #define LEAST_WORTH 0.12
 #define MOST_WORTH 0.6
+// What lies in the open, with this much more room than the robot needs, counts for more.
+#define AMPLE_ROOM 0.08
+#define WORTH_IN_THE_OPEN 3.0
 
 enum { SHIFTS = 2 * FSB_MAX_SHIFT + 1, RENEWAL_COLUMNS = 8, MAX_SEARCH = 30 };
 
@@ -156,6 +159,13 @@ bool fsb_renew_stroke(const fsb_lanes *lanes, const fsb_floor *floor, fsmbot_poi
     return is_planned;
 }
 
+static double weight_of(const fsb_lanes *lanes, const fsb_floor *floor, fsb_spot spot) {
+    const fsmbot_point at = fsb_spot_position(lanes, spot);
+    return fsmbot_radar_map_line_is_free(floor->map, at, at, floor->clearance + AMPLE_ROOM)
+               ? WORTH_IN_THE_OPEN
+               : 1;
+}
+
 // The length of whole lane that is to be gained beyond the spot, counted until it is `enough`. What
 // lies along an edge counts for half.
 static double gain_beyond(const fsb_lanes *lanes, const fsb_floor *floor, fsb_spot spot,
@@ -168,7 +178,7 @@ static double gain_beyond(const fsb_lanes *lanes, const fsb_floor *floor, fsb_sp
             break;
         const uint32_t open = fsb_open_cells(lanes, floor, spot.column, spot.lane);
         length += lanes->cell_size * fsb_gain(lanes, open, spot.shift) / lanes->rows_each *
-                  (spot.shift ? 0.5 : 1);
+                  (spot.shift ? 0.5 : weight_of(lanes, floor, spot));
     }
     return length;
 }
@@ -203,7 +213,8 @@ static void offer_run(choice *c, const fsb_spot *run, int32_t count, bool has_fi
         fsb_min(fsb_distance(c->here, fsb_spot_position(c->lanes, run[0])),
                 fsb_distance(c->here, fsb_spot_position(c->lanes, run[count - 1])));
     if (has_first && has_last &&
-        (count < 2 || count * c->lanes->cell_size < WORTH_A_HOP * distance))
+        (count < 2 || count * c->lanes->cell_size * weight_of(c->lanes, c->floor, run[count / 2]) <
+                          WORTH_A_HOP * distance))
         return;
     if (has_first)
         offer(c, run[0], 1, 0);
