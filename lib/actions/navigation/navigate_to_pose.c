@@ -14,7 +14,7 @@ static const fsmbot_port ports[] = {
              "The robot drives to this point or pose, or to the place or the room of this name."),
     FSB_QUANTITY("speed", 0, NULL, 0.01, 100, "m/s",
                  "The robot drives at up to this speed. Without it, the robot's own limit holds."),
-    FSB_QUANTITY("goal_tolerance", 0, "0.25", 0.01, 1e6, "m",
+    FSB_QUANTITY("goal_tolerance", 0, "0.25", 0.04, 1e6, "m",
                  "If the robot does not fit at the goal, it may end this far from it."),
     FSB_DURATION("patience_ms", 0, "60000", 1,
                  "It gives up after getting no nearer to the goal for this long."),

@@ -20,6 +20,9 @@ class Journeys(TestCase):
     def test_errands_on_a_saved_map(self):
         self.play("saved-map")
 
+    def test_a_door_that_has_opened_out_of_sight_is_tried(self):
+        self.play("stale")
+
     def test_exploring(self):
         self.play("explore")
 
