@@ -44,15 +44,15 @@ static int64_t since(const fsmbot_context *context, int64_t time_ms) {
     return fsmbot_context_now(context) - time_ms;
 }
 
-static void note_standing(fsmbot_context *context, fsb_journey *j) {
-    j->stood_at = fsmbot_context_senses(context)->pose;
-    j->stood_ms = fsmbot_context_now(context);
+static void note_standing(fsmbot_context *context, fsb_journey *journey) {
+    journey->stood_at = fsmbot_context_senses(context)->pose;
+    journey->stood_ms = fsmbot_context_now(context);
 }
 
-static void enter_phase(fsmbot_context *context, fsb_journey *j, fsb_journey_phase phase) {
-    j->phase = phase;
-    j->phase_ms = fsmbot_context_now(context);
-    note_standing(context, j);
+static void enter_phase(fsmbot_context *context, fsb_journey *journey, fsb_journey_phase phase) {
+    journey->phase = phase;
+    journey->phase_ms = fsmbot_context_now(context);
+    note_standing(context, journey);
 }
 
 // A search keeps the query and the map that it began with.
@@ -61,14 +61,14 @@ static void drop_search(fsmbot_context *context) {
         context->planner_owner = NULL;
 }
 
-void fsb_journey_begin(fsmbot_context *context, fsb_journey *j, fsb_destination to) {
+void fsb_journey_begin(fsmbot_context *context, fsb_journey *journey, fsb_destination to) {
     const double max_speed = fsmbot_context_senses(context)->robot->max_speed;
     const int64_t now = fsmbot_context_now(context);
     to.tolerance = to.tolerance > 0 ? fsb_max(to.tolerance, FSB_ARRIVED) : USUAL_TOLERANCE;
     to.speed = to.speed > 0 ? fsb_min(to.speed, max_speed) : max_speed;
     to.patience_ms = to.patience_ms > 0 ? to.patience_ms : USUAL_PATIENCE_MS;
-    *j = (fsb_journey){.to = to, .wants_plan = true, .nearer_ms = now, .began_ms = now};
-    enter_phase(context, j, FSB_JOURNEY_DRIVING);
+    *journey = (fsb_journey){.to = to, .wants_plan = true, .nearer_ms = now, .began_ms = now};
+    enter_phase(context, journey, FSB_JOURNEY_DRIVING);
     drop_search(context);
 }
 
@@ -79,7 +79,7 @@ bool fsb_quest_accepts(fsmbot_context *context, const fsb_quest *quest, fsmbot_p
     return fsb_grid_has(grid, x, y) && quest->is_goal(quest->data, x, y);
 }
 
-static fsb_journey_outcome trouble_of(fsmbot_context *context, const fsb_journey *j,
+static fsb_journey_outcome trouble_of(fsmbot_context *context, const fsb_journey *journey,
                                       const fsmbot_plan *plan) {
     const fsmbot_grid *grid = fsmbot_radar_map_grid(fsmbot_context_map(context));
     switch (plan->outcome) {
@@ -87,59 +87,61 @@ static fsb_journey_outcome trouble_of(fsmbot_context *context, const fsb_journey
     case FSMBOT_PLAN_BAD_START:
         return fsb_grid_covers(grid, fsb_here(context)) ? FSB_START_BLOCKED : FSB_START_OFF_MAP;
     case FSMBOT_PLAN_BAD_GOAL:
-        return fsb_grid_covers(grid, fsb_position(j->to.goal)) ? FSB_GOAL_BLOCKED
-                                                               : FSB_GOAL_OFF_MAP;
+        return fsb_grid_covers(grid, fsb_position(journey->to.goal)) ? FSB_GOAL_BLOCKED
+                                                                     : FSB_GOAL_OFF_MAP;
     default: return FSB_NO_WAY;
     }
 }
 
-static fsb_route route_of(const fsb_journey *j) {
-    return (fsb_route){.points = j->route.points,
-                       .count = j->route.count,
-                       .max_speed = j->to.speed,
-                       .tolerance = j->to.tolerance,
-                       .has_yaw = j->to.has_yaw && j->route.beyond == 0,
-                       .yaw = j->to.goal.yaw};
+static fsb_route route_of(const fsb_journey *journey) {
+    return (fsb_route){.points = journey->route.points,
+                       .count = journey->route.count,
+                       .max_speed = journey->to.speed,
+                       .tolerance = journey->to.tolerance,
+                       .has_yaw = journey->to.has_yaw && journey->route.beyond == 0,
+                       .yaw = journey->to.goal.yaw};
 }
 
-static void take_plan(fsmbot_context *context, fsb_journey *j, const fsmbot_plan *plan) {
+static void take_plan(fsmbot_context *context, fsb_journey *journey, const fsmbot_plan *plan) {
     // What it has gained on the old route counts, or frequent plans would hide all progress.
     const fsmbot_point here = fsb_here(context);
     const double credit =
-        j->route.count
-            ? fsb_clamp(j->least_left - fsb_itinerary_advance(&j->route, here), -GAIN, GAIN)
+        journey->route.count
+            ? fsb_clamp(journey->least_left - fsb_itinerary_advance(&journey->route, here), -GAIN,
+                        GAIN)
             : 0;
-    fsb_itinerary_adopt(context, &j->route, plan);
-    j->least_left = fsb_itinerary_advance(&j->route, here) + credit;
-    j->longest = fsb_max(j->longest, plan->length);
-    const fsb_route route = route_of(j);
-    fsb_join_path(&j->controller, &route, here);
+    fsb_itinerary_adopt(context, &journey->route, plan);
+    journey->least_left = fsb_itinerary_advance(&journey->route, here) + credit;
+    journey->longest = fsb_max(journey->longest, plan->length);
+    const fsb_route route = route_of(journey);
+    fsb_join_path(&journey->controller, &route, here);
 }
 
 // After a search has failed: whether to try again with less. Noise makes a gap narrower on the map
 // than it is, and with a lidar the controller can tell.
-static bool lowers_margin(const fsmbot_context *context, fsb_journey *j, const fsmbot_plan *plan) {
-    if (j->extra_margin > 0) {
-        j->extra_margin = 0;
+static bool lowers_margin(const fsmbot_context *context, fsb_journey *journey,
+                          const fsmbot_plan *plan) {
+    if (journey->extra_margin > 0) {
+        journey->extra_margin = 0;
         return true;
     }
-    if (j->extra_margin < 0 || context->robot->lidars.count == 0 || j->setbacks == 0 ||
+    if (journey->extra_margin < 0 || context->robot->lidars.count == 0 || journey->setbacks == 0 ||
         plan->outcome == FSMBOT_PLAN_BAD_GOAL)
         return false;
-    j->extra_margin = -fsb_min(SQUEEZE, context->robot->description.radius / 2);
+    journey->extra_margin = -fsb_min(SQUEEZE, context->robot->description.radius / 2);
     return true;
 }
 
 // Does a slice of a search, if one is wanted. True if that has just ended.
-static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
-    if (!j->wants_plan)
+static bool plan_on(fsmbot_context *context, fsb_journey *journey, const fsb_quest *quest) {
+    if (!journey->wants_plan)
         return false;
-    fsmbot_query query = fsb_route_query(context, fsb_here(context),
-                                         quest ? fsb_here(context) : fsb_position(j->to.goal));
-    query.goal_tolerance = j->to.leeway;
-    query.radius += j->extra_margin;
+    fsmbot_query query = fsb_route_query(
+        context, fsb_here(context), quest ? fsb_here(context) : fsb_position(journey->to.goal));
+    query.goal_tolerance = journey->to.leeway;
+    query.radius += journey->extra_margin;
     // What blocks the known way will mostly soon be gone.
-    if (query.unknown_cells == FSMBOT_UNKNOWN_IS_LAST_RESORT && !j->may_leave_map)
+    if (query.unknown_cells == FSMBOT_UNKNOWN_IS_LAST_RESORT && !journey->may_leave_map)
         query.unknown_cells = FSMBOT_UNKNOWN_IS_BLOCKED;
     if (quest && quest->seeks_unknown)
         query.unknown_cells = FSMBOT_UNKNOWN_IS_FREE;
@@ -148,185 +150,194 @@ static bool plan_on(fsmbot_context *context, fsb_journey *j, const fsb_quest *qu
     const fsmbot_plan *plan = fsmbot_context_plan(context, &query);
     if (!plan) {
         // Waiting for the first path is not being stuck.
-        if (j->route.count == 0)
-            note_standing(context, j);
+        if (journey->route.count == 0)
+            note_standing(context, journey);
         return false;
     }
-    if (plan->outcome != FSMBOT_PLAN_FOUND && lowers_margin(context, j, plan))
+    if (plan->outcome != FSMBOT_PLAN_FOUND && lowers_margin(context, journey, plan))
         return false;
-    j->is_squeezing = plan->outcome == FSMBOT_PLAN_FOUND && j->extra_margin < 0;
-    j->extra_margin = fsb_max(j->extra_margin, 0);
-    j->wants_plan = false;
-    j->planned_ms = j->checked_ms = fsmbot_context_now(context);
-    j->trouble = trouble_of(context, j, plan);
-    if (j->trouble == FSB_UNDER_WAY)
-        take_plan(context, j, plan);
+    journey->is_squeezing = plan->outcome == FSMBOT_PLAN_FOUND && journey->extra_margin < 0;
+    journey->extra_margin = fsb_max(journey->extra_margin, 0);
+    journey->wants_plan = false;
+    journey->planned_ms = journey->checked_ms = fsmbot_context_now(context);
+    journey->trouble = trouble_of(context, journey, plan);
+    if (journey->trouble == FSB_UNDER_WAY)
+        take_plan(context, journey, plan);
     return true;
 }
 
-static bool is_plan_due(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
-    if (j->trouble != FSB_UNDER_WAY || j->is_squeezing || j->route.count == 0)
-        return since(context, j->planned_ms) >= RETRY_MS;
-    if (since(context, j->checked_ms) < CHECK_MS)
+static bool is_plan_due(fsmbot_context *context, fsb_journey *journey, const fsb_quest *quest) {
+    if (journey->trouble != FSB_UNDER_WAY || journey->is_squeezing || journey->route.count == 0)
+        return since(context, journey->planned_ms) >= RETRY_MS;
+    if (since(context, journey->checked_ms) < CHECK_MS)
         return false;
-    j->checked_ms = fsmbot_context_now(context);
-    if (quest && !fsb_quest_accepts(context, quest, j->route.end)) {
-        j->began_ms = j->checked_ms;
+    journey->checked_ms = fsmbot_context_now(context);
+    if (quest && !fsb_quest_accepts(context, quest, journey->route.end)) {
+        journey->began_ms = journey->checked_ms;
         return true;
     }
     // On a map that sonars are only drawing, most of what crosses the route goes on a closer look.
-    if (context->robot->lidars.count == 0 && quest && quest->seeks_unknown && j->route.beyond == 0)
+    if (context->robot->lidars.count == 0 && quest && quest->seeks_unknown &&
+        journey->route.beyond == 0)
         return false;
-    return since(context, j->planned_ms) >= (j->controller.sees_block ? RETRY_MS : REFRESH_MS) ||
-           (j->route.beyond > 0 && j->route.next > FSB_ITINERARY_POINTS / 2) ||
-           fsb_itinerary_has_lost_room(context, &j->route);
+    return since(context, journey->planned_ms) >=
+               (journey->controller.sees_block ? RETRY_MS : REFRESH_MS) ||
+           (journey->route.beyond > 0 && journey->route.next > FSB_ITINERARY_POINTS / 2) ||
+           fsb_itinerary_has_lost_room(context, &journey->route);
 }
 
-static void note_progress(fsmbot_context *context, fsb_journey *j) {
+static void note_progress(fsmbot_context *context, fsb_journey *journey) {
     const fsmbot_pose pose = fsmbot_context_senses(context)->pose;
-    if (fsb_distance(fsb_position(pose), fsb_position(j->stood_at)) > GAIN)
-        note_standing(context, j);
-    if (j->route.count == 0)
+    if (fsb_distance(fsb_position(pose), fsb_position(journey->stood_at)) > GAIN)
+        note_standing(context, journey);
+    if (journey->route.count == 0)
         return;
-    const double left = fsb_itinerary_advance(&j->route, fsb_position(pose));
-    if (left > j->least_left - GAIN)
+    const double left = fsb_itinerary_advance(&journey->route, fsb_position(pose));
+    if (left > journey->least_left - GAIN)
         return;
-    j->gained += j->least_left - left;
-    j->least_left = left;
+    journey->gained += journey->least_left - left;
+    journey->least_left = left;
     // To and fro in front of an obstacle is no progress.
-    if (j->gained > DETOUR ||
-        (j->gained > WELL_ON_ITS_WAY && left < j->stuck_left - WELL_ON_ITS_WAY))
-        j->setbacks = 0;
-    if (j->setbacks == 0)
-        j->nearer_ms = fsmbot_context_now(context);
+    if (journey->gained > DETOUR ||
+        (journey->gained > WELL_ON_ITS_WAY && left < journey->stuck_left - WELL_ON_ITS_WAY))
+        journey->setbacks = 0;
+    if (journey->setbacks == 0)
+        journey->nearer_ms = fsmbot_context_now(context);
 }
 
-static bool has_stood_too_long(const fsmbot_context *context, const fsb_journey *j) {
-    const bool may_be_turning = j->route.count > 0 && j->controller.blocked == 0;
-    const double seconds = FSB_PI / context->robot->description.max_turn_rate + GAIN / j->to.speed;
+static bool has_stood_too_long(const fsmbot_context *context, const fsb_journey *journey) {
+    const bool may_be_turning = journey->route.count > 0 && journey->controller.blocked == 0;
+    const double seconds =
+        FSB_PI / context->robot->description.max_turn_rate + GAIN / journey->to.speed;
     // Obstacles from before it set out are doubted at once.
-    if (j->route.count == 0 && j->trouble != FSB_UNDER_WAY && j->setbacks == 0)
+    if (journey->route.count == 0 && journey->trouble != FSB_UNDER_WAY && journey->setbacks == 0)
         return true;
-    return (double)since(context, j->stood_ms) > STANDSTILL_MS + may_be_turning * 1000 * seconds;
+    return (double)since(context, journey->stood_ms) >
+           STANDSTILL_MS + may_be_turning * 1000 * seconds;
 }
 
-static bool is_near_goal(const fsmbot_context *context, const fsb_journey *j) {
-    return fsb_distance(fsb_here(context), fsb_position(j->to.goal)) <=
-           j->to.leeway + j->to.tolerance;
+static bool is_near_goal(const fsmbot_context *context, const fsb_journey *journey) {
+    return fsb_distance(fsb_here(context), fsb_position(journey->to.goal)) <=
+           journey->to.leeway + journey->to.tolerance;
 }
 
 // The robot can get no nearer, and need not.
-static void settle_here(fsmbot_context *context, fsb_journey *j) {
+static void settle_here(fsmbot_context *context, fsb_journey *journey) {
     const fsmbot_point here = fsb_here(context);
-    take_plan(context, j, &(fsmbot_plan){.count = 1, .path = &here});
-    j->trouble = FSB_UNDER_WAY;
-    j->is_settling = true;
+    take_plan(context, journey, &(fsmbot_plan){.count = 1, .path = &here});
+    journey->trouble = FSB_UNDER_WAY;
+    journey->is_settling = true;
     drop_search(context);
-    note_standing(context, j);
+    note_standing(context, journey);
 }
 
-static void recover(fsmbot_context *context, fsb_journey *j) {
-    const bool has_no_way = j->trouble != FSB_UNDER_WAY || j->is_squeezing;
-    const bool is_hemmed_in = j->trouble == FSB_UNDER_WAY || j->trouble == FSB_START_BLOCKED;
+static void recover(fsmbot_context *context, fsb_journey *journey) {
+    const bool has_no_way = journey->trouble != FSB_UNDER_WAY || journey->is_squeezing;
+    const bool is_hemmed_in =
+        journey->trouble == FSB_UNDER_WAY || journey->trouble == FSB_START_BLOCKED;
     const bool sees_all = fsb_lidars_see_all_round(context->robot);
-    const double left = j->route.count > 0 ? j->least_left : FSB_SANE;
-    j->stuck_left = j->setbacks > 0 ? fsb_min(j->stuck_left, left) : left;
-    const int32_t remedy = j->setbacks++ % (LAST_REMEDY + 1);
-    j->gained = 0;
-    j->wants_plan = true;
-    j->is_settling = false;
-    j->extra_margin = fsb_max(j->extra_margin, 0);
+    const double left = journey->route.count > 0 ? journey->least_left : FSB_SANE;
+    journey->stuck_left = journey->setbacks > 0 ? fsb_min(journey->stuck_left, left) : left;
+    const int32_t remedy = journey->setbacks++ % (LAST_REMEDY + 1);
+    journey->gained = 0;
+    journey->wants_plan = true;
+    journey->is_settling = false;
+    journey->extra_margin = fsb_max(journey->extra_margin, 0);
     if (has_no_way)
         fsb_forget_movable_obstacles(context);
     // With no route so far, the last remedy asks the given map alone.
-    if (has_no_way && (remedy != LAST_REMEDY || j->route.count > 0))
+    if (has_no_way && (remedy != LAST_REMEDY || journey->route.count > 0))
         fsb_recall_seen_obstacles(context);
     if (has_no_way && remedy == LAST_REMEDY) {
         fsb_map_forget_bumps(fsmbot_context_map(context));
-        j->may_leave_map = true;
+        journey->may_leave_map = true;
     }
     // A lidar keeps what is near up to date by itself.
     if (remedy == LAST_REMEDY && context->robot->lidars.count == 0)
         fsb_forget_near_obstacles(context, NEAR_REACH);
     if (!has_no_way && remedy >= BACK_AWAY)
-        j->extra_margin += MARGIN_STEP;
+        journey->extra_margin += MARGIN_STEP;
     drop_search(context);
-    enter_phase(context, j,
+    enter_phase(context, journey,
                 remedy == LOOK_ROUND && !sees_all     ? FSB_JOURNEY_TURNING
                 : remedy >= BACK_AWAY && is_hemmed_in ? FSB_JOURNEY_BACKING
                                                       : FSB_JOURNEY_DRIVING);
 }
 
 // Each is false when it is over.
-static bool back_away(fsmbot_context *context, const fsb_journey *j) {
-    const double left = BACKING - fsb_distance(fsb_here(context), fsb_position(j->stood_at));
-    return left > 0 && since(context, j->phase_ms) < BACKING_MS &&
-           fsb_drive_straight(context, j->stood_at.yaw, -BACKING_SPEED, left);
+static bool back_away(fsmbot_context *context, const fsb_journey *journey) {
+    const double left = BACKING - fsb_distance(fsb_here(context), fsb_position(journey->stood_at));
+    return left > 0 && since(context, journey->phase_ms) < BACKING_MS &&
+           fsb_drive_straight(context, journey->stood_at.yaw, -BACKING_SPEED, left);
 }
 
-static bool look_around(fsmbot_context *context, const fsb_journey *j) {
+static bool look_around(fsmbot_context *context, const fsb_journey *journey) {
     const double rate = fsb_min(context->robot->description.max_turn_rate, LOOKING_RATE);
     fsb_drive_smoothly(context, 0, rate);
-    return (double)since(context, j->phase_ms) < 1000 * 2 * FSB_PI / rate;
+    return (double)since(context, journey->phase_ms) < 1000 * 2 * FSB_PI / rate;
 }
 
 // True once the robot stands at the end of the whole path.
-static bool drive(fsmbot_context *context, fsb_journey *j, const fsb_quest *quest) {
-    const fsb_route route = route_of(j);
+static bool drive(fsmbot_context *context, fsb_journey *journey, const fsb_quest *quest) {
+    const fsb_route route = route_of(journey);
     if (route.count == 0) {
         fsb_drive_smoothly(context, 0, 0);
         return false;
     }
-    if (fsb_drive_route(context, &j->controller, &route) != FSB_AT_END || j->route.beyond > 0)
+    if (fsb_drive_route(context, &journey->controller, &route) != FSB_AT_END ||
+        journey->route.beyond > 0)
         return false;
     // A correction of the pose may have moved it off again.
-    j->controller.is_at_end = false;
-    return quest || is_near_goal(context, j);
+    journey->controller.is_at_end = false;
+    return quest || is_near_goal(context, journey);
 }
 
 // Whether the search that has just failed is the last.
-static bool is_hopeless(fsmbot_context *context, const fsb_journey *j, const fsb_quest *quest) {
-    if (j->trouble == FSB_GOAL_OFF_MAP)
+static bool is_hopeless(fsmbot_context *context, const fsb_journey *journey,
+                        const fsb_quest *quest) {
+    if (journey->trouble == FSB_GOAL_OFF_MAP)
         return true;
-    if (quest && !quest->waits && j->trouble == FSB_NO_WAY)
-        return j->route.count == 0 || j->setbacks > 0 ||
-               !fsb_quest_accepts(context, quest, j->route.end);
+    if (quest && !quest->waits && journey->trouble == FSB_NO_WAY)
+        return journey->route.count == 0 || journey->setbacks > 0 ||
+               !fsb_quest_accepts(context, quest, journey->route.end);
     // Every doubt has been tried, so it is the given map that has no way.
-    return (j->trouble == FSB_NO_WAY || j->trouble == FSB_GOAL_BLOCKED) && j->may_leave_map &&
-           j->route.count == 0 && fsmbot_context_map(context)->is_given;
+    return (journey->trouble == FSB_NO_WAY || journey->trouble == FSB_GOAL_BLOCKED) &&
+           journey->may_leave_map && journey->route.count == 0 &&
+           fsmbot_context_map(context)->is_given;
 }
 
-static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *j) {
-    const double drive_ms = 1000 * j->longest / fsb_min(j->to.speed, USUAL_SPEED);
-    return since(context, j->nearer_ms) > j->to.patience_ms ||
-           (double)since(context, j->began_ms) >
-               2 * (double)j->to.patience_ms + ALLOWED_DETOURS * drive_ms;
+static bool is_out_of_time(const fsmbot_context *context, const fsb_journey *journey) {
+    const double drive_ms = 1000 * journey->longest / fsb_min(journey->to.speed, USUAL_SPEED);
+    return since(context, journey->nearer_ms) > journey->to.patience_ms ||
+           (double)since(context, journey->began_ms) >
+               2 * (double)journey->to.patience_ms + ALLOWED_DETOURS * drive_ms;
 }
 
-fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *j,
+fsb_journey_outcome fsb_journey_step(fsmbot_context *context, fsb_journey *journey,
                                      const fsb_quest *quest) {
-    if (j->phase != FSB_JOURNEY_DRIVING) {
-        if (j->phase == FSB_JOURNEY_BACKING ? back_away(context, j) : look_around(context, j))
+    if (journey->phase != FSB_JOURNEY_DRIVING) {
+        if (journey->phase == FSB_JOURNEY_BACKING ? back_away(context, journey)
+                                                  : look_around(context, journey))
             return FSB_UNDER_WAY;
-        enter_phase(context, j, FSB_JOURNEY_DRIVING);
+        enter_phase(context, journey, FSB_JOURNEY_DRIVING);
     }
-    note_progress(context, j);
-    if (is_out_of_time(context, j))
-        return j->trouble != FSB_UNDER_WAY ? j->trouble : FSB_STUCK;
-    if (has_stood_too_long(context, j)) {
-        if (!quest && !j->is_settling && is_near_goal(context, j))
-            settle_here(context, j);
+    note_progress(context, journey);
+    if (is_out_of_time(context, journey))
+        return journey->trouble != FSB_UNDER_WAY ? journey->trouble : FSB_STUCK;
+    if (has_stood_too_long(context, journey)) {
+        if (!quest && !journey->is_settling && is_near_goal(context, journey))
+            settle_here(context, journey);
         else
-            recover(context, j);
+            recover(context, journey);
     }
     // The last turn is not disturbed by new plans.
-    if (j->phase == FSB_JOURNEY_DRIVING && !j->is_settling) {
-        j->wants_plan =
-            j->wants_plan || (!j->controller.is_at_end && is_plan_due(context, j, quest));
-        if (plan_on(context, j, quest) && is_hopeless(context, j, quest))
-            return j->trouble;
+    if (journey->phase == FSB_JOURNEY_DRIVING && !journey->is_settling) {
+        journey->wants_plan = journey->wants_plan || (!journey->controller.is_at_end &&
+                                                      is_plan_due(context, journey, quest));
+        if (plan_on(context, journey, quest) && is_hopeless(context, journey, quest))
+            return journey->trouble;
     }
-    return drive(context, j, quest) ? FSB_AT_GOAL : FSB_UNDER_WAY;
+    return drive(context, journey, quest) ? FSB_AT_GOAL : FSB_UNDER_WAY;
 }
 
 const char *fsb_journey_reason(fsb_journey_outcome outcome) {
@@ -348,22 +359,22 @@ int32_t fsb_journey_code(fsb_journey_outcome outcome) {
     return codes[outcome];
 }
 
-void fsb_journey_resume(fsmbot_context *context, fsb_journey *j, int64_t away_ms) {
-    j->nearer_ms += away_ms;
-    j->began_ms += away_ms;
-    j->route.count = j->route.next = 0;
-    j->is_settling = false;
-    j->wants_plan = true;
+void fsb_journey_resume(fsmbot_context *context, fsb_journey *journey, int64_t away_ms) {
+    journey->nearer_ms += away_ms;
+    journey->began_ms += away_ms;
+    journey->route.count = journey->route.next = 0;
+    journey->is_settling = false;
+    journey->wants_plan = true;
     drop_search(context);
-    enter_phase(context, j, FSB_JOURNEY_DRIVING);
+    enter_phase(context, journey, FSB_JOURNEY_DRIVING);
 }
 
 // The route is on the map, and stays. A correction is no progress.
-void fsb_journey_move(fsb_journey *j, fsmbot_pose motion) {
-    const fsmbot_pose before = j->stood_at;
-    j->stood_at = fsb_compose(motion, before);
-    if (fsb_distance(fsb_position(before), fsb_position(j->stood_at)) > STRAYED)
-        j->wants_plan = true;
+void fsb_journey_move(fsb_journey *journey, fsmbot_pose motion) {
+    const fsmbot_pose before = journey->stood_at;
+    journey->stood_at = fsb_compose(motion, before);
+    if (fsb_distance(fsb_position(before), fsb_position(journey->stood_at)) > STRAYED)
+        journey->wants_plan = true;
 }
 
 static void persist_destination(fsmbot_archive *archive, fsb_destination *to) {
@@ -375,29 +386,29 @@ static void persist_destination(fsmbot_archive *archive, fsb_destination *to) {
     fsmbot_archive_time(archive, "patienceMs", &to->patience_ms);
 }
 
-void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey *j) {
+void fsb_persist_journey(fsmbot_archive *archive, const char *name, fsb_journey *journey) {
     fsmbot_archive_begin(archive, name);
-    persist_destination(archive, &j->to);
-    fsb_persist_itinerary(archive, &j->route);
-    fsb_persist_controller(archive, "controller", &j->controller);
-    fsb_archive_measure(archive, "extraMargin", &j->extra_margin);
-    fsmbot_archive_flag(archive, "wantsPlan", &j->wants_plan);
-    fsmbot_archive_flag(archive, "isSqueezing", &j->is_squeezing);
-    fsmbot_archive_flag(archive, "mayLeaveMap", &j->may_leave_map);
-    fsmbot_archive_flag(archive, "isSettling", &j->is_settling);
-    fsmbot_archive_time(archive, "plannedMs", &j->planned_ms);
-    fsmbot_archive_time(archive, "checkedMs", &j->checked_ms);
-    FSB_ARCHIVE_INTEGER(archive, "phase", j->phase, FSB_JOURNEY_DRIVING, FSB_JOURNEY_TURNING);
-    fsmbot_archive_time(archive, "phaseMs", &j->phase_ms);
-    FSB_ARCHIVE_INTEGER(archive, "setbacks", j->setbacks, 0, INT32_MAX / 2);
-    FSB_ARCHIVE_INTEGER(archive, "trouble", j->trouble, FSB_UNDER_WAY, FSB_STUCK);
-    fsmbot_archive_pose(archive, "stoodAt", &j->stood_at);
-    fsmbot_archive_time(archive, "stoodMs", &j->stood_ms);
-    fsb_archive_measure(archive, "leastLeft", &j->least_left);
-    fsb_archive_measure(archive, "gained", &j->gained);
-    fsb_archive_measure(archive, "stuckLeft", &j->stuck_left);
-    fsmbot_archive_time(archive, "nearerMs", &j->nearer_ms);
-    fsmbot_archive_time(archive, "beganMs", &j->began_ms);
-    fsb_archive_measure(archive, "longest", &j->longest);
+    persist_destination(archive, &journey->to);
+    fsb_persist_itinerary(archive, &journey->route);
+    fsb_persist_controller(archive, "controller", &journey->controller);
+    fsb_archive_measure(archive, "extraMargin", &journey->extra_margin);
+    fsmbot_archive_flag(archive, "wantsPlan", &journey->wants_plan);
+    fsmbot_archive_flag(archive, "isSqueezing", &journey->is_squeezing);
+    fsmbot_archive_flag(archive, "mayLeaveMap", &journey->may_leave_map);
+    fsmbot_archive_flag(archive, "isSettling", &journey->is_settling);
+    fsmbot_archive_time(archive, "plannedMs", &journey->planned_ms);
+    fsmbot_archive_time(archive, "checkedMs", &journey->checked_ms);
+    FSB_ARCHIVE_INTEGER(archive, "phase", journey->phase, FSB_JOURNEY_DRIVING, FSB_JOURNEY_TURNING);
+    fsmbot_archive_time(archive, "phaseMs", &journey->phase_ms);
+    FSB_ARCHIVE_INTEGER(archive, "setbacks", journey->setbacks, 0, INT32_MAX / 2);
+    FSB_ARCHIVE_INTEGER(archive, "trouble", journey->trouble, FSB_UNDER_WAY, FSB_STUCK);
+    fsmbot_archive_pose(archive, "stoodAt", &journey->stood_at);
+    fsmbot_archive_time(archive, "stoodMs", &journey->stood_ms);
+    fsb_archive_measure(archive, "leastLeft", &journey->least_left);
+    fsb_archive_measure(archive, "gained", &journey->gained);
+    fsb_archive_measure(archive, "stuckLeft", &journey->stuck_left);
+    fsmbot_archive_time(archive, "nearerMs", &journey->nearer_ms);
+    fsmbot_archive_time(archive, "beganMs", &journey->began_ms);
+    fsb_archive_measure(archive, "longest", &journey->longest);
     fsmbot_archive_end(archive);
 }

@@ -33,15 +33,16 @@ enum { DIRECTIONS = 45, MAX_REFUSALS = 12 };
 // What the position may be off after a metre. It is generous, as the kept walls count as exact.
 #define SLIP 0.05
 
-void fsb_walls_add_echo(fsb_wall_tracker *c, const fsmbot_beam *beam) {
-    if (beam->distance <= 0 || beam->distance > FARTHEST_ECHO || c->count == FSB_KEPT_ECHOES)
+void fsb_walls_add_echo(fsb_wall_tracker *tracker, const fsmbot_beam *beam) {
+    if (beam->distance <= 0 || beam->distance > FARTHEST_ECHO || tracker->count == FSB_KEPT_ECHOES)
         return;
     // One that repeats another says nothing new.
-    for (uint32_t i = 0; i < c->count; i++)
-        if (fabs(c->echoes[i].x - beam->from.x) + fabs(c->echoes[i].y - beam->from.y) < 0.03 &&
-            fabs(fsb_wrap(c->echoes[i].yaw - beam->from.yaw)) < 0.1)
+    for (uint32_t i = 0; i < tracker->count; i++)
+        if (fabs(tracker->echoes[i].x - beam->from.x) + fabs(tracker->echoes[i].y - beam->from.y) <
+                0.03 &&
+            fabs(fsb_wrap(tracker->echoes[i].yaw - beam->from.yaw)) < 0.1)
             return;
-    c->echoes[c->count++] =
+    tracker->echoes[tracker->count++] =
         (fsb_kept_echo){(float)beam->from.x, (float)beam->from.y, (float)beam->from.yaw,
                         (float)beam->half_angle, (float)beam->distance};
 }
@@ -54,10 +55,11 @@ typedef struct wall_view {
 } wall_view;
 
 // A wall gives its echo from the part of the cone that faces it most squarely.
-static void view_walls(const fsb_wall_tracker *c, double normal, wall_view *view) {
+static void view_walls(const fsb_wall_tracker *tracker, double normal, wall_view *view) {
     const fsmbot_point facing = fsb_direction(normal);
     view->count = 0;
-    for (const fsb_kept_echo *echo = c->echoes; echo < c->echoes + c->count; echo++) {
+    for (const fsb_kept_echo *echo = tracker->echoes; echo < tracker->echoes + tracker->count;
+         echo++) {
         const double off = fsb_wrap(echo->yaw - normal);
         const double slant = off - fsb_clamp(off, -echo->half_angle, echo->half_angle);
         if (fabs(slant) > FLATTEST)
@@ -80,9 +82,9 @@ static float votes_with(const wall_view *view, uint32_t i, uint32_t end) {
     return votes;
 }
 
-static double votes_for_walls(const fsb_wall_tracker *c, double normal) {
+static double votes_for_walls(const fsb_wall_tracker *tracker, double normal) {
     wall_view view;
-    view_walls(c, normal, &view);
+    view_walls(tracker, normal, &view);
     double votes = 0;
     for (uint32_t i = 1; i < view.count; i++)
         votes += votes_with(&view, i, i);
@@ -90,9 +92,9 @@ static double votes_for_walls(const fsb_wall_tracker *c, double normal) {
 }
 
 // The best wall across that direction. False if there is no good one.
-static bool find_wall(const fsb_wall_tracker *c, double normal, fsb_kept_wall *wall) {
+static bool find_wall(const fsb_wall_tracker *tracker, double normal, fsb_kept_wall *wall) {
     wall_view view;
-    view_walls(c, normal, &view);
+    view_walls(tracker, normal, &view);
     float most = LEAST_WALL_VOTES, across = 0, low = HUGE_VALF, high = -HUGE_VALF, sum = 0,
           count = 0;
     for (uint32_t i = 0; i < view.count; i++) {
@@ -116,28 +118,29 @@ static bool find_wall(const fsb_wall_tracker *c, double normal, fsb_kept_wall *w
 }
 
 // Of the heading against the building's walls.
-static double heading_variance(const fsb_wall_tracker *c) {
-    return fabs(c->covariance[YAW][YAW] + c->covariance[AXIS][AXIS] - 2 * c->covariance[YAW][AXIS]);
+static double heading_variance(const fsb_wall_tracker *tracker) {
+    return fabs(tracker->covariance[YAW][YAW] + tracker->covariance[AXIS][AXIS] -
+                2 * tracker->covariance[YAW][AXIS]);
 }
 
-bool fsb_walls_is_unsure(const fsb_wall_tracker *c) {
-    return !c->has_axis || heading_variance(c) > UNSURE * UNSURE;
+bool fsb_walls_is_unsure(const fsb_wall_tracker *tracker) {
+    return !tracker->has_axis || heading_variance(tracker) > UNSURE * UNSURE;
 }
 
-void fsb_walls_end_batch(fsb_wall_tracker *c) {
-    c->is_due = true;
+void fsb_walls_end_batch(fsb_wall_tracker *tracker) {
+    tracker->is_due = true;
 }
 
 // False if no direction stands out. Of several, it prefers one that is near to the axis.
-static bool find_direction(const fsb_wall_tracker *c, double *direction, double *deviation) {
+static bool find_direction(const fsb_wall_tracker *tracker, double *direction, double *deviation) {
     double votes[DIRECTIONS] = {0}, total = 0, most = 0;
-    const double spread = c->has_axis ? 8 * heading_variance(c) + 0.01 : HUGE_VAL;
+    const double spread = tracker->has_axis ? 8 * heading_variance(tracker) + 0.01 : HUGE_VAL;
     int32_t best = 0;
     for (int32_t i = 0; i < DIRECTIONS; i++) {
         for (int32_t side = 0; side < 4; side++)
-            votes[i] += votes_for_walls(c, (side + (double)i / DIRECTIONS) * QUARTER_TURN);
+            votes[i] += votes_for_walls(tracker, (side + (double)i / DIRECTIONS) * QUARTER_TURN);
         total += votes[i];
-        const double off = fsb_wrap(4 * (i * QUARTER_TURN / DIRECTIONS - c->axis)) / 4;
+        const double off = fsb_wrap(4 * (i * QUARTER_TURN / DIRECTIONS - tracker->axis)) / 4;
         const double merit = votes[i] / (1 + off * off / spread);
         best = merit > most ? i : best;
         most = fsb_max(most, merit);
@@ -156,70 +159,71 @@ static bool find_direction(const fsb_wall_tracker *c, double *direction, double 
 }
 
 // The error of `to` grows by `factor` times that of `from`.
-static void pass_on(fsb_wall_tracker *c, int from, int to, double factor) {
+static void pass_on(fsb_wall_tracker *tracker, int from, int to, double factor) {
     for (int i = 0; i < UNKNOWNS; i++)
-        c->covariance[to][i] += factor * c->covariance[from][i];
+        tracker->covariance[to][i] += factor * tracker->covariance[from][i];
     for (int i = 0; i < UNKNOWNS; i++)
-        c->covariance[i][to] += factor * c->covariance[i][from];
+        tracker->covariance[i][to] += factor * tracker->covariance[i][from];
 }
 
-static fsmbot_pose predict(fsb_wall_tracker *c, const fsmbot_robot *robot, fsmbot_pose pose) {
-    const fsmbot_pose move = fsb_relative(c->pose, pose);
+static fsmbot_pose predict(fsb_wall_tracker *tracker, const fsmbot_robot *robot, fsmbot_pose pose) {
+    const fsmbot_pose move = fsb_relative(tracker->pose, pose);
     const double rolled = fabs(move.x) + fabs(move.yaw) * robot->track / 2,
                  drift = robot->odometry_drift / robot->track;
-    pass_on(c, YAW, X, c->pose.y - pose.y);
-    pass_on(c, YAW, Y, pose.x - c->pose.x);
-    pass_on(c, VEER, YAW, move.x);
-    pass_on(c, OVERTURN, YAW, move.yaw);
-    c->covariance[YAW][YAW] += 2 * drift * drift * rolled;
-    c->covariance[X][X] += SLIP * SLIP * rolled;
-    c->covariance[Y][Y] += SLIP * SLIP * rolled;
-    c->travel += fabs(move.x);
+    pass_on(tracker, YAW, X, tracker->pose.y - pose.y);
+    pass_on(tracker, YAW, Y, pose.x - tracker->pose.x);
+    pass_on(tracker, VEER, YAW, move.x);
+    pass_on(tracker, OVERTURN, YAW, move.yaw);
+    tracker->covariance[YAW][YAW] += 2 * drift * drift * rolled;
+    tracker->covariance[X][X] += SLIP * SLIP * rolled;
+    tracker->covariance[Y][Y] += SLIP * SLIP * rolled;
+    tracker->travel += fabs(move.x);
     if (fabs(move.x) + fabs(move.y) > LONGEST_MOVE)
-        c->travel = c->count = 0;
-    pose.yaw = fsb_wrap(pose.yaw - c->veer * move.x - c->overturn * move.yaw);
+        tracker->travel = tracker->count = 0;
+    pose.yaw = fsb_wrap(pose.yaw - tracker->veer * move.x - tracker->overturn * move.yaw);
     return pose;
 }
 
-static void forget_axis(fsb_wall_tracker *c, double direction) {
+static void forget_axis(fsb_wall_tracker *tracker, double direction) {
     for (int i = 0; i < UNKNOWNS; i++)
-        c->covariance[i][AXIS] = c->covariance[AXIS][i] = i == AXIS;
-    c->axis = direction;
-    c->has_axis = true;
-    c->wall_count = 0;
+        tracker->covariance[i][AXIS] = tracker->covariance[AXIS][i] = i == AXIS;
+    tracker->axis = direction;
+    tracker->has_axis = true;
+    tracker->wall_count = 0;
 }
 
 // False, with no change, if the surprise is too great.
-static bool update(fsb_wall_tracker *c, fsmbot_pose *pose, const double sees[UNKNOWNS],
+static bool update(fsb_wall_tracker *tracker, fsmbot_pose *pose, const double sees[UNKNOWNS],
                    double surprise, double deviation) {
     double shared[UNKNOWNS] = {0}, variance = deviation * deviation;
     for (int i = 0; i < UNKNOWNS; i++) {
         for (int j = 0; j < UNKNOWNS; j++)
-            shared[i] += c->covariance[i][j] * sees[j];
+            shared[i] += tracker->covariance[i][j] * sees[j];
         variance += sees[i] * shared[i];
     }
     if (!(surprise * surprise <= GATE * GATE * variance && variance > 0))
         return false;
     for (int i = 0; i < UNKNOWNS; i++)
         for (int j = 0; j < UNKNOWNS; j++)
-            c->covariance[i][j] -= shared[i] * shared[j] / variance;
+            tracker->covariance[i][j] -= shared[i] * shared[j] / variance;
     const double gain = surprise / variance;
-    c->veer += gain * shared[VEER];
-    c->overturn += gain * shared[OVERTURN];
-    c->axis -= gain * shared[AXIS];
+    tracker->veer += gain * shared[VEER];
+    tracker->overturn += gain * shared[OVERTURN];
+    tracker->axis -= gain * shared[AXIS];
     *pose = (fsmbot_pose){pose->x - gain * shared[X], pose->y - gain * shared[Y],
                           fsb_wrap(pose->yaw - gain * shared[YAW])};
     return true;
 }
 
 // The batch was taken around `before`, which has been corrected to `pose` since.
-static void meet_wall(fsb_wall_tracker *c, fsmbot_pose before, fsmbot_pose *pose,
+static void meet_wall(fsb_wall_tracker *tracker, fsmbot_pose before, fsmbot_pose *pose,
                       fsb_kept_wall wall) {
     const fsmbot_point at =
         fsb_position(fsb_compose(*pose, fsb_relative(before, (fsmbot_pose){wall.x, wall.y, 0})));
-    const fsmbot_point facing = fsb_direction(c->axis + wall.side * QUARTER_TURN);
+    const fsmbot_point facing = fsb_direction(tracker->axis + wall.side * QUARTER_TURN);
     double least = HUGE_VAL;
-    for (const fsb_kept_wall *old = c->walls; old < c->walls + c->wall_count; old++) {
+    for (const fsb_kept_wall *old = tracker->walls; old < tracker->walls + tracker->wall_count;
+         old++) {
         const fsmbot_point off = fsb_sub(at, (fsmbot_point){old->x, old->y});
         if (old->side == wall.side && fabs(fsb_dot(facing, off)) < fabs(least) &&
             fabs(fsb_cross(facing, off)) < old->half_length + wall.half_length / 2)
@@ -229,72 +233,77 @@ static void meet_wall(fsb_wall_tracker *c, fsmbot_pose before, fsmbot_pose *pose
                                    [Y] = facing.y,
                                    [YAW] = fsb_cross(fsb_sub(at, fsb_position(*pose)), facing)};
     if (fabs(least) < SAME_WALL)
-        update(c, pose, sees, least, WALL_DEVIATION);
-    else if (c->wall_count < FSB_KEPT_WALLS)
-        c->walls[c->wall_count++] =
+        update(tracker, pose, sees, least, WALL_DEVIATION);
+    else if (tracker->wall_count < FSB_KEPT_WALLS)
+        tracker->walls[tracker->wall_count++] =
             (fsb_kept_wall){(float)at.x, (float)at.y, wall.half_length, wall.side};
 }
 
 // The direction holds for the middle of the batch.
-static fsmbot_pose use_batch(fsb_wall_tracker *c, fsmbot_pose before) {
+static fsmbot_pose use_batch(fsb_wall_tracker *tracker, fsmbot_pose before) {
     double direction, deviation;
-    if (!find_direction(c, &direction, &deviation))
+    if (!find_direction(tracker, &direction, &deviation))
         return before;
-    if (!c->has_axis || c->refusals == MAX_REFUSALS)
-        forget_axis(c, direction);
-    const double sees[UNKNOWNS] = {[YAW] = 1, [VEER] = -c->travel / 2, [AXIS] = -1};
-    const double surprise = fsb_wrap(4 * (direction - c->axis)) / 4, seen = c->axis + surprise;
+    if (!tracker->has_axis || tracker->refusals == MAX_REFUSALS)
+        forget_axis(tracker, direction);
+    const double sees[UNKNOWNS] = {[YAW] = 1, [VEER] = -tracker->travel / 2, [AXIS] = -1};
+    const double surprise = fsb_wrap(4 * (direction - tracker->axis)) / 4,
+                 seen = tracker->axis + surprise;
     fsmbot_pose pose = before;
-    c->refusals = update(c, &pose, sees, surprise, deviation) ? 0 : c->refusals + 1;
-    for (int32_t side = 0; side < 4 && c->refusals == 0; side++) {
+    tracker->refusals =
+        update(tracker, &pose, sees, surprise, deviation) ? 0 : tracker->refusals + 1;
+    for (int32_t side = 0; side < 4 && tracker->refusals == 0; side++) {
         fsb_kept_wall wall;
-        if (find_wall(c, seen + side * QUARTER_TURN, &wall)) {
+        if (find_wall(tracker, seen + side * QUARTER_TURN, &wall)) {
             wall.side = (float)side;
-            meet_wall(c, before, &pose, wall);
+            meet_wall(tracker, before, &pose, wall);
         }
     }
     return pose;
 }
 
-fsmbot_pose fsb_walls_correct(fsb_wall_tracker *c, const fsmbot_robot *robot, fsmbot_pose pose) {
-    if (!c->has_begun) {
-        c->has_begun = true;
-        c->pose = pose;
-        c->covariance[VEER][VEER] =
+fsmbot_pose fsb_walls_correct(fsb_wall_tracker *tracker, const fsmbot_robot *robot,
+                              fsmbot_pose pose) {
+    if (!tracker->has_begun) {
+        tracker->has_begun = true;
+        tracker->pose = pose;
+        tracker->covariance[VEER][VEER] =
             2 * WHEEL_DEVIATION * WHEEL_DEVIATION / (robot->track * robot->track);
-        c->covariance[OVERTURN][OVERTURN] = WHEEL_DEVIATION * WHEEL_DEVIATION;
+        tracker->covariance[OVERTURN][OVERTURN] = WHEEL_DEVIATION * WHEEL_DEVIATION;
     }
-    pose = predict(c, robot, pose);
-    if (c->is_due || c->travel >= BATCH_TRAVEL || c->count == FSB_KEPT_ECHOES) {
-        pose = use_batch(c, pose);
-        c->is_due = false;
-        c->travel = c->count = 0;
+    pose = predict(tracker, robot, pose);
+    if (tracker->is_due || tracker->travel >= BATCH_TRAVEL || tracker->count == FSB_KEPT_ECHOES) {
+        pose = use_batch(tracker, pose);
+        tracker->is_due = false;
+        tracker->travel = tracker->count = 0;
     }
-    return c->pose = pose;
+    return tracker->pose = pose;
 }
 
-void fsb_persist_walls(fsmbot_archive *archive, fsb_wall_tracker *c) {
+void fsb_persist_walls(fsmbot_archive *archive, fsb_wall_tracker *tracker) {
     fsmbot_archive_begin(archive, "tracker");
-    fsmbot_archive_flag(archive, "hasBegun", &c->has_begun);
-    fsmbot_archive_flag(archive, "hasAxis", &c->has_axis);
-    fsmbot_archive_flag(archive, "isDue", &c->is_due);
-    fsmbot_archive_pose(archive, "pose", &c->pose);
-    fsb_archive_measure(archive, "axis", &c->axis);
-    fsb_archive_measure(archive, "veer", &c->veer);
-    fsb_archive_measure(archive, "overturn", &c->overturn);
+    fsmbot_archive_flag(archive, "hasBegun", &tracker->has_begun);
+    fsmbot_archive_flag(archive, "hasAxis", &tracker->has_axis);
+    fsmbot_archive_flag(archive, "isDue", &tracker->is_due);
+    fsmbot_archive_pose(archive, "pose", &tracker->pose);
+    fsb_archive_measure(archive, "axis", &tracker->axis);
+    fsb_archive_measure(archive, "veer", &tracker->veer);
+    fsb_archive_measure(archive, "overturn", &tracker->overturn);
     for (int i = 0; i < UNKNOWNS * UNKNOWNS; i++)
-        fsb_archive_measure(archive, "covariance", &c->covariance[i / UNKNOWNS][i % UNKNOWNS]);
-    FSB_ARCHIVE_INTEGER(archive, "refusals", c->refusals, 0, MAX_REFUSALS);
-    FSB_ARCHIVE_INTEGER(archive, "count", c->count, 0, FSB_KEPT_ECHOES);
-    fsb_archive_array(archive, "echoes", FSB_FIELD_WORDS32, c->echoes,
-                      c->count * sizeof *c->echoes / sizeof(float));
-    for (const fsb_kept_echo *echo = c->echoes; echo < c->echoes + c->count; echo++)
+        fsb_archive_measure(archive, "covariance",
+                            &tracker->covariance[i / UNKNOWNS][i % UNKNOWNS]);
+    FSB_ARCHIVE_INTEGER(archive, "refusals", tracker->refusals, 0, MAX_REFUSALS);
+    FSB_ARCHIVE_INTEGER(archive, "count", tracker->count, 0, FSB_KEPT_ECHOES);
+    fsb_archive_array(archive, "echoes", FSB_FIELD_WORDS32, tracker->echoes,
+                      tracker->count * sizeof *tracker->echoes / sizeof(float));
+    for (const fsb_kept_echo *echo = tracker->echoes; echo < tracker->echoes + tracker->count;
+         echo++)
         fsb_archive_check(archive, "echoes",
                           fsb_is_sane_pose((fsmbot_pose){echo->x, echo->y, echo->yaw}) &&
                               fsb_is_sane_point((fsmbot_point){echo->half_angle, echo->range}));
-    fsb_archive_measure(archive, "travel", &c->travel);
-    FSB_ARCHIVE_INTEGER(archive, "wallCount", c->wall_count, 0, FSB_KEPT_WALLS);
-    fsb_archive_array(archive, "walls", FSB_FIELD_WORDS32, c->walls,
-                      c->wall_count * sizeof *c->walls / sizeof(float));
+    fsb_archive_measure(archive, "travel", &tracker->travel);
+    FSB_ARCHIVE_INTEGER(archive, "wallCount", tracker->wall_count, 0, FSB_KEPT_WALLS);
+    fsb_archive_array(archive, "walls", FSB_FIELD_WORDS32, tracker->walls,
+                      tracker->wall_count * sizeof *tracker->walls / sizeof(float));
     fsmbot_archive_end(archive);
 }
