@@ -20,6 +20,9 @@ class Journeys(TestCase):
     def test_errands_on_a_saved_map(self):
         self.play("saved-map")
 
+    def test_a_door_that_has_opened_out_of_sight_is_tried(self):
+        self.play("stale")
+
     def test_exploring(self):
         self.play("explore")
 
@@ -36,7 +39,7 @@ class Journeys(TestCase):
                 whole = self.run_json(*first, "-t", 20)
                 self.run_json(*first, "-t", 12, "--checkpoint", agent, cwd=self.folder)
                 rest = self.run_json(*words, "-t", 8, "--resume", agent, cwd=self.folder)
-                self.assertEqual(rest["map"], whole["map"])
+                self.assertEqual(rest["trace_hash"], whole["trace_hash"])
 
     def test_sonars_keep_their_heading_by_the_walls(self):
         robot = (EXAMPLES / "robots/three-sonars.yml").read_text()
