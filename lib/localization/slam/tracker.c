@@ -8,8 +8,9 @@
 #define SUBMAP_KEYFRAMES 24
 #define LOCAL_SUBMAPS 4
 
-// A scan with fewer surfels says nothing about where the robot is.
-enum { MIN_SURFELS = 8 };
+// A scan with fewer surfels than the first says nothing about where the robot is. With fewer than
+// the second it may refine the odometry, but fits too many places to overrule it.
+enum { MIN_SURFELS = 8, TELLING_SURFELS = 30 };
 
 // With a full atlas, the robot is on the map if submaps lie this near and a scan fits them so well.
 #define MAX_MAP_DISTANCE 8.0
@@ -195,8 +196,11 @@ static void follow(fsb_tracker *tracker, fsmbot_pose odometry, bool is_first) {
         fsb_inverse(motion_covariance(motions[first], 0.5 * tracker->errors[first]));
     const fsb_match match = find_pose(tracker, guesses, first, trust);
     const double doubt = fsb_clamp(1 - match.fit / fsb_max(tracker->usual_fit, 0.01), 0, 1);
-    if (is_misfit(tracker, guesses, &match, doubt)) {
-        tracker->misfits++;
+    const bool is_telling = tracker->scan_count >= TELLING_SURFELS;
+    const bool overrules =
+        size_of(fsb_difference(match.pose, guesses[FSB_BY_ODOMETRY])) > SAME_GUESS;
+    if (is_misfit(tracker, guesses, &match, doubt) || (overrules && !is_telling)) {
+        tracker->misfits += is_telling;
         reckon(tracker, odometry);
         return;
     }

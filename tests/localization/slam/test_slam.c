@@ -146,6 +146,24 @@ TEST(a_bare_corridor_keeps_the_length_that_odometry_gives_it) {
     stop();
 }
 
+TEST(a_few_posts_neither_overrule_odometry_nor_make_the_robot_lost) {
+    prepare();
+    for (int round = 0; round < 3; round++) {
+        m.w.wall_count = 0;
+        for (int i = 0; i < 6; i++) {
+            const double x = 1.6 * cos(i) + (round == 2 ? 0.9 : 0.3 * round), y = 1.6 * sin(i);
+            add_box(&m.w, x, y, x + 0.15, y + 0.15);
+        }
+        if (round == 0)
+            start((fsmbot_slam_config){0});
+        for (int i = 0; i < 15; i++)
+            tick_by(&m.w, 0.005, 0);
+    }
+    ck_assert_double_lt(worst_error(), 0.05);
+    ck_assert_int_eq(m.lost_ticks, 0);
+    stop();
+}
+
 TEST(a_corridor_is_not_taken_for_the_one_beside_it) {
     prepare();
     uint64_t random = 2;
