@@ -10,7 +10,7 @@
 
 // A scan with fewer surfels than the first says nothing about where the robot is. With fewer than
 // the second it may refine the odometry, but fits too many places to overrule it.
-enum { MIN_SURFELS = 8, TELLING_SURFELS = 30 };
+enum { MIN_SURFELS = 8, TELLING_SURFELS = 50 };
 
 // With a full atlas, the robot is on the map if submaps lie this near and a scan fits them so well.
 #define MAX_MAP_DISTANCE 8.0
