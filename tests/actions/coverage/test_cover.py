@@ -116,7 +116,7 @@ class SmallFlat(Covering):
 
     @soak
     def test_cluttered_houses_at_any_angle(self):
-        for seed in range(1, 1 + max(1, seeds(40) // 2)):
+        for seed in range(1, 1 + max(1, seeds(100) // 5)):
             subprocess.run([sys.executable, "-B", ROOT / "bench" / "houses" / "house.py", str(seed),
                             self.folder / str(seed), "--cluttered", "--turn", str(37 * seed)],
                            check=True, stdout=subprocess.DEVNULL)
