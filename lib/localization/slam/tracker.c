@@ -167,7 +167,9 @@ static bool is_misfit(const fsb_tracker *tracker, const fsmbot_pose *guesses,
         return false;
     const double leap = fsb_min(size_of(fsb_difference(match->pose, guesses[FSB_BY_ODOMETRY])),
                                 size_of(fsb_difference(match->pose, guesses[FSB_BY_MOMENTUM])));
-    return doubt > MISFIT_LOSS + (LEAP_LOSS - MISFIT_LOSS) * fsb_min(leap, 1);
+    // The further it has moved, the more of the loss may be new ground.
+    const double loss = MISFIT_LOSS + (tracker->misfits == 0 ? tracker->unmatched : 0);
+    return doubt > loss + (LEAP_LOSS - loss) * fsb_min(leap, 1);
 }
 
 // motion_covariance() is generous, so that the walls decide. Most odometry is better than that.
