@@ -34,6 +34,7 @@ enum { MIN_SURFELS = 8, TELLING_SURFELS = 50 };
 #define MISFIT_LOSS 0.55
 #define LEAP_LOSS 0.08
 #define MISFIT_MOTION 0.4
+#define MISFIT_TRAVEL 0.9
 enum { MAX_MISFITS = 10 };
 #define CARRIED_SHIFT 10.0
 #define CARRIED_TURN 3.0
@@ -164,6 +165,10 @@ static void move(fsb_tracker *tracker, fsmbot_pose to, fsb_matrix covariance) {
 static bool is_misfit(const fsb_tracker *tracker, const fsmbot_pose *guesses,
                       const fsb_match *match, double doubt) {
     if (tracker->misfits == 0 && tracker->unmatched >= MISFIT_MOTION)
+        return false;
+    // A robot that drives briskly on has more likely come through a crowd or a door.
+    if (tracker->has_keyframe[0] && fsb_distance(fsb_position(tracker->keyframes[0]),
+                                                 fsb_position(tracker->pose)) > MISFIT_TRAVEL)
         return false;
     const double leap = fsb_min(size_of(fsb_difference(match->pose, guesses[FSB_BY_ODOMETRY])),
                                 size_of(fsb_difference(match->pose, guesses[FSB_BY_MOMENTUM])));
