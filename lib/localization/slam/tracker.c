@@ -34,6 +34,7 @@ enum { MIN_SURFELS = 8, TELLING_SURFELS = 50 };
 #define MISFIT_LOSS 0.55
 #define LEAP_LOSS 0.08
 #define MISFIT_MOTION 0.4
+#define MISFIT_TRAVEL 0.9
 enum { MAX_MISFITS = 10 };
 #define CARRIED_SHIFT 10.0
 #define CARRIED_TURN 3.0
@@ -165,9 +166,15 @@ static bool is_misfit(const fsb_tracker *tracker, const fsmbot_pose *guesses,
                       const fsb_match *match, double doubt) {
     if (tracker->misfits == 0 && tracker->unmatched >= MISFIT_MOTION)
         return false;
+    // A robot that drives briskly on has more likely come through a crowd or a door.
+    if (tracker->has_keyframe[0] && fsb_distance(fsb_position(tracker->keyframes[0]),
+                                                 fsb_position(tracker->pose)) > MISFIT_TRAVEL)
+        return false;
     const double leap = fsb_min(size_of(fsb_difference(match->pose, guesses[FSB_BY_ODOMETRY])),
                                 size_of(fsb_difference(match->pose, guesses[FSB_BY_MOMENTUM])));
-    return doubt > MISFIT_LOSS + (LEAP_LOSS - MISFIT_LOSS) * fsb_min(leap, 1);
+    // The further it has moved, the more of the loss may be new ground.
+    const double loss = MISFIT_LOSS + (tracker->misfits == 0 ? tracker->unmatched : 0);
+    return doubt > loss + (LEAP_LOSS - loss) * fsb_min(leap, 1);
 }
 
 // motion_covariance() is generous, so that the walls decide. Most odometry is better than that.
