@@ -32,7 +32,7 @@ static void close_world(const fsmbot_snapshot_subject *subject) {
 }
 
 static void reincarnate(const world *w, fsmbot_snapshot_subject *subject, const char *name) {
-    static char bytes[1 << 22];
+    static char bytes[1 << 24];
     size_t length;
     fsmbot_diagnostic error;
     REQUIRE(fsmbot_snapshot_write(subject, bytes, sizeof bytes, &length, &error) == FSMBOT_OK,

@@ -55,7 +55,10 @@ TEST(neither_readings_nor_age_nor_the_robot_itself_clears_a_given_wall) {
 
 TEST(an_obstacle_on_given_floor_is_avoided_but_is_neither_saved_nor_left_as_a_hole) {
     make_map((fsmbot_radar_map_config){.echo_persistence_ms = 1000});
-    fsmbot_radar_map_set_cell(map, MIDDLE + 10, MIDDLE, FSMBOT_CELL_EMPTY);
+    // The floor is wide, or its edge would explain the echo.
+    for (int32_t y = -8; y <= 8; y++)
+        for (int32_t x = 0; x <= 16; x++)
+            fsmbot_radar_map_set_cell(map, MIDDLE + x, MIDDLE + y, FSMBOT_CELL_EMPTY);
     ping(1, 3);
     ck_assert_int_eq(cell(map, 10), FSMBOT_CELL_HINDERED);
     ck_assert_int_eq(saved_cell(map, 10), FSMBOT_CELL_EMPTY);
