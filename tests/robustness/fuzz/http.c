@@ -29,7 +29,10 @@ static void open_server(void) {
     static http_options options = {.port = "0"};
     static bundle library;
     bundle_parse(&library, objectives, strlen(objectives));
-    location.load = bundle_options(&library, NULL);
+    const fsmbot_load_options load = bundle_options(&library, NULL);
+    location.load = load;
+    PROMISE(load_objective_server(&location) == PROCEED);
+    location.load = load;
     // The station would take the signals that stop libFuzzer.
     struct sigaction stop;
     sigaction(SIGTERM, NULL, &stop);
