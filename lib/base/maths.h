@@ -64,6 +64,14 @@ static inline fsmbot_point fsb_lerp(fsmbot_point from, fsmbot_point to, double s
     return fsb_along(from, fsb_sub(to, from), share);
 }
 
+static inline fsmbot_point fsb_nearest_on_leg(fsmbot_point from, fsmbot_point to,
+                                              fsmbot_point point) {
+    const double squared = fsb_distance_squared(from, to);
+    const double share =
+        squared > 0 ? fsb_dot(fsb_sub(point, from), fsb_sub(to, from)) / squared : 0;
+    return fsb_lerp(from, to, fsb_clamp(share, 0, 1));
+}
+
 static inline double fsb_bearing(fsmbot_point from, fsmbot_point to) {
     return fsb_atan2(to.y - from.y, to.x - from.x);
 }
@@ -102,6 +110,10 @@ static inline fsmbot_point fsb_fan_direction(fsb_fan *fan, double angle) {
 fsmbot_pose fsb_compose(fsmbot_pose frame, fsmbot_pose local);
 // The reverse: `pose` as it is seen from `frame`, both being given in one frame.
 fsmbot_pose fsb_relative(fsmbot_pose frame, fsmbot_pose pose);
+
+static inline fsmbot_pose fsb_inverse_pose(fsmbot_pose pose) {
+    return fsb_relative(pose, (fsmbot_pose){0, 0, 0});
+}
 
 // The same as fsb_compose(), for a point.
 fsmbot_point fsb_compose_point(fsmbot_pose frame, fsmbot_point local);

@@ -56,15 +56,8 @@ static double or_else(double value, double fallback) {
     return value > 0 ? value : fallback;
 }
 
-static fsmbot_point nearest_on(fsmbot_point from, fsmbot_point to, fsmbot_point point) {
-    const double squared = fsb_distance_squared(from, to);
-    const double share =
-        squared > 0 ? fsb_dot(fsb_sub(point, from), fsb_sub(to, from)) / squared : 0;
-    return fsb_lerp(from, to, fsb_clamp(share, 0, 1));
-}
-
 static double distance_to_leg(fsmbot_point from, fsmbot_point to, fsmbot_point point) {
-    return fsb_distance(point, nearest_on(from, to, point));
+    return fsb_distance(point, fsb_nearest_on_leg(from, to, point));
 }
 
 // At the path's end, the index is the count of points.
@@ -91,7 +84,7 @@ void fsb_join_path(fsb_controller *controller, const fsb_route *route, fsmbot_po
         if (distance_to_leg(points[i - 1], points[i], here) <= least + near)
             index = i;
     controller->index = index;
-    controller->reached = index ? nearest_on(points[index - 1], points[index], here) : here;
+    controller->reached = index ? fsb_nearest_on_leg(points[index - 1], points[index], here) : here;
     controller->has_begun = true;
     controller->is_at_end = false;
 }
@@ -104,7 +97,8 @@ static void keep_up(fsb_controller *controller, const fsb_route *route, fsmbot_p
     double least = HUGE_VAL, length = 0, gain = 0;
     for (uint32_t i = 0; i < MAX_POINTS_AHEAD && from.index < route->count && length < window;
          i++) {
-        const fsmbot_point to = route->points[from.index], at = nearest_on(from.at, to, here);
+        const fsmbot_point to = route->points[from.index],
+                           at = fsb_nearest_on_leg(from.at, to, here);
         const double distance = fsb_distance(here, at);
         if (distance < least || fsb_distance(here, from.at) <= corner) {
             least = distance;

@@ -146,6 +146,16 @@ static inline bool fsb_map_has_given_wall(const fsmbot_radar_map *map, size_t i)
     return map->stamps[i] == FSB_PRESET && map->evidence[i] > 0 && fsb_map_keeps_given(map);
 }
 
+// A cell of the given map, beneath any readings.
+static inline int32_t fsb_given_cell(const fsmbot_radar_map *map, int32_t x, int32_t y) {
+    if (!fsb_grid_has(&map->config.grid, x, y))
+        return FSMBOT_CELL_UNKNOWN;
+    const size_t i = fsb_map_index(map, x, y);
+    if (map->stamps[i] == FSB_PRESET)
+        return map->evidence[i] > 0 ? FSMBOT_CELL_HINDERED : FSMBOT_CELL_EMPTY;
+    return fsb_bit(&map->given_floor, x, y) ? FSMBOT_CELL_EMPTY : FSMBOT_CELL_UNKNOWN;
+}
+
 // Works out all the bits of a cell whose fields have been written, as from a snapshot.
 void fsb_map_restore_cell(fsmbot_radar_map *map, int32_t x, int32_t y, bool is_given_floor);
 

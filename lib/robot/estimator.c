@@ -59,10 +59,6 @@ static bool is_same_pose(fsmbot_pose a, fsmbot_pose b) {
     return a.x == b.x && a.y == b.y && a.yaw == b.yaw;
 }
 
-static fsmbot_pose inverse(fsmbot_pose pose) {
-    return fsb_relative(pose, (fsmbot_pose){0, 0, 0});
-}
-
 static void adopt_estimate(fsb_robot *robot) {
     fsb_estimator *e = robot->estimator;
     const fsmbot_estimate *estimate = does_slam(e) ? &fsmbot_slam_get_report(e->slam)->estimate
@@ -79,8 +75,8 @@ static void adopt_estimate(fsb_robot *robot) {
     if (estimate->state != FSMBOT_LOCATED)
         return;
     const fsmbot_pose before = robot->senses.pose;
-    const fsmbot_pose frame = fsb_compose(estimate->pose, inverse(estimate->odometry));
-    const fsmbot_pose motion = fsb_compose(frame, inverse(e->frame));
+    const fsmbot_pose frame = fsb_compose(estimate->pose, fsb_inverse_pose(estimate->odometry));
+    const fsmbot_pose motion = fsb_compose(frame, fsb_inverse_pose(e->frame));
     e->frame = frame;
     fsb_pose_filter_move(&robot->pose_filter, motion);
     fsb_move_along(robot, motion);
@@ -123,11 +119,9 @@ static bool has_given_place(const fsmbot_radar_map *map) {
     bool has_wall = false, has_floor = false;
     for (int32_t y = 0; map->is_given && y < map->config.grid.height; y++) {
         for (int32_t x = 0; x < map->config.grid.width; x++) {
-            const size_t i = fsb_map_index(map, x, y);
-            const bool is_preset = map->stamps[i] == FSB_PRESET;
-            has_wall = has_wall || (is_preset && map->evidence[i] > 0);
-            has_floor = has_floor || (is_preset && map->evidence[i] <= 0) ||
-                        fsb_bit(&map->given_floor, x, y);
+            const int32_t cell = fsb_given_cell(map, x, y);
+            has_wall = has_wall || cell == FSMBOT_CELL_HINDERED;
+            has_floor = has_floor || cell == FSMBOT_CELL_EMPTY;
         }
         if (has_wall && has_floor)
             return true;

@@ -239,7 +239,7 @@ static void keep_heading(fsmbot_context *context, exploration *e) {
     e->echo_ms = robot->ranged_ms;
     const fsmbot_pose pose = robot->senses.pose,
                       better = fsb_walls_correct(&e->tracker, &robot->description, pose);
-    const fsmbot_pose motion = fsb_compose(better, fsb_relative(pose, (fsmbot_pose){0, 0, 0}));
+    const fsmbot_pose motion = fsb_compose(better, fsb_inverse_pose(pose));
     fsb_pose_filter_move(&robot->pose_filter, motion);
     fsb_move_along(robot, motion);
     fsb_hear_robot(context);

@@ -78,11 +78,7 @@ void fsb_itinerary_adopt(fsmbot_context *context, fsb_itinerary *route, const fs
 }
 
 static fsmbot_point nearest_on_leg(const fsb_itinerary *route, uint32_t leg, fsmbot_point here) {
-    const fsmbot_point from = route->points[leg ? leg - 1 : 0], to = route->points[leg];
-    const double squared = fsb_distance_squared(from, to);
-    const double share =
-        squared > 0 ? fsb_dot(fsb_sub(here, from), fsb_sub(to, from)) / squared : 0;
-    return fsb_lerp(from, to, fsb_clamp(share, 0, 1));
+    return fsb_nearest_on_leg(route->points[leg ? leg - 1 : 0], route->points[leg], here);
 }
 
 double fsb_itinerary_advance(fsb_itinerary *route, fsmbot_point here) {

@@ -60,13 +60,8 @@ static const fsb_doc_node *read_variables(fsb_reporter *reporter, const fsb_doc_
     if (!fsb_expect_class(reporter, root, LEARNING_CLASS, "a learning"))
         return NULL;
     fsb_section section = fsb_section_open_root(reporter, root, "the file");
-    int32_t version = 0;
-    if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
-        FSB_ERROR(reporter, fsb_lookup(root, "version")->location, "version",
-                  "the file has version %d, and this release reads up to %d", (int)version,
-                  VERSION);
+    if (!fsb_take_version(&section, "version", VERSION, "the file has"))
         return NULL;
-    }
     fsb_require(&section, (const char *const[]){"class", "version", "variables", NULL});
     const fsb_doc_node *variables = fsb_take(&section, "variables");
     fsb_section_close(&section);

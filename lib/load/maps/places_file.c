@@ -173,13 +173,8 @@ static bool read_document(fsb_loader *loader, const fsb_doc_node *root, fsmbot_r
     if (!fsb_expect_class(reporter, root, CLASS, "a map's places"))
         return false;
     fsb_section section = fsb_section_open_root(reporter, root, "a file of places");
-    int32_t version = 0;
-    if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
-        FSB_ERROR(reporter, fsb_lookup(root, "version")->location, "version",
-                  "the places have version %d, and this release reads up to %d", (int)version,
-                  VERSION);
+    if (!fsb_take_version(&section, "version", VERSION, "the places have"))
         return false;
-    }
     fsb_require(&section, (const char *const[]){"version", NULL});
     for (int32_t kind = FSMBOT_PLACE_POINT; kind <= FSMBOT_PLACE_KEEP_OUT; kind++)
         read_section(&section, kind, map);

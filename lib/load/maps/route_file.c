@@ -66,13 +66,8 @@ fsmbot_value fsb_read_route(fsb_reporter *reporter, const fsb_doc_node *root,
     if (!fsb_expect_class(reporter, root, FSB_ROUTE_CLASS, "a route"))
         return fsmbot_unset();
     fsb_section section = fsb_section_open_root(reporter, root, "a route");
-    int32_t version = 0;
-    if (fsb_take_count(&section, "version", 1, INT32_MAX, &version) && version > VERSION) {
-        FSB_ERROR(reporter, fsb_lookup(root, "version")->location, "version",
-                  "the route has version %d, and this release reads up to %d", (int)version,
-                  VERSION);
+    if (!fsb_take_version(&section, "version", VERSION, "the route has"))
         return fsmbot_unset();
-    }
     fsb_require(&section, (const char *const[]){"version", "cells", NULL});
     const fsb_doc_node *cells = fsb_take_list(&section, "cells");
     fsb_section_close(&section);

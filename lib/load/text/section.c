@@ -174,6 +174,15 @@ bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t 
     return true;
 }
 
+bool fsb_take_version(fsb_section *section, const char *key, int32_t newest, const char *subject) {
+    int32_t version = 0;
+    if (!fsb_take_count(section, key, 1, INT32_MAX, &version) || version <= newest)
+        return true;
+    FSB_ERROR(section->reporter, fsb_lookup(section->mapping, key)->location, "version",
+              "%s version %d, and this release reads up to %d", subject, (int)version, (int)newest);
+    return false;
+}
+
 bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out) {
     // A double would lose the low digits of a long seed.
     const fsb_doc_node *node = fsb_lookup(section->mapping, key);

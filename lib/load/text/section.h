@@ -56,6 +56,8 @@ bool fsb_take_degrees(fsb_section *section, const char *key, double min, double 
                       double *radians);
 bool fsb_take_whole(fsb_section *section, const char *key, double min, double max, double *out);
 bool fsb_take_count(fsb_section *section, const char *key, int32_t min, int32_t max, int32_t *out);
+// False, after a report that begins with `subject`, only if the version is above `newest`.
+bool fsb_take_version(fsb_section *section, const char *key, int32_t newest, const char *subject);
 bool fsb_take_seed(fsb_section *section, const char *key, uint64_t *out);
 bool fsb_take_bool(fsb_section *section, const char *key, bool *out);
 const fsb_doc_node *fsb_take_text(fsb_section *section, const char *key);

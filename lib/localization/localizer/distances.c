@@ -91,13 +91,7 @@ static int32_t kind_on_map(const fsb_distances *field, int32_t x, int32_t y) {
     const fsmbot_radar_map *map = field->map;
     if (!fsb_grid_has(&map->config.grid, x, y))
         return FSMBOT_CELL_UNKNOWN;
-    if (!field->is_given_only)
-        return fsb_map_lasting_cell(map, x, y);
-    if (fsb_bit(&map->given_floor, x, y))
-        return FSMBOT_CELL_EMPTY;
-    const size_t i = fsb_map_index(map, x, y);
-    return map->stamps[i] == FSB_PRESET && map->evidence[i] > 0 ? FSMBOT_CELL_HINDERED
-                                                                : FSMBOT_CELL_UNKNOWN;
+    return field->is_given_only ? fsb_given_cell(map, x, y) : fsb_map_lasting_cell(map, x, y);
 }
 
 // Of the cells that are merged, a wall outranks floor, and floor outranks the unknown.

@@ -4,7 +4,7 @@
 #include "localization/slam/slam.h"
 
 #include "base/report.h"
-#include "localization/slam/tiles.h"
+#include "map/radar_map.h"
 
 #define USUAL_CELL_SIZE 0.05
 // Drawing takes ten bytes a cell. Cells of more than twice that size hide doorways, so they are put

@@ -12,15 +12,6 @@
 #define START_SHIFT 0.2
 #define START_TURN 0.06
 
-int32_t fsb_given_cell(const fsmbot_radar_map *map, int32_t x, int32_t y) {
-    if (!fsb_grid_has(&map->config.grid, x, y))
-        return FSMBOT_CELL_UNKNOWN;
-    const size_t i = fsb_map_index(map, x, y);
-    if (map->stamps[i] == FSB_PRESET)
-        return map->evidence[i] > 0 ? FSMBOT_CELL_HINDERED : FSMBOT_CELL_EMPTY;
-    return fsb_bit(&map->given_floor, x, y) ? FSMBOT_CELL_EMPTY : FSMBOT_CELL_UNKNOWN;
-}
-
 // Any floor that a robot fits on is wider than the gaps between the cells that this tries.
 static bool has_floor(const fsmbot_radar_map *map, fsmbot_point centre) {
     const fsb_window box = fsb_window_around(map, centre, LATTICE / 2);

@@ -8,9 +8,6 @@
 #include "localization/slam/atlas.h"
 #include "map/radar_map.h"
 
-// A cell of the map beneath any readings.
-int32_t fsb_given_cell(const fsmbot_radar_map *map, int32_t x, int32_t y);
-
 // Puts empty tiles before the atlas's one submap. They take at most half of its room.
 void fsb_lay_tiles(fsb_atlas *atlas, const fsmbot_radar_map *map);
 

@@ -228,7 +228,7 @@ static void gather_recent(fsb_tracker *tracker, const fsb_atlas *atlas) {
     fsmbot_pose pose = {0};
     const uint32_t open = fsb_open_submap(atlas);
     for (uint32_t i = open; i > fsb_unbroken_start(atlas, open, LOCAL_SUBMAPS); i--) {
-        pose = fsb_compose(pose, fsb_relative(atlas->submaps.items[i].step.pose, (fsmbot_pose){0}));
+        pose = fsb_compose(pose, fsb_inverse_pose(atlas->submaps.items[i].step.pose));
         fsb_surfel_map_merge(&tracker->local, fsb_submap_surfels(atlas, i - 1),
                              atlas->submaps.items[i - 1].surfel_count, pose);
     }
